@@ -1,0 +1,119 @@
+//===- Runtime.h - Errors, memory and threads for compiled code ---*- C -*-===//
+//
+// The library that compiled Kin code calls. It is C99, links no LLVM, and never
+// ends the process.
+//
+// A check that fails records an error for its thread and returns. Each caller
+// sees `*kin_status()` set and returns too, until `kin_call` hands the error
+// over. Functions therefore keep the signatures that they were written with.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_C_RUNTIME_H
+#define KIN_C_RUNTIME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+//===----------------------------------------------------------------------===//
+// Errors
+//===----------------------------------------------------------------------===//
+
+/// What kind of check failed. The values never change.
+enum kin_code {
+  KIN_OK = 0,
+  KIN_ERROR_ASSERTION = 1,
+  KIN_ERROR_SHAPE = 2,
+  KIN_ERROR_OVERLAP = 3,
+  KIN_ERROR_RANGE = 4,
+  KIN_ERROR_OUT_OF_BOUNDS = 5,
+  KIN_ERROR_DIVISION_BY_ZERO = 6,
+  KIN_ERROR_OVERFLOW = 7,
+  KIN_ERROR_OUT_OF_MEMORY = 8
+};
+
+/// A position in the source. `file` is null if it is unknown; otherwise it
+/// belongs to the compiled code, and is valid while that code is loaded.
+typedef struct kin_location {
+  const char *file;
+  int32_t line;
+  int32_t column;
+} kin_location;
+
+enum { KIN_MESSAGE_CAPACITY = 1024 };
+
+/// A failed check.
+typedef struct kin_error {
+  /// A `kin_code`.
+  int32_t code;
+  /// Whether the check failed in parallel code, so that `index` is set.
+  int32_t has_index;
+  /// The lowest failing index of the outermost parallel region.
+  int64_t index;
+  kin_location location;
+  /// Null-terminated. A message that does not fit ends in "...".
+  char message[KIN_MESSAGE_CAPACITY];
+} kin_error;
+
+/// Runs `function(argument)` and returns `KIN_OK` or the code of the check that
+/// failed in it. A failure fills `error`, which may be null, and frees whatever
+/// the call allocated. Calls may be nested or concurrent.
+int kin_call(void (*function)(void *), void *argument, kin_error *error);
+
+/// Records a failure on this thread. In `message`, `{0}` to `{9}` stand for the
+/// first `num_values` of `values`; other text stands for itself.
+void kin_fail(int32_t code, const kin_location *location, const char *message,
+              const int64_t *values, int64_t num_values);
+
+/// This thread's status: `KIN_OK`, or the code of a failure that is on its way
+/// to `kin_call`. The address is the same for the life of the thread.
+int32_t *kin_status(void);
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+/// `malloc`, except that the current call frees the block if it fails. Returns
+/// null only if memory is exhausted, and then records no failure.
+void *kin_alloc(size_t bytes);
+
+/// Frees a block from `kin_alloc` or `malloc`. Accepts null.
+void kin_free(void *block);
+
+/// Takes `block` from the current call, to be released with `free`. Returns
+/// zero if the call did not allocate it, or if it was claimed before.
+int kin_claim(void *block);
+
+//===----------------------------------------------------------------------===//
+// Threads
+//===----------------------------------------------------------------------===//
+
+/// Runs the iterations from `begin` up to `end`. A body that can fail stops at
+/// its first failure, and leaves the index to report in `*index`.
+typedef void (*kin_parallel_body)(void *environment, int64_t begin, int64_t end,
+                                  int64_t *index);
+
+/// Runs each iteration from 0 up to `count` once, on this thread and the pool.
+/// `grain` is the fewest iterations that are worth handing to another thread.
+///
+/// If bodies fail, the failure of the earliest iterations becomes this
+/// thread's. Every iteration before it has then run; later ones may have.
+void kin_parallel_for(kin_parallel_body body, void *environment, int64_t count,
+                      int64_t grain);
+
+/// Sets the number of threads for later regions, their caller included. Zero
+/// restores the default: `KIN_NUM_THREADS`, or else the CPUs that affinity and
+/// the container's quota allow.
+void kin_set_num_threads(int32_t count);
+
+int32_t kin_get_num_threads(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // KIN_C_RUNTIME_H
