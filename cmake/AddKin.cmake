@@ -1,0 +1,80 @@
+# Compiler settings, and the functions that declare Kin's libraries and tools.
+
+include_directories(${PROJECT_SOURCE_DIR}/include)
+include_directories(SYSTEM
+  ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+
+add_compile_options(-Wall -Wextra -Wno-unused-parameter
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+if(NOT LLVM_ENABLE_RTTI)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
+if(KIN_ENABLE_ASSERTIONS)
+  add_compile_options(-UNDEBUG)
+endif()
+# -O3 makes the compiler slower to build and no faster to run.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Upstream as two shared libraries where it was built that way, which links in
+# a fraction of the time; otherwise its components.
+add_library(KinUpstream INTERFACE)
+if(TARGET MLIR AND TARGET LLVM)
+  target_link_libraries(KinUpstream INTERFACE MLIR LLVM)
+else()
+  llvm_map_components_to_libnames(llvm_components
+    orcjit passes native)
+  target_link_libraries(KinUpstream INTERFACE
+    MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
+    MLIROptLib MLIRLspServerLib MLIRExecutionEngine ${llvm_components})
+endif()
+
+# Parsing upstream's headers is nine tenths of the cost of compiling a pass.
+add_library(KinPCH OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
+target_precompile_headers(KinPCH PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Without a timestamp, ccache can reuse the header.
+  target_compile_options(KinPCH PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+endif()
+
+# Everything that TableGen generates. Each library waits for it.
+add_custom_target(kin-headers)
+# The generated reference pages, in build/docs.
+add_custom_target(kin-doc)
+
+# kin_tablegen(<file.td> <output> <generator and flags> [<output> ...])
+function(kin_tablegen source)
+  set(LLVM_TARGET_DEFINITIONS ${source})
+  set(pairs ${ARGN})
+  while(pairs)
+    list(POP_FRONT pairs output flags)
+    separate_arguments(flags)
+    mlir_tablegen(${output} ${flags})
+  endwhile()
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  get_filename_component(stem ${source} NAME_WE)
+  add_public_tablegen_target(Kin${folder}${stem}IncGen)
+  add_dependencies(kin-headers Kin${folder}${stem}IncGen)
+endfunction()
+
+# add_kin_library(<name> <sources>... [LINK_LIBS <libraries>...])
+# Private headers are included by their path from lib/.
+function(add_kin_library name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  add_dependencies(${name} kin-headers)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_precompile_headers(${name} REUSE_FROM KinPCH)
+  target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS} KinUpstream)
+endfunction()
+
+# add_kin_tool(<name> <sources>... [LINK_LIBS <libraries>...])
+function(add_kin_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  add_dependencies(${name} kin-headers)
+  target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS})
+  # The precompiled header is built as -fPIC, and CMake would add -fPIE.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+  target_precompile_headers(${name} REUSE_FROM KinPCH)
+endfunction()

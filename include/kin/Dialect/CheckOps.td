@@ -1,0 +1,32 @@
+//===- CheckOps.td - Run-time checks -----------------------*- tablegen -*-===//
+
+#ifndef KIN_DIALECT_CHECKOPS_TD
+#define KIN_DIALECT_CHECKOPS_TD
+
+include "kin/Dialect/KinAttributes.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Kin_CheckOp : Kin_Op<"check", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Returns an error to the caller unless a condition holds";
+  let description = [{
+    Like `cf.assert`, but the error has a code, and its message can show values:
+    `{0}` to `{9}` stand for them, printed as signed integers.
+
+    ```mlir
+    func.func @same_length(%m: index, %n: index) {
+      %same = arith.cmpi eq, %m, %n : index
+      kin.check shape %same, "lengths {0} and {1} differ"(%m, %n : index, index)
+      return
+    }
+    ```
+  }];
+  let arguments = (ins Kin_ErrorCode:$code, I1:$condition, StrAttr:$message,
+                       Variadic<AnySignlessIntegerOrIndex>:$values);
+  let assemblyFormat = [{
+    $code $condition `,` $message (`` `(` $values^ `:` type($values) `)`)? attr-dict
+  }];
+  let hasCanonicalizeMethod = 1;
+  let hasVerifier = 1;
+}
+
+#endif // KIN_DIALECT_CHECKOPS_TD

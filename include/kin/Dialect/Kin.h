@@ -1,0 +1,45 @@
+//===- Kin.h - The Kin dialect ----------------------------------*- C++ -*-===//
+
+#ifndef KIN_DIALECT_KIN_H
+#define KIN_DIALECT_KIN_H
+
+#include "kin/Dialect/Extensions.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "kin/Dialect/KinDialect.h.inc"
+#include "kin/Dialect/KinEnums.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "kin/Dialect/KinTypes.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "kin/Dialect/KinAttributes.h.inc"
+
+#include "kin/Dialect/KinInterfaces.h.inc"
+
+#define GET_OP_CLASSES
+#include "kin/Dialect/KinOps.h.inc"
+
+namespace mlir::kin {
+
+/// Whether `type` is or holds a `!kin.var` or a `!kin.real`.
+bool isGeneric(Type type);
+
+/// What kind of op `name` is, such as "a terminator", if that kind cannot be
+/// overloaded. Empty if it can.
+StringRef getWhyNotOverloadable(OperationName name);
+
+/// A callee as the IR spells it: `@f` or `"math.sin"`.
+std::string formatCallee(Attribute callee);
+
+} // namespace mlir::kin
+
+#endif // KIN_DIALECT_KIN_H

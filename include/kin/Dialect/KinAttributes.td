@@ -1,0 +1,94 @@
+//===- KinAttributes.td - Attributes -----------------------*- tablegen -*-===//
+
+#ifndef KIN_DIALECT_KINATTRIBUTES_TD
+#define KIN_DIALECT_KINATTRIBUTES_TD
+
+include "kin/Dialect/KinDialect.td"
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+
+class Kin_Attr<string name, string attrMnemonic> : AttrDef<Kin_Dialect, name> {
+  let mnemonic = attrMnemonic;
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Kin_HardwareAttr : Kin_Attr<"Hardware", "hardware"> {
+  let summary = "A place in the tree of hardware";
+  let description = [{
+    Names ignore letter case and print in lower case. They are looked up by the
+    passes, since a library may declare the node.
+
+    ```mlir
+    func.func @pinned() attributes {kin.hardware = #kin.hardware<dpu>} {
+      return
+    }
+    ```
+  }];
+  let parameters = (ins StringRefParameter<"the node's name">:$name);
+  let skipDefaultBuilders = 1;
+  let builders = [AttrBuilder<(ins "::llvm::StringRef":$name), [{
+    return $_get($_ctxt, name.lower());
+  }]>];
+}
+
+def Kin_OpNameAttr : Kin_Attr<"OpName", "op"> {
+  let summary = "An op as a callee";
+  let description = [{
+    Ops print it as a plain string. Reading it loads the op's dialect, which a
+    pass could no longer do.
+
+    ```mlir
+    module attributes {test.callee = #kin.op<"math.sin">} {}
+    ```
+  }];
+  let parameters = (ins StringRefParameter<"the op's full name">:$name);
+  let extraClassDeclaration = [{
+    OperationName getOperationName() const { return {getName(), getContext()}; }
+  }];
+}
+
+def Kin_CalleeAttr : AnyAttrOf<[FlatSymbolRefAttr, Kin_OpNameAttr],
+                               "a function's symbol or an op's name">;
+
+def Kin_TypeClass : I32Enum<"TypeClass", "a class of types", [
+  I32EnumCase<"Listed", 0, "listed">,
+  I32EnumCase<"Integer", 1, "integer">,
+  I32EnumCase<"Float", 2, "float">,
+  I32EnumCase<"Complex", 3, "complex">,
+]> {
+  let cppNamespace = "::mlir::kin";
+}
+
+def Kin_BoundAttr : Kin_Attr<"Bound", "bound"> {
+  let summary = "The types that a type variable may stand for";
+  let description = [{
+    One entry of a `where` clause: `integer`, which excludes `i1` and `index`,
+    `float`, `complex`, or a list of types.
+
+    ```mlir
+    module attributes {test.bounds = [#kin.bound<T: float>, #kin.bound<U: [i32, f32]>]} {}
+    ```
+  }];
+  let parameters = (ins "::mlir::StringAttr":$variable,
+                        "TypeClass":$typeClass,
+                        ArrayRefParameter<"::mlir::Type", "the listed types">:$types);
+  let extraClassDeclaration = [{
+    bool accepts(Type type) const;
+  }];
+}
+
+// The values are those of `kin_code` in kin-c/Runtime.h.
+def Kin_ErrorCode : I32EnumAttr<"ErrorCode", "a kind of run-time error", [
+  I32EnumAttrCase<"Assertion", 1, "assertion">,
+  I32EnumAttrCase<"Shape", 2, "shape">,
+  I32EnumAttrCase<"Overlap", 3, "overlap">,
+  I32EnumAttrCase<"Range", 4, "range">,
+  I32EnumAttrCase<"OutOfBounds", 5, "out_of_bounds">,
+  I32EnumAttrCase<"DivisionByZero", 6, "division_by_zero">,
+  I32EnumAttrCase<"Overflow", 7, "overflow">,
+  I32EnumAttrCase<"OutOfMemory", 8, "out_of_memory">,
+]> {
+  let cppNamespace = "::mlir::kin";
+}
+
+#endif // KIN_DIALECT_KINATTRIBUTES_TD

@@ -1,0 +1,55 @@
+//===- KinDialect.td - The Kin dialect ---------------------*- tablegen -*-===//
+
+#ifndef KIN_DIALECT_KINDIALECT_TD
+#define KIN_DIALECT_KINDIALECT_TD
+
+include "mlir/IR/OpBase.td"
+
+def Kin_Dialect : Dialect {
+  let name = "kin";
+  let cppNamespace = "::mlir::kin";
+  let summary = "Hardware-specific dispatch";
+  let description = [{
+    A program calls a function once. Overloads of that function are declared
+    for places in a tree of hardware, and `--kin-resolve` picks the nearest.
+
+    The dialect also puts these attributes on other dialects' ops:
+
+    | Attribute | On | Meaning |
+    |---|---|---|
+    | `kin.hardware = #kin.hardware<H>` | a function | It is compiled for `H`, whoever calls it. |
+    | | a module | Its public functions were resolved for `H`. |
+    | `kin.literal` | an op | It is never dispatched. |
+    | | a function | None of its plain ops is dispatched. |
+    | `kin.resolved` | a function | Resolve has run on it. |
+    | `kin.checked` | a function | It holds its run-time checks. |
+    | `kin.host = #kin.hardware<H>` | a module | The CPU that runs code for hardware that shares the host's module. |
+  }];
+
+  let dependentDialects = ["::mlir::func::FuncDialect"];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kHardwareAttrName = "kin.hardware";
+    static constexpr ::llvm::StringLiteral kHostAttrName = "kin.host";
+    static constexpr ::llvm::StringLiteral kLiteralAttrName = "kin.literal";
+    static constexpr ::llvm::StringLiteral kResolvedAttrName = "kin.resolved";
+    static constexpr ::llvm::StringLiteral kCheckedAttrName = "kin.checked";
+
+    /// What has been added to this dialect's context.
+    Extensions &getExtensions() { return extensions; }
+
+  private:
+    void registerAttributes();
+    void registerTypes();
+
+    Extensions extensions;
+  }];
+}
+
+class Kin_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Kin_Dialect, mnemonic, traits>;
+
+#endif // KIN_DIALECT_KINDIALECT_TD

@@ -1,0 +1,11 @@
+//===- KinOps.td - Every op of the dialect -----------------*- tablegen -*-===//
+
+#ifndef KIN_DIALECT_KINOPS_TD
+#define KIN_DIALECT_KINOPS_TD
+
+include "kin/Dialect/KinTypes.td"
+include "kin/Dialect/DispatchOps.td"
+include "kin/Dialect/MapOps.td"
+include "kin/Dialect/CheckOps.td"
+
+#endif // KIN_DIALECT_KINOPS_TD

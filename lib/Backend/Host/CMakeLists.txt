@@ -1,0 +1,5 @@
+add_kin_library(KinHostBackend
+  HostBackend.cpp
+
+  LINK_LIBS KinBackend
+)

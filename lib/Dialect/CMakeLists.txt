@@ -1,0 +1,14 @@
+add_kin_library(KinDialect
+  Callee.cpp
+  ConstantOp.cpp
+  KinAttributes.cpp
+  KinDialect.cpp
+  KinOps.cpp
+  KinTypes.cpp
+  MapOps.cpp
+  ModuleHardware.cpp
+  OverloadOps.cpp
+  Syntax.cpp
+
+  LINK_LIBS KinHardware
+)

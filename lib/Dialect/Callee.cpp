@@ -1,0 +1,111 @@
+//===- Callee.cpp - What can be a callee ----------------------------------===//
+
+#include "Dialect/Callee.h"
+
+#include "Support/Spelling.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+std::string kin::formatCallee(Attribute callee) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  if (auto op = dyn_cast<OpNameAttr>(callee)) {
+    os << '"';
+    llvm::printEscapedString(op.getName(), os);
+    os << '"';
+  } else {
+    os << callee;
+  }
+  return text;
+}
+
+/// These linalg ops have a body that the user writes.
+static constexpr StringLiteral kUnnamedLinalgOps[] = {
+    "linalg.generic", "linalg.map", "linalg.reduce"};
+
+/// Effects belong to an op's instances, so its name alone does not reveal them.
+static constexpr StringLiteral kAllocations[] = {"bufferization.alloc_tensor",
+                                                 "bufferization.clone",
+                                                 "gpu.alloc",
+                                                 "gpu.dealloc",
+                                                 "llvm.alloca",
+                                                 "memref.alloc",
+                                                 "memref.alloca",
+                                                 "memref.dealloc",
+                                                 "memref.realloc",
+                                                 "tensor.empty"};
+
+StringRef kin::getWhyNotOverloadable(OperationName name) {
+  if (name.getDialectNamespace() == KinDialect::getDialectNamespace())
+    return "one of Kin's own ops";
+  if (name.hasTrait<OpTrait::IsTerminator>())
+    return "a terminator";
+  if (name.hasTrait<OpTrait::ConstantLike>())
+    return "a constant";
+  if (name.hasInterface<CallOpInterface>())
+    return "a call";
+  if (llvm::is_contained(kAllocations, name.getStringRef()))
+    return "an allocation";
+  if (name.hasInterface<ViewLikeOpInterface>())
+    return "a view";
+  bool isNamedLinalg =
+      name.hasInterface<linalg::LinalgOp>() &&
+      !llvm::is_contained(kUnnamedLinalgOps, name.getStringRef());
+  if (name.isRegistered() && !name.hasTrait<OpTrait::ZeroRegions>() &&
+      !isNamedLinalg)
+    return "an op with regions";
+  return {};
+}
+
+static LogicalResult verifyOpCallee(Operation *user, OpNameAttr callee) {
+  MLIRContext *context = user->getContext();
+  auto [dialectName, mnemonic] = callee.getName().split('.');
+  Dialect *dialect = context->getLoadedDialect(dialectName);
+  bool mayBeUnregistered = dialect ? dialect->allowsUnknownOperations()
+                                   : context->allowsUnregisteredDialects();
+  if (!RegisteredOperationName::lookup(callee.getName(), context) &&
+      (!mayBeUnregistered || mnemonic.empty())) {
+    SpellingSuggestion suggestion(callee.getName());
+    for (RegisteredOperationName known : context->getRegisteredOperations())
+      suggestion.consider(known.getStringRef());
+    return emitError(user->getLoc(), "unknown op ")
+           << formatCallee(callee) << suggestion.format("\"", "\"");
+  }
+  StringRef kind = getWhyNotOverloadable(callee.getOperationName());
+  if (kind.empty())
+    return success();
+  return emitError(user->getLoc())
+         << formatCallee(callee) << " cannot be overloaded: it is " << kind;
+}
+
+LogicalResult kin::verifyCallee(Operation *user, Attribute callee,
+                                SymbolTableCollection &symbols) {
+  if (auto op = dyn_cast<OpNameAttr>(callee))
+    return verifyOpCallee(user, op);
+
+  auto symbol = cast<FlatSymbolRefAttr>(callee);
+  Operation *target = symbols.lookupNearestSymbolFrom(user, symbol);
+  if (isa_and_present<FunctionOp, func::FuncOp>(target))
+    return success();
+  if (target) {
+    InFlightDiagnostic error =
+        emitError(user->getLoc())
+        << symbol << " must be a kin.function or a func.func, not a "
+        << target->getName().getStringRef();
+    error.attachNote(target->getLoc()) << "declared here";
+    return error;
+  }
+
+  SpellingSuggestion suggestion(symbol.getValue());
+  if (Operation *table = SymbolTable::getNearestSymbolTable(user))
+    for (Operation &known : table->getRegion(0).getOps())
+      if (isa<FunctionOp, func::FuncOp>(known))
+        suggestion.consider(SymbolTable::getSymbolName(&known));
+  return emitError(user->getLoc(), "unknown function ")
+         << symbol << suggestion.format("@", "");
+}

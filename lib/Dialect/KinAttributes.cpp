@@ -1,0 +1,77 @@
+//===- KinAttributes.cpp - Attributes -------------------------------------===//
+
+#include "Dialect/Syntax.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+#include "kin/Dialect/KinEnums.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "kin/Dialect/KinAttributes.cpp.inc"
+
+void KinDialect::registerAttributes() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "kin/Dialect/KinAttributes.cpp.inc"
+      >();
+}
+
+/// Parses `<`, then an attribute with `parseInner`, then `>`.
+template <typename AttrT>
+static AttrT parseBracketed(AsmParser &parser,
+                            ParseResult (*parseInner)(AsmParser &, AttrT &)) {
+  AttrT attr;
+  if (parser.parseLess() || parseInner(parser, attr) || parser.parseGreater())
+    return {};
+  return attr;
+}
+
+Attribute HardwareAttr::parse(AsmParser &parser, Type) {
+  return parseBracketed(parser, parseHardware);
+}
+
+void HardwareAttr::print(AsmPrinter &printer) const {
+  printer << '<';
+  printHardware(printer, nullptr, *this);
+  printer << '>';
+}
+
+Attribute OpNameAttr::parse(AsmParser &parser, Type) {
+  SMLoc loc = parser.getCurrentLocation();
+  Attribute callee = parseBracketed(parser, parseCallee);
+  if (!isa_and_present<FlatSymbolRefAttr>(callee))
+    return callee;
+  parser.emitError(loc, "expected an op's name in quotes");
+  return {};
+}
+
+void OpNameAttr::print(AsmPrinter &printer) const {
+  printer << '<' << formatCallee(*this) << '>';
+}
+
+Attribute BoundAttr::parse(AsmParser &parser, Type) {
+  return parseBracketed(parser, parseBound);
+}
+
+void BoundAttr::print(AsmPrinter &printer) const {
+  printer << '<';
+  printBound(printer, *this);
+  printer << '>';
+}
+
+bool BoundAttr::accepts(Type type) const {
+  switch (getTypeClass()) {
+  case TypeClass::Listed:
+    return llvm::is_contained(getTypes(), type);
+  case TypeClass::Integer:
+    return type.isInteger() && !type.isInteger(1);
+  case TypeClass::Float:
+    return isa<FloatType>(type);
+  case TypeClass::Complex:
+    return isa<ComplexType>(type);
+  }
+  llvm_unreachable("unknown class of types");
+}

@@ -1,0 +1,86 @@
+//===- KinDialect.cpp - The Kin dialect -----------------------------------===//
+
+#include "kin/Dialect/Kin.h"
+
+#include "Support/Spelling.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+#include "kin/Dialect/KinDialect.cpp.inc"
+#include "kin/Dialect/KinInterfaces.cpp.inc"
+
+namespace {
+struct KinInlinerInterface : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  /// A site takes its meaning from the function around it, so it may move only
+  /// to a function that is marked alike.
+  bool isLegalToInline(Operation *op, Region *destination, bool,
+                       IRMapping &) const final {
+    if (!isa<DispatchSite>(op))
+      return true;
+    auto from = op->getParentOfType<func::FuncOp>();
+    auto to = destination->getParentOfType<func::FuncOp>();
+    return from && to &&
+           llvm::all_of(ArrayRef{KinDialect::kHardwareAttrName,
+                                 KinDialect::kResolvedAttrName},
+                        [&](StringRef mark) {
+                          return from->getAttr(mark) == to->getAttr(mark);
+                        });
+  }
+};
+} // namespace
+
+void KinDialect::initialize() {
+  registerAttributes();
+  registerTypes();
+  addOperations<
+#define GET_OP_LIST
+#include "kin/Dialect/KinOps.cpp.inc"
+      >();
+  addInterfaces<KinInlinerInterface>();
+}
+
+LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
+                                                   NamedAttribute attribute) {
+  StringRef name = attribute.getName();
+  auto require = [&](bool holds, StringRef what) -> LogicalResult {
+    if (holds)
+      return success();
+    return op->emitError() << "'" << name << "' must be " << what;
+  };
+  bool isHardware = isa<HardwareAttr>(attribute.getValue());
+  bool isUnit = isa<UnitAttr>(attribute.getValue());
+  bool onFunction = isa<FunctionOpInterface>(op);
+
+  if (name == kHardwareAttrName)
+    return require(isHardware && (onFunction || isa<ModuleOp>(op)),
+                   "a #kin.hardware<...> on a function or a module");
+  if (name == kHostAttrName)
+    return require(isHardware && isa<ModuleOp>(op),
+                   "a #kin.hardware<...> on a module");
+  if (name == kLiteralAttrName)
+    return require(isUnit, "a unit attribute");
+  if (name == kResolvedAttrName || name == kCheckedAttrName)
+    return require(isUnit && onFunction, "a unit attribute on a function");
+
+  SpellingSuggestion suggestion(name);
+  for (StringRef known : {kHardwareAttrName, kLiteralAttrName})
+    suggestion.consider(known);
+  return op->emitError() << "unknown attribute '" << name << "'"
+                         << suggestion.format();
+}
+
+Extensions &kin::getExtensions(MLIRContext *context) {
+  return context->getOrLoadDialect<KinDialect>()->getExtensions();
+}
+
+LogicalResult kin::addHardware(MLIRContext *context, const HardwareSpec &spec) {
+  if (llvm::Error error = getExtensions(context).hardware.add(spec).takeError())
+    return emitError(UnknownLoc::get(context),
+                     llvm::toString(std::move(error)));
+  return success();
+}

@@ -1,0 +1,86 @@
+//===- KinOps.cpp - Generated ops, and the small ones ---------------------===//
+
+#include "Dialect/Callee.h"
+#include "Dialect/Syntax.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/PatternMatch.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+#define GET_OP_CLASSES
+#include "kin/Dialect/KinOps.cpp.inc"
+
+//===----------------------------------------------------------------------===//
+// TargetOp
+//===----------------------------------------------------------------------===//
+
+HardwareSpec TargetOp::getSpec() {
+  HardwareSpec spec(getNode().getName(), getExtends().getName());
+  spec.backend = getBackend();
+  spec.chip = getChip();
+  for (auto [capability, present] :
+       {std::pair(Capability::F16, getF16()),
+        std::pair(Capability::F64, getF64()),
+        std::pair(Capability::Atomics64, getAtomics64()),
+        std::pair(Capability::OwnMemory, getOwnMemory())})
+    if (present)
+      spec.capabilities.emplace_back(capability, *present);
+  return spec;
+}
+
+LogicalResult TargetOp::verify() {
+  // A misspelt capability would otherwise be ignored.
+  for (NamedAttribute attr : (*this)->getDiscardableAttrs())
+    if (!attr.getName().strref().contains('.'))
+      return emitOpError("has no property ")
+             << attr.getName()
+             << "; expected backend, chip, f16, f64, atomics64 or own_memory";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// DispatchOp
+//===----------------------------------------------------------------------===//
+
+FunctionType DispatchOp::getCalleeType() {
+  return FunctionType::get(getContext(), getOperandTypes(), getResultTypes());
+}
+
+LogicalResult DispatchOp::verify() {
+  if (!getNext())
+    return success();
+  auto overload = (*this)->getParentOfType<Overload>();
+  if (!overload || overload.getCalleeAttr() != getCallee())
+    return emitOpError("with 'next' must be directly inside an overload of ")
+           << formatCallee(getCallee());
+  if (getHardware())
+    return emitOpError("with 'next' continues its caller's search, so it "
+                       "cannot name hardware");
+  return success();
+}
+
+LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyCallee(*this, getCallee(), symbols);
+}
+
+//===----------------------------------------------------------------------===//
+// CheckOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult CheckOp::verify() {
+  if (getValues().size() > 10)
+    return emitOpError("can show at most 10 values, not ")
+           << getValues().size();
+  for (Type type : getValues().getTypes())
+    if (type.isInteger() && type.getIntOrFloatBitWidth() > 64)
+      return emitOpError("can show values of at most 64 bits, not ") << type;
+  return success();
+}
+
+LogicalResult CheckOp::canonicalize(CheckOp op, PatternRewriter &rewriter) {
+  if (!matchPattern(op.getCondition(), m_One()))
+    return rewriter.notifyMatchFailure(op, "may fail");
+  rewriter.eraseOp(op);
+  return success();
+}

@@ -1,0 +1,248 @@
+//===- OverloadOps.cpp - kin.overload, kin.intrinsic and kin.return -------===//
+
+#include "Dialect/Callee.h"
+#include "Dialect/Syntax.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+//===----------------------------------------------------------------------===//
+// Syntax
+//===----------------------------------------------------------------------===//
+
+/// Parses `where`, `matching` and `priority`, each at most once, in any order.
+template <typename Properties>
+static ParseResult parseClauses(OpAsmParser &parser, Properties &properties) {
+  Builder &builder = parser.getBuilder();
+  SmallVector<StringRef, 3> seen;
+  StringRef clause;
+  for (SMLoc loc = parser.getCurrentLocation();
+       succeeded(parser.parseOptionalKeyword(
+           &clause, {"where", "matching", "priority"}));
+       loc = parser.getCurrentLocation()) {
+    if (llvm::is_contained(seen, clause))
+      return parser.emitError(loc, "duplicate '") << clause << "' clause";
+    seen.push_back(clause);
+
+    if (clause == "where") {
+      SmallVector<Attribute> bounds;
+      if (parser.parseCommaSeparatedList([&]() -> ParseResult {
+            BoundAttr bound;
+            if (parseBound(parser, bound))
+              return failure();
+            bounds.push_back(bound);
+            return success();
+          }))
+        return failure();
+      properties.bounds = builder.getArrayAttr(bounds);
+    } else if (clause == "matching") {
+      if (parser.parseAttribute(properties.matching))
+        return failure();
+    } else {
+      int64_t priority = 0;
+      if (parser.parseInteger(priority))
+        return failure();
+      if (priority != 0)
+        properties.priority = builder.getI64IntegerAttr(priority);
+    }
+  }
+  return success();
+}
+
+/// Fills `body` with what `= @function` stands for. A `func.call` cannot have
+/// generic types, so those are checked once they are known.
+static void buildForwardingBody(Region &body, Location loc, FunctionType type,
+                                FlatSymbolRefAttr function) {
+  OpBuilder builder(loc.getContext());
+  Block *block =
+      builder.createBlock(&body, {}, type.getInputs(),
+                          SmallVector<Location>(type.getNumInputs(), loc));
+  Operation *call = nullptr;
+  if (isGeneric(type))
+    call = DispatchOp::create(builder, loc, type.getResults(), function,
+                              block->getArguments(), nullptr, nullptr);
+  else
+    call = func::CallOp::create(builder, loc, function, type.getResults(),
+                                block->getArguments());
+  ReturnOp::create(builder, loc, call->getResults());
+}
+
+/// The function of `= @function`, if that would parse to this overload's body.
+static FlatSymbolRefAttr getForwardedFunction(Overload overload) {
+  Region &body = overload.getBody();
+  if (!body.hasOneBlock() || !llvm::hasNItems(body.front(), 2))
+    return {};
+  Operation &call = body.front().front(), &terminator = body.front().back();
+  bool isCall = isGeneric(overload.getFunctionType()) ? isa<DispatchOp>(call)
+                                                      : isa<func::CallOp>(call);
+  if (!isCall || call.getAttrDictionary().size() != 1 ||
+      !terminator.getAttrs().empty() ||
+      !llvm::equal(call.getOperands(), body.getArguments()) ||
+      !llvm::equal(terminator.getOperands(), call.getResults()))
+    return {};
+  return call.getAttrOfType<FlatSymbolRefAttr>("callee");
+}
+
+template <typename OpT>
+static ParseResult parseOverload(OpAsmParser &parser, OperationState &state) {
+  auto &properties = state.getOrAddProperties<typename OpT::Properties>();
+  SmallVector<OpAsmParser::Argument> arguments;
+  SmallVector<Type> results;
+  if (parseCallee(parser, properties.callee) || parser.parseKeyword("on") ||
+      parseHardware(parser, properties.hardware) ||
+      parser.parseArgumentList(arguments, AsmParser::Delimiter::Paren,
+                               /*allowType=*/true) ||
+      parser.parseOptionalArrowTypeList(results) ||
+      parseClauses(parser, properties) ||
+      parser.parseOptionalAttrDictWithKeyword(state.attributes))
+    return failure();
+
+  FunctionType type = parser.getBuilder().getFunctionType(
+      llvm::map_to_vector(arguments,
+                          [](auto &argument) { return argument.type; }),
+      results);
+  properties.function_type = TypeAttr::get(type);
+
+  Region &body = *state.addRegion();
+  if (parser.parseOptionalEqual())
+    return parser.parseRegion(body, arguments);
+  StringAttr function;
+  if (parser.parseSymbolName(function))
+    return failure();
+  buildForwardingBody(body, state.location, type,
+                      FlatSymbolRefAttr::get(function));
+  return success();
+}
+
+static void printOverload(OpAsmPrinter &printer, Overload overload) {
+  printer << ' ' << formatCallee(overload.getCalleeAttr()) << " on ";
+  printHardware(printer, overload, overload.getHardwareAttr());
+  printer << " (";
+  llvm::interleaveComma(
+      overload.getBody().getArguments(), printer,
+      [&](BlockArgument argument) { printer.printRegionArgument(argument); });
+  printer << ')';
+  printer.printOptionalArrowTypeList(overload.getFunctionType().getResults());
+
+  if (ArrayAttr bounds = overload.getBoundsAttr(); bounds && !bounds.empty()) {
+    printer << " where ";
+    llvm::interleaveComma(bounds.getAsRange<BoundAttr>(), printer,
+                          [&](BoundAttr bound) { printBound(printer, bound); });
+  }
+  if (DictionaryAttr matching = overload.getMatchingAttr())
+    printer << " matching " << matching;
+  if (int64_t priority = overload.getSignedPriority())
+    printer << " priority " << priority;
+  printer.printOptionalAttrDictWithKeyword(
+      overload->getDiscardableAttrDictionary().getValue());
+
+  if (FlatSymbolRefAttr function = getForwardedFunction(overload)) {
+    printer << " = " << function;
+    return;
+  }
+  printer << ' ';
+  printer.printRegion(overload.getBody(), /*printEntryBlockArgs=*/false);
+}
+
+//===----------------------------------------------------------------------===//
+// Verification
+//===----------------------------------------------------------------------===//
+
+/// Checks that a call determines every type variable that `overload` uses.
+static LogicalResult verifyVariables(Overload overload) {
+  llvm::SmallDenseSet<StringAttr> determined;
+  overload.getFunctionType().walk(
+      [&](VarType type) { determined.insert(type.getVariable()); });
+  auto reportUndetermined = [&](Operation *user, StringAttr variable) {
+    return emitError(user->getLoc(), "type variable ")
+           << variable.getValue()
+           << " is not determined by the overload's arguments or results";
+  };
+
+  llvm::SmallDenseSet<StringAttr> bounded;
+  for (Attribute attr : overload.getBoundsAttr()
+                            ? overload.getBoundsAttr().getValue()
+                            : ArrayRef<Attribute>()) {
+    auto bound = cast<BoundAttr>(attr);
+    StringAttr variable = bound.getVariable();
+    if (!determined.contains(variable))
+      return reportUndetermined(overload, variable);
+    if (!bounded.insert(variable).second)
+      return overload.emitOpError("bounds ") << variable.getValue() << " twice";
+    if (llvm::any_of(bound.getTypes(), isGeneric))
+      return overload.emitOpError("must bound ")
+             << variable.getValue() << " by concrete types";
+  }
+
+  StringAttr stray;
+  AttrTypeWalker walker;
+  walker.addWalk([&](Type type) {
+    if (auto var = dyn_cast<VarType>(type))
+      stray = var.getVariable();
+    else if (auto real = dyn_cast<RealType>(type))
+      stray = real.getVariable();
+    else
+      return WalkResult::advance();
+    return determined.contains(stray) ? WalkResult::advance()
+                                      : WalkResult::interrupt();
+  });
+  auto isStray = [&](auto element) {
+    return walker.walk(element).wasInterrupted();
+  };
+  WalkResult result = overload->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    bool found = llvm::any_of(op->getResultTypes(), isStray) ||
+                 (op == overload && isStray(overload.getFunctionType())) ||
+                 isStray(op->getRawDictionaryAttrs());
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        found = found || llvm::any_of(block.getArgumentTypes(), isStray);
+    return found ? WalkResult(reportUndetermined(op, stray))
+                 : WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
+}
+
+static LogicalResult verifyOverload(Overload overload) {
+  if (!llvm::equal(overload.getBody().getArgumentTypes(),
+                   overload.getFunctionType().getInputs()))
+    return overload.emitOpError("has a body whose arguments differ from its "
+                                "signature ")
+           << overload.getFunctionType();
+  for (Block &block : overload.getBody()) {
+    Operation &last = block.back();
+    if (last.getNumSuccessors() == 0 && !isa<ReturnOp>(last))
+      return last.emitOpError("cannot end an overload; use 'kin.return'");
+  }
+  return verifyVariables(overload);
+}
+
+LogicalResult ReturnOp::verify() {
+  ArrayRef<Type> expected =
+      cast<Overload>((*this)->getParentOp()).getFunctionType().getResults();
+  if (llvm::equal(getOperandTypes(), expected))
+    return success();
+  return emitOpError("returns (")
+         << getOperandTypes() << "), but its overload returns (" << expected
+         << ")";
+}
+
+ParseResult OverloadOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseOverload<OverloadOp>(parser, result);
+}
+void OverloadOp::print(OpAsmPrinter &p) { printOverload(p, *this); }
+LogicalResult OverloadOp::verifyRegions() { return verifyOverload(*this); }
+LogicalResult OverloadOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyCallee(*this, getCallee(), symbols);
+}
+
+ParseResult IntrinsicOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseOverload<IntrinsicOp>(parser, result);
+}
+void IntrinsicOp::print(OpAsmPrinter &p) { printOverload(p, *this); }
+LogicalResult IntrinsicOp::verifyRegions() { return verifyOverload(*this); }
+LogicalResult IntrinsicOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyCallee(*this, getCallee(), symbols);
+}

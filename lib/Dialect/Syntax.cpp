@@ -1,0 +1,109 @@
+//===- Syntax.cpp - Syntax that several ops share -------------------------===//
+
+#include "Dialect/Syntax.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+ParseResult kin::parseHardware(AsmParser &parser, HardwareAttr &hardware) {
+  std::string name;
+  if (parser.parseOptionalKeywordOrString(&name))
+    return parser.emitError(parser.getCurrentLocation(),
+                            "expected a hardware name");
+  hardware = HardwareAttr::get(parser.getContext(), name);
+  return success();
+}
+
+void kin::printHardware(AsmPrinter &printer, Operation *,
+                        HardwareAttr hardware) {
+  printer.printKeywordOrString(hardware.getName());
+}
+
+ParseResult kin::parseCallee(AsmParser &parser, Attribute &callee) {
+  MLIRContext *context = parser.getContext();
+  if (StringAttr symbol; succeeded(parser.parseOptionalSymbolName(symbol))) {
+    callee = FlatSymbolRefAttr::get(symbol);
+    return success();
+  }
+  std::string name;
+  if (parser.parseOptionalString(&name))
+    return parser.emitError(parser.getCurrentLocation(),
+                            "expected a callee: @function or \"dialect.op\"");
+  context->getOrLoadDialect(StringRef(name).split('.').first);
+  callee = OpNameAttr::get(context, name);
+  return success();
+}
+
+void kin::printCallee(AsmPrinter &printer, Operation *, Attribute callee) {
+  printer << formatCallee(callee);
+}
+
+ParseResult kin::parsePlacement(AsmParser &parser, HardwareAttr &hardware,
+                                DictionaryAttr &calleeAttrs,
+                                NamedAttrList &ownAttrs) {
+  auto parseOn = [&] {
+    return failure(!hardware && succeeded(parser.parseOptionalKeyword("on")) &&
+                   parseHardware(parser, hardware));
+  };
+  SMLoc loc = parser.getCurrentLocation();
+  NamedAttrList written;
+  if (failed(parseOn()) || parser.parseOptionalAttrDict(written) ||
+      failed(parseOn()))
+    return failure();
+
+  NamedAttrList forCallee(calleeAttrs);
+  for (NamedAttribute attr : written) {
+    NamedAttrList &list =
+        attr.getName().strref().contains('.') ? ownAttrs : forCallee;
+    if (list.set(attr.getName(), attr.getValue()))
+      return parser.emitError(loc, "duplicate attribute ") << attr.getName();
+  }
+  if (!forCallee.empty())
+    calleeAttrs = forCallee.getDictionary(parser.getContext());
+  return success();
+}
+
+void kin::printPlacement(OpAsmPrinter &printer, Operation *op,
+                         HardwareAttr hardware, DictionaryAttr calleeAttrs,
+                         DictionaryAttr) {
+  if (hardware) {
+    printer << " on ";
+    printHardware(printer, op, hardware);
+  }
+  NamedAttrList all(calleeAttrs);
+  all.append(op->getDiscardableAttrs());
+  printer.printOptionalAttrDict(all);
+}
+
+ParseResult kin::parseBound(AsmParser &parser, BoundAttr &bound) {
+  std::string variable;
+  if (parser.parseKeywordOrString(&variable) || parser.parseColon())
+    return failure();
+
+  SMLoc loc = parser.getCurrentLocation();
+  std::optional<TypeClass> typeClass = TypeClass::Listed;
+  SmallVector<Type> types;
+  if (StringRef keyword; succeeded(parser.parseOptionalKeyword(&keyword)))
+    typeClass = symbolizeTypeClass(keyword);
+  else if (parser.parseCommaSeparatedList(
+               AsmParser::Delimiter::OptionalSquare,
+               [&] { return parser.parseType(types.emplace_back()); }))
+    return failure();
+  if (!typeClass || (typeClass == TypeClass::Listed && types.empty()))
+    return parser.emitError(loc, "expected 'integer', 'float', 'complex' or a "
+                                 "list of types such as [f32, i32]");
+
+  MLIRContext *context = parser.getContext();
+  bound = BoundAttr::get(context, StringAttr::get(context, variable),
+                         *typeClass, types);
+  return success();
+}
+
+void kin::printBound(AsmPrinter &printer, BoundAttr bound) {
+  printer.printKeywordOrString(bound.getVariable());
+  printer << ": ";
+  if (bound.getTypeClass() == TypeClass::Listed)
+    printer << '[' << bound.getTypes() << ']';
+  else
+    printer << stringifyTypeClass(bound.getTypeClass());
+}

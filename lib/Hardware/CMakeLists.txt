@@ -1,0 +1,5 @@
+add_kin_library(KinHardware
+  Builtin.cpp
+  HardwareTree.cpp
+  Machine.cpp
+)

@@ -1,0 +1,7 @@
+add_kin_library(KinRegistration
+  Registration.cpp
+
+  LINK_LIBS
+  KinDPU
+  KinHostBackend
+)

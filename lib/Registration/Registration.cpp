@@ -1,0 +1,17 @@
+//===- Registration.cpp - Installs all of Kin -----------------------------===//
+
+#include "kin/Registration/Registration.h"
+
+#include "kin/Backend/Host.h"
+#include "kin/Dialect/Kin.h"
+#include "kin/Target/DPU.h"
+
+using namespace mlir;
+
+void kin::registerKin(DialectRegistry &registry) {
+  registry.insert<KinDialect>();
+  registerHostBackend(registry);
+  registerDPU(registry);
+}
+
+void kin::registerKinPasses() {}

@@ -1,0 +1,22 @@
+"""Configures Kin's lit suite. Run it with `lit build/test`."""
+
+import os
+
+import lit.formats
+
+source, build = config.kin_source_dir, config.kin_build_dir
+
+config.name = "Kin"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "bench"]
+config.test_source_root = f"{source}/test"
+config.test_exec_root = f"{build}/test"
+config.environment["PATH"] = os.pathsep.join(
+    [f"{build}/bin", config.llvm_tools_dir, os.environ["PATH"]]
+)
+config.substitutions += [
+    ("%plugin", f"{build}/lib/KinPlugin.so"),
+    ("%examples", f"{source}/docs/examples"),
+    ("%llvm_lib", config.llvm_library_dir),
+]

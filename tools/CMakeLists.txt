@@ -1,0 +1,10 @@
+add_kin_tool(kin-opt kin-opt/kin-opt.cpp LINK_LIBS KinRegistration)
+
+add_kin_tool(kin-lsp-server kin-lsp-server/kin-lsp-server.cpp
+  LINK_LIBS KinRegistration)
+
+add_library(KinPlugin MODULE kin-plugin/kin-plugin.cpp)
+add_dependencies(KinPlugin kin-headers)
+set_target_properties(KinPlugin PROPERTIES PREFIX "" DEFINE_SYMBOL "")
+target_precompile_headers(KinPlugin REUSE_FROM KinPCH)
+target_link_libraries(KinPlugin PRIVATE KinRegistration)
