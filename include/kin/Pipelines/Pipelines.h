@@ -1,0 +1,53 @@
+//===- Pipelines.h - The stages of lowering ---------------------*- C++ -*-===//
+//
+// Each pipeline runs on a module, and runs the stages before it. The output of
+// each is valid input to itself and to the later ones.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_PIPELINES_PIPELINES_H
+#define KIN_PIPELINES_PIPELINES_H
+
+#include <string>
+#include <vector>
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace mlir::kin {
+
+struct LoweringOptions {
+  /// The hardware of public functions. Empty stands for what resolve recorded,
+  /// or else `cpu`.
+  std::string hardware;
+  /// The hardware to offload to. Empty means that nothing is offloaded.
+  std::string offload;
+  /// The CPU that runs the code when `hardware` is not one, such as the DPU.
+  /// Empty stands for `cpu`.
+  std::string host;
+  /// Files whose overloads are added to the module's.
+  std::vector<std::string> libraries;
+  /// Plain ops that offload may move.
+  std::vector<std::string> ops;
+  /// Makes out-of-bounds access a run-time error.
+  bool check = false;
+  /// Emits remarks on what was chosen, offloaded and vectorized.
+  bool explain = false;
+};
+
+/// `--kin-to-loops`: maps and reductions become `scf` loops, with no runtime.
+void buildToLoopsPipeline(OpPassManager &pm, const LoweringOptions &options);
+
+/// `--kin-to-parallel`: parallel ops become vector loops on Kin's pool.
+void buildToParallelPipeline(OpPassManager &pm, const LoweringOptions &options);
+
+/// `--kin-to-llvm`: everything becomes the LLVM dialect and runtime calls.
+void buildToLLVMPipeline(OpPassManager &pm, const LoweringOptions &options);
+
+/// Makes the pipelines available by name.
+void registerKinPipelines();
+
+} // namespace mlir::kin
+
+#endif // KIN_PIPELINES_PIPELINES_H
