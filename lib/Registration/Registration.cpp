@@ -3,6 +3,7 @@
 #include "kin/Registration/Registration.h"
 
 #include "kin/Backend/Host.h"
+#include "kin/Conversion/Passes.h"
 #include "kin/Dialect/Kin.h"
 #include "kin/Target/DPU.h"
 
@@ -14,4 +15,4 @@ void kin::registerKin(DialectRegistry &registry) {
   registerDPU(registry);
 }
 
-void kin::registerKinPasses() {}
+void kin::registerKinPasses() { registerKinConversionPasses(); }
