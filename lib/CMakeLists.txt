@@ -1,4 +1,5 @@
 # In layers: a library depends only on those above it.
+add_subdirectory(Runtime)
 add_subdirectory(Hardware)
 add_subdirectory(Dialect)
 add_subdirectory(Conversion)

@@ -8,3 +8,5 @@ add_custom_target(check-kin
   COMMAND ${KIN_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS kin-test-depends
   USES_TERMINAL)
+
+add_subdirectory(Runtime)

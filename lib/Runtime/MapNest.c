@@ -1,0 +1,224 @@
+//===- MapNest.c - Choosing a map's loop nest -----------------------------===//
+
+#include "Map.h"
+#include "Tuning.h"
+
+//===----------------------------------------------------------------------===//
+// Ordering and merging dimensions
+//===----------------------------------------------------------------------===//
+
+static void move_entry(int64_t *entries, int64_t from, int64_t to) {
+  int64_t moved = entries[from];
+  for (; from > to; --from)
+    entries[from] = entries[from - 1];
+  entries[to] = moved;
+}
+
+/// Moves a dimension inwards.
+static void move_dimension(kinrt_map *map, int64_t from, int64_t to) {
+  move_entry(map->sizes, from, to);
+  for (int64_t i = 0; i < map->num_arrays; ++i)
+    move_entry(map->operands[i].view.strides, from, to);
+}
+
+static void flip_dimension(kinrt_map *map, int64_t d) {
+  for (int64_t i = 0; i < map->num_arrays; ++i) {
+    kinrt_view *view = &map->operands[i].view;
+    view->data += view->strides[d] * (map->sizes[d] - 1);
+    view->strides[d] = -view->strides[d];
+  }
+}
+
+void kinrt_order_nest(kinrt_map *map) {
+  const int64_t *strides = map->operands[map->num_inputs].view.strides;
+  for (int64_t d = 0; d < map->rank; ++d) {
+    if (strides[d] < 0)
+      flip_dimension(map, d);
+    int64_t place = d;
+    while (place > 0 && strides[place - 1] > strides[d])
+      --place;
+    if (place != d)
+      move_dimension(map, d, place);
+  }
+}
+
+/// Whether every array steps through `outer` as if `inner` went on.
+static bool continues(const kinrt_map *map, int64_t inner, int64_t outer) {
+  for (int64_t i = 0; i < map->num_arrays; ++i) {
+    const int64_t *strides = map->operands[i].view.strides;
+    if (strides[outer] != strides[inner] * map->sizes[inner])
+      return false;
+  }
+  return true;
+}
+
+static void merge_dimensions(kinrt_map *map) {
+  if (map->rank < 2)
+    return;
+  int64_t last = 0;
+  for (int64_t d = 1; d < map->rank; ++d) {
+    if (continues(map, last, d))
+      map->sizes[last] *= map->sizes[d];
+    else
+      move_dimension(map, d, ++last);
+  }
+  map->rank = last + 1;
+  for (int64_t i = 0; i < map->num_arrays; ++i)
+    map->operands[i].view.rank = map->rank;
+}
+
+//===----------------------------------------------------------------------===//
+// Runs
+//===----------------------------------------------------------------------===//
+
+/// Whether the first `rank` dimensions of a view are dense.
+static bool is_dense(const kinrt_view *view, int64_t rank) {
+  int64_t bytes = view->element_bytes;
+  for (int64_t d = 0; d < rank; ++d) {
+    if (view->strides[d] != bytes)
+      return false;
+    bytes *= view->sizes[d];
+  }
+  return true;
+}
+
+static bool all_dense(const kinrt_map *map, int64_t rank) {
+  for (int64_t i = 0; i < map->num_arrays; ++i)
+    if (!is_dense(&map->operands[i].view, rank))
+      return false;
+  return true;
+}
+
+/// The most elements in a run that goes through buffers.
+static int64_t buffer_capacity(const kinrt_map *map) {
+  int64_t bytes = 0;
+  for (int64_t i = 0; i < map->num_arrays; ++i)
+    bytes += map->operands[i].view.element_bytes;
+  bytes = kinrt_max(bytes, 1);
+  return kinrt_max(
+      KINRT_RUN_BYTES / bytes,
+      kinrt_clamp(KINRT_MAX_RUN_BYTES / bytes, 1, KINRT_VECTOR_ELEMENTS));
+}
+
+/// Cuts dimension `cut` into runs of at most `capacity` elements, or one slice.
+static void choose_extent(kinrt_map *map, int64_t capacity) {
+  int64_t size = map->sizes[map->cut];
+  int64_t extent = kinrt_clamp(capacity / map->slice_elements, 1, size);
+  int64_t step = KINRT_VECTOR_ELEMENTS /
+                 kinrt_gcd(KINRT_VECTOR_ELEMENTS, map->slice_elements);
+  if (extent < size && extent > step)
+    extent -= extent % step;
+  map->cut_extent = extent;
+}
+
+/// Makes a run part of one row, or a batch of short rows.
+static void choose_run(kinrt_map *map, int64_t tile_limit) {
+  int64_t capacity = kinrt_min(buffer_capacity(map), tile_limit);
+  map->cut = 0;
+  map->slice_elements = 1;
+  if (map->sizes[0] < KINRT_SHORT_ROW)
+    while (map->cut + 1 < map->rank &&
+           map->sizes[map->cut] <= capacity / 2 / map->slice_elements)
+      map->slice_elements *= map->sizes[map->cut++];
+  choose_extent(map, all_dense(map, map->cut + 1) ? tile_limit : capacity);
+}
+
+//===----------------------------------------------------------------------===//
+// Bands
+//===----------------------------------------------------------------------===//
+
+/// Whether a view is transposed: a run takes one element from each cache line,
+/// and leaves its neighbours to the next runs along dimension `d`.
+static bool is_transposed(const kinrt_map *map, const kinrt_view *view,
+                          int64_t d) {
+  int64_t stride = kinrt_abs(view->strides[d]);
+  if (stride == 0 || stride >= KINRT_CACHE_LINE)
+    return false;
+  bool scattered = false;
+  for (int64_t inner = 0; inner <= map->cut; ++inner)
+    scattered |= kinrt_abs(view->strides[inner]) > stride;
+  return scattered && !is_dense(view, map->cut + 1);
+}
+
+/// Moves next to the run a dimension along which some array is transposed.
+static bool find_band(kinrt_map *map) {
+  for (int64_t d = map->cut + 1; d < map->rank; ++d) {
+    for (int64_t i = 0; i < map->num_arrays; ++i) {
+      if (is_transposed(map, &map->operands[i].view, d)) {
+        move_dimension(map, d, map->cut + 1);
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// Groups runs into tiles that use whole cache lines of transposed arrays.
+static void choose_band(kinrt_map *map, int64_t tile_limit) {
+  int64_t band = map->cut + 1;
+  int64_t bytes = 0;
+  int64_t stride = KINRT_CACHE_LINE;
+  for (int64_t i = 0; i < map->num_arrays; ++i) {
+    const kinrt_view *view = &map->operands[i].view;
+    if (is_transposed(map, view, band)) {
+      bytes += view->element_bytes;
+      stride = kinrt_min(stride, kinrt_abs(view->strides[band]));
+    }
+  }
+  int64_t capacity =
+      kinrt_min(KINRT_TILE_BYTES / kinrt_max(bytes, 1), tile_limit);
+  int64_t runs = kinrt_min(KINRT_BAND_BYTES / stride, map->sizes[band]);
+  int64_t run = map->slice_elements * map->cut_extent;
+  choose_extent(
+      map, kinrt_min(run, kinrt_max(capacity / runs, KINRT_VECTOR_ELEMENTS)));
+  run = map->slice_elements * map->cut_extent;
+  map->band_extent = kinrt_clamp(capacity / run, 1, runs);
+}
+
+//===----------------------------------------------------------------------===//
+// The plan
+//===----------------------------------------------------------------------===//
+
+static void choose_access(kinrt_map *map) {
+  int64_t run = map->slice_elements * map->cut_extent;
+  int64_t run_rank = map->cut + (map->cut_extent > 1);
+  map->scratch_bytes = 0;
+  for (int64_t i = 0; i < map->num_arrays; ++i) {
+    kinrt_operand *operand = &map->operands[i];
+    const kinrt_view *view = &operand->view;
+    int64_t elements = 0;
+    if (is_dense(view, run_rank)) {
+      operand->access = KINRT_IN_PLACE;
+    } else if (map->band_extent > 1 && is_transposed(map, view, map->cut + 1)) {
+      operand->access = KINRT_BY_TILE;
+      elements = run * map->band_extent;
+    } else {
+      operand->access = KINRT_BY_RUN;
+      elements = run;
+    }
+    operand->buffer_offset = map->scratch_bytes;
+    map->scratch_bytes +=
+        kinrt_round_up(elements * view->element_bytes, KINRT_CACHE_LINE);
+  }
+}
+
+void kinrt_tile_nest(kinrt_map *map, int64_t count, int64_t grain) {
+  merge_dimensions(map);
+  map->flat = all_dense(map, map->rank);
+  if (map->flat) {
+    map->plan = (kin_map_plan){count, grain};
+    return;
+  }
+
+  int64_t tile_limit = kinrt_max(grain, count / KINRT_MIN_TILES);
+  choose_run(map, tile_limit);
+  map->band_extent = 1;
+  if (!map->can_fail && find_band(map))
+    choose_band(map, tile_limit);
+  choose_access(map);
+
+  int64_t tiles = 1;
+  for (int64_t d = map->cut; d < map->rank; ++d)
+    tiles *= kinrt_divide_up(map->sizes[d], kinrt_tile_extent(map, d));
+  map->plan = (kin_map_plan){tiles, kinrt_divide_up(grain, count / tiles)};
+}

@@ -1,0 +1,168 @@
+//===- Memory.c - The blocks that a call has allocated --------------------===//
+
+#include "Memory.h"
+#include "Call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+//===----------------------------------------------------------------------===//
+// A ledger: open addressing with linear probing
+//===----------------------------------------------------------------------===//
+
+static size_t home_slot(const kinrt_ledger *ledger, const void *block) {
+  uint64_t hash = (uintptr_t)block * UINT64_C(0x9E3779B97F4A7C15);
+  return (hash >> 32) & (ledger->capacity - 1);
+}
+
+/// Returns the slot that holds `block`, or the empty one where it belongs.
+static size_t find_slot(const kinrt_ledger *ledger, const void *block) {
+  size_t slot = home_slot(ledger, block);
+  while (ledger->slots[slot] && ledger->slots[slot] != block)
+    slot = (slot + 1) & (ledger->capacity - 1);
+  return slot;
+}
+
+static bool grow(kinrt_ledger *ledger) {
+  void **old_slots = ledger->slots;
+  size_t old_capacity = ledger->capacity;
+  void **slots = (void **)calloc(2 * old_capacity, sizeof *slots);
+  if (!slots)
+    return false;
+  ledger->slots = slots;
+  ledger->capacity = 2 * old_capacity;
+  for (size_t i = 0; i < old_capacity; ++i)
+    if (old_slots[i])
+      slots[find_slot(ledger, old_slots[i])] = old_slots[i];
+  if (old_slots != ledger->inline_slots)
+    free((void *)old_slots);
+  return true;
+}
+
+static bool insert(kinrt_ledger *ledger, void *block) {
+  kinrt_lock(&ledger->mutex);
+  bool has_room = 2 * ledger->size < ledger->capacity || grow(ledger);
+  if (has_room) {
+    ledger->slots[find_slot(ledger, block)] = block;
+    ++ledger->size;
+  }
+  kinrt_unlock(&ledger->mutex);
+  return has_room;
+}
+
+/// Empties a slot, and moves back the blocks whose probes passed over it.
+static void vacate(kinrt_ledger *ledger, size_t hole) {
+  size_t mask = ledger->capacity - 1;
+  for (size_t slot = (hole + 1) & mask; ledger->slots[slot];
+       slot = (slot + 1) & mask) {
+    size_t home = home_slot(ledger, ledger->slots[slot]);
+    if (((slot - home) & mask) >= ((slot - hole) & mask)) {
+      ledger->slots[hole] = ledger->slots[slot];
+      hole = slot;
+    }
+  }
+  ledger->slots[hole] = NULL;
+  --ledger->size;
+}
+
+static bool erase(kinrt_ledger *ledger, const void *block) {
+  kinrt_lock(&ledger->mutex);
+  size_t slot = find_slot(ledger, block);
+  bool found = ledger->slots[slot] != NULL;
+  if (found)
+    vacate(ledger, slot);
+  kinrt_unlock(&ledger->mutex);
+  return found;
+}
+
+//===----------------------------------------------------------------------===//
+// A scope: one ledger for each thread that allocates
+//===----------------------------------------------------------------------===//
+
+static kinrt_ledger *first_ledger(kinrt_scope *scope) {
+  return atomic_load_explicit(&scope->ledgers, memory_order_acquire);
+}
+
+/// Finds or adds this thread's ledger. Returns null if memory is exhausted.
+static kinrt_ledger *open_ledger(const kinrt_thread *self) {
+  kinrt_scope *scope = self->scope;
+  kinrt_ledger *first = first_ledger(scope);
+  for (kinrt_ledger *ledger = first; ledger; ledger = ledger->next)
+    if (ledger->owner == self)
+      return ledger;
+
+  kinrt_ledger *ledger =
+      scope->owner == self ? &scope->owner_ledger : malloc(sizeof *ledger);
+  if (!ledger)
+    return NULL;
+  *ledger = (kinrt_ledger){.owner = self,
+                           .next = first,
+                           .capacity = KINRT_LEDGER_INLINE_SLOTS,
+                           .slots = ledger->inline_slots};
+  while (!atomic_compare_exchange_weak_explicit(&scope->ledgers, &ledger->next,
+                                                ledger, memory_order_acq_rel,
+                                                memory_order_acquire)) {
+  }
+  return ledger;
+}
+
+/// Removes `block` from `scope`, trying `likely` first if it is not null.
+static bool forget(kinrt_scope *scope, kinrt_ledger *likely,
+                   const void *block) {
+  if (likely && erase(likely, block))
+    return true;
+  for (kinrt_ledger *ledger = first_ledger(scope); ledger;
+       ledger = ledger->next)
+    if (ledger != likely && erase(ledger, block))
+      return true;
+  return false;
+}
+
+void kinrt_close_scope(kinrt_scope *scope, bool free_blocks) {
+  kinrt_ledger *ledger = first_ledger(scope);
+  while (ledger) {
+    kinrt_ledger *next = ledger->next;
+    if (free_blocks)
+      for (size_t i = 0; i < ledger->capacity; ++i)
+        free(ledger->slots[i]);
+    if (ledger->slots != ledger->inline_slots)
+      free((void *)ledger->slots);
+    if (ledger != &scope->owner_ledger)
+      free(ledger);
+    ledger = next;
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// API
+//===----------------------------------------------------------------------===//
+
+KIN_EXPORT void *kin_alloc(size_t bytes) {
+  kinrt_thread *self = &kinrt_self;
+  void *block = malloc(bytes ? bytes : 1);
+  if (!block || !self->scope)
+    return block;
+  if (!self->ledger)
+    self->ledger = open_ledger(self);
+  if (self->ledger && insert(self->ledger, block))
+    return block;
+  free(block);
+  return NULL;
+}
+
+KIN_EXPORT void kin_free(void *block) {
+  if (!block)
+    return;
+  // A nested call may free what an enclosing one allocated.
+  kinrt_thread *self = &kinrt_self;
+  kinrt_ledger *likely = self->ledger;
+  for (kinrt_scope *scope = self->scope; scope && !forget(scope, likely, block);
+       scope = scope->parent)
+    likely = NULL;
+  free(block);
+}
+
+KIN_EXPORT int kin_claim(void *block) {
+  kinrt_thread *self = &kinrt_self;
+  return block && self->scope && forget(self->scope, self->ledger, block);
+}

@@ -1,0 +1,95 @@
+//===- Tuning.h - The runtime's tuning constants ------------------*- C -*-===//
+//
+// No constant here changes a result. Times are from two cores of an AMD EPYC
+// (Zen 5) in a virtual machine, with 48 KiB of L1 each and 32 MiB of L3.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_RUNTIME_TUNING_H
+#define KIN_RUNTIME_TUNING_H
+
+enum {
+  //===--------------------------------------------------------------------===//
+  // The pool
+  //===--------------------------------------------------------------------===//
+
+  /// Larger thread counts are reduced to this.
+  KINRT_MAX_THREADS = 1024,
+
+  /// The regions that can have helpers at once; any more run on their callers.
+  /// Idle workers watch them all, and this many fit in one cache line.
+  KINRT_MAX_REGIONS = 16,
+
+  /// Bodies have the same room on a worker as on a usual main thread.
+  KINRT_MIN_STACK_BYTES = 8 << 20,
+
+  /// How long an idle worker spins: several times the cost of a wake-up, which
+  /// bridges the serial code between two regions.
+  KINRT_WORKER_SPIN_NS = 250000,
+
+  /// How long a caller spins for the last chunks. It is short because a worker
+  /// that is this late may be waiting for the caller's core.
+  KINRT_CALLER_SPIN_NS = 50000,
+
+  /// Polls between looks at the clock. A few microseconds' worth.
+  KINRT_SPIN_POLLS = 256,
+
+  /// How long after a failure to create a thread the pool tries again.
+  KINRT_SPAWN_RETRY_NS = 100000000,
+
+  //===--------------------------------------------------------------------===//
+  // Scheduling
+  //===--------------------------------------------------------------------===//
+
+  /// Shares take a cache line each on the caller's stack. With more threads
+  /// than this, several start on the same share.
+  KINRT_MAX_SHARES = 256,
+
+  /// A chunk cannot be stolen, so it is at most this fraction of a share, or
+  /// one grain. Taking one costs a single uncontended atomic operation.
+  KINRT_CHUNKS_PER_SHARE = 32,
+
+  /// The most elements in a vector of generated code. Chunks and runs are
+  /// multiples of it where they can be, which spares them a masked tail.
+  KINRT_VECTOR_ELEMENTS = 64,
+
+  //===--------------------------------------------------------------------===//
+  // Maps
+  //===--------------------------------------------------------------------===//
+
+  /// The bytes of all arrays in one buffered run, which must stay in L1.
+  KINRT_RUN_BYTES = 8 << 10,
+
+  /// The same for wide elements or many arrays, where a run would otherwise be
+  /// shorter than a vector.
+  KINRT_MAX_RUN_BYTES = 32 << 10,
+
+  /// Shorter rows are batched into one run: copying them costs less than a
+  /// call and a masked tail for each.
+  KINRT_SHORT_ROW = 64,
+
+  /// A copy runs across rows that are shorter than this, not along them.
+  KINRT_SHORT_COPY = 8,
+
+  /// A tile is the unit of stealing, so it is at most this fraction of a map,
+  /// or one grain.
+  KINRT_MIN_TILES = 1024,
+
+  /// The adjacent bytes that a tile takes from each row of a transposed array.
+  KINRT_BAND_BYTES = 128,
+
+  /// The buffers of a tile's transposed arrays.
+  KINRT_TILE_BYTES = 32 << 10,
+
+  /// The grain for copying an input that overlaps an output: a few
+  /// microseconds' worth.
+  KINRT_COPY_GRAIN_BYTES = 128 << 10,
+
+  /// The search for an overlap takes this many steps, and one more for every
+  /// `KINRT_ELEMENTS_PER_STEP` elements. By then it has cost as much as
+  /// visiting each element would.
+  KINRT_OVERLAP_STEPS = 256,
+  KINRT_ELEMENTS_PER_STEP = 16,
+};
+
+#endif // KIN_RUNTIME_TUNING_H
