@@ -19,4 +19,6 @@ config.substitutions += [
     ("%plugin", f"{build}/lib/KinPlugin.so"),
     ("%examples", f"{source}/docs/examples"),
     ("%llvm_lib", config.llvm_library_dir),
+    ("%python", config.python),
+    ("%cc", config.c_compiler),
 ]
