@@ -7,132 +7,209 @@
 
 #include "Kernels.h"
 
-#include <string.h>
-
 #if defined(__x86_64__)
 #include <cpuid.h>
+#include <immintrin.h>
 #endif
+
+#define UNROLL _Pragma("GCC unroll 16")
+#define VECTOR(bits, n)                                                        \
+  uint##bits##_t __attribute__((vector_size((n) * (bits) / 8)))
+
+// The mask of a shuffle: `lane(i, n)` for each lane of the result.
+#define LANES_2(lane, i, n) lane(i, n), lane((i) + 1, n)
+#define LANES_4(lane, i, n) LANES_2(lane, i, n), LANES_2(lane, (i) + 2, n)
+#define LANES_8(lane, i, n) LANES_4(lane, i, n), LANES_4(lane, (i) + 4, n)
+#define LANES_16(lane, i, n) LANES_8(lane, i, n), LANES_8(lane, (i) + 8, n)
+#define SHUFFLE(a, b, lane, n)                                                 \
+  __builtin_shufflevector(a, b, LANES_##n(lane, 0, n))
+
+#define REVERSED(i, n) ((n) - 1 - (i))
+#define ZIP_LOW(i, n) (((i) / 2) + ((i) % 2 * (n)))
+#define ZIP_HIGH(i, n) (ZIP_LOW(i, n) + ((n) / 2))
+// Every other element, where the second vector starts at the first's last lane.
+#define EVEN(i, n) ((2 * (i)) + (2 * (i) >= (n)))
+
+/// The address may lie outside every object, so it is computed as an integer.
+KIN_INLINE void prefetch(const char *base, int64_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch((const char *)((uintptr_t)base + offset));
+}
 
 //===----------------------------------------------------------------------===//
 // Gathering
 //===----------------------------------------------------------------------===//
 
-KIN_INLINE void gather_by(char *restrict to, const char *restrict from,
-                          int64_t stride, int64_t count, int64_t bytes) {
-  for (int64_t i = 0; i < count; ++i)
-    memcpy(to + (i * bytes), from + (i * stride), (size_t)bytes);
+/// Gathers with any stride. Each array is read in bursts of one run, which is
+/// too short for the hardware's prefetcher to get ahead.
+KIN_INLINE void gather_scalars(char *to, const char *from, int64_t stride,
+                               int64_t count, int64_t ahead, int64_t bytes) {
+  enum { GROUP = 4 };
+  int64_t i = 0;
+  if (kinrt_abs(stride) < KINRT_CACHE_LINE) {
+    for (; i + GROUP <= count; i += GROUP) {
+      prefetch(from, (i * stride) + ahead);
+      prefetch(from, ((i + (GROUP / 2)) * stride) + ahead);
+      kinrt_copy_strided(to + (i * bytes), bytes, from + (i * stride), stride,
+                         GROUP, bytes);
+    }
+  }
+  if (i < count)
+    kinrt_copy_strided(to + (i * bytes), bytes, from + (i * stride), stride,
+                       count - i, bytes);
 }
 
-/// The compiler vectorises the cases whose stride it knows.
-KIN_INLINE void gather(char *restrict to, const char *restrict from,
-                       int64_t stride, int64_t count, int64_t bytes) {
-  if (stride == 0)
-    gather_by(to, from, 0, count, bytes);
-  else if (stride == -bytes)
-    gather_by(to, from, -bytes, count, bytes);
-  else if (stride == 2 * bytes)
-    gather_by(to, from, 2 * bytes, count, bytes);
-  else if (stride == 3 * bytes)
-    gather_by(to, from, 3 * bytes, count, bytes);
-  else if (stride == 4 * bytes)
-    gather_by(to, from, 4 * bytes, count, bytes);
-  else
-    kinrt_copy_strided(to, bytes, from, stride, count, bytes);
-}
+// In this loop and the next, the last vector overlaps the one before it, which
+// leaves no remainder to copy.
+#define FOR_EACH_VECTOR(i, count, n)                                           \
+  for (int64_t next_##i = 0, i = 0; next_##i < (count);                        \
+       next_##i += (n), (i) = kinrt_min(next_##i, (count) - (n)))
+
+#define DEFINE_GATHER(isa, bits, n)                                            \
+  TARGET_##isa static void gather_##isa##_##bits(                              \
+      char *to, const char *from, int64_t stride, int64_t count,               \
+      int64_t ahead) {                                                         \
+    const int64_t bytes = (bits) / 8;                                          \
+    VECTOR(bits, n) a, b;                                                      \
+    if (count >= (n) && stride == 0) {                                         \
+      uint##bits##_t value;                                                    \
+      memcpy(&value, from, sizeof value);                                      \
+      a = (VECTOR(bits, n)){0} + value;                                        \
+      FOR_EACH_VECTOR(i, count, n) { memcpy(to + (i * bytes), &a, sizeof a); } \
+    } else if (count >= (n) && stride == -bytes) {                             \
+      FOR_EACH_VECTOR(i, count, n) {                                           \
+        prefetch(from, (i * stride) + ahead);                                  \
+        memcpy(&a, from - ((i + (n) - 1) * bytes), sizeof a);                  \
+        a = SHUFFLE(a, a, REVERSED, n);                                        \
+        memcpy(to + (i * bytes), &a, sizeof a);                                \
+      }                                                                        \
+    } else if (count >= (n) && stride == 2 * bytes) {                          \
+      FOR_EACH_VECTOR(i, count, n) {                                           \
+        for (int64_t line = 0; line < (n) * stride; line += KINRT_CACHE_LINE)  \
+          prefetch(from, (i * stride) + line + ahead);                         \
+        memcpy(&a, from + (i * stride), sizeof a);                             \
+        memcpy(&b, from + (i * stride) + sizeof a - bytes, sizeof b);          \
+        a = SHUFFLE(a, b, EVEN, n);                                            \
+        memcpy(to + (i * bytes), &a, sizeof a);                                \
+      }                                                                        \
+    } else {                                                                   \
+      gather_scalars(to, from, stride, count, ahead, bytes);                   \
+    }                                                                          \
+  }
 
 //===----------------------------------------------------------------------===//
 // Transposing
 //===----------------------------------------------------------------------===//
 
-// The shuffle that interleaves two vectors of `n` lanes, from lane `i` of each.
-#define ZIP_2(i, n) (i), (i) + (n)
-#define ZIP_4(i, n) ZIP_2(i, n), ZIP_2((i) + 1, n)
-#define ZIP_8(i, n) ZIP_4(i, n), ZIP_4((i) + 2, n)
-#define ZIP_16(i, n) ZIP_8(i, n), ZIP_8((i) + 4, n)
-
-#define UNROLL _Pragma("GCC unroll 16")
-
-// Transposes n by n elements in registers. Interleaving row i with row i + n/2
-// rotates the bits of each element's position by one, so log2(n) rounds swap
-// its row and column.
-#define DEFINE_BLOCK(bits, n)                                                  \
-  KIN_INLINE void block_##bits##_##n(char *to, int64_t to_stride,              \
-                                     const char *from, int64_t from_stride) {  \
-    typedef uint##bits##_t row __attribute__((vector_size((n) * (bits) / 8))); \
-    row rows[n];                                                               \
-    row zipped[n];                                                             \
-    UNROLL for (int64_t i = 0; i < (n); ++i)                                   \
-        memcpy(&rows[i], from + (i * from_stride), sizeof(row));               \
-    UNROLL for (int round = 0; round < __builtin_ctz(n); ++round) {            \
-      UNROLL for (int64_t i = 0; i < (n) / 2; ++i) {                           \
-        row a = rows[i];                                                       \
-        row b = rows[i + ((n) / 2)];                                           \
-        zipped[2 * i] = __builtin_shufflevector(a, b, ZIP_##n(0, n));          \
-        zipped[(2 * i) + 1] =                                                  \
-            __builtin_shufflevector(a, b, ZIP_##n((n) / 2, n));                \
+// Each block of n by n elements is transposed in registers. Interleaving row k
+// with row k + n/2 rotates the bits of an element's position by one, so log2(n)
+// rounds swap its row and column.
+#define DEFINE_TRANSPOSE(isa, bits, n)                                         \
+  TARGET_##isa static void transpose_##isa##_##bits(                           \
+      char *to, int64_t to_stride, const char *from, int64_t from_stride,      \
+      int64_t rows, int64_t columns) {                                         \
+    const int64_t bytes = (bits) / 8;                                          \
+    FOR_EACH_VECTOR(i, rows, n) {                                              \
+      FOR_EACH_VECTOR(j, columns, n) {                                         \
+        VECTOR(bits, n) block[n], zipped[n];                                   \
+        UNROLL for (int64_t k = 0; k < (n); ++k) {                             \
+          int64_t offset = ((i + k) * from_stride) + (j * bytes);              \
+          memcpy(&block[k], from + offset, sizeof block[k]);                   \
+        }                                                                      \
+        UNROLL for (int round = 0; round < __builtin_ctz(n); ++round) {        \
+          UNROLL for (int64_t k = 0; k < (n) / 2; ++k) {                       \
+            int64_t other = k + ((n) / 2);                                     \
+            zipped[2 * k] = SHUFFLE(block[k], block[other], ZIP_LOW, n);       \
+            zipped[(2 * k) + 1] =                                              \
+                SHUFFLE(block[k], block[other], ZIP_HIGH, n);                  \
+          }                                                                    \
+          UNROLL for (int64_t k = 0; k < (n); ++k) { block[k] = zipped[k]; }   \
+        }                                                                      \
+        UNROLL for (int64_t k = 0; k < (n); ++k) {                             \
+          memcpy(to + ((j + k) * to_stride) + (i * bytes), &block[k],          \
+                 sizeof block[k]);                                             \
+        }                                                                      \
       }                                                                        \
-      UNROLL for (int64_t i = 0; i < (n); ++i) rows[i] = zipped[i];            \
     }                                                                          \
-    UNROLL for (int64_t i = 0; i < (n); ++i)                                   \
-        memcpy(to + (i * to_stride), &rows[i], sizeof(row));                   \
   }
 
-DEFINE_BLOCK(8, 16)
-DEFINE_BLOCK(16, 8)
-DEFINE_BLOCK(32, 4)
-DEFINE_BLOCK(64, 2)
+//===----------------------------------------------------------------------===//
+// Streaming
+//===----------------------------------------------------------------------===//
+
+#if defined(__x86_64__)
+
+/// Streams less than a vector. An ordinary store here would fetch the line and
+/// hold up the stores behind it, so those are left for odd bytes.
+KIN_INLINE void stream_edge(char *to, const char *from, int64_t bytes) {
+  for (int64_t i = 0; i < bytes;) {
+    int word;
+    if ((uintptr_t)(to + i) % sizeof word == 0 &&
+        bytes - i >= (int64_t)sizeof word) {
+      memcpy(&word, from + i, sizeof word);
+      _mm_stream_si32((int *)(to + i), word);
+      i += sizeof word;
+    } else {
+      to[i] = from[i];
+      ++i;
+    }
+  }
+}
+
+#define DEFINE_STREAM(isa, vector, store)                                      \
+  TARGET_##isa static void stream_##isa(                                       \
+      char *to, const char *from, int64_t bytes, const char *const *upcoming,  \
+      int64_t num_upcoming) {                                                  \
+    const int64_t width = sizeof(vector);                                      \
+    int64_t i = kinrt_min(-(intptr_t)to & (width - 1), bytes);                 \
+    stream_edge(to, from, i);                                                  \
+    for (vector value; i + width <= bytes; i += width) {                       \
+      for (int64_t k = 0; k < num_upcoming; ++k)                               \
+        prefetch(upcoming[k], i);                                              \
+      memcpy(&value, from + i, sizeof value);                                  \
+      store((vector *)(to + i), value);                                        \
+    }                                                                          \
+    stream_edge(to + i, from + i, bytes - i);                                  \
+  }
+
+#endif
 
 //===----------------------------------------------------------------------===//
 // Instances
 //===----------------------------------------------------------------------===//
 
-// The last block of a row or column overlaps the one before it, which leaves no
-// remainder to copy.
 #define DEFINE_WIDTH(isa, bits, n)                                             \
-  TARGET_##isa static void gather_##isa##_##bits(                              \
-      char *to, const char *from, int64_t from_stride, int64_t count) {        \
-    gather(to, from, from_stride, count, (bits) / 8);                          \
-  }                                                                            \
-  TARGET_##isa static void transpose_##isa##_##bits(                           \
-      char *to, int64_t to_stride, const char *from, int64_t from_stride,      \
-      int64_t rows, int64_t columns) {                                         \
-    for (int64_t row = 0; row < rows; row += (n)) {                            \
-      for (int64_t column = 0; column < columns; column += (n)) {              \
-        int64_t i = kinrt_min(row, rows - (n));                                \
-        int64_t j = kinrt_min(column, columns - (n));                          \
-        block_##bits##_##n(                                                    \
-            to + (j * to_stride) + (i * ((bits) / 8)), to_stride,              \
-            from + (i * from_stride) + (j * ((bits) / 8)), from_stride);       \
-      }                                                                        \
-    }                                                                          \
-  }
+  DEFINE_GATHER(isa, bits, n)                                                  \
+  DEFINE_TRANSPOSE(isa, bits, n)
 
 #define WIDTH(isa, bits, n) {gather_##isa##_##bits, transpose_##isa##_##bits, n}
 
-#define DEFINE_KERNELS(isa, n32, n64)                                          \
+// Narrow elements stay in 16-byte vectors, or a block would not fit in the
+// registers.
+#define DEFINE_KERNELS(isa, n32, n64, stream)                                  \
   DEFINE_WIDTH(isa, 8, 16)                                                     \
   DEFINE_WIDTH(isa, 16, 8)                                                     \
   DEFINE_WIDTH(isa, 32, n32)                                                   \
   DEFINE_WIDTH(isa, 64, n64)                                                   \
   static const kinrt_kernels kernels_##isa = {                                 \
       {WIDTH(isa, 8, 16), WIDTH(isa, 16, 8), WIDTH(isa, 32, n32),              \
-       WIDTH(isa, 64, n64)}};
+       WIDTH(isa, 64, n64)},                                                   \
+      stream};
 
 #define TARGET_PORTABLE
-DEFINE_KERNELS(PORTABLE, 4, 2)
 
 #if defined(__x86_64__)
 
-DEFINE_BLOCK(32, 8)
-DEFINE_BLOCK(32, 16)
-DEFINE_BLOCK(64, 4)
-DEFINE_BLOCK(64, 8)
-
 #define TARGET_AVX2 __attribute__((target("avx2")))
-DEFINE_KERNELS(AVX2, 8, 4)
-
 #define TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512vl")))
-DEFINE_KERNELS(AVX512, 16, 8)
+
+DEFINE_STREAM(PORTABLE, __m128i, _mm_stream_si128)
+DEFINE_STREAM(AVX2, __m256i, _mm256_stream_si256)
+DEFINE_STREAM(AVX512, __m512i, _mm512_stream_si512)
+
+DEFINE_KERNELS(PORTABLE, 4, 2, stream_PORTABLE)
+DEFINE_KERNELS(AVX2, 8, 4, stream_AVX2)
+DEFINE_KERNELS(AVX512, 16, 8, stream_AVX512)
 
 /// `__builtin_cpu_supports` would need the compiler's own library at link time.
 static KIN_NOINLINE kinrt_isa detect_isa(void) {
@@ -172,6 +249,8 @@ const kinrt_kernels *kinrt_kernels_for(kinrt_isa isa) {
 }
 
 #else
+
+DEFINE_KERNELS(PORTABLE, 4, 2, NULL)
 
 kinrt_isa kinrt_native_isa(void) { return KINRT_PORTABLE; }
 

@@ -16,9 +16,9 @@ enum { KINRT_NUM_WIDTHS = 4 };
 /// needs to be aligned.
 typedef struct kinrt_width_kernels {
   /// Copies `count` strided elements to consecutive ones. It may read the bytes
-  /// between them.
-  void (*gather)(char *to, const char *from, int64_t from_stride,
-                 int64_t count);
+  /// between them, and prefetches the memory `ahead` bytes from what it reads.
+  void (*gather)(char *to, const char *from, int64_t from_stride, int64_t count,
+                 int64_t ahead);
 
   /// Copies element `j` of row `i` of `from` to element `i` of row `j` of `to`.
   /// There are at least `block` rows and columns.
@@ -27,10 +27,24 @@ typedef struct kinrt_width_kernels {
   int64_t block;
 } kinrt_width_kernels;
 
+/// `memcpy` with stores that bypass the cache, and so need not read the lines
+/// that they replace. It prefetches as many bytes from each `upcoming` address.
+typedef void (*kinrt_stream)(char *to, const char *from, int64_t bytes,
+                             const char *const *upcoming, int64_t num_upcoming);
+
 typedef struct kinrt_kernels {
   /// By the logarithm of the element's size.
   kinrt_width_kernels widths[KINRT_NUM_WIDTHS];
+  /// Null if the machine has no such stores.
+  kinrt_stream stream;
 } kinrt_kernels;
+
+/// Orders this thread's streamed stores, which atomic operations do not.
+static inline void kinrt_finish_streaming(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_sfence();
+#endif
+}
 
 /// Copies elements one at a time, which is fast if `bytes` is a constant.
 KIN_INLINE void kinrt_copy_strided(char *to, int64_t to_stride,
@@ -46,5 +60,13 @@ kinrt_isa kinrt_native_isa(void);
 
 /// `isa` must be no wider than the native one.
 const kinrt_kernels *kinrt_kernels_for(kinrt_isa isa);
+
+/// Returns null if there are no kernels for elements of this size.
+static inline const kinrt_width_kernels *
+kinrt_kernels_for_width(kinrt_isa isa, int64_t bytes) {
+  if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8)
+    return NULL;
+  return &kinrt_kernels_for(isa)->widths[__builtin_ctz((unsigned)bytes)];
+}
 
 #endif // KIN_RUNTIME_KERNELS_H

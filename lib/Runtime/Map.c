@@ -271,7 +271,6 @@ static KIN_NOINLINE bool copy_input(const request *request,
 static bool plan_nest(const request *request, kinrt_map *map, int64_t count,
                       int64_t grain) {
   if (count == 0) {
-    map->flat = true;
     map->plan = (kin_map_plan){0, grain};
     return true;
   }

@@ -18,6 +18,7 @@
 #define KIN_RUNTIME_MAP_H
 
 #include "Arrays.h"
+#include "Kernels.h"
 #include "Overlap.h"
 
 /// How an array's elements reach the loop.
@@ -28,6 +29,8 @@ typedef enum kinrt_access {
   KINRT_BY_RUN,
   /// Each tile goes through a buffer, because the array is transposed.
   KINRT_BY_TILE,
+  /// Each run is contiguous, but is streamed from a buffer past the cache.
+  KINRT_STREAMED,
 } kinrt_access;
 
 typedef struct kinrt_operand {
@@ -38,6 +41,12 @@ typedef struct kinrt_operand {
   kinrt_access access;
   /// Where its buffer is in a thread's scratch space.
   int64_t buffer_offset;
+  /// For an input that is gathered from one row at a time: its kernels, and how
+  /// far from each element to prefetch.
+  const kinrt_width_kernels *kernels;
+  int64_t ahead;
+  /// Whether this is an input that comes straight from memory, each byte once.
+  bool sequential;
 } kinrt_operand;
 
 /// One block from `kin_alloc`, which no thread writes while the map runs.
@@ -48,8 +57,10 @@ typedef struct kinrt_map {
   int64_t num_inputs;
   int64_t num_arrays;
   bool can_fail;
-  /// Whether every array is one contiguous run.
+  /// Whether the loop gets each chunk as one run, in place.
   bool flat;
+  /// Null unless some output may be streamed.
+  kinrt_stream stream;
 
   int64_t rank;
   int64_t *sizes;

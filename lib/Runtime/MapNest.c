@@ -3,6 +3,8 @@
 #include "Map.h"
 #include "Tuning.h"
 
+#include <string.h>
+
 //===----------------------------------------------------------------------===//
 // Ordering and merging dimensions
 //===----------------------------------------------------------------------===//
@@ -120,7 +122,8 @@ static void choose_run(kinrt_map *map, int64_t tile_limit) {
     while (map->cut + 1 < map->rank &&
            map->sizes[map->cut] <= capacity / 2 / map->slice_elements)
       map->slice_elements *= map->sizes[map->cut++];
-  choose_extent(map, all_dense(map, map->cut + 1) ? tile_limit : capacity);
+  bool buffered = map->stream || !all_dense(map, map->cut + 1);
+  choose_extent(map, buffered ? capacity : tile_limit);
 }
 
 //===----------------------------------------------------------------------===//
@@ -173,11 +176,48 @@ static void choose_band(kinrt_map *map, int64_t tile_limit) {
       map, kinrt_min(run, kinrt_max(capacity / runs, KINRT_VECTOR_ELEMENTS)));
   run = map->slice_elements * map->cut_extent;
   map->band_extent = kinrt_clamp(capacity / run, 1, runs);
+  // Streaming a tile's short rows is slower than storing them.
+  if (map->band_extent > 1)
+    map->stream = NULL;
 }
 
 //===----------------------------------------------------------------------===//
-// The plan
+// Access to each array
 //===----------------------------------------------------------------------===//
+
+/// The elements of a view, not counting those that it broadcasts.
+static int64_t count_distinct(const kinrt_view *view) {
+  int64_t count = 1;
+  for (int64_t d = 0; d < view->rank; ++d)
+    count *= view->strides[d] != 0 ? view->sizes[d] : 1;
+  return count;
+}
+
+/// Streaming an output saves reading it, unless it is also an input.
+static bool gains_from_streaming(const kinrt_map *map,
+                                 const kinrt_view *output) {
+  for (int64_t i = 0; i < map->num_inputs; ++i)
+    if (map->operands[i].view.data == output->data)
+      return false;
+  return is_dense(output, 1);
+}
+
+/// Streams if an output would leave the cache before anything could read it.
+static kinrt_stream choose_stream(const kinrt_map *map, int64_t count) {
+  if (count < KINRT_VECTOR_ELEMENTS)
+    return NULL;
+  int64_t bytes = 0;
+  for (int64_t i = 0; i < map->num_arrays; ++i) {
+    const kinrt_view *view = &map->operands[i].view;
+    bytes += count_distinct(view) * view->element_bytes;
+  }
+  if (bytes < KINRT_STREAM_BYTES)
+    return NULL;
+  for (int64_t i = map->num_inputs; i < map->num_arrays; ++i)
+    if (gains_from_streaming(map, &map->operands[i].view))
+      return kinrt_kernels_for(kinrt_native_isa())->stream;
+  return NULL;
+}
 
 static void choose_access(kinrt_map *map) {
   int64_t run = map->slice_elements * map->cut_extent;
@@ -188,7 +228,11 @@ static void choose_access(kinrt_map *map) {
     const kinrt_view *view = &operand->view;
     int64_t elements = 0;
     if (is_dense(view, run_rank)) {
-      operand->access = KINRT_IN_PLACE;
+      bool streamed = map->stream && i >= map->num_inputs &&
+                      run * view->element_bytes >= KINRT_STREAM_RUN_BYTES &&
+                      gains_from_streaming(map, view);
+      operand->access = streamed ? KINRT_STREAMED : KINRT_IN_PLACE;
+      elements = streamed ? run : 0;
     } else if (map->band_extent > 1 && is_transposed(map, view, map->cut + 1)) {
       operand->access = KINRT_BY_TILE;
       elements = run * map->band_extent;
@@ -202,9 +246,37 @@ static void choose_access(kinrt_map *map) {
   }
 }
 
+static bool same_strides(const kinrt_view *a, const kinrt_view *b) {
+  return memcmp(a->strides, b->strides, a->rank * sizeof(int64_t)) == 0;
+}
+
+/// Lets each input that is gathered from a row prefetch the gather after it.
+/// Where that is another array's, two streams from memory are then in flight.
+static void choose_prefetches(kinrt_map *map, int64_t count) {
+  kinrt_operand *inputs = map->operands;
+  for (int64_t i = 0; i < map->num_inputs; ++i) {
+    const kinrt_view *view = &inputs[i].view;
+    inputs[i].sequential =
+        inputs[i].access == KINRT_IN_PLACE && count_distinct(view) == count;
+    inputs[i].kernels = NULL;
+    if (map->cut > 0 || inputs[i].access != KINRT_BY_RUN)
+      continue;
+    inputs[i].kernels =
+        kinrt_kernels_for_width(kinrt_native_isa(), view->element_bytes);
+    int64_t next = i;
+    do
+      next = (next + 1) % map->num_inputs;
+    while (!same_strides(view, &inputs[next].view));
+    inputs[i].ahead = (intptr_t)inputs[next].view.data - (intptr_t)view->data;
+    if (next <= i)
+      inputs[i].ahead += map->cut_extent * view->strides[0];
+  }
+}
+
 void kinrt_tile_nest(kinrt_map *map, int64_t count, int64_t grain) {
   merge_dimensions(map);
-  map->flat = all_dense(map, map->rank);
+  map->stream = choose_stream(map, count);
+  map->flat = !map->stream && all_dense(map, map->rank);
   if (map->flat) {
     map->plan = (kin_map_plan){count, grain};
     return;
@@ -216,6 +288,7 @@ void kinrt_tile_nest(kinrt_map *map, int64_t count, int64_t grain) {
   if (!map->can_fail && find_band(map))
     choose_band(map, tile_limit);
   choose_access(map);
+  choose_prefetches(map, count);
 
   int64_t tiles = 1;
   for (int64_t d = map->cut; d < map->rank; ++d)

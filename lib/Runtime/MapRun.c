@@ -32,8 +32,8 @@ typedef struct tile {
 
 /// Copies `runs` runs, each with `extent` indices of dimension `cut`, to an
 /// input's buffer or from an output's.
-static void transfer(const kinrt_map *map, int64_t i, char *memory,
-                     char *buffer, int64_t extent, int64_t runs) {
+static KIN_NOINLINE void transfer(const kinrt_map *map, int64_t i, char *memory,
+                                  char *buffer, int64_t extent, int64_t runs) {
   const kinrt_view *view = &map->operands[i].view;
   bool input = i < map->num_inputs;
   kinrt_axis axes[KINRT_MAX_RANK];
@@ -70,6 +70,8 @@ static KIN_NOINLINE void store_prefix(const kinrt_map *map, int64_t i,
 /// Moves a tile of each transposed array from `first` up to `end`.
 static void transfer_tiles(const kinrt_map *map, const tile *tile,
                            const cursor *cursors, int64_t first, int64_t end) {
+  if (map->band_extent == 1)
+    return;
   for (int64_t i = first; i < end; ++i)
     if (map->operands[i].access == KINRT_BY_TILE)
       transfer(map, i, cursors[i].origin, cursors[i].buffer, tile->cut_extent,
@@ -99,18 +101,41 @@ static void *open_run(const kinrt_map *map, const tile *tile, int64_t i,
                              operand->view.element_bytes);
   if (i < map->num_inputs &&
       (cursor->held != address || cursor->held_extent < tile->cut_extent)) {
-    transfer(map, i, address, cursor->buffer, tile->cut_extent, 1);
+    if (operand->kernels)
+      operand->kernels->gather(cursor->buffer, address,
+                               operand->view.strides[0], tile->cut_extent,
+                               operand->ahead);
+    else
+      transfer(map, i, address, cursor->buffer, tile->cut_extent, 1);
     cursor->held = address;
     cursor->held_extent = tile->cut_extent;
   }
   return cursor->buffer;
 }
 
+/// Streams a run of output `i`, which is the whole tile. Memory would stand
+/// idle for reading meanwhile, so this prefetches the next run of the inputs.
+static void stream_run(const kinrt_map *map, int64_t i, const cursor *cursors,
+                       int64_t count) {
+  const char *upcoming[KINRT_MAX_PREFETCHED];
+  int64_t num_upcoming = 0;
+  for (int64_t k = 0; k < map->num_inputs; ++k)
+    if (map->operands[k].sequential && num_upcoming < KINRT_MAX_PREFETCHED)
+      upcoming[num_upcoming++] =
+          cursors[k].origin + (count * map->operands[k].view.element_bytes);
+  map->stream(cursors[i].origin, cursors[i].buffer,
+              count * map->operands[i].view.element_bytes, upcoming,
+              num_upcoming);
+}
+
+/// Stores a run of output `i`, if it is in a buffer of its own.
 static void close_run(const kinrt_map *map, const tile *tile, int64_t i,
-                      cursor *cursor, int64_t run) {
+                      const cursor *cursors, int64_t run) {
   if (map->operands[i].access == KINRT_BY_RUN)
-    transfer(map, i, run_address(map, i, cursor, run), cursor->buffer,
+    transfer(map, i, run_address(map, i, &cursors[i], run), cursors[i].buffer,
              tile->cut_extent, 1);
+  else if (map->operands[i].access == KINRT_STREAMED)
+    stream_run(map, i, cursors, map->slice_elements * tile->cut_extent);
 }
 
 /// Finishes a tile that failed at `position`, and returns the failure's index.
@@ -162,7 +187,7 @@ static void advance_tile(const kinrt_map *map, tile *tile) {
   }
 }
 
-static KIN_NOINLINE void run_tiles(const kinrt_map *map, int64_t begin,
+static KIN_NOINLINE void run_tiles(const kinrt_map *restrict map, int64_t begin,
                                    int64_t end, int64_t *index) {
   // The plan bounds the scratch space, so a chunk never runs out of memory.
   _Alignas(KINRT_CACHE_LINE) char scratch[map->scratch_bytes + 1];
@@ -188,7 +213,7 @@ static KIN_NOINLINE void run_tiles(const kinrt_map *map, int64_t begin,
         return;
       }
       for (int64_t i = map->num_inputs; i < map->num_arrays; ++i)
-        close_run(map, &tile, i, &cursors[i], run);
+        close_run(map, &tile, i, cursors, run);
     }
     transfer_tiles(map, &tile, cursors, map->num_inputs, map->num_arrays);
     advance_tile(map, &tile);
@@ -213,8 +238,11 @@ KIN_EXPORT void kin_map_chunk(void *plan, int64_t begin, int64_t end,
   const kinrt_map *map = plan;
   if (begin >= end)
     return;
-  if (map->flat)
+  if (map->flat) {
     run_flat(map, begin, end, index);
-  else
-    run_tiles(map, begin, end, index);
+    return;
+  }
+  run_tiles(map, begin, end, index);
+  if (map->stream)
+    kinrt_finish_streaming();
 }

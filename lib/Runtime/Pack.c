@@ -3,13 +3,6 @@
 #include "Pack.h"
 #include "Tuning.h"
 
-/// Returns null if there are no kernels for elements of this size.
-static const kinrt_width_kernels *find_kernels(kinrt_isa isa, int64_t bytes) {
-  if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8)
-    return NULL;
-  return &kinrt_kernels_for(isa)->widths[__builtin_ctz((unsigned)bytes)];
-}
-
 static void copy_row(const kinrt_width_kernels *kernels, char *to,
                      const char *from, int64_t bytes, kinrt_axis row) {
   if (row.to_stride == bytes && row.from_stride == bytes) {
@@ -17,7 +10,9 @@ static void copy_row(const kinrt_width_kernels *kernels, char *to,
     return;
   }
   if (row.to_stride == bytes && kernels) {
-    kernels->gather(to, from, row.from_stride, row.size);
+    kernels->gather(to, from, row.from_stride, row.size,
+                    row.from_stride < 0 ? -KINRT_PREFETCH_BYTES
+                                        : KINRT_PREFETCH_BYTES);
     return;
   }
 #define COPY(width)                                                            \
@@ -53,7 +48,7 @@ static bool try_transpose(kinrt_isa isa, char *to, const char *from,
   // A narrower instruction set has smaller blocks.
   for (int narrower = (int)isa; narrower >= KINRT_PORTABLE; --narrower) {
     const kinrt_width_kernels *kernels =
-        find_kernels((kinrt_isa)narrower, bytes);
+        kinrt_kernels_for_width((kinrt_isa)narrower, bytes);
     if (kernels && kinrt_min(rows.size, columns.size) >= kernels->block) {
       kernels->transpose(to, columns.to_stride, from, rows.from_stride,
                          rows.size, columns.size);
@@ -71,7 +66,7 @@ static void copy_plane(kinrt_isa isa, char *to, const char *from, int64_t bytes,
   bool across = inner.size < KINRT_SHORT_COPY && inner.size < outer.size;
   kinrt_axis row = across ? outer : inner;
   kinrt_axis rows = across ? inner : outer;
-  const kinrt_width_kernels *kernels = find_kernels(isa, bytes);
+  const kinrt_width_kernels *kernels = kinrt_kernels_for_width(isa, bytes);
   for (int64_t i = 0; i < rows.size; ++i)
     copy_row(kernels, to + (i * rows.to_stride), from + (i * rows.from_stride),
              bytes, row);
@@ -114,8 +109,8 @@ void kinrt_copy_box(kinrt_isa isa, char *to, const char *from,
                     int64_t element_bytes, kinrt_axis *axes, int64_t rank) {
   rank = merge_axes(axes, rank);
   if (rank == 1) {
-    copy_row(find_kernels(isa, element_bytes), to, from, element_bytes,
-             axes[0]);
+    copy_row(kinrt_kernels_for_width(isa, element_bytes), to, from,
+             element_bytes, axes[0]);
     return;
   }
   for (int64_t d = 2; d < rank; ++d) {

@@ -58,7 +58,7 @@ enum {
   //===--------------------------------------------------------------------===//
 
   /// The bytes of all arrays in one buffered run, which must stay in L1.
-  KINRT_RUN_BYTES = 8 << 10,
+  KINRT_RUN_BYTES = 12 << 10,
 
   /// The same for wide elements or many arrays, where a run would otherwise be
   /// shorter than a vector.
@@ -80,6 +80,18 @@ enum {
 
   /// The buffers of a tile's transposed arrays.
   KINRT_TILE_BYTES = 32 << 10,
+
+  /// How far ahead a strided read prefetches.
+  KINRT_PREFETCH_BYTES = 4 << 10,
+
+  /// Outputs bypass the cache if a map touches this many bytes.
+  KINRT_STREAM_BYTES = 48 << 20,
+
+  /// Nor do they unless each run stores this many.
+  KINRT_STREAM_RUN_BYTES = 512,
+
+  /// The inputs that are prefetched while an output is streamed.
+  KINRT_MAX_PREFETCHED = 4,
 
   /// The grain for copying an input that overlaps an output: a few
   /// microseconds' worth.
