@@ -1,17 +1,20 @@
-//===- Test.h - Checks and random numbers for the runtime's tests -*- C -*-===//
+//===- Test.h - Helpers for the runtime's tests -------------------*- C -*-===//
 
 #ifndef KIN_TEST_RUNTIME_TEST_H
 #define KIN_TEST_RUNTIME_TEST_H
 
 #include "kin-c/Runtime.h"
 
+#include <glob.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define LENGTH(array) ((int64_t)(sizeof(array) / sizeof *(array)))
@@ -68,13 +71,80 @@ static inline void meet(_Atomic int *arrived, int count) {
     sched_yield();
 }
 
+static inline void meet_body(void *environment, int64_t begin, int64_t end,
+                             int64_t *index) {
+  _Atomic int *counts = environment;
+  meet(&counts[0], counts[1]);
+}
+
+/// Returns only if a region gets `count` threads.
+static inline void expect_threads_work(int count) {
+  _Atomic int counts[] = {0, count};
+  kin_parallel_for(meet_body, (void *)counts, count, 1);
+}
+
+static inline void sum_body(void *sum, int64_t begin, int64_t end,
+                            int64_t *index) {
+  for (int64_t i = begin; i < end; ++i)
+    atomic_fetch_add_explicit((_Atomic int64_t *)sum, i + 1,
+                              memory_order_relaxed);
+}
+
+static inline void expect_sum_works(void) {
+  _Atomic int64_t sum = 0;
+  kin_parallel_for(sum_body, (void *)&sum, 200, 1);
+  EXPECT_EQ(sum, 20100);
+}
+
+//===----------------------------------------------------------------------===//
+// Threads and processes
+//===----------------------------------------------------------------------===//
+
+/// Runs `function` on `count` new threads at once.
+static inline void run_on_threads(int count, void *(*function)(void *),
+                                  void *argument) {
+  pthread_t threads[count];
+  for (int i = 0; i < count; ++i)
+    EXPECT_EQ(pthread_create(&threads[i], NULL, function, argument), 0);
+  for (int i = 0; i < count; ++i)
+    EXPECT_EQ(pthread_join(threads[i], NULL), 0);
+}
+
+static inline void expect_exit(pid_t child, int code) {
+  int status = 0;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT(WIFEXITED(status));
+  EXPECT_EQ(WEXITSTATUS(status), code);
+}
+
+/// Counts the pool's threads whose state in /proc is one of `states`.
+static inline int count_workers(const char *states) {
+  glob_t files;
+  EXPECT_EQ(glob("/proc/self/task/*/stat", 0, NULL, &files), 0);
+  int count = 0;
+  for (size_t i = 0; i < files.gl_pathc; ++i) {
+    // A thread may end at any time.
+    FILE *file = fopen(files.gl_pathv[i], "re");
+    if (!file)
+      continue;
+    char state = 0;
+    count += fscanf(file, "%*s (kin-worker) %c", &state) == 1 &&
+             strchr(states, state);
+    (void)fclose(file);
+  }
+  globfree(&files);
+  return count;
+}
+
+static inline int count_all_workers(void) { return count_workers("RSD"); }
+
 //===----------------------------------------------------------------------===//
 // Random numbers: SplitMix64
 //===----------------------------------------------------------------------===//
 
 static uint64_t random_state;
 
-static inline void seed_random(uint64_t seed) {
+static inline void seed_random(int64_t seed) {
   current_seed = seed;
   random_state = seed;
 }
@@ -102,11 +172,13 @@ static inline void random_fill(unsigned char *bytes, int64_t count) {
 
 #define RANDOM_OF(array) ((array)[random_in(0, LENGTH(array) - 1)])
 
+/// Sanitized builds are slow, so they run a part of the cases.
+static inline int64_t num_cases(int64_t all) {
 #if defined(KIN_SANITIZED)
-/// Sanitized builds run a part of the random cases.
-static inline uint64_t num_cases(uint64_t all) { return all / 10; }
+  return all / 10;
 #else
-static inline uint64_t num_cases(uint64_t all) { return all; }
+  return all;
 #endif
+}
 
 #endif // KIN_TEST_RUNTIME_TEST_H

@@ -6,7 +6,7 @@
 #include "Runtime/Arrays.h"
 #include "Test.h"
 
-enum { MAX_RANK = 80, MAX_ARRAYS = 300 };
+enum { MAX_RANK = 80 };
 
 typedef struct view {
   void *data;

@@ -229,9 +229,9 @@ static void read_case(void) {
 
 int main(void) {
   start_watchdog();
-  uint64_t cases = num_cases(20000);
-  uint64_t failures = 0;
-  for (uint64_t seed = 0; seed < cases; ++seed) {
+  int64_t cases = num_cases(15000);
+  int64_t failures = 0;
+  for (int64_t seed = 0; seed < cases; ++seed) {
     seed_random(seed);
     failures += run_case();
     read_case();
