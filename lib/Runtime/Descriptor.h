@@ -19,7 +19,6 @@ enum { KINRT_HEADER_WORDS = 3 };
 
 static inline kinrt_array kinrt_decode(const int64_t *words) {
   const int64_t *sizes = words + KINRT_HEADER_WORDS;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the word is an address.
   char *data = (char *)(intptr_t)words[0];
   return (kinrt_array){data, words[1], words[2], sizes, sizes + words[2]};
 }

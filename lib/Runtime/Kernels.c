@@ -1,7 +1,7 @@
 //===- Kernels.c - Copy loops for each instruction set --------------------===//
 //
-// Each loop is written once, with the compiler's generic vectors, and inlined
-// into one function for each instruction set.
+// Each loop is written once, with the compiler's generic vectors, as a macro
+// that defines it for an instruction set and `n` lanes of `bits` bits.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,9 +30,14 @@
 // Every other element, where the second vector starts at the first's last lane.
 #define EVEN(i, n) ((2 * (i)) + (2 * (i) >= (n)))
 
+// For `count >= n`. The last vector overlaps the one before it, which leaves no
+// remainder to copy.
+#define FOR_EACH_VECTOR(i, count, n)                                           \
+  for (int64_t next_##i = 0, (i) = 0; next_##i < (count);                      \
+       next_##i += (n), (i) = kinrt_min(next_##i, (count) - (n)))
+
 /// The address may lie outside every object, so it is computed as an integer.
 KIN_INLINE void prefetch(const char *base, int64_t offset) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch((const char *)((uintptr_t)base + offset));
 }
 
@@ -40,8 +45,7 @@ KIN_INLINE void prefetch(const char *base, int64_t offset) {
 // Gathering
 //===----------------------------------------------------------------------===//
 
-/// Gathers with any stride. Each array is read in bursts of one run, which is
-/// too short for the hardware's prefetcher to get ahead.
+/// Gathers with any stride. Prefetching pays only if lines are read in turn.
 KIN_INLINE void gather_scalars(char *to, const char *from, int64_t stride,
                                int64_t count, int64_t ahead, int64_t bytes) {
   enum { GROUP = 4 };
@@ -58,12 +62,6 @@ KIN_INLINE void gather_scalars(char *to, const char *from, int64_t stride,
     kinrt_copy_strided(to + (i * bytes), bytes, from + (i * stride), stride,
                        count - i, bytes);
 }
-
-// In this loop and the next, the last vector overlaps the one before it, which
-// leaves no remainder to copy.
-#define FOR_EACH_VECTOR(i, count, n)                                           \
-  for (int64_t next_##i = 0, i = 0; next_##i < (count);                        \
-       next_##i += (n), (i) = kinrt_min(next_##i, (count) - (n)))
 
 #define DEFINE_GATHER(isa, bits, n)                                            \
   TARGET_##isa static void gather_##isa##_##bits(                              \

@@ -32,6 +32,8 @@ typedef struct region {
   int64_t unit;
   uint32_t num_units;
   uint32_t num_shares;
+  /// In units.
+  uint32_t min_chunk;
   uint32_t max_chunk;
   kinrt_float_mode float_mode;
 
@@ -90,8 +92,9 @@ static void drain(kinrt_thread *self, region *region, share *share,
     uint32_t end = (uint32_t)(units >> 32);
     if (first == end)
       return;
-    uint32_t size = (uint32_t)kinrt_clamp(
-        (end - first) / (2 * region->num_shares), 1, region->max_chunk);
+    int64_t wanted = kinrt_clamp((end - first) / (2 * region->num_shares),
+                                 region->min_chunk, region->max_chunk);
+    uint32_t size = (uint32_t)kinrt_min(wanted, end - first);
     uint32_t start = from_front ? first : end - size;
     uint64_t rest =
         from_front ? pack_units(first + size, end) : pack_units(first, start);
@@ -133,7 +136,7 @@ static int64_t choose_unit(int64_t count, int64_t grain, int64_t threads) {
   int64_t unit = kinrt_max(grain, (count >> 31) + 1);
   int64_t vectors = kinrt_round_up(unit, KINRT_VECTOR_ELEMENTS);
   bool close = vectors - unit <= unit / 8 && vectors <= count / 2;
-  bool plenty = vectors <= count / (4 * threads * KINRT_CHUNKS_PER_SHARE);
+  bool plenty = vectors <= count / (4 * threads * KINRT_MIN_CHUNKS);
   return close || plenty ? vectors : unit;
 }
 
@@ -162,8 +165,9 @@ static KIN_NOINLINE void run_shared(kinrt_thread *self, kin_parallel_body body,
   region.unit = unit;
   region.num_units = (uint32_t)num_units;
   region.num_shares = (uint32_t)num_shares;
-  region.max_chunk =
-      (uint32_t)kinrt_divide_up(num_units, seats * KINRT_CHUNKS_PER_SHARE);
+  int64_t share_units = kinrt_divide_up(num_units, seats);
+  region.min_chunk = (uint32_t)kinrt_divide_up(share_units, KINRT_MAX_CHUNKS);
+  region.max_chunk = (uint32_t)kinrt_divide_up(share_units, KINRT_MIN_CHUNKS);
   kinrt_get_float_mode(&region.float_mode);
   atomic_init(&region.float_flags, 0);
   atomic_init(&region.failed_at, count);

@@ -6,8 +6,9 @@
 // that were taken. Nested and concurrent regions simply use further slots.
 //
 // Atomic operations are sequentially consistent unless they say otherwise. Two
-// handshakes need that, each a write followed by a read of the other's word:
-// offering seats against going to sleep, and claiming a slot against stopping.
+// handshakes need that, in which each side writes a word and reads the other's:
+// going to sleep against an offer or a stop, and claiming a slot against
+// closing the pool.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +43,8 @@ static struct {
   /// that worker, owes it a token.
   alignas(KINRT_CACHE_LINE) _Atomic uint32_t sleepers;
   _Atomic uint32_t tokens;
+  /// The destructor sets the first for callers, and the second for workers.
+  _Atomic bool closed;
   _Atomic bool stopping;
   /// Written under `spawning`, which also guards the two fields after it.
   _Atomic int32_t num_workers;
@@ -205,9 +208,9 @@ static void wake_workers(uint32_t wanted) {
 
 /// The child has only the thread that forked, so it starts from an empty pool.
 static void reset_after_fork(void) {
-  bool stopping = atomic_load(&pool.stopping);
+  bool closed = atomic_load(&pool.closed);
   memset(&pool, 0, sizeof pool);
-  atomic_store(&pool.stopping, stopping);
+  atomic_store(&pool.closed, closed);
   ++generation;
 }
 
@@ -219,12 +222,13 @@ __attribute__((constructor)) static void watch_for_fork(void) {
 /// Ends the workers before `dlclose` unmaps their code. It also runs at exit,
 /// and any later region runs on its caller alone.
 __attribute__((destructor)) static void stop_pool(void) {
-  atomic_store(&pool.stopping, true);
+  atomic_store(&pool.closed, true);
   // A job in progress means that this is `exit`, perhaps called by that job,
   // and waiting might never end.
   for (int slot = 0; slot < KINRT_MAX_REGIONS; ++slot)
     if (atomic_load(&pool.jobs[slot]))
       return;
+  atomic_store(&pool.stopping, true);
   wake_workers(KINRT_MAX_THREADS);
   for (int32_t i = atomic_load(&pool.num_workers); i > 0; --i)
     pthread_join(pool.workers[i - 1], NULL);
@@ -290,7 +294,7 @@ bool kinrt_pool_run(kinrt_job *job, int32_t helpers, int32_t pool_size) {
     return true;
   }
   uint32_t own_generation = generation;
-  if (!atomic_load(&pool.stopping)) {
+  if (!atomic_load(&pool.closed)) {
     atomic_store(&pool.states[slot], (uint32_t)helpers * SEAT);
     wake_for_offers(pool_size);
     if (atomic_load(&pool.num_workers) < pool_size)

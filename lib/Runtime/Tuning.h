@@ -47,7 +47,10 @@ enum {
 
   /// A chunk cannot be stolen, so it is at most this fraction of a share, or
   /// one grain. Taking one costs a single uncontended atomic operation.
-  KINRT_CHUNKS_PER_SHARE = 32,
+  KINRT_MIN_CHUNKS = 32,
+
+  /// Chunks shrink as a share empties, but only to this fraction of it.
+  KINRT_MAX_CHUNKS = 256,
 
   /// The most elements in a vector of generated code. Chunks and runs are
   /// multiples of it where they can be, which spares them a masked tail.

@@ -31,7 +31,7 @@ static void *run_when_released(void *argument) {
   return atomic_load(&held_main)(argument);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           thread_main start, void *argument);
 
@@ -45,7 +45,7 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
   return __real_pthread_create(
       thread, attributes, hold_threads ? run_when_released : start, argument);
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 static void survives_failed_creation(void) {
   thread_allowance = 0;

@@ -3,6 +3,5 @@
 #include "kin-c/Runtime.h"
 
 // The reference draws the pool out of the static library.
-// NOLINTNEXTLINE(misc-use-internal-linkage)
 void (*const embedded_parallel_for)(kin_parallel_body, void *, int64_t,
                                     int64_t) = kin_parallel_for;
