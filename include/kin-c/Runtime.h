@@ -64,8 +64,9 @@ typedef struct kin_error {
 /// the call allocated. Calls may be nested or concurrent.
 int kin_call(void (*function)(void *), void *argument, kin_error *error);
 
-/// Records a failure on this thread. In `message`, `{0}` to `{9}` stand for the
-/// first `num_values` of `values`; other text stands for itself.
+/// Records a failure on this thread, in place of any earlier one. `location`
+/// may be null. In `message`, `{0}` to `{9}` stand for the first `num_values`
+/// of `values`; other text stands for itself.
 void kin_fail(int32_t code, const kin_location *location, const char *message,
               const int64_t *values, int64_t num_values);
 

@@ -35,9 +35,9 @@ typedef struct kin_map_plan {
 } kin_map_plan;
 
 /// Checks a map's arrays and plans its loop nest. `arrays` describes the inputs
-/// and then the outputs, and `grain` is in elements. If `can_fail` is set,
-/// elements are visited in row-major order, so that the first failure is the
-/// lowest. Returns null after recording a failure at `location`.
+/// and then at least one output, and `grain` is in elements. If `can_fail` is
+/// set, elements are visited in row-major order, so that the first failure is
+/// the lowest. Returns null after recording a failure at `location`.
 kin_map_plan *kin_map_begin(const kin_location *location, kin_map_loop loop,
                             void *environment, const int64_t *arrays,
                             int64_t num_inputs, int64_t num_outputs,
