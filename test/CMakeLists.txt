@@ -17,3 +17,4 @@ add_custom_target(check-kin
   USES_TERMINAL)
 
 add_subdirectory(Runtime)
+add_subdirectory(Conversion/MathToSleef/Accuracy)

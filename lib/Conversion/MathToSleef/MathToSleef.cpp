@@ -14,7 +14,6 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <functional>
-#include <limits>
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_MATHTOSLEEFPASS
@@ -36,48 +35,51 @@ static Routine routine(Num (*emit)(Num, Num)) {
   return [=](ArrayRef<Num> operands) { return emit(operands[0], operands[1]); };
 }
 
-/// SLEEF's `function`, with the accuracy `fast` where 4 ULP is allowed.
-static Routine sleef(StringRef function, StringRef fast = "u10") {
-  return [=](ArrayRef<Num> operands) {
-    bool approximate = operands[0].getEmitter().approximate;
-    return callSleef(function, approximate ? fast : "u10", operands);
-  };
+/// A function that SLEEF has at 1 and at 3.5 ULP.
+static Routine sleef(StringRef function) {
+  return [=](ArrayRef<Num> operands) { return callSleef(function, operands); };
 }
 
-static Num emitErfc(Num x) { return callSleef("erfc", "u15", x); }
+/// A function that SLEEF has at 1 ULP only.
+static Routine sleefU10(StringRef function) {
+  return [=](ArrayRef<Num> operands) {
+    return callSleef(function, "u10", operands);
+  };
+}
 
 /// The routine for each result of `op`; none if `op` is not a math function.
 static SmallVector<Routine, 2> getRoutines(Operation *op) {
   if (isa<math::SincosOp>(op))
-    return {sleef("sin", "u35"), sleef("cos", "u35")};
+    return {routine(emitSin), routine(emitCos)};
   Routine found = TypeSwitch<Operation *, Routine>(op)
-                      .Case([](math::AcosOp) { return sleef("acos", "u35"); })
-                      .Case([](math::AcoshOp) { return sleef("acosh"); })
-                      .Case([](math::AsinOp) { return sleef("asin", "u35"); })
-                      .Case([](math::AsinhOp) { return sleef("asinh"); })
-                      .Case([](math::AtanOp) { return sleef("atan", "u35"); })
-                      .Case([](math::Atan2Op) { return sleef("atan2", "u35"); })
-                      .Case([](math::AtanhOp) { return sleef("atanh"); })
-                      .Case([](math::CbrtOp) { return sleef("cbrt", "u35"); })
-                      .Case([](math::CosOp) { return sleef("cos", "u35"); })
-                      .Case([](math::CoshOp) { return sleef("cosh"); })
-                      .Case([](math::ErfOp) { return sleef("erf"); })
+                      .Case([](arith::RemFOp) { return routine(emitRem); })
+                      .Case([](math::AcosOp) { return sleef("acos"); })
+                      .Case([](math::AcoshOp) { return routine(emitAcosh); })
+                      .Case([](math::AsinOp) { return sleef("asin"); })
+                      .Case([](math::AsinhOp) { return routine(emitAsinh); })
+                      .Case([](math::AtanOp) { return sleef("atan"); })
+                      .Case([](math::Atan2Op) { return routine(emitAtan2); })
+                      .Case([](math::AtanhOp) { return routine(emitAtanh); })
+                      .Case([](math::CbrtOp) { return sleef("cbrt"); })
+                      .Case([](math::CosOp) { return routine(emitCos); })
+                      .Case([](math::CoshOp) { return routine(emitCosh); })
+                      .Case([](math::ErfOp) { return routine(emitErf); })
                       .Case([](math::ErfcOp) { return routine(emitErfc); })
-                      .Case([](math::ExpOp) { return sleef("exp"); })
-                      .Case([](math::Exp2Op) { return sleef("exp2", "u35"); })
-                      .Case([](math::ExpM1Op) { return sleef("expm1"); })
+                      .Case([](math::ExpOp) { return routine(emitExp); })
+                      .Case([](math::Exp2Op) { return sleef("exp2"); })
+                      .Case([](math::ExpM1Op) { return sleefU10("expm1"); })
                       .Case([](math::FPowIOp) { return routine(emitFPowI); })
                       .Case([](math::IPowIOp) { return routine(emitIPowI); })
-                      .Case([](math::LogOp) { return sleef("log", "u35"); })
-                      .Case([](math::Log10Op) { return sleef("log10"); })
-                      .Case([](math::Log1pOp) { return sleef("log1p"); })
-                      .Case([](math::Log2Op) { return sleef("log2", "u35"); })
+                      .Case([](math::LogOp) { return sleef("log"); })
+                      .Case([](math::Log10Op) { return sleefU10("log10"); })
+                      .Case([](math::Log1pOp) { return routine(emitLog1p); })
+                      .Case([](math::Log2Op) { return sleef("log2"); })
                       .Case([](math::PowFOp) { return routine(emitPow); })
                       .Case([](math::RsqrtOp) { return routine(emitRsqrt); })
-                      .Case([](math::SinOp) { return sleef("sin", "u35"); })
-                      .Case([](math::SinhOp) { return sleef("sinh"); })
-                      .Case([](math::TanOp) { return sleef("tan", "u35"); })
-                      .Case([](math::TanhOp) { return sleef("tanh", "u35"); })
+                      .Case([](math::SinOp) { return routine(emitSin); })
+                      .Case([](math::SinhOp) { return routine(emitSinh); })
+                      .Case([](math::TanOp) { return routine(emitTan); })
+                      .Case([](math::TanhOp) { return routine(emitTanh); })
                       .Default(Routine());
   if (!found)
     return {};
@@ -87,7 +89,6 @@ static SmallVector<Routine, 2> getRoutines(Operation *op) {
 /// Expands an exact op that upstream does not convert to the LLVM dialect.
 /// Returns nothing for any other op.
 static std::optional<Num> expandExact(Emitter &emitter, Operation *op) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   Num x(emitter, op->getOperand(0));
   return TypeSwitch<Operation *, std::optional<Num>>(op)
       .Case([&](math::IsNaNOp) { return isNaN(x); })
@@ -143,23 +144,33 @@ static Value apply(Emitter &emitter, const Routine &emit, ValueRange operands) {
   return result;
 }
 
-static LogicalResult checkOperandType(Operation *op) {
+static InFlightDiagnostic emitCannotLower(Operation *op) {
+  return emitError(op->getLoc()) << "cannot lower '" << op->getName() << "'";
+}
+
+/// Checks that Kin has routines for the types of `op`, or, if it `isExact`,
+/// that LLVM has those types.
+static LogicalResult checkOperandType(Operation *op, bool isExact) {
   Type type = op->getOperand(0).getType();
   auto vectorType = dyn_cast<VectorType>(type);
-  if (isa<ShapedType>(type) && (!vectorType || vectorType.isScalable()))
-    return emitError(op->getLoc())
-           << "cannot lower '" << op->getName() << "' on " << type
-           << "; expected a scalar or a vector of fixed size";
+  if (isa<ShapedType>(type) &&
+      (!vectorType || (vectorType.isScalable() && !isExact)))
+    return emitCannotLower(op)
+           << " on " << type << "; expected a scalar or a vector of fixed size";
   Type element = getElementTypeOrSelf(type);
-  if (isa<FloatType>(element) &&
-      !isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element))
-    return emitError(op->getLoc())
-           << "cannot lower '" << op->getName() << "' on " << element
-           << "; expected f16, bf16, f32 or f64";
-  return success();
+  if (!isa<FloatType>(element) ||
+      isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element) ||
+      (isExact && isa<Float80Type, Float128Type>(element)))
+    return success();
+  return emitCannotLower(op)
+         << " on " << element << "; expected f16, bf16, f32 or f64";
 }
 
 static LogicalResult lowerOp(Operation *op, Sleef &library) {
+  SmallVector<Routine, 2> routines = getRoutines(op);
+  if (failed(checkOperandType(op, /*isExact=*/routines.empty())))
+    return failure();
+
   auto fastMath = dyn_cast<arith::ArithFastMathInterface>(op);
   arith::FastMathFlagsAttr flags =
       fastMath ? fastMath.getFastMathFlagsAttr() : nullptr;
@@ -168,17 +179,12 @@ static LogicalResult lowerOp(Operation *op, Sleef &library) {
       flags && bitEnumContainsAny(flags.getValue(), arith::FastMathFlags::afn)};
 
   SmallVector<Value, 2> results;
-  for (const Routine &emit : getRoutines(op)) {
-    if (failed(checkOperandType(op)))
-      return failure();
+  for (const Routine &emit : routines)
     results.push_back(apply(emitter, emit, op->getOperands()));
-  }
   if (Operation *clash = library.getClash()) {
-    InFlightDiagnostic error = emitError(op->getLoc())
-                               << "cannot lower '" << op->getName()
-                               << "': the name of SLEEF's function "
-                               << SymbolTable::getSymbolName(clash)
-                               << " is taken";
+    InFlightDiagnostic error =
+        emitCannotLower(op) << "; the name of SLEEF's function "
+                            << SymbolTable::getSymbolName(clash) << " is taken";
     error.attachNote(clash->getLoc()) << "by this symbol";
     return error;
   }
@@ -198,11 +204,18 @@ static LogicalResult lowerOp(Operation *op, Sleef &library) {
   return success();
 }
 
+static bool isMath(Operation *op) {
+  if (auto remainder = dyn_cast<arith::RemFOp>(op))
+    return isa<Float32Type, Float64Type>(
+        getElementTypeOrSelf(remainder.getType()));
+  return isa_and_present<math::MathDialect>(op->getDialect());
+}
+
 static LogicalResult lowerFunction(Operation *function, const HardwareNode &cpu,
                                    SymbolTable &symbols) {
   SmallVector<Operation *> ops;
   function->walk([&](Operation *op) {
-    if (isa_and_present<math::MathDialect>(op->getDialect()))
+    if (isMath(op))
       ops.push_back(op);
   });
   if (ops.empty())
@@ -210,9 +223,8 @@ static LogicalResult lowerFunction(Operation *function, const HardwareNode &cpu,
 
   std::optional<Sleef> library = Sleef::get(cpu, symbols);
   if (!library)
-    return emitError(ops.front()->getLoc())
-           << "cannot lower '" << ops.front()->getName() << "' for "
-           << cpu.getTriple() << "; expected x86-64 or AArch64";
+    return emitCannotLower(ops.front())
+           << " for " << cpu.getTriple() << "; expected x86-64 or AArch64";
   return success(llvm::all_of(
       ops, [&](Operation *op) { return succeeded(lowerOp(op, *library)); }));
 }

@@ -5,7 +5,9 @@
 #include "Conversion/MathToSleef/Sleef.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::kin::hostmath {
@@ -13,6 +15,11 @@ namespace mlir::kin::hostmath {
 int Num::getFractionBits() const {
   auto type = cast<FloatType>(getElementType());
   return static_cast<int>(type.getFPMantissaWidth()) - 1;
+}
+
+int Num::getExponentBias() const {
+  auto type = cast<FloatType>(getElementType());
+  return APFloat::semanticsMaxExponent(type.getFloatSemantics());
 }
 
 Type Num::getTypeWith(Type element) const {
@@ -134,10 +141,16 @@ Num convert(Num x, Type element) {
   return x.emit<arith::TruncFOp>(type, x.getValue());
 }
 
+Num toF64(Num x) { return convert(x, x.getEmitter().builder.getF64Type()); }
+
 Num keepLeadingBits(Num x, int count) {
   Num bits = toBits(x);
   int dropped = x.getFractionBits() + 1 - count;
   return fromBits(bits & bits.integer(-(int64_t{1} << dropped)));
+}
+
+Num operator!(Num x) {
+  return x.emit<arith::XOrIOp>(x.getValue(), x.integer(-1).getValue());
 }
 
 Num operator&(Num lhs, Operand rhs) {
@@ -183,6 +196,26 @@ Value anyLane(Num condition) {
     return value;
   return vector::ReductionOp::create(condition.getEmitter().builder,
                                      vector::CombiningKind::OR, value);
+}
+
+Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch) {
+  ImplicitLocOpBuilder &builder = usual.getEmitter().builder;
+  // Without the hint, LLVM may run a short patch always, to save the branch.
+  Value never = arith::ConstantIntOp::create(builder, 0, 1);
+  Value needed = LLVM::ExpectOp::create(builder, anyLane(isRare), never);
+  auto branch = scf::IfOp::create(builder, usual.getValue().getType(), needed,
+                                  /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToEnd(branch.thenBlock());
+  scf::YieldOp::create(builder, select(isRare, patch(), usual).getValue());
+  builder.setInsertionPointToEnd(branch.elseBlock());
+  scf::YieldOp::create(builder, usual.getValue());
+  return {usual.getEmitter(), branch.getResult(0)};
+}
+
+Num callSleef(StringRef function, ArrayRef<Num> arguments) {
+  bool approximate = arguments.front().getEmitter().approximate;
+  return callSleef(function, approximate ? "u35" : "u10", arguments);
 }
 
 Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments) {

@@ -12,9 +12,14 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 
+#include <limits>
+
 namespace mlir::kin::hostmath {
 
 class Sleef;
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// Where the code for one op goes, and what it may use.
 struct Emitter {
@@ -36,6 +41,7 @@ public:
   bool isF32() const { return getElementType().isF32(); }
   /// The number of stored bits in a float's significand.
   int getFractionBits() const;
+  int getExponentBias() const;
   /// This shape, with lanes of type `element`.
   Type getTypeWith(Type element) const;
 
@@ -91,11 +97,13 @@ Num mulAdd(Num a, Operand b, Operand c);
 Num atMost(Num x, double limit);
 /// Rounds or extends to the float type `element`.
 Num convert(Num x, Type element);
+Num toF64(Num x);
 /// Clears all but the first `count` bits of the significand, so that products
 /// of a few such numbers are exact.
 Num keepLeadingBits(Num x, int count);
 
 // Integers and booleans only. The right shift fills with zeros.
+Num operator!(Num x);
 Num operator&(Num lhs, Operand rhs);
 Num operator|(Num lhs, Operand rhs);
 Num operator<<(Num lhs, int count);
@@ -106,9 +114,15 @@ Num fromBits(Num bits);
 Num select(Num condition, Operand ifTrue, Operand ifFalse);
 /// One boolean: whether `condition` holds in any lane.
 Value anyLane(Num condition);
+/// `usual`, but `patch()` in the lanes where `isRare`. The patch runs only if
+/// there is such a lane, and never affects the others.
+Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch);
 
 /// Calls SLEEF: see Sleef::call.
 Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments);
+/// Calls a function that SLEEF has at 1 and at 3.5 ULP, at the cheaper accuracy
+/// that is allowed.
+Num callSleef(StringRef function, ArrayRef<Num> arguments);
 
 } // namespace mlir::kin::hostmath
 

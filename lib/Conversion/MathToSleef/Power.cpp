@@ -2,7 +2,11 @@
 
 #include "Conversion/MathToSleef/Routines.h"
 
+#include "Conversion/MathToSleef/Approximation.h"
+#include "Conversion/MathToSleef/Sleef.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -10,10 +14,6 @@
 #include <cmath>
 
 namespace mlir::kin::hostmath {
-
-static Num toF64(Num x) {
-  return convert(x, x.getEmitter().builder.getF64Type());
-}
 
 /// The constant in every lane of `n`. It sees through what vectorizing and
 /// widening add, or else scalar and vector code would choose differently.
@@ -44,7 +44,45 @@ static Num multiplyOut(Num x, int n) {
   return n % 2 ? square * x : square;
 }
 
-/// `x` to a constant whole power, if multiplying is accurate enough.
+/// x^n for n >= 2, keeping what each product rounds off. It needs FMA.
+static Sum multiplyOutExactly(Num x, int n) {
+  auto multiply = [](Num a, Num b) {
+    Num product = a * b;
+    return Sum{product, mulAdd(a, b, -product)};
+  };
+  if (n == 2)
+    return multiply(x, x);
+  bool isOdd = n % 2;
+  Sum part = multiplyOutExactly(x, isOdd ? n - 1 : n / 2);
+  Sum product = multiply(part.high, isOdd ? x : part.high);
+  Num slope = isOdd ? x : part.high + part.high;
+  return {product.high, mulAdd(part.low, slope, product.low)};
+}
+
+/// |x|^y as 2^(y log2 |x|), in f64, which has bits to spare for an f32 result.
+static Num emitWidePow(Num x, Num y) {
+  Num logarithm = callSleef("log2", "u35", toF64(abs(x)));
+  Num power = callSleef("exp2", "u35", toF64(y) * logarithm);
+  return convert(power, x.getElementType());
+}
+
+static Num callPow(Num x, Num y) {
+  if (x.isF32()) {
+    // SLEEF's takes twice as long, but knows the signs and special values.
+    Num usual = emitWidePow(x, y);
+    Num isRare = isNaN(usual);
+    isRare = isRare | !(x > 0);
+    return patchLanes(usual, isRare,
+                      [&] { return callSleef("pow", "u10", {x, y}); });
+  }
+  // SLEEF overflows 2 parts in a million too early. The C library does not.
+  Num usual = callSleef("pow", "u10", {x, y});
+  return patchLanes(usual, isEqual(abs(usual), kInfinity), [&] {
+    return x.emit<LLVM::PowOp>(x.getValue(), y.getValue());
+  });
+}
+
+/// `x` to a constant whole power, if multiplying can be accurate enough.
 static std::optional<Num> tryMultiplying(Num x, Num exponent) {
   constexpr int kLargest = 1024;
   std::optional<double> constant = getConstant(exponent);
@@ -58,13 +96,26 @@ static std::optional<Num> tryMultiplying(Num x, Num exponent) {
     return multiplyOut(x, n);
   if (x.isF32())
     return convert(multiplyOut(toF64(x), n), x.getElementType());
-  return std::nullopt;
+  if (!x.getEmitter().sleef.hasFMA())
+    return std::nullopt;
+
+  auto [high, low] = multiplyOutExactly(x, std::abs(n));
+  Num usual = n > 0 ? high + low : 1 / high;
+  if (n < 0) {
+    Num error = mulAdd(-usual, low, mulAdd(-usual, high, 1));
+    usual = mulAdd(usual, error, usual);
+  }
+  // Towards the ends of the range, the low parts underflow.
+  Num size = abs(high);
+  Num isAboveLimit = size > 0x1p-900;
+  return patchLanes(usual, !(isAboveLimit & (size < 0x1p900)),
+                    [&] { return callPow(x, x.constant(n)); });
 }
 
 Num emitPow(Num x, Num y) {
   if (std::optional<Num> product = tryMultiplying(x, y))
     return *product;
-  return callSleef("pow", "u10", {x, y});
+  return callPow(x, y);
 }
 
 static Num isOdd(Num n) { return isEqual(n & 1, 1); }
@@ -72,12 +123,13 @@ static Num isOdd(Num n) { return isEqual(n & 1, 1); }
 Num emitFPowI(Num x, Num n) {
   if (std::optional<Num> product = tryMultiplying(x, n))
     return *product;
+  Type f64 = x.getEmitter().builder.getF64Type();
+  Num y = n.emit<arith::SIToFPOp>(n.getTypeWith(f64), n.getValue());
+  Num magnitude = x.isF32() ? emitWidePow(x, y) : callPow(abs(x), y);
+  magnitude = select(isEqual(n, 0), 1, magnitude);
   // The sign comes from `n` itself, which may be even once it is a float.
-  Num wide = toF64(x);
-  Num y = n.emit<arith::SIToFPOp>(wide.getValue().getType(), n.getValue());
-  Num magnitude = callSleef("pow", "u10", {abs(wide), y});
-  return convert(select(isOdd(n), copySign(magnitude, wide), magnitude),
-                 x.getElementType());
+  Num withSign = copySign(magnitude, x);
+  return select(isOdd(n), withSign, magnitude);
 }
 
 Num emitIPowI(Num x, Num n) {

@@ -1,6 +1,7 @@
 //===- Routines.h - Math functions that are more than a call ----*- C++ -*-===//
 //
-// Float arguments are f32 or f64, and results have the type of the first.
+// Each is Kin's own algorithm, or SLEEF's with its gaps closed. Float arguments
+// are f32 or f64, and results have the type of the first.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,12 +12,38 @@
 
 namespace mlir::kin::hostmath {
 
+// ErrorFunction.cpp
+Num emitErf(Num x);
+Num emitErfc(Num x);
+
+// Exponential.cpp
+Num emitExp(Num x);
+Num emitCosh(Num x);
+Num emitSinh(Num x);
+Num emitTanh(Num x);
+
+// Logarithm.cpp
+Num emitLog1p(Num x);
+Num emitAcosh(Num x);
+Num emitAsinh(Num x);
+Num emitAtanh(Num x);
+
+// Power.cpp
 Num emitPow(Num x, Num y);
 /// A float to an integer power.
 Num emitFPowI(Num x, Num n);
 /// An integer to an integer power. It wraps, and truncates towards zero.
 Num emitIPowI(Num x, Num n);
 Num emitRsqrt(Num x);
+
+// Remainder.cpp
+Num emitRem(Num x, Num y);
+
+// Trigonometry.cpp
+Num emitSin(Num x);
+Num emitCos(Num x);
+Num emitTan(Num x);
+Num emitAtan2(Num y, Num x);
 
 } // namespace mlir::kin::hostmath
 

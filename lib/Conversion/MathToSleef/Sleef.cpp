@@ -4,7 +4,6 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/TargetParser/X86TargetParser.h"
@@ -63,12 +62,11 @@ static LLVM::LLVMFuncOp createDeclaration(Location loc, StringRef name,
 Value Sleef::callBuild(ImplicitLocOpBuilder &builder, StringRef function,
                        StringRef accuracy, StringRef suffix,
                        ValueRange arguments) {
-  Type type = arguments.front().getType();
-  auto vectorType = dyn_cast<VectorType>(type);
-  std::string name = llvm::formatv(
-      "Sleef_{0}inz_{1}{2}{3}_{4}{5}", fma ? 'f' : 'c', function,
-      getElementTypeOrSelf(type).isF32() ? 'f' : 'd',
-      vectorType ? vectorType.getNumElements() : 1, accuracy, suffix);
+  auto type = cast<VectorType>(arguments.front().getType());
+  std::string name =
+      llvm::formatv("Sleef_{0}inz_{1}{2}{3}_{4}{5}", fma ? 'f' : 'c', function,
+                    type.getElementType().isF32() ? 'f' : 'd',
+                    type.getNumElements(), accuracy, suffix);
   auto signature = LLVM::LLVMFunctionType::get(
       type, SmallVector<Type>(arguments.size(), type));
 
@@ -115,9 +113,18 @@ static Value join(ImplicitLocOpBuilder &builder, ArrayRef<Value> pieces,
 Value Sleef::call(ImplicitLocOpBuilder &builder, StringRef function,
                   StringRef accuracy, ValueRange arguments) {
   auto type = dyn_cast<VectorType>(arguments.front().getType());
-  if (!type)
-    return callBuild(builder, function, accuracy, fma ? "purecfma" : "purec",
-                     arguments);
+  if (!type) {
+    // Without FMA, the scalar builds break ties in their range reduction
+    // differently from the vector builds. So a scalar is one lane.
+    Type element = arguments.front().getType();
+    type = VectorType::get(
+        builds.front().bits / element.getIntOrFloatBitWidth(), element);
+    SmallVector<Value, 2> splats;
+    for (Value argument : arguments)
+      splats.push_back(vector::BroadcastOp::create(builder, type, argument));
+    return vector::ExtractOp::create(
+        builder, call(builder, function, accuracy, splats), 0);
+  }
 
   int64_t length = type.getNumElements();
   int64_t laneBits = type.getElementTypeBitWidth();

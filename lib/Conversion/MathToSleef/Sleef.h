@@ -21,7 +21,7 @@ public:
   bool hasFMA() const { return fma; }
 
   /// Applies `function` to f32 or f64 scalars, or 1-D vectors of any length.
-  /// `accuracy` is SLEEF's tag, such as "u10", or empty for an exact function.
+  /// `accuracy` is SLEEF's tag, such as "u10".
   Value call(ImplicitLocOpBuilder &builder, StringRef function,
              StringRef accuracy, ValueRange arguments);
 

@@ -1,0 +1,60 @@
+//===- Approximation.cpp - Steps that several routines share --------------===//
+
+#include "Conversion/MathToSleef/Approximation.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace mlir::kin::hostmath {
+
+static Num horner(Num x, ArrayRef<double> coefficients, Num tail) {
+  for (double coefficient : llvm::reverse(coefficients))
+    tail = mulAdd(tail, x, coefficient);
+  return tail;
+}
+
+static Num horner(Num x, ArrayRef<double> coefficients) {
+  return horner(x, coefficients.drop_back(), x.constant(coefficients.back()));
+}
+
+Num evaluate(Num x, ArrayRef<double> coefficients) {
+  // Horner's rule rounds best, so it does the terms that matter most. The even
+  // and the odd ones of the rest form two chains, which run side by side.
+  constexpr size_t kLeading = 2;
+  if (coefficients.size() < 8)
+    return horner(x, coefficients);
+  SmallVector<double> chains[2];
+  for (auto [i, coefficient] : enumerate(coefficients.drop_front(kLeading)))
+    chains[i % 2].push_back(coefficient);
+  Num square = x * x;
+  Num even = horner(square, chains[0]);
+  Num odd = horner(square, chains[1]);
+  return horner(x, coefficients.take_front(kLeading), mulAdd(odd, x, even));
+}
+
+SplitLn2 getSplitLn2(Num like) {
+  if (like.isF32())
+    return {0x1.62e4p-1, std::numbers::ln2 - 0x1.62e4p-1};
+  return {0x1.62e42ffp-1, -0x1.718432a1b0e26p-35};
+}
+
+/// Adding this rounds a small number to an integer, and leaves that integer in
+/// the low bits of the sum.
+static double getRounder(Num like) {
+  return std::ldexp(1.5, like.getFractionBits());
+}
+
+Binades::Binades(Num x)
+    : shifted(mulAdd(x, std::numbers::log2e, getRounder(x))),
+      count(shifted - getRounder(x)) {}
+
+Num Binades::getPower(int offset) const {
+  Num biased = toBits(shifted) + (shifted.getExponentBias() + offset);
+  return fromBits(biased << shifted.getFractionBits());
+}
+
+Num keepTiny(Num x, Num result) {
+  return select(abs(x) < (x.isF32() ? 0x1p-13 : 0x1p-27), x, result);
+}
+
+} // namespace mlir::kin::hostmath

@@ -1,0 +1,37 @@
+//===- Remainder.cpp - The remainder of a division ------------------------===//
+//
+// LLVM calls the C library's fmod for each lane. That is exact but slow, and
+// SLEEF's is undefined for large quotients.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/MathToSleef/Routines.h"
+#include "Conversion/MathToSleef/Sleef.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include <cmath>
+
+namespace mlir::kin::hostmath {
+
+Num emitRem(Num x, Num y) {
+  auto callLibm = [&] {
+    return x.emit<arith::RemFOp>(x.getValue(), y.getValue());
+  };
+  if (!x.getEmitter().sleef.hasFMA())
+    return callLibm();
+
+  // While every integer is a float, the quotient is right or one too large,
+  // and either way its remainder is exact.
+  Num a = abs(x);
+  Num b = abs(y);
+  Num quotient = x.emit<math::TruncOp>((a / b).getValue());
+  Num rest = mulAdd(-quotient, b, a);
+  Num isOvershot = rest < 0;
+  Num usual = copySign(select(isOvershot, rest + b, rest), x);
+  Num isSmall = quotient < std::ldexp(1.0, x.getFractionBits());
+  return patchLanes(usual, !(isSmall & (b < kInfinity)), callLibm);
+}
+
+} // namespace mlir::kin::hostmath
