@@ -1,7 +1,8 @@
 //===- Tuning.h - The runtime's tuning constants ------------------*- C -*-===//
 //
 // No constant here changes a result. Times are from two cores of an AMD EPYC
-// (Zen 5) in a virtual machine, with 48 KiB of L1 each and 32 MiB of L3.
+// (Zen 5) in a virtual machine, with 48 KiB of L1 each and 32 MiB of L3. They
+// are for maps over 10^7 doubles.
 //
 //===----------------------------------------------------------------------===//
 
@@ -60,7 +61,8 @@ enum {
   // Maps
   //===--------------------------------------------------------------------===//
 
-  /// The bytes of all arrays in one buffered run, which must stay in L1.
+  /// The bytes of all arrays in one buffered run, which must stay in L1. Adding
+  /// a column and a row takes 1.8 ms with 4 KiB, and 1.1 ms with 12 or 24.
   KINRT_RUN_BYTES = 12 << 10,
 
   /// The same for wide elements or many arrays, where a run would otherwise be
@@ -79,18 +81,25 @@ enum {
   KINRT_MIN_TILES = 1024,
 
   /// The adjacent bytes that a tile takes from each row of a transposed array.
+  /// Adding a transposed matrix takes about 8 ms with any of 64 to 512, and
+  /// floats do best with 128.
   KINRT_BAND_BYTES = 128,
 
-  /// The buffers of a tile's transposed arrays.
+  /// The buffers of a tile's transposed arrays. Larger tiles are no faster.
   KINRT_TILE_BYTES = 32 << 10,
 
-  /// How far ahead a strided read prefetches.
+  /// How far ahead a strided read prefetches, unless the plan knows what comes
+  /// next.
   KINRT_PREFETCH_BYTES = 4 << 10,
 
-  /// Outputs bypass the cache if a map touches this many bytes.
+  /// Outputs bypass the cache if a map touches this many bytes, which is well
+  /// over L3. That takes a column plus a row from 2.4 ms to 1.3, and two arrays
+  /// of stride 2 from 8.5 to 6.2. Pages that are new to the process lose up to
+  /// a fifth.
   KINRT_STREAM_BYTES = 48 << 20,
 
-  /// Nor do they unless each run stores this many.
+  /// Shorter runs are stored normally, since a line that is streamed in two
+  /// parts goes to memory twice.
   KINRT_STREAM_RUN_BYTES = 512,
 
   /// The inputs that are prefetched while an output is streamed.
