@@ -62,8 +62,8 @@ StringRef kin::getWhyNotOverloadable(OperationName name) {
   return {};
 }
 
-static LogicalResult verifyOpCallee(Operation *user, OpNameAttr callee) {
-  MLIRContext *context = user->getContext();
+LogicalResult kin::verifyOpCallee(Location loc, OpNameAttr callee) {
+  MLIRContext *context = loc.getContext();
   auto [dialectName, mnemonic] = callee.getName().split('.');
   Dialect *dialect = context->getLoadedDialect(dialectName);
   bool mayBeUnregistered = dialect ? dialect->allowsUnknownOperations()
@@ -73,20 +73,20 @@ static LogicalResult verifyOpCallee(Operation *user, OpNameAttr callee) {
     SpellingSuggestion suggestion(callee.getName());
     for (RegisteredOperationName known : context->getRegisteredOperations())
       suggestion.consider(known.getStringRef());
-    return emitError(user->getLoc(), "unknown op ")
+    return emitError(loc, "unknown op ")
            << formatCallee(callee) << suggestion.format("\"", "\"");
   }
   StringRef kind = getWhyNotOverloadable(callee.getOperationName());
   if (kind.empty())
     return success();
-  return emitError(user->getLoc())
-         << formatCallee(callee) << " cannot be overloaded: it is " << kind;
+  return emitError(loc) << formatCallee(callee)
+                        << " cannot be overloaded: it is " << kind;
 }
 
 LogicalResult kin::verifyCallee(Operation *user, Attribute callee,
                                 SymbolTableCollection &symbols) {
   if (auto op = dyn_cast<OpNameAttr>(callee))
-    return verifyOpCallee(user, op);
+    return verifyOpCallee(user->getLoc(), op);
 
   auto symbol = cast<FlatSymbolRefAttr>(callee);
   Operation *target = symbols.lookupNearestSymbolFrom(user, symbol);

@@ -39,6 +39,28 @@ void HardwareAttr::print(AsmPrinter &printer) const {
   printer << '>';
 }
 
+Attribute MoveAttr::parse(AsmParser &parser, Type) {
+  HardwareAttr from, to;
+  FunctionType signature;
+  if (parser.parseLess() || parseHardware(parser, from) ||
+      parser.parseKeyword("to") || parseHardware(parser, to) ||
+      (succeeded(parser.parseOptionalKeyword("in")) &&
+       parser.parseType(signature)) ||
+      parser.parseGreater())
+    return {};
+  return get(parser.getContext(), from, to, signature);
+}
+
+void MoveAttr::print(AsmPrinter &printer) const {
+  printer << '<';
+  printHardware(printer, nullptr, getFrom());
+  printer << " to ";
+  printHardware(printer, nullptr, getTo());
+  if (getSignature())
+    printer << " in " << getSignature();
+  printer << '>';
+}
+
 Attribute OpNameAttr::parse(AsmParser &parser, Type) {
   SMLoc loc = parser.getCurrentLocation();
   Attribute callee = parseBracketed(parser, parseCallee);

@@ -66,6 +66,20 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
     return require(isUnit, "a unit attribute");
   if (name == kResolvedAttrName || name == kCheckedAttrName)
     return require(isUnit && onFunction, "a unit attribute on a function");
+  if (name == kSourceAttrName)
+    return require(isa<FlatSymbolRefAttr>(attribute.getValue()) && onFunction,
+                   "a symbol on a function");
+  if (name == kProvidedAttrName)
+    return require(isa<StringAttr>(attribute.getValue()) && isa<Overload>(op),
+                   "a string on an overload");
+  auto list = dyn_cast<ArrayAttr>(attribute.getValue());
+  if (name == kMovesAttrName)
+    return require(list && llvm::all_of(list, llvm::IsaPred<MoveAttr>),
+                   "an array of #kin.move<...>");
+  if (name == kLibrariesAttrName)
+    return require(list && llvm::all_of(list, llvm::IsaPred<StringAttr>) &&
+                       isa<ModuleOp>(op),
+                   "an array of strings on a module");
 
   SpellingSuggestion suggestion(name);
   for (StringRef known : {kHardwareAttrName, kLiteralAttrName})

@@ -11,37 +11,52 @@ ModuleHardware::ModuleHardware(ModuleOp module)
     : module(module),
       tree(HardwareTree::extend(getExtensions(module.getContext()).hardware)) {}
 
-std::optional<ModuleHardware> ModuleHardware::get(ModuleOp module) {
-  SmallVector<ModuleOp> scopes;
+std::optional<ModuleHardware>
+ModuleHardware::get(ModuleOp module, ArrayRef<ModuleOp> libraries) {
+  SmallVector<SmallVector<TargetOp>> scopes;
+  DenseSet<DictionaryAttr> declared;
   for (ModuleOp scope = module; scope;
        scope = scope->getParentOfType<ModuleOp>())
-    scopes.push_back(scope);
+    for (TargetOp target :
+         scopes.emplace_back(llvm::to_vector(scope.getOps<TargetOp>())))
+      if (!libraries.empty())
+        declared.insert(target->getAttrDictionary());
 
   ModuleHardware hardware(module);
-  for (ModuleOp scope : llvm::reverse(scopes))
-    if (failed(hardware.addTargets(scope)))
+  for (ModuleOp library : libraries)
+    for (TargetOp target : library.getOps<TargetOp>())
+      if (declared.insert(target->getAttrDictionary()).second)
+        hardware.libraryTargets.push_back(target);
+  llvm::append_range(scopes.front(), hardware.libraryTargets);
+
+  for (ArrayRef<TargetOp> targets : llvm::reverse(scopes))
+    if (failed(hardware.addTargets(targets)))
       return std::nullopt;
-  if (failed(hardware.verifyNames()))
+  if (failed(hardware.verifyNames(module)))
     return std::nullopt;
+  for (ModuleOp library : libraries)
+    if (failed(hardware.verifyNames(library)))
+      return std::nullopt;
   return hardware;
 }
 
 /// `chain` is a walk from a target to its parents that came back to `repeated`.
 static LogicalResult reportCycle(TargetOp repeated, ArrayRef<TargetOp> chain) {
-  InFlightDiagnostic error = repeated.emitError("hardware extends itself: ");
+  InFlightDiagnostic error =
+      emitError(repeated.getLoc(), "hardware extends itself: ");
   for (TargetOp target :
        llvm::make_range(llvm::find(chain, repeated), chain.end()))
     error << target.getNode().getName() << " -> ";
   return error << repeated.getNode().getName();
 }
 
-LogicalResult ModuleHardware::addTargets(ModuleOp scope) {
+LogicalResult ModuleHardware::addTargets(ArrayRef<TargetOp> targets) {
   DenseMap<HardwareAttr, TargetOp> pending;
-  for (TargetOp target : scope.getOps<TargetOp>()) {
+  for (TargetOp target : targets) {
     auto [first, isNew] = pending.try_emplace(target.getNode(), target);
     if (isNew)
       continue;
-    InFlightDiagnostic error = target.emitError("hardware '")
+    InFlightDiagnostic error = emitError(target.getLoc(), "hardware '")
                                << target.getNode().getName()
                                << "' already exists";
     error.attachNote(first->second.getLoc()) << "declared here";
@@ -49,7 +64,7 @@ LogicalResult ModuleHardware::addTargets(ModuleOp scope) {
   }
 
   // Declaration order is free, so a target waits for its ancestors.
-  for (TargetOp target : scope.getOps<TargetOp>()) {
+  for (TargetOp target : targets) {
     llvm::SmallSetVector<TargetOp, 4> chain;
     for (TargetOp link = pending.lookup(target.getNode()); link;
          link = pending.lookup(link.getExtends())) {
@@ -67,7 +82,7 @@ LogicalResult ModuleHardware::addTargets(ModuleOp scope) {
   return success();
 }
 
-LogicalResult ModuleHardware::verifyNames() const {
+LogicalResult ModuleHardware::verifyNames(ModuleOp scope) const {
   auto verify = [&](Operation *op, Attribute attr) {
     auto hardware = dyn_cast_if_present<HardwareAttr>(attr);
     if (!hardware || tree.lookup(hardware.getName()))
@@ -75,18 +90,27 @@ LogicalResult ModuleHardware::verifyNames() const {
     emitError(op->getLoc(), tree.describeUnknown(hardware.getName()));
     return false;
   };
-  WalkResult result = module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isa<ModuleOp>(op) && op != module)
+  auto verifyMark = [&](Operation *op, NamedAttribute mark) {
+    if (mark.getName() != KinDialect::kMovesAttrName)
+      return verify(op, mark.getValue());
+    return llvm::all_of(cast<ArrayAttr>(mark.getValue()).getAsRange<MoveAttr>(),
+                        [&](MoveAttr move) {
+                          return verify(op, move.getFrom()) &&
+                                 verify(op, move.getTo());
+                        });
+  };
+  WalkResult result = scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa<ModuleOp>(op) && op != scope)
       return WalkResult::skip();
     Attribute placement;
     if (auto site = dyn_cast<DispatchSite>(op))
       placement = site.getHardwareAttr();
     else if (auto overload = dyn_cast<Overload>(op))
       placement = overload.getHardwareAttr();
-    bool known = verify(op, placement) &&
-                 llvm::all_of(op->getDiscardableAttrs(), [&](NamedAttribute a) {
-                   return verify(op, a.getValue());
-                 });
+    bool known =
+        verify(op, placement) &&
+        llvm::all_of(op->getRawDictionaryAttrs(),
+                     [&](NamedAttribute mark) { return verifyMark(op, mark); });
     return known ? WalkResult::advance() : WalkResult::interrupt();
   });
   return failure(result.wasInterrupted());

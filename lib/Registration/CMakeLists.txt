@@ -5,4 +5,5 @@ add_kin_library(KinRegistration
   KinDPU
   KinHostBackend
   KinMathToSleef
+  KinTransforms
 )

@@ -6,6 +6,7 @@
 #include "kin/Conversion/Passes.h"
 #include "kin/Dialect/Kin.h"
 #include "kin/Target/DPU.h"
+#include "kin/Transforms/Passes.h"
 
 using namespace mlir;
 
@@ -15,4 +16,7 @@ void kin::registerKin(DialectRegistry &registry) {
   registerDPU(registry);
 }
 
-void kin::registerKinPasses() { registerKinConversionPasses(); }
+void kin::registerKinPasses() {
+  registerKinTransformsPasses();
+  registerKinConversionPasses();
+}

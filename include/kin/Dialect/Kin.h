@@ -37,6 +37,10 @@ bool isGeneric(Type type);
 /// overloaded. Empty if it can.
 StringRef getWhyNotOverloadable(OperationName name);
 
+/// Emits an error at `loc` unless `callee` is a known op that can be
+/// overloaded.
+LogicalResult verifyOpCallee(Location loc, OpNameAttr callee);
+
 /// A callee as the IR spells it: `@f` or `"math.sin"`.
 std::string formatCallee(Attribute callee);
 

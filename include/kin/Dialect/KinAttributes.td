@@ -31,6 +31,27 @@ def Kin_HardwareAttr : Kin_Attr<"Hardware", "hardware"> {
   }]>];
 }
 
+def Kin_MoveAttr : AttrDef<Kin_Dialect, "Move"> {
+  let mnemonic = "move";
+  let summary = "An `on` that holds for only some users of a body";
+  let description = [{
+    Offload writes it where a plain `on` would change what other hardware, or
+    other types, get from a shared body. The site runs on the second hardware
+    when its body is compiled for the first, and with the signature if one is
+    given.
+
+    ```mlir
+    func.func private @shared(%x: f32) -> f32 {
+      %y = kin.dispatch "math.sin"(%x) {kin.moves = [#kin.move<cpu to dpu>]} : (f32) -> f32
+      return %y : f32
+    }
+    ```
+  }];
+  let parameters = (ins "HardwareAttr":$from, "HardwareAttr":$to,
+                        OptionalParameter<"::mlir::FunctionType">:$signature);
+  let hasCustomAssemblyFormat = 1;
+}
+
 def Kin_OpNameAttr : Kin_Attr<"OpName", "op"> {
   let summary = "An op as a callee";
   let description = [{

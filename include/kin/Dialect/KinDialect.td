@@ -22,6 +22,10 @@ def Kin_Dialect : Dialect {
     | `kin.literal` | an op | It is never dispatched. |
     | | a function | None of its plain ops is dispatched. |
     | `kin.resolved` | a function | Resolve has run on it. |
+    | `kin.source = @f` | a resolved function | `@f` is its unresolved body, kept with the overloads. |
+    | `kin.moves = [#kin.move<...>]` | a call, a map or an op | Offload moved it, for only some users of its body. |
+    | `kin.provided = "key"` | an overload | It is a provider's answer to one call. |
+    | `kin.libraries = ["digest"]` | a module | It holds these libraries' overloads already. |
     | `kin.checked` | a function | It holds its run-time checks. |
     | `kin.host = #kin.hardware<H>` | a module | The CPU that runs code for hardware that shares the host's module. |
   }];
@@ -36,6 +40,10 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kHostAttrName = "kin.host";
     static constexpr ::llvm::StringLiteral kLiteralAttrName = "kin.literal";
     static constexpr ::llvm::StringLiteral kResolvedAttrName = "kin.resolved";
+    static constexpr ::llvm::StringLiteral kSourceAttrName = "kin.source";
+    static constexpr ::llvm::StringLiteral kMovesAttrName = "kin.moves";
+    static constexpr ::llvm::StringLiteral kProvidedAttrName = "kin.provided";
+    static constexpr ::llvm::StringLiteral kLibrariesAttrName = "kin.libraries";
     static constexpr ::llvm::StringLiteral kCheckedAttrName = "kin.checked";
 
     /// What has been added to this dialect's context.

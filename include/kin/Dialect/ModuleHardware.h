@@ -13,8 +13,16 @@ namespace mlir::kin {
 class ModuleHardware {
 public:
   /// Emits an error, and returns nothing, if a target is wrong or the module
-  /// names unknown hardware. Nested modules are not examined.
-  static std::optional<ModuleHardware> get(ModuleOp module);
+  /// names unknown hardware. Nested modules are not examined. The targets of
+  /// `libraries` are added too, and may repeat a target word for word.
+  static std::optional<ModuleHardware> get(ModuleOp module,
+                                           ArrayRef<ModuleOp> libraries = {});
+
+  /// The targets that only the libraries declare.
+  ArrayRef<TargetOp> getLibraryTargets() const { return libraryTargets; }
+
+  /// Emits an error if `scope` names hardware that the tree lacks.
+  LogicalResult verifyNames(ModuleOp scope) const;
 
   const HardwareTree &getTree() const { return tree; }
 
@@ -34,12 +42,12 @@ public:
 
 private:
   explicit ModuleHardware(ModuleOp module);
-  LogicalResult addTargets(ModuleOp scope);
-  LogicalResult verifyNames() const;
+  LogicalResult addTargets(ArrayRef<TargetOp> targets);
   const HardwareNode *lookupMark(Operation *op, StringRef name) const;
 
   ModuleOp module;
   HardwareTree tree;
+  SmallVector<TargetOp, 0> libraryTargets;
 };
 
 } // namespace mlir::kin

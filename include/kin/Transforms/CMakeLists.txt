@@ -1,0 +1,1 @@
+kin_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name KinTransforms")

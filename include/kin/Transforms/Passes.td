@@ -1,0 +1,66 @@
+//===- Passes.td - Resolve and offload ---------------------*- tablegen -*-===//
+
+#ifndef KIN_TRANSFORMS_PASSES_TD
+#define KIN_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ResolvePass : Pass<"kin-resolve", "::mlir::ModuleOp"> {
+  let summary = "Replaces each dispatch with the nearest overload";
+  let description = [{
+    Takes any module, with any dialect's ops and types, and the modules nested
+    in it. Public functions are compiled for `hardware`, and it flows down to
+    all that they call.
+
+    Leaves a private function for each instance that is used, and no dispatch,
+    overload or type variable. The callee of a map or a reduce is an instance,
+    or the op itself. Each function is marked with its hardware, and later runs
+    leave its resolved ops alone. A module that Kin does not touch is unchanged.
+  }];
+  let options = [
+    Option<"hardware", "hardware", "std::string", [{""}],
+           "The hardware of public functions (default: what an earlier run "
+           "recorded, or else cpu)">,
+    Option<"keepOverloads", "keep-overloads", "bool", "false",
+           "Keep the overloads for a later run">,
+    ListOption<"libraries", "libraries", "std::string",
+               "Files whose overloads are added to the module's">,
+    Option<"explain", "explain", "bool", "false",
+           "Say in a remark what each call chose, and why">,
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::func::FuncDialect", "::mlir::kin::KinDialect",
+    "::mlir::memref::MemRefDialect",
+  ];
+}
+
+def OffloadPass : Pass<"kin-offload", "::mlir::ModuleOp"> {
+  let summary = "Moves calls, maps and named ops to an accelerator";
+  let description = [{
+    Runs before `--kin-resolve`, on the code that runs on `host`. A call moves
+    when `hardware` would choose an overload that the host cannot see; a map or
+    a reduce moves whenever it can. A site stays, and that is no error, unless
+    everything beneath it resolves and can be lowered there.
+
+    Leaves `on hardware` at each site that moved, or a `kin.moves` attribute
+    where other hardware or other types share the body.
+  }];
+  let options = [
+    Option<"hardware", "hardware", "std::string", [{"dpu"}],
+           "The hardware to move sites to">,
+    Option<"host", "host", "std::string", [{""}],
+           "The hardware of public functions (default: what resolve recorded, "
+           "or else cpu)">,
+    Option<"inherited", "inherited", "bool", "false",
+           "Also move calls whose overload the host can see too">,
+    ListOption<"ops", "ops", "std::string", "Plain ops that may move">,
+    ListOption<"libraries", "libraries", "std::string",
+               "Files whose overloads are added to the module's">,
+    Option<"explain", "explain", "bool", "false",
+           "Say in a remark why each site moved or stayed">,
+  ];
+  let dependentDialects = ["::mlir::kin::KinDialect"];
+}
+
+#endif // KIN_TRANSFORMS_PASSES_TD

@@ -1,0 +1,21 @@
+add_kin_library(KinDispatch
+  AttributeMatch.cpp
+  Connect.cpp
+  Explain.cpp
+  Instance.cpp
+  InstanceGraph.cpp
+  Instantiate.cpp
+  Naming.cpp
+  PlainOp.cpp
+  Program.cpp
+  Provider.cpp
+  Prune.cpp
+  Report.cpp
+  Resolver.cpp
+  Rewrite.cpp
+  Selector.cpp
+  Sites.cpp
+  TypeMatch.cpp
+
+  LINK_LIBS KinDialect
+)

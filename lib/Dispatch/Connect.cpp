@@ -1,0 +1,265 @@
+//===- Connect.cpp - What one site becomes --------------------------------===//
+
+#include "Dispatch/InstanceGraph.h"
+#include "Dispatch/PlainOp.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static bool isMarkedLiteral(Operation *op) {
+  return op->hasAttr(KinDialect::kLiteralAttrName);
+}
+
+/// Whether the op that `site` names means itself.
+static bool isLiteralOp(const Instance &from, const Site &site,
+                        const Edge &edge) {
+  if (isMarkedLiteral(site.op) || isOnIndex(edge.call.type))
+    return true;
+  if (site.kind == Site::Kind::PlainOp)
+    return isa<IntrinsicOp>(from.body) || isMarkedLiteral(from.body);
+  // A generic intrinsic has no other way to write its ops.
+  return isa<IntrinsicOp>(from.body) && !edge.isNext && !edge.isPlaced;
+}
+
+/// `next` keeps the attributes that its overload serves, unless it gives
+/// others.
+static DictionaryAttr inheritMatching(Overload overload, DictionaryAttr given) {
+  NamedAttrList attrs(overload.getMatchingAttr());
+  if (attrs.empty())
+    return given;
+  if (given)
+    for (NamedAttribute attr : given)
+      attrs.set(attr.getName(), attr.getValue());
+  return attrs.getDictionary(overload.getContext());
+}
+
+const HardwareNode *InstanceGraph::getPlacement(const Instance &from,
+                                                Operation *op) {
+  const ModuleHardware &known = program.getHardware();
+  if (auto site = dyn_cast<DispatchSite>(op); site && site.getHardwareAttr())
+    return &known.lookup(site.getHardwareAttr());
+  auto moves = op->getAttrOfType<ArrayAttr>(KinDialect::kMovesAttrName);
+  if (!moves)
+    return nullptr;
+  for (auto move : moves.getAsRange<MoveAttr>()) {
+    // What was offloaded from `cpu` may be resolved for one CPU in particular.
+    const HardwareNode &host = known.lookup(move.getFrom());
+    bool isHost = from.hardware == &host || (from.hardware == &hardware &&
+                                             selector.isWithin(hardware, host));
+    if (isHost && (!move.getSignature() || move.getSignature() == from.type))
+      return &known.lookup(move.getTo());
+  }
+  return nullptr;
+}
+
+/// Handles a site that asks nothing, and returns whether this is one.
+bool InstanceGraph::settle(Instance &from, Edge &edge) {
+  const Site &site = *edge.site;
+  if (site.kind == Site::Kind::Constant)
+    return true;
+  // Bufferization turns resolved ops on tensors into new ones on memrefs.
+  bool isOld = from.isResolved() && !isa<DispatchOp>(site.op);
+  auto symbol = dyn_cast<FlatSymbolRefAttr>(site.callee);
+  if (!symbol)
+    return isOld && (site.kind != Site::Kind::PlainOp ||
+                     llvm::none_of(site.op->getOperandTypes(),
+                                   llvm::IsaPred<BaseMemRefType>));
+
+  Operation *target = program.lookup(symbol.getAttr());
+  if (auto function = dyn_cast_if_present<func::FuncOp>(target)) {
+    if (!isOld || (!function.isExternal() &&
+                   !function->hasAttr(KinDialect::kResolvedAttrName)))
+      return false;
+    edge.target = getOwnBody(function, *from.hardware, &from, site.op);
+    return true;
+  }
+  if (site.kind != Site::Kind::Reference)
+    return false;
+  if (isa_and_present<FunctionOp>(target))
+    edge.error = std::make_unique<Report>(
+        site.op->getLoc(),
+        concat(symbol, " is a kin.function, which has no signature or address; "
+                       "it can only be dispatched"));
+  else if (target)
+    edge.target = getFixed(target, &from, site.op);
+  return true;
+}
+
+Edge InstanceGraph::connect(Instance &from, const Site &site,
+                            const HardwareNode *placement) {
+  Edge edge;
+  edge.site = &site;
+  // A declaration's attributes may refer to symbols too.
+  const HardwareNode *around = from.hardware ? from.hardware : &hardware;
+  edge.isSettled = settle(from, edge);
+  if (edge.isSettled)
+    return edge;
+
+  Operation *op = site.op;
+  if (!placement && site.kind != Site::Kind::Reference)
+    placement = getPlacement(from, op);
+  edge.isPlaced = placement != nullptr;
+  edge.call.callee = site.callee;
+  edge.call.hardware = placement ? placement : around;
+  if (site.kind == Site::Kind::Reference) {
+    edge.call.type =
+        cast<func::FuncOp>(
+            program.lookup(cast<FlatSymbolRefAttr>(site.callee).getAttr()))
+            .getFunctionType();
+  } else if (site.kind == Site::Kind::Dispatch) {
+    edge.call.type = cast<DispatchSite>(op).getCalleeType();
+    edge.call.attributes = cast<DispatchSite>(op).getCalleeAttrsAttr();
+    if (auto call = dyn_cast<DispatchOp>(op); call && call.getNext()) {
+      edge.isNext = true;
+      edge.call.attributes =
+          inheritMatching(cast<Overload>(from.body), edge.call.attributes);
+    }
+  } else {
+    edge.call.type = FunctionType::get(op->getContext(), op->getOperandTypes(),
+                                       op->getResultTypes());
+  }
+
+  if (isa<OpNameAttr>(site.callee))
+    edge.isLiteral = isLiteralOp(from, site, edge);
+  else
+    edge.isLiteral = site.kind != Site::Kind::Reference && isMarkedLiteral(op);
+  if (site.kind == Site::Kind::PlainOp && !edge.isLiteral) {
+    edge.call.attributes = getPlainOpAttributes(op);
+    edge.isNext = from.match && from.callee == site.callee;
+  }
+  dispatch(from, edge, op);
+  return edge;
+}
+
+std::optional<Report> InstanceGraph::checkHardware(const Instance &from,
+                                                   const Edge &edge,
+                                                   const HardwareNode &where,
+                                                   Location loc) {
+  auto describe = [&] {
+    return concat(formatCall({edge.call.callee, nullptr, edge.call.type, {}}),
+                  " on ", where.getName());
+  };
+  if (from.hardware && from.hardware != &where &&
+      from.hardware->has(Capability::OwnMemory))
+    return Report(loc, concat(describe(), " cannot be called from ",
+                              from.hardware->getName(),
+                              ": code on a device with its own memory may not "
+                              "name other hardware"));
+  if (std::optional<Capability> lacking =
+          scanner.findLacking(edge.call.type, where))
+    return Report(loc,
+                  concat(describe(), " needs ", getCapabilityName(*lacking),
+                         ", which ", where.getName(), " lacks"));
+  return std::nullopt;
+}
+
+const std::optional<std::string> &
+InstanceGraph::checkPlainOpOnce(const Call &call) {
+  auto [entry, isNew] =
+      plainOpErrors.try_emplace({call.callee, call.type, call.attributes});
+  if (isNew)
+    entry->second =
+        withPlainOp(cast<OpNameAttr>(call.callee), call.type, call.attributes);
+  return entry->second;
+}
+
+/// A resolved function is no longer its own body, if it forwards to an overload
+/// or is wanted on other hardware.
+static Operation *getKeptSource(Program &program, const Selector &selector,
+                                func::FuncOp function, const Call &call) {
+  auto name =
+      function->getAttrOfType<FlatSymbolRefAttr>(KinDialect::kSourceAttrName);
+  auto source = dyn_cast_if_present<func::FuncOp>(
+      name ? program.lookup(name.getAttr()) : nullptr);
+  if (!source || source.isExternal() ||
+      source.getFunctionType() != function.getFunctionType())
+    return nullptr;
+  bool staysHere =
+      source->hasAttr(KinDialect::kHardwareAttrName) ||
+      &program.getHardware().getHardware(function) == call.hardware;
+  return staysHere && !selector.hasCandidates(call.callee) ? nullptr : source;
+}
+
+/// Chooses for `edge.call`, and gives the edge its target or its error.
+void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
+  const Call &call = edge.call;
+  auto fail = [&](Report report) {
+    edge.error = std::make_unique<Report>(std::move(report));
+    edge.target = nullptr;
+  };
+  if (auto error = checkHardware(from, edge, *call.hardware, op->getLoc()))
+    return fail(std::move(*error));
+
+  const Candidate *after = edge.isNext ? from.match->candidate : nullptr;
+  auto explain = [&] {
+    return toReport(selector.explain(call, after), op->getLoc());
+  };
+  auto symbol = dyn_cast<FlatSymbolRefAttr>(call.callee);
+  auto function = dyn_cast_if_present<func::FuncOp>(
+      symbol ? program.lookup(symbol.getAttr()) : nullptr);
+  if (edge.isLiteral && symbol && !function)
+    return fail({op->getLoc(), concat(symbol, " has no body of its own for a "
+                                              "'kin.literal' call to run")});
+  if (edge.isLiteral) {
+    Bindings unused;
+    bool fits = !function ||
+                Signature(function.getFunctionType()).match(call.type, unused);
+    edge.choice.outcome = fits ? Outcome::Default : Outcome::Invalid;
+  } else {
+    edge.choice = selector.choose(call, after);
+  }
+
+  Instance target;
+  target.callee = call.callee;
+  target.hardware = call.hardware;
+  if (edge.choice.outcome == Outcome::Overloaded) {
+    target.kind = Instance::Kind::Overload;
+    target.match = edge.choice.match;
+    target.source = target.match->candidate->overload;
+    target.type = target.match->type;
+    edge.target = intern(std::move(target), &from, op);
+  } else if (edge.choice.outcome != Outcome::Default) {
+    return fail(explain());
+  } else if (!function) {
+    bool exists = edge.site->kind == Site::Kind::PlainOp;
+    if (!exists)
+      if (const std::optional<std::string> &problem = checkPlainOpOnce(call)) {
+        Report report = edge.isLiteral ? Report(op->getLoc(), "") : explain();
+        if (edge.isLiteral)
+          report.message = formatCall(call) + " is the op itself";
+        report.message += "; but " + *problem;
+        return fail(std::move(report));
+      }
+    // A map keeps its `on`, and carries the op there.
+    if (call.hardware == from.hardware || !(exists || isa<DispatchOp>(op)))
+      return;
+    target.kind = Instance::Kind::PlainOp;
+    target.type = call.type;
+    target.attributes =
+        dropDefaults(cast<OpNameAttr>(call.callee), call.type, call.attributes);
+    edge.target = intern(std::move(target), &from, op);
+  } else if (Operation *source =
+                 getKeptSource(program, selector, function, call)) {
+    auto pin =
+        source->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
+    target.kind = Instance::Kind::Function;
+    target.source = source;
+    target.type = function.getFunctionType();
+    if (pin)
+      target.hardware = &program.getHardware().lookup(pin);
+    edge.target = intern(std::move(target), &from, op);
+  } else {
+    edge.target = getOwnBody(function, *call.hardware, &from, op);
+  }
+
+  if (const HardwareNode *pin = edge.target->hardware;
+      pin && pin != call.hardware)
+    if (auto error = checkHardware(from, edge, *pin, op->getLoc()))
+      return fail(std::move(*error));
+  // Only a call has room for casts around it.
+  if (edge.site && edge.target->type != call.type &&
+      (edge.site->kind == Site::Kind::Reference ||
+       (edge.site->kind == Site::Kind::Dispatch && !isa<DispatchOp>(op))))
+    edge.target = getForwarder(*edge.target, call.type, from, op);
+}

@@ -1,0 +1,204 @@
+//===- Explain.cpp - Why a call chose what it did -------------------------===//
+
+#include "Dispatch/Selector.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// A longer path through the hardware is shown without its middle.
+static constexpr size_t kMaxPathShown = 16;
+
+static std::string formatTypes(const Call &call) {
+  std::string text = concat(call.type);
+  if (call.attributes && !call.attributes.empty())
+    text +=
+        " {" +
+        llvm::join(llvm::map_range(call.attributes, formatAttribute), ", ") +
+        "}";
+  return text;
+}
+
+std::string kin::formatCall(const Call &call) {
+  return formatCallee(call.callee) + " " + formatTypes(call);
+}
+
+/// From `start` up to `end`, or to the root.
+static std::string formatPath(const HardwareNode *start,
+                              const HardwareNode *end) {
+  SmallVector<StringRef> names;
+  for (const HardwareNode *node = start; node; node = node->getParent()) {
+    names.push_back(node->getName());
+    if (node == end)
+      break;
+  }
+  if (names.size() > kMaxPathShown) {
+    names[kMaxPathShown / 2] = "...";
+    names.erase(names.begin() + kMaxPathShown / 2 + 1,
+                names.end() - kMaxPathShown / 2);
+  }
+  return llvm::join(names, ", ");
+}
+
+static std::string formatCandidate(const HardwareNode &level,
+                                   const Provider *provider) {
+  return concat(provider ? concat("provider '", provider->getName(), "'")
+                         : "candidate",
+                " on ", level.getName(), " ");
+}
+
+static std::string summarize(const Call &call, const Choice &choice,
+                             const Candidate *after) {
+  std::string callee = formatCallee(call.callee), types = formatTypes(call);
+  std::string subject = concat(after ? "next " : "", callee, " ", types, " on ",
+                               call.hardware->getName());
+  std::string searched =
+      "; searched " + formatPath(call.hardware, choice.level);
+  switch (choice.outcome) {
+  case Outcome::Overloaded:
+    return concat(subject, " resolves to the overload on ",
+                  choice.level->getName(), searched);
+  case Outcome::Default:
+    return concat(subject, " resolves to ",
+                  isa<OpNameAttr>(call.callee) ? "the op itself"
+                                               : "its own body",
+                  searched);
+  case Outcome::NoMatch:
+    return concat(after ? "no next overload of " : "no overload of ", callee,
+                  " accepts ", types, searched);
+  case Outcome::Ambiguous:
+    return concat(subject, " is ambiguous", searched);
+  case Outcome::Invalid:
+    return concat(subject,
+                  choice.level ? " failed in a provider"
+                               : " does not fit the function's signature",
+                  searched);
+  }
+  llvm_unreachable("unknown outcome");
+}
+
+/// `contenders` is empty unless the search ended at the candidate's level.
+Verdict Selector::judge(const Candidate &candidate, const Call &call,
+                        const Choice &choice, ArrayRef<Match> contenders,
+                        const Candidate *after) {
+  using Kind = Verdict::Kind;
+  auto give = [&](Kind kind, const auto &...parts) {
+    return Verdict{kind, candidate.overload->getLoc(), candidate.level,
+                   concat(formatCandidate(*candidate.level, candidate.provider),
+                          parts...)};
+  };
+  if (std::string why; !match(candidate, call, &why))
+    return give(Kind::Rejected, why);
+  if (&candidate == after)
+    return give(Kind::Passed, "is the overload that says 'next'");
+  if (choice.level && candidate.level->getDepth() < choice.level->getDepth())
+    return give(Kind::Farther, "is farther than ", choice.level->getName());
+  if (choice.outcome == Outcome::Invalid)
+    return give(Kind::Outranked, "accepts the call");
+
+  const Match *own = llvm::find_if(contenders, [&](const Match &match) {
+    return match.candidate == &candidate;
+  });
+  if (own == contenders.end())
+    return give(Kind::Passed,
+                "does not rank below the overload that says 'next'");
+  int64_t priority = Overload(candidate.overload).getSignedPriority();
+  if (own->rank != choice.match->rank) {
+    if (std::any_of(contenders.begin(), own, [&](const Match &match) {
+          return isNarrower(*match.candidate, candidate);
+        }))
+      return give(Kind::Outranked, "is less specific than another");
+    return give(
+        Kind::Outranked, "has priority ", priority, ", less than ",
+        Overload(choice.match->candidate->overload).getSignedPriority());
+  }
+  if (choice.outcome == Outcome::Ambiguous)
+    return give(Kind::Tied,
+                "ties: it is no more specific than another, and "
+                "both have priority ",
+                priority);
+  return give(Kind::Chosen, "is chosen", own->bindings.empty() ? "" : ", with ",
+              formatBindings(own->bindings));
+}
+
+Resolution Selector::explain(const Call &given, const Candidate *after) {
+  using Kind = Verdict::Kind;
+  Choice choice = choose(given, after);
+  Call call = normalize(given);
+  Resolution resolution;
+  resolution.outcome = choice.outcome;
+  resolution.message = summarize(call, choice, after);
+  if (choice.outcome == Outcome::Overloaded) {
+    resolution.overload = choice.match->candidate->overload;
+    resolution.type = choice.match->type;
+  }
+
+  SmallVector<Verdict> &verdicts = resolution.verdicts;
+  bool breaksSignature = choice.outcome == Outcome::Invalid && !choice.level;
+  auto known = levels.find(call.callee);
+  for (const Level &level : known == levels.end() || breaksSignature
+                                ? ArrayRef<Level>()
+                                : ArrayRef(known->second)) {
+    const HardwareNode &node = *level.node;
+    auto add = [&](Kind kind, Location loc, const Provider *provider,
+                   const Twine &text) {
+      verdicts.push_back(
+          {kind, loc, &node, formatCandidate(node, provider) + text.str()});
+    };
+    Location nowhere = UnknownLoc::get(program.getContext());
+    if (!isWithin(*call.hardware, node)) {
+      std::string text =
+          concat("cannot be seen from ", call.hardware->getName());
+      for (const Candidate *candidate : level.written)
+        add(Kind::OutOfSight, candidate->overload->getLoc(), nullptr, text);
+      for (const Provider *provider : level.providers)
+        add(Kind::OutOfSight, nowhere, provider, text);
+      continue;
+    }
+
+    ArrayRef<Match> contenders;
+    if (&node == choice.level)
+      contenders = getContenders(level, call, after);
+    for (const Candidate *candidate : level.written)
+      verdicts.push_back(judge(*candidate, call, choice, contenders, after));
+    // Asking may be costly, so it is done only where the search did it.
+    for (const Provider *provider : level.providers) {
+      if (choice.level && node.getDepth() < choice.level->getDepth())
+        add(Kind::Farther, nowhere, provider,
+            "is farther than " + choice.level->getName());
+      else if (after && node.getDepth() > after->level->getDepth())
+        add(Kind::Passed, nowhere, provider,
+            "does not rank below the overload that says 'next'");
+      else if (const Answer &answer = ask(*provider, node, call);
+               answer.candidate)
+        verdicts.push_back(
+            judge(*answer.candidate, call, choice, contenders, after));
+      else
+        add(Kind::Rejected, nowhere, provider,
+            (answer.isError ? "fails: " : "declines: ") + answer.reason);
+    }
+  }
+
+  auto symbol = dyn_cast<FlatSymbolRefAttr>(call.callee);
+  if (auto function = dyn_cast_if_present<func::FuncOp>(
+          symbol ? program.lookup(symbol.getAttr()) : nullptr)) {
+    Bindings unused;
+    if (std::string why;
+        !Signature(function.getFunctionType()).match(call.type, unused, &why))
+      verdicts.push_back({Kind::Rejected, function.getLoc(), nullptr,
+                          concat(symbol, " ", why)});
+    else if (choice.outcome == Outcome::Default)
+      verdicts.push_back(
+          {Kind::Chosen, function.getLoc(), nullptr, "its own body is chosen"});
+  }
+  return resolution;
+}
+
+Report kin::toReport(const Resolution &resolution, Location location) {
+  Report report(location, resolution.message);
+  for (const Verdict &verdict : resolution.verdicts)
+    report.addNote(isa<UnknownLoc>(verdict.location) ? location
+                                                     : verdict.location,
+                   verdict.message);
+  return report;
+}

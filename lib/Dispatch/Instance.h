@@ -1,0 +1,99 @@
+//===- Instance.h - Code, compiled for one hardware -------------*- C++ -*-===//
+
+#ifndef KIN_DISPATCH_INSTANCE_H
+#define KIN_DISPATCH_INSTANCE_H
+
+#include "Dispatch/Selector.h"
+#include "Dispatch/Sites.h"
+
+namespace mlir::kin {
+struct Instance;
+
+/// What one site of an instance becomes.
+struct Edge {
+  /// Null in a forwarder.
+  const Site *site = nullptr;
+  /// Its callee is null if the site asks nothing.
+  Call call;
+  Choice choice;
+  /// What it calls or refers to; null if it is the op itself.
+  Instance *target = nullptr;
+  /// It chose among the candidates below the overload around it.
+  bool isNext = false;
+  /// It means the op, or the function's own body, whatever the overloads.
+  bool isLiteral = false;
+  /// An earlier run has settled it, or it names no function.
+  bool isSettled = false;
+  /// Its hardware was named, by `on` or by offload.
+  bool isPlaced = false;
+  std::unique_ptr<Report> error;
+};
+
+struct Instance {
+  enum class Kind : uint8_t {
+    /// The own body of a `func.func`.
+    Function,
+    Overload,
+    /// A function around one op, so that it can run on other hardware.
+    PlainOp,
+    /// A function that only calls its target, where the type must be exact: an
+    /// overloaded export, a function's address or a map's callee.
+    Forwarder,
+    /// A top-level op that is never copied, such as a global or a declaration.
+    Fixed,
+  };
+
+  /// Where its errors point, if no op of its own is to blame.
+  Location getLoc() const { return source ? source->getLoc() : call->getLoc(); }
+  /// Whether an earlier run made it.
+  bool isResolved() const {
+    return source && source->hasAttr(KinDialect::kResolvedAttrName);
+  }
+
+  Kind kind = Kind::Fixed;
+  /// The top-level op that it is made from. A forwarder has one only if it is
+  /// an export, and a plain op never.
+  Operation *source = nullptr;
+  /// Null for a declaration, which any hardware may call.
+  const HardwareNode *hardware = nullptr;
+  /// The name that it was called by.
+  Attribute callee;
+  FunctionType type;
+  /// Only for a plain op.
+  DictionaryAttr attributes;
+  /// Only for an overload.
+  const Match *match = nullptr;
+
+  /// The op that holds its sites: `source`, or a copy with its types put in.
+  Operation *body = nullptr;
+  const Contents *contents = nullptr;
+  /// One for each site, once it is explored.
+  SmallVector<Edge, 0> edges;
+  /// A failure that is not one site's.
+  std::unique_ptr<Report> error;
+
+  /// The first chain of calls that reached it.
+  Instance *caller = nullptr;
+  Operation *call = nullptr;
+  const Instance *outermostCallee = nullptr;
+  unsigned depth = 0;
+
+  /// Its place in the order of exploration, from 1.
+  unsigned number = 0;
+  /// Instances that reach each other share this; 0 while it is not known.
+  unsigned component = 0;
+};
+
+/// Such as "@f on dpu".
+std::string formatInstance(const Instance &instance);
+
+/// Adds a note for each call that led to `instance`.
+void addCallChain(Report &report, const Instance &instance,
+                  bool showTypes = true);
+
+/// Gives an error to one plain op that closes a cycle in `component`, if any.
+void checkCycles(ArrayRef<Instance *> component);
+
+} // namespace mlir::kin
+
+#endif // KIN_DISPATCH_INSTANCE_H

@@ -1,0 +1,270 @@
+//===- Instantiate.cpp - Turns a graph of instances into IR ---------------===//
+
+#include "Dispatch/Instantiate.h"
+
+#include "Dispatch/PlainOp.h"
+#include "Dispatch/Prune.h"
+#include "Dispatch/Rewrite.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+class Instantiator {
+public:
+  Instantiator(InstanceGraph &graph, bool keepOverloads)
+      : graph(graph), program(graph.getProgram()),
+        context(program.getContext()), keepOverloads(keepOverloads) {}
+
+  void run();
+
+private:
+  void chooseOwners();
+  bool ownsSource(const Instance &instance) const {
+    return instance.source && owners.lookup(instance.source) == &instance;
+  }
+  StringAttr claimName(StringRef wanted);
+  void chooseNames();
+
+  void mark(Operation *function, const Instance &instance);
+  void rewriteSites(const Instance &instance, const IRMapping &copies);
+  func::FuncOp copyOverload(const Instance &instance);
+  void fillBody(func::FuncOp function, const Instance &instance);
+  func::FuncOp build(const Instance &instance);
+  void keepSource(func::FuncOp function);
+  void resolveInPlace(const Instance &instance);
+
+  InstanceGraph &graph;
+  Program &program;
+  MLIRContext *context;
+  bool keepOverloads;
+
+  DenseSet<Operation *> kept;
+  /// The instance that takes a top-level op's place, and so its name.
+  DenseMap<Operation *, const Instance *> owners;
+  DenseMap<const Instance *, StringAttr> names;
+  DenseSet<StringAttr> claimed;
+  SmallVector<func::FuncOp> added;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Names
+//===----------------------------------------------------------------------===//
+
+void Instantiator::chooseOwners() {
+  DenseMap<Operation *, unsigned> numCopies;
+  for (const Instance *instance : graph.getExplored())
+    if (instance->kind == Instance::Kind::Function)
+      ++numCopies[instance->source];
+
+  for (const Instance *instance : graph.getExplored()) {
+    Operation *source = instance->source;
+    if (!source || instance->kind == Instance::Kind::Overload)
+      continue;
+    if (instance->kind != Instance::Kind::Function || instance->isResolved()) {
+      owners[source] = instance;
+      continue;
+    }
+    auto function = cast<func::FuncOp>(source);
+    if (program.isForeign(source) ||
+        cast<FlatSymbolRefAttr>(instance->callee).getAttr() !=
+            function.getSymNameAttr())
+      continue;
+    bool isHome = instance->hardware == &graph.getHardware() ||
+                  source->hasAttr(KinDialect::kHardwareAttrName);
+    // An export that forwards to an overload has the better claim.
+    if (function.isPrivate()
+            ? !kept.contains(source) && (isHome || numCopies[source] == 1)
+            : isHome)
+      owners.try_emplace(source, instance);
+  }
+}
+
+StringAttr Instantiator::claimName(StringRef wanted) {
+  auto name = StringAttr::get(context, wanted);
+  for (unsigned suffix = 1;
+       program.lookup(name) || !claimed.insert(name).second; ++suffix)
+    name = StringAttr::get(context, wanted + "_" + Twine(suffix));
+  return name;
+}
+
+void Instantiator::chooseNames() {
+  names.reserve(graph.getExplored().size());
+  for (const Instance *instance : graph.getExplored()) {
+    if (!ownsSource(*instance))
+      names[instance] = claimName(graph.getName(*instance));
+    else if (instance->callee)
+      names[instance] = SymbolTable::getSymbolName(instance->source);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Bodies
+//===----------------------------------------------------------------------===//
+
+void Instantiator::mark(Operation *function, const Instance &instance) {
+  NamedAttrList attrs(function->getRawDictionaryAttrs());
+  attrs.set(KinDialect::kHardwareAttrName,
+            HardwareAttr::get(context, instance.hardware->getName()));
+  attrs.set(KinDialect::kResolvedAttrName, UnitAttr::get(context));
+  if (!keepOverloads)
+    attrs.erase(KinDialect::kSourceAttrName);
+  function->setDiscardableAttrs(attrs.getDictionary(context));
+}
+
+void Instantiator::rewriteSites(const Instance &instance,
+                                const IRMapping &copies) {
+  for (const Edge &edge : instance.edges)
+    rewriteSite(instance, edge, copies.lookupOrDefault(edge.site->op),
+                names.lookup(edge.target));
+}
+
+func::FuncOp Instantiator::copyOverload(const Instance &instance) {
+  // A generic overload has been copied already, for this instance alone.
+  IRMapping copies;
+  OwningOpRef<Operation *> copy;
+  if (instance.body == instance.source)
+    copy = instance.source->clone(copies);
+  rewriteSites(instance, copies);
+  auto overload = cast<Overload>(copy ? copy.get() : instance.body);
+
+  auto function =
+      func::FuncOp::create(overload.getLoc(), names[&instance], instance.type);
+  function.getBody().takeBody(overload.getBody());
+  for (NamedAttribute attr : overload->getDiscardableAttrs())
+    if (attr.getName() != KinDialect::kProvidedAttrName &&
+        (attr.getName().strref().contains('.') ||
+         attr.getName() == function.getNoInlineAttrName()))
+      function->setAttr(attr.getName(), attr.getValue());
+  if (isa<IntrinsicOp>(overload))
+    function->setAttr(KinDialect::kLiteralAttrName, UnitAttr::get(context));
+  for (Block &block : function.getBody())
+    if (auto exit = dyn_cast<ReturnOp>(block.back())) {
+      OpBuilder builder(exit);
+      func::ReturnOp::create(builder, exit.getLoc(), exit.getOperands());
+      exit.erase();
+    }
+  return function;
+}
+
+/// Gives an empty function the body of a forwarder or of a plain op.
+void Instantiator::fillBody(func::FuncOp function, const Instance &instance) {
+  auto builder = OpBuilder::atBlockEnd(function.addEntryBlock());
+  Location loc = function.getLoc();
+  SmallVector<Value> results;
+  if (instance.kind == Instance::Kind::Forwarder) {
+    const Instance &target = *instance.edges.front().target;
+    results = buildCall(builder, loc, instance, target, names[&target],
+                        function.getArguments(), function.getResultTypes());
+  } else {
+    results = buildPlainOp(builder, loc, cast<OpNameAttr>(instance.callee),
+                           function.getArguments(), function.getResultTypes(),
+                           instance.attributes)
+                  ->getResults();
+    function->setAttr(KinDialect::kLiteralAttrName, builder.getUnitAttr());
+  }
+  func::ReturnOp::create(builder, loc, results);
+}
+
+func::FuncOp Instantiator::build(const Instance &instance) {
+  func::FuncOp function;
+  if (instance.kind == Instance::Kind::Overload) {
+    function = copyOverload(instance);
+  } else if (instance.kind == Instance::Kind::Function) {
+    IRMapping copies;
+    function = cast<func::FuncOp>(instance.source->clone(copies));
+    function.setSymNameAttr(names[&instance]);
+    rewriteSites(instance, copies);
+  } else {
+    function = func::FuncOp::create(instance.getLoc(), names[&instance],
+                                    instance.type);
+    fillBody(function, instance);
+  }
+  function.setPrivate();
+  mark(function, instance);
+  return function;
+}
+
+/// An export must be resolved where it stands, so a copy is kept instead.
+void Instantiator::keepSource(func::FuncOp function) {
+  auto source = cast<func::FuncOp>(function->clone());
+  source.setSymNameAttr(claimName(concat(function.getSymName(), "_source")));
+  source.setPrivate();
+  added.push_back(source);
+  function->setAttr(KinDialect::kSourceAttrName,
+                    FlatSymbolRefAttr::get(source.getSymNameAttr()));
+}
+
+void Instantiator::resolveInPlace(const Instance &instance) {
+  Operation *op = instance.source;
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  bool isCompiled = function && !function.isExternal();
+  if (isCompiled && kept.contains(op) && !instance.isResolved())
+    keepSource(cast<func::FuncOp>(op));
+
+  if (instance.kind == Instance::Kind::Forwarder) {
+    function.eraseBody();
+    fillBody(cast<func::FuncOp>(op), instance);
+  } else {
+    rewriteSites(instance, IRMapping());
+  }
+  if (isCompiled)
+    mark(op, instance);
+}
+
+void Instantiator::run() {
+  ModuleOp module = program.getModule();
+  if (keepOverloads)
+    kept = findKeptFunctions(program);
+  chooseOwners();
+  chooseNames();
+
+  // A later run keeps what was recorded, unless it has exports to compile.
+  bool recordsHardware = !module->hasAttr(KinDialect::kHardwareAttrName);
+  DenseSet<Operation *> live;
+  SmallVector<Operation *> foreign;
+  SmallVector<const Instance *> inPlace;
+  for (const Instance *instance : graph.getExplored()) {
+    if (!ownsSource(*instance))
+      continue;
+    Operation *source = instance->source;
+    inPlace.push_back(instance);
+    live.insert(source);
+    if (source != module && program.isForeign(source))
+      foreign.push_back(source);
+    recordsHardware |= isa<func::FuncOp>(source) && !instance->caller &&
+                       !source->hasAttr(KinDialect::kHardwareAttrName);
+  }
+  SmallVector<Operation *> leftovers =
+      findLeftovers(graph, live, kept, keepOverloads);
+
+  // Copies come first, while their sources are as they were written.
+  for (const Instance *instance : graph.getExplored())
+    if (!ownsSource(*instance))
+      added.push_back(build(*instance));
+  if (keepOverloads)
+    program.importOverloads({});
+  else
+    module->removeAttr(KinDialect::kLibrariesAttrName);
+  program.importSymbols(std::move(foreign));
+  for (const Instance *instance : inPlace)
+    resolveInPlace(*instance);
+  for (Operation *op : leftovers)
+    op->erase();
+
+  llvm::sort(added, [](func::FuncOp left, func::FuncOp right) {
+    return left.getSymName() < right.getSymName();
+  });
+  for (func::FuncOp function : added)
+    module.push_back(function);
+  if (recordsHardware)
+    module->setAttr(KinDialect::kHardwareAttrName,
+                    HardwareAttr::get(context, graph.getHardware().getName()));
+}
+
+void kin::instantiate(InstanceGraph &graph, bool keepOverloads) {
+  Instantiator(graph, keepOverloads).run();
+}

@@ -1,0 +1,272 @@
+//===- Program.cpp - A module with its libraries --------------------------===//
+
+#include "Dispatch/Program.h"
+
+#include "Dispatch/Naming.h"
+#include "Dispatch/Sites.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+//===----------------------------------------------------------------------===//
+// Reading libraries
+//===----------------------------------------------------------------------===//
+
+static OwningOpRef<ModuleOp> readLibrary(StringRef path, Location user) {
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer) {
+    emitError(user, "cannot read library '")
+        << path << "': " << buffer.getError().message();
+    return {};
+  }
+  // Bytecode's resources point into the buffer, and so share the manager.
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(*buffer), SMLoc());
+  return parseSourceFile<ModuleOp>(sources, user.getContext());
+}
+
+namespace {
+/// A running pass may not load a dialect, and only reading a library tells
+/// which it needs. An extension is applied just before the passes start.
+class LibraryDialects : public DialectExtension<LibraryDialects, KinDialect> {
+public:
+  explicit LibraryDialects(ArrayRef<std::string> paths) : paths(paths) {}
+
+  void apply(MLIRContext *context, KinDialect *) const final {
+    // The pass will read them again, and report what is wrong.
+    captureError(context, [&] {
+      for (const std::string &path : paths)
+        readLibrary(path, UnknownLoc::get(context));
+    });
+  }
+
+  /// A registry holds one extension for each ID, so each list needs its own.
+  std::shared_ptr<SelfOwningTypeID> id = std::make_shared<SelfOwningTypeID>();
+
+private:
+  SmallVector<std::string> paths;
+};
+} // namespace
+
+void kin::addLibraryDialects(DialectRegistry &registry,
+                             ArrayRef<std::string> libraries) {
+  if (libraries.empty())
+    return;
+  auto extension = std::make_unique<LibraryDialects>(libraries);
+  TypeID id = *extension->id;
+  registry.addExtension(id, std::move(extension));
+}
+
+/// The same for text and bytecode, and for any order of declarations.
+static StringAttr getDigest(ModuleOp library) {
+  SmallVector<std::string> parts;
+  for (Operation &op : library) {
+    std::string text;
+    llvm::raw_string_ostream os(text);
+    op.print(os, OpPrintingFlags()
+                     .assumeVerified()
+                     .useLocalScope()
+                     .printGenericOpForm()
+                     .enableDebugInfo(false));
+    parts.push_back(hashToHex(text));
+  }
+  llvm::sort(parts);
+  return StringAttr::get(library.getContext(),
+                         hashToHex(llvm::join(parts, "")));
+}
+
+static StringAttr getNameIfSymbol(Operation *op) {
+  return op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
+}
+
+Program::Program(ModuleOp module) : module(module) {
+  for (Operation &op : module) {
+    if (StringAttr name = getNameIfSymbol(&op))
+      symbols[name] = &op;
+    else if (auto overload = dyn_cast<Overload>(op))
+      overloads.push_back(overload);
+  }
+  if (auto imported =
+          module->getAttrOfType<ArrayAttr>(KinDialect::kLibrariesAttrName))
+    llvm::append_range(digests, imported);
+}
+
+std::unique_ptr<Program> Program::load(ModuleOp module,
+                                       ArrayRef<std::string> libraries) {
+  std::unique_ptr<Program> program(new Program(module));
+  SmallVector<ModuleOp> loaded;
+  for (const std::string &path : libraries) {
+    OwningOpRef<ModuleOp> library = readLibrary(path, module.getLoc());
+    if (!library)
+      return nullptr;
+    StringAttr digest = getDigest(*library);
+    if (llvm::is_contained(program->digests, digest))
+      continue;
+    program->digests.push_back(digest);
+    if (std::optional<Report> error =
+            program->linkSymbols(*library, digest, /*isLibrary=*/true)) {
+      error->emit(DiagnosticSeverity::Error);
+      return nullptr;
+    }
+    llvm::append_range(program->overloads, library->getOps<Overload>());
+    loaded.push_back(*library);
+    program->units.push_back(std::move(library));
+  }
+  program->hardware = ModuleHardware::get(module, loaded);
+  return program->hardware ? std::move(program) : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Linking
+//===----------------------------------------------------------------------===//
+
+static bool isDeclaration(Operation *op) {
+  if (auto function = dyn_cast<FunctionOpInterface>(op))
+    return function.isExternal();
+  auto symbol = dyn_cast<SymbolOpInterface>(op);
+  return isa<FunctionOp>(op) || (symbol && symbol.isDeclaration());
+}
+
+std::optional<Report> Program::share(StringAttr name, Operation *symbol) {
+  auto [entry, isNew] = symbols.try_emplace(name, symbol);
+  if (isNew)
+    return std::nullopt;
+  Operation *known = entry->second;
+
+  // A `kin.function` only says that a name has overloads, so it fits any
+  // function; but a `func.call` needs a `func.func` with its own type.
+  bool fits = isa<FunctionOp>(symbol)  ? isa<FunctionOp, func::FuncOp>(known)
+              : isa<FunctionOp>(known) ? isa<func::FuncOp>(symbol)
+                                       : known->getName() == symbol->getName();
+  if (fits && known->getName() == symbol->getName())
+    for (StringRef attr : {"function_type", "type"})
+      fits = fits && known->getAttr(attr) == symbol->getAttr(attr);
+  if (!fits) {
+    Report error(symbol->getLoc(),
+                 concat(FlatSymbolRefAttr::get(name),
+                        " has another kind or type than it has elsewhere"));
+    error.addNote(known->getLoc(), "declared here");
+    return error;
+  }
+
+  if (isDeclaration(known) && !isDeclaration(symbol)) {
+    if (!isForeign(known))
+      superseded[name] = known;
+    entry->second = symbol;
+  }
+  return std::nullopt;
+}
+
+std::optional<Report> Program::linkSymbols(ModuleOp unit, StringRef tag,
+                                           bool isLibrary) {
+  DenseSet<Attribute> callees;
+  for (Overload overload : unit.getOps<Overload>())
+    callees.insert(overload.getCalleeAttr());
+
+  DenseMap<StringAttr, StringAttr> renamed;
+  for (Operation &op : unit) {
+    if (isa<TargetOp, Overload>(op))
+      continue;
+    StringAttr name = getNameIfSymbol(&op);
+    if (!name)
+      return Report(op.getLoc(),
+                    concat("a library holds targets, overloads and symbols, "
+                           "not '",
+                           op.getName(), "'"));
+
+    // A library shares a public function, unless the name is defined already
+    // and the library is not overloading that definition. A provider shares
+    // none, or the program would depend on the order of the questions.
+    Operation *known = lookup(name);
+    bool isPublic = SymbolTable::getSymbolVisibility(&op) ==
+                    SymbolTable::Visibility::Public;
+    bool isOverloaded = callees.contains(FlatSymbolRefAttr::get(name));
+    bool isShared =
+        isDeclaration(&op) ||
+        (isa<func::FuncOp>(op) &&
+         (isOverloaded
+              ? isPublic || !isLibrary || (known && isDeclaration(known))
+              : isLibrary && isPublic && (!known || isDeclaration(known))));
+    if (isShared) {
+      if (std::optional<Report> error = share(name, &op))
+        return error;
+      continue;
+    }
+    // If the module has this name, an earlier run imported the symbol.
+    auto unique = StringAttr::get(getContext(), name.getValue() + "_" + tag);
+    SymbolTable::setSymbolName(&op, unique);
+    symbols.try_emplace(unique, &op);
+    renamed[name] = unique;
+  }
+
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](SymbolRefAttr reference) {
+    StringAttr root = reference.getRootReference();
+    return std::pair(SymbolRefAttr::get(renamed.lookup_or(root, root),
+                                        reference.getNestedReferences()),
+                     WalkResult::skip());
+  });
+  replacer.recursivelyReplaceElementsIn(unit);
+  return std::nullopt;
+}
+
+std::optional<Report> Program::link(OwningOpRef<ModuleOp> unit, StringRef tag) {
+  ModuleOp added = *units.emplace_back(std::move(unit));
+  if (std::optional<Report> error = captureError(
+          getContext(), [&] { (void)hardware->verifyNames(added); }))
+    return error;
+  return linkSymbols(added, tag, /*isLibrary=*/false);
+}
+
+//===----------------------------------------------------------------------===//
+// Importing
+//===----------------------------------------------------------------------===//
+
+void Program::importSymbols(SmallVector<Operation *> imported) {
+  Block *body = module.getBody();
+  for (TargetOp target : hardware->getLibraryTargets())
+    if (isForeign(target))
+      target->moveBefore(body, body->end());
+
+  llvm::sort(imported, [](Operation *left, Operation *right) {
+    return getNameIfSymbol(left).getValue() < getNameIfSymbol(right).getValue();
+  });
+  for (Operation *symbol : imported) {
+    if (!isForeign(symbol))
+      continue;
+    if (Operation *declaration = superseded.lookup(getNameIfSymbol(symbol)))
+      declaration->erase();
+    // A library adds nothing to what the module exports.
+    if (!isa<FunctionOp>(symbol))
+      SymbolTable::setSymbolVisibility(symbol,
+                                       SymbolTable::Visibility::Private);
+    symbol->moveBefore(body, body->end());
+  }
+}
+
+void Program::importOverloads(ArrayRef<Overload> provided) {
+  SetVector<Operation *> needed;
+  for (Overload overload : llvm::concat<const Overload>(overloads, provided))
+    if (isForeign(overload))
+      needed.insert(overload);
+  size_t numOverloads = needed.size();
+  for (StringAttr name : llvm::make_first_range(superseded))
+    needed.insert(lookup(name));
+  for (size_t next = 0; next < needed.size(); ++next)
+    forEachSymbolUse(needed[next], [&](StringAttr name) {
+      if (Operation *symbol = lookup(name); symbol && isForeign(symbol))
+        needed.insert(symbol);
+    });
+
+  importSymbols(llvm::to_vector(needed.getArrayRef().drop_front(numOverloads)));
+  for (Operation *overload : needed.getArrayRef().take_front(numOverloads))
+    overload->moveBefore(module.getBody(), module.getBody()->end());
+  if (!digests.empty())
+    module->setAttr(KinDialect::kLibrariesAttrName,
+                    ArrayAttr::get(getContext(), digests));
+}

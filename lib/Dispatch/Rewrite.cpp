@@ -1,0 +1,146 @@
+//===- Rewrite.cpp - Makes a site what its edge says ----------------------===//
+
+#include "Dispatch/Rewrite.h"
+
+#include "Dispatch/PlainOp.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static bool crossesHardware(const Instance &from, const Instance &target) {
+  return target.hardware && target.hardware != from.hardware;
+}
+
+static SmallVector<Value> castAll(OpBuilder &builder, Location loc,
+                                  ValueRange values, TypeRange types) {
+  SmallVector<Value> cast(values);
+  for (auto [value, type] : llvm::zip_equal(cast, types))
+    if (value.getType() != type)
+      value = memref::CastOp::create(builder, loc, type, value);
+  return cast;
+}
+
+SmallVector<Value> kin::buildCall(OpBuilder &builder, Location loc,
+                                  const Instance &from, const Instance &target,
+                                  StringAttr name, ValueRange operands,
+                                  TypeRange results,
+                                  ArrayRef<NamedAttribute> attrs) {
+  auto call = func::CallOp::create(
+      builder, loc, name, target.type.getResults(),
+      castAll(builder, loc, operands, target.type.getInputs()));
+  for (NamedAttribute attr : attrs)
+    if (attr.getName() != call.getCalleeAttrName())
+      call->setAttr(attr.getName(), attr.getValue());
+  if (crossesHardware(from, target))
+    call.setNoInline(true);
+  return castAll(builder, loc, call.getResults(), results);
+}
+
+static void replace(Operation *op, ValueRange values) {
+  op->replaceAllUsesWith(values);
+  op->erase();
+}
+
+static void rewriteConstant(ConstantOp op) {
+  OpBuilder builder(op);
+  std::string problem;
+  Attribute value = op.getTypedValue(problem);
+  assert(value && "the verifier has accepted the constant");
+  Operation *constant = nullptr;
+  if (auto parts = dyn_cast<ArrayAttr>(value))
+    constant =
+        complex::ConstantOp::create(builder, op.getLoc(), op.getType(), parts);
+  else
+    constant =
+        arith::ConstantOp::create(builder, op.getLoc(), cast<TypedAttr>(value));
+  constant->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  replace(op, constant->getResults());
+}
+
+static void rewriteReference(Operation *op, Attribute symbol, StringAttr name) {
+  if (cast<FlatSymbolRefAttr>(symbol).getAttr() == name)
+    return;
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](SymbolRefAttr reference) {
+    return std::pair(reference == symbol ? FlatSymbolRefAttr::get(name)
+                                         : reference,
+                     WalkResult::skip());
+  });
+  replacer.replaceElementsIn(op);
+  if (!op->isRegistered() && op->getPropertiesAsAttribute())
+    (void)op->setPropertiesFromAttribute(
+        replacer.replace(op->getPropertiesAsAttribute()), nullptr);
+}
+
+/// A later run dispatches ops on memrefs again, which tensors may yet become.
+/// It would not know that this one had passed over its own overload.
+static bool needsLiteralMark(const Instance &from, const Edge &edge,
+                             Operation *op) {
+  if (!edge.isNext || isa<IntrinsicOp>(from.body))
+    return false;
+  return llvm::any_of(op->getOperandTypes(),
+                      llvm::IsaPred<BaseMemRefType, TensorType>);
+}
+
+void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
+                      StringAttr name) {
+  Site::Kind kind = edge.site->kind;
+  if (kind == Site::Kind::Constant)
+    return rewriteConstant(cast<ConstantOp>(op));
+  if (edge.isSettled)
+    return;
+  if (kind == Site::Kind::Reference)
+    return rewriteReference(op, edge.site->callee, name);
+
+  OpBuilder builder(op);
+  op->removeDiscardableAttr(KinDialect::kMovesAttrName);
+  if (kind == Site::Kind::Dispatch && !isa<DispatchOp>(op)) {
+    auto site = cast<DispatchSite>(op);
+    if (edge.isPlaced && !site.getHardwareAttr())
+      site.setHardwareAttr(
+          HardwareAttr::get(op->getContext(), edge.call.hardware->getName()));
+    if (edge.target) {
+      site.setCalleeAttr(FlatSymbolRefAttr::get(name));
+      site.setCalleeAttrsAttr(nullptr);
+    }
+    return;
+  }
+
+  if (auto call = dyn_cast<func::CallOp>(op);
+      call && edge.target->type == edge.call.type) {
+    if (call.getCalleeAttr().getAttr() != name)
+      call.setCalleeAttr(FlatSymbolRefAttr::get(name));
+    if (crossesHardware(from, *edge.target))
+      call.setNoInline(true);
+    return;
+  }
+  if (edge.target) {
+    // What was said about a plain op need not hold for a call.
+    ArrayRef<NamedAttribute> attrs;
+    if (kind == Site::Kind::Call)
+      attrs = op->getAttrs();
+    else if (kind == Site::Kind::Dispatch)
+      attrs = op->getRawDictionaryAttrs().getValue();
+    return replace(op,
+                   buildCall(builder, op->getLoc(), from, *edge.target, name,
+                             op->getOperands(), op->getResultTypes(), attrs));
+  }
+
+  Operation *plain = op;
+  if (kind == Site::Kind::Dispatch) {
+    plain = buildPlainOp(builder, op->getLoc(),
+                         cast<OpNameAttr>(edge.call.callee), op->getOperands(),
+                         op->getResultTypes(), edge.call.attributes);
+    for (NamedAttribute attr : op->getDiscardableAttrs())
+      plain->setDiscardableAttr(attr.getName(), attr.getValue());
+    replace(op, plain->getResults());
+  }
+  if (needsLiteralMark(from, edge, plain))
+    plain->setDiscardableAttr(KinDialect::kLiteralAttrName,
+                              builder.getUnitAttr());
+}

@@ -1,0 +1,303 @@
+//===- Selector.cpp - Ranks the candidates for a call ---------------------===//
+
+#include "Dispatch/Selector.h"
+
+#include "Dispatch/Naming.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+//===----------------------------------------------------------------------===//
+// The index
+//===----------------------------------------------------------------------===//
+
+static Attribute getCallee(const Provider &provider, MLIRContext *context) {
+  StringRef name = provider.getCallee();
+  if (name.consume_front("@"))
+    return FlatSymbolRefAttr::get(context, name);
+  return OpNameAttr::get(context, name);
+}
+
+Selector::Selector(Program &program) : program(program) {
+  numberHardware();
+  DenseMap<std::pair<Attribute, const HardwareNode *>, size_t> positions;
+  auto getLevel = [&](Attribute callee, const HardwareNode *node) -> Level & {
+    std::vector<Level> &known = levels[callee];
+    auto [position, isNew] =
+        positions.try_emplace({callee, node}, known.size());
+    if (isNew)
+      known.push_back({node, {}, {}});
+    return known[position->second];
+  };
+
+  for (Overload overload : program.getOverloads()) {
+    if (Attribute key = overload->getAttr(KinDialect::kProvidedAttrName)) {
+      recorded[key] = overload;
+      continue;
+    }
+    const Candidate *candidate = addCandidate(overload, nullptr);
+    getLevel(overload.getCalleeAttr(), candidate->level)
+        .written.push_back(candidate);
+  }
+  MLIRContext *context = program.getContext();
+  for (const auto &provider : getExtensions(context).providers)
+    if (const HardwareNode *node =
+            program.getHardware().getTree().lookup(provider->getHardware()))
+      getLevel(getCallee(*provider, context), node)
+          .providers.push_back(provider.get());
+
+  for (auto &[callee, known] : levels) {
+    llvm::sort(known, [](const Level &left, const Level &right) {
+      return std::pair(right.node->getDepth(), left.node->getName()) <
+             std::pair(left.node->getDepth(), right.node->getName());
+    });
+    if (auto op = dyn_cast<OpNameAttr>(callee))
+      ops.insert(op.getOperationName());
+  }
+}
+
+void Selector::numberHardware() {
+  std::vector<const HardwareNode *> nodes =
+      program.getHardware().getTree().getNodes();
+  DenseMap<const HardwareNode *, unsigned> sizes, nextFree;
+  for (const HardwareNode *node : llvm::reverse(nodes)) {
+    unsigned size = ++sizes[node];
+    sizes[node->getParent()] += size;
+  }
+  for (const HardwareNode *node : nodes) {
+    unsigned first = nextFree[node->getParent()];
+    spans[node] = {first, first + sizes[node]};
+    nextFree[node->getParent()] += sizes[node];
+    nextFree[node] = first + 1;
+  }
+}
+
+bool Selector::isWithin(const HardwareNode &node,
+                        const HardwareNode &ancestor) const {
+  unsigned number = spans.at(&node).first;
+  auto [first, end] = spans.at(&ancestor);
+  return first <= number && number < end;
+}
+
+const Candidate *Selector::addCandidate(Overload overload,
+                                        const Provider *provider) {
+  candidates.push_back(
+      {overload, &program.getHardware().lookup(overload.getHardwareAttr()),
+       Signature(overload.getFunctionType(), overload.getBoundsAttr()),
+       provider});
+  return candidatesByOp[overload] = &candidates.back();
+}
+
+//===----------------------------------------------------------------------===//
+// Providers
+//===----------------------------------------------------------------------===//
+
+Selector::Answer Selector::admit(Offer offer, const Provider &provider,
+                                 const HardwareNode &level, const Call &call,
+                                 StringAttr key) {
+  if (!offer.module)
+    return {nullptr, std::move(offer.reason), offer.isError};
+  auto reject = [](const Report &error) {
+    return Answer{nullptr, "its module is invalid: " + error.message, true};
+  };
+  // One op at a time, since the verifier would give a module to other threads.
+  SymbolTableCollection symbols;
+  for (Operation &op : *offer.module) {
+    std::optional<Report> error = findVerifierError(&op);
+    if (!error)
+      error = captureError(program.getContext(), [&] {
+        op.walk([&](SymbolUserOpInterface user) {
+          (void)user.verifySymbolUses(symbols);
+        });
+      });
+    if (error)
+      return reject(*error);
+  }
+
+  auto made = llvm::to_vector(offer.module->getOps<Overload>());
+  if (made.size() != 1 || made[0].getCalleeAttr() != call.callee ||
+      program.getHardware().getTree().lookup(
+          made[0].getHardwareAttr().getName()) != &level)
+    return {nullptr,
+            concat("its module must hold one overload, of ",
+                   formatCallee(call.callee), " on ", level.getName()),
+            true};
+  if (std::optional<Report> error = program.link(std::move(offer.module), key))
+    return reject(*error);
+  made[0]->setAttr(KinDialect::kProvidedAttrName, key);
+  return {addCandidate(made[0], &provider), "", false};
+}
+
+const Selector::Answer &Selector::ask(const Provider &provider,
+                                      const HardwareNode &level,
+                                      const Call &call) {
+  std::unique_ptr<Answer> &answer =
+      answers[{&provider, call.hardware, call.type, call.attributes}];
+  if (answer)
+    return *answer;
+  auto key = StringAttr::get(
+      program.getContext(),
+      hashToHex(concat(provider.getName(), " ", level.getName(), " ",
+                       call.hardware->getName(), " ", formatCall(call))));
+  if (Overload overload = recorded.lookup(key))
+    answer.reset(new Answer{addCandidate(overload, &provider), "", false});
+  else
+    answer = std::make_unique<Answer>(
+        admit(provider.provide(call), provider, level, call, key));
+  return *answer;
+}
+
+//===----------------------------------------------------------------------===//
+// Ranking
+//===----------------------------------------------------------------------===//
+
+Call Selector::normalize(const Call &call) {
+  return {call.callee, call.hardware, call.type,
+          attributes.getSignificant(call.callee, call.type, call.attributes)};
+}
+
+std::optional<Match> Selector::match(const Candidate &candidate,
+                                     const Call &call, std::string *why) {
+  Bindings bindings;
+  FunctionType type = candidate.signature.match(call.type, bindings, why);
+  if (!type)
+    return std::nullopt;
+  // A provider has seen the attributes, so it need not repeat them.
+  Overload overload = candidate.overload;
+  if (!candidate.provider &&
+      !matchAttributes(attributes.getSignificant(call.callee, call.type,
+                                                 overload.getMatchingAttr()),
+                       call.attributes, why))
+    return std::nullopt;
+  return Match{&candidate, std::move(bindings), type};
+}
+
+bool Selector::isNarrower(const Candidate &left, const Candidate &right) {
+  return left.signature.getKey() != right.signature.getKey() &&
+         left.signature.isSubsetOf(right.signature) &&
+         !right.signature.isSubsetOf(left.signature);
+}
+
+static int64_t getPriority(const Candidate &candidate) {
+  return Overload(candidate.overload).getSignedPriority();
+}
+
+/// Takes the winner away again and again. Comparing in pairs would not give an
+/// order: a priority counts only between candidates that nothing is narrower
+/// than.
+void Selector::rank(std::vector<Match> &matches) {
+  SmallVector<SmallVector<unsigned>> wider(matches.size());
+  SmallVector<unsigned> numNarrower(matches.size());
+  for (auto [i, left] : llvm::enumerate(matches))
+    for (auto [j, right] : llvm::enumerate(matches))
+      if (isNarrower(*left.candidate, *right.candidate)) {
+        wider[i].push_back(j);
+        ++numNarrower[j];
+      }
+
+  std::map<int64_t, SmallVector<unsigned>, std::greater<>> narrowest;
+  auto admit = [&](unsigned index) {
+    narrowest[getPriority(*matches[index].candidate)].push_back(index);
+  };
+  for (auto [index, count] : llvm::enumerate(numNarrower))
+    if (count == 0)
+      admit(index);
+  std::vector<Match> ranked;
+  for (unsigned rank = 0; !narrowest.empty(); ++rank) {
+    auto winners = narrowest.extract(narrowest.begin());
+    for (unsigned winner : winners.mapped()) {
+      ranked.emplace_back(matches[winner]).rank = rank;
+      for (unsigned index : wider[winner])
+        if (--numNarrower[index] == 0)
+          admit(index);
+    }
+  }
+  matches = std::move(ranked);
+}
+
+const Selector::Ranking &Selector::getRanking(const Level &level,
+                                              const Call &call) {
+  // Only a provider can tell the hardware beneath a level apart.
+  std::unique_ptr<Ranking> &ranking =
+      rankings[{&level, level.providers.empty() ? nullptr : call.hardware,
+                call.type, call.attributes}];
+  if (ranking)
+    return *ranking;
+  ranking = std::make_unique<Ranking>();
+  auto consider = [&](const Candidate &candidate) {
+    if (std::optional<Match> accepted = match(candidate, call))
+      ranking->matches.push_back(std::move(*accepted));
+  };
+  for (const Candidate *candidate : level.written)
+    consider(*candidate);
+  for (const Provider *provider : level.providers) {
+    const Answer &answer = ask(*provider, *level.node, call);
+    ranking->hasFailedProvider |= answer.isError;
+    if (answer.candidate)
+      consider(*answer.candidate);
+  }
+  rank(ranking->matches);
+  return *ranking;
+}
+
+ArrayRef<Match> Selector::getContenders(const Level &level, const Call &call,
+                                        const Candidate *after) {
+  const Ranking &ranking = getRanking(level, call);
+  ArrayRef<Match> matches = ranking.matches;
+  if (!after || after->level != level.node)
+    return matches;
+  const Match *own = llvm::find_if(
+      matches, [&](const Match &match) { return match.candidate == after; });
+  if (own != matches.end())
+    return matches.drop_while(
+        [&](const Match &match) { return match.rank <= own->rank; });
+
+  // The overload does not accept this call, so it has no rank to count from.
+  auto [below, isNew] = rankingsBelow.try_emplace({&ranking, after});
+  if (isNew) {
+    for (const Match &match : matches)
+      if (isNarrower(*after, *match.candidate) ||
+          (!isNarrower(*match.candidate, *after) &&
+           getPriority(*match.candidate) < getPriority(*after)))
+        below->second.push_back(match);
+    rank(below->second);
+  }
+  return below->second;
+}
+
+Choice Selector::choose(const Call &given, const Candidate *after) {
+  bool hasDefault = true;
+  if (auto symbol = dyn_cast<FlatSymbolRefAttr>(given.callee)) {
+    auto function =
+        dyn_cast_if_present<func::FuncOp>(program.lookup(symbol.getAttr()));
+    hasDefault = function != nullptr;
+    if (Bindings unused;
+        function && function.getFunctionType() != given.type &&
+        !Signature(function.getFunctionType()).match(given.type, unused))
+      return {Outcome::Invalid};
+  }
+
+  if (auto known = levels.find(given.callee); known != levels.end()) {
+    Call call = normalize(given);
+    const HardwareNode &start = after ? *after->level : *call.hardware;
+    std::vector<Level> &all = known->second;
+    auto first = llvm::partition_point(all, [&](const Level &level) {
+      return level.node->getDepth() > start.getDepth();
+    });
+    for (const Level &level : llvm::make_range(first, all.end())) {
+      if (!isWithin(start, *level.node))
+        continue;
+      if (!level.providers.empty() && getRanking(level, call).hasFailedProvider)
+        return {Outcome::Invalid, nullptr, level.node};
+      ArrayRef<Match> contenders = getContenders(level, call, after);
+      if (contenders.empty())
+        continue;
+      bool isTied =
+          contenders.size() > 1 && contenders[0].rank == contenders[1].rank;
+      return {isTied ? Outcome::Ambiguous : Outcome::Overloaded,
+              &contenders.front(), level.node};
+    }
+  }
+  return {hasDefault ? Outcome::Default : Outcome::NoMatch};
+}

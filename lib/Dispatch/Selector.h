@@ -1,0 +1,126 @@
+//===- Selector.h - Ranks the candidates for a call -------------*- C++ -*-===//
+
+#ifndef KIN_DISPATCH_SELECTOR_H
+#define KIN_DISPATCH_SELECTOR_H
+
+#include "Dispatch/AttributeMatch.h"
+#include "Dispatch/Program.h"
+#include "Dispatch/TypeMatch.h"
+#include "kin/Dispatch/Resolver.h"
+
+#include <deque>
+
+namespace mlir::kin {
+
+/// An overload, written or provided.
+struct Candidate {
+  Overload overload;
+  const HardwareNode *level;
+  Signature signature;
+  /// Null if it was written.
+  const Provider *provider;
+};
+
+/// A candidate that accepts a call.
+struct Match {
+  const Candidate *candidate;
+  Bindings bindings;
+  /// The signature, with the bindings substituted.
+  FunctionType type;
+  /// Its place within its level: 0 wins, and equal ranks tie.
+  unsigned rank = 0;
+};
+
+struct Choice {
+  Outcome outcome = Outcome::NoMatch;
+  /// The winner, or one of those that tie.
+  const Match *match = nullptr;
+  /// Where the search ended; null if it went past `generic`.
+  const HardwareNode *level = nullptr;
+};
+
+class Selector {
+public:
+  explicit Selector(Program &program);
+
+  bool hasCandidates(Attribute callee) const { return levels.contains(callee); }
+  /// The ops that have candidates.
+  const DenseSet<OperationName> &getOverloadedOps() const { return ops; }
+  /// Like `HardwareNode::isWithin`, in constant time.
+  bool isWithin(const HardwareNode &node, const HardwareNode &ancestor) const;
+
+  /// With `after`, chooses among the candidates that rank below it.
+  Choice choose(const Call &call, const Candidate *after = nullptr);
+  /// The same choice, with a verdict on every candidate. In Explain.cpp.
+  Resolution explain(const Call &call, const Candidate *after = nullptr);
+
+  const Candidate *getCandidate(Overload overload) const {
+    return candidatesByOp.lookup(overload);
+  }
+
+private:
+  /// One callee's candidates on one node.
+  struct Level {
+    const HardwareNode *node;
+    SmallVector<const Candidate *, 1> written;
+    SmallVector<const Provider *, 0> providers;
+  };
+  /// What a provider said: a candidate, or else why not.
+  struct Answer {
+    const Candidate *candidate = nullptr;
+    std::string reason;
+    bool isError = false;
+  };
+  /// The candidates of a level that accept a call, best first.
+  struct Ranking {
+    std::vector<Match> matches;
+    bool hasFailedProvider = false;
+  };
+  using CallKey =
+      std::tuple<const void *, const HardwareNode *, Type, Attribute>;
+
+  void numberHardware();
+  const Candidate *addCandidate(Overload overload, const Provider *provider);
+  Call normalize(const Call &call);
+  std::optional<Match> match(const Candidate &candidate, const Call &call,
+                             std::string *why = nullptr);
+  const Answer &ask(const Provider &provider, const HardwareNode &level,
+                    const Call &call);
+  Answer admit(Offer offer, const Provider &provider, const HardwareNode &level,
+               const Call &call, StringAttr key);
+  bool isNarrower(const Candidate &left, const Candidate &right);
+  void rank(std::vector<Match> &matches);
+  const Ranking &getRanking(const Level &level, const Call &call);
+  ArrayRef<Match> getContenders(const Level &level, const Call &call,
+                                const Candidate *after);
+  Verdict judge(const Candidate &candidate, const Call &call,
+                const Choice &choice, ArrayRef<Match> contenders,
+                const Candidate *after);
+
+  Program &program;
+  AttributeFilter attributes;
+  /// For each callee, deepest first.
+  DenseMap<Attribute, std::vector<Level>> levels;
+  DenseSet<OperationName> ops;
+  /// Each node's number in pre-order, and the first number after its subtree.
+  DenseMap<const HardwareNode *, std::pair<unsigned, unsigned>> spans;
+
+  std::deque<Candidate> candidates;
+  DenseMap<Operation *, const Candidate *> candidatesByOp;
+  /// The answers of providers that offload has left in the module.
+  DenseMap<Attribute, Overload> recorded;
+  DenseMap<CallKey, std::unique_ptr<Answer>> answers;
+  DenseMap<CallKey, std::unique_ptr<Ranking>> rankings;
+  DenseMap<std::pair<const Ranking *, const Candidate *>, std::vector<Match>>
+      rankingsBelow;
+};
+
+/// Such as `"arith.cmpf" (f32, f32) -> i1 {predicate = 2}`.
+std::string formatCall(const Call &call);
+
+/// A resolution as a diagnostic at `location`, with a note for each verdict.
+Report toReport(const Resolution &resolution, Location location);
+
+} // namespace mlir::kin
+
+#endif // KIN_DISPATCH_SELECTOR_H

@@ -1,0 +1,205 @@
+//===- Sites.cpp - What a body holds for the resolver ---------------------===//
+
+#include "Dispatch/Sites.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+StringRef kin::getCapabilityName(Capability capability) {
+  switch (capability) {
+  case Capability::F16:
+    return "f16";
+  case Capability::F64:
+    return "f64";
+  case Capability::Atomics64:
+    return "64-bit atomics";
+  case Capability::FusedMultiplyAdd:
+    return "fused multiply-add";
+  case Capability::OwnMemory:
+    return "memory of its own";
+  }
+  llvm_unreachable("unknown capability");
+}
+
+/// Unlike `getAttrs`, this makes no dictionary, which would live for ever.
+static NamedAttrList collectAttributes(Operation *op) {
+  NamedAttrList attrs(op->getRawDictionaryAttrs());
+  if (op->isRegistered())
+    op->getName().populateInherentAttrs(op, attrs);
+  else if (Attribute properties = op->getPropertiesAsAttribute())
+    attrs.append("properties", properties);
+  return attrs;
+}
+
+static void forEachSymbol(Attribute attr,
+                          function_ref<void(SymbolRefAttr)> visit) {
+  if (auto symbol = dyn_cast<SymbolRefAttr>(attr))
+    return visit(symbol);
+  if (isa<StringAttr, IntegerAttr, FloatAttr, UnitAttr>(attr))
+    return;
+  attr.walk<WalkOrder::PreOrder>([&](SymbolRefAttr symbol) {
+    visit(symbol);
+    return WalkResult::skip();
+  });
+}
+
+void kin::forEachSymbolUse(Operation *root,
+                           function_ref<void(StringAttr)> visit) {
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    for (NamedAttribute attr : collectAttributes(op))
+      forEachSymbol(attr.getValue(), [&](SymbolRefAttr symbol) {
+        visit(symbol.getRootReference());
+      });
+    return op->hasTrait<OpTrait::SymbolTable>() ? WalkResult::skip()
+                                                : WalkResult::advance();
+  });
+}
+
+Scanner::TypeFacts Scanner::getFacts(Type type) {
+  if (auto known = typeFacts.find(type); known != typeFacts.end())
+    return known->second;
+  TypeFacts facts{type.isF16(), type.isF64(), isa<VarType, RealType>(type)};
+  auto include = [&](Type part) {
+    TypeFacts inner = getFacts(part);
+    facts.hasF16 |= inner.hasF16;
+    facts.hasF64 |= inner.hasF64;
+    facts.hasVariable |= inner.hasVariable;
+  };
+  // A type in an attribute is not that of a value, so it needs no capability.
+  type.walkImmediateSubElements(
+      [&](Attribute attr) {
+        attr.walk([&](VarType) { facts.hasVariable = true; });
+      },
+      include);
+  return typeFacts[type] = facts;
+}
+
+std::optional<Capability> Scanner::findLacking(Type type,
+                                               const HardwareNode &hardware) {
+  if (!hardware.has(Capability::F64) && getFacts(type).hasF64)
+    return Capability::F64;
+  if (!hardware.has(Capability::F16) && getFacts(type).hasF16)
+    return Capability::F16;
+  return std::nullopt;
+}
+
+void Scanner::scanTypes(Operation *op, Contents &contents) {
+  auto need = [&](Capability capability) {
+    if (!llvm::is_contained(llvm::make_first_range(contents.needs), capability))
+      contents.needs.emplace_back(capability, op);
+  };
+  auto scanType = [&](Type type) {
+    TypeFacts facts = getFacts(type);
+    if (facts.hasF16)
+      need(Capability::F16);
+    if (facts.hasF64)
+      need(Capability::F64);
+    if (facts.hasVariable && !contents.genericOp)
+      contents.genericOp = op;
+  };
+  llvm::for_each(op->getOperandTypes(), scanType);
+  llvm::for_each(op->getResultTypes(), scanType);
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::for_each(block.getArgumentTypes(), scanType);
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    scanType(function.getFunctionType());
+
+  if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
+    if (Type type = op->getResult(0).getType();
+        type.isIntOrFloat() && type.getIntOrFloatBitWidth() == 64)
+      need(Capability::Atomics64);
+}
+
+void Scanner::scanReferences(Operation *op, Contents &contents) {
+  bool namesCallee = isa<func::CallOp, DispatchSite, Overload>(op);
+  size_t first = contents.sites.size();
+  for (NamedAttribute attr : collectAttributes(op)) {
+    if ((namesCallee && attr.getName() == "callee") ||
+        attr.getName() == KinDialect::kSourceAttrName ||
+        isa<StringAttr, IntegerAttr, FloatAttr>(attr.getValue()) ||
+        attrsWithoutSymbols.contains(attr.getValue()))
+      continue;
+    bool found = false;
+    forEachSymbol(attr.getValue(), [&](SymbolRefAttr symbol) {
+      found = true;
+      auto root = FlatSymbolRefAttr::get(symbol.getRootReference());
+      if (llvm::none_of(ArrayRef(contents.sites).drop_front(first),
+                        [&](const Site &site) { return site.callee == root; }))
+        contents.sites.push_back({Site::Kind::Reference, op, root});
+    });
+    if (!found)
+      attrsWithoutSymbols.insert(attr.getValue());
+  }
+}
+
+/// The verifier has judged registered ops by their names, but others may have
+/// any shape.
+static bool canBeReplaced(Operation *op) {
+  return op->isRegistered() ||
+         (op->getNumRegions() == 0 && op->getNumSuccessors() == 0 &&
+          (op->getNextNode() ||
+           op->getParentOp()->hasTrait<OpTrait::NoTerminator>()));
+}
+
+void Scanner::scanOp(Operation *op, Contents &contents) {
+  scanReferences(op, contents);
+  if (auto call = dyn_cast<func::CallOp>(op)) {
+    contents.sites.push_back({Site::Kind::Call, op, call.getCalleeAttr()});
+  } else if (auto site = dyn_cast<DispatchSite>(op)) {
+    contents.sites.push_back({Site::Kind::Dispatch, op, site.getCalleeAttr()});
+  } else if (isa<ConstantOp>(op)) {
+    contents.sites.push_back({Site::Kind::Constant, op, nullptr});
+  } else if (ops.contains(op->getName()) && canBeReplaced(op)) {
+    contents.sites.push_back(
+        {Site::Kind::PlainOp, op,
+         OpNameAttr::get(op->getContext(), op->getName().getStringRef())});
+  } else if (auto other = dyn_cast<CallOpInterface>(op)) {
+    if (isa<Value>(other.getCallableForCallee()) && !contents.indirectCall)
+      contents.indirectCall = op;
+  }
+}
+
+static Operation *findKinOp(Operation *table) {
+  Operation *found = nullptr;
+  table->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa<ModuleOp>(op))
+      return WalkResult::skip();
+    if (!isa<DispatchSite, ConstantOp>(op))
+      return WalkResult::advance();
+    found = op;
+    return WalkResult::interrupt();
+  });
+  return found;
+}
+
+const Contents &Scanner::scan(Operation *root) {
+  const Contents *&known = scanned[root];
+  if (known)
+    return *known;
+  Contents &contents = storage.emplace_back();
+  known = &contents;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    scanOp(op, contents);
+    // The root comes last, so that an error points at a use if there is one.
+    if (op != root)
+      scanTypes(op, contents);
+    if (op->getNumRegions() == 0)
+      return WalkResult::advance();
+    if (op->hasTrait<OpTrait::SymbolTable>()) {
+      if (!contents.strandedOp)
+        contents.strandedOp = findKinOp(op);
+      return WalkResult::skip();
+    }
+    return isa<linalg::LinalgOp>(op) &&
+                   getWhyNotOverloadable(op->getName()).empty()
+               ? WalkResult::skip()
+               : WalkResult::advance();
+  });
+  scanTypes(root, contents);
+  return contents;
+}

@@ -1,0 +1,82 @@
+//===- Sites.h - What a body holds for the resolver -------------*- C++ -*-===//
+
+#ifndef KIN_DISPATCH_SITES_H
+#define KIN_DISPATCH_SITES_H
+
+#include "kin/Dialect/Kin.h"
+
+#include <deque>
+
+namespace mlir::kin {
+
+/// An op that resolve may have to change.
+struct Site {
+  enum class Kind : uint8_t {
+    /// A `DispatchSite`: `kin.dispatch`, `kin.map` and the like.
+    Dispatch,
+    /// A `func.call`.
+    Call,
+    /// A use of an op that may be overloaded.
+    PlainOp,
+    /// Any other use of a symbol. It comes before the same op's other site.
+    Reference,
+    /// A `kin.constant`.
+    Constant,
+  };
+
+  Kind kind;
+  Operation *op;
+  /// Null for a constant.
+  Attribute callee;
+};
+
+/// What one top-level op holds. The sites do not depend on types, so they are
+/// the same, in the same order, in every copy of the op.
+struct Contents {
+  SmallVector<Site, 0> sites;
+  /// The first op that needs each capability, for those that some op needs.
+  SmallVector<std::pair<Capability, Operation *>, 0> needs;
+  /// The first op with a type variable.
+  Operation *genericOp = nullptr;
+  Operation *indirectCall = nullptr;
+  /// The first Kin op inside a symbol table that is not a module.
+  Operation *strandedOp = nullptr;
+};
+
+class Scanner {
+public:
+  /// Only uses of `ops` are sites.
+  explicit Scanner(DenseSet<OperationName> ops) : ops(std::move(ops)) {}
+
+  /// Covers `root` itself, and none of a module's body. Scans each op once.
+  const Contents &scan(Operation *root);
+
+  /// The capability that `type` needs and `hardware` lacks, if any.
+  std::optional<Capability> findLacking(Type type,
+                                        const HardwareNode &hardware);
+
+private:
+  struct TypeFacts {
+    bool hasF16 = false, hasF64 = false, hasVariable = false;
+  };
+  TypeFacts getFacts(Type type);
+  void scanTypes(Operation *op, Contents &contents);
+  void scanReferences(Operation *op, Contents &contents);
+  void scanOp(Operation *op, Contents &contents);
+
+  DenseSet<OperationName> ops;
+  DenseMap<Type, TypeFacts> typeFacts;
+  DenseSet<Attribute> attrsWithoutSymbols;
+  std::deque<Contents> storage;
+  DenseMap<Operation *, const Contents *> scanned;
+};
+
+/// Visits the name of each symbol that `root`, or an op in it, refers to.
+void forEachSymbolUse(Operation *root, function_ref<void(StringAttr)> visit);
+
+/// As an error names it: "f64".
+StringRef getCapabilityName(Capability capability);
+
+} // namespace mlir::kin
+
+#endif // KIN_DISPATCH_SITES_H

@@ -1,0 +1,51 @@
+//===- TypeMatch.h - Which types an overload accepts ------------*- C++ -*-===//
+
+#ifndef KIN_DISPATCH_TYPEMATCH_H
+#define KIN_DISPATCH_TYPEMATCH_H
+
+#include "kin/Dialect/Kin.h"
+
+namespace mlir::kin {
+
+/// What each type variable stands for.
+using Bindings = SmallVector<std::pair<StringAttr, Type>, 2>;
+
+/// The types that an overload, or a function's own body, accepts.
+class Signature {
+public:
+  explicit Signature(FunctionType type, ArrayAttr bounds = {});
+
+  /// Returns this signature with its variables substituted, or null if it does
+  /// not accept `call`; then `why`, if given, gets a phrase such as "takes f32
+  /// as argument 1, not i64".
+  FunctionType match(FunctionType call, Bindings &bindings,
+                     std::string *why = nullptr) const;
+
+  /// Whether `other` accepts every call that this accepts.
+  bool isSubsetOf(const Signature &other) const;
+
+  /// Equal for signatures that are written alike.
+  std::pair<Type, Attribute> getKey() const { return {type, bounds}; }
+
+private:
+  /// `call` may hold variables of `caller`, which stand for all of their types.
+  FunctionType match(FunctionType call, const Signature *caller,
+                     Bindings &bindings, std::string *why) const;
+  BoundAttr getBound(StringAttr variable) const;
+
+  FunctionType type;
+  ArrayAttr bounds;
+  bool generic;
+};
+
+/// Replaces the type variables throughout `op`. Returns what went wrong, if a
+/// type cannot hold what its variable stands for.
+std::optional<std::string> substituteIn(Operation *op,
+                                        const Bindings &bindings);
+
+/// Such as "T = f32, U = i64".
+std::string formatBindings(const Bindings &bindings);
+
+} // namespace mlir::kin
+
+#endif // KIN_DISPATCH_TYPEMATCH_H

@@ -1,0 +1,9 @@
+add_kin_library(KinTransforms
+  Modules.cpp
+  Obstacles.cpp
+  Offload.cpp
+  OffloadEdits.cpp
+  Resolve.cpp
+
+  LINK_LIBS KinBackend KinDispatch
+)
