@@ -69,8 +69,8 @@ LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult CheckOp::verify() {
-  if (getValues().size() > 10)
-    return emitOpError("can show at most 10 values, not ")
+  if (getValues().size() > kMostValues)
+    return emitOpError("can show at most ") << kMostValues << " values, not "
            << getValues().size();
   for (Type type : getValues().getTypes())
     if (type.isInteger() && type.getIntOrFloatBitWidth() > 64)

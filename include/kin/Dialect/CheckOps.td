@@ -25,6 +25,9 @@ def Kin_CheckOp : Kin_Op<"check", [MemoryEffects<[MemWrite]>]> {
   let assemblyFormat = [{
     $code $condition `,` $message (`` `(` $values^ `:` type($values) `)`)? attr-dict
   }];
+  let extraClassDeclaration = [{
+    static constexpr int64_t kMostValues = 10;
+  }];
   let hasCanonicalizeMethod = 1;
   let hasVerifier = 1;
 }

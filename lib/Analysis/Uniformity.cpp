@@ -1,0 +1,100 @@
+//===- Uniformity.cpp - How values differ from lane to lane ---------------===//
+
+#include "Analysis/Uniformity.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+Uniformity::Uniformity(Block &body, ArrayRef<Variation> arguments) {
+  for (auto [argument, variation] :
+       llvm::zip_equal(body.getArguments(), arguments))
+    raise(argument, variation);
+  // Values only rise, and loops carry them back, so repeat until none does.
+  while (std::exchange(changed, false))
+    body.walk([&](Operation *op) { visit(op); });
+}
+
+bool Uniformity::isPrivate(Value memref) {
+  return memref.getDefiningOp<memref::AllocaOp>() != nullptr;
+}
+
+bool Uniformity::isDivergent(Operation *op) const {
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return !isUniform(branch.getCondition());
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return !isUniform(loop.getConditionOp().getCondition());
+  auto loop = dyn_cast<scf::ForOp>(op);
+  return loop && !(isUniform(loop.getLowerBound()) &&
+                   isUniform(loop.getUpperBound()) && isUniform(loop.getStep()));
+}
+
+void Uniformity::raise(Value value, Variation variation) {
+  if (variation <= get(value))
+    return;
+  variations[value] = variation;
+  changed = true;
+}
+
+void Uniformity::flow(ValueRange from, ValueRange to, bool isDivergent) {
+  for (auto [source, target] : llvm::zip_equal(from, to))
+    if (isDivergent || !isUniform(source))
+      raise(target, Variation::Varying);
+}
+
+/// Whether `op` commutes with wrapping addition. Widening does not.
+static bool keepsStride(Operation *op) {
+  if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
+    Type from = op->getOperand(0).getType(), to = op->getResult(0).getType();
+    return from.isInteger(64) ||
+           (to.isInteger() && to.getIntOrFloatBitWidth() <= 64);
+  }
+  return isa<arith::AddIOp, arith::SubIOp, arith::TruncIOp>(op);
+}
+
+Variation Uniformity::classify(Operation *op) const {
+  if (auto load = dyn_cast<memref::LoadOp>(op);
+      load && isPrivate(load.getMemRef()))
+    return Variation::Varying;
+
+  Variation widest = Variation::Uniform;
+  for (Value operand : op->getOperands())
+    widest = std::max(widest, get(operand));
+  if (widest != Variation::Linear)
+    return widest;
+
+  bool isLinear = keepsStride(op);
+  if (auto product = dyn_cast<arith::MulIOp>(op))
+    isLinear = isUniform(product.getLhs()) || isUniform(product.getRhs());
+  return isLinear ? Variation::Linear : Variation::Varying;
+}
+
+void Uniformity::visit(Operation *op) {
+  if (auto branch = dyn_cast<scf::IfOp>(op)) {
+    for (Region &region : branch->getRegions())
+      if (!region.empty())
+        flow(region.front().getTerminator()->getOperands(), op->getResults(),
+             isDivergent(op));
+  } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    flow(loop.getLowerBound(), loop.getInductionVar(),
+         !isUniform(loop.getStep()));
+    flow(loop.getInitArgs(), loop.getRegionIterArgs());
+    flow(loop.getYieldedValues(), loop.getRegionIterArgs());
+    flow(loop.getRegionIterArgs(), op->getResults(), isDivergent(op));
+  } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
+    // A counter stays uniform among the lanes that are still in the loop, but
+    // they leave it at different counts.
+    ValueRange forwarded = loop.getConditionOp().getArgs();
+    flow(loop.getInits(), loop.getBeforeArguments());
+    flow(loop.getYieldOp().getResults(), loop.getBeforeArguments());
+    flow(forwarded, loop.getAfterArguments());
+    flow(forwarded, op->getResults(), isDivergent(op));
+  } else {
+    Variation variation = classify(op);
+    for (Value result : op->getResults())
+      raise(result, variation);
+  }
+}

@@ -1,0 +1,47 @@
+//===- Uniformity.h - How values differ from lane to lane -------*- C++ -*-===//
+
+#ifndef KIN_ANALYSIS_UNIFORMITY_H
+#define KIN_ANALYSIS_UNIFORMITY_H
+
+#include "mlir/IR/Block.h"
+#include "mlir/IR/Value.h"
+
+namespace mlir::kin {
+
+/// How a value differs among the lanes that reach it. Each includes the last.
+enum class Variation : uint8_t {
+  /// The same in every lane.
+  Uniform,
+  /// An integer that grows by a uniform stride from each lane to the next.
+  Linear,
+  Varying,
+};
+
+/// Classifies the values of a block, and the `scf` in it, that several lanes
+/// run in lockstep.
+class Uniformity {
+public:
+  Uniformity(Block &body, ArrayRef<Variation> arguments);
+
+  Variation get(Value value) const { return variations.lookup(value); }
+  bool isUniform(Value value) const { return get(value) == Variation::Uniform; }
+
+  /// Whether lanes may disagree on a branch, or on when to leave a loop.
+  bool isDivergent(Operation *op) const;
+
+  /// Whether each lane has a copy of its own of `memref`.
+  static bool isPrivate(Value memref);
+
+private:
+  void visit(Operation *op);
+  Variation classify(Operation *op) const;
+  void raise(Value value, Variation variation);
+  void flow(ValueRange from, ValueRange to, bool isDivergent = false);
+
+  DenseMap<Value, Variation> variations;
+  bool changed = true;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_ANALYSIS_UNIFORMITY_H

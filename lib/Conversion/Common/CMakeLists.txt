@@ -1,0 +1,11 @@
+add_kin_library(KinConversionCommon
+  BoundsChecks.cpp
+  Callee.cpp
+  Checks.cpp
+  Emitter.cpp
+  HostCode.cpp
+  Pointers.cpp
+  RuntimeSymbols.cpp
+
+  LINK_LIBS KinDispatch
+)

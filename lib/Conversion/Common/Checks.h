@@ -1,0 +1,24 @@
+//===- Checks.h - Run-time checks for upstream ops --------------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_COMMON_CHECKS_H
+#define KIN_CONVERSION_COMMON_CHECKS_H
+
+#include "Conversion/Common/Emitter.h"
+#include "kin/Dialect/Kin.h"
+
+namespace mlir::kin {
+
+/// Emits a `kin.check`, unless `holds` is the constant true.
+void emitCheck(Emitter &b, ErrorCode code, Value holds, const Twine &message,
+               ValueRange values = {});
+
+/// Guards `op` against what is always an error: a division that traps, a size
+/// that cannot be allocated, a step that never ends, or shapes that disagree.
+void insertChecks(Operation *op);
+
+/// Guards `op` against access outside a memref.
+void insertBoundsChecks(Operation *op);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_COMMON_CHECKS_H

@@ -1,0 +1,50 @@
+//===- RuntimeSymbols.h - Globals for calls of the runtime ------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_COMMON_RUNTIMESYMBOLS_H
+#define KIN_CONVERSION_COMMON_RUNTIMESYMBOLS_H
+
+#include "Conversion/Common/Emitter.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::kin {
+
+/// Adds to a module what its calls of the runtime refer to, each once.
+class RuntimeSymbols {
+public:
+  explicit RuntimeSymbols(ModuleOp module) : module(module), table(module) {}
+
+  SymbolTable &getTable() { return table; }
+
+  /// `base`, with a number after it if the module already has that name.
+  std::string getFreshName(const Twine &base);
+
+  /// Declares a function of the runtime, and returns it as a value.
+  Value getFunction(Emitter &b, StringRef name, FunctionType type);
+
+  /// Calls a function of the runtime through `func.call`.
+  Values call(Emitter &b, StringRef name, TypeRange results,
+              ValueRange arguments);
+
+  /// The address of a null-terminated copy of `text`.
+  Value getString(Emitter &b, StringRef text);
+
+  /// The address of a `kin_location` for the emitter's location.
+  Value getLocation(Emitter &b);
+
+private:
+  void declare(Location loc, StringRef name, FunctionType type);
+  LLVM::GlobalOp addConstant(Location loc, const Twine &name, Type type,
+                             Attribute value);
+
+  ModuleOp module;
+  SymbolTable table;
+  unsigned nextSuffix = 1;
+  llvm::StringMap<LLVM::GlobalOp> strings;
+  DenseMap<Attribute, LLVM::GlobalOp> locations;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_COMMON_RUNTIMESYMBOLS_H

@@ -1,0 +1,9 @@
+add_kin_library(KinVectorize
+  ControlFlow.cpp
+  LaneFailures.cpp
+  LaneMemory.cpp
+  VectorPlan.cpp
+  Vectorizer.cpp
+
+  LINK_LIBS KinAnalysis KinConversionCommon
+)

@@ -1,0 +1,168 @@
+//===- LaneMemory.cpp - Loads and stores for vector lanes -----------------===//
+
+#include "Conversion/Vectorize/LaneMemory.h"
+
+#include "Conversion/Common/Pointers.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+Value kin::getLaneNumbers(Emitter &b, Type type, int64_t width) {
+  Value numbers = arith::ConstantOp::create(
+      b, b.getI64VectorAttr(llvm::to_vector(llvm::seq(width))));
+  return b.castInteger(numbers, VectorType::get(width, type));
+}
+
+SmallVector<Value, 2> kin::getParts(Emitter &b, const Lanes &lanes,
+                                    int64_t width) {
+  if (!lanes.first)
+    return lanes.parts;
+  auto broadcast = [&](Value scalar) {
+    return b.createOrFold<vector::BroadcastOp>(
+        VectorType::get(width, scalar.getType()), scalar);
+  };
+  if (isa<ComplexType>(lanes.first.getType()))
+    return {broadcast(b.createOrFold<complex::ReOp>(lanes.first)),
+            broadcast(b.createOrFold<complex::ImOp>(lanes.first))};
+  Value vector = broadcast(lanes.first);
+  if (!lanes.stride)
+    return {vector};
+  Value numbers = getLaneNumbers(b, lanes.first.getType(), width);
+  return {b.add(vector, b.mul(numbers, broadcast(lanes.stride)))};
+}
+
+LaneMemory::LaneMemory(Emitter &b, Value memref, int64_t width)
+    : b(b), width(width), base(getFirstElementAddress(b, memref)) {
+  Type part = getElementTypeOrSelf(memref);
+  if (auto complex = dyn_cast<ComplexType>(part)) {
+    part = complex.getElementType();
+    numParts = 2;
+  }
+  Type stored = part;
+  if (part.isInteger(1))
+    stored = b.getI8Type();
+  else if (part.isIndex())
+    stored = b.getI64Type();
+  partType = VectorType::get(width, part);
+  storedType = VectorType::get(width, stored);
+  alignment = stored.getIntOrFloatBitWidth() / 8;
+}
+
+/// Calls `contiguous` with the first lane's address if the others follow it,
+/// and otherwise `scattered` with a vector of addresses.
+Values LaneMemory::access(const Lanes &offsets,
+                          function_ref<Values(Value)> contiguous,
+                          function_ref<Values(Value)> scattered) {
+  Type element =
+      LLVM::LLVMArrayType::get(storedType.getElementType(), numParts);
+  auto scatter = [&] {
+    Value each = b.castInteger(getParts(b, offsets, width).front(),
+                               VectorType::get(width, b.getI64Type()));
+    return scattered(LLVM::GEPOp::create(
+        b, VectorType::get(width, base.getType()), element, base, each));
+  };
+  if (!offsets.stride)
+    return scatter();
+  return b.ifElse(
+      b.equal(offsets.stride, 1),
+      [&] {
+        return contiguous(LLVM::GEPOp::create(b, base.getType(), element, base,
+                                              b.toI64(offsets.first)));
+      },
+      scatter);
+}
+
+Value LaneMemory::getPartAddresses(Value addresses, int64_t part) {
+  if (part == 0)
+    return addresses;
+  return LLVM::GEPOp::create(b, addresses.getType(),
+                             storedType.getElementType(), addresses,
+                             b.integer(b.getI64Type(), part));
+}
+
+Value LaneMemory::interleave(ValueRange parts) {
+  if (numParts == 1)
+    return parts.front();
+  return vector::InterleaveOp::create(b, parts.front(), parts.back());
+}
+
+Values LaneMemory::loadContiguous(Value address, LaneMask mask) {
+  VectorType type =
+      VectorType::get(width * numParts, storedType.getElementType());
+  Value whole =
+      b.ifElse(
+           mask.isFull,
+           [&] {
+             return Values{LLVM::LoadOp::create(b, type, address, alignment)};
+           },
+           [&] {
+             return Values{LLVM::MaskedLoadOp::create(
+                 b, type, address, interleave({mask.lanes, mask.lanes}),
+                 b.zero(type), alignment)};
+           })
+          .front();
+  if (numParts == 1)
+    return {whole};
+  return vector::DeinterleaveOp::create(b, whole).getResults();
+}
+
+void LaneMemory::storeContiguous(ValueRange parts, Value address,
+                                 LaneMask mask) {
+  Value whole = interleave(parts);
+  b.ifElse(
+      mask.isFull,
+      [&] {
+        LLVM::StoreOp::create(b, whole, address, alignment);
+        return Values();
+      },
+      [&] {
+        LLVM::MaskedStoreOp::create(
+            b, whole, address, interleave({mask.lanes, mask.lanes}), alignment);
+        return Values();
+      });
+}
+
+Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
+  Values parts = access(
+      offsets, [&](Value address) { return loadContiguous(address, mask); },
+      [&](Value addresses) {
+        Values gathered;
+        for (int64_t part : llvm::seq(numParts))
+          gathered.push_back(LLVM::masked_gather::create(
+              b, storedType, getPartAddresses(addresses, part), mask.lanes,
+              b.zero(storedType), alignment));
+        return gathered;
+      });
+  if (partType != storedType)
+    parts.front() = b.castInteger(parts.front(), partType);
+  return Lanes::varying(parts);
+}
+
+void LaneMemory::store(ValueRange parts, const Lanes &offsets, LaneMask mask) {
+  Values stored = parts;
+  if (partType.getElementType().isInteger(1))
+    stored.front() = arith::ExtUIOp::create(b, storedType, stored.front());
+  else if (partType != storedType)
+    stored.front() = b.castInteger(stored.front(), storedType);
+  access(
+      offsets,
+      [&](Value address) {
+        storeContiguous(stored, address, mask);
+        return Values();
+      },
+      [&](Value addresses) {
+        for (int64_t part : llvm::seq(numParts))
+          LLVM::masked_scatter::create(b, stored[part],
+                                       getPartAddresses(addresses, part),
+                                       mask.lanes, alignment);
+        return Values();
+      });
+}
+
+Lanes kin::loadLanes(Emitter &b, Value memref, Value index, int64_t width) {
+  return LaneMemory(b, memref, width)
+      .load(Lanes::linear(index, b.index(1)), {nullptr, b.boolean(true)});
+}
