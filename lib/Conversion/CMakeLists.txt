@@ -1,1 +1,7 @@
+add_subdirectory(Common)
+add_subdirectory(Prepare)
+add_subdirectory(Vectorize)
+add_subdirectory(KinToLoops)
+add_subdirectory(KinToParallel)
 add_subdirectory(MathToSleef)
+add_subdirectory(KinToLLVM)

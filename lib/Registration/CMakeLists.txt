@@ -4,6 +4,5 @@ add_kin_library(KinRegistration
   LINK_LIBS
   KinDPU
   KinHostBackend
-  KinMathToSleef
-  KinTransforms
+  KinPipelines
 )

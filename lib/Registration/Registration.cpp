@@ -5,6 +5,7 @@
 #include "kin/Backend/Host.h"
 #include "kin/Conversion/Passes.h"
 #include "kin/Dialect/Kin.h"
+#include "kin/Pipelines/Pipelines.h"
 #include "kin/Target/DPU.h"
 #include "kin/Transforms/Passes.h"
 
@@ -19,4 +20,5 @@ void kin::registerKin(DialectRegistry &registry) {
 void kin::registerKinPasses() {
   registerKinTransformsPasses();
   registerKinConversionPasses();
+  registerKinPipelines();
 }

@@ -5,6 +5,118 @@
 
 include "mlir/Pass/PassBase.td"
 
+def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
+  let summary = "Fixes the hardware of every function before lowering";
+  let description = [{
+    Expects a resolved module, or one that never used Kin. Marks each function
+    that resolve has not, and marks them all `kin.literal`, so that the ops that
+    lowering creates are never dispatched. Hardware without a back end is an
+    error.
+  }];
+  let options = [
+    Option<"hardware", "hardware", "std::string", "",
+           "The hardware of unmarked functions (default: what resolve recorded, else cpu)">,
+    Option<"host", "host", "std::string", "",
+           "The CPU that runs code for hardware that shares the host's module">,
+  ];
+  let dependentDialects = [
+    "::mlir::kin::KinDialect",
+  ];
+}
+
+def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
+  let summary = "Lowers maps, reductions and scf.forall to scf.parallel";
+  let description = [{
+    Expects a resolved module. Leaves only upstream ops in their place, with
+    shapes and overlap checked by `cf.assert`, and calls no runtime.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def ExpandToLoopsPass : Pass<"kin-expand-to-loops", "::mlir::ModuleOp"> {
+  let summary = "Rewrites linalg, scf.forall and index as loops and arith";
+  let description = [{
+    A linalg op on buffers gets checks of its shapes, and becomes `scf.parallel`
+    unless it is small or has effects in its body. It may leave `affine` ops.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
+  let summary = "Makes the host's run-time checks explicit";
+  let description = [{
+    Turns `cf.assert` into `kin.check`, and adds one for each integer division,
+    allocation, loop step, copy and cast that can go wrong. It marks functions
+    `kin.checked`, and adds those checks only once.
+  }];
+  let options = [
+    Option<"bounds", "bounds", "bool", "false",
+           "Also check that accesses and views are in bounds">,
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
+def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
+  let summary = "Runs maps, reductions and scf.parallel on the pool";
+  let description = [{
+    Expects a resolved module with its checks inserted. Each op becomes an
+    outlined body and one call of `kin_parallel_for`. The body has its callees
+    inlined, and is vectorized for its CPU where that is possible.
+  }];
+  let options = [
+    Option<"explain", "explain", "bool", "false",
+           "Say of each op how it is vectorized, or why it is not">,
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::complex::ComplexDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
+def ExpandForHostPass : Pass<"kin-expand-for-host", "::mlir::ModuleOp"> {
+  let summary = "Expands the ops that have no direct form in LLVM";
+  let description = [{
+    Expects no parallel op. Expands strided copies, rounding divisions and the
+    higher `vector` ops, releases the stack at the end of each allocation scope,
+    and aligns arrays to a cache line. An op on tensors is an error.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
 def MathToSleefPass : Pass<"kin-math-to-sleef", "::mlir::ModuleOp"> {
   let summary = "Lowers math functions to SLEEF calls and inline routines";
   let description = [{
@@ -24,6 +136,21 @@ def MathToSleefPass : Pass<"kin-math-to-sleef", "::mlir::ModuleOp"> {
     "::mlir::math::MathDialect",
     "::mlir::scf::SCFDialect",
     "::mlir::vector::VectorDialect",
+  ];
+}
+
+def HostToLLVMPass : Pass<"kin-host-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Converts the host's code to the LLVM dialect";
+  let description = [{
+    Expects no structured control flow. Converts each dialect through its
+    `ConvertToLLVMPatternInterface`, and reports the first op that is left.
+    Failed checks and allocations return to the caller, as `kin-c/Runtime.h`
+    describes. Leaves no unrealized cast and nothing of the Kin dialect.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::LLVM::LLVMDialect",
   ];
 }
 

@@ -2,9 +2,9 @@
 
 #include "kin/Conversion/Passes.h"
 
+#include "Conversion/Common/HostCode.h"
 #include "Conversion/MathToSleef/Routines.h"
 #include "Conversion/MathToSleef/Sleef.h"
-#include "kin/Dialect/ModuleHardware.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -232,15 +232,17 @@ static LogicalResult lowerFunction(Operation *function, const HardwareNode &cpu,
 namespace {
 struct MathToSleefPass : kin::impl::MathToSleefPassBase<MathToSleefPass> {
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
-    if (!hardware)
-      return signalPassFailure();
+    if (failed(forEachModule(getOperation(), runOnModule)))
+      signalPassFailure();
+  }
 
+  static LogicalResult runOnModule(ModuleOp module,
+                                   const ModuleHardware &hardware) {
     SymbolTable symbols(module);
-    for (Operation *function : module.getOps<FunctionOpInterface>())
-      if (failed(lowerFunction(function, hardware->getCPU(function), symbols)))
-        return signalPassFailure();
+    for (Operation *function : getHostFunctions(module, hardware))
+      if (failed(lowerFunction(function, hardware.getCPU(function), symbols)))
+        return failure();
+    return success();
   }
 };
 } // namespace

@@ -1,0 +1,140 @@
+//===- ExpandForHost.cpp - The pass kin-expand-for-host -------------------===//
+
+#include "kin/Conversion/Passes.h"
+
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/Common/Pointers.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_EXPANDFORHOSTPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// An array that starts on a cache line is never split by a vector's access.
+static constexpr uint64_t kArrayAlignment = 64;
+
+/// Later passes would take tensors apart before failing on some inner op.
+static LogicalResult rejectTensors(FunctionOpInterface function) {
+  WalkResult result = function->walk<WalkOrder::PreOrder>([](Operation *op) {
+    if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
+        llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+      return WalkResult::advance();
+    emitError(op->getLoc(), "cannot lower '")
+        << op->getName() << "' on tensors; bufferize the module first";
+    return WalkResult::interrupt();
+  });
+  return failure(result.wasInterrupted());
+}
+
+/// Upstream would call a function of its runner's library for these.
+static void expandStridedCopy(memref::CopyOp op) {
+  auto source = dyn_cast<MemRefType>(op.getSource().getType());
+  auto target = dyn_cast<MemRefType>(op.getTarget().getType());
+  if (!source || !target ||
+      (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
+    return;
+  Emitter b(op);
+  b.loopNest(b.sizes(op.getSource()), [&](ValueRange position) {
+    Value element = memref::LoadOp::create(b, op.getSource(), position);
+    memref::StoreOp::create(b, element, op.getTarget(), position);
+  });
+  op.erase();
+}
+
+/// Releases, at the end of `block`, what it allocates on the stack.
+static void restoreStackAfter(Block &block) {
+  Emitter b(block.getParentOp()->getLoc(), &block, block.begin());
+  Value top = LLVM::StackSaveOp::create(b, getPointerType(b));
+  b.setInsertionPoint(block.getTerminator());
+  LLVM::StackRestoreOp::create(b, top);
+}
+
+/// Upstream's lowering never releases an `alloca` before its function returns,
+/// so one in a long loop would overflow the stack.
+static void scopeAllocas(FunctionOpInterface function) {
+  Block &entry = function.front();
+  SetVector<Block *> scopes;
+  function->walk([&](memref::AllocaOp alloca) {
+    Operation *scope =
+        alloca->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+    bool isScoped = isa<scf::ForOp, memref::AllocaScopeOp>(scope);
+    if (alloca->getBlock() == &entry || !(isScoped || scope == function))
+      return;
+    // If only loads and stores see it, no use can outlive the next allocation.
+    bool staysLocal = llvm::all_of(alloca->getUses(), [](OpOperand &use) {
+      Operation *user = use.getOwner();
+      return isa<memref::LoadOp, UnrealizedConversionCastOp>(user) ||
+             (isa<memref::StoreOp>(user) && use.getOperandNumber() == 1);
+    });
+    if (staysLocal && alloca->getNumOperands() == 0)
+      alloca->moveBefore(&entry, entry.begin());
+    else if (isScoped)
+      scopes.insert(&scope->getRegion(0).front());
+  });
+  for (Block *block : scopes)
+    restoreStackAfter(*block);
+
+  // It holds one block, so it could not hold the branches that scf becomes.
+  function->walk([](memref::AllocaScopeOp scope) {
+    IRRewriter rewriter(scope);
+    Block &block = scope.getRegion().front();
+    Operation *terminator = block.getTerminator();
+    rewriter.inlineBlockBefore(&block, scope);
+    rewriter.replaceOp(scope, terminator->getOperands());
+    rewriter.eraseOp(terminator);
+  });
+}
+
+namespace {
+struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet patterns(context);
+    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    memref::populateExpandOpsPatterns(patterns);
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+    vector::MaskOp::getCanonicalizationPatterns(patterns, context);
+    vector::populateVectorMultiReductionLoweringPatterns(
+        patterns, vector::VectorMultiReductionLowering::InnerReduction);
+    vector::populateVectorScanLoweringPatterns(patterns);
+    expansions = std::move(patterns);
+    return success();
+  }
+
+  void runOnOperation() override {
+    if (failed(forEachHostFunction(getOperation(), [&](auto function) {
+          return runOnFunction(function);
+        })))
+      signalPassFailure();
+  }
+
+  LogicalResult runOnFunction(FunctionOpInterface function) {
+    if (failed(rejectTensors(function)))
+      return failure();
+    function->walk(expandStridedCopy);
+    function->walk([](memref::AllocOp alloc) {
+      if (!alloc.getAlignment() &&
+          !isa<VectorType>(alloc.getType().getElementType()))
+        alloc.setAlignment(kArrayAlignment);
+    });
+    scopeAllocas(function);
+    // Whatever is left unexpanded is reported when it fails to convert.
+    (void)applyPatternsGreedily(function, expansions);
+    return success();
+  }
+
+  FrozenRewritePatternSet expansions;
+};
+} // namespace

@@ -1,0 +1,207 @@
+//===- Failures.cpp - Returns run-time errors to the caller ---------------===//
+
+#include "Conversion/KinToLLVM/Failures.h"
+
+#include "Conversion/Common/Pointers.h"
+#include "Conversion/Common/RuntimeSymbols.h"
+#include "kin/Dialect/Kin.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// What upstream's lowering of memrefs calls, when asked for generic functions.
+static constexpr StringLiteral kUpstreamAlloc = "_mlir_memref_to_llvm_alloc";
+static constexpr StringLiteral kUpstreamFree = "_mlir_memref_to_llvm_free";
+
+/// The runtime's functions that may return with the status set.
+static constexpr StringLiteral kFailingRuntimeFunctions[] = {"kin_map_begin",
+                                                             "kin_parallel_for"};
+
+namespace {
+class FailureLowering {
+public:
+  explicit FailureLowering(ModuleOp module) : module(module), symbols(module) {}
+  LogicalResult run();
+
+private:
+  LLVM::LLVMFuncOp declare(Emitter &b, StringRef name, Type result,
+                           ArrayRef<Type> arguments);
+  void useRuntimeMemory(LLVM::CallOp call);
+  void findFailingFunctions();
+  bool mayFail(Operation *op) const;
+  void lowerCheck(CheckOp check, Block *exit);
+  Value getStatusAddress(LLVM::LLVMFuncOp function);
+  LogicalResult lowerFunction(LLVM::LLVMFuncOp function);
+
+  ModuleOp module;
+  RuntimeSymbols symbols;
+  DenseSet<StringRef> failingFunctions;
+};
+} // namespace
+
+LLVM::LLVMFuncOp FailureLowering::declare(Emitter &b, StringRef name, Type result,
+                                          ArrayRef<Type> arguments) {
+  if (auto existing = symbols.getTable().lookup<LLVM::LLVMFuncOp>(name))
+    return existing;
+  OpBuilder detached(b.getContext());
+  auto function = LLVM::LLVMFuncOp::create(
+      detached, b.getLoc(), name,
+      LLVM::LLVMFunctionType::get(
+          result ? result : LLVM::LLVMVoidType::get(b.getContext()), arguments));
+  function.setNoUnwind(true);
+  function.setWillReturn(true);
+  symbols.getTable().insert(function);
+  return function;
+}
+
+/// The runtime tracks each block, so that a failed call can free them.
+void FailureLowering::useRuntimeMemory(LLVM::CallOp call) {
+  Emitter b(call);
+  Type pointer = getPointerType(b);
+  if (call.getCallee() == kUpstreamFree)
+    call.setCallee(declare(b, "kin_free", {}, pointer).getName());
+  if (call.getCallee() != kUpstreamAlloc)
+    return;
+
+  LLVM::LLVMFuncOp alloc = declare(b, "kin_alloc", pointer, b.getI64Type());
+  alloc.setResultAttr(0, LLVM::LLVMDialect::getNoAliasAttrName(), b.getUnitAttr());
+  call.setCallee(alloc.getName());
+  b.setInsertionPointAfter(call);
+  Value isValid = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, call.getResult(),
+                                       LLVM::ZeroOp::create(b, pointer));
+  CheckOp::create(b, ErrorCode::OutOfMemory, isValid,
+                  "out of memory: cannot allocate {0} bytes", call.getArgOperands());
+}
+
+bool FailureLowering::mayFail(Operation *op) const {
+  auto call = dyn_cast<LLVM::CallOp>(op);
+  if (!call)
+    return isa<CheckOp>(op);
+  std::optional<StringRef> callee = call.getCallee();
+  return !callee || failingFunctions.contains(*callee);
+}
+
+void FailureLowering::findFailingFunctions() {
+  SmallVector<StringRef> pending(std::begin(kFailingRuntimeFunctions),
+                                 std::end(kFailingRuntimeFunctions));
+  DenseMap<StringRef, SmallVector<StringRef>> callers;
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    function.walk([&](Operation *op) {
+      if (mayFail(op))
+        pending.push_back(function.getName());
+      else if (auto call = dyn_cast<LLVM::CallOp>(op))
+        callers[call.getCallee().value_or("")].push_back(function.getName());
+    });
+  while (!pending.empty()) {
+    StringRef name = pending.pop_back_val();
+    if (failingFunctions.insert(name).second)
+      llvm::append_range(pending, callers[name]);
+  }
+}
+
+/// Ends the block before `next` with a branch that rarely goes to `cold`.
+static void branchUnless(Value isFine, Block *cold, Operation *next) {
+  Block *block = next->getBlock();
+  Block *rest = block->splitBlock(next);
+  Emitter b(isFine.getLoc(), block, block->end());
+  LLVM::CondBrOp::create(b, isFine, rest, ValueRange(), cold, ValueRange(),
+                         std::pair<uint32_t, uint32_t>(1U << 20, 1));
+}
+
+void FailureLowering::lowerCheck(CheckOp check, Block *exit) {
+  Emitter b(check);
+  Type i32 = b.getI32Type(), i64 = b.getI64Type(), pointer = getPointerType(b);
+  auto constant = [&](Type type, int64_t value) -> Value {
+    return LLVM::ConstantOp::create(b, type, value);
+  };
+  Block *cold = b.createBlock(exit);
+
+  auto numValues = static_cast<int64_t>(check.getValues().size());
+  Value values = LLVM::ZeroOp::create(b, pointer);
+  if (numValues > 0) {
+    // In the entry block, since any other would need a frame pointer.
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(&exit->getParent()->front());
+    values = LLVM::AllocaOp::create(b, pointer, i64, constant(i64, numValues));
+  }
+  for (int64_t position : llvm::seq(numValues))
+    storeField(b, values, check.getValues()[position], position);
+
+  LLVM::LLVMFuncOp fail =
+      declare(b, "kin_fail", {}, {i32, pointer, pointer, pointer, i64});
+  Value arguments[] = {constant(i32, static_cast<int64_t>(check.getCode())),
+                       symbols.getLocation(b),
+                       symbols.getString(b, check.getMessage()), values,
+                       constant(i64, numValues)};
+  LLVM::CallOp::create(b, fail, arguments);
+  LLVM::BrOp::create(b, exit);
+  branchUnless(check.getCondition(), cold, check);
+  check.erase();
+}
+
+Value FailureLowering::getStatusAddress(LLVM::LLVMFuncOp function) {
+  Emitter b(function.getLoc(), &function.front(), function.front().begin());
+  // As with errno, LLVM may then share one call among inlined functions.
+  LLVM::LLVMFuncOp status = declare(b, "kin_status", getPointerType(b), {});
+  auto none = LLVM::ModRefInfo::NoModRef;
+  status.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
+      b.getContext(), none, none, none, none, none, none));
+  return LLVM::CallOp::create(b, status, ValueRange()).getResult();
+}
+
+LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
+  SmallVector<Operation *> failing;
+  function.walk([&](Operation *op) {
+    if (mayFail(op))
+      failing.push_back(op);
+  });
+  if (failing.empty())
+    return success();
+
+  Emitter b(function);
+  Block *exit = b.createBlock(&function.getBody(), function.getBody().end());
+  Values zero;
+  for (Type type : function.getResultTypes())
+    zero.push_back(LLVM::ZeroOp::create(b, type));
+  LLVM::ReturnOp::create(b, zero);
+
+  // From the end, so that each split moves only a few ops.
+  Value statusAddress;
+  for (Operation *op : llvm::reverse(failing)) {
+    if (op->getParentOp() != function)
+      return emitError(op->getLoc(), "a run-time error cannot return from inside '")
+             << op->getParentOp()->getName() << "'";
+    if (auto check = dyn_cast<CheckOp>(op)) {
+      lowerCheck(check, exit);
+      continue;
+    }
+    if (!statusAddress)
+      statusAddress = getStatusAddress(function);
+    Operation *next = op->getNextNode();
+    b.setInsertionPoint(next);
+    b.setLoc(op->getLoc());
+    Value status = LLVM::LoadOp::create(b, b.getI32Type(), statusAddress);
+    Value isFine = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, status,
+                                        LLVM::ZeroOp::create(b, b.getI32Type()));
+    branchUnless(isFine, exit, next);
+  }
+  return success();
+}
+
+LogicalResult FailureLowering::run() {
+  auto functions = llvm::to_vector(module.getOps<LLVM::LLVMFuncOp>());
+  for (LLVM::LLVMFuncOp function : functions)
+    function.walk([&](LLVM::CallOp call) { useRuntimeMemory(call); });
+  findFailingFunctions();
+  for (LLVM::LLVMFuncOp function : functions)
+    if (failed(lowerFunction(function)))
+      return failure();
+  for (StringRef name : {kUpstreamAlloc, kUpstreamFree})
+    if (Operation *declaration = symbols.getTable().lookup(name))
+      symbols.getTable().erase(declaration);
+  return success();
+}
+
+LogicalResult kin::returnFailures(ModuleOp module) {
+  return FailureLowering(module).run();
+}

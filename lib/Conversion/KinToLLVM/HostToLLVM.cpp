@@ -1,0 +1,128 @@
+//===- HostToLLVM.cpp - The pass kin-host-to-llvm -------------------------===//
+
+#include "kin/Conversion/Passes.h"
+
+#include "Conversion/Common/Emitter.h"
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/KinToLLVM/Failures.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_HOSTTOLLVMPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// Reports the first op that is left. A cast is a symptom of some other op, if
+/// there is one.
+static LogicalResult verifyConverted(ModuleOp module,
+                                     const ConversionTarget &target) {
+  Operation *left = nullptr;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    bool isCast = isa<UnrealizedConversionCastOp>(op);
+    if (!isCast && target.isLegal(op))
+      return WalkResult::advance();
+    if (!left || !isCast)
+      left = op;
+    return isCast ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  if (!left)
+    return success();
+  InFlightDiagnostic error = emitError(left->getLoc(), "cannot lower '")
+                             << left->getName() << "'";
+  if (auto function = dyn_cast<FunctionOpInterface>(left))
+    error << " of type " << function.getFunctionType();
+  else if (left->getNumOperands() + left->getNumResults() > 0)
+    error << " of type "
+          << FunctionType::get(left->getContext(), left->getOperandTypes(),
+                               left->getResultTypes());
+  return error << " to LLVM";
+}
+
+/// Converts every dialect that has the interface. Checks stay, on `i64`s.
+static LogicalResult convertDialects(ModuleOp module) {
+  module.walk([](CheckOp check) {
+    Emitter b(check);
+    for (OpOperand &value : check.getValuesMutable())
+      value.set(b.toI64(value.get()));
+  });
+
+  MLIRContext *context = module.getContext();
+  LowerToLLVMOptions options(context);
+  options.useGenericFunctions = true;
+  LLVMTypeConverter converter(context, options);
+  LLVMConversionTarget target(*context);
+  RewritePatternSet patterns(context);
+  target.addLegalOp<CheckOp, ModuleOp, TargetOp>();
+  SetVector<Dialect *> dialects;
+  module.walk([&](Operation *op) { dialects.insert(op->getDialect()); });
+  for (Dialect *dialect : dialects)
+    if (auto *interface =
+            dyn_cast_if_present<ConvertToLLVMPatternInterface>(dialect))
+      interface->populateConvertToLLVMConversionPatterns(target, converter,
+                                                         patterns);
+  if (failed(applyPartialConversion(module, target, std::move(patterns))))
+    return failure();
+
+  SmallVector<UnrealizedConversionCastOp> casts;
+  module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  reconcileUnrealizedCasts(casts);
+  return verifyConverted(module, target);
+}
+
+/// Gives each function its CPU, and keeps private ones out of the linker's way.
+static LogicalResult describeTarget(ModuleOp module,
+                                    const ModuleHardware &hardware) {
+  Builder b(module.getContext());
+  const HardwareNode *first = nullptr;
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (function.isExternal())
+      continue;
+    const HardwareNode &cpu = hardware.getCPU(function);
+    first = first ? first : &cpu;
+    if (cpu.getTriple() != first->getTriple())
+      return emitError(function.getLoc(),
+                       "one module cannot hold code for both ")
+             << first->getName() << " and " << cpu.getName();
+    if (!function.getTargetCpu())
+      function.setTargetCpu(cpu.getChip());
+    if (function.isPrivate() &&
+        function.getLinkage() == LLVM::Linkage::External)
+      function.setLinkage(LLVM::Linkage::Internal);
+  }
+  if (first)
+    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                    b.getStringAttr(first->getTriple()));
+  return success();
+}
+
+static void removeKin(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (isa<TargetOp>(op))
+      return op->erase();
+    for (NamedAttribute attr : op->getDiscardableAttrDictionary())
+      if (isa_and_present<KinDialect>(attr.getNameDialect()))
+        op->removeDiscardableAttr(attr.getName());
+  });
+}
+
+namespace {
+struct HostToLLVMPass : kin::impl::HostToLLVMPassBase<HostToLLVMPass> {
+  void runOnOperation() override {
+    ModuleOp root = getOperation();
+    if (failed(convertDialects(root)) ||
+        failed(forEachModule(root, [](ModuleOp module, auto &hardware) {
+          return failure(failed(returnFailures(module)) ||
+                         failed(describeTarget(module, hardware)));
+        })))
+      return signalPassFailure();
+    removeKin(root);
+  }
+};
+} // namespace

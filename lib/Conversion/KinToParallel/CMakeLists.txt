@@ -1,0 +1,14 @@
+add_kin_library(KinToParallel
+  BlockedReduction.cpp
+  ElementLoop.cpp
+  Fold.cpp
+  Inliner.cpp
+  LowerMap.cpp
+  LowerParallel.cpp
+  LowerReduce.cpp
+  OutlineParallel.cpp
+  Outliner.cpp
+  ScalarBody.cpp
+
+  LINK_LIBS KinVectorize
+)

@@ -1,0 +1,42 @@
+//===- LowerReduce.cpp - kin.reduce as runtime calls ----------------------===//
+
+#include "Conversion/KinToParallel/Lowerings.h"
+
+#include "Conversion/Common/Callee.h"
+#include "Conversion/Common/Pointers.h"
+#include "Conversion/KinToParallel/BlockedReduction.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+Values kin::lowerReduce(const Outliner &outliner, ReduceOp op) {
+  Emitter b(op);
+  Type element = op.getType();
+  ScalarBody combiner = outliner.buildBody(
+      {element, element}, {}, [&](Emitter &inner, ValueRange pair, IRMapping &) {
+        return emitCheckedCallee(inner, op, pair);
+      });
+  Fold fold(outliner, combiner, {}, isCommutative(op));
+
+  // A strided array is copied a block at a time, so that it groups the same.
+  Value array = describeArrays(b, op.getInput());
+  auto readBlock = [&](Emitter &inner, IRMapping &mapping, Chunk chunk,
+                       ValueRange buffers) {
+    return outliner.getSymbols().call(
+        inner, "kin_array_read", getPointerType(inner),
+        {mapping.lookup(array), chunk.begin, inner.sub(chunk.end, chunk.begin),
+         buffers.front()});
+  };
+  int64_t capacity = BlockedReduction::chooseCapacity(element);
+  Value initial = op.getInit();
+  return BlockedReduction{.folds = fold,
+                          .initial = initial,
+                          .count = b.product(b.sizes(op.getInput())),
+                          .blockSize = b.index(capacity),
+                          .capacity = capacity,
+                          .grain = fold.getGrain(),
+                          .captured = array,
+                          .produce = readBlock}
+      .emit(b, outliner);
+}

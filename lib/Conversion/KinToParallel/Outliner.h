@@ -1,0 +1,101 @@
+//===- Outliner.h - Moves a parallel op's work into functions ---*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H
+#define KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H
+
+#include "Conversion/Common/RuntimeSymbols.h"
+#include "Conversion/KinToParallel/ScalarBody.h"
+#include "Conversion/Vectorize/VectorPlan.h"
+
+namespace mlir::kin {
+
+/// What the lowerings of one module share.
+struct ParallelModule {
+  ParallelModule(ModuleOp module, const ModuleHardware &hardware, bool explain)
+      : module(module), hardware(hardware), explain(explain), symbols(module),
+        inliner(symbols.getTable(), hardware) {}
+
+  ModuleOp module;
+  const ModuleHardware &hardware;
+  bool explain;
+  RuntimeSymbols symbols;
+  Inliner inliner;
+  /// The functions that may still hold parallel ops.
+  SmallVector<FunctionOpInterface> worklist;
+};
+
+/// Values that an outlined function reads from its caller's frame.
+class Environment {
+public:
+  /// Stores `values`, whose types must be lowerable.
+  Environment(Emitter &b, ValueRange values);
+
+  Value getAddress() const { return address; }
+
+  /// Loads them from `address`, and maps each to its copy.
+  IRMapping unpack(Emitter &b, Value address) const;
+
+private:
+  SetVector<Value> constants, variables;
+  LLVM::LLVMStructType type;
+  Value address;
+};
+
+/// A range of iterations, as the runtime hands it to an outlined body.
+struct Chunk {
+  Value begin, end;
+  /// Where to leave the index of an iteration that fails.
+  Value indexAddress;
+};
+
+/// Builds the functions and runtime calls for one parallel op.
+class Outliner {
+public:
+  Outliner(ParallelModule &parent, Operation *site);
+
+  RuntimeSymbols &getSymbols() const { return parent.symbols; }
+  /// The CPU that runs the op's work.
+  const HardwareNode &getCPU() const;
+
+  /// See `ScalarBody`'s constructor.
+  ScalarBody
+  buildBody(TypeRange leading, ValueRange captured,
+            function_ref<Values(Emitter &, ValueRange, IRMapping &)> build) const;
+
+  /// Adds a private function, named after the op's function and `role`.
+  func::FuncOp
+  addFunction(StringRef role, TypeRange arguments, TypeRange results,
+              function_ref<Values(Emitter &, ValueRange)> build) const;
+
+  /// Calls `kin_parallel_for` on a new function, which `build` fills. It sees
+  /// `captured` through its mapping.
+  void emitParallelFor(
+      Emitter &b, Value count, Value grain, ValueRange captured,
+      function_ref<void(Emitter &, IRMapping &, Chunk)> build) const;
+
+  /// Calls `kin_parallel_for` on `body`, a `kin_parallel_body`.
+  void emitParallelFor(Emitter &b, Value body, Value environment,
+                       Value count, Value grain) const;
+
+  /// If asked to explain, says how wide `what` runs, or why it is scalar.
+  void explain(StringRef what, const std::optional<Obstacle> &obstacle,
+               int64_t width) const;
+
+private:
+  ParallelModule &parent;
+  Operation *site;
+  const HardwareNode &node;
+};
+
+/// `function` as a value.
+Value getFunctionValue(Emitter &b, func::FuncOp function);
+
+/// The type of a `kin_parallel_body`.
+FunctionType getParallelBodyType(Builder &b);
+
+/// Describes `arrays` to the runtime, as Runtime/Arrays.h lays out.
+Value describeArrays(Emitter &b, ValueRange arrays);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H

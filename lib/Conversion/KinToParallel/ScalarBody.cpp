@@ -1,0 +1,91 @@
+//===- ScalarBody.cpp - The work for one element --------------------------===//
+
+#include "Conversion/KinToParallel/ScalarBody.h"
+
+#include "Conversion/Common/Callee.h"
+#include "Conversion/Common/Checks.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// Neither rewrite needs to finish: what is left keeps the body scalar.
+static void simplify(func::FuncOp function) {
+  MLIRContext *context = function.getContext();
+  RewritePatternSet expansions(context);
+  populateComplexToStandardConversionPatterns(expansions);
+  ConversionTarget target(*context);
+  target.addLegalDialect<arith::ArithDialect, math::MathDialect>();
+  target.addLegalOp<complex::CreateOp, complex::ImOp, complex::ReOp>();
+  (void)applyPartialConversion(function, target, std::move(expansions));
+
+  RewritePatternSet folds(context);
+  memref::populateFoldMemRefAliasOpPatterns(folds);
+  affine::populateAffineExpandIndexOpsPatterns(folds);
+  populateAffineToStdConversionPatterns(folds);
+  CheckOp::getCanonicalizationPatterns(folds, context);
+  (void)applyPatternsGreedily(function, std::move(folds));
+}
+
+ScalarBody::ScalarBody(
+    Location loc, Inliner &inliner, const HardwareNode &node, TypeRange leading,
+    ValueRange captured,
+    function_ref<Values(Emitter &, ValueRange, IRMapping &)> build) {
+  Emitter b(loc, loc.getContext());
+  SmallVector<Type> types(leading);
+  llvm::append_range(types, captured.getTypes());
+  function = func::FuncOp::create(loc, "body", b.getFunctionType(types, {}));
+  b.setInsertionPointToStart(function->addEntryBlock());
+
+  ValueRange arguments = function->getArguments();
+  IRMapping mapping;
+  mapping.map(captured, arguments.drop_front(leading.size()));
+  for (Value value : captured)
+    if (matchPattern(value, m_Constant()))
+      b.clone(*value.getDefiningOp(), mapping);
+  Values results = build(b, arguments.take_front(leading.size()), mapping);
+  func::ReturnOp::create(b, results);
+  function->setType(b.getFunctionType(types, ValueRange(results).getTypes()));
+
+  inliner.inlineCalls(*function, node);
+  simplify(*function);
+}
+
+bool ScalarBody::canFail() const {
+  return getBlock()
+      .walk([](Operation *op) {
+        return isa<CheckOp, CallOpInterface, DispatchSite, memref::AllocOp,
+                   scf::ParallelOp>(op)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+Values ScalarBody::emit(Emitter &b, ValueRange arguments) const {
+  IRMapping mapping;
+  return b.cloneBlock(getBlock(), arguments, mapping);
+}
+
+Values kin::emitCheckedCallee(Emitter &b, DispatchSite site, ValueRange arguments) {
+  Operation *op = buildCallee(b, site, arguments);
+  insertChecks(op);
+  return op->getResults();
+}
+
+Values kin::getCapturedValues(Region &region) {
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(region, captured);
+  return Values(captured.getArrayRef());
+}

@@ -1,0 +1,70 @@
+//===- AssignHardware.cpp - The pass kin-assign-hardware ------------------===//
+
+#include "kin/Conversion/Passes.h"
+
+#include "Conversion/Common/HostCode.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_ASSIGNHARDWAREPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static LogicalResult verifyHasBackend(Operation *op, const HardwareNode &node) {
+  if (!node.getBackend().empty())
+    return success();
+  return emitError(op->getLoc(), "cannot lower code for ")
+         << node.getName()
+         << ", which has no back end; name hardware beneath it";
+}
+
+static LogicalResult markFunction(FunctionOpInterface function,
+                                  const ModuleHardware &hardware) {
+  const HardwareNode &node = hardware.getHardware(function);
+  markLowered(function, node);
+  if (failed(verifyHasBackend(function, node)))
+    return failure();
+  WalkResult result = function->walk([&](DispatchSite site) -> WalkResult {
+    return verifyHasBackend(site, getPlacement(site, hardware));
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+struct AssignHardwarePass
+    : kin::impl::AssignHardwarePassBase<AssignHardwarePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(forEachModule(getOperation(), [&](auto module, auto &known) {
+          return runOnModule(module, known);
+        })))
+      signalPassFailure();
+  }
+
+  LogicalResult runOnModule(ModuleOp module, const ModuleHardware &known) {
+    auto record = [&](StringRef name, StringRef option) {
+      const HardwareNode *node = known.lookupOption(option);
+      if (node)
+        module->setAttr(name, HardwareAttr::get(&getContext(), node->getName()));
+      return node;
+    };
+    if (!record(KinDialect::kHardwareAttrName, hardware))
+      return failure();
+    if (!host.empty()) {
+      const HardwareNode *cpu = record(KinDialect::kHostAttrName, host);
+      if (!cpu)
+        return failure();
+      if (cpu->getTriple().empty())
+        return emitError(module.getLoc(), "the host must be a CPU, not ")
+               << cpu->getName();
+    }
+    for (auto function : module.getOps<FunctionOpInterface>())
+      if (!function.isExternal() && failed(markFunction(function, known)))
+        return failure();
+    return success();
+  }
+};
+} // namespace

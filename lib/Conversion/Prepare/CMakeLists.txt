@@ -1,0 +1,9 @@
+add_kin_library(KinPrepare
+  AssignHardware.cpp
+  ExpandIndex.cpp
+  ExpandLinalg.cpp
+  ExpandToLoops.cpp
+  InsertChecks.cpp
+
+  LINK_LIBS KinConversionCommon
+)

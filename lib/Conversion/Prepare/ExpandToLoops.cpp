@@ -1,0 +1,42 @@
+//===- ExpandToLoops.cpp - The pass kin-expand-to-loops -------------------===//
+
+#include "kin/Conversion/Passes.h"
+
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/Prepare/Expansions.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_EXPANDTOLOOPSPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
+  void runOnOperation() override {
+    if (failed(forEachHostFunction(getOperation(), [](auto function) {
+          return failure(function->walk(expand).wasInterrupted());
+        })))
+      signalPassFailure();
+  }
+
+  static WalkResult expand(Operation *op) {
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op);
+        structured && structured.hasPureBufferSemantics())
+      return expandLinalgOp(structured);
+    if (auto forall = dyn_cast<scf::ForallOp>(op);
+        forall && forall.getOutputs().empty()) {
+      IRRewriter rewriter(op);
+      return scf::forallToParallelLoop(rewriter, forall);
+    }
+    if (isa_and_present<index::IndexDialect>(op->getDialect()))
+      expandIndexOp(op);
+    return WalkResult::advance();
+  }
+};
+} // namespace

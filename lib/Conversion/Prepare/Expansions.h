@@ -1,0 +1,18 @@
+//===- Expansions.h - Rewrites to the ops that Kin lowers -------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_PREPARE_EXPANSIONS_H
+#define KIN_CONVERSION_PREPARE_EXPANSIONS_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::kin {
+
+/// Replaces a linalg op on buffers with checks of its shapes, and loops.
+LogicalResult expandLinalgOp(linalg::LinalgOp op);
+
+/// Replaces an op of the `index` dialect with its twin in `arith`, if it has one.
+void expandIndexOp(Operation *op);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_PREPARE_EXPANSIONS_H

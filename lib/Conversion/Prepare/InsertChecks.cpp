@@ -1,0 +1,53 @@
+//===- InsertChecks.cpp - The pass kin-insert-checks ----------------------===//
+
+#include "kin/Conversion/Passes.h"
+
+#include "Conversion/Common/Checks.h"
+#include "Conversion/Common/HostCode.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_INSERTCHECKSPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+struct InsertChecksPass : kin::impl::InsertChecksPassBase<InsertChecksPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(forEachHostFunction(getOperation(), [&](auto function) {
+          runOnFunction(function);
+          return success();
+        })))
+      signalPassFailure();
+  }
+
+  void runOnFunction(FunctionOpInterface function) {
+    bool wasChecked = function->hasAttr(KinDialect::kCheckedAttrName);
+    function->setAttr(KinDialect::kCheckedAttrName, UnitAttr::get(&getContext()));
+    function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
+        Emitter b(op);
+        emitCheck(b, ErrorCode::Assertion, assertion.getArg(),
+                  assertion.getMsg());
+        op->erase();
+        return WalkResult::skip();
+      }
+      if (!wasChecked)
+        insertChecks(op);
+      if (bounds)
+        insertBoundsChecks(op);
+      // These regions may not hold an op with effects.
+      return isa<memref::GenericAtomicRMWOp, vector::MaskOp>(op)
+                 ? WalkResult::skip()
+                 : WalkResult::advance();
+    });
+  }
+};
+} // namespace

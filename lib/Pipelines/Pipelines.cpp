@@ -1,0 +1,132 @@
+//===- Pipelines.cpp - The stages of lowering -----------------------------===//
+
+#include "kin/Pipelines/Pipelines.h"
+
+#include "Pipelines/LowerDevices.h"
+#include "kin/Conversion/Passes.h"
+#include "kin/Transforms/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// Nothing may fold or inline before this, or an overloaded op could vanish.
+static void addDispatch(OpPassManager &pm, const LoweringOptions &options) {
+  SmallVector<std::string> libraries(options.libraries.begin(),
+                                     options.libraries.end());
+  if (!options.offload.empty()) {
+    OffloadPassOptions offload;
+    offload.hardware = options.offload;
+    offload.host = options.hardware;
+    offload.ops.assign(options.ops.begin(), options.ops.end());
+    offload.libraries = libraries;
+    offload.explain = options.explain;
+    pm.addPass(createOffloadPass(offload));
+  }
+  ResolvePassOptions resolve;
+  resolve.hardware = options.hardware;
+  resolve.libraries = libraries;
+  resolve.explain = options.explain;
+  pm.addPass(createResolvePass(resolve));
+  pm.addPass(createAssignHardwarePass({options.hardware, options.host}));
+}
+
+static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
+  // Checks go on the plainest ops, and in before the vectorizer masks them.
+  pm.addPass(createExpandToLoopsPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(createInsertChecksPass({.bounds = options.check}));
+  pm.addPass(createOutlineParallelPass({.explain = options.explain}));
+}
+
+static void addHostToLLVM(OpPassManager &pm) {
+  pm.addPass(createExpandForHostPass());
+  // Unrolled, a transfer needs no buffer, which would grow the stack in a loop.
+  pm.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  // Complex functions are built from real ones, which must reach SLEEF too.
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(createMathToSleefPass());
+  ConvertVectorToLLVMPassOptions vectors;
+  vectors.force32BitVectorIndices = false;
+  pm.addPass(createConvertVectorToLLVMPass(vectors));
+  // Only a flat function can return from wherever a check fails.
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createHostToLLVMPass());
+}
+
+void kin::buildToLoopsPipeline(OpPassManager &pm, const LoweringOptions &options) {
+  addDispatch(pm, options);
+  pm.addPass(createMapsToLoopsPass());
+  if (options.check)
+    pm.addPass(createInsertChecksPass({.bounds = true}));
+}
+
+void kin::buildToParallelPipeline(OpPassManager &pm,
+                                  const LoweringOptions &options) {
+  addDispatch(pm, options);
+  addParallel(pm, options);
+}
+
+void kin::buildToLLVMPipeline(OpPassManager &pm, const LoweringOptions &options) {
+  addDispatch(pm, options);
+  pm.addPass(createLowerDevicesPass());
+  addParallel(pm, options);
+  addHostToLLVM(pm);
+}
+
+namespace {
+struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
+  Option<std::string> hardware{
+      *this, "hardware",
+      llvm::cl::desc("The hardware of public functions (default: what resolve "
+                     "recorded, else cpu)")};
+  Option<std::string> offload{*this, "offload",
+                              llvm::cl::desc("The hardware to offload to")};
+  Option<std::string> host{
+      *this, "host",
+      llvm::cl::desc("The CPU that runs the code if the hardware is not one")};
+  ListOption<std::string> libraries{
+      *this, "libraries", llvm::cl::desc("Files whose overloads are added")};
+  ListOption<std::string> ops{*this, "ops",
+                              llvm::cl::desc("Plain ops that offload may move")};
+  Option<bool> check{*this, "check",
+                     llvm::cl::desc("Make out-of-bounds access an error")};
+  Option<bool> explain{
+      *this, "explain",
+      llvm::cl::desc("Say what was chosen, offloaded and vectorized")};
+
+  LoweringOptions get() const {
+    return {hardware, offload, host, {libraries.begin(), libraries.end()},
+            {ops.begin(), ops.end()}, check, explain};
+  }
+};
+} // namespace
+
+static void registerStage(StringRef name, StringRef description,
+                          void (*build)(OpPassManager &, const LoweringOptions &)) {
+  PassPipelineRegistration<PipelineFlags>(
+      name, description,
+      [build](OpPassManager &pm, const PipelineFlags &flags) { build(pm, flags.get()); });
+}
+
+void kin::registerKinPipelines() {
+  registerPass(createLowerDevicesPass);
+  registerStage("kin-to-loops", "Resolve, and lower maps and reductions to scf",
+                buildToLoopsPipeline);
+  registerStage("kin-to-parallel",
+                "Resolve, and run parallel ops as vector loops on Kin's pool",
+                buildToParallelPipeline);
+  registerStage("kin-to-llvm", "Lower a module all the way to the LLVM dialect",
+                buildToLLVMPipeline);
+}
