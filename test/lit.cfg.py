@@ -15,6 +15,8 @@ config.test_exec_root = f"{build}/test"
 config.environment["PATH"] = os.pathsep.join(
     [f"{build}/bin", config.llvm_tools_dir, os.environ["PATH"]]
 )
+# Scripts that import their neighbours must not write into the source tree.
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [
     ("%plugin", f"{build}/lib/KinPlugin.so"),
     ("%examples", f"{source}/docs/examples"),

@@ -1,14 +1,18 @@
 //===- kin-opt.cpp - mlir-opt with Kin ------------------------------------===//
 
 #include "kin/Dialect/ModuleHardware.h"
+#include "kin/Execution/DiagnosticPrinter.h"
+#include "kin/Execution/Source.h"
 #include "kin/Registration/Registration.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
-#include "mlir/Parser/Parser.h"
+#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/ToolOutputFile.h"
 
 using namespace mlir;
 
@@ -20,8 +24,8 @@ static LogicalResult showHardware(StringRef file, DialectRegistry &registry) {
     return success();
   }
   llvm::SourceMgr sources;
-  SourceMgrDiagnosticHandler handler(sources, &context);
-  auto module = parseSourceFile<ModuleOp>(file, sources, &context);
+  kin::DiagnosticPrinter printer("kin-opt", sources, &context);
+  OwningOpRef<ModuleOp> module = kin::loadModule(file, sources, &context);
   if (!module)
     return failure();
   std::optional<kin::ModuleHardware> hardware =
@@ -29,6 +33,27 @@ static LogicalResult showHardware(StringRef file, DialectRegistry &registry) {
   if (hardware)
     hardware->getTree().print(llvm::outs());
   return success(hardware.has_value());
+}
+
+/// What upstream's main does with files, except that Kin reads the input.
+static LogicalResult optimize(StringRef input, StringRef output,
+                              DialectRegistry &registry,
+                              const MlirOptMainConfig &config) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  llvm::SourceMgr noSources;
+  kin::DiagnosticPrinter printer("kin-opt", noSources, &context);
+  std::unique_ptr<llvm::MemoryBuffer> buffer = kin::readSource(input, &context);
+  if (!buffer)
+    return failure();
+
+  std::string error;
+  std::unique_ptr<llvm::ToolOutputFile> file = openOutputFile(output, &error);
+  if (!file)
+    return emitError(UnknownLoc::get(&context), error);
+  if (failed(MlirOptMain(file->os(), std::move(buffer), registry, config)))
+    return failure();
+  file->keep();
+  return success();
 }
 
 int main(int argc, char **argv) {
@@ -47,5 +72,10 @@ int main(int argc, char **argv) {
       argc, argv, "Kin's optimizer driver\n", registry);
   if (showHardwareFlag)
     return asMainReturnCode(showHardware(input, registry));
-  return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  // These read no input.
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
+  llvm::InitLLVM init(argc, argv);
+  return asMainReturnCode(optimize(input, output, registry, config));
 }

@@ -1,0 +1,38 @@
+//===- Executable.h - Compiled code loaded into this process ----*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_EXECUTABLE_H
+#define KIN_EXECUTION_EXECUTABLE_H
+
+#include "kin/Execution/Compiler.h"
+
+#include <memory>
+#include <string>
+
+namespace mlir::kin {
+
+/// A compiled entry, linked and ready to call from any thread.
+class Executable {
+public:
+  /// The type of `kPackedEntryName`.
+  using PackedEntry = void (*)(void **slots);
+
+  /// Links `code` with the runtime, `sharedLibraries`, SLEEF and the C library.
+  /// Emits an error and returns null on failure.
+  static std::unique_ptr<Executable>
+  load(CompiledEntry code, ArrayRef<std::string> sharedLibraries);
+  ~Executable();
+
+  /// It must be called through `kin_call`, as `callEntry` does.
+  PackedEntry getEntry() const { return entry; }
+
+private:
+  struct Linker;
+  Executable(std::unique_ptr<Linker> linker, PackedEntry entry);
+
+  std::unique_ptr<Linker> linker;
+  PackedEntry entry;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_EXECUTABLE_H

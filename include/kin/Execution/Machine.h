@@ -1,0 +1,25 @@
+//===- Machine.h - The hardware that code can run on here -------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_MACHINE_H
+#define KIN_EXECUTION_MACHINE_H
+
+#include "kin/Dialect/ModuleHardware.h"
+
+namespace mlir::kin {
+
+/// Whether an entry can be run on `node`: it has the host back end, and is
+/// either a CPU that this machine has or shares the module of one.
+bool canRunEntry(const HardwareNode &node);
+
+/// Emits an error unless `entry` can be run on the hardware that it is pinned
+/// to, or else on `option`.
+LogicalResult checkEntryCanRun(Operation *entry, const ModuleHardware &hardware,
+                               StringRef option);
+
+/// Emits an error if a function of the lowered `module` is for a CPU that this
+/// machine lacks.
+LogicalResult checkCodeCanRun(ModuleOp module, const HardwareTree &tree);
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_MACHINE_H

@@ -1,0 +1,20 @@
+//===- Errors.h - Errors that have no location yet --------------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_ERRORS_H
+#define KIN_EXECUTION_ERRORS_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::kin {
+
+/// An error whose message is formatted by `llvm::formatv`.
+template <typename... Values>
+llvm::Error makeError(const char *format, Values &&...values) {
+  return llvm::createStringError(
+      llvm::formatv(format, std::forward<Values>(values)...).str());
+}
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_ERRORS_H

@@ -1,0 +1,138 @@
+//===- Executable.cpp - Compiled code loaded into this process ------------===//
+
+#include "kin/Execution/Executable.h"
+
+#include "Symbols.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#include "llvm/Object/ObjectFile.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+using llvm::Error;
+using llvm::Expected;
+namespace orc = llvm::orc;
+
+/// Only ORC's linker. `LLJIT` would compile start-up code of its own each time.
+struct Executable::Linker {
+  explicit Linker(std::unique_ptr<orc::ExecutorProcessControl> process)
+      : session(std::move(process)), layer(session) {
+    session.setErrorReporter(
+        [this](Error error) { cause = toString(std::move(error)); });
+  }
+
+  // Nobody is left to tell if the code cannot be unmapped.
+  ~Linker() { consumeError(session.endSession()); }
+
+  Expected<PackedEntry> link(std::unique_ptr<llvm::MemoryBuffer> object,
+                             orc::SymbolMap imports);
+
+  SymbolFinder symbols;
+  /// Why linking failed. The lookup that starts it only says that it did.
+  std::string cause;
+  orc::ExecutionSession session;
+  orc::ObjectLinkingLayer layer;
+};
+
+Expected<Executable::PackedEntry>
+Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
+                         orc::SymbolMap imports) {
+  orc::JITDylib &library = session.createBareJITDylib("kin");
+  if (Error error = library.define(orc::absoluteSymbols(std::move(imports))))
+    return error;
+  if (Error error = layer.add(library, std::move(object)))
+    return error;
+  auto symbol = session.lookup({&library}, kPackedEntryName);
+  if (symbol)
+    return symbol->toPtr<PackedEntry>();
+  std::string message = toString(symbol.takeError());
+  return llvm::createStringError(cause.empty() ? message : cause);
+}
+
+/// The symbols that `object` needs from elsewhere.
+static Expected<std::vector<StringRef>>
+findImports(llvm::MemoryBufferRef object) {
+  using llvm::object::SymbolRef;
+  auto file = llvm::object::ObjectFile::createObjectFile(object);
+  if (!file)
+    return file.takeError();
+  std::vector<StringRef> names;
+  for (const SymbolRef &symbol : (*file)->symbols()) {
+    uint32_t flags = 0;
+    StringRef name;
+    if (Error error = joinErrors(symbol.getFlags().moveInto(flags),
+                                 symbol.getName().moveInto(name)))
+      return error;
+    // The linker makes the table of addresses itself.
+    if ((flags & SymbolRef::SF_Undefined) && name != "_GLOBAL_OFFSET_TABLE_")
+      names.push_back(name);
+  }
+  return names;
+}
+
+/// One error names the first of `names`, and its notes name the others.
+static void emitUndefined(ArrayRef<StringRef> names,
+                          const CompiledEntry &code) {
+  auto locate = [&](StringRef name) {
+    LocationAttr declared = code.declarations.lookup(name);
+    return declared && declared.findInstanceOf<FileLineColLoc>()
+               ? Location(declared)
+               : code.location;
+  };
+  InFlightDiagnostic error = emitError(locate(names.front()))
+                             << "undefined symbol '" << names.front()
+                             << "'; name the library that defines it with "
+                                "--shared-libs";
+  for (StringRef name : names.drop_front())
+    error.attachNote(locate(name)) << "'" << name << "' is undefined too";
+}
+
+std::unique_ptr<Executable>
+Executable::load(CompiledEntry code, ArrayRef<std::string> sharedLibraries) {
+  auto fail = [&](Error error) {
+    emitError(code.location) << "cannot link: " << toString(std::move(error));
+    return nullptr;
+  };
+  auto process = orc::SelfExecutorProcessControl::Create();
+  if (!process)
+    return fail(process.takeError());
+  auto linker = std::make_unique<Linker>(std::move(*process));
+  for (const std::string &path : sharedLibraries) {
+    if (Error error = linker->symbols.addLibrary(path)) {
+      emitError(UnknownLoc::get(code.location.getContext()),
+                toString(std::move(error)));
+      return nullptr;
+    }
+  }
+
+  Expected<std::vector<StringRef>> names = findImports(*code.object);
+  if (!names)
+    return fail(names.takeError());
+  orc::SymbolMap imports;
+  SmallVector<StringRef> undefined;
+  for (StringRef name : *names) {
+    Expected<void *> address = linker->symbols.find(name);
+    if (!address)
+      return fail(address.takeError());
+    if (!*address)
+      undefined.push_back(name);
+    imports[linker->session.intern(name)] = orc::ExecutorSymbolDef::fromPtr(
+        *address, llvm::JITSymbolFlags::Exported);
+  }
+  if (!undefined.empty()) {
+    emitUndefined(undefined, code);
+    return nullptr;
+  }
+
+  Expected<PackedEntry> entry =
+      linker->link(std::move(code.object), std::move(imports));
+  if (!entry)
+    return fail(entry.takeError());
+  return std::unique_ptr<Executable>(new Executable(std::move(linker), *entry));
+}
+
+Executable::Executable(std::unique_ptr<Linker> linker, PackedEntry entry)
+    : linker(std::move(linker)), entry(entry) {}
+
+Executable::~Executable() = default;

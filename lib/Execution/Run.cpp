@@ -1,0 +1,221 @@
+//===- Run.cpp - Running a module as kin-run does -------------------------===//
+
+#include "kin/Execution/Run.h"
+
+#include "Errors.h"
+#include "kin/Execution/Call.h"
+#include "kin/Execution/Npy.h"
+#include "kin/Execution/OutputFiles.h"
+#include "kin/Execution/Text.h"
+
+#include <cstdio>
+#include <cstring>
+
+using namespace mlir;
+using namespace mlir::kin;
+using llvm::Expected;
+using Clock = std::chrono::steady_clock;
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+namespace {
+/// One run, in steps. Those that are quick come first, so that a mistake in the
+/// command is reported at once.
+class Runner {
+public:
+  Runner(Signature signature, const RunOptions &options)
+      : signature(std::move(signature)), options(options) {}
+
+  LogicalResult run(func::FuncOp entry, PassManager &pm);
+
+private:
+  LogicalResult readInputs();
+  LogicalResult openOutputs();
+  std::unique_ptr<Executable> compile(func::FuncOp entry, PassManager &pm);
+  LogicalResult call(const Executable &executable);
+  LogicalResult writeResults();
+  LogicalResult report(llvm::Error error) const;
+
+  Signature signature;
+  const RunOptions &options;
+  std::vector<HostArray> arguments;
+  std::vector<HostArray> results;
+  std::vector<Milliseconds> times;
+  OutputFiles files;
+  std::vector<raw_ostream *> outputs;
+};
+} // namespace
+
+static std::string countOf(size_t count, StringRef noun) {
+  return llvm::formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+/// Emits `error`, which concerns no place in the source, if it is one.
+LogicalResult Runner::report(llvm::Error error) const {
+  if (!error)
+    return success();
+  return emitError(UnknownLoc::get(signature.getLoc().getContext()),
+                   toString(std::move(error)));
+}
+
+static Expected<HostArray> readInput(StringRef input, ValueType type) {
+  if (!input.ends_with_insensitive(".npy"))
+    return parseText(input, type);
+  auto file = llvm::MemoryBuffer::getFile(input, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false);
+  if (!file)
+    return makeError("'{0}' cannot be read: {1}", input,
+                     file.getError().message());
+  return readNpy(**file, type);
+}
+
+LogicalResult Runner::readInputs() {
+  ArrayRef<ValueType> types = signature.getArguments();
+  if (options.inputs.size() != types.size())
+    return emitError(signature.getLoc())
+           << "@" << signature.getName() << " takes "
+           << countOf(types.size(), "argument") << ", but got "
+           << countOf(options.inputs.size(), "input");
+  for (auto [index, input, type] : llvm::enumerate(options.inputs, types)) {
+    Expected<HostArray> array = readInput(input, type);
+    if (!array)
+      return signature.emitArgumentError(index, array.takeError());
+    arguments.push_back(std::move(*array));
+  }
+  return success();
+}
+
+LogicalResult Runner::openOutputs() {
+  if (options.outputs.empty())
+    return success();
+  ArrayRef<ValueType> types = signature.getResults();
+  if (options.outputs.size() != types.size())
+    return emitError(signature.getLoc())
+           << "@" << signature.getName() << " returns "
+           << countOf(types.size(), "result") << ", but got "
+           << countOf(options.outputs.size(), "output");
+  for (auto [index, path, type] : llvm::enumerate(options.outputs, types)) {
+    if (llvm::Error error = checkNpyType(type.getScalarType()))
+      return signature.emitResultError(index, std::move(error));
+    if (failed(report(files.open(path).moveInto(outputs.emplace_back()))))
+      return failure();
+  }
+  return success();
+}
+
+/// It is committed by itself, since it helps most when the run fails.
+static llvm::Error saveObject(StringRef object, StringRef path) {
+  OutputFiles files;
+  Expected<llvm::raw_fd_ostream *> stream = files.open(path);
+  if (!stream)
+    return stream.takeError();
+  **stream << object;
+  return files.commit();
+}
+
+std::unique_ptr<Executable> Runner::compile(func::FuncOp entry,
+                                            PassManager &pm) {
+  std::optional<CompiledEntry> code = compileEntry(entry, options.lowering, pm);
+  if (!code)
+    return nullptr;
+  if (!options.objectFile.empty() &&
+      failed(report(saveObject(code->object->getBuffer(), options.objectFile))))
+    return nullptr;
+  return Executable::load(std::move(*code), options.sharedLibraries);
+}
+
+static void copyData(ArrayRef<HostArray> from, ArrayRef<HostArray> to) {
+  for (auto [source, target] : llvm::zip_equal(from, to))
+    std::memcpy(target.getData().get(), source.getData().get(),
+                source.getNumBytes());
+}
+
+LogicalResult Runner::call(const Executable &executable) {
+  // Each run must see the inputs, not what the one before it left there.
+  std::vector<HostArray> saved;
+  if (options.repeat > 1) {
+    for (auto [index, argument] : llvm::enumerate(arguments)) {
+      Expected<HostArray> copy =
+          HostArray::allocate(argument.getScalarType(), argument.getShape());
+      if (!copy)
+        return signature.emitArgumentError(index, copy.takeError());
+      saved.push_back(std::move(*copy));
+    }
+    copyData(arguments, saved);
+  }
+
+  do {
+    results.clear();
+    if (!times.empty())
+      copyData(saved, arguments);
+    std::optional<CallResult> result =
+        callEntry(executable, signature, arguments);
+    if (!result)
+      return failure();
+    results = std::move(result->values);
+    times.emplace_back(result->time);
+  } while (times.size() < options.repeat);
+  return success();
+}
+
+LogicalResult Runner::writeResults() {
+  if (!outputs.empty()) {
+    for (auto [result, stream] : llvm::zip_equal(results, outputs))
+      writeNpy(result, *stream);
+    return report(files.commit());
+  }
+
+  // What the program printed through C's streams comes first.
+  std::fflush(stdout);
+  llvm::raw_fd_ostream &os = llvm::outs();
+  for (const HostArray &result : results) {
+    printText(result, os);
+    os << '\n';
+  }
+  os.flush();
+  std::error_code code = os.error();
+  os.clear_error();
+  return code ? report(
+                    makeError("cannot print the results: {0}", code.message()))
+              : success();
+}
+
+/// The first run stands apart, since it starts threads and touches new pages.
+static void printTimes(Milliseconds compile,
+                       MutableArrayRef<Milliseconds> runs) {
+  llvm::errs() << llvm::formatv("compile: {0:f3} ms\nfirst run: {1:f6} ms\n",
+                                compile.count(), runs.front().count());
+  MutableArrayRef<Milliseconds> later = runs.drop_front();
+  if (later.empty())
+    return;
+  llvm::sort(later);
+  Milliseconds median =
+      (later[(later.size() - 1) / 2] + later[later.size() / 2]) / 2;
+  llvm::errs() << llvm::formatv(
+      "{0}: min {1:f6} ms, median {2:f6} ms, max {3:f6} ms\n",
+      countOf(later.size(), "later run"), later.front().count(), median.count(),
+      later.back().count());
+}
+
+LogicalResult Runner::run(func::FuncOp entry, PassManager &pm) {
+  if (failed(readInputs()) || failed(openOutputs()))
+    return failure();
+  Clock::time_point start = Clock::now();
+  std::unique_ptr<Executable> executable = compile(entry, pm);
+  Milliseconds compileTime = Clock::now() - start;
+  if (!executable || failed(call(*executable)) || failed(writeResults()))
+    return failure();
+  if (options.repeat > 0)
+    printTimes(compileTime, times);
+  return success();
+}
+
+LogicalResult kin::runModule(ModuleOp module, const RunOptions &options,
+                             PassManager &pm) {
+  func::FuncOp entry = findEntry(module, options.entry);
+  if (!entry)
+    return failure();
+  std::optional<Signature> signature = Signature::get(entry);
+  if (!signature)
+    return failure();
+  return Runner(std::move(*signature), options).run(entry, pm);
+}
