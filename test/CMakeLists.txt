@@ -17,5 +17,6 @@ add_custom_target(check-kin
   DEPENDS kin-test-depends
   USES_TERMINAL)
 
+add_subdirectory(bench)
 add_subdirectory(Runtime)
 add_subdirectory(Conversion/MathToSleef/Accuracy)

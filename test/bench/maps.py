@@ -1,0 +1,60 @@
+"""Times a map or a reduction in kin-run, beside Numba."""
+
+import re
+import subprocess
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+import numba_peer
+import numpy as np
+from table import Row
+from workloads import Array, Workload
+
+
+def save(folder: Path, stem: str, arrays: list[Array]) -> list[Path]:
+    paths = [folder / f"{stem}{i}.npy" for i in range(len(arrays))]
+    for path, array in zip(paths, arrays, strict=True):
+        np.save(path, array)
+    return paths
+
+
+def time_kin(command: list[str], outputs: list[str]) -> float:
+    """The seconds of one run, after a warm-up in the same process."""
+    flags = ["--repeat=2", *(f"--output={path}" for path in outputs)]
+    result = subprocess.run(command + flags, capture_output=True, text=True)
+    match = re.search(r"median (\S+) ms", result.stderr)
+    if result.returncode != 0 or not match:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{result.stderr}")
+    return float(match[1]) / 1e3
+
+
+def measure(workload: Workload, kin_run: list[str], count: int, rounds: int) -> Row:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        arguments, expected = workload.make(count)
+        inputs = save(folder, "input", arguments)
+        command = [*kin_run, str(workload.source), f"--entry={workload.entry}"]
+        command += [f"--input={path}" for path in inputs]
+
+        outputs = [f"{folder}/output{i}.npy" for i in range(len(expected))]
+        time_kin(command, outputs)
+        workload.check("Kin", [np.load(path) for path in outputs], expected)
+        answers = save(folder, "expected", expected)
+        peers = [
+            stack.enter_context(numba_peer.start(layer, workload, inputs, answers))
+            for layer in numba_peer.LAYERS
+        ]
+
+        kin = []
+        forms = defaultdict(list)
+        for _ in range(rounds):
+            kin.append(time_kin(command, ["/dev/null"] * len(outputs)))
+            for peer in peers:
+                for name, seconds in numba_peer.time_forms(peer).items():
+                    forms[name].append(seconds)
+
+    best = min(forms, key=lambda name: median(forms[name]))
+    return Row(workload.title, median(kin), median(forms[best]), best, workload.target)

@@ -1,0 +1,37 @@
+"""The table of results."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    """Kin and its peer on one workload. Times are in seconds."""
+
+    title: str
+    kin: float
+    peer: float
+    peer_name: str
+    target: float
+    # Peak memory in bytes, Kin's and then the peer's, where it is measured.
+    memory: tuple[int, int] | None = None
+
+
+def format_time(seconds: float) -> str:
+    value, unit = (seconds * 1e3, "ms") if seconds >= 1e-4 else (seconds * 1e6, "µs")
+    return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f} {unit}"
+
+
+def format_row(row: Row) -> str:
+    costs = [format_time(row.kin), format_time(row.peer)]
+    if row.memory:
+        pairs = zip(costs, row.memory, strict=True)
+        costs = [f"{time}, {size / 1e6:.0f} MB" for time, size in pairs]
+    ratio = row.peer / row.kin
+    verdict = "met" if ratio >= row.target else "missed"
+    cells = [row.title, *costs, row.peer_name, f"{ratio:.2f}", f"{row.target}", verdict]
+    return f"| {' | '.join(cells)} |"
+
+
+HEADER = """\
+| Workload | Kin | Peer | The peer's best form | Ratio | Target | Result |
+|---|--:|--:|---|--:|--:|---|"""
