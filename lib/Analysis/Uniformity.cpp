@@ -28,8 +28,9 @@ bool Uniformity::isDivergent(Operation *op) const {
   if (auto loop = dyn_cast<scf::WhileOp>(op))
     return !isUniform(loop.getConditionOp().getCondition());
   auto loop = dyn_cast<scf::ForOp>(op);
-  return loop && !(isUniform(loop.getLowerBound()) &&
-                   isUniform(loop.getUpperBound()) && isUniform(loop.getStep()));
+  return loop &&
+         !(isUniform(loop.getLowerBound()) && isUniform(loop.getUpperBound()) &&
+           isUniform(loop.getStep()));
 }
 
 void Uniformity::raise(Value value, Variation variation) {

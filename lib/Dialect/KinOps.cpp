@@ -70,8 +70,8 @@ LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
 
 LogicalResult CheckOp::verify() {
   if (getValues().size() > kMostValues)
-    return emitOpError("can show at most ") << kMostValues << " values, not "
-           << getValues().size();
+    return emitOpError("can show at most ")
+           << kMostValues << " values, not " << getValues().size();
   for (Type type : getValues().getTypes())
     if (type.isInteger() && type.getIntOrFloatBitWidth() > 64)
       return emitOpError("can show values of at most 64 bits, not ") << type;

@@ -29,7 +29,8 @@ findDeviceCode(ModuleOp module, const ModuleHardware &hardware) {
 }
 
 namespace {
-struct LowerDevicesPass : PassWrapper<LowerDevicesPass, OperationPass<ModuleOp>> {
+struct LowerDevicesPass
+    : PassWrapper<LowerDevicesPass, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerDevicesPass)
 
   StringRef getArgument() const override { return "kin-lower-devices"; }

@@ -65,7 +65,8 @@ static void addHostToLLVM(OpPassManager &pm) {
   pm.addPass(createHostToLLVMPass());
 }
 
-void kin::buildToLoopsPipeline(OpPassManager &pm, const LoweringOptions &options) {
+void kin::buildToLoopsPipeline(OpPassManager &pm,
+                               const LoweringOptions &options) {
   addDispatch(pm, options);
   pm.addPass(createMapsToLoopsPass());
   if (options.check)
@@ -78,7 +79,8 @@ void kin::buildToParallelPipeline(OpPassManager &pm,
   addParallel(pm, options);
 }
 
-void kin::buildToLLVMPipeline(OpPassManager &pm, const LoweringOptions &options) {
+void kin::buildToLLVMPipeline(OpPassManager &pm,
+                              const LoweringOptions &options) {
   addDispatch(pm, options);
   pm.addPass(createLowerDevicesPass());
   addParallel(pm, options);
@@ -98,8 +100,8 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
       llvm::cl::desc("The CPU that runs the code if the hardware is not one")};
   ListOption<std::string> libraries{
       *this, "libraries", llvm::cl::desc("Files whose overloads are added")};
-  ListOption<std::string> ops{*this, "ops",
-                              llvm::cl::desc("Plain ops that offload may move")};
+  ListOption<std::string> ops{
+      *this, "ops", llvm::cl::desc("Plain ops that offload may move")};
   Option<bool> check{*this, "check",
                      llvm::cl::desc("Make out-of-bounds access an error")};
   Option<bool> explain{
@@ -107,17 +109,25 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
       llvm::cl::desc("Say what was chosen, offloaded and vectorized")};
 
   LoweringOptions get() const {
-    return {hardware, offload, host, {libraries.begin(), libraries.end()},
-            {ops.begin(), ops.end()}, check, explain};
+    return {hardware,
+            offload,
+            host,
+            {libraries.begin(), libraries.end()},
+            {ops.begin(), ops.end()},
+            check,
+            explain};
   }
 };
 } // namespace
 
 static void registerStage(StringRef name, StringRef description,
-                          void (*build)(OpPassManager &, const LoweringOptions &)) {
+                          void (*build)(OpPassManager &,
+                                        const LoweringOptions &)) {
   PassPipelineRegistration<PipelineFlags>(
       name, description,
-      [build](OpPassManager &pm, const PipelineFlags &flags) { build(pm, flags.get()); });
+      [build](OpPassManager &pm, const PipelineFlags &flags) {
+        build(pm, flags.get());
+      });
 }
 
 void kin::registerKinPipelines() {

@@ -83,12 +83,15 @@ static void checkAllocation(Emitter &b, MemRefType type,
 
 static void checkStep(Emitter &b, Value begin, Value end, Value step,
                       bool isUnsigned = false) {
-  Value advances = b.compare(isUnsigned ? Predicate::ne : Predicate::sgt, step, 0);
-  Value isEmpty = b.compare(isUnsigned ? Predicate::uge : Predicate::sge, begin, end);
-  bool canShow = step.getType().isIndex() ||
-                 step.getType().getIntOrFloatBitWidth() <= 64;
+  Value advances =
+      b.compare(isUnsigned ? Predicate::ne : Predicate::sgt, step, 0);
+  Value isEmpty =
+      b.compare(isUnsigned ? Predicate::uge : Predicate::sge, begin, end);
+  bool canShow =
+      step.getType().isIndex() || step.getType().getIntOrFloatBitWidth() <= 64;
   emitCheck(b, ErrorCode::Range, b.either(isEmpty, advances),
-            Twine("a loop's step must be positive") + (canShow ? ", not {0}" : ""),
+            Twine("a loop's step must be positive") +
+                (canShow ? ", not {0}" : ""),
             canShow ? Values{step} : Values());
 }
 

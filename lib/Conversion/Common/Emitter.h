@@ -83,7 +83,8 @@ public:
   Values cloneBlock(Block &block, ValueRange arguments, IRMapping &mapping);
 };
 
-/// What `mapping` makes of each of `values`; the value itself if it has no entry.
+/// What `mapping` makes of each of `values`; the value itself if it has no
+/// entry.
 Values lookupAll(const IRMapping &mapping, ValueRange values);
 
 } // namespace mlir::kin

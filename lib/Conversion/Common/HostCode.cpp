@@ -27,12 +27,13 @@ kin::getHostFunctions(ModuleOp module, const ModuleHardware &hardware) {
 
 LogicalResult kin::forEachHostFunction(
     ModuleOp root, function_ref<LogicalResult(FunctionOpInterface)> visit) {
-  return forEachModule(root, [&](ModuleOp module, const ModuleHardware &hardware) {
-    for (FunctionOpInterface function : getHostFunctions(module, hardware))
-      if (failed(visit(function)))
-        return failure();
-    return success();
-  });
+  return forEachModule(
+      root, [&](ModuleOp module, const ModuleHardware &hardware) {
+        for (FunctionOpInterface function : getHostFunctions(module, hardware))
+          if (failed(visit(function)))
+            return failure();
+        return success();
+      });
 }
 
 const HardwareNode &kin::getPlacement(Operation *op,

@@ -27,7 +27,8 @@ Value kin::castLowered(Emitter &b, Value value, Type type) {
 Value kin::getFirstElementAddress(Emitter &b, Value memref) {
   LLVMTypeConverter converter(b.getContext());
   auto type = cast<MemRefType>(memref.getType());
-  MemRefDescriptor descriptor(castLowered(b, memref, converter.convertType(type)));
+  MemRefDescriptor descriptor(
+      castLowered(b, memref, converter.convertType(type)));
   return descriptor.bufferPtr(b, b.getLoc(), converter, type);
 }
 
@@ -61,12 +62,14 @@ static Value getFieldAddress(Emitter &b, Value array, Type type,
                              int64_t position) {
   if (position == 0)
     return array;
-  return LLVM::GEPOp::create(b, array.getType(), type, array,
-                             ArrayRef<LLVM::GEPArg>{static_cast<int32_t>(position)});
+  return LLVM::GEPOp::create(
+      b, array.getType(), type, array,
+      ArrayRef<LLVM::GEPArg>{static_cast<int32_t>(position)});
 }
 
 Value kin::loadField(Emitter &b, Value array, Type type, int64_t position) {
-  return LLVM::LoadOp::create(b, type, getFieldAddress(b, array, type, position));
+  return LLVM::LoadOp::create(b, type,
+                              getFieldAddress(b, array, type, position));
 }
 
 void kin::storeField(Emitter &b, Value array, Value value, int64_t position) {

@@ -29,8 +29,8 @@ Value getFirstElementAddress(Emitter &b, Value memref);
 /// A `memref<?xT>` of the `count` elements at `address`.
 Value viewAsMemRef(Emitter &b, Value address, Type element, Value count);
 
-/// Room for `count` values of the LLVM type `type`, on the stack. It is reserved
-/// once, however many loops are around the insertion point.
+/// Room for `count` values of the LLVM type `type`, on the stack. It is
+/// reserved once, however many loops are around the insertion point.
 Value allocateOnStack(Emitter &b, Type type, int64_t count = 1);
 
 /// Loads or stores entry `position` of an array of the value's LLVM type.

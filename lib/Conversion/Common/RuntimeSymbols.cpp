@@ -23,7 +23,8 @@ void RuntimeSymbols::declare(Location loc, StringRef name, FunctionType type) {
   table.insert(declaration);
 }
 
-Value RuntimeSymbols::getFunction(Emitter &b, StringRef name, FunctionType type) {
+Value RuntimeSymbols::getFunction(Emitter &b, StringRef name,
+                                  FunctionType type) {
   declare(b.getLoc(), name, type);
   return func::ConstantOp::create(b, type, name);
 }
@@ -47,10 +48,10 @@ LLVM::GlobalOp RuntimeSymbols::addConstant(Location loc, const Twine &name,
 Value RuntimeSymbols::getString(Emitter &b, StringRef text) {
   LLVM::GlobalOp &global = strings[text];
   if (!global)
-    global = addConstant(
-        b.getLoc(), "__kin_text",
-        LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
-        b.getStringAttr(text.str() + '\0'));
+    global =
+        addConstant(b.getLoc(), "__kin_text",
+                    LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
+                    b.getStringAttr(text.str() + '\0'));
   return LLVM::AddressOfOp::create(b, global);
 }
 
@@ -59,7 +60,8 @@ Value RuntimeSymbols::getLocation(Emitter &b) {
                     offsetof(kin_location, column) == sizeof(void *) + 4,
                 "the struct below mirrors kin_location");
   auto source = b.getLoc()->findInstanceOf<FileLineColRange>();
-  LLVM::GlobalOp &global = locations[source ? Attribute(source) : b.getUnknownLoc()];
+  LLVM::GlobalOp &global =
+      locations[source ? Attribute(source) : b.getUnknownLoc()];
   if (!global) {
     Type i32 = b.getI32Type();
     Type type = LLVM::LLVMStructType::getLiteral(
@@ -70,9 +72,10 @@ Value RuntimeSymbols::getLocation(Emitter &b) {
     b.createBlock(&global.getInitializerRegion());
     Value value = LLVM::ZeroOp::create(b, type);
     if (source) {
-      Value fields[] = {getString(b, source.getFilename()),
-                        LLVM::ConstantOp::create(b, i32, source.getStartLine()),
-                        LLVM::ConstantOp::create(b, i32, source.getStartColumn())};
+      Value fields[] = {
+          getString(b, source.getFilename()),
+          LLVM::ConstantOp::create(b, i32, source.getStartLine()),
+          LLVM::ConstantOp::create(b, i32, source.getStartColumn())};
       for (auto [position, field] : llvm::enumerate(fields))
         value = LLVM::InsertValueOp::create(b, value, field,
                                             static_cast<int64_t>(position));

@@ -14,8 +14,8 @@ static constexpr StringLiteral kUpstreamAlloc = "_mlir_memref_to_llvm_alloc";
 static constexpr StringLiteral kUpstreamFree = "_mlir_memref_to_llvm_free";
 
 /// The runtime's functions that may return with the status set.
-static constexpr StringLiteral kFailingRuntimeFunctions[] = {"kin_map_begin",
-                                                             "kin_parallel_for"};
+static constexpr StringLiteral kFailingRuntimeFunctions[] = {
+    "kin_map_begin", "kin_parallel_for"};
 
 namespace {
 class FailureLowering {
@@ -39,7 +39,8 @@ private:
 };
 } // namespace
 
-LLVM::LLVMFuncOp FailureLowering::declare(Emitter &b, StringRef name, Type result,
+LLVM::LLVMFuncOp FailureLowering::declare(Emitter &b, StringRef name,
+                                          Type result,
                                           ArrayRef<Type> arguments) {
   if (auto existing = symbols.getTable().lookup<LLVM::LLVMFuncOp>(name))
     return existing;
@@ -47,7 +48,8 @@ LLVM::LLVMFuncOp FailureLowering::declare(Emitter &b, StringRef name, Type resul
   auto function = LLVM::LLVMFuncOp::create(
       detached, b.getLoc(), name,
       LLVM::LLVMFunctionType::get(
-          result ? result : LLVM::LLVMVoidType::get(b.getContext()), arguments));
+          result ? result : LLVM::LLVMVoidType::get(b.getContext()),
+          arguments));
   function.setNoUnwind(true);
   function.setWillReturn(true);
   symbols.getTable().insert(function);
@@ -64,13 +66,16 @@ void FailureLowering::useRuntimeMemory(LLVM::CallOp call) {
     return;
 
   LLVM::LLVMFuncOp alloc = declare(b, "kin_alloc", pointer, b.getI64Type());
-  alloc.setResultAttr(0, LLVM::LLVMDialect::getNoAliasAttrName(), b.getUnitAttr());
+  alloc.setResultAttr(0, LLVM::LLVMDialect::getNoAliasAttrName(),
+                      b.getUnitAttr());
   call.setCallee(alloc.getName());
   b.setInsertionPointAfter(call);
-  Value isValid = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, call.getResult(),
-                                       LLVM::ZeroOp::create(b, pointer));
+  Value isValid =
+      LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, call.getResult(),
+                           LLVM::ZeroOp::create(b, pointer));
   CheckOp::create(b, ErrorCode::OutOfMemory, isValid,
-                  "out of memory: cannot allocate {0} bytes", call.getArgOperands());
+                  "out of memory: cannot allocate {0} bytes",
+                  call.getArgOperands());
 }
 
 bool FailureLowering::mayFail(Operation *op) const {
@@ -169,7 +174,8 @@ LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
   Value statusAddress;
   for (Operation *op : llvm::reverse(failing)) {
     if (op->getParentOp() != function)
-      return emitError(op->getLoc(), "a run-time error cannot return from inside '")
+      return emitError(op->getLoc(),
+                       "a run-time error cannot return from inside '")
              << op->getParentOp()->getName() << "'";
     if (auto check = dyn_cast<CheckOp>(op)) {
       lowerCheck(check, exit);
@@ -181,8 +187,9 @@ LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
     b.setInsertionPoint(next);
     b.setLoc(op->getLoc());
     Value status = LLVM::LoadOp::create(b, b.getI32Type(), statusAddress);
-    Value isFine = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, status,
-                                        LLVM::ZeroOp::create(b, b.getI32Type()));
+    Value isFine =
+        LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, status,
+                             LLVM::ZeroOp::create(b, b.getI32Type()));
     branchUnless(isFine, exit, next);
   }
   return success();

@@ -5,6 +5,7 @@
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/KinToLLVM/Failures.h"
+#include "Conversion/KinToLLVM/SignedStrides.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -60,6 +61,7 @@ static LogicalResult convertDialects(ModuleOp module) {
   LLVMConversionTarget target(*context);
   RewritePatternSet patterns(context);
   target.addLegalOp<CheckOp, ModuleOp, TargetOp>();
+  populateSignedStridePatterns(converter, patterns);
   SetVector<Dialect *> dialects;
   module.walk([&](Operation *op) { dialects.insert(op->getDialect()); });
   for (Dialect *dialect : dialects)

@@ -76,9 +76,10 @@ void LoopEmitter::parallelNest(ValueRange shape,
 Value LoopEmitter::copyIf(Value condition, Value array) {
   auto type = cast<MemRefType>(array.getType());
   MemRefType dense = MemRefType::Builder(type).setLayout({});
-  MemRefType either = MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
-      b.getContext(), ShapedType::kDynamic,
-      SmallVector<int64_t>(type.getRank(), ShapedType::kDynamic)));
+  MemRefType either =
+      MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
+          b.getContext(), ShapedType::kDynamic,
+          SmallVector<int64_t>(type.getRank(), ShapedType::kDynamic)));
   auto copy = [&] {
     Values shape = b.sizes(array), dynamicSizes;
     for (auto [size, extent] : llvm::zip_equal(shape, type.getShape()))
@@ -97,7 +98,8 @@ Value LoopEmitter::copyIf(Value condition, Value array) {
 
 Value LoopEmitter::loadBroadcast(Value array, ValueRange position) {
   Values sizes = b.sizes(array), indices;
-  for (auto [size, index] : llvm::zip_equal(sizes, position.take_back(sizes.size())))
+  for (auto [size, index] :
+       llvm::zip_equal(sizes, position.take_back(sizes.size())))
     indices.push_back(b.select(b.equal(size, 1), b.index(0), index));
   return memref::LoadOp::create(b, array, indices);
 }
@@ -208,7 +210,8 @@ Value LoopEmitter::emitOrderedReduce(ReduceOp op) {
   Values result = b.ifElse(
       b.equal(count, 0), [&] { return Values{op.getInit()}; },
       [&] {
-        return Values{fold(loadPartial(b.index(0)), one, numBlocks, loadPartial)};
+        return Values{
+            fold(loadPartial(b.index(0)), one, numBlocks, loadPartial)};
       });
   memref::DeallocOp::create(b, partials);
   return result.front();
@@ -222,16 +225,17 @@ static void lowerSite(DispatchSite site, const HardwareNode &around,
                       const HardwareNode &placement) {
   LoopEmitter emitter(site, &placement != &around);
   if (auto reduce = dyn_cast<ReduceOp>(*site))
-    reduce.replaceAllUsesWith(
-        isCommutative(reduce) && reduce.getInput().getType().getRank() > 0
-            ? emitter.emitCommutativeReduce(reduce)
-            : emitter.emitOrderedReduce(reduce));
+    reduce.replaceAllUsesWith(isCommutative(reduce) &&
+                                      reduce.getInput().getType().getRank() > 0
+                                  ? emitter.emitCommutativeReduce(reduce)
+                                  : emitter.emitOrderedReduce(reduce));
   else
     emitter.emitMap(cast<MapOp>(*site));
   site.erase();
 }
 
-static LogicalResult lowerModule(ModuleOp module, const ModuleHardware &hardware) {
+static LogicalResult lowerModule(ModuleOp module,
+                                 const ModuleHardware &hardware) {
   for (auto function : module.getOps<FunctionOpInterface>()) {
     const HardwareNode &around = hardware.getHardware(function);
     WalkResult result = function->walk([&](Operation *op) -> WalkResult {

@@ -23,7 +23,8 @@ struct Footprint {
 } // namespace
 
 Footprint::Footprint(Emitter &b, Value array)
-    : elementBytes(b.index(getElementBytes(getElementTypeOrSelf(array)).value_or(1))),
+    : elementBytes(
+          b.index(getElementBytes(getElementTypeOrSelf(array)).value_or(1))),
       sizes(b.sizes(array)), strides(b.strides(array)) {
   Value offset = memref::ExtractStridedMetadataOp::create(b, array).getOffset();
   Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, array);
@@ -81,7 +82,8 @@ static Value markBytes(Emitter &b, ValueRange arrays) {
   for (Value array : arrays)
     footprints.emplace_back(b, array);
   Value begin = b.min(footprints.front().begin, footprints.back().begin);
-  Value size = b.sub(b.max(footprints.front().end, footprints.back().end), begin);
+  Value size =
+      b.sub(b.max(footprints.front().end, footprints.back().end), begin);
 
   // The entry after the last byte's holds the answer.
   Value zero = b.index(0), one = b.index(1), entries = b.add(size, one);

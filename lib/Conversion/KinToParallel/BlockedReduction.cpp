@@ -42,17 +42,18 @@ Values BlockedReduction::emit(Emitter &b, const Outliner &outliner) const {
     Values buffers;
     for (Type type : initial.getTypes())
       buffers.push_back(allocateOnStack(inner, getLoweredType(type), capacity));
-    Values addresses = produce(
-        inner, mapping, {begin, inner.add(begin, length), chunk.indexAddress},
-        buffers);
+    Values addresses =
+        produce(inner, mapping,
+                {begin, inner.add(begin, length), chunk.indexAddress}, buffers);
 
     for (auto [fold, address, seed, partial] :
          llvm::zip_equal(folds, addresses, initial, partials)) {
-      Value total = fold.emitCall(
-          inner,
-          {viewAsMemRef(inner, address, seed.getType(), length), length,
-           mapping.lookup(seed), inner.equal(block, 0), chunk.indexAddress, begin},
-          mapping);
+      Value total =
+          fold.emitCall(inner,
+                        {viewAsMemRef(inner, address, seed.getType(), length),
+                         length, mapping.lookup(seed), inner.equal(block, 0),
+                         chunk.indexAddress, begin},
+                        mapping);
       memref::StoreOp::create(inner, total, mapping.lookup(partial), block);
     }
   };
@@ -69,7 +70,8 @@ Values BlockedReduction::emit(Emitter &b, const Outliner &outliner) const {
   Values results;
   for (auto [fold, seed, partial] : llvm::zip_equal(folds, initial, partials)) {
     results.push_back(fold.emitCall(
-        b, {partial, numBlocks, seed, b.boolean(false), unusedIndex, b.index(0)},
+        b,
+        {partial, numBlocks, seed, b.boolean(false), unusedIndex, b.index(0)},
         IRMapping()));
     memref::DeallocOp::create(b, partial);
   }

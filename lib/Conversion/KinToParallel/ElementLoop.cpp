@@ -17,7 +17,8 @@ int64_t kin::chooseGrain(Block &block, int64_t lanes) {
 }
 
 static SmallVector<Variation> getVariations(Block &block) {
-  SmallVector<Variation> variations(block.getNumArguments(), Variation::Uniform);
+  SmallVector<Variation> variations(block.getNumArguments(),
+                                    Variation::Uniform);
   variations.front() = Variation::Linear;
   return variations;
 }
@@ -31,7 +32,8 @@ ElementLoop::ElementLoop(const Outliner &outliner, ScalarBody scalar,
     width = plan.chooseWidth(outliner.getCPU());
     while (width > 2 && longestRange && width / 2 >= *longestRange)
       width /= 2;
-    lanesPerRegister = std::min(width, plan.getLanesPerRegister(outliner.getCPU()));
+    lanesPerRegister =
+        std::min(width, plan.getLanesPerRegister(outliner.getCPU()));
   }
   grain = chooseGrain(body.getBlock(), lanesPerRegister);
   outliner.explain("the loop", plan.getObstacle(), width);

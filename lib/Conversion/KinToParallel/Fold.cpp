@@ -60,7 +60,8 @@ Value FoldEmitter::append(Value total, Value element, Value position) {
       .front();
 }
 
-Lanes FoldEmitter::combine(const Lanes &left, const Lanes &right, int64_t width) {
+Lanes FoldEmitter::combine(const Lanes &left, const Lanes &right,
+                           int64_t width) {
   SmallVector<Lanes> arguments = {left, right};
   llvm::append_range(arguments, llvm::map_range(captured, Lanes::uniform));
   return vectorize(b, plan, width, arguments, b.index(width)).front();
@@ -87,7 +88,8 @@ Value FoldEmitter::collapse(Lanes group, int64_t width, bool keepOrder) {
     parts.push_back(vector::ExtractOp::create(b, part, 0));
   if (parts.size() == 1)
     return parts.front();
-  return complex::CreateOp::create(b, operands.seed.getType(), parts[0], parts[1]);
+  return complex::CreateOp::create(b, operands.seed.getType(), parts[0],
+                                   parts[1]);
 }
 
 /// Each lane keeps a total of its own, and they meet once, at the end.
@@ -100,7 +102,8 @@ Value FoldEmitter::foldCommutativeGroups(Value end, int64_t width) {
         return Values(combine(Lanes::varying(carried), group, width).parts);
       });
   return append(operands.seed,
-                collapse(Lanes::varying(totals), width, /*keepOrder=*/false), zero);
+                collapse(Lanes::varying(totals), width, /*keepOrder=*/false),
+                zero);
 }
 
 Value FoldEmitter::emit(int64_t width, bool isCommutative) {
@@ -113,13 +116,13 @@ Value FoldEmitter::emit(int64_t width, bool isCommutative) {
           b.equal(grouped, 0), [&] { return total; },
           [&] { return Values{foldCommutativeGroups(grouped, width)}; });
     else
-      total = b.forLoop(
-          b.index(0), grouped, b.index(width), total,
-          [&](Value i, ValueRange carried) {
-            Value group = collapse(loadLanes(b, operands.elements, i, width),
-                                   width, /*keepOrder=*/true);
-            return Values{append(carried.front(), group, i)};
-          });
+      total = b.forLoop(b.index(0), grouped, b.index(width), total,
+                        [&](Value i, ValueRange carried) {
+                          Value group = collapse(
+                              loadLanes(b, operands.elements, i, width), width,
+                              /*keepOrder=*/true);
+                          return Values{append(carried.front(), group, i)};
+                        });
   }
   return b
       .forLoop(grouped, operands.count, b.index(1), total,
@@ -127,7 +130,8 @@ Value FoldEmitter::emit(int64_t width, bool isCommutative) {
                  if (combiner.canFail())
                    storeField(b, operands.indexAddress,
                               b.toI64(b.add(operands.firstIndex, i)), 0);
-                 Value element = memref::LoadOp::create(b, operands.elements, i);
+                 Value element =
+                     memref::LoadOp::create(b, operands.elements, i);
                  return Values{append(carried.front(), element, i)};
                })
       .front();
@@ -178,16 +182,16 @@ Fold::Fold(const Outliner &outliner, const ScalarBody &combiner,
   function = outliner.addFunction(
       "fold", types, element, [&](Emitter &b, ValueRange all) {
         Operands operands{all[0], all[1], all[2], all[3], all[4], all[5]};
-        return Values{
-            FoldEmitter(b, combiner, plan, operands, all.take_back(captured.size()))
-                .emit(width, isCommutative)};
+        return Values{FoldEmitter(b, combiner, plan, operands,
+                                  all.take_back(captured.size()))
+                          .emit(width, isCommutative)};
       });
 }
 
 Value Fold::emitCall(Emitter &b, const Operands &operands,
                      const IRMapping &mapping) const {
-  Values arguments = {operands.elements, operands.count,
-                      operands.seed,     operands.isSeeded,
+  Values arguments = {operands.elements,     operands.count,
+                      operands.seed,         operands.isSeeded,
                       operands.indexAddress, operands.firstIndex};
   llvm::append_range(arguments, lookupAll(mapping, captured));
   return func::CallOp::create(b, function, arguments).getResult(0);

@@ -13,8 +13,8 @@ class Fold {
 public:
   /// `combiner` takes two elements and then `captured`. If `isCommutative` is
   /// set, elements may also be reordered.
-  Fold(const Outliner &outliner, const ScalarBody &combiner, ValueRange captured,
-       bool isCommutative);
+  Fold(const Outliner &outliner, const ScalarBody &combiner,
+       ValueRange captured, bool isCommutative);
 
   ArrayRef<Value> getCaptured() const { return captured; }
   /// The fewest elements that are worth handing to another thread.

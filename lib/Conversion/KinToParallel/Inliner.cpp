@@ -70,8 +70,10 @@ void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
   while (!pending.empty() && budget > 0) {
     auto [call, callers] = pending.pop_back_val();
     auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-    if (!callee || call.getNoInline() || &hardware.getHardware(callee) != &node ||
-        llvm::is_contained(callers, callee) || callers.size() >= kMostInlinedDepth)
+    if (!callee || call.getNoInline() ||
+        &hardware.getHardware(callee) != &node ||
+        llvm::is_contained(callers, callee) ||
+        callers.size() >= kMostInlinedDepth)
       continue;
     Block *block = getStructuredBody(callee);
     if (!block)

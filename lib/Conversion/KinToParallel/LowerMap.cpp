@@ -26,13 +26,15 @@ static ScalarBody buildBody(const Outliner &outliner, MapOp op,
     leading.push_back(
         MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(array)));
   return outliner.buildBody(
-      leading, scalars, [&](Emitter &b, ValueRange arguments, IRMapping &mapping) {
+      leading, scalars,
+      [&](Emitter &b, ValueRange arguments, IRMapping &mapping) {
         Value i = arguments.front();
         auto run = std::next(arguments.begin());
         Values elements;
         for (Value input : op.getInputs())
-          elements.push_back(isArray(input) ? memref::LoadOp::create(b, *run++, i)
-                                            : mapping.lookup(input));
+          elements.push_back(isArray(input)
+                                 ? memref::LoadOp::create(b, *run++, i)
+                                 : mapping.lookup(input));
         for (Value result : emitCheckedCallee(b, op, elements))
           memref::StoreOp::create(b, result, *run++, i);
         return Values();
@@ -52,11 +54,13 @@ Values kin::lowerMap(const Outliner &outliner, MapOp op) {
       "map", {pointer, pointer, b.getIndexType(), pointer}, {},
       [&](Emitter &inner, ValueRange arguments) {
         IRMapping mapping = environment.unpack(inner, arguments[0]);
-        Value data = arguments[1], count = arguments[2], position = arguments[3];
+        Value data = arguments[1], count = arguments[2],
+              position = arguments[3];
         Values operands;
         for (auto [number, array] : llvm::enumerate(arrays))
           operands.push_back(viewAsMemRef(
-              inner, loadField(inner, data, pointer, static_cast<int64_t>(number)),
+              inner,
+              loadField(inner, data, pointer, static_cast<int64_t>(number)),
               getElementTypeOrSelf(array), count));
         llvm::append_range(operands, lookupAll(mapping, scalars));
         loop.emit(inner, inner.index(0), count, operands, [&](Value i) {
@@ -77,9 +81,10 @@ Values kin::lowerMap(const Outliner &outliner, MapOp op) {
                  b.index(loop.canFail() ? 1 : 0)})
           .front();
   auto readPlan = [&](size_t offset) {
-    return b.castInteger(loadField(b, plan, b.getI64Type(),
-                                   static_cast<int64_t>(offset / sizeof(int64_t))),
-                         b.getIndexType());
+    return b.castInteger(
+        loadField(b, plan, b.getI64Type(),
+                  static_cast<int64_t>(offset / sizeof(int64_t))),
+        b.getIndexType());
   };
   Value count = readPlan(offsetof(kin_map_plan, count));
   Value grain = readPlan(offsetof(kin_map_plan, grain));

@@ -53,11 +53,11 @@ ParallelLowering::ParallelLowering(const Outliner &outliner, scf::ParallelOp op)
 
 Values ParallelLowering::countTrips() {
   Values counts;
-  for (auto [begin, end, step] : llvm::zip_equal(
-           op.getLowerBound(), op.getUpperBound(), op.getStep()))
+  for (auto [begin, end, step] :
+       llvm::zip_equal(op.getLowerBound(), op.getUpperBound(), op.getStep()))
     // The step has been checked only if the range is not empty.
-    counts.push_back(b.ceilDiv(b.sub(b.max(begin, end), begin),
-                               b.max(step, b.index(1))));
+    counts.push_back(
+        b.ceilDiv(b.sub(b.max(begin, end), begin), b.max(step, b.index(1))));
   return counts;
 }
 
@@ -90,8 +90,9 @@ ScalarBody ParallelLowering::buildBody() {
         Values reduced = inner.cloneBlock(*op.getBody(), position, mapping);
         for (auto [value, buffer] :
              llvm::zip_equal(reduced, arguments.drop_front(rank + 1)))
-          memref::StoreOp::create(inner, value, buffer,
-                                  inner.add(arguments.front(), arguments[rank]));
+          memref::StoreOp::create(
+              inner, value, buffer,
+              inner.add(arguments.front(), arguments[rank]));
         return Values();
       });
 }
@@ -140,20 +141,21 @@ void ParallelLowering::emitIterations(Emitter &inner, IRMapping &mapping,
 
   // The chunk is empty, and has no rows, if any dimension is.
   Value rowSize = inner.max(sizes.back(), inner.index(1));
-  inner.forLoop(
-      inner.div(chunk.begin, rowSize), inner.ceilDiv(chunk.end, rowSize),
-      inner.index(1), [&](Value row) {
-        Value rowStart = inner.mul(row, rowSize);
-        Values position(sizes.size() - 1);
-        for (size_t dim = position.size() - 1; dim > 0; --dim) {
-          position[dim] = inner.rem(row, sizes[dim]);
-          row = inner.div(row, sizes[dim]);
-        }
-        position.front() = row;
-        Value begin = inner.max(inner.sub(chunk.begin, rowStart), inner.index(0));
-        emitRow(position, rowStart, begin,
-                inner.min(inner.sub(chunk.end, rowStart), rowSize));
-      });
+  inner.forLoop(inner.div(chunk.begin, rowSize),
+                inner.ceilDiv(chunk.end, rowSize), inner.index(1),
+                [&](Value row) {
+                  Value rowStart = inner.mul(row, rowSize);
+                  Values position(sizes.size() - 1);
+                  for (size_t dim = position.size() - 1; dim > 0; --dim) {
+                    position[dim] = inner.rem(row, sizes[dim]);
+                    row = inner.div(row, sizes[dim]);
+                  }
+                  position.front() = row;
+                  Value begin = inner.max(inner.sub(chunk.begin, rowStart),
+                                          inner.index(0));
+                  emitRow(position, rowStart, begin,
+                          inner.min(inner.sub(chunk.end, rowStart), rowSize));
+                });
 }
 
 Values ParallelLowering::emitReductions(Value count) {
@@ -163,8 +165,10 @@ Values ParallelLowering::emitReductions(Value count) {
 
   int64_t capacity = BlockedReduction::chooseCapacity(op.getResultTypes());
   Value width = b.index(loop.getWidth());
-  Value wanted = b.max(b.div(count, b.index(kFewestBlocks)), b.index(loop.getGrain()));
-  Value blockSize = b.min(b.mul(b.ceilDiv(wanted, width), width), b.index(capacity));
+  Value wanted =
+      b.max(b.div(count, b.index(kFewestBlocks)), b.index(loop.getGrain()));
+  Value blockSize =
+      b.min(b.mul(b.ceilDiv(wanted, width), width), b.index(capacity));
   auto produce = [&](Emitter &inner, IRMapping &mapping, Chunk chunk,
                      ValueRange buffers) {
     emitIterations(inner, mapping, chunk, buffers);

@@ -13,10 +13,11 @@ using namespace mlir::kin;
 Values kin::lowerReduce(const Outliner &outliner, ReduceOp op) {
   Emitter b(op);
   Type element = op.getType();
-  ScalarBody combiner = outliner.buildBody(
-      {element, element}, {}, [&](Emitter &inner, ValueRange pair, IRMapping &) {
-        return emitCheckedCallee(inner, op, pair);
-      });
+  ScalarBody combiner =
+      outliner.buildBody({element, element}, {},
+                         [&](Emitter &inner, ValueRange pair, IRMapping &) {
+                           return emitCheckedCallee(inner, op, pair);
+                         });
   Fold fold(outliner, combiner, {}, isCommutative(op));
 
   // A strided array is copied a block at a time, so that it groups the same.

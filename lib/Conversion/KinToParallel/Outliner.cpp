@@ -51,7 +51,8 @@ Outliner::Outliner(ParallelModule &parent, Operation *site)
     : parent(parent), site(site), node(getPlacement(site, parent.hardware)) {}
 
 const HardwareNode &Outliner::getCPU() const {
-  return node.getTriple().empty() ? parent.hardware.getCPU(parent.module) : node;
+  return node.getTriple().empty() ? parent.hardware.getCPU(parent.module)
+                                  : node;
 }
 
 ScalarBody Outliner::buildBody(
@@ -80,7 +81,8 @@ Outliner::addFunction(StringRef role, TypeRange arguments, TypeRange results,
 }
 
 Value kin::getFunctionValue(Emitter &b, func::FuncOp function) {
-  return func::ConstantOp::create(b, function.getFunctionType(), function.getName());
+  return func::ConstantOp::create(b, function.getFunctionType(),
+                                  function.getName());
 }
 
 FunctionType kin::getParallelBodyType(Builder &b) {
@@ -99,7 +101,8 @@ void Outliner::emitParallelFor(
         build(inner, mapping, {arguments[1], arguments[2], arguments[3]});
         return Values();
       });
-  emitParallelFor(b, getFunctionValue(b, body), environment.getAddress(), count, grain);
+  emitParallelFor(b, getFunctionValue(b, body), environment.getAddress(), count,
+                  grain);
 }
 
 void Outliner::emitParallelFor(Emitter &b, Value body, Value environment,

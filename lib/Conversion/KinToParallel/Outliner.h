@@ -58,9 +58,9 @@ public:
   const HardwareNode &getCPU() const;
 
   /// See `ScalarBody`'s constructor.
-  ScalarBody
-  buildBody(TypeRange leading, ValueRange captured,
-            function_ref<Values(Emitter &, ValueRange, IRMapping &)> build) const;
+  ScalarBody buildBody(
+      TypeRange leading, ValueRange captured,
+      function_ref<Values(Emitter &, ValueRange, IRMapping &)> build) const;
 
   /// Adds a private function, named after the op's function and `role`.
   func::FuncOp
@@ -74,8 +74,8 @@ public:
       function_ref<void(Emitter &, IRMapping &, Chunk)> build) const;
 
   /// Calls `kin_parallel_for` on `body`, a `kin_parallel_body`.
-  void emitParallelFor(Emitter &b, Value body, Value environment,
-                       Value count, Value grain) const;
+  void emitParallelFor(Emitter &b, Value body, Value environment, Value count,
+                       Value grain) const;
 
   /// If asked to explain, says how wide `what` runs, or why it is scalar.
   void explain(StringRef what, const std::optional<Obstacle> &obstacle,

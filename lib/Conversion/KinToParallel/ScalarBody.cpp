@@ -78,7 +78,8 @@ Values ScalarBody::emit(Emitter &b, ValueRange arguments) const {
   return b.cloneBlock(getBlock(), arguments, mapping);
 }
 
-Values kin::emitCheckedCallee(Emitter &b, DispatchSite site, ValueRange arguments) {
+Values kin::emitCheckedCallee(Emitter &b, DispatchSite site,
+                              ValueRange arguments) {
   Operation *op = buildCallee(b, site, arguments);
   insertChecks(op);
   return op->getResults();

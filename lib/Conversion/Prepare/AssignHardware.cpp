@@ -48,7 +48,8 @@ struct AssignHardwarePass
     auto record = [&](StringRef name, StringRef option) {
       const HardwareNode *node = known.lookupOption(option);
       if (node)
-        module->setAttr(name, HardwareAttr::get(&getContext(), node->getName()));
+        module->setAttr(name,
+                        HardwareAttr::get(&getContext(), node->getName()));
       return node;
     };
     if (!record(KinDialect::kHardwareAttrName, hardware))

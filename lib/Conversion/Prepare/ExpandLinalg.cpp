@@ -33,8 +33,8 @@ static void checkShapes(linalg::LinalgOp op) {
     for (auto [dim, expr, size] : llvm::enumerate(map.getResults(), sizes)) {
       std::string mismatch =
           ("shape mismatch in " + op->getName().getStringRef() + ": operand " +
-           Twine(operand.getOperandNumber() + 1) + " has size {0} in dimension " +
-           Twine(dim))
+           Twine(operand.getOperandNumber() + 1) +
+           " has size {0} in dimension " + Twine(dim))
               .str();
       if (auto loop = dyn_cast<AffineDimExpr>(expr)) {
         Value extent = extents[loop.getPosition()];
@@ -44,7 +44,8 @@ static void checkShapes(linalg::LinalgOp op) {
       }
       // A window, as in a convolution, must fit at both ends of the loops.
       for (ValueRange corner : {ValueRange(first), ValueRange(last)}) {
-        Value index = affine::expandAffineExpr(b, op.getLoc(), expr, corner, {});
+        Value index =
+            affine::expandAffineExpr(b, op.getLoc(), expr, corner, {});
         if (!index)
           continue;
         Value fits = b.compare(Emitter::Predicate::ult, index, size);
@@ -57,8 +58,9 @@ static void checkShapes(linalg::LinalgOp op) {
 
 static bool isWorthThreads(linalg::LinalgOp op) {
   // Effects in the body, such as printing, keep their order.
-  if (!llvm::all_of(*op.getBlock(),
-                    [](Operation &inner) { return isMemoryEffectFree(&inner); }))
+  if (!llvm::all_of(*op.getBlock(), [](Operation &inner) {
+        return isMemoryEffectFree(&inner);
+      }))
     return false;
   int64_t iterations = 1;
   for (int64_t extent : op.getStaticLoopRanges())
@@ -74,7 +76,8 @@ LogicalResult kin::expandLinalgOp(linalg::LinalgOp op) {
   IRRewriter rewriter(op);
   if (failed(isWorthThreads(op) ? linalg::linalgOpToParallelLoops(rewriter, op)
                                 : linalg::linalgOpToLoops(rewriter, op)))
-    return emitError(op.getLoc(), "cannot lower '") << op->getName() << "' to loops";
+    return emitError(op.getLoc(), "cannot lower '")
+           << op->getName() << "' to loops";
   rewriter.eraseOp(op);
   return success();
 }

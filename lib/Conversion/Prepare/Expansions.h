@@ -10,7 +10,8 @@ namespace mlir::kin {
 /// Replaces a linalg op on buffers with checks of its shapes, and loops.
 LogicalResult expandLinalgOp(linalg::LinalgOp op);
 
-/// Replaces an op of the `index` dialect with its twin in `arith`, if it has one.
+/// Replaces an op of the `index` dialect with its twin in `arith`, if it has
+/// one.
 void expandIndexOp(Operation *op);
 
 } // namespace mlir::kin

@@ -30,7 +30,8 @@ struct InsertChecksPass : kin::impl::InsertChecksPassBase<InsertChecksPass> {
 
   void runOnFunction(FunctionOpInterface function) {
     bool wasChecked = function->hasAttr(KinDialect::kCheckedAttrName);
-    function->setAttr(KinDialect::kCheckedAttrName, UnitAttr::get(&getContext()));
+    function->setAttr(KinDialect::kCheckedAttrName,
+                      UnitAttr::get(&getContext()));
     function->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
         Emitter b(op);

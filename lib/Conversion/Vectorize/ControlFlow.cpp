@@ -37,7 +37,8 @@ LaneMask LaneEmitter::getMask() {
   Value active = getActive();
   if (path)
     return {active, b.boolean(false)};
-  return {active, b.equal(failures ? failures->getRunningCount() : count, width)};
+  return {active,
+          b.equal(failures ? failures->getRunningCount() : count, width)};
 }
 
 //===----------------------------------------------------------------------===//
@@ -110,7 +111,10 @@ Values LaneEmitter::emitBranch(scf::IfOp op, Region &region, Value taken) {
     return emit();
 
   llvm::SaveAndRestore inBranch(path, intersect(getActive(), taken));
-  if (llvm::all_of(block, [](Operation &inner) { return isPure(&inner) && !canTrap(&inner); }) &&
+  if (llvm::all_of(block,
+                   [](Operation &inner) {
+                     return isPure(&inner) && !canTrap(&inner);
+                   }) &&
       estimateCost(block) <= kMostSpeculatedCost)
     return emit();
   return b.ifElse(b.any(path), emit, [&] { return getZeros(op.getResults()); });
@@ -144,7 +148,8 @@ void LaneEmitter::emitFor(scf::ForOp op) {
 
   ValueRange carried = op.getRegionIterArgs();
   auto loop = scf::ForOp::create(
-      b, begin, end, getUniform(op.getStep()), flatten(op.getInitArgs(), carried),
+      b, begin, end, getUniform(op.getStep()),
+      flatten(op.getInitArgs(), carried),
       [&](OpBuilder &, Location, Value i, ValueRange flat) {
         bind(op.getInductionVar(), i);
         bind(carried, flat);
@@ -187,9 +192,9 @@ void LaneEmitter::emitWhile(scf::WhileOp op) {
     if (isDivergent) {
       Value staying = intersect(getActive(), getVector(condition));
       forwarded.push_back(staying);
-      llvm::append_range(forwarded,
-                         blend(path, flatten(arguments, op.getResults()),
-                               extra.drop_front()));
+      llvm::append_range(
+          forwarded,
+          blend(path, flatten(arguments, op.getResults()), extra.drop_front()));
       repeats = b.any(staying);
     } else {
       repeats = getUniform(condition);
@@ -200,7 +205,8 @@ void LaneEmitter::emitWhile(scf::WhileOp op) {
   };
   auto emitAfter = [&](OpBuilder &, Location, ValueRange flat) {
     ValueRange extra = emitRegion(*op.getAfterBody(), flat);
-    Values next = flatten(op.getYieldOp().getResults(), op.getBeforeArguments());
+    Values next =
+        flatten(op.getYieldOp().getResults(), op.getBeforeArguments());
     llvm::append_range(next, extra);
     scf::YieldOp::create(b, next);
   };

@@ -17,8 +17,8 @@ struct Obstacle {
 /// The decision to run a block on vector lanes, one independent run to a lane.
 class VectorPlan {
 public:
-  /// `body` must be isolated from above. It is rewritten, with its meaning kept,
-  /// to the forms of control flow that the vectorizer knows.
+  /// `body` must be isolated from above. It is rewritten, with its meaning
+  /// kept, to the forms of control flow that the vectorizer knows.
   VectorPlan(Block &body, ArrayRef<Variation> arguments);
 
   Block &getBody() const { return body; }

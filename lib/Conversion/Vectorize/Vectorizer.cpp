@@ -36,9 +36,9 @@ SmallVector<Lanes> LaneEmitter::run(ArrayRef<Lanes> arguments,
   emitBlock(body);
   if (failures)
     failures->raise(onFailure);
-  return llvm::map_to_vector(body.getTerminator()->getOperands(), [&](Value value) {
-    return Lanes::varying(getParts(value));
-  });
+  return llvm::map_to_vector(
+      body.getTerminator()->getOperands(),
+      [&](Value value) { return Lanes::varying(getParts(value)); });
 }
 
 SmallVector<Value, 2> LaneEmitter::getParts(Value value) {
@@ -235,9 +235,9 @@ void LaneEmitter::emitAlloca(memref::AllocaOp op) {
   MemRefType type = op.getType();
   SmallVector<int64_t> shape(type.getShape());
   shape.push_back(width);
-  lanes[op] = Lanes::uniform(memref::AllocaOp::create(
-      b, MemRefType::get(shape, type.getElementType()),
-      b.getI64IntegerAttr(64)));
+  lanes[op] = Lanes::uniform(
+      memref::AllocaOp::create(b, MemRefType::get(shape, type.getElementType()),
+                               b.getI64IntegerAttr(64)));
 }
 
 Lanes LaneEmitter::getOffsets(Value memref, ValueRange indices) {
@@ -252,11 +252,13 @@ Lanes LaneEmitter::getOffsets(Value memref, ValueRange indices) {
 
 void LaneEmitter::emitLoad(memref::LoadOp op) {
   Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
-  lanes[op] = LaneMemory(b, getUniform(op.getMemRef()), width).load(offsets, getMask());
+  lanes[op] =
+      LaneMemory(b, getUniform(op.getMemRef()), width).load(offsets, getMask());
 }
 
 void LaneEmitter::emitStore(memref::StoreOp op) {
   Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
   SmallVector<Value, 2> parts = getParts(op.getValue());
-  LaneMemory(b, getUniform(op.getMemRef()), width).store(parts, offsets, getMask());
+  LaneMemory(b, getUniform(op.getMemRef()), width)
+      .store(parts, offsets, getMask());
 }

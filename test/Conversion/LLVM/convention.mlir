@@ -39,6 +39,17 @@ func.func @memory() {
   return
 }
 
+// A stride may be negative, so the address may wrap as an unsigned number.
+// CHECK-LABEL: llvm.func @any_stride(
+// CHECK-NOT:     nuw
+// CHECK:         llvm.return
+func.func @any_stride(%x: memref<?x?xf32, strided<[?, -1], offset: ?>>, %i: index) {
+  %v = memref.load %x[%i, %i] : memref<?x?xf32, strided<[?, -1], offset: ?>>
+  %w = arith.negf %v : f32
+  memref.store %w, %x[%i, %i] : memref<?x?xf32, strided<[?, -1], offset: ?>>
+  return
+}
+
 // CHECK-LABEL: module @nested
 // CHECK:         llvm.call @kin_parallel_for(
 // CHECK:         llvm.call @Sleef_
