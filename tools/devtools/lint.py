@@ -20,8 +20,8 @@ def list_project_files() -> list[Path]:
 
 
 def is_typed(path: Path) -> bool:
-    """lit's configurations use names that lit injects, unknown to mypy."""
-    return not path.name.startswith("lit.")
+    """Tests need no annotations, and lit injects names into its configurations."""
+    return "Inputs" not in path.parts and not path.name.startswith("lit.")
 
 
 def run(title: str, command: list[str], files: list[Path]) -> bool:
