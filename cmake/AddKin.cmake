@@ -78,3 +78,15 @@ function(add_kin_tool name)
   target_compile_options(${name} PRIVATE -fPIC)
   target_precompile_headers(${name} REUSE_FROM KinPCH)
 endfunction()
+
+# add_kin_doc(<file.td> <page> <generator and flags>...) makes docs/<page>.md.
+function(add_kin_doc source page)
+  set(LLVM_TARGET_DEFINITIONS ${source})
+  mlir_tablegen(${page}.md ${ARGN})
+  set(output ${PROJECT_BINARY_DIR}/docs/${page}.md)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -E copy ${page}.md ${output}
+    DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${page}.md)
+  add_custom_target(kin-doc-${page} DEPENDS ${output})
+  add_dependencies(kin-doc kin-doc-${page})
+endfunction()

@@ -20,6 +20,7 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [
     ("%plugin", f"{build}/lib/KinPlugin.so"),
     ("%examples", f"{source}/docs/examples"),
+    ("%reference", f"{build}/docs"),
     ("%llvm_lib", config.llvm_library_dir),
     ("%python", config.python),
     ("%cc", config.c_compiler),

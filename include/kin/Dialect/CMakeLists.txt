@@ -16,3 +16,4 @@ kin_tablegen(KinInterfaces.td
   KinInterfaces.h.inc "-gen-op-interface-decls"
   KinInterfaces.cpp.inc "-gen-op-interface-defs"
 )
+add_kin_doc(KinOps.td dialect -gen-dialect-doc -dialect=kin)
