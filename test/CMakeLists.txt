@@ -20,3 +20,4 @@ add_custom_target(check-kin
 add_subdirectory(bench)
 add_subdirectory(Runtime)
 add_subdirectory(Conversion/MathToSleef/Accuracy)
+add_subdirectory(Unit)

@@ -51,7 +51,8 @@ StringRef kin::getWhyNotOverloadable(OperationName name) {
     return "a call";
   if (llvm::is_contained(kAllocations, name.getStringRef()))
     return "an allocation";
-  if (name.hasInterface<ViewLikeOpInterface>())
+  if (name.hasInterface<ViewLikeOpInterface>() ||
+      name.getStringRef() == "memref.transpose")
     return "a view";
   bool isNamedLinalg =
       name.hasInterface<linalg::LinalgOp>() &&
@@ -60,6 +61,22 @@ StringRef kin::getWhyNotOverloadable(OperationName name) {
       !isNamedLinalg)
     return "an op with regions";
   return {};
+}
+
+SmallVector<std::pair<StringAttr, Attribute>>
+kin::getInitialAttributes(OpNameAttr op) {
+  OperationName name = op.getOperationName();
+  OwningOpRef<Operation *> bare =
+      Operation::create(OperationState(UnknownLoc::get(op.getContext()), name));
+  SmallVector<std::pair<StringAttr, Attribute>> attrs;
+  for (StringAttr attr : name.getAttributeNames())
+    attrs.emplace_back(attr, bare->getAttr(attr));
+  if (auto properties =
+          dyn_cast_if_present<DictionaryAttr>(bare->getPropertiesAsAttribute()))
+    for (NamedAttribute property : properties)
+      if (!llvm::is_contained(name.getAttributeNames(), property.getName()))
+        attrs.emplace_back(property.getName(), property.getValue());
+  return attrs;
 }
 
 LogicalResult kin::verifyOpCallee(Location loc, OpNameAttr callee) {

@@ -2,6 +2,7 @@
 
 #include "Dialect/Callee.h"
 #include "Dialect/Syntax.h"
+#include "Support/Spelling.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -205,6 +206,27 @@ static LogicalResult verifyVariables(Overload overload) {
   return failure(result.wasInterrupted());
 }
 
+/// A misspelt name would otherwise be ignored, as discardable attributes are.
+static LogicalResult verifyMatching(Overload overload) {
+  auto op = dyn_cast<OpNameAttr>(overload.getCalleeAttr());
+  DictionaryAttr matching = overload.getMatchingAttr();
+  if (!op || !matching || !op.getOperationName().isRegistered())
+    return success();
+  auto known =
+      llvm::to_vector(llvm::make_first_range(getInitialAttributes(op)));
+  for (NamedAttribute attr : matching) {
+    if (llvm::is_contained(known, attr.getName()))
+      continue;
+    SpellingSuggestion suggestion(attr.getName());
+    for (StringAttr name : known)
+      suggestion.consider(name);
+    return emitError(overload.getLoc())
+           << formatCallee(op) << " has no attribute '"
+           << attr.getName().getValue() << "' to match" << suggestion.format();
+  }
+  return success();
+}
+
 static LogicalResult verifyOverload(Overload overload) {
   if (!llvm::equal(overload.getBody().getArgumentTypes(),
                    overload.getFunctionType().getInputs()))
@@ -216,7 +238,8 @@ static LogicalResult verifyOverload(Overload overload) {
     if (last.getNumSuccessors() == 0 && !isa<ReturnOp>(last))
       return last.emitOpError("cannot end an overload; use 'kin.return'");
   }
-  return verifyVariables(overload);
+  return failure(failed(verifyVariables(overload)) ||
+                 failed(verifyMatching(overload)));
 }
 
 LogicalResult ReturnOp::verify() {

@@ -25,7 +25,8 @@ static bool counts(Attribute callee, NamedAttribute attr) {
   OperationName opName = op.getOperationName();
   if (!opName.isRegistered())
     return !name.contains('.');
-  return llvm::is_contained(opName.getAttributeNames(), attr.getName());
+  return llvm::is_contained(llvm::make_first_range(getInitialAttributes(op)),
+                            attr.getName());
 }
 
 DictionaryAttr AttributeFilter::getSignificant(Attribute callee,

@@ -59,7 +59,7 @@ bool InstanceGraph::settle(Instance &from, Edge &edge) {
   if (site.kind == Site::Kind::Constant)
     return true;
   // Bufferization turns resolved ops on tensors into new ones on memrefs.
-  bool isOld = from.isResolved() && !isa<DispatchOp>(site.op);
+  bool isOld = from.hardware && from.isResolved() && !isa<DispatchOp>(site.op);
   auto symbol = dyn_cast<FlatSymbolRefAttr>(site.callee);
   if (!symbol)
     return isOld && (site.kind != Site::Kind::PlainOp ||
@@ -132,7 +132,7 @@ Edge InstanceGraph::connect(Instance &from, const Site &site,
   return edge;
 }
 
-std::optional<Report> InstanceGraph::checkHardware(const Instance &from,
+std::optional<Report> InstanceGraph::checkHardware(const HardwareNode *caller,
                                                    const Edge &edge,
                                                    const HardwareNode &where,
                                                    Location loc) {
@@ -140,10 +140,9 @@ std::optional<Report> InstanceGraph::checkHardware(const Instance &from,
     return concat(formatCall({edge.call.callee, nullptr, edge.call.type, {}}),
                   " on ", where.getName());
   };
-  if (from.hardware && from.hardware != &where &&
-      from.hardware->has(Capability::OwnMemory))
+  if (caller && caller != &where && caller->has(Capability::OwnMemory))
     return Report(loc, concat(describe(), " cannot be called from ",
-                              from.hardware->getName(),
+                              caller->getName(),
                               ": code on a device with its own memory may not "
                               "name other hardware"));
   if (std::optional<Capability> lacking =
@@ -181,6 +180,20 @@ static Operation *getKeptSource(Program &program, const Selector &selector,
   return staysHere && !selector.hasCandidates(call.callee) ? nullptr : source;
 }
 
+static bool needsForwarder(const Instance &from, const Edge &edge) {
+  if (!edge.site)
+    return false;
+  const Instance &target = *edge.target;
+  // Only a call has room for casts, and for `no_inline`.
+  if (edge.site->kind == Site::Kind::Reference)
+    return target.type != edge.call.type;
+  if (edge.site->isArraySite())
+    return target.type != edge.call.type ||
+           (target.hardware && target.hardware != edge.call.hardware);
+  // A declaration runs wherever it is called from.
+  return !target.hardware && edge.call.hardware != from.hardware;
+}
+
 /// Chooses for `edge.call`, and gives the edge its target or its error.
 void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
   const Call &call = edge.call;
@@ -188,7 +201,8 @@ void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
     edge.error = std::make_unique<Report>(std::move(report));
     edge.target = nullptr;
   };
-  if (auto error = checkHardware(from, edge, *call.hardware, op->getLoc()))
+  if (auto error =
+          checkHardware(from.hardware, edge, *call.hardware, op->getLoc()))
     return fail(std::move(*error));
 
   const Candidate *after = edge.isNext ? from.match->candidate : nullptr;
@@ -232,7 +246,7 @@ void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
         return fail(std::move(report));
       }
     // A map keeps its `on`, and carries the op there.
-    if (call.hardware == from.hardware || !(exists || isa<DispatchOp>(op)))
+    if (call.hardware == from.hardware || edge.site->isArraySite())
       return;
     target.kind = Instance::Kind::PlainOp;
     target.type = call.type;
@@ -253,13 +267,12 @@ void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
     edge.target = getOwnBody(function, *call.hardware, &from, op);
   }
 
+  bool isArraySite = edge.site && edge.site->isArraySite();
   if (const HardwareNode *pin = edge.target->hardware;
       pin && pin != call.hardware)
-    if (auto error = checkHardware(from, edge, *pin, op->getLoc()))
+    if (auto error = checkHardware(isArraySite ? call.hardware : from.hardware,
+                                   edge, *pin, op->getLoc()))
       return fail(std::move(*error));
-  // Only a call has room for casts around it.
-  if (edge.site && edge.target->type != call.type &&
-      (edge.site->kind == Site::Kind::Reference ||
-       (edge.site->kind == Site::Kind::Dispatch && !isa<DispatchOp>(op))))
-    edge.target = getForwarder(*edge.target, call.type, from, op);
+  if (needsForwarder(from, edge))
+    edge.target = getForwarder(edge, from, op);
 }

@@ -22,7 +22,7 @@ void kin::addCallChain(Report &report, const Instance &instance,
     std::string text = "in " + formatInstance(callee);
     if (showTypes && callee.match && !callee.match->bindings.empty())
       text += " with " + formatBindings(callee.match->bindings);
-    report.addNote(callee.call->getLoc(),
+    report.addNote(callee.call,
                    text + ", called from " + formatInstance(*callee.caller));
   };
   const Instance *link = &instance;
@@ -31,7 +31,7 @@ void kin::addCallChain(Report &report, const Instance &instance,
     link = link->caller;
   }
   if (link->depth > 1)
-    report.addNote(link->call->getLoc(),
+    report.addNote(link->call,
                    concat("(", link->depth - 1, " more calls are not shown)"));
   if (link->caller)
     addCall(*link->outermostCallee);

@@ -36,15 +36,15 @@ struct Instance {
     Overload,
     /// A function around one op, so that it can run on other hardware.
     PlainOp,
-    /// A function that only calls its target, where the type must be exact: an
-    /// overloaded export, a function's address or a map's callee.
+    /// A function that only calls its target, where that has the wrong name,
+    /// type or hardware: for an export, a function's address, a map's callee.
     Forwarder,
     /// A top-level op that is never copied, such as a global or a declaration.
     Fixed,
   };
 
   /// Where its errors point, if no op of its own is to blame.
-  Location getLoc() const { return source ? source->getLoc() : call->getLoc(); }
+  Location getLoc() const { return source ? source->getLoc() : Location(call); }
   /// Whether an earlier run made it.
   bool isResolved() const {
     return source && source->hasAttr(KinDialect::kResolvedAttrName);
@@ -74,7 +74,7 @@ struct Instance {
 
   /// The first chain of calls that reached it.
   Instance *caller = nullptr;
-  Operation *call = nullptr;
+  LocationAttr call;
   const Instance *outermostCallee = nullptr;
   unsigned depth = 0;
 

@@ -64,8 +64,8 @@ Instance *InstanceGraph::intern(Instance instance, Instance *caller,
   if (Instance *known = instancesByKey.lookup(key))
     return known;
 
-  if (hasResolvedFunctions && instance.kind != Instance::Kind::Fixed &&
-      !instance.isResolved()) {
+  if (hasResolvedFunctions && caller &&
+      instance.kind != Instance::Kind::Fixed && !instance.isResolved()) {
     auto earlier = dyn_cast_if_present<func::FuncOp>(program.lookup(
         StringAttr::get(program.getContext(), getName(instance))));
     if (earlier && isResolved(earlier) && !earlier.isExternal() &&
@@ -78,7 +78,7 @@ Instance *InstanceGraph::intern(Instance instance, Instance *caller,
   Instance &added = instances.emplace_back(std::move(instance));
   if (caller) {
     added.caller = caller;
-    added.call = call;
+    added.call = call->getLoc();
     added.depth = caller->depth + 1;
     added.outermostCallee = caller->caller ? caller->outermostCallee : &added;
   }
@@ -116,14 +116,14 @@ Instance *InstanceGraph::getOwnBody(Operation *op, const HardwareNode &where,
   return intern(std::move(instance), caller, call);
 }
 
-Instance *InstanceGraph::getForwarder(Instance &target, FunctionType type,
-                                      Instance &caller, Operation *call) {
+Instance *InstanceGraph::getForwarder(const Edge &edge, Instance &caller,
+                                      Operation *call) {
   Instance instance;
   instance.kind = Instance::Kind::Forwarder;
-  instance.hardware = target.hardware ? target.hardware : caller.hardware;
-  instance.callee = target.callee;
-  instance.type = type;
-  instance.edges.emplace_back().target = &target;
+  instance.hardware = edge.call.hardware;
+  instance.callee = edge.call.callee;
+  instance.type = edge.call.type;
+  instance.edges.emplace_back().target = edge.target;
   return intern(std::move(instance), &caller, call);
 }
 
@@ -186,13 +186,17 @@ void InstanceGraph::specialize(Instance &instance) {
   if (bindings.empty() && !provider)
     return;
   // Types may grow along many branches, far too many to follow to the limit.
-  if (runaway || getNesting(instance.type) > kMaxGrowth + 1 ||
+  const void *origin = provider;
+  if (!origin)
+    origin = instance.source;
+  if (growing.contains(origin) || getNesting(instance.type) > kMaxGrowth + 1 ||
       (provider && providerDepths[provider] > kMaxGrowth)) {
     instance.error = std::make_unique<Report>(
-        instance.call->getLoc(),
+        instance.call,
         concat("instantiation of ", formatInstance(instance),
                " keeps growing its types past depth ", kMaxGrowth));
     instance.body = nullptr;
+    growing.insert(origin);
     runaway = runaway ? runaway : &instance;
     return;
   }
@@ -239,7 +243,6 @@ void InstanceGraph::checkBody(Instance &instance) {
     return fail(op, "'", op->getName(), "' cannot be resolved inside '",
                 SymbolTable::getNearestSymbolTable(op)->getName(),
                 "', which can hold no overloads");
-  // A global is data, and only the code that uses it needs a capability.
   if (!instance.hardware || instance.isResolved())
     return;
   for (auto [capability, op] : contents->needs)

@@ -32,7 +32,7 @@ public:
   void explore(Instance &instance);
   /// Every explored instance. Callees come first, and each component together.
   ArrayRef<Instance *> getExplored() const { return explored; }
-  /// Where types grew without end, after which no generic code was explored.
+  /// The first instance whose types grew past the limit, if any did.
   const Instance *getRunaway() const { return runaway; }
 
   /// What `site` would become, with `on placement` if that is given. The target
@@ -49,8 +49,7 @@ private:
   Instance *getOwnBody(Operation *function, const HardwareNode &where,
                        Instance *caller, Operation *call);
   Instance *getExport(Operation *function);
-  Instance *getForwarder(Instance &target, FunctionType type, Instance &caller,
-                         Operation *call);
+  Instance *getForwarder(const Edge &edge, Instance &caller, Operation *call);
   void prepare(Instance &instance);
   void specialize(Instance &instance);
   void checkBody(Instance &instance);
@@ -59,7 +58,8 @@ private:
   const HardwareNode *getPlacement(const Instance &from, Operation *op);
   bool settle(Instance &from, Edge &edge);
   void dispatch(Instance &from, Edge &edge, Operation *op);
-  std::optional<Report> checkHardware(const Instance &from, const Edge &edge,
+  std::optional<Report> checkHardware(const HardwareNode *caller,
+                                      const Edge &edge,
                                       const HardwareNode &where, Location loc);
   const std::optional<std::string> &checkPlainOpOnce(const Call &call);
 
@@ -79,6 +79,8 @@ private:
   std::vector<Instance *> explored;
   unsigned numStarted = 0;
   const Instance *runaway = nullptr;
+  /// The overloads and providers that have been caught at it.
+  DenseSet<const void *> growing;
   /// How many of each provider's instances the current chain of calls holds.
   DenseMap<const Provider *, unsigned> providerDepths;
   DenseMap<Type, unsigned> nestings;

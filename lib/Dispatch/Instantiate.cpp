@@ -201,7 +201,12 @@ void Instantiator::keepSource(func::FuncOp function) {
 void Instantiator::resolveInPlace(const Instance &instance) {
   Operation *op = instance.source;
   auto function = dyn_cast<FunctionOpInterface>(op);
-  bool isCompiled = function && !function.isExternal();
+  // Another dialect's function is marked only to protect what was resolved.
+  bool isCompiled = instance.kind != Instance::Kind::Fixed ||
+                    (function && !function.isExternal() &&
+                     llvm::any_of(instance.edges, [](const Edge &edge) {
+                       return !edge.isSettled;
+                     }));
   if (isCompiled && kept.contains(op) && !instance.isResolved())
     keepSource(cast<func::FuncOp>(op));
 

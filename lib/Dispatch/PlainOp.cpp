@@ -121,6 +121,21 @@ buildLinalgBody(linalg::LinalgOp op,
 // Any op
 //===----------------------------------------------------------------------===//
 
+/// Creating an op takes the properties that are not attributes as discardable.
+static LogicalResult
+setProperties(Operation *op, function_ref<InFlightDiagnostic()> emitError) {
+  auto initial =
+      dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute());
+  if (!initial)
+    return success();
+  NamedAttrList properties(initial);
+  for (NamedAttribute property : initial)
+    if (Attribute given = op->removeDiscardableAttr(property.getName()))
+      properties.set(property.getName(), given);
+  return op->setPropertiesFromAttribute(
+      properties.getDictionary(op->getContext()), emitError);
+}
+
 Operation *kin::buildPlainOp(OpBuilder &builder, Location loc, OpNameAttr name,
                              ValueRange operands, TypeRange results,
                              DictionaryAttr attrs) {
@@ -140,10 +155,7 @@ Operation *kin::buildPlainOp(OpBuilder &builder, Location loc, OpNameAttr name,
   if (opName.hasInterface<linalg::LinalgOp>())
     state.addRegion();
   OwningOpRef<Operation *> op = Operation::create(state);
-  // Properties that are not attributes are only set this way.
-  if (op->isRegistered() && op->getPropertiesStorageSize() != 0 &&
-      failed(
-          op->setPropertiesFromAttribute(op->getAttrDictionary(), emitOpError)))
+  if (failed(setProperties(*op, emitOpError)))
     return nullptr;
   if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op.get()))
     if (failed(buildLinalgBody(linalgOp, emitOpError)))
@@ -178,8 +190,7 @@ DictionaryAttr kin::dropDefaults(OpNameAttr name, FunctionType type,
     return attrs ? attrs : DictionaryAttr::get(context);
 
   NamedAttrList implied = getImpliedAttributes(opName, type);
-  OwningOpRef<Operation *> bare =
-      Operation::create(OperationState(UnknownLoc::get(context), opName));
+  auto initial = getInitialAttributes(name);
   // The default of an optional attribute is known only to the op's accessor,
   // and to its printer, which leaves it out.
   auto print = [&](DictionaryAttr given) {
@@ -194,7 +205,8 @@ DictionaryAttr kin::dropDefaults(OpNameAttr name, FunctionType type,
   std::string whole = print(attrs);
   auto isDefault = [&](NamedAttribute attr) {
     if (attr.getValue() == implied.get(attr.getName()) ||
-        attr.getValue() == bare->getAttr(attr.getName()) ||
+        llvm::is_contained(initial,
+                           std::pair(attr.getName(), attr.getValue())) ||
         (opName.hasInterface<linalg::LinalgOp>() && isLinalgDefault(attr)))
       return true;
     NamedAttrList others(attrs);

@@ -35,12 +35,10 @@ LogicalResult kin::addProvider(MLIRContext *context,
   for (StringRef dialect : needed.getDialectNames())
     context->getOrLoadDialect(dialect);
 
-  if (!callee.starts_with("@")) {
-    StringRef kind = getWhyNotOverloadable(OperationName(callee, context));
-    if (!kind.empty())
-      return reportError() << "cannot overload \"" << callee << "\": it is "
-                           << kind;
-  }
+  if (!callee.starts_with("@") &&
+      failed(verifyOpCallee(UnknownLoc::get(context),
+                            OpNameAttr::get(context, callee))))
+    return failure();
   getExtensions(context).providers.push_back(std::move(provider));
   return success();
 }

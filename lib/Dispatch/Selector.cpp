@@ -5,6 +5,8 @@
 #include "Dispatch/Naming.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace mlir::kin;
 

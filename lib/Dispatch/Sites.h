@@ -24,6 +24,11 @@ struct Site {
     Constant,
   };
 
+  /// A map or the like: it calls its callee itself, so it stays once resolved.
+  bool isArraySite() const {
+    return kind == Kind::Dispatch && !isa<DispatchOp>(op);
+  }
+
   Kind kind;
   Operation *op;
   /// Null for a constant.

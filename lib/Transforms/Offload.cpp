@@ -56,23 +56,9 @@ bool Offloader::runsOnHost(const Instance &instance) {
 bool Offloader::isSite(const Edge &edge) {
   if (!edge.site || edge.isSettled)
     return false;
-  switch (edge.site->kind) {
-  case Site::Kind::Dispatch:
-    return true;
-  case Site::Kind::Call:
+  if (edge.site->kind == Site::Kind::Call)
     return graph.getSelector().hasCandidates(edge.site->callee);
-  case Site::Kind::PlainOp:
-    return llvm::is_contained(ops, edge.site->op->getName());
-  case Site::Kind::Reference:
-  case Site::Kind::Constant:
-    return false;
-  }
-  llvm_unreachable("unknown kind of site");
-}
-
-static bool isArraySite(const Edge &edge) {
-  return edge.site->kind == Site::Kind::Dispatch &&
-         !isa<DispatchOp>(edge.site->op);
+  return edge.site->kind != Site::Kind::Reference;
 }
 
 /// Why a call gains nothing from moving.
@@ -99,8 +85,12 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   if (edge.isNext)
     return stay("'next' continues its caller's search");
   // With an `on`, an intrinsic's op would no longer mean itself.
-  if (edge.isLiteral && (!isArraySite(edge) || isa<IntrinsicOp>(from.body)))
+  if (edge.isLiteral &&
+      (!edge.site->isArraySite() || isa<IntrinsicOp>(from.body)))
     return stay("it is never dispatched");
+  if (edge.site->kind == Site::Kind::PlainOp &&
+      !llvm::is_contained(ops, op->getName()))
+    return stay("it is a plain op that 'ops' does not name");
   if (llvm::any_of(op->getOperandTypes(), isOnDevice) ||
       llvm::any_of(op->getResultTypes(), isOnDevice))
     return stay("one of its arrays is already on a device");
@@ -110,7 +100,7 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   moved = graph.connect(from, *edge.site, &target);
   if (moved.error)
     return *moved.error;
-  if (!isArraySite(edge)) {
+  if (!edge.site->isArraySite()) {
     if (std::optional<Report> reason = checkChoice(from, moved))
       return reason;
   } else if (std::optional<Report> reason = obstacles.findIn(op, target)) {
@@ -118,8 +108,11 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   }
   if (!moved.target)
     return obstacles.findInPlainOp(moved, op->getLoc());
-  if (const HardwareNode *pin = moved.target->hardware; pin && pin != &target)
-    return stay("its callee is pinned to ", pin->getName());
+  const Instance *callee = moved.target;
+  if (callee->kind == Instance::Kind::Forwarder)
+    callee = callee->edges.front().target;
+  if (callee->hardware && callee->hardware != &target)
+    return stay("its callee is pinned to ", callee->hardware->getName());
   if (const Report *obstacle = obstacles.findBeneath(*moved.target))
     return *obstacle;
   return std::nullopt;

@@ -6,6 +6,8 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/MapVector.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace mlir::kin;
 
@@ -53,6 +55,17 @@ static void placeFor(ArrayRef<const Instance *> instances, Operation *op,
                          ArrayAttr::get(context, moves));
 }
 
+/// The providers' answers that are in use, in an order that is not the work's.
+static SmallVector<Overload> findProvided(ArrayRef<Instance *> reached) {
+  std::map<StringRef, Overload> byKey;
+  for (const Instance *instance : reached)
+    if (instance->match && instance->match->candidate->provider)
+      byKey[instance->source->getAttrOfType<StringAttr>(
+          KinDialect::kProvidedAttrName)] =
+          instance->match->candidate->overload;
+  return llvm::to_vector(llvm::make_second_range(byKey));
+}
+
 void kin::applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
                      ArrayRef<Instance *> reached, const HardwareNode &target) {
   if (moves.empty())
@@ -64,20 +77,9 @@ void kin::applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
       ++numAffected[instance->source];
 
   llvm::MapVector<const Site *, SmallVector<const Instance *, 1>> movers;
-  SmallVector<Overload> provided;
-  for (auto [instance, number] : moves) {
+  for (auto [instance, number] : moves)
     movers[&graph.getScanner().scan(instance->source).sites[number]].push_back(
         instance);
-    if (instance->match && instance->match->candidate->provider)
-      provided.push_back(instance->match->candidate->overload);
-  }
-  auto getKey = [](Overload overload) {
-    return overload->getAttrOfType<StringAttr>(KinDialect::kProvidedAttrName)
-        .getValue();
-  };
-  llvm::sort(provided, [&](Overload left, Overload right) {
-    return getKey(left) < getKey(right);
-  });
 
   Program &program = graph.getProgram();
   auto hardware = HardwareAttr::get(program.getContext(), target.getName());
@@ -88,5 +90,5 @@ void kin::applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
       placeFor(instances, site->op, hardware);
   }
   // The moves rely on these, and some may be inside them.
-  program.importOverloads(provided);
+  program.importOverloads(findProvided(reached));
 }

@@ -38,8 +38,11 @@ static bool mentionsKin(ModuleOp module, Scanner &scanner) {
          });
 }
 
-/// Whether a library or a provider serves some call.
+/// Whether a library or a provider serves some call, or declares the hardware.
 static bool usesForeignCode(InstanceGraph &graph) {
+  for (TargetOp target : graph.getProgram().getHardware().getLibraryTargets())
+    if (target.getNode().getName() == graph.getHardware().getName())
+      return true;
   return llvm::any_of(graph.getExplored(), [&](const Instance *instance) {
     return llvm::any_of(instance->edges, [&](const Edge &edge) {
       return edge.choice.level ||

@@ -41,6 +41,12 @@ StringRef getWhyNotOverloadable(OperationName name);
 /// overloaded.
 LogicalResult verifyOpCallee(Location loc, OpNameAttr callee);
 
+/// What an op has before it is given anything: its properties, and its own
+/// attributes, with null for those that start unset. Empty if it is
+/// unregistered.
+SmallVector<std::pair<StringAttr, Attribute>>
+getInitialAttributes(OpNameAttr op);
+
 /// A callee as the IR spells it: `@f` or `"math.sin"`.
 std::string formatCallee(Attribute callee);
 

@@ -1,0 +1,9 @@
+add_kin_tool(kin-unit-tests
+  HardwareTest.cpp
+  Main.cpp
+  ProviderTest.cpp
+  ResolverTest.cpp
+
+  LINK_LIBS KinRegistration
+)
+add_dependencies(kin-test-depends kin-unit-tests)
