@@ -47,7 +47,15 @@ static Routine sleefU10(StringRef function) {
   };
 }
 
-/// The routine for each result of `op`; none if `op` is not a math function.
+/// The op itself, for one that upstream cannot convert on a vector of vectors.
+template <typename OpT>
+static Routine rowByRow(OpT) {
+  return [](ArrayRef<Num> operands) {
+    return operands[0].emit<OpT>(operands[0].getValue());
+  };
+}
+
+/// The routine for each result of `op`; none if `op` needs no routine.
 static SmallVector<Routine, 2> getRoutines(Operation *op) {
   if (isa<math::SincosOp>(op))
     return {routine(emitSin), routine(emitCos)};
@@ -80,6 +88,9 @@ static SmallVector<Routine, 2> getRoutines(Operation *op) {
                       .Case([](math::SinhOp) { return routine(emitSinh); })
                       .Case([](math::TanOp) { return routine(emitTan); })
                       .Case([](math::TanhOp) { return routine(emitTanh); })
+                      .Case<math::AbsIOp, math::CountLeadingZerosOp,
+                            math::CountTrailingZerosOp>(
+                          [](auto exact) { return rowByRow(exact); })
                       .Default(Routine());
   if (!found)
     return {};

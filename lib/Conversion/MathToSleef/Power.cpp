@@ -75,9 +75,13 @@ static Num callPow(Num x, Num y) {
     return patchLanes(usual, isRare,
                       [&] { return callSleef("pow", "u10", {x, y}); });
   }
-  // SLEEF overflows 2 parts in a million too early. The C library does not.
+  // SLEEF's error grows with the result's exponent, to over 1 ULP, and it
+  // overflows too early. The C library has neither fault.
   Num usual = callSleef("pow", "u10", {x, y});
-  return patchLanes(usual, isEqual(abs(usual), kInfinity), [&] {
+  Num size = abs(usual);
+  Num isTiny = size < 0x1p-200;
+  isTiny = isTiny & (size > 0);
+  return patchLanes(usual, isTiny | (size > 0x1p200), [&] {
     return x.emit<LLVM::PowOp>(x.getValue(), y.getValue());
   });
 }
@@ -123,8 +127,12 @@ static Num isOdd(Num n) { return isEqual(n & 1, 1); }
 Num emitFPowI(Num x, Num n) {
   if (std::optional<Num> product = tryMultiplying(x, n))
     return *product;
-  Type f64 = x.getEmitter().builder.getF64Type();
-  Num y = n.emit<arith::SIToFPOp>(n.getTypeWith(f64), n.getValue());
+  Builder &builder = x.getEmitter().builder;
+  if (n.getElementType().isIndex())
+    n = n.emit<arith::IndexCastOp>(n.getTypeWith(builder.getI64Type()),
+                                   n.getValue());
+  Num y = n.emit<arith::SIToFPOp>(n.getTypeWith(builder.getF64Type()),
+                                  n.getValue());
   Num magnitude = x.isF32() ? emitWidePow(x, y) : callPow(abs(x), y);
   magnitude = select(isEqual(n, 0), 1, magnitude);
   // The sign comes from `n` itself, which may be even once it is a float.

@@ -87,6 +87,13 @@ module attributes {kin.hardware = #kin.hardware<x86_64_v4>} {
     return %0 : vector<8xf64>
   }
 
+  // CHECK-LABEL: func.func @counts_row_by_row(
+  // CHECK-COUNT-2: math.ctlz %{{.*}} : vector<3xi8>
+  func.func @counts_row_by_row(%v: vector<2x3xi8>) -> vector<2x3xi8> {
+    %0 = math.ctlz %v : vector<2x3xi8>
+    return %0 : vector<2x3xi8>
+  }
+
   // CHECK-LABEL: func.func @exact_ops_lose_their_flags(
   // CHECK-NEXT:    math.sqrt %{{[^ ]*}} : vector<16xf32>
   // CHECK-NEXT:    math.floor %{{[^ ]*}} : f128

@@ -2,9 +2,8 @@
 
 #include "Kernels.h"
 
-#include "kin/Conversion/Passes.h"
+#include "kin/Pipelines/Pipelines.h"
 #include "kin/Registration/Registration.h"
-#include "mlir/Conversion/Passes.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -31,7 +30,8 @@ static std::string getSymbol(const Function &function, Variant variant) {
 
 static std::string writeKernel(const Function &function, Variant variant) {
   std::string text = R"(
-    func.func @"$S"(%xs: !llvm.ptr, %ys: !llvm.ptr, %rs: !llvm.ptr, %end: i64) {
+    func.func @"$S"(%xs: !llvm.ptr, %ys: !llvm.ptr, %rs: !llvm.ptr, %end: i64)
+        attributes {no_inline} {
       %zero = arith.constant 0 : i64
       %step = arith.constant $L : i64
       scf.for %i = %zero to %end step %step : i64 {
@@ -66,15 +66,11 @@ static std::string writeKernel(const Function &function, Variant variant) {
 
 static OwningOpRef<ModuleOp> lower(MLIRContext &context, StringRef text,
                                    const HardwareNode &cpu) {
-  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(
-      ("module attributes {kin.hardware = #kin.hardware<" + cpu.getName() +
-       ">} {" + text + "}")
-          .str(),
-      &context);
+  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
+  LoweringOptions options;
+  options.hardware = cpu.getName();
   PassManager passes(&context);
-  passes.addPass(createMathToSleefPass());
-  passes.addPass(createSCFToControlFlowPass());
-  passes.addPass(createConvertToLLVMPass());
+  buildToLLVMPipeline(passes, options);
   if (!module || failed(passes.run(*module)))
     orExit(llvm::createStringError("cannot lower for " + cpu.getName()));
   return module;

@@ -59,6 +59,9 @@ public:
         for (T y : getSpecials())
           pairs.emplace_back(x, fitSecond(y));
     }
+    // SLEEF's pow is 1.2 ULP off here, and on too few others to be drawn.
+    if (function.second == Second::Exponent)
+      pairs.emplace_back(0x1.7f5cb86d9b08ap-1, 0x1.20fec04c9ff5ap+11);
     static const std::vector<T> multiples = findNearMultiplesOfHalfPi<T>();
     if (function.second == Second::None)
       for (T x : multiples)
