@@ -6,6 +6,7 @@
 #include "kin/Conversion/Passes.h"
 #include "kin/Transforms/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
@@ -42,6 +43,7 @@ static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
   // Checks go on the plainest ops, and in before the vectorizer masks them.
   pm.addPass(createExpandToLoopsPass());
   pm.addPass(createLowerAffinePass());
+  pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(createInsertChecksPass({.bounds = options.check}));
   pm.addPass(createOutlineParallelPass({.explain = options.explain}));

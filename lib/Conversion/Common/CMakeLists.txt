@@ -3,6 +3,7 @@ add_kin_library(KinConversionCommon
   Callee.cpp
   Checks.cpp
   Emitter.cpp
+  Forall.cpp
   HostCode.cpp
   Pointers.cpp
   RuntimeSymbols.cpp

@@ -54,6 +54,22 @@ static void expandStridedCopy(memref::CopyOp op) {
   op.erase();
 }
 
+/// LLVM has no atomic multiplication, so it becomes a compare-and-swap loop.
+static void expandAtomicProduct(memref::AtomicRMWOp op) {
+  if (op.getKind() != arith::AtomicRMWKind::mulf &&
+      op.getKind() != arith::AtomicRMWKind::muli)
+    return;
+  Emitter b(op);
+  auto generic =
+      memref::GenericAtomicRMWOp::create(b, op.getMemref(), op.getIndices());
+  b.setInsertionPointToStart(&generic.body().front());
+  memref::AtomicYieldOp::create(
+      b, arith::getReductionOp(op.getKind(), b, op.getLoc(),
+                               generic.getCurrentValue(), op.getValue()));
+  op.replaceAllUsesWith(generic.getResult());
+  op.erase();
+}
+
 /// Releases, at the end of `block`, what it allocates on the stack.
 static void restoreStackAfter(Block &block) {
   Emitter b(block.getParentOp()->getLoc(), &block, block.begin());
@@ -124,6 +140,7 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
     if (failed(rejectTensors(function)))
       return failure();
     function->walk(expandStridedCopy);
+    function->walk(expandAtomicProduct);
     function->walk([](memref::AllocOp alloc) {
       if (!alloc.getAlignment() &&
           !isa<VectorType>(alloc.getType().getElementType()))

@@ -60,8 +60,12 @@ LLVM::LLVMFuncOp FailureLowering::declare(Emitter &b, StringRef name,
 void FailureLowering::useRuntimeMemory(LLVM::CallOp call) {
   Emitter b(call);
   Type pointer = getPointerType(b);
-  if (call.getCallee() == kUpstreamFree)
+  if (call.getCallee() == kUpstreamFree) {
     call.setCallee(declare(b, "kin_free", {}, pointer).getName());
+    // Upstream casts a block into its memory space, but not back.
+    call->setOperand(
+        0, b.createOrFold<LLVM::AddrSpaceCastOp>(pointer, call->getOperand(0)));
+  }
   if (call.getCallee() != kUpstreamAlloc)
     return;
 

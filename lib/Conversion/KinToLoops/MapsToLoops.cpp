@@ -3,13 +3,13 @@
 #include "kin/Conversion/Passes.h"
 
 #include "Conversion/Common/Callee.h"
+#include "Conversion/Common/Forall.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/KinToLoops/Overlap.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_MAPSTOLOOPSPASS
@@ -239,11 +239,8 @@ static LogicalResult lowerModule(ModuleOp module,
   for (auto function : module.getOps<FunctionOpInterface>()) {
     const HardwareNode &around = hardware.getHardware(function);
     WalkResult result = function->walk([&](Operation *op) -> WalkResult {
-      if (auto forall = dyn_cast<scf::ForallOp>(op);
-          forall && forall.getOutputs().empty()) {
-        IRRewriter rewriter(op);
-        return scf::forallToParallelLoop(rewriter, forall);
-      }
+      if (auto forall = dyn_cast<scf::ForallOp>(op))
+        return expandForall(forall);
       if (!isa<MapOp, ReduceOp>(op))
         return success();
       const HardwareNode &placement = getPlacement(op, hardware);

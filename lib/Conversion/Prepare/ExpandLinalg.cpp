@@ -6,6 +6,8 @@
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -80,4 +82,63 @@ LogicalResult kin::expandLinalgOp(linalg::LinalgOp op) {
            << op->getName() << "' to loops";
   rewriter.eraseOp(op);
   return success();
+}
+
+/// Normalizes the row at `position`, whose entry `axis` is ignored.
+static void emitSoftmaxRow(Emitter &b, linalg::SoftmaxOp op, Values position,
+                           Value length) {
+  auto type = cast<FloatType>(getElementTypeOrSelf(op.getInput()));
+  auto forEach = [&](Value initial, function_ref<Value(Value)> body) {
+    return b
+        .forLoop(b.index(0), length, b.index(1), initial,
+                 [&](Value i, ValueRange carried) {
+                   position[op.getDimension()] = i;
+                   return Values{body(carried.front())};
+                 })
+        .front();
+  };
+  auto load = [&](Value array) {
+    return memref::LoadOp::create(b, array, position);
+  };
+  auto store = [&](Value value) {
+    memref::StoreOp::create(b, value, op.getOutput(), position);
+  };
+
+  // With the largest element taken off, no power overflows.
+  Value lowest = arith::ConstantFloatOp::create(
+      b, type,
+      APFloat::getLargest(type.getFloatSemantics(), /*Negative=*/true));
+  Value largest = forEach(lowest, [&](Value soFar) {
+    return arith::MaxNumFOp::create(b, soFar, load(op.getInput()));
+  });
+  Value sum = forEach(b.zero(type), [&](Value soFar) {
+    Value power = math::ExpOp::create(
+        b, arith::SubFOp::create(b, load(op.getInput()), largest));
+    store(power);
+    return arith::AddFOp::create(b, soFar, power);
+  });
+  forEach(sum, [&](Value divisor) {
+    store(arith::DivFOp::create(b, load(op.getOutput()), divisor));
+    return divisor;
+  });
+}
+
+void kin::expandSoftmax(linalg::SoftmaxOp op) {
+  Type element = getElementTypeOrSelf(op.getInput());
+  if (!op.hasPureBufferSemantics() || !isa<FloatType>(element) ||
+      getElementTypeOrSelf(op.getOutput()) != element)
+    return;
+  Emitter b(op);
+  Values shape = b.sizes(op.getInput());
+  for (auto [size, outputSize] :
+       llvm::zip_equal(shape, b.sizes(op.getOutput())))
+    emitCheck(b, ErrorCode::Shape, b.equal(size, outputSize),
+              "shape mismatch in linalg.softmax: the input has size {0} where "
+              "the output has {1}",
+              {size, outputSize});
+  Value length = std::exchange(shape[op.getDimension()], b.index(1));
+  b.loopNest(shape, [&](ValueRange position) {
+    emitSoftmaxRow(b, op, position, length);
+  });
+  op.erase();
 }

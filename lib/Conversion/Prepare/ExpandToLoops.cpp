@@ -2,11 +2,11 @@
 
 #include "kin/Conversion/Passes.h"
 
+#include "Conversion/Common/Forall.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Prepare/Expansions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
-#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_EXPANDTOLOOPSPASS
@@ -29,12 +29,11 @@ struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
     if (auto structured = dyn_cast<linalg::LinalgOp>(op);
         structured && structured.hasPureBufferSemantics())
       return expandLinalgOp(structured);
-    if (auto forall = dyn_cast<scf::ForallOp>(op);
-        forall && forall.getOutputs().empty()) {
-      IRRewriter rewriter(op);
-      return scf::forallToParallelLoop(rewriter, forall);
-    }
-    if (isa_and_present<index::IndexDialect>(op->getDialect()))
+    if (auto forall = dyn_cast<scf::ForallOp>(op))
+      return expandForall(forall);
+    if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
+      expandSoftmax(softmax);
+    else if (isa_and_present<index::IndexDialect>(op->getDialect()))
       expandIndexOp(op);
     return WalkResult::advance();
   }

@@ -10,6 +10,9 @@ namespace mlir::kin {
 /// Replaces a linalg op on buffers with checks of its shapes, and loops.
 LogicalResult expandLinalgOp(linalg::LinalgOp op);
 
+/// The same for `linalg.softmax`, which upstream expands only on tensors.
+void expandSoftmax(linalg::SoftmaxOp op);
+
 /// Replaces an op of the `index` dialect with its twin in `arith`, if it has
 /// one.
 void expandIndexOp(Operation *op);
