@@ -1,4 +1,5 @@
 add_kin_tool(kin-unit-tests
+  BackendTest.cpp
   HardwareTest.cpp
   Main.cpp
   ProviderTest.cpp

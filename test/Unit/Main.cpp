@@ -59,12 +59,14 @@ std::string test::print(Operation *op) {
 
 int main(int argc, char **argv) {
   auto *group = llvm::StringSwitch<void (*)()>(argc == 2 ? argv[1] : "")
+                    .Case("backends", test::testBackends)
                     .Case("hardware", test::testHardware)
                     .Case("providers", test::testProviders)
                     .Case("resolver", test::testResolver)
                     .Default(nullptr);
   if (!group) {
-    llvm::errs() << "usage: kin-unit-tests hardware|providers|resolver\n";
+    llvm::errs()
+        << "usage: kin-unit-tests backends|hardware|providers|resolver\n";
     return 2;
   }
   group();

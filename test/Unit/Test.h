@@ -34,6 +34,7 @@ public:
 
 std::string print(Operation *op);
 
+void testBackends();
 void testHardware();
 void testProviders();
 void testResolver();
