@@ -102,15 +102,17 @@ def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
 def ExpandForHostPass : Pass<"kin-expand-for-host", "::mlir::ModuleOp"> {
   let summary = "Expands the ops that have no direct form in LLVM";
   let description = [{
-    Expects no parallel op. Expands strided copies, rounding divisions and the
-    higher `vector` ops, releases the stack at the end of each allocation scope,
-    and aligns arrays to a cache line. An op on tensors is an error.
+    Expects no parallel op. Expands complex arithmetic, strided copies, atomic
+    products, rounding divisions and the higher `vector` ops. Releases the stack
+    at the end of each allocation scope, and aligns arrays to a cache line. An
+    op on tensors is an error.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect",
     "::mlir::kin::KinDialect",
     "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect",
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
     "::mlir::ub::UBDialect",

@@ -2,6 +2,7 @@ add_kin_library(KinConversionCommon
   BoundsChecks.cpp
   Callee.cpp
   Checks.cpp
+  Complex.cpp
   Emitter.cpp
   Forall.cpp
   HostCode.cpp

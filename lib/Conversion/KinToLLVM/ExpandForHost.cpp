@@ -2,11 +2,13 @@
 
 #include "kin/Conversion/Passes.h"
 
+#include "Conversion/Common/Complex.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/Pointers.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -139,6 +141,7 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
   LogicalResult runOnFunction(FunctionOpInterface function) {
     if (failed(rejectTensors(function)))
       return failure();
+    expandComplexOps(function);
     function->walk(expandStridedCopy);
     function->walk(expandAtomicProduct);
     function->walk([](memref::AllocOp alloc) {

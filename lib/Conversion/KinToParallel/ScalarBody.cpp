@@ -4,37 +4,29 @@
 
 #include "Conversion/Common/Callee.h"
 #include "Conversion/Common/Checks.h"
+#include "Conversion/Common/Complex.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// Neither rewrite needs to finish: what is left keeps the body scalar.
 static void simplify(func::FuncOp function) {
-  MLIRContext *context = function.getContext();
-  RewritePatternSet expansions(context);
-  populateComplexToStandardConversionPatterns(expansions);
-  ConversionTarget target(*context);
-  target.addLegalDialect<arith::ArithDialect, math::MathDialect>();
-  target.addLegalOp<complex::CreateOp, complex::ImOp, complex::ReOp>();
-  (void)applyPartialConversion(function, target, std::move(expansions));
+  expandComplexOps(function);
 
+  MLIRContext *context = function.getContext();
   RewritePatternSet folds(context);
   memref::populateFoldMemRefAliasOpPatterns(folds);
   affine::populateAffineExpandIndexOpsPatterns(folds);
   populateAffineToStdConversionPatterns(folds);
   CheckOp::getCanonicalizationPatterns(folds, context);
+  // It need not converge: what is left only keeps the body scalar.
   (void)applyPatternsGreedily(function, std::move(folds));
 }
 
