@@ -43,10 +43,14 @@ func::FuncOp kin::findEntry(ModuleOp module, StringRef name) {
 
 /// Leaves only `entry` public, so that what it does not reach is dropped.
 static void hideAllBut(Operation *entry) {
-  for (auto symbol : entry->getBlock()->getOps<SymbolOpInterface>())
-    if (isa<func::FuncOp, memref::GlobalOp, LLVM::LLVMFuncOp, LLVM::GlobalOp>(
-            symbol))
+  for (auto symbol : entry->getBlock()->getOps<SymbolOpInterface>()) {
+    // Lowering would take a private global with no value for a definition.
+    auto global = dyn_cast<memref::GlobalOp>(*symbol);
+    if (global ? !global.isExternal()
+               : isa<func::FuncOp, LLVM::LLVMFuncOp, LLVM::GlobalOp, ModuleOp>(
+                     symbol))
       symbol.setPrivate();
+  }
   SymbolTable::setSymbolVisibility(entry, SymbolTable::Visibility::Public);
 }
 

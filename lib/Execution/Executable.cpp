@@ -75,10 +75,10 @@ findImports(llvm::MemoryBufferRef object) {
 static void emitUndefined(ArrayRef<StringRef> names,
                           const CompiledEntry &code) {
   auto locate = [&](StringRef name) {
+    // What lowering declares has no line of its own.
     LocationAttr declared = code.declarations.lookup(name);
-    return declared && declared.findInstanceOf<FileLineColLoc>()
-               ? Location(declared)
-               : code.location;
+    auto place = declared ? declared.findInstanceOf<FileLineColLoc>() : nullptr;
+    return place && place.getLine() > 0 ? Location(declared) : code.location;
   };
   InFlightDiagnostic error = emitError(locate(names.front()))
                              << "undefined symbol '" << names.front()

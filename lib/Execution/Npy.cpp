@@ -119,7 +119,7 @@ Expected<HostArray> kin::readNpy(llvm::MemoryBufferRef file, ValueType type) {
   if (!array)
     return array;
   char *to = array->getData().get();
-  copyStrided(header->shape, getScalarBytes(scalar), data.data(),
+  copyStrided(header->shape, getScalarBytes(scalar), data.begin(),
               getStrides(*header), to, getRowMajorStrides(header->shape));
   if (header->descr.front() == kSwappedOrder)
     swapByteOrder(*array);

@@ -38,6 +38,13 @@ func.func @unresolved() {
   return
 }
 
+// No run reaches this module, which could not be lowered.
+module @unreached {
+  func.func @identity(%a: tensor<2xf32>) -> tensor<2xf32> {
+    return %a : tensor<2xf32>
+  }
+}
+
 // RUN: %{fails} | %{says}=MAIN
 // RUN: %{fails} --entry=hiden | %{says}=TYPO
 // RUN: %{fails} --entry=nowhere | %{says}=KIND

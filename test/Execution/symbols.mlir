@@ -18,7 +18,12 @@
 // RUN: not kin-run %t/external.mlir --input=27 --shared-libs=%t/absent.so 2>&1 | %{says}=ABSENT
 // ABSENT: kin-run: error: cannot load a shared library: {{.*}}absent.so
 
+// RUN: kin-run %t/external.mlir --entry=global --shared-libs=%t/libtriple.so | %{says}=EXTERNAL
+// RUN: not kin-run %t/external.mlir --entry=global 2>&1 | %{says}=GLOBAL
+// GLOBAL: external.mlir:5:1: error: undefined symbol 'nine'
+
 //--- triple.c
+int nine = 9;
 double triple(double x) { return 3 * x; }
 
 //--- external.mlir
@@ -26,12 +31,18 @@ func.func private @cbrt(f64) -> f64
 func.func private @triple(f64) -> f64
 func.func private @never_called(f64) -> f64
 func.func private @LLVMIsMultithreaded() -> i32
+memref.global @nine : memref<i32>
 
 func.func @main(%x: f64) -> f64 {
   %root = func.call @cbrt(%x) : (f64) -> f64
   %whole = math.round %root : f64
   %result = func.call @triple(%whole) : (f64) -> f64
   return %result : f64
+}
+
+func.func @global() -> memref<i32> {
+  %nine = memref.get_global @nine : memref<i32>
+  return %nine : memref<i32>
 }
 
 func.func @leaky() -> i32 {
@@ -47,6 +58,9 @@ func.func @leaky() -> i32 {
 // PRINTING-NEXT: [1, 2]
 // PRINTING-NEXT: 7
 // PRINTING-NEXT: true
+// RUN: not kin-run %t/printing.mlir --input='[1, 2]' 2>&1 | %{says}=UNLINKED
+// UNLINKED: printing.mlir:{{[1-9][0-9]*}}:1: error: undefined symbol '_mlir_ciface_printMemrefF32'
+// UNLINKED: printing.mlir:{{[1-9][0-9]*}}:1: note: 'printI64' is undefined too
 func.func private @printMemrefF32(memref<*xf32>) attributes {llvm.emit_c_interface}
 
 func.func @main(%a: memref<*xf32>) -> i1 {
