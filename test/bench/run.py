@@ -58,9 +58,11 @@ def main() -> None:
     # Each child process imports this file, and one of them must stay small.
     import maps
     import numba_peer
+    import resolve
     from workloads import WORKLOADS
 
-    names = [workload.name for workload in WORKLOADS] + ["empty-region"]
+    scales = {f"resolve-{count}": count for count in (10_000, 100_000)}
+    names = [workload.name for workload in WORKLOADS] + ["empty-region", *scales]
     arguments = parse_arguments(names)
     hardware = find_native() if arguments.hardware == "native" else arguments.hardware
     kin_run = [str(BIN / "kin-run"), f"--hardware={hardware}"]
@@ -70,6 +72,8 @@ def main() -> None:
         rows[workload.name] = partial(
             maps.measure, workload, kin_run, arguments.elements, arguments.rounds
         )
+    for name, count in scales.items():
+        rows[name] = partial(resolve.measure, BIN / "kin-opt", count, arguments.rounds)
 
     print(f"{describe_cpu()}. Kin for {hardware}; {numba_peer.describe()}.")
     print(f"Maps of {arguments.elements:,} elements; medians of {arguments.rounds}.\n")
