@@ -5,6 +5,7 @@ add_kin_library(KinDispatch
   Instance.cpp
   InstanceGraph.cpp
   Instantiate.cpp
+  NamedLinalg.cpp
   Naming.cpp
   PlainOp.cpp
   Program.cpp

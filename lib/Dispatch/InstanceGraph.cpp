@@ -9,6 +9,8 @@ using namespace mlir::kin;
 
 /// How deep instantiation may nest its types, or a provider its own answers.
 static constexpr unsigned kMaxGrowth = 1000;
+/// Types that double at each step could not be printed long before that depth.
+static constexpr unsigned kMaxTypeParts = 100000;
 
 static DenseSet<OperationName> getWatchedOps(const Selector &selector,
                                              ArrayRef<OperationName> extraOps) {
@@ -29,9 +31,11 @@ InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
                              ArrayRef<OperationName> extraOps)
     : program(program), hardware(hardware), selector(program),
       scanner(getWatchedOps(selector, extraOps)),
-      scratch(ModuleOp::create(program.getModule().getLoc())),
-      hasResolvedFunctions(llvm::any_of(
-          program.getModule().getOps<func::FuncOp>(), isResolved)) {}
+      scratch(ModuleOp::create(program.getModule().getLoc())) {
+  for (auto function : program.getModule().getOps<func::FuncOp>())
+    if (isResolved(function))
+      resolvedTypes.insert(function.getFunctionType());
+}
 
 //===----------------------------------------------------------------------===//
 // Making instances
@@ -64,7 +68,7 @@ Instance *InstanceGraph::intern(Instance instance, Instance *caller,
   if (Instance *known = instancesByKey.lookup(key))
     return known;
 
-  if (hasResolvedFunctions && caller &&
+  if (resolvedTypes.contains(instance.type) && caller &&
       instance.kind != Instance::Kind::Fixed && !instance.isResolved()) {
     auto earlier = dyn_cast_if_present<func::FuncOp>(program.lookup(
         StringAttr::get(program.getContext(), getName(instance))));
@@ -168,16 +172,18 @@ SmallVector<Instance *> InstanceGraph::getRoots() {
 // Looking into them
 //===----------------------------------------------------------------------===//
 
-unsigned InstanceGraph::getNesting(Type type) {
-  if (unsigned known = nestings.lookup(type))
-    return known;
-  unsigned deepest = 0;
+InstanceGraph::TypeExtent InstanceGraph::measure(Type type) {
+  if (auto known = extents.find(type); known != extents.end())
+    return known->second;
+  TypeExtent extent{0, 1};
   auto include = [&](Type part) {
-    deepest = std::max(deepest, getNesting(part));
+    TypeExtent inner = measure(part);
+    extent.depth = std::max(extent.depth, inner.depth + 1);
+    extent.numParts = llvm::SaturatingAdd(extent.numParts, inner.numParts);
   };
   type.walkImmediateSubElements([&](Attribute attr) { attr.walk(include); },
                                 include);
-  return nestings[type] = deepest + 1;
+  return extents[type] = extent;
 }
 
 void InstanceGraph::specialize(Instance &instance) {
@@ -189,12 +195,14 @@ void InstanceGraph::specialize(Instance &instance) {
   const void *origin = provider;
   if (!origin)
     origin = instance.source;
-  if (growing.contains(origin) || getNesting(instance.type) > kMaxGrowth + 1 ||
+  TypeExtent extent = measure(instance.type);
+  if (growing.contains(origin) || extent.depth > kMaxGrowth ||
+      extent.numParts > kMaxTypeParts ||
       (provider && providerDepths[provider] > kMaxGrowth)) {
     instance.error = std::make_unique<Report>(
-        instance.call,
-        concat("instantiation of ", formatInstance(instance),
-               " keeps growing its types past depth ", kMaxGrowth));
+        instance.call, concat("instantiation of ", formatInstance(instance),
+                              " keeps growing its types past depth ",
+                              kMaxGrowth, " or ", kMaxTypeParts, " parts"));
     instance.body = nullptr;
     growing.insert(origin);
     runaway = runaway ? runaway : &instance;

@@ -53,7 +53,12 @@ private:
   void prepare(Instance &instance);
   void specialize(Instance &instance);
   void checkBody(Instance &instance);
-  unsigned getNesting(Type type);
+  /// How deep a type nests, and how many parts it has when it is printed.
+  struct TypeExtent {
+    unsigned depth = 0;
+    uint64_t numParts = 0;
+  };
+  TypeExtent measure(Type type);
 
   const HardwareNode *getPlacement(const Instance &from, Operation *op);
   bool settle(Instance &from, Edge &edge);
@@ -70,7 +75,8 @@ private:
   Namer namer;
   /// Holds the copies of generic overloads.
   OwningOpRef<ModuleOp> scratch;
-  bool hasResolvedFunctions = false;
+  /// The types of the functions that earlier runs made.
+  DenseSet<Type> resolvedTypes;
 
   std::deque<Instance> instances;
   DenseMap<std::tuple<const void *, const HardwareNode *, Type, Attribute>,
@@ -83,7 +89,7 @@ private:
   DenseSet<const void *> growing;
   /// How many of each provider's instances the current chain of calls holds.
   DenseMap<const Provider *, unsigned> providerDepths;
-  DenseMap<Type, unsigned> nestings;
+  DenseMap<Type, TypeExtent> extents;
   DenseMap<std::tuple<Attribute, Type, Attribute>, std::optional<std::string>>
       plainOpErrors;
 };

@@ -2,15 +2,13 @@
 
 #include "Dispatch/PlainOp.h"
 
+#include "Dispatch/NamedLinalg.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
 using namespace mlir::kin;
-
-static constexpr StringLiteral kSegmentsAttrName = "operandSegmentSizes";
 
 bool kin::isOnIndex(FunctionType type) {
   auto holdsIndex = [](Type part) {
@@ -34,92 +32,6 @@ DictionaryAttr kin::getPlainOpAttributes(Operation *op) {
       attrs.set(attr.getName(), attr.getValue());
   return attrs.getDictionary(op->getContext());
 }
-
-//===----------------------------------------------------------------------===//
-// Named linalg ops
-//===----------------------------------------------------------------------===//
-
-static SmallVector<AffineMap> getDefaultMaps(OperationName name,
-                                             FunctionType type) {
-  MLIRContext *context = type.getContext();
-  TypeID id = name.getTypeID();
-  if (id == TypeID::get<linalg::MatmulOp>())
-    return linalg::MatmulOp::getDefaultIndexingMaps(context);
-  if (id == TypeID::get<linalg::BatchMatmulOp>())
-    return linalg::BatchMatmulOp::getDefaultIndexingMaps(context);
-  if (id == TypeID::get<linalg::BatchReduceMatmulOp>())
-    return linalg::BatchReduceMatmulOp::getDefaultIndexingMaps(context);
-  if (id != TypeID::get<linalg::ElementwiseOp>() || type.getInputs().empty())
-    return {};
-  auto output = dyn_cast<ShapedType>(type.getInputs().back());
-  if (!output || !output.hasRank())
-    return {};
-  return linalg::ElementwiseOp::getDefaultIndexingMaps(
-      type.getNumInputs(), output.getRank(), context);
-}
-
-/// What linalg's parsers fill in. Every named op has one output, the last.
-static NamedAttrList getImpliedAttributes(OperationName name,
-                                          FunctionType type) {
-  NamedAttrList attrs;
-  if (!name.hasInterface<linalg::LinalgOp>())
-    return attrs;
-  Builder builder(type.getContext());
-  if (name.hasTrait<OpTrait::AttrSizedOperandSegments>())
-    attrs.set(kSegmentsAttrName,
-              builder.getDenseI32ArrayAttr(
-                  {static_cast<int32_t>(type.getNumInputs()) - 1, 1}));
-  if (SmallVector<AffineMap> maps = getDefaultMaps(name, type); !maps.empty())
-    attrs.set("indexing_maps", builder.getAffineMapArrayAttr(maps));
-  return attrs;
-}
-
-/// Linalg prints these even when they hold what their absence means.
-static bool isLinalgDefault(NamedAttribute attr) {
-  if (auto cast = dyn_cast<linalg::TypeFnAttr>(attr.getValue()))
-    return cast.getValue() == linalg::TypeFn::cast_signed;
-  auto steps = dyn_cast<DenseIntElementsAttr>(attr.getValue());
-  return (attr.getName() == "strides" || attr.getName() == "dilations") &&
-         steps && steps.isSplat() && steps.getSplatValue<APInt>().isOne();
-}
-
-/// Upstream's body builders trust their input, so it is checked first.
-static LogicalResult
-buildLinalgBody(linalg::LinalgOp op,
-                function_ref<InFlightDiagnostic()> emitError) {
-  auto segments = op->getAttrOfType<DenseI32ArrayAttr>(kSegmentsAttrName);
-  int64_t count = op->getNumOperands();
-  if (count == 0 ||
-      (segments && (segments[0] != count - 1 || segments[1] != 1)) ||
-      !isa<MemRefType, RankedTensorType>(op->getOperands().back().getType()))
-    return emitError() << "needs one ranked output as its last operand";
-  SmallVector<Type> elements =
-      llvm::map_to_vector(op->getOperandTypes(), [](Type type) {
-        return isa<MemRefType, RankedTensorType>(type)
-                   ? getElementTypeOrSelf(type)
-                   : type;
-      });
-  for (Type element : elements)
-    if (!element.isIntOrIndexOrFloat() && !isa<ComplexType>(element))
-      return emitError() << "needs numbers as elements, not " << element;
-
-  ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
-  Block *body = builder.createBlock(&op->getRegion(0), {}, elements,
-                                    SmallVector<Location>(count, op.getLoc()));
-  if (auto maps = op.getIndexingMaps();
-      maps && static_cast<int64_t>(maps.size()) != count)
-    return emitError() << "takes " << maps.size() << " operands, not " << count;
-  bool hasFailed = false;
-  op.getRegionBuilder()(builder, *body, op->getAttrs(), [&] {
-    hasFailed = true;
-    return emitError();
-  });
-  return failure(hasFailed);
-}
-
-//===----------------------------------------------------------------------===//
-// Any op
-//===----------------------------------------------------------------------===//
 
 /// Creating an op takes the properties that are not attributes as discardable.
 static LogicalResult

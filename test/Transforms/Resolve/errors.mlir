@@ -166,9 +166,15 @@ func.func @invalid_ops(%x: f32, %m: !M, %v: memref<4xvector<2xf32>>, %i: memref<
   %3 = kin.dispatch "math.sin"() {kin.literal} : () -> f32
   // expected-error @below {{takes 3 operands, not 2}}
   kin.dispatch "linalg.matmul"(%m, %m) : (!M, !M) -> ()
+  // expected-error @below {{takes 3 operands, not 1}}
+  kin.dispatch "linalg.add"(%m) : (!M) -> ()
+  // expected-error @below {{needs a 'kind'}}
+  kin.dispatch "linalg.elementwise"(%m, %m) : (!M, !M) -> ()
+  // expected-error @below {{requires attribute 'permutation'}}
+  kin.dispatch "linalg.transpose"(%m, %m) : (!M, !M) -> ()
   // expected-error @below {{needs one ranked output as its last operand}}
   kin.dispatch "linalg.fill"(%x, %x) : (f32, f32) -> ()
-  // expected-error @below {{needs numbers as elements}}
+  // expected-error @below {{cannot compute on elements of type}}
   kin.dispatch "linalg.exp"(%v, %v) : (memref<4xvector<2xf32>>, memref<4xvector<2xf32>>) -> ()
   // expected-error @below {{'math.sin' op operand #0 must be}}
   kin.map "math.sin" ins(%i : memref<4xi32>) outs(%i : memref<4xi32>)

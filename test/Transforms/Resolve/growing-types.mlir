@@ -1,5 +1,7 @@
-// The types double in size at each step, along two branches.
+// The types double in size at each step, along two branches; then they only nest.
 // RUN: not kin-opt %s --kin-offload=inherited --kin-resolve=explain 2>&1 | FileCheck %s --implicit-check-not=error:
+// RUN: sed 's/!T, !T>/!T>/g; s/!T, !T>/!T, i1>/g' %s > %t
+// RUN: not kin-opt %t --kin-resolve 2>&1 | FileCheck %s --implicit-check-not=error:
 
 !T = !kin.var<T>
 kin.function @grow
