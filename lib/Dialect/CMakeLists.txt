@@ -1,4 +1,5 @@
 add_kin_library(KinDialect
+  Bufferization.cpp
   Callee.cpp
   ConstantOp.cpp
   KinAttributes.cpp

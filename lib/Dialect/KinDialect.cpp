@@ -42,6 +42,7 @@ void KinDialect::initialize() {
 #include "kin/Dialect/KinOps.cpp.inc"
       >();
   addInterfaces<KinInlinerInterface>();
+  attachBufferizationModels();
 }
 
 LogicalResult KinDialect::verifyOperationAttribute(Operation *op,

@@ -90,6 +90,42 @@ static bool isArithmetic(Type type) {
   return type.isSignlessIntOrFloat();
 }
 
+/// Unlike the other builders, this op's has no way to report a type.
+static bool isDefinedOn(linalg::ElementwiseKind kind, ArrayRef<Type> elements) {
+  using Kind = linalg::ElementwiseKind;
+  if (kind == Kind::select)
+    return elements.front().isInteger(1) &&
+           llvm::all_equal(elements.drop_front());
+  Type type = elements.back();
+  if (!llvm::all_equal(elements))
+    return false;
+  if (isa<FloatType>(type))
+    return kind != Kind::div_unsigned;
+  if (type.isInteger(1))
+    return kind == Kind::add || kind == Kind::mul;
+  if (isa<ComplexType>(type))
+    return llvm::is_contained({Kind::add, Kind::sub, Kind::mul, Kind::div},
+                              kind);
+  return elements.size() == 3 && kind != Kind::powf;
+}
+
+static LogicalResult
+checkElements(Operation *op, ArrayRef<Type> elements,
+              function_ref<InFlightDiagnostic()> emitError) {
+  bool areAlike = llvm::all_equal(elements);
+  if (areAlike && isa<linalg::BroadcastOp, linalg::CopyOp, linalg::FillOp,
+                      linalg::TransposeOp>(op))
+    return success();
+  auto elementwise = dyn_cast<linalg::ElementwiseOp>(op);
+  // No builder can turn a complex number into a real one.
+  if (llvm::all_of(elements, isArithmetic) &&
+      (isa<ComplexType>(elements.back()) ||
+       llvm::none_of(elements, llvm::IsaPred<ComplexType>)) &&
+      (!elementwise || isDefinedOn(elementwise.getKind(), elements)))
+    return success();
+  return emitError() << "cannot compute on elements of types " << elements;
+}
+
 LogicalResult
 kin::buildLinalgBody(linalg::LinalgOp op,
                      function_ref<InFlightDiagnostic()> emitError) {
@@ -98,6 +134,10 @@ kin::buildLinalgBody(linalg::LinalgOp op,
     return emitError() << "needs a 'kind' to have a body";
   if (count != arity)
     return emitError() << "takes " << arity << " operands, not " << count;
+  if (auto maps = op->getAttrOfType<ArrayAttr>("indexing_maps");
+      maps && maps.size() != count)
+    return emitError() << "needs " << count << " indexing maps, not "
+                       << maps.size();
   auto segments = op->getAttrOfType<DenseI32ArrayAttr>(kSegmentsAttrName);
   if ((segments &&
        (segments[0] != static_cast<int32_t>(count) - 1 || segments[1] != 1)) ||
@@ -110,12 +150,8 @@ kin::buildLinalgBody(linalg::LinalgOp op,
                    ? getElementTypeOrSelf(type)
                    : type;
       });
-  bool onlyMoves =
-      llvm::all_equal(elements) && isa<linalg::BroadcastOp, linalg::CopyOp,
-                                       linalg::FillOp, linalg::TransposeOp>(op);
-  for (Type element : elements)
-    if (!onlyMoves && !isArithmetic(element))
-      return emitError() << "cannot compute on elements of type " << element;
+  if (failed(checkElements(op, elements, emitError)))
+    return failure();
 
   ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
   Block *body = builder.createBlock(&op->getRegion(0), {}, elements,

@@ -52,6 +52,7 @@ def Kin_Dialect : Dialect {
   private:
     void registerAttributes();
     void registerTypes();
+    void attachBufferizationModels();
 
     Extensions extensions;
   }];

@@ -168,6 +168,10 @@ func.func @invalid_ops(%x: f32, %m: !M, %v: memref<4xvector<2xf32>>, %i: memref<
   kin.dispatch "linalg.matmul"(%m, %m) : (!M, !M) -> ()
   // expected-error @below {{takes 3 operands, not 1}}
   kin.dispatch "linalg.add"(%m) : (!M) -> ()
+  // expected-error @below {{needs 3 indexing maps, not 0}}
+  kin.dispatch "linalg.matmul"(%m, %m, %m) {indexing_maps = []} : (!M, !M, !M) -> ()
+  // expected-error @below {{cannot compute on elements of types 'i32', 'i32'}}
+  kin.dispatch "linalg.elementwise"(%i, %i) {kind = #linalg.elementwise_kind<exp>} : (memref<4xi32>, memref<4xi32>) -> ()
   // expected-error @below {{needs a 'kind'}}
   kin.dispatch "linalg.elementwise"(%m, %m) : (!M, !M) -> ()
   // expected-error @below {{requires attribute 'permutation'}}
