@@ -11,6 +11,13 @@ static bool isMarkedLiteral(Operation *op) {
   return op->hasAttr(KinDialect::kLiteralAttrName);
 }
 
+/// Null unless the callee is a `func.func`.
+static func::FuncOp lookupFunction(const Program &program, Attribute callee) {
+  auto symbol = dyn_cast<FlatSymbolRefAttr>(callee);
+  return dyn_cast_if_present<func::FuncOp>(
+      symbol ? program.lookup(symbol.getAttr()) : nullptr);
+}
+
 /// Whether the op that `site` names means itself.
 static bool isLiteralOp(const Instance &from, const Site &site,
                         const Edge &edge) {
@@ -103,10 +110,7 @@ Edge InstanceGraph::connect(Instance &from, const Site &site,
   edge.call.callee = site.callee;
   edge.call.hardware = placement ? placement : around;
   if (site.kind == Site::Kind::Reference) {
-    edge.call.type =
-        cast<func::FuncOp>(
-            program.lookup(cast<FlatSymbolRefAttr>(site.callee).getAttr()))
-            .getFunctionType();
+    edge.call.type = lookupFunction(program, site.callee).getFunctionType();
   } else if (site.kind == Site::Kind::Dispatch) {
     edge.call.type = cast<DispatchSite>(op).getCalleeType();
     edge.call.attributes = cast<DispatchSite>(op).getCalleeAttrsAttr();
@@ -137,8 +141,7 @@ std::optional<Report> InstanceGraph::checkHardware(const HardwareNode *caller,
                                                    const HardwareNode &where,
                                                    Location loc) {
   auto describe = [&] {
-    return concat(formatCall({edge.call.callee, nullptr, edge.call.type, {}}),
-                  " on ", where.getName());
+    return concat(formatCalleeAndTypes(edge.call), " on ", where.getName());
   };
   if (caller && caller != &where && caller->has(Capability::OwnMemory))
     return Report(loc, concat(describe(), " cannot be called from ",
@@ -151,16 +154,6 @@ std::optional<Report> InstanceGraph::checkHardware(const HardwareNode *caller,
                   concat(describe(), " needs ", getCapabilityName(*lacking),
                          ", which ", where.getName(), " lacks"));
   return std::nullopt;
-}
-
-const std::optional<std::string> &
-InstanceGraph::checkPlainOpOnce(const Call &call) {
-  auto [entry, isNew] =
-      plainOpErrors.try_emplace({call.callee, call.type, call.attributes});
-  if (isNew)
-    entry->second =
-        withPlainOp(cast<OpNameAttr>(call.callee), call.type, call.attributes);
-  return entry->second;
 }
 
 /// A resolved function is no longer its own body, if it forwards to an overload
@@ -194,85 +187,90 @@ static bool needsForwarder(const Instance &from, const Edge &edge) {
   return !target.hardware && edge.call.hardware != from.hardware;
 }
 
-/// Chooses for `edge.call`, and gives the edge its target or its error.
-void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
+/// Sets `edge.choice`, or says why there is none.
+std::optional<Report> InstanceGraph::choose(const Instance &from, Edge &edge,
+                                            Location loc) {
   const Call &call = edge.call;
-  auto fail = [&](Report report) {
-    edge.error = std::make_unique<Report>(std::move(report));
-    edge.target = nullptr;
-  };
-  if (auto error =
-          checkHardware(from.hardware, edge, *call.hardware, op->getLoc()))
-    return fail(std::move(*error));
-
   const Candidate *after = edge.isNext ? from.match->candidate : nullptr;
-  auto explain = [&] {
-    return toReport(selector.explain(call, after), op->getLoc());
-  };
-  auto symbol = dyn_cast<FlatSymbolRefAttr>(call.callee);
-  auto function = dyn_cast_if_present<func::FuncOp>(
-      symbol ? program.lookup(symbol.getAttr()) : nullptr);
-  if (edge.isLiteral && symbol && !function)
-    return fail({op->getLoc(), concat(symbol, " has no body of its own for a "
-                                              "'kin.literal' call to run")});
-  if (edge.isLiteral) {
-    Bindings unused;
-    bool fits = !function ||
-                Signature(function.getFunctionType()).match(call.type, unused);
-    edge.choice.outcome = fits ? Outcome::Default : Outcome::Invalid;
-  } else {
-    edge.choice = selector.choose(call, after);
-  }
+  edge.choice = edge.isLiteral ? selector.chooseDefault(call)
+                               : selector.choose(call, after);
+  if (edge.choice.outcome == Outcome::Overloaded)
+    return std::nullopt;
+  if (edge.isLiteral && edge.choice.outcome == Outcome::NoMatch)
+    return Report(
+        loc, concat(call.callee,
+                    " has no body of its own for a 'kin.literal' call to run"));
+  if (edge.choice.outcome != Outcome::Default)
+    return toReport(selector.explain(call, after), loc);
 
+  // A plain op has been verified; one that a dispatch names has not.
+  auto op = dyn_cast<OpNameAttr>(call.callee);
+  if (!op || edge.site->kind == Site::Kind::PlainOp)
+    return std::nullopt;
+  auto [entry, isNew] =
+      plainOpErrors.try_emplace({op, call.type, call.attributes});
+  std::optional<std::string> &problem = entry->second;
+  if (isNew)
+    problem = withPlainOp(op, call.type, call.attributes);
+  if (!problem)
+    return std::nullopt;
+  Report report = edge.isLiteral
+                      ? Report(loc, formatCall(call) + " is the op itself")
+                      : toReport(selector.explain(call, after), loc);
+  report.message += "; but " + *problem;
+  return report;
+}
+
+/// The instance for `edge.choice`; null if the op itself can stand in its site.
+Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
+                                   Operation *op) {
+  const Call &call = edge.call;
   Instance target;
   target.callee = call.callee;
   target.hardware = call.hardware;
-  if (edge.choice.outcome == Outcome::Overloaded) {
+  if (const Match *match = edge.choice.match) {
     target.kind = Instance::Kind::Overload;
-    target.match = edge.choice.match;
-    target.source = target.match->candidate->overload;
-    target.type = target.match->type;
-    edge.target = intern(std::move(target), &from, op);
-  } else if (edge.choice.outcome != Outcome::Default) {
-    return fail(explain());
-  } else if (!function) {
-    bool exists = edge.site->kind == Site::Kind::PlainOp;
-    if (!exists)
-      if (const std::optional<std::string> &problem = checkPlainOpOnce(call)) {
-        Report report = edge.isLiteral ? Report(op->getLoc(), "") : explain();
-        if (edge.isLiteral)
-          report.message = formatCall(call) + " is the op itself";
-        report.message += "; but " + *problem;
-        return fail(std::move(report));
-      }
+    target.match = match;
+    target.source = match->candidate->overload;
+    target.type = match->type;
+  } else if (func::FuncOp function = lookupFunction(program, call.callee)) {
+    target.source = getKeptSource(program, selector, function, call);
+    if (!target.source)
+      return getOwnBody(function, *call.hardware, &from, op);
+    target.kind = Instance::Kind::Function;
+    target.type = function.getFunctionType();
+    target.hardware = &getPinOr(target.source, *call.hardware);
+  } else {
     // A map keeps its `on`, and carries the op there.
     if (call.hardware == from.hardware || edge.site->isArraySite())
-      return;
+      return nullptr;
     target.kind = Instance::Kind::PlainOp;
     target.type = call.type;
     target.attributes =
         dropDefaults(cast<OpNameAttr>(call.callee), call.type, call.attributes);
-    edge.target = intern(std::move(target), &from, op);
-  } else if (Operation *source =
-                 getKeptSource(program, selector, function, call)) {
-    auto pin =
-        source->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
-    target.kind = Instance::Kind::Function;
-    target.source = source;
-    target.type = function.getFunctionType();
-    if (pin)
-      target.hardware = &program.getHardware().lookup(pin);
-    edge.target = intern(std::move(target), &from, op);
-  } else {
-    edge.target = getOwnBody(function, *call.hardware, &from, op);
   }
+  return intern(std::move(target), &from, op);
+}
 
-  bool isArraySite = edge.site && edge.site->isArraySite();
-  if (const HardwareNode *pin = edge.target->hardware;
-      pin && pin != call.hardware)
-    if (auto error = checkHardware(isArraySite ? call.hardware : from.hardware,
-                                   edge, *pin, op->getLoc()))
-      return fail(std::move(*error));
-  if (needsForwarder(from, edge))
+/// Gives the edge, whose call is set, its target or its error.
+void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
+  const HardwareNode *where = edge.call.hardware;
+  std::optional<Report> error =
+      checkHardware(from.hardware, edge, *where, op->getLoc());
+  if (!error)
+    error = choose(from, edge, op->getLoc());
+  Instance *target = error ? nullptr : getTarget(from, edge, op);
+  // A pinned function takes the call further still.
+  if (target && target->hardware && target->hardware != where) {
+    bool isArraySite = edge.site && edge.site->isArraySite();
+    error = checkHardware(isArraySite ? where : from.hardware, edge,
+                          *target->hardware, op->getLoc());
+  }
+  if (error) {
+    edge.error = std::make_unique<Report>(std::move(*error));
+    return;
+  }
+  edge.target = target;
+  if (target && needsForwarder(from, edge))
     edge.target = getForwarder(edge, from, op);
 }

@@ -23,6 +23,10 @@ std::string kin::formatCall(const Call &call) {
   return formatCallee(call.callee) + " " + formatTypes(call);
 }
 
+std::string kin::formatCalleeAndTypes(const Call &call) {
+  return concat(formatCallee(call.callee), " ", call.type);
+}
+
 /// From `start` up to `end`, or to the root.
 static std::string formatPath(const HardwareNode *start,
                               const HardwareNode *end) {

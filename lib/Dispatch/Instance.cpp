@@ -73,10 +73,9 @@ static Report describeCycle(ArrayRef<Step> cycle) {
   }
   if (cycle.size() > kMaxCallsShown + 1)
     chain += " -> ...";
-  report.message =
-      concat(formatCall({plain.call.callee, nullptr, plain.call.type, nullptr}),
-             " on ", plain.call.hardware->getName(), " closes a cycle: ", chain,
-             " -> ", formatCallee(plain.call.callee));
+  report.message = concat(
+      formatCalleeAndTypes(plain.call), " on ", plain.call.hardware->getName(),
+      " closes a cycle: ", chain, " -> ", formatCallee(plain.call.callee));
   report.addNote(plain.target->getLoc(),
                  "the op resolves to this overload; mark the op 'kin.literal', "
                  "or write 'kin.dispatch' if the recursion is meant");

@@ -23,10 +23,6 @@ static bool isResolved(Operation *op) {
   return op->hasAttr(KinDialect::kResolvedAttrName);
 }
 
-static HardwareAttr getPin(Operation *op) {
-  return op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
-}
-
 InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
                              ArrayRef<OperationName> extraOps)
     : program(program), hardware(hardware), selector(program),
@@ -40,6 +36,12 @@ InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
 //===----------------------------------------------------------------------===//
 // Making instances
 //===----------------------------------------------------------------------===//
+
+const HardwareNode &InstanceGraph::getPinOr(Operation *op,
+                                            const HardwareNode &other) const {
+  auto pin = op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
+  return pin ? program.getHardware().lookup(pin) : other;
+}
 
 std::string InstanceGraph::getName(const Instance &instance) {
   std::string identity;
@@ -98,10 +100,8 @@ Instance *InstanceGraph::getFixed(Operation *op, Instance *caller,
     instance.callee = FlatSymbolRefAttr::get(name);
   if (auto function = dyn_cast<func::FuncOp>(op))
     instance.type = function.getFunctionType();
-  else if (HardwareAttr pin = getPin(op); pin && !isa<ModuleOp>(op))
-    instance.hardware = &program.getHardware().lookup(pin);
   else
-    instance.hardware = &hardware;
+    instance.hardware = isa<ModuleOp>(op) ? &hardware : &getPinOr(op, hardware);
   return intern(std::move(instance), caller, call);
 }
 
@@ -115,8 +115,7 @@ Instance *InstanceGraph::getOwnBody(Operation *op, const HardwareNode &where,
   instance.source = function;
   instance.callee = FlatSymbolRefAttr::get(function.getSymNameAttr());
   instance.type = function.getFunctionType();
-  HardwareAttr pin = getPin(function);
-  instance.hardware = pin ? &program.getHardware().lookup(pin) : &where;
+  instance.hardware = &getPinOr(function, where);
   return intern(std::move(instance), caller, call);
 }
 
@@ -134,11 +133,10 @@ Instance *InstanceGraph::getForwarder(const Edge &edge, Instance &caller,
 /// An exported symbol denotes what a call would choose.
 Instance *InstanceGraph::getExport(Operation *op) {
   auto function = cast<func::FuncOp>(op);
-  HardwareAttr pin = getPin(function);
   Edge edge;
   edge.call = {FlatSymbolRefAttr::get(function.getSymNameAttr()),
-               pin ? &program.getHardware().lookup(pin) : &hardware,
-               function.getFunctionType(), nullptr};
+               &getPinOr(function, hardware), function.getFunctionType(),
+               nullptr};
   if (isResolved(function) ||
       selector.choose(edge.call).outcome == Outcome::Default)
     return getOwnBody(function, hardware, nullptr, nullptr);

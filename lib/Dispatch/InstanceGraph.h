@@ -44,6 +44,7 @@ public:
   std::string getName(const Instance &instance);
 
 private:
+  const HardwareNode &getPinOr(Operation *op, const HardwareNode &other) const;
   Instance *intern(Instance instance, Instance *caller, Operation *call);
   Instance *getFixed(Operation *op, Instance *caller, Operation *call);
   Instance *getOwnBody(Operation *function, const HardwareNode &where,
@@ -66,7 +67,8 @@ private:
   std::optional<Report> checkHardware(const HardwareNode *caller,
                                       const Edge &edge,
                                       const HardwareNode &where, Location loc);
-  const std::optional<std::string> &checkPlainOpOnce(const Call &call);
+  std::optional<Report> choose(const Instance &from, Edge &edge, Location loc);
+  Instance *getTarget(Instance &from, const Edge &edge, Operation *op);
 
   Program &program;
   const HardwareNode &hardware;

@@ -64,15 +64,24 @@ void kin::addLibraryDialects(DialectRegistry &registry,
 
 /// The same for text and bytecode, and for any order of declarations.
 static StringAttr getDigest(ModuleOp library) {
+  // A resource gets a new name each time that it is read.
+  AttrTypeReplacer resources;
+  resources.addReplacement([](DenseResourceElementsAttr attr) -> Attribute {
+    ArrayRef<char> data = attr.getData();
+    return StringAttr::get(hashToHex({data.data(), data.size()}),
+                           attr.getType());
+  });
   SmallVector<std::string> parts;
   for (Operation &op : library) {
+    OwningOpRef<Operation *> copy = op.clone();
+    resources.recursivelyReplaceElementsIn(*copy);
     std::string text;
     llvm::raw_string_ostream os(text);
-    op.print(os, OpPrintingFlags()
-                     .assumeVerified()
-                     .useLocalScope()
-                     .printGenericOpForm()
-                     .enableDebugInfo(false));
+    copy->print(os, OpPrintingFlags()
+                        .assumeVerified()
+                        .useLocalScope()
+                        .printGenericOpForm()
+                        .enableDebugInfo(false));
     parts.push_back(hashToHex(text));
   }
   llvm::sort(parts);

@@ -268,38 +268,44 @@ ArrayRef<Match> Selector::getContenders(const Level &level, const Call &call,
   return below->second;
 }
 
-Choice Selector::choose(const Call &given, const Candidate *after) {
-  bool hasDefault = true;
-  if (auto symbol = dyn_cast<FlatSymbolRefAttr>(given.callee)) {
-    auto function =
-        dyn_cast_if_present<func::FuncOp>(program.lookup(symbol.getAttr()));
-    hasDefault = function != nullptr;
-    if (Bindings unused;
-        function && function.getFunctionType() != given.type &&
-        !Signature(function.getFunctionType()).match(given.type, unused))
-      return {Outcome::Invalid};
-  }
+Choice Selector::chooseDefault(const Call &call) const {
+  auto symbol = dyn_cast<FlatSymbolRefAttr>(call.callee);
+  if (!symbol)
+    return {Outcome::Default};
+  auto function =
+      dyn_cast_if_present<func::FuncOp>(program.lookup(symbol.getAttr()));
+  if (!function)
+    return {Outcome::NoMatch};
+  Bindings unused;
+  bool fits = function.getFunctionType() == call.type ||
+              Signature(function.getFunctionType()).match(call.type, unused);
+  return {fits ? Outcome::Default : Outcome::Invalid};
+}
 
-  if (auto known = levels.find(given.callee); known != levels.end()) {
-    Call call = normalize(given);
-    const HardwareNode &start = after ? *after->level : *call.hardware;
-    std::vector<Level> &all = known->second;
-    auto first = llvm::partition_point(all, [&](const Level &level) {
-      return level.node->getDepth() > start.getDepth();
-    });
-    for (const Level &level : llvm::make_range(first, all.end())) {
-      if (!isWithin(start, *level.node))
-        continue;
-      if (!level.providers.empty() && getRanking(level, call).hasFailedProvider)
-        return {Outcome::Invalid, nullptr, level.node};
-      ArrayRef<Match> contenders = getContenders(level, call, after);
-      if (contenders.empty())
-        continue;
-      bool isTied =
-          contenders.size() > 1 && contenders[0].rank == contenders[1].rank;
-      return {isTied ? Outcome::Ambiguous : Outcome::Overloaded,
-              &contenders.front(), level.node};
-    }
+Choice Selector::choose(const Call &given, const Candidate *after) {
+  Choice fallback = chooseDefault(given);
+  auto known = levels.find(given.callee);
+  if (fallback.outcome == Outcome::Invalid || known == levels.end())
+    return fallback;
+
+  Call call = normalize(given);
+  const HardwareNode &start = after ? *after->level : *call.hardware;
+  std::vector<Level> &all = known->second;
+  auto first = llvm::partition_point(all, [&](const Level &level) {
+    return level.node->getDepth() > start.getDepth();
+  });
+  for (const Level &level : llvm::make_range(first, all.end())) {
+    if (!isWithin(start, *level.node))
+      continue;
+    if (!level.providers.empty() && getRanking(level, call).hasFailedProvider)
+      return {Outcome::Invalid, nullptr, level.node};
+    ArrayRef<Match> contenders = getContenders(level, call, after);
+    if (contenders.empty())
+      continue;
+    bool isTied =
+        contenders.size() > 1 && contenders[0].rank == contenders[1].rank;
+    return {isTied ? Outcome::Ambiguous : Outcome::Overloaded,
+            &contenders.front(), level.node};
   }
-  return {hasDefault ? Outcome::Default : Outcome::NoMatch};
+  return fallback;
 }

@@ -51,7 +51,9 @@ public:
 
   /// With `after`, chooses among the candidates that rank below it.
   Choice choose(const Call &call, const Candidate *after = nullptr);
-  /// The same choice, with a verdict on every candidate. In Explain.cpp.
+  /// What a call gets from no overload: the op, the function's body or nothing.
+  Choice chooseDefault(const Call &call) const;
+  /// The same as `choose`, with a verdict on every candidate. In Explain.cpp.
   Resolution explain(const Call &call, const Candidate *after = nullptr);
 
   const Candidate *getCandidate(Overload overload) const {
@@ -117,6 +119,8 @@ private:
 
 /// Such as `"arith.cmpf" (f32, f32) -> i1 {predicate = 2}`.
 std::string formatCall(const Call &call);
+/// The same without the attributes, which a site may hold in any number.
+std::string formatCalleeAndTypes(const Call &call);
 
 /// A resolution as a diagnostic at `location`, with a note for each verdict.
 Report toReport(const Resolution &resolution, Location location);

@@ -128,8 +128,7 @@ Instance *Offloader::decide(Instance &from, size_t number) {
 
   if (explain) {
     Location loc = edge.site->op->getLoc();
-    Report report(loc,
-                  formatCall({edge.call.callee, nullptr, edge.call.type, {}}));
+    Report report(loc, formatCalleeAndTypes(edge.call));
     if (reason) {
       report.message += concat(" stays on ", edge.call.hardware->getName(),
                                ": ", reason->message);

@@ -70,6 +70,13 @@ static void explainChoices(InstanceGraph &graph, const Instance &instance) {
 }
 
 static LogicalResult emitErrors(ArrayRef<Instance *> instances) {
+  // An export fails as a call to it does, and the call is the place to say so.
+  DenseSet<std::pair<Attribute, const HardwareNode *>> failedCalls;
+  for (const Instance *instance : instances)
+    for (const Edge &edge : instance->edges)
+      if (edge.error && edge.site)
+        failedCalls.insert({edge.call.callee, edge.call.hardware});
+
   bool hasFailed = false;
   for (const Instance *instance : instances) {
     auto emit = [&](Report report) {
@@ -80,7 +87,9 @@ static LogicalResult emitErrors(ArrayRef<Instance *> instances) {
     if (instance->error)
       emit(*instance->error);
     for (const Edge &edge : instance->edges)
-      if (edge.error)
+      if (edge.error &&
+          (edge.site ||
+           !failedCalls.contains({edge.call.callee, edge.call.hardware})))
         emit(*edge.error);
   }
   return failure(hasFailed);
@@ -130,7 +139,9 @@ LogicalResult ResolvePass::resolve(ModuleOp module) const {
   if (explain)
     for (const Instance *instance : instances)
       explainChoices(graph, *instance);
-  if (!mentionsKin(module, graph.getScanner()) && !usesForeignCode(graph))
+  bool keepsAny = keepOverloads && !program->getOverloads().empty();
+  if (!keepsAny && !mentionsKin(module, graph.getScanner()) &&
+      !usesForeignCode(graph))
     return success();
   if (failed(emitErrors(instances)))
     return failure();

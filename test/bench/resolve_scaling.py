@@ -72,7 +72,7 @@ def generate_chain(count: int) -> str:
 
 
 def generate_hardware(count: int) -> str:
-    """Returns a line of nodes, deepest first, each with an overload that says `next`."""
+    """Returns a line of nodes, deepest first, whose overloads all say `next`."""
     parts = ["func.func private @f(f32)\n"]
     for n in reversed(range(count)):
         parent = f"n{n - 1}" if n else "dpu"

@@ -31,8 +31,7 @@ def Kin_HardwareAttr : Kin_Attr<"Hardware", "hardware"> {
   }]>];
 }
 
-def Kin_MoveAttr : AttrDef<Kin_Dialect, "Move"> {
-  let mnemonic = "move";
+def Kin_MoveAttr : Kin_Attr<"Move", "move"> {
   let summary = "An `on` that holds for only some users of a body";
   let description = [{
     Offload writes it where a plain `on` would change what other hardware, or
@@ -49,7 +48,6 @@ def Kin_MoveAttr : AttrDef<Kin_Dialect, "Move"> {
   }];
   let parameters = (ins "HardwareAttr":$from, "HardwareAttr":$to,
                         OptionalParameter<"::mlir::FunctionType">:$signature);
-  let hasCustomAssemblyFormat = 1;
 }
 
 def Kin_OpNameAttr : Kin_Attr<"OpName", "op"> {

@@ -74,6 +74,18 @@ kin.overload @ambiguous_export on dpu () { kin.return }
 // expected-note @below {{ties}}
 kin.intrinsic @ambiguous_export on dpu () { kin.return }
 
+// Where there is a call, the one error is there.
+func.func @called_export() { return }
+// expected-note @below {{ties}}
+kin.overload @called_export on dpu () { kin.return }
+// expected-note @below {{ties}}
+kin.overload @called_export on dpu () { kin.return }
+func.func @caller() {
+  // expected-error @below {{@called_export () -> () on dpu is ambiguous}}
+  call @called_export() : () -> ()
+  return
+}
+
 // -----
 
 kin.function @f

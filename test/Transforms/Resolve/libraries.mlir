@@ -66,7 +66,7 @@ kin.target npu extends dpu
 kin.function @f
 kin.overload @f on gpu (%x: f32) -> f32 = @helper
 memref.global @table : memref<f32> = dense<2.0>
-memref.global @unused : memref<f32> = dense<3.0>
+memref.global @unused : memref<1xi8> = dense_resource<blob>
 func.func private @vendor(f32) -> f32
 func.func private @helper(%x: f32) -> f32 {
   %table = memref.get_global @table : memref<f32>
@@ -76,6 +76,7 @@ func.func private @helper(%x: f32) -> f32 {
   return %y : f32
 }
 func.func @main() { return }
+{-# dialect_resources: {builtin: {blob: "0x0100000003"}} #-}
 
 //--- b.mlir
 kin.target npu extends dpu

@@ -4,7 +4,13 @@
 // RUN: kin-opt %t/main.mlir -o %t/expected
 // RUN: kin-opt %t/main.mlir --kin-resolve=hardware=cuda | diff %t/expected -
 // RUN: kin-opt %t/main.mlir --kin-offload="ops=math.sin libraries=%t/library.mlir" \
-// RUN:   --kin-resolve="libraries=%t/library.mlir keep-overloads" | diff %t/expected -
+// RUN:   --kin-resolve=libraries=%t/library.mlir | diff %t/expected -
+
+// Unless it is asked to keep that library's overloads, or to use its hardware.
+// RUN: kin-opt %t/main.mlir --kin-resolve="libraries=%t/library.mlir keep-overloads" | FileCheck %s --check-prefix=KEPT
+// RUN: kin-opt %t/main.mlir --kin-resolve="libraries=%t/library.mlir hardware=npu" | FileCheck %s --check-prefix=TARGET
+// KEPT:   kin.overload "math.sin"
+// TARGET: kin.target npu
 
 //--- main.mlir
 func.func private @unused() { return }
