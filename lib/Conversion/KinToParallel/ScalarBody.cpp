@@ -7,6 +7,7 @@
 #include "Conversion/Common/Complex.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -25,6 +26,7 @@ static void simplify(func::FuncOp function) {
   memref::populateFoldMemRefAliasOpPatterns(folds);
   affine::populateAffineExpandIndexOpsPatterns(folds);
   populateAffineToStdConversionPatterns(folds);
+  arith::populateCeilFloorDivExpandOpsPatterns(folds);
   CheckOp::getCanonicalizationPatterns(folds, context);
   // It need not converge: what is left only keeps the body scalar.
   (void)applyPatternsGreedily(function, std::move(folds));

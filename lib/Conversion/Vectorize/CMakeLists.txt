@@ -1,5 +1,6 @@
 add_kin_library(KinVectorize
   ControlFlow.cpp
+  Division.cpp
   LaneFailures.cpp
   LaneMemory.cpp
   VectorPlan.cpp

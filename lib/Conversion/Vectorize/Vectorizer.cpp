@@ -2,6 +2,7 @@
 
 #include "Conversion/Vectorize/LaneEmitter.h"
 
+#include "Conversion/Vectorize/Division.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -180,41 +181,14 @@ void LaneEmitter::emitLanewise(Operation *op) {
     bind(op->getResults(), cloneOnVectors(b, op, operands)->getResults());
 }
 
-/// No CPU divides integer vectors, but up to 32 bits an f64 quotient truncates
-/// to the exact one.
-static Value divideAsFloats(Emitter &b, Value dividend, Value divisor,
-                            bool isSigned) {
-  auto type = cast<VectorType>(dividend.getType());
-  auto toFloat = [&](Value value) -> Value {
-    VectorType floats = type.clone(b.getF64Type());
-    if (isSigned)
-      return arith::SIToFPOp::create(b, floats, value);
-    return arith::UIToFPOp::create(b, floats, value);
-  };
-  Value numerator = toFloat(dividend);
-  Value quotient = arith::DivFOp::create(b, numerator, toFloat(divisor));
-  if (isSigned)
-    return arith::FPToSIOp::create(b, type, quotient);
-  return arith::FPToUIOp::create(b, type, quotient);
-}
-
 void LaneEmitter::emitDivision(Operation *op) {
-  Value dividend = getVector(op->getOperand(0));
-  Value divisor = b.select(getActive(), getVector(op->getOperand(1)),
-                           b.integer(dividend.getType(), 1));
-  Type type = op->getResult(0).getType();
-  bool isRemainder = isa<arith::RemSIOp, arith::RemUIOp>(op);
-  Value result;
-  if ((isRemainder || isa<arith::DivSIOp, arith::DivUIOp>(op)) &&
-      type.isInteger() && type.getIntOrFloatBitWidth() <= 32) {
-    result = divideAsFloats(b, dividend, divisor,
-                            isa<arith::DivSIOp, arith::RemSIOp>(op));
-    if (isRemainder)
-      result = b.sub(dividend, b.mul(result, divisor));
-  } else {
-    result = cloneOnVectors(b, op, {dividend, divisor})->getResult(0);
-  }
-  bind(op->getResults(), result);
+  Value active = getActive(), dividend = getVector(op->getOperand(0));
+  Value one = b.integer(dividend.getType(), 1);
+  dividend = b.select(active, dividend, one);
+  Value divisor = b.select(active, getVector(op->getOperand(1)), one);
+  bind(op->getResults(), divideLanes(b, op, dividend, divisor, [&] {
+         return cloneOnVectors(b, op, {dividend, divisor})->getResult(0);
+       }));
 }
 
 void LaneEmitter::emitCheck(CheckOp op) {
