@@ -239,7 +239,7 @@ Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
       return getOwnBody(function, *call.hardware, &from, op);
     target.kind = Instance::Kind::Function;
     target.type = function.getFunctionType();
-    target.hardware = &getPinOr(target.source, *call.hardware);
+    target.hardware = getPinOr(target.source, call.hardware);
   } else {
     // A map keeps its `on`, and carries the op there.
     if (call.hardware == from.hardware || edge.site->isArraySite())

@@ -37,10 +37,10 @@ InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
 // Making instances
 //===----------------------------------------------------------------------===//
 
-const HardwareNode &InstanceGraph::getPinOr(Operation *op,
-                                            const HardwareNode &other) const {
+const HardwareNode *InstanceGraph::getPinOr(Operation *op,
+                                            const HardwareNode *other) const {
   auto pin = op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
-  return pin ? program.getHardware().lookup(pin) : other;
+  return pin ? &program.getHardware().lookup(pin) : other;
 }
 
 std::string InstanceGraph::getName(const Instance &instance) {
@@ -101,7 +101,7 @@ Instance *InstanceGraph::getFixed(Operation *op, Instance *caller,
   if (auto function = dyn_cast<func::FuncOp>(op))
     instance.type = function.getFunctionType();
   else
-    instance.hardware = isa<ModuleOp>(op) ? &hardware : &getPinOr(op, hardware);
+    instance.hardware = isa<ModuleOp>(op) ? &hardware : getPinOr(op, &hardware);
   return intern(std::move(instance), caller, call);
 }
 
@@ -115,7 +115,7 @@ Instance *InstanceGraph::getOwnBody(Operation *op, const HardwareNode &where,
   instance.source = function;
   instance.callee = FlatSymbolRefAttr::get(function.getSymNameAttr());
   instance.type = function.getFunctionType();
-  instance.hardware = &getPinOr(function, where);
+  instance.hardware = getPinOr(function, &where);
   return intern(std::move(instance), caller, call);
 }
 
@@ -135,7 +135,7 @@ Instance *InstanceGraph::getExport(Operation *op) {
   auto function = cast<func::FuncOp>(op);
   Edge edge;
   edge.call = {FlatSymbolRefAttr::get(function.getSymNameAttr()),
-               &getPinOr(function, hardware), function.getFunctionType(),
+               getPinOr(function, &hardware), function.getFunctionType(),
                nullptr};
   if (isResolved(function) ||
       selector.choose(edge.call).outcome == Outcome::Default)

@@ -44,7 +44,7 @@ public:
   std::string getName(const Instance &instance);
 
 private:
-  const HardwareNode &getPinOr(Operation *op, const HardwareNode &other) const;
+  const HardwareNode *getPinOr(Operation *op, const HardwareNode *other) const;
   Instance *intern(Instance instance, Instance *caller, Operation *call);
   Instance *getFixed(Operation *op, Instance *caller, Operation *call);
   Instance *getOwnBody(Operation *function, const HardwareNode &where,
