@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Kernels.h"
+#include "Tuning.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -101,18 +102,22 @@ KIN_INLINE void gather_scalars(char *to, const char *from, int64_t stride,
 
 // Each block of n by n elements is transposed in registers. Interleaving row k
 // with row k + n/2 rotates the bits of an element's position by one, so log2(n)
-// rounds swap its row and column.
+// rounds swap its row and column. The end of a row is what is prefetched, since
+// the block before has fetched its start.
 #define DEFINE_TRANSPOSE(isa, bits, n)                                         \
   TARGET_##isa static void transpose_##isa##_##bits(                           \
       char *to, int64_t to_stride, const char *from, int64_t from_stride,      \
       int64_t rows, int64_t columns) {                                         \
     const int64_t bytes = (bits) / 8;                                          \
+    const int64_t ahead =                                                      \
+        (KINRT_PREFETCH_ROWS * from_stride) + ((n) * bytes) - 1;               \
     FOR_EACH_VECTOR(i, rows, n) {                                              \
       FOR_EACH_VECTOR(j, columns, n) {                                         \
         VECTOR(bits, n) block[n], zipped[n];                                   \
         UNROLL for (int64_t k = 0; k < (n); ++k) {                             \
           int64_t offset = ((i + k) * from_stride) + (j * bytes);              \
           memcpy(&block[k], from + offset, sizeof block[k]);                   \
+          prefetch(from, offset + ahead);                                      \
         }                                                                      \
         UNROLL for (int round = 0; round < __builtin_ctz(n); ++round) {        \
           UNROLL for (int64_t k = 0; k < (n) / 2; ++k) {                       \

@@ -91,15 +91,14 @@ static bool all_dense(const kinrt_map *map, int64_t rank) {
   return true;
 }
 
-/// The most elements in a run that goes through buffers.
-static int64_t buffer_capacity(const kinrt_map *map) {
+/// The most elements in a run that goes through `run_bytes` of buffers.
+static int64_t buffer_capacity(const kinrt_map *map, int64_t run_bytes) {
   int64_t bytes = 0;
   for (int64_t i = 0; i < map->num_arrays; ++i)
     bytes += map->operands[i].view.element_bytes;
   bytes = kinrt_max(bytes, 1);
-  return kinrt_max(
-      KINRT_RUN_BYTES / bytes,
-      kinrt_clamp(KINRT_MAX_RUN_BYTES / bytes, 1, KINRT_VECTOR_ELEMENTS));
+  return kinrt_max(run_bytes / bytes, kinrt_clamp(KINRT_MAX_RUN_BYTES / bytes,
+                                                  1, KINRT_VECTOR_ELEMENTS));
 }
 
 /// Cuts dimension `cut` into runs of at most `capacity` elements, or one slice.
@@ -113,9 +112,22 @@ static void choose_extent(kinrt_map *map, int64_t capacity) {
   map->cut_extent = extent;
 }
 
+/// Whether some input is gathered from memory while an output is streamed to
+/// it.
+static bool gathers_and_streams(const kinrt_map *map) {
+  for (int64_t i = 0; map->stream && i < map->num_inputs; ++i) {
+    const kinrt_view *view = &map->operands[i].view;
+    if (view->strides[0] != 0 && !is_dense(view, 1))
+      return true;
+  }
+  return false;
+}
+
 /// Makes a run part of one row, or a batch of short rows.
 static void choose_run(kinrt_map *map, int64_t tile_limit) {
-  int64_t capacity = kinrt_min(buffer_capacity(map), tile_limit);
+  int64_t run_bytes =
+      gathers_and_streams(map) ? KINRT_GATHERED_RUN_BYTES : KINRT_RUN_BYTES;
+  int64_t capacity = kinrt_min(buffer_capacity(map, run_bytes), tile_limit);
   map->cut = 0;
   map->slice_elements = 1;
   if (map->sizes[0] < KINRT_SHORT_ROW)
@@ -171,14 +183,12 @@ static void choose_band(kinrt_map *map, int64_t tile_limit) {
   int64_t capacity =
       kinrt_min(KINRT_TILE_BYTES / kinrt_max(bytes, 1), tile_limit);
   int64_t runs = kinrt_min(KINRT_BAND_BYTES / stride, map->sizes[band]);
-  int64_t run = map->slice_elements * map->cut_extent;
+  int64_t run =
+      kinrt_min(buffer_capacity(map, KINRT_TILED_RUN_BYTES), tile_limit);
   choose_extent(
       map, kinrt_min(run, kinrt_max(capacity / runs, KINRT_VECTOR_ELEMENTS)));
   run = map->slice_elements * map->cut_extent;
   map->band_extent = kinrt_clamp(capacity / run, 1, runs);
-  // Streaming a tile's short rows is slower than storing them.
-  if (map->band_extent > 1)
-    map->stream = NULL;
 }
 
 //===----------------------------------------------------------------------===//

@@ -113,17 +113,22 @@ static void *open_run(const kinrt_map *map, const tile *tile, int64_t i,
   return cursor->buffer;
 }
 
-/// Streams a run of output `i`, which is the whole tile. Memory would stand
-/// idle for reading meanwhile, so this prefetches the next run of the inputs.
-static void stream_run(const kinrt_map *map, int64_t i, const cursor *cursors,
-                       int64_t count) {
+/// Streams a run of output `i`. Memory would stand idle for reading meanwhile,
+/// so this prefetches the next run of the inputs.
+static void stream_run(const kinrt_map *map, const tile *tile, int64_t i,
+                       const cursor *cursors, int64_t run) {
+  int64_t count = map->slice_elements * tile->cut_extent;
   const char *upcoming[KINRT_MAX_PREFETCHED];
   int64_t num_upcoming = 0;
-  for (int64_t k = 0; k < map->num_inputs; ++k)
-    if (map->operands[k].sequential && num_upcoming < KINRT_MAX_PREFETCHED)
-      upcoming[num_upcoming++] =
-          cursors[k].origin + (count * map->operands[k].view.element_bytes);
-  map->stream(cursors[i].origin, cursors[i].buffer,
+  for (int64_t k = 0; k < map->num_inputs; ++k) {
+    if (!map->operands[k].sequential || num_upcoming == KINRT_MAX_PREFETCHED)
+      continue;
+    upcoming[num_upcoming++] =
+        run + 1 < tile->band_extent
+            ? run_address(map, k, &cursors[k], run + 1)
+            : cursors[k].origin + (count * map->operands[k].view.element_bytes);
+  }
+  map->stream(run_address(map, i, &cursors[i], run), cursors[i].buffer,
               count * map->operands[i].view.element_bytes, upcoming,
               num_upcoming);
 }
@@ -135,7 +140,7 @@ static void close_run(const kinrt_map *map, const tile *tile, int64_t i,
     transfer(map, i, run_address(map, i, &cursors[i], run), cursors[i].buffer,
              tile->cut_extent, 1);
   else if (map->operands[i].access == KINRT_STREAMED)
-    stream_run(map, i, cursors, map->slice_elements * tile->cut_extent);
+    stream_run(map, tile, i, cursors, run);
 }
 
 /// Finishes a tile that failed at `position`, and returns the failure's index.

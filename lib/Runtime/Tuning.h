@@ -65,6 +65,14 @@ enum {
   /// a column and a row takes 1.8 ms with 4 KiB, and 1.1 ms with 12 or 24.
   KINRT_RUN_BYTES = 12 << 10,
 
+  /// The same where reading and writing memory take turns, which overlap better
+  /// if they are short. Two arrays of stride 2 gain 7% over 12 KiB.
+  KINRT_GATHERED_RUN_BYTES = 6 << 10,
+
+  /// The same in a tile, where each run starts new streams from memory. Adding
+  /// a transposed matrix gains a tenth over 12 KiB.
+  KINRT_TILED_RUN_BYTES = 24 << 10,
+
   /// The same for wide elements or many arrays, where a run would otherwise be
   /// shorter than a vector.
   KINRT_MAX_RUN_BYTES = 32 << 10,
@@ -80,13 +88,16 @@ enum {
   /// or one grain.
   KINRT_MIN_TILES = 1024,
 
-  /// The adjacent bytes that a tile takes from each row of a transposed array.
-  /// Adding a transposed matrix takes about 8 ms with any of 64 to 512, and
-  /// floats do best with 128.
-  KINRT_BAND_BYTES = 128,
+  /// The adjacent bytes that a tile takes from each row of a transposed array:
+  /// one cache line, which leaves the most room for long runs.
+  KINRT_BAND_BYTES = 64,
 
   /// The buffers of a tile's transposed arrays. Larger tiles are no faster.
-  KINRT_TILE_BYTES = 32 << 10,
+  KINRT_TILE_BYTES = 64 << 10,
+
+  /// How many rows ahead a transpose prefetches, since the hardware does not
+  /// follow so long a stride. It saves a quarter, with any of 16 to 64.
+  KINRT_PREFETCH_ROWS = 32,
 
   /// How far ahead a strided read prefetches, unless the plan knows what comes
   /// next.
