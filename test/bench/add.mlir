@@ -1,8 +1,14 @@
-// One addition, over arrays that are not contiguous.
+// One addition, over arrays of several layouts.
 
 !halves = memref<?xf64, strided<[2]>>
 !matrix = memref<?x?xf64>
 !transposed = memref<?x?xf64, strided<[1, ?]>>
+
+// The least that any layout of this many bytes can cost.
+func.func @contiguous(%a: !matrix, %b: !matrix, %out: !matrix) -> !matrix {
+  kin.map "arith.addf" ins(%a, %b : !matrix, !matrix) outs(%out : !matrix)
+  return %out : !matrix
+}
 
 // a[::2] + b[::2]
 func.func @strided(%a: memref<?xf64>, %b: memref<?xf64>, %out: memref<?xf64>)

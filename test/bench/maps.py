@@ -13,6 +13,9 @@ import numpy as np
 from table import Row
 from workloads import Array, Workload
 
+# The runs of each of Numba's forms from which its best is chosen.
+TRIALS = 7
+
 
 def save(folder: Path, stem: str, arrays: list[Array]) -> list[Path]:
     paths = [folder / f"{stem}{i}.npy" for i in range(len(arrays))]
@@ -48,13 +51,17 @@ def measure(workload: Workload, kin_run: list[str], count: int, rounds: int) -> 
             for layer in numba_peer.LAYERS
         ]
 
-        kin = []
-        forms = defaultdict(list)
+        # The best form is chosen apart, or noise would do some of the choosing.
+        trials = defaultdict(list)
+        for _ in range(TRIALS):
+            for peer, names in peers:
+                for name in names:
+                    trials[peer, name].append(numba_peer.time_form(peer, name))
+        peer, best = min(trials, key=lambda form: median(trials[form]))
+
+        kin, numba = [], []
         for _ in range(rounds):
             kin.append(time_kin(command, ["/dev/null"] * len(outputs)))
-            for peer in peers:
-                for name, seconds in numba_peer.time_forms(peer).items():
-                    forms[name].append(seconds)
+            numba.append(numba_peer.time_form(peer, best))
 
-    best = min(forms, key=lambda name: median(forms[name]))
-    return Row(workload.title, median(kin), median(forms[best]), best, workload.target)
+    return Row(workload.title, median(kin), median(numba), best, workload.target)

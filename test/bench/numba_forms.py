@@ -143,7 +143,7 @@ def broadcast() -> Forms:
     return {VECTORIZE: compile_add(), NJIT: compile_loop(loop)}
 
 
-def transposed() -> Forms:
+def add_matrices(view: Callable[[Array], Array]) -> Forms:
     def loop(a: Array, b: Array, out: Array) -> tuple[Array]:
         for i in prange(out.shape[0]):
             for j in range(out.shape[1]):
@@ -151,7 +151,7 @@ def transposed() -> Forms:
         return (out,)
 
     def on_views(form: Form) -> Form:
-        return lambda a, b, out: form(a, b.T, out)
+        return lambda a, b, out: form(a, view(b), out)
 
     return {VECTORIZE: on_views(compile_add()), NJIT: on_views(compile_loop(loop))}
 
@@ -175,6 +175,7 @@ BUILDERS: dict[str, Callable[[], Forms]] = {
     "mandelbrot": mandelbrot,
     "strided": strided,
     "broadcast": broadcast,
-    "transposed": transposed,
+    "contiguous": partial(add_matrices, np.asarray),
+    "transposed": partial(add_matrices, np.transpose),
     "sum": total,
 }

@@ -31,7 +31,7 @@ def serve(
     inputs: list[Path],
     expected: list[Path],
 ) -> None:
-    """Checks and warms each form, then times them all whenever it is asked."""
+    """Checks and warms each form, then times each one that it is asked for."""
     if layer == "tbb":
         ctypes.CDLL(str(TBB), ctypes.RTLD_GLOBAL)
     numba.config.THREADING_LAYER = layer
@@ -51,23 +51,20 @@ def serve(
     for name, form in forms.items():
         restore()
         workload.check(name, form(*arguments), [np.load(path) for path in expected])
-    pipe.send(None)
+    pipe.send(list(forms))
 
-    while pipe.recv():
-        seconds = {}
-        for name, form in forms.items():
-            restore()
-            start = time.perf_counter()
-            form(*arguments)
-            seconds[name] = time.perf_counter() - start
-        pipe.send(seconds)
+    while name := pipe.recv():
+        restore()
+        start = time.perf_counter()
+        forms[name](*arguments)
+        pipe.send(time.perf_counter() - start)
 
 
 @contextmanager
 def start(
     layer: str, workload: Workload, inputs: list[Path], expected: list[Path]
-) -> Iterator[Connection]:
-    """Yields a pipe for `time_forms`, once the forms have passed their check."""
+) -> Iterator[tuple[Connection, list[str]]]:
+    """Yields a pipe for `time_form`, and the forms, once they pass their check."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     arguments = (theirs, layer, workload, inputs, expected)
@@ -75,14 +72,13 @@ def start(
     process.start()
     # With this copy closed, the pipe ends if the process fails.
     theirs.close()
-    ours.recv()
-    yield ours
-    ours.send(False)
+    yield ours, ours.recv()
+    ours.send(None)
     process.join()
 
 
-def time_forms(pipe: Connection) -> dict[str, float]:
-    """The seconds of one run of each form."""
-    pipe.send(True)
-    seconds: dict[str, float] = pipe.recv()
+def time_form(pipe: Connection, name: str) -> float:
+    """The seconds of one run."""
+    pipe.send(name)
+    seconds: float = pipe.recv()
     return seconds

@@ -106,6 +106,12 @@ def make_broadcast(count: int) -> Data:
     return with_outputs([column, row], column + row)
 
 
+def make_contiguous(count: int) -> Data:
+    side = math.isqrt(count)
+    a, b = uniform(1, 0, 1, side, side), uniform(2, 0, 1, side, side)
+    return with_outputs([a, b], a + b)
+
+
 def make_transposed(count: int) -> Data:
     side = math.isqrt(count)
     a, b = uniform(1, 0, 1, side, side), uniform(2, 0, 1, side, side)
@@ -167,6 +173,14 @@ WORKLOADS = [
         make_broadcast,
         HERE / "add.mlir",
         entry="broadcast",
+    ),
+    Workload(
+        "contiguous",
+        "add of two matrices, f64",
+        1.0,
+        make_contiguous,
+        HERE / "add.mlir",
+        entry="contiguous",
     ),
     Workload(
         "transposed",
