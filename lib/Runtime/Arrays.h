@@ -1,6 +1,6 @@
 //===- Arrays.h - Strided arrays for maps and reductions ----------*- C -*-===//
 //
-// The compiler generates one loop for a map or a reduction, over contiguous
+// The compiler generates one loop for a map or a reduction, over a run of
 // elements. These functions feed it arrays of any shape and strides. Only
 // generated code calls them.
 //
@@ -20,11 +20,30 @@
 extern "C" {
 #endif
 
-/// Maps `count` elements. `data` holds the address of a contiguous run for each
-/// array, inputs first. An output's run is either apart from every other run or
-/// at the same address as an input's. A loop that can fail stops at its first
-/// failure, and leaves that element's position in the run in `*position`.
-typedef void (*kin_map_loop)(void *environment, void *const *data,
+/// How the elements of a run lie in memory. For an input, the value is the
+/// stride.
+enum kin_run_layout {
+  /// Inputs only: one element stands for all.
+  KIN_RUN_BROADCAST = 0,
+  KIN_RUN_DENSE = 1,
+  /// Inputs only: every other element, as in one part of a complex array.
+  KIN_RUN_ALTERNATE = 2,
+  /// Outputs only: dense, and best stored past the cache.
+  KIN_RUN_STREAMED = 3
+};
+
+/// The elements of one array that a call of the loop works on.
+typedef struct kin_run {
+  void *data;
+  /// A `kin_run_layout`.
+  int64_t layout;
+} kin_run;
+
+/// Maps `count` elements, with a run for each array, inputs first. An output's
+/// elements are either apart from every other run's or the same as an input's.
+/// A loop that can fail stops at its first failure, and leaves that element's
+/// position in the run in `*position`.
+typedef void (*kin_map_loop)(void *environment, const kin_run *runs,
                              int64_t count, int64_t *position);
 
 /// The part of a map's plan that generated code reads.

@@ -10,7 +10,6 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#include <immintrin.h>
 #endif
 
 #define UNROLL _Pragma("GCC unroll 16")
@@ -137,47 +136,6 @@ KIN_INLINE void gather_scalars(char *to, const char *from, int64_t stride,
   }
 
 //===----------------------------------------------------------------------===//
-// Streaming
-//===----------------------------------------------------------------------===//
-
-#if defined(__x86_64__)
-
-/// Streams less than a vector. An ordinary store here would fetch the line and
-/// hold up the stores behind it, so those are left for odd bytes.
-KIN_INLINE void stream_edge(char *to, const char *from, int64_t bytes) {
-  for (int64_t i = 0; i < bytes;) {
-    int word;
-    if ((uintptr_t)(to + i) % sizeof word == 0 &&
-        bytes - i >= (int64_t)sizeof word) {
-      memcpy(&word, from + i, sizeof word);
-      _mm_stream_si32((int *)(to + i), word);
-      i += sizeof word;
-    } else {
-      to[i] = from[i];
-      ++i;
-    }
-  }
-}
-
-#define DEFINE_STREAM(isa, vector, store)                                      \
-  TARGET_##isa static void stream_##isa(                                       \
-      char *to, const char *from, int64_t bytes, const char *const *upcoming,  \
-      int64_t num_upcoming) {                                                  \
-    const int64_t width = sizeof(vector);                                      \
-    int64_t i = kinrt_min(-(intptr_t)to & (width - 1), bytes);                 \
-    stream_edge(to, from, i);                                                  \
-    for (vector value; i + width <= bytes; i += width) {                       \
-      for (int64_t k = 0; k < num_upcoming; ++k)                               \
-        prefetch(upcoming[k], i);                                              \
-      memcpy(&value, from + i, sizeof value);                                  \
-      store((vector *)(to + i), value);                                        \
-    }                                                                          \
-    stream_edge(to + i, from + i, bytes - i);                                  \
-  }
-
-#endif
-
-//===----------------------------------------------------------------------===//
 // Instances
 //===----------------------------------------------------------------------===//
 
@@ -189,15 +147,14 @@ KIN_INLINE void stream_edge(char *to, const char *from, int64_t bytes) {
 
 // Narrow elements stay in 16-byte vectors, or a block would not fit in the
 // registers.
-#define DEFINE_KERNELS(isa, n32, n64, stream)                                  \
+#define DEFINE_KERNELS(isa, n32, n64)                                          \
   DEFINE_WIDTH(isa, 8, 16)                                                     \
   DEFINE_WIDTH(isa, 16, 8)                                                     \
   DEFINE_WIDTH(isa, 32, n32)                                                   \
   DEFINE_WIDTH(isa, 64, n64)                                                   \
   static const kinrt_kernels kernels_##isa = {                                 \
       {WIDTH(isa, 8, 16), WIDTH(isa, 16, 8), WIDTH(isa, 32, n32),              \
-       WIDTH(isa, 64, n64)},                                                   \
-      stream};
+       WIDTH(isa, 64, n64)}};
 
 #define TARGET_PORTABLE
 
@@ -206,13 +163,9 @@ KIN_INLINE void stream_edge(char *to, const char *from, int64_t bytes) {
 #define TARGET_AVX2 __attribute__((target("avx2")))
 #define TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512vl")))
 
-DEFINE_STREAM(PORTABLE, __m128i, _mm_stream_si128)
-DEFINE_STREAM(AVX2, __m256i, _mm256_stream_si256)
-DEFINE_STREAM(AVX512, __m512i, _mm512_stream_si512)
-
-DEFINE_KERNELS(PORTABLE, 4, 2, stream_PORTABLE)
-DEFINE_KERNELS(AVX2, 8, 4, stream_AVX2)
-DEFINE_KERNELS(AVX512, 16, 8, stream_AVX512)
+DEFINE_KERNELS(PORTABLE, 4, 2)
+DEFINE_KERNELS(AVX2, 8, 4)
+DEFINE_KERNELS(AVX512, 16, 8)
 
 /// `__builtin_cpu_supports` would need the compiler's own library at link time.
 static KIN_NOINLINE kinrt_isa detect_isa(void) {
@@ -253,7 +206,7 @@ const kinrt_kernels *kinrt_kernels_for(kinrt_isa isa) {
 
 #else
 
-DEFINE_KERNELS(PORTABLE, 4, 2, NULL)
+DEFINE_KERNELS(PORTABLE, 4, 2)
 
 kinrt_isa kinrt_native_isa(void) { return KINRT_PORTABLE; }
 

@@ -27,24 +27,10 @@ typedef struct kinrt_width_kernels {
   int64_t block;
 } kinrt_width_kernels;
 
-/// `memcpy` with stores that bypass the cache, and so need not read the lines
-/// that they replace. It prefetches as many bytes from each `upcoming` address.
-typedef void (*kinrt_stream)(char *to, const char *from, int64_t bytes,
-                             const char *const *upcoming, int64_t num_upcoming);
-
 typedef struct kinrt_kernels {
   /// By the logarithm of the element's size.
   kinrt_width_kernels widths[KINRT_NUM_WIDTHS];
-  /// Null if the machine has no such stores.
-  kinrt_stream stream;
 } kinrt_kernels;
-
-/// Orders this thread's streamed stores, which atomic operations do not.
-static inline void kinrt_finish_streaming(void) {
-#if defined(__x86_64__)
-  __builtin_ia32_sfence();
-#endif
-}
 
 /// Copies elements one at a time, which is fast if `bytes` is a constant.
 KIN_INLINE void kinrt_copy_strided(char *to, int64_t to_stride,

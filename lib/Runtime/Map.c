@@ -3,6 +3,7 @@
 #include "Map.h"
 #include "Call.h"
 #include "Descriptor.h"
+#include "Pack.h"
 #include "Tuning.h"
 
 #include <string.h>
@@ -211,10 +212,13 @@ static bool needs_copy(const kinrt_map *map, const kinrt_view *input) {
   return false;
 }
 
-static void copy_loop(void *element_bytes, void *const *data, int64_t count,
+static void copy_loop(void *element_bytes, const kin_run *runs, int64_t count,
                       int64_t *position) {
   (void)position;
-  memcpy(data[1], data[0], (size_t)(count * *(int64_t *)element_bytes));
+  int64_t bytes = *(int64_t *)element_bytes;
+  kinrt_axis axis = {count, bytes, runs[0].layout * bytes};
+  kinrt_copy_box(kinrt_native_isa(), runs[1].data, runs[0].data, bytes, &axis,
+                 1);
 }
 
 /// Describes `view` without repeating the elements that it broadcasts, and
@@ -261,7 +265,7 @@ static KIN_NOINLINE bool copy_input(const request *request,
     return false;
   kin_parallel_for(kin_map_chunk, plan, plan->count, plan->grain);
   kin_map_end(plan);
-  return true;
+  return kinrt_self.status == KIN_OK;
 }
 
 //===----------------------------------------------------------------------===//
@@ -297,6 +301,7 @@ KIN_EXPORT kin_map_plan *kin_map_begin(const kin_location *location,
   kinrt_map *map = count < 0 ? NULL : create_map(&request);
   if (!map)
     return NULL;
+  map->location = location;
   map->loop = loop;
   map->environment = environment;
   map->can_fail = can_fail != 0;

@@ -23,14 +23,12 @@
 
 /// How an array's elements reach the loop.
 typedef enum kinrt_access {
-  /// Each run is contiguous.
+  /// The loop can take each run as it lies.
   KINRT_IN_PLACE,
   /// Each run goes through a buffer.
   KINRT_BY_RUN,
   /// Each tile goes through a buffer, because the array is transposed.
   KINRT_BY_TILE,
-  /// Each run is contiguous, but is streamed from a buffer past the cache.
-  KINRT_STREAMED,
 } kinrt_access;
 
 typedef struct kinrt_operand {
@@ -39,19 +37,20 @@ typedef struct kinrt_operand {
   /// The block that `view` points into, if an input had to be copied.
   void *copy;
   kinrt_access access;
+  /// The `kin_run_layout` that the loop sees.
+  int64_t layout;
   /// Where its buffer is in a thread's scratch space.
   int64_t buffer_offset;
   /// For an input that is gathered from one row at a time: its kernels, and how
   /// far from each element to prefetch.
   const kinrt_width_kernels *kernels;
   int64_t ahead;
-  /// Whether this is an input that comes straight from memory, each byte once.
-  bool sequential;
 } kinrt_operand;
 
 /// One block from `kin_alloc`, which no thread writes while the map runs.
 typedef struct kinrt_map {
   kin_map_plan plan;
+  const kin_location *location;
   kin_map_loop loop;
   void *environment;
   int64_t num_inputs;
@@ -59,8 +58,8 @@ typedef struct kinrt_map {
   bool can_fail;
   /// Whether the loop gets each chunk as one run, in place.
   bool flat;
-  /// Null unless some output may be streamed.
-  kinrt_stream stream;
+  /// The first output that is streamed, or -1.
+  int64_t streamed;
 
   int64_t rank;
   int64_t *sizes;

@@ -84,9 +84,25 @@ static bool is_dense(const kinrt_view *view, int64_t rank) {
   return true;
 }
 
-static bool all_dense(const kinrt_map *map, int64_t rank) {
+/// The layout in which the loop can take the first `rank` dimensions of array
+/// `i` in place, or -1.
+static int64_t find_layout(const kinrt_map *map, int64_t i, int64_t rank) {
+  const kinrt_view *view = &map->operands[i].view;
+  if (is_dense(view, rank))
+    return KIN_RUN_DENSE;
+  if (i >= map->num_inputs)
+    return -1;
+  if (rank == 1 && view->strides[0] == 2 * view->element_bytes)
+    return KIN_RUN_ALTERNATE;
+  for (int64_t d = 0; d < rank; ++d)
+    if (view->strides[d] != 0)
+      return -1;
+  return KIN_RUN_BROADCAST;
+}
+
+static bool all_in_place(const kinrt_map *map, int64_t rank) {
   for (int64_t i = 0; i < map->num_arrays; ++i)
-    if (!is_dense(&map->operands[i].view, rank))
+    if (find_layout(map, i, rank) < 0)
       return false;
   return true;
 }
@@ -112,30 +128,17 @@ static void choose_extent(kinrt_map *map, int64_t capacity) {
   map->cut_extent = extent;
 }
 
-/// Whether some input is gathered from memory while an output is streamed to
-/// it.
-static bool gathers_and_streams(const kinrt_map *map) {
-  for (int64_t i = 0; map->stream && i < map->num_inputs; ++i) {
-    const kinrt_view *view = &map->operands[i].view;
-    if (view->strides[0] != 0 && !is_dense(view, 1))
-      return true;
-  }
-  return false;
-}
-
 /// Makes a run part of one row, or a batch of short rows.
 static void choose_run(kinrt_map *map, int64_t tile_limit) {
-  int64_t run_bytes =
-      gathers_and_streams(map) ? KINRT_GATHERED_RUN_BYTES : KINRT_RUN_BYTES;
-  int64_t capacity = kinrt_min(buffer_capacity(map, run_bytes), tile_limit);
+  int64_t capacity =
+      kinrt_min(buffer_capacity(map, KINRT_RUN_BYTES), tile_limit);
   map->cut = 0;
   map->slice_elements = 1;
   if (map->sizes[0] < KINRT_SHORT_ROW)
     while (map->cut + 1 < map->rank &&
            map->sizes[map->cut] <= capacity / 2 / map->slice_elements)
       map->slice_elements *= map->sizes[map->cut++];
-  bool buffered = map->stream || !all_dense(map, map->cut + 1);
-  choose_extent(map, buffered ? capacity : tile_limit);
+  choose_extent(map, all_in_place(map, map->cut + 1) ? tile_limit : capacity);
 }
 
 //===----------------------------------------------------------------------===//
@@ -144,22 +147,22 @@ static void choose_run(kinrt_map *map, int64_t tile_limit) {
 
 /// Whether a view is transposed: a run takes one element from each cache line,
 /// and leaves its neighbours to the next runs along dimension `d`.
-static bool is_transposed(const kinrt_map *map, const kinrt_view *view,
-                          int64_t d) {
+static bool is_transposed(const kinrt_map *map, int64_t i, int64_t d) {
+  const kinrt_view *view = &map->operands[i].view;
   int64_t stride = kinrt_abs(view->strides[d]);
   if (stride == 0 || stride >= KINRT_CACHE_LINE)
     return false;
   bool scattered = false;
   for (int64_t inner = 0; inner <= map->cut; ++inner)
     scattered |= kinrt_abs(view->strides[inner]) > stride;
-  return scattered && !is_dense(view, map->cut + 1);
+  return scattered && find_layout(map, i, map->cut + 1) < 0;
 }
 
 /// Moves next to the run a dimension along which some array is transposed.
 static bool find_band(kinrt_map *map) {
   for (int64_t d = map->cut + 1; d < map->rank; ++d) {
     for (int64_t i = 0; i < map->num_arrays; ++i) {
-      if (is_transposed(map, &map->operands[i].view, d)) {
+      if (is_transposed(map, i, d)) {
         move_dimension(map, d, map->cut + 1);
         return true;
       }
@@ -175,7 +178,7 @@ static void choose_band(kinrt_map *map, int64_t tile_limit) {
   int64_t stride = KINRT_CACHE_LINE;
   for (int64_t i = 0; i < map->num_arrays; ++i) {
     const kinrt_view *view = &map->operands[i].view;
-    if (is_transposed(map, view, band)) {
+    if (is_transposed(map, i, band)) {
       bytes += view->element_bytes;
       stride = kinrt_min(stride, kinrt_abs(view->strides[band]));
     }
@@ -203,57 +206,55 @@ static int64_t count_distinct(const kinrt_view *view) {
   return count;
 }
 
-/// Streaming an output saves reading it, unless it is also an input.
-static bool gains_from_streaming(const kinrt_map *map,
-                                 const kinrt_view *output) {
+static bool is_also_input(const kinrt_map *map, const kinrt_view *output) {
   for (int64_t i = 0; i < map->num_inputs; ++i)
     if (map->operands[i].view.data == output->data)
-      return false;
-  return is_dense(output, 1);
+      return true;
+  return false;
 }
 
-/// Streams if an output would leave the cache before anything could read it.
-static kinrt_stream choose_stream(const kinrt_map *map, int64_t count) {
-  if (count < KINRT_VECTOR_ELEMENTS)
-    return NULL;
+/// Streams the outputs if they would leave the cache before anything could read
+/// them. That saves reading the lines that they replace.
+static void choose_streams(kinrt_map *map, int64_t run) {
+  map->streamed = -1;
+  if (run < KINRT_VECTOR_ELEMENTS)
+    return;
   int64_t bytes = 0;
   for (int64_t i = 0; i < map->num_arrays; ++i) {
     const kinrt_view *view = &map->operands[i].view;
     bytes += count_distinct(view) * view->element_bytes;
   }
   if (bytes < KINRT_STREAM_BYTES)
-    return NULL;
-  for (int64_t i = map->num_inputs; i < map->num_arrays; ++i)
-    if (gains_from_streaming(map, &map->operands[i].view))
-      return kinrt_kernels_for(kinrt_native_isa())->stream;
-  return NULL;
+    return;
+  for (int64_t i = map->num_arrays - 1; i >= map->num_inputs; --i) {
+    kinrt_operand *output = &map->operands[i];
+    if (output->access == KINRT_IN_PLACE &&
+        !is_also_input(map, &output->view) &&
+        run * output->view.element_bytes >= KINRT_STREAM_RUN_BYTES) {
+      output->layout = KIN_RUN_STREAMED;
+      map->streamed = i;
+    }
+  }
 }
 
-static void choose_access(kinrt_map *map) {
-  int64_t run = map->slice_elements * map->cut_extent;
-  int64_t run_rank = map->cut + (map->cut_extent > 1);
+/// For runs of `run` elements, which span the first `rank` dimensions.
+static void choose_access(kinrt_map *map, int64_t run, int64_t rank) {
   map->scratch_bytes = 0;
   for (int64_t i = 0; i < map->num_arrays; ++i) {
     kinrt_operand *operand = &map->operands[i];
-    const kinrt_view *view = &operand->view;
-    int64_t elements = 0;
-    if (is_dense(view, run_rank)) {
-      bool streamed = map->stream && i >= map->num_inputs &&
-                      run * view->element_bytes >= KINRT_STREAM_RUN_BYTES &&
-                      gains_from_streaming(map, view);
-      operand->access = streamed ? KINRT_STREAMED : KINRT_IN_PLACE;
-      elements = streamed ? run : 0;
-    } else if (map->band_extent > 1 && is_transposed(map, view, map->cut + 1)) {
-      operand->access = KINRT_BY_TILE;
-      elements = run * map->band_extent;
-    } else {
-      operand->access = KINRT_BY_RUN;
-      elements = run;
-    }
+    operand->access = KINRT_IN_PLACE;
+    operand->layout = find_layout(map, i, rank);
     operand->buffer_offset = map->scratch_bytes;
-    map->scratch_bytes +=
-        kinrt_round_up(elements * view->element_bytes, KINRT_CACHE_LINE);
+    if (operand->layout >= 0)
+      continue;
+    bool tiled = map->band_extent > 1 && is_transposed(map, i, map->cut + 1);
+    operand->access = tiled ? KINRT_BY_TILE : KINRT_BY_RUN;
+    operand->layout = KIN_RUN_DENSE;
+    int64_t elements = tiled ? run * map->band_extent : run;
+    map->scratch_bytes += kinrt_round_up(elements * operand->view.element_bytes,
+                                         KINRT_CACHE_LINE);
   }
+  choose_streams(map, run);
 }
 
 static bool same_strides(const kinrt_view *a, const kinrt_view *b) {
@@ -262,12 +263,10 @@ static bool same_strides(const kinrt_view *a, const kinrt_view *b) {
 
 /// Lets each input that is gathered from a row prefetch the gather after it.
 /// Where that is another array's, two streams from memory are then in flight.
-static void choose_prefetches(kinrt_map *map, int64_t count) {
+static void choose_prefetches(kinrt_map *map) {
   kinrt_operand *inputs = map->operands;
   for (int64_t i = 0; i < map->num_inputs; ++i) {
     const kinrt_view *view = &inputs[i].view;
-    inputs[i].sequential =
-        inputs[i].access == KINRT_IN_PLACE && count_distinct(view) == count;
     inputs[i].kernels = NULL;
     if (map->cut > 0 || inputs[i].access != KINRT_BY_RUN)
       continue;
@@ -285,9 +284,9 @@ static void choose_prefetches(kinrt_map *map, int64_t count) {
 
 void kinrt_tile_nest(kinrt_map *map, int64_t count, int64_t grain) {
   merge_dimensions(map);
-  map->stream = choose_stream(map, count);
-  map->flat = !map->stream && all_dense(map, map->rank);
+  map->flat = map->rank <= 1 && all_in_place(map, map->rank);
   if (map->flat) {
+    choose_access(map, count, map->rank);
     map->plan = (kin_map_plan){count, grain};
     return;
   }
@@ -296,9 +295,10 @@ void kinrt_tile_nest(kinrt_map *map, int64_t count, int64_t grain) {
   choose_run(map, tile_limit);
   map->band_extent = 1;
   if (!map->can_fail && find_band(map))
-    choose_band(map, tile_limit);
-  choose_access(map);
-  choose_prefetches(map, count);
+    choose_band(map, kinrt_max(grain, count / KINRT_MIN_TRANSPOSED_TILES));
+  choose_access(map, map->slice_elements * map->cut_extent,
+                map->cut + (map->cut_extent > 1));
+  choose_prefetches(map);
 
   int64_t tiles = 1;
   for (int64_t d = map->cut; d < map->rank; ++d)

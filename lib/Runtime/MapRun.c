@@ -5,6 +5,7 @@
 #include "Pack.h"
 #include "Tuning.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /// One array's state while a thread works through a chunk.
@@ -25,6 +26,48 @@ typedef struct tile {
   int64_t cut_extent;
   int64_t band_extent;
 } tile;
+
+//===----------------------------------------------------------------------===//
+// The loop
+//===----------------------------------------------------------------------===//
+
+/// Array `i`'s run, from `skipped` elements after `data`.
+static kin_run make_run(const kinrt_map *map, int64_t i, char *data,
+                        int64_t skipped) {
+  const kinrt_operand *operand = &map->operands[i];
+  int64_t stride = i < map->num_inputs ? operand->layout : 1;
+  return (kin_run){data + (skipped * stride * operand->view.element_bytes),
+                   operand->layout};
+}
+
+/// Runs the loop, and returns the position of its failure if there was one.
+static int64_t call_loop(const kinrt_map *map, kin_run *runs, int64_t count) {
+  // Only whole cache lines can be streamed, so the start is mapped apart.
+  int64_t head = 0;
+  if (map->streamed >= 0)
+    head = (-(intptr_t)runs[map->streamed].data & (KINRT_CACHE_LINE - 1)) /
+           map->operands[map->streamed].view.element_bytes;
+  if (head >= count)
+    head = 0;
+
+  int64_t position = 0;
+  if (head > 0) {
+    map->loop(map->environment, runs, head, &position);
+    if (map->can_fail && kinrt_self.status != KIN_OK)
+      return position;
+    for (int64_t i = 0; i < map->num_arrays; ++i)
+      runs[i] = make_run(map, i, runs[i].data, head);
+  }
+  map->loop(map->environment, runs, count - head, &position);
+  return head + position;
+}
+
+/// Orders this thread's streamed stores, which atomic operations do not.
+static void finish_streaming(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_sfence();
+#endif
+}
 
 //===----------------------------------------------------------------------===//
 // Buffers
@@ -113,34 +156,12 @@ static void *open_run(const kinrt_map *map, const tile *tile, int64_t i,
   return cursor->buffer;
 }
 
-/// Streams a run of output `i`. Memory would stand idle for reading meanwhile,
-/// so this prefetches the next run of the inputs.
-static void stream_run(const kinrt_map *map, const tile *tile, int64_t i,
-                       const cursor *cursors, int64_t run) {
-  int64_t count = map->slice_elements * tile->cut_extent;
-  const char *upcoming[KINRT_MAX_PREFETCHED];
-  int64_t num_upcoming = 0;
-  for (int64_t k = 0; k < map->num_inputs; ++k) {
-    if (!map->operands[k].sequential || num_upcoming == KINRT_MAX_PREFETCHED)
-      continue;
-    upcoming[num_upcoming++] =
-        run + 1 < tile->band_extent
-            ? run_address(map, k, &cursors[k], run + 1)
-            : cursors[k].origin + (count * map->operands[k].view.element_bytes);
-  }
-  map->stream(run_address(map, i, &cursors[i], run), cursors[i].buffer,
-              count * map->operands[i].view.element_bytes, upcoming,
-              num_upcoming);
-}
-
 /// Stores a run of output `i`, if it is in a buffer of its own.
 static void close_run(const kinrt_map *map, const tile *tile, int64_t i,
-                      const cursor *cursors, int64_t run) {
+                      const cursor *cursor, int64_t run) {
   if (map->operands[i].access == KINRT_BY_RUN)
-    transfer(map, i, run_address(map, i, &cursors[i], run), cursors[i].buffer,
+    transfer(map, i, run_address(map, i, cursor, run), cursor->buffer,
              tile->cut_extent, 1);
-  else if (map->operands[i].access == KINRT_STREAMED)
-    stream_run(map, tile, i, cursors, run);
 }
 
 /// Finishes a tile that failed at `position`, and returns the failure's index.
@@ -192,12 +213,10 @@ static void advance_tile(const kinrt_map *map, tile *tile) {
   }
 }
 
-static KIN_NOINLINE void run_tiles(const kinrt_map *restrict map, int64_t begin,
-                                   int64_t end, int64_t *index) {
-  // The plan bounds the scratch space, so a chunk never runs out of memory.
-  _Alignas(KINRT_CACHE_LINE) char scratch[map->scratch_bytes + 1];
+static void run_tiles(const kinrt_map *restrict map, char *scratch,
+                      int64_t begin, int64_t end, int64_t *index) {
   cursor cursors[map->num_arrays];
-  void *data[map->num_arrays];
+  kin_run runs[map->num_arrays];
   for (int64_t i = 0; i < map->num_arrays; ++i)
     cursors[i] = (cursor){.buffer = scratch + map->operands[i].buffer_offset};
 
@@ -209,31 +228,48 @@ static KIN_NOINLINE void run_tiles(const kinrt_map *restrict map, int64_t begin,
     transfer_tiles(map, &tile, cursors, 0, map->num_inputs);
     for (int64_t run = 0; run < tile.band_extent; ++run) {
       for (int64_t i = 0; i < map->num_arrays; ++i)
-        data[i] = open_run(map, &tile, i, &cursors[i], run);
-      int64_t position = 0;
-      map->loop(map->environment, data, map->slice_elements * tile.cut_extent,
-                &position);
+        runs[i] =
+            make_run(map, i, open_run(map, &tile, i, &cursors[i], run), 0);
+      int64_t position =
+          call_loop(map, runs, map->slice_elements * tile.cut_extent);
       if (map->can_fail && *status != KIN_OK) {
         *index = abandon_tile(map, &tile, cursors, position);
         return;
       }
       for (int64_t i = map->num_inputs; i < map->num_arrays; ++i)
-        close_run(map, &tile, i, cursors, run);
+        close_run(map, &tile, i, &cursors[i], run);
     }
     transfer_tiles(map, &tile, cursors, map->num_inputs, map->num_arrays);
     advance_tile(map, &tile);
   }
 }
 
+static KIN_NOINLINE void run_with_scratch(const kinrt_map *map, int64_t begin,
+                                          int64_t end, int64_t *index) {
+  if (map->scratch_bytes <= KINRT_STACK_SCRATCH_BYTES) {
+    _Alignas(KINRT_CACHE_LINE) char scratch[map->scratch_bytes + 1];
+    run_tiles(map, scratch, begin, end, index);
+    return;
+  }
+  char *scratch = aligned_alloc(KINRT_CACHE_LINE, (size_t)map->scratch_bytes);
+  if (!scratch) {
+    kin_fail(KIN_ERROR_OUT_OF_MEMORY, map->location,
+             "out of memory: cannot allocate {0} bytes for a map's buffers",
+             &map->scratch_bytes, 1);
+    // A tiled map has no order, so no element is known to be done.
+    *index = 0;
+    return;
+  }
+  run_tiles(map, scratch, begin, end, index);
+  free(scratch);
+}
+
 static void run_flat(const kinrt_map *map, int64_t begin, int64_t end,
                      int64_t *index) {
-  void *data[map->num_arrays];
-  for (int64_t i = 0; i < map->num_arrays; ++i) {
-    const kinrt_view *view = &map->operands[i].view;
-    data[i] = view->data + (begin * view->element_bytes);
-  }
-  int64_t position = 0;
-  map->loop(map->environment, data, end - begin, &position);
+  kin_run runs[map->num_arrays];
+  for (int64_t i = 0; i < map->num_arrays; ++i)
+    runs[i] = make_run(map, i, map->operands[i].view.data, begin);
+  int64_t position = call_loop(map, runs, end - begin);
   if (map->can_fail)
     *index = begin + position;
 }
@@ -243,11 +279,10 @@ KIN_EXPORT void kin_map_chunk(void *plan, int64_t begin, int64_t end,
   const kinrt_map *map = plan;
   if (begin >= end)
     return;
-  if (map->flat) {
+  if (map->flat)
     run_flat(map, begin, end, index);
-    return;
-  }
-  run_tiles(map, begin, end, index);
-  if (map->stream)
-    kinrt_finish_streaming();
+  else
+    run_with_scratch(map, begin, end, index);
+  if (map->streamed >= 0)
+    finish_streaming();
 }

@@ -61,17 +61,12 @@ enum {
   // Maps
   //===--------------------------------------------------------------------===//
 
-  /// The bytes of all arrays in one buffered run, which must stay in L1. Adding
-  /// a column and a row takes 1.8 ms with 4 KiB, and 1.1 ms with 12 or 24.
+  /// The bytes of all arrays in one buffered run, which must stay in L1.
   KINRT_RUN_BYTES = 12 << 10,
 
-  /// The same where reading and writing memory take turns, which overlap better
-  /// if they are short. Two arrays of stride 2 gain 7% over 12 KiB.
-  KINRT_GATHERED_RUN_BYTES = 6 << 10,
-
   /// The same in a tile, where each run starts new streams from memory. Adding
-  /// a transposed matrix gains a tenth over 12 KiB.
-  KINRT_TILED_RUN_BYTES = 24 << 10,
+  /// a transposed matrix gains a fifth over 12 KiB.
+  KINRT_TILED_RUN_BYTES = 96 << 10,
 
   /// The same for wide elements or many arrays, where a run would otherwise be
   /// shorter than a vector.
@@ -88,12 +83,18 @@ enum {
   /// or one grain.
   KINRT_MIN_TILES = 1024,
 
+  /// The same for tiles of transposed arrays, which gain from spanning rows.
+  KINRT_MIN_TRANSPOSED_TILES = 256,
+
   /// The adjacent bytes that a tile takes from each row of a transposed array:
   /// one cache line, which leaves the most room for long runs.
   KINRT_BAND_BYTES = 64,
 
   /// The buffers of a tile's transposed arrays. Larger tiles are no faster.
-  KINRT_TILE_BYTES = 64 << 10,
+  KINRT_TILE_BYTES = 256 << 10,
+
+  /// Larger buffers go on the heap, since a caller's stack may be small.
+  KINRT_STACK_SCRATCH_BYTES = 48 << 10,
 
   /// How many rows ahead a transpose prefetches, since the hardware does not
   /// follow so long a stride. It saves a quarter, with any of 16 to 64.
@@ -104,17 +105,13 @@ enum {
   KINRT_PREFETCH_BYTES = 4 << 10,
 
   /// Outputs bypass the cache if a map touches this many bytes, which is well
-  /// over L3. That takes a column plus a row from 2.4 ms to 1.3, and two arrays
-  /// of stride 2 from 8.5 to 6.2. Pages that are new to the process lose up to
-  /// a fifth.
+  /// over L3. That makes two arrays of stride 2 a sixth faster. Pages that are
+  /// new to the process lose up to a fifth.
   KINRT_STREAM_BYTES = 48 << 20,
 
-  /// Shorter runs are stored normally, since a line that is streamed in two
-  /// parts goes to memory twice.
+  /// Shorter runs are stored normally, since most of their bytes would be in
+  /// lines that they share.
   KINRT_STREAM_RUN_BYTES = 512,
-
-  /// The inputs that are prefetched while an output is streamed.
-  KINRT_MAX_PREFETCHED = 4,
 
   /// The grain for copying an input that overlaps an output: a few
   /// microseconds' worth.

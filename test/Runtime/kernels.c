@@ -68,23 +68,6 @@ static void gathers_without_passing_the_ends(kinrt_isa isa, int64_t bytes) {
   }
 }
 
-static void streams_at_any_alignment(kinrt_stream stream) {
-  enum { SIZE = 320 };
-  char source[SIZE];
-  random_fill((unsigned char *)source, SIZE);
-  const char *upcoming = source;
-  for (int64_t offset = 0; offset < 64; ++offset) {
-    for (int64_t bytes = 0; bytes < 200; ++bytes) {
-      char actual[SIZE] = {0};
-      char expected[SIZE] = {0};
-      memcpy(expected + offset, source, bytes);
-      stream(actual + offset, source, bytes, &upcoming, 1);
-      kinrt_finish_streaming();
-      EXPECT(memcmp(actual, expected, SIZE) == 0);
-    }
-  }
-}
-
 int main(void) {
   static const char *const names[] = {"portable", "AVX2", "AVX-512"};
   for (int level = 0; level < LENGTH(names); ++level) {
@@ -99,8 +82,6 @@ int main(void) {
     }
     for (int64_t bytes = 1; bytes <= 8; bytes *= 2)
       gathers_without_passing_the_ends(isa, bytes);
-    if (kinrt_kernels_for(isa)->stream)
-      streams_at_any_alignment(kinrt_kernels_for(isa)->stream);
   }
   return 0;
 }

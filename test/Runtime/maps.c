@@ -18,23 +18,23 @@ typedef struct adder {
   _Atomic int64_t watched_calls;
 } adder;
 
-static void add_loop(void *environment, void *const *data, int64_t count,
+static void add_loop(void *environment, const kin_run *runs, int64_t count,
                      int64_t *position) {
   adder *self = environment;
   atomic_fetch_add_explicit(&self->calls, 1, memory_order_relaxed);
-  if (data[0] == self->watched)
+  if (runs[0].data == self->watched)
     ++self->watched_calls;
   for (int64_t k = 0; k < count; ++k) {
     int64_t sum = 0;
     for (int64_t i = 0; i < self->num_inputs; ++i)
-      sum += ((const int64_t *)data[i])[k];
+      sum += ((const int64_t *)runs[i].data)[k * runs[i].layout];
     if (sum < 0) {
       kin_fail(KIN_ERROR_RANGE, NULL, "negative", NULL, 0);
       *position = k;
       return;
     }
     for (int64_t i = 0; i < self->num_outputs; ++i)
-      ((int64_t *)data[self->num_inputs + i])[k] = sum;
+      ((int64_t *)runs[self->num_inputs + i].data)[k] = sum;
   }
 }
 
@@ -238,9 +238,12 @@ static void takes_any_number_of_arrays(void) {
   free(out);
 }
 
-static void copy_loop(void *bytes, void *const *data, int64_t count,
+static void copy_loop(void *bytes, const kin_run *runs, int64_t count,
                       int64_t *position) {
-  memcpy(data[1], data[0], count * *(int64_t *)bytes);
+  int64_t size = *(int64_t *)bytes;
+  for (int64_t k = 0; k < count; ++k)
+    memcpy((char *)runs[1].data + (k * size),
+           (char *)runs[0].data + (k * runs[0].layout * size), size);
 }
 
 static void takes_elements_larger_than_its_buffers(void) {

@@ -44,28 +44,38 @@ static bool apply(const test_case *test, unsigned char *const *elements) {
   return true;
 }
 
-static void expect_runs_apart(const test_case *test, void *const *data,
+static unsigned char *run_element(const test_case *test, const kin_run *runs,
+                                  int64_t i, int64_t k) {
+  int64_t stride = i < test->num_inputs ? runs[i].layout : 1;
+  return (unsigned char *)runs[i].data + (k * stride * test->arrays[i].bytes);
+}
+
+/// An output may lie in the gaps of an alternate input.
+static void expect_runs_apart(const test_case *test, const kin_run *runs,
                               int64_t count) {
   for (int64_t i = test->num_inputs; i < test->num_arrays; ++i) {
     for (int64_t j = 0; j < i; ++j) {
-      intptr_t gap = (intptr_t)data[j] - (intptr_t)data[i];
-      EXPECT((gap == 0 && j < test->num_inputs) ||
+      if (runs[j].layout == KIN_RUN_ALTERNATE)
+        continue;
+      intptr_t gap = (intptr_t)runs[j].data - (intptr_t)runs[i].data;
+      int64_t extent = runs[j].layout == KIN_RUN_BROADCAST ? 1 : count;
+      EXPECT((gap == 0 && j < test->num_inputs && extent == count) ||
              gap >= count * test->arrays[i].bytes ||
-             -gap >= count * test->arrays[j].bytes);
+             -gap >= extent * test->arrays[j].bytes);
     }
   }
 }
 
-static void loop(void *environment, void *const *data, int64_t count,
+static void loop(void *environment, const kin_run *runs, int64_t count,
                  int64_t *position) {
   test_case *test = environment;
   EXPECT(count > 0);
-  expect_runs_apart(test, data, count);
+  expect_runs_apart(test, runs, count);
   atomic_fetch_add_explicit(&test->elements_run, count, memory_order_relaxed);
   for (int64_t k = 0; k < count; ++k) {
     unsigned char *elements[MAX_INPUTS + MAX_OUTPUTS];
     for (int64_t i = 0; i < test->num_arrays; ++i)
-      elements[i] = (unsigned char *)data[i] + (k * test->arrays[i].bytes);
+      elements[i] = run_element(test, runs, i, k);
     if (!apply(test, elements)) {
       kin_fail(KIN_ERROR_RANGE, NULL, "unlucky", NULL, 0);
       *position = k;

@@ -1,6 +1,6 @@
 //===- LowerMap.cpp - kin.map as runtime calls ----------------------------===//
 //
-// The generated code is one loop over contiguous elements. The runtime, which
+// The generated code is one loop over a run of each array. The runtime, which
 // sees the actual shapes and strides, chooses the nest around it.
 //
 //===----------------------------------------------------------------------===//
@@ -18,27 +18,75 @@ using namespace mlir::kin;
 
 static bool isArray(Value value) { return isa<MemRefType>(value.getType()); }
 
-/// The body takes the index, a contiguous run of each array, and the scalars.
+/// The layouts are the same in every trip, so their branches cost little.
+static Value loadFromRun(Emitter &b, Value data, Value layout, Value i) {
+  auto load = [&](Value index) {
+    return Values{memref::LoadOp::create(b, data, index)};
+  };
+  auto loadStrided = [&] {
+    return b.ifElse(
+        b.equal(layout, KIN_RUN_BROADCAST), [&] { return load(b.index(0)); },
+        [&] { return load(b.mul(i, b.index(KIN_RUN_ALTERNATE))); });
+  };
+  return b
+      .ifElse(
+          b.equal(layout, KIN_RUN_DENSE), [&] { return load(i); }, loadStrided)
+      .front();
+}
+
+static void storeToRun(Emitter &b, Value element, Value data, Value layout,
+                       Value i) {
+  auto store = [&](bool streams) {
+    memref::StoreOp::create(b, element, data, i).setNontemporal(streams);
+    return Values();
+  };
+  b.ifElse(
+      b.equal(layout, KIN_RUN_STREAMED), [&] { return store(true); },
+      [&] { return store(false); });
+}
+
+/// The body takes the index, the data and layout of each array's run, and the
+/// scalars.
 static ScalarBody buildBody(const Outliner &outliner, MapOp op,
                             ValueRange arrays, ValueRange scalars) {
-  SmallVector<Type> leading = {IndexType::get(op.getContext())};
+  Type index = IndexType::get(op.getContext());
+  SmallVector<Type> leading = {index};
   for (Value array : arrays)
-    leading.push_back(
-        MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(array)));
+    leading.append(
+        {MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(array)),
+         index});
   return outliner.buildBody(
       leading, scalars,
       [&](Emitter &b, ValueRange arguments, IRMapping &mapping) {
         Value i = arguments.front();
-        auto run = std::next(arguments.begin());
-        Values elements;
-        for (Value input : op.getInputs())
-          elements.push_back(isArray(input)
-                                 ? memref::LoadOp::create(b, *run++, i)
-                                 : mapping.lookup(input));
-        for (Value result : emitCheckedCallee(b, op, elements))
-          memref::StoreOp::create(b, result, *run++, i);
+        ValueRange runs = arguments.drop_front();
+        Values elements = lookupAll(mapping, op.getInputs());
+        for (Value &element : llvm::make_filter_range(elements, isArray)) {
+          element = loadFromRun(b, runs[0], runs[1], i);
+          runs = runs.drop_front(2);
+        }
+        for (Value result : emitCheckedCallee(b, op, elements)) {
+          storeToRun(b, result, runs[0], runs[1], i);
+          runs = runs.drop_front(2);
+        }
         return Values();
       });
+}
+
+/// Reads the `kin_run` of each of `arrays`, as `buildBody` takes them.
+static Values loadRuns(Emitter &b, Value runs, ValueRange arrays, Value count) {
+  static_assert(sizeof(kin_run) == 2 * sizeof(int64_t));
+  Values values;
+  for (Value array : arrays) {
+    auto word = static_cast<int64_t>(values.size());
+    Value data = loadField(b, runs, getPointerType(b), word);
+    Value layout = loadField(b, runs, b.getI64Type(), word + 1);
+    // The view spans the widest layout.
+    values.push_back(viewAsMemRef(b, data, getElementTypeOrSelf(array),
+                                  b.mul(count, b.index(KIN_RUN_ALTERNATE))));
+    values.push_back(b.castInteger(layout, b.getIndexType()));
+  }
+  return values;
 }
 
 Values kin::lowerMap(const Outliner &outliner, MapOp op) {
@@ -54,14 +102,8 @@ Values kin::lowerMap(const Outliner &outliner, MapOp op) {
       "map", {pointer, pointer, b.getIndexType(), pointer}, {},
       [&](Emitter &inner, ValueRange arguments) {
         IRMapping mapping = environment.unpack(inner, arguments[0]);
-        Value data = arguments[1], count = arguments[2],
-              position = arguments[3];
-        Values operands;
-        for (auto [number, array] : llvm::enumerate(arrays))
-          operands.push_back(viewAsMemRef(
-              inner,
-              loadField(inner, data, pointer, static_cast<int64_t>(number)),
-              getElementTypeOrSelf(array), count));
+        Value count = arguments[2], position = arguments[3];
+        Values operands = loadRuns(inner, arguments[1], arrays, count);
         llvm::append_range(operands, lookupAll(mapping, scalars));
         loop.emit(inner, inner.index(0), count, operands, [&](Value i) {
           storeField(inner, position, inner.toI64(i), 0);

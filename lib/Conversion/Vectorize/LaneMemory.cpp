@@ -10,6 +10,8 @@
 using namespace mlir;
 using namespace mlir::kin;
 
+static constexpr int64_t kCacheLine = 64;
+
 Value kin::getLaneNumbers(Emitter &b, Type type, int64_t width) {
   Value numbers = arith::ConstantOp::create(
       b, b.getI64VectorAttr(llvm::to_vector(llvm::seq(width))));
@@ -51,28 +53,32 @@ LaneMemory::LaneMemory(Emitter &b, Value memref, int64_t width)
   alignment = stored.getIntOrFloatBitWidth() / 8;
 }
 
+Type LaneMemory::getStoredElementType() const {
+  return LLVM::LLVMArrayType::get(storedType.getElementType(), numParts);
+}
+
+Value LaneMemory::getAddress(Value offset) {
+  return LLVM::GEPOp::create(b, base.getType(), getStoredElementType(), base,
+                             b.toI64(offset));
+}
+
 /// Calls `contiguous` with the first lane's address if the others follow it,
 /// and otherwise `scattered` with a vector of addresses.
 Values LaneMemory::access(const Lanes &offsets,
                           function_ref<Values(Value)> contiguous,
                           function_ref<Values(Value)> scattered) {
-  Type element =
-      LLVM::LLVMArrayType::get(storedType.getElementType(), numParts);
   auto scatter = [&] {
     Value each = b.castInteger(getParts(b, offsets, width).front(),
                                VectorType::get(width, b.getI64Type()));
-    return scattered(LLVM::GEPOp::create(
-        b, VectorType::get(width, base.getType()), element, base, each));
+    return scattered(LLVM::GEPOp::create(b,
+                                         VectorType::get(width, base.getType()),
+                                         getStoredElementType(), base, each));
   };
   if (!offsets.stride)
     return scatter();
   return b.ifElse(
       b.equal(offsets.stride, 1),
-      [&] {
-        return contiguous(LLVM::GEPOp::create(b, base.getType(), element, base,
-                                              b.toI64(offsets.first)));
-      },
-      scatter);
+      [&] { return contiguous(getAddress(offsets.first)); }, scatter);
 }
 
 Value LaneMemory::getPartAddresses(Value addresses, int64_t part) {
@@ -87,6 +93,12 @@ Value LaneMemory::interleave(ValueRange parts) {
   if (numParts == 1)
     return parts.front();
   return vector::InterleaveOp::create(b, parts.front(), parts.back());
+}
+
+Values LaneMemory::deinterleave(Value whole) {
+  if (numParts == 1)
+    return {whole};
+  return vector::DeinterleaveOp::create(b, whole).getResults();
 }
 
 Values LaneMemory::loadContiguous(Value address, LaneMask mask) {
@@ -104,44 +116,76 @@ Values LaneMemory::loadContiguous(Value address, LaneMask mask) {
                  b.zero(type), alignment)};
            })
           .front();
-  if (numParts == 1)
-    return {whole};
-  return vector::DeinterleaveOp::create(b, whole).getResults();
+  return deinterleave(whole);
 }
 
-void LaneMemory::storeContiguous(ValueRange parts, Value address,
-                                 LaneMask mask) {
+/// Loads every other element, for all lanes. The second load starts at the last
+/// element of the first, so that it ends where the lanes do.
+Values LaneMemory::loadAlternate(Value offset) {
+  auto type = VectorType::get(width * numParts, storedType.getElementType());
+  Value low = LLVM::LoadOp::create(b, type, getAddress(offset), alignment);
+  Value high = LLVM::LoadOp::create(
+      b, type, getAddress(b.add(offset, b.index(width - 1))), alignment);
+  SmallVector<int64_t> picked;
+  for (int64_t element = 0; element < 2 * width; element += 2)
+    for (int64_t part : llvm::seq(numParts))
+      picked.push_back((element + (element >= width ? 1 : 0)) * numParts +
+                       part);
+  return deinterleave(vector::ShuffleOp::create(b, low, high, picked));
+}
+
+void LaneMemory::storeContiguous(ValueRange parts, Value address, LaneMask mask,
+                                 bool streams) {
   Value whole = interleave(parts);
-  b.ifElse(
-      mask.isFull,
-      [&] {
-        LLVM::StoreOp::create(b, whole, address, alignment);
-        return Values();
-      },
-      [&] {
-        LLVM::MaskedStoreOp::create(
-            b, whole, address, interleave({mask.lanes, mask.lanes}), alignment);
-        return Values();
-      });
+  auto storeWhole = [&](int64_t knownAlignment, bool isNontemporal) {
+    LLVM::StoreOp::create(b, whole, address, knownAlignment,
+                          /*isVolatile=*/false, isNontemporal);
+    return Values();
+  };
+  auto storeFull = [&] {
+    int64_t line = std::min<int64_t>(width * numParts * alignment, kCacheLine);
+    Value isAligned = b.boolean(false);
+    if (streams) {
+      Value bits = LLVM::PtrToIntOp::create(b, b.getI64Type(), address);
+      isAligned = b.equal(b.rem(bits, b.integer(bits.getType(), line)), 0);
+    }
+    return b.ifElse(
+        isAligned, [&] { return storeWhole(line, true); },
+        [&] { return storeWhole(alignment, false); });
+  };
+  b.ifElse(mask.isFull, storeFull, [&] {
+    LLVM::MaskedStoreOp::create(
+        b, whole, address, interleave({mask.lanes, mask.lanes}), alignment);
+    return Values();
+  });
 }
 
 Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
-  Values parts = access(
-      offsets, [&](Value address) { return loadContiguous(address, mask); },
-      [&](Value addresses) {
-        Values gathered;
-        for (int64_t part : llvm::seq(numParts))
-          gathered.push_back(LLVM::masked_gather::create(
-              b, storedType, getPartAddresses(addresses, part), mask.lanes,
-              b.zero(storedType), alignment));
-        return gathered;
+  auto gather = [&](Value addresses) {
+    Values gathered;
+    for (int64_t part : llvm::seq(numParts))
+      gathered.push_back(LLVM::masked_gather::create(
+          b, storedType, getPartAddresses(addresses, part), mask.lanes,
+          b.zero(storedType), alignment));
+    return gathered;
+  };
+  bool alternates = offsets.stride && isConstantIntValue(offsets.stride, 2);
+  Values parts = b.ifElse(
+      alternates ? mask.isFull : b.boolean(false),
+      [&] { return loadAlternate(offsets.first); },
+      [&] {
+        return access(
+            offsets,
+            [&](Value address) { return loadContiguous(address, mask); },
+            gather);
       });
   if (partType != storedType)
     parts.front() = b.castInteger(parts.front(), partType);
   return Lanes::varying(parts);
 }
 
-void LaneMemory::store(ValueRange parts, const Lanes &offsets, LaneMask mask) {
+void LaneMemory::store(ValueRange parts, const Lanes &offsets, LaneMask mask,
+                       bool streams) {
   Values stored = parts;
   if (partType.getElementType().isInteger(1))
     stored.front() = arith::ExtUIOp::create(b, storedType, stored.front());
@@ -150,7 +194,7 @@ void LaneMemory::store(ValueRange parts, const Lanes &offsets, LaneMask mask) {
   access(
       offsets,
       [&](Value address) {
-        storeContiguous(stored, address, mask);
+        storeContiguous(stored, address, mask, streams);
         return Values();
       },
       [&](Value addresses) {

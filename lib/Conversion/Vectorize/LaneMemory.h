@@ -28,13 +28,20 @@ public:
 
   /// `offsets` count elements from the array's first.
   Lanes load(const Lanes &offsets, LaneMask mask);
-  void store(ValueRange parts, const Lanes &offsets, LaneMask mask);
+  /// With `streams`, whole aligned vectors are stored past the cache.
+  void store(ValueRange parts, const Lanes &offsets, LaneMask mask,
+             bool streams);
 
 private:
   Values access(const Lanes &offsets, function_ref<Values(Value)> contiguous,
                 function_ref<Values(Value)> scattered);
   Values loadContiguous(Value address, LaneMask mask);
-  void storeContiguous(ValueRange parts, Value address, LaneMask mask);
+  Values loadAlternate(Value offset);
+  void storeContiguous(ValueRange parts, Value address, LaneMask mask,
+                       bool streams);
+  Value getAddress(Value offset);
+  Type getStoredElementType() const;
+  Values deinterleave(Value whole);
   Value getPartAddresses(Value addresses, int64_t part);
   Value interleave(ValueRange parts);
 

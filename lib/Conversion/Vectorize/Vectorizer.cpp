@@ -234,5 +234,5 @@ void LaneEmitter::emitStore(memref::StoreOp op) {
   Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
   SmallVector<Value, 2> parts = getParts(op.getValue());
   LaneMemory(b, getUniform(op.getMemRef()), width)
-      .store(parts, offsets, getMask());
+      .store(parts, offsets, getMask(), op.getNontemporal());
 }
