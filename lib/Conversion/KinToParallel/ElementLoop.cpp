@@ -35,7 +35,10 @@ ElementLoop::ElementLoop(const Outliner &outliner, ScalarBody scalar,
     lanesPerRegister =
         std::min(width, plan.getLanesPerRegister(outliner.getCPU()));
   }
-  grain = chooseGrain(body.getBlock(), lanesPerRegister);
+  // A chunk of less than a vector would cost as much as a whole one.
+  grain = llvm::divideCeilSigned(chooseGrain(body.getBlock(), lanesPerRegister),
+                                 width) *
+          width;
   outliner.explain("the loop", plan.getObstacle(), width);
 }
 

@@ -17,7 +17,8 @@ public:
 
   /// The elements in one trip of the loop.
   int64_t getWidth() const { return width; }
-  /// The fewest elements that are worth handing to another thread.
+  /// The fewest elements that are worth handing to another thread, in whole
+  /// trips.
   int64_t getGrain() const { return grain; }
   bool canFail() const { return body.canFail(); }
 

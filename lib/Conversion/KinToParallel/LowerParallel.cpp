@@ -196,8 +196,8 @@ Values ParallelLowering::emit() {
   shared.push_back(count);
   Value numVectors = b.ceilDiv(count, b.index(width));
   outliner.emitParallelFor(
-      b, numVectors, b.index(llvm::divideCeilSigned(loop.getGrain(), width)),
-      shared, [&](Emitter &inner, IRMapping &mapping, Chunk chunk) {
+      b, numVectors, b.index(loop.getGrain() / width), shared,
+      [&](Emitter &inner, IRMapping &mapping, Chunk chunk) {
         chunk.begin = inner.mul(chunk.begin, inner.index(width));
         chunk.end = inner.min(inner.mul(chunk.end, inner.index(width)),
                               mapping.lookup(count));

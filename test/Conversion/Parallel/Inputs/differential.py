@@ -139,7 +139,7 @@ def entry(name, views, num_inputs, shape, work):
 
 def program(rng, views, num_inputs, shape):
     types = [view.type_ for view in views]
-    can_fail = rng.random() < 0.3
+    can_fail = rng.random() < 0.4
     text = random_function(
         rng, ["i32", *types[:num_inputs]], types[num_inputs:], can_fail
     )

@@ -126,9 +126,10 @@ class Body:
         )
 
     def check(self, depth):
-        """Fails for about one element in a hundred, and shows the value."""
-        value = self.small(127)
-        bad = self.constant(self.rng.randrange(128), "i32")
+        """Fails for some elements, and shows a value."""
+        limit = self.rng.choice([15, 127])
+        value = self.small(limit)
+        bad = self.constant(self.rng.randint(0, limit), "i32")
         holds = self.define(f"arith.cmpi ne, {value}, {bad} : i32", "i1")
         shown = self.pick("i64")
         self.lines.append(
@@ -207,7 +208,7 @@ class Body:
         if depth < 3:
             kinds += [self.branch, self.branch, self.for_loop, self.while_loop]
         if self.can_fail:
-            kinds += [self.check] * 2
+            kinds += [self.check] * 4
         for _ in range(count):
             self.rng.choice(kinds)(depth)
 
@@ -229,6 +230,8 @@ def random_function(rng, inputs, outputs, can_fail):
     arguments = [(f"%x{i}", type_) for i, type_ in enumerate(inputs)]
     body = Body(rng, arguments, can_fail)
     body.statements(rng.randint(3, 8))
+    if can_fail:
+        body.check(0)
     results = [body.summary(type_) for type_ in outputs]
     signature = ", ".join(f"{name}: {type_}" for name, type_ in arguments)
     return "\n".join(
