@@ -40,16 +40,26 @@ static kin_run make_run(const kinrt_map *map, int64_t i, char *data,
                    operand->layout};
 }
 
+/// Only whole cache lines can be streamed. This returns how many elements come
+/// before the first, and prefetches the lines of the last vector: an ordinary
+/// store that misses would hold up the streamed ones behind it.
+static int64_t prepare_streams(const kinrt_map *map, const kin_run *runs,
+                               int64_t count) {
+  for (int64_t i = map->streamed; i < map->num_arrays; ++i) {
+    uintptr_t end =
+        (uintptr_t)runs[i].data + (count * map->operands[i].view.element_bytes);
+    for (int back = 1; back <= KINRT_TAIL_BYTES; back += KINRT_CACHE_LINE)
+      __builtin_prefetch((const void *)(end - back), /*rw=*/1);
+  }
+  int64_t head =
+      (-(intptr_t)runs[map->streamed].data & (KINRT_CACHE_LINE - 1)) /
+      map->operands[map->streamed].view.element_bytes;
+  return head < count ? head : 0;
+}
+
 /// Runs the loop, and returns the position of its failure if there was one.
 static int64_t call_loop(const kinrt_map *map, kin_run *runs, int64_t count) {
-  // Only whole cache lines can be streamed, so the start is mapped apart.
-  int64_t head = 0;
-  if (map->streamed >= 0)
-    head = (-(intptr_t)runs[map->streamed].data & (KINRT_CACHE_LINE - 1)) /
-           map->operands[map->streamed].view.element_bytes;
-  if (head >= count)
-    head = 0;
-
+  int64_t head = map->streamed < 0 ? 0 : prepare_streams(map, runs, count);
   int64_t position = 0;
   if (head > 0) {
     map->loop(map->environment, runs, head, &position);

@@ -113,6 +113,10 @@ enum {
   /// lines that they share.
   KINRT_STREAM_RUN_BYTES = 512,
 
+  /// The end of a streamed run that is usually stored under a mask: two
+  /// registers.
+  KINRT_TAIL_BYTES = 128,
+
   /// The grain for copying an input that overlaps an output: a few
   /// microseconds' worth.
   KINRT_COPY_GRAIN_BYTES = 128 << 10,
