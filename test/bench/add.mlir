@@ -4,7 +4,13 @@
 !matrix = memref<?x?xf64>
 !transposed = memref<?x?xf64, strided<[1, ?]>>
 
-// The least that any layout of this many bytes can cost.
+// The least that writing the output can cost.
+func.func @fill(%a: f64, %b: f64, %out: !matrix) -> !matrix {
+  kin.map "arith.addf" ins(%a, %b : f64, f64) outs(%out : !matrix)
+  return %out : !matrix
+}
+
+// The least that reading two matrices too can cost.
 func.func @contiguous(%a: !matrix, %b: !matrix, %out: !matrix) -> !matrix {
   kin.map "arith.addf" ins(%a, %b : !matrix, !matrix) outs(%out : !matrix)
   return %out : !matrix

@@ -133,6 +133,16 @@ def strided() -> Forms:
     return {VECTORIZE: on_views(compile_add()), NJIT: on_views(compile_loop(loop))}
 
 
+def fill() -> Forms:
+    def loop(a: float, b: float, out: Array) -> tuple[Array]:
+        for i in prange(out.shape[0]):
+            for j in range(out.shape[1]):
+                out[i, j] = a + b
+        return (out,)
+
+    return {VECTORIZE: compile_add(), NJIT: compile_loop(loop)}
+
+
 def broadcast() -> Forms:
     def loop(column: Array, row: Array, out: Array) -> tuple[Array]:
         for i in prange(out.shape[0]):
@@ -174,6 +184,7 @@ BUILDERS: dict[str, Callable[[], Forms]] = {
     "black-scholes-fast": partial(black_scholes, fastmath=True),
     "mandelbrot": mandelbrot,
     "strided": strided,
+    "fill": fill,
     "broadcast": broadcast,
     "contiguous": partial(add_matrices, np.asarray),
     "transposed": partial(add_matrices, np.transpose),

@@ -106,6 +106,11 @@ def make_broadcast(count: int) -> Data:
     return with_outputs([column, row], column + row)
 
 
+def make_fill(count: int) -> Data:
+    side = math.isqrt(count)
+    return with_outputs([np.array(1.5), np.array(2.25)], np.full((side, side), 3.75))
+
+
 def make_contiguous(count: int) -> Data:
     side = math.isqrt(count)
     a, b = uniform(1, 0, 1, side, side), uniform(2, 0, 1, side, side)
@@ -165,6 +170,14 @@ WORKLOADS = [
         make_strided,
         HERE / "add.mlir",
         entry="strided",
+    ),
+    Workload(
+        "fill",
+        "fill with a sum of two scalars, f64",
+        1.0,
+        make_fill,
+        HERE / "add.mlir",
+        entry="fill",
     ),
     Workload(
         "broadcast",
