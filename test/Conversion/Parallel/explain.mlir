@@ -13,7 +13,7 @@ func.func private @halve_until_odd(%x: i32) -> i32 {
   return %n : i32
 }
 func.func @branches(%x: memref<?xi32>) {
-  // expected-remark @below {{the loop is vectorized: 8 lanes on cpu}}
+  // expected-remark @below {{the loop is vectorized: 16 lanes on cpu}}
   kin.map @halve_until_odd ins(%x : memref<?xi32>) outs(%x : memref<?xi32>)
   return
 }
