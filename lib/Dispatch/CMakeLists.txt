@@ -18,5 +18,5 @@ add_kin_library(KinDispatch
   Sites.cpp
   TypeMatch.cpp
 
-  LINK_LIBS KinDialect
+  LINK_LIBS KinDialect KinSource
 )

@@ -4,9 +4,11 @@
 
 #include "Dispatch/Naming.h"
 #include "Dispatch/Sites.h"
+#include "kin/Source/Source.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -18,15 +20,23 @@ using namespace mlir::kin;
 //===----------------------------------------------------------------------===//
 
 static OwningOpRef<ModuleOp> readLibrary(StringRef path, Location user) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer) {
+  // A library is read more than once, which standard input cannot be.
+  std::error_code error =
+      path == "-"
+          ? std::make_error_code(std::errc::invalid_seek)
+          : llvm::sys::fs::access(path, llvm::sys::fs::AccessMode::Exist);
+  if (error) {
     emitError(user, "cannot read library '")
-        << path << "': " << buffer.getError().message();
+        << path << "': " << error.message();
     return {};
   }
+  std::unique_ptr<llvm::MemoryBuffer> buffer =
+      readSource(path, user.getContext());
+  if (!buffer)
+    return {};
   // Bytecode's resources point into the buffer, and so share the manager.
   auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(*buffer), SMLoc());
+  sources->AddNewSourceBuffer(std::move(buffer), SMLoc());
   return parseSourceFile<ModuleOp>(sources, user.getContext());
 }
 

@@ -15,7 +15,6 @@ add_kin_library(KinExecution
   PackedEntry.cpp
   Run.cpp
   Signature.cpp
-  Source.cpp
   Strides.cpp
   Symbols.cpp
   TextReader.cpp

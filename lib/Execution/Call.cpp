@@ -1,9 +1,9 @@
 //===- Call.cpp - Calling an entry with the host's values -----------------===//
 
-#include "kin/Execution/Call.h"
+#include "Execution/Call.h"
 
-#include "Layout.h"
-#include "PackedEntry.h"
+#include "Execution/Layout.h"
+#include "Execution/PackedEntry.h"
 #include "kin-c/Runtime.h"
 
 #include <deque>

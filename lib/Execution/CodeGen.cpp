@@ -1,6 +1,6 @@
 //===- CodeGen.cpp - LLVM's optimizer and back end ------------------------===//
 
-#include "kin/Execution/CodeGen.h"
+#include "Execution/CodeGen.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"

@@ -1,11 +1,11 @@
 //===- Compiler.cpp - From a module to machine code -----------------------===//
 
-#include "kin/Execution/Compiler.h"
+#include "Execution/Compiler.h"
 
-#include "PackedEntry.h"
+#include "Execution/CodeGen.h"
+#include "Execution/PackedEntry.h"
 #include "Support/Spelling.h"
 #include "kin/Dialect/ModuleHardware.h"
-#include "kin/Execution/CodeGen.h"
 #include "kin/Execution/Machine.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/PassManager.h"

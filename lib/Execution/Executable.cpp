@@ -1,8 +1,8 @@
 //===- Executable.cpp - Compiled code loaded into this process ------------===//
 
-#include "kin/Execution/Executable.h"
+#include "Execution/Executable.h"
 
-#include "Symbols.h"
+#include "Execution/Symbols.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"

@@ -1,8 +1,8 @@
 //===- HostArray.cpp - Values on the host ---------------------------------===//
 
-#include "kin/Execution/HostArray.h"
+#include "Execution/HostArray.h"
 
-#include "Errors.h"
+#include "Execution/Errors.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/Process.h"
 

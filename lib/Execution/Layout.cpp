@@ -1,9 +1,9 @@
 //===- Layout.cpp - Values as compiled code keeps them --------------------===//
 
-#include "Layout.h"
+#include "Execution/Layout.h"
 
-#include "Errors.h"
-#include "Strides.h"
+#include "Execution/Errors.h"
+#include "Execution/Strides.h"
 
 #include <cstring>
 

@@ -9,8 +9,8 @@
 #ifndef KIN_EXECUTION_LAYOUT_H
 #define KIN_EXECUTION_LAYOUT_H
 
-#include "kin/Execution/HostArray.h"
-#include "kin/Execution/Signature.h"
+#include "Execution/HostArray.h"
+#include "Execution/Signature.h"
 
 namespace mlir::kin {
 

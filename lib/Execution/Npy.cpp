@@ -1,10 +1,10 @@
 //===- Npy.cpp - Values in NumPy's file format ----------------------------===//
 
-#include "kin/Execution/Npy.h"
+#include "Execution/Npy.h"
 
-#include "Errors.h"
-#include "NpyHeader.h"
-#include "Strides.h"
+#include "Execution/Errors.h"
+#include "Execution/NpyHeader.h"
+#include "Execution/Strides.h"
 #include "llvm/Support/SwapByteOrder.h"
 
 using namespace mlir;

@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "NpyHeader.h"
+#include "Execution/NpyHeader.h"
 
-#include "Errors.h"
-#include "kin/Execution/HostArray.h"
-#include "kin/Execution/Source.h"
+#include "Execution/Errors.h"
+#include "Execution/HostArray.h"
+#include "kin/Source/Source.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/EndianStream.h"
 

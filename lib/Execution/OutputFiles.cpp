@@ -1,8 +1,8 @@
 //===- OutputFiles.cpp - Files written whole or not at all ----------------===//
 
-#include "kin/Execution/OutputFiles.h"
+#include "Execution/OutputFiles.h"
 
-#include "Errors.h"
+#include "Execution/Errors.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"

@@ -1,8 +1,8 @@
 //===- PackedEntry.cpp - One way to call any entry ------------------------===//
 
-#include "PackedEntry.h"
+#include "Execution/PackedEntry.h"
 
-#include "kin/Execution/Compiler.h"
+#include "Execution/Compiler.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 

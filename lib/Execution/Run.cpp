@@ -2,11 +2,11 @@
 
 #include "kin/Execution/Run.h"
 
-#include "Errors.h"
-#include "kin/Execution/Call.h"
-#include "kin/Execution/Npy.h"
-#include "kin/Execution/OutputFiles.h"
-#include "kin/Execution/Text.h"
+#include "Execution/Call.h"
+#include "Execution/Errors.h"
+#include "Execution/Npy.h"
+#include "Execution/OutputFiles.h"
+#include "Execution/Text.h"
 
 #include <cstdio>
 #include <cstring>

@@ -1,9 +1,9 @@
 //===- Signature.cpp - What an entry takes and returns --------------------===//
 
-#include "kin/Execution/Signature.h"
+#include "Execution/Signature.h"
 
-#include "Errors.h"
-#include "kin/Execution/HostArray.h"
+#include "Execution/Errors.h"
+#include "Execution/HostArray.h"
 
 using namespace mlir;
 using namespace mlir::kin;

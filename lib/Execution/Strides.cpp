@@ -1,6 +1,6 @@
 //===- Strides.cpp - Arrays with any strides ------------------------------===//
 
-#include "Strides.h"
+#include "Execution/Strides.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,9 +1,9 @@
 //===- Symbols.cpp - What compiled code may link with ---------------------===//
 
-#include "Symbols.h"
+#include "Execution/Symbols.h"
 
-#include "BFloat16.h"
-#include "Errors.h"
+#include "Execution/BFloat16.h"
+#include "Execution/Errors.h"
 #include "Runtime/Arrays.h"
 #include "llvm/Support/FileSystem.h"
 

@@ -1,9 +1,9 @@
 //===- TextReader.cpp - Reading numbers and nested lists ------------------===//
 
-#include "kin/Execution/Text.h"
+#include "Execution/Text.h"
 
-#include "Errors.h"
-#include "kin/Execution/Source.h"
+#include "Execution/Errors.h"
+#include "kin/Source/Source.h"
 
 #include <charconv>
 

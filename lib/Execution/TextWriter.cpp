@@ -1,6 +1,6 @@
 //===- TextWriter.cpp - Printing numbers and nested lists -----------------===//
 
-#include "kin/Execution/Text.h"
+#include "Execution/Text.h"
 
 #include <charconv>
 

@@ -2,8 +2,8 @@
 
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/DiagnosticPrinter.h"
-#include "kin/Execution/Source.h"
 #include "kin/Registration/Registration.h"
+#include "kin/Source/Source.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"

@@ -3,8 +3,8 @@
 #ifndef KIN_EXECUTION_TEXT_H
 #define KIN_EXECUTION_TEXT_H
 
-#include "kin/Execution/HostArray.h"
-#include "kin/Execution/Signature.h"
+#include "Execution/HostArray.h"
+#include "Execution/Signature.h"
 
 namespace mlir::kin {
 

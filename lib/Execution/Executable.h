@@ -3,7 +3,7 @@
 #ifndef KIN_EXECUTION_EXECUTABLE_H
 #define KIN_EXECUTION_EXECUTABLE_H
 
-#include "kin/Execution/Compiler.h"
+#include "Execution/Compiler.h"
 
 #include <memory>
 #include <string>

@@ -1,7 +1,7 @@
 //===- Source.h - Reading a module from a file ------------------*- C++ -*-===//
 
-#ifndef KIN_EXECUTION_SOURCE_H
-#define KIN_EXECUTION_SOURCE_H
+#ifndef KIN_SOURCE_SOURCE_H
+#define KIN_SOURCE_SOURCE_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -31,4 +31,4 @@ OwningOpRef<ModuleOp> loadModule(StringRef path, llvm::SourceMgr &sources,
 
 } // namespace mlir::kin
 
-#endif // KIN_EXECUTION_SOURCE_H
+#endif // KIN_SOURCE_SOURCE_H

@@ -3,8 +3,8 @@
 #ifndef KIN_EXECUTION_NPY_H
 #define KIN_EXECUTION_NPY_H
 
-#include "kin/Execution/HostArray.h"
-#include "kin/Execution/Signature.h"
+#include "Execution/HostArray.h"
+#include "Execution/Signature.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::kin {

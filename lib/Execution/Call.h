@@ -3,9 +3,9 @@
 #ifndef KIN_EXECUTION_CALL_H
 #define KIN_EXECUTION_CALL_H
 
-#include "kin/Execution/Executable.h"
-#include "kin/Execution/HostArray.h"
-#include "kin/Execution/Signature.h"
+#include "Execution/Executable.h"
+#include "Execution/HostArray.h"
+#include "Execution/Signature.h"
 
 #include <chrono>
 #include <optional>

@@ -1,6 +1,6 @@
 //===- Source.cpp - Reading a module from a file --------------------------===//
 
-#include "kin/Execution/Source.h"
+#include "kin/Source/Source.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"

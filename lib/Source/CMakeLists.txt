@@ -1,0 +1,3 @@
+add_kin_library(KinSource
+  Source.cpp
+)
