@@ -7,9 +7,13 @@
 #include "Conversion/KinToLLVM/Failures.h"
 #include "Conversion/KinToLLVM/SignedStrides.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::kin {
@@ -64,6 +68,14 @@ static LogicalResult convertDialects(ModuleOp module) {
   populateSignedStridePatterns(converter, patterns);
   SetVector<Dialect *> dialects;
   module.walk([&](Operation *op) { dialects.insert(op->getDialect()); });
+
+  // Through the interface, each call would search the module for its callee.
+  SymbolTableCollection symbols;
+  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns, &symbols);
+  dialects.remove_if([](Dialect *dialect) {
+    return isa_and_present<func::FuncDialect, memref::MemRefDialect>(dialect);
+  });
   for (Dialect *dialect : dialects)
     if (auto *interface =
             dyn_cast_if_present<ConvertToLLVMPatternInterface>(dialect))
