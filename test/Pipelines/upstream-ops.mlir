@@ -12,18 +12,23 @@ func.func @softmax(%x: memref<?x?xf32>) -> memref<?x?xf32> {
   return %x : memref<?x?xf32>
 }
 
-// PRODUCT: {{^}}3486784401{{$}}
-func.func @atomic_product() -> memref<i64> {
+// PRODUCT:      {{^}}3486784401{{$}}
+// PRODUCT-NEXT: {{^}}2097152{{$}}
+func.func @atomic_product() -> (memref<i64>, memref<f32>) {
   %one = arith.constant 1 : i64
   %three = arith.constant 3 : i64
   %product = memref.alloc() : memref<i64>
+  %two = arith.constant 2.0 : f32
+  %power = memref.alloc() : memref<f32>
   scf.forall () in () {
+    memref.store %two, %power[] : memref<f32>
     memref.store %one, %product[] : memref<i64>
   }
   scf.forall (%i) in (20) {
     %old = memref.atomic_rmw muli %three, %product[] : (i64, memref<i64>) -> i64
+    %last = memref.atomic_rmw mulf %two, %power[] : (f32, memref<f32>) -> f32
   }
-  return %product : memref<i64>
+  return %product, %power : memref<i64>, memref<f32>
 }
 
 // SPACE: {{^}}-6{{$}}

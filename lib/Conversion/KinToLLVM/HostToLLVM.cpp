@@ -50,6 +50,29 @@ static LogicalResult verifyConverted(ModuleOp module,
   return error << " to LLVM";
 }
 
+/// Upstream lowers a generic atomic on floats to a `cmpxchg` of them, but LLVM
+/// compares only their bits.
+static void exchangeAsIntegers(LLVM::AtomicCmpXchgOp op) {
+  auto type = dyn_cast<FloatType>(op.getVal().getType());
+  if (!type)
+    return;
+  Emitter b(op);
+  Type bits = b.getIntegerType(type.getWidth());
+  for (OpOperand *operand : {&op.getCmpMutable(), &op.getValMutable()})
+    operand->set(LLVM::BitcastOp::create(b, bits, operand->get()));
+  op.getResult().setType(
+      LLVM::LLVMStructType::getLiteral(b.getContext(), {bits, b.getI1Type()}));
+  for (Operation *user : op->getUsers()) {
+    Value found = user->getResult(0);
+    if (found.getType() != type)
+      continue;
+    found.setType(bits);
+    b.setInsertionPointAfter(user);
+    auto asFloat = LLVM::BitcastOp::create(b, type, found);
+    found.replaceAllUsesExcept(asFloat, asFloat);
+  }
+}
+
 /// Converts every dialect that has the interface. Checks stay, on `i64`s.
 static LogicalResult convertDialects(ModuleOp module) {
   module.walk([](CheckOp check) {
@@ -83,6 +106,8 @@ static LogicalResult convertDialects(ModuleOp module) {
                                                          patterns);
   if (failed(applyPartialConversion(module, target, std::move(patterns))))
     return failure();
+
+  module.walk(exchangeAsIntegers);
 
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
