@@ -8,6 +8,21 @@
 
 namespace mlir::kin {
 
+/// An address that is a multiple of this suits any vector, and no vector's
+/// access from it straddles two lines.
+inline constexpr int64_t kCacheLineBytes = 64;
+
+/// Whether `root`, a block or a region, holds one of `Ops` at any depth.
+template <typename... Ops>
+bool containsOp(auto &root) {
+  return root
+      .walk([](Operation *op) {
+        return isa<Ops...>(op) ? WalkResult::interrupt()
+                               : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 /// Visits each module nested in `root`, and then `root`, until one fails.
 LogicalResult forEachModule(
     ModuleOp root,

@@ -2,6 +2,7 @@
 
 #include "Conversion/Common/Pointers.h"
 
+#include "Conversion/Common/HostCode.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -52,10 +53,9 @@ Value kin::allocateOnStack(Emitter &b, Type type, int64_t count) {
 
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(&scope->front());
-  // A cache line suits every vector.
   return LLVM::AllocaOp::create(b, getPointerType(b), type,
                                 b.integer(b.getI64Type(), count),
-                                /*alignment=*/64);
+                                /*alignment=*/kCacheLineBytes);
 }
 
 static Value getFieldAddress(Emitter &b, Value array, Type type,

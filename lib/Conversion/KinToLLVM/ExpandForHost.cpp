@@ -25,9 +25,6 @@ namespace mlir::kin {
 using namespace mlir;
 using namespace mlir::kin;
 
-/// An array that starts on a cache line is never split by a vector's access.
-static constexpr uint64_t kArrayAlignment = 64;
-
 /// Later passes would take tensors apart before failing on some inner op.
 static LogicalResult rejectTensors(FunctionOpInterface function) {
   WalkResult result = function->walk<WalkOrder::PreOrder>([](Operation *op) {
@@ -147,7 +144,7 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
     function->walk([](memref::AllocOp alloc) {
       if (!alloc.getAlignment() &&
           !isa<VectorType>(alloc.getType().getElementType()))
-        alloc.setAlignment(kArrayAlignment);
+        alloc.setAlignment(kCacheLineBytes);
     });
     scopeAllocas(function);
     // Whatever is left unexpanded is reported when it fails to convert.

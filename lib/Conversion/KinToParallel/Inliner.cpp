@@ -3,6 +3,7 @@
 #include "Conversion/KinToParallel/Inliner.h"
 
 #include "Conversion/Common/Emitter.h"
+#include "Conversion/Common/HostCode.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -22,13 +23,8 @@ static constexpr size_t kMostInlinedDepth = 64;
 /// Parallel code keeps its state in its function's frame, which the threads of
 /// an outer region must not share.
 static bool hasParallelCode(func::FuncOp function) {
-  return function
-      .walk([](Operation *op) {
-        return isa<DispatchSite, scf::ParallelOp, LLVM::AllocaOp>(op)
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return containsOp<DispatchSite, scf::ParallelOp, LLVM::AllocaOp>(
+      function.getBody());
 }
 
 static OwningOpRef<func::FuncOp> raiseToStructured(func::FuncOp function) {

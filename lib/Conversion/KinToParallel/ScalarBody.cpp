@@ -5,6 +5,7 @@
 #include "Conversion/Common/Callee.h"
 #include "Conversion/Common/Checks.h"
 #include "Conversion/Common/Complex.h"
+#include "Conversion/Common/HostCode.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -57,14 +58,8 @@ ScalarBody::ScalarBody(
 }
 
 bool ScalarBody::canFail() const {
-  return getBlock()
-      .walk([](Operation *op) {
-        return isa<CheckOp, CallOpInterface, DispatchSite, memref::AllocOp,
-                   scf::ParallelOp>(op)
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return containsOp<CheckOp, CallOpInterface, DispatchSite, memref::AllocOp,
+                    scf::ParallelOp>(getBlock());
 }
 
 Values ScalarBody::emit(Emitter &b, ValueRange arguments) const {

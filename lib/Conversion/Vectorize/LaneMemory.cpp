@@ -2,6 +2,7 @@
 
 #include "Conversion/Vectorize/LaneMemory.h"
 
+#include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/Pointers.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -9,8 +10,6 @@
 
 using namespace mlir;
 using namespace mlir::kin;
-
-static constexpr int64_t kCacheLine = 64;
 
 Value kin::getLaneNumbers(Emitter &b, Type type, int64_t width) {
   Value numbers = arith::ConstantOp::create(
@@ -143,7 +142,8 @@ void LaneMemory::storeContiguous(ValueRange parts, Value address, LaneMask mask,
     return Values();
   };
   auto storeFull = [&] {
-    int64_t line = std::min<int64_t>(width * numParts * alignment, kCacheLine);
+    int64_t line =
+        std::min<int64_t>(width * numParts * alignment, kCacheLineBytes);
     Value isAligned = b.boolean(false);
     if (streams) {
       Value bits = LLVM::PtrToIntOp::create(b, b.getI64Type(), address);

@@ -248,9 +248,6 @@ int64_t VectorPlan::chooseWidth(const HardwareNode &cpu) const {
   // A loop's trips depend on each other, so only other lanes can fill its
   // latency, even at the price of spills. Straight code also overlaps with the
   // next vector's.
-  bool hasLoop =
-      body.walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
-          .wasInterrupted();
-  int64_t registers = hasLoop ? 4 : 2;
+  int64_t registers = containsOp<LoopLikeOpInterface>(body) ? 4 : 2;
   return std::min(getLanesPerRegister(cpu) * registers, kMostLanes);
 }

@@ -2,6 +2,7 @@
 
 #include "Conversion/Vectorize/LaneEmitter.h"
 
+#include "Conversion/Common/HostCode.h"
 #include "Conversion/Vectorize/Division.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -23,9 +24,7 @@ LaneEmitter::LaneEmitter(Emitter &b, const VectorPlan &plan, int64_t width,
                          Value count)
     : b(b), plan(plan), uniformity(plan.getUniformity()), width(width),
       count(count) {
-  if (plan.getBody()
-          .walk([](CheckOp) { return WalkResult::interrupt(); })
-          .wasInterrupted())
+  if (containsOp<CheckOp>(plan.getBody()))
     failures.emplace(b, count);
 }
 
@@ -211,7 +210,7 @@ void LaneEmitter::emitAlloca(memref::AllocaOp op) {
   shape.push_back(width);
   lanes[op] = Lanes::uniform(
       memref::AllocaOp::create(b, MemRefType::get(shape, type.getElementType()),
-                               b.getI64IntegerAttr(64)));
+                               b.getI64IntegerAttr(kCacheLineBytes)));
 }
 
 Lanes LaneEmitter::getOffsets(Value memref, ValueRange indices) {
