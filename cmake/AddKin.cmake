@@ -67,6 +67,26 @@ function(add_kin_library name)
   target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS} KinUpstream)
 endfunction()
 
+# add_kin_folders() adds each folder here that has a CMakeLists.txt.
+function(add_kin_folders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+# add_kin_component(<kind> <sources>... [LINK_LIBS <libraries>...])
+# Declares the library Kin<Folder><kind>, which defines the function
+# register<Folder><kind>(DialectRegistry &) for registerKin to call. The kind is
+# Backend, for a back end of the GPU dialect whose name is the folder's in lower
+# case, or Library.
+function(add_kin_component kind)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  add_kin_library(Kin${folder}${kind} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY KIN_${kind}_FOLDERS ${folder})
+endfunction()
+
 # add_kin_tool(<name> <sources>... [LINK_LIBS <libraries>...])
 function(add_kin_tool name)
   cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})

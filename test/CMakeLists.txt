@@ -17,7 +17,5 @@ add_custom_target(check-kin
   DEPENDS kin-test-depends
   USES_TERMINAL)
 
-add_subdirectory(bench)
-add_subdirectory(Runtime)
+add_kin_folders()
 add_subdirectory(Conversion/MathToSleef/Accuracy)
-add_subdirectory(Unit)

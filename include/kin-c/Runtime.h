@@ -33,7 +33,11 @@ enum kin_code {
   KIN_ERROR_OUT_OF_BOUNDS = 5,
   KIN_ERROR_DIVISION_BY_ZERO = 6,
   KIN_ERROR_OVERFLOW = 7,
-  KIN_ERROR_OUT_OF_MEMORY = 8
+  KIN_ERROR_OUT_OF_MEMORY = 8,
+  /// A device or its driver is missing, has failed, or cannot do what is asked.
+  KIN_ERROR_DEVICE = 9,
+  /// Not every work item of a group reached a barrier.
+  KIN_ERROR_BARRIER = 10
 };
 
 /// A position in the source. `file` is null if it is unknown; otherwise it

@@ -1,6 +1,6 @@
 //===- Backend.cpp - The interface of a code generator --------------------===//
 
-#include "kin/Backend/Backend.h"
+#include "kin/Backend/GPUBackend.h"
 
 #include "kin/Dialect/Extensions.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -38,6 +38,8 @@ LogicalResult kin::addBackend(MLIRContext *context,
   backend->buildDevicePipeline(pm);
   DialectRegistry needed;
   pm.getDependentDialects(needed);
+  if (const GPUBackend *gpu = backend->asGPU())
+    gpu->getDependentDialects(needed);
   context->appendDialectRegistry(needed);
   for (StringRef dialect : needed.getDialectNames())
     context->getOrLoadDialect(dialect);

@@ -1,7 +1,8 @@
 add_kin_library(KinBackend
   Backend.cpp
+  GPUBackend.cpp
 
   LINK_LIBS KinDialect
 )
 
-add_subdirectory(Host)
+add_kin_folders()

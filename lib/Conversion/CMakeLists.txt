@@ -1,7 +1,1 @@
-add_subdirectory(Common)
-add_subdirectory(Prepare)
-add_subdirectory(Vectorize)
-add_subdirectory(KinToLoops)
-add_subdirectory(KinToParallel)
-add_subdirectory(MathToSleef)
-add_subdirectory(KinToLLVM)
+add_kin_folders()

@@ -1,11 +1,17 @@
 add_kin_library(KinDialect
+  AtomicOps.cpp
   Bufferization.cpp
   Callee.cpp
+  Combiner.cpp
   ConstantOp.cpp
+  Descriptors.cpp
+  GroupOps.cpp
+  KernelOps.cpp
   KinAttributes.cpp
   KinDialect.cpp
   KinOps.cpp
   KinTypes.cpp
+  Link.cpp
   MapOps.cpp
   ModuleHardware.cpp
   OverloadOps.cpp

@@ -107,13 +107,22 @@ LogicalResult kin::verifyCallee(Operation *user, Attribute callee,
 
   auto symbol = cast<FlatSymbolRefAttr>(callee);
   Operation *target = symbols.lookupNearestSymbolFrom(user, symbol);
-  if (isa_and_present<FunctionOp, func::FuncOp>(target))
+  bool takesKernel = isa<LaunchOp, SpecializeOp, Overload>(user);
+  auto isCallee = [&](Operation *op) {
+    return isa<FunctionOp, func::FuncOp>(op) ||
+           (takesKernel && isa<KernelOp>(op));
+  };
+  if (target && isCallee(target))
     return success();
   if (target) {
-    InFlightDiagnostic error =
-        emitError(user->getLoc())
-        << symbol << " must be a kin.function or a func.func, not a "
-        << target->getName().getStringRef();
+    InFlightDiagnostic error = emitError(user->getLoc()) << symbol;
+    if (isa<KernelOp>(target))
+      error << " is a kernel, which only kin.launch can run";
+    else
+      error << " must be a "
+            << (isa<LaunchOp, SpecializeOp>(user) ? "kin.kernel, a " : "")
+            << "kin.function or a func.func, not a "
+            << target->getName().getStringRef();
     error.attachNote(target->getLoc()) << "declared here";
     return error;
   }
@@ -121,8 +130,33 @@ LogicalResult kin::verifyCallee(Operation *user, Attribute callee,
   SpellingSuggestion suggestion(symbol.getValue());
   if (Operation *table = SymbolTable::getNearestSymbolTable(user))
     for (Operation &known : table->getRegion(0).getOps())
-      if (isa<FunctionOp, func::FuncOp>(known))
+      if (isCallee(&known))
         suggestion.consider(SymbolTable::getSymbolName(&known));
-  return emitError(user->getLoc(), "unknown function ")
+  return emitError(user->getLoc(), "unknown ")
+         << (isa<LaunchOp, SpecializeOp>(user) ? "kernel " : "function ")
          << symbol << suggestion.format("@", "");
+}
+
+LogicalResult kin::verifyOnePlace(DispatchSite site, ValueRange arguments) {
+  auto isArray = [](Value value) {
+    return isa<BaseMemRefType>(value.getType());
+  };
+  auto first = llvm::find_if(arguments, isArray);
+  auto other = std::find_if(first, arguments.end(), [&](Value value) {
+    return isArray(value) &&
+           getDevice(value.getType()) != getDevice((*first).getType());
+  });
+  if (other == arguments.end())
+    return success();
+  InFlightDiagnostic error = site->emitOpError("has arrays in two places: ");
+  for (auto argument : {first, other}) {
+    error << (argument == first ? "" : ", but ") << "argument "
+          << argument - arguments.begin() + 1 << " is ";
+    if (DeviceAttr device = getDevice((*argument).getType()))
+      error << "on " << device;
+    else
+      error << "a plain array";
+  }
+  error.attachNote() << "move one with memref.alloc and memref.copy";
+  return error;
 }

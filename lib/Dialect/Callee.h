@@ -11,6 +11,9 @@ namespace mlir::kin {
 LogicalResult verifyCallee(Operation *user, Attribute callee,
                            SymbolTableCollection &symbols);
 
+/// Checks that the arrays among `arguments` live in one place.
+LogicalResult verifyOnePlace(DispatchSite site, ValueRange arguments);
+
 } // namespace mlir::kin
 
 #endif // KIN_DIALECT_CALLEE_H

@@ -61,6 +61,31 @@ void MoveAttr::print(AsmPrinter &printer) const {
   printer << '>';
 }
 
+Attribute DeviceAttr::parse(AsmParser &parser, Type) {
+  HardwareAttr hardware;
+  int64_t ordinal = 0;
+  if (parser.parseLess() || parseHardware(parser, hardware))
+    return {};
+  SMLoc loc = parser.getCurrentLocation();
+  if ((succeeded(parser.parseOptionalComma()) &&
+       parser.parseInteger(ordinal)) ||
+      parser.parseGreater())
+    return {};
+  if (llvm::isUInt<16>(ordinal))
+    return get(parser.getContext(), hardware, ordinal);
+  parser.emitError(loc, "a device's number is from 0 to 65535, not ")
+      << ordinal;
+  return {};
+}
+
+void DeviceAttr::print(AsmPrinter &printer) const {
+  printer << '<';
+  printHardware(printer, nullptr, getHardware());
+  if (getOrdinal() != 0)
+    printer << ", " << getOrdinal();
+  printer << '>';
+}
+
 Attribute OpNameAttr::parse(AsmParser &parser, Type) {
   SMLoc loc = parser.getCurrentLocation();
   Attribute callee = parseBracketed(parser, parseCallee);

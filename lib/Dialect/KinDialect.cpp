@@ -4,6 +4,7 @@
 
 #include "Support/Spelling.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Transforms/InliningUtils.h"
 
 using namespace mlir;
@@ -45,6 +46,12 @@ void KinDialect::initialize() {
   attachBufferizationModels();
 }
 
+static bool isLinkedFile(Attribute entry) {
+  auto bytes = dyn_cast<DenseIntElementsAttr>(entry);
+  return isa<StringAttr>(entry) ||
+         (bytes && !bytes.isSplat() && bytes.getElementType().isInteger(8));
+}
+
 LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
   StringRef name = attribute.getName();
@@ -58,8 +65,10 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
   bool onFunction = isa<FunctionOpInterface>(op);
 
   if (name == kHardwareAttrName)
-    return require(isHardware && (onFunction || isa<ModuleOp>(op)),
-                   "a #kin.hardware<...> on a function or a module");
+    return require(
+        isHardware &&
+            (onFunction || isa<ModuleOp, gpu::GPUModuleOp, gpu::BinaryOp>(op)),
+        "a #kin.hardware<...> on a function or a module");
   if (name == kHostAttrName)
     return require(isHardware && isa<ModuleOp>(op),
                    "a #kin.hardware<...> on a module");
@@ -73,6 +82,15 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
   if (name == kProvidedAttrName)
     return require(isa<StringAttr>(attribute.getValue()) && isa<Overload>(op),
                    "a string on an overload");
+  if (name == kDeviceAttrName)
+    return require(isa<DeviceAttr>(attribute.getValue()) &&
+                       isa<gpu::LaunchFuncOp>(op),
+                   "a #kin.device<...> on a gpu.launch_func");
+  auto text = dyn_cast<StringAttr>(attribute.getValue());
+  if (name == kOrderAttrName)
+    return require(text && symbolizeMemoryOrder(text), "the name of an order");
+  if (name == kScopeAttrName)
+    return require(text && symbolizeMemoryScope(text), "the name of a scope");
   auto list = dyn_cast<ArrayAttr>(attribute.getValue());
   if (name == kMovesAttrName)
     return require(list && llvm::all_of(list, llvm::IsaPred<MoveAttr>),
@@ -81,9 +99,17 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
     return require(list && llvm::all_of(list, llvm::IsaPred<StringAttr>) &&
                        isa<ModuleOp>(op),
                    "an array of strings on a module");
+  if (name == kNeedsAttrName)
+    return require(list && llvm::all_of(list, llvm::IsaPred<StringAttr>) &&
+                       isa<gpu::BinaryOp>(op),
+                   "an array of strings on a gpu.binary");
+  if (name == kLinkAttrName)
+    return require(list && !list.empty() && llvm::all_of(list, isLinkedFile) &&
+                       onFunction && cast<FunctionOpInterface>(op).isExternal(),
+                   "an array of file names on a function without a body");
 
   SpellingSuggestion suggestion(name);
-  for (StringRef known : {kHardwareAttrName, kLiteralAttrName})
+  for (StringRef known : {kHardwareAttrName, kLinkAttrName, kLiteralAttrName})
     suggestion.consider(known);
   return op->emitError() << "unknown attribute '" << name << "'"
                          << suggestion.format();

@@ -65,7 +65,7 @@ LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
 }
 
 //===----------------------------------------------------------------------===//
-// CheckOp
+// Checks
 //===----------------------------------------------------------------------===//
 
 LogicalResult CheckOp::verify() {
@@ -76,6 +76,13 @@ LogicalResult CheckOp::verify() {
     if (type.isInteger() && type.getIntOrFloatBitWidth() > 64)
       return emitOpError("can show values of at most 64 bits, not ") << type;
   return success();
+}
+
+LogicalResult FailureRecordOp::verify() {
+  if (getDevice(getType()) && getType().hasStaticShape())
+    return success();
+  return emitOpError("must give an array of static size on a device, not ")
+         << getType();
 }
 
 LogicalResult CheckOp::canonicalize(CheckOp op, PatternRewriter &rewriter) {

@@ -1,4 +1,4 @@
-//===- KinTypes.cpp - Type variables --------------------------------------===//
+//===- KinTypes.cpp - Types -----------------------------------------------===//
 
 #include "kin/Dialect/Kin.h"
 
@@ -28,6 +28,63 @@ void KinDialect::registerTypes() {
 #define GET_TYPEDEF_LIST
 #include "kin/Dialect/KinTypes.cpp.inc"
       >();
+}
+
+static StringRef getItemMnemonic(bool isGrouped) {
+  return isGrouped ? "nd_item" : "item";
+}
+
+Type KinDialect::parseType(DialectAsmParser &parser) const {
+  SMLoc loc = parser.getCurrentLocation();
+  StringRef mnemonic;
+  Type type;
+  if (generatedTypeParser(parser, &mnemonic, type).has_value())
+    return type;
+  for (bool isGrouped : {false, true}) {
+    if (mnemonic != getItemMnemonic(isGrouped))
+      continue;
+    unsigned rank = 0;
+    if (parser.parseLess() || parser.parseInteger(rank) ||
+        parser.parseGreater())
+      return {};
+    return parser.getChecked<ItemType>(loc, getContext(), rank, isGrouped);
+  }
+  parser.emitError(loc, "unknown type '!kin.")
+      << mnemonic << "'; expected var, real, item, nd_item or descriptor";
+  return {};
+}
+
+void KinDialect::printType(Type type, DialectAsmPrinter &printer) const {
+  if (auto item = dyn_cast<ItemType>(type))
+    printer << getItemMnemonic(item.getGrouped()) << '<' << item.getRank()
+            << '>';
+  else
+    (void)generatedTypePrinter(type, printer);
+}
+
+LogicalResult ItemType::verify(function_ref<InFlightDiagnostic()> emitError,
+                               unsigned rank, bool) {
+  if (rank >= 1 && rank <= kMaxRank)
+    return success();
+  return emitError() << "a work item has 1 to " << kMaxRank
+                     << " dimensions, not " << rank;
+}
+
+DeviceAttr kin::getDevice(Type type) {
+  auto array = dyn_cast<BaseMemRefType>(type);
+  return array ? dyn_cast_if_present<DeviceAttr>(array.getMemorySpace())
+               : nullptr;
+}
+
+BaseMemRefType kin::withDevice(BaseMemRefType type, DeviceAttr device) {
+  if (auto ranked = dyn_cast<MemRefType>(type))
+    return MemRefType(MemRefType::Builder(ranked).setMemorySpace(device));
+  return UnrankedMemRefType::get(type.getElementType(), device);
+}
+
+Type kin::eraseDevice(Type type) {
+  return getDevice(type) ? withDevice(cast<BaseMemRefType>(type), nullptr)
+                         : type;
 }
 
 bool kin::isGeneric(Type type) {

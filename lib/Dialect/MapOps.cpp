@@ -10,30 +10,6 @@ using namespace mlir::kin;
 // Syntax
 //===----------------------------------------------------------------------===//
 
-/// Parses `keyword(%a, %b : A, B)`, and returns the number of operands.
-static FailureOr<int32_t> parseOperandGroup(OpAsmParser &parser,
-                                            StringRef keyword,
-                                            OperationState &state) {
-  SMLoc loc = parser.getCurrentLocation();
-  SmallVector<OpAsmParser::UnresolvedOperand> operands;
-  SmallVector<Type> types;
-  if (parser.parseKeyword(keyword) || parser.parseLParen() ||
-      parser.parseOperandList(operands) ||
-      (!operands.empty() && parser.parseColonTypeList(types)) ||
-      parser.parseRParen() ||
-      parser.resolveOperands(operands, types, loc, state.operands))
-    return failure();
-  return static_cast<int32_t>(operands.size());
-}
-
-static void printOperandGroup(OpAsmPrinter &printer, StringRef keyword,
-                              ValueRange operands) {
-  printer << ' ' << keyword << '(' << operands;
-  if (!operands.empty())
-    printer << " : " << operands.getTypes();
-  printer << ')';
-}
-
 /// Parses a callee, `ins(...)` and `lastGroup(...)`, and returns the groups'
 /// sizes. `on` and the attributes may follow the callee or the operands.
 template <typename OpT>
@@ -45,12 +21,13 @@ static FailureOr<std::array<int32_t, 2>> parseArraySite(OpAsmParser &parser,
     return parsePlacement(parser, properties.hardware, properties.callee_attrs,
                           state.attributes);
   };
-  if (parseCallee(parser, properties.callee) || parseSitePlacement())
+  if (parseCallee(parser, properties.callee) || parseSitePlacement() ||
+      parser.parseKeyword("ins"))
     return failure();
-  FailureOr<int32_t> first = parseOperandGroup(parser, "ins", state);
-  if (failed(first))
+  FailureOr<int32_t> first = parseOperandGroup(parser, state);
+  if (failed(first) || parser.parseKeyword(lastGroup))
     return failure();
-  FailureOr<int32_t> last = parseOperandGroup(parser, lastGroup, state);
+  FailureOr<int32_t> last = parseOperandGroup(parser, state);
   if (failed(last) || parseSitePlacement())
     return failure();
   return std::array{*first, *last};
@@ -93,11 +70,11 @@ FunctionType MapOp::getCalleeType() {
       llvm::map_to_vector(getOutputs().getTypes(), getElementType));
 }
 
-static LogicalResult verifyStrided(Operation *op) {
+static LogicalResult verifyArrays(Operation *op) {
   for (Type type : op->getOperandTypes())
     if (auto array = dyn_cast<MemRefType>(type); array && !array.isStrided())
       return op->emitOpError("needs a strided layout, not ") << type;
-  return success();
+  return verifyOnePlace(cast<DispatchSite>(op), op->getOperands());
 }
 
 /// Narrows `shape`, from its last dimension, with what `sizes` must equal.
@@ -137,7 +114,7 @@ LogicalResult MapOp::verify() {
              << number + 1 << ", " << type << ", to the shape of the output, "
              << first;
   }
-  return verifyStrided(*this);
+  return verifyArrays(*this);
 }
 
 LogicalResult MapOp::verifySymbolUses(SymbolTableCollection &symbols) {
@@ -172,7 +149,7 @@ LogicalResult ReduceOp::verify() {
   if (element != getType())
     return emitOpError("needs 'init' of the element type ")
            << element << ", not " << getType();
-  return verifyStrided(*this);
+  return verifyArrays(*this);
 }
 
 LogicalResult ReduceOp::verifySymbolUses(SymbolTableCollection &symbols) {

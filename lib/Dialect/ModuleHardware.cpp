@@ -90,7 +90,20 @@ LogicalResult ModuleHardware::verifyNames(ModuleOp scope) const {
     emitError(op->getLoc(), tree.describeUnknown(hardware.getName()));
     return false;
   };
+  auto verifyDevices = [&](Operation *op) {
+    auto isKnown = [&](Type type) {
+      DeviceAttr device = getDevice(type);
+      return !device || verify(op, device.getHardware());
+    };
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    return llvm::all_of(op->getResultTypes(), isKnown) &&
+           llvm::all_of(op->getOperandTypes(), isKnown) &&
+           (!function || (llvm::all_of(function.getArgumentTypes(), isKnown) &&
+                          llvm::all_of(function.getResultTypes(), isKnown)));
+  };
   auto verifyMark = [&](Operation *op, NamedAttribute mark) {
+    if (auto device = dyn_cast<DeviceAttr>(mark.getValue()))
+      return verify(op, device.getHardware());
     if (mark.getName() != KinDialect::kMovesAttrName)
       return verify(op, mark.getValue());
     return llvm::all_of(cast<ArrayAttr>(mark.getValue()).getAsRange<MoveAttr>(),
@@ -107,8 +120,10 @@ LogicalResult ModuleHardware::verifyNames(ModuleOp scope) const {
       placement = site.getHardwareAttr();
     else if (auto overload = dyn_cast<Overload>(op))
       placement = overload.getHardwareAttr();
+    else if (auto query = dyn_cast<QueryOp>(op))
+      placement = query.getHardwareAttr();
     bool known =
-        verify(op, placement) &&
+        verify(op, placement) && verifyDevices(op) &&
         llvm::all_of(op->getRawDictionaryAttrs(),
                      [&](NamedAttribute mark) { return verifyMark(op, mark); });
     return known ? WalkResult::advance() : WalkResult::interrupt();

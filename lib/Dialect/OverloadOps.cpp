@@ -1,4 +1,4 @@
-//===- OverloadOps.cpp - kin.overload, kin.intrinsic and kin.return -------===//
+//===- OverloadOps.cpp - Overloads, intrinsics and kernels ----------------===//
 
 #include "Dialect/Callee.h"
 #include "Dialect/Syntax.h"
@@ -13,6 +13,53 @@ using namespace mlir::kin;
 //===----------------------------------------------------------------------===//
 // Syntax
 //===----------------------------------------------------------------------===//
+
+/// Parses what follows `where`.
+static ParseResult parseBounds(OpAsmParser &parser, ArrayAttr &result) {
+  SmallVector<Attribute> bounds;
+  if (parser.parseCommaSeparatedList([&]() -> ParseResult {
+        BoundAttr bound;
+        if (parseBound(parser, bound))
+          return failure();
+        bounds.push_back(bound);
+        return success();
+      }))
+    return failure();
+  result = parser.getBuilder().getArrayAttr(bounds);
+  return success();
+}
+
+/// Parses `(%a: A) -> R`.
+static ParseResult
+parseSignature(OpAsmParser &parser,
+               SmallVectorImpl<OpAsmParser::Argument> &arguments,
+               TypeAttr &type) {
+  SmallVector<Type> results;
+  if (parser.parseArgumentList(arguments, AsmParser::Delimiter::Paren,
+                               /*allowType=*/true) ||
+      parser.parseOptionalArrowTypeList(results))
+    return failure();
+  type = TypeAttr::get(parser.getBuilder().getFunctionType(
+      llvm::map_to_vector(arguments,
+                          [](auto &argument) { return argument.type; }),
+      results));
+  return success();
+}
+
+/// Prints the arguments, the results and the `where` clause.
+static void printSignature(OpAsmPrinter &printer, Overload overload) {
+  printer << '(';
+  llvm::interleaveComma(
+      overload.getBody().getArguments(), printer,
+      [&](BlockArgument argument) { printer.printRegionArgument(argument); });
+  printer << ')';
+  printer.printOptionalArrowTypeList(overload.getFunctionType().getResults());
+  if (ArrayAttr bounds = overload.getBoundsAttr(); bounds && !bounds.empty()) {
+    printer << " where ";
+    llvm::interleaveComma(bounds.getAsRange<BoundAttr>(), printer,
+                          [&](BoundAttr bound) { printBound(printer, bound); });
+  }
+}
 
 /// Parses `where`, `matching` and `priority`, each at most once, in any order.
 template <typename Properties>
@@ -29,16 +76,8 @@ static ParseResult parseClauses(OpAsmParser &parser, Properties &properties) {
     seen.push_back(clause);
 
     if (clause == "where") {
-      SmallVector<Attribute> bounds;
-      if (parser.parseCommaSeparatedList([&]() -> ParseResult {
-            BoundAttr bound;
-            if (parseBound(parser, bound))
-              return failure();
-            bounds.push_back(bound);
-            return success();
-          }))
+      if (parseBounds(parser, properties.bounds))
         return failure();
-      properties.bounds = builder.getArrayAttr(bounds);
     } else if (clause == "matching") {
       if (parser.parseAttribute(properties.matching))
         return failure();
@@ -91,21 +130,12 @@ template <typename OpT>
 static ParseResult parseOverload(OpAsmParser &parser, OperationState &state) {
   auto &properties = state.getOrAddProperties<typename OpT::Properties>();
   SmallVector<OpAsmParser::Argument> arguments;
-  SmallVector<Type> results;
   if (parseCallee(parser, properties.callee) || parser.parseKeyword("on") ||
       parseHardware(parser, properties.hardware) ||
-      parser.parseArgumentList(arguments, AsmParser::Delimiter::Paren,
-                               /*allowType=*/true) ||
-      parser.parseOptionalArrowTypeList(results) ||
+      parseSignature(parser, arguments, properties.function_type) ||
       parseClauses(parser, properties) ||
       parser.parseOptionalAttrDictWithKeyword(state.attributes))
     return failure();
-
-  FunctionType type = parser.getBuilder().getFunctionType(
-      llvm::map_to_vector(arguments,
-                          [](auto &argument) { return argument.type; }),
-      results);
-  properties.function_type = TypeAttr::get(type);
 
   Region &body = *state.addRegion();
   if (parser.parseOptionalEqual())
@@ -113,7 +143,8 @@ static ParseResult parseOverload(OpAsmParser &parser, OperationState &state) {
   StringAttr function;
   if (parser.parseSymbolName(function))
     return failure();
-  buildForwardingBody(body, state.location, type,
+  buildForwardingBody(body, state.location,
+                      cast<FunctionType>(properties.function_type.getValue()),
                       FlatSymbolRefAttr::get(function));
   return success();
 }
@@ -121,18 +152,8 @@ static ParseResult parseOverload(OpAsmParser &parser, OperationState &state) {
 static void printOverload(OpAsmPrinter &printer, Overload overload) {
   printer << ' ' << formatCallee(overload.getCalleeAttr()) << " on ";
   printHardware(printer, overload, overload.getHardwareAttr());
-  printer << " (";
-  llvm::interleaveComma(
-      overload.getBody().getArguments(), printer,
-      [&](BlockArgument argument) { printer.printRegionArgument(argument); });
-  printer << ')';
-  printer.printOptionalArrowTypeList(overload.getFunctionType().getResults());
-
-  if (ArrayAttr bounds = overload.getBoundsAttr(); bounds && !bounds.empty()) {
-    printer << " where ";
-    llvm::interleaveComma(bounds.getAsRange<BoundAttr>(), printer,
-                          [&](BoundAttr bound) { printBound(printer, bound); });
-  }
+  printer << ' ';
+  printSignature(printer, overload);
   if (DictionaryAttr matching = overload.getMatchingAttr())
     printer << " matching " << matching;
   if (int64_t priority = overload.getSignedPriority())
@@ -247,6 +268,8 @@ LogicalResult ReturnOp::verify() {
       cast<Overload>((*this)->getParentOp()).getFunctionType().getResults();
   if (llvm::equal(getOperandTypes(), expected))
     return success();
+  if (isa<KernelOp>((*this)->getParentOp()))
+    return emitError("a kernel returns nothing; store the result in an array");
   return emitOpError("returns (")
          << getOperandTypes() << "), but its overload returns (" << expected
          << ")";
@@ -269,3 +292,54 @@ LogicalResult IntrinsicOp::verifyRegions() { return verifyOverload(*this); }
 LogicalResult IntrinsicOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return verifyCallee(*this, getCallee(), symbols);
 }
+
+//===----------------------------------------------------------------------===//
+// KernelOp
+//===----------------------------------------------------------------------===//
+
+ParseResult KernelOp::parse(OpAsmParser &parser, OperationState &result) {
+  auto &properties = result.getOrAddProperties<Properties>();
+  SmallVector<OpAsmParser::Argument> arguments;
+  (void)mlir::impl::parseOptionalVisibilityKeyword(parser, result.attributes);
+  return failure(parser.parseSymbolName(properties.sym_name) ||
+                 parseSignature(parser, arguments, properties.function_type) ||
+                 (succeeded(parser.parseOptionalKeyword("where")) &&
+                  parseBounds(parser, properties.bounds)) ||
+                 parser.parseOptionalAttrDictWithKeyword(result.attributes) ||
+                 parser.parseRegion(*result.addRegion(), arguments));
+}
+
+void KernelOp::print(OpAsmPrinter &p) {
+  p << ' ';
+  if (std::optional<StringRef> visibility = getSymVisibility())
+    p << *visibility << ' ';
+  p.printSymbolName(getSymName());
+  printSignature(p, *this);
+  p.printOptionalAttrDictWithKeyword(
+      (*this)->getDiscardableAttrDictionary().getValue());
+  p << ' ';
+  p.printRegion(getBody(), /*printEntryBlockArgs=*/false);
+}
+
+HardwareAttr KernelOp::getHardwareAttr() {
+  return HardwareAttr::get(getContext(), "generic");
+}
+
+LogicalResult KernelOp::verify() {
+  FunctionType type = getFunctionType();
+  if (type.getNumResults() > 0)
+    return emitError("a kernel returns nothing; store the result in an array");
+  if (type.getNumInputs() == 0 || !isa<ItemType>(type.getInput(0)))
+    return emitOpError("must take a !kin.item or a !kin.nd_item first");
+  for (Type input : type.getInputs().drop_front()) {
+    if (isa<ItemType>(input))
+      return emitOpError("takes only one work item");
+    if (DeviceAttr device = getDevice(input))
+      return emitOpError("must take ")
+             << eraseDevice(input) << ", since " << device
+             << " is erased on entering the device's code";
+  }
+  return success();
+}
+
+LogicalResult KernelOp::verifyRegions() { return verifyOverload(*this); }

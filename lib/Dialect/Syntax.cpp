@@ -75,6 +75,65 @@ void kin::printPlacement(OpAsmPrinter &printer, Operation *op,
   printer.printOptionalAttrDict(all);
 }
 
+FailureOr<int32_t> kin::parseOperandGroup(OpAsmParser &parser,
+                                          OperationState &state) {
+  SMLoc loc = parser.getCurrentLocation();
+  SmallVector<OpAsmParser::UnresolvedOperand> operands;
+  SmallVector<Type> types;
+  if (parser.parseLParen() || parser.parseOperandList(operands) ||
+      (!operands.empty() && parser.parseColonTypeList(types)) ||
+      parser.parseRParen() ||
+      parser.resolveOperands(operands, types, loc, state.operands))
+    return failure();
+  return static_cast<int32_t>(operands.size());
+}
+
+void kin::printOperandGroup(OpAsmPrinter &printer, StringRef keyword,
+                            ValueRange operands) {
+  printer << ' ' << keyword << '(' << operands;
+  if (!operands.empty())
+    printer << " : " << operands.getTypes();
+  printer << ')';
+}
+
+ParseResult kin::parseTypeList(AsmParser &parser, ArrayAttr &types) {
+  SmallVector<Type> parsed;
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, [&] {
+        return parser.parseType(parsed.emplace_back());
+      }))
+    return failure();
+  types = parser.getBuilder().getTypeArrayAttr(parsed);
+  return success();
+}
+
+void kin::printTypeList(AsmPrinter &printer, Operation *, ArrayAttr types) {
+  printer << '(';
+  llvm::interleaveComma(types.getAsValueRange<TypeAttr>(), printer);
+  printer << ')';
+}
+
+ParseResult kin::parseResultTypes(AsmParser &parser,
+                                  SmallVectorImpl<Type> &types) {
+  bool isEnclosed = succeeded(parser.parseOptionalLParen());
+  return failure(parser.parseTypeList(types) ||
+                 (isEnclosed && parser.parseRParen()));
+}
+
+void kin::printResultTypes(AsmPrinter &printer, Operation *, TypeRange types) {
+  llvm::interleaveComma(types, printer);
+}
+
+ParseResult
+kin::parseSizes(OpAsmParser &parser,
+                SmallVectorImpl<OpAsmParser::UnresolvedOperand> &sizes) {
+  return parser.parseOperandList(sizes, AsmParser::Delimiter::OptionalParen);
+}
+
+void kin::printSizes(OpAsmPrinter &printer, Operation *, ValueRange sizes) {
+  if (!sizes.empty())
+    printer << '(' << sizes << ')';
+}
+
 ParseResult kin::parseBound(AsmParser &parser, BoundAttr &bound) {
   std::string variable;
   if (parser.parseKeywordOrString(&variable) || parser.parseColon())

@@ -24,6 +24,26 @@ ParseResult parsePlacement(AsmParser &parser, HardwareAttr &hardware,
 void printPlacement(OpAsmPrinter &printer, Operation *op, HardwareAttr hardware,
                     DictionaryAttr calleeAttrs, DictionaryAttr = {});
 
+/// `keyword(%a, %b : A, B)`. The parser starts after the keyword, and returns
+/// the number of operands.
+FailureOr<int32_t> parseOperandGroup(OpAsmParser &parser,
+                                     OperationState &state);
+void printOperandGroup(OpAsmPrinter &printer, StringRef keyword,
+                       ValueRange operands);
+
+/// `(A, B)`.
+ParseResult parseTypeList(AsmParser &parser, ArrayAttr &types);
+void printTypeList(AsmPrinter &printer, Operation *op, ArrayAttr types);
+
+/// `A, B`, or the same in parentheses.
+ParseResult parseResultTypes(AsmParser &parser, SmallVectorImpl<Type> &types);
+void printResultTypes(AsmPrinter &printer, Operation *op, TypeRange types);
+
+/// `(%m, %n)`, `()` or nothing.
+ParseResult parseSizes(OpAsmParser &parser,
+                       SmallVectorImpl<OpAsmParser::UnresolvedOperand> &sizes);
+void printSizes(OpAsmPrinter &printer, Operation *op, ValueRange sizes);
+
 /// The value of a `kin.constant`.
 ParseResult parseNumber(AsmParser &parser, Attribute &value);
 void printNumber(AsmPrinter &printer, Operation *op, Attribute value);

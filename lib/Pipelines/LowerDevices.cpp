@@ -3,18 +3,19 @@
 #include "Pipelines/LowerDevices.h"
 
 #include "Conversion/Common/HostCode.h"
-#include "kin/Backend/Backend.h"
+#include "kin/Backend/GPUBackend.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The first site or function that is not on the host back end, and its node.
+/// The first site or function whose back end has passes of its own, and its
+/// node.
 static std::pair<Operation *, const HardwareNode *>
 findDeviceCode(ModuleOp module, const ModuleHardware &hardware) {
   std::pair<Operation *, const HardwareNode *> found;
   auto consider = [&](Operation *op, const HardwareNode &node) {
-    if (!found.first && node.getBackend() != kHostBackend)
+    if (!found.first && !usesSharedLowering(op->getContext(), node))
       found = {op, &node};
   };
   for (auto function : module.getOps<FunctionOpInterface>()) {

@@ -2,6 +2,7 @@
 
 #include "kin/Pipelines/Pipelines.h"
 
+#include "Pipelines/CompileGPU.h"
 #include "Pipelines/LowerDevices.h"
 #include "kin/Conversion/Passes.h"
 #include "kin/Transforms/Passes.h"
@@ -38,17 +39,25 @@ static void addDispatch(OpPassManager &pm, const LoweringOptions &options) {
   pm.addPass(createAssignHardwarePass({options.hardware, options.host}));
 }
 
-static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
+static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
   // Checks go on the plainest ops, and in before the vectorizer masks them.
   pm.addPass(createExpandToLoopsPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(createInsertChecksPass({.bounds = options.check}));
+}
+
+static void addGPU(OpPassManager &pm, const LoweringOptions &options) {
+  pm.addPass(createOutlineGPUPass());
+}
+
+static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
   pm.addPass(createOutlineParallelPass({.explain = options.explain}));
 }
 
 static void addHostToLLVM(OpPassManager &pm) {
+  pm.addPass(createLowerLinkedCallsPass());
   pm.addPass(createExpandForHostPass());
   // Unrolled, a transfer needs no buffer, which would grow the stack in a loop.
   pm.addPass(createConvertVectorToSCFPass(
@@ -75,13 +84,30 @@ void kin::buildToLoopsPipeline(OpPassManager &pm,
 void kin::buildToParallelPipeline(OpPassManager &pm,
                                   const LoweringOptions &options) {
   addDispatch(pm, options);
+  addChecks(pm, options);
   addParallel(pm, options);
+}
+
+void kin::buildToGPUPipeline(OpPassManager &pm,
+                             const LoweringOptions &options) {
+  addDispatch(pm, options);
+  addChecks(pm, options);
+  addGPU(pm, options);
+}
+
+void kin::buildToBackendPipeline(OpPassManager &pm, StringRef backend,
+                                 const LoweringOptions &options) {
+  buildToGPUPipeline(pm, options);
+  pm.addPass(createCompileGPUPass(backend, options.device));
 }
 
 void kin::buildToLLVMPipeline(OpPassManager &pm,
                               const LoweringOptions &options) {
   addDispatch(pm, options);
   pm.addPass(createLowerDevicesPass());
+  addChecks(pm, options);
+  addGPU(pm, options);
+  pm.addPass(createCompileGPUPass("", options.device));
   addParallel(pm, options);
   addHostToLLVM(pm);
 }
@@ -106,22 +132,36 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<bool> explain{
       *this, "explain",
       llvm::cl::desc("Say what was chosen, offloaded and vectorized")};
+  Option<std::string> format{
+      *this, "format",
+      llvm::cl::desc("The format of device code, such as ptx")};
+  Option<unsigned> inlineThreshold{
+      *this, "inline-threshold",
+      llvm::cl::desc("The cost up to which device functions are inlined")};
+  Option<std::string> dump{
+      *this, "dump",
+      llvm::cl::desc("A folder for the device code after each stage")};
 
   LoweringOptions get() const {
+    DeviceOptions device{format, std::nullopt, dump};
+    if (inlineThreshold.hasValue())
+      device.inlineThreshold = inlineThreshold;
     return {hardware,
             offload,
             host,
             {libraries.begin(), libraries.end()},
             {ops.begin(), ops.end()},
             check,
-            explain};
+            explain,
+            device};
   }
 };
 } // namespace
 
-static void registerStage(StringRef name, StringRef description,
-                          void (*build)(OpPassManager &,
-                                        const LoweringOptions &)) {
+static void registerStage(
+    StringRef name, StringRef description,
+    const std::function<void(OpPassManager &, const LoweringOptions &)>
+        &build) {
   PassPipelineRegistration<PipelineFlags>(
       name, description,
       [build](OpPassManager &pm, const PipelineFlags &flags) {
@@ -131,11 +171,25 @@ static void registerStage(StringRef name, StringRef description,
 
 void kin::registerKinPipelines() {
   registerPass(createLowerDevicesPass);
+  registerPass([] { return createCompileGPUPass(); });
   registerStage("kin-to-loops", "Resolve, and lower maps and reductions to scf",
                 buildToLoopsPipeline);
   registerStage("kin-to-parallel",
                 "Resolve, and run parallel ops as vector loops on Kin's pool",
                 buildToParallelPipeline);
+  registerStage("kin-to-gpu",
+                "Resolve, and turn the work for GPUs into the GPU dialect",
+                buildToGPUPipeline);
   registerStage("kin-to-llvm", "Lower a module all the way to the LLVM dialect",
                 buildToLLVMPipeline);
+}
+
+void kin::registerBackendPipeline(StringRef backend) {
+  std::string name = backend.str();
+  registerStage("kin-to-" + name,
+                "Compile the device code for the back end " + name +
+                    " to a gpu.binary",
+                [name](OpPassManager &pm, const LoweringOptions &options) {
+                  buildToBackendPipeline(pm, name, options);
+                });
 }

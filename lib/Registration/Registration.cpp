@@ -9,11 +9,20 @@
 #include "kin/Target/DPU.h"
 #include "kin/Transforms/Passes.h"
 
+namespace mlir::kin {
+#define KIN_BACKEND(Name) void register##Name##Backend(DialectRegistry &);
+#define KIN_LIBRARY(Name) void register##Name##Library(DialectRegistry &);
+#include "kin/Registration/Components.inc"
+} // namespace mlir::kin
+
 using namespace mlir;
 
 void kin::registerKin(DialectRegistry &registry) {
   registry.insert<KinDialect>();
   registerHostBackend(registry);
+#define KIN_BACKEND(Name) register##Name##Backend(registry);
+#define KIN_LIBRARY(Name) register##Name##Library(registry);
+#include "kin/Registration/Components.inc"
   registerDPU(registry);
 }
 
@@ -21,4 +30,7 @@ void kin::registerKinPasses() {
   registerKinTransformsPasses();
   registerKinConversionPasses();
   registerKinPipelines();
+#define KIN_BACKEND(Name) registerBackendPipeline(StringRef(#Name).lower());
+#define KIN_LIBRARY(Name)
+#include "kin/Registration/Components.inc"
 }

@@ -1,11 +1,24 @@
 # The runtime is plain C and links no LLVM, so that compiled code can embed it.
 
+# Each lib/Backend/<Name>/Driver is part of it, and defines kinrt_<name>_driver.
+file(GLOB driver_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/Backend/*/Driver/*.c)
+set_property(GLOBAL PROPERTY KIN_DRIVER_SOURCES ${driver_sources})
+list(TRANSFORM driver_sources REPLACE ".*/([^/]+)/Driver/[^/]+" "KIN_DRIVER(kinrt_\\1_driver)\n"
+  OUTPUT_VARIABLE drivers)
+list(REMOVE_DUPLICATES drivers)
+list(JOIN drivers "" drivers)
+string(TOLOWER "${drivers}" drivers)
+string(REPLACE kin_driver KIN_DRIVER drivers "${drivers}")
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/include/kin-c/Drivers.inc
+  CONTENT "${drivers}#undef KIN_DRIVER\n")
+
 # kin_runtime_library(<name> STATIC|SHARED)
 # The tests call it too, to build the runtime with sanitizers.
 function(kin_runtime_library name kind)
   set(sources
     ArrayRead.c
     Call.c
+    Drivers.c
     Kernels.c
     Map.c
     MapNest.c
@@ -18,7 +31,9 @@ function(kin_runtime_library name kind)
     Quota.c
     ThreadCount.c)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
-  add_library(${name} ${kind} ${sources})
+  get_property(drivers GLOBAL PROPERTY KIN_DRIVER_SOURCES)
+  add_library(${name} ${kind} ${sources} ${drivers})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   set_target_properties(${name} PROPERTIES
     C_VISIBILITY_PRESET hidden
     POSITION_INDEPENDENT_CODE ON)
@@ -28,7 +43,7 @@ function(kin_runtime_library name kind)
   if(kind STREQUAL SHARED)
     target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
   endif()
-  target_link_libraries(${name} PUBLIC pthread)
+  target_link_libraries(${name} PUBLIC pthread ${CMAKE_DL_LIBS})
   if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # For <fenv.h>.
     target_link_libraries(${name} PUBLIC m)

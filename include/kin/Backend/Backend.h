@@ -15,6 +15,7 @@ class Operation;
 } // namespace mlir
 
 namespace mlir::kin {
+class GPUBackend;
 
 /// Generates code for the hardware whose nodes name it. One object serves every
 /// module of a context, from several threads at once.
@@ -35,7 +36,10 @@ public:
   /// something that the host can call. `--kin-to-llvm` runs them, before the
   /// host's lowering, on a module that has such code. They must leave no
   /// function that is marked with this back end's hardware.
-  virtual void buildDevicePipeline(OpPassManager &pm) const = 0;
+  virtual void buildDevicePipeline(OpPassManager &pm) const {}
+
+  /// Null unless it takes its code from the GPU dialect instead.
+  virtual const GPUBackend *asGPU() const { return nullptr; }
 };
 
 /// Adds a back end and its hardware to `context`, or emits an error.

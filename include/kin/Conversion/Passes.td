@@ -3,6 +3,8 @@
 #ifndef KIN_CONVERSION_PASSES_TD
 #define KIN_CONVERSION_PASSES_TD
 
+include "kin/Conversion/GPUPasses.td"
+include "kin/Conversion/LinkPasses.td"
 include "mlir/Pass/PassBase.td"
 
 def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
@@ -56,10 +58,10 @@ def ExpandToLoopsPass : Pass<"kin-expand-to-loops", "::mlir::ModuleOp"> {
 }
 
 def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
-  let summary = "Makes the host's run-time checks explicit";
+  let summary = "Makes run-time checks explicit";
   let description = [{
     Turns `cf.assert` into `kin.check`, and adds one for each integer division,
-    allocation, loop step, copy and cast that can go wrong. It marks functions
+    allocation, loop step, copy, cast and launch that can go wrong. It marks functions
     `kin.checked`, and adds those checks only once.
   }];
   let options = [

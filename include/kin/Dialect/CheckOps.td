@@ -32,4 +32,25 @@ def Kin_CheckOp : Kin_Op<"check", [MemoryEffects<[MemWrite]>]> {
   let hasVerifier = 1;
 }
 
+def Kin_FailureRecordOp : Kin_Op<"failure_record"> {
+  let summary = "Device memory in which one launch reports a failed check";
+  let description = [{
+    `--kin-to-gpu` passes it to a kernel that has checks. Each word starts with
+    every bit set. The next wait for the device reads the record, reports the
+    failure that it names, if any, and releases it.
+
+    ```mlir
+    func.func private @watch() {
+      %record = kin.failure_record [#kin.failure<assertion, "no", loc("f.py":3:5)>]
+          : memref<32xi64, #kin.device<spirv>>
+      return
+    }
+    ```
+  }];
+  let arguments = (ins TypedArrayAttrBase<Kin_FailureAttr, "failures">:$failures);
+  let results = (outs MemRefRankOf<[I64], [1]>:$result);
+  let assemblyFormat = "$failures attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
 #endif // KIN_DIALECT_CHECKOPS_TD

@@ -108,8 +108,9 @@ def Kin_IntrinsicOp : Kin_OverloadBase<"intrinsic"> {
 }
 
 def Kin_ReturnOp : Kin_Op<"return", [
-    Pure, ReturnLike, Terminator, ParentOneOf<["OverloadOp", "IntrinsicOp"]>]> {
-  let summary = "Returns from an overload";
+    Pure, ReturnLike, Terminator,
+    ParentOneOf<["OverloadOp", "IntrinsicOp", "KernelOp"]>]> {
+  let summary = "Returns from an overload or a kernel";
   let description = [{
     Its operands have the overload's result types.
 

@@ -20,6 +20,7 @@ class MLIRContext;
 
 namespace mlir::kin {
 class Backend;
+class Library;
 class Provider;
 
 /// Prefer `addHardware`, `addBackend` and `addProvider` to changing this.
@@ -28,6 +29,7 @@ struct Extensions {
   // Shared pointers can be destroyed here, where their types are incomplete.
   std::vector<std::shared_ptr<Backend>> backends;
   std::vector<std::shared_ptr<Provider>> providers;
+  std::vector<std::shared_ptr<Library>> libraries;
 };
 
 /// Loads the Kin dialect if it is not loaded yet.

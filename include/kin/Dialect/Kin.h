@@ -33,6 +33,16 @@ namespace mlir::kin {
 /// Whether `type` is or holds a `!kin.var` or a `!kin.real`.
 bool isGeneric(Type type);
 
+/// The device that `type`, a memref, lives on; null for anything else.
+DeviceAttr getDevice(Type type);
+
+/// The memref `type` in the memory of `device`, or in plain memory if that is
+/// null.
+BaseMemRefType withDevice(BaseMemRefType type, DeviceAttr device);
+
+/// `type` as a device's own code sees it: with no `#kin.device`.
+Type eraseDevice(Type type);
+
 /// What kind of op `name` is, such as "a terminator", if that kind cannot be
 /// overloaded. Empty if it can.
 StringRef getWhyNotOverloadable(OperationName name);

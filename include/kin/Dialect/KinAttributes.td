@@ -50,6 +50,25 @@ def Kin_MoveAttr : Kin_Attr<"Move", "move"> {
                         OptionalParameter<"::mlir::FunctionType">:$signature);
 }
 
+def Kin_DeviceAttr : Kin_Attr<"Device", "device"> {
+  let summary = "The memory of one device, as a memory space";
+  let description = [{
+    It is used with `memref.alloc`, `copy` and `dealloc`. A number picks one of
+    several devices, and defaults to 0. A launch or a map runs where its arrays
+    live. The space is erased on entering that device's code, before types are
+    matched, and no other code may load from it or store to it.
+
+    ```mlir
+    func.func @upload(%host: memref<8xf32>) -> memref<8xf32, #kin.device<cuda, 1>> {
+      %device = memref.alloc() : memref<8xf32, #kin.device<cuda, 1>>
+      memref.copy %host, %device : memref<8xf32> to memref<8xf32, #kin.device<cuda, 1>>
+      return %device : memref<8xf32, #kin.device<cuda, 1>>
+    }
+    ```
+  }];
+  let parameters = (ins "HardwareAttr":$hardware, "uint16_t":$ordinal);
+}
+
 def Kin_OpNameAttr : Kin_Attr<"OpName", "op"> {
   let summary = "An op as a callee";
   let description = [{
@@ -96,6 +115,48 @@ def Kin_BoundAttr : Kin_Attr<"Bound", "bound"> {
   }];
 }
 
+def Kin_LevelAttr : I32EnumAttr<"Level", "what a position counts", [
+  I32EnumAttrCase<"Global", 0, "global">,
+  I32EnumAttrCase<"Local", 1, "local">,
+  I32EnumAttrCase<"Group", 2, "group">,
+]> {
+  let cppNamespace = "::mlir::kin";
+}
+
+// `min` and `max` are signed for integers, and pass over a NaN for floats.
+def Kin_CombinerAttr : I32EnumAttr<"Combiner", "a way to combine two numbers", [
+  I32EnumAttrCase<"Add", 0, "add">,
+  I32EnumAttrCase<"Mul", 1, "mul">,
+  I32EnumAttrCase<"Min", 2, "min">,
+  I32EnumAttrCase<"Max", 3, "max">,
+  I32EnumAttrCase<"UMin", 4, "umin">,
+  I32EnumAttrCase<"UMax", 5, "umax">,
+  I32EnumAttrCase<"And", 6, "and">,
+  I32EnumAttrCase<"Or", 7, "or">,
+  I32EnumAttrCase<"Xor", 8, "xor">,
+  I32EnumAttrCase<"Exchange", 9, "exchange">,
+]> {
+  let cppNamespace = "::mlir::kin";
+}
+
+def Kin_MemoryOrderAttr : I32EnumAttr<"MemoryOrder", "an order, as in C++", [
+  I32EnumAttrCase<"Relaxed", 0, "relaxed">,
+  I32EnumAttrCase<"Acquire", 1, "acquire">,
+  I32EnumAttrCase<"Release", 2, "release">,
+  I32EnumAttrCase<"AcquireRelease", 3, "acq_rel">,
+  I32EnumAttrCase<"SequentiallyConsistent", 4, "seq_cst">,
+]> {
+  let cppNamespace = "::mlir::kin";
+}
+
+def Kin_MemoryScopeAttr : I32EnumAttr<"MemoryScope", "who sees an order", [
+  I32EnumAttrCase<"Group", 0, "group">,
+  I32EnumAttrCase<"Device", 1, "device">,
+  I32EnumAttrCase<"System", 2, "system">,
+]> {
+  let cppNamespace = "::mlir::kin";
+}
+
 // The values are those of `kin_code` in kin-c/Runtime.h.
 def Kin_ErrorCode : I32EnumAttr<"ErrorCode", "a kind of run-time error", [
   I32EnumAttrCase<"Assertion", 1, "assertion">,
@@ -106,8 +167,27 @@ def Kin_ErrorCode : I32EnumAttr<"ErrorCode", "a kind of run-time error", [
   I32EnumAttrCase<"DivisionByZero", 6, "division_by_zero">,
   I32EnumAttrCase<"Overflow", 7, "overflow">,
   I32EnumAttrCase<"OutOfMemory", 8, "out_of_memory">,
+  I32EnumAttrCase<"Device", 9, "device">,
+  I32EnumAttrCase<"Barrier", 10, "barrier">,
 ]> {
   let cppNamespace = "::mlir::kin";
+}
+
+def Kin_FailureAttr : AttrDef<Kin_Dialect, "Failure"> {
+  let mnemonic = "failure";
+  let summary = "What a check in device code reports if it fails";
+  let description = [{
+    The code, the message and the location of a `kin.check`. They stay on the
+    host, and the device reports only a number.
+
+    ```mlir
+    module attributes {test.failure = #kin.failure<range, "{0} is too large", loc("f.py":3:5)>} {}
+    ```
+  }];
+  let parameters = (ins EnumParameter<Kin_ErrorCode>:$code,
+                        "::mlir::StringAttr":$message,
+                        "::mlir::LocationAttr":$location);
+  let assemblyFormat = "`<` $code `,` $message `,` $location `>`";
 }
 
 #endif // KIN_DIALECT_KINATTRIBUTES_TD

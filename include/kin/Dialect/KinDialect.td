@@ -18,11 +18,16 @@ def Kin_Dialect : Dialect {
     | Attribute | On | Meaning |
     |---|---|---|
     | `kin.hardware = #kin.hardware<H>` | a function | It is compiled for `H`, whoever calls it. |
+    | | a `gpu.module` or `gpu.binary` | It holds code for `H`. |
     | | a module | Its public functions were resolved for `H`. |
     | `kin.literal` | an op | It is never dispatched. |
     | | a function | None of its plain ops is dispatched. |
     | `kin.resolved` | a function | Resolve has run on it. |
     | `kin.source = @f` | a resolved function | `@f` is its unresolved body, kept with the overloads. |
+    | `kin.link = ["file"]` | a declaration | It has the C ABI, and is defined in one of these files. An entry may also be a file's bytes, as `dense<...>`. |
+    | `kin.device = #kin.device<H, N>` | a `gpu.launch_func` | It runs on device `N`, and not on the first. |
+    | `kin.needs = ["f64"]` | a `gpu.binary` | A device must have these capabilities to run it. |
+    | `kin.order`, `kin.scope` | an upstream atomic in a `gpu.module` | The `kin.atomic_...` that it stands for had these, as strings. |
     | `kin.moves = [#kin.move<...>]` | a call, a map or an op | Offload moved it, for only some users of its body. |
     | `kin.provided = "key"` | an overload | It is a provider's answer to one call. |
     | `kin.libraries = ["digest"]` | a module | It holds these libraries' overloads already. |
@@ -32,7 +37,6 @@ def Kin_Dialect : Dialect {
 
   let dependentDialects = ["::mlir::func::FuncDialect"];
   let useDefaultAttributePrinterParser = 1;
-  let useDefaultTypePrinterParser = 1;
   let hasOperationAttrVerify = 1;
 
   let extraClassDeclaration = [{
@@ -45,6 +49,14 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kProvidedAttrName = "kin.provided";
     static constexpr ::llvm::StringLiteral kLibrariesAttrName = "kin.libraries";
     static constexpr ::llvm::StringLiteral kCheckedAttrName = "kin.checked";
+    static constexpr ::llvm::StringLiteral kLinkAttrName = "kin.link";
+    static constexpr ::llvm::StringLiteral kDeviceAttrName = "kin.device";
+    static constexpr ::llvm::StringLiteral kNeedsAttrName = "kin.needs";
+    static constexpr ::llvm::StringLiteral kOrderAttrName = "kin.order";
+    static constexpr ::llvm::StringLiteral kScopeAttrName = "kin.scope";
+
+    Type parseType(DialectAsmParser &parser) const override;
+    void printType(Type type, DialectAsmPrinter &printer) const override;
 
     /// What has been added to this dialect's context.
     Extensions &getExtensions() { return extensions; }

@@ -31,7 +31,7 @@ def Kin_DispatchSite : OpInterface<"DispatchSite"> {
 def Kin_Overload : OpInterface<"Overload"> {
   let cppNamespace = "::mlir::kin";
   let description = [{
-    A candidate for dispatch: `kin.overload` or `kin.intrinsic`.
+    A candidate for dispatch: `kin.overload`, `kin.intrinsic` or `kin.kernel`.
   }];
   let methods = [
     InterfaceMethod<"A `FlatSymbolRefAttr` or an `OpNameAttr`.",
@@ -49,6 +49,29 @@ def Kin_Overload : OpInterface<"Overload"> {
         return static_cast<int64_t>($_op.getPriority());
       }]>,
     InterfaceMethod<"Its body.", "::mlir::Region &", "getBody">,
+  ];
+}
+
+def Kin_Collective : OpInterface<"Collective"> {
+  let cppNamespace = "::mlir::kin";
+  let description = [{
+    An op that every work item of a group must reach, the same number of times.
+  }];
+  let methods = [
+    InterfaceMethod<"The `!kin.nd_item`.", "::mlir::Value", "getItem">,
+  ];
+}
+
+def Kin_Atomic : OpInterface<"Atomic"> {
+  let cppNamespace = "::mlir::kin";
+  let description = [{
+    An atomic access to one element, with an order and a scope.
+  }];
+  let methods = [
+    InterfaceMethod<"The array.", "::mlir::TypedValue<::mlir::MemRefType>", "getMemref">,
+    InterfaceMethod<"The element's position.", "::mlir::OperandRange", "getIndices">,
+    InterfaceMethod<"How it orders other accesses.", "::mlir::kin::MemoryOrder", "getOrder">,
+    InterfaceMethod<"For whom it is atomic.", "::mlir::kin::MemoryScope", "getScope">,
   ];
 }
 

@@ -6,6 +6,10 @@
 include "kin/Dialect/KinTypes.td"
 include "kin/Dialect/DispatchOps.td"
 include "kin/Dialect/MapOps.td"
+include "kin/Dialect/KernelOps.td"
+include "kin/Dialect/GroupOps.td"
+include "kin/Dialect/AtomicOps.td"
+include "kin/Dialect/DescriptorOps.td"
 include "kin/Dialect/CheckOps.td"
 
 #endif // KIN_DIALECT_KINOPS_TD

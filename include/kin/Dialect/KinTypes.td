@@ -1,4 +1,4 @@
-//===- KinTypes.td - Type variables ------------------------*- tablegen -*-===//
+//===- KinTypes.td - Types ---------------------------------*- tablegen -*-===//
 
 #ifndef KIN_DIALECT_KINTYPES_TD
 #define KIN_DIALECT_KINTYPES_TD
@@ -45,6 +45,55 @@ def Kin_RealType : Kin_PlaceholderType<"Real", "real"> {
     }
     ```
   }];
+}
+
+def Kin_ItemType : TypeDef<Kin_Dialect, "Item"> {
+  let summary = "A work item";
+  let description = [{
+    `!kin.item<N>` is an item of a range with `N` dimensions, from 1 to 3.
+    `!kin.nd_item<N>` also belongs to a group, with which it can share memory
+    and wait at barriers.
+
+    ```mlir
+    func.func private @alone(!kin.item<1>)
+    func.func private @in_a_group(!kin.nd_item<3>)
+    ```
+  }];
+  // It has two mnemonics, so the dialect parses and prints it.
+  let typeName = "kin.item";
+  let parameters = (ins "unsigned":$rank, "bool":$grouped);
+  let extraClassDeclaration = [{
+    static constexpr unsigned kMaxRank = 3;
+  }];
+  let genVerifyDecl = 1;
+}
+
+def Kin_AnyItem : Type<Kin_ItemType.predicate,
+    "a !kin.item or a !kin.nd_item", "::mlir::kin::ItemType">;
+
+def Kin_GroupItem : Type<And<[Kin_ItemType.predicate,
+    CPred<"::llvm::cast<::mlir::kin::ItemType>($_self).getGrouped()">]>,
+    "a !kin.nd_item, since a !kin.item has no group", "::mlir::kin::ItemType">;
+
+def Kin_Number : AnyTypeOf<
+    [AnySignlessIntegerOrIndex, AnyFloat, Kin_VarType, Kin_RealType],
+    "an integer or a float">;
+
+def Kin_DescriptorType : TypeDef<Kin_Dialect, "Descriptor"> {
+  let mnemonic = "descriptor";
+  let summary = "A request to a device library, which exists only when compiling";
+  let description = [{
+    The named library checks the fields and normalizes them: strings ignore
+    case, and implied fields are filled in. Equal fields give the same type.
+
+    ```mlir
+    func.func private @takes(!kin.descriptor<"fft", {size = 8, precision = f32, fft_type = "r2c", execution = "thread"}>)
+    ```
+  }];
+  let parameters = (ins "::mlir::StringAttr":$library,
+                        "::mlir::DictionaryAttr":$fields);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
 }
 
 #endif // KIN_DIALECT_KINTYPES_TD

@@ -8,12 +8,10 @@
 #ifndef KIN_PIPELINES_PIPELINES_H
 #define KIN_PIPELINES_PIPELINES_H
 
+#include "kin/Backend/GPUBackend.h"
+
 #include <string>
 #include <vector>
-
-namespace mlir {
-class OpPassManager;
-} // namespace mlir
 
 namespace mlir::kin {
 
@@ -34,6 +32,8 @@ struct LoweringOptions {
   bool check = false;
   /// Emits remarks on what was chosen, offloaded and vectorized.
   bool explain = false;
+  /// How device code is compiled.
+  DeviceOptions device;
 };
 
 /// `--kin-to-loops`: maps and reductions become `scf` loops, with no runtime.
@@ -42,11 +42,21 @@ void buildToLoopsPipeline(OpPassManager &pm, const LoweringOptions &options);
 /// `--kin-to-parallel`: parallel ops become vector loops on Kin's pool.
 void buildToParallelPipeline(OpPassManager &pm, const LoweringOptions &options);
 
+/// `--kin-to-gpu`: the work for GPU back ends becomes the GPU dialect.
+void buildToGPUPipeline(OpPassManager &pm, const LoweringOptions &options);
+
+/// `--kin-to-<backend>`: that back end's `gpu.module`s become `gpu.binary`s.
+void buildToBackendPipeline(OpPassManager &pm, StringRef backend,
+                            const LoweringOptions &options);
+
 /// `--kin-to-llvm`: everything becomes the LLVM dialect and runtime calls.
 void buildToLLVMPipeline(OpPassManager &pm, const LoweringOptions &options);
 
 /// Makes the pipelines available by name.
 void registerKinPipelines();
+
+/// Makes `--kin-to-<backend>` available, for a `GPUBackend` with that name.
+void registerBackendPipeline(StringRef backend);
 
 } // namespace mlir::kin
 

@@ -36,9 +36,6 @@ public:
                                dialect->getNamespace()) ||
             isa<ConvertToLLVMPatternInterface>(dialect));
   }
-
-  /// The host's code is the module itself, so nothing needs to be set apart.
-  void buildDevicePipeline(OpPassManager &) const override {}
 };
 } // namespace
 

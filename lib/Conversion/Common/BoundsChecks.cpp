@@ -114,7 +114,7 @@ void kin::insertBoundsChecks(Operation *op) {
   Emitter b(op);
   llvm::TypeSwitch<Operation *>(op)
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
-            memref::GenericAtomicRMWOp>([&](auto access) {
+            memref::GenericAtomicRMWOp, Atomic>([&](auto access) {
         checkElement(b, access.getMemref(), access.getIndices());
       })
       .Case<vector::LoadOp, vector::StoreOp>([&](auto access) {

@@ -9,5 +9,5 @@ add_kin_library(KinConversionCommon
   Pointers.cpp
   RuntimeSymbols.cpp
 
-  LINK_LIBS KinDispatch
+  LINK_LIBS KinBackend KinDispatch
 )

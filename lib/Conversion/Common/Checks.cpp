@@ -14,8 +14,7 @@ using namespace mlir::kin;
 using Predicate = arith::CmpIPredicate;
 
 static_assert(static_cast<int>(ErrorCode::Assertion) == KIN_ERROR_ASSERTION &&
-                  static_cast<int>(ErrorCode::OutOfMemory) ==
-                      KIN_ERROR_OUT_OF_MEMORY,
+                  static_cast<int>(ErrorCode::Barrier) == KIN_ERROR_BARRIER,
               "ErrorCode mirrors kin_code");
 
 void kin::emitCheck(Emitter &b, ErrorCode code, Value holds,
@@ -55,29 +54,36 @@ static void checkPower(Emitter &b, math::IPowIOp op) {
             "integer division by zero in a negative power of 0");
 }
 
-static void checkAllocation(Emitter &b, MemRefType type,
-                            ValueRange dynamicSizes) {
+/// Whether `scale` times all of `factors` fits in 64 unsigned bits.
+static Value productFits(Emitter &b, int64_t scale, ValueRange factors) {
+  Value total = b.integer(b.getI64Type(), scale);
+  Value fits = b.boolean(true), isEmpty = b.boolean(false);
+  for (Value factor : factors) {
+    factor = b.toI64(factor);
+    Values product;
+    b.createOrFold<arith::MulUIExtendedOp>(product, total, factor);
+    total = product[0];
+    fits = b.both(b.equal(product[1], 0), fits);
+    isEmpty = b.either(b.equal(factor, 0), isEmpty);
+  }
+  return b.either(isEmpty, fits);
+}
+
+void kin::checkAllocation(Emitter &b, MemRefType type,
+                          ValueRange dynamicSizes) {
   for (Value size : dynamicSizes)
     emitCheck(b, ErrorCode::Shape, b.compare(Predicate::sge, size, 0),
               "cannot allocate an array with the negative size {0}", size);
 
   // A byte count that wrapped around would allocate too little, and succeed.
   // The margin of four leaves room for alignment and the sign.
-  Type i64 = b.getI64Type();
-  Value bytes =
-      b.integer(i64, 4 * getElementBytes(type.getElementType()).value_or(1024));
-  Value fits = b.boolean(true), isEmpty = b.boolean(false);
+  int64_t bytes = 4 * getElementBytes(type.getElementType()).value_or(1024);
+  Values sizes;
   auto dynamicSize = dynamicSizes.begin();
-  for (int64_t extent : type.getShape()) {
-    Value size = ShapedType::isDynamic(extent) ? b.toI64(*dynamicSize++)
-                                               : b.integer(i64, extent);
-    Values product;
-    b.createOrFold<arith::MulUIExtendedOp>(product, bytes, size);
-    bytes = product[0];
-    fits = b.both(b.equal(product[1], 0), fits);
-    isEmpty = b.either(b.equal(size, 0), isEmpty);
-  }
-  emitCheck(b, ErrorCode::OutOfMemory, b.either(isEmpty, fits),
+  for (int64_t extent : type.getShape())
+    sizes.push_back(ShapedType::isDynamic(extent) ? *dynamicSize++
+                                                  : b.index(extent));
+  emitCheck(b, ErrorCode::OutOfMemory, productFits(b, bytes, sizes),
             "cannot allocate an array whose size in bytes overflows");
 }
 
@@ -153,6 +159,43 @@ static void checkCast(Emitter &b, memref::CastOp op) {
   }
 }
 
+static void checkLaunch(Emitter &b, LaunchOp op) {
+  for (auto [dim, range] : llvm::enumerate(op.getRange()))
+    emitCheck(b, ErrorCode::Range, b.compare(Predicate::sge, range, 0),
+              "a launch cannot have the negative range {0} in dimension " +
+                  Twine(dim),
+              range);
+  for (auto [dim, local] : llvm::enumerate(op.getLocal())) {
+    Value range = op.getRange()[dim];
+    emitCheck(b, ErrorCode::Range, b.compare(Predicate::sgt, local, 0),
+              "the local size in dimension " + Twine(dim) +
+                  " must be positive, not {0}",
+              local);
+    // The maximum keeps a division by zero from being hoisted over that check.
+    Value rest = b.rem(range, b.max(local, b.index(1)));
+    emitCheck(b, ErrorCode::Range, b.equal(rest, 0),
+              "the range {0} in dimension " + Twine(dim) +
+                  " is not a multiple of the local size {1}",
+              {range, local});
+  }
+  if (op.getRange().size() > 1)
+    emitCheck(b, ErrorCode::Range, productFits(b, 2, op.getRange()),
+              "the number of work items in this launch overflows");
+  if (op.getLocal().size() > 1)
+    emitCheck(b, ErrorCode::Range, productFits(b, 2, op.getLocal()),
+              "the number of work items in a group overflows");
+}
+
+static void checkBroadcast(Emitter &b, GroupBroadcastOp op) {
+  for (auto [dim, id] : llvm::enumerate(op.getSource())) {
+    Value size = RangeOp::create(b, Level::Local, op.getItem(), dim);
+    emitCheck(b, ErrorCode::Range, b.compare(Predicate::ult, id, size),
+              "cannot broadcast from the local id {0} in dimension " +
+                  Twine(dim) + ", where the local size is {1}",
+              {id, size});
+  }
+}
+
 void kin::insertChecks(Operation *op) {
   Emitter b(op);
   llvm::TypeSwitch<Operation *>(op)
@@ -176,6 +219,8 @@ void kin::insertChecks(Operation *op) {
                  loop.getLowerBound(), loop.getUpperBound(), loop.getStep()))
           checkStep(b, begin, end, step);
       })
+      .Case([&](LaunchOp launch) { checkLaunch(b, launch); })
+      .Case([&](GroupBroadcastOp broadcast) { checkBroadcast(b, broadcast); })
       .Case([&](memref::CopyOp copy) { checkCopy(b, copy); })
       .Case([&](memref::CastOp cast) { checkCast(b, cast); });
 }

@@ -12,8 +12,12 @@ namespace mlir::kin {
 void emitCheck(Emitter &b, ErrorCode code, Value holds, const Twine &message,
                ValueRange values = {});
 
+/// Checks that an array of `type` can have these sizes.
+void checkAllocation(Emitter &b, MemRefType type, ValueRange dynamicSizes);
+
 /// Guards `op` against what is always an error: a division that traps, a size
-/// that cannot be allocated, a step that never ends, or shapes that disagree.
+/// that cannot be allocated, a step that never ends, shapes that disagree, or a
+/// range that cannot be launched.
 void insertChecks(Operation *op);
 
 /// Guards `op` against access outside a memref.

@@ -2,6 +2,7 @@
 
 #include "Conversion/Common/HostCode.h"
 
+#include "kin/Backend/GPUBackend.h"
 using namespace mlir;
 using namespace mlir::kin;
 
@@ -31,6 +32,25 @@ LogicalResult kin::forEachHostFunction(
       root, [&](ModuleOp module, const ModuleHardware &hardware) {
         for (FunctionOpInterface function : getHostFunctions(module, hardware))
           if (failed(visit(function)))
+            return failure();
+        return success();
+      });
+}
+
+bool kin::usesSharedLowering(MLIRContext *context, const HardwareNode &node) {
+  return node.getBackend() == kHostBackend || lookupGPUBackend(context, node);
+}
+
+LogicalResult
+kin::forEachFunction(ModuleOp root,
+                     function_ref<LogicalResult(FunctionOpInterface)> visit) {
+  return forEachModule(
+      root, [&](ModuleOp module, const ModuleHardware &hardware) {
+        for (auto function : module.getOps<FunctionOpInterface>())
+          if (!function.isExternal() &&
+              usesSharedLowering(root.getContext(),
+                                 hardware.getHardware(function)) &&
+              failed(visit(function)))
             return failure();
         return success();
       });

@@ -37,6 +37,16 @@ LogicalResult
 forEachHostFunction(ModuleOp root,
                     function_ref<LogicalResult(FunctionOpInterface)> visit);
 
+/// Whether Kin's own passes lower the code for `node`: on the host, or through
+/// the GPU dialect.
+bool usesSharedLowering(MLIRContext *context, const HardwareNode &node);
+
+/// Visits the functions that those passes lower, in `root` and the modules
+/// nested in it.
+LogicalResult
+forEachFunction(ModuleOp root,
+                function_ref<LogicalResult(FunctionOpInterface)> visit);
+
 /// The hardware that runs the callee of `op`, a site or a parallel loop.
 const HardwareNode &getPlacement(Operation *op, const ModuleHardware &hardware);
 

@@ -19,7 +19,7 @@ using namespace mlir::kin;
 namespace {
 struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
   void runOnOperation() override {
-    if (failed(forEachHostFunction(getOperation(), [](auto function) {
+    if (failed(forEachFunction(getOperation(), [](auto function) {
           return failure(function->walk(expand).wasInterrupted());
         })))
       signalPassFailure();

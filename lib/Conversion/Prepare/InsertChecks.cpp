@@ -21,7 +21,7 @@ struct InsertChecksPass : kin::impl::InsertChecksPassBase<InsertChecksPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(forEachHostFunction(getOperation(), [&](auto function) {
+    if (failed(forEachFunction(getOperation(), [&](auto function) {
           runOnFunction(function);
           return success();
         })))

@@ -1,0 +1,5 @@
+add_kin_library(KinToGPU
+  OutlineGPU.cpp
+
+  LINK_LIBS KinConversionCommon
+)

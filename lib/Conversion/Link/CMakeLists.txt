@@ -1,0 +1,5 @@
+add_kin_library(KinLinkedCalls
+  LowerLinkedCalls.cpp
+
+  LINK_LIBS KinConversionCommon
+)
