@@ -6,14 +6,17 @@ python=$build/venv/bin/python
 
 build_packages=(
   ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
-  libsleef-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools ninja-build
-  python3-venv spirv-tools
+  libamdhip64-dev libsleef-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools
+  ninja-build ocl-icd-opencl-dev python3-venv rocm-device-libs spirv-tools
 )
 lint_packages=(clang-format-22 clang-tidy-22 git)
-bench_packages=(gcc libgomp1)
+bench_packages=(gcc libfftw3-dev libgomp1)
 
 # Lets ccache reuse what was compiled with the precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
+
+# shellcheck source=tools/devtools/cuda.sh
+source "$root/tools/devtools/cuda.sh"
 
 say() { echo "tools/dev: $*" >&2; }
 
@@ -80,6 +83,7 @@ configure() {
 build_targets() {
   install_packages "${build_packages[@]}"
   install_requirements tools/devtools/requirements.txt
+  install_cuda
   configure
   [[ $(ninja -C "$build" -n "$@") == *"no work to do"* ]] && return
   say "building $*"
