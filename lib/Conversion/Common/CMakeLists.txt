@@ -6,6 +6,9 @@ add_kin_library(KinConversionCommon
   Emitter.cpp
   Forall.cpp
   HostCode.cpp
+  Inliner.cpp
+  Kernel.cpp
+  KernelMemory.cpp
   Pointers.cpp
   RuntimeSymbols.cpp
 

@@ -2,7 +2,6 @@ add_kin_library(KinToParallel
   BlockedReduction.cpp
   ElementLoop.cpp
   Fold.cpp
-  Inliner.cpp
   LowerMap.cpp
   LowerParallel.cpp
   LowerReduce.cpp

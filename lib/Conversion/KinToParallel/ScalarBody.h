@@ -4,7 +4,7 @@
 #define KIN_CONVERSION_KINTOPARALLEL_SCALARBODY_H
 
 #include "Conversion/Common/Emitter.h"
-#include "Conversion/KinToParallel/Inliner.h"
+#include "Conversion/Common/Inliner.h"
 
 namespace mlir::kin {
 

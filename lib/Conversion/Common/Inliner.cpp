@@ -1,12 +1,13 @@
 //===- Inliner.cpp - Inlines callees into a scalar body -------------------===//
 
-#include "Conversion/KinToParallel/Inliner.h"
+#include "Conversion/Common/Inliner.h"
 
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -27,34 +28,69 @@ static bool hasParallelCode(func::FuncOp function) {
       function.getBody());
 }
 
-static OwningOpRef<func::FuncOp> raiseToStructured(func::FuncOp function) {
-  for (Block &block : function)
-    if (!isa<cf::BranchOp, cf::CondBranchOp, cf::SwitchOp, func::ReturnOp>(
-            block.getTerminator()))
-      return nullptr;
-  OwningOpRef<func::FuncOp> copy = function.clone();
-  IRRewriter rewriter(function.getContext());
-  (void)eraseUnreachableBlocks(rewriter, copy->getBody());
+LogicalResult kin::raiseToStructured(Region &region) {
+  if (region.hasOneBlock())
+    return success();
+  for (Block &block : region)
+    if (!isa<cf::BranchOp, cf::CondBranchOp, cf::SwitchOp, func::ReturnOp,
+             scf::YieldOp>(block.getTerminator()))
+      return failure();
+  IRRewriter rewriter(region.getContext());
+  (void)eraseUnreachableBlocks(rewriter, region);
   ControlFlowToSCFTransformation transformation;
-  DominanceInfo dominance(*copy);
-  if (failed(transformCFGToSCF(copy->getBody(), transformation, dominance)) ||
-      !copy->getBody().hasOneBlock())
-    return nullptr;
-  return copy;
+  DominanceInfo dominance(region.getParentOp());
+  return success(
+      succeeded(transformCFGToSCF(region, transformation, dominance)) &&
+      region.hasOneBlock());
 }
 
 Block *Inliner::getStructuredBody(func::FuncOp function) {
   auto [entry, isNew] = structuredBodies.try_emplace(function);
-  if (!isNew || function.isExternal() || function.getNoInline() ||
-      hasParallelCode(function))
+  if (!isNew || function.isExternal())
     return entry->second;
-  if (function.getBody().hasOneBlock())
+  if (!function.getBody().hasOneBlock()) {
+    function = *raised.emplace_back(function.clone());
+    if (failed(raiseToStructured(function.getBody())))
+      return nullptr;
+  }
+  if (isa<func::ReturnOp>(function.front().getTerminator()))
     entry->second = &function.front();
-  else if (OwningOpRef<func::FuncOp> copy = raiseToStructured(function))
-    entry->second = &raised.emplace_back(std::move(copy))->front();
-  if (entry->second && !isa<func::ReturnOp>(entry->second->getTerminator()))
-    entry->second = nullptr;
   return entry->second;
+}
+
+/// An array of the callee's frame would otherwise be made again by each trip
+/// of a loop around the call.
+static void hoistFrame(Block &callee, Operation *call, IRMapping &mapping) {
+  Operation *scope =
+      call->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  while (isa_and_present<scf::ForOp>(scope))
+    scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  if (!scope || scope->getNumRegions() != 1)
+    return;
+  Operation *first = &scope->getRegion(0).front().front();
+  for (auto alloca : callee.getOps<memref::AllocaOp>())
+    if (Operation *copy = mapping.lookup(alloca.getOperation());
+        alloca->getNumOperands() == 0 && copy != first)
+      copy->moveBefore(first);
+}
+
+FailureOr<SmallVector<func::CallOp>> Inliner::inlineCall(func::CallOp call) {
+  func::FuncOp callee = getCallee(call);
+  Block *block = callee ? getStructuredBody(callee) : nullptr;
+  if (!block)
+    return failure();
+  Emitter b(call);
+  IRMapping mapping;
+  call.replaceAllUsesWith(b.cloneBlock(*block, call.getOperands(), mapping));
+  hoistFrame(*block, call, mapping);
+  call.erase();
+  inlined.insert(callee);
+
+  SmallVector<func::CallOp> calls;
+  block->walk([&](func::CallOp inner) {
+    calls.push_back(cast<func::CallOp>(mapping.lookup(inner.getOperation())));
+  });
+  return calls;
 }
 
 void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
@@ -65,27 +101,19 @@ void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
   int64_t budget = kMostInlinedOps;
   while (!pending.empty() && budget > 0) {
     auto [call, callers] = pending.pop_back_val();
-    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-    if (!callee || call.getNoInline() ||
+    func::FuncOp callee = getCallee(call);
+    if (!callee || call.getNoInline() || callee.getNoInline() ||
         &hardware.getHardware(callee) != &node ||
         llvm::is_contained(callers, callee) ||
-        callers.size() >= kMostInlinedDepth)
+        callers.size() >= kMostInlinedDepth || hasParallelCode(callee))
       continue;
-    Block *block = getStructuredBody(callee);
-    if (!block)
+    FailureOr<SmallVector<func::CallOp>> calls = inlineCall(call);
+    if (failed(calls))
       continue;
-
-    Emitter b(call);
-    IRMapping mapping;
-    call.replaceAllUsesWith(b.cloneBlock(*block, call.getOperands(), mapping));
-    call.erase();
-    inlined.insert(callee);
+    callee.walk([&](Operation *) { --budget; });
     callers.push_back(callee);
-    block->walk([&](Operation *op) {
-      --budget;
-      if (isa<func::CallOp>(op))
-        pending.push_back({cast<func::CallOp>(mapping.lookup(op)), callers});
-    });
+    for (func::CallOp inner : *calls)
+      pending.push_back({inner, callers});
   }
 }
 

@@ -1,12 +1,15 @@
 //===- Inliner.h - Inlines callees into a scalar body -----------*- C++ -*-===//
 
-#ifndef KIN_CONVERSION_KINTOPARALLEL_INLINER_H
-#define KIN_CONVERSION_KINTOPARALLEL_INLINER_H
+#ifndef KIN_CONVERSION_COMMON_INLINER_H
+#define KIN_CONVERSION_COMMON_INLINER_H
 
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::kin {
+
+/// Turns the `cf` in `region` into `scf`. Fails if more than one block is left.
+LogicalResult raiseToStructured(Region &region);
 
 /// Upstream's inliner works on a whole call graph, and would leave `cf` behind.
 /// This one fills a single body, with structured code only.
@@ -19,13 +22,25 @@ public:
   /// of recursion and within a budget.
   void inlineCalls(Operation *body, const HardwareNode &node);
 
+  /// Inlines `call`, whatever its size and marks, and returns the calls that
+  /// came with it. Fails if the callee has no structured body.
+  FailureOr<SmallVector<func::CallOp>> inlineCall(func::CallOp call);
+
+  /// A function's body as one block, or null if it has no such form.
+  Block *getStructuredBody(func::FuncOp function);
+
+  /// The function that `call` names, or null if that is no `func.func`.
+  func::FuncOp getCallee(func::CallOp call) const {
+    return symbols.lookup<func::FuncOp>(call.getCallee());
+  }
+
+  /// Lets `eraseUnusedCallees` erase `function` too.
+  void markInlined(func::FuncOp function) { inlined.insert(function); }
+
   /// Erases the private functions that inlining has left without a use.
   void eraseUnusedCallees();
 
 private:
-  /// A function's body as one block, or null if it cannot be inlined.
-  Block *getStructuredBody(func::FuncOp function);
-
   SymbolTable &symbols;
   const ModuleHardware &hardware;
   DenseMap<Operation *, Block *> structuredBodies;
@@ -36,4 +51,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOPARALLEL_INLINER_H
+#endif // KIN_CONVERSION_COMMON_INLINER_H
