@@ -10,7 +10,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 # Everything that the tests run. A folder with programs of its own adds to it.
 add_custom_target(kin-test-depends ALL
-  DEPENDS kin-doc kin-lsp-server kin-opt kin-run KinPlugin)
+  DEPENDS kin-compile kin-doc kin-lsp-server kin-opt kin-run KinPlugin)
 
 add_custom_target(check-kin
   COMMAND ${KIN_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}

@@ -3,7 +3,9 @@ find_library(KIN_SLEEF sleef REQUIRED)
 add_kin_library(KinExecution
   Call.cpp
   CodeGen.cpp
+  Compile.cpp
   Compiler.cpp
+  DeviceCode.cpp
   DiagnosticPrinter.cpp
   Executable.cpp
   HostArray.cpp

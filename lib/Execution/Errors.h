@@ -3,6 +3,7 @@
 #ifndef KIN_EXECUTION_ERRORS_H
 #define KIN_EXECUTION_ERRORS_H
 
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -13,6 +14,13 @@ template <typename... Values>
 llvm::Error makeError(const char *format, Values &&...values) {
   return llvm::createStringError(
       llvm::formatv(format, std::forward<Values>(values)...).str());
+}
+
+/// Emits `error` at `location`, if it is one.
+inline LogicalResult reportError(Location location, llvm::Error error) {
+  if (!error)
+    return success();
+  return emitError(location, toString(std::move(error)));
 }
 
 } // namespace mlir::kin

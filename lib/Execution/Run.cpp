@@ -51,10 +51,8 @@ static std::string countOf(size_t count, StringRef noun) {
 
 /// Emits `error`, which concerns no place in the source, if it is one.
 LogicalResult Runner::report(llvm::Error error) const {
-  if (!error)
-    return success();
-  return emitError(UnknownLoc::get(signature.getLoc().getContext()),
-                   toString(std::move(error)));
+  return reportError(UnknownLoc::get(signature.getLoc().getContext()),
+                     std::move(error));
 }
 
 static Expected<HostArray> readInput(StringRef input, ValueType type) {

@@ -4,6 +4,7 @@
 
 #include "Execution/Errors.h"
 #include "Execution/HostArray.h"
+#include "kin/Dialect/Kin.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -16,6 +17,9 @@ llvm::Expected<ValueType> ValueType::get(Type type) {
   ValueType result(type);
   if (isa<TensorType>(type))
     return makeError("an entry cannot exchange tensors; bufferize it first");
+  if (getDevice(type))
+    return makeError("an entry cannot exchange an array in a device's memory; "
+                     "use a plain one, and memref.copy");
   if (!isHostScalar(result.getScalarType()))
     return makeError("an entry can exchange only integers, index, f16, bf16, "
                      "f32, f64, complex floats, and vectors and memrefs of "
