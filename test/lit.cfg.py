@@ -15,6 +15,11 @@ config.test_exec_root = f"{build}/test"
 config.environment["PATH"] = os.pathsep.join(
     [f"{build}/bin", config.llvm_tools_dir, os.environ["PATH"]]
 )
+# These choose the OpenCL implementation, and where PoCL keeps the kernels that it
+# has built, which makes a second run much faster.
+for name in ("HOME", "OCL_ICD_VENDORS", "POCL_CACHE_DIR", "XDG_CACHE_HOME"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
 # Scripts that import their neighbours must not write into the source tree.
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [

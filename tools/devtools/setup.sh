@@ -5,7 +5,7 @@ llvm=/usr/lib/llvm-22
 python=$build/venv/bin/python
 
 build_packages=(
-  ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
+  binutils ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
   libamdhip64-dev libsleef-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools
   ninja-build ocl-icd-opencl-dev python3-venv rocm-device-libs spirv-tools
 )
@@ -17,6 +17,8 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros
 
 # shellcheck source=tools/devtools/cuda.sh
 source "$root/tools/devtools/cuda.sh"
+# shellcheck source=tools/devtools/opencl.sh
+source "$root/tools/devtools/opencl.sh"
 
 say() { echo "tools/dev: $*" >&2; }
 
@@ -84,6 +86,7 @@ build_targets() {
   install_packages "${build_packages[@]}"
   install_requirements tools/devtools/requirements.txt
   install_cuda
+  install_opencl
   configure
   [[ $(ninja -C "$build" -n "$@") == *"no work to do"* ]] && return
   say "building $*"

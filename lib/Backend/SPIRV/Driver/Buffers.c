@@ -1,0 +1,153 @@
+//===- Buffers.c - OpenCL buffers, by address -----------------------------===//
+
+#include "Context.h"
+
+#include "Runtime/Support.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/// No host address is this high, so following a device's faults.
+#define FIRST_ADDRESS ((uintptr_t)1 << 60)
+
+/// Up to this much of the host's memory is set aside for queued copies, so that
+/// the host need not wait for the work before them.
+enum { MAX_STAGED_BYTES = 4 << 20 };
+
+/// The block that `address` is in or just after, or null.
+static kinrt_cl_block *find_block(const kinrt_cl_context *context,
+                                  uintptr_t address) {
+  size_t low = 0;
+  size_t high = context->num_blocks;
+  while (low < high) {
+    size_t middle = low + ((high - low) / 2);
+    kinrt_cl_block *block = &context->blocks[middle];
+    if (address < block->start)
+      high = middle;
+    else if (address - block->start > block->bytes)
+      low = middle + 1;
+    else
+      return block;
+  }
+  return NULL;
+}
+
+kinrt_cl_place kinrt_cl_locate(const kinrt_cl_context *context,
+                               uintptr_t address) {
+  const kinrt_cl_block *block = find_block(context, address);
+  return block ? (kinrt_cl_place){block->buffer, address - block->start}
+               : (kinrt_cl_place){NULL, 0};
+}
+
+static bool reserve_block(kinrt_cl_context *context) {
+  if (context->num_blocks < context->block_capacity)
+    return true;
+  size_t capacity = (2 * context->block_capacity) + 16;
+  kinrt_cl_block *blocks = realloc(context->blocks, capacity * sizeof *blocks);
+  if (!blocks)
+    return false;
+  context->blocks = blocks;
+  context->block_capacity = capacity;
+  return true;
+}
+
+static int32_t create_buffer(const kinrt_cl_context *context, size_t bytes,
+                             cl_handle *buffer) {
+  int32_t status;
+  *buffer = kinrt_cl.clCreateBuffer(context->context, CL_MEM_READ_WRITE, bytes,
+                                    NULL, &status);
+  if (status != CL_SUCCESS)
+    return status;
+  // A buffer gets its memory at its first use, which is too late to report.
+  status = kinrt_cl.clEnqueueMigrateMemObjects(
+      context->queue, 1, buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+      NULL, NULL);
+  if (status != CL_SUCCESS)
+    kinrt_cl.clReleaseMemObject(*buffer);
+  return status;
+}
+
+bool kinrt_cl_allocate(void *opened, int64_t bytes, void **address,
+                       kin_error *error) {
+  kinrt_cl_context *context = opened;
+  if ((uint64_t)bytes > context->max_block_bytes)
+    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                             "cannot allocate %" PRId64 " bytes on the device, "
+                             "whose largest buffer has %" PRIu64,
+                             bytes, context->max_block_bytes);
+
+  cl_handle buffer = NULL;
+  int32_t status = CL_OUT_OF_HOST_MEMORY;
+  if (reserve_block(context)) {
+    status = create_buffer(context, bytes, &buffer);
+    // Queued work may hold on to blocks that have been released.
+    if (status != CL_SUCCESS && context->num_pending > 0 &&
+        kinrt_cl.clFinish(context->queue) == CL_SUCCESS)
+      status = create_buffer(context, bytes, &buffer);
+  }
+  if (status != CL_SUCCESS)
+    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                             "cannot allocate %" PRId64
+                             " bytes on the device: %s",
+                             bytes, kinrt_cl_status_name(status).text);
+
+  uintptr_t start = FIRST_ADDRESS + context->addresses_used;
+  // The end of one block is never the start of the next.
+  context->addresses_used += kinrt_round_up(bytes + 1, KIN_DEVICE_ALIGNMENT);
+  context->blocks[context->num_blocks++] =
+      (kinrt_cl_block){start, bytes, buffer};
+  *address = (void *)start;
+  return true;
+}
+
+bool kinrt_cl_release(void *opened, void *address, kin_error *error) {
+  kinrt_cl_context *context = opened;
+  kinrt_cl_block *block = find_block(context, (uintptr_t)address);
+  if (!block || block->start != (uintptr_t)address)
+    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
+                             "cannot free %p, which is not a live block of "
+                             "this device",
+                             address);
+  cl_handle buffer = block->buffer;
+  size_t num_after = --context->num_blocks - (block - context->blocks);
+  memmove(block, block + 1, num_after * sizeof *block);
+  return KINRT_CL_CALL(error, clReleaseMemObject, buffer);
+}
+
+static bool write_buffer(kinrt_cl_context *context, kinrt_cl_place to,
+                         const void *from, size_t bytes, kin_error *error) {
+  kinrt_cl_command command = {.what = "a copy"};
+  if (context->staged_bytes + bytes <= MAX_STAGED_BYTES)
+    command.staging = malloc(bytes);
+  if (command.staging) {
+    from = memcpy(command.staging, from, bytes);
+    context->staged_bytes += bytes;
+  }
+  if (KINRT_CL_CALL(error, clEnqueueWriteBuffer, context->queue, to.buffer,
+                    !command.staging, to.offset, bytes, from, 0, NULL,
+                    &command.event))
+    return kinrt_cl_submit(context, command, error);
+  free(command.staging);
+  return false;
+}
+
+bool kinrt_cl_copy(void *opened, kinrt_direction direction, void *to,
+                   const void *from, int64_t bytes, kin_error *error) {
+  kinrt_cl_context *context = opened;
+  kinrt_cl_place target = kinrt_cl_locate(context, (uintptr_t)to);
+  kinrt_cl_place source = kinrt_cl_locate(context, (uintptr_t)from);
+  if (direction == KINRT_TO_DEVICE)
+    return write_buffer(context, target, from, bytes, error);
+  if (direction == KINRT_TO_HOST)
+    return KINRT_CL_CALL(error, clEnqueueReadBuffer, context->queue,
+                         source.buffer, true, source.offset, bytes, to, 0, NULL,
+                         NULL) &&
+           kinrt_cl_wait(context, error);
+
+  kinrt_cl_command command = {.what = "a copy"};
+  return KINRT_CL_CALL(error, clEnqueueCopyBuffer, context->queue,
+                       source.buffer, target.buffer, source.offset,
+                       target.offset, bytes, 0, NULL, &command.event) &&
+         kinrt_cl_submit(context, command, error);
+}

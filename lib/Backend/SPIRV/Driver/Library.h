@@ -1,0 +1,45 @@
+//===- Library.h - Loads OpenCL and its implementations -----------*- C -*-===//
+
+#ifndef KIN_BACKEND_SPIRV_DRIVER_LIBRARY_H
+#define KIN_BACKEND_SPIRV_DRIVER_LIBRARY_H
+
+#include "OpenCL.h"
+#include "Runtime/Driver.h"
+
+/// Set by the first `kinrt_cl_load` that succeeds, and only read after it.
+extern kinrt_cl_functions kinrt_cl;
+
+enum { KINRT_CL_MAX_PLATFORMS = 32 };
+
+typedef struct kinrt_cl_platforms {
+  cl_handle handles[KINRT_CL_MAX_PLATFORMS];
+  uint32_t count;
+} kinrt_cl_platforms;
+
+/// Loads the ICD loader, and lists the platforms. Finding none is a failure.
+bool kinrt_cl_load(kinrt_cl_platforms *platforms, kin_error *error);
+
+/// Fails if `platform` lacks a tool that it needs to build kernels, and would
+/// not say so itself.
+bool kinrt_cl_check_tools(cl_handle platform, kin_error *error);
+
+typedef struct kinrt_cl_name {
+  char text[48];
+} kinrt_cl_name;
+
+/// Such as "CL_OUT_OF_RESOURCES".
+kinrt_cl_name kinrt_cl_status_name(int32_t status);
+
+/// Whether `status`, which `function` returned, is success. Fails if not.
+bool kinrt_cl_check(int32_t status, const char *function, kin_error *error);
+
+/// Calls a function that returns a status, and checks it.
+#define KINRT_CL_CALL(error, function, ...)                                    \
+  kinrt_cl_check(kinrt_cl.function(__VA_ARGS__), #function, error)
+
+/// Ends the message of each failure to find a device.
+#define KINRT_CL_REMEDY                                                        \
+  "install an OpenCL implementation that takes SPIR-V, such as PoCL 7 or "     \
+  "Intel's CPU runtime ('tools/dev opencl' does so)"
+
+#endif // KIN_BACKEND_SPIRV_DRIVER_LIBRARY_H

@@ -1,0 +1,127 @@
+//===- Programs.c - Builds and launches kernels ---------------------------===//
+//
+// The back end gives an entry point a buffer and a 64-bit offset in bytes for
+// each address among the kernel's parameters. One that uses dynamic group
+// memory takes it last.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Context.h"
+
+#include "Runtime/Support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool fail_build(const kinrt_cl_context *context, cl_handle program,
+                       int32_t status, kin_error *error) {
+  size_t size = 0;
+  kinrt_cl.clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG,
+                                 0, NULL, &size);
+  char *log = calloc(size + 1, 1);
+  if (log)
+    kinrt_cl.clGetProgramBuildInfo(program, context->device,
+                                   CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  size_t length = log ? strlen(log) : 0;
+  while (length > 0 && log[length - 1] == '\n')
+    --length;
+  kinrt_driver_fail(error, KIN_ERROR_DEVICE,
+                    "the OpenCL driver cannot build the kernels (%s)%s%.*s",
+                    kinrt_cl_status_name(status).text, length ? ": " : "",
+                    (int)length, log ? log : "");
+  free(log);
+  return false;
+}
+
+bool kinrt_cl_build(void *opened, const kin_program *program, void **built,
+                    kin_error *error) {
+  kinrt_cl_context *context = opened;
+  if (!kinrt_cl_check_tools(context->platform, error))
+    return false;
+
+  // Before OpenCL 2.1, only the extension has it.
+  __typeof__(kinrt_cl.clCreateProgramWithIL) create =
+      kinrt_cl.clGetExtensionFunctionAddressForPlatform(
+          context->platform, "clCreateProgramWithILKHR");
+  create = create ? create : kinrt_cl.clCreateProgramWithIL;
+  int32_t status;
+  cl_handle handle =
+      create(context->context, program->image, program->size, &status);
+  if (!kinrt_cl_check(status, "clCreateProgramWithIL", error))
+    return false;
+
+  status = kinrt_cl.clBuildProgram(handle, 1, &context->device, "", NULL, NULL);
+  if (status != CL_SUCCESS) {
+    fail_build(context, handle, status, error);
+    kinrt_cl.clReleaseProgram(handle);
+    return false;
+  }
+  *built = handle;
+  return true;
+}
+
+bool kinrt_cl_find(void *opened, void *built, const char *name, void **function,
+                   kinrt_kernel_limits *limits, kin_error *error) {
+  const kinrt_cl_context *context = opened;
+  int32_t status;
+  cl_handle kernel = kinrt_cl.clCreateKernel(built, name, &status);
+  if (status != CL_SUCCESS)
+    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
+                             "the OpenCL driver cannot load kernel '%s': %s",
+                             name, kinrt_cl_status_name(status).text);
+  if (!KINRT_CL_CALL(error, clGetKernelWorkGroupInfo, kernel, context->device,
+                     CL_KERNEL_WORK_GROUP_SIZE, sizeof(int64_t),
+                     &limits->max_group_items, NULL) ||
+      !KINRT_CL_CALL(error, clGetKernelWorkGroupInfo, kernel, context->device,
+                     CL_KERNEL_LOCAL_MEM_SIZE, sizeof(int64_t),
+                     &limits->static_group_bytes, NULL)) {
+    kinrt_cl.clReleaseKernel(kernel);
+    return false;
+  }
+  *function = kernel;
+  return true;
+}
+
+static bool set_arguments(const kinrt_cl_context *context, cl_handle function,
+                          const kin_kernel *kernel, const uint64_t *arguments,
+                          int64_t group_bytes, kin_error *error) {
+  uint32_t next = 0;
+#define SET(size, value)                                                       \
+  KINRT_CL_CALL(error, clSetKernelArg, function, next++, size, value)
+  for (int64_t i = 0; i < kernel->num_parameters; ++i) {
+    if (kernel->parameter_sizes[i] != KIN_PARAMETER_ADDRESS) {
+      if (!SET(kernel->parameter_sizes[i], &arguments[i]))
+        return false;
+      continue;
+    }
+    kinrt_cl_place place = kinrt_cl_locate(context, arguments[i]);
+    if (!SET(sizeof place.buffer, &place.buffer) ||
+        !SET(sizeof place.offset, &place.offset))
+      return false;
+  }
+  uint32_t count;
+  if (!KINRT_CL_CALL(error, clGetKernelInfo, function, CL_KERNEL_NUM_ARGS,
+                     sizeof count, &count, NULL))
+    return false;
+  // OpenCL refuses group memory of no size.
+  return next == count || SET(kinrt_max(group_bytes, 1), NULL);
+#undef SET
+}
+
+bool kinrt_cl_launch(void *opened, void *function, const kin_kernel *kernel,
+                     const kin_grid *grid, const uint64_t *arguments,
+                     kin_error *error) {
+  kinrt_cl_context *context = opened;
+  size_t global[3];
+  size_t local[3];
+  for (int i = 0; i < 3; ++i) {
+    local[i] = grid->group_size[i];
+    global[i] = grid->groups[i] * local[i];
+  }
+  kinrt_cl_command command = {.what = "a kernel"};
+  return set_arguments(context, function, kernel, arguments, grid->group_bytes,
+                       error) &&
+         KINRT_CL_CALL(error, clEnqueueNDRangeKernel, context->queue, function,
+                       3, NULL, global, local, 0, NULL, &command.event) &&
+         kinrt_cl_submit(context, command, error);
+}
