@@ -1,0 +1,94 @@
+//===- DeviceCode.h - A device's code as LLVM IR ----------------*- C++ -*-===//
+//
+// The steps from a lowered `gpu.module` to machine code, for a back end to put
+// in order. Upstream's `ModuleToObject` has the same steps, but ends the
+// process if a link fails, and cannot set the inliner's threshold.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_BACKEND_COMMON_DEVICECODE_H
+#define KIN_BACKEND_COMMON_DEVICECODE_H
+
+#include "Dialect/Link.h"
+#include "kin/Backend/GPUBackend.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CodeGen.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace mlir::kin {
+
+/// What LLVM generates code for. The back end must have initialised its target.
+struct CodeTarget {
+  std::string triple;
+  std::string chip;
+  std::string features;
+  /// Serves if `DeviceOptions` has none. A call is costly on a device, and
+  /// keeps the private arrays that it is passed out of registers.
+  unsigned inlineThreshold = 1000;
+  /// Bitcode for this architecture can be linked too.
+  llvm::Triple::ArchType otherArch = llvm::Triple::UnknownArch;
+};
+
+/// Each step that can fail emits an error, and none ends the process.
+class DeviceCode {
+public:
+  /// Dumps `llvm.mlir` and `ll`. Returns null on failure.
+  static std::unique_ptr<DeviceCode> translate(gpu::GPUModuleOp source,
+                                               const CodeTarget &target,
+                                               const DeviceOptions &options);
+  ~DeviceCode();
+
+  llvm::Module &getModule() { return *module; }
+  llvm::TargetMachine &getTargetMachine() { return *machine; }
+
+  /// What the module's `kin.link` declarations name, each content once.
+  FailureOr<std::vector<LinkedFile>> readLinkedFiles();
+
+  /// Links what is needed of `kin.link` files of bitcode, which may call each
+  /// other.
+  LogicalResult link(ArrayRef<LinkedFile> files);
+  /// Links what is needed of a vendor's library of bitcode.
+  LogicalResult linkLibrary(StringRef path);
+
+  /// Hides all but the kernels, and runs passes that are named as for `opt`.
+  /// Dumps `linked.ll` and `opt.ll`.
+  LogicalResult optimize(StringRef passes = "default<O3>");
+
+  /// Reports a function that is called, but neither defined nor provided.
+  LogicalResult verifyDefined(function_ref<bool(StringRef)> isProvided = {});
+
+  /// Generates assembly or an object. It changes the module.
+  FailureOr<std::string> emit(llvm::CodeGenFileType type);
+
+  /// See `dumpStage`.
+  LogicalResult dump(StringRef suffix, StringRef contents);
+
+private:
+  DeviceCode(gpu::GPUModuleOp source, CodeTarget target, DeviceOptions options);
+
+  LogicalResult createMachine();
+  std::unique_ptr<llvm::Module> parse(llvm::MemoryBufferRef bitcode,
+                                      const Twine &name, Location loc);
+  LogicalResult merge(llvm::Module &into, std::unique_ptr<llvm::Module> other,
+                      unsigned flags, const Twine &name, Location loc);
+  Location locate(StringRef symbol);
+  LogicalResult dumpModule(StringRef suffix);
+
+  gpu::GPUModuleOp source;
+  CodeTarget target;
+  DeviceOptions options;
+  /// The errors that LLVM has raised and no step has reported yet.
+  std::string errors;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::unique_ptr<llvm::Module> module;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_BACKEND_COMMON_DEVICECODE_H

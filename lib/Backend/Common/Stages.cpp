@@ -1,0 +1,69 @@
+//===- Stages.cpp - The shared stages, and their dumps --------------------===//
+
+#include "Backend/Common/Stages.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+void kin::getDeviceDialects(DialectRegistry &registry) {
+  getGPUToLLVMDialects(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+}
+
+LogicalResult kin::dumpStage(gpu::GPUModuleOp module, StringRef directory,
+                             StringRef suffix,
+                             function_ref<void(raw_ostream &)> print) {
+  if (directory.empty())
+    return success();
+  std::string name = (module.getName() + "." + suffix).str();
+  llvm::replace(name, '/', '_');
+  SmallString<128> path(directory);
+  llvm::sys::path::append(path, name);
+  // If the folder cannot be made, writing the file says so.
+  (void)llvm::sys::fs::create_directories(directory);
+  std::error_code code;
+  llvm::raw_fd_ostream os(path, code);
+  if (!code) {
+    print(os);
+    os.close();
+    code = os.error();
+    os.clear_error();
+  }
+  if (code)
+    return emitError(module.getLoc(), "cannot dump device code to '")
+           << path << "': " << code.message();
+  return success();
+}
+
+namespace {
+struct DumpPass : PassWrapper<DumpPass, OperationPass<gpu::GPUModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DumpPass)
+
+  explicit DumpPass(StringRef directory) : directory(directory) {}
+
+  void runOnOperation() override {
+    markAllAnalysesPreserved();
+    if (failed(dumpStage(getOperation(), directory, "gpu.mlir", [&](auto &os) {
+          getOperation()->print(os, OpPrintingFlags().useLocalScope());
+        })))
+      signalPassFailure();
+  }
+
+  std::string directory;
+};
+} // namespace
+
+void kin::addDeviceLowering(OpPassManager &pm, const DeviceTarget &target,
+                            const DeviceOptions &options) {
+  if (!options.dumpDirectory.empty())
+    pm.addPass(std::make_unique<DumpPass>(options.dumpDirectory));
+  buildGPUToLLVMPipeline(pm, target);
+}

@@ -1,0 +1,69 @@
+//===- Tool.cpp - Runs a vendor's program ---------------------------------===//
+
+#include "Backend/Common/Tool.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace mlir;
+namespace fs = llvm::sys::fs;
+
+std::optional<std::string> kin::findTool(StringRef name,
+                                         ArrayRef<StringRef> folders) {
+  // Given no folders, it searches PATH.
+  for (ArrayRef<StringRef> places : {folders, ArrayRef<StringRef>()})
+    if (auto path = llvm::sys::findProgramByName(name, places))
+      return *path;
+  return std::nullopt;
+}
+
+static llvm::Error writeFile(StringRef path, StringRef contents) {
+  std::error_code code;
+  llvm::raw_fd_ostream os(path, code);
+  if (!code) {
+    os << contents;
+    os.close();
+    code = os.error();
+    os.clear_error();
+  }
+  return code ? llvm::createFileError(path, code) : llvm::Error::success();
+}
+
+llvm::Expected<std::string> kin::runTool(StringRef program,
+                                         ArrayRef<StringRef> arguments,
+                                         StringRef input, StringRef extension) {
+  SmallString<128> folder;
+  if (std::error_code code = fs::createUniqueDirectory("kin", folder))
+    return llvm::createStringError("cannot make a temporary folder for '" +
+                                   program + "': " + code.message() +
+                                   "; set TMPDIR to a folder that is writable");
+  llvm::scope_exit removeFolder([&] { (void)fs::remove_directories(folder); });
+  std::string inputPath = (folder + "/device." + extension).str();
+  std::string outputPath = (folder + "/output").str();
+  std::string logPath = (folder + "/log").str();
+  if (llvm::Error error = writeFile(inputPath, input))
+    return error;
+
+  SmallVector<StringRef> command = {program};
+  llvm::append_range(command, arguments);
+  llvm::replace(command, StringRef(kToolInput), StringRef(inputPath));
+  llvm::replace(command, StringRef(kToolOutput), StringRef(outputPath));
+  std::string reason;
+  int status = llvm::sys::ExecuteAndWait(
+      program, command, /*Env=*/std::nullopt,
+      {StringRef(), StringRef(logPath), StringRef(logPath)},
+      /*SecondsToWait=*/0, /*MemoryLimit=*/0, &reason);
+
+  auto output = llvm::MemoryBuffer::getFile(outputPath);
+  if (status == 0 && output)
+    return (*output)->getBuffer().str();
+  if (auto log = llvm::MemoryBuffer::getFile(logPath))
+    reason = StringRef(reason + "\n" + (*log)->getBuffer().str()).trim().str();
+  if (reason.empty())
+    reason = status == 0 ? "it wrote no output"
+                         : "exit status " + std::to_string(status);
+  return llvm::createStringError("'" + program + "' failed: " + reason);
+}

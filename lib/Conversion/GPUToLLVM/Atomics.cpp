@@ -1,0 +1,268 @@
+//===- Atomics.cpp - Atomics with an order and a scope --------------------===//
+//
+// Upstream's conversion makes every atomic `acq_rel` for the whole system, and
+// has no atomic load, store or compare-and-swap.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/GPUToLLVM/Steps.h"
+
+#include "Conversion/Common/Pointers.h"
+#include "kin/Dialect/Kin.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+using Kind = arith::AtomicRMWKind;
+using Order = LLVM::AtomicOrdering;
+
+static StringRef getText(Operation *op, StringRef name, StringRef otherwise) {
+  auto text = op->getAttrOfType<StringAttr>(name);
+  return text ? text.getValue() : otherwise;
+}
+
+static std::optional<Order> parseOrder(StringRef name) {
+  return llvm::StringSwitch<std::optional<Order>>(name)
+      .Case("relaxed", Order::monotonic)
+      .Case("acquire", Order::acquire)
+      .Case("release", Order::release)
+      .Case("acq_rel", Order::acq_rel)
+      .Case("seq_cst", Order::seq_cst)
+      .Default(std::nullopt);
+}
+
+static std::optional<StringRef> parseScope(StringRef name,
+                                           const SyncScopes &scopes) {
+  if (name == "group" || name == "workgroup")
+    return scopes.workgroup;
+  if (name == "device")
+    return scopes.device;
+  if (name == "system")
+    return scopes.system;
+  return std::nullopt;
+}
+
+/// The order of a compare-and-swap that fails, and so stores nothing.
+static Order withoutRelease(Order order) {
+  if (order == Order::release)
+    return Order::monotonic;
+  return order == Order::acq_rel ? Order::acquire : order;
+}
+
+static std::optional<LLVM::AtomicBinOp> getInstruction(Kind kind) {
+  using Op = LLVM::AtomicBinOp;
+  static constexpr std::pair<Kind, Op> kInstructions[] = {
+      {Kind::addf, Op::fadd},         {Kind::addi, Op::add},
+      {Kind::andi, Op::_and},         {Kind::assign, Op::xchg},
+      {Kind::maximumf, Op::fmaximum}, {Kind::maxnumf, Op::fmax},
+      {Kind::maxs, Op::max},          {Kind::maxu, Op::umax},
+      {Kind::minimumf, Op::fminimum}, {Kind::minnumf, Op::fmin},
+      {Kind::mins, Op::min},          {Kind::minu, Op::umin},
+      {Kind::ori, Op::_or},           {Kind::xori, Op::_xor}};
+  for (auto [known, instruction] : kInstructions)
+    if (known == kind)
+      return instruction;
+  return std::nullopt;
+}
+
+static Value withoutBitcast(Value value) {
+  auto cast = value.getDefiningOp<arith::BitcastOp>();
+  return cast ? cast.getIn() : value;
+}
+
+/// The expected and the desired value, if `op` is a compare-and-swap.
+static std::optional<std::pair<Value, Value>>
+matchCompareAndSwap(memref::GenericAtomicRMWOp op) {
+  Value current = op.getCurrentValue();
+  Value result = op.body().front().getTerminator()->getOperand(0);
+  auto select = result.getDefiningOp<arith::SelectOp>();
+  if (!select || select.getFalseValue() != current)
+    return std::nullopt;
+  auto equal = select.getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!equal || equal.getPredicate() != arith::CmpIPredicate::eq)
+    return std::nullopt;
+  Value found = withoutBitcast(equal.getLhs());
+  Value expected = withoutBitcast(equal.getRhs());
+  if (expected == current)
+    std::swap(found, expected);
+  auto isOutside = [&](Value value) {
+    return !op.body().isAncestor(value.getParentRegion());
+  };
+  if (found != current || !isOutside(expected) ||
+      !isOutside(select.getTrueValue()))
+    return std::nullopt;
+  return std::pair(expected, select.getTrueValue());
+}
+
+namespace {
+/// The element that an atomic works on. Memory is moved and compared as an
+/// integer, which every target can do.
+class Element {
+public:
+  Element(Operation *op, TypedValue<MemRefType> array, ValueRange indices,
+          Order order, StringRef scope, const LLVMTypeConverter &converter)
+      : b(op), type(array.getType().getElementType()), order(order),
+        scope(scope) {
+    bits = b.getIntegerType(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+    auto lower = [&](Value value) {
+      return castLowered(b, value, converter.convertType(value.getType()));
+    };
+    address = LLVM::getStridedElementPtr(b, b.getLoc(), converter,
+                                         array.getType(), lower(array),
+                                         llvm::map_to_vector(indices, lower));
+  }
+
+  Value load() { return fromBits(loadBits(withoutRelease(order))); }
+
+  void store(Value value) {
+    LLVM::StoreOp::create(b, toBits(value), address, bits.getWidth() / 8,
+                          /*isVolatile=*/false, /*isNonTemporal=*/false,
+                          /*isInvariantGroup=*/false, order, scope);
+  }
+
+  Value compareAndSwap(Value expected, Value desired) {
+    Value outcome = exchange(toBits(expected), toBits(desired));
+    return fromBits(LLVM::ExtractValueOp::create(b, outcome, 0));
+  }
+
+  Value combine(Kind kind, Value value, const DeviceTarget &target) {
+    auto real = kind == Kind::assign ? nullptr : dyn_cast<FloatType>(type);
+    std::optional<LLVM::AtomicBinOp> instruction = getInstruction(kind);
+    if (!instruction ||
+        (real && !(target.hasFloatAtomic && target.hasFloatAtomic(kind, real))))
+      return update([&](Emitter &b, Value current) {
+        return arith::getReductionOp(kind, b, b.getLoc(), current, value);
+      });
+    Value old = LLVM::AtomicRMWOp::create(
+        b, *instruction, address, real ? value : toBits(value), order, scope);
+    return real ? old : fromBits(old);
+  }
+
+  /// Replaces the element with `compute` of it, and returns what it was.
+  Value update(function_ref<Value(Emitter &, Value)> compute) {
+    Value first = loadBits(Order::monotonic);
+    auto loop = scf::WhileOp::create(b, TypeRange(bits), first);
+    Value seen =
+        b.createBlock(&loop.getBefore(), {}, bits, b.getLoc())->getArgument(0);
+    Value outcome = exchange(seen, toBits(compute(b, fromBits(seen))));
+    Value found = LLVM::ExtractValueOp::create(b, outcome, 0);
+    Value stored = LLVM::ExtractValueOp::create(b, outcome, 1);
+    scf::ConditionOp::create(b, b.negate(stored), found);
+    Block *retry = b.createBlock(&loop.getAfter(), {}, bits, b.getLoc());
+    scf::YieldOp::create(b, retry->getArguments());
+    b.setInsertionPointAfter(loop);
+    return fromBits(loop.getResult(0));
+  }
+
+private:
+  Value convert(Value value, Type to) {
+    if (value.getType().isIndex() || to.isIndex())
+      return b.castInteger(value, to);
+    return b.createOrFold<arith::BitcastOp>(to, value);
+  }
+  Value toBits(Value value) {
+    return value.getType() == bits ? value : convert(value, bits);
+  }
+  Value fromBits(Value value) {
+    return type == bits ? value : convert(value, type);
+  }
+
+  Value loadBits(Order loadOrder) {
+    return LLVM::LoadOp::create(b, bits, address, bits.getWidth() / 8,
+                                /*isVolatile=*/false, /*isNonTemporal=*/false,
+                                /*isInvariant=*/false,
+                                /*isInvariantGroup=*/false, loadOrder, scope);
+  }
+
+  Value exchange(Value expected, Value desired) {
+    return LLVM::AtomicCmpXchgOp::create(b, address, expected, desired, order,
+                                         withoutRelease(order), scope);
+  }
+
+  Emitter b;
+  Type type;
+  IntegerType bits;
+  Value address;
+  Order order;
+  StringRef scope;
+};
+} // namespace
+
+static Value lowerGeneric(memref::GenericAtomicRMWOp op, Element &element) {
+  if (auto swap = matchCompareAndSwap(op))
+    return element.compareAndSwap(swap->first, swap->second);
+  return element.update([&](Emitter &b, Value current) {
+    IRMapping mapping;
+    return b.cloneBlock(op.body().front(), current, mapping).front();
+  });
+}
+
+static bool isAtomicType(Type type) {
+  return type.isIndex() || (type.isIntOrFloat() &&
+                            llvm::is_contained({8u, 16u, 32u, 64u},
+                                               type.getIntOrFloatBitWidth()));
+}
+
+template <typename OpT>
+static LogicalResult lowerAtomic(OpT op, const DeviceTarget &target,
+                                 const LLVMTypeConverter &converter) {
+  StringRef orderName = getText(op, KinDialect::kOrderAttrName, "relaxed");
+  StringRef scopeName = getText(op, KinDialect::kScopeAttrName, "device");
+  std::optional<Order> order = parseOrder(orderName);
+  std::optional<StringRef> scope = parseScope(scopeName, target.scopes);
+  if (!order || !scope)
+    return emitError(op.getLoc(), "an atomic cannot have the order '")
+           << orderName << "' and the scope '" << scopeName << "'";
+  Type type = op.getMemref().getType().getElementType();
+  if (!isAtomicType(type))
+    return emitError(op.getLoc(), "an atomic on a device cannot be of ")
+           << type << "; use a number of 8, 16, 32 or 64 bits";
+
+  Element element(op, op.getMemref(), op.getIndices(), *order, *scope,
+                  converter);
+  if constexpr (std::is_same_v<OpT, memref::StoreOp>)
+    element.store(op.getValue());
+  else if constexpr (std::is_same_v<OpT, memref::LoadOp>)
+    op.replaceAllUsesWith(element.load());
+  else if constexpr (std::is_same_v<OpT, memref::AtomicRMWOp>)
+    op.replaceAllUsesWith(element.combine(op.getKind(), op.getValue(), target));
+  else
+    op.replaceAllUsesWith(lowerGeneric(op, element));
+  op.erase();
+  return success();
+}
+
+static void renameScope(LLVM::FenceOp fence, const SyncScopes &scopes) {
+  std::optional<StringRef> scope =
+      parseScope(fence.getSyncscope().value_or("system"), scopes);
+  if (scope)
+    fence.setSyncscope(scope->empty() ? std::nullopt : scope);
+}
+
+LogicalResult kin::lowerAtomics(gpu::GPUModuleOp module,
+                                const DeviceTarget &target) {
+  LLVMTypeConverter converter(module.getContext());
+  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
+    return TypeSwitch<Operation *, LogicalResult>(op)
+        .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
+            [&](auto atomic) { return lowerAtomic(atomic, target, converter); })
+        .Case<memref::LoadOp, memref::StoreOp>([&](auto access) {
+          if (!op->hasAttr(KinDialect::kOrderAttrName) &&
+              !op->hasAttr(KinDialect::kScopeAttrName))
+            return success();
+          return lowerAtomic(access, target, converter);
+        })
+        .Case([&](LLVM::FenceOp fence) {
+          renameScope(fence, target.scopes);
+          return success();
+        })
+        .Default(success());
+  });
+  return failure(result.wasInterrupted());
+}

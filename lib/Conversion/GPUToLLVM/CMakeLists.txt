@@ -1,0 +1,10 @@
+add_kin_library(KinGPUToLLVM
+  AddressSpaces.cpp
+  Atomics.cpp
+  DeviceToLLVM.cpp
+  ExpandForDevice.cpp
+  ExternalCalls.cpp
+  GPUToLLVM.cpp
+
+  LINK_LIBS KinConversionCommon KinToLLVM
+)

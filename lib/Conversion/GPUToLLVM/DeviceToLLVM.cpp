@@ -1,0 +1,137 @@
+//===- DeviceToLLVM.cpp - Converts expanded device code -------------------===//
+
+#include "Conversion/GPUToLLVM/Steps.h"
+
+#include "Conversion/KinToLLVM/SignedStrides.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
+#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// The widest access of any device. Linked code may assume it of an array.
+static constexpr uint64_t kArrayAlignment = 16;
+
+/// Reports the first op that is left. A cast is a symptom of some other op, if
+/// there is one.
+static LogicalResult verifyConverted(gpu::GPUModuleOp module,
+                                     const ConversionTarget &legal) {
+  Operation *left = nullptr;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    bool isCast = isa<UnrealizedConversionCastOp>(op);
+    if (!isCast && legal.isLegal(op))
+      return WalkResult::advance();
+    if (!left || !isCast)
+      left = op;
+    return isCast ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  if (!left)
+    return success();
+  InFlightDiagnostic error = emitError(left->getLoc(), "cannot lower '")
+                             << left->getName() << "'";
+  if (left->getNumOperands() + left->getNumResults() > 0)
+    error << " of type "
+          << FunctionType::get(left->getContext(), left->getOperandTypes(),
+                               left->getResultTypes());
+  return error << " for a device";
+}
+
+static void populateSharedPatterns(const LLVMTypeConverter &converter,
+                                   RewritePatternSet &patterns,
+                                   SymbolTableCollection &symbols) {
+  populateSignedStridePatterns(converter, patterns);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  index::populateIndexToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  populateComplexToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+  // `log(1 + x)` would lose a small x.
+  populateMathToLLVMConversionPatterns(converter, patterns,
+                                       /*approximateLog1p=*/false,
+                                       /*benefit=*/0);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+}
+
+static void describeDefinitions(gpu::GPUModuleOp module,
+                                const DenseSet<StringRef> &kernels) {
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (function.isExternal())
+      continue;
+    // A call that reaches a barrier must not be copied into two branches. LLVM
+    // drops the mark from a function that reaches none.
+    function.setConvergent(true);
+    function.setNoUnwind(true);
+    if (!kernels.contains(function.getName()))
+      function.setLinkage(LLVM::Linkage::Internal);
+  }
+  auto align = [](auto array) {
+    array.setAlignment(
+        std::max(array.getAlignment().value_or(0), kArrayAlignment));
+  };
+  llvm::for_each(module.getOps<LLVM::GlobalOp>(), align);
+  module.walk([&](LLVM::AllocaOp alloca) { align(alloca); });
+}
+
+namespace {
+struct DeviceToLLVMPass
+    : PassWrapper<DeviceToLLVMPass, OperationPass<gpu::GPUModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DeviceToLLVMPass)
+
+  explicit DeviceToLLVMPass(DeviceTarget target) : target(std::move(target)) {}
+
+  StringRef getArgument() const override { return "kin-device-to-llvm"; }
+
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    DenseSet<StringRef> kernels;
+    for (auto function : module.getOps<gpu::GPUFuncOp>())
+      if (function.isKernel())
+        kernels.insert(function.getName());
+    if (failed(convert(module)))
+      return signalPassFailure();
+    describeDefinitions(module, kernels);
+  }
+
+  LogicalResult convert(gpu::GPUModuleOp module) {
+    MLIRContext *context = &getContext();
+    LLVMTypeConverter converter(context);
+    // Only dynamic group memory still has a space by name.
+    populateGpuMemorySpaceAttributeConversions(
+        converter, [&](gpu::AddressSpace) { return target.spaces.workgroup; });
+    LLVMConversionTarget legal(*context);
+    legal.addLegalOp<gpu::GPUModuleOp>();
+    RewritePatternSet patterns(context);
+    SymbolTableCollection symbols;
+    // Of two patterns with one benefit, the earlier is tried first.
+    target.populatePatterns(converter, patterns, legal);
+    populateSharedPatterns(converter, patterns, symbols);
+    if (failed(applyPartialConversion(module, legal, std::move(patterns))))
+      return failure();
+
+    SmallVector<UnrealizedConversionCastOp> casts;
+    module.walk(
+        [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+    reconcileUnrealizedCasts(casts);
+    return verifyConverted(module, legal);
+  }
+
+  DeviceTarget target;
+};
+} // namespace
+
+std::unique_ptr<Pass> kin::createDeviceToLLVMPass(const DeviceTarget &target) {
+  return std::make_unique<DeviceToLLVMPass>(target);
+}

@@ -1,0 +1,126 @@
+//===- ExpandForDevice.cpp - Expands what cannot be converted -------------===//
+
+#include "Conversion/GPUToLLVM/Steps.h"
+
+#include "Conversion/Common/Complex.h"
+#include "Conversion/Common/Emitter.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static bool isForeignFloat(Type type) {
+  type = getElementTypeOrSelf(type);
+  if (auto complex = dyn_cast<ComplexType>(type))
+    type = complex.getElementType();
+  return isa<FloatType>(type) &&
+         !isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
+}
+
+/// Reports what would end the process if LLVM's code generator met it.
+static LogicalResult verifySupported(Operation *op) {
+  if (auto alloca = dyn_cast<memref::AllocaOp>(op);
+      alloca && alloca->getNumOperands() != 0)
+    return emitError(op->getLoc(), "a private array on a device needs a static "
+                                   "size, but this one is ")
+           << alloca.getType();
+  if (isa<memref::AllocOp, memref::DeallocOp>(op))
+    return emitError(op->getLoc(), "cannot lower '")
+           << op->getName() << "' for a device; use 'memref.alloca'";
+  for (TypeRange types :
+       {TypeRange(op->getOperandTypes()), TypeRange(op->getResultTypes())})
+    for (Type type : llvm::make_filter_range(types, isForeignFloat))
+      return emitError(op->getLoc(), "cannot lower '")
+             << op->getName() << "' on " << type
+             << " for a device, whose floats are f16, bf16, f32 and f64";
+  return success();
+}
+
+/// Upstream would call `memcpy` or a function of its runner's library.
+static void expandCopy(memref::CopyOp op) {
+  if (!isa<MemRefType>(op.getSource().getType()) ||
+      !isa<MemRefType>(op.getTarget().getType()))
+    return;
+  Emitter b(op);
+  b.loopNest(b.sizes(op.getSource()), [&](ValueRange position) {
+    Value element = memref::LoadOp::create(b, op.getSource(), position);
+    memref::StoreOp::create(b, element, op.getTarget(), position);
+  });
+  op.erase();
+}
+
+/// Only an array in the entry block can become registers.
+static void hoistPrivateArray(memref::AllocaOp alloca) {
+  Block &entry = alloca->getParentOfType<FunctionOpInterface>().front();
+  if (alloca->getBlock() != &entry)
+    alloca->moveBefore(&entry, entry.begin());
+}
+
+static void inlineScope(memref::AllocaScopeOp scope) {
+  IRRewriter rewriter(scope);
+  Block &block = scope.getRegion().front();
+  Operation *terminator = block.getTerminator();
+  rewriter.inlineBlockBefore(&block, scope);
+  rewriter.replaceOp(scope, terminator->getOperands());
+  rewriter.eraseOp(terminator);
+}
+
+static RewritePatternSet getExpansions(MLIRContext *context) {
+  RewritePatternSet patterns(context);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  memref::populateExpandOpsPatterns(patterns);
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+  vector::MaskOp::getCanonicalizationPatterns(patterns, context);
+  vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, vector::VectorMultiReductionLowering::InnerReduction);
+  vector::populateVectorScanLoweringPatterns(patterns);
+  return patterns;
+}
+
+namespace {
+struct ExpandForDevicePass
+    : PassWrapper<ExpandForDevicePass, OperationPass<gpu::GPUModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExpandForDevicePass)
+
+  explicit ExpandForDevicePass(DeviceTarget target)
+      : target(std::move(target)) {}
+
+  StringRef getArgument() const override { return "kin-expand-for-device"; }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    getGPUToLLVMDialects(registry);
+  }
+
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    if (module
+            .walk(
+                [](Operation *op) -> WalkResult { return verifySupported(op); })
+            .wasInterrupted())
+      return signalPassFailure();
+    module.walk(expandCopy);
+    module.walk(hoistPrivateArray);
+    module.walk(inlineScope);
+    assignAddressSpaces(module, target.spaces);
+    if (failed(lowerAtomics(module, target)) ||
+        failed(lowerExternalCalls(module, target.spaces)))
+      return signalPassFailure();
+    expandComplexOps(module);
+    // Whatever is left unexpanded is reported when it fails to convert.
+    (void)applyPatternsGreedily(module, getExpansions(&getContext()));
+  }
+
+  DeviceTarget target;
+};
+} // namespace
+
+std::unique_ptr<Pass>
+kin::createExpandForDevicePass(const DeviceTarget &target) {
+  return std::make_unique<ExpandForDevicePass>(target);
+}

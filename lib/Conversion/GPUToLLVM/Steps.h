@@ -1,0 +1,31 @@
+//===- Steps.h - The parts of the lowering of device code -------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_GPUTOLLVM_STEPS_H
+#define KIN_CONVERSION_GPUTOLLVM_STEPS_H
+
+#include "Conversion/GPUToLLVM/GPUToLLVM.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::kin {
+
+/// Gives every memref the number of its address space. Kernel parameters,
+/// private arrays and globals get their own, and are cast to the generic one.
+void assignAddressSpaces(gpu::GPUModuleOp module, const AddressSpaces &spaces);
+
+/// Turns atomics into LLVM's, and renames the scopes of fences. Addresses are
+/// taken through unrealized casts, so memory spaces must be numbers.
+LogicalResult lowerAtomics(gpu::GPUModuleOp module, const DeviceTarget &target);
+
+/// Gives each declaration, and the calls of it, the C ABI.
+LogicalResult lowerExternalCalls(gpu::GPUModuleOp module,
+                                 const AddressSpaces &spaces);
+
+/// Does the above, and expands the ops that have no conversion of their own.
+std::unique_ptr<Pass> createExpandForDevicePass(const DeviceTarget &target);
+
+/// Converts what is left, and reports an op that it cannot.
+std::unique_ptr<Pass> createDeviceToLLVMPass(const DeviceTarget &target);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_GPUTOLLVM_STEPS_H
