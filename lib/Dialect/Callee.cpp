@@ -107,7 +107,9 @@ LogicalResult kin::verifyCallee(Operation *user, Attribute callee,
 
   auto symbol = cast<FlatSymbolRefAttr>(callee);
   Operation *target = symbols.lookupNearestSymbolFrom(user, symbol);
-  bool takesKernel = isa<LaunchOp, SpecializeOp, Overload>(user);
+  auto call = dyn_cast<DispatchOp>(user);
+  bool takesKernel =
+      isa<LaunchOp, SpecializeOp, Overload>(user) || (call && call.getNext());
   auto isCallee = [&](Operation *op) {
     return isa<FunctionOp, func::FuncOp>(op) ||
            (takesKernel && isa<KernelOp>(op));

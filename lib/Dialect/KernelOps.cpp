@@ -92,6 +92,9 @@ LogicalResult LaunchOp::verify() {
     return emitOpError("cannot be inside a kernel");
   if (llvm::any_of(getArguments().getTypes(), llvm::IsaPred<ItemType>))
     return emitOpError("makes the work item itself, so it cannot pass one");
+  if (!getHardware() && llvm::none_of(getArguments().getTypes(),
+                                      llvm::IsaPred<BaseMemRefType, VarType>))
+    return emitOpError("has no array to say where it runs, so it needs 'on'");
   return verifyOnePlace(*this, getArguments());
 }
 

@@ -1,6 +1,7 @@
 add_kin_library(KinDispatch
   AttributeMatch.cpp
   Connect.cpp
+  Devices.cpp
   Explain.cpp
   Instance.cpp
   InstanceGraph.cpp
@@ -16,6 +17,7 @@ add_kin_library(KinDispatch
   Rewrite.cpp
   Selector.cpp
   Sites.cpp
+  Specializations.cpp
   TypeMatch.cpp
 
   LINK_LIBS KinDialect KinSource

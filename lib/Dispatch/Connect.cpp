@@ -1,5 +1,6 @@
 //===- Connect.cpp - What one site becomes --------------------------------===//
 
+#include "Dispatch/Devices.h"
 #include "Dispatch/InstanceGraph.h"
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -45,7 +46,7 @@ const HardwareNode *InstanceGraph::getPlacement(const Instance &from,
                                                 Operation *op) {
   const ModuleHardware &known = program.getHardware();
   if (auto site = dyn_cast<DispatchSite>(op); site && site.getHardwareAttr())
-    return &known.lookup(site.getHardwareAttr());
+    return lookupPlace(site.getHardwareAttr());
   auto moves = op->getAttrOfType<ArrayAttr>(KinDialect::kMovesAttrName);
   if (!moves)
     return nullptr;
@@ -55,9 +56,43 @@ const HardwareNode *InstanceGraph::getPlacement(const Instance &from,
     bool isHost = from.hardware == &host || (from.hardware == &hardware &&
                                              selector.isWithin(hardware, host));
     if (isHost && (!move.getSignature() || move.getSignature() == from.type))
-      return &known.lookup(move.getTo());
+      return lookupPlace(move.getTo());
   }
   return nullptr;
+}
+
+/// Takes a launch or a map to where its arrays live, and gives any other call
+/// its types as the callee's hardware sees them.
+std::optional<Report> InstanceGraph::followArrays(Edge &edge) {
+  const ModuleHardware &known = program.getHardware();
+  Operation *op = edge.site->op;
+  Call &call = edge.call;
+  DeviceAttr first = findDevice(op->getOperandTypes());
+  if (edge.site->isArraySite() && first && !edge.isPlaced &&
+      !call.hardware->isWithin(known.lookup(first.getHardware()))) {
+    call.hardware = lookupPlace(first.getHardware());
+    edge.isPlaced = true;
+  }
+  // The host may hand a device's arrays on, but nothing else can.
+  if (edge.site->isArraySite() || call.hardware->has(Capability::OwnMemory))
+    for (auto [number, type] : llvm::enumerate(op->getOperandTypes())) {
+      DeviceAttr device = getDevice(type);
+      if (device && device != first)
+        return Report(op->getLoc(),
+                      concat(formatCallee(call.callee),
+                             " has arrays in two places: argument ", number + 1,
+                             " is on ", device, ", but an earlier one is on ",
+                             first));
+      if (device && !isOwnCode(*call.hardware, device, known))
+        return Report(op->getLoc(),
+                      concat(formatCallee(call.callee), " cannot run on ",
+                             call.hardware->getName(),
+                             ", since its arrays live on ", device));
+    }
+  func::FuncOp function = lookupFunction(program, call.callee);
+  if (!function || function.getFunctionType() != call.type)
+    call.type = eraseOwnDevice(call.type, *call.hardware, known);
+  return std::nullopt;
 }
 
 /// Handles a site that asks nothing, and returns whether this is one.
@@ -124,6 +159,16 @@ Edge InstanceGraph::connect(Instance &from, const Site &site,
                                        op->getResultTypes());
   }
 
+  std::optional<Report> error;
+  if (site.kind != Site::Kind::Reference)
+    error = followArrays(edge);
+  if (!error && site.kind == Site::Kind::Dispatch && isa<LaunchOp>(op))
+    error = specializations.fit(edge.call, op->getLoc());
+  if (error) {
+    edge.error = std::make_unique<Report>(std::move(*error));
+    return edge;
+  }
+
   if (isa<OpNameAttr>(site.callee))
     edge.isLiteral = isLiteralOp(from, site, edge);
   else
@@ -148,6 +193,16 @@ std::optional<Report> InstanceGraph::checkHardware(const HardwareNode *caller,
                               caller->getName(),
                               ": code on a device with its own memory may not "
                               "name other hardware"));
+  // A launch makes its item where it runs, unless its kernel is pinned
+  // elsewhere.
+  bool makesItem =
+      edge.site && edge.site->isKernelSite() && &where == edge.call.hardware;
+  if (caller != &where && where.has(Capability::OwnMemory) && edge.site &&
+      !makesItem &&
+      llvm::any_of(edge.call.type.getInputs(), llvm::IsaPred<ItemType>))
+    return Report(
+        loc,
+        concat(describe(), " cannot be given a work item from other hardware"));
   if (std::optional<Capability> lacking =
           scanner.findLacking(edge.call.type, where))
     return Report(loc,
@@ -181,7 +236,7 @@ static bool needsForwarder(const Instance &from, const Edge &edge) {
   if (edge.site->kind == Site::Kind::Reference)
     return target.type != edge.call.type;
   if (edge.site->isArraySite())
-    return target.type != edge.call.type ||
+    return (target.type != edge.call.type && !edge.site->isKernelSite()) ||
            (target.hardware && target.hardware != edge.call.hardware);
   // A declaration runs wherever it is called from.
   return !target.hardware && edge.call.hardware != from.hardware;
@@ -256,7 +311,8 @@ Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
 void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
   const HardwareNode *where = edge.call.hardware;
   std::optional<Report> error =
-      checkHardware(from.hardware, edge, *where, op->getLoc());
+      checkHardware(isa<SpecializeOp>(op) ? nullptr : from.hardware, edge,
+                    *where, op->getLoc());
   if (!error)
     error = choose(from, edge, op->getLoc());
   Instance *target = error ? nullptr : getTarget(from, edge, op);

@@ -27,6 +27,7 @@ InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
                              ArrayRef<OperationName> extraOps)
     : program(program), hardware(hardware), selector(program),
       scanner(getWatchedOps(selector, extraOps)),
+      specializations(program.getModule(), program.getHardware()),
       scratch(ModuleOp::create(program.getModule().getLoc())) {
   for (auto function : program.getModule().getOps<func::FuncOp>())
     if (isResolved(function))
@@ -37,10 +38,20 @@ InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
 // Making instances
 //===----------------------------------------------------------------------===//
 
+/// The module's moves say which chip a name such as `cuda` stands for.
+const HardwareNode *InstanceGraph::lookupPlace(HardwareAttr name) const {
+  if (auto moves = program.getModule()->getAttrOfType<ArrayAttr>(
+          KinDialect::kMovesAttrName))
+    for (auto move : moves.getAsRange<MoveAttr>())
+      if (move.getFrom() == name)
+        return &program.getHardware().lookup(move.getTo());
+  return &program.getHardware().lookup(name);
+}
+
 const HardwareNode *InstanceGraph::getPinOr(Operation *op,
                                             const HardwareNode *other) const {
   auto pin = op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
-  return pin ? &program.getHardware().lookup(pin) : other;
+  return pin ? lookupPlace(pin) : other;
 }
 
 std::string InstanceGraph::getName(const Instance &instance) {

@@ -11,6 +11,7 @@
 
 #include "Dispatch/Instance.h"
 #include "Dispatch/Naming.h"
+#include "Dispatch/Specializations.h"
 
 namespace mlir::kin {
 
@@ -44,6 +45,7 @@ public:
   std::string getName(const Instance &instance);
 
 private:
+  const HardwareNode *lookupPlace(HardwareAttr name) const;
   const HardwareNode *getPinOr(Operation *op, const HardwareNode *other) const;
   Instance *intern(Instance instance, Instance *caller, Operation *call);
   Instance *getFixed(Operation *op, Instance *caller, Operation *call);
@@ -62,6 +64,7 @@ private:
   TypeExtent measure(Type type);
 
   const HardwareNode *getPlacement(const Instance &from, Operation *op);
+  std::optional<Report> followArrays(Edge &edge);
   bool settle(Instance &from, Edge &edge);
   void dispatch(Instance &from, Edge &edge, Operation *op);
   std::optional<Report> checkHardware(const HardwareNode *caller,
@@ -74,6 +77,7 @@ private:
   const HardwareNode &hardware;
   Selector selector;
   Scanner scanner;
+  Specializations specializations;
   Namer namer;
   /// Holds the copies of generic overloads.
   OwningOpRef<ModuleOp> scratch;

@@ -253,7 +253,9 @@ void Instantiator::run() {
   if (keepOverloads)
     program.importOverloads({});
   else
-    module->removeAttr(KinDialect::kLibrariesAttrName);
+    for (StringRef name :
+         {KinDialect::kLibrariesAttrName, KinDialect::kMovesAttrName})
+      module->removeAttr(name);
   program.importSymbols(std::move(foreign));
   for (const Instance *instance : inPlace)
     resolveInPlace(*instance);

@@ -37,6 +37,7 @@ std::string Namer::getName(Attribute callee, const HardwareNode &hardware,
     whole = concat(type);
     auto distinct =
         llvm::SmallSetVector<Type, 4>(llvm::from_range, type.getInputs());
+    distinct.remove_if(llvm::IsaPred<ItemType, DescriptorType>);
     brief =
         toIdentifier(llvm::join(llvm::map_range(distinct, concat<Type>), " ")
                          .substr(0, kMaxTypesLength));

@@ -107,7 +107,7 @@ Program::Program(ModuleOp module) : module(module) {
   for (Operation &op : module) {
     if (StringAttr name = getNameIfSymbol(&op))
       symbols[name] = &op;
-    else if (auto overload = dyn_cast<Overload>(op))
+    if (auto overload = dyn_cast<Overload>(op))
       overloads.push_back(overload);
   }
   if (auto imported =
@@ -157,10 +157,19 @@ std::optional<Report> Program::share(StringAttr name, Operation *symbol) {
     return std::nullopt;
   Operation *known = entry->second;
 
+  if (isa<KernelOp>(known) && isa<KernelOp>(symbol)) {
+    Report error(symbol->getLoc(),
+                 concat("the kernel ", FlatSymbolRefAttr::get(name),
+                        " is defined twice"));
+    error.addNote(known->getLoc(), "defined here too");
+    return error;
+  }
+
   // A `kin.function` only says that a name has overloads, so it fits any
   // function; but a `func.call` needs a `func.func` with its own type.
-  bool fits = isa<FunctionOp>(symbol)  ? isa<FunctionOp, func::FuncOp>(known)
-              : isa<FunctionOp>(known) ? isa<func::FuncOp>(symbol)
+  bool fits = isa<FunctionOp>(symbol)
+                  ? isa<FunctionOp, KernelOp, func::FuncOp>(known)
+              : isa<FunctionOp>(known) ? isa<KernelOp, func::FuncOp>(symbol)
                                        : known->getName() == symbol->getName();
   if (fits && known->getName() == symbol->getName())
     for (StringRef attr : {"function_type", "type"})
@@ -185,11 +194,12 @@ std::optional<Report> Program::linkSymbols(ModuleOp unit, StringRef tag,
                                            bool isLibrary) {
   DenseSet<Attribute> callees;
   for (Overload overload : unit.getOps<Overload>())
-    callees.insert(overload.getCalleeAttr());
+    if (!isa<KernelOp>(overload))
+      callees.insert(overload.getCalleeAttr());
 
   DenseMap<StringAttr, StringAttr> renamed;
   for (Operation &op : unit) {
-    if (isa<TargetOp, Overload>(op))
+    if (isa<TargetOp, OverloadOp, IntrinsicOp>(op))
       continue;
     StringAttr name = getNameIfSymbol(&op);
     if (!name)
@@ -207,7 +217,7 @@ std::optional<Report> Program::linkSymbols(ModuleOp unit, StringRef tag,
     bool isOverloaded = callees.contains(FlatSymbolRefAttr::get(name));
     bool isShared =
         isDeclaration(&op) ||
-        (isa<func::FuncOp>(op) &&
+        (isa<KernelOp, func::FuncOp>(op) &&
          (isOverloaded
               ? isPublic || !isLibrary || (known && isDeclaration(known))
               : isLibrary && isPublic && (!known || isDeclaration(known))));
@@ -273,7 +283,6 @@ void Program::importOverloads(ArrayRef<Overload> provided) {
   for (Overload overload : llvm::concat<const Overload>(overloads, provided))
     if (isForeign(overload))
       needed.insert(overload);
-  size_t numOverloads = needed.size();
   for (StringAttr name : llvm::make_first_range(superseded))
     needed.insert(lookup(name));
   for (size_t next = 0; next < needed.size(); ++next)
@@ -282,9 +291,10 @@ void Program::importOverloads(ArrayRef<Overload> provided) {
         needed.insert(symbol);
     });
 
-  importSymbols(llvm::to_vector(needed.getArrayRef().drop_front(numOverloads)));
-  for (Operation *overload : needed.getArrayRef().take_front(numOverloads))
-    overload->moveBefore(module.getBody(), module.getBody()->end());
+  importSymbols(llvm::filter_to_vector(needed, getNameIfSymbol));
+  for (Operation *overload : needed)
+    if (isForeign(overload))
+      overload->moveBefore(module.getBody(), module.getBody()->end());
   if (!digests.empty())
     module->setAttr(KinDialect::kLibrariesAttrName,
                     ArrayAttr::get(getContext(), digests));

@@ -16,12 +16,31 @@ static bool crossesHardware(const Instance &from, const Instance &target) {
   return target.hardware && target.hardware != from.hardware;
 }
 
+/// A device's space is dropped last and added first, next to the call.
+static Value castArray(OpBuilder &builder, Location loc, Value value,
+                       Type type) {
+  auto from = cast<BaseMemRefType>(value.getType());
+  auto to = cast<BaseMemRefType>(type);
+  DeviceAttr device = getDevice(to);
+  if (device && !getDevice(from))
+    value = memref::MemorySpaceCastOp::create(builder, loc,
+                                              withDevice(from, device), value);
+  else
+    device = getDevice(from);
+  if (Type shaped = device ? withDevice(to, device) : to;
+      shaped != value.getType())
+    value = memref::CastOp::create(builder, loc, shaped, value);
+  if (value.getType() != type)
+    value = memref::MemorySpaceCastOp::create(builder, loc, type, value);
+  return value;
+}
+
 static SmallVector<Value> castAll(OpBuilder &builder, Location loc,
                                   ValueRange values, TypeRange types) {
   SmallVector<Value> cast(values);
   for (auto [value, type] : llvm::zip_equal(cast, types))
     if (value.getType() != type)
-      value = memref::CastOp::create(builder, loc, type, value);
+      value = castArray(builder, loc, value, type);
   return cast;
 }
 
@@ -87,6 +106,24 @@ static bool needsLiteralMark(const Instance &from, const Edge &edge,
                       llvm::IsaPred<BaseMemRefType, TensorType>);
 }
 
+/// Gives a launch or a specialization the very types of its instance.
+static void adoptTypes(Operation *op, FunctionType type) {
+  OpBuilder builder(op);
+  if (auto signature = dyn_cast<SpecializeOp>(op))
+    return signature.setTypesAttr(builder.getTypeArrayAttr(type.getInputs()));
+  for (auto [argument, taken] :
+       llvm::zip_equal(cast<LaunchOp>(op).getArgumentsMutable(),
+                       type.getInputs().drop_front())) {
+    Type given = argument.get().getType();
+    if (eraseDevice(given) == taken)
+      continue;
+    DeviceAttr device = getDevice(given);
+    argument.set(castArray(
+        builder, op->getLoc(), argument.get(),
+        device ? withDevice(cast<BaseMemRefType>(taken), device) : taken));
+  }
+}
+
 void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
                       StringAttr name) {
   Site::Kind kind = edge.site->kind;
@@ -101,18 +138,20 @@ void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
   op->removeDiscardableAttr(KinDialect::kMovesAttrName);
   if (kind == Site::Kind::Dispatch && !isa<DispatchOp>(op)) {
     auto site = cast<DispatchSite>(op);
-    if (edge.isPlaced && !site.getHardwareAttr())
+    if (edge.isPlaced)
       site.setHardwareAttr(
           HardwareAttr::get(op->getContext(), edge.call.hardware->getName()));
     if (edge.target) {
       site.setCalleeAttr(FlatSymbolRefAttr::get(name));
       site.setCalleeAttrsAttr(nullptr);
     }
+    if (edge.site->isKernelSite())
+      adoptTypes(op, edge.target->type);
     return;
   }
 
   if (auto call = dyn_cast<func::CallOp>(op);
-      call && edge.target->type == edge.call.type) {
+      call && edge.target->type == call.getCalleeType()) {
     if (call.getCalleeAttr().getAttr() != name)
       call.setCalleeAttr(FlatSymbolRefAttr::get(name));
     if (crossesHardware(from, *edge.target))

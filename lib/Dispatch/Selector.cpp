@@ -117,7 +117,10 @@ Selector::Answer Selector::admit(Offer offer, const Provider &provider,
       return reject(*error);
   }
 
-  auto made = llvm::to_vector(offer.module->getOps<Overload>());
+  auto kernels = llvm::to_vector(offer.module->getOps<KernelOp>());
+  auto made = llvm::filter_to_vector(
+      offer.module->getOps<Overload>(),
+      [](Overload overload) { return !isa<KernelOp>(overload); });
   if (made.size() != 1 || made[0].getCalleeAttr() != call.callee ||
       program.getHardware().getTree().lookup(
           made[0].getHardwareAttr().getName()) != &level)
@@ -127,6 +130,12 @@ Selector::Answer Selector::admit(Offer offer, const Provider &provider,
             true};
   if (std::optional<Report> error = program.link(std::move(offer.module), key))
     return reject(*error);
+  // Linking gave them names that nothing else has, so these levels are new.
+  for (KernelOp kernel : kernels) {
+    const Candidate *own = addCandidate(kernel, nullptr);
+    levels.try_emplace(kernel.getCalleeAttr(),
+                       std::vector<Level>{{own->level, {own}, {}}});
+  }
   made[0]->setAttr(KinDialect::kProvidedAttrName, key);
   return {addCandidate(made[0], &provider), "", false};
 }

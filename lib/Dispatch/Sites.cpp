@@ -62,12 +62,14 @@ void kin::forEachSymbolUse(Operation *root,
 Scanner::TypeFacts Scanner::getFacts(Type type) {
   if (auto known = typeFacts.find(type); known != typeFacts.end())
     return known->second;
-  TypeFacts facts{type.isF16(), type.isF64(), isa<VarType, RealType>(type)};
+  TypeFacts facts{type.isF16(), type.isF64(), isa<VarType, RealType>(type),
+                  getDevice(type) != nullptr};
   auto include = [&](Type part) {
     TypeFacts inner = getFacts(part);
     facts.hasF16 |= inner.hasF16;
     facts.hasF64 |= inner.hasF64;
     facts.hasVariable |= inner.hasVariable;
+    facts.hasDevice |= inner.hasDevice;
   };
   // A type in an attribute is not that of a value, so it needs no capability.
   type.walkImmediateSubElements(
@@ -100,6 +102,8 @@ void Scanner::scanTypes(Operation *op, Contents &contents) {
       need(Capability::F64);
     if (facts.hasVariable && !contents.genericOp)
       contents.genericOp = op;
+    if (facts.hasDevice && !contents.deviceOp)
+      contents.deviceOp = op;
   };
   llvm::for_each(op->getOperandTypes(), scanType);
   llvm::for_each(op->getResultTypes(), scanType);
@@ -109,10 +113,13 @@ void Scanner::scanTypes(Operation *op, Contents &contents) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     scanType(function.getFunctionType());
 
+  Type atomic;
   if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
-    if (Type type = op->getResult(0).getType();
-        type.isIntOrFloat() && type.getIntOrFloatBitWidth() == 64)
-      need(Capability::Atomics64);
+    atomic = op->getResult(0).getType();
+  else if (auto access = dyn_cast<Atomic>(op))
+    atomic = access.getMemref().getType().getElementType();
+  if (atomic && (atomic.isIndex() || atomic.isInteger(64) || atomic.isF64()))
+    need(Capability::Atomics64);
 }
 
 void Scanner::scanReferences(Operation *op, Contents &contents) {

@@ -29,6 +29,11 @@ struct Site {
     return kind == Kind::Dispatch && !isa<DispatchOp>(op);
   }
 
+  /// A launch or a specialization, whose callee gets a work item.
+  bool isKernelSite() const {
+    return kind == Kind::Dispatch && isa<LaunchOp, SpecializeOp>(op);
+  }
+
   Kind kind;
   Operation *op;
   /// Null for a constant.
@@ -43,6 +48,8 @@ struct Contents {
   SmallVector<std::pair<Capability, Operation *>, 0> needs;
   /// The first op with a type variable.
   Operation *genericOp = nullptr;
+  /// The first op with an array on a device.
+  Operation *deviceOp = nullptr;
   Operation *indirectCall = nullptr;
   /// The first Kin op inside a symbol table that is not a module.
   Operation *strandedOp = nullptr;
@@ -62,7 +69,7 @@ public:
 
 private:
   struct TypeFacts {
-    bool hasF16 = false, hasF64 = false, hasVariable = false;
+    bool hasF16 = false, hasF64 = false, hasVariable = false, hasDevice = false;
   };
   TypeFacts getFacts(Type type);
   void scanTypes(Operation *op, Contents &contents);

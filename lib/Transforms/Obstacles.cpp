@@ -2,8 +2,9 @@
 
 #include "Transforms/Obstacles.h"
 
+#include "Dialect/Link.h"
 #include "Dispatch/PlainOp.h"
-#include "kin/Backend/Backend.h"
+#include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -18,6 +19,55 @@ static bool isMutableGlobal(Operation *symbol) {
     return !global.getConstant();
   return !isa<FunctionOpInterface>(symbol) &&
          !symbol->hasTrait<OpTrait::SymbolTable>();
+}
+
+std::optional<Report> kin::findUnlinked(const Instance &callee,
+                                        const HardwareNode &hardware) {
+  auto declaration = dyn_cast_if_present<FunctionOpInterface>(callee.source);
+  if (!declaration || !declaration.isExternal())
+    return std::nullopt;
+  MLIRContext *context = declaration.getContext();
+  const GPUBackend *backend = lookupGPUBackend(context, hardware);
+  if (!backend)
+    return std::nullopt;
+  bool isLinked = false;
+  if (declaration->hasAttr(KinDialect::kLinkAttrName))
+    // A file that cannot be read is reported by whoever links it.
+    captureError(context, [&] {
+      auto files = readLinkedFiles(declaration.getOperation());
+      isLinked =
+          failed(files) || llvm::any_of(*files, [&](const LinkedFile &file) {
+            return backend->canLink(file.contents->getBuffer());
+          });
+    });
+  if (isLinked)
+    return std::nullopt;
+  return Report(declaration.getLoc(),
+                concat(callee.callee, " has no body, and links no file for ",
+                       hardware.getName()));
+}
+
+/// Whether `instance` is an overload that was written for devices alone. What
+/// that calls is taken to exist there.
+static bool isDeviceOverload(const Instance &instance) {
+  return instance.match &&
+         instance.match->candidate->level->has(Capability::OwnMemory);
+}
+
+/// What the call `edge` needs and the hardware of `from` lacks.
+static std::optional<Report> findInCall(const Instance &from,
+                                        const Edge &edge) {
+  const HardwareNode &hardware = *from.hardware;
+  const GPUBackend *backend =
+      lookupGPUBackend(from.type.getContext(), hardware);
+  if (backend && edge.target->component == from.component &&
+      !backend->getLimits(hardware).hasRecursion)
+    return Report(edge.site ? edge.site->op->getLoc() : from.getLoc(),
+                  concat(formatInstance(from), " is recursive, which ",
+                         hardware.getName(), " does not allow"));
+  if (isDeviceOverload(from))
+    return std::nullopt;
+  return findUnlinked(*edge.target, hardware);
 }
 
 std::optional<Report> Obstacles::findIn(Operation *op,
@@ -46,12 +96,18 @@ std::optional<Report> Obstacles::findInPlainOp(const Edge &edge, Location loc) {
 std::optional<Report> Obstacles::findOwn(const Instance &instance) {
   if (instance.error)
     return *instance.error;
+  if (instance.contents && instance.contents->deviceOp)
+    return Report(instance.contents->deviceOp->getLoc(),
+                  "it uses an array that is already on a device");
   // These become calls, constants or other ops.
   DenseSet<Operation *> replaced;
   std::optional<Report> found;
   for (const Edge &edge : instance.edges) {
     if (edge.error)
       return *edge.error;
+    if (edge.target && instance.hardware && instance.type)
+      if (std::optional<Report> reason = findInCall(instance, edge))
+        return reason;
     if (!edge.site || !instance.hardware)
       continue;
     Operation *op = edge.site->op;

@@ -28,6 +28,10 @@ private:
   DenseMap<unsigned, const Report *> byComponent;
 };
 
+/// Says so if `callee` is a declaration that has no code for `hardware`.
+std::optional<Report> findUnlinked(const Instance &callee,
+                                   const HardwareNode &hardware);
+
 } // namespace mlir::kin
 
 #endif // KIN_TRANSFORMS_OBSTACLES_H

@@ -2,6 +2,7 @@
 
 #include "kin/Transforms/Passes.h"
 
+#include "Dispatch/Devices.h"
 #include "Transforms/Modules.h"
 #include "Transforms/Obstacles.h"
 #include "Transforms/OffloadEdits.h"
@@ -54,7 +55,7 @@ bool Offloader::runsOnHost(const Instance &instance) {
 }
 
 bool Offloader::isSite(const Edge &edge) {
-  if (!edge.site || edge.isSettled)
+  if (!edge.site || edge.isSettled || isa<SpecializeOp>(edge.site->op))
     return false;
   if (edge.site->kind == Site::Kind::Call)
     return graph.getSelector().hasCandidates(edge.site->callee);
@@ -80,6 +81,9 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   auto stay = [&](const auto &...parts) {
     return Report(op->getLoc(), concat(parts...));
   };
+  if (llvm::any_of(op->getOperandTypes(), isOnDevice) ||
+      llvm::any_of(op->getResultTypes(), isOnDevice))
+    return stay("one of its arrays is already on a device");
   if (edge.isPlaced)
     return stay("its hardware is named explicitly");
   if (edge.isNext)
@@ -91,9 +95,6 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   if (edge.site->kind == Site::Kind::PlainOp &&
       !llvm::is_contained(ops, op->getName()))
     return stay("it is a plain op that 'ops' does not name");
-  if (llvm::any_of(op->getOperandTypes(), isOnDevice) ||
-      llvm::any_of(op->getResultTypes(), isOnDevice))
-    return stay("one of its arrays is already on a device");
   if (target.getBackend().empty())
     return stay(target.getName(), " has no back end");
 
@@ -103,9 +104,17 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   if (!edge.site->isArraySite()) {
     if (std::optional<Report> reason = checkChoice(from, moved))
       return reason;
-  } else if (std::optional<Report> reason = obstacles.findIn(op, target)) {
-    return reason;
+  } else if (!edge.site->isKernelSite()) {
+    if (std::optional<Report> reason = obstacles.findIn(op, target))
+      return reason;
   }
+  if (target.has(Capability::OwnMemory))
+    if (std::string why = getWhyNotTransferable(
+            FunctionType::get(op->getContext(), op->getOperandTypes(),
+                              op->getResultTypes()),
+            target);
+        !why.empty())
+      return stay(why);
   if (!moved.target)
     return obstacles.findInPlainOp(moved, op->getLoc());
   const Instance *callee = moved.target;
@@ -113,6 +122,8 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
     callee = callee->edges.front().target;
   if (callee->hardware && callee->hardware != &target)
     return stay("its callee is pinned to ", callee->hardware->getName());
+  if (std::optional<Report> reason = findUnlinked(*callee, target))
+    return reason;
   if (const Report *obstacle = obstacles.findBeneath(*moved.target))
     return *obstacle;
   return std::nullopt;
@@ -135,7 +146,8 @@ Instance *Offloader::decide(Instance &from, size_t number) {
       if (reason->location != loc)
         report.addNote(reason->location, "the obstacle is here");
       llvm::append_range(report.notes, reason->notes);
-    } else if (moved.choice.outcome == Outcome::Overloaded) {
+    } else if (moved.choice.outcome == Outcome::Overloaded &&
+               !isa<KernelOp>(moved.choice.match->candidate->overload)) {
       report.message += concat(" moves to ", target.getName(),
                                ", which chooses the overload on ",
                                moved.choice.level->getName());

@@ -2,6 +2,7 @@
 
 #include "kin/Transforms/Passes.h"
 
+#include "Dispatch/Devices.h"
 #include "Dispatch/Instantiate.h"
 #include "Transforms/Modules.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -30,7 +31,8 @@ static bool mentionsKin(ModuleOp module, Scanner &scanner) {
            if (isa<TargetOp, FunctionOp, Overload>(op) || isMarked(&op))
              return true;
            const Contents &contents = scanner.scan(&op);
-           return contents.genericOp || contents.strandedOp ||
+           return contents.genericOp || contents.deviceOp ||
+                  contents.strandedOp ||
                   llvm::any_of(contents.sites, [](const Site &site) {
                     return isa<DispatchSite, ConstantOp>(site.op) ||
                            site.op->hasAttr(KinDialect::kMovesAttrName);
@@ -145,6 +147,10 @@ LogicalResult ResolvePass::resolve(ModuleOp module) const {
     return success();
   if (failed(emitErrors(instances)))
     return failure();
+  bool hasDevices = llvm::any_of(instances, [](const Instance *instance) {
+    return instance->contents && instance->contents->deviceOp;
+  });
   instantiate(graph, keepOverloads);
-  return success();
+  return hasDevices ? verifyDeviceAccesses(module, program->getHardware())
+                    : success();
 }

@@ -38,6 +38,12 @@ public:
   /// function that is marked with this back end's hardware.
   virtual void buildDevicePipeline(OpPassManager &pm) const {}
 
+  /// Whether code for `node` runs on a device whose driver calls its chip
+  /// `chip`. When code is run, that picks the node that `cuda` stands for.
+  virtual bool runsOn(const HardwareNode &node, StringRef chip) const {
+    return node.getChip() == chip;
+  }
+
   /// Null unless it takes its code from the GPU dialect instead.
   virtual const GPUBackend *asGPU() const { return nullptr; }
 };

@@ -3,6 +3,8 @@
 #include "kin/Conversion/Passes.h"
 
 #include "Conversion/Common/HostCode.h"
+#include "Dialect/Link.h"
+#include "Dispatch/Devices.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_ASSIGNHARDWAREPASS
@@ -26,10 +28,27 @@ static LogicalResult markFunction(FunctionOpInterface function,
   markLowered(function, node);
   if (failed(verifyHasBackend(function, node)))
     return failure();
-  WalkResult result = function->walk([&](DispatchSite site) -> WalkResult {
-    return verifyHasBackend(site, getPlacement(site, hardware));
+  WalkResult result = function->walk([&](Operation *op) -> WalkResult {
+    DeviceAttr device = findDevice(op->getResultTypes());
+    if (device &&
+        failed(verifyHasBackend(op, hardware.lookup(device.getHardware()))))
+      return failure();
+    return isa<DispatchSite>(op)
+               ? verifyHasBackend(op, getPlacement(op, hardware))
+               : success();
   });
   return failure(result.wasInterrupted());
+}
+
+/// A stage's output may be printed, and read again from anywhere.
+static void makeLinksAbsolute(Operation *declaration) {
+  Builder b(declaration->getContext());
+  auto entries = llvm::to_vector(
+      declaration->getAttrOfType<ArrayAttr>(KinDialect::kLinkAttrName));
+  for (Attribute &entry : entries)
+    if (auto path = dyn_cast<StringAttr>(entry))
+      entry = b.getStringAttr(resolveLinkPath(declaration, path));
+  declaration->setAttr(KinDialect::kLinkAttrName, b.getArrayAttr(entries));
 }
 
 namespace {
@@ -62,6 +81,11 @@ struct AssignHardwarePass
         return emitError(module.getLoc(), "the host must be a CPU, not ")
                << cpu->getName();
     }
+    for (Operation *declaration : getLinkedDeclarations(module))
+      makeLinksAbsolute(declaration);
+    for (SpecializeOp signature : module.getOps<SpecializeOp>())
+      if (failed(verifyHasBackend(signature, getPlacement(signature, known))))
+        return failure();
     for (auto function : module.getOps<FunctionOpInterface>())
       if (!function.isExternal() && failed(markFunction(function, known)))
         return failure();

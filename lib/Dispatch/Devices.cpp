@@ -1,0 +1,131 @@
+//===- Devices.cpp - Where arrays live, and who may touch them ------------===//
+
+#include "Dispatch/Devices.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+DeviceAttr kin::findDevice(TypeRange types) {
+  for (Type type : types)
+    if (DeviceAttr device = getDevice(type))
+      return device;
+  return nullptr;
+}
+
+bool kin::isOwnCode(const HardwareNode &node, DeviceAttr device,
+                    const ModuleHardware &hardware) {
+  const HardwareNode &home = hardware.lookup(device.getHardware());
+  return node.isWithin(home) ||
+         (home.isWithin(node) && node.has(Capability::OwnMemory) &&
+          node.getBackend() == home.getBackend());
+}
+
+FunctionType kin::eraseOwnDevice(FunctionType type, const HardwareNode &node,
+                                 const ModuleHardware &hardware) {
+  if (!findDevice(type.getInputs()) && !findDevice(type.getResults()))
+    return type;
+  auto erase = [&](Type part) {
+    DeviceAttr device = getDevice(part);
+    return device && isOwnCode(node, device, hardware) ? eraseDevice(part)
+                                                       : part;
+  };
+  return FunctionType::get(type.getContext(),
+                           llvm::map_to_vector(type.getInputs(), erase),
+                           llvm::map_to_vector(type.getResults(), erase));
+}
+
+std::string kin::getWhyNotTransferable(FunctionType type,
+                                       const HardwareNode &node) {
+  for (Type result : type.getResults())
+    if (isa<BaseMemRefType>(result))
+      return concat("code on ", node.getName(), " cannot return an array");
+  for (Type input : type.getInputs()) {
+    if (!isa<BaseMemRefType>(input))
+      continue;
+    auto array = dyn_cast<MemRefType>(input);
+    if (!array || !array.isStrided() ||
+        !isa<IntegerType, IndexType, FloatType, ComplexType, VectorType>(
+            array.getElementType()))
+      return concat(input, " cannot be copied to ", node.getName(),
+                    ", which takes ranked, strided arrays of numbers");
+    if (array.getMemorySpace() && !getDevice(array))
+      return concat(input, " cannot be copied to ", node.getName(),
+                    ", since it has a memory space");
+  }
+  return {};
+}
+
+/// Whether `op` itself reads or writes the array `operand`.
+static bool accesses(Operation *op, Value operand) {
+  if (isa<memref::CopyOp, gpu::MemcpyOp, DispatchSite, CallOpInterface>(op))
+    return false;
+  if (isa<Atomic, memref::GenericAtomicRMWOp, memref::ReallocOp>(op))
+    return true;
+  return hasEffect<MemoryEffects::Read>(op, operand) ||
+         hasEffect<MemoryEffects::Write>(op, operand);
+}
+
+/// Whether `op` only hands an array to its device's code, or takes one from it.
+static bool isEntering(memref::MemorySpaceCastOp op, DeviceAttr device,
+                       const ModuleHardware &hardware,
+                       SymbolTableCollection &symbols) {
+  auto isOwnCall = [&](Operation *other) {
+    if (isa_and_present<gpu::LaunchFuncOp>(other))
+      return true;
+    auto call = dyn_cast_if_present<CallOpInterface>(other);
+    Operation *callee = call ? call.resolveCallableInTable(&symbols) : nullptr;
+    return callee && isOwnCode(hardware.getHardware(callee), device, hardware);
+  };
+  if (getDevice(op.getType()))
+    return !getDevice(op.getSource().getType()) &&
+           isOwnCall(op.getSource().getDefiningOp());
+  return llvm::all_of(op->getUsers(), isOwnCall);
+}
+
+static LogicalResult verifyAccess(Operation *op, const HardwareNode &node,
+                                  const ModuleHardware &hardware,
+                                  SymbolTableCollection &symbols) {
+  auto isForeign = [&](Type type) {
+    DeviceAttr device = getDevice(type);
+    return device && !isOwnCode(node, device, hardware);
+  };
+  auto reject = [&](StringRef what, Type type) {
+    InFlightDiagnostic error = emitError(op->getLoc(), "'")
+                               << op->getName() << "' on " << node.getName()
+                               << " cannot " << what << " device memory, "
+                               << getDevice(type);
+    error.attachNote() << "use memref.copy to move data between the host and a "
+                          "device, or kin.launch or kin.map to compute there";
+    return error;
+  };
+  if (auto cast = dyn_cast<memref::MemorySpaceCastOp>(op))
+    for (Type type : {Type(cast.getSource().getType()), Type(cast.getType())})
+      if (isForeign(type) &&
+          !isEntering(cast, getDevice(type), hardware, symbols))
+        return reject("change the space of", type);
+  if (isa<memref::AllocaOp, memref::GetGlobalOp>(op) &&
+      isForeign(op->getResult(0).getType()))
+    return reject("give", op->getResult(0).getType());
+  for (Value operand : op->getOperands())
+    if (isForeign(operand.getType()) && accesses(op, operand))
+      return reject("access", operand.getType());
+  return success();
+}
+
+LogicalResult kin::verifyDeviceAccesses(ModuleOp module,
+                                        const ModuleHardware &hardware) {
+  SymbolTableCollection symbols;
+  bool hasFailed = false;
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    if (!function->hasAttr(KinDialect::kResolvedAttrName))
+      continue;
+    const HardwareNode &node = hardware.getHardware(function);
+    function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      hasFailed |= failed(verifyAccess(op, node, hardware, symbols));
+    });
+  }
+  return failure(hasFailed);
+}

@@ -1,0 +1,33 @@
+//===- Devices.h - Where arrays live, and who may touch them ----*- C++ -*-===//
+
+#ifndef KIN_DISPATCH_DEVICES_H
+#define KIN_DISPATCH_DEVICES_H
+
+#include "Dispatch/Report.h"
+#include "kin/Dialect/ModuleHardware.h"
+
+namespace mlir::kin {
+
+/// The device of the first of `types` that is on one, or null.
+DeviceAttr findDevice(TypeRange types);
+
+/// Whether code on `node` is the own code of `device`.
+bool isOwnCode(const HardwareNode &node, DeviceAttr device,
+               const ModuleHardware &hardware);
+
+/// `type` as code on `node` sees it: without the spaces of its own device.
+FunctionType eraseOwnDevice(FunctionType type, const HardwareNode &node,
+                            const ModuleHardware &hardware);
+
+/// Why the values of `type` cannot be passed to or from `node`, which has
+/// memory of its own, as a phrase. Empty if they can.
+std::string getWhyNotTransferable(FunctionType type, const HardwareNode &node);
+
+/// Emits an error for each op of the resolved `module` that touches the memory
+/// of a device from other hardware.
+LogicalResult verifyDeviceAccesses(ModuleOp module,
+                                   const ModuleHardware &hardware);
+
+} // namespace mlir::kin
+
+#endif // KIN_DISPATCH_DEVICES_H
