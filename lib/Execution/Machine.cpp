@@ -2,8 +2,10 @@
 
 #include "kin/Execution/Machine.h"
 
+#include "Runtime/Device.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -65,4 +67,175 @@ LogicalResult kin::checkCodeCanRun(ModuleOp module, const HardwareTree &tree) {
           function, missing.try_emplace(*chip, *chip).first->second, tree);
   }
   return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Devices
+//===----------------------------------------------------------------------===//
+
+/// The nodes beneath `family` that name a chip of their own, each after its
+/// parent.
+static SmallVector<const HardwareNode *> getChips(const HardwareTree &tree,
+                                                  const HardwareNode &family) {
+  return llvm::filter_to_vector(tree.getNodes(), [&](const HardwareNode *node) {
+    return node != &family && node->isWithin(family) &&
+           node->getBackend() == family.getBackend() &&
+           node->getChip() != node->getParent()->getChip();
+  });
+}
+
+/// The deepest of `chips` whose code runs on all of `devices`, or null.
+static const HardwareNode *findDeepest(ArrayRef<const HardwareNode *> chips,
+                                       const Backend &backend,
+                                       ArrayRef<kin_device_info> devices) {
+  const HardwareNode *deepest = nullptr;
+  for (const HardwareNode *node : chips)
+    if ((!deepest || node->getDepth() > deepest->getDepth()) &&
+        llvm::all_of(devices, [&](const kin_device_info &device) {
+          return backend.runsOn(*node, device.chip);
+        }))
+      deepest = node;
+  return deepest;
+}
+
+/// The ordinals of each hardware that code is placed on.
+using Placements =
+    llvm::MapVector<HardwareAttr, llvm::SmallSetVector<int64_t, 2>>;
+
+static Placements findPlacements(ModuleOp module) {
+  Placements found;
+  AttrTypeWalker walker;
+  walker.addWalk([&](DeviceAttr device) {
+    found[device.getHardware()].insert(device.getOrdinal());
+    return WalkResult::skip();
+  });
+  walker.addWalk([&](HardwareAttr hardware) { found[hardware]; });
+  module.walk([&](Operation *op) {
+    // These name a place in the tree, and run nothing there.
+    if (isa<Overload, TargetOp>(op))
+      return;
+    walker.walk<WalkOrder::PreOrder>(op->getAttrDictionary());
+    for (Type type : op->getResultTypes())
+      walker.walk<WalkOrder::PreOrder>(type);
+  });
+  return found;
+}
+
+/// What `family` stands for here. Emits an error and returns null if its
+/// devices fit no node.
+static const HardwareNode *bindFamily(ModuleOp module, const HardwareTree &tree,
+                                      const HardwareNode &family,
+                                      ArrayRef<int64_t> ordinals) {
+  const GPUBackend *backend = lookupGPUBackend(module.getContext(), family);
+  if (!backend || !family.getChip().empty())
+    return &family;
+  SmallVector<const HardwareNode *> chips = getChips(tree, family);
+  if (chips.empty())
+    return &family;
+
+  std::string driver = backend->getDriver().str();
+  SmallVector<kin_device_info, 2> devices;
+  for (int64_t ordinal : ordinals) {
+    kin_device_id id{driver.c_str(), ordinal};
+    kin_error ignored;
+    if (kin_device_describe(&id, &devices.emplace_back(), &ignored) != KIN_OK)
+      devices.pop_back();
+  }
+  // Any chip will do for code that can only report that its device is missing.
+  if (devices.empty())
+    return chips.front();
+  if (const HardwareNode *node = findDeepest(chips, *backend, devices))
+    return node;
+  auto names =
+      llvm::map_range(chips, [](auto *node) { return node->getName(); });
+  InFlightDiagnostic error = emitError(module.getLoc(), "no node beneath ")
+                             << family.getName() << " runs on the device '"
+                             << StringRef(devices.back().name)
+                             << "', whose chip is "
+                             << StringRef(devices.back().chip)
+                             << "; the nodes are " << llvm::join(names, ", ");
+  error.attachNote() << "a kin.target with a 'chip' adds one";
+  return nullptr;
+}
+
+LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
+  MLIRContext *context = module.getContext();
+  std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
+  if (!hardware)
+    return failure();
+  Placements placements = findPlacements(module);
+  auto offload = HardwareAttr::get(context, options.offload);
+  // A library may declare it, and offload reports a name that nothing does.
+  if (hardware->getTree().lookup(options.offload))
+    placements[offload];
+
+  SmallVector<Attribute> moves;
+  for (auto &[name, ordinals] : placements) {
+    if (ordinals.empty() || name == offload)
+      ordinals.insert(0);
+    const HardwareNode &family = hardware->lookup(name);
+    const HardwareNode *node =
+        bindFamily(module, hardware->getTree(), family, ordinals.getArrayRef());
+    if (!node)
+      return failure();
+    if (node == &family)
+      continue;
+    auto chip = HardwareAttr::get(context, node->getName());
+    moves.push_back(MoveAttr::get(context, name, chip, nullptr));
+    if (name == offload)
+      options.offload = node->getName();
+    module.walk([&](QueryOp query) {
+      if (query.getHardwareAttr() == name)
+        query.setHardwareAttr(chip);
+    });
+  }
+  if (!moves.empty())
+    module->setAttr(KinDialect::kMovesAttrName, ArrayAttr::get(context, moves));
+  return success();
+}
+
+static void printDevice(const HardwareNode &family, const HardwareNode *chip,
+                        int64_t ordinal, const kin_device_info &info,
+                        raw_ostream &os) {
+  os << family.getName() << ", " << ordinal << ": " << info.name << " (";
+  if (chip)
+    os << chip->getName() << ", ";
+  os << llvm::formatv("{0} MiB, groups of up to {1} items and {2} KiB",
+                      info.memory_bytes >> 20, info.max_group_items,
+                      info.max_group_bytes >> 10);
+  for (auto [bit, name] :
+       {std::pair(KIN_DEVICE_F16, "f16"), std::pair(KIN_DEVICE_F64, "f64"),
+        std::pair(KIN_DEVICE_ATOMICS64, "64-bit atomics")})
+    if (!(info.capabilities & bit))
+      os << ", no " << name;
+  os << ")\n";
+}
+
+void kin::printDevices(ModuleOp module, const ModuleHardware &hardware,
+                       bool explain, raw_ostream &os) {
+  const HardwareTree &tree = hardware.getTree();
+  const HardwareNode *native = tree.lookup(kNativeHardware);
+  for (const HardwareNode *node : tree.getNodes())
+    if (canRunEntry(*node))
+      os << node->getName() << (node == native ? " (native)\n" : "\n");
+
+  for (const HardwareNode *family : tree.getNodes()) {
+    const GPUBackend *backend = lookupGPUBackend(module.getContext(), *family);
+    if (!backend || family->getParent()->getBackend() == family->getBackend())
+      continue;
+    std::string driver = backend->getDriver().str();
+    kin_error error = {};
+    for (int64_t ordinal :
+         llvm::seq(kin_device_count(driver.c_str(), &error))) {
+      kin_device_id id{driver.c_str(), ordinal};
+      if (kin_device_info info;
+          kin_device_describe(&id, &info, &error) == KIN_OK)
+        printDevice(*family,
+                    findDeepest(getChips(tree, *family), *backend, info),
+                    ordinal, info, os);
+    }
+    if (explain && error.code != KIN_OK)
+      emitRemark(UnknownLoc::get(module.getContext()))
+          << family->getName() << ": " << StringRef(error.message);
+  }
 }

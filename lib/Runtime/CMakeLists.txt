@@ -18,6 +18,10 @@ function(kin_runtime_library name kind)
   set(sources
     ArrayRead.c
     Call.c
+    DeviceCopy.c
+    DeviceLaunch.c
+    DeviceRecords.c
+    DeviceUse.c
     Drivers.c
     Kernels.c
     Map.c

@@ -44,6 +44,22 @@ void kinrt_append_number(kin_error *error, int64_t number) {
   append(error, digits, (size_t)length);
 }
 
+void kinrt_append_message(kin_error *error, const char *message,
+                          const int64_t *values, int64_t num_values) {
+  const char *next = message ? message : "";
+  while (*next) {
+    if (next[0] == '{' && next[1] >= '0' && next[1] <= '9' && next[2] == '}' &&
+        next[1] - '0' < num_values) {
+      kinrt_append_number(error, values[next[1] - '0']);
+      next += 3;
+      continue;
+    }
+    size_t length = 1 + strcspn(next + 1, "{");
+    append(error, next, length);
+    next += length;
+  }
+}
+
 void kinrt_append_tuple(kin_error *error, const int64_t *numbers,
                         int64_t count) {
   kinrt_append_text(error, "(");
@@ -73,19 +89,8 @@ kin_error *kinrt_begin_failure(int32_t code, const kin_location *location) {
 KIN_EXPORT void kin_fail(int32_t code, const kin_location *location,
                          const char *message, const int64_t *values,
                          int64_t num_values) {
-  kin_error *error = kinrt_begin_failure(code, location);
-  const char *next = message ? message : "";
-  while (*next) {
-    if (next[0] == '{' && next[1] >= '0' && next[1] <= '9' && next[2] == '}' &&
-        next[1] - '0' < num_values) {
-      kinrt_append_number(error, values[next[1] - '0']);
-      next += 3;
-      continue;
-    }
-    size_t length = 1 + strcspn(next + 1, "{");
-    append(error, next, length);
-    next += length;
-  }
+  kinrt_append_message(kinrt_begin_failure(code, location), message, values,
+                       num_values);
 }
 
 int32_t kinrt_take_failure(kinrt_thread *self, kin_error *error) {
@@ -113,6 +118,7 @@ KIN_INLINE int call(kinrt_thread *self, void (*function)(void *),
   scope.parent = self->scope;
   scope.owner = self;
   atomic_init(&scope.ledgers, NULL);
+  atomic_init(&scope.resources, NULL);
   self->status = KIN_OK;
   self->scope = &scope;
   self->ledger = NULL;
@@ -122,8 +128,9 @@ KIN_INLINE int call(kinrt_thread *self, void (*function)(void *),
   self->scope = scope.parent;
   self->ledger = NULL;
   // Each region has ended, which ordered its workers' writes before this.
-  if (atomic_load_explicit(&scope.ledgers, memory_order_relaxed))
-    kinrt_close_scope(&scope, /*free_blocks=*/self->status != KIN_OK);
+  if (atomic_load_explicit(&scope.ledgers, memory_order_relaxed) ||
+      atomic_load_explicit(&scope.resources, memory_order_relaxed))
+    kinrt_close_scope(&scope);
   return self->status == KIN_OK ? KIN_OK : kinrt_take_failure(self, error);
 }
 

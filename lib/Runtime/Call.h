@@ -33,6 +33,9 @@ kin_error *kinrt_begin_failure(int32_t code, const kin_location *location);
 /// Append to the message. One that no longer fits ends in "...".
 void kinrt_append_text(kin_error *error, const char *text);
 void kinrt_append_number(kin_error *error, int64_t number);
+/// Appends a message as `kin_fail` takes it.
+void kinrt_append_message(kin_error *error, const char *message,
+                          const int64_t *values, int64_t num_values);
 /// Appends "(1, 2, 3)".
 void kinrt_append_tuple(kin_error *error, const int64_t *numbers,
                         int64_t count);

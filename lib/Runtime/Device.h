@@ -77,8 +77,8 @@ typedef struct kin_device_view {
   const int64_t *strides;
 } kin_device_view;
 
-/// Copies the elements of one view, and no others, to another. The host's
-/// memory may be used again as soon as it returns.
+/// Copies the elements of one view, and no others, to another. At least one is
+/// on a device. The host's memory may be used again as soon as it returns.
 void kin_device_copy(const kin_device_view *to, const kin_device_view *from,
                      int64_t rank, const int64_t *sizes, int64_t element_bytes,
                      const kin_location *location);

@@ -39,7 +39,17 @@ static bool grow(kinrt_ledger *ledger) {
   return true;
 }
 
-static bool insert(kinrt_ledger *ledger, void *block) {
+void kinrt_ledger_init(kinrt_ledger *ledger) {
+  *ledger = (kinrt_ledger){.capacity = KINRT_LEDGER_INLINE_SLOTS,
+                           .slots = ledger->inline_slots};
+}
+
+void kinrt_ledger_destroy(kinrt_ledger *ledger) {
+  if (ledger->slots != ledger->inline_slots)
+    free((void *)ledger->slots);
+}
+
+bool kinrt_ledger_insert(kinrt_ledger *ledger, void *block) {
   kinrt_lock(&ledger->mutex);
   bool has_room = 2 * ledger->size < ledger->capacity || grow(ledger);
   if (has_room) {
@@ -65,7 +75,7 @@ static void vacate(kinrt_ledger *ledger, size_t hole) {
   --ledger->size;
 }
 
-static bool erase(kinrt_ledger *ledger, const void *block) {
+bool kinrt_ledger_erase(kinrt_ledger *ledger, const void *block) {
   kinrt_lock(&ledger->mutex);
   size_t slot = find_slot(ledger, block);
   bool found = ledger->slots[slot] != NULL;
@@ -95,10 +105,9 @@ static kinrt_ledger *open_ledger(const kinrt_thread *self) {
       scope->owner == self ? &scope->owner_ledger : malloc(sizeof *ledger);
   if (!ledger)
     return NULL;
-  *ledger = (kinrt_ledger){.owner = self,
-                           .next = first,
-                           .capacity = KINRT_LEDGER_INLINE_SLOTS,
-                           .slots = ledger->inline_slots};
+  kinrt_ledger_init(ledger);
+  ledger->owner = self;
+  ledger->next = first;
   while (!atomic_compare_exchange_weak_explicit(&scope->ledgers, &ledger->next,
                                                 ledger, memory_order_acq_rel,
                                                 memory_order_acquire)) {
@@ -109,24 +118,41 @@ static kinrt_ledger *open_ledger(const kinrt_thread *self) {
 /// Removes `block` from `scope`, trying `likely` first if it is not null.
 static bool forget(kinrt_scope *scope, kinrt_ledger *likely,
                    const void *block) {
-  if (likely && erase(likely, block))
+  if (likely && kinrt_ledger_erase(likely, block))
     return true;
   for (kinrt_ledger *ledger = first_ledger(scope); ledger;
        ledger = ledger->next)
-    if (ledger != likely && erase(ledger, block))
+    if (ledger != likely && kinrt_ledger_erase(ledger, block))
       return true;
   return false;
 }
 
-void kinrt_close_scope(kinrt_scope *scope, bool free_blocks) {
+void kinrt_add_resource(kinrt_scope *scope, kinrt_resource *resource) {
+  resource->next = kinrt_first_resource(scope);
+  while (!atomic_compare_exchange_weak_explicit(
+      &scope->resources, &resource->next, resource, memory_order_acq_rel,
+      memory_order_acquire)) {
+  }
+}
+
+void kinrt_close_scope(kinrt_scope *scope) {
+  kinrt_resource *resource = kinrt_first_resource(scope);
+  for (kinrt_resource *each = resource; each; each = each->next)
+    each->settle(each);
+  bool has_failed = kinrt_self.status != KIN_OK;
+  while (resource) {
+    kinrt_resource *next = resource->next;
+    resource->release(resource, has_failed);
+    resource = next;
+  }
+
   kinrt_ledger *ledger = first_ledger(scope);
   while (ledger) {
     kinrt_ledger *next = ledger->next;
-    if (free_blocks)
+    if (has_failed)
       for (size_t i = 0; i < ledger->capacity; ++i)
         free(ledger->slots[i]);
-    if (ledger->slots != ledger->inline_slots)
-      free((void *)ledger->slots);
+    kinrt_ledger_destroy(ledger);
     if (ledger != &scope->owner_ledger)
       free(ledger);
     ledger = next;
@@ -144,7 +170,7 @@ KIN_EXPORT void *kin_alloc(size_t bytes) {
     return block;
   if (!self->ledger)
     self->ledger = open_ledger(self);
-  if (self->ledger && insert(self->ledger, block))
+  if (self->ledger && kinrt_ledger_insert(self->ledger, block))
     return block;
   free(block);
   return NULL;

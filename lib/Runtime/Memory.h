@@ -24,6 +24,23 @@ typedef struct kinrt_ledger {
   void *inline_slots[KINRT_LEDGER_INLINE_SLOTS];
 } kinrt_ledger;
 
+/// Makes a ledger that is empty, and in no scope.
+void kinrt_ledger_init(kinrt_ledger *ledger);
+/// Returns false if memory is exhausted.
+bool kinrt_ledger_insert(kinrt_ledger *ledger, void *block);
+/// Returns whether the ledger had the block.
+bool kinrt_ledger_erase(kinrt_ledger *ledger, const void *block);
+/// Frees what the ledger itself has allocated.
+void kinrt_ledger_destroy(kinrt_ledger *ledger);
+
+/// Something else that a call holds until it ends. Its thread then settles
+/// each, which may record a failure, and then releases each.
+typedef struct kinrt_resource {
+  struct kinrt_resource *next;
+  void (*settle)(struct kinrt_resource *resource);
+  void (*release)(struct kinrt_resource *resource, bool has_failed);
+} kinrt_resource;
+
 /// The allocations of one `kin_call`. It lives on that call's stack.
 typedef struct kinrt_scope {
   struct kinrt_scope *parent;
@@ -31,11 +48,20 @@ typedef struct kinrt_scope {
   const struct kinrt_thread *owner;
   /// Each thread adds its own on its first allocation, with release order.
   _Atomic(kinrt_ledger *) ledgers;
+  /// Likewise.
+  _Atomic(kinrt_resource *) resources;
   /// Room for the owner's ledger. It is uninitialised until it is in the list.
   kinrt_ledger owner_ledger;
 } kinrt_scope;
 
-/// Destroys the ledgers of a call that has ended, and its blocks if asked.
-void kinrt_close_scope(kinrt_scope *scope, bool free_blocks);
+static inline kinrt_resource *kinrt_first_resource(kinrt_scope *scope) {
+  return atomic_load_explicit(&scope->resources, memory_order_acquire);
+}
+
+void kinrt_add_resource(kinrt_scope *scope, kinrt_resource *resource);
+
+/// Destroys what a call that has ended holds, and frees its blocks if this
+/// thread has a failure.
+void kinrt_close_scope(kinrt_scope *scope);
 
 #endif // KIN_RUNTIME_MEMORY_H

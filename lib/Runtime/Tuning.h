@@ -128,4 +128,16 @@ enum {
   KINRT_ELEMENTS_PER_STEP = 16,
 };
 
+//===----------------------------------------------------------------------===//
+// Devices
+//===----------------------------------------------------------------------===//
+
+/// How many launches with checks may be queued before the host waits to read
+/// their records. The records pass through the stack, at 256 bytes each.
+enum { KINRT_RECORDS_PER_POOL = 64 };
+
+/// A call of a driver costs about as much as copying this many more bytes. It
+/// is an estimate: a few microseconds, at ten gigabytes a second.
+enum { KINRT_BYTES_PER_DEVICE_CALL = 32 * 1024 };
+
 #endif // KIN_RUNTIME_TUNING_H

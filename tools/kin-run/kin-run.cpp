@@ -65,8 +65,17 @@ struct Flags {
   cl::opt<std::string> saveObject{
       "save-object", cl::desc("Save the machine code, to disassemble it"),
       cl::value_desc("file"), in};
-  cl::opt<bool> listDevices{
-      "list-devices", cl::desc("List the hardware that this machine runs"), in};
+  cl::opt<unsigned> inlineThreshold{
+      "inline-threshold",
+      cl::desc("The cost up to which device functions are inlined"),
+      cl::value_desc("cost"), in};
+  cl::opt<std::string> dump{"dump",
+                            cl::desc("Save the device code after each stage"),
+                            cl::value_desc("folder"), in};
+  cl::opt<bool> listDevices{"list-devices",
+                            cl::desc("List this machine's CPUs and devices; "
+                                     "--explain says why one is missing"),
+                            in};
 };
 } // namespace
 
@@ -79,6 +88,9 @@ kin::RunOptions Flags::getRunOptions() const {
   options.lowering.libraries = {libraries.begin(), libraries.end()};
   options.lowering.check = check;
   options.lowering.explain = explain;
+  if (inlineThreshold.getNumOccurrences() > 0)
+    options.lowering.device.inlineThreshold = inlineThreshold;
+  options.lowering.device.dumpDirectory = dump;
   options.inputs = {inputs.begin(), inputs.end()};
   options.outputs = {outputs.begin(), outputs.end()};
   options.sharedLibraries = {sharedLibraries.begin(), sharedLibraries.end()};
@@ -101,17 +113,12 @@ static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
   return success();
 }
 
-static LogicalResult listDevices(ModuleOp module) {
+static LogicalResult listDevices(ModuleOp module, bool explain) {
   std::optional<kin::ModuleHardware> hardware =
       kin::ModuleHardware::get(module);
   if (!hardware)
     return failure();
-  const kin::HardwareTree &tree = hardware->getTree();
-  const kin::HardwareNode *native = tree.lookup(kin::kNativeHardware);
-  for (const kin::HardwareNode *node : tree.getNodes())
-    if (kin::canRunEntry(*node))
-      llvm::outs() << node->getName()
-                   << (node == native ? " (native)\n" : "\n");
+  kin::printDevices(module, *hardware, explain, llvm::outs());
   return success();
 }
 
@@ -134,7 +141,7 @@ static LogicalResult run(const Flags &flags) {
   if (!module)
     return failure();
   if (flags.listDevices)
-    return listDevices(*module);
+    return listDevices(*module, flags.explain);
 
   PassManager pm(&context);
   if (failed(applyPassManagerCLOptions(pm)))

@@ -4,6 +4,7 @@
 #define KIN_EXECUTION_MACHINE_H
 
 #include "kin/Dialect/ModuleHardware.h"
+#include "kin/Pipelines/Pipelines.h"
 
 namespace mlir::kin {
 
@@ -15,6 +16,18 @@ bool canRunEntry(const HardwareNode &node);
 /// to, or else on `option`.
 LogicalResult checkEntryCanRun(Operation *entry, const ModuleHardware &hardware,
                                StringRef option);
+
+/// Makes `cuda` and the like, wherever `module` or `options` place code on
+/// them, stand for the deepest node that this machine's device runs. Emits an
+/// error if no node fits that device. A missing device is reported only when
+/// code reaches for it.
+LogicalResult bindToMachine(ModuleOp module, LoweringOptions &options);
+
+/// Prints a line for each node that an entry can be run on, and for each
+/// device. With `explain`, also says why each driver that has no device has
+/// none.
+void printDevices(ModuleOp module, const ModuleHardware &hardware, bool explain,
+                  raw_ostream &os);
 
 /// Emits an error if a function of the lowered `module` is for a CPU that this
 /// machine lacks.

@@ -1,0 +1,159 @@
+//===- DeviceUse.c - What a call holds on a device ------------------------===//
+
+#include "Devices.h"
+
+#include <stdlib.h>
+
+void kinrt_raise(kin_error *error, const kin_location *location) {
+  if (!error->location.file && location)
+    error->location = *location;
+  kinrt_put_failure(&kinrt_self, error);
+}
+
+void kinrt_note_work(kinrt_device_use *use, const kin_location *location) {
+  use->has_work = true;
+  use->work_location = location ? *location : (kin_location){NULL, 0, 0};
+}
+
+//===----------------------------------------------------------------------===//
+// The end of a call
+//===----------------------------------------------------------------------===//
+
+/// A check that failed on the device came before whatever the host has met
+/// since, so it takes that failure's place.
+static void settle(kinrt_resource *resource) {
+  kinrt_device_use *use = (kinrt_device_use *)resource;
+  kinrt_device *device = use->device;
+  kin_error error;
+  pthread_mutex_lock(&device->mutex);
+  bool is_fine =
+      kinrt_read_records(use, &error) &&
+      (!use->has_work || device->driver->wait(device->context, &error));
+  pthread_mutex_unlock(&device->mutex);
+  if (!is_fine &&
+      (kinrt_self.status == KIN_OK || error.code != KIN_ERROR_DEVICE))
+    kinrt_raise(&error, &use->work_location);
+}
+
+static void release(kinrt_resource *resource, bool has_failed) {
+  kinrt_device_use *use = (kinrt_device_use *)resource;
+  kinrt_device *device = use->device;
+  pthread_mutex_lock(&device->mutex);
+  // The call already has its error.
+  kin_error ignored;
+  for (size_t i = 0; has_failed && i < use->blocks.capacity; ++i)
+    if (use->blocks.slots[i])
+      device->driver->release(device->context, use->blocks.slots[i], &ignored);
+  if (use->records) {
+    use->records->next = device->spare_records;
+    device->spare_records = use->records;
+  }
+  pthread_mutex_unlock(&device->mutex);
+  kinrt_ledger_destroy(&use->blocks);
+  free(use);
+}
+
+//===----------------------------------------------------------------------===//
+// Finding a use
+//===----------------------------------------------------------------------===//
+
+/// The first use of `device` from `resource` on, or null.
+static kinrt_device_use *find_use(kinrt_resource *resource,
+                                  const kinrt_device *device) {
+  for (; resource; resource = resource->next)
+    if (resource->settle == settle &&
+        ((kinrt_device_use *)resource)->device == device)
+      return (kinrt_device_use *)resource;
+  return NULL;
+}
+
+static kinrt_device_use *get_use(kinrt_device *device) {
+  kinrt_thread *self = &kinrt_self;
+  if (!self->scope)
+    return &device->outside;
+  kinrt_device_use *use = find_use(kinrt_first_resource(self->scope), device);
+  while (use && use->owner != self)
+    use = find_use(use->resource.next, device);
+  if (use)
+    return use;
+
+  use = malloc(sizeof *use);
+  if (!use)
+    return NULL;
+  *use = (kinrt_device_use){.resource = {.settle = settle, .release = release},
+                            .device = device,
+                            .owner = self};
+  kinrt_ledger_init(&use->blocks);
+  kinrt_add_resource(self->scope, &use->resource);
+  return use;
+}
+
+kinrt_device_use *kinrt_enter_device(const kin_device_id *id,
+                                     kin_error *error) {
+  kinrt_device *device = kinrt_get_device(id, error);
+  if (!device)
+    return NULL;
+  kinrt_device_use *use = get_use(device);
+  if (use)
+    pthread_mutex_lock(&device->mutex);
+  else
+    kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+  return use;
+}
+
+//===----------------------------------------------------------------------===//
+// Blocks
+//===----------------------------------------------------------------------===//
+
+static void *allocate(kinrt_device_use *use, int64_t bytes, kin_error *error) {
+  kinrt_device *device = use->device;
+  void *block = NULL;
+  if (!device->driver->allocate(device->context, kinrt_max(bytes, 1), &block,
+                                error))
+    return NULL;
+  if (use == &device->outside || kinrt_ledger_insert(&use->blocks, block))
+    return block;
+  device->driver->release(device->context, block, error);
+  kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+  return NULL;
+}
+
+KIN_EXPORT void *kin_device_alloc(const kin_device_id *device, int64_t bytes,
+                                  const kin_location *location) {
+  kin_error error;
+  void *block = NULL;
+  kinrt_device_use *use = kinrt_enter_device(device, &error);
+  if (use) {
+    block = allocate(use, bytes, &error);
+    kinrt_leave_device(use);
+  }
+  if (!block)
+    kinrt_raise(&error, location);
+  return block;
+}
+
+/// Any thread may have allocated `block`, in this call or an enclosing one.
+static void forget(const kinrt_device *device, const void *block) {
+  for (kinrt_scope *scope = kinrt_self.scope; scope; scope = scope->parent)
+    for (kinrt_device_use *use = find_use(kinrt_first_resource(scope), device);
+         use; use = find_use(use->resource.next, device))
+      if (kinrt_ledger_erase(&use->blocks, block))
+        return;
+}
+
+KIN_EXPORT void kin_device_free(const kin_device_id *device, void *block,
+                                const kin_location *location) {
+  if (!block)
+    return;
+  kin_error error;
+  bool is_freed = false;
+  kinrt_device_use *use = kinrt_enter_device(device, &error);
+  if (use) {
+    forget(use->device, block);
+    is_freed =
+        use->device->driver->release(use->device->context, block, &error);
+    kinrt_leave_device(use);
+  }
+  if (!is_freed)
+    kinrt_raise(&error, location);
+}
