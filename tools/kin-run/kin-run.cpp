@@ -165,9 +165,10 @@ int main(int argc, char **argv) {
                         "--check says where.\n");
   llvm::install_fatal_error_handler(reportFatalError);
 
-  // A shared LLVM has a `--threads` already, for link-time optimization.
-  if (cl::Option *taken = cl::getRegisteredOptions().lookup("threads"))
-    taken->removeArgument();
+  // A shared LLVM has options of its own with these names.
+  for (StringRef name : {"inline-threshold", "threads"})
+    if (cl::Option *taken = cl::getRegisteredOptions().lookup(name))
+      taken->removeArgument();
   Flags flags;
   registerAsmPrinterCLOptions();
   registerDefaultTimingManagerCLOptions();
