@@ -12,5 +12,6 @@ add_kin_library(KinPipelines
   KinToLLVM
   KinToLoops
   KinToParallel
+  KinTransfers
   KinTransforms
 )

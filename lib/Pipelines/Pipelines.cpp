@@ -49,6 +49,7 @@ static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
 }
 
 static void addGPU(OpPassManager &pm, const LoweringOptions &options) {
+  pm.addPass(createInsertTransfersPass({.explain = options.explain}));
   pm.addPass(createOutlineGPUPass());
 }
 
@@ -108,6 +109,7 @@ void kin::buildToLLVMPipeline(OpPassManager &pm,
   addChecks(pm, options);
   addGPU(pm, options);
   pm.addPass(createCompileGPUPass("", options.device));
+  pm.addPass(createLowerDeviceCallsPass());
   addParallel(pm, options);
   addHostToLLVM(pm);
 }

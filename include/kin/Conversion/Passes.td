@@ -3,6 +3,7 @@
 #ifndef KIN_CONVERSION_PASSES_TD
 #define KIN_CONVERSION_PASSES_TD
 
+include "kin/Conversion/DevicePasses.td"
 include "kin/Conversion/GPUPasses.td"
 include "kin/Conversion/LinkPasses.td"
 include "mlir/Pass/PassBase.td"

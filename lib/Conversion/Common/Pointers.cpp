@@ -15,7 +15,8 @@ using namespace mlir::kin;
 Type kin::getLoweredType(Type type) {
   if (LLVM::isCompatibleType(type))
     return type;
-  Type lowered = LLVMTypeConverter(type.getContext()).convertType(type);
+  Type lowered =
+      LLVMTypeConverter(type.getContext()).convertType(eraseDevice(type));
   return lowered && LLVM::isCompatibleType(lowered) ? lowered : nullptr;
 }
 
@@ -27,7 +28,7 @@ Value kin::castLowered(Emitter &b, Value value, Type type) {
 
 Value kin::getFirstElementAddress(Emitter &b, Value memref) {
   LLVMTypeConverter converter(b.getContext());
-  auto type = cast<MemRefType>(memref.getType());
+  auto type = cast<MemRefType>(eraseDevice(memref.getType()));
   MemRefDescriptor descriptor(
       castLowered(b, memref, converter.convertType(type)));
   return descriptor.bufferPtr(b, b.getLoc(), converter, type);

@@ -45,13 +45,40 @@ LLVM::GlobalOp RuntimeSymbols::addConstant(Location loc, const Twine &name,
   return global;
 }
 
-Value RuntimeSymbols::getString(Emitter &b, StringRef text) {
+Value RuntimeSymbols::getString(Emitter &b, StringRef text,
+                                unsigned alignment) {
   LLVM::GlobalOp &global = strings[text];
   if (!global)
     global =
         addConstant(b.getLoc(), "__kin_text",
                     LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
                     b.getStringAttr(text.str() + '\0'));
+  if (alignment > global.getAlignment().value_or(1))
+    global.setAlignment(alignment);
+  return LLVM::AddressOfOp::create(b, global);
+}
+
+Value RuntimeSymbols::getStruct(Emitter &b, StringRef name, Attribute key,
+                                function_ref<Values()> getFields) {
+  if (LLVM::GlobalOp known = structs.lookup(key))
+    return LLVM::AddressOfOp::create(b, known);
+
+  OpBuilder::InsertPoint user = b.saveInsertionPoint();
+  Region initializer;
+  b.createBlock(&initializer);
+  Values fields = getFields();
+  Type type = LLVM::LLVMStructType::getLiteral(
+      b.getContext(), llvm::to_vector(ValueRange(fields).getTypes()));
+  Value value = LLVM::ZeroOp::create(b, type);
+  for (auto [position, field] : llvm::enumerate(fields))
+    value = LLVM::InsertValueOp::create(b, value, field,
+                                        static_cast<int64_t>(position));
+  LLVM::ReturnOp::create(b, value);
+  b.restoreInsertionPoint(user);
+
+  LLVM::GlobalOp global = addConstant(b.getLoc(), name, type, {});
+  global.getInitializerRegion().takeBody(initializer);
+  structs[key] = global;
   return LLVM::AddressOfOp::create(b, global);
 }
 
@@ -60,27 +87,14 @@ Value RuntimeSymbols::getLocation(Emitter &b) {
                     offsetof(kin_location, column) == sizeof(void *) + 4,
                 "the struct below mirrors kin_location");
   auto source = b.getLoc()->findInstanceOf<FileLineColRange>();
-  LLVM::GlobalOp &global =
-      locations[source ? Attribute(source) : b.getUnknownLoc()];
-  if (!global) {
+  Attribute key = source ? Attribute(source) : b.getUnknownLoc();
+  return getStruct(b, "__kin_location", key, [&] {
     Type i32 = b.getI32Type();
-    Type type = LLVM::LLVMStructType::getLiteral(
-        b.getContext(), {LLVM::LLVMPointerType::get(b.getContext()), i32, i32});
-    global = addConstant(b.getLoc(), "__kin_location", type, {});
-
-    OpBuilder::InsertionGuard guard(b);
-    b.createBlock(&global.getInitializerRegion());
-    Value value = LLVM::ZeroOp::create(b, type);
-    if (source) {
-      Value fields[] = {
-          getString(b, source.getFilename()),
-          LLVM::ConstantOp::create(b, i32, source.getStartLine()),
-          LLVM::ConstantOp::create(b, i32, source.getStartColumn())};
-      for (auto [position, field] : llvm::enumerate(fields))
-        value = LLVM::InsertValueOp::create(b, value, field,
-                                            static_cast<int64_t>(position));
-    }
-    LLVM::ReturnOp::create(b, value);
-  }
-  return LLVM::AddressOfOp::create(b, global);
+    return Values{
+        source ? getString(b, source.getFilename())
+               : LLVM::ZeroOp::create(
+                     b, LLVM::LLVMPointerType::get(b.getContext())),
+        LLVM::ConstantOp::create(b, i32, source ? source.getStartLine() : 0),
+        LLVM::ConstantOp::create(b, i32, source ? source.getStartColumn() : 0)};
+  });
 }

@@ -28,7 +28,11 @@ public:
               ValueRange arguments);
 
   /// The address of a null-terminated copy of `text`.
-  Value getString(Emitter &b, StringRef text);
+  Value getString(Emitter &b, StringRef text, unsigned alignment = 1);
+  /// The address of a constant struct, which is made once for each `key`.
+  /// `getFields` builds its fields in the LLVM dialect, with `b`.
+  Value getStruct(Emitter &b, StringRef name, Attribute key,
+                  function_ref<Values()> getFields);
 
   /// The address of a `kin_location` for the emitter's location.
   Value getLocation(Emitter &b);
@@ -42,7 +46,7 @@ private:
   SymbolTable table;
   unsigned nextSuffix = 1;
   llvm::StringMap<LLVM::GlobalOp> strings;
-  DenseMap<Attribute, LLVM::GlobalOp> locations;
+  DenseMap<Attribute, LLVM::GlobalOp> structs;
 };
 
 } // namespace mlir::kin

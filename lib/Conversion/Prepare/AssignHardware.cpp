@@ -3,6 +3,7 @@
 #include "kin/Conversion/Passes.h"
 
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/Prepare/EraseDevices.h"
 #include "Dialect/Link.h"
 #include "Dispatch/Devices.h"
 
@@ -26,6 +27,9 @@ static LogicalResult markFunction(FunctionOpInterface function,
                                   const ModuleHardware &hardware) {
   const HardwareNode &node = hardware.getHardware(function);
   markLowered(function, node);
+  // Only a kernel has a work item to call it with.
+  if (llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<ItemType>))
+    function.setPrivate();
   if (failed(verifyHasBackend(function, node)))
     return failure();
   WalkResult result = function->walk([&](Operation *op) -> WalkResult {
@@ -89,6 +93,10 @@ struct AssignHardwarePass
     for (auto function : module.getOps<FunctionOpInterface>())
       if (!function.isExternal() && failed(markFunction(function, known)))
         return failure();
+    // Each site now says where it runs, and that is all that these spaces did.
+    eraseDevices(module, [&](DeviceAttr device) {
+      return known.lookup(device.getHardware()).getBackend() == kHostBackend;
+    });
     return success();
   }
 };

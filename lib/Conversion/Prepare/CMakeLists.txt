@@ -1,5 +1,6 @@
 add_kin_library(KinPrepare
   AssignHardware.cpp
+  EraseDevices.cpp
   ExpandIndex.cpp
   ExpandLinalg.cpp
   ExpandToLoops.cpp

@@ -1,0 +1,110 @@
+//===- DeviceSymbols.cpp - Constants for calls of a device ----------------===//
+
+#include "Conversion/KinToLLVM/DeviceSymbols.h"
+
+#include "Conversion/Common/Pointers.h"
+#include "Dispatch/Sites.h"
+#include "Runtime/Device.h"
+#include "kin/Backend/GPUBackend.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static_assert(sizeof(kin_device_id) == 16 && sizeof(kin_program) == 48 &&
+                  sizeof(kin_kernel) == 32 && sizeof(kin_check) == 24,
+              "the structs below have a field for each eight bytes");
+
+static Value getWord(Emitter &b, uint64_t value) {
+  return LLVM::ConstantOp::create(b, b.getI64Type(),
+                                  static_cast<int64_t>(value));
+}
+
+LogicalResult DeviceSymbols::verifyDrivers(Operation *op) const {
+  SmallVector<HardwareAttr> names;
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+    if (DeviceAttr device = kin::getDevice(type))
+      names.push_back(device.getHardware());
+  if (auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName))
+    names.push_back(device.getHardware());
+  if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
+    if (auto name =
+            runtime.getTable()
+                .lookup(launch.getKernelModuleName())
+                ->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
+      names.push_back(name);
+  for (HardwareAttr name : names)
+    if (!lookupGPUBackend(op->getContext(), hardware.lookup(name)))
+      return emitError(op->getLoc(), "cannot lower '")
+             << op->getName() << "' for " << name.getName()
+             << ", which has no driver";
+  return success();
+}
+
+Value DeviceSymbols::getDevice(Emitter &b, DeviceAttr device) {
+  if (!device)
+    return LLVM::ZeroOp::create(b, getPointerType(b));
+  return runtime.getStruct(b, "__kin_device", device, [&] {
+    const GPUBackend *backend =
+        lookupGPUBackend(b.getContext(), hardware.lookup(device.getHardware()));
+    return Values{runtime.getString(b, backend->getDriver()),
+                  getWord(b, device.getOrdinal())};
+  });
+}
+
+static uint64_t getNeeds(gpu::BinaryOp binary) {
+  auto names = binary->getAttrOfType<ArrayAttr>(KinDialect::kNeedsAttrName);
+  uint64_t needs = 0;
+  for (auto [capability, bit] :
+       {std::pair(Capability::F16, KIN_DEVICE_F16),
+        std::pair(Capability::F64, KIN_DEVICE_F64),
+        std::pair(Capability::Atomics64, KIN_DEVICE_ATOMICS64)})
+    if (names && llvm::is_contained(names.getAsValueRange<StringAttr>(),
+                                    getCapabilityName(capability)))
+      needs |= bit;
+  return needs;
+}
+
+Value DeviceSymbols::getProgram(Emitter &b, gpu::BinaryOp binary) {
+  return runtime.getStruct(b, "__kin_program", binary.getSymNameAttr(), [&] {
+    StringRef image = cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject();
+    llvm::XXH128_hash_t digest =
+        llvm::xxh3_128bits(llvm::arrayRefFromStringRef(image));
+    auto node =
+        binary->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
+    return Values{runtime.getString(b, image, /*alignment=*/16),
+                  getWord(b, image.size()),
+                  getWord(b, digest.low64),
+                  getWord(b, digest.high64),
+                  runtime.getString(b, node.getName()),
+                  getWord(b, getNeeds(binary))};
+  });
+}
+
+Value DeviceSymbols::getKernel(Emitter &b, gpu::BinaryOp binary,
+                               StringAttr name,
+                               ArrayRef<uint8_t> parameterSizes) {
+  auto key =
+      SymbolRefAttr::get(binary.getSymNameAttr(), FlatSymbolRefAttr::get(name));
+  return runtime.getStruct(b, "__kin_kernel", key, [&] {
+    return Values{getProgram(b, binary), runtime.getString(b, name),
+                  runtime.getString(b, llvm::toStringRef(parameterSizes)),
+                  getWord(b, parameterSizes.size())};
+  });
+}
+
+Value DeviceSymbols::getChecks(Emitter &b, ArrayAttr failures) {
+  return runtime.getStruct(b, "__kin_checks", failures, [&] {
+    Values fields;
+    Location own = b.getLoc();
+    for (auto check : failures.getAsRange<FailureAttr>()) {
+      b.setLoc(check.getLocation());
+      fields.append({getWord(b, static_cast<uint64_t>(check.getCode())),
+                     runtime.getString(b, check.getMessage()),
+                     runtime.getLocation(b)});
+    }
+    b.setLoc(own);
+    return fields;
+  });
+}

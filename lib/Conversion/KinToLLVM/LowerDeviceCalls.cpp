@@ -1,0 +1,264 @@
+//===- LowerDeviceCalls.cpp - The pass kin-lower-device-calls -------------===//
+
+#include "kin/Conversion/Passes.h"
+
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/Common/Pointers.h"
+#include "Conversion/KinToLLVM/DeviceSymbols.h"
+#include "Conversion/Prepare/EraseDevices.h"
+#include "Runtime/Device.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_LOWERDEVICECALLSPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+/// Each method replaces one op with a call of Runtime/Device.h.
+class DeviceCalls {
+public:
+  DeviceCalls(ModuleOp module, const ModuleHardware &hardware)
+      : runtime(module), symbols(runtime, hardware) {}
+
+  LogicalResult lower(Operation *op);
+
+private:
+  LogicalResult lower(Emitter &b, gpu::AllocOp op);
+  LogicalResult lower(Emitter &b, gpu::DeallocOp op);
+  LogicalResult lower(Emitter &b, gpu::MemcpyOp op);
+  LogicalResult lower(Emitter &b, gpu::LaunchFuncOp op);
+  LogicalResult lower(Emitter &b, FailureRecordOp op);
+  Value getView(Emitter &b, Value array);
+
+  RuntimeSymbols runtime;
+  DeviceSymbols symbols;
+};
+} // namespace
+
+/// The address of a copy of `fields`, which are eight bytes each, on the stack.
+static Value spill(Emitter &b, ValueRange fields) {
+  auto count = static_cast<int64_t>(fields.size());
+  Value array = allocateOnStack(b, b.getI64Type(), std::max<int64_t>(count, 1));
+  for (int64_t position : llvm::seq(count)) {
+    Value field = fields[position];
+    storeField(b, array, field.getType().isIndex() ? b.toI64(field) : field,
+               position);
+  }
+  return array;
+}
+
+static MemRefDescriptor getDescriptor(Emitter &b, Value array) {
+  return MemRefDescriptor(
+      castLowered(b, array, getLoweredType(array.getType())));
+}
+
+/// A dense array of `type` at `address`.
+static Value viewAs(Emitter &b, Value address, MemRefType type,
+                    ValueRange sizes) {
+  Location loc = b.getLoc();
+  auto descriptor = MemRefDescriptor::poison(b, loc, getLoweredType(type));
+  descriptor.setAllocatedPtr(b, loc, address);
+  descriptor.setAlignedPtr(b, loc, address);
+  descriptor.setConstantOffset(b, loc, 0);
+  for (unsigned dim : llvm::seq<unsigned>(sizes.size())) {
+    descriptor.setSize(b, loc, dim, b.toI64(sizes[dim]));
+    descriptor.setStride(b, loc, dim,
+                         b.toI64(b.product(sizes.drop_front(dim + 1))));
+  }
+  return castLowered(b, descriptor, type);
+}
+
+static Value getElementSize(Emitter &b, Value array) {
+  return b.integer(b.getI64Type(),
+                   getElementBytes(getElementTypeOrSelf(array)).value_or(0));
+}
+
+LogicalResult DeviceCalls::lower(Emitter &b, gpu::AllocOp op) {
+  MemRefType type = op.getType();
+  Values sizes;
+  auto dynamicSize = op.getDynamicSizes().begin();
+  for (int64_t size : type.getShape())
+    sizes.push_back(ShapedType::isDynamic(size) ? *dynamicSize++
+                                                : b.index(size));
+  Value bytes =
+      b.mul(b.toI64(b.product(sizes)), getElementSize(b, op.getMemref()));
+  Value address = runtime.call(b, "kin_device_alloc", getPointerType(b),
+                               {symbols.getDevice(b, getDevice(type)), bytes,
+                                runtime.getLocation(b)})[0];
+  op.getMemref().replaceAllUsesWith(viewAs(b, address, type, sizes));
+  return success();
+}
+
+LogicalResult DeviceCalls::lower(Emitter &b, gpu::DeallocOp op) {
+  Value array = op.getMemref();
+  runtime.call(b, "kin_device_free", {},
+               {symbols.getDevice(b, getDevice(array.getType())),
+                getDescriptor(b, array).allocatedPtr(b, b.getLoc()),
+                runtime.getLocation(b)});
+  return success();
+}
+
+/// A `kin_device_view`.
+Value DeviceCalls::getView(Emitter &b, Value array) {
+  return spill(b,
+               {symbols.getDevice(b, getDevice(array.getType())),
+                getFirstElementAddress(b, array), spill(b, b.strides(array))});
+}
+
+LogicalResult DeviceCalls::lower(Emitter &b, gpu::MemcpyOp op) {
+  Values sizes = b.sizes(op.getDst());
+  runtime.call(b, "kin_device_copy", {},
+               {getView(b, op.getDst()), getView(b, op.getSrc()),
+                b.integer(b.getI64Type(), std::ssize(sizes)), spill(b, sizes),
+                getElementSize(b, op.getDst()), runtime.getLocation(b)});
+  return success();
+}
+
+namespace {
+/// A launch's arguments, as `kin_device_launch` takes them.
+struct Arguments {
+  LogicalResult add(Emitter &b, Value argument);
+
+  Values slots;
+  SmallVector<uint8_t> sizes;
+};
+} // namespace
+
+LogicalResult Arguments::add(Emitter &b, Value argument) {
+  Type type = argument.getType();
+  if (auto array = dyn_cast<MemRefType>(type); array && array.isStrided()) {
+    Values fields;
+    MemRefDescriptor::unpack(b, b.getLoc(), getDescriptor(b, argument), array,
+                             fields);
+    for (Value field : fields) {
+      slots.push_back(field);
+      sizes.push_back(field.getType().isInteger()
+                          ? sizeof(int64_t)
+                          : size_t{KIN_PARAMETER_ADDRESS});
+    }
+    return success();
+  }
+  if (!type.isIntOrIndexOrFloat() || *getElementBytes(type) > 8)
+    return emitError(b.getLoc(), "cannot pass ") << type << " to a kernel";
+  if (isa<FloatType>(type))
+    argument = arith::BitcastOp::create(
+        b, b.getIntegerType(type.getIntOrFloatBitWidth()), argument);
+  slots.push_back(b.toI64(argument));
+  sizes.push_back(getElementBytes(type).value_or(0));
+  return success();
+}
+
+LogicalResult DeviceCalls::lower(Emitter &b, gpu::LaunchFuncOp op) {
+  auto binary =
+      runtime.getTable().lookup<gpu::BinaryOp>(op.getKernelModuleName());
+  auto hardware =
+      binary
+          ? binary->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName)
+          : nullptr;
+  if (!hardware || op.hasClusterSize())
+    return emitError(op.getLoc(),
+                     "can only launch a kernel of a gpu.binary "
+                     "that has 'kin.hardware', and with no clusters");
+  Arguments arguments;
+  for (Value argument : op.getKernelOperands())
+    if (failed(arguments.add(b, argument)))
+      return failure();
+
+  Value bytes = op.getDynamicSharedMemorySize();
+  bytes = bytes ? arith::ExtUIOp::create(b, b.getI64Type(), bytes) : b.index(0);
+  Values grid = {op.getGridSizeX(),
+                 op.getGridSizeY(),
+                 op.getGridSizeZ(),
+                 op.getBlockSizeX(),
+                 op.getBlockSizeY(),
+                 op.getBlockSizeZ(),
+                 bytes};
+  static_assert(sizeof(kin_grid) == 7 * sizeof(int64_t), "the fields above");
+  for (Value &field : grid)
+    field = b.toI64(field);
+
+  auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName);
+  runtime.call(
+      b, "kin_device_launch", {},
+      {symbols.getDevice(
+           b, device ? device : DeviceAttr::get(b.getContext(), hardware, 0)),
+       symbols.getKernel(b, binary, op.getKernelName(), arguments.sizes),
+       spill(b, grid), spill(b, arguments.slots), runtime.getLocation(b)});
+  return success();
+}
+
+LogicalResult DeviceCalls::lower(Emitter &b, FailureRecordOp op) {
+  Value address =
+      runtime.call(b, "kin_device_record", getPointerType(b),
+                   {symbols.getDevice(b, getDevice(op.getType())),
+                    symbols.getChecks(b, op.getFailures()),
+                    b.integer(b.getI64Type(), std::ssize(op.getFailures())),
+                    runtime.getLocation(b)})[0];
+  op.replaceAllUsesWith(
+      viewAs(b, address, op.getType(), b.index(op.getType().getDimSize(0))));
+  return success();
+}
+
+/// Any other form of these ops is reported when it fails to convert.
+static bool isDeviceCall(Operation *op) {
+  auto async = dyn_cast<gpu::AsyncOpInterface>(op);
+  if (async && (async.getAsyncToken() || !async.getAsyncDependencies().empty()))
+    return false;
+  if (isa<gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp>(op))
+    return llvm::any_of(op->getOperandTypes(), getDevice) ||
+           llvm::any_of(op->getResultTypes(), getDevice);
+  return isa<gpu::LaunchFuncOp, FailureRecordOp>(op);
+}
+
+LogicalResult DeviceCalls::lower(Operation *op) {
+  if (failed(symbols.verifyDrivers(op)))
+    return failure();
+  Emitter b(op);
+  LogicalResult result =
+      llvm::TypeSwitch<Operation *, LogicalResult>(op)
+          .Case<gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp, gpu::LaunchFuncOp,
+                FailureRecordOp>(
+              [&](auto call) { return this->lower(b, call); })
+          .DefaultUnreachable("not a device call");
+  if (succeeded(result))
+    op->erase();
+  return result;
+}
+
+static LogicalResult lowerModule(ModuleOp module,
+                                 const ModuleHardware &hardware) {
+  SmallVector<Operation *> calls;
+  for (FunctionOpInterface function : getHostFunctions(module, hardware))
+    function->walk([&](Operation *op) {
+      if (isDeviceCall(op))
+        calls.push_back(op);
+    });
+  if (!calls.empty()) {
+    DeviceCalls lowering(module, hardware);
+    for (Operation *op : calls)
+      if (failed(lowering.lower(op)))
+        return failure();
+  }
+  for (auto binary : llvm::make_early_inc_range(module.getOps<gpu::BinaryOp>()))
+    if (binary->hasAttr(KinDialect::kHardwareAttrName))
+      binary.erase();
+  module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
+  eraseDevices(module, [](DeviceAttr) { return true; });
+  return success();
+}
+
+namespace {
+struct LowerDeviceCallsPass
+    : kin::impl::LowerDeviceCallsPassBase<LowerDeviceCallsPass> {
+  void runOnOperation() override {
+    if (failed(forEachModule(getOperation(), lowerModule)))
+      signalPassFailure();
+  }
+};
+} // namespace

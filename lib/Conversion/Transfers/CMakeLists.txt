@@ -1,0 +1,10 @@
+add_kin_library(KinTransfers
+  Access.cpp
+  Copies.cpp
+  InsertTransfers.cpp
+  Mirror.cpp
+  Stays.cpp
+  Views.cpp
+
+  LINK_LIBS KinConversionCommon
+)

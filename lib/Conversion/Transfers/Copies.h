@@ -1,0 +1,17 @@
+//===- Copies.h - Carries out a stay ----------------------------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_TRANSFERS_COPIES_H
+#define KIN_CONVERSION_TRANSFERS_COPIES_H
+
+#include "Conversion/Transfers/Stays.h"
+
+namespace mlir::kin {
+
+/// Copies the arrays of each stay to their device and back, and gives the steps
+/// the device's copies. With `explain`, a remark says what became of each
+/// array.
+void emitCopies(ArrayRef<Stay> stays, SymbolTable &symbols, bool explain);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_TRANSFERS_COPIES_H
