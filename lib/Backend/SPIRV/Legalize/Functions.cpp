@@ -1,0 +1,101 @@
+//===- Functions.cpp - Which functions stay, and kernels' parameters ------===//
+
+#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Legalize.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace llvm;
+namespace opencl = mlir::kin::opencl;
+
+static bool hasPlainSignature(Function &function) {
+  Type *result = function.getReturnType();
+  return (result->isVoidTy() || kin::isPlainScalar(result)) &&
+         all_of(function.getFunctionType()->params(), kin::isPlainScalar);
+}
+
+/// Group memory and barriers belong to a kernel, so every function on the way
+/// from a kernel to one of them is in the result.
+static SetVector<Value *> findGroupUsers(Module &module) {
+  SetVector<Value *> reached;
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == opencl::Group)
+      reached.insert(&variable);
+  if (Function *barrier = module.getFunction(opencl::mangle("barrier", "j")))
+    reached.insert(barrier);
+  for (size_t i = 0; i < reached.size(); ++i)
+    for (User *user : reached[i]->users())
+      if (auto *op = dyn_cast<Instruction>(user))
+        reached.insert(op->getFunction());
+      else
+        reached.insert(user);
+  return reached;
+}
+
+void kin::markMustInline(Module &module) {
+  SetVector<Value *> groupUsers = findGroupUsers(module);
+  for (Function &function : module) {
+    if (function.isDeclaration() || function.hasKernelCallingConv())
+      continue;
+    // Bitcode from an unoptimized build has this.
+    function.removeFnAttr(Attribute::OptimizeNone);
+    if (hasPlainSignature(function) && !groupUsers.contains(&function))
+      continue;
+    function.removeFnAttr(Attribute::NoInline);
+    function.addFnAttr(Attribute::AlwaysInline);
+  }
+}
+
+/// See the driver's `set_arguments`.
+static void defineEntryPoint(Function &kernel, GlobalVariable *dynamicMemory) {
+  IRBuilder<> b(kernel.getContext());
+  auto isInKernel = [&](Use &use) {
+    return cast<Instruction>(use.getUser())->getFunction() == &kernel;
+  };
+  bool isDynamic = dynamicMemory && any_of(dynamicMemory->uses(), isInKernel);
+  SmallVector<Type *> types;
+  for (Type *type : kernel.getFunctionType()->params()) {
+    types.push_back(type->is16bitFPTy() ? b.getInt16Ty() : type);
+    if (type->isPointerTy())
+      types.push_back(b.getInt64Ty());
+  }
+  if (isDynamic)
+    types.push_back(dynamicMemory->getType());
+
+  Function *entry = Function::Create(
+      FunctionType::get(b.getVoidTy(), types, /*isVarArg=*/false),
+      GlobalValue::ExternalLinkage, "", kernel.getParent());
+  entry->takeName(&kernel);
+  entry->setCallingConv(CallingConv::SPIR_KERNEL);
+  entry->copyMetadata(&kernel, /*Offset=*/0);
+  if (isDynamic) {
+    Argument *last = entry->getArg(types.size() - 1);
+    last->addAttr(Attribute::getWithAlignment(b.getContext(),
+                                              Align(opencl::kGroupAlignment)));
+    dynamicMemory->replaceUsesWithIf(last, isInKernel);
+  }
+  entry->splice(entry->end(), &kernel);
+
+  b.SetInsertPointPastAllocas(entry);
+  Argument *next = entry->arg_begin();
+  for (Argument &parameter : kernel.args()) {
+    Value *value = next++;
+    parameter.replaceAllUsesWith(
+        parameter.getType()->isPointerTy()
+            ? b.CreatePtrAdd(value, next++)
+            : b.CreateBitCast(value, parameter.getType()));
+  }
+  kernel.eraseFromParent();
+}
+
+void kin::defineEntryPoints(Module &module) {
+  GlobalVariable *dynamicMemory =
+      module.getNamedGlobal(opencl::kDynamicGroupMemory);
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    if (function->hasKernelCallingConv())
+      defineEntryPoint(*function, dynamicMemory);
+    // A driver may take a function for one of its own that has the same name.
+    else if (!function->isDeclaration())
+      function->setName("kin." + function->getName());
+  }
+}

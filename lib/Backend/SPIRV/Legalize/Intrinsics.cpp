@@ -1,0 +1,151 @@
+//===- Intrinsics.cpp - Expands what the target gets wrong ----------------===//
+
+#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Legalize.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+namespace opencl = mlir::kin::opencl;
+
+/// A function of OpenCL C on floats of one type, which has 32 or 64 bits.
+static Value *compute(IRBuilder<> &b, StringRef name,
+                      ArrayRef<Value *> operands) {
+  Type *type = operands.front()->getType();
+  std::string letters;
+  for (Value *operand : operands)
+    letters += operand->getType()->isIntegerTy() ? 'i'
+               : type->isDoubleTy()              ? 'd'
+                                                 : 'f';
+  return kin::callBuiltin(b, opencl::mangle(name, letters), type, operands);
+}
+
+static Value *getBits(IRBuilder<> &b, Value *real) {
+  return b.CreateBitCast(real,
+                         b.getIntNTy(real->getType()->getScalarSizeInBits()));
+}
+
+/// The target takes these for `fmin` and `fmax`, which drop a NaN and do not
+/// order the zeros.
+static Value *emitExtremum(IRBuilder<> &b, Value *x, Value *y, bool isMinimum) {
+  Value *xBits = getBits(b, x);
+  Value *yBits = getBits(b, y);
+  Value *tie = b.CreateBitCast(
+      b.CreateBinOp(isMinimum ? Instruction::Or : Instruction::And, xBits,
+                    yBits),
+      x->getType());
+  Value *best = b.CreateSelect(
+      b.CreateFCmp(isMinimum ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, x, y), x,
+      y);
+  best = b.CreateSelect(b.CreateFCmpOEQ(x, y), tie, best);
+  return b.CreateSelect(b.CreateFCmpUNO(x, x), x, best);
+}
+
+/// Each class is a range of magnitudes, for one sign.
+static Value *emitClassTest(IRBuilder<> &b, Value *x, FPClassTest test) {
+  const fltSemantics &format = x->getType()->getFltSemantics();
+  APInt normal = APFloat::getSmallestNormalized(format).bitcastToAPInt();
+  APInt infinity = APFloat::getInf(format).bitcastToAPInt();
+  APInt quiet = APFloat::getQNaN(format).bitcastToAPInt();
+  APInt zero = APInt::getZero(normal.getBitWidth());
+  APInt sign = APInt::getSignMask(normal.getBitWidth());
+  struct {
+    FPClassTest positive, negative;
+    APInt begin, end;
+  } classes[] = {{fcPosZero, fcNegZero, zero, zero + 1},
+                 {fcPosSubnormal, fcNegSubnormal, zero + 1, normal},
+                 {fcPosNormal, fcNegNormal, normal, infinity},
+                 {fcPosInf, fcNegInf, infinity, infinity + 1},
+                 {fcSNan, fcSNan, infinity + 1, quiet},
+                 {fcQNan, fcQNan, quiet, sign}};
+  Value *bits = getBits(b, x);
+  Value *result = b.getFalse();
+  for (const auto &[positive, negative, begin, end] : classes)
+    for (auto [wanted, first] :
+         {std::pair(positive, begin), std::pair(negative, begin | sign)})
+      if (test & wanted)
+        result = b.CreateOr(b.CreateICmpULT(b.CreateSub(bits, b.getInt(first)),
+                                            b.getInt(end - begin)),
+                            result);
+  return result;
+}
+
+static Value *emitCarryingAdd(IRBuilder<> &b, IntrinsicInst &call) {
+  Value *sum = b.CreateAdd(call.getArgOperand(0), call.getArgOperand(1));
+  Value *pair = b.CreateInsertValue(PoisonValue::get(call.getType()), sum, 0);
+  return b.CreateInsertValue(pair, b.CreateICmpULT(sum, call.getArgOperand(0)),
+                             1);
+}
+
+static Value *expandCall(IRBuilder<> &b, IntrinsicInst &call) {
+  SmallVector<Value *> x(call.args());
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::minimum:
+    return emitExtremum(b, x[0], x[1], /*isMinimum=*/true);
+  case Intrinsic::maximum:
+    return emitExtremum(b, x[0], x[1], /*isMinimum=*/false);
+  case Intrinsic::fmuladd:
+    return compute(b, "fma", x);
+  case Intrinsic::powi:
+    return compute(b, "pown", {x[0], b.CreateSExt(x[1], b.getInt32Ty())});
+  case Intrinsic::is_fpclass:
+    return emitClassTest(b, x[0],
+                         FPClassTest(cast<ConstantInt>(x[1])->getZExtValue()));
+  case Intrinsic::uadd_with_overflow:
+    return emitCarryingAdd(b, call);
+  case Intrinsic::expect:
+    return x[0];
+  case Intrinsic::assume:
+  case Intrinsic::experimental_noalias_scope_decl:
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+  case Intrinsic::prefetch:
+    return b.getTrue();
+  default:
+    return nullptr;
+  }
+}
+
+/// The module forbids the driver to contract, since SPIR-V 1.0 cannot say which
+/// ops allow it.
+static Value *contract(IRBuilder<> &b, Instruction &sum) {
+  if (!sum.hasAllowContract())
+    return nullptr;
+  for (unsigned side : {0, 1}) {
+    auto *product = dyn_cast<BinaryOperator>(sum.getOperand(side));
+    if (!product || product->getOpcode() != Instruction::FMul ||
+        !product->hasAllowContract() || !product->hasOneUse())
+      continue;
+    Value *x[] = {product->getOperand(0), product->getOperand(1),
+                  sum.getOperand(1 - side)};
+    if (sum.getOpcode() == Instruction::FSub) {
+      Value *&subtracted = side == 0 ? x[2] : x[0];
+      subtracted = b.CreateFNeg(subtracted);
+    }
+    return b.CreateIntrinsic(Intrinsic::fma, sum.getType(), x);
+  }
+  return nullptr;
+}
+
+static Value *expand(IRBuilder<> &b, Instruction &old) {
+  if (auto *call = dyn_cast<IntrinsicInst>(&old))
+    return expandCall(b, *call);
+  switch (old.getOpcode()) {
+  case Instruction::FAdd:
+  case Instruction::FSub:
+    return contract(b, old);
+  case Instruction::FRem:
+    return compute(b, "fmod", {old.getOperand(0), old.getOperand(1)});
+  case Instruction::Freeze:
+    // SPIR-V has no poison.
+    return isa<UndefValue>(old.getOperand(0))
+               ? Constant::getNullValue(old.getType())
+               : old.getOperand(0);
+  default:
+    return nullptr;
+  }
+}
+
+void kin::expandIntrinsics(Function &function) {
+  rewriteEach(function, expand);
+}

@@ -1,0 +1,68 @@
+//===- Linking.cpp - Links bitcode into SPIR-V ----------------------------===//
+
+#include "Backend/SPIRV/Linking.h"
+
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+using mlir::kin::LinkedFile;
+namespace opencl = mlir::kin::opencl;
+
+bool opencl::isLinkableBitcode(StringRef contents) {
+  if (identify_magic(contents) != file_magic::bitcode)
+    return false;
+  // If it cannot be read, the linker says why.
+  Triple triple(
+      expectedToOptional(getBitcodeTargetTriple(MemoryBufferRef(contents, "")))
+          .value_or(""));
+  return triple.isSPIROrSPIRV() || triple.getArch() == Triple::UnknownArch;
+}
+
+static bool differInSpaces(FunctionType *a, FunctionType *b) {
+  return a != b && a->isVarArg() == b->isVarArg() &&
+         equal(a->subtypes(), b->subtypes(), [](Type *x, Type *y) {
+           return x == y || (x->isPointerTy() && y->isPointerTy());
+         });
+}
+
+/// The casts fold away once the function is inlined.
+static void redeclare(Function &declared, FunctionType *type) {
+  Function *fresh =
+      Function::Create(type, declared.getLinkage(), "", declared.getParent());
+  fresh->takeName(&declared);
+  fresh->copyAttributesFrom(&declared);
+  for (User *user : make_early_inc_range(declared.users())) {
+    auto *call = cast<CallInst>(user);
+    IRBuilder<> b(call);
+    for (auto [argument, wanted] : zip_equal(call->args(), type->params()))
+      argument.set(b.CreateAddrSpaceCast(argument, wanted));
+    call->setCalledFunction(fresh);
+  }
+  declared.eraseFromParent();
+}
+
+static void matchDeclarations(Module &module, const LinkedFile &file) {
+  // If it cannot be read, the linker says why.
+  auto linked = expectedToOptional(
+      getLazyBitcodeModule(*file.contents, module.getContext()));
+  if (!linked)
+    return;
+  for (Function &defined : **linked) {
+    Function *declared = module.getFunction(defined.getName());
+    if (!defined.isDeclaration() && !defined.hasLocalLinkage() && declared &&
+        declared->isDeclaration() &&
+        differInSpaces(declared->getFunctionType(), defined.getFunctionType()))
+      redeclare(*declared, defined.getFunctionType());
+  }
+}
+
+LogicalResult opencl::linkBitcode(DeviceCode &code) {
+  FailureOr<std::vector<LinkedFile>> files = code.readLinkedFiles();
+  if (failed(files))
+    return failure();
+  for (const LinkedFile &file : *files)
+    matchDeclarations(code.getModule(), file);
+  return code.link(*files);
+}
