@@ -49,6 +49,9 @@ public:
   /// What the module's `kin.link` declarations name, each content once.
   FailureOr<std::vector<LinkedFile>> readLinkedFiles();
 
+  /// Where the function or global `symbol` was written, or else the module.
+  Location locate(StringRef symbol);
+
   /// Links what is needed of `kin.link` files of bitcode, which may call each
   /// other.
   LogicalResult link(ArrayRef<LinkedFile> files);
@@ -76,7 +79,6 @@ private:
                                       const Twine &name, Location loc);
   LogicalResult merge(llvm::Module &into, std::unique_ptr<llvm::Module> other,
                       unsigned flags, const Twine &name, Location loc);
-  Location locate(StringRef symbol);
   LogicalResult dumpModule(StringRef suffix);
 
   gpu::GPUModuleOp source;

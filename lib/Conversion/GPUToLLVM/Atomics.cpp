@@ -134,7 +134,8 @@ public:
   Value combine(Kind kind, Value value, const DeviceTarget &target) {
     auto real = kind == Kind::assign ? nullptr : dyn_cast<FloatType>(type);
     std::optional<LLVM::AtomicBinOp> instruction = getInstruction(kind);
-    if (!instruction ||
+    // No device has arithmetic atomics that are narrower than a word.
+    if (!instruction || bits.getWidth() < 32 ||
         (real && !(target.hasFloatAtomic && target.hasFloatAtomic(kind, real))))
       return update([&](Emitter &b, Value current) {
         return arith::getReductionOp(kind, b, b.getLoc(), current, value);

@@ -5,6 +5,7 @@ add_kin_library(KinGPUToLLVM
   ExpandForDevice.cpp
   ExternalCalls.cpp
   GPUToLLVM.cpp
+  Math.cpp
 
   LINK_LIBS KinConversionCommon KinToLLVM
 )

@@ -66,7 +66,8 @@ static void populateSharedPatterns(const LLVMTypeConverter &converter,
 }
 
 static void describeDefinitions(gpu::GPUModuleOp module,
-                                const DenseSet<StringRef> &kernels) {
+                                const DenseSet<StringRef> &kernels,
+                                const AddressSpaces &spaces) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (function.isExternal())
       continue;
@@ -81,7 +82,14 @@ static void describeDefinitions(gpu::GPUModuleOp module,
     array.setAlignment(
         std::max(array.getAlignment().value_or(0), kArrayAlignment));
   };
-  llvm::for_each(module.getOps<LLVM::GlobalOp>(), align);
+  for (auto global : module.getOps<LLVM::GlobalOp>()) {
+    align(global);
+    // Only a declaration gets its size from the launch.
+    auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
+    if (array && array.getNumElements() == 0 &&
+        global.getAddrSpace() == spaces.workgroup)
+      global.setLinkage(LLVM::Linkage::External);
+  }
   module.walk([&](LLVM::AllocaOp alloca) { align(alloca); });
 }
 
@@ -102,7 +110,7 @@ struct DeviceToLLVMPass
         kernels.insert(function.getName());
     if (failed(convert(module)))
       return signalPassFailure();
-    describeDefinitions(module, kernels);
+    describeDefinitions(module, kernels, target.spaces);
   }
 
   LogicalResult convert(gpu::GPUModuleOp module) {

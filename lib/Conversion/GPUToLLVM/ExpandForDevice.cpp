@@ -5,6 +5,7 @@
 #include "Conversion/Common/Complex.h"
 #include "Conversion/Common/Emitter.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -74,6 +75,9 @@ static void inlineScope(memref::AllocaScopeOp scope) {
 static RewritePatternSet getExpansions(MLIRContext *context) {
   RewritePatternSet patterns(context);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  populateGpuGlobalIdPatterns(patterns);
+  // Hardware shuffles 32 bits at a time.
+  populateGpuShufflePatterns(patterns);
   memref::populateExpandOpsPatterns(patterns);
   vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
   vector::MaskOp::getCanonicalizationPatterns(patterns, context);
@@ -112,6 +116,7 @@ struct ExpandForDevicePass
         failed(lowerExternalCalls(module, target.spaces)))
       return signalPassFailure();
     expandComplexOps(module);
+    expandMath(module);
     // Whatever is left unexpanded is reported when it fails to convert.
     (void)applyPatternsGreedily(module, getExpansions(&getContext()));
   }

@@ -20,6 +20,10 @@ LogicalResult lowerAtomics(gpu::GPUModuleOp module, const DeviceTarget &target);
 LogicalResult lowerExternalCalls(gpu::GPUModuleOp module,
                                  const AddressSpaces &spaces);
 
+/// Expands `ipowi`, `fpowi`, `sincos`, `clampf` and the tests of a float's
+/// class.
+void expandMath(gpu::GPUModuleOp module);
+
 /// Does the above, and expands the ops that have no conversion of their own.
 std::unique_ptr<Pass> createExpandForDevicePass(const DeviceTarget &target);
 

@@ -1,0 +1,203 @@
+//===- JitLink.cpp - NVIDIA's linker and compiler libraries ---------------===//
+
+#include "Backend/NVVM/JitLink.h"
+
+#include "Backend/NVVM/Toolkit.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/TargetParser/Triple.h"
+
+#include <dlfcn.h>
+
+using namespace mlir;
+using namespace mlir::kin;
+using namespace mlir::kin::nvvm;
+
+/// PTX starts with `.version`, after any comments.
+static bool isPTX(StringRef text) {
+  for (;;) {
+    text = text.ltrim();
+    if (text.starts_with("//"))
+      text = text.split('\n').second;
+    else if (text.starts_with("/*"))
+      text = text.split("*/").second;
+    else
+      return text.starts_with(".version");
+  }
+}
+
+std::optional<FileKind> nvvm::identify(StringRef contents) {
+  if (contents.starts_with("\xed\x43\x4e\x7f"))
+    return FileKind::LTOIR;
+  if (contents.starts_with("\x50\xed\x55\xba"))
+    return FileKind::Fatbin;
+  if (contents.starts_with(llvm::ELF::ElfMagic) &&
+      contents.size() >= sizeof(llvm::ELF::Elf64_Ehdr) &&
+      llvm::support::endian::read16le(
+          &contents.data()[offsetof(llvm::ELF::Elf64_Ehdr, e_machine)]) ==
+          llvm::ELF::EM_CUDA)
+    return FileKind::Cubin;
+  if (llvm::identify_magic(contents) == llvm::file_magic::bitcode) {
+    // Linking it will say why it cannot be read.
+    auto triple =
+        llvm::expectedToOptional(llvm::getBitcodeTargetTriple({contents, ""}));
+    if (!triple || triple->empty() || llvm::Triple(*triple).isNVPTX())
+      return FileKind::Bitcode;
+  }
+  return isPTX(contents) ? std::optional(FileKind::PTX) : std::nullopt;
+}
+
+namespace {
+/// One of NVIDIA's libraries. Its functions return a status, 0 for success.
+class Library {
+public:
+  /// It stays loaded, since loading it again would be slow.
+  static llvm::Expected<Library> load(StringRef name) {
+    llvm::Expected<std::string> path = findSharedLibrary(name);
+    if (!path)
+      return path.takeError();
+    void *handle = dlopen(path->c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (!handle)
+      return llvm::createStringError("cannot load '" + *path +
+                                     "': " + dlerror());
+    return Library(handle);
+  }
+
+  /// Each argument must have its parameter's type. A missing function fails.
+  template <typename... Arguments>
+  int call(const Twine &name, Arguments... arguments) const {
+    void *function = dlsym(handle, name.str().c_str());
+    if (!function)
+      return -1;
+    return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+  }
+
+  /// Reads what the functions `<getter>Size` and `<getter>` give for `object`.
+  std::string read(const Twine &getter, void *object) const {
+    size_t size = 0;
+    if (call(getter + "Size", object, &size) != 0)
+      return "";
+    std::string bytes(size, '\0');
+    return call(getter, object, bytes.data()) == 0 ? bytes : "";
+  }
+
+  std::string readText(const Twine &getter, void *object) const {
+    return StringRef(read(getter, object)).rtrim('\0').str();
+  }
+
+private:
+  explicit Library(void *handle) : handle(handle) {}
+
+  void *handle;
+};
+} // namespace
+
+/// What `nvJitLinkResult` calls the failures that may come with no log.
+static std::string describeStatus(int status) {
+  switch (status) {
+  case 3:
+  case 8:
+  case 12:
+    return "nvJitLink finds the input invalid";
+  case 13:
+    return "it is for a later chip";
+  case 14:
+    return "it is too new for this nvJitLink; install a later CUDA toolkit";
+  default:
+    return "nvJitLink failed with status " + std::to_string(status);
+  }
+}
+
+llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
+                                       StringRef chip, LinkMode mode) {
+  llvm::Expected<Library> library = Library::load("libnvJitLink.so.13");
+  if (!library)
+    return library.takeError();
+  std::string architecture = ("-arch=" + chip).str();
+  SmallVector<const char *> options = {architecture.c_str()};
+  if (mode != LinkMode::Separate)
+    options.push_back("-lto");
+  if (mode == LinkMode::WholeToPTX)
+    options.push_back("-ptx");
+
+  void *linker = nullptr;
+  llvm::scope_exit destroy([&] {
+    if (linker)
+      library->call("nvJitLinkDestroy", &linker);
+  });
+  auto fail = [&](ArrayRef<LinkInput> culprits, int status) {
+    std::string log =
+        linker ? library->readText("nvJitLinkGetErrorLog", linker) : "";
+    auto names = llvm::map_range(
+        culprits, [](const LinkInput &input) { return StringRef(input.name); });
+    return llvm::createStringError(
+        "cannot link " + llvm::join(names, " and ") + " for " + chip + ": " +
+        describeStatus(status) + (log.empty() ? "" : ": ") +
+        StringRef(log).trim());
+  };
+
+  if (int status = library->call("nvJitLinkCreate", &linker,
+                                 uint32_t(options.size()), options.data()))
+    return fail(inputs.drop_front(), status);
+  for (const LinkInput &input : inputs) {
+    // It reads PTX up to a zero.
+    std::string bytes = input.contents.str();
+    if (int status =
+            library->call("nvJitLinkAddData", linker, int(input.kind),
+                          bytes.c_str(), bytes.size(), input.name.c_str()))
+      return fail(input, status);
+  }
+  if (int status = library->call("nvJitLinkComplete", linker))
+    return fail(inputs.drop_front(), status);
+  std::string linked = mode == LinkMode::WholeToPTX
+                           ? library->readText("nvJitLinkGetLinkedPtx", linker)
+                           : library->read("nvJitLinkGetLinkedCubin", linker);
+  // Some failures are only logged.
+  if (linked.empty() ||
+      StringRef(library->readText("nvJitLinkGetErrorLog", linker))
+          .contains_insensitive("error"))
+    return fail(inputs.drop_front(), 3);
+  return linked;
+}
+
+llvm::Expected<std::string> nvvm::compileToLTOIR(StringRef legacyIR,
+                                                 StringRef chip) {
+  llvm::Expected<Library> library = Library::load("libnvvm.so.4");
+  if (!library)
+    return library.takeError();
+  std::unique_ptr<llvm::MemoryBuffer> libdevice;
+  if (legacyIR.contains("__nv_")) {
+    llvm::Expected<std::string> path = findLibdevice();
+    if (!path)
+      return path.takeError();
+    auto contents = llvm::MemoryBuffer::getFile(*path);
+    if (!contents)
+      return llvm::createFileError(*path, contents.getError());
+    libdevice = std::move(*contents);
+  }
+
+  void *program = nullptr;
+  if (library->call("nvvmCreateProgram", &program) != 0)
+    return llvm::createStringError("libNVVM cannot start");
+  llvm::scope_exit destroy(
+      [&] { library->call("nvvmDestroyProgram", &program); });
+  std::string architecture = ("-arch=compute" + chip.drop_front(2)).str();
+  const char *options[] = {architecture.c_str(), "-gen-lto"};
+  if (library->call("nvvmAddModuleToProgram", program, legacyIR.data(),
+                    legacyIR.size(), "kernels") != 0 ||
+      (libdevice &&
+       library->call("nvvmLazyAddModuleToProgram", program,
+                     libdevice->getBufferStart(), libdevice->getBufferSize(),
+                     "libdevice") != 0) ||
+      library->call("nvvmCompileProgram", program, int(std::size(options)),
+                    &options[0]) != 0)
+    return llvm::createStringError(
+        "libNVVM failed: " +
+        StringRef(library->readText("nvvmGetProgramLog", program)).trim());
+  return library->read("nvvmGetCompiledResult", program);
+}

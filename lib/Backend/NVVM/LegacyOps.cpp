@@ -1,0 +1,145 @@
+//===- LegacyOps.cpp - The operations that libNVVM knows ------------------===//
+
+#include "Backend/NVVM/LegacyOps.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/NoFolder.h"
+#include "llvm/IR/ReplaceConstant.h"
+
+using namespace llvm;
+using Builder = IRBuilder<NoFolder>;
+
+bool mlir::kin::nvvm::isLegacyIntrinsic(const Function &function) {
+  StringRef name = function.getName();
+  for (StringRef prefix :
+       {"llvm.nvvm.read.ptx.sreg.", "llvm.nvvm.shfl.sync.", "llvm.nvvm.add.rn.",
+        "llvm.nvvm.mul.rn.", "llvm.nvvm.barrier0", "llvm.ctlz.i", "llvm.cttz.i",
+        "llvm.ctpop.i", "llvm.uadd.with.overflow.i", "llvm.assume"})
+    if (name.starts_with(prefix))
+      return true;
+  return is_contained({"llvm.fma.f32", "llvm.fma.f64"}, name);
+}
+
+static Value *callByName(Builder &b, const Twine &name, Type *result,
+                         ArrayRef<Value *> arguments) {
+  SmallVector<Type *> types;
+  for (Value *argument : arguments)
+    types.push_back(argument->getType());
+  return b.CreateCall(
+      b.GetInsertBlock()->getModule()->getOrInsertFunction(
+          name.str(), FunctionType::get(result, types, /*isVarArg=*/false)),
+      arguments);
+}
+
+/// Applies `emit` to scalars of f32 or f64. An f32 has the bits to spare for an
+/// f16 to be rounded twice with no harm.
+static Value *onWideScalars(Builder &b, Value *x, Value *y,
+                            function_ref<Value *(Value *, Value *)> emit) {
+  Type *type = x->getType();
+  if (auto *vector = dyn_cast<FixedVectorType>(type)) {
+    Value *result = PoisonValue::get(type);
+    for (unsigned lane : seq(vector->getNumElements())) {
+      Value *first = b.CreateExtractElement(x, lane);
+      Value *second = b.CreateExtractElement(y, lane);
+      result = b.CreateInsertElement(
+          result, onWideScalars(b, first, second, emit), lane);
+    }
+    return result;
+  }
+  if (!type->is16bitFPTy())
+    return emit(x, y);
+  x = b.CreateFPExt(x, b.getFloatTy());
+  y = b.CreateFPExt(y, b.getFloatTy());
+  return b.CreateFPTrunc(emit(x, y), type);
+}
+
+static Value *negate(Builder &b, Value *x) {
+  return b.CreateFSub(ConstantFP::getNegativeZero(x->getType()), x);
+}
+
+/// The operations that name their rounding are never fused.
+static Value *emitUnfused(Builder &b, Instruction &op) {
+  return onWideScalars(
+      b, op.getOperand(0), op.getOperand(1), [&](Value *x, Value *y) {
+        if (op.getOpcode() == Instruction::FSub)
+          y = negate(b, y);
+        return callByName(b,
+                          Twine(op.getOpcode() == Instruction::FMul
+                                    ? "llvm.nvvm.mul.rn."
+                                    : "llvm.nvvm.add.rn.") +
+                              (x->getType()->isFloatTy() ? "f" : "d"),
+                          x->getType(), {x, y});
+      });
+}
+
+/// PTX's own order -0 before +0, as these must, but drop a NaN.
+static Value *emitExtreme(Builder &b, IntrinsicInst &call, StringRef name) {
+  return onWideScalars(
+      b, call.getOperand(0), call.getOperand(1), [&](Value *x, Value *y) {
+        Type *type = x->getType();
+        Value *number =
+            callByName(b, name + (type->isFloatTy() ? "f" : ""), type, {x, y});
+        return b.CreateSelect(b.CreateFCmpUNO(x, y), ConstantFP::getQNaN(type),
+                              number);
+      });
+}
+
+static Value *replaceIntrinsic(Builder &b, IntrinsicInst &call) {
+  if (auto *extreme = dyn_cast<MinMaxIntrinsic>(&call)) {
+    Value *x = extreme->getLHS(), *y = extreme->getRHS();
+    return b.CreateSelect(b.CreateICmp(extreme->getPredicate(), x, y), x, y);
+  }
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::abs: {
+    Value *x = call.getOperand(0);
+    Value *negated = b.CreateNeg(x);
+    return b.CreateSelect(b.CreateIsNeg(x), negated, x);
+  }
+  case Intrinsic::maximum:
+    return emitExtreme(b, call, "__nv_fmax");
+  case Intrinsic::minimum:
+    return emitExtreme(b, call, "__nv_fmin");
+  case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
+    if (auto *id = dyn_cast<ConstantInt>(call.getOperand(0));
+        id && id->isZero())
+      return callByName(b, "llvm.nvvm.barrier0", b.getVoidTy(), {});
+    return nullptr;
+  default:
+    return nullptr;
+  }
+}
+
+/// Returns null if `op` stays.
+static Value *replace(Instruction &op) {
+  Builder b(&op);
+  if (auto *call = dyn_cast<IntrinsicInst>(&op))
+    return replaceIntrinsic(b, *call);
+  switch (op.getOpcode()) {
+  case Instruction::FNeg:
+    return negate(b, op.getOperand(0));
+  case Instruction::FAdd:
+  case Instruction::FSub:
+  case Instruction::FMul:
+    return op.hasAllowContract() ? nullptr : emitUnfused(b, op);
+  default:
+    return nullptr;
+  }
+}
+
+void mlir::kin::nvvm::replaceNewOps(Module &module) {
+  // The printer casts pointers with instructions, which a constant cannot hold.
+  SmallVector<Constant *> globals;
+  for (GlobalVariable &variable : module.globals())
+    globals.push_back(&variable);
+  convertUsersOfConstantsToInstructions(globals);
+
+  for (Function &function : module)
+    for (Instruction &op : make_early_inc_range(instructions(function)))
+      if (Value *replacement = replace(op)) {
+        op.replaceAllUsesWith(replacement);
+        op.eraseFromParent();
+      }
+}

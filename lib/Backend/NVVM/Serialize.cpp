@@ -1,0 +1,289 @@
+//===- Serialize.cpp - From the LLVM dialect to PTX or a cubin ------------===//
+//
+// The default format runs on every chip from the one that it was built for.
+// That is PTX, or, where linked files cannot become one PTX module, a bundle
+// that the driver links.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Backend/NVVM/Steps.h"
+
+#include "Backend/Common/DeviceCode.h"
+#include "Backend/Common/Tool.h"
+#include "Backend/NVVM/Driver/Image.h"
+#include "Backend/NVVM/JitLink.h"
+#include "Backend/NVVM/Toolkit.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+using namespace mlir::kin::nvvm;
+using Format = gpu::CompilationTarget;
+
+/// The driver supplies these.
+static bool isSystemCall(StringRef name) {
+  return llvm::is_contained({"vprintf", "malloc", "free", "__assertfail"},
+                            name);
+}
+
+static bool hasUndefinedCall(StringRef ptx) {
+  return llvm::any_of(llvm::split(ptx, '\n'), [](StringRef line) {
+    if (!line.starts_with(".extern .func"))
+      return false;
+    line = line.trim().rtrim("(;");
+    return !isSystemCall(line.substr(line.find_last_of(" )") + 1));
+  });
+}
+
+static std::string spell(StringRef name) {
+  std::string symbol(3 * name.size() + 1, '\0');
+  kinrt_cuda_spell(name.data(), name.size(), symbol.data());
+  return symbol.substr(0, symbol.find('\0'));
+}
+
+/// libdevice asks whether `sqrt` must be exact, and LLVM would answer no.
+static void requireExactSquareRoots(llvm::Module &module) {
+  llvm::Function *reflect = module.getFunction("__nvvm_reflect");
+  if (!reflect)
+    return;
+  for (llvm::User *user : llvm::make_early_inc_range(reflect->users())) {
+    auto *call = dyn_cast<llvm::CallInst>(user);
+    StringRef question;
+    if (call && llvm::getConstantStringInfo(call->getOperand(0), question) &&
+        question == "__CUDA_PREC_SQRT") {
+      call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), 1));
+      call->eraseFromParent();
+    }
+  }
+}
+
+static std::string bundle(ArrayRef<LinkInput> inputs) {
+  std::string image = KINRT_CUDA_BUNDLE;
+  for (const LinkInput &input : inputs) {
+    kinrt_cuda_part part = {KINRT_CUDA_CUBIN, input.contents.size()};
+    if (input.kind == FileKind::Fatbin)
+      part.kind = KINRT_CUDA_FATBIN;
+    else if (input.kind == FileKind::PTX)
+      part = {KINRT_CUDA_PTX, part.size + 1};
+    image.append(reinterpret_cast<const char *>(&part), sizeof part);
+    size_t end = image.size() + llvm::alignTo(part.size, 8);
+    image += input.contents;
+    image.resize(end);
+  }
+  return image;
+}
+
+namespace {
+struct Image {
+  Format format;
+  std::string bytes;
+};
+
+class Serializer {
+public:
+  Serializer(gpu::GPUModuleOp source, DeviceCode &code, StringRef chip,
+             StringRef format)
+      : source(source), code(code), chip(chip), format(format) {}
+
+  FailureOr<Image> run();
+
+private:
+  LogicalResult readFiles();
+  LogicalResult spellSymbols();
+  LogicalResult linkLibdevice();
+  FailureOr<std::string> compileToPTX();
+  llvm::Expected<std::string> compileToLTOIR();
+  FailureOr<Image> assemble(StringRef ptx);
+  FailureOr<Image> linkWithFiles();
+
+  llvm::Expected<std::string> link(const LinkInput &kernels, LinkMode mode) {
+    inputs.front() = kernels;
+    return nvvm::link(inputs, chip, mode);
+  }
+  Location locateFiles() { return files.front().declaration->getLoc(); }
+
+  gpu::GPUModuleOp source;
+  DeviceCode &code;
+  StringRef chip;
+  StringRef format;
+  /// The `kin.link` files that LLVM cannot read.
+  std::vector<LinkedFile> files;
+  /// A place for Kin's own code, and then those files.
+  SmallVector<LinkInput> inputs{LinkInput()};
+};
+} // namespace
+
+/// Links the bitcode, and keeps the rest. A declaration may also name files for
+/// other back ends.
+LogicalResult Serializer::readFiles() {
+  FailureOr<std::vector<LinkedFile>> all = code.readLinkedFiles();
+  if (failed(all))
+    return failure();
+  auto getKind = [](const LinkedFile &file) {
+    return identify(file.contents->getBuffer());
+  };
+  for (Operation *declaration : getLinkedDeclarations(source)) {
+    FailureOr<std::vector<LinkedFile>> own = readLinkedFiles(declaration);
+    if (failed(own))
+      return failure();
+    if (llvm::none_of(*own, getKind))
+      return emitError(declaration->getLoc(), "cannot link ")
+             << own->front().describe() << " for " << chip
+             << "; expected PTX, LTO-IR, a fatbin, a cubin or bitcode for "
+             << kTriple;
+  }
+
+  std::vector<LinkedFile> bitcode;
+  for (LinkedFile &file : *all) {
+    std::optional<FileKind> kind = getKind(file);
+    if (kind == FileKind::Bitcode) {
+      bitcode.push_back(std::move(file));
+    } else if (kind) {
+      inputs.push_back({file.describe(), *kind, file.contents->getBuffer()});
+      files.push_back(std::move(file));
+    }
+  }
+  return code.link(bitcode);
+}
+
+/// LLVM renames only private symbols, and ends the process for the others.
+LogicalResult Serializer::spellSymbols() {
+  for (llvm::Function &function : code.getModule()) {
+    std::string name = function.getName().str();
+    if (function.hasKernelCallingConv())
+      function.setName(spell(name));
+    else if (function.isDeclaration() && !function.isIntrinsic() &&
+             !function.use_empty() && spell(name) != name)
+      return emitError(code.locate(name), "CUDA cannot link the name '")
+             << name << "'; expected a name that C allows";
+  }
+  return success();
+}
+
+LogicalResult Serializer::linkLibdevice() {
+  if (llvm::none_of(code.getModule(), [](const llvm::Function &function) {
+        return function.isDeclaration() && !function.use_empty() &&
+               function.getName().starts_with("__nv_");
+      }))
+    return success();
+  llvm::Expected<std::string> path = findLibdevice();
+  if (!path)
+    return emitError(source.getLoc(), llvm::toString(path.takeError()));
+  if (failed(code.linkLibrary(*path)))
+    return failure();
+  requireExactSquareRoots(code.getModule());
+  return success();
+}
+
+FailureOr<std::string> Serializer::compileToPTX() {
+  if (failed(linkLibdevice()) ||
+      failed(code.optimize("default<O3>,function(infer-address-spaces)")) ||
+      (files.empty() && failed(code.verifyDefined(isSystemCall))))
+    return failure();
+  spellOrderedAtomics(code.getModule());
+  FailureOr<std::string> ptx = code.emit(llvm::CodeGenFileType::AssemblyFile);
+  if (failed(ptx) || failed(code.dump("ptx", *ptx)))
+    return failure();
+  return ptx;
+}
+
+llvm::Expected<std::string> Serializer::compileToLTOIR() {
+  llvm::Expected<std::string> text =
+      printLegacyIR(*llvm::CloneModule(code.getModule()));
+  if (!text)
+    return text;
+  // An earlier dump has found whether the folder can be written.
+  (void)code.dump("llvm7.ll", *text);
+  return nvvm::compileToLTOIR(*text, chip);
+}
+
+FailureOr<Image> Serializer::assemble(StringRef ptx) {
+  llvm::Expected<std::string> ptxas = findPtxas();
+  if (!ptxas)
+    return emitError(source.getLoc(), llvm::toString(ptxas.takeError()));
+  llvm::Expected<std::string> cubin = runTool(
+      *ptxas, {"-arch", chip, kToolInput, "-o", kToolOutput}, ptx, "ptx");
+  if (!cubin)
+    return emitError(source.getLoc(), llvm::toString(cubin.takeError()));
+  return Image{Format::Binary, std::move(*cubin)};
+}
+
+FailureOr<Image> Serializer::linkWithFiles() {
+  auto hasFile = [&](FileKind kind) {
+    return llvm::any_of(llvm::drop_begin(inputs), [&](const LinkInput &file) {
+      return file.kind == kind;
+    });
+  };
+  // Only LTO-IR is inlined into LTO-IR, and a fatbin may hold some.
+  std::string ltoIR;
+  if (hasFile(FileKind::LTOIR) || hasFile(FileKind::Fatbin)) {
+    if (llvm::Error error = compileToLTOIR().moveInto(ltoIR))
+      emitWarning(locateFiles(), "linked functions will not be inlined: ")
+          << llvm::toString(std::move(error));
+  }
+  LinkInput whole{"Kin's kernels", FileKind::LTOIR, ltoIR};
+  // If this fails, the link to a cubin says whether the files are at fault.
+  if (!ltoIR.empty() && format != "cubin")
+    if (auto ptx = llvm::expectedToOptional(link(whole, LinkMode::WholeToPTX));
+        ptx && !hasUndefinedCall(*ptx)) {
+      if (failed(code.dump("ptx", *ptx)))
+        return failure();
+      return Image{Format::Assembly, std::move(*ptx)};
+    }
+
+  FailureOr<std::string> ptx = compileToPTX();
+  if (failed(ptx))
+    return failure();
+  LinkInput separate{whole.name, FileKind::PTX, *ptx};
+  llvm::Expected<std::string> cubin =
+      link(ltoIR.empty() ? separate : whole, LinkMode::Whole);
+  if (!cubin)
+    return emitError(locateFiles(), llvm::toString(cubin.takeError()));
+  if (format == "ptx") {
+    emitWarning(locateFiles(), "the PTX leaves linked functions undefined, "
+                               "since only LTO-IR can be linked into PTX; a "
+                               "cubin would hold them");
+    return Image{Format::Assembly, std::move(*ptx)};
+  }
+  // The driver links all but LTO-IR.
+  if (format.empty() && !hasFile(FileKind::LTOIR) &&
+      llvm::expectedToOptional(link(separate, LinkMode::Separate)))
+    return Image{Format::Offload, bundle(inputs)};
+  return Image{Format::Binary, std::move(*cubin)};
+}
+
+FailureOr<Image> Serializer::run() {
+  if (failed(spellSymbols()) || failed(readFiles()))
+    return failure();
+  if (!files.empty())
+    return linkWithFiles();
+  FailureOr<std::string> ptx = compileToPTX();
+  if (failed(ptx))
+    return failure();
+  if (format == "cubin")
+    return assemble(*ptx);
+  return Image{Format::Assembly, std::move(*ptx)};
+}
+
+gpu::ObjectAttr nvvm::serialize(gpu::GPUModuleOp module, StringRef chip,
+                                const DeviceOptions &options) {
+  CodeTarget target;
+  target.triple = kTriple;
+  target.chip = chip;
+  std::unique_ptr<DeviceCode> code =
+      DeviceCode::translate(module, target, options);
+  if (!code)
+    return nullptr;
+  FailureOr<Image> image =
+      Serializer(module, *code, chip, options.format).run();
+  if (failed(image))
+    return nullptr;
+  MLIRContext *context = module.getContext();
+  return gpu::ObjectAttr::get(
+      NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3, kTriple, chip),
+      image->format, StringAttr::get(context, image->bytes));
+}
