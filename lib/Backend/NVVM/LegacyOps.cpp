@@ -138,7 +138,7 @@ void mlir::kin::nvvm::replaceNewOps(Module &module) {
 
   for (Function &function : module)
     for (Instruction &op : make_early_inc_range(instructions(function)))
-      if (Value *replacement = replace(op)) {
+      if (llvm::Value *replacement = replace(op)) {
         op.replaceAllUsesWith(replacement);
         op.eraseFromParent();
       }

@@ -16,9 +16,9 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// The chips that both LLVM 22 and CUDA 13 know, oldest first.
-static constexpr StringLiteral kChips[] = {
-    "sm_75", "sm_80",  "sm_86",  "sm_87",  "sm_88",  "sm_89",
-    "sm_90", "sm_100", "sm_103", "sm_110", "sm_120", "sm_121"};
+static constexpr StringRef kChips[] = {"sm_75",  "sm_80",  "sm_86",  "sm_87",
+                                       "sm_88",  "sm_89",  "sm_90",  "sm_100",
+                                       "sm_103", "sm_110", "sm_120", "sm_121"};
 
 static StringRef getChip(const HardwareNode &node) {
   return node.getChip().empty() ? kChips[0] : node.getChip();
@@ -89,7 +89,8 @@ public:
       return nvvm::serialize(module, getChip(node), options);
     emitError(module.getLoc(), "the chip of ")
         << node.getName() << " is '" << node.getChip()
-        << "', which is unknown; expected one of " << llvm::join(kChips, ", ");
+        << "', which is unknown; expected one of "
+        << llvm::join(ArrayRef(kChips), ", ");
     return nullptr;
   }
 };

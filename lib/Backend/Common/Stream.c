@@ -1,0 +1,189 @@
+//===- Stream.c - A driver over a stream API ------------------------------===//
+
+#include "Stream.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/// A copy to the device of up to `MAX_STAGED_BYTES` goes through pinned memory,
+/// so that the host need not wait for the work before it. Neither vendor
+/// promises to be done with the caller's memory any other way.
+enum { STAGING_BYTES = 4 << 20, MAX_STAGED_BYTES = 1 << 20 };
+
+enum { PINNED_ALLOCATION = 1, DEVICE_LOCATION = 1, RELEASE_THRESHOLD = 4 };
+
+/// Declares `status`, and sets it to `work` while the device is current.
+#define WITH_DEVICE(stream, work)                                              \
+  intptr_t saved = 0;                                                          \
+  int status = (stream)->api->enter(stream, &saved);                           \
+  if (status == KINRT_STREAM_SUCCESS) {                                        \
+    status = (work);                                                           \
+    (stream)->api->leave(saved);                                               \
+  }
+
+static bool check(const kinrt_stream *stream, int status, const char *action,
+                  kin_error *error) {
+  return status == KINRT_STREAM_SUCCESS ||
+         stream->api->fail(error, status, action);
+}
+
+static int create(kinrt_stream *stream, bool has_pools, int64_t memory_bytes) {
+  const kinrt_stream_api *api = stream->api;
+  // With no flag, it waits for what the caller has put on the default stream.
+  int status = api->create_stream(&stream->stream, 0);
+  if (status != KINRT_STREAM_SUCCESS)
+    return status;
+  // The pool is Kin's own, so its threshold changes nothing for others.
+  if (has_pools) {
+    kinrt_pool_properties properties = {.allocation_type = PINNED_ALLOCATION,
+                                        .location_type = DEVICE_LOCATION,
+                                        .device = stream->device};
+    uint64_t kept = (uint64_t)memory_bytes / 4;
+    status = api->create_pool(&stream->pool, &properties);
+    if (status == KINRT_STREAM_SUCCESS)
+      status = api->set_pool_attribute(stream->pool, RELEASE_THRESHOLD, &kept);
+    if (status != KINRT_STREAM_SUCCESS) {
+      api->destroy_stream(stream->stream);
+      return status;
+    }
+  }
+  // Without it, copies only wait more.
+  void *pinned = NULL;
+  if (api->allocate_pinned(&pinned, STAGING_BYTES, 0) == KINRT_STREAM_SUCCESS)
+    stream->staging = pinned;
+  return KINRT_STREAM_SUCCESS;
+}
+
+bool kinrt_stream_open(kinrt_stream *stream, bool has_pools,
+                       int64_t memory_bytes, kin_error *error) {
+  WITH_DEVICE(stream, create(stream, has_pools, memory_bytes))
+  return check(stream, status, "open the device", error);
+}
+
+static int synchronize(kinrt_stream *stream) {
+  int status = stream->api->synchronize(stream->stream);
+  if (status == KINRT_STREAM_SUCCESS)
+    stream->staged = 0;
+  return status;
+}
+
+bool kinrt_stream_wait(void *context, kin_error *error) {
+  kinrt_stream *stream = context;
+  WITH_DEVICE(stream, synchronize(stream))
+  return check(stream, status, "finish the device's work", error);
+}
+
+static int allocate(kinrt_stream *stream, size_t bytes, void **address) {
+  const kinrt_stream_api *api = stream->api;
+  if (!stream->pool)
+    return api->allocate(address, bytes);
+  int status =
+      api->allocate_async(address, bytes, stream->pool, stream->stream);
+  if (status != KINRT_STREAM_OUT_OF_MEMORY)
+    return status;
+  // There may be room once the queued frees are done.
+  status = synchronize(stream);
+  if (status == KINRT_STREAM_SUCCESS)
+    status = api->trim_pool(stream->pool, 0);
+  if (status != KINRT_STREAM_SUCCESS)
+    return status;
+  return api->allocate_async(address, bytes, stream->pool, stream->stream);
+}
+
+bool kinrt_stream_allocate(void *context, int64_t bytes, void **address,
+                           kin_error *error) {
+  kinrt_stream *stream = context;
+  WITH_DEVICE(stream, allocate(stream, (size_t)bytes, address))
+  if (status == KINRT_STREAM_OUT_OF_MEMORY)
+    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                             "cannot allocate %" PRId64 " bytes: the device is "
+                             "out of memory",
+                             bytes);
+  return check(stream, status, "allocate on the device", error);
+}
+
+static int release(kinrt_stream *stream, void *address) {
+  if (stream->pool)
+    return stream->api->free_async(address, stream->stream);
+  int status = synchronize(stream);
+  return status == KINRT_STREAM_SUCCESS ? stream->api->free(address) : status;
+}
+
+bool kinrt_stream_release(void *context, void *address, kin_error *error) {
+  kinrt_stream *stream = context;
+  WITH_DEVICE(stream, release(stream, address))
+  return check(stream, status, "free the device's memory", error);
+}
+
+static int copy(kinrt_stream *stream, kinrt_direction direction, void *to,
+                const void *from, size_t bytes) {
+  bool is_staged = direction == KINRT_TO_DEVICE && stream->staging &&
+                   bytes <= MAX_STAGED_BYTES;
+  int status = KINRT_STREAM_SUCCESS;
+  if (is_staged) {
+    if (stream->staged + bytes > STAGING_BYTES)
+      status = synchronize(stream);
+    if (status != KINRT_STREAM_SUCCESS)
+      return status;
+    from = memcpy(stream->staging + stream->staged, from, bytes);
+    stream->staged += (bytes + 255) & ~(size_t)255;
+  }
+  status = stream->api->copy[direction](to, from, bytes, stream->stream);
+  if (status != KINRT_STREAM_SUCCESS || is_staged ||
+      direction == KINRT_WITHIN_DEVICE)
+    return status;
+  return synchronize(stream);
+}
+
+bool kinrt_stream_copy(void *context, kinrt_direction direction, void *to,
+                       const void *from, int64_t bytes, kin_error *error) {
+  static const char *const actions[] = {
+      [KINRT_TO_DEVICE] = "copy to the device",
+      [KINRT_TO_HOST] = "copy from the device",
+      [KINRT_WITHIN_DEVICE] = "copy within the device"};
+  kinrt_stream *stream = context;
+  WITH_DEVICE(stream, copy(stream, direction, to, from, (size_t)bytes))
+  return check(stream, status, actions[direction], error);
+}
+
+bool kinrt_stream_launch(void *context, void *function,
+                         const kin_kernel *kernel, const kin_grid *grid,
+                         const uint64_t *arguments, kin_error *error) {
+  const int64_t *groups = grid->groups;
+  const int64_t *size = grid->group_size;
+  for (int axis = 0; axis < 3; ++axis)
+    if (groups[axis] > INT_MAX)
+      return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
+                               "cannot launch @%s on %" PRId64 " groups along "
+                               "%c; a device takes at most %d",
+                               kernel->name, groups[axis], "xyz"[axis],
+                               INT_MAX);
+
+  // The vendor reads as many bytes as each parameter has, and these hosts put
+  // the low bytes first.
+  void *few[64];
+  size_t count = (size_t)kernel->num_parameters;
+  void **parameters = count <= sizeof few / sizeof *few
+                          ? few
+                          : (void **)malloc(count * sizeof *parameters);
+  if (!parameters)
+    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+  for (size_t i = 0; i < count; ++i)
+    parameters[i] = (void *)&arguments[i];
+
+  kinrt_stream *stream = context;
+  WITH_DEVICE(stream,
+              stream->api->launch(function, groups[0], groups[1], groups[2],
+                                  size[0], size[1], size[2], grid->group_bytes,
+                                  stream->stream, parameters, NULL))
+  if (parameters != few)
+    free((void *)parameters);
+  if (status == KINRT_STREAM_SUCCESS)
+    return true;
+  char action[256];
+  (void)snprintf(action, sizeof action, "launch @%s", kernel->name);
+  return stream->api->fail(error, status, action);
+}
