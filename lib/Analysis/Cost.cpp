@@ -14,7 +14,7 @@ using namespace mlir::kin;
 static constexpr int64_t kDivisionCost = 16;
 static constexpr int64_t kMathFunctionCost = 80;
 
-static int64_t estimateOpCost(Operation *op) {
+int64_t kin::estimateCost(Operation *op) {
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
     std::optional<APInt> trips = loop.getStaticTripCount();
     if (!trips)
@@ -32,7 +32,8 @@ static int64_t estimateOpCost(Operation *op) {
   }
   if (op->getNumRegions() > 0 ||
       !(isMemoryEffectFree(op) ||
-        isa<memref::LoadOp, memref::StoreOp, memref::AllocaOp, CheckOp>(op)))
+        isa<memref::LoadOp, memref::StoreOp, memref::AllocaOp, CheckOp,
+            Collective, GroupMemoryOp>(op)))
     return kUnboundedCost;
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>())
@@ -52,6 +53,6 @@ static int64_t estimateOpCost(Operation *op) {
 int64_t kin::estimateCost(Block &block) {
   int64_t cost = 0;
   for (Operation &op : block)
-    cost = std::min(cost + estimateOpCost(&op), kUnboundedCost);
+    cost = std::min(cost + estimateCost(&op), kUnboundedCost);
   return cost;
 }

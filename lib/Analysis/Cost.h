@@ -13,6 +13,7 @@ inline constexpr int64_t kUnboundedCost = int64_t{1} << 30;
 /// About how many simple instructions one run of `block` takes, up to
 /// `kUnboundedCost`. It only tunes code, and never changes a result.
 int64_t estimateCost(Block &block);
+int64_t estimateCost(Operation *op);
 
 } // namespace mlir::kin
 

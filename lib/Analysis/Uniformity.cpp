@@ -2,6 +2,7 @@
 
 #include "Analysis/Uniformity.h"
 
+#include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -33,6 +34,23 @@ bool Uniformity::isDivergent(Operation *op) const {
            isUniform(loop.getStep()));
 }
 
+bool Uniformity::isNearlyLinear(Value value, int64_t depth) const {
+  constexpr int64_t kMostDepth = 6;
+  if (get(value) != Variation::Varying)
+    return get(value) == Variation::Linear;
+  Operation *op = value.getDefiningOp();
+  return depth < kMostDepth &&
+         isa_and_present<arith::AddIOp, arith::SubIOp, arith::AndIOp,
+                         arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp,
+                         arith::IndexCastOp, arith::IndexCastUIOp,
+                         arith::MaxSIOp, arith::MaxUIOp, arith::MinSIOp,
+                         arith::MinUIOp, arith::RemSIOp, arith::RemUIOp,
+                         arith::SelectOp>(op) &&
+         llvm::any_of(
+             op->getOperands(),
+             [&](Value operand) { return isNearlyLinear(operand, depth + 1); });
+}
+
 void Uniformity::raise(Value value, Variation variation) {
   if (variation <= get(value))
     return;
@@ -42,8 +60,8 @@ void Uniformity::raise(Value value, Variation variation) {
 
 void Uniformity::flow(ValueRange from, ValueRange to, bool isDivergent) {
   for (auto [source, target] : llvm::zip_equal(from, to))
-    if (isDivergent || !isUniform(source))
-      raise(target, Variation::Varying);
+    raise(target,
+          isDivergent || isPrivate(source) ? Variation::Varying : get(source));
 }
 
 /// Whether `op` commutes with wrapping addition. Widening does not.
@@ -57,8 +75,10 @@ static bool keepsStride(Operation *op) {
 }
 
 Variation Uniformity::classify(Operation *op) const {
-  if (auto load = dyn_cast<memref::LoadOp>(op);
-      load && isPrivate(load.getMemRef()))
+  if (isa<GroupReduceOp, GroupBroadcastOp, memref::AllocaOp>(op))
+    return Variation::Uniform;
+  if (op->getNumRegions() > 0 || llvm::any_of(op->getOperands(), isPrivate) ||
+      !(isa<memref::LoadOp>(op) || isMemoryEffectFree(op)))
     return Variation::Varying;
 
   Variation widest = Variation::Uniform;
@@ -93,7 +113,7 @@ void Uniformity::visit(Operation *op) {
     flow(loop.getYieldOp().getResults(), loop.getBeforeArguments());
     flow(forwarded, loop.getAfterArguments());
     flow(forwarded, op->getResults(), isDivergent(op));
-  } else {
+  } else if (op->getNumResults() > 0) {
     Variation variation = classify(op);
     for (Value result : op->getResults())
       raise(result, variation);

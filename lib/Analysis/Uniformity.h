@@ -18,7 +18,7 @@ enum class Variation : uint8_t {
 };
 
 /// Classifies the values of a block, and the `scf` in it, that several lanes
-/// run in lockstep.
+/// run in lockstep. In a kernel, the lanes are the work items of a group.
 class Uniformity {
 public:
   Uniformity(Block &body, ArrayRef<Variation> arguments);
@@ -28,6 +28,10 @@ public:
 
   /// Whether lanes may disagree on a branch, or on when to leave a loop.
   bool isDivergent(Operation *op) const;
+
+  /// Whether `value`, if it is not linear, is likely to be so in most vectors,
+  /// as a clamped, wrapped or widened index is.
+  bool isNearlyLinear(Value value, int64_t depth = 0) const;
 
   /// Whether each lane has a copy of its own of `memref`.
   static bool isPrivate(Value memref);

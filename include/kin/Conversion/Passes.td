@@ -28,15 +28,27 @@ def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
 }
 
 def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
-  let summary = "Lowers maps, reductions and scf.forall to scf.parallel";
+  let summary = "Lowers maps, reductions, launches and scf.forall to scf.parallel";
   let description = [{
     Expects a resolved module. Leaves only upstream ops in their place, with
-    shapes and overlap checked by `cf.assert`, and calls no runtime.
+    shapes and overlap checked by `cf.assert`, and calls no runtime. A launch
+    becomes a parallel loop over its groups, which holds serial loops over their
+    work items. Kin's atomics and fences become LLVM's.
   }];
+  let options = [
+    Option<"check", "check", "bool", "false",
+           "Make a barrier that not every work item reaches an error">,
+  ];
   let dependentDialects = [
+    "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect",
     "::mlir::cf::ControlFlowDialect",
+    "::mlir::complex::ComplexDialect",
     "::mlir::kin::KinDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect",
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
   ];
@@ -78,15 +90,19 @@ def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
 }
 
 def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
-  let summary = "Runs maps, reductions and scf.parallel on the pool";
+  let summary = "Runs maps, reductions, launches and scf.parallel on the pool";
   let description = [{
     Expects a resolved module with its checks inserted. Each op becomes an
     outlined body and one call of `kin_parallel_for`. The body has its callees
-    inlined, and is vectorized for its CPU where that is possible.
+    inlined, and is vectorized for its CPU where that is possible. A kernel is
+    first split at its collectives into loops over the work items. No kernel op,
+    atomic of Kin's or `#gpu.address_space` is left in the host's code.
   }];
   let options = [
     Option<"explain", "explain", "bool", "false",
            "Say of each op how it is vectorized, or why it is not">,
+    Option<"check", "check", "bool", "false",
+           "Make a barrier that not every work item reaches an error">,
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",

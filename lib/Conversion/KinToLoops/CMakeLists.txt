@@ -1,6 +1,7 @@
 add_kin_library(KinToLoops
+  Launches.cpp
   MapsToLoops.cpp
   Overlap.cpp
 
-  LINK_LIBS KinConversionCommon
+  LINK_LIBS KinSplitKernel
 )

@@ -5,11 +5,18 @@
 #include "Conversion/Common/Callee.h"
 #include "Conversion/Common/Forall.h"
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/KinToLoops/Launches.h"
 #include "Conversion/KinToLoops/Overlap.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_MAPSTOLOOPSPASS
@@ -260,8 +267,13 @@ static LogicalResult lowerModule(ModuleOp module,
 
 namespace {
 struct MapsToLoopsPass : kin::impl::MapsToLoopsPassBase<MapsToLoopsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), lowerModule)))
+    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
+          return failure(failed(lowerModule(module, hardware)) ||
+                         failed(lowerLaunchesToLoops(module, hardware, check)));
+        })))
       signalPassFailure();
   }
 };

@@ -4,6 +4,7 @@
 
 #include "Analysis/Cost.h"
 #include "Conversion/Vectorize/Vectorizer.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -39,13 +40,14 @@ ElementLoop::ElementLoop(const Outliner &outliner, ScalarBody scalar,
   grain = llvm::divideCeilSigned(chooseGrain(body.getBlock(), lanesPerRegister),
                                  width) *
           width;
-  outliner.explain("the loop", plan.getObstacle(), width);
 }
 
 /// There is no scalar remainder: the last trip runs the same instructions under
 /// a mask, so an element's bits cannot depend on where a range happens to end.
 void ElementLoop::emit(Emitter &b, Value begin, Value end, ValueRange arguments,
                        function_ref<void(Value)> noteIndex) const {
+  std::optional<int64_t> length = getConstantIntValue(b.sub(end, begin));
+  bool isWhole = length && *length % width == 0;
   b.forLoop(begin, end, b.index(width), [&](Value i) {
     if (plan.getObstacle()) {
       if (canFail())
@@ -57,7 +59,9 @@ void ElementLoop::emit(Emitter &b, Value begin, Value end, ValueRange arguments,
     }
     SmallVector<Lanes> all = {Lanes::linear(i, b.index(1))};
     llvm::append_range(all, llvm::map_range(arguments, Lanes::uniform));
-    vectorize(b, plan, width, all, b.min(b.sub(end, i), b.index(width)),
+    Value count = b.index(width);
+    vectorize(b, plan, width, all,
+              isWhole ? count : b.min(b.sub(end, i), count),
               [&](Value lane) { noteIndex(b.add(i, lane)); });
   });
 }

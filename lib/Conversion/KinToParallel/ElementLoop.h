@@ -21,6 +21,13 @@ public:
   /// trips.
   int64_t getGrain() const { return grain; }
   bool canFail() const { return body.canFail(); }
+  const VectorPlan &getPlan() const { return plan; }
+
+  /// If asked to explain, says how wide `what` runs, or why it is scalar.
+  void explain(const Outliner &outliner, StringRef what = "the loop",
+               std::optional<Location> loc = {}) const {
+    outliner.explain(what, plan.getObstacle(), width, loc);
+  }
 
   /// Before an element fails, `noteIndex` has been given its index.
   void emit(Emitter &b, Value begin, Value end, ValueRange arguments,

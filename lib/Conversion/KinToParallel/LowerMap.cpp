@@ -95,6 +95,7 @@ Values kin::lowerMap(const Outliner &outliner, MapOp op) {
   for (Value operand : op.getOperands())
     (isArray(operand) ? arrays : scalars).push_back(operand);
   ElementLoop loop(outliner, buildBody(outliner, op, arrays, scalars));
+  loop.explain(outliner);
 
   Type pointer = getPointerType(b);
   Environment environment(b, scalars);

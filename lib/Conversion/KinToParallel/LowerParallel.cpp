@@ -49,7 +49,9 @@ private:
 ParallelLowering::ParallelLowering(const Outliner &outliner, scf::ParallelOp op)
     : outliner(outliner), op(op), b(op), trips(countTrips()),
       captured(collectCaptured()),
-      loop(outliner, buildBody(), getConstantIntValue(trips.back())) {}
+      loop(outliner, buildBody(), getConstantIntValue(trips.back())) {
+  loop.explain(outliner);
+}
 
 Values ParallelLowering::countTrips() {
   Values counts;

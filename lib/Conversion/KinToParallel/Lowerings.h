@@ -13,6 +13,10 @@ Values lowerMap(const Outliner &outliner, MapOp op);
 Values lowerReduce(const Outliner &outliner, ReduceOp op);
 Values lowerParallel(const Outliner &outliner, scf::ParallelOp op);
 
+/// With `checksArrival`, a collective that a work item misses is a failure.
+LogicalResult lowerLaunch(const Outliner &outliner, LaunchOp op,
+                          bool checksArrival);
+
 } // namespace mlir::kin
 
 #endif // KIN_CONVERSION_KINTOPARALLEL_LOWERINGS_H

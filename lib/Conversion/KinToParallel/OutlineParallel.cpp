@@ -5,6 +5,8 @@
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/Pointers.h"
 #include "Conversion/KinToParallel/Lowerings.h"
+#include "Conversion/SplitKernel/HostKernel.h"
+#include "Conversion/SplitKernel/MemoryModel.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -57,7 +59,7 @@ static void hoistConstants(scf::ParallelOp op) {
       inner.moveBefore(op);
 }
 
-static LogicalResult lower(ParallelModule &module, Operation *op) {
+static LogicalResult lower(ParallelModule &module, Operation *op, bool check) {
   if (auto loop = dyn_cast<scf::ParallelOp>(op))
     hoistConstants(loop);
   if (failed(verifyLowerable(op)))
@@ -67,31 +69,38 @@ static LogicalResult lower(ParallelModule &module, Operation *op) {
     lowerMap(outliner, map);
   else if (auto reduce = dyn_cast<ReduceOp>(op))
     op->replaceAllUsesWith(lowerReduce(outliner, reduce));
-  else
-    op->replaceAllUsesWith(lowerParallel(outliner, cast<scf::ParallelOp>(op)));
+  else if (auto loop = dyn_cast<scf::ParallelOp>(op))
+    op->replaceAllUsesWith(lowerParallel(outliner, loop));
+  else if (failed(lowerLaunch(outliner, cast<LaunchOp>(op), check)))
+    return failure();
   op->erase();
   return success();
 }
 
 /// Outer ops go first. The ops in them are met again in the outlined function,
 /// where each thread has a frame of its own for their state.
-static LogicalResult lowerModule(ParallelModule &module) {
+static LogicalResult lowerModule(ParallelModule &module, bool check) {
+  expandSpecializations(module.module, module.hardware,
+                        module.symbols.getTable());
+  if (failed(eraseAddressSpaces(module.module, module.hardware)))
+    return failure();
   module.worklist = getHostFunctions(module.module, module.hardware);
+  // These are lowered as a part of each launch.
+  llvm::erase_if(module.worklist, takesItem);
   for (size_t next = 0; next < module.worklist.size(); ++next) {
     SmallVector<Operation *> outermost;
     module.worklist[next]->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!isa<MapOp, ReduceOp, scf::ParallelOp>(op))
+      if (!isa<LaunchOp, MapOp, ReduceOp, scf::ParallelOp>(op))
         return WalkResult::advance();
       if (getPlacement(op, module.hardware).getBackend() == kHostBackend)
         outermost.push_back(op);
       return WalkResult::skip();
     });
     for (Operation *op : outermost)
-      if (failed(lower(module, op)))
+      if (failed(lower(module, op, check)))
         return failure();
   }
-  module.inliner.eraseUnusedCallees();
-  return success();
+  return finishKernels(module.module, module.hardware, module.inliner);
 }
 
 namespace {
@@ -102,7 +111,7 @@ struct OutlineParallelPass
   void runOnOperation() override {
     if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
           ParallelModule state(module, hardware, explain);
-          return lowerModule(state);
+          return lowerModule(state, check);
         })))
       signalPassFailure();
   }

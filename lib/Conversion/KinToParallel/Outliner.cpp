@@ -90,8 +90,8 @@ FunctionType kin::getParallelBodyType(Builder &b) {
   return b.getFunctionType({pointer, index, index, pointer}, {});
 }
 
-void Outliner::emitParallelFor(
-    Emitter &b, Value count, Value grain, ValueRange captured,
+Closure Outliner::outline(
+    Emitter &b, ValueRange captured,
     function_ref<void(Emitter &, IRMapping &, Chunk)> build) const {
   Environment environment(b, captured);
   func::FuncOp body = addFunction(
@@ -101,8 +101,14 @@ void Outliner::emitParallelFor(
         build(inner, mapping, {arguments[1], arguments[2], arguments[3]});
         return Values();
       });
-  emitParallelFor(b, getFunctionValue(b, body), environment.getAddress(), count,
-                  grain);
+  return {body, environment.getAddress()};
+}
+
+void Outliner::emitParallelFor(
+    Emitter &b, Value count, Value grain, ValueRange captured,
+    function_ref<void(Emitter &, IRMapping &, Chunk)> build) const {
+  auto [body, environment] = outline(b, captured, build);
+  emitParallelFor(b, getFunctionValue(b, body), environment, count, grain);
 }
 
 void Outliner::emitParallelFor(Emitter &b, Value body, Value environment,
@@ -112,16 +118,16 @@ void Outliner::emitParallelFor(Emitter &b, Value body, Value environment,
 }
 
 void Outliner::explain(StringRef what, const std::optional<Obstacle> &obstacle,
-                       int64_t width) const {
+                       int64_t width, std::optional<Location> loc) const {
   if (!parent.explain)
     return;
-  InFlightDiagnostic remark = emitRemark(site->getLoc(), what);
+  InFlightDiagnostic remark = emitRemark(loc.value_or(site->getLoc()), what);
   if (!obstacle) {
     remark << " is vectorized: " << width << " lanes on " << getCPU().getName();
     return;
   }
   remark << " is not vectorized: " << obstacle->reason;
-  if (obstacle->loc != site->getLoc())
+  if (obstacle->loc != remark.getUnderlyingDiagnostic()->getLocation())
     remark.attachNote(obstacle->loc) << "the obstacle is here";
 }
 

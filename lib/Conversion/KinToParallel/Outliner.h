@@ -48,12 +48,21 @@ struct Chunk {
   Value indexAddress;
 };
 
+/// A `kin_parallel_body`, and the environment to call it with.
+struct Closure {
+  func::FuncOp body;
+  Value environment;
+};
+
 /// Builds the functions and runtime calls for one parallel op.
 class Outliner {
 public:
   Outliner(ParallelModule &parent, Operation *site);
 
   RuntimeSymbols &getSymbols() const { return parent.symbols; }
+  Inliner &getInliner() const { return parent.inliner; }
+  /// The hardware that the op's work is placed on.
+  const HardwareNode &getNode() const { return node; }
   /// The CPU that runs the op's work.
   const HardwareNode &getCPU() const;
 
@@ -67,8 +76,13 @@ public:
   addFunction(StringRef role, TypeRange arguments, TypeRange results,
               function_ref<Values(Emitter &, ValueRange)> build) const;
 
-  /// Calls `kin_parallel_for` on a new function, which `build` fills. It sees
-  /// `captured` through its mapping.
+  /// Adds a function that `build` fills. It sees `captured` through its
+  /// mapping.
+  Closure
+  outline(Emitter &b, ValueRange captured,
+          function_ref<void(Emitter &, IRMapping &, Chunk)> build) const;
+
+  /// Calls `kin_parallel_for` on what `outline` makes.
   void emitParallelFor(
       Emitter &b, Value count, Value grain, ValueRange captured,
       function_ref<void(Emitter &, IRMapping &, Chunk)> build) const;
@@ -77,9 +91,10 @@ public:
   void emitParallelFor(Emitter &b, Value body, Value environment, Value count,
                        Value grain) const;
 
-  /// If asked to explain, says how wide `what` runs, or why it is scalar.
+  /// If asked to explain, says how wide `what` runs, or why it is scalar. The
+  /// remark is at `loc`, or else at the op.
   void explain(StringRef what, const std::optional<Obstacle> &obstacle,
-               int64_t width) const;
+               int64_t width, std::optional<Location> loc = {}) const;
 
 private:
   ParallelModule &parent;

@@ -4,34 +4,15 @@
 
 #include "Conversion/Common/Callee.h"
 #include "Conversion/Common/Checks.h"
-#include "Conversion/Common/Complex.h"
 #include "Conversion/Common/HostCode.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Dialect/Affine/Transforms/Transforms.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "Conversion/Vectorize/Simplify.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
-
-static void simplify(func::FuncOp function) {
-  expandComplexOps(function);
-
-  MLIRContext *context = function.getContext();
-  RewritePatternSet folds(context);
-  memref::populateFoldMemRefAliasOpPatterns(folds);
-  affine::populateAffineExpandIndexOpsPatterns(folds);
-  populateAffineToStdConversionPatterns(folds);
-  arith::populateCeilFloorDivExpandOpsPatterns(folds);
-  CheckOp::getCanonicalizationPatterns(folds, context);
-  // It need not converge: what is left only keeps the body scalar.
-  (void)applyPatternsGreedily(function, std::move(folds));
-}
 
 ScalarBody::ScalarBody(
     Location loc, Inliner &inliner, const HardwareNode &node, TypeRange leading,
@@ -54,7 +35,7 @@ ScalarBody::ScalarBody(
   function->setType(b.getFunctionType(types, ValueRange(results).getTypes()));
 
   inliner.inlineCalls(*function, node);
-  simplify(*function);
+  simplifyScalarCode(*function);
 }
 
 bool ScalarBody::canFail() const {

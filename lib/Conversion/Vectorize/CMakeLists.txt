@@ -1,8 +1,10 @@
 add_kin_library(KinVectorize
   ControlFlow.cpp
   Division.cpp
+  LaneAccesses.cpp
   LaneFailures.cpp
   LaneMemory.cpp
+  Simplify.cpp
   VectorPlan.cpp
   Vectorizer.cpp
 

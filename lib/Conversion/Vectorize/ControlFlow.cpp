@@ -20,10 +20,13 @@ Value LaneEmitter::intersect(Value first, Value second) {
   return b.select(first, second, b.zero(second.getType()));
 }
 
+Value LaneEmitter::getRunningCount() {
+  return failures ? failures->getRunningCount() : count;
+}
+
 Value LaneEmitter::getActive() {
   Type i32 = b.getI32Type();
-  Value running = failures ? failures->getRunningCount() : count;
-  Lanes limit = Lanes::uniform(b.castInteger(running, i32));
+  Lanes limit = Lanes::uniform(b.castInteger(getRunningCount(), i32));
   Value numbers = getLaneNumbers(b, i32, width);
   if (!path)
     return b.less(numbers, kin::getParts(b, limit, width).front());
@@ -37,8 +40,7 @@ LaneMask LaneEmitter::getMask() {
   Value active = getActive();
   if (path)
     return {active, b.boolean(false)};
-  return {active,
-          b.equal(failures ? failures->getRunningCount() : count, width)};
+  return {active, b.equal(getRunningCount(), width)};
 }
 
 //===----------------------------------------------------------------------===//
@@ -48,20 +50,24 @@ LaneMask LaneEmitter::getMask() {
 Values LaneEmitter::flatten(ValueRange sources, ValueRange targets) {
   Values flat;
   for (auto [source, target] : llvm::zip_equal(sources, targets)) {
-    if (uniformity.isUniform(target))
-      flat.push_back(getUniform(source));
-    else
+    if (uniformity.get(target) == Variation::Varying) {
       llvm::append_range(flat, getParts(source));
+      continue;
+    }
+    flat.push_back(getUniform(source));
+    if (Value stride = lanes.at(source).stride; !uniformity.isUniform(target))
+      flat.push_back(stride ? stride : b.zero(source.getType()));
   }
   return flat;
 }
 
 ValueRange LaneEmitter::bind(ValueRange targets, ValueRange flat) {
   for (Value target : targets) {
-    bool isUniform = uniformity.isUniform(target);
-    size_t size = !isUniform && isa<ComplexType>(target.getType()) ? 2 : 1;
-    lanes[target] = isUniform ? Lanes::uniform(flat.front())
-                              : Lanes::varying(flat.take_front(size));
+    size_t size = getFlatTypes(target).size();
+    if (uniformity.get(target) == Variation::Varying)
+      lanes[target] = Lanes::varying(flat.take_front(size));
+    else
+      lanes[target] = Lanes::linear(flat[0], size == 2 ? flat[1] : nullptr);
     flat = flat.drop_front(size);
   }
   return flat;
@@ -73,6 +79,8 @@ SmallVector<Type> LaneEmitter::getFlatTypes(ValueRange targets) {
     Type type = target.getType();
     if (uniformity.isUniform(target))
       types.push_back(type);
+    else if (uniformity.get(target) == Variation::Linear)
+      types.append(2, type);
     else if (auto complex = dyn_cast<ComplexType>(type))
       types.append(2, VectorType::get(width, complex.getElementType()));
     else

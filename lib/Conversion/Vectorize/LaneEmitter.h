@@ -23,7 +23,8 @@ public:
 
 private:
   // Vectorizer.cpp
-  /// Whether `op` is a load or a division that some operands would make fault.
+  /// Whether `op` is an access or a division that some operands would make
+  /// fault.
   static bool canTrap(Operation *op);
   void emitBlock(Block &block);
   void emitOp(Operation *op);
@@ -32,16 +33,23 @@ private:
   void emitLanewise(Operation *op);
   void emitDivision(Operation *op);
   void emitCheck(CheckOp op);
-  void emitAlloca(memref::AllocaOp op);
-  void emitLoad(memref::LoadOp op);
-  void emitStore(memref::StoreOp op);
-  Lanes getOffsets(Value memref, ValueRange indices);
   Lanes addLanes(const Lanes &left, const Lanes &right);
   Lanes scaleLanes(const Lanes &lanes, Value factor);
 
   SmallVector<Value, 2> getParts(Value value);
   Value getVector(Value value) { return getParts(value).front(); }
   Value getUniform(Value value) { return lanes.at(value).first; }
+
+  // LaneAccesses.cpp
+  void emitAlloca(memref::AllocaOp op);
+  void emitLoad(memref::LoadOp op);
+  void emitStore(memref::StoreOp op);
+  void emitSerial(Operation *op);
+  Lanes getOffsets(Value memref, ValueRange indices);
+  bool canTouchAllLanes(Value memref, ValueRange indices);
+  /// An array with an element of `type` for each lane.
+  Value makeSlots(Type type);
+  Value spill(Type type, ValueRange parts);
 
   // ControlFlow.cpp
   void emitUniformIf(scf::IfOp op);
@@ -57,6 +65,8 @@ private:
   Values getZeros(ValueRange targets);
   Values blend(Value condition, ValueRange ifSet, ValueRange ifClear);
 
+  /// How many lanes, from the first, are within the count and have not failed.
+  Value getRunningCount();
   /// The lanes that are within the count, on this path, and have not failed.
   Value getActive();
   LaneMask getMask();

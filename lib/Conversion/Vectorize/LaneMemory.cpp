@@ -63,7 +63,7 @@ Value LaneMemory::getAddress(Value offset) {
 
 /// Calls `contiguous` with the first lane's address if the others follow it,
 /// and otherwise `scattered` with a vector of addresses.
-Values LaneMemory::access(const Lanes &offsets,
+Values LaneMemory::access(const Lanes &offsets, LaneMask mask,
                           function_ref<Values(Value)> contiguous,
                           function_ref<Values(Value)> scattered) {
   auto scatter = [&] {
@@ -73,6 +73,19 @@ Values LaneMemory::access(const Lanes &offsets,
                                          VectorType::get(width, base.getType()),
                                          getStoredElementType(), base, each));
   };
+  if (offsets.mayBeAdjacent) {
+    // The first lane may be inactive, and its offset poison.
+    Value each = offsets.parts.front();
+    Value first =
+        b.castInteger(LLVM::FreezeOp::create(
+                          b, b.toI64(vector::ExtractOp::create(b, each, 0))),
+                      b.getIndexType());
+    Value adjacent = getParts(b, Lanes::linear(first, b.index(1)), width)[0];
+    Value differs = b.compare(Emitter::Predicate::ne, each, adjacent);
+    return b.ifElse(
+        b.any(b.select(mask.lanes, differs, b.zero(differs.getType()))),
+        scatter, [&] { return contiguous(getAddress(first)); });
+  }
   if (!offsets.stride)
     return scatter();
   return b.ifElse(
@@ -175,7 +188,7 @@ Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
       [&] { return loadAlternate(offsets.first); },
       [&] {
         return access(
-            offsets,
+            offsets, mask,
             [&](Value address) { return loadContiguous(address, mask); },
             gather);
       });
@@ -192,7 +205,7 @@ void LaneMemory::store(ValueRange parts, const Lanes &offsets, LaneMask mask,
   else if (partType != storedType)
     stored.front() = b.castInteger(stored.front(), storedType);
   access(
-      offsets,
+      offsets, mask,
       [&](Value address) {
         storeContiguous(stored, address, mask, streams);
         return Values();

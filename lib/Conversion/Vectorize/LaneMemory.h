@@ -33,7 +33,8 @@ public:
              bool streams);
 
 private:
-  Values access(const Lanes &offsets, function_ref<Values(Value)> contiguous,
+  Values access(const Lanes &offsets, LaneMask mask,
+                function_ref<Values(Value)> contiguous,
                 function_ref<Values(Value)> scattered);
   Values loadContiguous(Value address, LaneMask mask);
   Values loadAlternate(Value offset);

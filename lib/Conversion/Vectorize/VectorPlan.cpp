@@ -5,12 +5,12 @@
 #include "Analysis/Cost.h"
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/Vectorize/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -19,6 +19,10 @@ using namespace mlir::kin;
 static constexpr int64_t kMostLanes = 64;
 /// Each lane has a copy of a private array, and all should stay in the cache.
 static constexpr int64_t kMostPrivateBytes = 2048;
+/// The work on lanes that pays for moving one op's operands out of them.
+static constexpr int64_t kSerialOpCost = 8;
+/// The trips that are assumed of a loop whose bounds are unknown.
+static constexpr int64_t kAssumedTrips = 8;
 /// The instructions that a gather or scatter costs, beside a plain access.
 static constexpr int64_t kScatteredAccessCost = 8;
 
@@ -37,53 +41,14 @@ bool kin::isLaneType(Type type) {
 // Simplifying control flow
 //===----------------------------------------------------------------------===//
 
-static void rewriteAsWhile(scf::ForOp loop) {
-  Emitter b(loop);
-  Values initial = {loop.getLowerBound()};
-  llvm::append_range(initial, loop.getInitArgs());
-  auto replacement = scf::WhileOp::create(
-      b, ValueRange(initial).getTypes(), initial,
-      [&](OpBuilder &, Location, ValueRange carried) {
-        auto below = loop.getUnsignedCmp() ? Emitter::Predicate::ult
-                                           : Emitter::Predicate::slt;
-        scf::ConditionOp::create(
-            b, b.compare(below, carried[0], loop.getUpperBound()), carried);
-      },
-      nullptr);
-
-  Block &after = *replacement.getAfterBody();
-  Operation *yield = loop.getBody()->getTerminator();
-  IRRewriter(loop).mergeBlocks(loop.getBody(), &after, after.getArguments());
-  b.setInsertionPoint(yield);
-  yield->insertOperands(0, b.add(after.getArgument(0), loop.getStep()));
-  loop.replaceAllUsesWith(replacement.getResults().drop_front());
-  loop.erase();
-}
-
-static Values emitCasesFrom(Emitter &b, scf::IndexSwitchOp op, unsigned first) {
-  auto emitCase = [&](Block &block) {
-    IRMapping mapping;
-    return b.cloneBlock(block, {}, mapping);
-  };
-  if (first == op.getNumCases())
-    return emitCase(op.getDefaultBlock());
-  return b.ifElse(
-      b.equal(op.getArg(), op.getCases()[first]),
-      [&] { return emitCase(op.getCaseBlock(first)); },
-      [&] { return emitCasesFrom(b, op, first + 1); });
-}
-
 /// Leaves `scf.if`, `scf.while`, and `scf.for` with the same trips in each
 /// lane.
 static Uniformity simplifyControlFlow(Block &body,
                                       ArrayRef<Variation> arguments) {
   body.walk([](scf::IndexSwitchOp op) {
     // A long switch would nest too deeply, and is faster as a scalar jump.
-    if (op.getNumCases() > 16)
-      return;
-    Emitter b(op);
-    op.replaceAllUsesWith(emitCasesFrom(b, op, 0));
-    op.erase();
+    if (op.getNumCases() <= 16)
+      rewriteAsIfs(op);
   });
 
   Uniformity uniformity(body, arguments);
@@ -115,6 +80,16 @@ static TypedValue<MemRefType> getAccessedMemRef(Operation *op) {
   return {};
 }
 
+bool kin::isSerial(Operation *op) {
+  if (!isa<memref::GenericAtomicRMWOp, scf::ExecuteRegionOp>(op))
+    return isa<Atomic, memref::AtomicRMWOp>(op);
+  // A failure in it would not wait for the lower lanes.
+  return op->getRegion(0).hasOneBlock() &&
+         llvm::all_of(op->getRegion(0).front(), [](Operation &inner) {
+           return isMemoryEffectFree(&inner) || getAccessedMemRef(&inner);
+         });
+}
+
 static bool canPrivatize(memref::AllocaOp alloca) {
   MemRefType type = alloca.getType();
   return type.hasStaticShape() && type.getLayout().isIdentity() &&
@@ -123,7 +98,8 @@ static bool canPrivatize(memref::AllocaOp alloca) {
                  getElementBytes(type.getElementType()).value_or(1) <=
              kMostPrivateBytes &&
          llvm::all_of(alloca->getUsers(), [&](Operation *user) {
-           return getAccessedMemRef(user) == alloca.getResult();
+           return getAccessedMemRef(user) == alloca.getResult() &&
+                  !isSerial(user->getParentOp());
          });
 }
 
@@ -135,6 +111,12 @@ std::string VectorPlan::describeObstacle(Operation *op) const {
   };
   if (auto call = dyn_cast<func::CallOp>(op))
     return ("the call of @" + call.getCallee() + " cannot be inlined").str();
+
+  if (isa<memref::AllocOp>(op))
+    return "each lane would need an allocation of its own";
+  // Lanes in lockstep would wait for ever for a lock that one of them holds.
+  if (isSerial(op) && !op->use_empty() && op->getParentOfType<scf::WhileOp>())
+    return "a loop may be waiting on this atomic";
 
   bool isVarying = false;
   for (Value value : llvm::concat<Value>(Values(op->getOperands()),
@@ -148,7 +130,7 @@ std::string VectorPlan::describeObstacle(Operation *op) const {
 
   if (auto memref = getAccessedMemRef(op)) {
     MemRefType type = memref.getType();
-    if (!isVarying && isa<memref::LoadOp>(op))
+    if (!isVarying)
       return "";
     if (!isLaneType(type.getElementType()))
       return describeType(type.getElementType());
@@ -161,8 +143,8 @@ std::string VectorPlan::describeObstacle(Operation *op) const {
                ? ""
                : "a private array must be small, of a static shape, and only "
                  "loaded and stored";
-  if (isa<scf::IfOp, scf::ForOp, scf::WhileOp, CheckOp>(op) ||
-      op->hasTrait<OpTrait::IsTerminator>())
+  if (isa<scf::IfOp, scf::ForOp, scf::WhileOp, CheckOp, FenceOp>(op) ||
+      isSerial(op) || op->hasTrait<OpTrait::IsTerminator>())
     return "";
   if (op->getNumRegions() > 0)
     return name + " has no vector form";
@@ -190,12 +172,26 @@ std::optional<Obstacle> VectorPlan::findObstacle() const {
     found = Obstacle{op->getLoc(), reason};
     return WalkResult::interrupt();
   });
-  return found ? found : findScatteredLoop();
+  if (!found)
+    found = findScatteredLoop();
+  return found ? found : findSerialBottleneck();
 }
 
 //===----------------------------------------------------------------------===//
 // Profit
 //===----------------------------------------------------------------------===//
+
+bool VectorPlan::isScattered(Operation *op) const {
+  auto memref = getAccessedMemRef(op);
+  if (!memref || Uniformity::isPrivate(memref))
+    return false;
+  ValueRange indices = op->getOperands().take_back(memref.getType().getRank());
+  return !indices.empty() &&
+         (uniformity.get(indices.back()) == Variation::Varying ||
+          llvm::any_of(indices.drop_back(), [&](Value index) {
+            return !uniformity.isUniform(index);
+          }));
+}
 
 /// A loop that does little but walk each lane's own row is faster one lane at a
 /// time, where its accesses are contiguous.
@@ -203,25 +199,63 @@ std::optional<Obstacle> VectorPlan::findScatteredLoop() const {
   std::optional<Obstacle> found;
   body.walk([&](scf::ForOp loop) {
     int64_t overhead = 0;
-    for (Operation &op : *loop.getBody()) {
-      auto memref = getAccessedMemRef(&op);
-      if (!memref || Uniformity::isPrivate(memref))
-        continue;
-      ValueRange indices =
-          op.getOperands().take_back(memref.getType().getRank());
-      bool isContiguous =
-          indices.empty() ||
-          (uniformity.get(indices.back()) != Variation::Varying &&
-           llvm::all_of(indices.drop_back(), [&](Value index) {
-             return uniformity.isUniform(index);
-           }));
-      overhead += isContiguous ? 0 : kScatteredAccessCost;
-    }
+    for (Operation &op : *loop.getBody())
+      overhead += isScattered(&op) ? kScatteredAccessCost : 0;
     if (overhead > estimateCost(*loop.getBody()))
       found = Obstacle{loop.getLoc(), "this loop's accesses are far apart from "
                                       "one element to the next"};
   });
   return found;
+}
+
+/// A body that does little but its atomics gains nothing from lanes.
+std::optional<Obstacle> VectorPlan::findSerialBottleneck() const {
+  Operation *serial = nullptr;
+  int64_t gain = 0;
+  body.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isSerial(op)) {
+      serial = op;
+      gain -= kSerialOpCost;
+      return WalkResult::skip();
+    }
+    if (op->getNumRegions() == 0 && op->getNumResults() > 0 &&
+        !uniformity.isUniform(op->getResult(0)))
+      gain += estimateCost(op);
+    return WalkResult::advance();
+  });
+  if (gain >= 0)
+    return std::nullopt;
+  return Obstacle{serial->getLoc(), "it does little besides atomics, which "
+                                    "happen one element at a time"};
+}
+
+int64_t VectorPlan::estimateVectorCost(Block &block, int64_t width,
+                                       int64_t registers) const {
+  int64_t total = 0;
+  for (Operation &op : block.without_terminator()) {
+    int64_t cost = 0;
+    if (isScattered(&op) || isSerial(&op)) {
+      cost = 2 * width;
+    } else if (op.getNumRegions() > 0) {
+      int64_t trips = isa<LoopLikeOpInterface>(op) ? kAssumedTrips : 1;
+      for (Region &region : op.getRegions())
+        for (Block &inner : region)
+          cost += trips * estimateVectorCost(inner, width, registers);
+    } else if (isa<memref::StoreOp>(op) ||
+               llvm::any_of(op.getResults(), [&](Value result) {
+                 return uniformity.get(result) == Variation::Varying;
+               })) {
+      cost = registers * estimateCost(&op);
+    }
+    total = std::min(total + cost, kUnboundedCost);
+  }
+  return total;
+}
+
+int64_t VectorPlan::estimateVectorCost(const HardwareNode &cpu,
+                                       int64_t width) const {
+  return estimateVectorCost(
+      body, width, llvm::divideCeilSigned(width, getLanesPerRegister(cpu)));
 }
 
 int64_t VectorPlan::getLanesPerRegister(const HardwareNode &cpu) const {

@@ -34,10 +34,18 @@ public:
   /// instructions hide each other's latency.
   int64_t chooseWidth(const HardwareNode &cpu) const;
 
+  /// About how many instructions one run of `width` lanes takes.
+  int64_t estimateVectorCost(const HardwareNode &cpu, int64_t width) const;
+
 private:
   std::optional<Obstacle> findObstacle() const;
   std::string describeObstacle(Operation *op) const;
   std::optional<Obstacle> findScatteredLoop() const;
+  std::optional<Obstacle> findSerialBottleneck() const;
+  /// Whether `op` is a load or a store whose lanes may not be adjacent.
+  bool isScattered(Operation *op) const;
+  int64_t estimateVectorCost(Block &block, int64_t width,
+                             int64_t registers) const;
 
   Block &body;
   Uniformity uniformity;
@@ -46,6 +54,10 @@ private:
 
 /// Whether vectors can hold `type` in registers and move it to and from memory.
 bool isLaneType(Type type);
+
+/// Whether vector code runs `op` whole for one lane after another: an atomic,
+/// or an `scf.execute_region` of loads, stores and arithmetic.
+bool isSerial(Operation *op);
 
 } // namespace mlir::kin
 

@@ -48,7 +48,7 @@ SmallVector<Value, 2> LaneEmitter::getParts(Value value) {
 bool LaneEmitter::canTrap(Operation *op) {
   if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
            arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
-    return isa<memref::LoadOp>(op);
+    return isa<memref::LoadOp, memref::StoreOp>(op);
   APInt divisor;
   return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
          divisor.isZero() || divisor.isAllOnes();
@@ -79,7 +79,10 @@ void LaneEmitter::emitOp(Operation *op) {
         lanes[poison] = Lanes::uniform(b.zero(poison.getType()));
       })
       .Default([&](Operation *) {
-        if (op->getNumResults() == 0 || uniformity.isUniform(op->getResult(0)))
+        if (isSerial(op))
+          emitSerial(op);
+        else if (op->getNumResults() == 0 ||
+                 uniformity.isUniform(op->getResult(0)))
           emitUniform(op);
         else if (uniformity.get(op->getResult(0)) == Variation::Linear)
           emitLinear(op);
@@ -197,41 +200,4 @@ void LaneEmitter::emitCheck(CheckOp op) {
     return llvm::map_to_vector(op.getValues(),
                                [&](Value value) { return getVector(value); });
   });
-}
-
-//===----------------------------------------------------------------------===//
-// Memory
-//===----------------------------------------------------------------------===//
-
-/// The lanes' copies are interleaved, so that a uniform index is contiguous.
-void LaneEmitter::emitAlloca(memref::AllocaOp op) {
-  MemRefType type = op.getType();
-  SmallVector<int64_t> shape(type.getShape());
-  shape.push_back(width);
-  lanes[op] = Lanes::uniform(
-      memref::AllocaOp::create(b, MemRefType::get(shape, type.getElementType()),
-                               b.getI64IntegerAttr(kCacheLineBytes)));
-}
-
-Lanes LaneEmitter::getOffsets(Value memref, ValueRange indices) {
-  Lanes offsets = Uniformity::isPrivate(memref)
-                      ? Lanes::linear(b.index(0), b.index(1))
-                      : Lanes::uniform(b.index(0));
-  Values strides = b.strides(getUniform(memref));
-  for (auto [index, stride] : llvm::zip(indices, strides))
-    offsets = addLanes(scaleLanes(lanes.at(index), stride), offsets);
-  return offsets;
-}
-
-void LaneEmitter::emitLoad(memref::LoadOp op) {
-  Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
-  lanes[op] =
-      LaneMemory(b, getUniform(op.getMemRef()), width).load(offsets, getMask());
-}
-
-void LaneEmitter::emitStore(memref::StoreOp op) {
-  Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
-  SmallVector<Value, 2> parts = getParts(op.getValue());
-  LaneMemory(b, getUniform(op.getMemRef()), width)
-      .store(parts, offsets, getMask(), op.getNontemporal());
 }

@@ -26,6 +26,8 @@ struct Lanes {
   Value stride;
   /// If it is varying, one vector, or two for a complex number.
   SmallVector<Value, 2> parts;
+  /// Whether varying offsets are worth testing for being consecutive.
+  bool mayBeAdjacent = false;
 };
 
 /// Emits the block of `plan`, which has no obstacle, for `width` lanes, and

@@ -51,7 +51,7 @@ func.func @call(%x: memref<?xf32>) {
 func.func @atomic(%total: memref<i32>, %x: i32, %n: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  // expected-remark @below {{'memref.atomic_rmw' has effects that must happen one element at a time}}
+  // expected-remark @below {{it does little besides atomics, which happen one element at a time}}
   scf.parallel (%i) = (%c0) to (%n) step (%c1) {
     // expected-note @below {{the obstacle is here}}
     %old = memref.atomic_rmw addi %x, %total[] : (i32, memref<i32>) -> i32

@@ -1,0 +1,20 @@
+//===- ItemLoop.h - A loop over work items, on vector lanes -----*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_KINTOPARALLEL_ITEMLOOP_H
+#define KIN_CONVERSION_KINTOPARALLEL_ITEMLOOP_H
+
+#include "Conversion/KinToParallel/Outliner.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::kin {
+
+/// Replaces `loop`, which runs over some of a group of the size `local`, by
+/// code for one thread. Before an item fails, `noteItem` has been given its
+/// ids. Returns whether any can.
+bool lowerItemLoop(const Outliner &outliner, scf::ParallelOp loop,
+                   ValueRange local,
+                   function_ref<void(Emitter &, ValueRange)> noteItem);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_KINTOPARALLEL_ITEMLOOP_H
