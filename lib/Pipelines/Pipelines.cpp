@@ -54,7 +54,8 @@ static void addGPU(OpPassManager &pm, const LoweringOptions &options) {
 }
 
 static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
-  pm.addPass(createOutlineParallelPass({.explain = options.explain}));
+  pm.addPass(createOutlineParallelPass(
+      {.explain = options.explain, .check = options.check}));
 }
 
 static void addHostToLLVM(OpPassManager &pm) {
