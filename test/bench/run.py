@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import suite
 import table
 from table import Row
 
@@ -63,6 +64,8 @@ def main() -> None:
 
     scales = {f"resolve-{count}": count for count in (10_000, 100_000)}
     names = [workload.name for workload in WORKLOADS] + ["empty-region", *scales]
+    found = suite.find_rows()
+    names += found
     arguments = parse_arguments(names)
     hardware = find_native() if arguments.hardware == "native" else arguments.hardware
     kin_run = [str(BIN / "kin-run"), f"--hardware={hardware}"]
@@ -74,6 +77,8 @@ def main() -> None:
         )
     for name, count in scales.items():
         rows[name] = partial(resolve.measure, BIN / "kin-opt", count, arguments.rounds)
+    for name, measure in found.items():
+        rows[name] = partial(measure, suite.Settings(BIN, kin_run, arguments.rounds))
 
     print(f"{describe_cpu()}. Kin for {hardware}; {numba_peer.describe()}.")
     print(f"Maps of {arguments.elements:,} elements; medians of {arguments.rounds}.\n")
