@@ -17,12 +17,17 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/include/kin-c/Drivers.inc
 function(kin_runtime_library name kind)
   set(sources
     ArrayRead.c
+    BFloat16.c
     Call.c
+    CPU.c
     DeviceCopy.c
     DeviceLaunch.c
     DeviceRecords.c
     DeviceUse.c
     Drivers.c
+    Export.c
+    ExportArrays.c
+    ExportFree.c
     Kernels.c
     Map.c
     MapNest.c
