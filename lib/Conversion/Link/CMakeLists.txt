@@ -1,4 +1,5 @@
 add_kin_library(KinLinkedCalls
+  CFunction.cpp
   LowerLinkedCalls.cpp
 
   LINK_LIBS KinConversionCommon

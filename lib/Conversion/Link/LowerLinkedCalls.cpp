@@ -2,9 +2,10 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "kin/Dialect/Kin.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/Link/CFunction.h"
+#include "Dialect/Link.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_LOWERLINKEDCALLSPASS
@@ -12,10 +13,86 @@ namespace mlir::kin {
 } // namespace mlir::kin
 
 using namespace mlir;
+using namespace mlir::kin;
+
+/// A function with the declaration's own type that calls `callee`, since an
+/// indirect call does not know which convention its target has.
+static func::FuncOp createThunk(func::FuncOp declaration, CFunction &callee,
+                                const HardwareNode &node) {
+  auto thunk = func::FuncOp::create(declaration.getLoc(),
+                                    (declaration.getName() + ".thunk").str(),
+                                    declaration.getFunctionType());
+  thunk.setPrivate();
+  markLowered(thunk, node);
+  Block *body = thunk.addEntryBlock();
+  Emitter b(thunk.getLoc(), body, body->end());
+  func::ReturnOp::create(b, callee.emitCall(b, body->getArguments()));
+  return thunk;
+}
+
+static LogicalResult lower(func::FuncOp declaration,
+                           ArrayRef<Operation *> users, SymbolTable &symbols,
+                           const ModuleHardware &hardware) {
+  auto getCaller = [](Operation *user) -> Operation * {
+    return user->getParentOfType<FunctionOpInterface>();
+  };
+  for (Operation *user : users) {
+    if (!isa<func::CallOp, func::ConstantOp>(user) || !getCaller(user))
+      return emitError(user->getLoc(), "'")
+             << user->getName() << "' cannot use the linked function @"
+             << declaration.getName() << "; call it from a function";
+    if (failed(verifyCSignature(declaration, hardware.getCPU(getCaller(user)))))
+      return failure();
+  }
+
+  CFunction callee(declaration, hardware.getCPU(getCaller(users.front())));
+  DenseMap<const HardwareNode *, func::FuncOp> thunks;
+  for (Operation *user : users) {
+    if (auto call = dyn_cast<func::CallOp>(user)) {
+      Emitter b(call);
+      call.replaceAllUsesWith(callee.emitCall(b, call.getOperands()));
+      call.erase();
+      continue;
+    }
+    const HardwareNode &cpu = hardware.getCPU(getCaller(user));
+    func::FuncOp &thunk = thunks[&cpu];
+    if (!thunk)
+      symbols.insert(thunk = createThunk(declaration, callee, cpu),
+                     declaration->getIterator());
+    cast<func::ConstantOp>(user).setValue(thunk.getName());
+  }
+  Block::iterator place = std::next(declaration->getIterator());
+  symbols.erase(declaration);
+  symbols.insert(callee.getOp(), place);
+  return success();
+}
+
+static LogicalResult lowerModule(ModuleOp module,
+                                 const ModuleHardware &hardware) {
+  SmallVector<Operation *> declarations = getLinkedDeclarations(module);
+  if (declarations.empty())
+    return success();
+  SymbolTableCollection tables;
+  SymbolUserMap userMap(tables, module);
+  SymbolTable &symbols = tables.getSymbolTable(module);
+  for (Operation *declaration : declarations) {
+    ArrayRef<Operation *> users = userMap.getUsers(declaration);
+    auto function = dyn_cast<func::FuncOp>(declaration);
+    // If only devices call it, the host needs none of its files.
+    if (users.empty())
+      symbols.erase(declaration);
+    else if (function && failed(lower(function, users, symbols, hardware)))
+      return failure();
+  }
+  return success();
+}
 
 namespace {
 struct LowerLinkedCallsPass
     : kin::impl::LowerLinkedCallsPassBase<LowerLinkedCallsPass> {
-  void runOnOperation() override {}
+  void runOnOperation() override {
+    if (failed(forEachModule(getOperation(), lowerModule)))
+      signalPassFailure();
+  }
 };
 } // namespace

@@ -1,0 +1,38 @@
+//===- CFunction.h - A declaration with the C ABI ---------------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_LINK_CFUNCTION_H
+#define KIN_CONVERSION_LINK_CFUNCTION_H
+
+#include "Conversion/Common/Emitter.h"
+#include "Conversion/Link/CConvention.h"
+#include "kin/Hardware/HardwareTree.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace mlir::kin {
+
+/// Emits an error unless C has the types of `declaration`, on `cpu`.
+LogicalResult verifyCSignature(func::FuncOp declaration,
+                               const HardwareNode &cpu);
+
+/// The `llvm.func` that C's compiler would make of a declaration.
+class CFunction {
+public:
+  /// Creates it with the same name, and in no block.
+  CFunction(func::FuncOp declaration, const HardwareNode &cpu);
+
+  LLVM::LLVMFuncOp getOp() const { return function; }
+
+  /// Calls it. The arguments and the result have the declaration's types.
+  Values emitCall(Emitter &b, ValueRange arguments);
+
+private:
+  FunctionType type;
+  SmallVector<Passing> parameters;
+  Passing result = Passing::Direct;
+  LLVM::LLVMFuncOp function;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_LINK_CFUNCTION_H
