@@ -5,11 +5,18 @@ add_kin_library(KinExecution
   CodeGen.cpp
   Compile.cpp
   Compiler.cpp
-  DeviceCode.cpp
+  DeviceBinary.cpp
   DiagnosticPrinter.cpp
+  Embedded.cpp
   Executable.cpp
+  Exports.cpp
+  ExportWrappers.cpp
+  Header.cpp
   HostArray.cpp
+  HostLinks.cpp
+  HostModule.cpp
   Layout.cpp
+  Library.cpp
   Machine.cpp
   Npy.cpp
   NpyHeader.cpp
@@ -19,14 +26,25 @@ add_kin_library(KinExecution
   Signature.cpp
   Strides.cpp
   Symbols.cpp
+  SystemLinker.cpp
   TextReader.cpp
   TextWriter.cpp
 
   LINK_LIBS
+  KinBackendCommon
   KinPipelines
   KinRuntime
   ${CMAKE_DL_LIBS}
 )
 
-set_source_files_properties(Symbols.cpp PROPERTIES
+set_source_files_properties(Library.cpp Symbols.cpp PROPERTIES
   COMPILE_DEFINITIONS KIN_SLEEF_LIBRARY="${KIN_SLEEF}")
+set_source_files_properties(SystemLinker.cpp PROPERTIES
+  COMPILE_DEFINITIONS KIN_C_COMPILER="${CMAKE_C_COMPILER}")
+
+# The compiler does not list what the assembler includes.
+set(archive ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libKinRuntime.a)
+set(header ${PROJECT_SOURCE_DIR}/include/kin-c/Error.h)
+set_source_files_properties(Embedded.cpp PROPERTIES
+  COMPILE_DEFINITIONS "KIN_RUNTIME_ARCHIVE=\"${archive}\";KIN_ERROR_HEADER=\"${header}\""
+  OBJECT_DEPENDS "${archive};${header}")

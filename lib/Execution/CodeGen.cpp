@@ -44,26 +44,39 @@ struct ForwardingHandler : llvm::DiagnosticHandler {
 };
 } // namespace
 
-std::optional<CodeGen> CodeGen::create(StringRef cpu, Location location) {
-  static std::once_flag initialized;
-  std::call_once(initialized, [] {
+static void initializeTarget(const llvm::Triple &triple) {
+  static std::once_flag native, others;
+  std::call_once(native, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetAsmParser();
   });
+  if (triple.getArch() == llvm::Triple(llvm::sys::getProcessTriple()).getArch())
+    return;
+  std::call_once(others, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+  });
+}
 
-  llvm::Triple triple(llvm::sys::getProcessTriple());
+std::optional<CodeGen> CodeGen::create(const llvm::Triple &triple,
+                                       StringRef cpu, Location location) {
+  initializeTarget(triple);
   std::string error;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(triple, error);
   if (!target) {
-    emitError(location) << "LLVM cannot generate code for this machine: "
-                        << error;
+    emitError(location) << "LLVM cannot generate code for " << triple.str()
+                        << ": " << error;
     return std::nullopt;
   }
   llvm::TargetOptions options;
   // A multiplication and an addition fuse only if both allow contraction.
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  options.UseInitArray = true;
   return CodeGen(
       std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
           triple, cpu, /*Features=*/"", options, llvm::Reloc::PIC_,
@@ -80,6 +93,13 @@ CodeGen::CodeGen(std::unique_ptr<llvm::TargetMachine> machine,
 
 CodeGen::CodeGen(CodeGen &&) noexcept = default;
 CodeGen::~CodeGen() = default;
+
+std::unique_ptr<llvm::Module> CodeGen::createModule() {
+  auto module = std::make_unique<llvm::Module>("kin", *context);
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+  return module;
+}
 
 std::unique_ptr<llvm::Module> CodeGen::translate(ModuleOp module) {
   registerBuiltinDialectTranslation(*module.getContext());

@@ -13,22 +13,25 @@ class LLVMContext;
 class MemoryBuffer;
 class Module;
 class TargetMachine;
+class Triple;
 } // namespace llvm
 
 namespace mlir::kin {
 
-/// Takes the LLVM dialect to position-independent code for this machine's
-/// architecture. A step that fails emits an error and returns nothing.
+/// Takes the LLVM dialect to position-independent code for a CPU. A step that
+/// fails emits an error and returns nothing.
 class CodeGen {
 public:
   /// `cpu` serves the functions that name none of their own. Errors from LLVM
   /// are reported at `location`.
-  static std::optional<CodeGen> create(StringRef cpu, Location location);
+  static std::optional<CodeGen> create(const llvm::Triple &triple,
+                                       StringRef cpu, Location location);
 
   CodeGen(CodeGen &&) noexcept;
   ~CodeGen();
 
-  /// The result must not outlive this object.
+  /// These results must not outlive this object.
+  std::unique_ptr<llvm::Module> createModule();
   std::unique_ptr<llvm::Module> translate(ModuleOp module);
   /// As `-O3` does. Floating-point results change only where flags allow it.
   void optimize(llvm::Module &module);

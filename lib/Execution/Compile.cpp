@@ -2,8 +2,9 @@
 
 #include "kin/Execution/Compile.h"
 
-#include "Execution/DeviceCode.h"
+#include "Execution/DeviceBinary.h"
 #include "Execution/Errors.h"
+#include "Execution/Library.h"
 #include "Execution/OutputFiles.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/Path.h"
@@ -12,7 +13,10 @@ using namespace mlir;
 using namespace mlir::kin;
 
 std::string kin::getDefaultPrefix(StringRef path) {
-  return llvm::sys::path::stem(path).str();
+  std::string stem = toIdentifier(llvm::sys::path::stem(path));
+  if (path == "-" || stem.empty())
+    return "module";
+  return llvm::isDigit(stem.front()) ? "_" + stem : stem;
 }
 
 static FailureOr<std::string> emitDeviceCode(ModuleOp module,
@@ -46,9 +50,24 @@ static FailureOr<std::string> emit(ModuleOp module,
       getDeviceFormats(context, hardware->getTree());
   if (llvm::is_contained(formats, options.format))
     return emitDeviceCode(module, hardware->getTree(), options);
-  return emitError(UnknownLoc::get(context), "cannot emit '")
-         << options.format << "'; the formats are "
-         << llvm::join(formats, ", ");
+
+  auto library = StringSwitch<std::optional<LibraryFormat>>(options.format)
+                     .Case("llvm", LibraryFormat::LLVM)
+                     .Case("obj", LibraryFormat::Object)
+                     .Case("shared", LibraryFormat::Shared)
+                     .Default(std::nullopt);
+  if (!library && options.format != "header") {
+    formats.insert(formats.begin(), {"llvm", "obj", "shared", "header"});
+    return emitError(UnknownLoc::get(context), "cannot emit '")
+           << options.format << "'; the formats are "
+           << llvm::join(formats, ", ");
+  }
+  FailureOr<Exports> exports = Exports::find(module, *hardware, options.prefix);
+  if (failed(exports))
+    return failure();
+  if (!library)
+    return formatHeader(*exports);
+  return buildLibrary(module, *hardware, *exports, *library, options);
 }
 
 static llvm::Error print(StringRef contents) {

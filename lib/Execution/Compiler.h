@@ -3,6 +3,7 @@
 #ifndef KIN_EXECUTION_COMPILER_H
 #define KIN_EXECUTION_COMPILER_H
 
+#include "Execution/HostLinks.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -18,15 +19,17 @@ class PassManager;
 
 namespace mlir::kin {
 
-/// The one symbol that a compiled entry defines, a `void (void **slots)`. There
-/// is a slot for each parameter of the lowered entry, where a memref makes
-/// several, and then one for each result. Each holds the address of the value.
+/// The one symbol that a compiled entry defines; see `addPackedEntry`.
 inline constexpr StringLiteral kPackedEntryName = "__kin_packed_entry";
+
+/// The table of linked functions, if there are objects to link.
+inline constexpr StringLiteral kLinkTableName = "__kin_link_table";
 
 /// An entry and all that it reaches, as machine code.
 struct CompiledEntry {
   /// A position-independent object file.
   std::unique_ptr<llvm::MemoryBuffer> object;
+  HostLinks links;
   /// Where the source declares the symbols that it does not define.
   llvm::StringMap<LocationAttr> declarations;
   /// Where the entry is.

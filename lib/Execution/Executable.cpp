@@ -2,6 +2,7 @@
 
 #include "Execution/Executable.h"
 
+#include "Execution/Errors.h"
 #include "Execution/Symbols.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
@@ -88,6 +89,21 @@ static void emitUndefined(ArrayRef<StringRef> names,
     error.attachNote(locate(name)) << "'" << name << "' is undefined too";
 }
 
+static LogicalResult loadLibraries(SymbolFinder &symbols,
+                                   const CompiledEntry &code,
+                                   ArrayRef<std::string> sharedLibraries) {
+  auto libraries = code.links.getSharedLibraries();
+  for (StringRef path : sharedLibraries)
+    libraries.emplace_back(path, UnknownLoc::get(code.location.getContext()));
+  for (auto [path, location] : libraries)
+    if (failed(reportError(location, symbols.addLibrary(path))))
+      return failure();
+  if (code.links.hasObjects())
+    if (Error error = symbols.addObjects(code.links, kLinkTableName))
+      return code.links.emitLinkError(std::move(error), code.location);
+  return success();
+}
+
 std::unique_ptr<Executable>
 Executable::load(CompiledEntry code, ArrayRef<std::string> sharedLibraries) {
   auto fail = [&](Error error) {
@@ -98,13 +114,8 @@ Executable::load(CompiledEntry code, ArrayRef<std::string> sharedLibraries) {
   if (!process)
     return fail(process.takeError());
   auto linker = std::make_unique<Linker>(std::move(*process));
-  for (const std::string &path : sharedLibraries) {
-    if (Error error = linker->symbols.addLibrary(path)) {
-      emitError(UnknownLoc::get(code.location.getContext()),
-                toString(std::move(error)));
-      return nullptr;
-    }
-  }
+  if (failed(loadLibraries(linker->symbols, code, sharedLibraries)))
+    return nullptr;
 
   Expected<std::vector<StringRef>> names = findImports(*code.object);
   if (!names)
@@ -119,6 +130,14 @@ Executable::load(CompiledEntry code, ArrayRef<std::string> sharedLibraries) {
       undefined.push_back(name);
     imports[linker->session.intern(name)] = orc::ExecutorSymbolDef::fromPtr(
         *address, llvm::JITSymbolFlags::Exported);
+  }
+  // Merged bitcode has no location but its file.
+  for (StringRef name : undefined) {
+    if (code.links.needs(name) && !code.declarations.contains(name)) {
+      (void)code.links.emitLinkError(makeError("undefined symbol '{0}'", name),
+                                     code.location);
+      return nullptr;
+    }
   }
   if (!undefined.empty()) {
     emitUndefined(undefined, code);

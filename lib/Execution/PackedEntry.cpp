@@ -2,7 +2,7 @@
 
 #include "Execution/PackedEntry.h"
 
-#include "Execution/Compiler.h"
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -21,21 +21,23 @@ static size_t countParameters(FunctionType type) {
   return count;
 }
 
-LogicalResult kin::addPackedEntry(llvm::Function &entry, FunctionType type,
-                                  Location location) {
-  if (entry.arg_size() != countParameters(type))
-    return emitError(location, "the entry must take its memrefs as "
-                               "descriptors, not as bare pointers");
+llvm::Function *kin::addPackedEntry(llvm::Function &entry, FunctionType type,
+                                    const Twine &name, Location location) {
+  if (entry.arg_size() != countParameters(type)) {
+    emitError(location, "the entry must take its memrefs as "
+                        "descriptors, not as bare pointers");
+    return nullptr;
+  }
 
   llvm::IRBuilder<> builder(entry.getContext());
   llvm::Type *pointer = builder.getPtrTy();
   auto *packed = llvm::Function::Create(
       llvm::FunctionType::get(builder.getVoidTy(), pointer, /*isVarArg=*/false),
-      llvm::GlobalValue::ExternalLinkage, kPackedEntryName, entry.getParent());
+      llvm::GlobalValue::ExternalLinkage, name, entry.getParent());
   // Which registers hold a vector argument depends on the CPU.
-  for (StringRef name : {"target-cpu", "target-features", "tune-cpu"})
-    if (entry.hasFnAttribute(name))
-      packed->addFnAttr(entry.getFnAttribute(name));
+  for (StringRef key : {"target-cpu", "target-features", "tune-cpu"})
+    if (entry.hasFnAttribute(key))
+      packed->addFnAttr(entry.getFnAttribute(key));
   builder.SetInsertPoint(
       llvm::BasicBlock::Create(entry.getContext(), "", packed));
 
@@ -58,5 +60,5 @@ LogicalResult kin::addPackedEntry(llvm::Function &entry, FunctionType type,
     builder.CreateAlignedStore(result, loadNextSlot(), llvm::Align(1));
   }
   builder.CreateRetVoid();
-  return success();
+  return packed;
 }

@@ -16,10 +16,12 @@ namespace mlir::kin {
 /// the sizes and the strides.
 constexpr size_t getDescriptorWords(size_t rank) { return 3 + 2 * rank; }
 
-/// Defines `kPackedEntryName` to call `entry`, which had `type` before it was
-/// lowered.
-LogicalResult addPackedEntry(llvm::Function &entry, FunctionType type,
-                             Location location);
+/// Defines `void name(void **slots)` to call `entry`, which had `type` before
+/// it was lowered. There is a slot for each parameter of `entry`, where a
+/// memref makes several, and then one for each result. Each holds the address
+/// of the value. Emits an error and returns null on failure.
+llvm::Function *addPackedEntry(llvm::Function &entry, FunctionType type,
+                               const Twine &name, Location location);
 
 } // namespace mlir::kin
 

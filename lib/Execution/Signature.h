@@ -44,6 +44,9 @@ public:
   /// Emits an error, and returns nothing, if a type cannot be exchanged.
   static std::optional<Signature> get(func::FuncOp entry);
 
+  /// Has no `ValueType`s, and serves only to report errors.
+  explicit Signature(func::FuncOp entry);
+
   StringRef getName() const { return name; }
   Location getLoc() const { return location; }
   ArrayRef<ValueType> getArguments() const { return arguments; }
@@ -54,8 +57,6 @@ public:
   LogicalResult emitResultError(size_t index, llvm::Error problem) const;
 
 private:
-  explicit Signature(func::FuncOp entry);
-
   std::string name;
   Location location;
   FunctionType type;

@@ -2,9 +2,10 @@
 
 #include "Execution/Symbols.h"
 
-#include "Execution/BFloat16.h"
 #include "Execution/Errors.h"
 #include "Runtime/Arrays.h"
+#include "Runtime/BFloat16.h"
+#include "Runtime/Device.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <dlfcn.h>
@@ -25,6 +26,11 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_array_read)
       .KIN_RUNTIME_FUNCTION(kin_call)
       .KIN_RUNTIME_FUNCTION(kin_claim)
+      .KIN_RUNTIME_FUNCTION(kin_device_alloc)
+      .KIN_RUNTIME_FUNCTION(kin_device_copy)
+      .KIN_RUNTIME_FUNCTION(kin_device_free)
+      .KIN_RUNTIME_FUNCTION(kin_device_launch)
+      .KIN_RUNTIME_FUNCTION(kin_device_record)
       .KIN_RUNTIME_FUNCTION(kin_fail)
       .KIN_RUNTIME_FUNCTION(kin_free)
       .KIN_RUNTIME_FUNCTION(kin_get_num_threads)
@@ -34,8 +40,8 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_parallel_for)
       .KIN_RUNTIME_FUNCTION(kin_set_num_threads)
       .KIN_RUNTIME_FUNCTION(kin_status)
-      .Case("__truncdfbf2", address(roundToBFloat16<double>))
-      .Case("__truncsfbf2", address(roundToBFloat16<float>))
+      .Case("__truncdfbf2", address(kin_truncdfbf2))
+      .Case("__truncsfbf2", address(kin_truncsfbf2))
       .Default(nullptr);
   // clang-format on
 #undef KIN_RUNTIME_FUNCTION
@@ -61,7 +67,29 @@ llvm::Error SymbolFinder::addLibrary(StringRef path) {
   return llvm::Error::success();
 }
 
+llvm::Error SymbolFinder::addObjects(const HostLinks &links, StringRef table) {
+  SystemLinker linker;
+  links.addTo(linker);
+  std::string contents, path;
+  TemporaryFiles files;
+  Library library;
+  if (llvm::Error error = linker.linkShared(table.str()).moveInto(contents))
+    return error;
+  if (llvm::Error error = files.add(contents, "so").moveInto(path))
+    return error;
+  if (llvm::Error error = open(path).moveInto(library))
+    return error;
+  auto *addresses =
+      static_cast<void **>(dlsym(library.get(), table.str().c_str()));
+  for (auto [index, name] : llvm::enumerate(links.getFunctions()))
+    linked[name] = addresses[index];
+  objects = std::move(library);
+  return llvm::Error::success();
+}
+
 llvm::Expected<void *> SymbolFinder::find(StringRef name) {
+  if (void *address = linked.lookup(name))
+    return address;
   if (void *address = findBuiltin(name))
     return address;
   std::string terminated = name.str();

@@ -1,6 +1,6 @@
-//===- DeviceCode.cpp - The device code of a module, alone ----------------===//
+//===- DeviceBinary.cpp - The device code of a module, alone --------------===//
 
-#include "Execution/DeviceCode.h"
+#include "Execution/DeviceBinary.h"
 
 #include "mlir/Pass/PassManager.h"
 

@@ -1,7 +1,7 @@
-//===- DeviceCode.h - The device code of a module, alone --------*- C++ -*-===//
+//===- DeviceBinary.h - The device code of a module, alone ------*- C++ -*-===//
 
-#ifndef KIN_EXECUTION_DEVICECODE_H
-#define KIN_EXECUTION_DEVICECODE_H
+#ifndef KIN_EXECUTION_DEVICEBINARY_H
+#define KIN_EXECUTION_DEVICEBINARY_H
 
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Pipelines/Pipelines.h"
@@ -25,4 +25,4 @@ FailureOr<StringRef> compileDeviceCode(ModuleOp module,
 
 } // namespace mlir::kin
 
-#endif // KIN_EXECUTION_DEVICECODE_H
+#endif // KIN_EXECUTION_DEVICEBINARY_H
