@@ -48,6 +48,10 @@ public:
   /// Accepts what `--kin-to-gpu` can put in a `gpu.module`.
   bool canLower(Operation *op) const override;
 
+  /// Why no such back end can lower `op`, with the remedy. Empty if there is no
+  /// more to say than its name.
+  static StringRef explainObstacle(Operation *op);
+
   /// The runtime's driver that loads its binaries, such as "opencl".
   virtual StringRef getDriver() const = 0;
 

@@ -1,5 +1,21 @@
 add_kin_library(KinToGPU
+  Atomics.cpp
+  Collectives.cpp
+  DeviceModule.cpp
+  EarlyExit.cpp
+  Failures.cpp
+  Grid.cpp
+  GroupMemory.cpp
+  LaunchCall.cpp
+  LaunchMap.cpp
+  LaunchReduce.cpp
+  Launcher.cpp
+  MapRules.cpp
+  Nest.cpp
   OutlineGPU.cpp
+  OutlineKernel.cpp
+  Parts.cpp
+  SerialLoops.cpp
 
-  LINK_LIBS KinConversionCommon
+  LINK_LIBS KinConversionCommon KinToLoops
 )

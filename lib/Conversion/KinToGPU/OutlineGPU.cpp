@@ -2,9 +2,19 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "kin/Dialect/Kin.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/Common/Kernel.h"
+#include "Conversion/KinToGPU/Launcher.h"
+#include "Conversion/KinToGPU/OutlineKernel.h"
+#include "Dispatch/Sites.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_OUTLINEGPUPASS
@@ -12,9 +22,173 @@ namespace mlir::kin {
 } // namespace mlir::kin
 
 using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+/// Moves one module's code for GPU back ends into `gpu.module`s.
+class ModuleOutliner {
+public:
+  ModuleOutliner(ModuleOp module, const ModuleHardware &hardware)
+      : module(module), hardware(hardware), symbols(module) {}
+
+  LogicalResult run(const FrozenRewritePatternSet &simplifications);
+
+private:
+  bool isGPU(const HardwareNode &node) const {
+    return lookupGPUBackend(module->getContext(), node);
+  }
+  bool isDeviceFunction(Operation *op) const;
+  /// The GPU that runs the callee of `op`, which is in host code; else null.
+  const HardwareNode *getGPU(Operation *op) const;
+  /// The ops of these kinds with which host code gives work to a GPU.
+  template <typename... Ops>
+  SmallVector<Operation *> findSites();
+  LogicalResult turnIntoLaunches();
+  LogicalResult eraseDeviceCode();
+
+  ModuleOp module;
+  const ModuleHardware &hardware;
+  SymbolTable symbols;
+};
+} // namespace
+
+bool ModuleOutliner::isDeviceFunction(Operation *op) const {
+  auto function = dyn_cast_if_present<FunctionOpInterface>(op);
+  return function &&
+         (!function.isExternal() ||
+          function->hasAttr(KinDialect::kHardwareAttrName)) &&
+         isGPU(hardware.getHardware(function));
+}
+
+const HardwareNode *ModuleOutliner::getGPU(Operation *op) const {
+  if (auto call = dyn_cast<func::CallOp>(op)) {
+    Operation *callee = symbols.lookup(call.getCallee());
+    return isDeviceFunction(callee) ? &hardware.getHardware(callee) : nullptr;
+  }
+  const HardwareNode &node = getPlacement(op, hardware);
+  return isGPU(node) ? &node : nullptr;
+}
+
+template <typename... Ops>
+SmallVector<Operation *> ModuleOutliner::findSites() {
+  SmallVector<Operation *> sites;
+  for (Operation &top : module)
+    if (isa<FunctionOpInterface, SpecializeOp>(top) && !isDeviceFunction(&top))
+      top.walk([&](Operation *op) {
+        if (isa<Ops...>(op) && getGPU(op))
+          sites.push_back(op);
+      });
+  return sites;
+}
+
+LogicalResult ModuleOutliner::turnIntoLaunches() {
+  MadeKernels made;
+  for (Operation *site : findSites<MapOp, ReduceOp, func::CallOp>()) {
+    Launcher launcher(site, *getGPU(site), symbols, made);
+    for (func::FuncOp callee : launcher.getCallees())
+      if (failed(verifyNoGroupMemory(callee)))
+        return failure();
+    if (auto map = dyn_cast<MapOp>(site))
+      launchMap(map, launcher);
+    else if (auto reduce = dyn_cast<ReduceOp>(site))
+      launchReduce(reduce, launcher);
+    else if (failed(launchCall(cast<func::CallOp>(site), launcher)))
+      return failure();
+  }
+  return success();
+}
+
+/// Erases the device functions, and the private symbols that only they use.
+LogicalResult ModuleOutliner::eraseDeviceCode() {
+  SetVector<Operation *> erased, suspects;
+  for (Operation &op : module) {
+    if (!isDeviceFunction(&op))
+      continue;
+    erased.insert(&op);
+    forEachSymbolUse(&op, [&](StringAttr name) {
+      if (auto used = symbols.lookup<SymbolOpInterface>(name);
+          used && used.isPrivate())
+        suspects.insert(used);
+    });
+  }
+  if (erased.empty())
+    return success();
+
+  DenseSet<Operation *> needed;
+  for (Operation &op : module)
+    if (!erased.contains(&op))
+      forEachSymbolUse(
+          &op, [&](StringAttr name) { needed.insert(symbols.lookup(name)); });
+  for (Operation *function : erased)
+    if (needed.contains(function) ||
+        cast<SymbolOpInterface>(function).isPublic())
+      return emitError(function->getLoc(), "code for ")
+             << hardware.getHardware(function).getName()
+             << " has no address on the host; call this function directly";
+  for (Operation *suspect : suspects)
+    if (!needed.contains(suspect))
+      erased.insert(suspect);
+  for (Operation *op : erased)
+    symbols.erase(op);
+  return success();
+}
+
+LogicalResult
+ModuleOutliner::run(const FrozenRewritePatternSet &simplifications) {
+  if (failed(turnIntoLaunches()))
+    return failure();
+
+  llvm::MapVector<std::pair<Operation *, const HardwareNode *>, KernelUses>
+      kernels;
+  for (Operation *site : findSites<LaunchOp, SpecializeOp>()) {
+    auto callee =
+        cast<FlatSymbolRefAttr>(cast<DispatchSite>(site).getCalleeAttr());
+    auto instance = symbols.lookup<func::FuncOp>(callee.getAttr());
+    if (!instance)
+      return emitError(site->getLoc(), "cannot outline ")
+             << callee << " before it is resolved; run --kin-resolve first";
+    KernelUses &uses = kernels[{instance, getGPU(site)}];
+    if (auto launch = dyn_cast<LaunchOp>(site))
+      uses.launches.push_back(launch);
+    else
+      uses.specializations.push_back(cast<SpecializeOp>(site));
+  }
+
+  Inliner inliner(symbols, hardware);
+  DenseMap<const HardwareNode *, std::unique_ptr<DeviceModule>> devices;
+  for (auto &[key, uses] : kernels) {
+    auto [instance, node] = key;
+    std::unique_ptr<DeviceModule> &device = devices[node];
+    if (!device)
+      device = std::make_unique<DeviceModule>(
+          symbols, *node, *lookupGPUBackend(module.getContext(), *node),
+          simplifications);
+    if (failed(outlineKernel(cast<func::FuncOp>(instance), uses, *device,
+                             inliner)))
+      return failure();
+  }
+  return eraseDeviceCode();
+}
 
 namespace {
 struct OutlineGPUPass : kin::impl::OutlineGPUPassBase<OutlineGPUPass> {
-  void runOnOperation() override {}
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet patterns(context);
+    for (Dialect *dialect : context->getLoadedDialects())
+      dialect->getCanonicalizationPatterns(patterns);
+    for (RegisteredOperationName op : context->getRegisteredOperations())
+      op.getCanonicalizationPatterns(patterns, context);
+    simplifications = std::move(patterns);
+    return success();
+  }
+
+  void runOnOperation() override {
+    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
+          return ModuleOutliner(module, hardware).run(simplifications);
+        })))
+      signalPassFailure();
+  }
+
+  FrozenRewritePatternSet simplifications;
 };
 } // namespace

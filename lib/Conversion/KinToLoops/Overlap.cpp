@@ -9,19 +9,6 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-namespace {
-/// Where an array's elements are, in bytes.
-struct Footprint {
-  Footprint(Emitter &b, Value array);
-
-  Value elementBytes, first;
-  Values sizes, strides;
-  /// Every element lies from `begin` up to `end`.
-  Value begin, end;
-  Value isEmpty;
-};
-} // namespace
-
 Footprint::Footprint(Emitter &b, Value array)
     : elementBytes(
           b.index(getElementBytes(getElementTypeOrSelf(array)).value_or(1))),
@@ -49,9 +36,7 @@ Value kin::mayOverlap(Emitter &b, Value first, Value second) {
   return b.both(b.both(below, above), b.negate(b.either(x.isEmpty, y.isEmpty)));
 }
 
-/// False if each stride steps over all that the smaller ones reach, as in any
-/// slice or transpose of a dense array.
-static Value mayOverlapItself(Emitter &b, Value array) {
+Value kin::mayOverlapItself(Emitter &b, Value array) {
   if (cast<MemRefType>(array.getType()).getLayout().isIdentity())
     return b.boolean(false);
   Footprint x(b, array);

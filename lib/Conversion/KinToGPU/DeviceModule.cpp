@@ -1,0 +1,220 @@
+//===- DeviceModule.cpp - The gpu.module of one node ----------------------===//
+
+#include "Conversion/KinToGPU/DeviceModule.h"
+
+#include "Conversion/Common/Complex.h"
+#include "Conversion/Common/Kernel.h"
+#include "Conversion/KinToGPU/Expansions.h"
+#include "Dispatch/Naming.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+void kin::enterDevice(Operation *root) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement(
+      [](BaseMemRefType type) { return eraseDevice(type); });
+  replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+  root->walk([](Operation *op) {
+    for (StringRef mark :
+         {KinDialect::kHardwareAttrName, KinDialect::kLiteralAttrName,
+          KinDialect::kResolvedAttrName, KinDialect::kCheckedAttrName,
+          KinDialect::kSourceAttrName, KinDialect::kMovesAttrName})
+      op->removeDiscardableAttr(mark);
+  });
+}
+
+/// Every assembler takes these characters. Resolve uses no others.
+static std::string toEntryName(StringRef name) {
+  std::string plain = name.str();
+  std::ranges::replace_if(plain, std::not_fn(llvm::isAlnum), '_');
+  if (plain == name && name.size() > 1 && !llvm::isDigit(name.front()))
+    return plain;
+  return "kernel_" + plain + "_" + hashToHex(name);
+}
+
+static gpu::GPUModuleOp createModule(SymbolTable &hostSymbols,
+                                     const HardwareNode &node) {
+  Operation *parent = hostSymbols.getOp();
+  OpBuilder b(parent->getContext());
+  auto module = gpu::GPUModuleOp::create(b, parent->getLoc(),
+                                         ("kin_" + node.getName()).str());
+  module->setAttr(KinDialect::kHardwareAttrName,
+                  HardwareAttr::get(b.getContext(), node.getName()));
+  hostSymbols.insert(module, parent->getRegion(0).front().begin());
+  parent->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                  b.getUnitAttr());
+  return module;
+}
+
+DeviceModule::DeviceModule(SymbolTable &hostSymbols, const HardwareNode &node,
+                           const GPUBackend &backend,
+                           FrozenRewritePatternSet simplifications)
+    : hostSymbols(hostSymbols), node(node), backend(backend),
+      limits(backend.getLimits(node)),
+      simplifications(std::move(simplifications)),
+      module(createModule(hostSymbols, node)), symbols(module),
+      failures(node.has(Capability::Atomics64)) {}
+
+gpu::GPUFuncOp DeviceModule::addKernel(func::FuncOp instance,
+                                       TypeRange parameters) {
+  OpBuilder b(module.getContext());
+  auto kernel = gpu::GPUFuncOp::create(b, instance.getLoc(),
+                                       toEntryName(instance.getName()),
+                                       b.getFunctionType(parameters, {}));
+  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  symbols.insert(kernel);
+  return kernel;
+}
+
+//===----------------------------------------------------------------------===//
+// One function
+//===----------------------------------------------------------------------===//
+
+/// A device has no stack pointer to move, so each frame has one size.
+static void hoistAllocas(FunctionOpInterface function) {
+  Block &entry = function.front();
+  IRRewriter rewriter(function.getContext());
+  function->walk([&](Operation *op) {
+    if (isa<memref::AllocaOp>(op) && op->getBlock() != &entry) {
+      op->moveBefore(&entry, entry.begin());
+    } else if (isa<memref::AllocaScopeOp>(op)) {
+      Block &block = op->getRegion(0).front();
+      Operation *terminator = block.getTerminator();
+      rewriter.inlineBlockBefore(&block, op);
+      rewriter.replaceOp(op, terminator->getOperands());
+      rewriter.eraseOp(terminator);
+    }
+  });
+}
+
+LogicalResult DeviceModule::verify(Operation *op) const {
+  StringRef reason = GPUBackend::explainObstacle(op);
+  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) ||
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+    reason = "it works on tensors; bufferize the module first";
+  else if (isa<memref::AllocaOp>(op) && op->getNumOperands() > 0 &&
+           reason.empty())
+    reason = "a private array needs a constant shape and layout";
+  else if (backend.canLower(op))
+    return success();
+  InFlightDiagnostic error = emitError(op->getLoc(), "cannot lower '")
+                             << op->getName() << "' for " << node.getName();
+  if (!reason.empty())
+    error << ": " << reason;
+  return error;
+}
+
+LogicalResult DeviceModule::legalizeBody(FunctionOpInterface function) {
+  if (failed(verifyNoGroupMemory(function)))
+    return failure();
+  expandToSerialLoops(function);
+  expandComplexOps(function);
+  // Constants make arrays static, and settle many checks.
+  (void)applyPatternsGreedily(function, simplifications);
+  WalkResult result = function->walk<WalkOrder::PreOrder>(
+      [&](Operation *op) { return WalkResult(verify(op)); });
+  if (result.wasInterrupted())
+    return failure();
+  hoistAllocas(function);
+  // Nothing may fold after this, since an atomic load looks like any other.
+  expandAtomics(function);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// What a kernel reaches
+//===----------------------------------------------------------------------===//
+
+Operation *DeviceModule::import(StringAttr name, Operation *user) {
+  Operation *source = hostSymbols.lookup(name);
+  auto refuse = [&](const Twine &what, StringRef remedy) {
+    InFlightDiagnostic error = emitError(user->getLoc(), "code for ")
+                               << node.getName() << " cannot use @"
+                               << name.getValue() << ", " << what << remedy;
+    if (source)
+      error.attachNote(source->getLoc()) << "declared here";
+    return nullptr;
+  };
+  if (auto global = dyn_cast_if_present<memref::GlobalOp>(source)) {
+    if (!global.getConstant())
+      return refuse("a mutable global", "; pass it as an argument");
+    if (global.isExternal())
+      return refuse("a global that is defined elsewhere",
+                    "; pass it as an argument");
+  } else if (auto function = dyn_cast_if_present<func::FuncOp>(source)) {
+    if (function.isExternal() && !function->hasAttr(KinDialect::kLinkAttrName))
+      return refuse("which has no body",
+                    "; name a file that defines it with kin.link");
+  } else {
+    return refuse("which is no func.func or memref.global", "");
+  }
+  Operation *copy = source->clone();
+  enterDevice(copy);
+  SymbolTable::setSymbolVisibility(copy, SymbolTable::Visibility::Private);
+  symbols.insert(copy);
+  return copy;
+}
+
+LogicalResult DeviceModule::verifyNoRecursion(gpu::GPUFuncOp kernel) const {
+  struct Frame {
+    Operation *function;
+    SmallVector<func::CallOp> calls;
+  };
+  SmallVector<Frame> stack;
+  DenseMap<Operation *, bool> isRunning;
+  auto enter = [&](Operation *function) {
+    isRunning[function] = true;
+    Frame &frame = stack.emplace_back(Frame{function, {}});
+    function->walk([&](func::CallOp call) { frame.calls.push_back(call); });
+  };
+  for (enter(kernel); !stack.empty();) {
+    if (stack.back().calls.empty()) {
+      isRunning[stack.pop_back_val().function] = false;
+      continue;
+    }
+    func::CallOp call = stack.back().calls.pop_back_val();
+    Operation *callee = symbols.lookup(call.getCallee());
+    if (!isRunning.contains(callee))
+      enter(callee);
+    else if (isRunning[callee])
+      return emitError(call.getLoc(), "this call is recursive, which code for ")
+             << node.getName() << " cannot be; write a loop instead";
+  }
+  return success();
+}
+
+LogicalResult DeviceModule::legalize(gpu::GPUFuncOp kernel) {
+  SmallVector<func::FuncOp> added;
+  auto visit = [&](FunctionOpInterface function) {
+    if (failed(legalizeBody(function)))
+      return failure();
+    for (SymbolTable::SymbolUse use :
+         SymbolTable::getSymbolUses(function).value_or(
+             SymbolTable::UseRange({}))) {
+      StringAttr name = use.getSymbolRef().getRootReference();
+      if (symbols.lookup(name))
+        continue;
+      Operation *copy = import(name, use.getUser());
+      if (!copy)
+        return failure();
+      if (auto callee = dyn_cast<func::FuncOp>(copy);
+          callee && !callee.isExternal())
+        added.push_back(callee);
+    }
+    return success();
+  };
+  if (failed(visit(kernel)))
+    return failure();
+  for (size_t next = 0; next < added.size(); ++next)
+    if (failed(visit(added[next])))
+      return failure();
+  if (!limits.hasRecursion && failed(verifyNoRecursion(kernel)))
+    return failure();
+  return failures.lowerFunctions(added);
+}

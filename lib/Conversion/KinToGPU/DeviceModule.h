@@ -1,0 +1,52 @@
+//===- DeviceModule.h - The gpu.module of one node --------------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_KINTOGPU_DEVICEMODULE_H
+#define KIN_CONVERSION_KINTOGPU_DEVICEMODULE_H
+
+#include "Conversion/KinToGPU/Failures.h"
+#include "kin/Backend/GPUBackend.h"
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+
+namespace mlir::kin {
+
+/// Gathers the code for one node, in the ops that its back end takes.
+class DeviceModule {
+public:
+  DeviceModule(SymbolTable &hostSymbols, const HardwareNode &node,
+               const GPUBackend &backend,
+               FrozenRewritePatternSet simplifications);
+
+  const HardwareNode &getNode() const { return node; }
+  const GPULimits &getLimits() const { return limits; }
+  FailureLowering &getFailures() { return failures; }
+
+  /// An empty entry point for the kernel instance `instance`.
+  gpu::GPUFuncOp addKernel(func::FuncOp instance, TypeRange parameters);
+
+  /// Rewrites `kernel`, all but its checks, and copies in what it refers to.
+  /// Emits an error for what the device cannot do.
+  LogicalResult legalize(gpu::GPUFuncOp kernel);
+
+private:
+  LogicalResult legalizeBody(FunctionOpInterface function);
+  LogicalResult verify(Operation *op) const;
+  /// Copies the host's symbol `name`. Returns null after an error at `user`.
+  Operation *import(StringAttr name, Operation *user);
+  LogicalResult verifyNoRecursion(gpu::GPUFuncOp kernel) const;
+
+  SymbolTable &hostSymbols;
+  const HardwareNode &node;
+  const GPUBackend &backend;
+  GPULimits limits;
+  FrozenRewritePatternSet simplifications;
+  gpu::GPUModuleOp module;
+  SymbolTable symbols;
+  FailureLowering failures;
+};
+
+/// Erases `#kin.device` from every type in `root`, and dispatch's marks.
+void enterDevice(Operation *root);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_KINTOGPU_DEVICEMODULE_H

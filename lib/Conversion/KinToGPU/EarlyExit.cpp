@@ -1,0 +1,263 @@
+//===- EarlyExit.cpp - Skips the code after a failure ---------------------===//
+//
+// A failed item cannot compute the conditions that lead to later barriers, and
+// its group cannot use what it never wrote. So between a check and the next
+// barrier, or the next control flow that holds one, the items agree on whether
+// any has failed. From there they all go on, or all skip their work.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/KinToGPU/EarlyExit.h"
+
+#include "Conversion/Common/Emitter.h"
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/KinToGPU/GroupMemory.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static Value loadStatus(Emitter &b, Value note) {
+  return memref::LoadOp::create(b, note, b.index(0));
+}
+
+static Value emitHasStopped(Emitter &b, Value note) {
+  return b.compare(Emitter::Predicate::ne, loadStatus(b, note), 0);
+}
+
+//===----------------------------------------------------------------------===//
+// Leaving a region
+//===----------------------------------------------------------------------===//
+
+/// Turns the `scf` around `points` into `cf`, up to `region`.
+static LogicalResult flattenAround(ArrayRef<Operation *> points,
+                                   Region &region) {
+  DenseSet<Operation *> around;
+  for (Operation *point : points) {
+    for (Operation *op = point; op->getParentRegion() != &region;) {
+      op = op->getParentOp();
+      if (!isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp,
+               scf::ExecuteRegionOp>(op))
+        return emitError(point->getLoc(), "cannot lower a check inside '")
+               << op->getName() << "' for a device";
+      around.insert(op);
+    }
+  }
+  if (around.empty())
+    return success();
+  RewritePatternSet patterns(region.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  ConversionTarget target(*region.getContext());
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return !around.contains(op); });
+  return applyPartialConversion(region.getParentOp(), target,
+                                std::move(patterns));
+}
+
+/// Ends the emitter's block here, with a branch to `exit` if `hasStopped`.
+static void branchIf(Emitter &b, Value hasStopped, Block *exit) {
+  Block *before = b.getInsertionBlock();
+  Block *after = before->splitBlock(b.getInsertionPoint());
+  b.setInsertionPointToEnd(before);
+  cf::CondBranchOp::create(b, hasStopped, exit, after);
+}
+
+/// Leaves `region` through a new `Terminator` after each exit that is taken.
+/// Returns the block of that terminator.
+template <typename Terminator>
+static FailureOr<Block *> addExit(Region &region, TypeRange results, Value note,
+                                  const Exits &exits) {
+  SmallVector<Operation *> points;
+  region.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!exits.contains(op))
+      return WalkResult::advance();
+    points.push_back(op);
+    return WalkResult::skip();
+  });
+  if (failed(flattenAround(points, region)))
+    return failure();
+
+  Emitter b(region.getLoc(), region.getContext());
+  Block *exit = b.createBlock(&region, region.end());
+  Terminator::create(
+      b, llvm::map_to_vector(results, [&](Type type) { return b.zero(type); }));
+  for (Operation *point : points) {
+    b.setLoc(point->getLoc());
+    b.setInsertionPointAfter(point);
+    branchIf(b,
+             exits.at(point) == Exit::IfTaken
+                 ? cast<scf::IfOp>(point).getCondition()
+                 : emitHasStopped(b, note),
+             exit);
+  }
+  return exit;
+}
+
+LogicalResult kin::returnOnFailure(func::FuncOp function, Value note,
+                                   const Exits &exits) {
+  return addExit<func::ReturnOp>(function.getBody(), function.getResultTypes(),
+                                 note, exits);
+}
+
+//===----------------------------------------------------------------------===//
+// Stopping a group
+//===----------------------------------------------------------------------===//
+
+static bool holdsCollective(Operation *op) {
+  return containsOp<gpu::BarrierOp, gpu::ShuffleOp>(*op);
+}
+
+namespace {
+class GroupStopper {
+public:
+  GroupStopper(gpu::GPUFuncOp kernel, Value note, Exits exits)
+      : kernel(kernel), note(note), exits(std::move(exits)) {}
+
+  /// Guards the ops of `block`, which all the items of a group enter together.
+  /// `mayDisagree` says if one may have failed since they last agreed.
+  LogicalResult guardBlock(Block &block, bool mayDisagree);
+
+private:
+  bool holdsExit(Operation *root) const;
+  void emitAgreement(Operation *before);
+  LogicalResult guardStretch(ArrayRef<Operation *> ops, Operation *end);
+
+  gpu::GPUFuncOp kernel;
+  Value note;
+  Exits exits;
+  /// Two flags in group memory, and which one this item uses next. They take
+  /// turns, so that none is written while a slower item may still read it.
+  Value flags, turn;
+};
+} // namespace
+
+bool GroupStopper::holdsExit(Operation *root) const {
+  return root
+      ->walk([&](Operation *op) {
+        return exits.contains(op) ? WalkResult::interrupt()
+                                  : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// A barrier, after which either every item of the group runs or none does.
+void GroupStopper::emitAgreement(Operation *before) {
+  Emitter b(before);
+  Type flag = b.getI32Type();
+  if (!flags) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(note);
+    flags = kernel.addWorkgroupAttribution(getGroupArrayType(flag, 2),
+                                           kernel.getLoc());
+    turn = memref::AllocaOp::create(b, MemRefType::get({}, b.getIndexType()));
+    memref::StoreOp::create(b, b.index(0), turn);
+    Value clear = b.zero(flag);
+    for (int64_t position : {0, 1})
+      memref::StoreOp::create(b, clear, flags, b.index(position));
+    gpu::BarrierOp::create(b);
+  }
+  Value position = memref::LoadOp::create(b, turn);
+  memref::StoreOp::create(b, b.sub(b.index(1), position), turn);
+  Value status = loadStatus(b, note), isRunning = b.equal(status, 0);
+  b.ifThen(b.negate(isRunning), [&] {
+    memref::StoreOp::create(b, b.integer(flag, -1), flags, position);
+  });
+  gpu::BarrierOp::create(b);
+  Value shared = b.toI64(memref::LoadOp::create(b, flags, position));
+  Value agreed = b.select(isRunning, shared, status);
+  memref::StoreOp::create(b, agreed, note, b.index(0));
+}
+
+/// Moves `ops`, which come before `end`, into a region that only a running item
+/// enters, and that it leaves when it fails.
+LogicalResult GroupStopper::guardStretch(ArrayRef<Operation *> ops,
+                                         Operation *end) {
+  // What can do no harm stays outside, so that it need not be yielded.
+  SetVector<Operation *> guarded;
+  auto isGuarded = [&](Value value) {
+    return guarded.contains(value.getDefiningOp());
+  };
+  for (Operation *op : ops)
+    if (!isa<memref::AllocaOp>(op) &&
+        (!isPure(op) || op->getNumRegions() > 0 ||
+         llvm::any_of(op->getOperands(), isGuarded)))
+      guarded.insert(op);
+  if (guarded.empty())
+    return success();
+
+  Block *block = end->getBlock();
+  auto isOutside = [&](OpOperand &use) {
+    return !guarded.contains(block->findAncestorOpInBlock(*use.getOwner()));
+  };
+  Values escaping;
+  for (Operation *op : guarded)
+    for (Value result : op->getResults())
+      if (llvm::any_of(result.getUses(), isOutside))
+        escaping.push_back(result);
+
+  Emitter b(guarded.front()->getLoc(), end);
+  auto stretch =
+      scf::ExecuteRegionOp::create(b, TypeRange(ValueRange(escaping)));
+  for (auto [inner, outer] : llvm::zip_equal(escaping, stretch.getResults()))
+    inner.replaceUsesWithIf(outer, isOutside);
+  Block *entry = b.createBlock(&stretch.getRegion());
+  auto yield = scf::YieldOp::create(b, escaping);
+  for (Operation *op : guarded)
+    op->moveBefore(yield);
+
+  FailureOr<Block *> exit = addExit<scf::YieldOp>(
+      stretch.getRegion(), stretch.getResultTypes(), note, exits);
+  if (failed(exit))
+    return failure();
+  b.setInsertionPointToStart(entry);
+  branchIf(b, emitHasStopped(b, note), *exit);
+  return success();
+}
+
+LogicalResult GroupStopper::guardBlock(Block &block, bool mayDisagree) {
+  SmallVector<Operation *> stretch;
+  for (Operation *op :
+       llvm::to_vector(llvm::make_pointer_range(block.without_terminator()))) {
+    bool isCollective = holdsCollective(op), mayFail = holdsExit(op);
+    if (isCollective && std::exchange(mayDisagree, false)) {
+      if (failed(guardStretch(std::exchange(stretch, {}), op)))
+        return failure();
+      emitAgreement(op);
+      if (isa<gpu::BarrierOp>(op)) {
+        op->erase();
+        continue;
+      }
+    }
+    if (isCollective && mayFail) {
+      for (Region &region : op->getRegions())
+        for (Block &inner : region)
+          if (failed(guardBlock(inner, isa<scf::ForOp, scf::WhileOp>(op))))
+            return failure();
+      exits[op] = Exit::ReadStatus;
+    }
+    mayDisagree |= mayFail;
+    stretch.push_back(op);
+  }
+
+  Operation *terminator = block.getTerminator();
+  if (failed(guardStretch(stretch, terminator)))
+    return failure();
+  if (auto condition = dyn_cast<scf::ConditionOp>(terminator)) {
+    if (mayDisagree)
+      emitAgreement(terminator);
+    Emitter b(terminator);
+    condition.getConditionMutable().assign(b.select(
+        emitHasStopped(b, note), b.boolean(false), condition.getCondition()));
+  }
+  return success();
+}
+
+LogicalResult kin::stopOnFailure(gpu::GPUFuncOp kernel, Value note,
+                                 Exits exits) {
+  return GroupStopper(kernel, note, std::move(exits))
+      .guardBlock(kernel.front(), /*mayDisagree=*/false);
+}

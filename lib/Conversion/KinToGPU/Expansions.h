@@ -1,0 +1,21 @@
+//===- Expansions.h - Rewrites of any device code ---------------*- C++ -*-===//
+
+#ifndef KIN_CONVERSION_KINTOGPU_EXPANSIONS_H
+#define KIN_CONVERSION_KINTOGPU_EXPANSIONS_H
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+namespace mlir::kin {
+
+/// Turns the parallel loops, maps, reductions and copies in `function` into
+/// loops that one work item runs.
+void expandToSerialLoops(Operation *function);
+
+/// Turns Kin's atomics and fences into upstream's.
+void expandAtomics(Operation *function);
+
+} // namespace mlir::kin
+
+#endif // KIN_CONVERSION_KINTOGPU_EXPANSIONS_H

@@ -1,0 +1,233 @@
+//===- Failures.cpp - Failed checks in device code ------------------------===//
+
+#include "Conversion/KinToGPU/Failures.h"
+
+#include "Conversion/KinToGPU/Grid.h"
+#include "Runtime/Device.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// Marks the `memref.alloca` of a `FailureIndex`, until its kernel is lowered.
+static constexpr StringLiteral kIndexAttrName = "kin.failure_index";
+
+static_assert(1 + CheckOp::kMostValues * KIN_RECORD_VALUE_WORDS <
+                  KIN_RECORD_WORDS,
+              "the last word of a record is free for claiming it");
+
+MemRefType kin::getRecordType(MLIRContext *context) {
+  return MemRefType::get(KIN_RECORD_WORDS, IntegerType::get(context, 64));
+}
+
+/// A note holds a status, as EarlyExit.h defines it, and the check's values.
+/// The status of a failed item is its check's number plus one.
+static MemRefType getNoteType(Builder &b) {
+  return MemRefType::get(1 + CheckOp::kMostValues, b.getI64Type());
+}
+
+FailureIndex::FailureIndex(Emitter &b)
+    : cell(memref::AllocaOp::create(b, MemRefType::get({}, b.getIndexType()))) {
+  cell.getDefiningOp()->setAttr(kIndexAttrName, b.getUnitAttr());
+  set(b, b.index(KIN_RECORD_NO_INDEX));
+}
+
+void FailureIndex::set(Emitter &b, Value index) const {
+  memref::StoreOp::create(b, index, cell);
+}
+
+//===----------------------------------------------------------------------===//
+// Notes
+//===----------------------------------------------------------------------===//
+
+bool FailureLowering::mayFail(Operation *root) const {
+  return root
+      ->walk([&](Operation *op) {
+        auto call = dyn_cast<func::CallOp>(op);
+        return isa<CheckOp>(op) || (call && failing.contains(
+                                                call.getCalleeAttr().getAttr()))
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+Exits FailureLowering::writeNotes(Operation *function, Value note,
+                                  Function &facts) {
+  Exits exits;
+  facts.firstCheck = checks.size();
+  function->walk([&](Operation *op) {
+    if (auto call = dyn_cast<func::CallOp>(op)) {
+      if (StringAttr callee = call.getCalleeAttr().getAttr();
+          failing.contains(callee)) {
+        call.getOperandsMutable().append(note);
+        call.removeArgAttrsAttr();
+        facts.callees.insert(callee);
+        exits[call] = Exit::ReadStatus;
+      }
+    } else if (auto check = dyn_cast<CheckOp>(op)) {
+      checks.push_back({FailureAttr::get(op->getContext(), check.getCode(),
+                                         check.getMessageAttr(), op->getLoc()),
+                        check.getValues().size()});
+      Emitter b(op);
+      Value hasFailed = b.negate(check.getCondition());
+      auto write = scf::IfOp::create(b, hasFailed, /*withElseRegion=*/false);
+      b.setInsertionPointToStart(write.thenBlock());
+      Values words = {b.index(checks.size())};
+      llvm::append_range(words, check.getValues());
+      for (auto [position, word] : llvm::enumerate(words)) {
+        Value wide = b.toI64(word);
+        memref::StoreOp::create(b, wide, note, b.index(position));
+      }
+      exits[write] = Exit::IfTaken;
+      check.erase();
+    }
+  });
+  facts.endCheck = checks.size();
+  return exits;
+}
+
+LogicalResult
+FailureLowering::lowerFunctions(ArrayRef<func::FuncOp> functions) {
+  // Callees tend to come last, so this seldom takes more than two rounds.
+  for (size_t known = SIZE_MAX; known != failing.size();) {
+    known = failing.size();
+    for (func::FuncOp function : llvm::reverse(functions))
+      if (!failing.contains(function.getNameAttr()) && mayFail(function))
+        failing.try_emplace(function.getNameAttr());
+  }
+  for (func::FuncOp function : functions) {
+    auto facts = failing.find(function.getNameAttr());
+    if (facts == failing.end())
+      continue;
+    Builder b(function);
+    if (failed(function.insertArgument(function.getNumArguments(),
+                                       getNoteType(b), {}, function.getLoc())))
+      return failure();
+    Value note = function.getArguments().back();
+    if (failed(returnOnFailure(function, note,
+                               writeNotes(function, note, facts->second))))
+      return failure();
+  }
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// The record
+//===----------------------------------------------------------------------===//
+
+/// The words for the record, as Device.h lays them out.
+static Values encode(Emitter &b, Value index, Value number, ValueRange values) {
+  Type word = b.getI64Type();
+  index = b.createOrFold<arith::MinUIOp>(b.toI64(index),
+                                         b.integer(word, KIN_RECORD_NO_INDEX));
+  Value key = b.createOrFold<arith::ShLIOp>(
+      index, b.integer(word, KIN_RECORD_PAYLOAD_BITS));
+  Value mask = b.integer(word, (1 << KIN_RECORD_PAYLOAD_BITS) - 1);
+  Values words = {b.either(key, number)};
+  for (Value value : values) {
+    for (int part : llvm::seq<int>(KIN_RECORD_VALUE_WORDS)) {
+      Value bits = b.createOrFold<arith::ShRUIOp>(
+          value, b.integer(word, part * KIN_RECORD_PAYLOAD_BITS));
+      words.push_back(b.either(key, b.both(bits, mask)));
+    }
+  }
+  return words;
+}
+
+static void offer(Emitter &b, Value record, ValueRange words) {
+  for (auto [position, word] : llvm::enumerate(words))
+    memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::minu, word, record,
+                                b.index(position));
+}
+
+/// The first item to clear half of the record's last word has it to itself.
+static void claimAndWrite(Emitter &b, Value record, ValueRange words) {
+  Type half = b.getI32Type();
+  Value halves = UnrealizedConversionCastOp::create(
+                     b, MemRefType::get(2 * KIN_RECORD_WORDS, half), record)
+                     .getResult(0);
+  Value zero = b.zero(half);
+  Value old =
+      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::assign, zero, halves,
+                                  b.index(2 * KIN_RECORD_WORDS - 1));
+  b.ifThen(b.equal(old, -1), [&] {
+    for (auto [position, word] : llvm::enumerate(words))
+      memref::StoreOp::create(b, word, record, b.index(position));
+  });
+}
+
+/// Unmarks the cell of the kernel's `FailureIndex`. Null if it has none.
+static Value takeIndexCell(gpu::GPUFuncOp kernel) {
+  for (auto cell : kernel.front().getOps<memref::AllocaOp>())
+    if (cell->removeAttr(kIndexAttrName))
+      return cell;
+  return {};
+}
+
+FailureOr<SmallVector<Attribute>>
+FailureLowering::lowerKernel(gpu::GPUFuncOp kernel,
+                             function_ref<Value(Emitter &)> emitId) {
+  SmallVector<Attribute> failures;
+  Value indexCell = takeIndexCell(kernel);
+  if (!mayFail(kernel)) {
+    if (indexCell) {
+      for (Operation *store : llvm::make_early_inc_range(indexCell.getUsers()))
+        store->erase();
+      indexCell.getDefiningOp()->erase();
+    }
+    return failures;
+  }
+
+  Emitter b(kernel.getLoc(), &kernel.front(), kernel.front().begin());
+  Value note = memref::AllocaOp::create(b, getNoteType(b));
+  Function own;
+  if (failed(stopOnFailure(kernel, note, writeNotes(kernel, note, own))))
+    return failure();
+
+  SmallVector<const Function *> reached = {&own};
+  DenseSet<StringAttr> seen;
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (StringAttr callee : reached[next]->callees)
+      if (seen.insert(callee).second)
+        reached.push_back(&failing.at(callee));
+  llvm::erase_if(reached, [](const Function *function) {
+    return function->firstCheck == function->endCheck;
+  });
+  llvm::sort(reached, [](const Function *x, const Function *y) {
+    return x->firstCheck < y->firstCheck;
+  });
+
+  Value record = appendParameter(kernel, getRecordType(b.getContext()));
+  size_t numValues = 0;
+  b.setInsertionPoint(kernel.front().getTerminator());
+  Value status = memref::LoadOp::create(b, note, b.index(0));
+  b.ifThen(b.compare(Emitter::Predicate::sgt, status, 0), [&] {
+    // The record numbers only the checks that this kernel reaches.
+    Value skipped;
+    for (const Function *function : reached) {
+      Value gap = b.integer(status.getType(),
+                            function->firstCheck + 1 - failures.size());
+      Value isReached =
+          b.compare(Emitter::Predicate::sgt, status, function->firstCheck);
+      skipped = skipped ? b.select(isReached, gap, skipped) : gap;
+      for (size_t i : llvm::seq(function->firstCheck, function->endCheck)) {
+        failures.push_back(checks[i].failure);
+        numValues = std::max(numValues, checks[i].numValues);
+      }
+    }
+    Values values;
+    for (size_t i : llvm::seq(numValues))
+      values.push_back(memref::LoadOp::create(b, note, b.index(i + 1)));
+    Value index = indexCell ? memref::LoadOp::create(b, indexCell) : emitId(b);
+    Values words = encode(b, index, b.sub(status, skipped), values);
+    (hasAtomics64 ? offer : claimAndWrite)(b, record, words);
+  });
+
+  b.setInsertionPointAfterValue(note);
+  Value zero = b.zero(b.getI64Type());
+  for (size_t i : llvm::seq(numValues + 1))
+    memref::StoreOp::create(b, zero, note, b.index(i));
+  return failures;
+}

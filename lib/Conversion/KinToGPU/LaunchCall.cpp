@@ -1,0 +1,57 @@
+//===- LaunchCall.cpp - A call as one work item ---------------------------===//
+
+#include "Conversion/KinToGPU/Launcher.h"
+
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/KinToGPU/Failures.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+LogicalResult kin::launchCall(func::CallOp op, Launcher &launcher) {
+  for (Type type : op.getResultTypes()) {
+    if (isa<BaseMemRefType>(type))
+      return emitError(op.getLoc(),
+                       "cannot return an array from a device to the host; pass "
+                       "the function an array to fill");
+    if (!getElementBytes(type))
+      return emitError(op.getLoc(), "cannot return ")
+             << type << " from a device, which returns numbers and vectors";
+  }
+
+  // The arrays from before the casts say which device this is.
+  SetVector<Operation *> casts;
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (auto cast = operand.get().getDefiningOp<memref::MemorySpaceCastOp>();
+        cast && getDevice(cast.getSource().getType())) {
+      operand.set(cast.getSource());
+      casts.insert(cast);
+    }
+  }
+
+  Emitter b(op);
+  Values arguments = op.getOperands(), results;
+  for (Type type : op.getResultTypes())
+    arguments.push_back(launcher.allocate(b, {}, type));
+  launcher.launch(
+      b, b.index(1), 1, arguments, [&](Emitter &b, Value, ValueRange own) {
+        FailureIndex none(b);
+        auto call =
+            func::CallOp::create(b, op.getCalleeAttr(), op.getResultTypes(),
+                                 own.take_front(op.getNumOperands()));
+        for (auto [result, cell] : llvm::zip_equal(
+                 call.getResults(), own.take_back(op.getNumResults())))
+          memref::StoreOp::create(b, result, cell);
+      });
+  for (Value cell : ArrayRef(arguments).take_back(op.getNumResults())) {
+    results.push_back(launcher.fetch(b, cell));
+    deallocate(b, cell);
+  }
+  op.replaceAllUsesWith(results);
+  op.erase();
+  for (Operation *cast : casts)
+    if (cast->use_empty())
+      cast->erase();
+  return success();
+}

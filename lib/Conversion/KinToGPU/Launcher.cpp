@@ -1,0 +1,128 @@
+//===- Launcher.cpp - Other work for a device, as launches ----------------===//
+
+#include "Conversion/KinToGPU/Launcher.h"
+
+#include "Conversion/Common/Checks.h"
+#include "Conversion/Common/HostCode.h"
+#include "Conversion/KinToGPU/Grid.h"
+#include "Conversion/KinToGPU/MapRules.h"
+#include "Conversion/KinToGPU/OutlineKernel.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static bool plainOpMayFail(DispatchSite site) {
+  Block block;
+  for (Type type : site.getCalleeType().getInputs())
+    block.addArgument(type, site.getLoc());
+  Emitter b(site.getLoc(), site.getContext());
+  b.setInsertionPointToEnd(&block);
+  emitCallee(b, site, block.getArguments());
+  return containsOp<CheckOp>(block);
+}
+
+Launcher::Launcher(Operation *site, const HardwareNode &node,
+                   SymbolTable &symbols, MadeKernels &made)
+    : site(site), node(node), symbols(symbols), made(made),
+      limits(lookupGPUBackend(site->getContext(), node)->getLimits(node)) {
+  auto dispatch = dyn_cast<DispatchSite>(site);
+  callee = dispatch ? dispatch.getCalleeAttr()
+                    : cast<func::CallOp>(site).getCalleeAttr();
+  if (isa<OpNameAttr>(callee)) {
+    calleeAttrs = dispatch.getCalleeAttrsAttr();
+    calleeMayFail = plainOpMayFail(dispatch);
+    return;
+  }
+  auto reach = [&](FlatSymbolRefAttr name) {
+    if (auto function = symbols.lookup<func::FuncOp>(name.getAttr()))
+      callees.insert(function);
+  };
+  reach(cast<FlatSymbolRefAttr>(callee));
+  for (size_t next = 0; next < callees.size(); ++next) {
+    func::FuncOp function = callees[next];
+    calleeMayFail |= containsOp<CheckOp, MapOp, ReduceOp>(function.getBody());
+    function.walk([&](func::CallOp call) { reach(call.getCalleeAttr()); });
+  }
+}
+
+int64_t Launcher::getGroupItems() const {
+  return std::min(kGroupItems, limits.block[0]);
+}
+
+/// Such as "map_arith_addf".
+static std::string nameKernel(Operation *site, Attribute callee) {
+  auto op = dyn_cast<OpNameAttr>(callee);
+  std::string name =
+      (site->getName().stripDialect() + "_" +
+       (op ? op.getName() : cast<FlatSymbolRefAttr>(callee).getValue()))
+          .str();
+  llvm::replace(name, '.', '_');
+  return name;
+}
+
+void Launcher::launch(Emitter &b, Value groups, int64_t items,
+                      ValueRange arguments, Body body) {
+  MLIRContext *context = b.getContext();
+  SmallVector<Type> types = {ItemType::get(context, 1, /*grouped=*/true)};
+  llvm::append_range(types, llvm::map_range(arguments.getTypes(), eraseDevice));
+  FunctionType type = b.getFunctionType(types, {});
+  auto hardware = HardwareAttr::get(context, node.getName());
+
+  SmallVector<Attribute> key = {site->getName().getIdentifier(), callee,
+                                hardware, TypeAttr::get(type)};
+  if (calleeAttrs)
+    key.push_back(calleeAttrs);
+  // The checks of an op are at the site's location.
+  if (calleeMayFail && isa<OpNameAttr>(callee))
+    key.push_back(LocationAttr(site->getLoc()));
+  func::FuncOp &kernel = made[b.getArrayAttr(key)];
+  if (!kernel) {
+    kernel = func::FuncOp::create(b.getLoc(), nameKernel(site, callee), type);
+    kernel.setPrivate();
+    markLowered(kernel, node);
+    symbols.insert(kernel);
+    Block *entry = kernel.addEntryBlock();
+    Emitter inner(b.getLoc(), entry, entry->end());
+    body(inner, entry->getArgument(0), entry->getArguments().drop_front());
+    func::ReturnOp::create(inner);
+  }
+  Value local = b.index(items), range = b.mul(groups, local);
+  LaunchOp::create(b, FlatSymbolRefAttr::get(kernel), range, local, arguments,
+                   hardware);
+}
+
+Value Launcher::allocate(Emitter &b, ArrayRef<int64_t> shape, Type element,
+                         ValueRange dynamicSizes) const {
+  auto type = MemRefType::get(shape, element, MemRefLayoutAttrInterface(),
+                              findDevice(site, node));
+  checkAllocation(b, type, dynamicSizes);
+  return gpu::AllocOp::create(b, type, /*asyncToken=*/Type(),
+                              /*asyncDependencies=*/ValueRange(), dynamicSizes,
+                              /*symbolOperands=*/ValueRange())
+      .getMemref();
+}
+
+void kin::deallocate(Emitter &b, Value array) {
+  gpu::DeallocOp::create(b, /*asyncToken=*/Type(),
+                         /*asyncDependencies=*/ValueRange(), array);
+}
+
+void kin::copyArray(Emitter &b, Value from, Value to) {
+  gpu::MemcpyOp::create(b, /*asyncToken=*/Type(),
+                        /*asyncDependencies=*/ValueRange(), to, from);
+}
+
+Value Launcher::fetch(Emitter &b, Value cell) const {
+  // Outside every serial loop, it does not grow the stack with each trip.
+  Operation *scope = site;
+  do
+    scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  while (isa<scf::ForOp, memref::AllocaScopeOp>(scope));
+  OpBuilder top(&scope->getRegion(0));
+  Value copy = memref::AllocaOp::create(
+      top, b.getLoc(), MemRefType::get({}, getElementTypeOrSelf(cell)));
+  copyArray(b, cell, copy);
+  return memref::LoadOp::create(b, copy);
+}

@@ -1,0 +1,99 @@
+//===- Nest.cpp - Strided arrays of one shape -----------------------------===//
+
+#include "Conversion/KinToGPU/Nest.h"
+
+#include "Conversion/KinToGPU/MapRules.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static bool isDense(Value array) {
+  return cast<MemRefType>(array.getType()).getLayout().isIdentity();
+}
+
+Value kin::makeView(Emitter &b, Value array, ValueRange sizes,
+                    ValueRange strides, Value offset) {
+  auto metadata = memref::ExtractStridedMetadataOp::create(b, array);
+  Value first = metadata.getOffset();
+  if (offset)
+    first = b.add(first, offset);
+
+  // A kernel divides by the inner sizes, and multiplies by the strides.
+  SmallVector<OpFoldResult> mixedSizes = getAsOpFoldResult(sizes), mixedStrides;
+  if (!sizes.empty())
+    mixedSizes.front() = sizes.front();
+  for (Value stride : strides)
+    mixedStrides.push_back(matchPattern(stride, m_One())
+                               ? getAsOpFoldResult(stride)
+                               : OpFoldResult(stride));
+
+  auto source = cast<MemRefType>(array.getType());
+  auto type = MemRefType::get(
+      decomposeMixedValues(mixedSizes).first, source.getElementType(),
+      StridedLayoutAttr::get(b.getContext(), ShapedType::kDynamic,
+                             decomposeMixedValues(mixedStrides).first),
+      source.getMemorySpace());
+  return memref::ReinterpretCastOp::create(b, type, metadata.getBaseBuffer(),
+                                           OpFoldResult(first), mixedSizes,
+                                           mixedStrides);
+}
+
+Nest::Nest(Emitter &b, ValueRange arrays, size_t numInputs, ValueRange shape)
+    : arrays(arrays), shape(shape), numInputs(numInputs) {
+  for (Value input : arrays.take_front(numInputs))
+    strides.push_back(getBroadcastStrides(b, input, shape.size()));
+  for (Value array : arrays.drop_front(numInputs))
+    strides.push_back(b.strides(array));
+}
+
+void Nest::orderByOutput(Emitter &b) {
+  if (llvm::any_of(ArrayRef(arrays).drop_front(numInputs), isDense))
+    return;
+  auto getStep = [&](size_t dim) {
+    Value stride = strides[numInputs][dim];
+    return b.max(stride, b.sub(b.index(0), stride));
+  };
+  for (size_t end = 1; end < shape.size(); ++end) {
+    for (size_t dim = end; dim > 0; --dim) {
+      Value outer = getStep(dim - 1), swaps = b.less(outer, getStep(dim));
+      auto swapIn = [&](Values &values) {
+        Value first = values[dim - 1], second = values[dim];
+        values[dim - 1] = b.select(swaps, second, first);
+        values[dim] = b.select(swaps, first, second);
+      };
+      swapIn(shape);
+      llvm::for_each(strides, swapIn);
+    }
+  }
+}
+
+void Nest::withViews(Emitter &b, function_ref<void(ValueRange)> use) const {
+  // An array's step is its stride in the last dimension that has several
+  // elements. Each other such dimension must carry on where the next ends.
+  Value count = b.index(1), isFlat = b.boolean(true);
+  Values steps(arrays.size(), count);
+  for (size_t dim : llvm::reverse(llvm::seq(shape.size()))) {
+    Value isFirst = b.equal(count, 1);
+    Value isFree = b.either(b.equal(shape[dim], 1), isFirst);
+    for (auto [number, step, own] : llvm::enumerate(steps, strides)) {
+      if (number >= numInputs && isDense(arrays[number]))
+        continue;
+      Value follows = b.equal(own[dim], b.mul(step, count));
+      isFlat = b.both(b.either(follows, isFree), isFlat);
+      step = b.select(isFirst, own[dim], step);
+    }
+    count = b.mul(shape[dim], count);
+  }
+
+  auto useViews = [&](bool flat) {
+    Values views;
+    for (auto [array, step, own] : llvm::zip_equal(arrays, steps, strides))
+      views.push_back(flat ? makeView(b, array, count, step)
+                           : makeView(b, array, shape, own));
+    use(views);
+    return Values();
+  };
+  b.ifElse(
+      isFlat, [&] { return useViews(true); }, [&] { return useViews(false); });
+}

@@ -1,0 +1,185 @@
+//===- OutlineKernel.cpp - A kernel and its launches ----------------------===//
+
+#include "Conversion/KinToGPU/OutlineKernel.h"
+
+#include "Conversion/Common/Kernel.h"
+#include "Conversion/KinToGPU/Collectives.h"
+#include "Conversion/KinToGPU/Grid.h"
+#include "Conversion/KinToGPU/GroupMemory.h"
+#include "Conversion/KinToGPU/Parts.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+//===----------------------------------------------------------------------===//
+// Arguments
+//===----------------------------------------------------------------------===//
+
+DeviceAttr kin::findDevice(Operation *site, const HardwareNode &node) {
+  for (Type type : site->getOperandTypes())
+    if (DeviceAttr device = getDevice(type))
+      return device;
+  MLIRContext *context = site->getContext();
+  return DeviceAttr::get(context, HardwareAttr::get(context, node.getName()),
+                         0);
+}
+
+/// Emits an error at `loc` for an argument that no launch can pass.
+static FailureOr<SmallVector<Type>> getParameters(TypeRange arguments,
+                                                  Location loc) {
+  Parts parts = Parts::forParameters();
+  SmallVector<Type> parameters;
+  for (Type type : arguments) {
+    auto array = dyn_cast<MemRefType>(type);
+    if (array && array.isStrided() && !array.getMemorySpace())
+      parameters.push_back(type);
+    else if (parts.canSplit(type))
+      parameters.append(parts.getTypes(type));
+    else
+      return emitError(loc, "cannot pass ")
+             << type
+             << " to a device, which takes numbers, vectors, and ranked, "
+                "strided arrays in its global memory";
+  }
+  return parameters;
+}
+
+static Values packArguments(Emitter &b, ValueRange arguments) {
+  Values packed;
+  for (Value argument : arguments) {
+    Type type = argument.getType();
+    if (isa<MemRefType>(type))
+      packed.push_back(getDevice(type) ? memref::MemorySpaceCastOp::create(
+                                             b, eraseDevice(type), argument)
+                                       : argument);
+    else
+      packed.append(Parts::forParameters().split(b, argument));
+  }
+  return packed;
+}
+
+static Values unpackArguments(Emitter &b, TypeRange types, ValueRange packed) {
+  Values arguments;
+  for (Type type : types)
+    arguments.push_back(isa<MemRefType>(type)
+                            ? std::exchange(packed, packed.drop_front()).front()
+                            : Parts::forParameters().join(b, type, packed));
+  return arguments;
+}
+
+//===----------------------------------------------------------------------===//
+// The kernel
+//===----------------------------------------------------------------------===//
+
+/// Moves the ops of `body` into `kernel`, for the threads that are in range.
+static void moveBody(func::FuncOp body, gpu::GPUFuncOp kernel, Grid &grid) {
+  Emitter b(kernel.getLoc(), &kernel.front(), kernel.front().end());
+  Values arguments = unpackArguments(b, body.getArgumentTypes().drop_front(),
+                                     kernel.getArguments());
+  for (auto [old, argument] :
+       llvm::zip_equal(body.getArguments().drop_front(), arguments))
+    old.replaceAllUsesWith(argument);
+
+  auto guard = scf::IfOp::create(b, b.boolean(true), /*withElseRegion=*/false);
+  gpu::ReturnOp::create(b);
+  Block &from = body.front(), &to = *guard.thenBlock();
+  to.getOperations().splice(to.begin(), from.getOperations(), from.begin(),
+                            from.getTerminator()->getIterator());
+  grid.lowerPositions(kernel);
+  b.setInsertionPoint(guard);
+  guard.getConditionMutable().assign(grid.emitIsInRange(b));
+}
+
+//===----------------------------------------------------------------------===//
+// The launches
+//===----------------------------------------------------------------------===//
+
+/// Puts `launch` under a test that its range is not empty. Returns false if it
+/// always is, and has been erased.
+static bool skipIfEmpty(LaunchOp launch) {
+  Emitter b(launch);
+  Value hasItems = b.boolean(true);
+  for (Value range : launch.getRange())
+    hasItems = b.both(b.compare(Emitter::Predicate::sgt, range, 0), hasItems);
+  if (matchPattern(hasItems, m_Zero())) {
+    launch.erase();
+    return false;
+  }
+  if (!matchPattern(hasItems, m_One()))
+    launch->moveBefore(
+        scf::IfOp::create(b, hasItems, /*withElseRegion=*/false).thenYield());
+  return true;
+}
+
+static void replaceLaunch(LaunchOp launch, gpu::GPUFuncOp kernel,
+                          const Grid &grid, Value dynamicBytes,
+                          ArrayRef<Attribute> failures, DeviceAttr device) {
+  Emitter b(launch);
+  Values arguments = packArguments(b, launch.getArguments()), record;
+  if (!failures.empty()) {
+    Value words = FailureRecordOp::create(
+        b, withDevice(getRecordType(b.getContext()), device),
+        b.getArrayAttr(failures));
+    record = packArguments(b, words);
+  }
+  grid.forEachGrid(
+      b, launch,
+      [&](gpu::KernelDim3 groups, gpu::KernelDim3 block, ValueRange shape) {
+        Values operands = arguments;
+        llvm::append_range(operands, shape);
+        operands.append(record);
+        auto start = gpu::LaunchFuncOp::create(b, kernel, groups, block,
+                                               dynamicBytes, operands);
+        if (device.getOrdinal() != 0)
+          start->setAttr(KinDialect::kDeviceAttrName, device);
+      });
+  launch.erase();
+}
+
+LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
+                                 DeviceModule &device, Inliner &inliner) {
+  OwningOpRef<func::FuncOp> body = flattenKernel(instance, inliner);
+  if (!body)
+    return failure();
+  enterDevice(*body);
+  ArrayRef<Type> types = body->getArgumentTypes();
+  FailureOr<SmallVector<Type>> parameters = getParameters(
+      types.drop_front(), uses.launches.empty()
+                              ? uses.specializations.front()->getLoc()
+                              : uses.launches.front()->getLoc());
+  if (failed(parameters))
+    return failure();
+
+  SmallVector<LaunchOp> launches;
+  llvm::copy_if(uses.launches, std::back_inserter(launches), skipIfEmpty);
+  Grid grid(device.getLimits(), cast<ItemType>(types.front()), launches,
+            /*isOpen=*/launches.empty() || !uses.specializations.empty());
+  expandCollectives(*body, device.getLimits());
+  grid.foldRanges(*body);
+
+  GroupMemoryPlan memory(*body);
+  Values dynamicBytes = llvm::map_to_vector(launches, [&](LaunchOp launch) {
+    Emitter b(launch);
+    return memory.emitDynamicBytes(b, launch);
+  });
+  gpu::GPUFuncOp kernel = device.addKernel(instance, *parameters);
+  memory.replaceOps(kernel);
+  moveBody(*body, kernel, grid);
+
+  if (failed(device.legalize(kernel)))
+    return failure();
+  FailureOr<SmallVector<Attribute>> failures = device.getFailures().lowerKernel(
+      kernel, [&](Emitter &b) { return grid.emitLinearId(b); });
+  if (failed(failures))
+    return failure();
+  grid.eraseUnusedParameters(kernel);
+
+  for (auto [launch, bytes] : llvm::zip_equal(launches, dynamicBytes))
+    replaceLaunch(launch, kernel, grid, bytes, *failures,
+                  findDevice(launch, device.getNode()));
+  for (SpecializeOp specialization : uses.specializations)
+    specialization.erase();
+  return success();
+}
