@@ -50,7 +50,7 @@ static void buildKernel(Emitter &b, MapOp op, Value item, ValueRange operands,
       element.exists =
           round == 0 ? b.boolean(true) : b.less(element.flat, count);
       element.position =
-          delinearize(b, b.select(element.exists, element.flat, first), shape);
+          toIndices(b, b.select(element.exists, element.flat, first), shape);
       for (Value input : inputs)
         element.arguments.push_back(
             isArray(input) ? memref::LoadOp::create(b, input, element.position)

@@ -102,7 +102,7 @@ Value TileReducer::allocate(int64_t count) {
 
 Value TileReducer::load(Value inTile) {
   return memref::LoadOp::create(b, input,
-                                delinearize(b, b.add(begin, inTile), shape));
+                                toIndices(b, b.add(begin, inTile), shape));
 }
 
 Value TileReducer::combine(Value left, Value right, Value inTile) {

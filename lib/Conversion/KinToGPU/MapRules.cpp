@@ -19,7 +19,7 @@ Values kin::getBroadcastStrides(Emitter &b, Value array, size_t rank) {
   return strides;
 }
 
-Values kin::delinearize(Emitter &b, Value flat, ValueRange shape) {
+Values kin::toIndices(Emitter &b, Value flat, ValueRange shape) {
   Values position(shape.size(), flat);
   for (size_t dim = shape.size(); dim-- > 1;) {
     position[dim - 1] = b.div(position[dim], shape[dim]);

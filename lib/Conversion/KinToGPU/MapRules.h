@@ -29,7 +29,7 @@ Values getBroadcastStrides(Emitter &b, Value array, size_t rank);
 
 /// The indices of the element that is `flat` from the first, in row-major
 /// order.
-Values delinearize(Emitter &b, Value flat, ValueRange shape);
+Values toIndices(Emitter &b, Value flat, ValueRange shape);
 
 /// Builds the callee of `site`, with its checks if it is an op.
 Values emitCallee(Emitter &b, DispatchSite site, ValueRange arguments);

@@ -80,7 +80,7 @@ static Collisions findCollisions(Emitter &b, ValueRange shape, Value array,
                                  Value other) {
   auto locate = [&](Value of, Value flat) {
     Footprint footprint(b, of);
-    Values position = delinearize(b, flat, shape);
+    Values position = toIndices(b, flat, shape);
     Values strides = getBroadcastStrides(b, of, shape.size());
     Value offset = b.index(0);
     for (auto [index, stride] : llvm::zip_equal(position, strides))
