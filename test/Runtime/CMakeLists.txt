@@ -3,6 +3,7 @@
 
 set(programs
   calls
+  devices
   kernels
   maps
   overlap
