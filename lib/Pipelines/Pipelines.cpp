@@ -78,7 +78,7 @@ static void addHostToLLVM(OpPassManager &pm) {
 void kin::buildToLoopsPipeline(OpPassManager &pm,
                                const LoweringOptions &options) {
   addDispatch(pm, options);
-  pm.addPass(createMapsToLoopsPass());
+  pm.addPass(createMapsToLoopsPass({.check = options.check}));
   if (options.check)
     pm.addPass(createInsertChecksPass({.bounds = true}));
 }

@@ -17,7 +17,11 @@ static struct {
   bool is_missing;
   /// The name of the one function that is to fail next, or null.
   const char *failing;
-  _Atomic int64_t num_blocks, num_builds, num_copies, num_waits;
+  _Atomic int64_t num_allocations, num_blocks, num_builds, num_copies,
+      num_waits;
+  /// The runtime keeps its records for good, at addresses that a leak checker
+  /// cannot follow.
+  void *recent[16];
 } fake;
 
 /// What a `kin_program`'s image points to.
@@ -64,7 +68,9 @@ static inline bool fake_allocate(void *context, int64_t bytes, void **address,
   EXPECT(bytes > 0);
   if (bytes > FAKE_MEMORY)
     return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "too large");
-  *address = fake_flip(calloc(bytes, 1));
+  void *block = calloc(bytes, 1);
+  fake.recent[fake.num_allocations++ % LENGTH(fake.recent)] = block;
+  *address = fake_flip(block);
   ++fake.num_blocks;
   return true;
 }
