@@ -73,7 +73,7 @@ ScalarBody ItemLoopLowering::buildFlatBody() {
           return inner.castInteger(mapping.lookup(end), type);
         });
         Values ids = llvm::map_to_vector(
-            delinearize(inner, inner.castInteger(number[0], type), shape),
+            toPosition(inner, inner.castInteger(number[0], type), shape),
             [&](Value id) { return inner.castInteger(id, b.getIndexType()); });
         inner.cloneBlock(*op.getBody(), ids, mapping);
 
@@ -109,7 +109,7 @@ void ItemLoopLowering::emitFlat(const ElementLoop &loop) {
   Values arguments = captured;
   llvm::append_range(arguments, ends);
   loop.emit(b, b.index(0), b.product(ends), arguments,
-            [&](Value number) { noteItem(b, delinearize(b, number, ends)); });
+            [&](Value number) { noteItem(b, toPosition(b, number, ends)); });
 }
 
 /// For a loop of one item.

@@ -30,10 +30,10 @@ static FailureOr<bool> emitChunk(const Outliner &outliner, Emitter &b,
                                  bool checksArrival) {
   auto noteItem = [&](Emitter &at, ValueRange globalIds) {
     storeField(at, chunk.indexAddress,
-               at.toI64(linearize(at, globalIds, launch.range)), 0);
+               at.toI64(toNumber(at, globalIds, launch.range)), 0);
   };
   // If the groups' memory cannot be had, their first item is the one to fail.
-  Values first = delinearize(b, chunk.begin, launch.numGroups);
+  Values first = toPosition(b, chunk.begin, launch.numGroups);
   for (auto [id, size] : llvm::zip_equal(first, launch.local))
     id = b.mul(id, size);
   noteItem(b, first);

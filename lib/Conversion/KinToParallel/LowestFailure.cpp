@@ -95,7 +95,7 @@ static func::FuncOp addAttemptFunction(const Outliner &outliner, Type pointer,
 static Value emitRecording(Emitter &b, Value attempt, Value record,
                            const LaunchValues &launch) {
   Value item = loadIndex(b, attempt, offsetof(Attempt, item));
-  Values group = delinearize(b, item, launch.range);
+  Values group = toPosition(b, item, launch.range);
   for (auto [id, size] : llvm::zip_equal(group, launch.local))
     id = b.div(id, size);
 
@@ -116,7 +116,7 @@ static Value emitRecording(Emitter &b, Value attempt, Value record,
                            /*isVolatile=*/false);
   });
   storeIndex(b, b.index(0), record, offsetof(Record, lock), Ordering::release);
-  return linearize(b, group, launch.numGroups);
+  return toNumber(b, group, launch.numGroups);
 }
 
 /// Only a parallel body can give a failure its index, so this is one.

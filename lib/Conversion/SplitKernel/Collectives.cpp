@@ -112,6 +112,6 @@ void Splitter::emitBroadcast(GroupBroadcastOp op) {
   Value buffer = collect(op.getValue(), b.getZeroAttr(op.getType()));
   for (auto [id, value] : llvm::zip_equal(ids, source))
     id = id ? id : getShared(value);
-  shared.map(op.getResult(), memref::LoadOp::create(
-                                 b, buffer, linearize(b, ids, kernel.local)));
+  shared.map(op.getResult(),
+             memref::LoadOp::create(b, buffer, toNumber(b, ids, kernel.local)));
 }

@@ -54,7 +54,7 @@ SmallVector<size_t> kin::getLongDimensions(ValueRange sizes) {
   return dims;
 }
 
-Value kin::linearize(Emitter &b, ValueRange position, ValueRange shape) {
+Value kin::toNumber(Emitter &b, ValueRange position, ValueRange shape) {
   Value number = position.front();
   for (auto [index, size] :
        llvm::zip_equal(position.drop_front(), shape.drop_front()))
@@ -62,7 +62,7 @@ Value kin::linearize(Emitter &b, ValueRange position, ValueRange shape) {
   return number;
 }
 
-Values kin::delinearize(Emitter &b, Value number, ValueRange shape) {
+Values kin::toPosition(Emitter &b, Value number, ValueRange shape) {
   Values position(shape.size());
   for (size_t dim = shape.size() - 1; dim > 0; --dim) {
     Value rest = b.div(number, shape[dim]);

@@ -40,8 +40,8 @@ private:
 SmallVector<size_t> getLongDimensions(ValueRange sizes);
 
 /// The row-major number of `position` in `shape`.
-Value linearize(Emitter &b, ValueRange position, ValueRange shape);
-Values delinearize(Emitter &b, Value number, ValueRange shape);
+Value toNumber(Emitter &b, ValueRange position, ValueRange shape);
+Values toPosition(Emitter &b, Value number, ValueRange shape);
 
 /// A work item's row-major number in its group, as an op that a loop over the
 /// items can recognize. Both lists hold the long dimensions only.

@@ -188,7 +188,7 @@ FailureOr<GroupCode> kin::splitKernel(Emitter &b, func::FuncOp function,
   code.dims = getLongDimensions(launch.local);
   FailureOr<SmallVector<scf::ParallelOp>> loops;
   auto emitGroup = [&](Value number) {
-    Values group = delinearize(b, number, launch.numGroups);
+    Values group = toPosition(b, number, launch.numGroups);
     for (auto [id, size] : llvm::zip_equal(group, launch.local))
       code.origin.push_back(b.mul(id, size));
     BoundKernel kernel = bindKernel(function, launch, code, group, frame);
