@@ -11,9 +11,8 @@ from statistics import median
 
 import numpy as np
 import opencl_peer
-from maps import save, time_kin
 from numpy.typing import NDArray
-from suite import Rows, Settings
+from suite import Rows, Settings, save, time_kin
 from table import Row
 
 HERE = Path(__file__).resolve().parent
@@ -89,7 +88,7 @@ def measure(workload: Workload, on_device: bool, settings: Settings) -> Row:
         entry = workload.name + ("_on_device" if on_device else "")
         command = [*settings.kin_run, str(HERE / "kernels.mlir"), f"--entry={entry}"]
         command += [
-            f"--input={path}" for path in save(Path(folder), "input", [*arrays])
+            f"--input={path}" for path in save(Path(folder), "input", arrays)
         ]
         output = f"{folder}/output.npy"
         for _ in range(settings.rounds):

@@ -1,7 +1,5 @@
 """Times a map or a reduction in kin-run, beside Numba."""
 
-import re
-import subprocess
 import tempfile
 from collections import defaultdict
 from contextlib import ExitStack
@@ -10,28 +8,12 @@ from statistics import median
 
 import numba_peer
 import numpy as np
+from suite import save, time_kin
 from table import Row
-from workloads import Array, Workload
+from workloads import Workload
 
 # The runs of each of Numba's forms from which its best is chosen.
 TRIALS = 7
-
-
-def save(folder: Path, stem: str, arrays: list[Array]) -> list[Path]:
-    paths = [folder / f"{stem}{i}.npy" for i in range(len(arrays))]
-    for path, array in zip(paths, arrays, strict=True):
-        np.save(path, array)
-    return paths
-
-
-def time_kin(command: list[str], outputs: list[str]) -> float:
-    """The seconds of one run, after a warm-up in the same process."""
-    flags = ["--repeat=2", *(f"--output={path}" for path in outputs)]
-    result = subprocess.run(command + flags, capture_output=True, text=True)
-    match = re.search(r"median (\S+) ms", result.stderr)
-    if result.returncode != 0 or not match:
-        raise RuntimeError(f"{' '.join(command)} failed:\n{result.stderr}")
-    return float(match[1]) / 1e3
 
 
 def measure(workload: Workload, kin_run: list[str], count: int, rounds: int) -> Row:

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import suite
 import table
 from table import Row
 
@@ -60,6 +59,7 @@ def main() -> None:
     import maps
     import numba_peer
     import resolve
+    import suite
     from workloads import WORKLOADS
 
     scales = {f"resolve-{count}": count for count in (10_000, 100_000)}
