@@ -120,6 +120,10 @@ struct DeclareGroupMemoryPass
           LLVM::LLVMArrayType::get(array.getElementType().getValue(),
                                    array.getNumElements().getInt()),
           LLVM::Linkage::Internal);
+      if (auto alignment = kernel.getArgAttrOfType<IntegerAttr>(
+              i, LLVM::LLVMDialect::getAlignAttrName()))
+        variable.setAlignment(
+            std::max<uint64_t>(alignment.getInt(), kGroupAlignment));
       b.setInsertionPointToStart(&kernel.front());
       kernel.getArgument(i).replaceAllUsesWith(
           LLVM::AddressOfOp::create(b, kernel.getLoc(), variable));

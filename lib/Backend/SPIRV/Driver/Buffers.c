@@ -8,8 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// No host address is this high, so following a device's faults.
-#define FIRST_ADDRESS ((uintptr_t)1 << 60)
+/// Shared by all devices, so that an address names one block. No host address
+/// is this high, so following it faults. Any thread adds to it, and nothing is
+/// ordered by it.
+static _Atomic uintptr_t next_address = (uintptr_t)1 << 60;
 
 /// Up to this much of the host's memory is set aside for queued copies, so that
 /// the host need not wait for the work before them.
@@ -55,8 +57,8 @@ static bool reserve_block(kinrt_cl_context *context) {
 static int32_t create_buffer(const kinrt_cl_context *context, size_t bytes,
                              cl_handle *buffer) {
   int32_t status;
-  *buffer = kinrt_cl.clCreateBuffer(context->context, CL_MEM_READ_WRITE, bytes,
-                                    NULL, &status);
+  *buffer = kinrt_cl.clCreateBuffer(context->context, CL_MEM_READ_WRITE,
+                                    kinrt_cl_whole_words(bytes), NULL, &status);
   if (status != CL_SUCCESS)
     return status;
   // A buffer gets its memory at its first use, which is too late to report.
@@ -92,9 +94,10 @@ bool kinrt_cl_allocate(void *opened, int64_t bytes, void **address,
                              " bytes on the device: %s",
                              bytes, kinrt_cl_status_name(status).text);
 
-  uintptr_t start = FIRST_ADDRESS + context->addresses_used;
   // The end of one block is never the start of the next.
-  context->addresses_used += kinrt_round_up(bytes + 1, KIN_DEVICE_ALIGNMENT);
+  uintptr_t start = atomic_fetch_add_explicit(
+      &next_address, kinrt_round_up(bytes + 1, KIN_DEVICE_ALIGNMENT),
+      memory_order_relaxed);
   context->blocks[context->num_blocks++] =
       (kinrt_cl_block){start, bytes, buffer};
   *address = (void *)start;

@@ -41,12 +41,16 @@ typedef struct kinrt_cl_context {
   kinrt_cl_block *blocks;
   size_t num_blocks;
   size_t block_capacity;
-  uintptr_t addresses_used;
 
   kinrt_cl_command pending[KINRT_CL_MAX_PENDING];
   size_t num_pending;
   size_t staged_bytes;
 } kinrt_cl_context;
+
+/// An atomic on a byte works on the word that holds it.
+static inline size_t kinrt_cl_whole_words(size_t bytes) {
+  return (bytes + 3) & ~(size_t)3;
+}
 
 // Devices.c
 

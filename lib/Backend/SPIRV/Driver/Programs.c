@@ -104,7 +104,8 @@ static bool set_arguments(const kinrt_cl_context *context, cl_handle function,
                      sizeof count, &count, NULL))
     return false;
   // OpenCL refuses group memory of no size.
-  return next == count || SET(kinrt_max(group_bytes, 1), NULL);
+  return next == count ||
+         SET(kinrt_cl_whole_words(kinrt_max(group_bytes, 1)), NULL);
 #undef SET
 }
 

@@ -36,7 +36,7 @@ static Value *extend(IRBuilder<> &b, Value *value, bool isSigned = false) {
 
 static bool isSigned(Instruction &op) {
   if (auto *call = dyn_cast<IntrinsicInst>(&op))
-    return is_contained({Intrinsic::smin, Intrinsic::smax, Intrinsic::abs},
+    return is_contained({Intrinsic::smin, Intrinsic::smax},
                         call->getIntrinsicID());
   if (auto *compare = dyn_cast<ICmpInst>(&op))
     return compare->isSigned();
@@ -81,8 +81,6 @@ static Value *widenCall(IRBuilder<> &b, IntrinsicInst &call) {
   switch (id) {
   case Intrinsic::ctpop:
     return b.CreateUnaryIntrinsic(id, x);
-  case Intrinsic::abs:
-    return b.CreateBinaryIntrinsic(id, x, b.getFalse());
   case Intrinsic::cttz:
     return b.CreateBinaryIntrinsic(id, b.CreateOr(x, uint64_t(1) << width),
                                    b.getFalse());
@@ -146,24 +144,26 @@ static Value *widen(IRBuilder<> &b, Instruction &old) {
   return b.CreateTrunc(wide, old.getType());
 }
 
-static Value *foldExtension(IRBuilder<> &b, Instruction &old) {
-  if (!isa<ZExtInst, SExtInst>(old))
+/// The target merges two casts in a row itself, and loses their types.
+static Value *mergeCasts(IRBuilder<> &b, Instruction &outer) {
+  if (!isa<TruncInst, ZExtInst, SExtInst>(outer) ||
+      !isa<TruncInst, ZExtInst, SExtInst>(outer.getOperand(0)))
     return nullptr;
-  Value *narrow = old.getOperand(0);
-  auto *truncation = dyn_cast<TruncInst>(narrow);
-  if (!truncation || truncation->getSrcTy() != old.getType() ||
-      !isOdd(narrow->getType()))
-    return nullptr;
-  Value *wide = truncation->getOperand(0);
-  if (isa<ZExtInst>(old))
-    return b.CreateAnd(wide,
-                       cast<IntegerType>(narrow->getType())->getBitMask());
-  unsigned spare = old.getType()->getIntegerBitWidth() -
-                   narrow->getType()->getIntegerBitWidth();
-  return b.CreateAShr(b.CreateShl(wide, spare), spare);
+  auto *inner = cast<Instruction>(outer.getOperand(0));
+  Value *merged = b.CreateIntCast(inner->getOperand(0), outer.getType(),
+                                  isa<SExtInst>(inner));
+  if (isa<TruncInst>(outer) || isa<ZExtInst>(inner) ||
+      inner->getOpcode() == outer.getOpcode())
+    return merged;
+  unsigned width = inner->getType()->getIntegerBitWidth();
+  unsigned wider = outer.getType()->getIntegerBitWidth();
+  if (isa<ZExtInst>(outer))
+    return b.CreateAnd(merged, APInt::getLowBitsSet(wider, width));
+  unsigned spare = wider - width;
+  return b.CreateAShr(b.CreateShl(merged, spare), spare);
 }
 
 void kin::widenIntegers(Function &function) {
   rewriteEach(function, widen);
-  rewriteEach(function, foldExtension);
+  rewriteEach(function, mergeCasts);
 }

@@ -84,6 +84,9 @@ static Value *expandCall(IRBuilder<> &b, IntrinsicInst &call) {
     return emitExtremum(b, x[0], x[1], /*isMinimum=*/true);
   case Intrinsic::maximum:
     return emitExtremum(b, x[0], x[1], /*isMinimum=*/false);
+  case Intrinsic::abs:
+    // PoCL's `abs` is undefined for the least integer.
+    return b.CreateBinaryIntrinsic(Intrinsic::smax, x[0], b.CreateNeg(x[0]));
   case Intrinsic::fmuladd:
     return compute(b, "fma", x);
   case Intrinsic::powi:
