@@ -62,6 +62,8 @@ static DeviceTarget describeTarget(amdgpu::Chipset chipset) {
     populateGpuToROCDLConversionPatterns(converter, patterns,
                                          gpu::amd::Runtime::Unknown, chipset);
     legal.addLegalDialect<ROCDL::ROCDLDialect>();
+    // LLVM would look for the C library's `fmod`.
+    legal.addIllegalOp<LLVM::FRemOp>();
   };
   return target;
 }
