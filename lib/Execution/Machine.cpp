@@ -2,7 +2,8 @@
 
 #include "kin/Execution/Machine.h"
 
-#include "Runtime/Device.h"
+#include "Conversion/KinToLLVM/DeviceSymbols.h"
+#include "Dispatch/Sites.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -194,21 +195,47 @@ LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
   return success();
 }
 
-static void printDevice(const HardwareNode &family, const HardwareNode *chip,
-                        int64_t ordinal, const kin_device_info &info,
-                        raw_ostream &os) {
-  os << family.getName() << ", " << ordinal << ": " << info.name << " (";
-  if (chip)
-    os << chip->getName() << ", ";
-  os << llvm::formatv("{0} MiB, groups of up to {1} items and {2} KiB",
-                      info.memory_bytes >> 20, info.max_group_items,
-                      info.max_group_bytes >> 10);
-  for (auto [bit, name] :
-       {std::pair(KIN_DEVICE_F16, "f16"), std::pair(KIN_DEVICE_F64, "f64"),
-        std::pair(KIN_DEVICE_ATOMICS64, "64-bit atomics")})
+static MachineDevice describe(const HardwareTree &tree,
+                              const HardwareNode &family,
+                              const Backend &backend, int64_t ordinal,
+                              const kin_device_info &info) {
+  SmallVector<const HardwareNode *> chips = getChips(tree, family);
+  MachineDevice device = {
+      &family,
+      ordinal,
+      info.chip[0] == '\0' ? &family : findDeepest(chips, backend, info),
+      info.name,
+      info.memory_bytes,
+      info.max_group_items,
+      info.max_group_bytes,
+      {}};
+  for (auto [capability, bit] : kDeviceCapabilities)
     if (!(info.capabilities & bit))
-      os << ", no " << name;
-  os << ")\n";
+      device.lacks.push_back(capability);
+  return device;
+}
+
+std::vector<MachineDevice>
+kin::findDevices(MLIRContext *context, const HardwareTree &tree, bool explain) {
+  std::vector<MachineDevice> devices;
+  for (const HardwareNode *family : tree.getNodes()) {
+    const GPUBackend *backend = lookupGPUBackend(context, *family);
+    if (!backend || family->getParent()->getBackend() == family->getBackend())
+      continue;
+    std::string driver = backend->getDriver().str();
+    kin_error error = {};
+    for (int64_t ordinal :
+         llvm::seq(kin_device_count(driver.c_str(), &error))) {
+      kin_device_id id{driver.c_str(), ordinal};
+      if (kin_device_info info;
+          kin_device_describe(&id, &info, &error) == KIN_OK)
+        devices.push_back(describe(tree, *family, *backend, ordinal, info));
+    }
+    if (explain && error.code != KIN_OK)
+      emitRemark(UnknownLoc::get(context))
+          << family->getName() << ": " << StringRef(error.message);
+  }
+  return devices;
 }
 
 void kin::printDevices(ModuleOp module, const ModuleHardware &hardware,
@@ -219,23 +246,17 @@ void kin::printDevices(ModuleOp module, const ModuleHardware &hardware,
     if (canRunEntry(*node))
       os << node->getName() << (node == native ? " (native)\n" : "\n");
 
-  for (const HardwareNode *family : tree.getNodes()) {
-    const GPUBackend *backend = lookupGPUBackend(module.getContext(), *family);
-    if (!backend || family->getParent()->getBackend() == family->getBackend())
-      continue;
-    std::string driver = backend->getDriver().str();
-    kin_error error = {};
-    for (int64_t ordinal :
-         llvm::seq(kin_device_count(driver.c_str(), &error))) {
-      kin_device_id id{driver.c_str(), ordinal};
-      if (kin_device_info info;
-          kin_device_describe(&id, &info, &error) == KIN_OK)
-        printDevice(*family,
-                    findDeepest(getChips(tree, *family), *backend, info),
-                    ordinal, info, os);
-    }
-    if (explain && error.code != KIN_OK)
-      emitRemark(UnknownLoc::get(module.getContext()))
-          << family->getName() << ": " << StringRef(error.message);
+  for (const MachineDevice &device :
+       findDevices(module.getContext(), tree, explain)) {
+    os << device.family->getName() << ", " << device.ordinal << ": "
+       << device.name << " (";
+    if (device.hardware && device.hardware != device.family)
+      os << device.hardware->getName() << ", ";
+    os << llvm::formatv("{0} MiB, groups of up to {1} items and {2} KiB",
+                        device.memoryBytes >> 20, device.maxGroupItems,
+                        device.maxGroupBytes >> 10);
+    for (Capability capability : device.lacks)
+      os << ", no " << getCapabilityName(capability);
+    os << ")\n";
   }
 }

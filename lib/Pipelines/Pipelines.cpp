@@ -18,24 +18,30 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// Nothing may fold or inline before this, or an overloaded op could vanish.
-static void addDispatch(OpPassManager &pm, const LoweringOptions &options) {
-  SmallVector<std::string> libraries(options.libraries.begin(),
-                                     options.libraries.end());
-  if (!options.offload.empty()) {
-    OffloadPassOptions offload;
+OffloadPassOptions kin::getOffloadOptions(const LoweringOptions &options) {
+  OffloadPassOptions offload;
+  if (!options.offload.empty())
     offload.hardware = options.offload;
-    offload.host = options.hardware;
-    offload.ops.assign(options.ops.begin(), options.ops.end());
-    offload.libraries = libraries;
-    offload.explain = options.explain;
-    pm.addPass(createOffloadPass(offload));
-  }
+  offload.host = options.hardware;
+  offload.ops.assign(options.ops.begin(), options.ops.end());
+  offload.libraries.assign(options.libraries.begin(), options.libraries.end());
+  offload.explain = options.explain;
+  return offload;
+}
+
+ResolvePassOptions kin::getResolveOptions(const LoweringOptions &options) {
   ResolvePassOptions resolve;
   resolve.hardware = options.hardware;
-  resolve.libraries = libraries;
+  resolve.libraries.assign(options.libraries.begin(), options.libraries.end());
   resolve.explain = options.explain;
-  pm.addPass(createResolvePass(resolve));
+  return resolve;
+}
+
+/// Nothing may fold or inline before this, or an overloaded op could vanish.
+static void addDispatch(OpPassManager &pm, const LoweringOptions &options) {
+  if (!options.offload.empty())
+    pm.addPass(createOffloadPass(getOffloadOptions(options)));
+  pm.addPass(createResolvePass(getResolveOptions(options)));
   pm.addPass(createAssignHardwarePass({options.hardware, options.host}));
 }
 

@@ -80,7 +80,7 @@ static InFlightDiagnostic emitTooDeep(Location location) {
          << "nesting is deeper than the limit of " << kMaxNesting;
 }
 
-std::unique_ptr<MemoryBuffer> kin::readSource(StringRef path,
+static std::unique_ptr<MemoryBuffer> readFile(StringRef path,
                                               MLIRContext *context) {
   auto file = MemoryBuffer::getFileOrSTDIN(path);
   if (!file) {
@@ -88,11 +88,17 @@ std::unique_ptr<MemoryBuffer> kin::readSource(StringRef path,
         << "cannot read '" << path << "': " << file.getError().message();
     return nullptr;
   }
-  if (isBytecode(**file))
-    return std::move(*file);
+  return std::move(*file);
+}
 
-  StringRef name = (*file)->getBufferIdentifier();
-  StringRef text = (*file)->getBuffer();
+/// `file` as the parser can safely take it, or null.
+static std::unique_ptr<MemoryBuffer> screen(std::unique_ptr<MemoryBuffer> file,
+                                            MLIRContext *context) {
+  if (!file || isBytecode(*file))
+    return file;
+
+  StringRef name = file->getBufferIdentifier();
+  StringRef text = file->getBuffer();
   if (StringRef encoding = detectWideEncoding(text); !encoding.empty()) {
     emitError(FileLineColLoc::get(context, name, 0, 0))
         << "the file is encoded as " << encoding << "; save it as UTF-8";
@@ -108,7 +114,12 @@ std::unique_ptr<MemoryBuffer> kin::readSource(StringRef path,
     return nullptr;
   }
   return hasByteOrderMark ? MemoryBuffer::getMemBufferCopy(text, name)
-                          : std::move(*file);
+                          : std::move(file);
+}
+
+std::unique_ptr<MemoryBuffer> kin::readSource(StringRef path,
+                                              MLIRContext *context) {
+  return screen(readFile(path, context), context);
 }
 
 /// An op inside too many regions, or null. Only bytecode can hold one.
@@ -128,7 +139,13 @@ static Operation *findDeepOp(ModuleOp module) {
 
 OwningOpRef<ModuleOp> kin::loadModule(StringRef path, llvm::SourceMgr &sources,
                                       MLIRContext *context) {
-  std::unique_ptr<MemoryBuffer> buffer = readSource(path, context);
+  return parseModule(readFile(path, context), sources, context);
+}
+
+OwningOpRef<ModuleOp> kin::parseModule(std::unique_ptr<MemoryBuffer> contents,
+                                       llvm::SourceMgr &sources,
+                                       MLIRContext *context) {
+  std::unique_ptr<MemoryBuffer> buffer = screen(std::move(contents), context);
   if (!buffer)
     return nullptr;
   sources.AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());

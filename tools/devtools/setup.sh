@@ -6,8 +6,9 @@ python=$build/venv/bin/python
 
 build_packages=(
   binutils ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
-  libamdhip64-dev libsleef-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools
-  ninja-build ocl-icd-opencl-dev python3-venv rocm-device-libs spirv-tools
+  libamdhip64-dev libblas-dev libsleef-dev lld-22 llvm-22-dev llvm-22-tools
+  mlir-22-tools ninja-build ocl-icd-opencl-dev python3-venv rocm-device-libs
+  spirv-tools
 )
 lint_packages=(clang-format-22 clang-tidy-22 git)
 bench_packages=(gcc libfftw3-dev libgomp1)

@@ -23,6 +23,29 @@ LogicalResult checkEntryCanRun(Operation *entry, const ModuleHardware &hardware,
 /// code reaches for it.
 LogicalResult bindToMachine(ModuleOp module, LoweringOptions &options);
 
+/// A device that a driver has found.
+struct MachineDevice {
+  bool has(Capability capability) const {
+    return !llvm::is_contained(lacks, capability);
+  }
+
+  /// With `ordinal`, what `#kin.device` calls it.
+  const HardwareNode *family = nullptr;
+  int64_t ordinal = 0;
+  /// The deepest node that it runs; null if none fits it.
+  const HardwareNode *hardware = nullptr;
+  std::string name;
+  int64_t memoryBytes = 0;
+  int64_t maxGroupItems = 0;
+  int64_t maxGroupBytes = 0;
+  SmallVector<Capability> lacks;
+};
+
+/// Loads the driver of each back end in `tree`. With `explain`, a remark says
+/// why one has no device.
+std::vector<MachineDevice> findDevices(MLIRContext *context,
+                                       const HardwareTree &tree, bool explain);
+
 /// Prints a line for each node that an entry can be run on, and for each
 /// device. With `explain`, also says why each driver that has no device has
 /// none.

@@ -14,6 +14,8 @@
 #include <vector>
 
 namespace mlir::kin {
+struct OffloadPassOptions;
+struct ResolvePassOptions;
 
 struct LoweringOptions {
   /// The hardware of public functions. Empty stands for what resolve recorded,
@@ -35,6 +37,10 @@ struct LoweringOptions {
   /// How device code is compiled.
   DeviceOptions device;
 };
+
+/// What the pipelines give to the passes of kin/Transforms/Passes.h.
+OffloadPassOptions getOffloadOptions(const LoweringOptions &options);
+ResolvePassOptions getResolveOptions(const LoweringOptions &options);
 
 /// `--kin-to-loops`: maps and reductions become `scf` loops, with no runtime.
 void buildToLoopsPipeline(OpPassManager &pm, const LoweringOptions &options);

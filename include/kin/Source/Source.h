@@ -29,6 +29,11 @@ std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
 OwningOpRef<ModuleOp> loadModule(StringRef path, llvm::SourceMgr &sources,
                                  MLIRContext *context);
 
+/// The same, for what is in memory already.
+OwningOpRef<ModuleOp> parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
+                                  llvm::SourceMgr &sources,
+                                  MLIRContext *context);
+
 } // namespace mlir::kin
 
 #endif // KIN_SOURCE_SOURCE_H

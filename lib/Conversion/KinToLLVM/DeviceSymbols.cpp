@@ -4,7 +4,6 @@
 
 #include "Conversion/Common/Pointers.h"
 #include "Dispatch/Sites.h"
-#include "Runtime/Device.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/Support/xxhash.h"
 
@@ -56,10 +55,7 @@ Value DeviceSymbols::getDevice(Emitter &b, DeviceAttr device) {
 static uint64_t getNeeds(gpu::BinaryOp binary) {
   auto names = binary->getAttrOfType<ArrayAttr>(KinDialect::kNeedsAttrName);
   uint64_t needs = 0;
-  for (auto [capability, bit] :
-       {std::pair(Capability::F16, KIN_DEVICE_F16),
-        std::pair(Capability::F64, KIN_DEVICE_F64),
-        std::pair(Capability::Atomics64, KIN_DEVICE_ATOMICS64)})
+  for (auto [capability, bit] : kDeviceCapabilities)
     if (names && llvm::is_contained(names.getAsValueRange<StringAttr>(),
                                     getCapabilityName(capability)))
       needs |= bit;

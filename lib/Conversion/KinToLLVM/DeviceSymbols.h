@@ -4,10 +4,17 @@
 #define KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H
 
 #include "Conversion/Common/RuntimeSymbols.h"
+#include "Runtime/Device.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::kin {
+
+/// The capabilities that a device may lack, with the runtime's bit for each.
+inline constexpr std::pair<Capability, uint32_t> kDeviceCapabilities[] = {
+    {Capability::F16, KIN_DEVICE_F16},
+    {Capability::F64, KIN_DEVICE_F64},
+    {Capability::Atomics64, KIN_DEVICE_ATOMICS64}};
 
 /// Gives the addresses of the structs of Runtime/Device.h, each made once.
 class DeviceSymbols {
