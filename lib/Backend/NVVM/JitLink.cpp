@@ -8,6 +8,7 @@
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Object/ELF.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/TargetParser/Triple.h"
@@ -97,20 +98,32 @@ private:
 };
 } // namespace
 
-/// What `nvJitLinkResult` calls the failures that may come with no log.
-static std::string describeStatus(int status) {
-  switch (status) {
-  case 3:
-  case 8:
-  case 12:
-    return "nvJitLink finds the input invalid";
-  case 13:
-    return "it is for a later chip";
-  case 14:
-    return "it is too new for this nvJitLink; install a later CUDA toolkit";
-  default:
-    return "nvJitLink failed with status " + std::to_string(status);
-  }
+/// `status` is an `nvJitLinkResult`.
+static std::string describeFailure(int status, StringRef log) {
+  constexpr int kOutdatedLibrary = 14;
+  std::string reason =
+      log.empty() ? "nvJitLink failed with status " + std::to_string(status)
+                  : log.str();
+  if (status == kOutdatedLibrary)
+    reason += "; it is too new, so install a later CUDA toolkit";
+  return reason;
+}
+
+/// nvJitLink trusts the sizes in a header, and would read beyond the file.
+static bool isCutShort(const LinkInput &input) {
+  using namespace llvm::support::endian;
+  StringRef bytes = input.contents;
+  if (input.kind == FileKind::Fatbin)
+    return bytes.size() < 16 ||
+           read64le(&bytes.data()[8]) >
+               bytes.size() -
+                   std::min<size_t>(read16le(&bytes.data()[6]), bytes.size());
+  if (input.kind != FileKind::Cubin)
+    return false;
+  auto file =
+      llvm::expectedToOptional(llvm::object::ELF64LEFile::create(bytes));
+  return !file || !llvm::expectedToOptional(file->sections()) ||
+         !llvm::expectedToOptional(file->program_headers());
 }
 
 llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
@@ -137,14 +150,16 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
         culprits, [](const LinkInput &input) { return StringRef(input.name); });
     return llvm::createStringError(
         "cannot link " + llvm::join(names, " and ") + " for " + chip + ": " +
-        describeStatus(status) + (log.empty() ? "" : ": ") +
-        StringRef(log).trim());
+        describeFailure(status, StringRef(log).trim()));
   };
 
   if (int status = library->call("nvJitLinkCreate", &linker,
                                  uint32_t(options.size()), options.data()))
     return fail(inputs.drop_front(), status);
   for (const LinkInput &input : inputs) {
+    if (isCutShort(input))
+      return llvm::createStringError("cannot link " + input.name +
+                                     ": the file is cut short");
     // It reads PTX up to a zero.
     std::string bytes = input.contents.str();
     if (int status =
@@ -161,7 +176,7 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
   if (linked.empty() ||
       StringRef(library->readText("nvJitLinkGetErrorLog", linker))
           .contains_insensitive("error"))
-    return fail(inputs.drop_front(), 3);
+    return fail(inputs.drop_front(), 0);
   return linked;
 }
 

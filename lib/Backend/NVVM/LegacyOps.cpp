@@ -16,8 +16,8 @@ bool mlir::kin::nvvm::isLegacyIntrinsic(const Function &function) {
   StringRef name = function.getName();
   for (StringRef prefix :
        {"llvm.nvvm.read.ptx.sreg.", "llvm.nvvm.shfl.sync.", "llvm.nvvm.add.rn.",
-        "llvm.nvvm.mul.rn.", "llvm.nvvm.barrier0", "llvm.ctlz.i", "llvm.cttz.i",
-        "llvm.ctpop.i", "llvm.uadd.with.overflow.i", "llvm.assume"})
+        "llvm.nvvm.mul.rn.", "llvm.nvvm.barrier0", "llvm.ctlz.", "llvm.cttz.",
+        "llvm.ctpop.", "llvm.uadd.with.overflow.i", "llvm.assume"})
     if (name.starts_with(prefix))
       return true;
   return is_contained({"llvm.fma.f32", "llvm.fma.f64"}, name);
@@ -32,6 +32,12 @@ static Value *callByName(Builder &b, const Twine &name, Type *result,
       b.GetInsertBlock()->getModule()->getOrInsertFunction(
           name.str(), FunctionType::get(result, types, /*isVarArg=*/false)),
       arguments);
+}
+
+static Value *callLibdevice(Builder &b, StringRef name,
+                            ArrayRef<Value *> arguments) {
+  Type *type = arguments.front()->getType();
+  return callByName(b, name + (type->isFloatTy() ? "f" : ""), type, arguments);
 }
 
 /// Applies `emit` to scalars of f32 or f64. An f32 has the bits to spare for an
@@ -79,11 +85,9 @@ static Value *emitUnfused(Builder &b, Instruction &op) {
 static Value *emitExtreme(Builder &b, IntrinsicInst &call, StringRef name) {
   return onWideScalars(
       b, call.getOperand(0), call.getOperand(1), [&](Value *x, Value *y) {
-        Type *type = x->getType();
-        Value *number =
-            callByName(b, name + (type->isFloatTy() ? "f" : ""), type, {x, y});
-        return b.CreateSelect(b.CreateFCmpUNO(x, y), ConstantFP::getQNaN(type),
-                              number);
+        Value *number = callLibdevice(b, name, {x, y});
+        return b.CreateSelect(b.CreateFCmpUNO(x, y),
+                              ConstantFP::getQNaN(x->getType()), number);
       });
 }
 
@@ -98,6 +102,17 @@ static Value *replaceIntrinsic(Builder &b, IntrinsicInst &call) {
     Value *negated = b.CreateNeg(x);
     return b.CreateSelect(b.CreateIsNeg(x), negated, x);
   }
+  case Intrinsic::trunc:
+    return onWideScalars(
+        b, call.getOperand(0), call.getOperand(0),
+        [&](Value *x, Value *) { return callLibdevice(b, "__nv_trunc", x); });
+  case Intrinsic::maxnum:
+  case Intrinsic::minnum:
+    return onWideScalars(
+        b, call.getOperand(0), call.getOperand(1), [&](Value *x, Value *y) {
+          bool isMax = call.getIntrinsicID() == Intrinsic::maxnum;
+          return callLibdevice(b, isMax ? "__nv_fmax" : "__nv_fmin", {x, y});
+        });
   case Intrinsic::maximum:
     return emitExtreme(b, call, "__nv_fmax");
   case Intrinsic::minimum:

@@ -221,6 +221,9 @@ FailureOr<Image> Serializer::linkWithFiles() {
   // Only LTO-IR is inlined into LTO-IR, and a fatbin may hold some.
   std::string ltoIR;
   if (hasFile(FileKind::LTOIR) || hasFile(FileKind::Fatbin)) {
+    if (failed(code.optimize(
+            "function(expand-reductions,scalarize-masked-mem-intrin)")))
+      return failure();
     if (llvm::Error error = compileToLTOIR().moveInto(ltoIR))
       emitWarning(locateFiles(), "linked functions will not be inlined: ")
           << llvm::toString(std::move(error));
@@ -239,8 +242,16 @@ FailureOr<Image> Serializer::linkWithFiles() {
   if (failed(ptx))
     return failure();
   LinkInput separate{whole.name, FileKind::PTX, *ptx};
+  // With no LTO-IR at all, nvJitLink refuses to optimize.
+  bool isWhole = !ltoIR.empty() || hasFile(FileKind::LTOIR);
   llvm::Expected<std::string> cubin =
-      link(ltoIR.empty() ? separate : whole, LinkMode::Whole);
+      link(ltoIR.empty() ? separate : whole,
+           isWhole ? LinkMode::Whole : LinkMode::Separate);
+  if (!cubin && !isWhole && hasFile(FileKind::Fatbin)) {
+    llvm::consumeError(cubin.takeError());
+    isWhole = true;
+    cubin = link(separate, LinkMode::Whole);
+  }
   if (!cubin)
     return emitError(locateFiles(), llvm::toString(cubin.takeError()));
   if (format == "ptx") {
@@ -251,7 +262,8 @@ FailureOr<Image> Serializer::linkWithFiles() {
   }
   // The driver links all but LTO-IR.
   if (format.empty() && !hasFile(FileKind::LTOIR) &&
-      llvm::expectedToOptional(link(separate, LinkMode::Separate)))
+      (!isWhole ||
+       llvm::expectedToOptional(link(separate, LinkMode::Separate))))
     return Image{Format::Offload, bundle(inputs)};
   return Image{Format::Binary, std::move(*cubin)};
 }

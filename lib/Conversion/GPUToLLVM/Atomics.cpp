@@ -22,30 +22,26 @@ using namespace mlir::kin;
 using Kind = arith::AtomicRMWKind;
 using Order = LLVM::AtomicOrdering;
 
-static StringRef getText(Operation *op, StringRef name, StringRef otherwise) {
+static StringRef getText(Operation *op, StringRef name) {
   auto text = op->getAttrOfType<StringAttr>(name);
-  return text ? text.getValue() : otherwise;
+  return text ? text.getValue() : "";
 }
 
-static std::optional<Order> parseOrder(StringRef name) {
-  return llvm::StringSwitch<std::optional<Order>>(name)
-      .Case("relaxed", Order::monotonic)
+/// The dialect has verified both attributes.
+static Order getOrder(Operation *op) {
+  return llvm::StringSwitch<Order>(getText(op, KinDialect::kOrderAttrName))
       .Case("acquire", Order::acquire)
       .Case("release", Order::release)
       .Case("acq_rel", Order::acq_rel)
       .Case("seq_cst", Order::seq_cst)
-      .Default(std::nullopt);
+      .Default(Order::monotonic);
 }
 
-static std::optional<StringRef> parseScope(StringRef name,
-                                           const SyncScopes &scopes) {
-  if (name == "group" || name == "workgroup")
-    return scopes.workgroup;
-  if (name == "device")
-    return scopes.device;
-  if (name == "system")
-    return scopes.system;
-  return std::nullopt;
+static StringRef getScope(Operation *op, const SyncScopes &scopes) {
+  return llvm::StringSwitch<StringRef>(getText(op, KinDialect::kScopeAttrName))
+      .Case("group", scopes.workgroup)
+      .Case("system", scopes.system)
+      .Default(scopes.device);
 }
 
 /// The order of a compare-and-swap that fails, and so stores nothing.
@@ -213,20 +209,13 @@ static bool isAtomicType(Type type) {
 template <typename OpT>
 static LogicalResult lowerAtomic(OpT op, const DeviceTarget &target,
                                  const LLVMTypeConverter &converter) {
-  StringRef orderName = getText(op, KinDialect::kOrderAttrName, "relaxed");
-  StringRef scopeName = getText(op, KinDialect::kScopeAttrName, "device");
-  std::optional<Order> order = parseOrder(orderName);
-  std::optional<StringRef> scope = parseScope(scopeName, target.scopes);
-  if (!order || !scope)
-    return emitError(op.getLoc(), "an atomic cannot have the order '")
-           << orderName << "' and the scope '" << scopeName << "'";
   Type type = op.getMemref().getType().getElementType();
   if (!isAtomicType(type))
     return emitError(op.getLoc(), "an atomic on a device cannot be of ")
            << type << "; use a number of 8, 16, 32 or 64 bits";
 
-  Element element(op, op.getMemref(), op.getIndices(), *order, *scope,
-                  converter);
+  Element element(op, op.getMemref(), op.getIndices(), getOrder(op),
+                  getScope(op, target.scopes), converter);
   if constexpr (std::is_same_v<OpT, memref::StoreOp>)
     element.store(op.getValue());
   else if constexpr (std::is_same_v<OpT, memref::LoadOp>)
@@ -240,10 +229,12 @@ static LogicalResult lowerAtomic(OpT op, const DeviceTarget &target,
 }
 
 static void renameScope(LLVM::FenceOp fence, const SyncScopes &scopes) {
-  std::optional<StringRef> scope =
-      parseScope(fence.getSyncscope().value_or("system"), scopes);
-  if (scope)
-    fence.setSyncscope(scope->empty() ? std::nullopt : scope);
+  StringRef name = fence.getSyncscope().value_or("");
+  name = llvm::StringSwitch<StringRef>(name)
+             .Case("workgroup", scopes.workgroup)
+             .Case("device", scopes.device)
+             .Default(scopes.system);
+  fence.setSyncscope(name.empty() ? std::nullopt : std::optional(name));
 }
 
 LogicalResult kin::lowerAtomics(gpu::GPUModuleOp module,

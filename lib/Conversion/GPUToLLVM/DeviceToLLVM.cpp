@@ -60,8 +60,7 @@ static void populateSharedPatterns(const LLVMTypeConverter &converter,
   populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
   // `log(1 + x)` would lose a small x.
   populateMathToLLVMConversionPatterns(converter, patterns,
-                                       /*approximateLog1p=*/false,
-                                       /*benefit=*/0);
+                                       /*approximateLog1p=*/false);
   populateVectorToLLVMConversionPatterns(converter, patterns);
 }
 
@@ -94,6 +93,25 @@ static void describeDefinitions(gpu::GPUModuleOp module,
 }
 
 namespace {
+/// Raises the benefit of a pattern above those of the shared ones. Otherwise
+/// `arith.remf` could become `frem`, which a GPU does not compute exactly.
+struct Preferred : RewritePattern {
+  explicit Preferred(std::unique_ptr<RewritePattern> pattern)
+      : RewritePattern(pattern->getRootKind()->getStringRef(),
+                       pattern->getBenefit().getBenefit() + 2,
+                       pattern->getContext()),
+        inner(std::move(pattern)) {
+    setHasBoundedRewriteRecursion(inner->hasBoundedRewriteRecursion());
+  }
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return inner->matchAndRewrite(op, rewriter);
+  }
+
+  std::unique_ptr<RewritePattern> inner;
+};
+
 struct DeviceToLLVMPass
     : PassWrapper<DeviceToLLVMPass, OperationPass<gpu::GPUModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DeviceToLLVMPass)
@@ -123,8 +141,11 @@ struct DeviceToLLVMPass
     legal.addLegalOp<gpu::GPUModuleOp>();
     RewritePatternSet patterns(context);
     SymbolTableCollection symbols;
-    // Of two patterns with one benefit, the earlier is tried first.
     target.populatePatterns(converter, patterns, legal);
+    for (std::unique_ptr<RewritePattern> &pattern :
+         patterns.getNativePatterns())
+      if (pattern->getRootKind())
+        pattern = std::make_unique<Preferred>(std::move(pattern));
     populateSharedPatterns(converter, patterns, symbols);
     if (failed(applyPartialConversion(module, legal, std::move(patterns))))
       return failure();

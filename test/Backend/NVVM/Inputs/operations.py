@@ -1,4 +1,9 @@
-"""Prints a gpu.module with a kernel for each math or arith op on each type."""
+"""Prints a gpu.module with a kernel for each math or arith op on each type.
+
+With an argument, the module links that file, and leaves out bf16.
+"""
+
+import sys
 
 UNARY = """absf acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2
 expm1 floor log log10 log1p log2 round roundeven rsqrt sin sinh sqrt tan tanh trunc"""
@@ -49,7 +54,10 @@ def kernel(name, t, ops):
 
 
 print("gpu.module @code attributes {kin.hardware = #kin.hardware<cuda>} {")
-for t in "f16", "bf16", "f32", "f64", "vector<2xf32>":
+links = sys.argv[1:]
+for file in links:
+    print(f'func.func private @f() attributes {{kin.link = ["{file}"]}}')
+for t in "f16", "f32", "f64", "vector<2xf32>", *([] if links else ["bf16"]):
     kernel("on_" + t.strip(">").replace("<", "_"), t, float_ops(t))
 for t in "i8", "i32", "i64", "vector<2xi32>":
     kernel("on_" + t.strip(">").replace("<", "_"), t, integer_ops(t))
