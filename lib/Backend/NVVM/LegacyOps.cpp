@@ -8,6 +8,7 @@
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/NoFolder.h"
 #include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using Builder = IRBuilder<NoFolder>;
@@ -127,6 +128,34 @@ static Value *replaceIntrinsic(Builder &b, IntrinsicInst &call) {
   }
 }
 
+/// Folds the lanes in order. Returns null if `op` is no reduction.
+static Value *expandReduction(Instruction &op) {
+  auto *call = dyn_cast<IntrinsicInst>(&op);
+  if (!call ||
+      !call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))
+    return nullptr;
+  Builder b(call);
+  if (isa<FPMathOperator>(call))
+    b.setFastMathFlags(call->getFastMathFlags());
+  Intrinsic::ID id = call->getIntrinsicID();
+  auto combine = [&](Value *x, Value *y) -> Value * {
+    StringRef name = Intrinsic::getBaseName(id);
+    if (name.contains("min") || name.contains("max"))
+      return b.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), x, y);
+    return b.CreateBinOp(
+        Instruction::BinaryOps(getArithmeticReductionInstruction(id)), x, y);
+  };
+  // A sum or a product of floats has a first value.
+  Value *vector = call->getArgOperand(call->arg_size() - 1);
+  Value *result = call->arg_size() == 2 ? call->getArgOperand(0) : nullptr;
+  for (unsigned lane :
+       seq(cast<FixedVectorType>(vector->getType())->getNumElements())) {
+    Value *next = b.CreateExtractElement(vector, lane);
+    result = result ? combine(result, next) : next;
+  }
+  return result;
+}
+
 /// Returns null if `op` stays.
 static Value *replace(Instruction &op) {
   Builder b(&op);
@@ -151,10 +180,11 @@ void mlir::kin::nvvm::replaceNewOps(Module &module) {
     globals.push_back(&variable);
   convertUsersOfConstantsToInstructions(globals);
 
-  for (Function &function : module)
-    for (Instruction &op : make_early_inc_range(instructions(function)))
-      if (llvm::Value *replacement = replace(op)) {
-        op.replaceAllUsesWith(replacement);
-        op.eraseFromParent();
-      }
+  for (auto *rewrite : {expandReduction, replace})
+    for (Function &function : module)
+      for (Instruction &op : make_early_inc_range(instructions(function)))
+        if (llvm::Value *replacement = rewrite(op)) {
+          op.replaceAllUsesWith(replacement);
+          op.eraseFromParent();
+        }
 }

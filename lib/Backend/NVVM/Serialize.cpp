@@ -221,8 +221,7 @@ FailureOr<Image> Serializer::linkWithFiles() {
   // Only LTO-IR is inlined into LTO-IR, and a fatbin may hold some.
   std::string ltoIR;
   if (hasFile(FileKind::LTOIR) || hasFile(FileKind::Fatbin)) {
-    if (failed(code.optimize(
-            "function(expand-reductions,scalarize-masked-mem-intrin)")))
+    if (failed(code.optimize("function(scalarize-masked-mem-intrin)")))
       return failure();
     if (llvm::Error error = compileToLTOIR().moveInto(ltoIR))
       emitWarning(locateFiles(), "linked functions will not be inlined: ")
