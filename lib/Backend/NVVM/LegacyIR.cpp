@@ -128,8 +128,12 @@ std::string Printer::spellConstant(const Constant *constant) {
     return "undef";
   if (constant->isNullValue())
     return "zeroinitializer";
-  if (isa<ConstantExpr>(constant))
-    return refuse(*constant);
+  if (const auto *expression = dyn_cast<ConstantExpr>(constant)) {
+    if (!expression->isCast())
+      return refuse(*constant);
+    return formatv("{0} ({1} to {2})", expression->getOpcodeName(),
+                   typed(expression->getOperand(0)), spell(type));
+  }
 
   std::string spelled;
   if (!type->isAggregateType() && !type->isVectorTy()) {

@@ -1,6 +1,7 @@
-"""The programs of the test suite: the examples, and random kernels."""
+"""The programs of the test suite: the examples, random kernels and the GPU stage's."""
 
 import runpy
+import sys
 
 from suite import Pack
 
@@ -8,7 +9,18 @@ SEEDS_PER_BATCH = 24
 NUM_BATCHES = 2
 
 
+def pack_stage_programs(pack: Pack) -> None:
+    folder = pack.root / "test/Conversion/GPU/Inputs"
+    sys.path.append(str(folder))
+    for own in runpy.run_path(f"{folder}/programs.py")["make_programs"](pack.node):
+        program = pack.compile(f"stage_{own.name}", own.source, *own.flags)
+        for number, run in enumerate(own.runs):
+            name, error = f"run {number}", run.error or ""
+            program.check(name, "main", *run.inputs, results=run.outputs, error=error)
+
+
 def pack(pack: Pack) -> None:
+    pack_stage_programs(pack)
     inputs = pack.root / "test/Conversion/Kernels/Inputs"
     for name, arguments, result in runpy.run_path(f"{inputs}/examples.py")[
         "make_cases"

@@ -113,7 +113,7 @@ class Library:
             *(t.pass_in(value) for t, value in zip(inputs, arguments, strict=True)),
             *map(ctypes.byref, [*results, error]),
         ):
-            index = f" at index {error.index}" if error.has_index else ""
+            index = f" (at index {error.index})" if error.has_index else ""
             message = error.message.decode()
             raise KinError(f"error {error.code}, line {error.line}: {message}{index}")
         arrays = []

@@ -79,6 +79,8 @@ static const struct {
     {"JIT_COMPILER_NOT_FOUND", "install the driver's libnvidia-ptxjitcompiler"},
     {"JIT_COMPILATION_DISABLED", "unset CUDA_DISABLE_PTX_JIT"},
     {"NO_BINARY_FOR_GPU", "compile for the card's chip"},
+    {"INVALID_PTX",
+     "if the code is for a later chip, compile for the card's chip"},
     {"LAUNCH_OUT_OF_RESOURCES", "use fewer work items in a group"},
     {"LAUNCH_TIMEOUT", "split the work into shorter launches" FAULTED},
     {"ILLEGAL_ADDRESS", "a kernel was out of bounds, which --check will "
