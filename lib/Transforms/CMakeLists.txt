@@ -1,4 +1,5 @@
 add_kin_library(KinTransforms
+  Descriptors.cpp
   Modules.cpp
   Obstacles.cpp
   Offload.cpp

@@ -4,6 +4,7 @@
 
 #include "Dispatch/Devices.h"
 #include "Dispatch/Instantiate.h"
+#include "Transforms/Descriptors.h"
 #include "Transforms/Modules.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -97,6 +98,17 @@ static LogicalResult emitErrors(ArrayRef<Instance *> instances) {
   return failure(hasFailed);
 }
 
+/// A provider is not told where its call is. So what it makes without a place
+/// in the source gets that of its first call, for a failed check to report.
+static void locateProvidedCode(ArrayRef<Instance *> instances) {
+  for (const Instance *instance : instances)
+    if (instance->match && instance->match->candidate->provider)
+      instance->body->walk([&](Operation *op) {
+        if (!op->getLoc()->findInstanceOf<FileLineColRange>())
+          op->setLoc(instance->call);
+      });
+}
+
 namespace {
 struct ResolvePass : kin::impl::ResolvePassBase<ResolvePass> {
   using Base::Base;
@@ -143,14 +155,17 @@ LogicalResult ResolvePass::resolve(ModuleOp module) const {
       explainChoices(graph, *instance);
   bool keepsAny = keepOverloads && !program->getOverloads().empty();
   if (!keepsAny && !mentionsKin(module, graph.getScanner()) &&
-      !usesForeignCode(graph))
+      !usesForeignCode(graph) && !hasDescriptors(module))
     return success();
   if (failed(emitErrors(instances)))
     return failure();
   bool hasDevices = llvm::any_of(instances, [](const Instance *instance) {
     return instance->contents && instance->contents->deviceOp;
   });
+  locateProvidedCode(instances);
   instantiate(graph, keepOverloads);
+  if (failed(resolveDescriptors(module, program->getHardware(), keepOverloads)))
+    return failure();
   return hasDevices ? verifyDeviceAccesses(module, program->getHardware())
                     : success();
 }

@@ -1,0 +1,86 @@
+//===- TeamTransform.cpp - Complex transforms by a team -------------------===//
+
+#include "Library/FFT/Team.h"
+
+#include "Library/FFT/Plan.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+using namespace mlir::kin::fft;
+
+/// One pass of Stockham's algorithm, which joins transforms of length `span`,
+/// `radix` at a time. The members share its butterflies as they share elements.
+/// So if `radix` divides a share, the first pass finds its inputs in registers,
+/// and the last leaves its outputs there.
+static SmallVector<Element> emitPass(Team &team, ArrayRef<Element> held,
+                                     int64_t length, int64_t span,
+                                     int64_t radix) {
+  Emitter &b = team.b;
+  SmallVector<Position> butterflies = team.getShare(length / radix), wanted;
+  for (Position butterfly : butterflies)
+    for (int64_t q : llvm::seq(radix))
+      wanted.push_back(butterfly + q * (length / radix));
+  Complexes inputs = team.exchange(held, wanted, length);
+
+  Table twiddles(team.a, getTwiddles(span, radix));
+  SmallVector<Element> outputs;
+  for (auto [number, butterfly] : llvm::enumerate(butterflies)) {
+    auto [group, k] = butterfly.divide(b, span);
+    Complexes x(ArrayRef(inputs).slice(number * radix, radix));
+    for (int64_t q : llvm::seq<int64_t>(1, radix))
+      x[q] = twiddles.multiply(x[q], k + (q - 1) * span);
+    // A butterfly past the last one has outputs past the end.
+    Position start = group.times(b, span * radix).plus(b, k);
+    for (auto [q, z] : llvm::enumerate(emitCodelet(team.a, x)))
+      outputs.push_back({start + q * span, z});
+  }
+  return outputs;
+}
+
+static Complexes emitMixedRadix(Team &team, ArrayRef<Complex> share,
+                                int64_t length) {
+  SmallVector<Position> positions = team.getShare(length);
+  SmallVector<Element> held = team.place(share);
+  int64_t span = 1;
+  for (int64_t radix : chooseRadices(
+           length, std::clamp<int64_t>(positions.size(), 2, kMostPerItem))) {
+    held = emitPass(team, held, length, span, radix);
+    span *= radix;
+  }
+  return team.exchange(held, positions, length);
+}
+
+/// Bluestein: between two multiplications by a chirp, a transform of any length
+/// is a convolution with that chirp, which can be padded to a power of two.
+static Complexes emitBluestein(Team &team, ArrayRef<Complex> share,
+                               int64_t length) {
+  int64_t padded = getPaddedLength(length);
+  SmallVector<Constant> chirpValues, filterValues(padded);
+  for (int64_t n : llvm::seq(length)) {
+    chirpValues.push_back(getRoot(2 * length, n * n));
+    filterValues[n] = filterValues[(padded - n) % padded] =
+        std::conj(chirpValues.back()) / Constant(padded);
+  }
+  Table chirp(team.a, std::move(chirpValues));
+  Table filter(team.a, transformConstants(filterValues));
+
+  SmallVector<Position> positions = team.getShare(padded);
+  Complexes values(positions.size());
+  for (auto [z, x, position] : llvm::zip(values, share, positions))
+    z = team.a.select(position.isWithin(team.b, 0, length),
+                      chirp.multiply(x, position), {});
+  values = emitMixedRadix(team, values, padded);
+  for (auto [z, position] : llvm::zip_equal(values, positions))
+    z = filter.multiply(z, position).swap();
+  values = emitMixedRadix(team, values, padded);
+  values.truncate(share.size());
+  for (auto [z, position] : llvm::zip(values, positions))
+    z = chirp.multiply(z.swap(), position);
+  return values;
+}
+
+Complexes fft::emitTeamTransform(Team &team, ArrayRef<Complex> share,
+                                 int64_t length) {
+  return needsBluestein(length) ? emitBluestein(team, share, length)
+                                : emitMixedRadix(team, share, length);
+}
