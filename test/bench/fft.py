@@ -1,0 +1,145 @@
+"""Times batches of complex f32 transforms in kin-run, beside FFTW and SciPy."""
+
+import ctypes
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import scipy.fft
+from numpy.typing import NDArray
+from suite import Rows, Settings, save, time_kin
+from table import Row
+
+Signals = NDArray[np.complex64]
+
+POINTS = 2**22
+SIZES = [16, 64, 256, 1024]
+LARGEST_IN_A_THREAD = 64
+FFTW_FORWARD, FFTW_MEASURE = -1, 0
+# FFTW's plans are faster for arrays that are aligned to a vector.
+ALIGNMENT = 64
+
+
+def allocate(size: int) -> Signals:
+    memory = np.zeros(POINTS * 8 + ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % ALIGNMENT
+    return memory[start : start + POINTS * 8].view(np.complex64).reshape(-1, size)
+
+
+def check(who: str, result: Signals, signals: Signals) -> None:
+    expected = np.fft.fft(signals.astype(np.complex128))
+    error = np.linalg.norm(result - expected) / np.linalg.norm(expected)
+    if not error < 10 * np.finfo(np.float32).eps:
+        raise RuntimeError(f"{who} has a relative error of {error}")
+
+
+def time_call(function: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
+def write_module(size: int) -> str:
+    def describe(execution: str, length: int) -> str:
+        fields = f'size = {length}, precision = f32, execution = "{execution}"'
+        fields += ', fft_type = "c2c", direction = "forward"'
+        return f'!{execution} = !kin.descriptor<"fft", {{{fields}}}>\n'
+
+    return (
+        describe("thread", min(size, LARGEST_IN_A_THREAD))
+        + describe("block", size)
+        + f"!rows = memref<?x{size}xcomplex<f32>>\n"
+        + Path(__file__).with_suffix(".mlir").read_text()
+    )
+
+
+@contextmanager
+def start_kin(signals: Signals, kin_run: list[str]) -> Iterator[Callable[[], float]]:
+    size = signals.shape[1]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "fft.mlir").write_text(write_module(size))
+        entry = "thread" if size <= LARGEST_IN_A_THREAD else "block"
+        command = [*kin_run, f"{folder}/fft.mlir", f"--entry={entry}"]
+        inputs = save(folder, "input", [signals, np.zeros_like(signals)])
+        command += [f"--input={path}" for path in inputs]
+        time_kin(command, [f"{folder}/output.npy"])
+        check("Kin", np.load(folder / "output.npy"), signals)
+        yield partial(time_kin, command, ["/dev/null"])
+
+
+@contextmanager
+def start_fftw(signals: Signals) -> Iterator[Callable[[], float]]:
+    """A measured plan, out of place, on FFTW's own threads."""
+    fftw = ctypes.CDLL("libfftw3f_threads.so.3")
+    fftw.fftwf_init_threads()
+    fftw.fftwf_plan_with_nthreads(len(os.sched_getaffinity(0)))
+    fftw.fftwf_plan_many_dft.restype = ctypes.c_void_p
+    count, size = signals.shape
+    source, result = allocate(size), allocate(size)
+    layouts = [
+        part
+        for array in (source, result)
+        for part in (ctypes.c_void_p(array.ctypes.data), None, 1, size)
+    ]
+    shape = (1, ctypes.byref(ctypes.c_int(size)), count)
+    plan = ctypes.c_void_p(
+        fftw.fftwf_plan_many_dft(*shape, *layouts, FFTW_FORWARD, FFTW_MEASURE)
+    )
+    # Planning overwrites the arrays.
+    source[:] = signals
+    execute = partial(fftw.fftwf_execute, plan)
+    execute()
+    check("FFTW", result, signals)
+
+    def run() -> float:
+        execute()
+        return time_call(execute)
+
+    yield run
+    fftw.fftwf_destroy_plan(plan)
+
+
+def start_scipy(signals: Signals) -> Callable[[], float]:
+    """In place, which is SciPy's only way to allocate no output."""
+    work = signals.copy()
+    workers = len(os.sched_getaffinity(0))
+    execute = partial(scipy.fft.fft, work, overwrite_x=True, workers=workers)
+    check("SciPy", execute(), signals)
+
+    def run() -> float:
+        work[:] = signals
+        execute()
+        return time_call(execute)
+
+    return run
+
+
+@cache
+def time_all(size: int, kin_run: tuple[str, ...], rounds: int) -> dict[str, float]:
+    """The median seconds of each, which two rows share."""
+    parts = np.random.default_rng(size).standard_normal(2 * POINTS, np.float32)
+    signals = parts.view(np.complex64).reshape(-1, size)
+    with start_kin(signals, list(kin_run)) as kin, start_fftw(signals) as fftw:
+        runs = {"Kin": kin, "FFTW": fftw, "SciPy": start_scipy(signals)}
+        times = [{who: run() for who, run in runs.items()} for _ in range(rounds)]
+    return {who: median(each[who] for each in times) for who in runs}
+
+
+def measure(size: int, peer: str, target: float, settings: Settings) -> Row:
+    times = time_all(size, tuple(settings.kin_run), settings.rounds)
+    title = f"FFTs of size {size}, 2^22 complex f32"
+    return Row(title, times["Kin"], times[peer], peer, target)
+
+
+ROWS: Rows = {
+    f"fft-{size}-{peer.lower()}": partial(measure, size, peer, target)
+    for size in SIZES
+    for peer, target in [("FFTW", 0.8), ("SciPy", 2.0)]
+}
