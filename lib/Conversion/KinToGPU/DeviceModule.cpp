@@ -94,20 +94,22 @@ static void hoistAllocas(FunctionOpInterface function) {
 }
 
 LogicalResult DeviceModule::verify(Operation *op) const {
-  StringRef reason = GPUBackend::explainObstacle(op);
+  auto refuse = [&] {
+    return emitError(op->getLoc(), "cannot lower '")
+           << op->getName() << "' for " << node.getName();
+  };
+  if (StringRef reason = GPUBackend::explainObstacle(op); !reason.empty())
+    return refuse() << ": " << reason;
   if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) ||
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
-    reason = "it works on tensors; bufferize the module first";
-  else if (isa<memref::AllocaOp>(op) && op->getNumOperands() > 0 &&
-           reason.empty())
-    reason = "a private array needs a constant shape and layout";
-  else if (backend.canLower(op))
+    return refuse() << ": it works on tensors; bufferize the module first";
+  if (isa<memref::AllocaOp>(op) && op->getNumOperands() > 0)
+    return refuse() << ": a private array needs a constant shape and layout";
+  if (backend.canLower(op) || FailureIndex::isPlaceholder(op))
     return success();
-  InFlightDiagnostic error = emitError(op->getLoc(), "cannot lower '")
-                             << op->getName() << "' for " << node.getName();
-  if (!reason.empty())
-    error << ": " << reason;
-  return error;
+  return refuse() << ", with the types "
+                  << FunctionType::get(op->getContext(), op->getOperandTypes(),
+                                       op->getResultTypes());
 }
 
 LogicalResult DeviceModule::legalizeBody(FunctionOpInterface function) {

@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// Marks the `memref.alloca` of a `FailureIndex`, until its kernel is lowered.
+/// Marks the op that stands for a `FailureIndex`, until its kernel is lowered.
 static constexpr StringLiteral kIndexAttrName = "kin.failure_index";
 
 static_assert(1 + CheckOp::kMostValues * KIN_RECORD_VALUE_WORDS <
@@ -27,10 +27,17 @@ static MemRefType getNoteType(Builder &b) {
   return MemRefType::get(1 + CheckOp::kMostValues, b.getI64Type());
 }
 
-FailureIndex::FailureIndex(Emitter &b)
-    : cell(memref::AllocaOp::create(b, MemRefType::get({}, b.getIndexType()))) {
-  cell.getDefiningOp()->setAttr(kIndexAttrName, b.getUnitAttr());
+// A real array that is only written would be simplified away.
+FailureIndex::FailureIndex(Emitter &b) {
+  auto placeholder = UnrealizedConversionCastOp::create(
+      b, MemRefType::get({}, b.getIndexType()), ValueRange());
+  placeholder->setAttr(kIndexAttrName, b.getUnitAttr());
+  cell = placeholder.getResult(0);
   set(b, b.index(KIN_RECORD_NO_INDEX));
+}
+
+bool FailureIndex::isPlaceholder(Operation *op) {
+  return op->hasAttr(kIndexAttrName);
 }
 
 void FailureIndex::set(Emitter &b, Value index) const {
@@ -158,11 +165,18 @@ static void claimAndWrite(Emitter &b, Value record, ValueRange words) {
   });
 }
 
-/// Unmarks the cell of the kernel's `FailureIndex`. Null if it has none.
+/// Gives the kernel's `FailureIndex` its memory. Null if it has none.
 static Value takeIndexCell(gpu::GPUFuncOp kernel) {
-  for (auto cell : kernel.front().getOps<memref::AllocaOp>())
-    if (cell->removeAttr(kIndexAttrName))
-      return cell;
+  for (Operation &op : kernel.front()) {
+    if (!FailureIndex::isPlaceholder(&op))
+      continue;
+    Emitter b(&op);
+    Value cell = memref::AllocaOp::create(
+        b, cast<MemRefType>(op.getResult(0).getType()));
+    op.replaceAllUsesWith(ValueRange(cell));
+    op.erase();
+    return cell;
+  }
   return {};
 }
 

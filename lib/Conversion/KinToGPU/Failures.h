@@ -61,6 +61,9 @@ public:
   explicit FailureIndex(Emitter &b);
   void set(Emitter &b, Value index) const;
 
+  /// Whether `op` stands for one, until `lowerKernel` replaces it.
+  static bool isPlaceholder(Operation *op);
+
 private:
   Value cell;
 };
