@@ -36,7 +36,7 @@ class Error(ctypes.Structure):
 
 
 class KinError(Exception):
-    """A failed check. Its text has the code, the line, the message and the index."""
+    """A failed check. Its text is the code, and then what kin-run would print."""
 
 
 @dataclass
@@ -115,7 +115,9 @@ class Library:
         ):
             index = f" (at index {error.index})" if error.has_index else ""
             message = error.message.decode()
-            raise KinError(f"error {error.code}, line {error.line}: {message}{index}")
+            file = Path((error.file or b"").decode()).name
+            place = f"{file}:{error.line}:{error.column}"
+            raise KinError(f"code {error.code}, {place}: error: {message}{index}\n")
         arrays = []
         for output, result in zip(outputs, results, strict=True):
             arrays.append(output.take_out(result))

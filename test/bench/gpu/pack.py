@@ -4,6 +4,7 @@ There, run `python3 FOLDER/run.py`.
 """
 
 import argparse
+import gzip
 import shutil
 import sys
 import tempfile
@@ -37,6 +38,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             suites[name].pack(Pack(ROOT, folder, Path(scratch), arguments.node))
         (folder / f"{name}.packed").touch()
+    for path in folder.glob("*.cases"):
+        path.with_suffix(".gz").write_bytes(gzip.compress(path.read_bytes(), 1))
+        path.unlink()
 
     size = sum(path.stat().st_size for path in folder.rglob("*"))
     print(f"{folder}: {size / 1e6:.1f} MB")

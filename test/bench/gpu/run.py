@@ -5,6 +5,7 @@ C++. A ratio is the peer's time over Kin's, so above 1 Kin is faster.
 """
 
 import argparse
+import gzip
 import pickle
 import subprocess
 import sys
@@ -18,7 +19,7 @@ SECONDS_PER_PROGRAM = 120
 
 def check_here(name: str) -> bool:
     library = Library(HERE / f"{name}.so")
-    cases = pickle.loads((HERE / f"{name}.cases").read_bytes())
+    cases = pickle.loads(gzip.decompress((HERE / f"{name}.gz").read_bytes()))
     num_passed = 0
     for case in cases:
         if fault := case.check(library):
@@ -64,7 +65,7 @@ def main() -> int:
 
     passed = True
     if arguments.only != "timings":
-        names = sorted(path.stem for path in HERE.glob("*.cases"))
+        names = sorted(path.stem for path in HERE.glob("*.gz"))
         if not names:
             parser.error(f"{HERE} has no checks; make a pack with 'tools/dev gpu-pack'")
         with ThreadPoolExecutor(4) as pool:

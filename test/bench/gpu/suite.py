@@ -94,7 +94,7 @@ class Pack:
         command += ["--explain", "-o", output]
         run = subprocess.run(command, stderr=subprocess.PIPE, text=True)
         # Work that stayed on the host would pass its checks and prove nothing.
-        faults = r".*(?:error:|warning:|stays on.*\n.*kin\.(?:launch|map|reduce)).*"
+        faults = r".*(?:error:|warning:|stays on cpu.*\n.*kin\.(?:launch|map|reduce)).*"
         if found := re.findall(faults, run.stderr):
             raise SystemExit("\n".join(found))
         run.check_returncode()
