@@ -7,6 +7,7 @@ add_kin_component(Backend
   Legalize/Legalize.cpp
   Legalize/Memory.cpp
   Legalize/NarrowFloats.cpp
+  Legalize/Negations.cpp
   Legalize/Rewriting.cpp
   Linking.cpp
   LowerKernels.cpp

@@ -56,7 +56,7 @@ public:
   SmallVector<StringRef> getFormats() const override { return {"spv"}; }
 
   GPULimits getLimits(const HardwareNode &) const override {
-    constexpr int64_t kGroups = std::numeric_limits<int32_t>::max();
+    constexpr int64_t kGroups = std::numeric_limits<int64_t>::max();
     // What Intel's runtime for CPUs allows.
     constexpr int64_t kItems = 8192;
     return {{kGroups, kGroups, kGroups}, {kItems, kItems, kItems}};

@@ -2,8 +2,8 @@
 //
 // The ICD loader finds the system's implementations, or those that
 // OCL_ICD_VENDORS names. Unless that is set, the one that tools/dev installs
-// for the user comes after them. It is asked for its platforms directly, since
-// a library must not change the environment.
+// for the user comes after them. The loader reads only one folder, so that one
+// is asked for its platforms directly.
 //
 //===----------------------------------------------------------------------===//
 
@@ -191,26 +191,33 @@ static bool is_on_path(const char *name) {
   return false;
 }
 
-bool kinrt_cl_check_tools(cl_handle platform, kin_error *error) {
+/// PoCL looks on PATH, and in its own bin.
+static bool has_linker(cl_handle pocl) {
+  if (is_on_path("ld"))
+    return true;
+  // A platform starts with the address of a table in its library.
+  Dl_info library;
+  if (!dladdr(*(void **)pocl, &library))
+    return false;
+  const char *slash = strrchr(library.dli_fname, '/');
+  return slash &&
+         has_program(library.dli_fname, slash - library.dli_fname, "../bin/ld");
+}
+
+bool kinrt_cl_prepare_to_build(cl_handle platform, kin_error *error) {
   char name[64] = "";
   kinrt_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name,
                              NULL);
-  if (strcmp(name, "Portable Computing Language") != 0 || is_on_path("ld"))
+  if (strcmp(name, "Portable Computing Language") != 0)
     return true;
-
-  // PoCL also looks in its own bin. A platform starts with the address of a
-  // table in its library.
-  Dl_info library;
-  if (dladdr(*(void **)platform, &library)) {
-    const char *slash = strrchr(library.dli_fname, '/');
-    if (slash &&
-        has_program(library.dli_fname, slash - library.dli_fname, "../bin/ld"))
-      return true;
-  }
-  return kinrt_driver_fail(
-      error, KIN_ERROR_DEVICE,
-      "PoCL needs the linker 'ld' on PATH, and skips kernels without it; "
-      "install binutils, or add its folder to PATH");
+  // Rather than keep a loaded value across a barrier, PoCL 7.1 may load it
+  // again, after another item has overwritten it. Only this stops that.
+  setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/0);
+  return has_linker(platform) ||
+         kinrt_driver_fail(
+             error, KIN_ERROR_DEVICE,
+             "PoCL needs the linker 'ld' on PATH, and skips kernels without "
+             "it; install binutils, or add its folder to PATH");
 }
 
 kinrt_cl_name kinrt_cl_status_name(int32_t status) {

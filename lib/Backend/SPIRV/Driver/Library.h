@@ -19,9 +19,9 @@ typedef struct kinrt_cl_platforms {
 /// Loads the ICD loader, and lists the platforms. Finding none is a failure.
 bool kinrt_cl_load(kinrt_cl_platforms *platforms, kin_error *error);
 
-/// Fails if `platform` lacks a tool that it needs to build kernels, and would
-/// not say so itself.
-bool kinrt_cl_check_tools(cl_handle platform, kin_error *error);
+/// Guards against the ways in which `platform` would build wrong kernels and
+/// not say so. Fails if there is no remedy.
+bool kinrt_cl_prepare_to_build(cl_handle platform, kin_error *error);
 
 typedef struct kinrt_cl_name {
   char text[48];

@@ -36,7 +36,7 @@ static bool fail_build(const kinrt_cl_context *context, cl_handle program,
 bool kinrt_cl_build(void *opened, const kin_program *program, void **built,
                     kin_error *error) {
   kinrt_cl_context *context = opened;
-  if (!kinrt_cl_check_tools(context->platform, error))
+  if (!kinrt_cl_prepare_to_build(context->platform, error))
     return false;
 
   // Before OpenCL 2.1, only the extension has it.

@@ -4,6 +4,7 @@
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 namespace opencl = mlir::kin::opencl;
@@ -44,6 +45,44 @@ void kin::markMustInline(Module &module) {
     function.removeFnAttr(Attribute::NoInline);
     function.addFnAttr(Attribute::AlwaysInline);
   }
+}
+
+/// The dimension that `value` asks the built-in function `name` about, or null.
+static ConstantInt *getDimension(Value *value, StringRef name) {
+  auto *call = dyn_cast<CallInst>(value);
+  if (!call || call->getCalledOperand()->getName() != opencl::mangle(name, "j"))
+    return nullptr;
+  return dyn_cast<ConstantInt>(call->getArgOperand(0));
+}
+
+static bool isLocalSize(Value *size, ConstantInt *dimension, Function &kernel) {
+  if (getDimension(size, "get_local_size") == dimension)
+    return true;
+  MDNode *sizes = kernel.getMetadata("reqd_work_group_size");
+  auto *known = dyn_cast<ConstantInt>(size);
+  return sizes && known && dimension->getZExtValue() < 3 &&
+         known->equalsInt(mdconst::extract<ConstantInt>(
+                              sizes->getOperand(dimension->getZExtValue()))
+                              ->getZExtValue());
+}
+
+void kin::recoverGlobalIds(Function &kernel) {
+  using namespace PatternMatch;
+  rewriteEach(kernel, [&](IRBuilder<> &b, Instruction &sum) -> Value * {
+    Value *group, *size, *local;
+    if (!match(&sum,
+               m_Add(m_Mul(m_Value(group), m_Value(size)), m_Value(local))))
+      return nullptr;
+    ConstantInt *dimension = getDimension(group, "get_group_id");
+    if (!dimension || getDimension(local, "get_local_id") != dimension ||
+        !isLocalSize(size, dimension, kernel))
+      return nullptr;
+    CallInst *id = callBuiltin(b, opencl::mangle("get_global_id", "j"),
+                               sum.getType(), dimension);
+    id->setAttributes(
+        cast<CallInst>(local)->getCalledFunction()->getAttributes());
+    return id;
+  });
 }
 
 /// See the driver's `set_arguments`.

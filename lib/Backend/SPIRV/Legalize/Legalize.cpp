@@ -15,6 +15,15 @@
 using namespace llvm;
 namespace opencl = mlir::kin::opencl;
 
+/// PoCL arranges a kernel's work items before it optimizes, and is several
+/// times faster if short loops are gone by then. `instcombine` and `indvars`
+/// are left to the driver, since they make types that SPIR-V lacks.
+static constexpr StringLiteral kSimplification =
+    "function(sroa,sccp,early-cse<memssa>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),"
+    "loop-unroll<O3;no-partial;no-runtime;no-peeling>,"
+    "sroa,early-cse<memssa>,simplifycfg)";
+
 namespace {
 /// Runs upstream's passes and Kin's steps, in turn, on one module.
 class Runner {
@@ -118,13 +127,13 @@ Error kin::legalize(Module &module, TargetMachine &machine,
   runner.run(getInliner(inlineThreshold));
 
   // Addresses can be followed once they are out of the memrefs' descriptors.
-  // `instcombine` and the loop passes are left to the driver, since they make
-  // types and intrinsics that SPIR-V lacks.
   runner.run(splitAggregates);
   runner.run("function(sroa,early-cse,adce)");
   runner.run(getSpaceInference());
-  runner.run("function(sroa,sccp,early-cse<memssa>,simplifycfg,"
-             "scalarize-masked-mem-intrin,lower-switch)");
+  runner.run(recoverGlobalIds);
+  runner.run(kSimplification);
+
+  runner.run("function(scalarize-masked-mem-intrin,lower-switch)");
   runner.run(expandVectorCode);
   runner.run("function(scalarizer<load-store>,instsimplify)");
   // A vector of addresses has hidden them until now.
@@ -136,6 +145,7 @@ Error kin::legalize(Module &module, TargetMachine &machine,
   runner.run(lowerAtomics);
   runner.run(emulateNarrowFloats);
   runner.run(expandIntrinsics);
+  runner.run(hideNegations);
   runner.run(splitAggregates);
   runner.run("function(early-cse,adce)");
   expandConstantAddresses(module);

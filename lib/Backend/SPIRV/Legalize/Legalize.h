@@ -46,11 +46,18 @@ void expandIntrinsics(Function &function);
 /// Holds each f16 and bf16 as its bits, and computes on it in f32.
 void emulateNarrowFloats(Function &function);
 
+/// Disguises each negation whose result may live across a barrier.
+void hideNegations(Function &function);
+
 /// Computes each integer of an odd width in the next that SPIR-V has.
 void widenIntegers(Function &function);
 
 /// Makes each variable an array of words, and each address a simple offset.
 void flattenMemory(Module &module);
+
+/// Asks the device for each global id that is computed from its parts, since
+/// drivers for CPUs look for that call when they vectorize.
+void recoverGlobalIds(Function &kernel);
 
 /// Keeps the target from guessing another type for a variable.
 void pinVariableTypes(Module &module);
