@@ -1,6 +1,7 @@
 add_kin_library(KinDialect
   AtomicOps.cpp
   Bufferization.cpp
+  Bytecode.cpp
   Callee.cpp
   Combiner.cpp
   ConstantOp.cpp

@@ -2,6 +2,7 @@
 
 #include "kin/Dialect/Kin.h"
 
+#include "Dialect/Bytecode.h"
 #include "Support/Spelling.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -42,7 +43,7 @@ void KinDialect::initialize() {
 #define GET_OP_LIST
 #include "kin/Dialect/KinOps.cpp.inc"
       >();
-  addInterfaces<KinInlinerInterface>();
+  addInterfaces<BytecodeInterface, KinInlinerInterface>();
   attachBufferizationModels();
 }
 
