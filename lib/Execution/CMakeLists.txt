@@ -8,6 +8,7 @@ add_kin_library(KinExecution
   DeviceBinary.cpp
   DiagnosticPrinter.cpp
   Embedded.cpp
+  Engine.cpp
   Executable.cpp
   Exports.cpp
   ExportWrappers.cpp

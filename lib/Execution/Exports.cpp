@@ -80,8 +80,8 @@ getExportType(Type type, const ModuleHardware &hardware) {
                     backend ? backend->getDriver() : ""};
 }
 
-static FailureOr<Export> describe(func::FuncOp function,
-                                  const ModuleHardware &hardware) {
+FailureOr<Export> kin::describeExport(func::FuncOp function,
+                                      const ModuleHardware &hardware) {
   const HardwareNode &node = hardware.getHardware(function);
   if (function->hasAttr(KinDialect::kHardwareAttrName) &&
       node.getBackend() != kHostBackend)
@@ -155,7 +155,7 @@ FailureOr<Exports> Exports::find(ModuleOp module,
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
     if (!function.isPublic() || function.isExternal())
       continue;
-    FailureOr<Export> described = describe(function, hardware);
+    FailureOr<Export> described = describeExport(function, hardware);
     if (failed(described))
       return failure();
     described->name = exports.prefix + "_" + toIdentifier(function.getName());

@@ -34,6 +34,10 @@ struct Export {
   std::vector<ExportType> results;
 };
 
+/// Emits an error if C cannot call `function`. The result has no name yet.
+FailureOr<Export> describeExport(func::FuncOp function,
+                                 const ModuleHardware &hardware);
+
 struct Exports {
   /// Emits an error if there is no public function, or if C cannot name or call
   /// one.

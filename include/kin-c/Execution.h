@@ -1,0 +1,70 @@
+//===- Execution.h - Compiling and calling ------------------------*- C -*-===//
+//
+// Neither way of compiling changes its module. The functions of kin-c/Runtime.h
+// in this library serve the code that it has loaded.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_C_EXECUTION_H
+#define KIN_C_EXECUTION_H
+
+#include "kin-c/Passes.h"
+#include "kin-c/Runtime.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Receives the time of one phase, whose parts follow it at the next depth. The
+/// last is "Total".
+typedef void (*KinTimingCallback)(MlirStringRef phase, unsigned depth,
+                                  double seconds, void *userData);
+
+/// Has each compilation with `options` report its phases when it ends, on its
+/// own thread. Null turns that off.
+MLIR_CAPI_EXPORTED void kinOptionsSetTimingCallback(KinOptions options,
+                                                    KinTimingCallback callback,
+                                                    void *userData);
+
+/// Does what `kin-compile --emit=format --prefix=prefix -o path` does.
+MLIR_CAPI_EXPORTED MlirLogicalResult kinCompileToFile(MlirModule module,
+                                                      MlirStringRef format,
+                                                      MlirStringRef prefix,
+                                                      MlirStringRef path,
+                                                      KinOptions options);
+
+/// A function and all that it reaches, loaded into this process. It does not
+/// need its module or its context.
+typedef struct KinFunction {
+  void *ptr;
+} KinFunction;
+
+/// Compiles the `func.func` called `name` for this machine. Its types are those
+/// that an export can have.
+MLIR_CAPI_EXPORTED KinFunction kinFunctionCompile(MlirModule module,
+                                                  MlirStringRef name,
+                                                  KinOptions options);
+
+/// No call may be running. The file of an error's location goes with it.
+MLIR_CAPI_EXPORTED void kinFunctionDestroy(KinFunction function);
+
+static inline bool kinFunctionIsNull(KinFunction function) {
+  return !function.ptr;
+}
+
+/// Calls it as an export is called, from any thread, and returns a `kin_code`.
+/// `values` holds the address of each argument and then of each result. An
+/// array of rank N is a data pointer, N `int64_t` sizes, and N strides in
+/// elements. `error` may be null.
+MLIR_CAPI_EXPORTED int kinFunctionCall(KinFunction function,
+                                       void *const *values, kin_error *error);
+
+/// Releases the data of an array that a call returned, on the host or a device.
+/// Accepts null. The function may have been destroyed.
+MLIR_CAPI_EXPORTED void kinArrayFree(void *data);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // KIN_C_EXECUTION_H

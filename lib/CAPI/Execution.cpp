@@ -1,0 +1,103 @@
+//===- Execution.cpp - Compiling and calling ------------------------------===//
+
+#include "kin-c/Execution.h"
+
+#include "CAPI/Wrap.h"
+#include "Execution/Engine.h"
+#include "kin/Execution/Compile.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/Timing.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+DEFINE_C_API_PTR_METHODS(KinFunction, LoadedFunction)
+
+namespace {
+/// Hands upstream's report to a callback, entry by entry.
+class TimingReport : public OutputStrategy {
+public:
+  explicit TimingReport(const COptions &options)
+      : OutputStrategy(llvm::nulls()), report(options.reportTiming),
+        userData(options.timingData) {}
+
+  void printTreeEntry(unsigned indent, StringRef name, const TimeRecord &time,
+                      const TimeRecord &) override {
+    report(wrap(name), indent / 2, time.wall, userData);
+  }
+
+  /// The rest, and then the total.
+  void printListEntry(StringRef name, const TimeRecord &time,
+                      const TimeRecord &, bool) override {
+    report(wrap(name), 0, time.wall, userData);
+  }
+
+  void printHeader(const TimeRecord &) override {}
+  void printFooter() override {}
+  void printTime(const TimeRecord &, const TimeRecord &) override {}
+  void printTreeEntryEnd(unsigned, bool) override {}
+
+private:
+  KinTimingCallback report;
+  void *userData;
+};
+
+/// Times a compilation if its options ask for that, and reports when it ends.
+struct Stopwatch {
+  explicit Stopwatch(const COptions &options) {
+    manager.setEnabled(options.reportTiming != nullptr);
+    manager.setDisplayMode(DefaultTimingManager::DisplayMode::Tree);
+    manager.setOutput(std::make_unique<TimingReport>(options));
+    root = manager.getRootScope();
+  }
+
+  DefaultTimingManager manager;
+  TimingScope root;
+};
+} // namespace
+
+void kinOptionsSetTimingCallback(KinOptions options, KinTimingCallback callback,
+                                 void *userData) {
+  unwrap(options)->reportTiming = callback;
+  unwrap(options)->timingData = userData;
+}
+
+MlirLogicalResult kinCompileToFile(MlirModule module, MlirStringRef format,
+                                   MlirStringRef prefix, MlirStringRef path,
+                                   KinOptions options) {
+  const COptions &given = *unwrap(options);
+  Stopwatch stopwatch(given);
+  CompileOptions compile;
+  compile.format = unwrap(format);
+  compile.output = unwrap(path);
+  compile.prefix = unwrap(prefix);
+  compile.lowering = given.lowering;
+  compile.sharedLibraries = given.sharedLibraries;
+  for (StringRef node : llvm::split(given.lowering.hardware, ','))
+    if (!node.empty())
+      compile.hardware.emplace_back(node);
+  compile.preparePasses = [&](PassManager &pm) {
+    pm.enableTiming(stopwatch.root);
+    return success();
+  };
+  return wrap(compileModule(unwrap(module), compile));
+}
+
+KinFunction kinFunctionCompile(MlirModule module, MlirStringRef name,
+                               KinOptions options) {
+  const COptions &given = *unwrap(options);
+  Stopwatch stopwatch(given);
+  return wrap(LoadedFunction::compile(unwrap(module), unwrap(name),
+                                      given.lowering, given.sharedLibraries,
+                                      stopwatch.root)
+                  .release());
+}
+
+void kinFunctionDestroy(KinFunction function) { delete unwrap(function); }
+
+int kinFunctionCall(KinFunction function, void *const *values,
+                    kin_error *error) {
+  return unwrap(function)->call(values, error);
+}
+
+void kinArrayFree(void *data) { kin_export_free(data); }

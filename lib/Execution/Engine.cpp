@@ -1,0 +1,91 @@
+//===- Engine.cpp - A function to call in this process --------------------===//
+
+#include "Execution/Engine.h"
+
+#include "Conversion/Common/HostCode.h"
+#include "Execution/Exports.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+template <typename T>
+static const T *keep(llvm::BumpPtrAllocator &storage, ArrayRef<T> values) {
+  return values.copy(storage).data();
+}
+
+static const char *keep(llvm::BumpPtrAllocator &storage, const Twine &text) {
+  return llvm::StringSaver(storage).save(text).data();
+}
+
+kin_export_type LoadedFunction::describe(const ExportType &type) {
+  std::string name;
+  llvm::raw_string_ostream(name) << type.type;
+  auto memref = dyn_cast<MemRefType>(type.type);
+  Type scalar = memref ? memref.getElementType() : type.type;
+  kin_export_type described = {};
+  described.name = keep(storage, name);
+  described.rank = memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR};
+  described.element_bytes = getElementBytes(scalar).value_or(0);
+  described.alignment =
+      described.element_bytes / (isa<ComplexType>(scalar) ? 2 : 1);
+  if (memref)
+    described.sizes = keep(storage, memref.getShape());
+  if (memref && !memref.getLayout().isIdentity()) {
+    auto [strides, offset] = memref.getStridesAndOffset();
+    described.strides = keep<int64_t>(storage, strides);
+    described.offset = ShapedType::isStatic(offset) ? offset : 0;
+  }
+  if (!type.driver.empty())
+    described.device = keep<kin_device_id>(
+        storage, kin_device_id{keep(storage, type.driver),
+                               getDevice(memref).getOrdinal()});
+  return described;
+}
+
+void LoadedFunction::describe(const Export &exported) {
+  func::FuncOp function = exported.function;
+  description.name = keep(storage, "@" + function.getName());
+  if (auto source = function.getLoc()->findInstanceOf<FileLineColRange>())
+    description.location = keep<kin_location>(
+        storage, kin_location{keep(storage, source.getFilename().getValue()),
+                              static_cast<int32_t>(source.getStartLine()),
+                              static_cast<int32_t>(source.getStartColumn())});
+  SmallVector<kin_export_type> types;
+  for (const ExportType &type :
+       llvm::concat<const ExportType>(exported.arguments, exported.results))
+    types.push_back(describe(type));
+  description.types = keep<kin_export_type>(storage, types);
+  description.num_arguments = std::ssize(exported.arguments);
+  description.num_results = std::ssize(exported.results);
+  description.num_variants = 1;
+  description.variants = &variant;
+}
+
+std::unique_ptr<LoadedFunction> LoadedFunction::compile(
+    ModuleOp module, StringRef name, const LoweringOptions &options,
+    ArrayRef<std::string> sharedLibraries, TimingScope &timing) {
+  OwningOpRef<ModuleOp> copy = module.clone();
+  func::FuncOp entry = findEntry(*copy, name);
+  std::optional<ModuleHardware> hardware =
+      entry ? ModuleHardware::get(*copy) : std::nullopt;
+  if (!hardware)
+    return nullptr;
+  FailureOr<Export> exported = describeExport(entry, *hardware);
+  if (failed(exported))
+    return nullptr;
+  auto function = std::make_unique<LoadedFunction>();
+  function->describe(*exported);
+
+  PassManager pm(module.getContext());
+  pm.enableTiming(timing);
+  std::optional<CompiledEntry> code = compileEntry(entry, options, pm);
+  if (!code)
+    return nullptr;
+  function->executable = Executable::load(std::move(*code), sharedLibraries);
+  if (!function->executable)
+    return nullptr;
+  function->variant.entry = function->executable->getEntry();
+  return function;
+}

@@ -1,0 +1,42 @@
+//===- Engine.h - A function to call in this process ------------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_ENGINE_H
+#define KIN_EXECUTION_ENGINE_H
+
+#include "Execution/Executable.h"
+#include "Runtime/Export.h"
+#include "mlir/Support/Timing.h"
+#include "llvm/Support/Allocator.h"
+
+namespace mlir::kin {
+struct Export;
+struct ExportType;
+
+/// A function that is compiled for this machine, and called as an export is. It
+/// outlives its module and its context.
+class LoadedFunction {
+public:
+  /// Leaves `module` as it was. Emits an error and returns null on failure.
+  static std::unique_ptr<LoadedFunction>
+  compile(ModuleOp module, StringRef name, const LoweringOptions &options,
+          ArrayRef<std::string> sharedLibraries, TimingScope &timing);
+
+  /// As `kin_export_call`.
+  int call(void *const *values, kin_error *error) const {
+    return kin_export_call(&description, values, error);
+  }
+
+private:
+  void describe(const Export &exported);
+  kin_export_type describe(const ExportType &type);
+
+  std::unique_ptr<Executable> executable;
+  /// Holds all that `description` points to.
+  llvm::BumpPtrAllocator storage;
+  kin_export_variant variant = {};
+  kin_export description = {};
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_ENGINE_H

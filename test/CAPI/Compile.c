@@ -1,0 +1,128 @@
+//===- Compile.c - Compiling and calling from C ---------------------------===//
+
+#include "Test.h"
+
+#include "kin-c/Execution.h"
+
+#include <pthread.h>
+#include <string.h>
+
+static const char program[] =
+    "!view = memref<?xi32, strided<[?], offset: ?>>\n"
+    "kin.overload \"arith.divsi\" on dpu (%a: i32, %b: i32) -> i32 { "
+    "kin.return %b : i32 }\n"
+    "func.func @scale(%x: !view, %by: i32) -> (memref<?xi32>, index) {\n"
+    "  %c0 = arith.constant 0 : index\n"
+    "  %n = memref.dim %x, %c0 : !view\n"
+    "  %y = memref.alloc(%n) : memref<?xi32>\n"
+    "  kin.map \"arith.divsi\" ins(%by, %x : i32, !view) outs(%y : "
+    "memref<?xi32>)\n"
+    "  return %y, %n : memref<?xi32>, index\n"
+    "}\n"
+    "func.func private @unfit(%x: vector<4xf32>) { return }";
+
+typedef struct array {
+  int32_t *data;
+  int64_t size, stride;
+} array;
+
+/// The function outlives its module and its context.
+static KinFunction compile(KinOptions options) {
+  session self = begin_session();
+  MlirModule module = parse(self, program);
+  KinFunction function = kinFunctionCompile(module, str("scale"), options);
+  EXPECT(prints_with(module, "kin.map"));
+  mlirModuleDestroy(module);
+  end_session(self);
+  EXPECT(!kinFunctionIsNull(function));
+  return function;
+}
+
+/// Calls it on a reversed view, whose first element gives `first`.
+static void expect_call(KinFunction function, int32_t first) {
+  int32_t data[] = {0, 2, 3, 4}, by = 12;
+  array x = {data + 3, 3, -1}, y = {0};
+  int64_t count = 0;
+  void *values[] = {&x, &by, &y, &count};
+  EXPECT(kinFunctionCall(function, values, NULL) == KIN_OK);
+  EXPECT(count == 3 && y.size == 3 && y.stride == 1 && y.data[0] == first);
+  kinArrayFree(y.data);
+}
+
+static void expect_errors(KinFunction function) {
+  int32_t data[] = {1, 1, 0}, by = 12;
+  array x = {data, 3, 1}, y = {0};
+  int64_t count = 0;
+  void *values[] = {&x, &by, &y, &count};
+  kin_error error;
+  EXPECT(kinFunctionCall(function, values, &error) ==
+         KIN_ERROR_DIVISION_BY_ZERO);
+  EXPECT(error.has_index && error.index == 2 && error.location.line == 7);
+  EXPECT(strcmp(error.location.file, "test.mlir") == 0 && !y.data);
+  x.size = -1;
+  EXPECT(kinFunctionCall(function, values, &error) == KIN_ERROR_SHAPE);
+  EXPECT(strstr(error.message, "argument 1 of @scale") &&
+         error.location.line == 3);
+}
+
+static void *compile_and_call(void *hardware) {
+  KinOptions options = kinOptionsCreate();
+  kinOptionsSetOffload(options, str(hardware));
+  KinFunction function = compile(options);
+  kinOptionsDestroy(options);
+  bool is_dpu = strcmp(hardware, "dpu") == 0;
+  if (!is_dpu)
+    expect_errors(function);
+  expect_call(function, is_dpu ? 4 : 3);
+  kinFunctionDestroy(function);
+  return NULL;
+}
+
+static void test_threads(void) {
+  char *hardware[] = {"", "dpu", "spirv", "", "dpu", "spirv"};
+  pthread_t threads[6];
+  for (int i = 0; i < 6; ++i)
+    EXPECT(pthread_create(&threads[i], NULL, compile_and_call, hardware[i]) ==
+           0);
+  for (int i = 0; i < 6; ++i)
+    EXPECT(pthread_join(threads[i], NULL) == 0);
+}
+
+static void append_phase(MlirStringRef phase, unsigned depth, double seconds,
+                         void *to) {
+  append(phase, to);
+}
+
+static void test_timings(void) {
+  text phases = {0};
+  KinOptions options = kinOptionsCreate();
+  kinOptionsSetTimingCallback(options, append_phase, &phases);
+  kinFunctionDestroy(compile(options));
+  EXPECT(strstr(phases.data, "ResolvePass") && strstr(phases.data, "Total"));
+  kinOptionsDestroy(options);
+}
+
+static void test_refusals_and_files(void) {
+  session self = begin_session();
+  MlirModule module = parse(self, program);
+  KinOptions options = kinOptionsCreate();
+  EXPECT(kinFunctionIsNull(kinFunctionCompile(module, str("scal"), options)));
+  EXPECT(has_said(self, "did you mean @scale"));
+  EXPECT(kinFunctionIsNull(kinFunctionCompile(module, str("unfit"), options)));
+  EXPECT(has_said(self, "argument 1 of @unfit has type"));
+  EXPECT(mlirLogicalResultIsSuccess(kinCompileToFile(
+      module, str("header"), str("demo"), str("scale.h"), options)));
+  EXPECT(mlirLogicalResultIsFailure(kinCompileToFile(
+      module, str("elf"), str("demo"), str("scale.h"), options)));
+  EXPECT(has_said(self, "cannot emit 'elf'"));
+  kinOptionsDestroy(options);
+  mlirModuleDestroy(module);
+  end_session(self);
+}
+
+void test_compile(void) {
+  // First, so that whatever is done once is done by several threads at once.
+  test_threads();
+  test_timings();
+  test_refusals_and_files();
+}
