@@ -19,6 +19,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+include(GNUInstallDirs)
+# MLIR is rarely on the loader's path.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR
@@ -35,6 +39,7 @@ include(AddKin)
 add_subdirectory(include/kin)
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(InstallKin)
 if(KIN_BUILD_TESTS)
   add_subdirectory(test)
 endif()

@@ -56,6 +56,8 @@ function(kin_tablegen source)
   add_dependencies(kin-headers Kin${folder}${stem}IncGen)
 endfunction()
 
+set(KIN_LIB_DIR ${PROJECT_SOURCE_DIR}/lib)
+
 # add_kin_library(<name> [SHARED] <sources>... [LINK_LIBS <libraries>...])
 # Private headers are included by their path from lib/.
 function(add_kin_library name)
@@ -68,9 +70,13 @@ function(add_kin_library name)
     add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   endif()
   add_dependencies(${name} kin-headers)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_include_directories(${name} PRIVATE ${KIN_LIB_DIR})
   target_precompile_headers(${name} REUSE_FROM KinPCH)
   target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS} KinUpstream)
+  cmake_path(IS_PREFIX KIN_LIB_DIR ${CMAKE_CURRENT_SOURCE_DIR} is_installed)
+  if(is_installed)
+    set_property(GLOBAL APPEND PROPERTY KIN_LIBRARIES ${name})
+  endif()
 endfunction()
 
 # add_kin_folders() adds each folder here that has a CMakeLists.txt.

@@ -6,6 +6,7 @@
 #include "Transforms/Modules.h"
 #include "Transforms/Obstacles.h"
 #include "Transforms/OffloadEdits.h"
+#include "kin/Backend/GPUBackend.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_OFFLOADPASS
@@ -108,7 +109,7 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
     if (std::optional<Report> reason = obstacles.findIn(op, target))
       return reason;
   }
-  if (target.has(Capability::OwnMemory))
+  if (lookupGPUBackend(op->getContext(), target))
     if (std::string why = getWhyNotTransferable(
             FunctionType::get(op->getContext(), op->getOperandTypes(),
                               op->getResultTypes()),
