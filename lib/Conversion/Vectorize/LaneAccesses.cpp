@@ -73,6 +73,23 @@ void LaneEmitter::emitStore(memref::StoreOp op) {
   memory.store(parts, offsets, mask, op.getNontemporal());
 }
 
+void LaneEmitter::emitRun(const AccessRun &run) {
+  Operation *anchor = run.ops[run.anchor];
+  Value memref = getAccessedMemRef(anchor);
+  Lanes offsets = addLanes(getOffsets(memref, getAccessIndices(anchor)),
+                           Lanes::uniform(b.index(-run.anchor)));
+  LaneMemory memory(b, getUniform(memref), width);
+  Values values;
+  if (isa<memref::StoreOp>(anchor)) {
+    for (Operation *store : run.ops)
+      llvm::append_range(values, getParts(store->getOperand(0)));
+    return memory.storeRows(values, offsets, getMask());
+  }
+  for (Operation *load : run.ops)
+    values.push_back(load->getResult(0));
+  bind(values, memory.loadRows(offsets, getMask(), std::ssize(values)));
+}
+
 Value LaneEmitter::makeSlots(Type type) {
   return memref::AllocaOp::create(b, MemRefType::get(width, type),
                                   b.getI64IntegerAttr(kCacheLineBytes));

@@ -44,6 +44,7 @@ private:
   void emitAlloca(memref::AllocaOp op);
   void emitLoad(memref::LoadOp op);
   void emitStore(memref::StoreOp op);
+  void emitRun(const AccessRun &run);
   void emitSerial(Operation *op);
   Lanes getOffsets(Value memref, ValueRange indices);
   bool canTouchAllLanes(Value memref, ValueRange indices);

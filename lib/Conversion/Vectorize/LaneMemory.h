@@ -32,7 +32,18 @@ public:
   void store(ValueRange parts, const Lanes &offsets, LaneMask mask,
              bool streams);
 
+  /// Loads `length` consecutive elements from each lane's offset on, and
+  /// returns the parts of each in turn. They are not `i1` or `index`.
+  Values loadRows(const Lanes &offsets, LaneMask mask, int64_t length);
+  void storeRows(ValueRange parts, const Lanes &offsets, LaneMask mask);
+
 private:
+  // LaneRows.cpp
+  Values getRowAddresses(const Lanes &offsets, LaneMask mask, int64_t length);
+  void forEachPiece(const Lanes &offsets, LaneMask mask, int64_t length,
+                    function_ref<void(int64_t, VectorType, ValueRange)> visit);
+
+  // LaneMemory.cpp
   Values access(const Lanes &offsets, LaneMask mask,
                 function_ref<Values(Value)> contiguous,
                 function_ref<Values(Value)> scattered);

@@ -65,20 +65,11 @@ static Uniformity simplifyControlFlow(Block &body,
 
 VectorPlan::VectorPlan(Block &body, ArrayRef<Variation> arguments)
     : body(body), uniformity(simplifyControlFlow(body, arguments)),
-      obstacle(findObstacle()) {}
+      runs(body, uniformity), obstacle(findObstacle()) {}
 
 //===----------------------------------------------------------------------===//
 // Legality
 //===----------------------------------------------------------------------===//
-
-/// The memref of a load or a store; null for other ops.
-static TypedValue<MemRefType> getAccessedMemRef(Operation *op) {
-  if (auto load = dyn_cast<memref::LoadOp>(op))
-    return load.getMemref();
-  if (auto store = dyn_cast<memref::StoreOp>(op))
-    return store.getMemref();
-  return {};
-}
 
 bool kin::isSerial(Operation *op) {
   if (!isa<memref::GenericAtomicRMWOp, scf::ExecuteRegionOp>(op))
@@ -183,9 +174,9 @@ std::optional<Obstacle> VectorPlan::findObstacle() const {
 
 bool VectorPlan::isScattered(Operation *op) const {
   auto memref = getAccessedMemRef(op);
-  if (!memref || Uniformity::isPrivate(memref))
+  if (!memref || Uniformity::isPrivate(memref) || runs.lookup(op))
     return false;
-  ValueRange indices = op->getOperands().take_back(memref.getType().getRank());
+  ValueRange indices = getAccessIndices(op);
   return !indices.empty() &&
          (uniformity.get(indices.back()) == Variation::Varying ||
           llvm::any_of(indices.drop_back(), [&](Value index) {
@@ -283,5 +274,8 @@ int64_t VectorPlan::chooseWidth(const HardwareNode &cpu) const {
   // latency, even at the price of spills. Straight code also overlaps with the
   // next vector's.
   int64_t registers = containsOp<LoopLikeOpInterface>(body) ? 4 : 2;
+  // A row's elements are independent work already, and fill the registers.
+  if (!runs.empty())
+    registers = 1;
   return std::min(getLanesPerRegister(cpu) * registers, kMostLanes);
 }

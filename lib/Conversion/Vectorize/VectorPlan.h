@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_VECTORIZE_VECTORPLAN_H
 #define KIN_CONVERSION_VECTORIZE_VECTORPLAN_H
 
-#include "Analysis/Uniformity.h"
+#include "Conversion/Vectorize/AccessRuns.h"
 #include "kin/Hardware/HardwareTree.h"
 
 namespace mlir::kin {
@@ -23,6 +23,7 @@ public:
 
   Block &getBody() const { return body; }
   const Uniformity &getUniformity() const { return uniformity; }
+  const AccessRuns &getRuns() const { return runs; }
 
   /// Nothing if the block can be vectorized, and is expected to gain by it.
   const std::optional<Obstacle> &getObstacle() const { return obstacle; }
@@ -49,6 +50,7 @@ private:
 
   Block &body;
   Uniformity uniformity;
+  AccessRuns runs;
   std::optional<Obstacle> obstacle;
 };
 

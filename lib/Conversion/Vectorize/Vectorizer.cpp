@@ -64,6 +64,11 @@ void LaneEmitter::emitBlock(Block &block) {
 }
 
 void LaneEmitter::emitOp(Operation *op) {
+  if (const AccessRun *run = plan.getRuns().lookup(op)) {
+    if (op == run->ops[run->anchor])
+      emitRun(*run);
+    return;
+  }
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](scf::IfOp branch) {
         uniformity.isDivergent(op) ? emitDivergentIf(branch)
