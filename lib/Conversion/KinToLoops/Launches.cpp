@@ -8,6 +8,7 @@
 #include "Conversion/SplitKernel/MemoryModel.h"
 #include "Conversion/SplitKernel/Split.h"
 #include "Conversion/Vectorize/Simplify.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "llvm/Support/Regex.h"
 
@@ -76,7 +77,7 @@ static LogicalResult lower(LaunchOp op, const ModuleHardware &hardware,
   });
   Emitter b(op);
   LogicalResult result = success();
-  if (needsGroups(*kernel))
+  if (needsGroups(*kernel, op))
     emitUnlessEmpty(
         b, op, [&] { result = emitGroups(b, op, *kernel, checksArrival); });
   else
@@ -95,11 +96,11 @@ LogicalResult kin::lowerLaunchesToLoops(ModuleOp module,
     return failure();
   SmallVector<LaunchOp> launches;
   for (FunctionOpInterface function : getHostFunctions(module, hardware)) {
-    // A kernel cannot be split inside `affine` control flow.
-    if (takesItem(function))
-      simplifyScalarCode(function);
-    else
+    if (!isKernelCode(function))
       function->walk([&](LaunchOp op) { launches.push_back(op); });
+    // A kernel cannot be split inside `affine` control flow.
+    else if (containsOp<affine::AffineForOp, affine::AffineIfOp>(*function))
+      simplifyScalarCode(function);
   }
   for (LaunchOp op : launches)
     if (failed(lower(op, hardware, symbols, inliner, checksArrival)))

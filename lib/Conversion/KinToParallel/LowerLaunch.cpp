@@ -94,7 +94,7 @@ LogicalResult kin::lowerLaunch(const Outliner &outliner, LaunchOp op,
   if (!kernel)
     return failure();
   Emitter b(op);
-  if (!needsGroups(*kernel)) {
+  if (!needsGroups(*kernel, op)) {
     scf::ParallelOp loop = emitRangeLoop(b, *kernel, op);
     lowerParallel(outliner, loop);
     loop.erase();

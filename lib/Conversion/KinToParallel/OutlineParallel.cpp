@@ -86,7 +86,7 @@ static LogicalResult lowerModule(ParallelModule &module, bool check) {
     return failure();
   module.worklist = getHostFunctions(module.module, module.hardware);
   // These are lowered as a part of each launch.
-  llvm::erase_if(module.worklist, takesItem);
+  llvm::erase_if(module.worklist, isKernelCode);
   for (size_t next = 0; next < module.worklist.size(); ++next) {
     SmallVector<Operation *> outermost;
     module.worklist[next]->walk<WalkOrder::PreOrder>([&](Operation *op) {

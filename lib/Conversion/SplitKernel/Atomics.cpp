@@ -70,7 +70,8 @@ static void unlock(Operation *op, Value memref, ValueRange indices) {
 
   Emitter b(op);
   scf::ExecuteRegionOp step;
-  if (isa<GroupMemoryOp>(owner) && !isa<AtomicLoadOp, AtomicStoreOp>(op)) {
+  // Even a load may give each item something else.
+  if (isa<GroupMemoryOp>(owner) && !isa<AtomicStoreOp>(op)) {
     step = scf::ExecuteRegionOp::create(b, op->getResultTypes());
     b.createBlock(&step.getRegion());
   }

@@ -27,12 +27,36 @@ void Splitter::emitBlock(Block &block) {
   }
 }
 
-Values Splitter::pass(ValueRange sources, ValueRange targets) {
+/// This saves a loop that would only copy one buffer to another.
+Splitter::Phase *Splitter::findEarlyStore(Value source, Value target,
+                                          Operation *op) {
+  Operation *producer = source.getDefiningOp();
+  Phase *phase = owners.lookup(producer);
+  if (!phase || phase == current || producer->getBlock() != op->getBlock())
+    return nullptr;
+  bool isReadLater = llvm::any_of(target.getUsers(), [&](Operation *user) {
+    user = op->getBlock()->findAncestorOpInBlock(*user);
+    // A view is made again, from its operands, wherever it is used.
+    return user &&
+           (llvm::any_of(user->getResultTypes(),
+                         llvm::IsaPred<BaseMemRefType>) ||
+            !(user->isBeforeInBlock(producer) || owners.lookup(user) == phase));
+  });
+  return isReadLater ? nullptr : phase;
+}
+
+Values Splitter::pass(Operation *op, ValueRange sources, ValueRange targets) {
   // All are read before any is written, since variables may trade places.
   SmallVector<std::pair<Value, Value>> stores;
-  for (auto [source, target] : llvm::zip_equal(sources, targets))
-    if (!isShared(target) && source != target)
-      stores.emplace_back(getInItem(getPhase(), source), getBuffer(target));
+  for (auto [source, target] : llvm::zip_equal(sources, targets)) {
+    if (isShared(target) || source == target)
+      continue;
+    Value buffer = getBuffer(target);
+    if (Phase *early = findEarlyStore(source, target, op))
+      storeOwn(*early, getInItem(*early, source), buffer);
+    else
+      stores.emplace_back(getInItem(getPhase(), source), buffer);
+  }
   for (auto [element, buffer] : stores)
     storeOwn(getPhase(), element, buffer);
   endPhase();
@@ -42,6 +66,12 @@ Values Splitter::pass(ValueRange sources, ValueRange targets) {
     if (isShared(target))
       passed.push_back(getShared(source));
   return passed;
+}
+
+Values Splitter::emitBranch(Block &block, ValueRange targets) {
+  emitBlock(block);
+  Operation *yield = block.getTerminator();
+  return pass(yield, yield->getOperands(), targets);
 }
 
 void Splitter::bind(ValueRange targets, ValueRange values) {
@@ -89,8 +119,7 @@ void Splitter::emitIf(scf::IfOp op) {
   auto emitSide = [&](Region &region) {
     if (region.empty())
       return Values();
-    emitBlock(region.front());
-    return pass(region.front().getTerminator()->getOperands(), op.getResults());
+    return emitBranch(region.front(), op.getResults());
   };
   bind(op.getResults(), b.ifElse(
                             getShared(op.getCondition()),
@@ -106,15 +135,14 @@ void Splitter::emitDivergentIf(scf::IfOp op) {
     bool isThen = &region == &op.getThenRegion();
     b.ifThen(narrowMask(taken, op.getCondition(), isThen), [&] {
       llvm::SaveAndRestore inBranch(mask, taken);
-      emitBlock(region.front());
-      pass(region.front().getTerminator()->getOperands(), op.getResults());
+      emitBranch(region.front(), op.getResults());
     });
   }
 }
 
 void Splitter::emitFor(scf::ForOp op) {
   ValueRange carried = op.getRegionIterArgs();
-  Values initial = pass(op.getInitArgs(), carried);
+  Values initial = pass(op, op.getInitArgs(), carried);
   Value begin = getShared(op.getLowerBound());
   Value end = getShared(op.getUpperBound());
   auto loop = scf::ForOp::create(
@@ -122,8 +150,7 @@ void Splitter::emitFor(scf::ForOp op) {
       [&](OpBuilder &, Location, Value i, ValueRange values) {
         shared.map(op.getInductionVar(), i);
         bind(carried, values);
-        emitBlock(*op.getBody());
-        scf::YieldOp::create(b, pass(op.getYieldedValues(), carried));
+        scf::YieldOp::create(b, emitBranch(*op.getBody(), carried));
       },
       op.getUnsignedCmp());
   bind(op.getResults(), loop.getResults());
@@ -134,7 +161,7 @@ void Splitter::emitFor(scf::ForOp op) {
 /// that it makes, and the loop goes on while any is left.
 void Splitter::emitWhile(scf::WhileOp op) {
   bool isDivergent = uniformity.isDivergent(op);
-  Values initial = pass(op.getInits(), op.getBeforeArguments());
+  Values initial = pass(op, op.getInits(), op.getBeforeArguments());
   llvm::SaveAndRestore inLoop(mask);
   if (isDivergent) {
     Value staying = allocate(b.getI1Type(), kernel.count, op.getLoc());
@@ -151,17 +178,16 @@ void Splitter::emitWhile(scf::WhileOp op) {
     emitBlock(*op.getBeforeBody());
     scf::ConditionOp exit = op.getConditionOp();
     if (isDivergent)
-      pass(exit.getArgs(), op.getResults());
-    Values forwarded = pass(exit.getArgs(), op.getAfterArguments());
+      pass(exit, exit.getArgs(), op.getResults());
+    Values forwarded = pass(exit, exit.getArgs(), op.getAfterArguments());
     Value repeats = isDivergent ? narrowMask(mask, exit.getCondition(), true)
                                 : getShared(exit.getCondition());
     scf::ConditionOp::create(b, repeats, forwarded);
   };
   auto emitAfter = [&](OpBuilder &, Location, ValueRange values) {
     bind(op.getAfterArguments(), values);
-    emitBlock(*op.getAfterBody());
     scf::YieldOp::create(
-        b, pass(op.getYieldOp().getResults(), op.getBeforeArguments()));
+        b, emitBranch(*op.getAfterBody(), op.getBeforeArguments()));
   };
   auto loop = scf::WhileOp::create(b, types, initial, emitBefore, emitAfter);
   if (!isDivergent) {

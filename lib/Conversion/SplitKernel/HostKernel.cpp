@@ -15,6 +15,9 @@
 using namespace mlir;
 using namespace mlir::kin;
 
+/// The work items in a row that fill enough lanes on their own.
+static constexpr int64_t kLongRow = 8;
+
 static void substituteConstants(func::FuncOp kernel, LaunchOp launch) {
   Emitter b(kernel.getLoc(), &kernel.front(), kernel.front().begin());
   for (auto [parameter, argument] : llvm::zip_equal(
@@ -101,18 +104,19 @@ OwningOpRef<func::FuncOp> kin::prepareKernel(LaunchOp launch,
   return kernel;
 }
 
-/// Across groups, the last local and group ids would not be linear in the lane.
-bool kin::needsGroups(func::FuncOp kernel) {
-  return kernel
-      .walk([](Operation *op) {
-        auto id = dyn_cast<IdOp>(op);
-        bool isGrouped =
-            id ? id.getLevel() != Level::Global &&
-                     id.getDimension() + 1 == id.getItem().getType().getRank()
-               : isa<Collective, GroupMemoryOp>(op);
-        return isGrouped ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
+bool kin::needsGroups(func::FuncOp kernel, LaunchOp launch) {
+  if (containsOp<Collective, GroupMemoryOp>(kernel.getBody()))
+    return true;
+  // Across groups, the last local and group ids are not linear in the lane.
+  // That costs less than idle lanes only if the rows are short.
+  bool usesLastIds = false;
+  kernel.walk([&](IdOp id) {
+    usesLastIds |= id.getLevel() != Level::Global &&
+                   id.getDimension() + 1 == launch.getRange().size();
+  });
+  return usesLastIds &&
+         getConstantIntValue(launch.getLocal().back()).value_or(kLongRow) >=
+             kLongRow;
 }
 
 scf::ParallelOp kin::emitRangeLoop(Emitter &b, func::FuncOp kernel,
@@ -189,8 +193,13 @@ void kin::expandSpecializations(ModuleOp module, const ModuleHardware &hardware,
   }
 }
 
-bool kin::takesItem(FunctionOpInterface function) {
+static bool takesItem(FunctionOpInterface function) {
   return llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<ItemType>);
+}
+
+bool kin::isKernelCode(FunctionOpInterface function) {
+  return takesItem(function) ||
+         containsOp<GroupMemoryOp>(function.getFunctionBody());
 }
 
 LogicalResult kin::finishKernels(ModuleOp module,
@@ -202,7 +211,7 @@ LogicalResult kin::finishKernels(ModuleOp module,
     // Only a launch can make an item, so no caller outside can need this.
     if (takesItem(function))
       function.setPrivate();
-    if (takesItem(function) || containsOp<GroupMemoryOp>(function.getBody()))
+    if (isKernelCode(function))
       inliner.markInlined(function);
   }
   inliner.eraseUnusedCallees();

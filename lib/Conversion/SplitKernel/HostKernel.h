@@ -17,7 +17,7 @@ OwningOpRef<func::FuncOp> prepareKernel(LaunchOp launch, SymbolTable &symbols,
                                         const HardwareNode *inlinedOn);
 
 /// Whether the items of a prepared kernel are best run a group at a time.
-bool needsGroups(func::FuncOp kernel);
+bool needsGroups(func::FuncOp kernel, LaunchOp launch);
 
 /// Emits a prepared kernel that needs no groups as a loop over the range.
 scf::ParallelOp emitRangeLoop(Emitter &b, func::FuncOp kernel, LaunchOp launch);
@@ -35,7 +35,7 @@ void expandSpecializations(ModuleOp module, const ModuleHardware &hardware,
                            SymbolTable &symbols);
 
 /// Whether `function` is a kernel, or can only be a part of one.
-bool takesItem(FunctionOpInterface function);
+bool isKernelCode(FunctionOpInterface function);
 
 /// Erases the host functions that lowering has left unused, and lowers the
 /// atomics of the rest. Emits an error if a part of a kernel remains.

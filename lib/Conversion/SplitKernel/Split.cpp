@@ -75,7 +75,9 @@ Value GroupFrame::allocate(MemRefType type, ValueRange dynamicSizes,
   Value array;
   if (sizes.empty() && stackBytes + bytes <= kMostStackBytes) {
     stackBytes += std::max(bytes, kCacheLineBytes);
-    array = memref::AllocaOp::create(b, known, alignment);
+    // LLVM reserves it with the frame only if it precedes every branch.
+    Emitter top(loc, &end->getBlock()->front());
+    array = memref::AllocaOp::create(top, known, alignment);
   } else {
     array = memref::AllocOp::create(b, known, sizes, alignment);
     onHeap.push_back(array);

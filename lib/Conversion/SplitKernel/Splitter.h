@@ -90,9 +90,13 @@ private:
   void emitDivergentIf(scf::IfOp op);
   void emitFor(scf::ForOp op);
   void emitWhile(scf::WhileOp op);
-  /// Ends the phase by storing the `sources` of varying `targets`, and returns
-  /// those of the shared ones.
-  Values pass(ValueRange sources, ValueRange targets);
+  /// Ends the phase at `op`, by storing the `sources` of varying `targets`, and
+  /// returns those of the shared ones.
+  Values pass(Operation *op, ValueRange sources, ValueRange targets);
+  /// Emits `block`, and passes what it yields to `targets`.
+  Values emitBranch(Block &block, ValueRange targets);
+  /// The phase that defines `source`, if that may already store it in `target`.
+  Phase *findEarlyStore(Value source, Value target, Operation *op);
   /// Gives the shared ones among `targets` their values.
   void bind(ValueRange targets, ValueRange values);
   /// Makes the varying `results` another name for the buffers of `variables`.

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-FOLDER = Path(sys.argv[1])
-FOLDER.mkdir(parents=True, exist_ok=True)
 SIZE = 600_000
 
 CALLEES = """
@@ -79,8 +77,10 @@ def run(buffer, views, work, result, through_loops=False, flags=()):
     if through_loops:
         lowering = ["kin-opt", "--kin-to-loops"]
         source = subprocess.check_output(lowering, input=source, text=True)
-    np.save(FOLDER / "in.npy", buffer)
-    files = [f"--input={FOLDER}/in.npy", f"--output={FOLDER}/out.npy"]
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    np.save(folder / "in.npy", buffer)
+    files = [f"--input={folder}/in.npy", f"--output={folder}/out.npy"]
     done = subprocess.run(
         ["kin-run", "-", *files, *flags],
         input=source,
@@ -89,7 +89,7 @@ def run(buffer, views, work, result, through_loops=False, flags=()):
         check=False,
     )
     assert done.returncode in (0, 1), done.stderr
-    return done.stderr if done.returncode else np.load(FOLDER / "out.npy")
+    return done.stderr if done.returncode else np.load(folder / "out.npy")
 
 
 def strided(buffer, offset, shape, strides):
@@ -210,7 +210,12 @@ def check_float_sum_bits():
     assert np.isclose(sums.pop(), values.sum() + 0.5, rtol=1e-12)
 
 
-for loops in (False, True):
-    check_maps(loops)
-    check_order(loops)
-check_float_sum_bits()
+def main():
+    for loops in (False, True):
+        check_maps(loops)
+        check_order(loops)
+    check_float_sum_bits()
+
+
+if __name__ == "__main__":
+    main()
