@@ -1,6 +1,9 @@
 """Configures Kin's lit suite. Run it with `lit build/test`."""
 
+import atexit
 import os
+import shutil
+import tempfile
 
 import lit.formats
 
@@ -20,6 +23,9 @@ config.environment["PATH"] = os.pathsep.join(
 for name in ("HOME", "OCL_ICD_VENDORS", "POCL_CACHE_DIR", "XDG_CACHE_HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
+# Each run starts with an empty cache, and leaves the user's alone.
+config.environment["KIN_CACHE_DIR"] = tempfile.mkdtemp(prefix="kin-cache-")
+atexit.register(shutil.rmtree, config.environment["KIN_CACHE_DIR"])
 # Scripts that import their neighbours must not write into the source tree.
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [

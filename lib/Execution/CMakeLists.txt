@@ -43,9 +43,16 @@ set_source_files_properties(Library.cpp Symbols.cpp PROPERTIES
 set_source_files_properties(SystemLinker.cpp PROPERTIES
   COMPILE_DEFINITIONS KIN_C_COMPILER="${CMAKE_C_COMPILER}")
 
-# The compiler does not list what the assembler includes.
-set(archive ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libKinRuntime.a)
+function(kin_embed name file dependency)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake)
+  add_custom_command(OUTPUT ${name}.inc
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${name}.inc -P ${script}
+    DEPENDS ${script} ${dependency}
+    VERBATIM)
+  target_sources(KinExecution PRIVATE ${name}.inc)
+endfunction()
 set(header ${PROJECT_SOURCE_DIR}/include/kin-c/Error.h)
+kin_embed(ErrorHeader ${header} ${header})
+kin_embed(RuntimeArchive $<TARGET_FILE:KinRuntime> KinRuntime)
 set_source_files_properties(Embedded.cpp PROPERTIES
-  COMPILE_DEFINITIONS "KIN_RUNTIME_ARCHIVE=\"${archive}\";KIN_ERROR_HEADER=\"${header}\""
-  OBJECT_DEPENDS "${archive};${header}")
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -21,7 +21,8 @@ std::string kin::getDefaultPrefix(StringRef path) {
 
 static FailureOr<std::string> emitDeviceCode(ModuleOp module,
                                              const HardwareTree &tree,
-                                             const CompileOptions &options) {
+                                             const CompileOptions &options,
+                                             TimingScope &timing) {
   MLIRContext *context = module.getContext();
   if (options.hardware.size() > 1)
     return emitError(UnknownLoc::get(context), "--emit=")
@@ -31,6 +32,7 @@ static FailureOr<std::string> emitDeviceCode(ModuleOp module,
   lowering.hardware = options.hardware.empty() ? "" : options.hardware.front();
   lowering.device.format = options.format;
   PassManager pm(context);
+  pm.enableTiming(timing);
   if (options.preparePasses && failed(options.preparePasses(pm)))
     return failure();
   OwningOpRef<ModuleOp> copy = module.clone();
@@ -40,8 +42,8 @@ static FailureOr<std::string> emitDeviceCode(ModuleOp module,
   return code->str();
 }
 
-static FailureOr<std::string> emit(ModuleOp module,
-                                   const CompileOptions &options) {
+static FailureOr<std::string>
+emit(ModuleOp module, const CompileOptions &options, TimingScope &timing) {
   MLIRContext *context = module.getContext();
   std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
   if (!hardware)
@@ -49,7 +51,7 @@ static FailureOr<std::string> emit(ModuleOp module,
   SmallVector<StringRef> formats =
       getDeviceFormats(context, hardware->getTree());
   if (llvm::is_contained(formats, options.format))
-    return emitDeviceCode(module, hardware->getTree(), options);
+    return emitDeviceCode(module, hardware->getTree(), options, timing);
 
   auto library = StringSwitch<std::optional<LibraryFormat>>(options.format)
                      .Case("llvm", LibraryFormat::LLVM)
@@ -67,7 +69,7 @@ static FailureOr<std::string> emit(ModuleOp module,
     return failure();
   if (!library)
     return formatHeader(*exports);
-  return buildLibrary(module, *hardware, *exports, *library, options);
+  return buildLibrary(module, *hardware, *exports, *library, options, timing);
 }
 
 static llvm::Error print(StringRef contents) {
@@ -82,8 +84,8 @@ static llvm::Error print(StringRef contents) {
               : llvm::Error::success();
 }
 
-LogicalResult kin::compileModule(ModuleOp module,
-                                 const CompileOptions &options) {
+LogicalResult kin::compileModule(ModuleOp module, const CompileOptions &options,
+                                 TimingScope &timing) {
   auto report = [&](llvm::Error error) {
     return reportError(UnknownLoc::get(module.getContext()), std::move(error));
   };
@@ -93,7 +95,7 @@ LogicalResult kin::compileModule(ModuleOp module,
   if (options.output != "-" &&
       failed(report(files.open(options.output).moveInto(file))))
     return failure();
-  FailureOr<std::string> contents = emit(module, options);
+  FailureOr<std::string> contents = emit(module, options, timing);
   if (failed(contents))
     return failure();
   if (!file)

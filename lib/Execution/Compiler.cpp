@@ -5,6 +5,7 @@
 #include "Execution/CodeGen.h"
 #include "Execution/HostModule.h"
 #include "Execution/PackedEntry.h"
+#include "Pipelines/CachedStep.h"
 #include "Support/Spelling.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/Machine.h"
@@ -37,57 +38,135 @@ func::FuncOp kin::findEntry(ModuleOp module, StringRef name) {
   return nullptr;
 }
 
-static llvm::StringMap<LocationAttr> findDeclarations(ModuleOp module) {
-  llvm::StringMap<LocationAttr> declarations;
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    if (function.isExternal())
-      declarations[function.getName()] = function.getLoc();
-  for (auto global : module.getOps<LLVM::GlobalOp>())
-    if (!global.getValueOrNull() && !global.getInitializerBlock())
-      declarations[global.getName()] = global.getLoc();
-  return declarations;
+static llvm::StringMap<LocationAttr> findLocations(ModuleOp module) {
+  llvm::StringMap<LocationAttr> locations;
+  for (auto symbol : module.getOps<SymbolOpInterface>())
+    locations[symbol.getName()] = symbol.getLoc();
+  return locations;
+}
+
+/// What shapes an entry's code, or decides whether it may run, besides its
+/// resolved module.
+static std::vector<std::string> getSettings(const LoweringOptions &options,
+                                            const HardwareTree &tree,
+                                            StringRef entry) {
+  std::vector<std::string> settings = {"entry", entry.str(),
+                                       options.check ? "check" : "",
+                                       options.explain ? "explain" : ""};
+  for (const HardwareNode *node : tree.getNodes())
+    if (canRunEntry(*node))
+      settings.push_back(node->getName().str());
+  return settings;
+}
+
+/// Kin's functions name their own CPUs, so this one serves only linked code.
+static std::optional<CodeGen> createCodeGen(const HardwareTree &tree,
+                                            Location location) {
+  const HardwareNode &cpu = *tree.lookup(kNativeHardware);
+  return CodeGen::create(llvm::Triple(cpu.getTriple()), cpu.getChip(),
+                         location);
+}
+
+static LogicalResult addTable(HostLinks &links, CodeGen &codeGen) {
+  return links.hasObjects() ? links.addTable(kLinkTableName, codeGen)
+                            : success();
+}
+
+/// Takes a resolved module to `compiled.object`.
+static LogicalResult generate(ModuleOp module, HostLowering &steps,
+                              FunctionType type, const HardwareTree &tree,
+                              CompiledEntry &compiled, TimingScope &timing) {
+  auto entries = steps.lower(compiled.links);
+  if (failed(entries) || failed(checkCodeCanRun(module, tree)))
+    return failure();
+
+  TimingScope phase = timing.nest("Translate to LLVM IR");
+  LLVM::LLVMFuncOp lowered = entries->front();
+  std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
+  std::unique_ptr<llvm::Module> code =
+      codeGen ? codeGen->translate(module) : nullptr;
+  if (!code)
+    return failure();
+  llvm::Function &function = *code->getFunction(lowered.getName());
+  internalize(*code);
+  if (!addPackedEntry(function, type, kPackedEntryName, compiled.location) ||
+      failed(linkBitcode(*code, compiled.links, *codeGen)) ||
+      failed(addTable(compiled.links, *codeGen)))
+    return failure();
+
+  phase = timing.nest("Optimize");
+  codeGen->optimize(*code);
+  phase = timing.nest("Generate machine code");
+  compiled.object = codeGen->emitObject(*code);
+  return success(compiled.object != nullptr);
+}
+
+/// Leaves `compiled` as `generate` would. The parts are the object, and the
+/// names of the linked functions that it calls.
+static LogicalResult restore(ArrayRef<std::string> parts, ModuleOp module,
+                             const HardwareTree &tree,
+                             CompiledEntry &compiled) {
+  compiled.object = llvm::MemoryBuffer::getMemBufferCopy(parts.front());
+  if (parts.size() == 1)
+    return success();
+  SymbolTable symbols(module);
+  auto declarations = llvm::map_to_vector(
+      parts.drop_front(), [&](StringRef name) { return symbols.lookup(name); });
+  llvm::Triple triple(tree.lookup(kNativeHardware)->getTriple());
+  if (failed(compiled.links.add(declarations, tree, triple)))
+    return failure();
+  if (compiled.links.canMergeBitcode())
+    return success();
+  std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
+  return failure(!codeGen || failed(compiled.links.compileBitcode(*codeGen)) ||
+                 failed(addTable(compiled.links, *codeGen)));
 }
 
 std::optional<CompiledEntry> kin::compileEntry(func::FuncOp entry,
                                                LoweringOptions options,
-                                               PassManager &pm) {
+                                               PassManager &pm,
+                                               TimingScope &timing) {
   options.host = kNativeHardware;
   if (options.hardware.empty())
     options.hardware = kNativeHardware;
 
+  TimingScope phase = timing.nest("Find the hardware");
   auto module = cast<ModuleOp>(entry->getParentOp());
   std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
   if (!hardware ||
       failed(checkEntryCanRun(entry, *hardware, options.hardware)) ||
       failed(bindToMachine(module, options)))
     return std::nullopt;
+  phase.stop();
 
   FunctionType type = entry.getFunctionType();
-  HostLinks links;
-  auto entries = lowerEntries(entry, options, pm, links);
-  if (failed(entries) || failed(checkCodeCanRun(module, hardware->getTree())))
+  StringRef name = entry.getName();
+  CompiledEntry compiled = {nullptr, {}, {}, entry.getLoc()};
+  HostLowering steps(module, options, pm);
+  if (failed(steps.resolve(entry)))
+    return std::nullopt;
+  // A library may have added nodes.
+  std::optional<ModuleHardware> resolved = ModuleHardware::get(module);
+  if (!resolved)
+    return std::nullopt;
+  const HardwareTree &tree = resolved->getTree();
+  compiled.declarations = findLocations(module);
+
+  phase = timing.nest("Look in the cache");
+  CachedStep step(module, *resolved, options.cache, options.device,
+                  getSettings(options, tree, name));
+  if (auto parts = step.load()) {
+    if (failed(restore(*parts, module, tree, compiled)))
+      return std::nullopt;
+    return compiled;
+  }
+  phase.stop();
+  if (failed(generate(module, steps, type, tree, compiled, timing)))
     return std::nullopt;
 
-  LLVM::LLVMFuncOp lowered = entries->front();
-  Location location = lowered.getLoc();
-  std::optional<CodeGen> codeGen = CodeGen::create(
-      getTriple(module), lowered.getTargetCpu().value_or(""), location);
-  if (!codeGen)
-    return std::nullopt;
-  std::unique_ptr<llvm::Module> code = codeGen->translate(module);
-  if (!code)
-    return std::nullopt;
-
-  llvm::Function &function = *code->getFunction(lowered.getName());
-  internalize(*code);
-  if (!addPackedEntry(function, type, kPackedEntryName, location) ||
-      failed(linkBitcode(*code, links, *codeGen)) ||
-      (links.hasObjects() && failed(links.addTable(kLinkTableName, *codeGen))))
-    return std::nullopt;
-  codeGen->optimize(*code);
-  std::unique_ptr<llvm::MemoryBuffer> object = codeGen->emitObject(*code);
-  if (!object)
-    return std::nullopt;
-  return CompiledEntry{std::move(object), std::move(links),
-                       findDeclarations(module), location};
+  phase = timing.nest("Store in the cache");
+  SmallVector<StringRef> parts = {compiled.object->getBuffer()};
+  llvm::append_range(parts, compiled.links.getFunctions());
+  step.store(parts);
+  return compiled;
 }

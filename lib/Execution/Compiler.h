@@ -7,6 +7,7 @@
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/Support/Timing.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -30,7 +31,7 @@ struct CompiledEntry {
   /// A position-independent object file.
   std::unique_ptr<llvm::MemoryBuffer> object;
   HostLinks links;
-  /// Where the source declares the symbols that it does not define.
+  /// Where the source declares each symbol.
   llvm::StringMap<LocationAttr> declarations;
   /// Where the entry is.
   Location location;
@@ -40,11 +41,13 @@ struct CompiledEntry {
 /// there is none.
 func::FuncOp findEntry(ModuleOp module, StringRef name);
 
-/// Compiles `entry` to run on this machine, which leaves its module lowered.
-/// The pipeline is added to `pm`, which may be instrumented. Emits an error and
-/// returns nothing on failure.
-std::optional<CompiledEntry>
-compileEntry(func::FuncOp entry, LoweringOptions options, PassManager &pm);
+/// Compiles `entry` to run on this machine, or finds its code in
+/// `options.cache`. Its module is used up. The passes run in `pm`, which may be
+/// instrumented, and the other phases are timed under `timing`. Emits an error
+/// and returns nothing on failure.
+std::optional<CompiledEntry> compileEntry(func::FuncOp entry,
+                                          LoweringOptions options,
+                                          PassManager &pm, TimingScope &timing);
 
 } // namespace mlir::kin
 

@@ -1,4 +1,4 @@
-//===- Embedded.cpp - Files of the build that the compiler carries --------===//
+//===- Embedded.cpp - Files that the compiler carries ---------------------===//
 //
 // They are inside it so that it can be moved, and can never meet another
 // version's runtime.
@@ -11,25 +11,16 @@
 
 using namespace mlir;
 
-// clang-format off
-#define KIN_EMBED(name, path)                                                  \
-  asm(".pushsection .rodata\n"                                                 \
-      ".balign 16\n"                                                           \
-      #name "Begin: .incbin \"" path "\"\n"                                    \
-      #name "End:\n"                                                           \
-      ".popsection");                                                          \
-  extern "C" [[gnu::visibility("hidden")]] const char name##Begin[], name##End[]
-// clang-format on
-
-KIN_EMBED(kinRuntime, KIN_RUNTIME_ARCHIVE);
-KIN_EMBED(kinErrorHeader, KIN_ERROR_HEADER);
-
 StringRef kin::getRuntimeArchive() {
-  return {kinRuntimeBegin,
-          static_cast<size_t>(kinRuntimeEnd - kinRuntimeBegin)};
+  // LLVM reads the objects in place.
+  alignas(16) static constexpr char kBytes[] =
+#include "RuntimeArchive.inc"
+      ;
+  return {kBytes, sizeof kBytes - 1};
 }
 
 StringRef kin::getErrorHeader() {
-  return {kinErrorHeaderBegin,
-          static_cast<size_t>(kinErrorHeaderEnd - kinErrorHeaderBegin)};
+  return
+#include "ErrorHeader.inc"
+      ;
 }

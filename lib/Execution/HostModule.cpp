@@ -73,23 +73,23 @@ struct LinkRecorder : PassInstrumentation {
 };
 } // namespace
 
-FailureOr<SmallVector<LLVM::LLVMFuncOp>>
-kin::lowerEntries(ArrayRef<func::FuncOp> entries,
-                  const LoweringOptions &options, PassManager &pm,
-                  HostLinks &links) {
-  auto module = cast<ModuleOp>(entries.front()->getParentOp());
+LogicalResult HostLowering::resolve(ArrayRef<func::FuncOp> entries) {
   hideAllBut(module, entries);
   if (failed(renameClashingFunctions(module)))
     return failure();
-  auto names = llvm::map_to_vector(entries, [](func::FuncOp entry) {
-    return std::pair(entry.getSymNameAttr(), entry.getLoc());
-  });
+  for (func::FuncOp entry : entries)
+    names.emplace_back(entry.getSymNameAttr(), entry.getLoc());
+  pm.addPass(createSymbolDCEPass());
+  buildDispatchPipeline(pm, options);
+  return pm.run(module);
+}
 
+FailureOr<SmallVector<LLVM::LLVMFuncOp>> HostLowering::lower(HostLinks &links) {
   auto recorder = std::make_unique<LinkRecorder>();
   Block &linked = recorder->copies;
   pm.addInstrumentation(std::move(recorder));
-  pm.addPass(createSymbolDCEPass());
-  buildToLLVMPipeline(pm, options);
+  pm.clear();
+  buildResolvedToLLVMPipeline(pm, options);
   if (failed(pm.run(module)))
     return failure();
 

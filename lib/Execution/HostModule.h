@@ -18,11 +18,25 @@ class PassManager;
 
 namespace mlir::kin {
 
-/// Lowers what `entries` reach, with a pipeline that is added to `pm`, and
-/// returns what they have become. Adds the files that they link to `links`.
-FailureOr<SmallVector<LLVM::LLVMFuncOp>>
-lowerEntries(ArrayRef<func::FuncOp> entries, const LoweringOptions &options,
-             PassManager &pm, HostLinks &links);
+/// Lowers what some entries reach, in two steps. Each runs its own passes in a
+/// pass manager that may be instrumented.
+class HostLowering {
+public:
+  HostLowering(ModuleOp module, const LoweringOptions &options, PassManager &pm)
+      : module(module), options(options), pm(pm) {}
+
+  /// Drops what `entries` do not reach, and dispatches the rest.
+  LogicalResult resolve(ArrayRef<func::FuncOp> entries);
+
+  /// Returns what the entries have become, and adds their files to `links`.
+  FailureOr<SmallVector<LLVM::LLVMFuncOp>> lower(HostLinks &links);
+
+private:
+  ModuleOp module;
+  const LoweringOptions &options;
+  PassManager &pm;
+  SmallVector<std::pair<StringAttr, Location>> names;
+};
 
 /// The triple of a module whose entries have been lowered.
 llvm::Triple getTriple(ModuleOp lowered);

@@ -96,8 +96,9 @@ namespace {
 class LibraryBuilder {
 public:
   LibraryBuilder(ModuleOp source, const Exports &exports,
-                 const CompileOptions &options, CodeGen codeGen)
-      : source(source), exports(exports), options(options),
+                 const CompileOptions &options, TimingScope &timing,
+                 CodeGen codeGen)
+      : source(source), exports(exports), options(options), timing(timing),
         codeGen(std::move(codeGen)), code(this->codeGen.createModule()),
         variants(exports.functions.size()) {}
 
@@ -114,6 +115,7 @@ private:
   ModuleOp source;
   const Exports &exports;
   const CompileOptions &options;
+  TimingScope &timing;
   CodeGen codeGen;
   std::unique_ptr<llvm::Module> code;
   HostLinks links;
@@ -135,11 +137,16 @@ LogicalResult LibraryBuilder::addVariant(const HardwareNode &node) {
   if (!node.getTriple().empty())
     lowering.host = node.getName();
   PassManager pm(source.getContext());
+  pm.enableTiming(timing);
   if (options.preparePasses && failed(options.preparePasses(pm)))
     return failure();
-  auto lowered = lowerEntries(entries, lowering, pm, links);
+  HostLowering steps(*module, lowering, pm);
+  if (failed(steps.resolve(entries)))
+    return failure();
+  auto lowered = steps.lower(links);
   if (failed(lowered))
     return failure();
+  TimingScope phase = timing.nest("Translate to LLVM IR");
   llvm::Triple triple = getTriple(*module);
   if (triple != code->getTargetTriple())
     return emitError(lowered->front().getLoc(), "this code is pinned to ")
@@ -186,6 +193,7 @@ LogicalResult LibraryBuilder::finish(const HardwareTree &tree,
                  ? links.mergeBitcode(*code)
                  : linkBitcode(*code, links, codeGen)))
     return failure();
+  TimingScope phase = timing.nest("Optimize");
   codeGen.optimize(*code);
   if (usesBFloat16(*code))
     addBFloat16Helpers(*code);
@@ -203,6 +211,7 @@ std::string LibraryBuilder::print() const {
 }
 
 FailureOr<std::string> LibraryBuilder::emitObject() {
+  TimingScope phase = timing.nest("Generate machine code");
   std::unique_ptr<llvm::MemoryBuffer> object = codeGen.emitObject(*code);
   if (!object)
     return failure();
@@ -216,6 +225,7 @@ FailureOr<std::string> LibraryBuilder::link(LibraryFormat format) {
   FailureOr<std::string> object = emitObject();
   if (failed(object))
     return failure();
+  TimingScope phase = timing.nest("Link");
   SystemLinker linker;
   linker.addContents(*object);
   linker.addContents(getRuntimeArchive());
@@ -232,11 +242,10 @@ FailureOr<std::string> LibraryBuilder::link(LibraryFormat format) {
   return std::move(*contents);
 }
 
-FailureOr<std::string> kin::buildLibrary(ModuleOp module,
-                                         const ModuleHardware &hardware,
-                                         const Exports &exports,
-                                         LibraryFormat format,
-                                         const CompileOptions &options) {
+FailureOr<std::string>
+kin::buildLibrary(ModuleOp module, const ModuleHardware &hardware,
+                  const Exports &exports, LibraryFormat format,
+                  const CompileOptions &options, TimingScope &timing) {
   Location nowhere = UnknownLoc::get(module.getContext());
   FailureOr<Nodes> nodes = findNodes(options.hardware, hardware, nowhere);
   if (failed(nodes))
@@ -256,7 +265,7 @@ FailureOr<std::string> kin::buildLibrary(ModuleOp module,
       triple, triple.isX86() ? "x86-64" : "generic", module.getLoc());
   if (!codeGen)
     return failure();
-  LibraryBuilder builder(module, exports, options, std::move(*codeGen));
+  LibraryBuilder builder(module, exports, options, timing, std::move(*codeGen));
   for (const HardwareNode *node : *nodes)
     if (failed(builder.addVariant(*node)))
       return failure();

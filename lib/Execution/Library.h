@@ -12,11 +12,10 @@ enum class LibraryFormat { LLVM, Object, Shared };
 
 /// Compiles `exports` for each of `options.hardware`, and returns the contents
 /// of the output. `module` is left as it was.
-FailureOr<std::string> buildLibrary(ModuleOp module,
-                                    const ModuleHardware &hardware,
-                                    const Exports &exports,
-                                    LibraryFormat format,
-                                    const CompileOptions &options);
+FailureOr<std::string>
+buildLibrary(ModuleOp module, const ModuleHardware &hardware,
+             const Exports &exports, LibraryFormat format,
+             const CompileOptions &options, TimingScope &timing);
 
 } // namespace mlir::kin
 

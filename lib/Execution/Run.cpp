@@ -22,8 +22,8 @@ namespace {
 /// command is reported at once.
 class Runner {
 public:
-  Runner(Signature signature, const RunOptions &options)
-      : signature(std::move(signature)), options(options) {}
+  Runner(Signature signature, const RunOptions &options, TimingScope &timing)
+      : signature(std::move(signature)), options(options), timing(timing) {}
 
   LogicalResult run(func::FuncOp entry, PassManager &pm);
 
@@ -37,6 +37,7 @@ private:
 
   Signature signature;
   const RunOptions &options;
+  TimingScope &timing;
   std::vector<HostArray> arguments;
   std::vector<HostArray> results;
   std::vector<Milliseconds> times;
@@ -67,6 +68,7 @@ static Expected<HostArray> readInput(StringRef input, ValueType type) {
 }
 
 LogicalResult Runner::readInputs() {
+  TimingScope phase = timing.nest("Read the inputs");
   ArrayRef<ValueType> types = signature.getArguments();
   if (options.inputs.size() != types.size())
     return emitError(signature.getLoc())
@@ -112,12 +114,14 @@ static llvm::Error saveObject(StringRef object, StringRef path) {
 
 std::unique_ptr<Executable> Runner::compile(func::FuncOp entry,
                                             PassManager &pm) {
-  std::optional<CompiledEntry> code = compileEntry(entry, options.lowering, pm);
+  std::optional<CompiledEntry> code =
+      compileEntry(entry, options.lowering, pm, timing);
   if (!code)
     return nullptr;
   if (!options.objectFile.empty() &&
       failed(report(saveObject(code->object->getBuffer(), options.objectFile))))
     return nullptr;
+  TimingScope phase = timing.nest("Link");
   return Executable::load(std::move(*code), options.sharedLibraries);
 }
 
@@ -128,6 +132,7 @@ static void copyData(ArrayRef<HostArray> from, ArrayRef<HostArray> to) {
 }
 
 LogicalResult Runner::call(const Executable &executable) {
+  TimingScope phase = timing.nest("Run");
   // Each run must see the inputs, not what the one before it left there.
   std::vector<HostArray> saved;
   if (options.repeat > 1) {
@@ -156,6 +161,7 @@ LogicalResult Runner::call(const Executable &executable) {
 }
 
 LogicalResult Runner::writeResults() {
+  TimingScope phase = timing.nest("Write the results");
   if (!outputs.empty()) {
     for (auto [result, stream] : llvm::zip_equal(results, outputs))
       writeNpy(result, *stream);
@@ -208,12 +214,12 @@ LogicalResult Runner::run(func::FuncOp entry, PassManager &pm) {
 }
 
 LogicalResult kin::runModule(ModuleOp module, const RunOptions &options,
-                             PassManager &pm) {
+                             PassManager &pm, TimingScope &timing) {
   func::FuncOp entry = findEntry(module, options.entry);
   if (!entry)
     return failure();
   std::optional<Signature> signature = Signature::get(entry);
   if (!signature)
     return failure();
-  return Runner(std::move(*signature), options).run(entry, pm);
+  return Runner(std::move(*signature), options, timing).run(entry, pm);
 }

@@ -1,4 +1,6 @@
 add_kin_library(KinPipelines
+  Cache.cpp
+  CachedStep.cpp
   CompileGPU.cpp
   LowerDevices.cpp
   Pipelines.cpp

@@ -4,7 +4,10 @@
 
 #include "Conversion/Common/HostCode.h"
 #include "Dispatch/Sites.h"
+#include "Pipelines/CachedStep.h"
+#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -24,7 +27,8 @@ struct CompileGPUPass : PassWrapper<CompileGPUPass, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CompileGPUPass)
 
   CompileGPUPass() = default;
-  CompileGPUPass(const CompileGPUPass &other) : PassWrapper(other) {}
+  CompileGPUPass(const CompileGPUPass &other)
+      : PassWrapper(other), cache(other.cache) {}
 
   StringRef getArgument() const override { return "kin-compile-gpu"; }
   StringRef getDescription() const override {
@@ -44,7 +48,12 @@ struct CompileGPUPass : PassWrapper<CompileGPUPass, OperationPass<ModuleOp>> {
 
   LogicalResult compile(gpu::GPUModuleOp module,
                         const ModuleHardware &hardware);
+  gpu::ObjectAttr getObject(gpu::GPUModuleOp module,
+                            const ModuleHardware &hardware,
+                            const HardwareNode &node,
+                            const GPUBackend &backend);
 
+  CacheOptions cache;
   Option<std::string> only{
       *this, "backend", llvm::cl::desc("Compile only this back end's modules")};
   Option<std::string> format{*this, "format",
@@ -56,6 +65,28 @@ struct CompileGPUPass : PassWrapper<CompileGPUPass, OperationPass<ModuleOp>> {
       *this, "dump", llvm::cl::desc("A folder for the code after each stage")};
 };
 } // namespace
+
+gpu::ObjectAttr CompileGPUPass::getObject(gpu::GPUModuleOp module,
+                                          const ModuleHardware &hardware,
+                                          const HardwareNode &node,
+                                          const GPUBackend &backend) {
+  DeviceOptions options{format, std::nullopt, dump};
+  if (inlineThreshold >= 0)
+    options.inlineThreshold = inlineThreshold;
+  CachedStep step(module, hardware, cache, options, {"device"});
+  if (auto parts = step.load())
+    return cast_if_present<gpu::ObjectAttr>(
+        parseAttribute(parts->front(), &getContext()));
+
+  OpPassManager pm(gpu::GPUModuleOp::getOperationName());
+  backend.buildModulePipeline(pm, node, options);
+  if (failed(runPipeline(pm, module)))
+    return nullptr;
+  gpu::ObjectAttr object = backend.serialize(module, node, options);
+  if (object && cache.isEnabled())
+    step.store({llvm::to_string(object)});
+  return object;
+}
 
 LogicalResult CompileGPUPass::compile(gpu::GPUModuleOp module,
                                       const ModuleHardware &hardware) {
@@ -77,15 +108,8 @@ LogicalResult CompileGPUPass::compile(gpu::GPUModuleOp module,
            << node.getName() << " cannot be emitted as '" << format
            << "', only as " << llvm::join(formats, " or ");
 
-  DeviceOptions options{format, std::nullopt, dump};
-  if (inlineThreshold >= 0)
-    options.inlineThreshold = inlineThreshold;
   ArrayAttr needs = findNeeds(module);
-  OpPassManager pm(gpu::GPUModuleOp::getOperationName());
-  backend->buildModulePipeline(pm, node, options);
-  if (failed(runPipeline(pm, module)))
-    return failure();
-  gpu::ObjectAttr object = backend->serialize(module, node, options);
+  gpu::ObjectAttr object = getObject(module, hardware, node, *backend);
   if (!object)
     return failure();
 
@@ -101,8 +125,10 @@ LogicalResult CompileGPUPass::compile(gpu::GPUModuleOp module,
 }
 
 std::unique_ptr<Pass> kin::createCompileGPUPass(StringRef backend,
-                                                const DeviceOptions &options) {
+                                                const DeviceOptions &options,
+                                                const CacheOptions &cache) {
   auto pass = std::make_unique<CompileGPUPass>();
+  pass->cache = cache;
   pass->only = backend.str();
   pass->format = options.format;
   if (options.inlineThreshold)

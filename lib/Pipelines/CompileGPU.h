@@ -3,7 +3,7 @@
 #ifndef KIN_PIPELINES_COMPILEGPU_H
 #define KIN_PIPELINES_COMPILEGPU_H
 
-#include "kin/Backend/GPUBackend.h"
+#include "kin/Pipelines/Pipelines.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::kin {
@@ -11,7 +11,8 @@ namespace mlir::kin {
 /// Replaces each `gpu.module` with a `gpu.binary` from its back end. If
 /// `backend` is not empty, the other back ends' modules stay.
 std::unique_ptr<Pass> createCompileGPUPass(StringRef backend = "",
-                                           const DeviceOptions &options = {});
+                                           const DeviceOptions &options = {},
+                                           const CacheOptions &cache = {});
 
 } // namespace mlir::kin
 

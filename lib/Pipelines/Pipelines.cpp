@@ -38,7 +38,8 @@ ResolvePassOptions kin::getResolveOptions(const LoweringOptions &options) {
 }
 
 /// Nothing may fold or inline before this, or an overloaded op could vanish.
-static void addDispatch(OpPassManager &pm, const LoweringOptions &options) {
+void kin::buildDispatchPipeline(OpPassManager &pm,
+                                const LoweringOptions &options) {
   if (!options.offload.empty())
     pm.addPass(createOffloadPass(getOffloadOptions(options)));
   pm.addPass(createResolvePass(getResolveOptions(options)));
@@ -83,7 +84,7 @@ static void addHostToLLVM(OpPassManager &pm) {
 
 void kin::buildToLoopsPipeline(OpPassManager &pm,
                                const LoweringOptions &options) {
-  addDispatch(pm, options);
+  buildDispatchPipeline(pm, options);
   pm.addPass(createMapsToLoopsPass({.check = options.check}));
   if (options.check)
     pm.addPass(createInsertChecksPass({.bounds = true}));
@@ -91,14 +92,14 @@ void kin::buildToLoopsPipeline(OpPassManager &pm,
 
 void kin::buildToParallelPipeline(OpPassManager &pm,
                                   const LoweringOptions &options) {
-  addDispatch(pm, options);
+  buildDispatchPipeline(pm, options);
   addChecks(pm, options);
   addParallel(pm, options);
 }
 
 void kin::buildToGPUPipeline(OpPassManager &pm,
                              const LoweringOptions &options) {
-  addDispatch(pm, options);
+  buildDispatchPipeline(pm, options);
   addChecks(pm, options);
   addGPU(pm, options);
 }
@@ -106,16 +107,21 @@ void kin::buildToGPUPipeline(OpPassManager &pm,
 void kin::buildToBackendPipeline(OpPassManager &pm, StringRef backend,
                                  const LoweringOptions &options) {
   buildToGPUPipeline(pm, options);
-  pm.addPass(createCompileGPUPass(backend, options.device));
+  pm.addPass(createCompileGPUPass(backend, options.device, options.cache));
 }
 
 void kin::buildToLLVMPipeline(OpPassManager &pm,
                               const LoweringOptions &options) {
-  addDispatch(pm, options);
+  buildDispatchPipeline(pm, options);
+  buildResolvedToLLVMPipeline(pm, options);
+}
+
+void kin::buildResolvedToLLVMPipeline(OpPassManager &pm,
+                                      const LoweringOptions &options) {
   pm.addPass(createLowerDevicesPass());
   addChecks(pm, options);
   addGPU(pm, options);
-  pm.addPass(createCompileGPUPass("", options.device));
+  pm.addPass(createCompileGPUPass("", options.device, options.cache));
   pm.addPass(createLowerDeviceCallsPass());
   addParallel(pm, options);
   addHostToLLVM(pm);
@@ -162,7 +168,8 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
             {ops.begin(), ops.end()},
             check,
             explain,
-            device};
+            device,
+            /*cache=*/{}};
   }
 };
 } // namespace

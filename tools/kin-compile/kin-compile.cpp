@@ -1,5 +1,6 @@
 //===- kin-compile.cpp - Compiles a module ahead of time ------------------===//
 
+#include "../CacheFlags.h"
 #include "kin/Execution/Compile.h"
 #include "kin/Execution/DiagnosticPrinter.h"
 #include "kin/Registration/Registration.h"
@@ -60,6 +61,8 @@ struct Flags {
                       in};
   cl::opt<bool> explain{
       "explain", cl::desc("Say what was chosen, offloaded and vectorized"), in};
+  cl::opt<bool> noCache{"no-cache",
+                        cl::desc("Neither use nor keep cached code"), in};
   cl::opt<unsigned> inlineThreshold{
       "inline-threshold",
       cl::desc("The cost up to which device functions are inlined"),
@@ -98,11 +101,10 @@ kin::CompileOptions Flags::getCompileOptions() const {
   if (inlineThreshold.getNumOccurrences() > 0)
     options.lowering.device.inlineThreshold = inlineThreshold;
   options.lowering.device.dumpDirectory = dump;
+  if (!noCache)
+    options.lowering.cache = kin::chooseCache(category);
   options.sharedLibraries = {sharedLibraries.begin(), sharedLibraries.end()};
-  options.preparePasses = [](PassManager &pm) {
-    applyDefaultTimingPassManagerCLOptions(pm);
-    return applyPassManagerCLOptions(pm);
-  };
+  options.preparePasses = applyPassManagerCLOptions;
   return options;
 }
 
@@ -121,6 +123,10 @@ static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
 }
 
 static LogicalResult run(const Flags &flags) {
+  DefaultTimingManager timers;
+  applyDefaultTimingManagerCLOptions(timers);
+  TimingScope timing = timers.getRootScope();
+  TimingScope phase = timing.nest("Parse");
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);
@@ -134,7 +140,8 @@ static LogicalResult run(const Flags &flags) {
   OwningOpRef<ModuleOp> module = kin::loadModule(flags.file, sources, &context);
   if (!module)
     return failure();
-  return kin::compileModule(*module, flags.getCompileOptions());
+  phase.stop();
+  return kin::compileModule(*module, flags.getCompileOptions(), timing);
 }
 
 /// LLVM's back end gives up like this on an instruction that the target lacks.

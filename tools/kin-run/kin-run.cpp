@@ -1,5 +1,6 @@
 //===- kin-run.cpp - Compiles a module and runs it ------------------------===//
 
+#include "../CacheFlags.h"
 #include "kin-c/Runtime.h"
 #include "kin/Execution/DiagnosticPrinter.h"
 #include "kin/Execution/Machine.h"
@@ -65,6 +66,8 @@ struct Flags {
   cl::opt<std::string> saveObject{
       "save-object", cl::desc("Save the machine code, to disassemble it"),
       cl::value_desc("file"), in};
+  cl::opt<bool> noCache{"no-cache",
+                        cl::desc("Neither use nor keep cached code"), in};
   cl::opt<unsigned> inlineThreshold{
       "inline-threshold",
       cl::desc("The cost up to which device functions are inlined"),
@@ -91,6 +94,8 @@ kin::RunOptions Flags::getRunOptions() const {
   if (inlineThreshold.getNumOccurrences() > 0)
     options.lowering.device.inlineThreshold = inlineThreshold;
   options.lowering.device.dumpDirectory = dump;
+  if (!noCache)
+    options.lowering.cache = kin::chooseCache(category);
   options.inputs = {inputs.begin(), inputs.end()};
   options.outputs = {outputs.begin(), outputs.end()};
   options.sharedLibraries = {sharedLibraries.begin(), sharedLibraries.end()};
@@ -123,6 +128,10 @@ static LogicalResult listDevices(ModuleOp module, bool explain) {
 }
 
 static LogicalResult run(const Flags &flags) {
+  DefaultTimingManager timers;
+  applyDefaultTimingManagerCLOptions(timers);
+  TimingScope timing = timers.getRootScope();
+  TimingScope phase = timing.nest("Parse");
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);
@@ -140,15 +149,16 @@ static LogicalResult run(const Flags &flags) {
           : kin::loadModule(flags.file, sources, &context);
   if (!module)
     return failure();
+  phase.stop();
   if (flags.listDevices)
     return listDevices(*module, flags.explain);
 
   PassManager pm(&context);
   if (failed(applyPassManagerCLOptions(pm)))
     return failure();
-  applyDefaultTimingPassManagerCLOptions(pm);
+  pm.enableTiming(timing);
   kin_set_num_threads(flags.threads);
-  return kin::runModule(*module, flags.getRunOptions(), pm);
+  return kin::runModule(*module, flags.getRunOptions(), pm, timing);
 }
 
 /// LLVM's back end gives up like this on an instruction that the CPU lacks.

@@ -15,6 +15,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace mlir::kin {
 
@@ -62,6 +63,13 @@ public:
 
   /// Whether a `kin.link` file with these contents is meant for it.
   virtual bool canLink(StringRef contents) const = 0;
+
+  /// The paths of the programs and libraries that `serialize` would use now,
+  /// leaving out those that are missing. Its code is cached until one changes,
+  /// and never unless this is overridden.
+  virtual std::optional<std::vector<std::string>> getTools() const {
+    return std::nullopt;
+  }
 
   /// The dialects and interfaces that compiling needs, since a running pass
   /// cannot load any.

@@ -12,6 +12,7 @@
 
 namespace mlir {
 class PassManager;
+class TimingScope;
 } // namespace mlir
 
 namespace mlir::kin {
@@ -38,8 +39,9 @@ struct CompileOptions {
 std::string getDefaultPrefix(StringRef path);
 
 /// Compiles `module`, which is left as it was, and writes the output whole or
-/// not at all. Emits an error on failure.
-LogicalResult compileModule(ModuleOp module, const CompileOptions &options);
+/// not at all. Each phase is timed under `timing`. Emits an error on failure.
+LogicalResult compileModule(ModuleOp module, const CompileOptions &options,
+                            TimingScope &timing);
 
 } // namespace mlir::kin
 

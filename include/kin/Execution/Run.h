@@ -11,6 +11,7 @@
 
 namespace mlir {
 class PassManager;
+class TimingScope;
 } // namespace mlir
 
 namespace mlir::kin {
@@ -31,9 +32,9 @@ struct RunOptions {
 };
 
 /// Compiles an entry of `module` with `pm`, calls it, and prints or saves its
-/// results. Emits an error on failure.
+/// results. Each phase is timed under `timing`. Emits an error on failure.
 LogicalResult runModule(ModuleOp module, const RunOptions &options,
-                        PassManager &pm);
+                        PassManager &pm, TimingScope &timing);
 
 } // namespace mlir::kin
 

@@ -9,6 +9,7 @@
 #define KIN_PIPELINES_PIPELINES_H
 
 #include "kin/Backend/GPUBackend.h"
+#include "kin/Pipelines/CacheOptions.h"
 
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ struct LoweringOptions {
   bool explain = false;
   /// How device code is compiled.
   DeviceOptions device;
+  /// Where device binaries, and the code of an entry that is run, are kept. By
+  /// default nothing is.
+  CacheOptions cache;
 };
 
 /// What the pipelines give to the passes of kin/Transforms/Passes.h.
@@ -57,6 +61,12 @@ void buildToBackendPipeline(OpPassManager &pm, StringRef backend,
 
 /// `--kin-to-llvm`: everything becomes the LLVM dialect and runtime calls.
 void buildToLLVMPipeline(OpPassManager &pm, const LoweringOptions &options);
+
+/// The two halves of that. After the first, only the module itself and the
+/// files that it links shape the code: no provider or library is asked again.
+void buildDispatchPipeline(OpPassManager &pm, const LoweringOptions &options);
+void buildResolvedToLLVMPipeline(OpPassManager &pm,
+                                 const LoweringOptions &options);
 
 /// Makes the pipelines available by name.
 void registerKinPipelines();

@@ -2,6 +2,7 @@
 
 #include "Backend/Common/Stages.h"
 #include "Backend/ROCDL/Serialize.h"
+#include "Backend/ROCDL/Toolkit.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
@@ -62,8 +63,6 @@ static DeviceTarget describeTarget(amdgpu::Chipset chipset) {
     populateGpuToROCDLConversionPatterns(converter, patterns,
                                          gpu::amd::Runtime::Unknown, chipset);
     legal.addLegalDialect<ROCDL::ROCDLDialect>();
-    // LLVM would look for the C library's `fmod`.
-    legal.addIllegalOp<LLVM::FRemOp>();
   };
   return target;
 }
@@ -86,6 +85,18 @@ public:
 
   bool canLink(StringRef contents) const override {
     return rocdl::getBitcodeArch(contents) == llvm::Triple::amdgcn;
+  }
+
+  std::optional<std::vector<std::string>> getTools() const override {
+    std::vector<std::string> paths;
+    auto add = [&](llvm::Expected<std::string> found) {
+      if (auto path = llvm::expectedToOptional(std::move(found)))
+        paths.push_back(*path);
+    };
+    add(rocdl::findDeviceLibrary("ocml.bc"));
+    add(rocdl::findDeviceLibrary("ockl.bc"));
+    add(rocdl::findLinker());
+    return paths;
   }
 
   void getDependentDialects(DialectRegistry &registry) const override {
