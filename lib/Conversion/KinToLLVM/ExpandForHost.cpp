@@ -88,13 +88,14 @@ static void scopeAllocas(FunctionOpInterface function) {
     bool isScoped = isa<scf::ForOp, memref::AllocaScopeOp>(scope);
     if (alloca->getBlock() == &entry || !(isScoped || scope == function))
       return;
-    // If only loads and stores see it, no use can outlive the next allocation.
+    // No use can outlive the next allocation if its scope ends first, or if
+    // only loads and stores see it.
     bool staysLocal = llvm::all_of(alloca->getUses(), [](OpOperand &use) {
       Operation *user = use.getOwner();
       return isa<memref::LoadOp, UnrealizedConversionCastOp>(user) ||
              (isa<memref::StoreOp>(user) && use.getOperandNumber() == 1);
     });
-    if (staysLocal && alloca->getNumOperands() == 0)
+    if ((staysLocal || isScoped) && alloca->getNumOperands() == 0)
       alloca->moveBefore(&entry, entry.begin());
     else if (isScoped)
       scopes.insert(&scope->getRegion(0).front());
