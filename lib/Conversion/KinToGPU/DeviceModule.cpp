@@ -52,12 +52,20 @@ static gpu::GPUModuleOp createModule(SymbolTable &hostSymbols,
   return module;
 }
 
+static RewritePatternSet getCanonicalizations(MLIRContext *context) {
+  RewritePatternSet patterns(context);
+  for (Dialect *dialect : context->getLoadedDialects())
+    dialect->getCanonicalizationPatterns(patterns);
+  for (RegisteredOperationName op : context->getRegisteredOperations())
+    op.getCanonicalizationPatterns(patterns, context);
+  return patterns;
+}
+
 DeviceModule::DeviceModule(SymbolTable &hostSymbols, const HardwareNode &node,
-                           const GPUBackend &backend,
-                           FrozenRewritePatternSet simplifications)
+                           const GPUBackend &backend)
     : hostSymbols(hostSymbols), node(node), backend(backend),
       limits(backend.getLimits(node)),
-      simplifications(std::move(simplifications)),
+      simplifications(getCanonicalizations(hostSymbols.getOp()->getContext())),
       module(createModule(hostSymbols, node)), symbols(module),
       failures(node.has(Capability::Atomics64)) {}
 

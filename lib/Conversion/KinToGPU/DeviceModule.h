@@ -13,8 +13,7 @@ namespace mlir::kin {
 class DeviceModule {
 public:
   DeviceModule(SymbolTable &hostSymbols, const HardwareNode &node,
-               const GPUBackend &backend,
-               FrozenRewritePatternSet simplifications);
+               const GPUBackend &backend);
 
   const HardwareNode &getNode() const { return node; }
   const GPULimits &getLimits() const { return limits; }

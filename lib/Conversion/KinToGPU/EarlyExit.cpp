@@ -14,6 +14,7 @@
 #include "Conversion/KinToGPU/GroupMemory.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -172,6 +173,14 @@ void GroupStopper::emitAgreement(Operation *before) {
   memref::StoreOp::create(b, agreed, note, b.index(0));
 }
 
+/// Whether `op` is safe whatever the checks before it have found. Upstream
+/// calls some divisions pure.
+static bool isHarmless(Operation *op) {
+  return isPure(op) && op->getNumRegions() == 0 &&
+         !isa<arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
+              math::IPowIOp>(op);
+}
+
 /// Moves `ops`, which come before `end`, into a region that only a running item
 /// enters, and that it leaves when it fails.
 LogicalResult GroupStopper::guardStretch(ArrayRef<Operation *> ops,
@@ -183,8 +192,7 @@ LogicalResult GroupStopper::guardStretch(ArrayRef<Operation *> ops,
   };
   for (Operation *op : ops)
     if (!isa<memref::AllocaOp>(op) &&
-        (!isPure(op) || op->getNumRegions() > 0 ||
-         llvm::any_of(op->getOperands(), isGuarded)))
+        (!isHarmless(op) || llvm::any_of(op->getOperands(), isGuarded)))
       guarded.insert(op);
   if (guarded.empty())
     return success();

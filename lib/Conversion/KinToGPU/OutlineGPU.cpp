@@ -31,7 +31,7 @@ public:
   ModuleOutliner(ModuleOp module, const ModuleHardware &hardware)
       : module(module), hardware(hardware), symbols(module) {}
 
-  LogicalResult run(const FrozenRewritePatternSet &simplifications);
+  LogicalResult run();
 
 private:
   bool isGPU(const HardwareNode &node) const {
@@ -133,8 +133,7 @@ LogicalResult ModuleOutliner::eraseDeviceCode() {
   return success();
 }
 
-LogicalResult
-ModuleOutliner::run(const FrozenRewritePatternSet &simplifications) {
+LogicalResult ModuleOutliner::run() {
   if (failed(turnIntoLaunches()))
     return failure();
 
@@ -161,8 +160,7 @@ ModuleOutliner::run(const FrozenRewritePatternSet &simplifications) {
     std::unique_ptr<DeviceModule> &device = devices[node];
     if (!device)
       device = std::make_unique<DeviceModule>(
-          symbols, *node, *lookupGPUBackend(module.getContext(), *node),
-          simplifications);
+          symbols, *node, *lookupGPUBackend(module.getContext(), *node));
     if (failed(outlineKernel(cast<func::FuncOp>(instance), uses, *device,
                              inliner)))
       return failure();
@@ -172,23 +170,11 @@ ModuleOutliner::run(const FrozenRewritePatternSet &simplifications) {
 
 namespace {
 struct OutlineGPUPass : kin::impl::OutlineGPUPassBase<OutlineGPUPass> {
-  LogicalResult initialize(MLIRContext *context) override {
-    RewritePatternSet patterns(context);
-    for (Dialect *dialect : context->getLoadedDialects())
-      dialect->getCanonicalizationPatterns(patterns);
-    for (RegisteredOperationName op : context->getRegisteredOperations())
-      op.getCanonicalizationPatterns(patterns, context);
-    simplifications = std::move(patterns);
-    return success();
-  }
-
   void runOnOperation() override {
     if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          return ModuleOutliner(module, hardware).run(simplifications);
+          return ModuleOutliner(module, hardware).run();
         })))
       signalPassFailure();
   }
-
-  FrozenRewritePatternSet simplifications;
 };
 } // namespace

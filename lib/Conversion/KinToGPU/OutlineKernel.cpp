@@ -46,17 +46,20 @@ static FailureOr<SmallVector<Type>> getParameters(TypeRange arguments,
   return parameters;
 }
 
+/// `value` as the device's own code sees it.
+static Value toPlain(Emitter &b, Value value) {
+  if (!getDevice(value.getType()))
+    return value;
+  return memref::MemorySpaceCastOp::create(b, eraseDevice(value.getType()),
+                                           value);
+}
+
 static Values packArguments(Emitter &b, ValueRange arguments) {
   Values packed;
-  for (Value argument : arguments) {
-    Type type = argument.getType();
-    if (isa<MemRefType>(type))
-      packed.push_back(getDevice(type) ? memref::MemorySpaceCastOp::create(
-                                             b, eraseDevice(type), argument)
-                                       : argument);
-    else
-      packed.append(Parts::forParameters().split(b, argument));
-  }
+  for (Value argument : arguments)
+    packed.append(isa<MemRefType>(argument.getType())
+                      ? Values{argument}
+                      : Parts::forParameters().split(b, argument));
   return packed;
 }
 
@@ -122,7 +125,7 @@ static void replaceLaunch(LaunchOp launch, gpu::GPUFuncOp kernel,
     Value words = FailureRecordOp::create(
         b, withDevice(getRecordType(b.getContext()), device),
         b.getArrayAttr(failures));
-    record = packArguments(b, words);
+    record = {toPlain(b, words)};
   }
   grid.forEachGrid(
       b, launch,
@@ -160,10 +163,15 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
   grid.foldRanges(*body);
 
   GroupMemoryPlan memory(*body);
-  Values dynamicBytes = llvm::map_to_vector(launches, [&](LaunchOp launch) {
+  SmallVector<DeviceAttr> places;
+  Values dynamicBytes;
+  for (LaunchOp launch : launches) {
     Emitter b(launch);
-    return memory.emitDynamicBytes(b, launch);
-  });
+    places.push_back(findDevice(launch, device.getNode()));
+    for (OpOperand &argument : launch.getArgumentsMutable())
+      argument.set(toPlain(b, argument.get()));
+    dynamicBytes.push_back(memory.emitDynamicBytes(b, launch));
+  }
   gpu::GPUFuncOp kernel = device.addKernel(instance, *parameters);
   memory.replaceOps(kernel);
   moveBody(*body, kernel, grid);
@@ -176,9 +184,9 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
     return failure();
   grid.eraseUnusedParameters(kernel);
 
-  for (auto [launch, bytes] : llvm::zip_equal(launches, dynamicBytes))
-    replaceLaunch(launch, kernel, grid, bytes, *failures,
-                  findDevice(launch, device.getNode()));
+  for (auto [launch, bytes, place] :
+       llvm::zip_equal(launches, dynamicBytes, places))
+    replaceLaunch(launch, kernel, grid, bytes, *failures, place);
   for (SpecializeOp specialization : uses.specializations)
     specialization.erase();
   return success();
