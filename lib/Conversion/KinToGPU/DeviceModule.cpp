@@ -103,7 +103,11 @@ static void hoistAllocas(FunctionOpInterface function) {
 
 LogicalResult DeviceModule::verify(Operation *op) const {
   auto refuse = [&] {
-    return emitError(op->getLoc(), "cannot lower '")
+    // Folding takes a constant's location away.
+    Operation *site = op->hasTrait<OpTrait::ConstantLike>() && !op->use_empty()
+                          ? *op->user_begin()
+                          : op;
+    return emitError(site->getLoc(), "cannot lower '")
            << op->getName() << "' for " << node.getName();
   };
   if (StringRef reason = GPUBackend::explainObstacle(op); !reason.empty())

@@ -10,15 +10,10 @@ using namespace mlir;
 using namespace mlir::kin;
 
 LogicalResult kin::launchCall(func::CallOp op, Launcher &launcher) {
-  for (Type type : op.getResultTypes()) {
-    if (isa<BaseMemRefType>(type))
-      return emitError(op.getLoc(),
-                       "cannot return an array from a device to the host; pass "
-                       "the function an array to fill");
+  for (Type type : op.getResultTypes())
     if (!getElementBytes(type))
       return emitError(op.getLoc(), "cannot return ")
              << type << " from a device, which returns numbers and vectors";
-  }
 
   // The arrays from before the casts say which device this is.
   SetVector<Operation *> casts;

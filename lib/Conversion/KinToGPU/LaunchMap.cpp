@@ -12,10 +12,13 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// How many elements one work item maps. Memory is kept busy only if each item
-/// has this many bytes of an array on their way at once.
-static int64_t getElementsPerItem(MapOp op) {
+/// How many elements one work item maps. A GPU's memory is kept busy only if
+/// each item has several on their way at once. A device with no subgroups may
+/// be a CPU, whose driver puts items on vector lanes only if they are simple.
+static int64_t getElementsPerItem(MapOp op, const GPULimits &limits) {
   constexpr int64_t kBytesInFlight = 16, kFewest = 2, kMost = 8;
+  if (limits.subgroupSize == 0)
+    return 1;
   int64_t widest = 1;
   for (Value array : llvm::make_filter_range(op->getOperands(), isArray))
     widest = std::max(
@@ -26,10 +29,9 @@ static int64_t getElementsPerItem(MapOp op) {
 
 /// Each group maps one stretch of elements, and its items take turns within it.
 static void buildKernel(Emitter &b, MapOp op, Value item, ValueRange operands,
-                        int64_t groupItems) {
+                        int64_t groupItems, int64_t rounds) {
   ValueRange inputs = operands.take_front(op.getInputs().size());
   ValueRange outputs = operands.drop_front(inputs.size());
-  int64_t rounds = getElementsPerItem(op);
   FailureIndex index(b);
   Values shape = b.sizes(outputs.front());
   Value count = b.product(shape);
@@ -115,8 +117,9 @@ static void launchElements(Emitter &b, MapOp op, Launcher &launcher,
   if (!launcher.mayFail())
     nest.orderByOutput(b);
   int64_t items = launcher.getGroupItems();
+  int64_t rounds = getElementsPerItem(op, launcher.getLimits());
   Value count = b.product(shape);
-  Value groups = b.ceilDiv(count, b.index(items * getElementsPerItem(op)));
+  Value groups = b.ceilDiv(count, b.index(items * rounds));
   nest.withViews(b, [&](ValueRange views) {
     Values operands = op->getOperands();
     for (auto [operand, view] :
@@ -124,7 +127,7 @@ static void launchElements(Emitter &b, MapOp op, Launcher &launcher,
       operand = view;
     launcher.launch(b, groups, items, operands,
                     [&](Emitter &inner, Value item, ValueRange own) {
-                      buildKernel(inner, op, item, own, items);
+                      buildKernel(inner, op, item, own, items, rounds);
                     });
   });
   for (auto [wasCopied, copy] : copies)

@@ -24,7 +24,7 @@ Value kin::makeView(Emitter &b, Value array, ValueRange sizes,
   if (!sizes.empty())
     mixedSizes.front() = sizes.front();
   for (Value stride : strides)
-    mixedStrides.push_back(matchPattern(stride, m_One())
+    mixedStrides.push_back(isZeroInteger(stride) || isOneInteger(stride)
                                ? getAsOpFoldResult(stride)
                                : OpFoldResult(stride));
 
@@ -69,31 +69,31 @@ void Nest::orderByOutput(Emitter &b) {
 }
 
 void Nest::withViews(Emitter &b, function_ref<void(ValueRange)> use) const {
-  // An array's step is its stride in the last dimension that has several
-  // elements. Each other such dimension must carry on where the next ends.
-  Value count = b.index(1), isFlat = b.boolean(true);
-  Values steps(arrays.size(), count);
-  for (size_t dim : llvm::reverse(llvm::seq(shape.size()))) {
-    Value isFirst = b.equal(count, 1);
-    Value isFree = b.either(b.equal(shape[dim], 1), isFirst);
-    for (auto [number, step, own] : llvm::enumerate(steps, strides)) {
-      if (number >= numInputs && isDense(arrays[number]))
-        continue;
-      Value follows = b.equal(own[dim], b.mul(step, count));
-      isFlat = b.both(b.either(follows, isFree), isFlat);
-      step = b.select(isFirst, own[dim], step);
+  Value count = b.product(shape), isContiguous = b.boolean(true);
+  Values steps;
+  for (auto [number, array, own] : llvm::enumerate(arrays, strides)) {
+    bool isScalar = llvm::all_of(
+        own, [](Value stride) { return matchPattern(stride, m_Zero()); });
+    steps.push_back(b.index(isScalar && number < numInputs ? 0 : 1));
+    if (number < numInputs ? isScalar : isDense(array))
+      continue;
+    Value inner = b.index(1);
+    for (auto [size, stride] : llvm::reverse(llvm::zip_equal(shape, own))) {
+      Value follows = b.equal(stride, inner);
+      isContiguous = b.both(b.either(follows, b.equal(size, 1)), isContiguous);
+      inner = b.mul(size, inner);
     }
-    count = b.mul(shape[dim], count);
   }
 
-  auto useViews = [&](bool flat) {
+  auto useViews = [&](bool isFlat) {
     Values views;
     for (auto [array, step, own] : llvm::zip_equal(arrays, steps, strides))
-      views.push_back(flat ? makeView(b, array, count, step)
-                           : makeView(b, array, shape, own));
+      views.push_back(isFlat ? makeView(b, array, count, step)
+                             : makeView(b, array, shape, own));
     use(views);
     return Values();
   };
   b.ifElse(
-      isFlat, [&] { return useViews(true); }, [&] { return useViews(false); });
+      isContiguous, [&] { return useViews(true); },
+      [&] { return useViews(false); });
 }

@@ -18,8 +18,8 @@ public:
   void orderByOutput(Emitter &b);
 
   /// Calls `use` with views of the arrays, which keep the order of their
-  /// elements. They have one dimension whenever the strides allow it, since
-  /// finding an element then takes no division.
+  /// elements. If each is contiguous or a single element, they have one
+  /// dimension and a constant stride, so finding an element takes no division.
   void withViews(Emitter &b, function_ref<void(ValueRange)> use) const;
 
 private:

@@ -86,6 +86,30 @@ def failed_items():
     return Program("failed_items", source, runs, ("--check",))
 
 
+def failed_without_wide_atomics():
+    """The record goes to the first item that fails, so only one does."""
+    source = """
+    kin.target narrow extends DEVICE {atomics64 = false}
+    kin.kernel @work(%item: !kin.item<1>, %a: memref<?xi64>) {
+      %i = kin.id global %item[0] : !kin.item<1>
+      %x = memref.load %a[%i] : memref<?xi64>
+      %zero = arith.constant 0 : i64
+      %ok = arith.cmpi sge, %x, %zero : i64
+      kin.check range %ok, "{0} is negative"(%x : i64)
+      kin.return
+    }
+    func.func @main(%a: memref<?xi64>) {
+      %c0 = arith.constant 0 : index
+      %n = memref.dim %a, %c0 : memref<?xi64>
+      kin.launch @work range(%n) args(%a : memref<?xi64>) on narrow
+      return
+    }"""
+    a = np.arange(1000)
+    error = rf"{-(2**60)} is negative \(at index 777\)"
+    runs = [Run([a]), Run([np.where(a == 777, -(2**60), a)], error=error)]
+    return Program("failed_without_wide_atomics", source, runs)
+
+
 def failed_groups():
     """The items that go on need what a failed one would have read and written."""
     source = """
@@ -193,4 +217,4 @@ def failed_elements():
     return Program("failed_elements", source, runs)
 
 
-MAKERS = [failed_items, failed_groups, failed_elements]
+MAKERS = [failed_items, failed_without_wide_atomics, failed_groups, failed_elements]

@@ -24,7 +24,7 @@ MAKERS = {
 def make_programs(hardware, names=MAKERS):
     for name in names:
         program = MAKERS[name]()
-        program.source = program.source.replace(" on DEVICE", f" on {hardware}")
+        program.source = program.source.replace("DEVICE", hardware)
         yield program
 
 
