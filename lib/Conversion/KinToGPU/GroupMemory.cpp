@@ -90,10 +90,23 @@ static Value place(Emitter &b, MemRefType type, ValueRange sizes, Value &end) {
   return offset;
 }
 
+/// The kernel's views of its arrays have no `#kin.device`, but those that the
+/// launch makes of the same arrays, to learn their sizes, must.
+static void restoreDevice(Operation *op) {
+  Operation *owner =
+      op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp() : op;
+  for (Type operand : op->getOperandTypes())
+    if (DeviceAttr device = getDevice(operand))
+      for (Value result : owner->getResults())
+        if (auto type = dyn_cast<BaseMemRefType>(result.getType()))
+          result.setType(withDevice(type, device));
+}
+
 Value GroupMemoryPlan::emitDynamicBytes(Emitter &b, LaunchOp launch) const {
   if (viewed.empty())
     return {};
   Value end = b.index(0);
+  Block::iterator first = end.getDefiningOp()->getIterator();
   for (GroupMemoryOp op : viewed) {
     place(b, op.getType(),
           emitGroupMemorySizes(b, op, launch.getRange(), launch.getLocal(),
@@ -105,6 +118,8 @@ Value GroupMemoryPlan::emitDynamicBytes(Emitter &b, LaunchOp launch) const {
               "any device has",
               end);
   }
+  for (Operation &step : llvm::make_range(first, b.getInsertionPoint()))
+    step.walk(restoreDevice);
   return b.castInteger(end, b.getI32Type());
 }
 

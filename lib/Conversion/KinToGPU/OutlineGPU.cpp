@@ -15,6 +15,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Iterators.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_OUTLINEGPUPASS
@@ -49,6 +50,8 @@ private:
   ModuleOp module;
   const ModuleHardware &hardware;
   SymbolTable symbols;
+  /// The host functions that have had sites.
+  SetVector<Operation *> rewritten;
 };
 } // namespace
 
@@ -75,8 +78,11 @@ SmallVector<Operation *> ModuleOutliner::findSites() {
   for (Operation &top : module)
     if (isa<FunctionOpInterface, SpecializeOp>(top) && !isDeviceFunction(&top))
       top.walk([&](Operation *op) {
-        if (isa<Ops...>(op) && getGPU(op))
-          sites.push_back(op);
+        if (!isa<Ops...>(op) || !getGPU(op))
+          return;
+        sites.push_back(op);
+        if (op != &top)
+          rewritten.insert(&top);
       });
   return sites;
 }
@@ -133,6 +139,14 @@ LogicalResult ModuleOutliner::eraseDeviceCode() {
   return success();
 }
 
+/// Folding as it goes, an `Emitter` leaves many constants behind.
+static void eraseUnusedValues(Operation *function) {
+  function->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isOpTriviallyDead(op) && isPure(op))
+      op->erase();
+  });
+}
+
 LogicalResult ModuleOutliner::run() {
   if (failed(turnIntoLaunches()))
     return failure();
@@ -165,6 +179,7 @@ LogicalResult ModuleOutliner::run() {
                              inliner)))
       return failure();
   }
+  llvm::for_each(rewritten, eraseUnusedValues);
   return eraseDeviceCode();
 }
 

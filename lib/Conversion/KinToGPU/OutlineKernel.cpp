@@ -46,20 +46,18 @@ static FailureOr<SmallVector<Type>> getParameters(TypeRange arguments,
   return parameters;
 }
 
-/// `value` as the device's own code sees it.
-static Value toPlain(Emitter &b, Value value) {
-  if (!getDevice(value.getType()))
-    return value;
-  return memref::MemorySpaceCastOp::create(b, eraseDevice(value.getType()),
-                                           value);
-}
-
 static Values packArguments(Emitter &b, ValueRange arguments) {
   Values packed;
-  for (Value argument : arguments)
-    packed.append(isa<MemRefType>(argument.getType())
-                      ? Values{argument}
-                      : Parts::forParameters().split(b, argument));
+  for (Value argument : arguments) {
+    Type type = argument.getType();
+    if (getDevice(type))
+      packed.push_back(
+          memref::MemorySpaceCastOp::create(b, eraseDevice(type), argument));
+    else if (isa<MemRefType>(type))
+      packed.push_back(argument);
+    else
+      packed.append(Parts::forParameters().split(b, argument));
+  }
   return packed;
 }
 
@@ -125,7 +123,7 @@ static void replaceLaunch(LaunchOp launch, gpu::GPUFuncOp kernel,
     Value words = FailureRecordOp::create(
         b, withDevice(getRecordType(b.getContext()), device),
         b.getArrayAttr(failures));
-    record = {toPlain(b, words)};
+    record = packArguments(b, words);
   }
   grid.forEachGrid(
       b, launch,
@@ -163,15 +161,10 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
   grid.foldRanges(*body);
 
   GroupMemoryPlan memory(*body);
-  SmallVector<DeviceAttr> places;
-  Values dynamicBytes;
-  for (LaunchOp launch : launches) {
+  Values dynamicBytes = llvm::map_to_vector(launches, [&](LaunchOp launch) {
     Emitter b(launch);
-    places.push_back(findDevice(launch, device.getNode()));
-    for (OpOperand &argument : launch.getArgumentsMutable())
-      argument.set(toPlain(b, argument.get()));
-    dynamicBytes.push_back(memory.emitDynamicBytes(b, launch));
-  }
+    return memory.emitDynamicBytes(b, launch);
+  });
   gpu::GPUFuncOp kernel = device.addKernel(instance, *parameters);
   memory.replaceOps(kernel);
   moveBody(*body, kernel, grid);
@@ -184,9 +177,9 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
     return failure();
   grid.eraseUnusedParameters(kernel);
 
-  for (auto [launch, bytes, place] :
-       llvm::zip_equal(launches, dynamicBytes, places))
-    replaceLaunch(launch, kernel, grid, bytes, *failures, place);
+  for (auto [launch, bytes] : llvm::zip_equal(launches, dynamicBytes))
+    replaceLaunch(launch, kernel, grid, bytes, *failures,
+                  findDevice(launch, device.getNode()));
   for (SpecializeOp specialization : uses.specializations)
     specialization.erase();
   return success();
