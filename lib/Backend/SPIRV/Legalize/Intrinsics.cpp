@@ -3,7 +3,9 @@
 #include "Backend/SPIRV/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
 using namespace llvm;
 namespace opencl = mlir::kin::opencl;
@@ -70,11 +72,79 @@ static Value *emitClassTest(IRBuilder<> &b, Value *x, FPClassTest test) {
   return result;
 }
 
-static Value *emitCarryingAdd(IRBuilder<> &b, IntrinsicInst &call) {
-  Value *sum = b.CreateAdd(call.getArgOperand(0), call.getArgOperand(1));
-  Value *pair = b.CreateInsertValue(PoisonValue::get(call.getType()), sum, 0);
-  return b.CreateInsertValue(pair, b.CreateICmpULT(sum, call.getArgOperand(0)),
-                             1);
+static Value *emitPair(IRBuilder<> &b, WithOverflowInst &call, Value *result,
+                       Value *overflows) {
+  Value *pair =
+      b.CreateInsertValue(PoisonValue::get(call.getType()), result, 0);
+  return b.CreateInsertValue(pair, overflows, 1);
+}
+
+static Value *emitCheckedSum(IRBuilder<> &b, WithOverflowInst &call) {
+  Value *x = call.getLHS();
+  Value *y = call.getRHS();
+  Value *result = b.CreateBinOp(call.getBinaryOp(), x, y);
+  bool isSum = call.getBinaryOp() == Instruction::Add;
+  CmpInst::Predicate backwards = isSum ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGT;
+  Value *overflows = b.CreateICmp(
+      call.isSigned() ? ICmpInst::getSignedPredicate(backwards) : backwards,
+      result, x);
+  if (call.isSigned())
+    overflows = b.CreateXor(overflows, b.CreateIsNeg(y));
+  return emitPair(b, call, result, overflows);
+}
+
+static Value *emitCheckedProduct(IRBuilder<> &b, WithOverflowInst &call) {
+  auto extend = [&](Value *value) {
+    return b.CreateIntCast(value, b.getInt64Ty(), call.isSigned());
+  };
+  Value *x = extend(call.getLHS());
+  Value *y = extend(call.getRHS());
+  Value *low = b.CreateMul(x, y);
+  Value *high = kin::callBuiltin(
+      b, opencl::mangle("mul_hi", call.isSigned() ? "ll" : "mm"), x->getType(),
+      {x, y});
+  Value *result = b.CreateTrunc(low, call.getLHS()->getType());
+  Value *isCut = b.CreateICmpNE(low, extend(result));
+  Value *sign = call.isSigned() ? b.CreateAShr(low, 63) : b.getInt64(0);
+  return emitPair(b, call, result,
+                  b.CreateOr(isCut, b.CreateICmpNE(high, sign)));
+}
+
+/// Reverses the order of the pieces of `width` bits.
+static Value *emitReversal(IRBuilder<> &b, Value *x, unsigned width) {
+  unsigned total = x->getType()->getIntegerBitWidth();
+  Value *result = Constant::getNullValue(x->getType());
+  for (unsigned bit = 0; bit < total; bit += width) {
+    Value *piece =
+        b.CreateAnd(b.CreateLShr(x, bit), APInt::getLowBitsSet(total, width));
+    result = b.CreateOr(b.CreateShl(piece, total - width - bit), result);
+  }
+  return result;
+}
+
+static Value *emitFunnelShift(IRBuilder<> &b, ArrayRef<Value *> x,
+                              bool isLeft) {
+  Type *type = x[0]->getType();
+  unsigned width = type->getIntegerBitWidth();
+  Value *count = b.CreateURem(x[2], ConstantInt::get(type, width));
+  // The other shift is in two steps, since it may be by the whole width.
+  Value *rest = b.CreateSub(ConstantInt::get(type, width - 1), count);
+  Value *high =
+      b.CreateShl(isLeft ? x[0] : b.CreateShl(x[0], 1), isLeft ? count : rest);
+  return b.CreateOr(high, b.CreateLShr(isLeft ? b.CreateLShr(x[1], 1) : x[1],
+                                       isLeft ? rest : count));
+}
+
+/// Returns whether it could.
+static bool expandAsLoop(MemIntrinsic &call) {
+  TargetTransformInfo bytewise(call.getDataLayout());
+  if (auto *move = dyn_cast<MemMoveInst>(&call))
+    return expandMemMoveAsLoop(move, bytewise);
+  if (auto *copy = dyn_cast<MemCpyInst>(&call))
+    expandMemCpyAsLoop(copy, bytewise);
+  else
+    expandMemSetAsLoop(cast<MemSetInst>(&call));
+  return true;
 }
 
 static Value *expandCall(IRBuilder<> &b, IntrinsicInst &call) {
@@ -94,8 +164,26 @@ static Value *expandCall(IRBuilder<> &b, IntrinsicInst &call) {
   case Intrinsic::is_fpclass:
     return emitClassTest(b, x[0],
                          FPClassTest(cast<ConstantInt>(x[1])->getZExtValue()));
+  case Intrinsic::sadd_with_overflow:
+  case Intrinsic::ssub_with_overflow:
   case Intrinsic::uadd_with_overflow:
-    return emitCarryingAdd(b, call);
+  case Intrinsic::usub_with_overflow:
+    return emitCheckedSum(b, cast<WithOverflowInst>(call));
+  case Intrinsic::smul_with_overflow:
+  case Intrinsic::umul_with_overflow:
+    return emitCheckedProduct(b, cast<WithOverflowInst>(call));
+  case Intrinsic::bswap:
+    return emitReversal(b, x[0], 8);
+  case Intrinsic::bitreverse:
+    return emitReversal(b, x[0], 1);
+  case Intrinsic::fshl:
+    return emitFunnelShift(b, x, /*isLeft=*/true);
+  case Intrinsic::fshr:
+    return emitFunnelShift(b, x, /*isLeft=*/false);
+  case Intrinsic::memcpy:
+  case Intrinsic::memmove:
+  case Intrinsic::memset:
+    return expandAsLoop(cast<MemIntrinsic>(call)) ? b.getTrue() : nullptr;
   case Intrinsic::expect:
     return x[0];
   case Intrinsic::assume:
