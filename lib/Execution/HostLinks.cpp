@@ -85,7 +85,10 @@ LogicalResult HostLinks::addFile(LinkedFile &linked, const HardwareTree &tree,
     return backend && backend->canLink(contents);
   };
   Expected<Triple::ArchType> arch = getArch(*linked.contents, triple.getArch());
-  if (!arch && llvm::any_of(tree.getNodes(), isForDevice)) {
+  // Bitcode that cannot be read may be the host's.
+  file_magic magic = llvm::identify_magic(contents);
+  if (!arch && magic != file_magic::bitcode &&
+      llvm::any_of(tree.getNodes(), isForDevice)) {
     consumeError(arch.takeError());
     return success();
   }
@@ -97,7 +100,6 @@ LogicalResult HostLinks::addFile(LinkedFile &linked, const HardwareTree &tree,
     return success();
 
   Kind kind = Kind::Object;
-  file_magic magic = llvm::identify_magic(contents);
   if (magic == file_magic::elf_shared_object) {
     kind = Kind::SharedLibrary;
     if (linked.path.empty())

@@ -5,7 +5,7 @@
 #include "Execution/Errors.h"
 #include "Runtime/Arrays.h"
 #include "Runtime/BFloat16.h"
-#include "Runtime/Device.h"
+#include "Runtime/Export.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <dlfcn.h>
@@ -28,7 +28,6 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_claim)
       .KIN_RUNTIME_FUNCTION(kin_device_alloc)
       .KIN_RUNTIME_FUNCTION(kin_device_copy)
-      .KIN_RUNTIME_FUNCTION(kin_device_free)
       .KIN_RUNTIME_FUNCTION(kin_device_launch)
       .KIN_RUNTIME_FUNCTION(kin_device_record)
       .KIN_RUNTIME_FUNCTION(kin_fail)
@@ -40,6 +39,7 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_parallel_for)
       .KIN_RUNTIME_FUNCTION(kin_set_num_threads)
       .KIN_RUNTIME_FUNCTION(kin_status)
+      .Case("kin_device_free", address(kin_export_device_free))
       .Case("__truncdfbf2", address(kin_truncdfbf2))
       .Case("__truncsfbf2", address(kin_truncsfbf2))
       .Default(nullptr);
