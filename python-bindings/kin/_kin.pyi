@@ -1,0 +1,182 @@
+"""The extension over Kin's C API. Whatever fails raises one of `kin.errors`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeAlias, final
+
+import numpy as np
+
+# A dtype's name, for a scalar or an array; None; or a tuple of such.
+_Results: TypeAlias = str | tuple[_Results, ...] | None
+
+@final
+class Options:
+    """The settings of a compilation."""
+
+    def __init__(
+        self,
+        *,
+        hardware: str = "",
+        offload: str = "",
+        ops: Sequence[str] = (),
+        libraries: Sequence[str] = (),
+        shared_libraries: Sequence[str] = (),
+        check: bool = False,
+        explain: bool = False,
+        cache: bool = False,
+    ) -> None: ...
+
+@final
+class Hardware:
+    """A copy of a node of the hardware tree."""
+
+    name: str
+    # Its own name, and then its ancestors' up to "generic".
+    path: list[str]
+    backend: str
+    chip: str
+    # Empty if its arrays are in the host's memory.
+    driver: str
+    # Of "f16", "f64", "atomics64", "fma" and "own_memory".
+    capabilities: list[str]
+    can_run_entry: bool
+
+@final
+class DeviceInfo:
+    """A device that a driver has found."""
+
+    family: str
+    ordinal: int
+    hardware: str
+    name: str
+    memory_bytes: int
+    max_group_items: int
+    max_group_bytes: int
+    capabilities: list[str]
+
+@final
+class Call:
+    """What a provider is asked about. Types and attributes are MLIR text."""
+
+    callee: str
+    hardware: Hardware
+    arguments: list[str]
+    results: list[str]
+    attributes: dict[str, str]
+
+@final
+class Declined:
+    """A provider's answer that leaves a call to the other candidates."""
+
+    reason: str
+    def __init__(self, reason: str) -> None: ...
+
+@final
+class Context:
+    """An MLIR context with all of Kin. One thread may use it at a time."""
+
+    def __init__(self) -> None: ...
+    def parse(self, source: bytes, name: str) -> Module: ...
+    def add_hardware(
+        self,
+        name: str,
+        parent: str,
+        backend: str,
+        chip: str,
+        capabilities: dict[str, bool],
+    ) -> None: ...
+    def lookup_hardware(self, name: str) -> Hardware: ...
+    def list_hardware(self) -> list[Hardware]: ...
+    def list_devices(self) -> list[DeviceInfo]: ...
+    def add_provider(
+        self,
+        name: str,
+        callee: str,
+        hardware: str,
+        provide: Callable[[Call], str | Declined | None],
+    ) -> None: ...
+    def query(
+        self, descriptor: str, key: str, hardware: str = ""
+    ) -> int | str | tuple[int, ...]: ...
+    def take_remarks(self) -> list[tuple[str, str, str, int, int]]: ...
+
+@final
+class Module:
+    """A module, which keeps its context alive."""
+
+    def close(self) -> None: ...
+    def text(self, locations: bool = False) -> str: ...
+    def bytecode(self) -> bytes: ...
+    def public_functions(self) -> list[str]: ...
+    def run_passes(self, pipeline: str) -> None: ...
+    def compile(self, name: str, options: Options) -> Function: ...
+    def compile_to_file(
+        self, format: str, prefix: str, path: str, options: Options
+    ) -> None: ...
+
+@final
+class Function:
+    """Machine code. It needs neither its module nor its context."""
+
+    # The text of files that errors may quote, by name.
+    sources: dict[str, str]
+    @property
+    def name(self) -> str: ...
+    @property
+    def timings(self) -> list[tuple[str, int, float]]: ...
+    def typed(
+        self, name: str, arguments: Sequence[str], results: _Results
+    ) -> Function: ...
+    def __call__(self, *arguments: Any) -> Any: ...  # noqa: ANN401
+
+class Dispatcher:
+    """Calls the function that was compiled for the types of the arguments.
+
+    Tuples are flattened. None and other objects that are no number or array pass
+    nothing. A DLPack producer first becomes a NumPy array or a device array.
+    """
+
+    def __new__(cls, *args: object, **kwargs: object) -> Self: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...  # noqa: ANN401
+    def _set_parameters(
+        self, names: tuple[str, ...], defaults: tuple[object, ...]
+    ) -> None: ...
+    def _forget(self) -> None: ...
+    # A subclass defines these two.
+    def _specialize(self, *args: object) -> Function: ...
+    def _bind(self, *args: object, **kwargs: object) -> tuple[object, ...]: ...
+
+def invalidate_dispatchers() -> None: ...
+
+class DeviceView:
+    """Strided elements in the memory of a device."""
+
+    def __init__(
+        self,
+        address: int,
+        dtype: np.dtype[Any],
+        shape: Sequence[int],
+        strides: Sequence[int],
+        place: str,
+        owner: object,
+        readonly: bool,
+    ) -> None: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def strides(self) -> tuple[int, ...]: ...
+    @property
+    def readonly(self) -> bool: ...
+    @property
+    def _address(self) -> int: ...
+    @property
+    def _place(self) -> str: ...
+
+def allocate(place: str, size: int) -> tuple[int, object]: ...
+def copy(to: object, source: object) -> None: ...
+def to_dlpack(array: DeviceView, device: tuple[int, int], version: bool) -> object: ...
+def from_dlpack(capsule: object) -> tuple[Any, ...]: ...
+def make_ufunc(name: str, doc: str, nin: int, nout: int, identity: object) -> Any: ...  # noqa: ANN401
+def set_num_threads(count: int) -> None: ...
+def get_num_threads() -> int: ...

@@ -1,0 +1,153 @@
+"""Modules of MLIR: parsing them, running passes, and compiling them."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from kin import _kin, contexts, errors, failures
+
+_Paths = Iterable[str | os.PathLike[str]]
+
+
+def _encode(source: object) -> bytes:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return bytes(source)
+    # Upstream's bindings print no locations unless they are asked to.
+    get_asm = getattr(getattr(source, "operation", None), "get_asm", None)
+    text = get_asm(enable_debug_info=True) if get_asm else str(source)
+    return text.encode(errors="surrogateescape")
+
+
+def _list_paths(paths: _Paths) -> list[str]:
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
+    return [os.fspath(path) for path in paths]
+
+
+class Module:
+    """An MLIR module, which never changes. Any thread may use it, and it pickles."""
+
+    def __init__(self, bytecode: bytes, sources: dict[str, str]) -> None:
+        """Use `Module.parse`."""
+        self._bytecode = bytecode
+        self._sources = sources
+
+    @classmethod
+    def parse(cls, source: object, name: str = "<string>") -> "Module":
+        """Reads text, bytecode, a `Path`, or any object that prints as MLIR.
+
+        `name` is the file's in errors, and `kin.link` paths start beside it.
+        """
+        if isinstance(source, Module):
+            return source
+        if isinstance(source, os.PathLike):
+            name = os.fspath(source)
+            with open(name, "rb") as file:
+                source = file.read()
+        data = _encode(source)
+        is_text = not data.startswith(b"ML\xefR")
+        unread = cls(data, {name: data.decode(errors="replace")} if is_text else {})
+        with unread._open(name) as (_, module):
+            return cls(module.bytecode(), unread._sources)
+
+    @contextmanager
+    def _open(self, name: str = "") -> Iterator[tuple[_kin.Context, _kin.Module]]:
+        with contexts.borrow() as context:
+            try:
+                module = context.parse(self._bytecode, name)
+                try:
+                    yield context, module
+                finally:
+                    module.close()
+            except errors.Error as error:
+                error.quote_from(self._sources)
+                raise
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text(self, *, locations: bool = False) -> str:
+        with self._open() as (_, module):
+            return module.text(locations)
+
+    def bytecode(self) -> bytes:
+        return self._bytecode
+
+    def run_passes(self, pipeline: str) -> "Module":
+        """The module after a pipeline such as "kin-resolve{hardware=dpu},cse"."""
+        with self._open() as (context, module):
+            module.run_passes(pipeline)
+            _show_remarks(context)
+            return Module(module.bytecode(), self._sources)
+
+    def compile(
+        self,
+        hardware: str | None = None,
+        offload: str | None = None,
+        *,
+        ops: Iterable[str] = (),
+        libraries: _Paths = (),
+        shared_libs: _Paths = (),
+        check: bool = False,
+        explain: bool = False,
+        cache: bool = True,
+    ) -> "Compiled":
+        """Compiles each public function for this machine, as `kin-run` would."""
+        options = _kin.Options(
+            hardware=hardware or "",
+            offload=offload or "",
+            ops=ops.split(",") if isinstance(ops, str) else list(ops),
+            libraries=_list_paths(libraries),
+            shared_libraries=_list_paths(shared_libs),
+            check=check,
+            explain=explain,
+            cache=cache,
+        )
+        with self._open() as (context, module):
+            functions = {}
+            for name in module.public_functions():
+                functions[name] = module.compile(name, options)
+                functions[name].sources = self._sources
+                _show_remarks(context)
+        return Compiled(functions)
+
+
+def _show_remarks(context: _kin.Context) -> None:
+    for line in failures.format_remarks(context.take_remarks()):
+        print(line, file=sys.stderr)
+
+
+class Compiled:
+    """The public functions of a module, as attributes or by name."""
+
+    def __init__(self, functions: dict[str, _kin.Function]) -> None:
+        vars(self).update(functions)
+
+    def __getitem__(self, name: str) -> _kin.Function:
+        function: _kin.Function = vars(self)[name]
+        return function
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
+        known = ", ".join(vars(self)) or "none"
+        raise AttributeError(f"there is no public function @{name}; there are: {known}")
+
+
+def compile_function(
+    text: str, entry: str, options: _kin.Options
+) -> tuple[_kin.Function, list[str]]:
+    """Compiles one function of generated text, and returns it with the remarks."""
+    with Module(_encode(text), {})._open("<generated>") as (context, module):
+        function = module.compile(entry, options)
+        return function, failures.format_remarks(context.take_remarks())
+
+
+def run_passes_on(text: str, pipeline: str) -> tuple[str, list[str]]:
+    """Generated text after a pipeline, and the remarks."""
+    with Module(_encode(text), {})._open("<generated>") as (context, module):
+        module.run_passes(pipeline)
+        return module.text(), failures.format_remarks(context.take_remarks())

@@ -1,0 +1,21 @@
+"""The size of the thread pool."""
+
+import operator
+
+from kin import _kin, errors
+
+_MOST_THREADS = 1024
+
+
+def set_num_threads(count: int) -> None:
+    """Sets the threads of later parallel work in this process, its caller included."""
+    if not 1 <= operator.index(count) <= _MOST_THREADS:
+        raise errors.ArgumentError(
+            f"the number of threads must be from 1 to {_MOST_THREADS}, not {count}"
+        )
+    _kin.set_num_threads(operator.index(count))
+
+
+def get_num_threads() -> int:
+    """By default `KIN_NUM_THREADS`, or else the CPUs that this process may use."""
+    return _kin.get_num_threads()
