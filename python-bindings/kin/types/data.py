@@ -1,0 +1,233 @@
+"""Numbers, arrays and tuples."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from kin.types.base import Signature, Type
+
+
+class Scalar(Type):
+    """A number or a boolean. There is one instance for each NumPy dtype."""
+
+    def __init__(self, name: str, ir: str) -> None:
+        self.name = name
+        self.numpy: np.dtype[Any] = np.dtype(name)
+        self.bitwidth = 8 * self.numpy.itemsize
+        self._ir_types = (ir,)
+        SCALARS[self.numpy] = self
+
+    @property
+    def ir_types(self) -> tuple[str, ...]:
+        return self._ir_types
+
+    def unify(self, other: Type) -> Type | None:
+        if not isinstance(other, Scalar):
+            return None
+        return SCALARS[np.promote_types(self.numpy, other.numpy)]
+
+    def __call__(self, *args: Any) -> Any:
+        """`float64(int64)` is a signature, and `float64(1)` a number."""
+        if len(args) == 1 and not isinstance(args[0], Type):
+            return self.numpy.type(args[0])
+        return Signature(self, args)
+
+    def __getitem__(self, index: slice | tuple[slice, ...]) -> Array:
+        """`float64[:, :]` has any strides; `::1` marks the contiguous axis."""
+        axes = index if isinstance(index, tuple) else (index,)
+        unit = slice(None, None, 1)
+        marked = [i for i, axis in enumerate(axes) if axis == unit]
+        if all(axis in (unit, slice(None)) for axis in axes):
+            if not marked:
+                return Array(self, len(axes), "A")
+            if marked in ([len(axes) - 1], [0]):
+                return Array(self, len(axes), "C" if axes[-1] == unit else "F")
+        raise TypeError("each axis is written ':', and the first or last may be '::1'")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_dtype, (self.name,)
+
+
+SCALARS: dict[np.dtype[Any], Scalar] = {}
+
+
+class Boolean(Scalar):
+    pass
+
+
+class Number(Scalar):
+    pass
+
+
+class Integer(Number):
+    def __init__(self, name: str, ir: str) -> None:
+        super().__init__(name, ir)
+        self.signed = self.numpy.kind == "i"
+        self.minval = -(1 << self.bitwidth - 1) if self.signed else 0
+        self.maxval = self.minval + (1 << self.bitwidth) - 1
+
+
+class Float(Number):
+    pass
+
+
+class Complex(Number):
+    def __init__(self, name: str, underlying_float: Float) -> None:
+        super().__init__(name, f"complex<{underlying_float.ir}>")
+        self.underlying_float = underlying_float
+
+
+class Array(Type):
+    """An array of `ndim` dimensions.
+
+    `layout` is "C" or "F" if it is contiguous in that order, and "A" for any
+    strides. `space` is an MLIR memory space, or empty.
+    """
+
+    def __init__(
+        self,
+        dtype: Scalar,
+        ndim: int,
+        layout: str = "A",
+        readonly: bool = False,
+        space: str = "",
+    ) -> None:
+        if not isinstance(dtype, Scalar):
+            raise TypeError(f"an array holds numbers or booleans, not {dtype!r}")
+        if layout not in ("C", "F", "A"):
+            raise TypeError(f"an array's layout is 'C', 'F' or 'A', not {layout!r}")
+        self.dtype = dtype
+        self.ndim = ndim
+        self.layout = "C" if ndim == 0 or (ndim, layout) == (1, "F") else layout
+        self.readonly = readonly
+        self.space = space
+        where = f", {space}" if space else ""
+        access = "readonly " if readonly else ""
+        self.name = f"{access}array({dtype}, {ndim}d, {self.layout}{where})"
+
+    @property
+    def mutable(self) -> bool:
+        return not self.readonly
+
+    @property
+    def ir_types(self) -> tuple[str, ...]:
+        # The offset is dynamic, so that a row or a slice has such a type too.
+        strides = ["?"] * self.ndim
+        if strides and self.layout != "A":
+            strides[-1 if self.layout == "C" else 0] = "1"
+        layout = f"strided<[{', '.join(strides)}], offset: ?>"
+        space = f", {self.space}" if self.space else ""
+        return (f"memref<{'?x' * self.ndim}{self.dtype.ir}, {layout}{space}>",)
+
+    def copy(self, **changes: Any) -> Array:
+        """A plain array type that differs from this in the given fields."""
+        fields = ("dtype", "ndim", "layout", "readonly", "space")
+        return Array(**{field: getattr(self, field) for field in fields} | changes)
+
+    def unify(self, other: Type) -> Type | None:
+        if self == other:
+            return self
+        if not isinstance(other, Array):
+            return None
+        if (self.dtype, self.ndim, self.space) != (
+            other.dtype,
+            other.ndim,
+            other.space,
+        ):
+            return None
+        return self.copy(
+            layout=self.layout if self.layout == other.layout else "A",
+            readonly=self.readonly or other.readonly,
+        )
+
+
+class _UniformTuples(type):
+    """Makes any tuple whose items have one type an instance of `UniTuple`."""
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, Tuple) and len(set(instance.types)) == 1
+
+    def __call__(cls, dtype: Type, count: int) -> Tuple:
+        return Tuple([dtype] * count)
+
+
+class Tuple(Type):
+    def __init__(self, types: Iterable[Type]) -> None:
+        self.types = tuple(types)
+        self.count = len(self.types)
+        self.name = f"Tuple({', '.join(map(str, self.types))})"
+
+    @property
+    def key(self) -> Hashable:
+        return self.types
+
+    @property
+    def dtype(self) -> Type:
+        """The type of every item."""
+        if not isinstance(self, UniTuple):
+            raise AttributeError(f"the items of {self} do not have one type")
+        return self.types[0]
+
+    @property
+    def ir_types(self) -> tuple[str, ...]:
+        return tuple(part for item in self.types for part in item.ir_types)
+
+    def unify(self, other: Type) -> Type | None:
+        if not isinstance(other, Tuple) or other.count != self.count:
+            return None
+        items = [x.unify(y) for x, y in zip(self, other, strict=True)]
+        found = [item for item in items if item is not None]
+        return Tuple(found) if len(found) == self.count else None
+
+    def __iter__(self) -> Iterator[Type]:
+        return iter(self.types)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, index: int) -> Type:
+        return self.types[index]
+
+
+class UniTuple(metaclass=_UniformTuples):
+    """`UniTuple(int64, 2)` is `Tuple([int64, int64])`."""
+
+    def __init__(self, dtype: Type, count: int) -> None: ...
+
+
+def from_dtype(dtype: Any) -> Scalar:
+    """The type for anything that `np.dtype` accepts."""
+    if isinstance(dtype, Scalar):
+        return dtype
+    found = SCALARS.get(np.dtype(dtype))
+    if found is None:
+        raise TypeError(f"the dtype {np.dtype(dtype)} is not supported")
+    return found
+
+
+boolean = bool_ = b1 = Boolean("bool", "i1")
+int8 = i1 = Integer("int8", "i8")
+int16 = i2 = Integer("int16", "i16")
+int32 = i4 = intc = Integer("int32", "i32")
+int64 = i8 = intp = int_ = Integer("int64", "i64")
+uint8 = u1 = byte = Integer("uint8", "i8")
+uint16 = u2 = Integer("uint16", "i16")
+uint32 = u4 = uintc = Integer("uint32", "i32")
+uint64 = u8 = uintp = uint = Integer("uint64", "i64")
+float16 = f2 = Float("float16", "f16")
+float32 = f4 = Float("float32", "f32")
+float64 = f8 = double = Float("float64", "f64")
+complex64 = c8 = Complex("complex64", float32)
+complex128 = c16 = Complex("complex128", float64)
+
+signed_domain = frozenset({int8, int16, int32, int64})
+unsigned_domain = frozenset({uint8, uint16, uint32, uint64})
+integers = integer_domain = signed_domain | unsigned_domain
+floats = real_domain = frozenset({float16, float32, float64})
+complexes = complex_domain = frozenset({complex64, complex128})
+numbers = number_domain = integers | floats | complexes

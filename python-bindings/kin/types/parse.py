@@ -1,0 +1,67 @@
+"""Signatures, as users write them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+from typing import Any
+
+from kin.types import base, data
+from kin.types.base import Signature, Type
+
+#: The names that a signature string may use. Kernels add their own.
+NAMES: dict[str, Any] = {
+    name: value
+    for module in (base, data)
+    for name, value in vars(module).items()
+    if isinstance(value, Type) or name in ("Array", "Tuple", "UniTuple")
+} | {"bool": data.boolean}
+
+
+def as_signature(written: object) -> Signature:
+    """Reads a string, a `Signature`, or a tuple of argument types.
+
+    Raises `TypeError` for anything else.
+    """
+    found = written
+    if isinstance(written, str):
+        try:
+            found = _evaluate(ast.parse(written.strip(), mode="eval").body, NAMES)
+        except (SyntaxError, TypeError, ValueError) as error:
+            reason = error.msg if isinstance(error, SyntaxError) else error
+            raise TypeError(
+                f"cannot read the signature {written!r}: {reason}"
+            ) from None
+    if isinstance(found, Signature):
+        return found
+    if isinstance(found, tuple):
+        return Signature(None, found)
+    if isinstance(found, Type):
+        return Signature(None, (found,))
+    raise TypeError(
+        f"expected a signature such as 'float64(int64[:])', not {written!r}"
+    )
+
+
+def _evaluate(node: ast.expr | None, names: Mapping[str, Any]) -> Any:
+    match node:
+        case None:
+            return None
+        case ast.Constant(value):
+            return value
+        case ast.Name(name) | ast.Attribute(attr=name):
+            if name not in names:
+                raise TypeError(f"there is no type named {name!r}")
+            return names[name]
+        case ast.Tuple(items) | ast.List(items):
+            return tuple(_evaluate(item, names) for item in items)
+        case ast.Slice(lower, upper, step):
+            return slice(*(_evaluate(part, names) for part in (lower, upper, step)))
+        case ast.Subscript(element, index):
+            return _evaluate(element, names)[_evaluate(index, names)]
+        case ast.Call(callee, arguments, keywords):
+            return _evaluate(callee, names)(
+                *(_evaluate(argument, names) for argument in arguments),
+                **{str(k.arg): _evaluate(k.value, names) for k in keywords},
+            )
+    raise TypeError(f"{ast.unparse(node)!r} is not a type")
