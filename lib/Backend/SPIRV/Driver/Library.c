@@ -210,9 +210,10 @@ bool kinrt_cl_prepare_to_build(cl_handle platform, kin_error *error) {
                              NULL);
   if (strcmp(name, "Portable Computing Language") != 0)
     return true;
-  // Rather than keep a loaded value across a barrier, PoCL 7.1 may load it
-  // again, after another item has overwritten it. Only this stops that.
-  setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/0);
+  // PoCL 7.1's default way to run a group gives wrong results for some kernels
+  // with barriers: for one, it may repeat a load after the barrier. Its other
+  // way has no build option.
+  setenv("POCL_WORK_GROUP_METHOD", "cbs", /*replace=*/0);
   return has_linker(platform) ||
          kinrt_driver_fail(
              error, KIN_ERROR_DEVICE,
