@@ -23,11 +23,18 @@ using namespace mlir::kin::opencl;
 /// The version that every OpenCL implementation with SPIR-V takes.
 static constexpr StringLiteral kTriple = "spirv64v1.0-unknown-unknown";
 
+static constexpr StringLiteral kGenerator = "llc";
+/// It validates what it reads and, unlike `spirv-val`, writes a file.
+static constexpr StringLiteral kValidator = "spirv-opt";
+
+static std::optional<std::string> findInstalled(StringRef name) {
+  return findTool(name, {KIN_LLVM_TOOLS_DIR, KIN_SPIRV_TOOLS_DIR});
+}
+
 static llvm::Expected<std::string>
 runInstalled(StringRef name, StringRef package, ArrayRef<StringRef> arguments,
              StringRef input, StringRef extension) {
-  if (std::optional<std::string> tool =
-          findTool(name, {KIN_LLVM_TOOLS_DIR, KIN_SPIRV_TOOLS_DIR}))
+  if (std::optional<std::string> tool = findInstalled(name))
     return runTool(*tool, arguments, input, extension);
   return llvm::createStringError("'" + name + "' is not on PATH; install " +
                                  package);
@@ -36,14 +43,13 @@ runInstalled(StringRef name, StringRef package, ArrayRef<StringRef> arguments,
 /// LLVM's target runs in a process of its own: it keeps state from one module
 /// to the next, and some of its errors end the process.
 static llvm::Expected<std::string> generate(StringRef code) {
-  return runInstalled("llc", "LLVM 22",
+  return runInstalled(kGenerator, "LLVM 22",
                       {"-O0", "-filetype=obj", kToolInput, "-o", kToolOutput},
                       code, "ll");
 }
 
-/// `spirv-opt` validates what it reads and, unlike `spirv-val`, writes a file.
 static llvm::Error validate(StringRef binary) {
-  return runInstalled("spirv-opt", "SPIRV-Tools",
+  return runInstalled(kValidator, "SPIRV-Tools",
                       {kToolInput, "-o", kToolOutput}, binary, "spv")
       .takeError();
 }
@@ -68,6 +74,14 @@ public:
 
   bool canLink(StringRef contents) const override {
     return isLinkableBitcode(contents);
+  }
+
+  std::optional<std::vector<std::string>> getTools() const override {
+    std::vector<std::string> paths;
+    for (StringRef name : {kGenerator, kValidator})
+      if (std::optional<std::string> path = findInstalled(name))
+        paths.push_back(*path);
+    return paths;
   }
 
   void getDependentDialects(DialectRegistry &registry) const override {
