@@ -149,14 +149,22 @@ Values LaneMemory::loadAlternate(Value offset) {
 void LaneMemory::storeContiguous(ValueRange parts, Value address, LaneMask mask,
                                  bool streams) {
   Value whole = interleave(parts);
+  int64_t line =
+      std::min<int64_t>(width * numParts * alignment, kCacheLineBytes);
+  // A line at a time, since LLVM forwards a store to a narrower load through
+  // huge integers, which it then takes apart element by element.
   auto storeWhole = [&](int64_t knownAlignment, bool isNontemporal) {
-    LLVM::StoreOp::create(b, whole, address, knownAlignment,
-                          /*isVolatile=*/false, isNontemporal);
+    int64_t step = line / alignment;
+    for (int64_t first = 0; first < width * numParts; first += step) {
+      Value piece = vector::ShuffleOp::create(
+          b, whole, whole, llvm::to_vector(llvm::seq(first, first + step)));
+      LLVM::StoreOp::create(b, piece, getPartAddresses(address, first),
+                            knownAlignment, /*isVolatile=*/false,
+                            isNontemporal);
+    }
     return Values();
   };
   auto storeFull = [&] {
-    int64_t line =
-        std::min<int64_t>(width * numParts * alignment, kCacheLineBytes);
     Value isAligned = b.boolean(false);
     if (streams) {
       Value bits = LLVM::PtrToIntOp::create(b, b.getI64Type(), address);
