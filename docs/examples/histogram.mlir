@@ -7,13 +7,12 @@
 !item = !kin.nd_item<1>
 !counts = memref<?xi32, #gpu.address_space<workgroup>>
 
-kin.kernel @count(%item: !item, %x: memref<?xi32>, %bins: memref<?xi32>) {
+kin.kernel @count(%item: !item, %x: memref<?xi32>, %share: index, %bins: memref<?xi32>) {
   %c0 = arith.constant 0 : index
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
-  %global = kin.id global %item[0] : !item
+  %group = kin.id group %item[0] : !item
   %local = kin.id local %item[0] : !item
-  %num_items = kin.range global %item[0] : !item
   %group_size = kin.range local %item[0] : !item
   %num_bins = memref.dim %bins, %c0 : memref<?xi32>
   %counts = kin.group_memory(%num_bins) : !counts
@@ -24,7 +23,11 @@ kin.kernel @count(%item: !item, %x: memref<?xi32>, %bins: memref<?xi32>) {
   kin.barrier %item : !item
 
   %n = memref.dim %x, %c0 : memref<?xi32>
-  scf.for %i = %global to %n step %num_items {
+  %start = arith.muli %group, %share : index
+  %next_start = arith.addi %start, %share : index
+  %end = arith.minsi %next_start, %n : index
+  %first = arith.addi %start, %local : index
+  scf.for %i = %first to %end step %group_size {
     %number = memref.load %x[%i] : memref<?xi32>
     %bin = arith.index_cast %number : i32 to index
     %has_bin = arith.cmpi ult, %bin, %num_bins : index
@@ -50,12 +53,13 @@ func.func @main(%x: memref<?xi32>, %num_bins: index) -> memref<?xi32> {
     memref.store %zero, %bins[%bin] : memref<?xi32>
   }
 
-  // Each item takes about 64 numbers.
+  // Each item takes up to 64 numbers.
   %group_size = arith.constant 128 : index
   %share = arith.constant 8192 : index
   %n = memref.dim %x, %c0 : memref<?xi32>
   %groups = arith.ceildivui %n, %share : index
   %items = arith.muli %groups, %group_size : index
-  kin.launch @count range(%items) local(%group_size) args(%x, %bins : memref<?xi32>, memref<?xi32>)
+  kin.launch @count range(%items) local(%group_size)
+      args(%x, %share, %bins : memref<?xi32>, index, memref<?xi32>)
   return %bins : memref<?xi32>
 }
