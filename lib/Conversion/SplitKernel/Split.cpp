@@ -197,10 +197,12 @@ FailureOr<GroupCode> kin::splitKernel(Emitter &b, func::FuncOp function,
     kernel.count = count;
 
     Uniformity uniformity = analyze(kernel);
+    SmallVector<scf::ForOp> divergent;
     Spine(function).forEachOp([&](Operation *op) {
       if (isa<scf::ForOp>(op) && uniformity.isDivergent(op))
-        rewriteAsWhile(cast<scf::ForOp>(op));
+        divergent.push_back(cast<scf::ForOp>(op));
     });
+    llvm::for_each(divergent, rewriteAsWhile);
     loops = Splitter(b, kernel, frame, checksArrival).run();
   };
   if (end)
