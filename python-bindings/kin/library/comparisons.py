@@ -1,0 +1,149 @@
+"""Comparisons, and the functions that choose by one."""
+
+import functools
+import math
+import operator
+
+import numpy as np
+from kin import types
+from kin.frontend import rules
+from kin.frontend.builder import Builder
+from kin.frontend.values import Value, promote
+from kin.library.num import Num
+from kin.library.promotion import (
+    Callee,
+    are_numbers,
+    convert,
+    fits,
+    fold,
+    is_not_negative,
+    not_negative,
+    numeric,
+)
+
+_RELATIONS = {
+    "eq": np.equal,
+    "ne": np.not_equal,
+    "lt": np.less,
+    "le": np.less_equal,
+    "gt": np.greater,
+    "ge": np.greater_equal,
+}
+
+
+def _compare_mixed_signs(relation: str, x: Num, y: Num) -> Num:
+    """Exactly, though no integer type holds both."""
+    signed = x if x.kind == "i" else y
+    if_negative = getattr(operator, relation)(*((-1, 0) if signed is x else (0, -1)))
+    as_unsigned = x.to(types.uint64).compare(relation, y.to(types.uint64))
+    return as_unsigned.unless(signed < 0, if_negative)
+
+
+def _compare(relation: str, b: Builder, x: Value, y: Value) -> Value | None:
+    python: Callee = getattr(operator, relation)
+    if isinstance(x.type, types.Constant) and isinstance(y.type, types.Constant):
+        return fold(b, python, x, y)
+    if not are_numbers(x, y):
+        return None
+    common = promote(x, y)
+    if isinstance(common, types.Complex) and relation not in ("eq", "ne"):
+        raise b.error("complex numbers have no order", hint="compare abs() or .real")
+    if folded := fold(b, python, x, y):
+        return folded
+    if not (fits(x, common) and fits(y, common)):
+        # Every value of the type compares with such a literal as zero does.
+        known = python(*(0 if fits(each, common) else each.constant for each in (x, y)))
+        return b.literal(known, types.boolean)
+    if isinstance(common, types.Float) and all(
+        isinstance(each.type, types.Integer) for each in (x, y)
+    ):
+        return _compare_mixed_signs(relation, Num(b, x), Num(b, y)).value
+    return convert(b, x, common).compare(relation, convert(b, y, common)).value
+
+
+def _register(relation: str) -> None:
+    @rules.function(getattr(operator, relation), _RELATIONS[relation])
+    def compare(b: Builder, x: Value, y: Value) -> Value | None:
+        return _compare(relation, b, x, y)
+
+
+for _relation in _RELATIONS:
+    _register(_relation)
+
+
+def _choose(b: Builder, python: Callee, values: tuple[Value, ...]) -> Value | None:
+    """As in Python, the first wins unless a later one is strictly better."""
+    if len(values) == 1:
+        values = values[0].items
+    if not values or not are_numbers(*values):
+        return None
+    common = promote(*values)
+    if isinstance(common, types.Complex):
+        return None
+    if len(values) > 1 and all(value.weak for value in values):
+        return fold(b, python, *values)
+    numbers = [convert(b, value, common) for value in values]
+    relation, sign_holds = ("lt", all) if python is min else ("gt", any)
+    best = functools.reduce(lambda x, y: x.unless(y.compare(relation, x), y), numbers)
+    return not_negative(best, sign_holds(map(is_not_negative, numbers))).value
+
+
+@rules.function(min)
+def smallest(b: Builder, *values: Value) -> Value | None:
+    return _choose(b, min, values)
+
+
+@rules.function(max)
+def largest(b: Builder, *values: Value) -> Value | None:
+    return _choose(b, max, values)
+
+
+@numeric(np.minimum, kinds="biuf")
+def minimum(x: Num, y: Num) -> Num:
+    return x.minimum(y)
+
+
+@numeric(np.maximum, kinds="biuf")
+def maximum(x: Num, y: Num) -> Num:
+    return x.maximum(y)
+
+
+@numeric(np.fmin, kinds="biuf")
+def minimum_of_numbers(x: Num, y: Num) -> Num:
+    return x.apply("arith.minnumf", y) if x.kind == "f" else x.minimum(y)
+
+
+@numeric(np.fmax, kinds="biuf")
+def maximum_of_numbers(x: Num, y: Num) -> Num:
+    return x.apply("arith.maxnumf", y) if x.kind == "f" else x.maximum(y)
+
+
+@numeric(np.clip, kinds="biuf")
+def clip(x: Num, low: Num, high: Num) -> Num:
+    return x.maximum(low).minimum(high)
+
+
+@rules.function(np.where)
+def where(b: Builder, condition: Value, x: Value, y: Value) -> Value | None:
+    if not are_numbers(condition, x, y):
+        return None
+    common = promote(x, y)
+    chosen = Num(b, b.truth(condition))
+    return convert(b, y, common).unless(chosen, convert(b, x, common)).value
+
+
+@rules.function(math.isclose)
+def is_close(
+    b: Builder,
+    x: Value,
+    y: Value,
+    *,
+    rel_tol: Value | None = None,
+    abs_tol: Value | None = None,
+) -> Value | None:
+    given = [x, y, rel_tol or b.freeze(1e-9), abs_tol or b.freeze(0.0)]
+    if not are_numbers(*given) or isinstance(promote(*given), types.Complex):
+        return None
+    p, q, relative, absolute = (convert(b, each, promote(*given)) for each in given)
+    is_near = abs(p - q) <= (abs(p).maximum(abs(q)) * relative).maximum(absolute)
+    return (p.equals(q) | (is_near & ~(p.is_infinite() | q.is_infinite()))).value

@@ -1,0 +1,125 @@
+"""Sums, products, and operations on bits."""
+
+import operator
+
+import numpy as np
+from kin import types
+from kin.library.num import Num
+from kin.library.promotion import is_not_negative, not_negative, numeric, to_integer
+
+
+def _stays_an_index(x: Num, y: Num) -> bool:
+    """No array is long enough for a sum or a product of 64-bit indices to wrap."""
+    return x.type is types.int64 and is_not_negative(x) and is_not_negative(y)
+
+
+@numeric(operator.add, np.add, kinds="biufc")
+def add(x: Num, y: Num) -> Num:
+    return x | y if x.kind == "b" else not_negative(x + y, _stays_an_index(x, y))
+
+
+@numeric(operator.mul, np.multiply, kinds="biufc")
+def multiply(x: Num, y: Num) -> Num:
+    return x & y if x.kind == "b" else not_negative(x * y, _stays_an_index(x, y))
+
+
+def _refuse_boolean(x: Num, instead: str) -> None:
+    if x.kind == "b":
+        raise x.b.error(
+            "NumPy has no '-' for booleans", hint=f"use '{instead}', or cast with int()"
+        )
+
+
+@numeric(operator.sub, np.subtract, kinds="biufc")
+def subtract(x: Num, y: Num) -> Num:
+    _refuse_boolean(x, "^")
+    return x - y
+
+
+@numeric(operator.neg, np.negative, kinds="biufc")
+def negate(x: Num) -> Num:
+    _refuse_boolean(x, "not")
+    return -x
+
+
+@numeric(operator.pos, np.positive, kinds="iufc")
+def keep(x: Num) -> Num:
+    return x
+
+
+@numeric(np.square, kinds="iufc", widen=to_integer)
+def square(x: Num) -> Num:
+    return x * x
+
+
+@numeric(abs, operator.abs, np.absolute, kinds="biufc")
+def absolute(x: Num) -> Num:
+    return abs(x)
+
+
+@numeric(np.sign, kinds="iufc")
+def sign(x: Num) -> Num:
+    if x.kind == "c":
+        length = abs(x)
+        return (x.real / length).with_imag(x.imag / length).unless(length.equals(0), 0)
+    result = x.unless(x > 0, 1).unless(x.equals(0), 0)
+    return result if x.kind == "u" else result.unless(x < 0, -1)
+
+
+@numeric(operator.and_, np.bitwise_and, kinds="biu")
+def bitwise_and(x: Num, y: Num) -> Num:
+    return not_negative(x & y, is_not_negative(x) or is_not_negative(y))
+
+
+@numeric(operator.or_, np.bitwise_or, kinds="biu")
+def bitwise_or(x: Num, y: Num) -> Num:
+    return not_negative(x | y, is_not_negative(x) and is_not_negative(y))
+
+
+@numeric(operator.xor, np.bitwise_xor, kinds="biu")
+def bitwise_xor(x: Num, y: Num) -> Num:
+    return not_negative(x ^ y, is_not_negative(x) and is_not_negative(y))
+
+
+@numeric(operator.invert, np.invert, kinds="biu")
+def invert(x: Num) -> Num:
+    return ~x
+
+
+def _is_too_far(count: Num) -> Num:
+    """A negative count is the largest of all."""
+    bits = count.type.bitwidth
+    return count.reinterpret(types.from_dtype(f"uint{bits}")) >= bits
+
+
+@numeric(operator.lshift, np.left_shift, kinds="iu", widen=to_integer)
+def shift_left(x: Num, count: Num) -> Num:
+    return (x << count).unless(_is_too_far(count), 0)
+
+
+@numeric(operator.rshift, np.right_shift, kinds="iu", widen=to_integer)
+def shift_right(x: Num, count: Num) -> Num:
+    if x.kind == "u":
+        return (x >> count).unless(_is_too_far(count), 0)
+    shifted = x >> count.unless(_is_too_far(count), x.type.bitwidth - 1)
+    return not_negative(shifted, is_not_negative(x))
+
+
+@numeric(np.logical_and, kinds="biufc")
+def logical_and(x: Num, y: Num) -> Num:
+    return x.differs(0) & y.differs(0)
+
+
+@numeric(np.logical_or, kinds="biufc")
+def logical_or(x: Num, y: Num) -> Num:
+    return x.differs(0) | y.differs(0)
+
+
+@numeric(np.logical_xor, kinds="biufc")
+def logical_xor(x: Num, y: Num) -> Num:
+    return x.differs(0) ^ y.differs(0)
+
+
+@numeric(np.logical_not, kinds="biufc")
+def logical_not(x: Num) -> Num:
+    return x.equals(0)

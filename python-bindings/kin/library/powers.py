@@ -1,0 +1,62 @@
+"""`**`, and the functions that mean the same."""
+
+import math
+import operator
+
+import numpy as np
+from kin import types
+from kin.library.num import Num
+from kin.library.promotion import is_not_negative, numeric, to_double, to_integer
+
+#: NumPy too multiplies out a complex number's powers below this.
+_MOST_MULTIPLIED = 100
+
+
+def _multiply_out(x: Num, exponent: int) -> Num:
+    if exponent < 0:
+        return 1 / _multiply_out(x, -exponent)
+    if exponent < 2:
+        return x if exponent else x.like(1)
+    root = _multiply_out(x, exponent // 2)
+    return root * root * x if exponent % 2 else root * root
+
+
+def _small_integer(exponent: Num) -> int | None:
+    known = exponent.value.constant
+    if known is None or not abs(known) < _MOST_MULTIPLIED or known != int(known.real):
+        return None
+    return int(known.real)
+
+
+def _integer_power(x: Num, y: Num) -> Num:
+    if not is_not_negative(y) or y.value.constant is None:
+        message = "integers to negative integer powers are not allowed"
+        x.b.require((y >= 0).ir, ValueError, message)
+    elif (small := _small_integer(y)) is not None:
+        return _multiply_out(x, small)
+    if x.type is types.uint64:
+        # The op is signed. Beyond 2^62, powers repeat with that period.
+        y = y.unless(y >= 1 << 63, (y & (1 << 62) - 1) | 1 << 62)
+    return x.to(types.int64).math("ipowi", y.to(types.int64)).to(x.type)
+
+
+@numeric(operator.pow, pow, np.power, kinds="iufc", widen=to_integer)
+def power(x: Num, y: Num) -> Num:
+    if x.kind in "iu":
+        return _integer_power(x, y)
+    small = _small_integer(y)
+    # Each further product of floats would add a rounding error.
+    if small is not None and (x.kind == "c" or x.b.fastmath or -1 <= small <= 2):
+        return _multiply_out(x, small)
+    if x.kind == "f":
+        return x.math("powf", y)
+    result = (x.math("log") * y).math("exp")
+    return result.unless(x.equals(0) & (y.real > 0), 0).unless(y.equals(0), 1)
+
+
+numeric(math.pow, kinds="f", widen=to_double)(power)
+numeric(
+    np.float_power,
+    kinds="fc",
+    widen=lambda _, type: types.complex128 if type.numpy.kind == "c" else types.float64,
+)(power)

@@ -1,0 +1,152 @@
+"""Turns a function of `Num`s into a rule, with NumPy 2's promotion and folding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+from kin import types
+from kin.frontend import rules
+from kin.frontend.builder import Builder
+from kin.frontend.values import Value, make_tuple, promote
+from kin.library.num import Num
+
+Callee = Callable[..., Any]
+Result = Num | tuple[Num, ...] | None
+Implementation = Callable[..., Result]
+_I = TypeVar("_I", bound=Implementation)
+#: Gives the type to compute in, from the callee and the promoted type.
+Widening = Callable[[Any, types.Scalar], types.Scalar]
+
+
+def are_numbers(*values: Value) -> bool:
+    return all(isinstance(value.type, types.Scalar) for value in values)
+
+
+def as_is(callee: object, type: types.Scalar) -> types.Scalar:
+    return type
+
+
+def to_integer(callee: object, type: types.Scalar) -> types.Scalar:
+    """NumPy has no loop for booleans, and takes the first that fits."""
+    return types.int8 if type is types.boolean else type
+
+
+def to_double(callee: object, type: types.Scalar) -> types.Scalar:
+    return type if type.numpy.kind in "fc" else types.float64
+
+
+def to_float(callee: object, type: types.Scalar) -> types.Scalar:
+    """NumPy takes the narrowest float that fits, and Python a double."""
+    if isinstance(callee, np.ufunc):
+        return types.from_dtype(np.promote_types(type.numpy, np.float16))
+    return to_double(callee, type)
+
+
+def to_complex(callee: object, type: types.Scalar) -> types.Complex:
+    is_single = type in (types.float16, types.float32, types.complex64)
+    return types.complex64 if is_single else types.complex128
+
+
+def fits(value: Value, type: types.Scalar) -> bool:
+    """Whether `value` is not a literal outside the integer `type`."""
+    if not value.weak or not isinstance(type, types.Integer):
+        return True
+    return bool(type.minval <= value.constant <= type.maxval)
+
+
+def convert(b: Builder, value: Value, type: types.Scalar) -> Num:
+    if not fits(value, type):
+        raise b.error(
+            f"the literal {value.constant} is out of range for {type}",
+            hint="cast the other operand to a wider type",
+        )
+    return Num(b, b.cast(value, type))
+
+
+def fold(b: Builder, callee: Callee, *values: Value) -> Value | None:
+    """What Python itself gives for constants, unless that fails or is too large."""
+    if any(value.constant is None for value in values):
+        return None
+    # An integer's power or shift could take all of the compiler's memory.
+    if callee.__name__ in ("pow", "lshift") and abs(values[1].constant) > 4096:
+        return None
+    known = [
+        value.type.numpy.type(value.constant)
+        if isinstance(value.type, types.Scalar) and not value.weak
+        else value.constant
+        for value in values
+    ]
+    try:
+        with np.errstate(all="raise"):
+            result = callee(*known)
+    except (ArithmeticError, TypeError, ValueError):
+        return None
+    if isinstance(result, np.generic):
+        return b.literal(result.item(), types.from_dtype(result.dtype))
+    if type(result) not in (bool, int, float, complex) or (
+        isinstance(result, int) and not -(1 << 63) <= result < 1 << 64
+    ):
+        return None
+    return b.freeze(result)
+
+
+def _as_value(result: Num | tuple[Num, ...]) -> Value:
+    if isinstance(result, tuple):
+        return make_tuple(map(_as_value, result))
+    return replace(result.value, weak=False)
+
+
+def _make_rule(
+    callee: Callee, implementation: Implementation, kinds: str, widen: Widening
+) -> rules.Rule:
+    most = implementation.__code__.co_argcount
+    least = most - len(implementation.__defaults__ or ())
+    # Python's functions of floats would make a double of a typed constant.
+    keeps_types = isinstance(callee, np.ufunc) or callee.__module__ == "_operator"
+
+    def rule(b: Builder, *values: Value) -> Value | None:
+        if not least <= len(values) <= most or not are_numbers(*values):
+            return None
+        type = widen(callee, promote(*values))
+        if type.numpy.kind not in kinds:
+            return None
+        can_fold = keeps_types or all(value.weak for value in values)
+        folded = fold(b, callee, *values) if can_fold else None
+        if folded is not None:
+            return folded
+        result = implementation(*(convert(b, value, type) for value in values))
+        return None if result is None else _as_value(result)
+
+    return rule
+
+
+def numeric(
+    *callees: Callee, kinds: str, widen: Widening = as_is
+) -> Callable[[_I], _I]:
+    """Makes a function of `Num`s the meaning of `callees`.
+
+    Its operands are promoted to one type, which `widen` may change, and which must
+    then be of one of NumPy's `kinds`.
+    """
+
+    def register(implementation: _I) -> _I:
+        for callee in callees:
+            rules.function(callee)(_make_rule(callee, implementation, kinds, widen))
+        return implementation
+
+    return register
+
+
+def not_negative(x: Num, holds: bool = True) -> Num:
+    """Says that `x`, as an index, never counts from the end."""
+    return Num(x.b, replace(x.value, nonnegative=True)) if holds else x
+
+
+def is_not_negative(x: Num) -> bool:
+    known = x.value.constant
+    if x.kind == "i" and known is not None:
+        return bool(known >= 0)
+    return x.kind in "bu" or (x.kind == "i" and x.value.nonnegative)
