@@ -50,9 +50,10 @@ static SetVector<StringRef> findChips(llvm::Function &entry) {
         reached.insert(constant);
   };
   reached.insert(&entry);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    follow(*reached[next]);
-    if (auto *function = dyn_cast<llvm::Function>(reached[next])) {
+  for (size_t next = 0; next < reached.size();) {
+    llvm::User *user = reached[next++];
+    follow(*user);
+    if (auto *function = dyn_cast<llvm::Function>(user)) {
       chips.insert(function->getFnAttribute("target-cpu").getValueAsString());
       llvm::for_each(llvm::instructions(*function), follow);
     }

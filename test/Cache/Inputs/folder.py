@@ -17,10 +17,14 @@ def start(value, *flags, **variables):
     source = SCRATCH / f"{value}.mlir"
     if not source.exists():
         source.write_text(SOURCE.format(value))
-    environment = {"PATH": os.environ["PATH"]} | {k: str(v) for k, v in variables.items()}
+    environment = {"PATH": os.environ["PATH"]} | {
+        k: str(v) for k, v in variables.items()
+    }
     command = ["kin-run", source, "--mlir-timing", *flags]
     pipe = subprocess.PIPE
-    return subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, text=True)
+    return subprocess.Popen(
+        command, env=environment, stdout=pipe, stderr=pipe, text=True
+    )
 
 
 def finish(process, value):

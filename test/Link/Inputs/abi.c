@@ -1,4 +1,4 @@
-// The functions that abi.mlir links. Optimized, they trust their caller to have
+// The functions that abi.test links. Optimized, they trust their caller to have
 // extended each narrow integer.
 
 #include <complex.h>

@@ -3,6 +3,8 @@
 //
 // HIP_FAIL=NAME makes that function fail; HIP_CARDS changes the count.
 
+#define _GNU_SOURCE
+// NOLINTNEXTLINE: the name is HIP's.
 #define __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
 
@@ -17,6 +19,7 @@
 #if HIP_VERSION_MAJOR >= 6
 #include <hip/hip_deprecated.h>
 #undef hipGetDeviceProperties
+// NOLINTNEXTLINE
 #define hipDeviceProp_t hipDeviceProp_tR0000
 #endif
 
@@ -66,6 +69,8 @@ static char *follow(const void *address) {
   return (char *)((uintptr_t)address ^ CARD_BIT(current));
 }
 
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-*)
+
 hipError_t hipInit(unsigned flags) {
   assert(flags == 0);
   return hipSuccess;
@@ -84,7 +89,7 @@ const char *hipGetErrorName(hipError_t status) {
 }
 
 hipError_t hipGetDeviceCount(int *count) {
-  *count = getenv("HIP_CARDS") ? atoi(getenv("HIP_CARDS")) : 2;
+  *count = getenv("HIP_CARDS") ? *getenv("HIP_CARDS") - '0' : 2;
   return hipSuccess;
 }
 
@@ -208,3 +213,5 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x,
     array[i] *= *(float *)parameters[5];
   return hipSuccess;
 }
+
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-*)
