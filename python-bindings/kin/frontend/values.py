@@ -45,7 +45,14 @@ class Iteration:
     item: Callable[[str], Value]
 
 
-class Slice(types.Type):
+class Transient(types.Type):
+    """A type whose values are only their `items`.
+
+    They can neither be passed to a function, nor chosen by a branch.
+    """
+
+
+class Slice(Transient):
     """The type of `start:stop:step`, whose three `items` may each be `NONE`."""
 
     name = "slice"
@@ -71,9 +78,40 @@ def assemble(type: types.Type, parts: Iterator[str]) -> Value:
     return Value(type, tuple([next(parts) for _ in type.ir_types]))
 
 
+def leaves(value: Value) -> Iterator[Value]:
+    """The value, or whatever its items hold at any depth."""
+    if isinstance(value.type, types.Tuple | Transient):
+        for item in value.items:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def leaf_types(type: types.Type) -> Iterator[types.Type]:
+    if isinstance(type, types.Tuple):
+        for item in type:
+            yield from leaf_types(item)
+    else:
+        yield type
+
+
+def describe(values: Iterable[Value]) -> str:
+    return f"({', '.join(str(value.type) for value in values)})"
+
+
+def common_type(*values: Value) -> types.Type | None:
+    """The type of an expression that may have any of these values."""
+    if all(isinstance(value.type, types.Scalar) for value in values):
+        return promote(*values)
+    found: types.Type | None = values[0].type
+    for value in values[1:]:
+        found = found and found.unify(value.type)
+    return found
+
+
 def promote(*values: Value) -> types.Scalar:
     """The type in which NumPy 2 computes with these numbers."""
-    operands = []
+    operands: list[Any] = []
     for value in values:
         assert isinstance(value.type, types.Scalar)
         operands.append(type(value.constant)(0) if value.weak else value.type)

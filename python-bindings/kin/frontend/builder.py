@@ -1,0 +1,208 @@
+"""What a rule writes its code through."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kin import types
+from kin.frontend import casts, memory, rules
+from kin.frontend.memory import Slot
+from kin.frontend.values import (
+    NONE,
+    Iteration,
+    Value,
+    common_type,
+    describe,
+    make_constant,
+    make_tuple,
+)
+from kin.frontend.writer import Region, Writer, list_operands
+
+
+def name_of(callee: object) -> str:
+    """How messages name a function."""
+    name = getattr(callee, "__name__", None) or type(callee).__name__
+    module = getattr(callee, "__module__", None)
+    if module in ("math", "cmath", "numpy", "_operator"):
+        return f"{module.lstrip('_')}.{name}"
+    return name
+
+
+def class_of(value: Value) -> type:
+    """The class under which the rules for `value` are registered."""
+    is_constant = isinstance(value.type, types.Constant)
+    return type(value.constant if is_constant else value.type)
+
+
+class Builder(Writer):
+    def cast(self, value: Value, type: types.Type) -> Value:
+        return casts.cast(self, value, type)
+
+    def truth(self, value: Value) -> Value:
+        return casts.truth(self, value)
+
+    def negate(self, value: Value) -> Value:
+        """`not value`."""
+        flag = self.truth(value)
+        if flag.constant is not None:
+            return self.literal(not flag.constant, types.boolean)
+        true = self.literal(True, types.boolean)
+        return self.value(types.boolean, f"arith.xori {flag.ir}, {true.ir} : i1")
+
+    def allocate(self, dtype: types.Scalar, sizes: Sequence[str]) -> Value:
+        return memory.allocate(self, dtype, sizes)
+
+    def to_index(self, value: Value) -> str:
+        if not isinstance(value.type, types.Integer | types.Boolean):
+            hint = "convert it with int()" if value.type in types.floats else ""
+            raise self.error(f"expected an integer, not {value.type}", hint)
+        wide = self.cast(replace(value, weak=False), types.int64)
+        if wide.constant is not None:
+            return self.index(wide.constant)
+        return self.op(f"arith.index_cast {wide.ir} : i64 to index")
+
+    def from_index(self, index: str, nonnegative: bool = True) -> Value:
+        name = self.op(f"arith.index_cast {index} : index to i64")
+        return Value(types.int64, (name,), nonnegative=nonnegative)
+
+    def freeze(self, value: object) -> Value:
+        """The value of a literal, a global, or another object that is known now."""
+        for rule in rules.for_class("frozen", type(value)):
+            found: Value | None = rule(self, value)
+            if found is not None:
+                return found
+        if value is None:
+            return NONE
+        if isinstance(value, tuple):
+            return make_tuple([self.freeze(item) for item in value])
+        is_number = isinstance(value, int | float | complex | np.number | np.bool_)
+        if not is_number or isinstance(value, enum.Enum):
+            return make_constant(value)
+        try:
+            scalar = types.typeof(value)
+        except TypeError as error:
+            raise self.error(str(error)) from None
+        assert isinstance(scalar, types.Scalar)
+        return replace(
+            self.literal(value, scalar), weak=not isinstance(value, np.generic)
+        )
+
+    def apply(
+        self, candidates: Iterable[rules.Rule], /, *args: Value, **kwargs: Value
+    ) -> Any:  # noqa: ANN401
+        """What the first rule that accepts these arguments returns, or None."""
+        for rule in candidates:
+            before = len(self.region.held)
+            try:
+                result = rule(self, *args, **kwargs)
+            except TypeError as error:
+                if error.__traceback__ and error.__traceback__.tb_next:
+                    raise
+                continue  # The arguments do not fit its parameters.
+            if result is None:
+                continue
+            if isinstance(result, Value) and memory.has_arrays(result.type):
+                # It is a view of what the rule made, or else of an argument.
+                made = self.region.held[before:][-1:]
+                for owner in (made or memory.owners([*args, *kwargs.values()]))[:1]:
+                    result = memory.with_owner(result, owner)
+            return result
+        return None
+
+    def call(self, callee: object, /, *args: Value, **kwargs: Value) -> Value:
+        """A call as the library defines it, whatever overloads it has."""
+        result: Value | None = self.apply(rules.for_function(callee), *args, **kwargs)
+        if result is None:
+            given = describe([*args, *kwargs.values()])
+            raise self.error(f"{name_of(callee)} does not accept {given}")
+        return result
+
+    def iterate(self, value: Value) -> Iteration:
+        found = self.apply(rules.for_class("iteration", class_of(value)), value)
+        if found is None:
+            hint = "loop over a range, an array or a tuple"
+            raise self.error(f"cannot iterate over {value.type}", hint)
+        if not (owner := value.owner):
+            return Iteration(found.length, found.item)
+        return Iteration(
+            found.length, lambda i: memory.with_owner(found.item(i), owner)
+        )
+
+    def end_region(self, slots: Sequence[Slot], values: Iterable[Value]) -> None:
+        operands = memory.leave(self, slots, values)
+        self.emit(f"scf.yield{list_operands(operands, memory.flatten(slots))}")
+
+    def join(
+        self,
+        condition: str,
+        slots: Sequence[Slot],
+        sides: Sequence[tuple[Region, Sequence[Value]]],
+    ) -> list[Value]:
+        """Makes an `scf.if` of two unfinished regions, and the values of each."""
+        for region, values in sides:
+            with self.inside(region):
+                self.end_region(slots, values)
+        results = memory.flatten(slots)
+        header = f"scf.if {condition} -> ({', '.join(results)})"
+        pieces: list[str | Region] = [header, sides[0][0]]
+        if results or len(sides[1][0].lines) > 1:
+            pieces += ["else", sides[1][0]]
+        names = iter(self.nest(len(results), *pieces))
+        return [slot.take(self, names) for slot in slots]
+
+    def branch(
+        self, condition: str, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """Evaluates one of two expressions."""
+        place, sides = self.place, []
+        for side in (then, otherwise):
+            with self.inside(Region()) as region:
+                sides.append((region, [side() or NONE]))
+        self.move_to(place)
+        first, second = (values[0] for _, values in sides)
+        type = common_type(first, second)
+        if type is None:
+            raise self.error(
+                f"this is either {first.type} or {second.type}, which have no common type"
+            )
+        return self.join(condition, [memory.slot_for(type, [first, second])], sides)[0]
+
+    def choose(
+        self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """Like `branch`, but compiles only one side if `test` is constant."""
+        flag = self.truth(test)
+        if flag.constant is None:
+            return self.branch(flag.ir, then, otherwise)
+        return then() if flag.constant else otherwise()
+
+    @contextmanager
+    def loop(self, lower: str, upper: str) -> Iterator[str]:
+        """A loop over positions of type `index`, which carries no values."""
+        position = self.fresh()
+        with self.inside(Region()) as body:
+            yield position
+            self.end_region([], [])
+        header = f"scf.for {position} = {lower} to {upper} step {self.index(1)}"
+        self.nest(0, header, body)
+
+    def fold(
+        self, lower: str, upper: str, init: Value, step: Callable[[str, Value], Value]
+    ) -> Value:
+        """A loop that carries numbers, which keep the type of `init`."""
+        slot = Slot(init.type)
+        position, names = self.fresh(), [self.fresh() for _ in slot.ir_types]
+        with self.inside(Region()) as body:
+            self.end_region([slot], [step(position, slot.borrow(iter(names)))])
+        pairs = ", ".join(map(" = ".join, zip(names, init.parts, strict=True)))
+        header = (
+            f"scf.for {position} = {lower} to {upper} step {self.index(1)} "
+            f"iter_args({pairs}) -> ({', '.join(slot.ir_types)})"
+        )
+        return slot.borrow(iter(self.nest(len(names), header, body)))

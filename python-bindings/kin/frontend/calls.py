@@ -1,0 +1,204 @@
+"""What a call, an operator or an attribute means: an overload, a rule or a routine."""
+
+from __future__ import annotations
+
+import inspect
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType, ModuleType
+
+from kin import errors, types
+from kin.frontend import linkage, rules
+from kin.frontend.builder import class_of, name_of
+from kin.frontend.instances import Body
+from kin.frontend.overloading import Site
+from kin.frontend.registry import Member, Overload, Routine, routine_of
+from kin.frontend.values import Value, describe, make_constant, promote
+
+Arguments = Sequence[Value]
+Keywords = Mapping[str, Value]
+_Meaning = Callable[[Body, Arguments, Keywords], Value | None]
+
+_OPERATORS = frozenset(f for f in vars(operator).values() if inspect.isbuiltin(f))
+
+
+def _call_directly(
+    b: Body, callee: object, args: Arguments, kwargs: Keywords
+) -> Value | None:
+    """A call that no overload takes, or None if it has no meaning for these types."""
+    result: Value | None = b.apply(rules.for_function(callee), *args, **kwargs)
+    if result is None and (found := rules.for_class("call", type(callee))):
+        result = b.apply(found, make_constant(callee), *args, **kwargs)
+    if result is None and (routine := routine_of(callee)):
+        result = linkage.call_routine(b, routine, args, kwargs)
+    return result
+
+
+def _settle_literals(b: Body, args: Arguments) -> Arguments:
+    """An overload of `x + 1` sees the literal with the type that it would take."""
+    if not any(value.weak for value in args):
+        return args
+    if not all(isinstance(value.type, types.Scalar) for value in args):
+        return args
+    type = promote(*args)
+    if isinstance(type, types.Integer) and any(
+        value.weak and not type.minval <= value.constant <= type.maxval
+        for value in args
+    ):
+        return args
+    if all(value.weak for value in args):
+        return args
+    return [b.cast(value, type) if value.weak else value for value in args]
+
+
+def _belongs(type: types.Type, overload: Overload) -> bool:
+    owner = overload.owner
+    return type == owner if isinstance(owner, types.Type) else isinstance(type, owner)
+
+
+class Calls:
+    """Emits the calls of one routine."""
+
+    def __init__(self, b: Body, routine: Routine) -> None:
+        self._b = b
+        self._routine = routine
+
+    def call(self, callee: object, args: Arguments, kwargs: Keywords) -> Value:
+        result = self.try_call(callee, args, kwargs)
+        if result is None:
+            raise self._refuse(callee, args, kwargs)
+        return result
+
+    def try_call(
+        self, callee: object, args: Arguments, kwargs: Keywords
+    ) -> Value | None:
+        site = self._function_site(callee, args, kwargs)
+        is_operation = site is not None and bool(rules.for_function(callee))
+        result = site.emit(callee, is_operation=is_operation) if site else None
+        return result or _call_directly(self._b, callee, args, kwargs)
+
+    def call_value(self, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        if isinstance(callee.type, types.Constant):
+            return self.call(callee.constant, args, kwargs)
+        found = rules.for_class("call", class_of(callee))
+        result: Value | None = self._b.apply(found, callee, *args, **kwargs)
+        if result is None:
+            raise self._b.error(f"cannot call {callee.type} with {describe(args)}")
+        return result
+
+    def attribute(self, value: Value, name: str) -> Value:
+        b = self._b
+        result = self._member(Member("attribute", name), [value], {})
+        if result is not None:
+            return result
+        if isinstance(value.type, types.Constant):
+            try:
+                return b.freeze(getattr(value.constant, name))
+            except AttributeError as error:
+                raise b.error(str(error)) from None
+        if rules.for_class("method", class_of(value), name):
+            raise b.unsupported(f"using the method '{name}' as a value", "call it")
+        raise b.error(
+            f"{value.type} has no attribute '{name}' in compiled code",
+            "kin.overload_attribute and kin.overload_method can add one",
+        )
+
+    def method(
+        self, value: Value, name: str, args: Arguments, kwargs: Keywords
+    ) -> Value:
+        result = self._member(Member("method", name), [value, *args], kwargs)
+        if result is not None:
+            return result
+        if rules.for_class("method", class_of(value), name):
+            given = describe([*args, *kwargs.values()])
+            raise self._b.error(
+                f"the method '{name}' of {value.type} does not accept {given}"
+            )
+        return self.call_value(self.attribute(value, name), args, kwargs)
+
+    def _member(
+        self, member: Member, args: Arguments, kwargs: Keywords
+    ) -> Value | None:
+        b, receiver = self._b, args[0]
+        found = rules.for_class(member.kind, class_of(receiver), member.name)
+
+        def own(b: Body, args: Arguments, kwargs: Keywords) -> Value | None:
+            result: Value | None = b.apply(found, *args, **kwargs)
+            return result
+
+        overloads = [o for o in b.table.overloads(member) if _belongs(receiver.type, o)]
+        if not overloads or (found and self._routine.literal):
+            return own(b, args, kwargs)
+        site = self._site(member, overloads, args, kwargs, own, bool(found))
+        result = site.emit(member, is_operation=bool(found)) or own(b, args, kwargs)
+        if result is None:
+            raise site.refuse()
+        return result
+
+    def _function_site(
+        self, callee: object, args: Arguments, kwargs: Keywords
+    ) -> Site | None:
+        overloads = self._b.table.overloads(callee)
+        if not overloads:
+            return None
+        is_operation = bool(rules.for_function(callee)) or callee in _OPERATORS
+        if is_operation and self._routine.literal:
+            return None
+        if is_operation:
+            args = _settle_literals(self._b, args)
+
+        def own(b: Body, args: Arguments, kwargs: Keywords) -> Value | None:
+            return _call_directly(b, callee, args, kwargs)
+
+        return self._site(callee, overloads, args, kwargs, own, is_operation)
+
+    def _site(
+        self,
+        callee: object,
+        overloads: Sequence[Overload],
+        args: Arguments,
+        kwargs: Keywords,
+        own: _Meaning,
+        is_operation: bool,
+    ) -> Site:
+        def invoke(
+            b: Body, implementation: object, args: Arguments, kwargs: Keywords
+        ) -> Value | None:
+            if implementation is None:
+                return own(b, args, kwargs)
+            return Calls(b, self._routine).call(implementation, args, kwargs)
+
+        inside = self._routine.overload
+        is_next = is_operation and inside is not None and inside.callee == callee
+        name = callee.name if isinstance(callee, Member) else name_of(callee)
+        may_move = callee not in _OPERATORS
+        below = inside if is_next else None
+        return Site(self._b, name, overloads, args, kwargs, invoke, may_move, below)
+
+    def _refuse(
+        self, callee: object, args: Arguments, kwargs: Keywords
+    ) -> errors.CompileError:
+        b, name = self._b, name_of(callee)
+        if site := self._function_site(callee, args, kwargs):
+            return site.refuse()
+        if (
+            rules.for_function(callee)
+            or rules.for_class("call", type(callee))
+            or (inspect.isbuiltin(callee) and callee in _OPERATORS)
+        ):
+            given = [str(value.type) for value in args]
+            given += (f"{key}={value.type}" for key, value in kwargs.items())
+            return b.error(
+                f"{name} does not accept ({', '.join(given)})",
+                "convert the arguments, or define it for them with kin.overload",
+            )
+        if not callable(callee) or isinstance(callee, ModuleType):
+            return b.error(f"cannot call {types.Constant(callee)}")
+        if isinstance(callee, FunctionType) and not name.startswith("numpy."):
+            return b.error(
+                f"'{name}' is a plain Python function with no overload",
+                "decorate it with kin.jit, or give it a kin.overload",
+            )
+        return b.unsupported(
+            f"'{name}'", "write it out, or define it with kin.overload"
+        )

@@ -1,0 +1,114 @@
+"""Conversions between types."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from kin import types
+from kin.frontend.values import Value, make_tuple
+from kin.frontend.writer import Writer
+
+
+def cast(w: Writer, value: Value, to: types.Type) -> Value:
+    """Converts numbers as `astype` does, tuples by item, and arrays' layouts."""
+    source = value.type
+    if isinstance(source, types.Tuple) and isinstance(to, types.Tuple):
+        if source.count == to.count:
+            pairs = zip(value.items, to, strict=True)
+            return make_tuple([cast(w, item, type) for item, type in pairs])
+    elif source == to:
+        return replace(value, weak=False) if value.weak else value
+    elif isinstance(source, types.Scalar) and isinstance(to, types.Scalar):
+        return _cast_number(w, value, to)
+    elif isinstance(source, types.Array) and source.unify(to) == to:
+        if source.ir == to.ir:
+            return replace(value, type=to)
+        name = w.op(f"memref.cast {value.ir} : {source.ir} to {to.ir}")
+        return Value(to, (name,), owner=value.owner)
+    raise w.error(f"cannot convert {source} to {to}")
+
+
+def _cast_number(w: Writer, value: Value, to: types.Scalar) -> Value:
+    source, known = value.type, value.constant
+    if isinstance(to, types.Boolean):
+        return truth(w, value)
+    if isinstance(source, types.Complex) and not isinstance(to, types.Complex):
+        raise w.error(f"cannot convert {source} to {to}", "use .real, .imag or abs()")
+    if isinstance(to, types.Integer) and known is not None:
+        if (
+            value.weak
+            and isinstance(known, int)
+            and not to.minval <= known <= to.maxval
+        ):
+            raise w.error(f"the integer {known} is out of bounds for {to}")
+        known = known if math.isfinite(known) else None
+    if known is not None:
+        return w.literal(known, to)
+    if isinstance(to, types.Complex):
+        return _to_complex(w, value, to)
+    if isinstance(source, types.Float):
+        return _from_float(w, value, source, to)
+    assert isinstance(source, types.Scalar)
+    return _from_integer(w, value, source, to)
+
+
+def _convert(w: Writer, op: str, value: Value, to: types.Scalar) -> Value:
+    return w.value(to, f"arith.{op} {value.ir} : {value.type.ir} to {to.ir}")
+
+
+def _to_complex(w: Writer, value: Value, to: types.Complex) -> Value:
+    source, part = value.type, to.underlying_float
+    parts = [value, w.literal(0, part)]
+    if isinstance(source, types.Complex):
+        parts = [
+            w.value(source.underlying_float, f"complex.{op} {value.ir} : {source.ir}")
+            for op in ("re", "im")
+        ]
+    real, imag = (cast(w, each, part).ir for each in parts)
+    return w.value(to, f"complex.create {real}, {imag} : {to.ir}")
+
+
+def _from_float(
+    w: Writer, value: Value, source: types.Float, to: types.Scalar
+) -> Value:
+    if isinstance(to, types.Float):
+        op = "extf" if to.bitwidth > source.bitwidth else "truncf"
+        return _convert(w, op, value, to)
+    if to is types.uint64:
+        return _convert(w, "fptoui", value, to)
+    # Through a wider integer, so that what is out of range wraps around.
+    wide = types.int64 if to in (types.int64, types.uint32) else types.int32
+    return cast(w, _convert(w, "fptosi", value, wide), to)
+
+
+def _from_integer(
+    w: Writer, value: Value, source: types.Scalar, to: types.Scalar
+) -> Value:
+    signed = source in types.signed_domain
+    if isinstance(to, types.Float):
+        return _convert(w, "sitofp" if signed else "uitofp", value, to)
+    if source.ir == to.ir:
+        return Value(to, value.parts)
+    if to.bitwidth < source.bitwidth:
+        return _convert(w, "trunci", value, to)
+    wider = _convert(w, "extsi" if signed else "extui", value, to)
+    return replace(wider, nonnegative=value.nonnegative or not signed)
+
+
+def truth(w: Writer, value: Value) -> Value:
+    """`bool(value)`."""
+    type = value.type
+    if isinstance(type, types.Tuple):
+        return w.literal(type.count, types.boolean)
+    if value.constant is not None or type == types.none:
+        return w.literal(value.constant, types.boolean)
+    if isinstance(type, types.Boolean):
+        return value
+    if not isinstance(type, types.Number):
+        raise w.error(f"{type} is neither true nor false", "test a number instead")
+    compare = {"f": "arith.cmpf une,", "c": "complex.neq"}.get(
+        type.numpy.kind, "arith.cmpi ne,"
+    )
+    zero = w.literal(0, type).ir
+    return w.value(types.boolean, f"{compare} {value.ir}, {zero} : {type.ir}")

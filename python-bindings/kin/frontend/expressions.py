@@ -1,0 +1,197 @@
+"""Emits expressions."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from kin import errors, types
+from kin.errors import Note
+from kin.frontend.calls import Calls
+from kin.frontend.frame import Frame
+from kin.frontend.refusals import refuse
+from kin.frontend.registry import Routine
+from kin.frontend.values import NONE, Slice, Value, make_tuple
+
+OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.MatMult: operator.matmul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
+}
+
+
+class UndefinedNameError(errors.TypingError, NameError):
+    """A global does not exist, though it may by the next attempt."""
+
+
+class Expressions:
+    def __init__(self, frame: Frame, routine: Routine) -> None:
+        self._frame = frame
+        self._b = frame.b
+        self._function = routine.function
+        self.calls = Calls(frame.b, routine)
+
+    def evaluate(self, node: ast.expr) -> Value:
+        b, at = self._b, self._frame.move_to
+        at(node)
+        match node:
+            case ast.Name(name):
+                return self._look_up(name)
+            case ast.Constant(constant):
+                return b.freeze(constant)
+            case ast.BinOp(left, op, right):
+                operands = [self.evaluate(left), self.evaluate(right)]
+                return self.operate(node, OPERATORS[type(op)], operands)
+            case ast.Call():
+                return self._call(node)
+            case ast.Subscript(target, index):
+                operands = [self.evaluate(target), self.evaluate(index)]
+                return self.operate(node, operator.getitem, operands)
+            case ast.Attribute(target, name):
+                value = self.evaluate(target)
+                at(node)
+                return self.calls.attribute(value, name)
+            case ast.UnaryOp(
+                ast.USub(), ast.Constant(int() | float() | complex() as x)
+            ):
+                return b.freeze(-x)
+            case ast.UnaryOp(ast.Not(), operand):
+                return b.negate(self.test(operand))
+            case ast.UnaryOp(op, operand):
+                return self.operate(node, OPERATORS[type(op)], [self.evaluate(operand)])
+            case ast.Compare(left):
+                return self._compare(node, self.evaluate(left), 0)
+            case ast.BoolOp(op, operands):
+                return self._short_circuit(op, operands, self.evaluate)
+            case ast.IfExp(test, then, otherwise):
+                flag = self.test(test)
+                at(node)
+                return b.choose(
+                    flag, lambda: self.evaluate(then), lambda: self.evaluate(otherwise)
+                )
+            case ast.Tuple(items):
+                return make_tuple(self.evaluate_all(items))
+            case ast.Slice(start, stop, step):
+                bounds = [self.evaluate(x) if x else NONE for x in (start, stop, step)]
+                return Value(Slice(), items=tuple(bounds))
+        raise refuse(b, node)
+
+    def test(self, node: ast.expr) -> Value:
+        """`bool(node)`, for which the operands of `and` need no common type."""
+        if isinstance(node, ast.BoolOp):
+            return self._short_circuit(node.op, node.values, self.test)
+        value = self.evaluate(node)
+        self._frame.move_to(node)
+        return self._b.truth(value)
+
+    def operate(
+        self, node: ast.expr | ast.stmt, function: object, operands: Sequence[Value]
+    ) -> Value:
+        self._frame.move_to(node)
+        return self.calls.call(function, operands, {})
+
+    def evaluate_all(self, nodes: Sequence[ast.expr]) -> list[Value]:
+        values: list[Value] = []
+        for node in nodes:
+            if not isinstance(node, ast.Starred):
+                values.append(self.evaluate(node))
+                continue
+            value = self.evaluate(node.value)
+            if not isinstance(value.type, types.Tuple):
+                raise self._b.error(f"'*' needs a tuple, not {value.type}")
+            values += value.items
+        return values
+
+    def _look_up(self, name: str) -> Value:
+        function, code = self._function, self._function.__code__
+        if name in code.co_varnames or name in code.co_cellvars:
+            return self._frame.read(name)
+        if name in code.co_freevars and function.__closure__:
+            cell = function.__closure__[code.co_freevars.index(name)]
+            try:
+                scopes = [{name: cell.cell_contents}]
+            except ValueError:  # The cell is empty.
+                scopes = []
+        else:
+            scopes = [function.__globals__, function.__builtins__]
+        for scope in scopes:
+            if name in scope:
+                return self._b.freeze(scope[name])
+        note = Note("define it before the function is first compiled")
+        raise UndefinedNameError(
+            f"the name '{name}' is not defined", self._b.place, [note]
+        )
+
+    def _call(self, node: ast.Call) -> Value:
+        function = node.func
+        is_method = isinstance(function, ast.Attribute)
+        first = self.evaluate(function.value if is_method else function)  # type: ignore[attr-defined]
+        args = self.evaluate_all(node.args)
+        kwargs = {}
+        for keyword in node.keywords:
+            if keyword.arg is None:
+                self._frame.move_to(keyword.value)
+                raise self._b.unsupported("'**' in a call", "name each argument")
+            kwargs[keyword.arg] = self.evaluate(keyword.value)
+        self._frame.move_to(node)
+        if isinstance(function, ast.Attribute):
+            return self.calls.method(first, function.attr, args, kwargs)
+        return self.calls.call_value(first, args, kwargs)
+
+    def _compare(self, node: ast.Compare, left: Value, position: int) -> Value:
+        b, op, other = self._b, node.ops[position], node.comparators[position]
+        if isinstance(op, ast.In | ast.NotIn):
+            if isinstance(other, ast.List | ast.Set):
+                right = make_tuple(self.evaluate_all(other.elts))
+            else:
+                right = self.evaluate(other)
+            result = self.operate(node, operator.contains, [right, left])
+            result = b.negate(result) if isinstance(op, ast.NotIn) else result
+        else:
+            right = self.evaluate(other)
+            result = self.operate(node, OPERATORS[type(op)], [left, right])
+        if position + 1 == len(node.ops):
+            return result
+        return b.choose(
+            result, lambda: self._compare(node, right, position + 1), lambda: result
+        )
+
+    def _short_circuit(
+        self,
+        op: ast.boolop,
+        operands: Sequence[ast.expr],
+        evaluate: Callable[[ast.expr], Value],
+    ) -> Value:
+        first = evaluate(operands[0])
+        if len(operands) == 1:
+            return first
+
+        def rest() -> Value:
+            return self._short_circuit(op, operands[1:], evaluate)
+
+        if isinstance(op, ast.And):
+            return self._b.choose(first, rest, lambda: first)
+        return self._b.choose(first, lambda: first, rest)

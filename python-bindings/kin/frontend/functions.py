@@ -1,0 +1,91 @@
+"""Compiles one instance, by emitting it until its types have settled."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+
+from kin import types
+from kin.frontend import flow, linkage, source
+from kin.frontend.frame import Findings, Frame
+from kin.frontend.instances import (
+    Body,
+    Instance,
+    Instances,
+    Recursion,
+    Request,
+    UnknownResultError,
+)
+from kin.frontend.memory import Slot
+from kin.frontend.refusals import refuse
+from kin.frontend.statements import Statements
+
+
+def _list_statements(node: source.Definition) -> list[ast.stmt]:
+    """The body, which always ends in a `return`."""
+    if isinstance(node, ast.Lambda):
+        return [ast.copy_location(ast.Return(node.body), node.body)]
+    return [*node.body, ast.copy_location(ast.Return(None), node.body[-1])]
+
+
+def _list_parameters(b: Body, node: source.Definition) -> list[str]:
+    a = node.args
+    if isinstance(node, ast.AsyncFunctionDef):
+        raise refuse(b, node)
+    if a.kwarg:
+        raise b.unsupported(f"'**{a.kwarg.arg}'", "name each parameter")
+    listed = [*a.posonlyargs, *a.args, a.vararg, *a.kwonlyargs]
+    names = [parameter.arg for parameter in listed if parameter]
+    if len(names) != len(b.arguments):
+        name = getattr(node, "name", "<lambda>")
+        raise b.error(f"'{name}' takes {len(names)} arguments, not {len(b.arguments)}")
+    return names
+
+
+def _emit_rounds(table: Instances, request: Request, instance: Instance) -> None:
+    node = source.find_definition(request.routine.function)
+    body = _list_statements(node)
+    liveness = cache(lambda: flow.Liveness(body))
+    findings, count = Findings(), len(table.known)
+    while True:
+        b = Body(table, instance, request.options)
+        frame = Frame(b, findings, dict(request.routine.locals))
+        for name, value in zip(_list_parameters(b, node), b.arguments, strict=True):
+            frame.assign(name, value)
+        statements = Statements(frame, request, liveness)
+        findings.has_changed = False
+        statements.block(body)
+        if not findings.has_changed:
+            break
+        if instance.is_assumed:
+            # Its callees were compiled for a result that may have changed.
+            table.forget_since(count)
+
+    if error := statements.error:
+        # A caller's next round compiles this one again, knowing its own result.
+        waits = any(outer.is_assumed and not outer.slot for outer in table.open[:-1])
+        if not (isinstance(error, UnknownResultError) and waits and instance.slot):
+            raise error
+        return
+    instance.slot = instance.slot or Slot(types.none)
+    returns = flow.RETURN in frame.values
+    result = frame.values.get(flow.RESULT) if returns else None
+    instance.text = b.finish(f"func.func private {instance.symbol}", result)
+
+
+def define(table: Instances, request: Request, instance: Instance) -> None:
+    count = len(table.known)
+    instance.slot = Slot(request.return_type) if request.return_type else None
+    try:
+        _emit_rounds(table, request, instance)
+    except Recursion as recursion:
+        if recursion.instance is not instance:
+            raise
+        # It becomes the way in to a form that measures the stack.
+        table.forget_since(count)
+        measuring = request.options._replace(recursive=True)
+        inner = table.get(request._replace(options=measuring))
+        b = Body(table, instance, request.options)
+        result = linkage.emit_call(b, inner, b.arguments)
+        instance.slot = inner.slot
+        instance.text = b.finish(f"func.func private {instance.symbol}", result)

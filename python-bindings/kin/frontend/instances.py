@@ -1,0 +1,193 @@
+"""The functions of one module: each routine, once for each types and options."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kin import errors, types
+from kin.errors import Location, Note
+from kin.frontend import memory, registry, source
+from kin.frontend.builder import Builder
+from kin.frontend.memory import Slot
+from kin.frontend.options import Options
+from kin.frontend.registry import Overload, Routine
+from kin.frontend.symbols import Symbols
+from kin.frontend.values import Value
+from kin.frontend.writer import declare_values, format_location, list_operands
+
+_DEEPEST_CALLS = 250
+_LONGEST_TYPE = 20_000
+
+
+class Request(NamedTuple):
+    routine: Routine
+    parameters: tuple[Slot, ...]
+    return_type: types.Type | None
+    options: Options
+
+
+@dataclass(eq=False)
+class Instance:
+    """A symbol that can be called."""
+
+    symbol: str
+    parameters: tuple[Slot, ...]
+    place: Location
+    #: Whether a last parameter has the bytes of stack that recursion has used.
+    measures_stack: bool
+    #: What it returns, as far as is known while it is being compiled.
+    slot: Slot | None = None
+    text: str = ""
+    is_open: bool = False
+    #: Whether it was called while it was open.
+    is_assumed: bool = False
+
+    @property
+    def result(self) -> types.Type:
+        assert self.slot is not None
+        return self.slot.type
+
+    @property
+    def loc(self) -> str:
+        return format_location(self.place)
+
+    @property
+    def ir_types(self) -> list[str]:
+        return memory.flatten(self.parameters) + ["index"] * self.measures_stack
+
+
+class Body(Builder):
+    """The builder of one instance's code."""
+
+    def __init__(self, table: Instances, instance: Instance, options: Options) -> None:
+        super().__init__(table.symbols, options, instance.place)
+        self.table = table
+        self.instance = instance
+        self._names = [self.fresh() for _ in instance.ir_types]
+        names = iter(self._names)
+        self.arguments = [slot.borrow(names) for slot in instance.parameters]
+        self.stack_used = next(names, None)
+
+    def finish(
+        self,
+        head: str,
+        result: Value | None,
+        tail: str = "",
+        end: str = "func.return",
+        place: Location | None = None,
+    ) -> str:
+        """The op's text. `result` is None if the code always raises."""
+        slot = self.instance.slot
+        assert slot is not None
+        operands = memory.leave(self, [slot], [result or slot.placeholder(self)])
+        self.emit(f"{end}{list_operands(operands, slot.ir_types)}")
+        parameters = declare_values(self._names, self.instance.ir_types)
+        results = f" -> ({', '.join(slot.ir_types)})" if operands else ""
+        loc = format_location(place or self.instance.place)
+        opening = f"{head}({parameters}){results}{tail} {{"
+        return "\n".join([opening, *self.lines(), f"}} {loc}"])
+
+
+class UnknownResultError(errors.TypingError):
+    """A recursive call came before anything had shown what its callee returns."""
+
+
+class Recursion(Exception):  # noqa: N818
+    """Unwinds to `instance`, which calls itself and so must measure the stack."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+
+
+class Instances:
+    def __init__(self, define: Callable[[Instances, Request, Instance], None]) -> None:
+        self.symbols = Symbols()
+        #: In the order in which they were begun. None is a call with no overload.
+        self.known: dict[Hashable, Instance | errors.CompileError | None] = {}
+        #: What each overload offered for each types.
+        self.implementations: dict[Hashable, Routine] = {}
+        self.open: list[Instance] = []
+        #: The calls of operations whose overloads are being compiled.
+        self.open_operations: set[Hashable] = set()
+        #: What the module as a whole must be compiled with.
+        self.offload: str | None = None
+        self.boundscheck = False
+        #: Why overloads declined, which the resolver cannot know.
+        self.remarks: dict[Note, None] = {}
+        self._define = define
+        self._consulted: dict[Hashable, tuple[Overload, ...]] = {}
+
+    def overloads(self, callee: object) -> tuple[Overload, ...]:
+        try:
+            return self._consulted.setdefault(callee, registry.find(callee))
+        except TypeError:  # It is not hashable.
+            return ()
+
+    def is_current(self) -> bool:
+        return all(registry.find(c) is found for c, found in self._consulted.items())
+
+    def forget_since(self, count: int) -> None:
+        while len(self.known) > count:
+            self.known.popitem()
+
+    def get(self, request: Request) -> Instance:
+        found = self.known.get(request)
+        if isinstance(found, errors.CompileError):
+            raise found
+        if found is None:
+            return self._compile(request)
+        if found.is_open:
+            if not found.measures_stack:
+                raise Recursion(found)
+            found.is_assumed = True
+        return found
+
+    def _compile(self, request: Request) -> Instance:
+        function, options = request.routine.function, request.options
+        place = source.locate(function)
+        self._check_growth(function.__name__, request.parameters, place)
+        self._note_options(options, place)
+        symbol = self.symbols.fresh(function.__name__)
+        instance = Instance(symbol, request.parameters, place, options.recursive)
+        count = len(self.known)
+        self.known[request] = instance
+        self.open.append(instance)
+        instance.is_open = True
+        try:
+            self._define(self, request, instance)
+        except BaseException as error:
+            # What was begun since may call it.
+            self.forget_since(count)
+            if isinstance(error, errors.CompileError):
+                self.known[request] = error
+            raise
+        finally:
+            instance.is_open = False
+            self.open.pop()
+        return instance
+
+    def _check_growth(self, name: str, slots: Sequence[Slot], place: Location) -> None:
+        size = sum(len(slot.type.name) for slot in slots)
+        if len(self.open) >= _DEEPEST_CALLS or size > _LONGEST_TYPE:
+            raise EndlessError(
+                f"compiling '{name}' does not end: its calls or its types nest too deeply",
+                place,
+                [Note("a recursive call must come back to the same argument types")],
+            )
+
+    def _note_options(self, options: Options, place: Location) -> None:
+        self.boundscheck |= options.boundscheck
+        self.offload = self.offload or options.offload
+        if options.offload not in (None, self.offload):
+            raise errors.UnsupportedError(
+                f"this function offloads to {options.offload}, and another in the same "
+                f"program to {self.offload}",
+                place,
+                [Note("give them the same offload=, or pin one with hardware=")],
+            )
+
+
+class EndlessError(errors.UnsupportedError):
+    """Instantiation would never end, so no other types are worth trying."""

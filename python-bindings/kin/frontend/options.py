@@ -1,0 +1,22 @@
+"""The settings under which a function is compiled."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    """They flow from a caller to its callees, and each has an instance for each."""
+
+    #: Where the code runs. A call's type may depend on it.
+    hardware: str = "native"
+    offload: str | None = None
+    #: True, False, or the names of LLVM's flags.
+    fastmath: bool | frozenset[str] = False
+    boundscheck: bool = False
+    #: Whether the code is beneath a kernel.
+    kernel: bool = False
+    #: Whether to declare the overloads that cannot win, for the resolver's account.
+    explain: bool = False
+    #: Whether the code is beneath a recursive function, and so measures the stack.
+    recursive: bool = False

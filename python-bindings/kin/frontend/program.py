@@ -1,0 +1,118 @@
+"""The front end's interface: Python functions in, one module's text out."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import FunctionType
+
+from kin import errors, hardware, types
+from kin.errors import Note
+from kin.frontend import functions, linkage, objects, registry, source, tuples
+from kin.frontend.instances import Instance, Instances, Request
+from kin.frontend.memory import Slot
+from kin.frontend.options import Options
+from kin.frontend.registry import Routine, routine_of
+
+__all__ = ["Instance", "Options", "Program"]
+
+# These register their rules as they are imported.
+_LANGUAGE = (objects, tuples)
+
+# A callee is compiled in the middle of its caller, and each takes some 30 frames.
+_EXTRA_FRAMES = 12_000
+
+
+class _DeepStack:
+    """Raises Python's recursion limit while any thread is in the front end."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+
+    def _change(self, change: int) -> None:
+        with self._lock:
+            self._users += change
+            if self._users == max(change, 0):
+                sys.setrecursionlimit(sys.getrecursionlimit() + change * _EXTRA_FRAMES)
+
+    @contextmanager
+    def use(self) -> Iterator[None]:
+        self._change(1)
+        try:
+            yield
+        finally:
+            self._change(-1)
+
+
+_deep_stack = _DeepStack()
+
+
+class Program:
+    """One module, to which a caller adds the functions that it needs and an entry."""
+
+    def __init__(self, options: Options) -> None:
+        importlib.import_module("kin.library")
+        self.options = options._replace(
+            hardware=hardware.lookup(options.hardware or "native").name,
+            offload=options.offload and hardware.lookup(options.offload).name,
+        )
+        self._version = registry.version
+        self.table = Instances(functions.define)
+
+    def function(
+        self,
+        function: object,
+        arg_types: Sequence[types.Type],
+        return_type: types.Type | None = None,
+    ) -> Instance:
+        """A private `func.func` for a Python function, a dispatcher or a `Routine`.
+
+        It is compiled for the program's hardware. There is a type for each parameter.
+        """
+        routine = routine_of(function)
+        if routine is None:
+            if not isinstance(function, FunctionType):
+                raise errors.ArgumentError(
+                    f"expected a Python function, not {function!r}"
+                )
+            routine = Routine(function)
+        options = linkage.options_for(routine, self.options)
+        options = options._replace(hardware=self.options.hardware)
+        request = Request(routine, tuple(map(Slot, arg_types)), return_type, options)
+        with self.compiling(routine):
+            return self.table.get(request)
+
+    @contextmanager
+    def compiling(self, routine: Routine) -> Iterator[None]:
+        """Surrounds a use of `table`. An error leaves without the compiler's frames."""
+        try:
+            with _deep_stack.use():
+                yield
+        except errors.CompileError as error:
+            raise error.with_traceback(None) from error.__cause__
+        except RecursionError:
+            raise errors.UnsupportedError(
+                f"'{routine.function.__name__}' nests too deeply to compile",
+                source.locate(routine.function),
+                [Note("split its longest expression or chain of calls")],
+            ) from None
+
+    def add(self, text: str) -> None:
+        """Adds top-level ops."""
+        self.table.symbols.texts.append(text)
+
+    def text(self) -> str:
+        known = self.table.known.values()
+        instances = (each.text for each in known if isinstance(each, Instance))
+        return "\n".join([*instances, *self.table.symbols.texts]) + "\n"
+
+    def is_current(self) -> bool:
+        """Whether the overloads of all that it calls are as they were."""
+        version = registry.version
+        if self._version != version and self.table.is_current():
+            self._version = version
+        return self._version == version

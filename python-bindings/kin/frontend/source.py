@@ -1,0 +1,141 @@
+"""Finds the syntax tree of a Python function."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+import warnings
+import weakref
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from types import CodeType, FunctionType
+
+from kin import errors
+from kin.errors import Location, Note
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+class File:
+    """A file's text at one time."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse("".join(self.lines))
+        except (SyntaxError, ValueError):
+            return ast.Module([], [])
+
+
+_latest: dict[str, File] = {}
+# By the identity of a code object, for as long as that lives.
+_files: dict[int, tuple[weakref.ref[CodeType], File]] = {}
+
+
+def attach(code: CodeType, file: File) -> None:
+    """Says that `code`, and the functions nested in it, came from `file`."""
+    key, files = id(code), _files
+    files[key] = weakref.ref(code, lambda _: files.pop(key, None)), file
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            attach(constant, file)
+
+
+def remember(function: FunctionType) -> File:
+    """The function's file. Decorators call it, since the file may later be edited."""
+    code = function.__code__
+    if id(code) not in _files:
+        name = code.co_filename
+        linecache.checkcache(name)
+        lines = linecache.getlines(name, function.__globals__)
+        if name not in _latest or _latest[name].lines is not lines:
+            _latest[name] = File(lines)
+        attach(code, _latest[name])
+    return _files[id(code)][1]
+
+
+def locate(function: object) -> Location:
+    """The start of the function's first line."""
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return Location("<unknown>", 0)
+    line = linecache.getline(code.co_filename, code.co_firstlineno)
+    column = len(line) - len(line.lstrip()) + 1
+    return Location(code.co_filename, code.co_firstlineno, column)
+
+
+def _first_line(node: ast.AST) -> int:
+    decorators = getattr(node, "decorator_list", None)
+    return int(getattr(decorators[0] if decorators else node, "lineno", 0))
+
+
+def _starting_at(node: ast.AST, line: int) -> Iterator[Definition]:
+    if isinstance(node, Definition) and _first_line(node) == line:
+        yield node
+    for _, field in ast.iter_fields(node):
+        children = field if isinstance(field, list) else [field]
+        start = 0
+        if children and isinstance(children[0], ast.stmt):
+            start = bisect_left(children, line, key=lambda child: child.end_lineno)
+        for position in range(start, len(children)):
+            child = children[position]
+            if not isinstance(child, ast.AST):
+                continue
+            if _first_line(child) <= line <= getattr(child, "end_lineno", line):
+                yield from _starting_at(child, line)
+            elif isinstance(child, ast.stmt):
+                break
+
+
+def parameter_names(node: Definition) -> list[str]:
+    """In the order of the code object's variables."""
+    a = node.args
+    listed = [*a.posonlyargs, *a.args, *a.kwonlyargs, a.vararg, a.kwarg]
+    return [parameter.arg for parameter in listed if parameter]
+
+
+def _matches(node: Definition, code: CodeType) -> bool:
+    names = parameter_names(node)
+    return (
+        getattr(node, "name", "<lambda>") == code.co_name
+        and tuple(names) == code.co_varnames[: len(names)]
+        and len(node.args.posonlyargs + node.args.args) == code.co_argcount
+    )
+
+
+def _count_instructions_in(node: Definition, code: CodeType) -> int:
+    body = node.body if isinstance(node, ast.Lambda) else node
+    start = body.lineno, body.col_offset
+    end = body.end_lineno or 0, body.end_col_offset or 0
+    return sum(
+        start <= (line or 0, column or 0) and (last or 0, end_column or 0) <= end
+        for line, last, column, end_column in code.co_positions()
+    )
+
+
+def find_definition(function: FunctionType) -> Definition:
+    code, file = function.__code__, remember(function)
+    nodes = _starting_at(file.tree, code.co_firstlineno)
+    found = [node for node in nodes if _matches(node, code)]
+    if len(found) > 1:
+        # Lambdas share a line. Of nested ones that fit, the last is the innermost.
+        counts = [_count_instructions_in(node, code) for node in found]
+        most = max(counts)
+        found = [n for n, count in zip(found, counts, strict=True) if 0 < count == most]
+    if found:
+        return found[-1]
+    reason = (
+        "its file has changed since it was run; run or import it again"
+        if file.lines and code.co_filename != "<string>"
+        else "define it in a file or a notebook, not with exec, -c or a plain prompt"
+    )
+    raise errors.UnsupportedError(
+        f"cannot compile '{code.co_name}', whose source code is not available",
+        locate(function),
+        [Note(reason)],
+    )

@@ -1,0 +1,191 @@
+"""Emits a function's statements, in one round."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+
+from kin import errors, types
+from kin.frontend import flow, loops, memory
+from kin.frontend.actions import Actions
+from kin.frontend.expressions import Expressions
+from kin.frontend.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
+from kin.frontend.frame import Frame
+from kin.frontend.instances import EndlessError, Request
+from kin.frontend.iterables import ParallelRange
+from kin.frontend.memory import Slot
+from kin.frontend.parallel import ParallelLoop
+from kin.frontend.refusals import refuse
+from kin.frontend.values import NONE, Value
+
+
+class Statements:
+    def __init__(
+        self, frame: Frame, request: Request, liveness: Callable[[], flow.Liveness]
+    ) -> None:
+        self._frame = frame
+        self._b = frame.b
+        self._return_type = request.return_type
+        self._liveness = liveness
+        self._expressions = Expressions(frame, request.routine)
+        self._actions = Actions(frame, self._expressions)
+        self._may_be_parallel = request.routine.parallel and not request.options.kernel
+        #: The first. It may only be due to a type that a later statement widens.
+        self.error: errors.CompileError | None = None
+
+    def block(self, body: Sequence[ast.stmt]) -> None:
+        frame, start = self._frame, 0
+        while start < len(body) and frame.falls_through:
+            end = start + 1
+            if jumped := frame.any_of():
+                # One guard serves until the next statement that may jump.
+                while end < len(body) and not flow.jumps(body[end - 1 : end]):
+                    end += 1
+                self._attempt(self._guard, jumped, body[start:end])
+            else:
+                self._attempt(self._statement, body[start])
+            memory.release(self._b, keeping=frame.values.values())
+            start = end
+
+    def _attempt(self, emit: Callable[..., None], *args: object) -> None:
+        before = self._frame.values
+        try:
+            emit(*args)
+        except EndlessError:
+            raise
+        except errors.CompileError as error:
+            self.error = self.error or error
+            self._frame.values, self._frame.falls_through = before, True
+
+    def _guard(self, jumped: Value, body: Sequence[ast.stmt]) -> None:
+        frame = self._frame
+
+        def skip() -> None:
+            frame.falls_through = False
+
+        def run() -> None:
+            frame.forget([*JUMPS, RESULT])
+            self.block(body)
+
+        live = self._liveness().after[body[-1]]
+        frame.fork(self._b.negate(jumped).ir, run, skip, live)
+
+    def _statement(self, node: ast.stmt) -> None:
+        frame, actions, evaluate = (
+            self._frame,
+            self._actions,
+            self._expressions.evaluate,
+        )
+        frame.move_to(node)
+        match node:
+            case ast.Assign(targets, value):
+                result = evaluate(value)
+                for target in targets:
+                    actions.store(target, result)
+            case ast.AugAssign():
+                actions.update(node)
+            case ast.AnnAssign(target, _, annotated):
+                if annotated:
+                    actions.store(target, evaluate(annotated))
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                pass
+            case ast.Expr(value):
+                evaluate(value)
+            case ast.Return():
+                self._return(node)
+            case ast.If():
+                self._if(node)
+            case ast.For():
+                self._for(node)
+            case ast.While():
+                self._while(node)
+            case ast.Break():
+                frame.jump(BREAK)
+            case ast.Continue():
+                frame.jump(CONTINUE)
+            case ast.Assert():
+                actions.check(node)
+            case ast.Raise():
+                actions.throw(node)
+            case _:
+                raise refuse(self._b, node)
+
+    def _return(self, node: ast.Return) -> None:
+        b, instance = self._b, self._b.instance
+        value = self._expressions.evaluate(node.value) if node.value else NONE
+        self._frame.move_to(node)
+        old = instance.slot or Slot(value.type)
+        type = self._return_type or old.type.unify(value.type)
+        if type is None or (type == types.none) != (value.type == types.none):
+            ends = node.value is None
+            raise b.error(
+                f"the function returns {value.type} here, but {old.type} "
+                + ("by its signature" if self._return_type else "elsewhere"),
+                "return a value on every path"
+                if ends
+                else "return one type on every path",
+            )
+        self._frame.values[RESULT] = b.cast(value, type)
+        self._frame.jump(RETURN)
+        new = Slot(type, old.counted or bool(memory.owners([value])))
+        if new != instance.slot:
+            # Earlier returns are converted where they merge; recursive calls are not.
+            self._frame.findings.has_changed |= (
+                instance.is_assumed or new.type != old.type
+            )
+            instance.slot = new
+
+    def _if(self, node: ast.If) -> None:
+        test = self._expressions.test(node.test)
+        if test.constant is not None:
+            self.block(node.body if test.constant else node.orelse)
+            return
+        self._frame.move_to(node)
+        self._frame.fork(
+            test.ir,
+            lambda: self.block(node.body),
+            lambda: self.block(node.orelse),
+            self._liveness().after[node],
+        )
+
+    def _for(self, node: ast.For) -> None:
+        frame, evaluate = self._frame, self._expressions.evaluate
+        iterable = evaluate(node.iter)
+        frame.move_to(node.iter)
+        span = loops.span_of(self._b, iterable)
+        targets = self._liveness().loops[node]
+
+        def body(position: str) -> None:
+            frame.move_to(node.iter)
+            self._actions.store(node.target, span.item(position))
+            self.block(node.body)
+
+        frame.move_to(node)
+        if isinstance(iterable.type, ParallelRange) and self._may_be_parallel:
+            # The outermost loop already occupies every thread.
+            self._may_be_parallel = False
+            try:
+                ParallelLoop(frame, node, targets, evaluate).emit(span, body)
+            finally:
+                self._may_be_parallel = True
+        else:
+            loops.Loop(frame, node, targets).emit_for(span, body)
+        self._after_loop(node)
+
+    def _while(self, node: ast.While) -> None:
+        loop = loops.Loop(self._frame, node, self._liveness().loops[node])
+        loop.emit_while(
+            lambda _: self._expressions.test(node.test), lambda _: self.block(node.body)
+        )
+        self._after_loop(node)
+
+    def _after_loop(self, node: flow.Loop) -> None:
+        frame = self._frame
+        broke = frame.values.pop(BREAK, None)
+        if not node.orelse or flow.is_endless(node):
+            return
+        if broke is None:
+            self.block(node.orelse)
+            return
+        live = self._liveness().after[node]
+        frame.fork(broke.ir, lambda: None, lambda: self.block(node.orelse), live)
