@@ -134,7 +134,8 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
   std::string architecture = ("-arch=" + chip).str();
   SmallVector<const char *> options = {architecture.c_str()};
   if (mode != LinkMode::Separate)
-    options.push_back("-lto");
+    // A library may bring megabytes of tables, of which a kernel reads few.
+    options.append({"-lto", "-optimize-unused-variables"});
   if (mode == LinkMode::WholeToPTX)
     options.push_back("-ptx");
 

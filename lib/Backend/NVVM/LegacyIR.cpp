@@ -13,6 +13,7 @@
 
 #include "Backend/NVVM/LegacyOps.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
@@ -255,11 +256,12 @@ std::string Printer::spell(const Instruction &instruction) {
              return "[" + spell(value) + ", " +
                     getName(phi->getIncomingBlock(value)) + "]";
            });
+  // `BranchInst::successors` would give the false one first.
   if (const auto *branch = dyn_cast<BranchInst>(&instruction))
     return opcode +
            (branch->isConditional() ? typed(branch->getCondition()) + ", "
                                     : "") +
-           list(branch->successors(), typedOperand);
+           list(successors(branch), typedOperand);
   if (const auto *choice = dyn_cast<SwitchInst>(&instruction)) {
     std::string cases;
     for (const auto &entry : choice->cases())

@@ -11,6 +11,7 @@ using namespace mlir::kin;
 DeviceTarget nvvm::describeTarget() {
   DeviceTarget target;
   target.scopes.workgroup = "block";
+  target.needsAlignedPairs = true;
   target.hasFloatAtomic = [](arith::AtomicRMWKind kind, FloatType type) {
     return kind == arith::AtomicRMWKind::addf && (type.isF32() || type.isF64());
   };

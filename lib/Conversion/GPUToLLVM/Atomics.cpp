@@ -7,9 +7,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/Pointers.h"
 #include "kin/Dialect/Kin.h"
-#include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -106,12 +104,7 @@ public:
       : b(op), type(array.getType().getElementType()), order(order),
         scope(scope) {
     bits = b.getIntegerType(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
-    auto lower = [&](Value value) {
-      return castLowered(b, value, converter.convertType(value.getType()));
-    };
-    address = LLVM::getStridedElementPtr(b, b.getLoc(), converter,
-                                         array.getType(), lower(array),
-                                         llvm::map_to_vector(indices, lower));
+    address = getElementAddress(b, array, indices, converter);
   }
 
   Value load() { return fromBits(loadBits(withoutRelease(order))); }

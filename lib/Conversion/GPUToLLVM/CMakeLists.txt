@@ -1,6 +1,7 @@
 add_kin_library(KinGPUToLLVM
   AddressSpaces.cpp
   Atomics.cpp
+  ComplexAccesses.cpp
   DeviceToLLVM.cpp
   ExpandForDevice.cpp
   ExternalCalls.cpp

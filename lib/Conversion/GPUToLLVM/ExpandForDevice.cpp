@@ -115,6 +115,8 @@ struct ExpandForDevicePass
     if (failed(lowerAtomics(module, target)) ||
         failed(lowerExternalCalls(module, target.spaces)))
       return signalPassFailure();
+    if (target.needsAlignedPairs)
+      widenComplexAccesses(module, target.spaces);
     expandComplexOps(module);
     expandMath(module);
     // Whatever is left unexpanded is reported when it fails to convert.

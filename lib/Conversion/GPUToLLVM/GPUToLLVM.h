@@ -40,6 +40,8 @@ struct SyncScopes {
 struct DeviceTarget {
   AddressSpaces spaces;
   SyncScopes scopes;
+  /// Whether two numbers are moved at once only if the pair is aligned.
+  bool needsAlignedPairs = false;
 
   /// Whether `llvm.atomicrmw` serves for arithmetic of this kind on a float of
   /// this type. Where it does not, or this is unset, a compare-and-swap loop

@@ -3,6 +3,7 @@
 #ifndef KIN_CONVERSION_GPUTOLLVM_STEPS_H
 #define KIN_CONVERSION_GPUTOLLVM_STEPS_H
 
+#include "Conversion/Common/Emitter.h"
 #include "Conversion/GPUToLLVM/GPUToLLVM.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -12,8 +13,16 @@ namespace mlir::kin {
 /// private arrays and globals get their own, and are cast to the generic one.
 void assignAddressSpaces(gpu::GPUModuleOp module, const AddressSpaces &spaces);
 
-/// Turns atomics into LLVM's, and renames the scopes of fences. Addresses are
-/// taken through unrealized casts, so memory spaces must be numbers.
+/// The address of an element, through unrealized casts that cancel once the
+/// array is converted. It needs `assignAddressSpaces` to have run.
+Value getElementAddress(Emitter &b, TypedValue<MemRefType> array,
+                        ValueRange indices, const LLVMTypeConverter &converter);
+
+/// Loads and stores each complex number of a kernel's parameters as a vector,
+/// if the array turns out to be aligned for that.
+void widenComplexAccesses(gpu::GPUModuleOp module, const AddressSpaces &spaces);
+
+/// Turns atomics into LLVM's, and renames the scopes of fences.
 LogicalResult lowerAtomics(gpu::GPUModuleOp module, const DeviceTarget &target);
 
 /// Gives each declaration, and the calls of it, the C ABI.

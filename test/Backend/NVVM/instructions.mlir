@@ -131,6 +131,52 @@ gpu.module @code attributes {kin.hardware = #kin.hardware<sm_90>} {
     gpu.return
   }
 
+  // A complex number moves at once if its array is aligned for that.
+  // CHECK-LABEL: .entry pairs(
+  // CHECK-DAG: and.b64 {{.*}}, 15;
+  // CHECK-DAG: ld.global.v2.b64
+  // CHECK-DAG: st.global.v2.b64
+  // CHECK-DAG: ld.global.b64
+  // CHECK-DAG: st.global.b64
+  gpu.func @pairs(%a: memref<?xcomplex<f64>>, %i: index, %j: index) kernel {
+    %x = memref.load %a[%i] : memref<?xcomplex<f64>>
+    memref.store %x, %a[%j] : memref<?xcomplex<f64>>
+    gpu.return
+  }
+
+  func.func private @choose(%flag: i1, %key: index) -> (i32, i32) {
+    %first = scf.if %flag -> i32 {
+      gpu.barrier
+      %yes = arith.constant 1111 : i32
+      scf.yield %yes : i32
+    } else {
+      %no = arith.constant 2222 : i32
+      scf.yield %no : i32
+    }
+    %second = scf.index_switch %key -> i32
+    case 5 {
+      %five = arith.constant 3333 : i32
+      scf.yield %five : i32
+    }
+    default {
+      %other = arith.constant 2222 : i32
+      scf.yield %other : i32
+    }
+    return %first, %second : i32, i32
+  }
+
+  // Each branch goes the right way.
+  // CHECK-LABEL: .entry branches(
+  // CHECK: -2222
+  gpu.func @branches(%a: memref<i32>) kernel {
+    %true = arith.constant true
+    %five = arith.constant 5 : index
+    %x, %y = func.call @choose(%true, %five) : (i1, index) -> (i32, i32)
+    %difference = arith.subi %x, %y : i32
+    memref.store %difference, %a[] : memref<i32>
+    gpu.return
+  }
+
   // CHECK-LABEL: .entry vectors(
   gpu.func @vectors(%a: memref<?x?xf32>, %b: memref<?xf32, strided<[?], offset: ?>>, %i: index) kernel {
     %zero = arith.constant 0.0 : f32

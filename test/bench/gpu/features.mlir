@@ -13,6 +13,25 @@ func.func @add(%a: !any, %b: !any, %out: !any) {
   return
 }
 
+// %z may lie within %floats, and so be aligned only as those are.
+kin.kernel @rotate(%item: !kin.item<1>, %floats: memref<?xf32>, %z: memref<?xcomplex<f32>>) {
+  %c0 = arith.constant 0 : index
+  %i = kin.id global %item[0] : !kin.item<1>
+  %first = memref.load %floats[%c0] : memref<?xf32>
+  %turn = complex.create %first, %first : complex<f32>
+  %x = memref.load %z[%i] : memref<?xcomplex<f32>>
+  %y = complex.mul %x, %turn : complex<f32>
+  memref.store %y, %z[%i] : memref<?xcomplex<f32>>
+  kin.return
+}
+
+func.func @rotate_all(%floats: memref<?xf32>, %z: memref<?xcomplex<f32>>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %z, %c0 : memref<?xcomplex<f32>>
+  kin.launch @rotate range(%n) args(%floats, %z : memref<?xf32>, memref<?xcomplex<f32>>)
+  return
+}
+
 func.func @sum(%a: !any) -> f64 {
   %init = arith.constant 3.0 : f64
   %sum = kin.reduce "arith.addf" ins(%a : !any) init(%init : f64)

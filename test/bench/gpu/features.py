@@ -24,6 +24,10 @@ def check_arrays(program: Program) -> None:
         program.check(f"map, {name}", "add", *arguments)
         program.check(f"sum, {name}", "sum", arguments[0])
     program.check("map of other shapes", "add", a, a[:7], out, error="broadcast")
+    floats = np.arange(1, 103, dtype=np.float32)
+    for start in 1, 2:
+        z = floats[start : start + 100].view(np.complex64)
+        program.check(f"complex numbers from float {start}", "rotate_all", floats, z)
     # These copies are too large to be staged, or fill the staging memory.
     for size in 100_000, 300_000:
         row = np.broadcast_to(a[0, :1], (1, 1))

@@ -92,6 +92,8 @@ class Library:
         """The header is beside it, and the prefix is its name up to the first dot."""
         self.prefix = path.name.split(".")[0]
         self.header = path.with_suffix(".h").read_text()
+        for needed in path.parent.glob("lib*.so.*"):
+            ctypes.CDLL(str(needed))
         self.code = ctypes.CDLL(str(path))
         self.signatures: dict[str, tuple[list[Type], list[Type]]] = {}
 

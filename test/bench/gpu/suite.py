@@ -6,16 +6,17 @@ there is only NumPy, nvcc and the packed folder.
 """
 
 import ctypes
-import importlib
 import os
 import pickle
 import re
 import shutil
 import statistics
 import subprocess
+import sys
 import sysconfig
 import time
 from collections.abc import Callable, Sequence
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -29,9 +30,15 @@ HOME_VARIABLES = ("KIN_CUDA_HOME", "CUDA_HOME", "CUDA_PATH")
 
 
 def find_suites() -> dict[str, ModuleType]:
-    paths = sorted(HERE.glob("*.py"))
-    names = [p.stem for p in paths if re.search(r"^def pack\(", p.read_text(), re.M)]
-    return {name: importlib.import_module(name) for name in names}
+    suites = {}
+    for path in sorted(HERE.glob("*.py")):
+        if re.search(r"^def pack\(", path.read_text(), re.M):
+            # An import by name could find a packed library instead.
+            loader = SourceFileLoader(path.stem, str(path))
+            suites[path.stem] = sys.modules[path.stem] = ModuleType(path.stem)
+            suites[path.stem].__file__ = str(path)
+            loader.exec_module(suites[path.stem])
+    return suites
 
 
 class Program:
@@ -111,6 +118,10 @@ class Pack:
         self.build(
             source, source.with_suffix(".so"), [*flags, f"--offload={self.node}"]
         )
+        # The other machine may lack the host's math library.
+        needed = subprocess.check_output(["ldd", source.with_suffix(".so")], text=True)
+        for soname, path in re.findall(r"(libsleef\S*) => (\S+)", needed):
+            shutil.copyfile(path, self.folder / soname)
         return Program(self, source, flags)
 
 
