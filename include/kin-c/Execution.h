@@ -59,6 +59,40 @@ static inline bool kinFunctionIsNull(KinFunction function) {
 MLIR_CAPI_EXPORTED int kinFunctionCall(KinFunction function,
                                        void *const *values, kin_error *error);
 
+/// The same, but a result that is a view of an argument is not copied, and must
+/// not be released. `lenders` gets that argument's position for each result, or
+/// else -1.
+MLIR_CAPI_EXPORTED int kinFunctionCallLending(KinFunction function,
+                                              void *const *values,
+                                              int64_t *lenders,
+                                              kin_error *error);
+
+/// An argument or a result. Its strings live as long as its function.
+typedef struct KinSlot {
+  /// As the source spells the type, and its scalar or its element.
+  MlirStringRef type;
+  MlirStringRef element;
+  /// -1 for a scalar.
+  int64_t rank;
+  /// What its `#kin.device` names; empty if it has none.
+  MlirStringRef hardware;
+  /// Empty for the host's memory.
+  MlirStringRef driver;
+  int64_t ordinal;
+  /// Whether it is an argument whose elements the function may write.
+  bool isWritten;
+} KinSlot;
+
+MLIR_CAPI_EXPORTED intptr_t kinFunctionGetNumArguments(KinFunction function);
+MLIR_CAPI_EXPORTED intptr_t kinFunctionGetNumResults(KinFunction function);
+/// The results follow the arguments.
+MLIR_CAPI_EXPORTED KinSlot kinFunctionGetSlot(KinFunction function,
+                                              intptr_t position);
+
+/// Whether a call is sure to end after a few operations: it reaches no loop,
+/// recursion, device or external code.
+MLIR_CAPI_EXPORTED bool kinFunctionIsBrief(KinFunction function);
+
 /// Releases the data of an array that a call returned, on the host or a device.
 /// Accepts null. The function may have been destroyed.
 MLIR_CAPI_EXPORTED void kinArrayFree(void *data);

@@ -54,6 +54,9 @@ MLIR_CAPI_EXPORTED KinHardware kinHardwareGetParent(KinHardware node);
 /// Empty if code cannot be lowered for the node.
 MLIR_CAPI_EXPORTED MlirStringRef kinHardwareGetBackend(KinHardware node);
 MLIR_CAPI_EXPORTED MlirStringRef kinHardwareGetChip(KinHardware node);
+/// Such as "opencl". Empty if the node's arrays are in the host's memory.
+MLIR_CAPI_EXPORTED MlirStringRef kinHardwareGetDriver(MlirContext context,
+                                                      KinHardware node);
 MLIR_CAPI_EXPORTED bool kinHardwareHas(KinHardware node,
                                        KinCapability capability);
 /// Whether `node` is `ancestor` or lies beneath it.

@@ -4,6 +4,7 @@ add_kin_library(KinCAPI SHARED
   Dispatch.cpp
   Execution.cpp
   Hardware.cpp
+  Memory.cpp
   Passes.cpp
 )
 target_link_libraries(KinCAPI PRIVATE KinExecution KinRegistration)

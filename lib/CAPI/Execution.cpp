@@ -80,7 +80,7 @@ MlirLogicalResult kinCompileToFile(MlirModule module, MlirStringRef format,
     pm.enableTiming(stopwatch.root);
     return success();
   };
-  return wrap(compileModule(unwrap(module), compile));
+  return wrap(compileModule(unwrap(module), compile, stopwatch.root));
 }
 
 KinFunction kinFunctionCompile(MlirModule module, MlirStringRef name,
@@ -98,6 +98,38 @@ void kinFunctionDestroy(KinFunction function) { delete unwrap(function); }
 int kinFunctionCall(KinFunction function, void *const *values,
                     kin_error *error) {
   return unwrap(function)->call(values, error);
+}
+
+int kinFunctionCallLending(KinFunction function, void *const *values,
+                           int64_t *lenders, kin_error *error) {
+  return unwrap(function)->callLending(values, lenders, error);
+}
+
+intptr_t kinFunctionGetNumArguments(KinFunction function) {
+  return unwrap(function)->getNumArguments();
+}
+
+intptr_t kinFunctionGetNumResults(KinFunction function) {
+  return std::ssize(unwrap(function)->getSlots()) -
+         unwrap(function)->getNumArguments();
+}
+
+KinSlot kinFunctionGetSlot(KinFunction function, intptr_t position) {
+  const LoadedFunction &self = *unwrap(function);
+  const LoadedFunction::Slot &slot = self.getSlots()[position];
+  const kin_device_id *device = slot.type->device;
+  return {wrap(StringRef(slot.type->name)),
+          wrap(slot.element),
+          slot.type->rank,
+          wrap(slot.hardware),
+          wrap(StringRef(device ? device->driver : "")),
+          slot.ordinal,
+          position < self.getNumArguments() &&
+              self.getFacts().writes[position]};
+}
+
+bool kinFunctionIsBrief(KinFunction function) {
+  return unwrap(function)->getFacts().isBrief;
 }
 
 void kinArrayFree(void *data) { kin_export_free(data); }

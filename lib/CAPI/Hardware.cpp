@@ -70,6 +70,11 @@ MlirStringRef kinHardwareGetChip(KinHardware node) {
   return wrap(unwrap(node)->getChip());
 }
 
+MlirStringRef kinHardwareGetDriver(MlirContext context, KinHardware node) {
+  const GPUBackend *backend = lookupGPUBackend(unwrap(context), *unwrap(node));
+  return wrap(backend ? backend->getDriver() : "");
+}
+
 bool kinHardwareHas(KinHardware node, KinCapability capability) {
   return unwrap(node)->has(static_cast<Capability>(capability));
 }

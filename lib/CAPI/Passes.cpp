@@ -49,6 +49,11 @@ void kinOptionsSetExplain(KinOptions options, bool explain) {
   getLowering(options).explain = explain;
 }
 
+void kinOptionsSetCache(KinOptions options, bool cache) {
+  getLowering(options).cache =
+      cache ? CacheOptions::fromEnvironment() : CacheOptions();
+}
+
 void kinOptionsSetDeviceFormat(KinOptions options, MlirStringRef format) {
   getLowering(options).device.format = unwrap(format);
 }

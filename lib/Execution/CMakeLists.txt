@@ -9,6 +9,7 @@ add_kin_library(KinExecution
   DiagnosticPrinter.cpp
   Embedded.cpp
   Engine.cpp
+  EntryFacts.cpp
   Executable.cpp
   Exports.cpp
   ExportWrappers.cpp
@@ -35,6 +36,7 @@ add_kin_library(KinExecution
   KinBackendCommon
   KinPipelines
   KinRuntime
+  KinTransfers
   ${CMAKE_DL_LIBS}
 )
 

@@ -151,6 +151,7 @@ std::optional<CompiledEntry> kin::compileEntry(func::FuncOp entry,
     return std::nullopt;
   const HardwareTree &tree = resolved->getTree();
   compiled.declarations = findLocations(module);
+  compiled.facts = EntryFacts::find(module.lookupSymbol<func::FuncOp>(name));
 
   phase = timing.nest("Look in the cache");
   CachedStep step(module, *resolved, options.cache, options.device,

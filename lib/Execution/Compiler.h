@@ -3,6 +3,7 @@
 #ifndef KIN_EXECUTION_COMPILER_H
 #define KIN_EXECUTION_COMPILER_H
 
+#include "Execution/EntryFacts.h"
 #include "Execution/HostLinks.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -35,6 +36,7 @@ struct CompiledEntry {
   llvm::StringMap<LocationAttr> declarations;
   /// Where the entry is.
   Location location;
+  EntryFacts facts = {};
 };
 
 /// The defined `func.func` called `name`. Emits an error and returns null if

@@ -44,6 +44,17 @@ kin_export_type LoadedFunction::describe(const ExportType &type) {
   return described;
 }
 
+void LoadedFunction::addSlot(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  std::string element;
+  llvm::raw_string_ostream(element)
+      << (memref ? memref.getElementType() : type);
+  DeviceAttr device = getDevice(type);
+  slots.push_back({&description.types[slots.size()], keep(storage, element),
+                   device ? keep(storage, device.getHardware().getName()) : "",
+                   device ? device.getOrdinal() : 0});
+}
+
 void LoadedFunction::describe(const Export &exported) {
   func::FuncOp function = exported.function;
   description.name = keep(storage, "@" + function.getName());
@@ -57,6 +68,10 @@ void LoadedFunction::describe(const Export &exported) {
        llvm::concat<const ExportType>(exported.arguments, exported.results))
     types.push_back(describe(type));
   description.types = keep<kin_export_type>(storage, types);
+  for (Type type : function.getArgumentTypes())
+    addSlot(type);
+  for (Type type : function.getResultTypes())
+    addSlot(type);
   description.num_arguments = std::ssize(exported.arguments);
   description.num_results = std::ssize(exported.results);
   description.num_variants = 1;
@@ -83,6 +98,7 @@ std::unique_ptr<LoadedFunction> LoadedFunction::compile(
   std::optional<CompiledEntry> code = compileEntry(entry, options, pm);
   if (!code)
     return nullptr;
+  function->facts = code->facts;
   function->executable = Executable::load(std::move(*code), sharedLibraries);
   if (!function->executable)
     return nullptr;

@@ -26,8 +26,30 @@ public:
     return kin_export_call(&description, values, error);
   }
 
+  /// As `kin_export_call_lending`.
+  int callLending(void *const *values, int64_t *lenders,
+                  kin_error *error) const {
+    return kin_export_call_lending(&description, values, lenders, error);
+  }
+
+  /// An argument or a result. Its strings live as long as the function.
+  struct Slot {
+    const kin_export_type *type;
+    /// As the source spells the scalar, or the array's element.
+    StringRef element;
+    /// What its `#kin.device` names; empty if it has none.
+    StringRef hardware;
+    int64_t ordinal;
+  };
+
+  int64_t getNumArguments() const { return description.num_arguments; }
+  /// The arguments, and then the results.
+  ArrayRef<Slot> getSlots() const { return slots; }
+  const EntryFacts &getFacts() const { return facts; }
+
 private:
   void describe(const Export &exported);
+  void addSlot(Type type);
   kin_export_type describe(const ExportType &type);
 
   std::unique_ptr<Executable> executable;
@@ -35,6 +57,8 @@ private:
   llvm::BumpPtrAllocator storage;
   kin_export_variant variant = {};
   kin_export description = {};
+  std::vector<Slot> slots;
+  EntryFacts facts;
 };
 
 } // namespace mlir::kin

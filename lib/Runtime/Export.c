@@ -27,6 +27,8 @@ typedef struct frame {
   slot *slots;
   /// What the entry takes.
   void **addresses;
+  /// Null unless results may be views of arguments.
+  int64_t *lenders;
 } frame;
 
 static bool is_array(const kin_export_type *type) {
@@ -111,10 +113,28 @@ static bool keeps_block(const frame *call, const slot *result) {
          kinrt_array_data(result->type, result->value) == result->original;
 }
 
+/// The argument that `result` is a view of, or -1.
+static int64_t find_lender(const frame *call, const slot *result) {
+  const kinrt_memref *view = result->value;
+  for (int64_t i = 0; i < call->function->num_arguments; ++i) {
+    const slot *argument = &call->slots[i];
+    if (is_array(argument->type) && argument->value->base == view->base &&
+        argument->value->block == view->block)
+      return i;
+  }
+  return -1;
+}
+
 static bool own_array(const frame *call, slot *result) {
   const kin_export_type *type = result->type;
   kinrt_memref *memref = result->value;
   result->original = memref->block;
+  int64_t lender = call->lenders ? find_lender(call, result) : -1;
+  if (lender >= 0) {
+    call->lenders[result - call->slots - call->function->num_arguments] =
+        lender;
+    return true;
+  }
   if (!keeps_block(call, result)) {
     if (!kinrt_copy_array(type, memref, call->function->location))
       return false;
@@ -170,8 +190,10 @@ static void store_result(const slot *result, void *to) {
   memcpy(array->shape, result->value->shape, 2 * type->rank * sizeof(int64_t));
 }
 
-int kin_export_call(const kin_export *function, void *const *values,
-                    kin_error *error) {
+int kin_export_call_lending(const kin_export *function, void *const *values,
+                            int64_t *lenders, kin_error *error) {
+  for (int64_t i = 0; lenders && i < function->num_results; ++i)
+    lenders[i] = -1;
   int64_t count = function->num_arguments + function->num_results;
   int64_t num_words = 0;
   for (int64_t i = 0; i < count; ++i)
@@ -185,7 +207,7 @@ int kin_export_call(const kin_export *function, void *const *values,
     word += count_words(slots[i].type);
   }
 
-  frame call = {function, values, slots, addresses};
+  frame call = {function, values, slots, addresses, lenders};
   // A device may still fail after the results have been made.
   int code = kin_call(run, &call, error);
   for (int64_t i = function->num_arguments; i < count; ++i) {
@@ -195,4 +217,9 @@ int kin_export_call(const kin_export *function, void *const *values,
       disown_array(&slots[i]);
   }
   return code;
+}
+
+int kin_export_call(const kin_export *function, void *const *values,
+                    kin_error *error) {
+  return kin_export_call_lending(function, values, NULL, error);
 }

@@ -64,6 +64,11 @@ typedef struct kin_export {
 int kin_export_call(const kin_export *function, void *const *values,
                     kin_error *error);
 
+/// The same, but a result that is a view of an argument is not copied.
+/// `lenders` gets that argument's index for each result, or else -1.
+int kin_export_call_lending(const kin_export *function, void *const *values,
+                            int64_t *lenders, kin_error *error);
+
 /// Releases the data of a returned array. Accepts null.
 void kin_export_free(void *data);
 

@@ -12,12 +12,15 @@
 
 #include <pthread.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct returned {
   void *data;
   void *block;
-  const kin_device_id *device;
+  /// Empty for the host. A copy, since the array may outlive its function.
+  char driver[32];
+  int64_t ordinal;
 } returned;
 
 static kinrt_mutex mutex;
@@ -44,7 +47,11 @@ bool kinrt_hand_over(void *data, void *block, const kin_device_id *device) {
   returned *added = malloc(sizeof *added);
   if (!added)
     return false;
-  *added = (returned){data, block, device};
+  *added = (returned){.data = data, .block = block};
+  if (device) {
+    (void)snprintf(added->driver, sizeof added->driver, "%s", device->driver);
+    added->ordinal = device->ordinal;
+  }
   lock();
   returned **place = (returned **)tsearch(added, &tree, compare_data);
   bool is_added = place && *place == added;
@@ -56,7 +63,7 @@ bool kinrt_hand_over(void *data, void *block, const kin_device_id *device) {
 
 /// Removes and returns the entry for `data`, or the one that it needs none for.
 static returned take(void *data) {
-  returned result = {data, data, NULL};
+  returned result = {.data = data, .block = data};
   lock();
   returned **place = (returned **)tfind(&result, &tree, compare_data);
   returned *found = place ? *place : NULL;
@@ -73,13 +80,14 @@ void kinrt_take_back(void *data) { take(data); }
 
 static void free_on_device(void *argument) {
   const returned *array = argument;
-  kin_device_free(array->device, array->block, NULL);
+  kin_device_id device = {array->driver, array->ordinal};
+  kin_device_free(&device, array->block, NULL);
 }
 
 void kin_export_free(void *data) {
   returned array = take(data);
   // A device that fails here will say so to the next call that uses it.
-  if (array.device)
+  if (array.driver[0])
     kin_call(free_on_device, &array, NULL);
   else
     free(array.block);
