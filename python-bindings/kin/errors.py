@@ -96,6 +96,10 @@ class ParseError(CompileError):
     """Text or bytecode is not valid IR."""
 
 
+class HardwareError(CompileError, ValueError):
+    """No hardware has the name."""
+
+
 class UnsupportedError(CompileError):
     """A function uses what is not in the compiled subset of Python."""
 
@@ -105,7 +109,11 @@ class TypingError(CompileError, TypeError):
 
 
 class ArgumentError(Error, TypeError, ValueError):
-    """An argument has the wrong type, dtype, rank, layout or device, or is read-only."""
+    """An argument has the wrong type, rank, layout or device, or is read-only."""
+
+
+class ArgumentRangeError(ArgumentError, OverflowError):
+    """A number does not fit its parameter's type."""
 
 
 class RunError(Error):

@@ -94,7 +94,7 @@ def encode_raise(exception: type[BaseException], arguments: Sequence[object]) ->
     return f"{_RAISE}{text} with{values}"
 
 
-def _find_class(name: str) -> Any:  # noqa: ANN401
+def _find_class(name: str) -> Any:
     """Code from a cache may raise a class that this process has not compiled."""
     if name in _classes:
         return _classes[name]
@@ -140,7 +140,11 @@ def _raise_at(exception: BaseException, location: Location) -> BaseException:
 
 
 def from_check(
-    code: int, message: str, place: tuple[str, int, int], index: int | None
+    code: int,
+    message: str,
+    place: tuple[str, int, int],
+    index: int | None,
+    sources: dict[str, str] | None,
 ) -> BaseException:
     location = _locate(*place)
     if message.startswith(_RAISE) and (raised := _decode_raise(message)):
@@ -150,4 +154,5 @@ def from_check(
         message += f" (at index {index})"
     error = _RUN_ERRORS.get(code, errors.RunError)(message, location)
     error.index = index
+    error.quote_from(sources or {})
     return error

@@ -132,7 +132,7 @@ class Compiled:
     def __iter__(self) -> Iterator[str]:
         return iter(vars(self))
 
-    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
+    def __getattr__(self, name: str) -> Any:
         known = ", ".join(vars(self)) or "none"
         raise AttributeError(f"there is no public function @{name}; there are: {known}")
 

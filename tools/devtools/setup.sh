@@ -7,8 +7,8 @@ python=$build/venv/bin/python
 build_packages=(
   binutils ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
   libamdhip64-dev libblas-dev libsleef-dev lld-22 llvm-22-dev llvm-22-tools
-  mlir-22-tools ninja-build ocl-icd-opencl-dev python3-venv rocm-device-libs
-  spirv-tools
+  mlir-22-tools ninja-build ocl-icd-opencl-dev python3-dev python3-venv
+  rocm-device-libs spirv-tools
 )
 lint_packages=(clang-format-22 clang-tidy-22 git)
 bench_packages=(gcc libfftw3-dev libgomp1)
@@ -72,7 +72,8 @@ configure() {
     -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache
     -DCMAKE_{EXE,MODULE,SHARED}_LINKER_FLAGS=-fuse-ld=lld
     "-DMLIR_DIR=$llvm/lib/cmake/mlir"
-    "-DPython3_EXECUTABLE=$python"
+    -DKIN_BUILD_PYTHON=ON
+    -DPython{,3}_EXECUTABLE="$python"
   )
   [[ -f $build/build.ninja && -f $stamp && $(<"$stamp") == "${flags[*]}" ]] && return
   say "configuring build/"

@@ -1,0 +1,244 @@
+//===- Call.cpp - Passing arguments and receiving results -----------------===//
+//
+// A call allocates nothing but its results.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Errors.h"
+#include "Function.h"
+
+#include <algorithm>
+#include <alloca.h>
+
+using namespace kin;
+
+/// What one call keeps on its stack.
+struct Function::Frame {
+  int64_t *words;
+  /// For each slot, the address of its words.
+  void **values;
+  /// For each argument, what was passed.
+  PyObject **objects;
+  /// For each result, the argument that it is a view of, or -1.
+  int64_t *lenders;
+  /// The next slot to pass or receive.
+  size_t next = 0;
+  /// Which of the caller's arguments that belongs to.
+  size_t position = 0;
+};
+
+//===----------------------------------------------------------------------===//
+// Arguments
+//===----------------------------------------------------------------------===//
+
+static std::string show(nb::handle value) { return nb::str(value).c_str(); }
+
+static std::string describeType(PyObject *value) {
+  std::optional<Array> array = Array::get(value);
+  if (!array)
+    return std::string("of type ") + Py_TYPE(value)->tp_name;
+  return "a " + std::to_string(array->rank) + "-dimensional array of " +
+         show(reinterpret_cast<PyObject *>(array->dtype));
+}
+
+void Function::refuse(const Frame &frame, const std::string &problem,
+                      const char *kind) const {
+  raiseError(kind, "argument " + std::to_string(frame.position + 1) + " of " +
+                       name + " " + problem);
+}
+
+static bool acceptsElement(const Slot &slot, Scalar given) {
+  return given == slot.scalar ||
+         (slot.rule == IntegerRule::Signless && slot.scalar.isInteger() &&
+          given == Scalar{'u', slot.scalar.bytes});
+}
+
+static std::string describeMove(const Slot &slot, PyObject *value) {
+  std::string found =
+      PyArray_Check(value) ? "the host" : show(nb::getattr(value, "device"));
+  if (!slot.place)
+    return "is on " + found + ", but must be on the host; use kin.to_host";
+  std::string wanted = toString(slot.type.hardware);
+  if (slot.type.ordinal != 0)
+    wanted += ":" + std::to_string(slot.type.ordinal);
+  return "is on " + found + ", but must be on " + wanted +
+         "; use kin.to_device";
+}
+
+void Function::passArray(Frame &frame, PyObject *value) const {
+  const Slot &slot = slots[frame.next];
+  int64_t rank = slot.type.rank, bytes = slot.scalar.bytes;
+  std::optional<Array> array = Array::get(value);
+  if (!array || array->rank != rank ||
+      !acceptsElement(slot, Scalar::fromDType(array->dtype)))
+    refuse(frame, "must be a " + std::to_string(rank) +
+                      "-dimensional array of " + slot.scalar.getName() +
+                      ", but is " + describeType(value));
+  if (array->place != slot.place.ptr())
+    refuse(frame, describeMove(slot, value));
+  if (!PyArray_ISNBO(array->dtype->byteorder))
+    refuse(frame, "does not have this machine's byte order; convert it with "
+                  "astype");
+  if (array->isReadOnly && slot.type.isWritten)
+    refuse(frame, "is read-only, but the function writes it; pass a copy");
+
+  int64_t *words = frame.words + slot.firstWord;
+  words[0] = reinterpret_cast<intptr_t>(array->data);
+  // Every element's size is a power of two.
+  int shift = std::countr_zero(static_cast<uint64_t>(bytes));
+  int64_t stray =
+      words[0] & ((slot.scalar.kind == 'c' ? bytes / 2 : bytes) - 1);
+  for (int64_t d = 0; d < rank; ++d) {
+    words[1 + d] = array->shape[d];
+    words[1 + rank + d] = array->strides[d] >> shift;
+    if (array->shape[d] > 1)
+      stray |= array->strides[d] & (bytes - 1);
+  }
+  if (stray && std::count(array->shape, array->shape + rank, 0) == 0)
+    refuse(frame, "is misaligned, or has strides that are not whole elements; "
+                  "pass a copy");
+}
+
+void Function::pass(Frame &frame, PyObject *value) const {
+  if (isTyped && !PyFloat_CheckExact(value) && !PyArray_CheckExact(value)) {
+    if (PyTuple_Check(value)) {
+      for (PyObject *item : getItems(value))
+        pass(frame, item);
+      return;
+    }
+    if (!isNumber(value) && !Array::get(value))
+      return;
+  }
+  if (frame.next == numArguments)
+    refuse(frame, "is more than it takes");
+
+  const Slot &slot = slots[frame.next];
+  if (slot.isArray()) {
+    passArray(frame, value);
+  } else if (Conversion result = storeScalar(value, slot.scalar, slot.rule,
+                                             frame.words + slot.firstWord);
+             result == Conversion::WrongType) {
+    refuse(frame, "must be a scalar that converts to " + slot.scalar.getName() +
+                      ", but is " + describeType(value));
+  } else if (result == Conversion::OutOfRange) {
+    refuse(frame, "does not fit in " + slot.scalar.getName(),
+           "ArgumentRangeError");
+  }
+  frame.objects[frame.next++] = value;
+}
+
+//===----------------------------------------------------------------------===//
+// Results
+//===----------------------------------------------------------------------===//
+
+static nb::object makeHostArray(nb::object dtype, int rank,
+                                const int64_t *sizes, const int64_t *strides,
+                                void *data, nb::object owner, bool isReadOnly) {
+  nb::object array = take(PyArray_NewFromDescr(
+      &PyArray_Type, reinterpret_cast<PyArray_Descr *>(dtype.release().ptr()),
+      rank, sizes, data ? strides : nullptr, data,
+      data && !isReadOnly ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  if (data &&
+      PyArray_SetBaseObject(reinterpret_cast<PyArrayObject *>(array.ptr()),
+                            owner.release().ptr()) < 0)
+    throw nb::python_error();
+  return array;
+}
+
+static bool isSameView(const Array &array, const Slot &slot, const void *data,
+                       const int64_t *sizes, const int64_t *strides) {
+  return array.data == data && array.rank == slot.type.rank &&
+         Scalar::fromDType(array.dtype) == slot.scalar &&
+         std::equal(sizes, sizes + array.rank, array.shape) &&
+         std::equal(strides, strides + array.rank, array.strides);
+}
+
+nb::object Function::receive(Frame &frame, size_t index) const {
+  const Slot &slot = slots[index];
+  int64_t *words = frame.words + slot.firstWord;
+  if (!slot.isArray())
+    return loadScalar(slot.scalar, words);
+
+  auto *data = std::bit_cast<char *>(words[0]);
+  int rank = static_cast<int>(slot.type.rank);
+  int64_t *sizes = words + 1, *strides = sizes + rank;
+  for (int d = 0; d < rank; ++d)
+    strides[d] *= slot.scalar.bytes;
+  nb::object owner;
+  bool isReadOnly = false;
+  if (int64_t lender = frame.lenders[index - numArguments]; lender >= 0) {
+    owner = nb::borrow(frame.objects[lender]);
+    Array lent = *Array::get(owner.ptr());
+    if (isSameView(lent, slot, data, sizes, strides))
+      return owner;
+    isReadOnly = lent.isReadOnly;
+  } else if (data) {
+    owner = nb::capsule(data, [](void *kept) noexcept { kinArrayFree(kept); });
+  } else {
+    owner = nb::none();
+  }
+
+  nb::object dtype = take(reinterpret_cast<PyObject *>(
+      PyArray_DescrFromType(slot.scalar.getTypeNumber())));
+  if (!slot.place)
+    return makeHostArray(std::move(dtype), rank, sizes, strides, data,
+                         std::move(owner), isReadOnly);
+  return importFrom("kin.device_arrays", "adopt")(
+      toPython(slot.type.hardware), slot.type.ordinal, words[0], dtype,
+      take(PyArray_IntTupleFromIntp(rank, sizes)),
+      take(PyArray_IntTupleFromIntp(rank, strides)), owner, isReadOnly);
+}
+
+static nb::object nest(nb::handle nesting, const auto &receiveNext) {
+  if (nesting.is_none())
+    return nb::none();
+  if (!PyTuple_Check(nesting.ptr()))
+    return receiveNext();
+  Arguments parts = getItems(nesting);
+  nb::object tuple = take(PyTuple_New(std::ssize(parts)));
+  for (Py_ssize_t i = 0; i < std::ssize(parts); ++i)
+    PyTuple_SET_ITEM(tuple.ptr(), i,
+                     nest(parts[i], receiveNext).release().ptr());
+  return tuple;
+}
+
+nb::object Function::receiveAll(Frame &frame) const {
+  try {
+    return nest(nesting, [&] { return receive(frame, frame.next++); });
+  } catch (const nb::python_error &) {
+    for (size_t i = frame.next; i < slots.size(); ++i)
+      if (slots[i].isArray() && frame.lenders[i - numArguments] < 0)
+        kinArrayFree(std::bit_cast<void *>(frame.words[slots[i].firstWord]));
+    throw;
+  }
+}
+
+nb::object Function::call(Arguments arguments) const {
+  if (!isTyped && arguments.size() != numArguments)
+    raiseError("ArgumentError",
+               name + " takes " + std::to_string(numArguments) +
+                   " arguments, not " + std::to_string(arguments.size()));
+  size_t count = slots.size();
+  auto *memory =
+      static_cast<int64_t *>(alloca(8 * (numWords + (3 * count) + 1)));
+  Frame frame = {memory + (3 * count), reinterpret_cast<void **>(memory),
+                 reinterpret_cast<PyObject **>(memory + count),
+                 memory + (2 * count)};
+  for (size_t i = 0; i < count; ++i) {
+    frame.values[i] = frame.words + slots[i].firstWord;
+    frame.lenders[i] = -1;
+  }
+  for (; frame.position < arguments.size(); ++frame.position)
+    pass(frame, arguments[frame.position]);
+  if (frame.next != numArguments)
+    raiseError("ArgumentError", name + " got too few numbers and arrays");
+
+  kin_error error;
+  auto run = [&] {
+    return kinFunctionCallLending(*code, frame.values,
+                                  isTyped ? frame.lenders : nullptr, &error);
+  };
+  if ((isBrief ? run() : withoutGIL(run)) != KIN_OK)
+    raiseFailedCheck(error, sources);
+  return receiveAll(frame);
+}

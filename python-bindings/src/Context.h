@@ -1,0 +1,60 @@
+//===- Context.h - A context, its hardware and its providers ----*- C++ -*-===//
+
+#ifndef KIN_PYTHON_CONTEXT_H
+#define KIN_PYTHON_CONTEXT_H
+
+#include "Support.h"
+
+#include "kin-c/Diagnostics.h"
+#include "kin-c/Hardware.h"
+
+namespace kin {
+
+/// One thread may use it at a time.
+class Context {
+public:
+  Context();
+
+  operator MlirContext() const { return context; }
+
+  /// Empties the log into tuples of a severity, a message and a place.
+  nb::list takeDiagnostics();
+
+  /// Raises what a provider has raised, or else the log's first error as the
+  /// class of `kin.errors` called `kind`.
+  [[noreturn]] void raise(const char *kind = "CompileError");
+
+  /// Drops what earlier work has left.
+  void begin();
+
+  /// Keeps a provider's exception, in case the work fails.
+  void remember(nb::handle exception);
+
+private:
+  Owned<MlirContext, mlirContextDestroy> context;
+  Owned<KinDiagnosticLog, kinDiagnosticLogDestroy> log;
+  nb::object raised;
+};
+
+void bindHardware(nb::module_ &module, nb::class_<Context> &context);
+void bindProviders(nb::module_ &module, nb::class_<Context> &context);
+void bindParsing(nb::class_<Context> &context);
+
+/// A `_kin.Hardware`, which does not need the context.
+nb::object describeHardware(Context &context, KinHardware node);
+
+inline std::string print(MlirType type) {
+  std::string text;
+  mlirTypePrint(type, appendTo, &text);
+  return text;
+}
+
+inline std::string print(MlirAttribute attribute) {
+  std::string text;
+  mlirAttributePrint(attribute, appendTo, &text);
+  return text;
+}
+
+} // namespace kin
+
+#endif // KIN_PYTHON_CONTEXT_H

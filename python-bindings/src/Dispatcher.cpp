@@ -1,0 +1,248 @@
+//===- Dispatcher.cpp - From a call to the code for its types -------------===//
+//
+// This type is written to the C API of Python, for its vectorcall protocol.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Errors.h"
+#include "Fingerprint.h"
+
+#include <structmember.h>
+
+#include <algorithm>
+#include <alloca.h>
+
+using namespace kin;
+
+namespace {
+struct Entry {
+  std::vector<uintptr_t> words;
+  /// The objects among the words, and then the function.
+  std::vector<nb::object> kept;
+  const Function *function;
+};
+
+/// The GIL guards it.
+struct State {
+  /// Dropping an entry may run any code, so the table is emptied first.
+  void forget() { std::exchange(table, {}); }
+
+  std::vector<Entry> table;
+  uint64_t epoch = 0;
+  /// Null, or the tuples of `_set_parameters`.
+  nb::object names, defaults;
+};
+
+struct Dispatcher {
+  PyObject base;
+  vectorcallfunc vectorcall;
+  State *state;
+};
+} // namespace
+
+/// Fresh functions and classes as arguments must not grow a table for ever.
+static constexpr size_t kMostEntries = 256;
+
+static PyTypeObject *dispatcherType;
+static uint64_t epoch;
+
+uint64_t kin::getEpoch() { return epoch; }
+
+bool kin::isDispatcher(PyObject *value) {
+  return PyObject_TypeCheck(value, dispatcherType);
+}
+
+static State &getState(PyObject *self) {
+  return *reinterpret_cast<Dispatcher *>(self)->state;
+}
+
+static const Entry *find(const State &state, const Fingerprint &fingerprint) {
+  for (const Entry &entry : state.table)
+    if (std::ranges::equal(entry.words, fingerprint.getWords(),
+                           [](auto a, auto b) { return a == b; }))
+      return &entry;
+  return nullptr;
+}
+
+static nb::object specialize(PyObject *self, Arguments arguments,
+                             const Fingerprint &fingerprint) {
+  State &state = getState(self);
+  uint64_t before = epoch;
+  nb::object compiled = nb::getattr(self, "_specialize")(*makeTuple(arguments));
+  const Function &function = nb::cast<Function &>(compiled);
+  if (state.epoch != before || state.table.size() == kMostEntries) {
+    state.epoch = before;
+    state.forget();
+  }
+  if (fingerprint.isComplete() && epoch == before &&
+      !find(state, fingerprint)) {
+    auto words = fingerprint.getWords();
+    Entry entry = {{words.begin(), words.end()}, {}, &function};
+    for (uintptr_t word : words)
+      if (PyObject *object = getObject(word))
+        entry.kept.push_back(nb::borrow(object));
+    entry.kept.push_back(compiled);
+    state.table.push_back(std::move(entry));
+  }
+  return function.call(arguments);
+}
+
+static nb::object dispatch(PyObject *self, Arguments arguments,
+                           bool mayImport = true) {
+  const State &state = getState(self);
+  Fingerprint fingerprint(arguments);
+  if (fingerprint.isComplete() && state.epoch == epoch) {
+    if (const Entry *entry = find(state, fingerprint)) {
+      // Another thread may empty the table while the function runs.
+      nb::object running = entry->kept.back();
+      return entry->function->call(arguments);
+    }
+  }
+  if (fingerprint.hasProducer() && mayImport)
+    return dispatch(self, getItems(importProducers(arguments)), false);
+  return specialize(self, arguments, fingerprint);
+}
+
+/// Puts keywords and defaults in their places. Returns false if the call does
+/// not simply fit the parameters.
+static bool bindParameters(const State &state, Arguments positional,
+                           Arguments keywords, std::span<PyObject *> bound) {
+  Arguments names = getItems(state.names), defaults = getItems(state.defaults);
+  if (positional.size() > names.size() || defaults.size() > names.size())
+    return false;
+  std::ranges::fill(bound, nullptr);
+  std::ranges::copy(positional, bound.begin());
+  for (size_t i = 0; i < keywords.size(); ++i) {
+    // The names in source code are interned.
+    size_t place = std::ranges::find(names, keywords[i]) - names.begin();
+    if (place == names.size() || bound[place])
+      return false;
+    bound[place] = positional.data()[positional.size() + i];
+  }
+  size_t numRequired = names.size() - defaults.size();
+  for (size_t i = numRequired; i < names.size(); ++i)
+    if (!bound[i])
+      bound[i] = defaults[i - numRequired];
+  return std::ranges::count(bound, nullptr) == 0;
+}
+
+static nb::object bindAndDispatch(PyObject *self, Arguments positional,
+                                  PyObject *keywords) {
+  const State &state = getState(self);
+  if (nb::object defaults = state.defaults) {
+    size_t count = getItems(state.names).size();
+    std::span bound(static_cast<PyObject **>(alloca(8 * (count + 1))), count);
+    if (bindParameters(state, positional,
+                       keywords ? getItems(keywords) : Arguments(), bound))
+      return dispatch(self, bound);
+  }
+  nb::tuple bound(take(PyObject_Vectorcall(nb::getattr(self, "_bind").ptr(),
+                                           positional.data(), positional.size(),
+                                           keywords)));
+  return dispatch(self, getItems(bound));
+}
+
+static PyObject *call(PyObject *self, PyObject *const *values, size_t count,
+                      PyObject *keywords) {
+  return guard<PyObject *>(nullptr, [&] {
+    Arguments positional(values, PyVectorcall_NARGS(count));
+    const nb::object &names = getState(self).names;
+    bool isBound =
+        !keywords && (!names || getItems(names).size() == positional.size());
+    return (isBound ? dispatch(self, positional)
+                    : bindAndDispatch(self, positional, keywords))
+        .release()
+        .ptr();
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// The type
+//===----------------------------------------------------------------------===//
+
+static PyObject *create(PyTypeObject *type, PyObject *, PyObject *) {
+  // Before Python 3.12, a class that is written in Python does not inherit it.
+  if (type->tp_call == PyVectorcall_Call)
+    type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+  return guard<PyObject *>(nullptr, [&] {
+    auto state = std::make_unique<State>();
+    auto *self = reinterpret_cast<Dispatcher *>(type->tp_alloc(type, 0));
+    if (self) {
+      self->vectorcall = call;
+      self->state = state.release();
+    }
+    return reinterpret_cast<PyObject *>(self);
+  });
+}
+
+static int traverse(PyObject *self, visitproc visit, void *arg) {
+  Py_VISIT(Py_TYPE(self));
+  for (const Entry &entry : getState(self).table)
+    for (const nb::object &object : entry.kept)
+      Py_VISIT(object.ptr());
+  Py_VISIT(getState(self).defaults.ptr());
+  return 0;
+}
+
+static int clear(PyObject *self) {
+  State dropped = std::exchange(getState(self), {});
+  return 0;
+}
+
+static void destroy(PyObject *self) {
+  PyTypeObject *type = Py_TYPE(self);
+  PyObject_GC_UnTrack(self);
+  delete &getState(self);
+  type->tp_free(self);
+  Py_DECREF(type);
+}
+
+static PyObject *setParameters(PyObject *self, PyObject *arguments) {
+  PyObject *names = nullptr, *defaults = nullptr;
+  if (!PyArg_ParseTuple(arguments, "O!O!", &PyTuple_Type, &names, &PyTuple_Type,
+                        &defaults))
+    return nullptr;
+  getState(self).names = nb::borrow(names);
+  getState(self).defaults = nb::borrow(defaults);
+  Py_RETURN_NONE;
+}
+
+static PyObject *forget(PyObject *self, PyObject *) {
+  getState(self).forget();
+  Py_RETURN_NONE;
+}
+
+void kin::bindDispatcher(nb::module_ &module) {
+  static PyMethodDef methods[] = {
+      {"_set_parameters", setParameters, METH_VARARGS,
+       "Takes the parameters' names, and the defaults of the last ones."},
+      {"_forget", forget, METH_NOARGS,
+       "Has the next call with any types ask `_specialize`."},
+      {}};
+  static PyMemberDef members[] = {{"__vectorcalloffset__", T_PYSSIZET,
+                                   offsetof(Dispatcher, vectorcall), READONLY,
+                                   nullptr},
+                                  {}};
+  static char doc[] =
+      "Calls the function that was compiled for the types of the arguments.";
+  PyType_Slot slots[] = {
+      {Py_tp_new, reinterpret_cast<void *>(create)},
+      {Py_tp_dealloc, reinterpret_cast<void *>(destroy)},
+      {Py_tp_traverse, reinterpret_cast<void *>(traverse)},
+      {Py_tp_clear, reinterpret_cast<void *>(clear)},
+      {Py_tp_call, reinterpret_cast<void *>(PyVectorcall_Call)},
+      {Py_tp_methods, methods},
+      {Py_tp_members, members},
+      {Py_tp_doc, doc},
+      {}};
+  PyType_Spec spec = {"kin._kin.Dispatcher", sizeof(Dispatcher), 0,
+                      Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE |
+                          Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_HAVE_VECTORCALL,
+                      slots};
+  nb::object type = take(PyType_FromSpec(&spec));
+  module.attr("Dispatcher") = type;
+  dispatcherType = reinterpret_cast<PyTypeObject *>(type.release().ptr());
+  module.def(
+      "invalidate_dispatchers", [] { ++epoch; },
+      "Has each dispatcher and ufunc ask again for the code that it calls.");
+}

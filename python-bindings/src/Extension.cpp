@@ -1,0 +1,28 @@
+//===- Extension.cpp - The module kin._kin --------------------------------===//
+
+#define KIN_IMPORTS_NUMPY
+#include "Support.h"
+
+#include "kin-c/Runtime.h"
+
+using namespace kin;
+using namespace nb::literals;
+
+NB_MODULE(_kin, module) {
+  if (PyArray_ImportNumPyAPI() < 0 || PyUFunc_ImportUFuncAPI() < 0)
+    throw nb::python_error();
+  // The package keeps its contexts and compiled code until the process ends.
+  nb::set_leak_warnings(false);
+
+  module.doc() = "The extension over Kin's C API.";
+  bindContext(module);
+  bindDevices(module);
+  bindDLPack(module);
+  bindFunction(module);
+  bindModule(module);
+  bindDispatcher(module);
+  bindUfunc(module);
+  module.def("set_num_threads", kin_set_num_threads, "count"_a,
+             "Sets the size of the pool. Zero restores the default.");
+  module.def("get_num_threads", kin_get_num_threads, "The size of the pool.");
+}

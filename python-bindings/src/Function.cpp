@@ -1,0 +1,122 @@
+//===- Function.cpp - The types of a compiled function --------------------===//
+
+#include "Function.h"
+
+#include "Errors.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+using namespace kin;
+using namespace nb::literals;
+
+static nb::object getPlace(const KinSlot &type) {
+  std::string name = toString(type.driver.length ? type.driver : type.hardware);
+  return internPlace(name.empty() ? ""
+                                  : name + ":" + std::to_string(type.ordinal));
+}
+
+Function::Function(std::string name, KinFunction compiled, Timings timings)
+    : name(std::move(name)), timings(std::move(timings)),
+      code(std::make_shared<Code>(compiled)),
+      numArguments(kinFunctionGetNumArguments(compiled)),
+      isBrief(kinFunctionIsBrief(compiled)) {
+  intptr_t numResults = kinFunctionGetNumResults(compiled);
+  for (size_t i = 0; i < numArguments + numResults; ++i) {
+    KinSlot type = kinFunctionGetSlot(compiled, i);
+    std::string element = toString(type.element);
+    Scalar scalar = Scalar::fromIR(element);
+    if (!scalar.kind)
+      raiseError("CompileError",
+                 this->name + " exchanges " + element +
+                     ", which NumPy lacks; change it, or make it private");
+    bool isSignless = element[0] == 'i' && element != "index";
+    slots.push_back({type, scalar,
+                     isSignless ? IntegerRule::Signless : IntegerRule::Exact,
+                     getPlace(type), numWords});
+    numWords += type.rank < 0 ? 2 : 1 + (2 * type.rank);
+  }
+  nb::object one = nb::str("result");
+  if (numResults > 1)
+    nesting = nb::make_tuple(one) * nb::int_(numResults);
+  else
+    nesting = numResults == 1 ? one : nb::none();
+}
+
+static void flatten(nb::handle results, nb::list &names) {
+  if (nb::isinstance<nb::tuple>(results))
+    for (nb::handle result : results)
+      flatten(result, names);
+  else if (!results.is_none())
+    names.append(results);
+}
+
+Function Function::withTypes(std::string name, const nb::sequence &arguments,
+                             nb::object results) const {
+  nb::list names;
+  names.extend(arguments);
+  flatten(results, names);
+  if (nb::len(arguments) != numArguments || names.size() != slots.size())
+    raiseError("Error", "the number of dtypes is not that of " + this->name);
+
+  Function typed = *this;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    nb::object dtype =
+        nb::handle(reinterpret_cast<PyObject *>(&PyArrayDescr_Type))(names[i]);
+    Scalar scalar =
+        Scalar::fromDType(reinterpret_cast<PyArray_Descr *>(dtype.ptr()));
+    Slot &slot = typed.slots[i];
+    if (scalar != slot.scalar &&
+        !(scalar.isInteger() && slot.scalar.isInteger() &&
+          scalar.bytes == slot.scalar.bytes))
+      raiseError("Error", scalar.getName() + " is not " +
+                              toString(slot.type.element) + " in " + name);
+    slot.scalar = scalar;
+    slot.rule = IntegerRule::Truncating;
+  }
+  typed.name = std::move(name);
+  typed.isTyped = true;
+  typed.nesting = std::move(results);
+  return typed;
+}
+
+nb::tuple kin::importProducers(Arguments arguments) {
+  return nb::tuple(
+      importFrom("kin.device_arrays", "import_all")(makeTuple(arguments)));
+}
+
+static bool hasProducer(Arguments arguments) {
+  return std::ranges::any_of(arguments, [](PyObject *value) {
+    if (PyTuple_Check(value))
+      return hasProducer(getItems(value));
+    return !Array::get(value) && !isNumber(value) && isProducer(value);
+  });
+}
+
+static nb::object call(const Function &self, const nb::args &given) {
+  Arguments arguments = getItems(given);
+  return hasProducer(arguments)
+             ? self.call(getItems(importProducers(arguments)))
+             : self.call(arguments);
+}
+
+void kin::bindFunction(nb::module_ &module) {
+  nb::class_<Function>(
+      module, "Function",
+      "Machine code. It needs neither its module nor its context.")
+      .def_ro("name", &Function::name)
+      .def_ro("timings", &Function::timings,
+              "Each phase of its compilation, with its depth and seconds.")
+      .def_rw("sources", &Function::sources)
+      .def("typed", &Function::withTypes, "name"_a, "arguments"_a,
+           "results"_a.none(),
+           "The same code, with a dtype for each argument, and with results "
+           "that nest as `results` does.")
+      .def("__call__", call)
+      .def("__repr__", [](const Function &self) {
+        return "<compiled function " + self.name + ">";
+      });
+}

@@ -1,0 +1,89 @@
+//===- Function.h - Calling compiled code with Python values ----*- C++ -*-===//
+
+#ifndef KIN_PYTHON_FUNCTION_H
+#define KIN_PYTHON_FUNCTION_H
+
+#include "Arrays.h"
+#include "kin-c/Execution.h"
+
+#include <span>
+#include <tuple>
+
+namespace kin {
+
+/// A phase, its depth and its seconds.
+using Timings = std::vector<std::tuple<std::string, unsigned, double>>;
+using Code = Owned<KinFunction, kinFunctionDestroy>;
+using Arguments = std::span<PyObject *const>;
+
+/// An argument or a result of compiled code.
+struct Slot {
+  KinSlot type;
+  Scalar scalar;
+  IntegerRule rule;
+  /// From `internPlace`.
+  nb::object place;
+  /// Where its value is among a call's words.
+  size_t firstWord;
+
+  bool isArray() const { return type.rank >= 0; }
+};
+
+class Function {
+public:
+  /// Takes `compiled`.
+  Function(std::string name, KinFunction compiled, Timings timings);
+
+  /// The same code as a front end sees it: with unsigned types, with tuples
+  /// flattened, and with results that may be views of arguments.
+  Function withTypes(std::string name, const nb::sequence &arguments,
+                     nb::object results) const;
+
+  /// No argument may be a DLPack producer. The caller keeps this alive.
+  nb::object call(Arguments arguments) const;
+
+  const std::shared_ptr<Code> &getCode() const { return code; }
+
+  std::string name;
+  Timings timings;
+  /// None, or the text of files that errors may quote.
+  nb::object sources = nb::none();
+
+private:
+  struct Frame;
+
+  void pass(Frame &frame, PyObject *value) const;
+  void passArray(Frame &frame, PyObject *value) const;
+  [[noreturn]] void refuse(const Frame &frame, const std::string &problem,
+                           const char *kind = "ArgumentError") const;
+  nb::object receiveAll(Frame &frame) const;
+  nb::object receive(Frame &frame, size_t index) const;
+
+  std::shared_ptr<Code> code;
+  std::vector<Slot> slots;
+  size_t numArguments;
+  size_t numWords = 0;
+  bool isBrief;
+  bool isTyped = false;
+  /// How results nest: None, a string for one, or a tuple of such.
+  nb::object nesting;
+};
+
+/// `arguments`, with an array for each DLPack producer.
+nb::tuple importProducers(Arguments arguments);
+
+inline Arguments getItems(nb::handle tuple) {
+  return {PySequence_Fast_ITEMS(tuple.ptr()),
+          static_cast<size_t>(PyTuple_GET_SIZE(tuple.ptr()))};
+}
+
+inline nb::tuple makeTuple(Arguments items) {
+  nb::object tuple = take(PyTuple_New(std::ssize(items)));
+  for (Py_ssize_t i = 0; i < std::ssize(items); ++i)
+    PyTuple_SET_ITEM(tuple.ptr(), i, Py_NewRef(items[i]));
+  return nb::borrow<nb::tuple>(tuple);
+}
+
+} // namespace kin
+
+#endif // KIN_PYTHON_FUNCTION_H

@@ -1,0 +1,214 @@
+//===- Ufunc.cpp - A NumPy ufunc whose loops are compiled -----------------===//
+//
+// Its owner, in Python, chooses the loop for some types and compiles it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Errors.h"
+#include "Fingerprint.h"
+#include "UfuncLoop.h"
+
+#include <nanobind/stl/string.h>
+
+using namespace kin;
+using namespace nb::literals;
+
+namespace {
+struct Loop {
+  std::shared_ptr<Code> code;
+  /// When the owner last gave `code`.
+  uint64_t epoch = 0;
+};
+
+/// The GIL guards it.
+struct State {
+  std::string name, doc;
+  /// For `ufunc.types`: the type number of each operand of each loop.
+  std::string types;
+  std::vector<Loop> loops;
+};
+} // namespace
+
+static constexpr char kStateName[] = "kin.ufunc";
+
+// A ufunc's `obj` is a tuple of its owner and its state.
+
+static PyUFuncObject *asUfunc(nb::handle ufunc) {
+  return reinterpret_cast<PyUFuncObject *>(ufunc.ptr());
+}
+
+static nb::handle getOwner(nb::handle ufunc) {
+  return PyTuple_GET_ITEM(asUfunc(ufunc)->obj, 0);
+}
+
+static State &getState(nb::handle ufunc) {
+  return *static_cast<State *>(PyCapsule_GetPointer(
+      PyTuple_GET_ITEM(asUfunc(ufunc)->obj, 1), kStateName));
+}
+
+static bool isOurs(nb::handle ufunc) {
+  if (!PyObject_TypeCheck(ufunc.ptr(), &PyUFunc_Type))
+    return false;
+  PyObject *held = asUfunc(ufunc)->obj;
+  return held && PyTuple_Check(held) && PyTuple_GET_SIZE(held) == 2 &&
+         PyCapsule_IsValid(PyTuple_GET_ITEM(held, 1), kStateName);
+}
+
+/// Returns the number of loops if none has these operands.
+static size_t findLoop(nb::handle ufunc, PyArray_Descr *const *dtypes) {
+  const State &state = getState(ufunc);
+  size_t width = asUfunc(ufunc)->nargs, index = 0;
+  auto isSame = [](PyArray_Descr *dtype, char number) {
+    return dtype->type_num == number;
+  };
+  while (
+      index < state.loops.size() &&
+      !std::equal(dtypes, dtypes + width, &state.types[index * width], isSame))
+    ++index;
+  return index;
+}
+
+static int getLoop(PyArrayMethod_Context *context, int, int, const npy_intp *,
+                   PyArrayMethod_StridedLoop **loop, NpyAuxData **data,
+                   NPY_ARRAYMETHOD_FLAGS *flags) {
+  return guard(-1, [&] {
+    nb::handle ufunc = context->caller;
+    PyUFuncObject &self = *asUfunc(ufunc);
+    State &state = getState(ufunc);
+    size_t index = findLoop(ufunc, context->descriptors);
+    if (uint64_t now = getEpoch();
+        !state.loops.at(index).code || state.loops[index].epoch != now) {
+      nb::object function = getOwner(ufunc).attr("_load")(
+          makeTuple({reinterpret_cast<PyObject *const *>(context->descriptors),
+                     static_cast<size_t>(self.nargs)}));
+      state.loops[index] = {nb::cast<Function &>(function).getCode(), now};
+    }
+    *loop = runLoop;
+    *data = makeLoopData(state.loops[index].code, self.nin, self.nargs);
+    *flags = NPY_METH_NO_FLOATINGPOINT_ERRORS;
+    return 0;
+  });
+}
+
+/// Returns whether there is an identity.
+static int getInitial(PyArrayMethod_Context *context, npy_bool, void *initial) {
+  return guard(-1, [&] {
+    PyUFuncObject &self = *asUfunc(context->caller);
+    if (self.identity != PyUFunc_IdentityValue)
+      return 0;
+    // As an array, -1 is also all the bits of an unsigned integer.
+    nb::object value = take(PyArray_FROM_O(self.identity_value));
+    return PyArray_Pack(context->descriptors[0], initial, value.ptr()) < 0 ? -1
+                                                                           : 1;
+  });
+}
+
+static void addLoop(nb::handle ufunc, const nb::tuple &dtypes) {
+  if (!isOurs(ufunc) || std::ssize(getItems(dtypes)) != asUfunc(ufunc)->nargs)
+    raiseError("Error", "a loop needs Kin's ufunc, and a dtype per operand");
+  std::vector<PyArray_Descr *> descriptors;
+  std::vector<PyArray_DTypeMeta *> classes;
+  for (PyObject *dtype : getItems(dtypes)) {
+    if (!PyArray_DescrCheck(dtype))
+      raiseError("Error", "a loop's types must be dtypes");
+    descriptors.push_back(reinterpret_cast<PyArray_Descr *>(dtype));
+    classes.push_back(NPY_DTYPE(dtype));
+  }
+  PyUFuncObject &self = *asUfunc(ufunc);
+  State &state = getState(ufunc);
+  if (findLoop(ufunc, descriptors.data()) < state.loops.size())
+    return;
+
+  PyType_Slot slots[] = {
+      {NPY_METH_get_loop, reinterpret_cast<void *>(getLoop)},
+      {NPY_METH_get_reduction_initial, reinterpret_cast<void *>(getInitial)},
+      {}};
+  int flags = NPY_METH_NO_FLOATINGPOINT_ERRORS |
+              (self.identity == PyUFunc_None ? 0 : NPY_METH_IS_REORDERABLE);
+  PyArrayMethod_Spec spec = {self.name,
+                             self.nin,
+                             self.nout,
+                             NPY_NO_CASTING,
+                             static_cast<NPY_ARRAYMETHOD_FLAGS>(flags),
+                             classes.data(),
+                             slots};
+  if (PyUFunc_AddLoopFromSpec(ufunc.ptr(), &spec) < 0)
+    throw nb::python_error();
+  for (PyArray_Descr *dtype : descriptors)
+    state.types.push_back(static_cast<char>(dtype->type_num));
+  state.loops.emplace_back();
+  self.types = state.types.data();
+  ++self.ntypes;
+}
+
+/// Their scalar types, which for Python's numbers are int, float and complex.
+static nb::tuple toScalarTypes(PyArray_DTypeMeta *const *classes, int count) {
+  nb::list types;
+  for (PyArray_DTypeMeta *each : std::span(classes, count))
+    types.append(
+        nb::handle(each && each->scalar_type
+                       ? reinterpret_cast<PyObject *>(each->scalar_type)
+                       : Py_None));
+  return nb::tuple(types);
+}
+
+static int promote(PyObject *ufunc, PyArray_DTypeMeta *const *given,
+                   PyArray_DTypeMeta *const *required,
+                   PyArray_DTypeMeta **chosen) {
+  return guard(-1, [&] {
+    int count = asUfunc(ufunc)->nargs;
+    nb::tuple dtypes(getOwner(ufunc).attr("_promote")(
+        toScalarTypes(given, count), toScalarTypes(required, count)));
+    addLoop(ufunc, dtypes);
+    for (int i = 0; i < count; ++i) {
+      chosen[i] = NPY_DTYPE(getItems(dtypes)[i]);
+      Py_INCREF(chosen[i]);
+    }
+    return 0;
+  });
+}
+
+static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
+                            int numInputs, int numOutputs, nb::handle identity,
+                            bool isReorderable) {
+  if (numInputs + numOutputs > kMostOperands)
+    raiseError("UnsupportedError", "a ufunc can have at most 64 operands");
+  auto *state = new State{std::move(name), std::move(doc), {}, {}};
+  nb::capsule kept(state, kStateName, [](void *self) noexcept {
+    delete static_cast<State *>(self);
+  });
+  int lacking = isReorderable ? PyUFunc_ReorderableNone : PyUFunc_None;
+  nb::object ufunc = take(PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
+      nullptr, nullptr, nullptr, 0, numInputs, numOutputs,
+      identity.is_none() ? lacking : PyUFunc_IdentityValue, state->name.c_str(),
+      state->doc.c_str(), 0, nullptr, identity.ptr()));
+  asUfunc(ufunc)->obj = nb::make_tuple(owner, kept).release().ptr();
+  asUfunc(ufunc)->type_resolver = nullptr;
+  // The owner holds the ufunc too.
+  if (!PyObject_GC_IsTracked(ufunc.ptr()))
+    PyObject_GC_Track(ufunc.ptr());
+
+  nb::object anything =
+      nb::make_tuple(nb::none()) * nb::int_(numInputs + numOutputs);
+  nb::capsule promoter(reinterpret_cast<void *>(promote),
+                       "numpy._ufunc_promoter");
+  if (PyUFunc_AddPromoter(ufunc.ptr(), anything.ptr(), promoter.ptr()) < 0)
+    throw nb::python_error();
+  return ufunc;
+}
+
+void kin::bindUfunc(nb::module_ &module) {
+  module.attr("LOOP_RANK") = kLoopRank;
+  module.def("make_ufunc", makeUfunc, "owner"_a, "name"_a, "doc"_a, "nin"_a,
+             "nout"_a, "identity"_a.none(), "reorderable"_a,
+             "A ufunc that asks `owner._promote(given, required)` for the "
+             "dtypes of a loop, and `owner._load(dtypes)` for its function.");
+  module.def("add_loop", addLoop, "ufunc"_a, "dtypes"_a,
+             "Lists a loop, unless the ufunc has it.");
+  module.def(
+      "get_ufunc_owner",
+      [](nb::handle ufunc) {
+        return isOurs(ufunc) ? nb::borrow(getOwner(ufunc)) : nb::none();
+      },
+      "ufunc"_a, "None unless `make_ufunc` made it.");
+}

@@ -1,0 +1,129 @@
+//===- UfuncLoop.cpp - NumPy's inner loop over compiled code --------------===//
+
+#include "UfuncLoop.h"
+
+#include "Errors.h"
+
+#include <algorithm>
+#include <cfenv>
+
+using namespace kin;
+
+/// Planning a map takes longer than this many elements do in order.
+static constexpr npy_intp kFewElements = 16;
+
+namespace {
+struct LoopData : NpyAuxData {
+  std::shared_ptr<Code> code;
+  int numInputs;
+  int numOperands;
+};
+
+/// An array as `kinFunctionCall` takes it.
+struct Operand {
+  char *data;
+  int64_t sizes[kLoopRank];
+  int64_t strides[kLoopRank];
+};
+
+/// What NumPy passes for one operand.
+struct Run {
+  /// Whether a map, which reads all inputs first, might give another result
+  /// than a loop that writes this and uses `other` in order.
+  bool disturbs(const Run &other, npy_intp count) const {
+    if (data == other.data && stride == other.stride && bytes == other.bytes)
+      return false;
+    return begin(count) < other.end(count) && other.begin(count) < end(count);
+  }
+
+  const char *begin(npy_intp count) const {
+    return data + std::min<npy_intp>(0, (count - 1) * stride);
+  }
+  const char *end(npy_intp count) const {
+    return data + std::max<npy_intp>(0, (count - 1) * stride) + bytes;
+  }
+
+  char *data;
+  npy_intp stride;
+  npy_intp bytes;
+};
+} // namespace
+
+NpyAuxData *kin::makeLoopData(std::shared_ptr<Code> code, int numInputs,
+                              int numOperands) {
+  NpyAuxData base = {
+      [](NpyAuxData *self) { delete static_cast<LoopData *>(self); },
+      [](NpyAuxData *self) -> NpyAuxData * {
+        return new (std::nothrow) LoopData(*static_cast<LoopData *>(self));
+      },
+      {}};
+  return new LoopData{base, std::move(code), numInputs, numOperands};
+}
+
+/// `reduce` and `accumulate` point an output at an input, and count on order.
+static bool needsOrder(std::span<const Run> runs, int numInputs,
+                       npy_intp count) {
+  for (const Run &output : runs.subspan(numInputs)) {
+    if (output.stride == 0)
+      return true;
+    for (const Run &other : runs)
+      if (output.disturbs(other, count))
+        return true;
+  }
+  return false;
+}
+
+/// Runs `count` elements from number `first`.
+static int runPart(const LoopData &loop, std::span<const Run> runs,
+                   npy_intp first, npy_intp count, kin_error &error) {
+  bool isOrdered =
+      count <= kFewElements || needsOrder(runs, loop.numInputs, count);
+  Operand operands[kMostOperands];
+  void *values[1 + kMostOperands] = {&isOrdered};
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const Run &run = runs[i];
+    operands[i] = {run.data + (first * run.stride),
+                   {1, 1, 1, count},
+                   {0, 0, 0, run.stride / run.bytes}};
+    values[1 + i] = &operands[i];
+  }
+  return kinFunctionCall(*loop.code, values, &error);
+}
+
+static int runAll(const LoopData &loop, std::span<const Run> runs,
+                  npy_intp count, kin_error &error) {
+  // A complex field of a record is aligned, but need not be so far apart.
+  auto hasWholeStride = [](Run run) { return run.stride % run.bytes == 0; };
+  if (std::ranges::all_of(runs, hasWholeStride))
+    return runPart(loop, runs, 0, count, error);
+  for (npy_intp i = 0; i < count; ++i)
+    if (int code = runPart(loop, runs, i, 1, error))
+      return code;
+  return KIN_OK;
+}
+
+int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
+                 const npy_intp *count, const npy_intp *strides,
+                 NpyAuxData *loopData) {
+  const auto &loop = *static_cast<LoopData *>(loopData);
+  if (*count == 0)
+    return 0;
+  Run runs[kMostOperands];
+  for (int i = 0; i < loop.numOperands; ++i)
+    runs[i] = {data[i], strides[i], PyDataType_ELSIZE(context->descriptors[i])};
+
+  // Lanes that are masked off raise flags too, which NumPy would warn of.
+  constexpr int kReported = FE_ALL_EXCEPT & ~FE_INEXACT;
+  int before = std::fetestexcept(kReported);
+  kin_error error;
+  int code = runAll(loop, {runs, runs + loop.numOperands}, *count, error);
+  if (int raised = std::fetestexcept(kReported) & ~before)
+    std::feclearexcept(raised);
+  if (code == KIN_OK)
+    return 0;
+
+  // NumPy does not say where among the operands' elements this run is.
+  error.has_index = 0;
+  nb::gil_scoped_acquire gil;
+  return guard(-1, [&]() -> int { raiseFailedCheck(error); });
+}
