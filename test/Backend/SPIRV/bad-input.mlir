@@ -2,10 +2,9 @@
 // names the cause, and the next call works.
 
 // RUN: rm -rf %t && mkdir -p %t/empty %t/broken
-// RUN: kin-compile %s --prefix=device --emit=header -o %t/device.h
 // RUN: kin-compile %s --prefix=device --emit=shared -o %t/device.so
-// RUN: %cc -I%t %S/Inputs/calls.c %t/device.so -o %t/calls
-// RUN: %cc -I%lib -shared -fPIC %S/Inputs/faults.c -o %t/faults.so
+// RUN: %cc %includes %S/Inputs/calls.c %t/device.so -o %t/calls
+// RUN: %cc %includes -shared -fPIC %S/Inputs/faults.c -o %t/faults.so
 // DEFINE: %{faulty} = env OCL_ICD_VENDORS=%vendors OPENCL_LAYERS=%t/faults.so
 // DEFINE: %{check} = FileCheck %s --check-prefixes
 

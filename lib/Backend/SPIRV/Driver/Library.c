@@ -48,7 +48,8 @@ static bool load_functions(kin_error *error) {
 
   const char *missing = NULL;
 #define RESOLVE(result, name, ...)                                             \
-  if (!(*(void **)&kinrt_cl.name = dlsym(loader, #name)))                      \
+  *(void **)&kinrt_cl.name = dlsym(loader, #name);                             \
+  if (!kinrt_cl.name)                                                          \
     missing = #name;
   KINRT_CL_FUNCTIONS(RESOLVE)
 #undef RESOLVE

@@ -125,6 +125,7 @@ typedef void *cl_handle;
 
 #define KINRT_CL_MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
 typedef struct kinrt_cl_functions {
+  // NOLINTNEXTLINE(readability-identifier-naming): OpenCL names them.
   KINRT_CL_FUNCTIONS(KINRT_CL_MEMBER)
 } kinrt_cl_functions;
 #undef KINRT_CL_MEMBER

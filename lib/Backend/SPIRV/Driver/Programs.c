@@ -82,21 +82,28 @@ bool kinrt_cl_find(void *opened, void *built, const char *name, void **function,
   return true;
 }
 
+static bool set_next(cl_handle function, uint32_t *position, size_t size,
+                     const void *value, kin_error *error) {
+  return KINRT_CL_CALL(error, clSetKernelArg, function, (*position)++, size,
+                       value);
+}
+
 static bool set_arguments(const kinrt_cl_context *context, cl_handle function,
                           const kin_kernel *kernel, const uint64_t *arguments,
                           int64_t group_bytes, kin_error *error) {
-  uint32_t next = 0;
-#define SET(size, value)                                                       \
-  KINRT_CL_CALL(error, clSetKernelArg, function, next++, size, value)
+  uint32_t position = 0;
   for (int64_t i = 0; i < kernel->num_parameters; ++i) {
-    if (kernel->parameter_sizes[i] != KIN_PARAMETER_ADDRESS) {
-      if (!SET(kernel->parameter_sizes[i], &arguments[i]))
+    size_t size = kernel->parameter_sizes[i];
+    uint64_t value = arguments[i];
+    if (size == KIN_PARAMETER_ADDRESS) {
+      kinrt_cl_place place = kinrt_cl_locate(context, value);
+      if (!set_next(function, &position, sizeof place.buffer, &place.buffer,
+                    error))
         return false;
-      continue;
+      size = sizeof place.offset;
+      value = place.offset;
     }
-    kinrt_cl_place place = kinrt_cl_locate(context, arguments[i]);
-    if (!SET(sizeof place.buffer, &place.buffer) ||
-        !SET(sizeof place.offset, &place.offset))
+    if (!set_next(function, &position, size, &value, error))
       return false;
   }
   uint32_t count;
@@ -104,9 +111,8 @@ static bool set_arguments(const kinrt_cl_context *context, cl_handle function,
                      sizeof count, &count, NULL))
     return false;
   // OpenCL refuses group memory of no size.
-  return next == count ||
-         SET(kinrt_cl_whole_words(kinrt_max(group_bytes, 1)), NULL);
-#undef SET
+  size_t bytes = kinrt_cl_whole_words(kinrt_max(group_bytes, 1));
+  return position == count || set_next(function, &position, bytes, NULL, error);
 }
 
 bool kinrt_cl_launch(void *opened, void *function, const kin_kernel *kernel,

@@ -63,7 +63,7 @@ static Value *emitClassTest(IRBuilder<> &b, Value *x, FPClassTest test) {
   Value *bits = getBits(b, x);
   Value *result = b.getFalse();
   for (const auto &[positive, negative, begin, end] : classes)
-    for (auto [wanted, first] :
+    for (const auto &[wanted, first] :
          {std::pair(positive, begin), std::pair(negative, begin | sign)})
       if (test & wanted)
         result = b.CreateOr(b.CreateICmpULT(b.CreateSub(bits, b.getInt(first)),

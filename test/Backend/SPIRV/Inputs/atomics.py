@@ -56,7 +56,8 @@ def draw(element, kind):
 def update(element, kind, upstream, array, type, scope):
     """Kin's op takes only 32 and 64 bits."""
     if get_dtype(element).itemsize < 4:
-        return f"memref.atomic_rmw {upstream} %x, {array} : ({element}, {type}) -> {element}"
+        signature = f"({element}, {type}) -> {element}"
+        return f"memref.atomic_rmw {upstream} %x, {array} : {signature}"
     how = f"order({next(orders)}) scope({scope})"
     return f"kin.atomic_rmw {kind} %x, {array} {how} : {type}"
 

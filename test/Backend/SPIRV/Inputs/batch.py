@@ -88,7 +88,8 @@ class Batch:
         place = self.view(name, "%in", len(self.inputs), element)
         self.inputs += encode(element, values).tobytes()
         if not self.shape:
-            return self.lines.append(f"{name} = memref.load {place}")
+            self.lines.append(f"{name} = memref.load {place}")
+            return
         row, whole = self.spell(element, [self.lanes]), self.spell(element, self.shape)
         self.lines += [
             f"{name}_row = vector.load {place}, {row}",
@@ -99,7 +100,8 @@ class Batch:
         place = self.view(name, "%out", self.output_bytes, element)
         self.output_bytes += self.size * get_dtype(element).itemsize
         if not self.shape:
-            return self.lines.append(f"memref.store {name}, {place}")
+            self.lines.append(f"memref.store {name}, {place}")
+            return
         row, whole = self.spell(element, [self.lanes]), self.spell(element, self.shape)
         self.lines += [
             f"{name}_row = vector.shape_cast {name} : {whole} to {row}",
@@ -109,7 +111,7 @@ class Batch:
     def add(self, text, operands, result, expected, ulps=0):
         """Each operand is an element type and `size` values."""
         tag = f"%case{len(self.checks)}_"
-        for name, (element, values) in zip("abc", operands):
+        for name, (element, values) in zip("abc", operands, strict=False):
             self.load(tag + name, element, values)
         spelled = re.sub(
             r"<(b?[if]\d+|index)>", lambda m: self.spell(m[1], self.shape), text

@@ -4,10 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "device.h"
+#include "kin-c/Runtime.h"
 
 #include <stdio.h>
 #include <string.h>
+
+int device_count(int64_t items, int64_t group_words, int64_t words,
+                 int32_t *result, kin_error *error);
+int device_on_host(int32_t *result, kin_error *error);
+int device_with_f64(int32_t *result, kin_error *error);
+int device_with_static_memory(int32_t *result, kin_error *error);
 
 static int call(const char *name, int32_t *result, kin_error *error) {
   if (strcmp(name, "host") == 0)

@@ -105,6 +105,8 @@ static cl_platform_id hidden;
 
 static cl_int get_platforms(cl_uint room, cl_platform_id *platforms,
                             cl_uint *count) {
+  if (room == 0)
+    return CL_INVALID_VALUE;
   *count = 1;
   *platforms = (cl_platform_id)&pocl;
   return real->clGetPlatformIDs(1, &hidden, NULL);
@@ -112,23 +114,33 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms,
 
 static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name,
                                 size_t size, void *value, size_t *size_out) {
+  if (platform != (cl_platform_id)&pocl || name != CL_PLATFORM_NAME)
+    return CL_INVALID_VALUE;
   return ANSWER("Portable Computing Language");
 }
 
 static cl_int get_devices(cl_platform_id platform, cl_device_type type,
                           cl_uint room, cl_device_id *devices, cl_uint *count) {
+  if (platform != (cl_platform_id)&pocl)
+    return CL_INVALID_PLATFORM;
   return real->clGetDeviceIDs(hidden, type, room, devices, count);
 }
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value,
-                      size_t *size_out) {
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
+                      void *param_value, size_t *param_value_size_ret) {
   static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  return name == CL_LAYER_API_VERSION ? ANSWER(version) : CL_INVALID_VALUE;
+  if (param_name != CL_LAYER_API_VERSION)
+    return CL_INVALID_VALUE;
+  return answer(&version, sizeof version, param_value_size, param_value,
+                param_value_size_ret);
 }
 
 cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                    cl_uint *num_entries_ret,
                    const cl_icd_dispatch **layer_dispatch_ret) {
+  if (num_entries <=
+      offsetof(cl_icd_dispatch, clEnqueueMigrateMemObjects) / sizeof(void *))
+    return CL_INVALID_VALUE;
   real = target_dispatch;
   layer.clGetDeviceInfo = get_device_info;
   layer.clBuildProgram = build_program;

@@ -79,7 +79,9 @@ def draw(element, limit, first=SPECIAL):
 
 
 def fuse(x, y, z):
-    exact = (Fraction(a) * Fraction(b) + Fraction(c) for a, b, c in zip(x, y, z))
+    exact = (
+        Fraction(a) * Fraction(b) + Fraction(c) for a, b, c in zip(x, y, z, strict=True)
+    )
     return np.array([float(value) for value in exact])
 
 

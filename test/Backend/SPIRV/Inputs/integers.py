@@ -32,7 +32,10 @@ def add_cases(width):
     def add(text, function, second, result="<T>"):
         """The operands are cut from wider numbers, whose other bits must not count."""
         wrap = signed if result == "<T>" else lambda a: -int(a)
-        expected = [wrap(function(signed(a), signed(b))) for a, b in zip(first, second)]
+        expected = [
+            wrap(function(signed(a), signed(b)))
+            for a, b in zip(first, second, strict=True)
+        ]
         if width < 64:
             text = f"%x = arith.trunci %a : <i64> to <T>; {text}"
             text = f"%y = arith.trunci %b : <i64> to <T>; {text}"
@@ -47,7 +50,9 @@ def add_cases(width):
 
     def draw(edges):
         count = batch.size - len(edges)
-        numbers = random.integers(-(2**63), 2**63, count) >> random.integers(0, 64, count)
+        numbers = random.integers(-(2**63), 2**63, count) >> random.integers(
+            0, 64, count
+        )
         return edges + numbers.tolist()
 
     least = -(2 ** (width - 1))
@@ -94,7 +99,7 @@ def add_cases(width):
     if width == 1:
         return
 
-    exponents = [b if signed(a) else 3 for a, b in zip(first, second)]
+    exponents = [b if signed(a) else 3 for a, b in zip(first, second, strict=True)]
     add("%z = math.ipowi %x, %y : <T>", power, exponents)
     divisors = [b if signed(b) not in (0, -1) else 3 for b in second]
     for name, function in {
