@@ -168,8 +168,10 @@ void GroupStopper::emitAgreement(Operation *before) {
     memref::StoreOp::create(b, b.integer(flag, -1), flags, position);
   });
   gpu::BarrierOp::create(b);
-  Value shared = b.toI64(memref::LoadOp::create(b, flags, position));
-  Value agreed = b.select(isRunning, shared, status);
+  // Only the flag decides, so that a branch on the status is plainly uniform.
+  Value goesOn = b.equal(memref::LoadOp::create(b, flags, position), 0);
+  Value stopped = b.select(isRunning, b.integer(status.getType(), -1), status);
+  Value agreed = b.select(goesOn, b.zero(status.getType()), stopped);
   memref::StoreOp::create(b, agreed, note, b.index(0));
 }
 

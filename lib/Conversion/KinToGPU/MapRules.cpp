@@ -153,6 +153,17 @@ static Value areInterleaved(Emitter &b, const Footprint &x,
   return result;
 }
 
+/// Whether `array` is stepped along a dimension whose stride is 0.
+static Value repeatsElements(Emitter &b, Value array) {
+  Value repeats = b.boolean(false);
+  Values sizes = b.sizes(array);
+  for (auto [size, stride] : llvm::zip_equal(sizes, b.strides(array))) {
+    Value isStepped = b.compare(Emitter::Predicate::sgt, size, 1);
+    repeats = b.either(b.both(isStepped, b.equal(stride, 0)), repeats);
+  }
+  return repeats;
+}
+
 static Value mayShareBytes(Emitter &b, Value first, Value second) {
   auto getSpace = [](Value array) {
     return cast<MemRefType>(eraseDevice(array.getType())).getMemorySpace();
@@ -195,7 +206,12 @@ void kin::checkMapOutputs(Emitter &b, MapOp op,
       text += " and strides " + message.showTuple(b.strides(outputs[number]));
       arrays.push_back(outputs[number]);
     }
-    Value overlaps = andThen(b, isPossible, [&] { return search(arrays); });
+    Value overlaps = andThen(b, isPossible, [&] {
+      // A search could take for ever, since such an array needs no memory.
+      Value repeats = repeatsElements(b, arrays.back());
+      return b.either(repeats, andThen(b, b.negate(repeats),
+                                       [&] { return search(arrays); }));
+    });
     emitCheck(b, ErrorCode::Overlap, b.negate(overlaps),
               verb + llvm::join(texts, ", and "), message.values);
   };

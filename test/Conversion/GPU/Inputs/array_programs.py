@@ -114,6 +114,9 @@ BAD_MAPS = {
     r"output array 2 of shape \(2, 2\) and strides \(5, 1\)": (
         lambda b: (b[:2], b[:2], b[10:14].reshape(2, 2), strided(b, 13, (2, 2), (5, 1)))
     ),
+    rf"within output array 1 of shape \({2**50}, 1\) and strides \(0, 0\)": (
+        lambda b: (b[:1], b[:1], *(strided(b, k, (2**50, 1), (0, 0)) for k in (8, 9)))
+    ),
     r"elements overlap within output array 1 of shape \(3, 2\) and strides \(2, 4\)": (
         lambda b: (b[:2], b[:2], *(strided(b, k, (3, 2), (2, 4)) for k in (10, 30)))
     ),
