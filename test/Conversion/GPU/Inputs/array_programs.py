@@ -12,7 +12,8 @@ def make_view(k, row):
     for field in range(5):
         lines.append(f"%f{k}_{field} = arith.constant {field} : index")
         lines.append(
-            f"%n{k}_{field} = memref.load %views[{row}, %f{k}_{field}] : memref<?x5xindex>"
+            f"%n{k}_{field} = memref.load %views[{row}, %f{k}_{field}]"
+            " : memref<?x5xindex>"
         )
     lines.append(
         f"%v{k} = memref.reinterpret_cast %buffer to offset: [%n{k}_0], "
@@ -54,7 +55,8 @@ def map_source(work):
       {MAP}
       return
     }}
-    func.func @main(%buffer: memref<?xi64>, %views: memref<?x5xindex>) -> memref<?xi64> {{
+    func.func @main(%buffer: memref<?xi64>, %views: memref<?x5xindex>)
+        -> memref<?xi64> {{
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
       %c4 = arith.constant 4 : index
@@ -103,8 +105,13 @@ def reverse_in_place(b):
     return b[98::-1], b[200:299], b[:99], b[99:198]
 
 
+def endless(b):
+    """Marking each element of these outputs would never end."""
+    return b[:1], b[:1], *[strided(b, 8, (2**50, 1), (0, 0))] * 2
+
+
 BAD_MAPS = {
-    r"cannot broadcast input array 2 of shape \(1, 3\) to the output's shape \(1, 2\)": (
+    r"broadcast input array 2 of shape \(1, 3\) to the output's shape \(1, 2\)": (
         lambda b: (b[:2], b[:3], b[10:12], b[20:22])
     ),
     r"output array 2 of shape \(1, 1\) to the first output's shape \(1, 3\)": (
@@ -113,9 +120,6 @@ BAD_MAPS = {
     r"outputs overlap: output array 1 of shape \(2, 2\) and strides \(2, 1\), and "
     r"output array 2 of shape \(2, 2\) and strides \(5, 1\)": (
         lambda b: (b[:2], b[:2], b[10:14].reshape(2, 2), strided(b, 13, (2, 2), (5, 1)))
-    ),
-    rf"within output array 1 of shape \({2**50}, 1\) and strides \(0, 0\)": (
-        lambda b: (b[:1], b[:1], *(strided(b, k, (2**50, 1), (0, 0)) for k in (8, 9)))
     ),
     r"elements overlap within output array 1 of shape \(3, 2\) and strides \(2, 4\)": (
         lambda b: (b[:2], b[:2], *(strided(b, k, (3, 2), (2, 4)) for k in (10, 30)))
@@ -128,10 +132,16 @@ def maps():
         *ORDERLY_MAPS,
         reverse_in_place,
         lambda b: (b[:9000], b[:1], b[1:9001], b[-9000:]),
-        lambda b: (grid(b, 0, 50, 50).T, b[:50], grid(b, 0, 50, 50), grid(b, 1, 50, 50)),
+        lambda b: (
+            grid(b, 0, 50, 50).T,
+            b[:50],
+            grid(b, 0, 50, 50),
+            grid(b, 1, 50, 50),
+        ),
     ]
     runs = [run_maps(cases, 20000)]
     runs += [run_maps([case], 100, error) for error, case in BAD_MAPS.items()]
+    runs.append(run_maps([endless], 100, r"overlap within .* and strides \(0, 0\)"))
     return Program("maps", map_source(f"{MAP} on DEVICE"), runs)
 
 
@@ -233,13 +243,16 @@ def unusual_shapes():
         -> (memref<f32>, memref<?xf32>, memref<2x0xf32>, memref<4xf32>, f32, f32) {
       %init = arith.constant 2.5 : f32
       kin.map "arith.negf" ins(%one : memref<f32>) outs(%one : memref<f32>) on DEVICE
-      kin.map "arith.negf" ins(%none : memref<?xf32>) outs(%none : memref<?xf32>) on DEVICE
-      kin.map "arith.negf" ins(%one : memref<f32>) outs(%wide : memref<2x0xf32>) on DEVICE
+      kin.map "arith.negf" ins(%none : memref<?xf32>) outs(%none : memref<?xf32>)
+          on DEVICE
+      kin.map "arith.negf" ins(%one : memref<f32>) outs(%wide : memref<2x0xf32>)
+          on DEVICE
       %back = memref.reinterpret_cast %four to offset: [3], sizes: [4], strides: [-1]
           : memref<4xf32> to !reversed
       kin.map "arith.negf" ins(%back : !reversed) outs(%four : memref<4xf32>) on DEVICE
       %x = kin.reduce "arith.addf" ins(%one : memref<f32>) init(%init : f32) on DEVICE
-      %y = kin.reduce "arith.addf" ins(%wide : memref<2x0xf32>) init(%init : f32) on DEVICE
+      %y = kin.reduce "arith.addf" ins(%wide : memref<2x0xf32>) init(%init : f32)
+          on DEVICE
       return %one, %none, %wide, %four, %x, %y
           : memref<f32>, memref<?xf32>, memref<2x0xf32>, memref<4xf32>, f32, f32
     }"""
@@ -247,13 +260,16 @@ def unusual_shapes():
     none, wide = np.zeros(0, single), np.zeros((2, 0), single)
     four = np.arange(4, dtype=single)
     outputs = [single(-7), none, wide, -four[::-1], single(-4.5), single(2.5)]
-    return Program("unusual_shapes", source, [Run([single(7), none, wide, four], outputs)])
+    return Program(
+        "unusual_shapes", source, [Run([single(7), none, wide, four], outputs)]
+    )
 
 
 def calls():
     """One work item runs loops, a reduction and a copy, and returns several numbers."""
     source = """
-    memref.global "private" constant @weights : memref<4xi32> = dense<[1, 10, 100, 1000]>
+    memref.global "private" constant @weights : memref<4xi32>
+        = dense<[1, 10, 100, 1000]>
     func.func private @append(%a: i32, %b: i32) -> i32 {
       %c3 = arith.constant 3 : i32
       %shifted = arith.muli %a, %c3 : i32
@@ -287,7 +303,8 @@ def calls():
       %im = complex.im %square : complex<f32>
       return %dot, %digits, %is_less, %re, %im : i32, i32, i1, f32, f32
     }
-    func.func @main(%a: memref<?xi32>, %x: f32) -> (memref<?xi32>, i32, i32, i1, f32, f32) {
+    func.func @main(%a: memref<?xi32>, %x: f32)
+        -> (memref<?xi32>, i32, i32, i1, f32, f32) {
       %r:5 = kin.dispatch @work(%a, %x) on DEVICE
           : (memref<?xi32>, f32) -> (i32, i32, i1, f32, f32)
       return %a, %r#0, %r#1, %r#2, %r#3, %r#4 : memref<?xi32>, i32, i32, i1, f32, f32
@@ -296,7 +313,9 @@ def calls():
     outputs = [int32([1, 20, 300, 4000]), int32(4321), int32(58), True]
     runs = [
         Run([int32([1, 2, 3, 4]), single(3)], [*outputs, single(0), single(18)]),
-        Run([int32([1, 2]), single(3)], error="size 2 in the source and 4 in the target"),
+        Run(
+            [int32([1, 2]), single(3)], error="size 2 in the source and 4 in the target"
+        ),
     ]
     return Program("calls", source, runs)
 

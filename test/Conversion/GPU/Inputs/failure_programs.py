@@ -26,7 +26,8 @@ def failed_items():
       cf.assert %ok, "not reached"
       kin.return
     }
-    kin.kernel @work(%item: !kin.item<2>, %a: memref<?x?x3xi64>, %out: memref<?x?xi64>) {
+    kin.kernel @work(%item: !kin.item<2>, %a: memref<?x?x3xi64>,
+                     %out: memref<?x?xi64>) {
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
       %c2 = arith.constant 2 : index
@@ -54,7 +55,8 @@ def failed_items():
       %out = memref.alloc(%m, %n) : memref<?x?xi64>
       // This kernel's check comes between those of the other's callees.
       kin.launch @other range(%c1) args(%a, %m : memref<?x?x3xi64>, index) on DEVICE
-      kin.launch @work range(%m, %n) args(%a, %out : memref<?x?x3xi64>, memref<?x?xi64>) on DEVICE
+      kin.launch @work range(%m, %n)
+          args(%a, %out : memref<?x?x3xi64>, memref<?x?xi64>) on DEVICE
       return %out : memref<?x?xi64>
     }"""
     good = np.empty((30, 100, 3), np.int64)
@@ -114,7 +116,8 @@ def failed_groups():
     """The items that go on need what a failed one would have read and written."""
     source = """
     !shared = memref<40xindex, #gpu.address_space<workgroup>>
-    kin.kernel @rounds(%item: !kin.nd_item<1>, %trips: memref<1xindex>, %a: memref<?xindex>) {
+    kin.kernel @rounds(%item: !kin.nd_item<1>, %trips: memref<1xindex>,
+                       %a: memref<?xindex>) {
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
       %c40 = arith.constant 40 : index

@@ -37,7 +37,8 @@ def ids_program(name, item, levels, local):
     kin.kernel @ids(%item: {item}, %out: !out) {{
       {body}
       %hash = arith.index_cast %h{len(values)} : index to i32
-      %old = kin.atomic_rmw add %hash, %out[%id_global0, %id_global1, %id_global2] : !out
+      %old = kin.atomic_rmw add %hash,
+          %out[%id_global0, %id_global1, %id_global2] : !out
       kin.return
     }}
     func.func @main(%out: !out, {SIZES}) -> !out {{
@@ -92,8 +93,8 @@ def plain_ids():
 def arguments():
     source = """
     !out = memref<8xf64>
-    kin.kernel @spill(%item: !kin.item<1>, %flag: i1, %z: complex<f32>, %v: vector<2x2xi16>,
-                      %odd: i24, %half: f16, %out: !out) {
+    kin.kernel @spill(%item: !kin.item<1>, %flag: i1, %z: complex<f32>,
+                      %v: vector<2x2xi16>, %odd: i24, %half: f16, %out: !out) {
       %square = complex.mul %z, %z : complex<f32>
       %re = complex.re %square : complex<f32>
       %im = complex.im %square : complex<f32>
@@ -113,7 +114,8 @@ def arguments():
         source += f"memref.store %r{k}, %out[%c{k}] : !out\n"
     source += """kin.return
     }
-    func.func @main(%flag: i1, %re: f32, %im: f32, %x: i32, %single: f32, %out: !out) -> !out {
+    func.func @main(%flag: i1, %re: f32, %im: f32, %x: i32, %single: f32,
+                    %out: !out) -> !out {
       %c1 = arith.constant 1 : index
       %z = complex.create %re, %im : complex<f32>
       %short = arith.trunci %x : i32 to i16
@@ -184,7 +186,8 @@ def group_memory():
     func.func @main(%a: memref<?xi64>, %local: index, %extra: index) -> memref<?xi64> {
       %c0 = arith.constant 0 : index
       %n = memref.dim %a, %c0 : memref<?xi64>
-      kin.launch @mix range(%n) local(%local) args(%extra, %a : index, memref<?xi64>) on DEVICE
+      kin.launch @mix range(%n) local(%local)
+          args(%extra, %a : index, memref<?xi64>) on DEVICE
       return %a : memref<?xi64>
     }"""
     a = np.random.default_rng(0).integers(0, 10**6, (4, 21))
@@ -260,7 +263,8 @@ def atomics():
     body = "".join(
         f"""
         %x{k} = memref.load %a{k}[%j] : {arrays[k]}
-        %old{k} = kin.atomic_rmw {combiner} %x{k}, %a{k}[%c0] {orders[k % 3]} : {arrays[k]}"""
+        %old{k} = kin.atomic_rmw {combiner} %x{k}, %a{k}[%c0] {orders[k % 3]}
+            : {arrays[k]}"""
         for k, (combiner, _) in enumerate(cases)
     )
     source = f"""
