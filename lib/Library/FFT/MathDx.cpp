@@ -160,7 +160,7 @@ llvm::Expected<std::string> MathDx::compile(const VendorFunction &function,
   call(problem, "commondxCreateCode", &code);
   call(problem, "commondxSetCodeOptionInt64", code, Option::TargetSM,
        static_cast<long long>(10 * function.target));
-  // Without this, the code holds megabytes of other sizes' tables.
+  // The code is optimized now, and not again each time that it is linked.
   call(problem, "commondxSetCodeOptionStr", code, Option::NVRTCArguments,
        "-gen-opt-lto");
   call(problem, "cufftdxFinalizeCode", code, handle);
