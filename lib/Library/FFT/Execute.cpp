@@ -15,11 +15,13 @@ Team fft::makeTeam(Arithmetic &a, const Request &request,
                    const Operands &operands) {
   const Plan &plan = request.plan;
   int64_t capacity = request.getScratchCapacity();
-  return {a,
-          operands.item,
-          Position::below(operands.x, plan.getStride()),
-          {operands.group,
-           getBatch(plan, operands).times(a.getEmitter(), capacity), capacity}};
+  Span scratch = {operands.group,
+                  getBatch(plan, operands).times(a.getEmitter(), capacity),
+                  capacity};
+  scratch.isShuffled = request.hardware->has(Capability::OwnMemory) &&
+                       capacity % Span::kBanks == 0;
+  return {a, operands.item, Position::below(operands.x, plan.getStride()),
+          scratch};
 }
 
 //===----------------------------------------------------------------------===//
@@ -64,7 +66,7 @@ static Complexes readGroup(Team &team, Position batch, Signal signal) {
   Complexes share;
   for (Position position : team.getShare(signal.length)) {
     if (!signal.isReal) {
-      share.push_back(team.read(position, array, start, signal.length));
+      share.push_back(team.read(position, {array, start, signal.length}));
       continue;
     }
     auto [pair, part] =
@@ -82,7 +84,7 @@ static void writeGroupReals(Team &team, ArrayRef<Complex> share, Position batch,
                             Value item, int64_t length) {
   Emitter &b = team.b;
   int64_t numTeams = batch.last + 1, total = numTeams * length;
-  Scratch all = {team.getScratch().array, Position::constant(0), total};
+  Span all = {team.getScratch().array, Position::constant(0), total};
   Team group(team.a, item,
              batch.times(b, team.getSize()).plus(b, team.getMember()), all);
 
@@ -98,7 +100,7 @@ static void writeGroupReals(Team &team, ArrayRef<Complex> share, Position batch,
       wanted.push_back(pair.times(b, 2) + part);
   Complexes pairs = pairUp(group.exchange(held, wanted, total));
   group.wait();
-  group.write(group.place(pairs), all.array, all.start, (total + 1) / 2);
+  group.write(group.place(pairs), all.resize((total + 1) / 2));
 }
 
 void fft::emitExecute(Emitter &b, const Request &request,
@@ -121,8 +123,8 @@ void fft::emitExecute(Emitter &b, const Request &request,
     writeGroupReals(team, share, batch, operands.item, output.length);
   } else {
     team.wait();
-    team.write(team.place(share), operands.group, batch.times(b, output.length),
-               output.length);
+    team.write(team.place(share),
+               {operands.group, batch.times(b, output.length), output.length});
   }
   team.wait();
 }

@@ -98,13 +98,21 @@ SmallVector<Element> Team::place(ArrayRef<Complex> share) const {
 
 void Team::wait() { BarrierOp::create(b, item); }
 
-void Team::write(ArrayRef<Element> elements, Value array, Position start,
-                 int64_t length) {
+static Value emitIndex(Emitter &b, Position position, const Span &span) {
+  Value index = position.plus(b, span.start).emit(b);
+  if (!span.isShuffled)
+    return index;
+  Value banks = b.index(Span::kBanks);
+  return b.createOrFold<arith::XOrIOp>(index,
+                                       b.rem(b.div(index, banks), banks));
+}
+
+void Team::write(ArrayRef<Element> elements, const Span &span) {
   for (const Element &element : elements) {
     auto store = [&] {
-      a.store(element.value, array, element.position.plus(b, start).emit(b));
+      a.store(element.value, span.array, emitIndex(b, element.position, span));
     };
-    Value exists = element.position.isWithin(b, 0, length);
+    Value exists = element.position.isWithin(b, 0, span.length);
     if (element.isHeld)
       exists = b.both(exists, element.isHeld);
     if (matchPattern(exists, m_One()))
@@ -114,9 +122,8 @@ void Team::write(ArrayRef<Element> elements, Value array, Position start,
   }
 }
 
-Complex Team::read(Position position, Value array, Position start,
-                   int64_t length) {
-  return a.load(array, position.clamp(b, length).plus(b, start).emit(b));
+Complex Team::read(Position position, const Span &span) {
+  return a.load(span.array, emitIndex(b, position.clamp(b, span.length), span));
 }
 
 Complexes Team::exchange(ArrayRef<Element> held, ArrayRef<Position> wanted,
@@ -137,20 +144,20 @@ Complexes Team::exchange(ArrayRef<Element> held, ArrayRef<Position> wanted,
     return values;
 
   int64_t chunk = llvm::divideCeilSigned(
-      length, llvm::divideCeilSigned(length, scratch.capacity));
+      length, llvm::divideCeilSigned(length, scratch.length));
   for (int64_t begin = 0; begin < length; begin += chunk) {
     int64_t count = std::min(chunk, length - begin);
     SmallVector<Element> shifted(held);
     for (Element &element : shifted)
       element.position = element.position + -begin;
     wait();
-    write(shifted, scratch.array, scratch.start, count);
+    write(shifted, scratch.resize(count));
     wait();
     for (size_t slot : missing) {
       Position position = wanted[slot] + -begin;
       if (position.last < 0 || position.first >= count)
         continue;
-      Complex z = read(position, scratch.array, scratch.start, count);
+      Complex z = read(position, scratch.resize(count));
       values[slot] = values[slot].re ? a.select(position.isWithin(b, 0, count),
                                                 z, values[slot])
                                      : z;

@@ -65,11 +65,18 @@ private:
   Value array;
 };
 
-/// A team's part of the group's memory.
-struct Scratch {
+/// The part of an array that holds a sequence, or can.
+struct Span {
+  Span resize(int64_t count) const { return {array, start, count, isShuffled}; }
+
   Value array;
   Position start;
-  int64_t capacity;
+  int64_t length;
+  /// Elements are reordered within rows of `kBanks`, so that those a power of
+  /// two apart lie in different banks of a GPU's group memory.
+  bool isShuffled = false;
+
+  static constexpr int64_t kBanks = 16;
 };
 
 /// A member's share of a sequence is the elements `member + i * size`. The last
@@ -77,12 +84,12 @@ struct Scratch {
 class Team {
 public:
   /// A team of one needs no `item` and no `scratch`.
-  Team(Arithmetic &a, Value item, Position member, Scratch scratch)
+  Team(Arithmetic &a, Value item, Position member, Span scratch)
       : a(a), b(a.getEmitter()), item(item), member(member), scratch(scratch) {}
 
   int64_t getSize() const { return member.last + 1; }
   Position getMember() const { return member; }
-  const Scratch &getScratch() const { return scratch; }
+  const Span &getScratch() const { return scratch; }
 
   /// The positions of a member's share of `length` elements.
   SmallVector<Position> getShare(int64_t length) const;
@@ -99,10 +106,10 @@ public:
   /// Gives the member `to` the `value` of the member `from`.
   Complex send(Complex value, int64_t from, int64_t to);
 
-  /// Stores those of `elements` that are from 0 to below `length`.
-  void write(ArrayRef<Element> elements, Value array, Position start,
-             int64_t length);
-  Complex read(Position position, Value array, Position start, int64_t length);
+  /// Stores those of `elements` that lie within `span`.
+  void write(ArrayRef<Element> elements, const Span &span);
+  /// What it gives for a position outside `span` means nothing.
+  Complex read(Position position, const Span &span);
 
   Arithmetic &a;
   Emitter &b;
@@ -110,7 +117,7 @@ public:
 private:
   Value item;
   Position member;
-  Scratch scratch;
+  Span scratch;
 };
 
 /// The forward transform of `length` elements, from and to each member's share.

@@ -176,7 +176,7 @@ static void emitCall(Arithmetic &outer, const Request &request, int64_t width,
 /// The first member of `team` transforms `array`, while the others wait.
 static void emitCallByLeader(Team &team, const Request &request, int64_t width,
                              Direction direction) {
-  const Scratch &scratch = team.getScratch();
+  const Span &scratch = team.getScratch();
   team.wait();
   team.b.ifThen(team.getMember().is(team.b, 0), [&] {
     emitCall(team.a, request, width, direction, scratch.array,
@@ -189,21 +189,21 @@ static Complexes emitCore(Team &team, ArrayRef<Complex> share,
                           const Request &request, int64_t width) {
   const Plan &plan = request.plan;
   int64_t length = plan.getCoreLength();
-  Scratch buffer = team.getScratch();
+  Span buffer = team.getScratch().resize(length);
   if (team.getSize() == 1) {
     buffer = {memref::AllocaOp::create(
                   team.b, MemRefType::get(length, plan.getValueType())),
               Position::constant(0), length};
-    team.write(team.place(share), buffer.array, buffer.start, length);
+    team.write(team.place(share), buffer);
     emitCall(team.a, request, width, Direction::Forward, buffer.array,
              team.b.index(0));
   } else {
     team.wait();
-    team.write(team.place(share), buffer.array, buffer.start, length);
+    team.write(team.place(share), buffer);
     emitCallByLeader(team, request, width, Direction::Forward);
   }
   return llvm::map_to_vector(team.getShare(length), [&](Position position) {
-    return team.read(position, buffer.array, buffer.start, length);
+    return team.read(position, buffer);
   });
 }
 
