@@ -60,13 +60,12 @@ SmallVector<int64_t> fft::getGeneratorPowers(int64_t prime) {
   }
 }
 
-SmallVector<int64_t> fft::chooseRadices(int64_t length, int64_t preferred) {
+SmallVector<int64_t> fft::chooseRadices(int64_t length, int64_t largest) {
   SmallVector<int64_t> radices;
   while (length > 1) {
-    int64_t radix = std::gcd(length, preferred);
-    for (int64_t other = preferred; radix == 1 && other > 1; --other)
-      if (length % other == 0)
-        radix = other;
+    int64_t radix = largest;
+    while (length % radix != 0)
+      --radix;
     if (radix == 1)
       radix = getPrimeFactors(length).front();
     radices.push_back(radix);

@@ -25,9 +25,9 @@ SmallVector<int64_t> getPrimeFactors(int64_t n);
 /// The powers 0 to `prime - 2` of a generator of the integers modulo `prime`.
 SmallVector<int64_t> getGeneratorPowers(int64_t prime);
 
-/// Factors of `length` that are as large as `preferred` allows. Divisors of
-/// `preferred` come first, and a prime above it stands alone.
-SmallVector<int64_t> chooseRadices(int64_t length, int64_t preferred);
+/// Factors of `length`, each as near `largest` as it can be. A prime above that
+/// stands alone.
+SmallVector<int64_t> chooseRadices(int64_t length, int64_t largest);
 
 /// The factors of a pass of `radix` that joins transforms of length `span`.
 /// Element `k` of input `q` has its factor at `(q - 1) * span + k`.

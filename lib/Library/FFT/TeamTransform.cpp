@@ -42,8 +42,9 @@ static Complexes emitMixedRadix(Team &team, ArrayRef<Complex> share,
   SmallVector<Position> positions = team.getShare(length);
   SmallVector<Element> held = team.place(share);
   int64_t span = 1;
-  for (int64_t radix : chooseRadices(
-           length, std::clamp<int64_t>(positions.size(), 2, kMostPerItem))) {
+  // With a radix of 2, more passes would cost more than idle members do.
+  int64_t largest = std::clamp<int64_t>(positions.size(), 4, kMostPerItem);
+  for (int64_t radix : chooseRadices(length, largest)) {
     held = emitPass(team, held, length, span, radix);
     span *= radix;
   }

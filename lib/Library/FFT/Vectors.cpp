@@ -189,7 +189,7 @@ static Complexes emitCore(Team &team, ArrayRef<Complex> share,
                           const Request &request, int64_t width) {
   const Plan &plan = request.plan;
   int64_t length = plan.getCoreLength();
-  Span buffer = team.getScratch().resize(length);
+  Span buffer = {team.getScratch().array, team.getScratch().start, length};
   if (team.getSize() == 1) {
     buffer = {memref::AllocaOp::create(
                   team.b, MemRefType::get(length, plan.getValueType())),

@@ -1,6 +1,7 @@
-"""usage: sweep.py FOLDER SEED COUNT [FLAG...]
+"""usage: sweep.py FOLDER SEED COUNT LARGEST [FLAG...]
 
-Checks COUNT random block transforms against NumPy, in kin-run with these flags.
+Checks COUNT random block transforms, of sizes up to LARGEST, against NumPy, in
+kin-run with these flags.
 """
 
 import random
@@ -12,8 +13,8 @@ from fft_cases import Case
 from fft_suites import KINDS, LAYOUTS, PRECISIONS
 
 
-def make_case(rng):
-    size = round(2 ** rng.uniform(1, 12))
+def make_case(rng, largest):
+    size = round(2 * (largest / 2) ** rng.random())
     is_even = size % 2 == 0
     divisors = [n for n in range(1, 33) if size % n == 0 and size // n <= 256]
     return Case(
@@ -30,9 +31,9 @@ def make_case(rng):
 
 
 def main():
-    folder, seed, count, *flags = sys.argv[1:]
+    folder, seed, count, largest, *flags = sys.argv[1:]
     rng = random.Random(int(seed))
-    cases = [make_case(rng) for _ in range(int(count))]
+    cases = [make_case(rng, int(largest)) for _ in range(int(count))]
     sys.exit(not check(Path(folder), cases, flags))
 
 
