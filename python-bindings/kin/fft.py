@@ -1,0 +1,144 @@
+"""Fourier transforms inside kernels, with the model of nvmath-python and cuFFTDx."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from kin import contexts, errors, types
+from kin.frontend import rules
+from kin.frontend.builder import Builder
+from kin.frontend.instances import Body
+from kin.frontend.symbols import quote
+from kin.frontend.values import NONE, Value
+from kin.kernels.items import GroupType, NdItemType
+from kin.kernels.placeholders import refuse_call
+
+__all__ = ["FFT", "Dim3", "fft"]
+
+_DTYPES = {scalar.ir: dtype.type for dtype, scalar in types.data.SCALARS.items() if dtype.kind in "fc"}
+
+
+class Dim3(NamedTuple):
+    """x is a launch's last dimension, so its local size is `(y, x)`."""
+
+    x: int
+    y: int
+    z: int
+
+
+def _spell(name: str, value: Any) -> str:  # noqa: ANN401
+    if name == "precision":
+        return types.from_dtype(value).ir
+    if isinstance(value, Mapping):
+        parts = (f"{quote(str(key))} = {_spell('', item)}" for key, item in value.items())
+        return f"{{{', '.join(parts)}}}"
+    return quote(value) if isinstance(value, str) else str(operator.index(value))
+
+
+class FFT:
+    """A transform, which exists only when compiling. Its call is its `execute`.
+
+    Each field is an attribute, and so are value_type, input_type, output_type,
+    storage_size, shared_memory_size, stride, block_dim, implicit_type_batching,
+    input_length and output_length.
+    """
+
+    def __init__(
+        self,
+        size: int,
+        precision: object,
+        fft_type: str,
+        *,
+        direction: str | None = None,
+        execution: str = "block",
+        ffts_per_block: int | str | None = None,
+        elements_per_thread: int | str | None = None,
+        real_fft_options: Mapping[str, str] | None = None,
+        sm: int | None = None,
+    ) -> None:
+        fields = {name: value for name, value in locals().items() if name != "self" and value is not None}
+        spelled = []
+        for name, value in fields.items():
+            try:
+                spelled.append(f"{name} = {_spell(name, value)}")
+            except TypeError as problem:
+                raise errors.ArgumentError(f"an FFT's {name} cannot be {value!r}: {problem}") from None
+        self._descriptor = f'!kin.descriptor<"fft", {{{", ".join(spelled)}}}>'
+        self.size = self.query("size")
+
+    def query(self, key: str, hardware: str = "") -> Any:  # noqa: ANN401
+        """A field or a property. Without `hardware`, a size is large enough for any."""
+        with contexts.borrow() as context:
+            answer = context.query(self._descriptor, key, hardware)
+        if isinstance(answer, tuple):
+            return Dim3(*answer)
+        return _DTYPES.get(answer, answer) if isinstance(answer, str) else answer
+
+    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
+        if name.startswith("_"):
+            raise AttributeError(name)
+        try:
+            answer = vars(self)[name] = self.query(name)
+        except errors.Error as error:
+            raise AttributeError(error.message) from None
+        return answer
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FFT) and self._descriptor == other._descriptor
+
+    def __hash__(self) -> int:
+        return hash(self._descriptor)
+
+    def __repr__(self) -> str:
+        return self._descriptor
+
+    def execute(self, *arrays: np.ndarray[Any, Any]) -> NoReturn:
+        """Transforms in place, with no normalization.
+
+        A thread's transform takes its private array. A block's takes group memory, or
+        each item's private array and then group memory as scratch.
+        """
+        refuse_call("an FFT")
+
+    __call__ = execute
+
+
+fft = FFT
+
+
+def _is_group(value: Value) -> bool:
+    return isinstance(value.type, GroupType | NdItemType)
+
+
+def _find_item(b: Builder) -> Value:
+    """Python's call does not name the work item, so the function's own serves."""
+    assert isinstance(b, Body)
+    for argument in filter(_is_group, b.arguments):
+        return argument
+    raise b.error(
+        "a block's FFT needs the work item of an NdRange",
+        "launch the kernel with kin.NdRange, and pass its item to this function",
+    )
+
+
+@rules.instance_call(FFT)
+@rules.method(FFT, "execute")
+def execute(b: Builder, transform: Value, *args: Value) -> Value:
+    descriptor: FFT = transform.constant
+    operands = list(args)
+    for each in operands:
+        if not isinstance(each.type, types.Array) and not _is_group(each):
+            raise b.error(f"an FFT works on arrays, not on {each.type}")
+        if isinstance(each.type, types.Array) and each.type.readonly:
+            raise b.error("an FFT works in place, so its arrays cannot be read-only")
+    if descriptor.execution == "block" and not any(map(_is_group, operands)):
+        operands.insert(0, _find_item(b))
+    b.declare("fft.execute", lambda _: "kin.function @fft.execute")
+    names = [b.op(f"kin.descriptor : {descriptor!r}"), *(each.ir for each in operands)]
+    ir_types = [repr(descriptor), *(each.type.ir for each in operands)]
+    b.emit(f"kin.dispatch @fft.execute({', '.join(names)}) : ({', '.join(ir_types)}) -> ()")
+    return NONE

@@ -1,0 +1,52 @@
+"""Kernels, with the names that numba-dpex gives them."""
+
+from kin.kernels.atomics import (
+    AddressSpace,
+    AtomicRef,
+    MemoryOrder,
+    MemoryScope,
+    atomic_fence,
+)
+from kin.kernels.collectives import (
+    exclusive_scan_over_group,
+    group_barrier,
+    group_broadcast,
+    inclusive_scan_over_group,
+    reduce_over_group,
+)
+from kin.kernels.decorators import DeviceFunction, device_func, kernel
+from kin.kernels.items import Group, GroupType, Item, ItemType, NdItem, NdItemType
+from kin.kernels.launching import Kernel, call_kernel, call_kernel_async
+from kin.kernels.memory import GroupArray, LocalAccessor, PrivateArray, usm_ndarray
+from kin.kernels.ranges import NdRange, Range
+
+__all__ = [
+    "AddressSpace",
+    "AtomicRef",
+    "DeviceFunction",
+    "Group",
+    "GroupArray",
+    "GroupType",
+    "Item",
+    "ItemType",
+    "Kernel",
+    "LocalAccessor",
+    "MemoryOrder",
+    "MemoryScope",
+    "NdItem",
+    "NdItemType",
+    "NdRange",
+    "PrivateArray",
+    "Range",
+    "atomic_fence",
+    "call_kernel",
+    "call_kernel_async",
+    "device_func",
+    "exclusive_scan_over_group",
+    "group_barrier",
+    "group_broadcast",
+    "inclusive_scan_over_group",
+    "kernel",
+    "reduce_over_group",
+    "usm_ndarray",
+]

@@ -1,0 +1,115 @@
+"""What all the work items of a group do together."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from kin import types
+from kin.frontend import rules
+from kin.frontend.builder import Builder
+from kin.frontend.values import NONE, Value
+from kin.kernels.atomics import MemoryScope, name_scope, read_enum
+from kin.kernels.items import Group, GroupType, NdItemType, get_sizes
+from kin.kernels.placeholders import refuse_call
+from kin.library.num import Num
+
+_Operation = Callable[[Any, Any], Any]
+
+_COMBINERS: dict[object, str] = {
+    operator.add: "add",
+    operator.mul: "mul",
+    operator.and_: "and",
+    operator.or_: "or",
+    operator.xor: "xor",
+    min: "min",
+    max: "max",
+}
+
+
+def group_barrier(group: Group, fence_scope: MemoryScope = MemoryScope.WORK_GROUP) -> NoReturn:
+    """Waits for every work item of the group, and shows each what the others wrote."""
+    refuse_call("group_barrier")
+
+
+def reduce_over_group(group: Group, x: float, op: _Operation = operator.add) -> NoReturn:
+    """Combines each item's `x` with min, max, or add, mul, and_, or_ or xor."""
+    refuse_call("reduce_over_group")
+
+
+def inclusive_scan_over_group(group: Group, x: float, op: _Operation = operator.add) -> NoReturn:
+    """Combines the `x` of each item up to this one."""
+    refuse_call("inclusive_scan_over_group")
+
+
+def exclusive_scan_over_group(group: Group, x: float, op: _Operation = operator.add) -> NoReturn:
+    """Combines the `x` of each item before this one."""
+    refuse_call("exclusive_scan_over_group")
+
+
+def group_broadcast(group: Group, x: float, local_id: int | tuple[int, ...] = 0) -> NoReturn:
+    """The `x` of the item with this linear local id, or these local ids."""
+    refuse_call("group_broadcast")
+
+
+def _check_group(b: Builder, group: Value) -> None:
+    if not isinstance(group.type, GroupType | NdItemType):
+        raise b.error(
+            f"expected a group, not {group.type}",
+            "pass item.get_group(), and launch the kernel with kin.NdRange",
+        )
+
+
+@rules.function(group_barrier)
+def barrier(b: Builder, group: Value, fence_scope: Value | None = None) -> Value:
+    _check_group(b, group)
+    scope = name_scope(read_enum(b, fence_scope, MemoryScope.WORK_GROUP))
+    b.emit(f"kin.barrier {group.ir} scope({scope}) : {group.type.ir}")
+    return NONE
+
+
+def _as_number(b: Builder, x: Value) -> Num:
+    if not isinstance(x.type, types.Integer | types.Float | types.Boolean):
+        raise b.error(f"a group shares integers, floats and booleans, not {x.type}")
+    return Num(b, x)
+
+
+def _register_combining(function: Callable[..., NoReturn], spelling: str) -> None:
+    @rules.function(function)
+    def combine(b: Builder, group: Value, x: Value, op: Value | None = None) -> Value:
+        _check_group(b, group)
+        number, combiner = _as_number(b, x), _COMBINERS.get(op.constant) if op else "add"
+        if combiner is None or (number.kind == "f" and combiner in ("and", "or", "xor")):
+            raise b.error(
+                f"a group cannot combine {x.type} in this way",
+                "use min, max, or add or mul of operator; for integers, and_, or_ or xor too",
+            )
+        if number.kind == "b" and combiner == "add":
+            combiner = "or"
+        sign = "u" if number.kind in "bu" and combiner in ("min", "max") else ""
+        operands = f"{x.ir} in {group.ir} : {x.type.ir}, {group.type.ir}"
+        return b.value(x.type, f"{spelling} {sign}{combiner} {operands}")
+
+
+_register_combining(reduce_over_group, "kin.group_reduce")
+_register_combining(inclusive_scan_over_group, "kin.group_scan")
+_register_combining(exclusive_scan_over_group, "kin.group_scan exclusive")
+
+
+@rules.function(group_broadcast)
+def broadcast(b: Builder, group: Value, x: Value, local_id: Value | None = None) -> Value:
+    _check_group(b, group)
+    _as_number(b, x)
+    sizes, source = get_sizes(b, group, "local"), local_id or b.freeze(0)
+    if isinstance(source.type, types.Tuple):
+        if len(source.items) != len(sizes):
+            raise b.error(f"a local id of {group.type} has {len(sizes)} parts")
+        ids = list(source.items)
+    else:
+        b.to_index(source)
+        rest, ids = Num(b, source).to(types.int64), []
+        for size in reversed(sizes[1:]):
+            ids.insert(0, rest.apply("arith.remui", size).value)
+            rest = rest.apply("arith.divui", size)
+        ids.insert(0, rest.value)
+    place = f"{group.ir}[{', '.join(map(b.to_index, ids))}]"
+    return b.value(x.type, f"kin.group_broadcast {x.ir} from {place} : {x.type.ir}, {group.type.ir}")

@@ -1,0 +1,155 @@
+"""Work items and groups, and what they can be asked."""
+
+from __future__ import annotations
+
+import functools
+import operator
+
+from kin import types
+from kin.frontend import rules
+from kin.frontend.builder import Builder
+from kin.frontend.values import Value
+from kin.library.num import Num
+from kin.library.promotion import not_negative
+from kin.types import parse
+
+
+class PositionType(types.Type):
+    """What the types of items and groups share."""
+
+    _mnemonic = "nd_item"
+
+    def __init__(self, ndim: int) -> None:
+        if ndim not in (1, 2, 3):
+            raise TypeError(f"a work item has 1 to 3 dimensions, not {ndim!r}")
+        self.ndim = ndim
+        self.name = f"{type(self).__name__}({ndim})"
+
+    @property
+    def ir_types(self) -> tuple[str, ...]:
+        return (f"!kin.{self._mnemonic}<{self.ndim}>",)
+
+
+class ItemType(PositionType):
+    """The type of a work item of a `Range`."""
+
+    _mnemonic = "item"
+
+
+class NdItemType(PositionType):
+    """The type of a work item of an `NdRange`."""
+
+
+class GroupType(PositionType):
+    """The type of `item.get_group()`. The item itself stands for it."""
+
+
+class Item:
+    """Annotates a kernel's first parameter, if a `Range` launches it."""
+
+
+class NdItem:
+    """Annotates a kernel's first parameter, if an `NdRange` launches it."""
+
+
+class Group:
+    """Annotates a device function's parameter that takes `item.get_group()`."""
+
+
+parse.NAMES |= {each.__name__: each for each in (ItemType, NdItemType, GroupType)}
+
+
+def _ask_all(b: Builder, item: Value, op: str, level: str) -> list[Num]:
+    """`kin.id` or `kin.range` in each dimension. Those that go unused cost nothing."""
+    assert isinstance(item.type, PositionType)
+    return [
+        Num(b, b.from_index(b.op(f"kin.{op} {level} {item.ir}[{axis}] : {item.type.ir}")))
+        for axis in range(item.type.ndim)
+    ]
+
+
+def _ask(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Value:
+    if not isinstance(dimension.type, types.Integer):
+        raise b.error(f"a dimension is an integer, not {dimension.type}")
+    answers = _ask_all(b, item, op, level)
+    if dimension.constant is not None:
+        if dimension.constant not in range(len(answers)):
+            raise b.error(
+                f"{item.type} has no dimension {dimension.constant}",
+                "a work item has as many dimensions as the range of its launch",
+            )
+        return answers[int(dimension.constant)].value
+    wanted, answer = Num(b, dimension).to(types.uint64), answers[0]
+    b.require((wanted < len(answers)).ir, IndexError, f"{item.type} has no such dimension")
+    for axis, other in enumerate(answers[1:], start=1):
+        answer = answer.unless(wanted.equals(axis), other)
+    return not_negative(answer).value
+
+
+def get_linear_id(b: Builder, item: Value, level: str) -> Num:
+    first, *rest = _ask_all(b, item, "id", level)
+    for position, size in zip(rest, _ask_all(b, item, "range", level)[1:], strict=True):
+        first = first * size + position
+    return not_negative(first)
+
+
+def get_sizes(b: Builder, item: Value, level: str) -> list[Num]:
+    return _ask_all(b, item, "range", level)
+
+
+def _register(owner: type[PositionType], level: str, prefix: str) -> None:
+    @rules.method(owner, f"{prefix}id")
+    def get_id(b: Builder, item: Value, dim: Value) -> Value:
+        return _ask(b, item, "id", level, dim)
+
+    @rules.method(owner, f"{prefix}range")
+    def get_range(b: Builder, item: Value, dim: Value) -> Value:
+        return _ask(b, item, "range", level, dim)
+
+    @rules.method(owner, f"{prefix}linear_id")
+    def linear_id(b: Builder, item: Value) -> Value:
+        return get_linear_id(b, item, level).value
+
+    @rules.method(owner, f"{prefix}linear_range")
+    def linear_range(b: Builder, item: Value) -> Value:
+        return not_negative(functools.reduce(operator.mul, get_sizes(b, item, level))).value
+
+
+_register(ItemType, "global", "get_")
+_register(NdItemType, "global", "get_global_")
+for _owner in (NdItemType, GroupType):
+    _register(_owner, "local", "get_local_")
+    _register(_owner, "group", "get_group_")
+
+
+@rules.method(NdItemType, "get_id", "get_range", "get_linear_id", "get_linear_range")
+def refuse_on_nd_item(b: Builder, item: Value, *args: Value) -> Value:
+    raise b.error(
+        "this is a method of a Range's work items, but an NdRange launches the kernel",
+        "use get_global_id and the like, or launch it with kin.Range",
+    )
+
+
+@rules.method(ItemType, "get_group", "get_global_id", "get_local_id", "get_global_range", "get_local_range", "get_global_linear_id", "get_local_linear_id")
+def refuse_on_item(b: Builder, item: Value, *args: Value) -> Value:
+    raise b.error(
+        "this is a method of an NdRange's work items, but a Range launches the kernel",
+        "use get_id and the like, or launch it with kin.NdRange",
+    )
+
+
+@rules.method(NdItemType, "get_group")
+def get_group(b: Builder, item: Value) -> Value:
+    assert isinstance(item.type, NdItemType)
+    return Value(GroupType(item.type.ndim), item.parts)
+
+
+@rules.attribute(GroupType, "leader")
+def is_leader(b: Builder, group: Value) -> Value:
+    return get_linear_id(b, group, "local").equals(0).value
+
+
+@rules.attribute(PositionType, "dimensions")
+def dimensions(b: Builder, item: Value) -> Value:
+    assert isinstance(item.type, PositionType)
+    return b.freeze(item.type.ndim)

@@ -1,0 +1,79 @@
+"""The shapes of launches."""
+
+import math
+import operator
+from collections.abc import Iterable
+from typing import Self, SupportsIndex
+
+from kin import errors
+
+
+class Range(tuple[int, ...]):
+    """The number of work items in each of 1 to 3 dimensions. The last is the fastest."""
+
+    __slots__ = ()
+
+    def __new__(cls, *sizes: SupportsIndex) -> Self:
+        try:
+            made = super().__new__(cls, map(operator.index, sizes))
+        except TypeError:
+            raise errors.ArgumentError(
+                f"a range's sizes are integers, as in Range(8, 4), not {sizes}"
+            ) from None
+        if not 1 <= len(made) <= 3:
+            raise errors.ArgumentError(f"a range has 1 to 3 dimensions, not {len(made)}")
+        return made
+
+    def __getnewargs__(self) -> tuple[int, ...]:
+        return tuple(self)
+
+    def __repr__(self) -> str:
+        return f"Range({', '.join(map(str, self))})"
+
+    @property
+    def ndim(self) -> int:
+        return len(self)
+
+    def get(self, dimension: int) -> int:
+        return self[dimension]
+
+    def size(self) -> int:
+        return math.prod(self)
+
+
+_Sizes = SupportsIndex | Iterable[SupportsIndex]
+
+
+def as_range(sizes: _Sizes) -> Range:
+    if isinstance(sizes, Range):
+        return sizes
+    return Range(*sizes) if isinstance(sizes, Iterable) else Range(sizes)
+
+
+class NdRange:
+    """A range whose work items form groups of `local_size`."""
+
+    __slots__ = ("global_range", "local_range")
+
+    def __init__(self, global_size: _Sizes, local_size: _Sizes) -> None:
+        self.global_range = as_range(global_size)
+        self.local_range = as_range(local_size)
+        if len(self.global_range) != len(self.local_range):
+            raise errors.ArgumentError(
+                f"{self} needs as many local sizes as it has dimensions"
+            )
+
+    def __repr__(self) -> str:
+        return f"NdRange({tuple(self.global_range)}, {tuple(self.local_range)})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NdRange) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash((self.global_range, self.local_range))
+
+    def get_global_range(self) -> Range:
+        return self.global_range
+
+    def get_local_range(self) -> Range:
+        return self.local_range
