@@ -49,7 +49,7 @@ Expected<std::string> TemporaryFiles::add(StringRef contents,
 void SystemLinker::addSharedLibrary(StringRef path) {
   SmallString<128> absolute(path);
   // Without a current folder, the linker will fail and say so.
-  (void)fs::make_absolute(absolute);
+  std::ignore = fs::make_absolute(absolute);
   llvm::sys::path::remove_dots(absolute);
   sharedLibraries.emplace_back(absolute);
 }

@@ -48,7 +48,7 @@ def make_reduction() -> list[Floats]:
 WORKLOADS = [
     Workload(
         "matmul",
-        "1024² f32 matmul, 16×16 tiles",
+        "1024² f32 matmul, 16x16 tiles",
         [1024, 1024],
         [16, 16],
         make_matmul,
@@ -87,9 +87,7 @@ def measure(workload: Workload, on_device: bool, settings: Settings) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         entry = workload.name + ("_on_device" if on_device else "")
         command = [*settings.kin_run, str(HERE / "kernels.mlir"), f"--entry={entry}"]
-        command += [
-            f"--input={path}" for path in save(Path(folder), "input", arrays)
-        ]
+        command += [f"--input={path}" for path in save(Path(folder), "input", arrays)]
         output = f"{folder}/output.npy"
         for _ in range(settings.rounds):
             kin.append(

@@ -58,8 +58,7 @@ namespace {
 class Library {
 public:
   /// It stays loaded, since loading it again would be slow.
-  static llvm::Expected<Library> load(StringRef name) {
-    llvm::Expected<std::string> path = findSharedLibrary(name);
+  static llvm::Expected<Library> load(llvm::Expected<std::string> path) {
     if (!path)
       return path.takeError();
     void *handle = dlopen(path->c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -128,7 +127,7 @@ static bool isCutShort(const LinkInput &input) {
 
 llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
                                        StringRef chip, LinkMode mode) {
-  llvm::Expected<Library> library = Library::load("libnvJitLink.so.13");
+  llvm::Expected<Library> library = Library::load(findJitLink());
   if (!library)
     return library.takeError();
   std::string architecture = ("-arch=" + chip).str();
@@ -183,7 +182,7 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
 
 llvm::Expected<std::string> nvvm::compileToLTOIR(StringRef legacyIR,
                                                  StringRef chip) {
-  llvm::Expected<Library> library = Library::load("libnvvm.so.4");
+  llvm::Expected<Library> library = Library::load(findLibNVVM());
   if (!library)
     return library.takeError();
   std::unique_ptr<llvm::MemoryBuffer> libdevice;

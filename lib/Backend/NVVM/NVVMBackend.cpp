@@ -3,6 +3,7 @@
 #include "Backend/Common/Stages.h"
 #include "Backend/NVVM/JitLink.h"
 #include "Backend/NVVM/Steps.h"
+#include "Backend/NVVM/Toolkit.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Target/LLVM/NVVM/Target.h"
@@ -70,6 +71,15 @@ public:
 
   bool canLink(StringRef contents) const override {
     return nvvm::identify(contents).has_value();
+  }
+
+  std::optional<std::vector<std::string>> getTools() const override {
+    std::vector<std::string> paths;
+    for (auto *find : {nvvm::findLibdevice, nvvm::findPtxas, nvvm::findJitLink,
+                       nvvm::findLibNVVM})
+      if (std::optional<std::string> path = llvm::expectedToOptional(find()))
+        paths.push_back(*path);
+    return paths;
   }
 
   void getDependentDialects(DialectRegistry &registry) const override {

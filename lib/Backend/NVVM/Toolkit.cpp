@@ -74,6 +74,14 @@ llvm::Expected<std::string> nvvm::findLibdevice() {
 
 llvm::Expected<std::string> nvvm::findPtxas() { return find("ptxas", {"bin"}); }
 
+llvm::Expected<std::string> nvvm::findJitLink() {
+  return findSharedLibrary("libnvJitLink.so.13");
+}
+
+llvm::Expected<std::string> nvvm::findLibNVVM() {
+  return findSharedLibrary("libnvvm.so.4");
+}
+
 llvm::Expected<std::string> nvvm::findSharedLibrary(StringRef name) {
   return find(name, {"lib64", "lib", "nvvm/lib64"});
 }

@@ -18,6 +18,8 @@ namespace mlir::kin::nvvm {
 /// Each returns a path, or an error that says where it looked and what to do.
 llvm::Expected<std::string> findLibdevice();
 llvm::Expected<std::string> findPtxas();
+llvm::Expected<std::string> findJitLink();
+llvm::Expected<std::string> findLibNVVM();
 llvm::Expected<std::string> findSharedLibrary(StringRef name);
 
 } // namespace mlir::kin::nvvm

@@ -4,6 +4,7 @@ Each program is built twice. Linking LTO-IR sends the second through libNVVM.
 """
 
 import subprocess
+from typing import Any
 
 import numpy as np
 from library import Array
@@ -16,12 +17,13 @@ UNARY = dict.fromkeys(EXACT.split(), 0) | {
     **dict.fromkeys(("acos", "asin", "atan", "cos", "cosh", "erf", "exp"), 3),
     **dict.fromkeys(("exp2", "log10", "rsqrt", "sin", "tanh"), 3),
     **dict.fromkeys(("asinh", "atanh", "sinh"), 4),
-    **{"acosh": 5, "tan": 5, "erfc": 7},
+    "acosh": 5,
+    "tan": 5,
+    "erfc": 7,
 }
-BINARY = {
-    **{f"arith.{op}f": 0 for op in "add sub mul div rem maximum minimum".split()},
-    **{"math.copysign": 0, "math.atan2": 4, "math.powf": 5},
-}
+ROUNDED = ("add", "sub", "mul", "div", "rem", "maximum", "minimum")
+BINARY = {f"arith.{op}f": 0 for op in ROUNDED}
+BINARY |= {"math.copysign": 0, "math.atan2": 4, "math.powf": 5}
 INTEGER_UNARY = ("absi", "ctlz", "cttz", "ctpop")
 INTEGER_BINARY = "divsi divui remsi remui ceildivsi ceildivui floordivsi maxui minsi"
 
@@ -89,7 +91,7 @@ return
 def make_operands(dtype: np.dtype[np.generic]) -> list[Array]:
     """Every pair of special values, and then random ones."""
     random = np.random.default_rng(0)
-    special: list[float]
+    special: list[Any]
     if dtype.kind == "f":
         info = np.finfo(dtype.name)
         special = [0, 0.5, 1, 2.5, info.smallest_subnormal * 5, info.tiny, info.max]

@@ -49,7 +49,7 @@ class Case:
     arguments: list[Any] = field(default_factory=list)
     expected: Outcome = field(default_factory=lambda: Outcome([]))
 
-    def add_argument(self, value: Any) -> None:
+    def add_argument(self, value: object) -> None:
         """Arrays that share memory here will share it in the call."""
         if not isinstance(value, np.ndarray):
             self.arguments.append(value)

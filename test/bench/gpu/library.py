@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 Array = np.ndarray[Any, Any]
+# An instance of a type that ctypes makes at run time.
+CValue = Any
 
 ELEMENTS = {
     "bool": "bool",
@@ -62,20 +64,19 @@ class Type:
             self.dtype = np.dtype(C_NAMES.get(name, name.removesuffix("_t")))
             self.c_type = np.ctypeslib.as_ctypes_type(self.dtype)
 
-    def pass_in(self, value: Any) -> Any:
+    def pass_in(self, value: object) -> CValue:
         if self.rank is None:
             return self.c_type(self.dtype.type(value).item())
-        on_device = isinstance(value, DeviceArray)
-        array = value.like if on_device else value
+        array = value.like if isinstance(value, DeviceArray) else np.asarray(value)
         if (array.dtype, array.ndim) != (self.dtype, self.rank):
             raise TypeError(
                 f"{array.ndim}-d {array.dtype} is no {self.c_type.__name__}"
             )
         strides = tuple(stride // array.itemsize for stride in array.strides)
-        address = value.address if on_device else array.ctypes.data
+        address = value.address if isinstance(value, DeviceArray) else array.ctypes.data
         return self.c_type(address, *([array.shape, strides] if self.rank else []))
 
-    def take_out(self, result: Any) -> Array:
+    def take_out(self, result: CValue) -> Array:
         if self.rank is None:
             return np.array(result.value, self.dtype)
         shape = tuple(result.sizes) if self.rank else ()
@@ -83,7 +84,7 @@ class Type:
             return np.empty(shape, self.dtype)
         first = (ctypes.c_char * self.dtype.itemsize).from_address(result.data)
         strides = [n * self.dtype.itemsize for n in result.strides] if self.rank else []
-        element = np.frombuffer(first, self.dtype)
+        element = np.frombuffer(memoryview(first), self.dtype)
         return np.lib.stride_tricks.as_strided(element, shape, strides).copy()
 
 
@@ -106,7 +107,7 @@ class Library:
             )
         return self.signatures[symbol]
 
-    def call(self, entry: str, *arguments: Any) -> list[Array]:
+    def call(self, entry: str, *arguments: object) -> list[Array]:
         symbol = f"{self.prefix}_{entry}"
         inputs, outputs = self.find_signature(symbol)
         results = [output.c_type() for output in outputs]

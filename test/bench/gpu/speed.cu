@@ -206,12 +206,13 @@ extern "C" int run_sum_groups(int repeats, float *x, Size n, float *sums, Size) 
   return repeat(repeats, [&] { sumGroups<<<blocks(n), 256>>>(x, n, sums); });
 }
 
-__global__ void count(const int *x, int n, int *bins, int numBins) {
+__global__ void count(const int *x, int n, int share, int *bins, int numBins) {
   extern __shared__ int counts[];
   for (int bin = threadIdx.x; bin < numBins; bin += blockDim.x)
     counts[bin] = 0;
   __syncthreads();
-  for (int i = column(); i < n; i += gridDim.x * blockDim.x)
+  int start = blockIdx.x * share, end = min(start + share, n);
+  for (int i = start + threadIdx.x; i < end; i += blockDim.x)
     if (unsigned bin = x[i]; bin < numBins)
       atomicAdd(&counts[bin], 1);
   __syncthreads();
@@ -219,10 +220,11 @@ __global__ void count(const int *x, int n, int *bins, int numBins) {
     atomicAdd(&bins[bin], counts[bin]);
 }
 
-extern "C" int run_count(int repeats, int *x, Size n, Size items, int *bins,
+extern "C" int run_count(int repeats, int *x, Size n, Size share, int *bins,
                          Size numBins) {
   return repeat(repeats, [&] {
-    count<<<items / 128, 128, numBins * sizeof(int)>>>(x, n, bins, numBins);
+    count<<<blocks(n, share), 128, numBins * sizeof(int)>>>(x, n, share, bins,
+                                                            numBins);
   });
 }
 

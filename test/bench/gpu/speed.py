@@ -113,12 +113,15 @@ WORKLOADS = {
     "count": Workload(
         "histogram of 2^26 i32, 256 bins",
         "docs/examples/histogram.mlir",
-        "x: ?xi32, items: index, bins: ?xi32",
+        "x: ?xi32, share: index, bins: ?xi32",
         launch(
             "count",
-            "%size = arith.constant 128 : index",
+            dim("n", "x")
+            + """%size = arith.constant 128 : index
+            %groups = arith.ceildivui %n, %share : index
+            %items = arith.muli %groups, %size : index""",
             "range(%items) local(%size)",
-            "x, bins",
+            "x, share, bins",
         ),
     ),
     "diffuse": Workload(
@@ -209,7 +212,7 @@ def make_arguments(name: str) -> list[Any]:
             return [single(n), zeros("f4", n // 256)]
         case "count":
             x = random.integers(0, 256, 4 * n, np.int32)
-            return [x, np.int64(4 * n // 64), zeros("i4", 256)]
+            return [x, np.int64(8192), zeros("i4", 256)]
     return [single(8192, 8192), zeros("f4", 8192, 8192)]
 
 
@@ -218,7 +221,7 @@ def flatten(arguments: list[Any]) -> list[Any]:
     flat: list[Any] = []
     for x in arguments:
         if isinstance(x, np.generic):
-            flat.append(np.ctypeslib.as_ctypes_type(x.dtype)(x.item()))
+            flat.append(np.ctypeslib.as_ctypes_type(x.dtype.name)(x.item()))
         else:
             flat += [ctypes.c_void_p(x.address), *map(ctypes.c_int64, x.like.shape)]
     return flat

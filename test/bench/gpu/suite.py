@@ -53,7 +53,7 @@ class Program:
         self,
         name: str,
         entry: str,
-        *arguments: Any,
+        *arguments: object,
         results: Sequence[Any] | None = None,
         error: str = "",
         ulps: float | Array = 0,
@@ -96,9 +96,9 @@ class Pack:
         return nvcc
 
     def build(self, source: Path, output: Path, flags: Sequence[str]) -> None:
-        command = [self.root / "build/bin/kin-compile", source, *flags]
+        command = [f"{self.root}/build/bin/kin-compile", str(source), *flags]
         subprocess.run([*command, "-o", output.with_suffix(".h")], check=True)
-        command += ["--explain", "-o", output]
+        command += ["--explain", "-o", str(output)]
         run = subprocess.run(command, stderr=subprocess.PIPE, text=True)
         # Work that stayed on the host would pass its checks and prove nothing.
         faults = r".*(?:error:|warning:|stays on cpu.*\n.*kin\.(?:launch|map|reduce)).*"
@@ -138,7 +138,7 @@ class Bench:
         self.call("cuDeviceGetName", name, len(name), 0)
         self.card = name.value.decode()
 
-    def call(self, function: str, *arguments: Any) -> None:
+    def call(self, function: str, *arguments: object) -> None:
         if status := self.driver[function](*arguments):
             raise RuntimeError(f"{function} failed with CUDA error {status}")
 

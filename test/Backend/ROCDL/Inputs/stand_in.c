@@ -38,8 +38,13 @@ SAME_FIELD(architecture, gcnArchName);
 _Static_assert(sizeof(kinrt_hip_properties) >= sizeof(hipDeviceProp_t), "");
 _Static_assert((int)KINRT_STREAM_OUT_OF_MEMORY == hipErrorOutOfMemory, "");
 
+static bool is_failing(const char *function) {
+  const char *chosen = getenv("HIP_FAIL");
+  return chosen && strcmp(chosen, function) == 0;
+}
+
 #define MAY_FAIL(status)                                                       \
-  if (getenv("HIP_FAIL") && strcmp(getenv("HIP_FAIL"), __func__) == 0)         \
+  if (is_failing(__func__))                                                    \
   return status
 
 /// Following a card's address on the host faults.
@@ -89,7 +94,8 @@ const char *hipGetErrorName(hipError_t status) {
 }
 
 hipError_t hipGetDeviceCount(int *count) {
-  *count = getenv("HIP_CARDS") ? *getenv("HIP_CARDS") - '0' : 2;
+  const char *digit = getenv("HIP_CARDS");
+  *count = digit ? *digit - '0' : 2;
   return hipSuccess;
 }
 
@@ -191,6 +197,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module,
 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute,
                                hipFunction_t function) {
+  assert(function);
   assert(attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ||
          attribute == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   *value = attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
@@ -204,7 +211,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x,
                                  hipStream_t stream, void **parameters,
                                  void **extra) {
   MAY_FAIL(hipErrorLaunchOutOfResources);
-  assert(!extra && stream->card == current);
+  assert(function && !extra && stream->card == current);
   printf("card %d: (%u, %u, %u) groups of (%u, %u, %u), %u bytes\n", current,
          groups_x, groups_y, groups_z, size_x, size_y, size_z, group_bytes);
   // A memref of rank 1 is five parameters.

@@ -27,7 +27,7 @@ def make_kernel(k, element, length, is_flat):
     array = f"memref<?x{element}>" if is_flat else f"memref<?x{length}x{element}>"
     own = f"memref<{length}x{element}>"
     position = "%flat" if is_flat else "%i, %j"
-    return array, f"""
+    source = f"""
 kin.kernel @reverse{k}(%item: !kin.item<1>, %x: {array}) {{
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -54,6 +54,7 @@ kin.kernel @reverse{k}(%item: !kin.item<1>, %x: {array}) {{
   }}
   kin.return
 }}"""
+    return array, source
 
 
 def main():
