@@ -25,6 +25,7 @@ struct Function::Frame {
   size_t next = 0;
   /// Which of the caller's arguments that belongs to.
   size_t position = 0;
+  bool hasDeviceArray = false;
 };
 
 //===----------------------------------------------------------------------===//
@@ -82,6 +83,7 @@ void Function::passArray(Frame &frame, PyObject *value) const {
   if (array->isReadOnly && slot.type.isWritten)
     refuse(frame, "is read-only, but the function writes it; pass a copy");
 
+  frame.hasDeviceArray |= !PyArray_Check(value);
   int64_t *words = frame.words + slot.firstWord;
   words[0] = reinterpret_cast<intptr_t>(array->data);
   // Every element's size is a power of two.
@@ -192,6 +194,8 @@ nb::object Function::receive(Frame &frame, size_t index) const {
 static nb::object nest(nb::handle nesting, const auto &receiveNext) {
   if (nesting.is_none())
     return nb::none();
+  if (PyList_Check(nesting.ptr()))
+    return nesting[0];
   if (!PyTuple_Check(nesting.ptr()))
     return receiveNext();
   Arguments parts = getItems(nesting);
@@ -232,6 +236,10 @@ nb::object Function::call(Arguments arguments) const {
     pass(frame, arguments[frame.position]);
   if (frame.next != numArguments)
     raiseError("ArgumentError", name + " got too few numbers and arrays");
+
+  // Work on a device runs in order, and some may still be queued.
+  if (frame.hasDeviceArray)
+    importFrom("kin.pending", "wait")();
 
   kin_error error;
   auto run = [&] {

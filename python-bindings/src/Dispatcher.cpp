@@ -31,6 +31,8 @@ struct State {
   uint64_t epoch = 0;
   /// Null, or the tuples of `_set_parameters`.
   nb::object names, defaults;
+  /// Whether every call's arguments go through `_bind`.
+  bool isVariadic = false;
 };
 
 struct Dispatcher {
@@ -146,9 +148,10 @@ static PyObject *call(PyObject *self, PyObject *const *values, size_t count,
                       PyObject *keywords) {
   return guard<PyObject *>(nullptr, [&] {
     Arguments positional(values, PyVectorcall_NARGS(count));
-    const nb::object &names = getState(self).names;
-    bool isBound =
-        !keywords && (!names || getItems(names).size() == positional.size());
+    const State &state = getState(self);
+    bool isBound = !keywords && (state.names ? getItems(state.names).size() ==
+                                                   positional.size()
+                                             : !state.isVariadic);
     return (isBound ? dispatch(self, positional)
                     : bindAndDispatch(self, positional, keywords))
         .release()
@@ -207,6 +210,11 @@ static PyObject *setParameters(PyObject *self, PyObject *arguments) {
   Py_RETURN_NONE;
 }
 
+static PyObject *setVariadic(PyObject *self, PyObject *) {
+  getState(self).isVariadic = true;
+  Py_RETURN_NONE;
+}
+
 static PyObject *forget(PyObject *self, PyObject *) {
   getState(self).forget();
   Py_RETURN_NONE;
@@ -216,6 +224,8 @@ void kin::bindDispatcher(nb::module_ &module) {
   static PyMethodDef methods[] = {
       {"_set_parameters", setParameters, METH_VARARGS,
        "Takes the parameters' names, and the defaults of the last ones."},
+      {"_set_variadic", setVariadic, METH_NOARGS,
+       "Has `_bind` bind the arguments of every call."},
       {"_forget", forget, METH_NOARGS,
        "Has the next call with any types ask `_specialize`."},
       {}};

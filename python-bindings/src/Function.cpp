@@ -50,7 +50,7 @@ static void flatten(nb::handle results, nb::list &names) {
   if (nb::isinstance<nb::tuple>(results))
     for (nb::handle result : results)
       flatten(result, names);
-  else if (!results.is_none())
+  else if (nb::isinstance<nb::str>(results))
     names.append(results);
 }
 

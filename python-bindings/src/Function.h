@@ -65,7 +65,8 @@ private:
   size_t numWords = 0;
   bool isBrief;
   bool isTyped = false;
-  /// How results nest: None, a string for one, or a tuple of such.
+  /// How results nest: None, a string for one, a list of one object to return
+  /// as it is, or a tuple of such.
   nb::object nesting;
 };
 

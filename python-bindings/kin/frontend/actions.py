@@ -78,8 +78,11 @@ class Actions:
         target, operate = node.target, self._expressions.operate
         if isinstance(target, ast.Subscript):
             place = [self._evaluate(target.value), self._evaluate(target.slice)]
-            new = self._combine(node, operate(target, operator.getitem, place))
-            operate(target, operator.setitem, [*place, new])
+            old = operate(target, operator.getitem, place)
+            new = self._combine(node, old)
+            # A view has been updated where it is.
+            if not (isinstance(old.type, types.Array) and new.parts == old.parts):
+                operate(target, operator.setitem, [*place, new])
         elif isinstance(target, ast.Attribute):
             owner = self._evaluate(target.value)
             old = self._expressions.calls.attribute(owner, target.attr)

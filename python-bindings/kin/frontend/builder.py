@@ -169,7 +169,7 @@ class Builder(Writer):
         type = common_type(first, second)
         if type is None:
             raise self.error(
-                f"this is either {first.type} or {second.type}, which have no common type"
+                f"this is {first.type} or {second.type}, which have no common type"
             )
         return self.join(condition, [memory.slot_for(type, [first, second])], sides)[0]
 

@@ -51,7 +51,7 @@ class Expressions:
     def __init__(self, frame: Frame, routine: Routine) -> None:
         self._frame = frame
         self._b = frame.b
-        self._function = routine.function
+        self._routine = routine
         self.calls = Calls(frame.b, routine)
 
     def evaluate(self, node: ast.expr) -> Value:
@@ -126,9 +126,12 @@ class Expressions:
         return values
 
     def _look_up(self, name: str) -> Value:
-        function, code = self._function, self._function.__code__
+        function = self._routine.function
+        code = function.__code__
         if name in code.co_varnames or name in code.co_cellvars:
             return self._frame.read(name)
+        if function is self._b.table.being_defined and name == function.__name__:
+            return self._b.freeze(self._routine)
         if name in code.co_freevars and function.__closure__:
             cell = function.__closure__[code.co_freevars.index(name)]
             try:

@@ -83,7 +83,7 @@ class Frame:
         if name not in self.values:
             raise self.b.error(
                 f"the variable '{name}' is read before it is assigned",
-                "assign it first; what a prange loop assigns is private to an iteration",
+                "assign it first; in a prange loop, each iteration has its own",
             )
         if flag := self.values.get(assigned_flag(name)):
             message = f"the variable '{name}' is read before it is assigned"

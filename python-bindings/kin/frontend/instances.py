@@ -116,6 +116,8 @@ class Instances:
         self.boundscheck = False
         #: Why overloads declined, which the resolver cannot know.
         self.remarks: dict[Note, None] = {}
+        #: A function whose decorator is running, so that its name is not yet its own.
+        self.being_defined: object = None
         self._define = define
         self._consulted: dict[Hashable, tuple[Overload, ...]] = {}
 
@@ -172,7 +174,7 @@ class Instances:
         size = sum(len(slot.type.name) for slot in slots)
         if len(self.open) >= _DEEPEST_CALLS or size > _LONGEST_TYPE:
             raise EndlessError(
-                f"compiling '{name}' does not end: its calls or its types nest too deeply",
+                f"compiling '{name}' does not end: its calls or types nest too deeply",
                 place,
                 [Note("a recursive call must come back to the same argument types")],
             )

@@ -27,8 +27,9 @@ def options_for(routine: Routine, caller: Options) -> Options:
         for name in ("offload", "fastmath", "boundscheck")
         if (value := getattr(routine, name)) is not None
     }
-    if routine.hardware not in (None, *hardware.lookup(caller.hardware).path):
-        changes |= {"hardware": routine.hardware, "offload": routine.offload}
+    node = hardware.lookup(routine.hardware or "generic").name
+    if node not in hardware.lookup(caller.hardware).path:
+        changes |= {"hardware": node, "offload": routine.offload}
     return caller._replace(**changes) if changes else caller
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from kin import contexts, errors, hardware, types
 from kin.errors import Note
-from kin.frontend import linkage, memory, source
+from kin.frontend import linkage, memory, rules, source
 from kin.frontend.instances import Body, Instance
 from kin.frontend.memory import Slot
 from kin.frontend.options import Options
@@ -78,7 +78,7 @@ class Site:
         cycle = *call, b.options.hardware
         if cycle in table.open_operations:
             raise b.error(
-                f"the overload of {self.name} for {describe(self._values)} needs itself",
+                f"an overload of {self.name} for {describe(self._values)} needs itself",
                 "use a kin.intrinsic, whose operators are taken literally",
             )
         if is_operation:
@@ -147,7 +147,11 @@ class Site:
             found = self.b.table.implementations.setdefault(
                 key, Routine(found, overload=overload, **overload.settings)
             )
-        elif not callable(found) and not isinstance(found, Routine):
+        elif not (
+            callable(found)
+            or isinstance(found, Routine)
+            or rules.for_class("call", type(found))
+        ):
             raise errors.CompileError(
                 f"an overload of '{self.name}' returned {found!r}",
                 source.locate(overload.choose),
@@ -224,7 +228,7 @@ class Site:
         options: Options,
         bodies: dict[Overload | None, tuple[Body, Value]],
     ) -> None:
-        """With no offers, compiles the callee's own meaning. A tie is the resolver's."""
+        """With no offers, compiles the callee's own meaning. Resolve reports a tie."""
         best = max(offers, key=lambda offer: offer.overload.priority, default=None)
         body = Body(self.b.table, instance, options)
         count = len(self.args)

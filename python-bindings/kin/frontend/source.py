@@ -60,7 +60,9 @@ def remember(function: FunctionType) -> File:
 
 
 def locate(function: object) -> Location:
-    """The start of the function's first line."""
+    """The start of the function's first line, unless it states its own `place`."""
+    if isinstance(place := getattr(function, "place", None), Location):
+        return place
     code = getattr(function, "__code__", None)
     if code is None:
         return Location("<unknown>", 0)

@@ -1,6 +1,9 @@
 """Stores into elements and slices, as NumPy makes them."""
 
 import operator
+from collections.abc import Callable
+
+import numpy as np
 
 from kin import types
 from kin.frontend import rules
@@ -10,6 +13,9 @@ from kin.library.arrays import Array, integer, memref_type
 from kin.library.indexing import get_position, get_view, names_element
 from kin.library.num import Num
 from kin.library.promotion import convert
+
+#: Puts a value at a position of the target.
+_Store = Callable[[Value, list[str]], None]
 
 
 def _check_dtype(b: Builder, source: types.Type, target: Array) -> None:
@@ -46,7 +52,12 @@ def _check_shapes(target: Array, source: Array) -> None:
         )
 
 
-def copy(target: Array, source: Array, backwards: Num | None = None) -> None:
+def copy(
+    target: Array,
+    source: Array,
+    store: _Store | None = None,
+    backwards: Num | None = None,
+) -> None:
     """Broadcasts `source`. They must not overlap, unless the order allows for that."""
     b, extra = target.b, source.type.ndim - target.type.ndim
     is_repeated = [size.equals(1) for size in source.sizes()]
@@ -63,7 +74,7 @@ def copy(target: Array, source: Array, backwards: Num | None = None) -> None:
             for axis, repeats in enumerate(is_repeated)
         ]
         element = source.load([b.to_index(each.value) for each in there])
-        target.store(element, [b.to_index(each.value) for each in here])
+        (store or target.store)(element, [b.to_index(each.value) for each in here])
 
     target.for_each(copy_element)
 
@@ -80,19 +91,21 @@ def _get_span(array: Array) -> tuple[Num, Num]:
     return low, high
 
 
-def _copy_through_heap(target: Array, source: Array) -> Value:
+def _copy_through_heap(target: Array, source: Array, store: _Store) -> Value:
     b, type = target.b, source.type.copy(layout="C", readonly=False)
     dense = memref_type(type.dtype.ir, "", "?x" * type.ndim)
     extents = ", ".join(source.extent(axis) for axis in range(type.ndim))
     block = b.op(f"memref.alloc({extents}) : {dense}")
     between = Array(b, Value(type, (block,))).retype(dense, type)
     copy(between, source)
-    copy(target, between)
+    copy(target, between, store)
     b.emit(f"memref.dealloc {block} : {dense}")
     return NONE
 
 
-def _copy_in_kernel(target: Array, source: Array, overlap: Num, is_above: Num) -> None:
+def _copy_in_kernel(
+    target: Array, source: Array, store: _Store, overlap: Num, is_above: Num
+) -> None:
     """With no heap, only a shift along one axis can be done in place."""
     b, is_shift, backwards = target.b, overlap.like(False), None
     if (
@@ -107,27 +120,29 @@ def _copy_in_kernel(target: Array, source: Array, overlap: Num, is_above: Num) -
         "only if both have one axis and the same step"
     )
     b.require((is_shift | ~overlap).ir, ValueError, message)
-    copy(target, source, backwards)
+    copy(target, source, store, backwards)
 
 
-def _assign_array(target: Array, source: Array) -> None:
+def _assign_array(target: Array, source: Array, store: _Store) -> None:
     b = target.b
     _check_dtype(b, source.type.dtype, target)
     _check_shapes(target, source)
     if target.type.space != source.type.space:
-        copy(target, source)
+        copy(target, source, store)
         return
     (low, high), (other_low, other_high) = _get_span(target), _get_span(source)
     overlap = (low < other_high) & (other_low < high)
     if b.options.kernel:
-        _copy_in_kernel(target, source, overlap, low > other_low)
+        _copy_in_kernel(target, source, store, overlap, low > other_low)
         return
 
     def copy_directly() -> Value:
-        copy(target, source)
+        copy(target, source, store)
         return NONE
 
-    b.branch(overlap.ir, lambda: _copy_through_heap(target, source), copy_directly)
+    b.branch(
+        overlap.ir, lambda: _copy_through_heap(target, source, store), copy_directly
+    )
 
 
 def _assign_tuple(target: Array, items: tuple[Value, ...]) -> None:
@@ -140,22 +155,57 @@ def _assign_tuple(target: Array, items: tuple[Value, ...]) -> None:
         target.store(as_element(target, item), [b.index(position)])
 
 
+def _get_writable(b: Builder, target: Value) -> Array:
+    array = Array(b, target)
+    if array.type.readonly:
+        raise b.error(
+            "cannot assign to a read-only array",
+            hint="pass a writable one; a global array is frozen when compiling",
+        )
+    return array
+
+
 @rules.function(operator.setitem)
 def set_item(b: Builder, target: Value, index: Value, value: Value) -> Value | None:
     if not isinstance(target.type, types.Array):
         return None
-    if target.type.readonly:
-        raise b.error(
-            "cannot assign to a read-only array",
-            hint="a global array is frozen when compiling; pass it as an argument",
-        )
-    array = Array(b, target)
+    array = _get_writable(b, target)
     if names_element(array, index):
         array.store(as_element(array, value), get_position(array, index))
     elif isinstance(value.type, types.Array):
-        _assign_array(get_view(array, index), Array(b, value))
+        view = get_view(array, index)
+        _assign_array(view, Array(b, value), view.store)
     elif isinstance(value.type, types.Tuple):
         _assign_tuple(get_view(array, index), value.items)
     else:
         fill(get_view(array, index), value)
     return NONE
+
+
+def _register_update(name: str) -> None:
+    plain = getattr(operator, name)
+
+    @rules.function(getattr(operator, f"i{name.rstrip('_')}"))
+    def update(b: Builder, target: Value, value: Value) -> Value | None:
+        """`a += b`, for each element."""
+        if not isinstance(target.type, types.Array):
+            return None
+        array = _get_writable(b, target)
+
+        def store(operand: Value, position: list[str]) -> None:
+            result = Num(b, b.call(plain, array.load(position), operand))
+            if not np.can_cast(result.type.numpy, array.type.dtype.numpy, "same_kind"):
+                raise b.error(f"cannot update {array.type} in place with {result.type}")
+            array.store(result.value, position)
+
+        if isinstance(value.type, types.Array):
+            _assign_array(array, Array(b, value), store)
+        else:
+            array.for_each(lambda position: store(value, position))
+        return target
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
+    _register_update(_name)
+for _name in ("lshift", "rshift", "and_", "or_", "xor"):
+    _register_update(_name)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+
 from kin.library.num import Num
 from kin.library.promotion import numeric, to_complex, to_double, to_integer
 

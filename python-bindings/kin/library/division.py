@@ -4,6 +4,7 @@ import math
 import operator
 
 import numpy as np
+
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from kin import types
 from kin.frontend.values import Value
 from kin.library.num import Num

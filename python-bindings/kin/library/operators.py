@@ -3,6 +3,7 @@
 import operator
 
 import numpy as np
+
 from kin import types
 from kin.library.num import Num
 from kin.library.promotion import is_not_negative, not_negative, numeric, to_integer

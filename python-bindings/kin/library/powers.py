@@ -4,6 +4,7 @@ import math
 import operator
 
 import numpy as np
+
 from kin import types
 from kin.library.num import Num
 from kin.library.promotion import is_not_negative, numeric, to_double, to_integer

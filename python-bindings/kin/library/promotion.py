@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
+
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder

@@ -61,6 +61,7 @@ from kin.types.data import (
     unsigned_domain,
 )
 from kin.types.infer import typeof
+from kin.types.items import GroupType, ItemType, NdItemType, usm_ndarray
 from kin.types.parse import as_signature
 
 BaseTuple = Tuple
@@ -72,7 +73,10 @@ __all__ = [
     "Complex",
     "Constant",
     "Float",
+    "GroupType",
     "Integer",
+    "ItemType",
+    "NdItemType",
     "NoneType",
     "Number",
     "Scalar",
@@ -131,5 +135,6 @@ __all__ = [
     "uintc",
     "uintp",
     "unsigned_domain",
+    "usm_ndarray",
     "void",
 ]

@@ -8,6 +8,10 @@ from typing import Any
 import numpy as np
 from kin.types.base import Signature, Type
 
+# As in NumPy.
+_MOST_DIMENSIONS = 64
+_MOST_ITEMS = 1000
+
 
 class Scalar(Type):
     """A number or a boolean. There is one instance for each NumPy dtype."""
@@ -98,6 +102,8 @@ class Array(Type):
             raise TypeError(f"an array holds numbers or booleans, not {dtype!r}")
         if layout not in ("C", "F", "A"):
             raise TypeError(f"an array's layout is 'C', 'F' or 'A', not {layout!r}")
+        if not isinstance(ndim, int) or not 0 <= ndim <= _MOST_DIMENSIONS:
+            raise TypeError(f"an array has 0 to {_MOST_DIMENSIONS} axes, not {ndim!r}")
         self.dtype = dtype
         self.ndim = ndim
         self.layout = "C" if ndim == 0 or (ndim, layout) == (1, "F") else layout
@@ -150,12 +156,17 @@ class _UniformTuples(type):
         return isinstance(instance, Tuple) and len(set(instance.types)) == 1
 
     def __call__(cls, dtype: Type, count: int) -> Tuple:
+        if not 0 <= count <= _MOST_ITEMS:
+            raise TypeError(f"a tuple has 0 to {_MOST_ITEMS} items, not {count}")
         return Tuple([dtype] * count)
 
 
 class Tuple(Type):
     def __init__(self, types: Iterable[Type]) -> None:
         self.types = tuple(types)
+        for item in self.types:
+            if not isinstance(item, Type):
+                raise TypeError(f"a Tuple holds types, not {item!r}")
         self.count = len(self.types)
         self.name = f"Tuple({', '.join(map(str, self.types))})"
 

@@ -6,16 +6,20 @@ import ast
 from collections.abc import Mapping
 from typing import Any
 
-from kin.types import base, data
+from kin.types import base, data, items
 from kin.types.base import Signature, Type
 
-#: The names that a signature string may use. Kernels add their own.
+#: The names that a signature string may use.
 NAMES: dict[str, Any] = {
     name: value
     for module in (base, data)
     for name, value in vars(module).items()
     if isinstance(value, Type) or name in ("Array", "Tuple", "UniTuple")
 } | {"bool": data.boolean}
+NAMES |= {
+    each.__name__: each
+    for each in (items.ItemType, items.NdItemType, items.GroupType, items.usm_ndarray)
+}
 
 
 def as_signature(written: object) -> Signature:
@@ -27,7 +31,9 @@ def as_signature(written: object) -> Signature:
     if isinstance(written, str):
         try:
             found = _evaluate(ast.parse(written.strip(), mode="eval").body, NAMES)
-        except (SyntaxError, TypeError, ValueError) as error:
+        except (RecursionError, MemoryError):
+            raise TypeError("cannot read the signature: it nests too deeply") from None
+        except (SyntaxError, TypeError, ValueError, OverflowError, IndexError) as error:
             reason = error.msg if isinstance(error, SyntaxError) else error
             raise TypeError(
                 f"cannot read the signature {written!r}: {reason}"

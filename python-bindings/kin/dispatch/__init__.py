@@ -1,0 +1,1 @@
+"""The decorators that compile functions and declare their overloads."""

@@ -1,0 +1,70 @@
+"""A generated module: compiling it, and showing what the compiler does with it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kin import _kin, errors, hardware, ir
+from kin.frontend.program import Program
+
+_PIPELINES = ("loops", "parallel", "gpu", "llvm", "spirv", "nvvm", "rocdl")
+_STAGES = ("kin", "offload", "resolve", *_PIPELINES)
+
+
+def read_stage(name: str) -> str:
+    """A stage may also be named as its pass or pipeline is."""
+    stage = str(name).lower().lstrip("-").removeprefix("kin-").removeprefix("to-")
+    stage = {"resolved": "resolve", "offloaded": "offload"}.get(stage, stage)
+    if stage not in _STAGES:
+        raise errors.ArgumentError(
+            f"unknown stage {name!r}; the stages are {', '.join(_STAGES)}"
+        )
+    return stage
+
+
+class Unit(NamedTuple):
+    """A program with one public function."""
+
+    program: Program
+    #: That function's name, without the `@`.
+    entry: str
+    #: Where it runs, which must be hardware with a host back end.
+    hardware: str = "native"
+
+    def _compile(self, **options: bool) -> tuple[_kin.Function, list[str]]:
+        table = self.program.table
+        settings = _kin.Options(
+            hardware=self.hardware,
+            offload=table.offload or "",
+            check=table.boundscheck,
+            **options,  # type: ignore[arg-type]
+        )
+        return ir.compile_function(self.program.text(), self.entry, settings)
+
+    def compile(self, *, cache: bool) -> _kin.Function:
+        return self._compile(cache=cache)[0]
+
+    def explain(self) -> str:
+        """The program must have been made with the option `explain`."""
+        declined = (
+            f"{place}: remark: {message}" if place else f"remark: {message}"
+            for message, place in self.program.table.remarks
+        )
+        return "\n".join([*self._compile(explain=True)[1], *declined])
+
+    def inspect(self, stage: str) -> str:
+        """The IR after a stage."""
+        stage, table = read_stage(stage), self.program.table
+        node = hardware.lookup(self.hardware).name
+        passes = []
+        if stage in _PIPELINES:
+            offload = f" offload={table.offload}" if table.offload else ""
+            check = str(table.boundscheck).lower()
+            passes.append(f"kin-to-{stage}{{hardware={node}{offload} check={check}}}")
+        elif stage != "kin" and table.offload:
+            passes.append(f"kin-offload{{hardware={table.offload} host={node}}}")
+        if stage == "resolve":
+            passes.append(f"kin-resolve{{hardware={node}}}")
+        if not passes:
+            return str(ir.Module.parse(self.program.text(), "<generated>"))
+        return ir.run_passes_on(self.program.text(), ",".join(passes))[0]

@@ -1,0 +1,216 @@
+"""`kin.jit`, and the callable that it makes."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import time
+from collections.abc import Callable
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple, overload
+
+from kin import _kin, device_arrays, errors, types
+from kin.dispatch import compiled, entry, settings
+from kin.dispatch.portable import Arguments, Portable
+from kin.dispatch.variants import Variants
+from kin.errors import Note
+from kin.frontend import signatures
+from kin.frontend.registry import Routine
+
+_Arguments = tuple[types.Type, ...]
+
+
+class _Variant(NamedTuple):
+    unit: compiled.Unit
+    function: _kin.Function
+    return_type: types.Type
+    timings: dict[str, float]
+
+    def is_current(self) -> bool:
+        return self.unit.program.is_current()
+
+
+class Dispatcher(_kin.Dispatcher, Portable):
+    """A function that is compiled for each set of argument types that it is given."""
+
+    def __init__(self, routine: Routine, *, cache: bool = False) -> None:
+        functools.update_wrapper(self, routine.function)
+        self._routine = routine
+        self._cache = cache
+        self._variants: Variants[_Arguments, _Variant] = Variants()
+
+        function, code = routine.function, routine.function.__code__
+        if code.co_kwonlyargcount or code.co_flags & inspect.CO_VARARGS:
+            self._set_variadic()
+        else:
+            # The extension binds the usual call. No keyword is the empty string.
+            names = code.co_varnames[code.co_posonlyargcount : code.co_argcount]
+            names = ("",) * code.co_posonlyargcount + names
+            self._set_parameters(names, function.__defaults__ or ())
+
+    @property
+    def py_func(self) -> FunctionType:
+        return self._routine.function
+
+    @property
+    def signatures(self) -> list[_Arguments]:
+        """The argument types that it has been compiled for."""
+        return list(self._variants.compiled())
+
+    @property
+    def nopython_signatures(self) -> list[types.Signature]:
+        """The same, with their return types."""
+        found = self._variants.compiled().items()
+        return [types.Signature(each.return_type, args) for args, each in found]
+
+    @property
+    def timings(self) -> dict[_Arguments, dict[str, float]]:
+        """For each signature, the seconds of each phase of compiling it."""
+        return {args: each.timings for args, each in self._variants.compiled().items()}
+
+    def __repr__(self) -> str:
+        return f"<kin.jit function {self.py_func.__qualname__}>"
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:  # noqa: ANN401
+        return self if instance is None else MethodType(self, instance)
+
+    def compile(self, signature: object) -> None:
+        """Compiles it now, for argument types that it would otherwise wait for."""
+        for each in settings.read_signatures(signature):
+            self._get(self._select(each.args) if self._routine.signatures else each)
+
+    def recompile(self) -> None:
+        """Compiles each signature again, with the present values of its globals."""
+        known = self.signatures
+        self._variants.clear()
+        self._forget()
+        for arguments in known:
+            self._get(self._select(arguments))
+
+    def explain(self, *args: object, **kwargs: object) -> str:
+        """Why the code of this call is resolved, offloaded and vectorized as it is.
+
+        It takes a call's arguments, or their types, and runs nothing.
+        """
+        signature = self._choose(self._bind(*args, **kwargs), takes_types=True)
+        unit, _ = entry.build_entry(self, self._routine, signature, explain=True)
+        return unit.explain()
+
+    def inspect(self, stage: str = "kin", signature: object = None) -> str:
+        """The IR after `stage`, for one signature or for each that is compiled.
+
+        The stages are kin, offload, resolve, loops, parallel, gpu, llvm, spirv, nvvm
+        and rocdl.
+        """
+        stage = compiled.read_stage(stage)
+        given = [each.args for each in settings.read_signatures(signature)]
+        if not given and not self.signatures:
+            raise errors.ArgumentError(
+                f"'{self.py_func.__name__}' has not been compiled for any types yet",
+                notes=[Note("call it first, or give inspect a signature")],
+            )
+        units = (
+            entry.build_entry(self, self._routine, self._select(arguments))[0]
+            for arguments in given or self.signatures
+        )
+        return "\n// -----\n\n".join(unit.inspect(stage) for unit in units)
+
+    def _get_arguments(self) -> Arguments:
+        return (self._routine,), {"cache": self._cache}
+
+    def _bind(self, *args: object, **kwargs: object) -> tuple[object, ...]:
+        try:
+            return tuple(signatures.bind(self.py_func, args, kwargs, _itself, tuple))
+        except TypeError as problem:
+            message = f"in this call of '{self.py_func.__name__}': {problem}"
+            raise errors.ArgumentError(message) from None
+
+    def _specialize(self, *args: object) -> _kin.Function:
+        return self._get(self._choose(args)).function
+
+    def _choose(
+        self, args: tuple[object, ...], *, takes_types: bool = False
+    ) -> types.Signature:
+        given = []
+        for number, value in enumerate(args, start=1):
+            try:
+                if not (takes_types and isinstance(value, types.Type)):
+                    value = types.typeof(device_arrays.as_array(value))
+            except TypeError as problem:
+                raise errors.ArgumentError(
+                    f"argument {number} of '{self.py_func.__name__}': {problem}",
+                    notes=[Note("pass numbers, NumPy arrays, tuples of them, or None")],
+                ) from None
+            given.append(value)
+        return self._select(tuple(given))
+
+    def _select(self, given: _Arguments) -> types.Signature:
+        listed = self._routine.signatures
+        if not listed:
+            return types.Signature(None, given)
+        try:
+            # The call itself refuses a read-only array that the code writes.
+            writable = [entry.change_arrays(each, readonly=False) for each in given]
+            fits = any(each.args == given for each in listed)
+            name = self.py_func.__name__
+            return signatures.select(name, listed, given if fits else writable)
+        except TypeError as problem:
+            raise errors.ArgumentError(str(problem)) from None
+
+    def _get(self, signature: types.Signature, *, is_new: bool = False) -> _Variant:
+        return self._variants.get(
+            signature.args, lambda: self._compile(signature, is_new)
+        )
+
+    def _compile(self, signature: types.Signature, is_new: bool) -> _Variant:
+        start = time.perf_counter()
+        unit, result = entry.build_entry(
+            self, self._routine, signature, is_being_defined=is_new
+        )
+        timings = {"Front end": time.perf_counter() - start}
+        function = unit.compile(cache=self._cache)
+        timings |= {name: time for name, depth, time in function.timings if depth == 0}
+        timings["Total"] = time.perf_counter() - start
+        typed = function.typed(
+            f"'{self.py_func.__name__}'",
+            entry.list_dtypes(signature.args),
+            entry.nest_dtypes(result),
+        )
+        return _Variant(unit, typed, result, timings)
+
+
+def _itself(value: object) -> object:
+    return value
+
+
+@overload
+def jit(function: Callable[..., Any], /, **options: object) -> Dispatcher: ...
+@overload
+def jit(
+    signatures: str | list[Any] | tuple[types.Type, ...] | types.Signature | None = ...,
+    /,
+    **options: object,
+) -> Callable[[Callable[..., Any]], Dispatcher]: ...
+def jit(first: object = None, /, **options: object) -> object:
+    """Compiles a function when it is called, or at once for the listed signatures.
+
+    `hardware` is where it runs, and by default where its caller does. `offload` moves
+    the calls in it that the named hardware has overloads for. `cache` keeps its code
+    on disk. `fastmath`, `boundscheck`, `parallel` and `locals` are as in Numba.
+    """
+    is_function = callable(first) and not isinstance(first, types.Type)
+    listed = settings.read_signatures(None if is_function else first)
+    cache = bool(options.pop("cache", False))
+    fields = settings.read_options(options)
+
+    def decorate(function: object) -> Dispatcher:
+        routine = Routine(settings.read_function(function), signatures=listed, **fields)
+        made = Dispatcher(routine, cache=cache)
+        for signature in listed:
+            made._get(signature, is_new=True)
+        return made
+
+    return decorate(first) if is_function else decorate
+
+
+njit = jit

@@ -1,0 +1,102 @@
+"""The module that calls one function from Python, with one set of types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kin import errors, hardware, types
+from kin.dispatch.compiled import Unit
+from kin.errors import Note
+from kin.frontend import linkage, source
+from kin.frontend.calls import Calls
+from kin.frontend.instances import Body, Instance
+from kin.frontend.memory import Slot
+from kin.frontend.program import Options, Program
+from kin.frontend.registry import Routine
+from kin.frontend.values import Value, leaf_types
+
+if TYPE_CHECKING:
+    from kin._kin import _Results
+
+_ENTRY = "__call"
+
+
+def _name_dtype(type: types.Type) -> str:
+    return (type.dtype if isinstance(type, types.Array) else type).name
+
+
+def list_dtypes(arguments: Sequence[types.Type]) -> list[str]:
+    """The dtype of each of the entry's parameters."""
+    leaves = (leaf for type in arguments for leaf in leaf_types(type))
+    return [_name_dtype(leaf) for leaf in leaves if leaf.ir_types]
+
+
+def nest_dtypes(result: types.Type) -> _Results:
+    if isinstance(result, types.Tuple):
+        return tuple(map(nest_dtypes, result))
+    if isinstance(result, types.Constant):
+        return [result.value]
+    return None if result == types.none else _name_dtype(result)
+
+
+def change_arrays(type: types.Type, **changes: object) -> types.Type:
+    if isinstance(type, types.Tuple):
+        return types.Tuple(change_arrays(item, **changes) for item in type)
+    return type.copy(**changes) if isinstance(type, types.Array) else type
+
+
+def _check_spaces(name: str, arguments: Sequence[types.Type]) -> None:
+    for number, type in enumerate(arguments, start=1):
+        if change_arrays(type, space="") != type:
+            raise errors.ArgumentError(
+                f"argument {number} of '{name}' is on a device, not on the host",
+                notes=[Note("use kin.to_host, or pass the array to a kernel or ufunc")],
+            )
+
+
+def _call(b: Body, program: Program, callee: object, routine: Routine) -> Value:
+    """What a call in compiled code would do, but with the arguments already bound."""
+    if b.table.overloads(callee) and b.options.hardware == program.options.hardware:
+        return Calls(b, routine).call(callee, b.arguments, {})
+    arguments = [change_arrays(value.type, space="") for value in b.arguments]
+    return_type = routine.signatures[0].return_type if routine.signatures else None
+    instance = program.function(callee, arguments, return_type)
+    if b.options.hardware == program.options.hardware:
+        return linkage.emit_call(b, instance, b.arguments)
+    placed = replace(instance, parameters=b.instance.parameters)
+    on = program.options.hardware
+    return linkage.emit_call(b, placed, b.arguments, "kin.dispatch", on)
+
+
+def build_entry(
+    callee: object,
+    routine: Routine,
+    signature: types.Signature,
+    *,
+    explain: bool = False,
+    is_being_defined: bool = False,
+) -> tuple[Unit, types.Type]:
+    """The module, and the type that it returns."""
+    node = hardware.lookup(routine.hardware or "native")
+    if node.name == "generic":
+        node = hardware.lookup("native")
+    host = node if node.can_run_entry else hardware.lookup("native")
+    if not node.driver:
+        _check_spaces(routine.function.__name__, signature.args)
+
+    program = Program(Options(hardware=node.name, explain=explain))
+    if is_being_defined:
+        program.table.being_defined = routine.function
+    options = linkage.options_for(routine, program.options)._replace(hardware=host.name)
+    place = source.locate(routine.function)
+    instance = Instance(f"@{_ENTRY}", tuple(map(Slot, signature.args)), place, False)
+    b = Body(program.table, instance, options)
+    with program.compiling(routine):
+        result = _call(b, program, callee, replace(routine, signatures=(signature,)))
+    # The runtime hands the caller the blocks that the results are in.
+    b.region.held.clear()
+    instance.slot = Slot(result.type)
+    program.add(b.finish(f"func.func {instance.symbol}", result))
+    return Unit(program, _ENTRY, host.name), result.type

@@ -1,0 +1,63 @@
+"""What all the tests share."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import textwrap
+
+import pytest
+from hypothesis import HealthCheck, configuration, settings
+from kin import _kin
+from kin.frontend import registry
+
+# The same examples on each run, and no files left in the checkout.
+settings.register_profile(
+    "kin",
+    database=None,
+    deadline=None,
+    derandomize=True,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("kin")
+
+
+def pytest_configure(config):
+    scratch = tempfile.mkdtemp(prefix="kin-tests-")
+    config.add_cleanup(lambda: shutil.rmtree(scratch))
+    configuration.set_hypothesis_home_dir(scratch)
+    os.environ.setdefault("KIN_CACHE_DIR", scratch)
+
+
+@pytest.fixture(autouse=True)
+def own_overloads():
+    """An overload that a test declares ends with that test."""
+    before, version = dict(registry._overloads), registry.version
+    yield
+    if registry.version != version:
+        registry._overloads.clear()
+        registry._overloads.update(before)
+        registry.version += 1
+        _kin.invalidate_dispatchers()
+
+
+@pytest.fixture
+def run_script(tmp_path):
+    """Runs a script in a new process, with a cache in `tmp_path`; gives its output."""
+
+    def run(text, *arguments, **environment):
+        script = tmp_path / "script.py"
+        script.write_text(textwrap.dedent(text))
+        done = subprocess.run(
+            [sys.executable, "-B", script, *arguments],
+            cwd=tmp_path,
+            env=os.environ | {"KIN_CACHE_DIR": str(tmp_path / "cache")} | environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.strip()
+
+    return run
