@@ -1,9 +1,11 @@
 add_kin_tool(kin-opt kin-opt/kin-opt.cpp LINK_LIBS KinExecution KinRegistration)
 
-add_kin_tool(kin-run kin-run/kin-run.cpp LINK_LIBS KinExecution KinRegistration)
-
-add_kin_tool(kin-compile kin-compile/kin-compile.cpp
+add_kin_library(KinCompilerTool Common/CompilerTool.cpp
   LINK_LIBS KinExecution KinRegistration)
+
+add_kin_tool(kin-run kin-run/kin-run.cpp LINK_LIBS KinCompilerTool)
+
+add_kin_tool(kin-compile kin-compile/kin-compile.cpp LINK_LIBS KinCompilerTool)
 
 add_kin_tool(kin-lsp-server kin-lsp-server/kin-lsp-server.cpp
   LINK_LIBS KinRegistration)

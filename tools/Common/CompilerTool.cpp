@@ -1,0 +1,111 @@
+//===- CompilerTool.cpp - What kin-run and kin-compile share --------------===//
+
+#include "CompilerTool.h"
+
+#include "kin/Registration/Registration.h"
+#include "kin/Source/Source.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+namespace cl = llvm::cl;
+
+//===----------------------------------------------------------------------===//
+// CompilerFlags
+//===----------------------------------------------------------------------===//
+
+void CompilerFlags::releaseNames() {
+  for (StringRef name : {"inline-threshold", "threads"})
+    if (cl::Option *taken = cl::getRegisteredOptions().lookup(name))
+      taken->removeArgument();
+}
+
+void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
+  registerAsmPrinterCLOptions();
+  registerDefaultTimingManagerCLOptions();
+  registerMLIRContextCLOptions();
+  registerPassManagerCLOptions();
+  cl::HideUnrelatedOptions(category);
+  cl::ParseCommandLineOptions(argc, argv, overview);
+}
+
+LogicalResult CompilerFlags::verify(Location nowhere) const {
+  if (!offloadOps.empty() && offload.empty())
+    return emitError(nowhere, "--offload-ops needs --offload");
+  return success();
+}
+
+bool CompilerFlags::lacksFile() const {
+  return file.getNumOccurrences() == 0 &&
+         llvm::sys::Process::StandardInIsUserInput();
+}
+
+/// Whether an option that is not the tool's `own` was given: LLVM's can change
+/// the code, and MLIR's ask to see the passes run.
+static bool hasUpstreamOption(const cl::OptionCategory &own) {
+  return llvm::any_of(cl::getRegisteredOptions(), [&](const auto &entry) {
+    const auto &[name, option] = entry;
+    return option->getNumOccurrences() > 0 &&
+           !llvm::is_contained(option->Categories, &own) &&
+           !name.starts_with("mlir-timing") && name != "mlir-output-format";
+  });
+}
+
+LoweringOptions CompilerFlags::getLoweringOptions() const {
+  LoweringOptions options;
+  options.offload = offload;
+  options.ops = {offloadOps.begin(), offloadOps.end()};
+  options.libraries = {libraries.begin(), libraries.end()};
+  options.check = check;
+  options.explain = explain;
+  if (inlineThreshold.getNumOccurrences() > 0)
+    options.device.inlineThreshold = inlineThreshold;
+  options.device.dumpDirectory = dump;
+  if (!noCache && !hasUpstreamOption(category))
+    options.cache = CacheOptions::fromEnvironment();
+  return options;
+}
+
+//===----------------------------------------------------------------------===//
+// CompilerContext
+//===----------------------------------------------------------------------===//
+
+/// LLVM's back end gives up like this on an instruction that the target lacks.
+static void reportFatalError(void *tool, const char *reason, bool) {
+  llvm::errs() << static_cast<const char *>(tool)
+               << ": error: in LLVM: " << reason << '\n';
+  // This removes the outputs that are not yet written.
+  llvm::sys::RunInterruptHandlers();
+  std::_Exit(1);
+}
+
+static TimingScope startTiming(DefaultTimingManager &timers) {
+  applyDefaultTimingManagerCLOptions(timers);
+  return timers.getRootScope();
+}
+
+static DialectRegistry getEveryDialect(TimingScope &timing) {
+  TimingScope phase = timing.nest("Register the dialects");
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerKin(registry);
+  return registry;
+}
+
+CompilerContext::CompilerContext(StringLiteral tool)
+    : timing(startTiming(timers)), context(getEveryDialect(timing)),
+      printer(tool, sources, &context) {
+  llvm::install_fatal_error_handler(reportFatalError,
+                                    const_cast<char *>(tool.data()));
+}
+
+OwningOpRef<ModuleOp> CompilerContext::load(StringRef path) {
+  TimingScope phase = timing.nest("Parse");
+  return loadModule(path, sources, &context);
+}
