@@ -11,6 +11,7 @@ add_kin_library(KinConversionCommon
   KernelMemory.cpp
   Pointers.cpp
   RuntimeSymbols.cpp
+  ToLLVM.cpp
 
   LINK_LIBS KinBackend KinDispatch
 )

@@ -2,6 +2,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
+#include "Conversion/Common/ToLLVM.h"
 #include "Conversion/KinToLLVM/SignedStrides.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
@@ -22,30 +23,6 @@ using namespace mlir::kin;
 
 /// The widest access of any device. Linked code may assume it of an array.
 static constexpr uint64_t kArrayAlignment = 16;
-
-/// Reports the first op that is left. A cast is a symptom of some other op, if
-/// there is one.
-static LogicalResult verifyConverted(gpu::GPUModuleOp module,
-                                     const ConversionTarget &legal) {
-  Operation *left = nullptr;
-  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    bool isCast = isa<UnrealizedConversionCastOp>(op);
-    if (!isCast && legal.isLegal(op))
-      return WalkResult::advance();
-    if (!left || !isCast)
-      left = op;
-    return isCast ? WalkResult::advance() : WalkResult::interrupt();
-  });
-  if (!left)
-    return success();
-  InFlightDiagnostic error = emitError(left->getLoc(), "cannot lower '")
-                             << left->getName() << "'";
-  if (left->getNumOperands() + left->getNumResults() > 0)
-    error << " of type "
-          << FunctionType::get(left->getContext(), left->getOperandTypes(),
-                               left->getResultTypes());
-  return error << " for a device";
-}
 
 static void populateSharedPatterns(const LLVMTypeConverter &converter,
                                    RewritePatternSet &patterns,
@@ -154,7 +131,7 @@ struct DeviceToLLVMPass
     module.walk(
         [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
     reconcileUnrealizedCasts(casts);
-    return verifyConverted(module, legal);
+    return verifyConverted(module, legal, "for a device");
   }
 
   DeviceTarget target;

@@ -3,13 +3,9 @@
 #include "Conversion/GPUToLLVM/Steps.h"
 
 #include "Conversion/Common/Complex.h"
-#include "Conversion/Common/Emitter.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "Conversion/Common/ToLLVM.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -43,19 +39,6 @@ static LogicalResult verifySupported(Operation *op) {
   return success();
 }
 
-/// Upstream would call `memcpy` or a function of its runner's library.
-static void expandCopy(memref::CopyOp op) {
-  if (!isa<MemRefType>(op.getSource().getType()) ||
-      !isa<MemRefType>(op.getTarget().getType()))
-    return;
-  Emitter b(op);
-  b.loopNest(b.sizes(op.getSource()), [&](ValueRange position) {
-    Value element = memref::LoadOp::create(b, op.getSource(), position);
-    memref::StoreOp::create(b, element, op.getTarget(), position);
-  });
-  op.erase();
-}
-
 /// Only an array in the entry block can become registers.
 static void hoistPrivateArray(memref::AllocaOp alloca) {
   Block &entry = alloca->getParentOfType<FunctionOpInterface>().front();
@@ -63,27 +46,12 @@ static void hoistPrivateArray(memref::AllocaOp alloca) {
     alloca->moveBefore(&entry, entry.begin());
 }
 
-static void inlineScope(memref::AllocaScopeOp scope) {
-  IRRewriter rewriter(scope);
-  Block &block = scope.getRegion().front();
-  Operation *terminator = block.getTerminator();
-  rewriter.inlineBlockBefore(&block, scope);
-  rewriter.replaceOp(scope, terminator->getOperands());
-  rewriter.eraseOp(terminator);
-}
-
 static RewritePatternSet getExpansions(MLIRContext *context) {
   RewritePatternSet patterns(context);
-  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  populateUpstreamExpansions(patterns);
   populateGpuGlobalIdPatterns(patterns);
   // Hardware shuffles 32 bits at a time.
   populateGpuShufflePatterns(patterns);
-  memref::populateExpandOpsPatterns(patterns);
-  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  vector::MaskOp::getCanonicalizationPatterns(patterns, context);
-  vector::populateVectorMultiReductionLoweringPatterns(
-      patterns, vector::VectorMultiReductionLowering::InnerReduction);
-  vector::populateVectorScanLoweringPatterns(patterns);
   return patterns;
 }
 
@@ -110,7 +78,7 @@ struct ExpandForDevicePass
       return signalPassFailure();
     module.walk(expandCopy);
     module.walk(hoistPrivateArray);
-    module.walk(inlineScope);
+    module.walk(inlineAllocaScope);
     assignAddressSpaces(module, target.spaces);
     if (failed(lowerAtomics(module, target)) ||
         failed(lowerExternalCalls(module, target.spaces)))

@@ -3,6 +3,7 @@
 #include "Conversion/KinToGPU/Expansions.h"
 
 #include "Conversion/Common/Emitter.h"
+#include "Conversion/Common/ToLLVM.h"
 #include "Dialect/Combiner.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -80,22 +81,6 @@ static void expandAtomic(Atomic op) {
        llvm::zip_equal(op->getResults(), access->getResults()))
     old.replaceAllUsesWith(b.castInteger(result, old.getType()));
   op.erase();
-}
-
-static LLVM::AtomicOrdering getOrdering(MemoryOrder order) {
-  switch (order) {
-  case MemoryOrder::Relaxed:
-    return LLVM::AtomicOrdering::monotonic;
-  case MemoryOrder::Acquire:
-    return LLVM::AtomicOrdering::acquire;
-  case MemoryOrder::Release:
-    return LLVM::AtomicOrdering::release;
-  case MemoryOrder::AcquireRelease:
-    return LLVM::AtomicOrdering::acq_rel;
-  case MemoryOrder::SequentiallyConsistent:
-    return LLVM::AtomicOrdering::seq_cst;
-  }
-  llvm_unreachable("unknown order");
 }
 
 static void expandFence(FenceOp op) {

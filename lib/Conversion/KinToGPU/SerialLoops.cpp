@@ -3,6 +3,7 @@
 #include "Conversion/KinToGPU/Expansions.h"
 
 #include "Conversion/Common/Checks.h"
+#include "Conversion/Common/ToLLVM.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToLoops/Overlap.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -38,17 +39,6 @@ static void expandParallel(scf::ParallelOp op) {
                                            op.getUpperBound(), op.getStep(),
                                            op.getInitVals(), body)
                             .results);
-  op.erase();
-}
-
-static void expandCopy(memref::CopyOp op) {
-  if (!isArray(op.getSource()) || !isArray(op.getTarget()))
-    return;
-  Emitter b(op);
-  b.loopNest(b.sizes(op.getSource()), [&](ValueRange position) {
-    Value element = memref::LoadOp::create(b, op.getSource(), position);
-    memref::StoreOp::create(b, element, op.getTarget(), position);
-  });
   op.erase();
 }
 

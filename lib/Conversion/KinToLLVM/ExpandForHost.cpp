@@ -5,16 +5,14 @@
 #include "Conversion/Common/Complex.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/Pointers.h"
+#include "Conversion/Common/ToLLVM.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::kin {
@@ -38,19 +36,13 @@ static LogicalResult rejectTensors(FunctionOpInterface function) {
   return failure(result.wasInterrupted());
 }
 
-/// Upstream would call a function of its runner's library for these.
+/// A dense copy is left to `memcpy`.
 static void expandStridedCopy(memref::CopyOp op) {
-  auto source = dyn_cast<MemRefType>(op.getSource().getType());
-  auto target = dyn_cast<MemRefType>(op.getTarget().getType());
-  if (!source || !target ||
-      (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
-    return;
-  Emitter b(op);
-  b.loopNest(b.sizes(op.getSource()), [&](ValueRange position) {
-    Value element = memref::LoadOp::create(b, op.getSource(), position);
-    memref::StoreOp::create(b, element, op.getTarget(), position);
-  });
-  op.erase();
+  if (llvm::any_of(op->getOperandTypes(), [](Type type) {
+        auto array = dyn_cast<MemRefType>(type);
+        return array && !array.getLayout().isIdentity();
+      }))
+    expandCopy(op);
 }
 
 /// LLVM has no atomic multiplication, so it becomes a compare-and-swap loop.
@@ -102,29 +94,14 @@ static void scopeAllocas(FunctionOpInterface function) {
   });
   for (Block *block : scopes)
     restoreStackAfter(*block);
-
-  // It holds one block, so it could not hold the branches that scf becomes.
-  function->walk([](memref::AllocaScopeOp scope) {
-    IRRewriter rewriter(scope);
-    Block &block = scope.getRegion().front();
-    Operation *terminator = block.getTerminator();
-    rewriter.inlineBlockBefore(&block, scope);
-    rewriter.replaceOp(scope, terminator->getOperands());
-    rewriter.eraseOp(terminator);
-  });
+  function->walk(inlineAllocaScope);
 }
 
 namespace {
 struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet patterns(context);
-    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-    memref::populateExpandOpsPatterns(patterns);
-    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-    vector::MaskOp::getCanonicalizationPatterns(patterns, context);
-    vector::populateVectorMultiReductionLoweringPatterns(
-        patterns, vector::VectorMultiReductionLowering::InnerReduction);
-    vector::populateVectorScanLoweringPatterns(patterns);
+    populateUpstreamExpansions(patterns);
     expansions = std::move(patterns);
     return success();
   }

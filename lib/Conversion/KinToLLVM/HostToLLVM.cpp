@@ -4,6 +4,7 @@
 
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/Common/ToLLVM.h"
 #include "Conversion/KinToLLVM/Failures.h"
 #include "Conversion/KinToLLVM/SignedStrides.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
@@ -23,32 +24,6 @@ namespace mlir::kin {
 
 using namespace mlir;
 using namespace mlir::kin;
-
-/// Reports the first op that is left. A cast is a symptom of some other op, if
-/// there is one.
-static LogicalResult verifyConverted(ModuleOp module,
-                                     const ConversionTarget &target) {
-  Operation *left = nullptr;
-  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    bool isCast = isa<UnrealizedConversionCastOp>(op);
-    if (!isCast && target.isLegal(op))
-      return WalkResult::advance();
-    if (!left || !isCast)
-      left = op;
-    return isCast ? WalkResult::advance() : WalkResult::interrupt();
-  });
-  if (!left)
-    return success();
-  InFlightDiagnostic error = emitError(left->getLoc(), "cannot lower '")
-                             << left->getName() << "'";
-  if (auto function = dyn_cast<FunctionOpInterface>(left))
-    error << " of type " << function.getFunctionType();
-  else if (left->getNumOperands() + left->getNumResults() > 0)
-    error << " of type "
-          << FunctionType::get(left->getContext(), left->getOperandTypes(),
-                               left->getResultTypes());
-  return error << " to LLVM";
-}
 
 /// Upstream lowers a generic atomic on floats to a `cmpxchg` of them, but LLVM
 /// compares only their bits.
@@ -112,7 +87,7 @@ static LogicalResult convertDialects(ModuleOp module) {
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
   reconcileUnrealizedCasts(casts);
-  return verifyConverted(module, target);
+  return verifyConverted(module, target, "to LLVM");
 }
 
 /// Gives each function its CPU, and keeps private ones out of the linker's way.

@@ -3,6 +3,7 @@
 #include "Conversion/SplitKernel/MemoryModel.h"
 
 #include "Conversion/Common/Pointers.h"
+#include "Conversion/Common/ToLLVM.h"
 #include "Dialect/Combiner.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -98,22 +99,6 @@ void kin::unlockLocalAtomics(Operation *kernel) {
 //===----------------------------------------------------------------------===//
 // Memory that threads share
 //===----------------------------------------------------------------------===//
-
-static LLVM::AtomicOrdering getOrdering(MemoryOrder order) {
-  switch (order) {
-  case MemoryOrder::Relaxed:
-    return LLVM::AtomicOrdering::monotonic;
-  case MemoryOrder::Acquire:
-    return LLVM::AtomicOrdering::acquire;
-  case MemoryOrder::Release:
-    return LLVM::AtomicOrdering::release;
-  case MemoryOrder::AcquireRelease:
-    return LLVM::AtomicOrdering::acq_rel;
-  case MemoryOrder::SequentiallyConsistent:
-    return LLVM::AtomicOrdering::seq_cst;
-  }
-  llvm_unreachable("unknown order");
-}
 
 /// A compare-and-swap that fails only loads, so it cannot release.
 static LLVM::AtomicOrdering getFailureOrdering(MemoryOrder order) {
