@@ -1,4 +1,14 @@
-# In layers: a library depends only on those above it.
+# A library depends only on those above it, which this checks.
+set(check ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake)
+set(stamp ${CMAKE_CURRENT_BINARY_DIR}/layers.stamp)
+add_custom_command(OUTPUT ${stamp}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DSTAMP=${stamp} -P ${check}
+  DEPENDS ${check}
+  DEPFILE ${stamp}.d
+  COMMENT "Checking the layers"
+  VERBATIM)
+add_custom_target(kin-layers ALL DEPENDS ${stamp})
+
 add_subdirectory(Runtime)
 add_subdirectory(Source)
 add_subdirectory(Hardware)
