@@ -35,7 +35,8 @@ MLIR_CAPI_EXPORTED void kinOptionsAddSharedLibrary(KinOptions options,
                                                    MlirStringRef path);
 MLIR_CAPI_EXPORTED void kinOptionsSetCheck(KinOptions options, bool check);
 MLIR_CAPI_EXPORTED void kinOptionsSetExplain(KinOptions options, bool explain);
-/// Whether compiled code is kept in `KIN_CACHE_DIR`, as the tools keep it.
+/// Whether compiled code is kept in `KIN_CACHE_DIR`, as the tools keep it. It
+/// is, by default.
 MLIR_CAPI_EXPORTED void kinOptionsSetCache(KinOptions options, bool cache);
 /// The format of device code, such as "ptx".
 MLIR_CAPI_EXPORTED void kinOptionsSetDeviceFormat(KinOptions options,

@@ -17,7 +17,11 @@ static LoweringOptions &getLowering(KinOptions options) {
   return unwrap(options)->lowering;
 }
 
-KinOptions kinOptionsCreate() { return wrap(new COptions()); }
+KinOptions kinOptionsCreate() {
+  KinOptions options = wrap(new COptions());
+  kinOptionsSetCache(options, true);
+  return options;
+}
 
 void kinOptionsDestroy(KinOptions options) { delete unwrap(options); }
 

@@ -51,12 +51,6 @@ std::optional<CompiledEntry> compileEntry(func::FuncOp entry,
                                           LoweringOptions options,
                                           PassManager &pm, TimingScope &timing);
 
-inline std::optional<CompiledEntry>
-compileEntry(func::FuncOp entry, LoweringOptions options, PassManager &pm) {
-  TimingScope untimed;
-  return compileEntry(entry, std::move(options), pm, untimed);
-}
-
 } // namespace mlir::kin
 
 #endif // KIN_EXECUTION_COMPILER_H

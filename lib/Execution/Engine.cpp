@@ -2,7 +2,6 @@
 
 #include "Execution/Engine.h"
 
-#include "Conversion/Common/HostCode.h"
 #include "Execution/Exports.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/StringSaver.h"
@@ -17,31 +16,6 @@ static const T *keep(llvm::BumpPtrAllocator &storage, ArrayRef<T> values) {
 
 static const char *keep(llvm::BumpPtrAllocator &storage, const Twine &text) {
   return llvm::StringSaver(storage).save(text).data();
-}
-
-kin_export_type LoadedFunction::describe(const ExportType &type) {
-  std::string name;
-  llvm::raw_string_ostream(name) << type.type;
-  auto memref = dyn_cast<MemRefType>(type.type);
-  Type scalar = memref ? memref.getElementType() : type.type;
-  kin_export_type described = {};
-  described.name = keep(storage, name);
-  described.rank = memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR};
-  described.element_bytes = getElementBytes(scalar).value_or(0);
-  described.alignment =
-      described.element_bytes / (isa<ComplexType>(scalar) ? 2 : 1);
-  if (memref)
-    described.sizes = keep(storage, memref.getShape());
-  if (memref && !memref.getLayout().isIdentity()) {
-    auto [strides, offset] = memref.getStridesAndOffset();
-    described.strides = keep<int64_t>(storage, strides);
-    described.offset = ShapedType::isStatic(offset) ? offset : 0;
-  }
-  if (!type.driver.empty())
-    described.device = keep<kin_device_id>(
-        storage, kin_device_id{keep(storage, type.driver),
-                               getDevice(memref).getOrdinal()});
-  return described;
 }
 
 void LoadedFunction::addSlot(Type type) {
@@ -66,7 +40,7 @@ void LoadedFunction::describe(const Export &exported) {
   SmallVector<kin_export_type> types;
   for (const ExportType &type :
        llvm::concat<const ExportType>(exported.arguments, exported.results))
-    types.push_back(describe(type));
+    types.push_back(type.describe(storage));
   description.types = keep<kin_export_type>(storage, types);
   for (Type type : function.getArgumentTypes())
     addSlot(type);
@@ -95,10 +69,11 @@ std::unique_ptr<LoadedFunction> LoadedFunction::compile(
 
   PassManager pm(module.getContext());
   pm.enableTiming(timing);
-  std::optional<CompiledEntry> code = compileEntry(entry, options, pm);
+  std::optional<CompiledEntry> code = compileEntry(entry, options, pm, timing);
   if (!code)
     return nullptr;
   function->facts = code->facts;
+  TimingScope phase = timing.nest("Link");
   function->executable = Executable::load(std::move(*code), sharedLibraries);
   if (!function->executable)
     return nullptr;

@@ -10,7 +10,6 @@
 
 namespace mlir::kin {
 struct Export;
-struct ExportType;
 
 /// A function that is compiled for this machine, and called as an export is. It
 /// outlives its module and its context.
@@ -50,7 +49,6 @@ public:
 private:
   void describe(const Export &exported);
   void addSlot(Type type);
-  kin_export_type describe(const ExportType &type);
 
   std::unique_ptr<Executable> executable;
   /// Holds all that `description` points to.

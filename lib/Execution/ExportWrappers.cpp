@@ -104,26 +104,18 @@ private:
 } // namespace
 
 Constant *Describer::describe(const ExportType &type) {
-  std::string name;
-  llvm::raw_string_ostream(name) << type.type;
-  auto memref = dyn_cast<MemRefType>(type.type);
-  Type scalar = memref ? memref.getElementType() : type.type;
-  int64_t bytes = *getElementBytes(scalar), offset = 0;
-  Constant *sizes = null(), *strides = null(), *device = null();
-  if (memref)
-    sizes = words(memref.getShape());
-  if (memref && !memref.getLayout().isIdentity()) {
-    auto [fixedStrides, fixedOffset] = memref.getStridesAndOffset();
-    strides = words(fixedStrides);
-    offset = ShapedType::isStatic(fixedOffset) ? fixedOffset : 0;
-  }
-  if (!type.driver.empty())
-    device = address(
-        record({text(type.driver), word(getDevice(memref).getOrdinal())}));
+  llvm::BumpPtrAllocator storage;
+  kin_export_type fields = type.describe(storage);
+  auto dimensions = [&](const int64_t *values) {
+    return values ? words(ArrayRef(values, fields.rank)) : null();
+  };
+  const kin_device_id *device = fields.device;
   return record(
-      {text(name), word(memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR}),
-       word(bytes), word(isa<ComplexType>(scalar) ? bytes / 2 : bytes), sizes,
-       strides, word(offset), device});
+      {text(fields.name), word(fields.rank), word(fields.element_bytes),
+       word(fields.alignment), dimensions(fields.sizes),
+       dimensions(fields.strides), word(fields.offset),
+       device ? address(record({text(device->driver), word(device->ordinal)}))
+              : null()});
 }
 
 Constant *Describer::describe(const ExportVariant &variant) {

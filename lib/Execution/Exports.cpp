@@ -2,11 +2,13 @@
 
 #include "Execution/Exports.h"
 
+#include "Conversion/Common/HostCode.h"
 #include "Execution/Embedded.h"
 #include "Execution/Errors.h"
 #include "Execution/Signature.h"
 #include "Execution/SystemLinker.h"
 #include "kin/Backend/GPUBackend.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -45,6 +47,33 @@ std::string ExportType::getCName() const {
     return scalar.str();
   return llvm::formatv("kin_{0}array{1}_{2}", driver.empty() ? "" : "device_",
                        memref.getRank(), tag);
+}
+
+kin_export_type ExportType::describe(llvm::BumpPtrAllocator &storage) const {
+  std::string name;
+  llvm::raw_string_ostream(name) << type;
+  auto memref = dyn_cast<MemRefType>(type);
+  Type element = memref ? memref.getElementType() : type;
+  llvm::StringSaver strings(storage);
+  kin_export_type described = {};
+  described.name = strings.save(name).data();
+  described.rank = memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR};
+  described.element_bytes = *getElementBytes(element);
+  described.alignment =
+      described.element_bytes / (isa<ComplexType>(element) ? 2 : 1);
+  if (!memref)
+    return described;
+
+  described.sizes = memref.getShape().copy(storage).data();
+  if (!memref.getLayout().isIdentity()) {
+    auto [strides, offset] = memref.getStridesAndOffset();
+    described.strides = ArrayRef(strides).copy(storage).data();
+    described.offset = ShapedType::isStatic(offset) ? offset : 0;
+  }
+  if (!driver.empty())
+    described.device = new (storage) kin_device_id{
+        strings.save(driver).data(), getDevice(memref).getOrdinal()};
+  return described;
 }
 
 static llvm::Expected<ExportType>
@@ -153,7 +182,8 @@ FailureOr<Exports> Exports::find(ModuleOp module,
            << exports.getFreeName() << ", which is the name of "
            << owner->second << "; choose another --prefix";
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
-    if (!function.isPublic() || function.isExternal())
+    if (!function.isPublic() || function.isExternal() ||
+        llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<ItemType>))
       continue;
     FailureOr<Export> described = describeExport(function, hardware);
     if (failed(described))

@@ -3,8 +3,10 @@
 #ifndef KIN_EXECUTION_EXPORTS_H
 #define KIN_EXECUTION_EXPORTS_H
 
+#include "Runtime/Export.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/Support/Allocator.h"
 
 #include <string>
 #include <vector>
@@ -23,6 +25,8 @@ struct ExportType {
 
   /// The C type, such as `float` or `kin_array2_f32`.
   std::string getCName() const;
+  /// What the runtime checks a value against. It points into `storage`.
+  kin_export_type describe(llvm::BumpPtrAllocator &storage) const;
 };
 
 /// A public function.
@@ -40,7 +44,7 @@ FailureOr<Export> describeExport(func::FuncOp function,
 
 struct Exports {
   /// Emits an error if there is no public function, or if C cannot name or call
-  /// one.
+  /// one. A function that takes a work item is a kernel's, and is left out.
   static FailureOr<Exports>
   find(ModuleOp module, const ModuleHardware &hardware, StringRef prefix);
 

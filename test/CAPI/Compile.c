@@ -102,6 +102,23 @@ static void test_timings(void) {
   kinOptionsDestroy(options);
 }
 
+static bool generates_code(KinOptions options) {
+  text phases = {0};
+  kinOptionsSetTimingCallback(options, append_phase, &phases);
+  kinFunctionDestroy(compile(options));
+  return strstr(phases.data, "Generate machine code") != NULL;
+}
+
+static void test_cache(void) {
+  KinOptions options = kinOptionsCreate();
+  kinOptionsSetCheck(options, true);
+  EXPECT(generates_code(options));
+  EXPECT(!generates_code(options));
+  kinOptionsSetCache(options, false);
+  EXPECT(generates_code(options));
+  kinOptionsDestroy(options);
+}
+
 static void test_refusals_and_files(void) {
   session self = begin_session();
   MlirModule module = parse(self, program);
@@ -124,5 +141,6 @@ void test_compile(void) {
   // First, so that whatever is done once is done by several threads at once.
   test_threads();
   test_timings();
+  test_cache();
   test_refusals_and_files();
 }
