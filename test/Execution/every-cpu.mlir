@@ -1,7 +1,7 @@
 // Ops that some CPUs do in an instruction, and others through a helper, give the
 // same answers on each CPU that this machine runs.
 
-// RUN: kin-run --list-devices | cut -d' ' -f1 > %t.devices
+// RUN: kin-run --list-devices | grep -v : | cut -d' ' -f1 > %t.devices
 // DEFINE: %{everywhere} = xargs -a %t.devices -I@@ kin-run %s --hardware=@@
 // DEFINE: %{agree} = sort -u | FileCheck %s --match-full-lines --implicit-check-not={{.}} --check-prefix
 

@@ -18,6 +18,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Support/Timing.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -141,5 +142,6 @@ int main(int argc, char **argv) {
   kin::RunOptions options;
   options.inputs.assign(argv + 3, argv + argc);
   PassManager lowering(&context);
-  return failed(kin::runModule(*module, options, lowering));
+  TimingScope untimed;
+  return failed(kin::runModule(*module, options, lowering, untimed));
 }
