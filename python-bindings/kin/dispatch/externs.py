@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,6 +24,18 @@ from kin.frontend.writer import format_location
 _Path = str | os.PathLike[str]
 
 
+def _find_in_process(name: str) -> str | None:
+    """The loaded library that defines `name`."""
+    process = ctypes.CDLL(None)
+    # A Dl_info, which starts with the file's name.
+    info = (ctypes.c_char_p * 4)()
+    try:
+        is_found = process.dladdr(process[name], info)
+    except (AttributeError, ValueError):
+        return None
+    return os.fsdecode(info[0]) if is_found else None
+
+
 @dataclass(frozen=True)
 class _External(Foreign):
     files: tuple[str, ...]
@@ -33,11 +46,17 @@ class _External(Foreign):
             is_narrow = type in (types.uint8, types.uint16)
             return type.ir + " {llvm.zeroext}" * is_narrow
 
+        files = self.files or tuple(filter(None, [_find_in_process(self.name)]))
+        if not files:
+            raise b.error(
+                f"the C and math libraries do not define '{self.name}'",
+                "name the file that does with link=",
+            )
         symbol, result = f"@{quote(self.name)}", self.signature.return_type
         text = (
             f"func.func private {symbol}({', '.join(map(spell, self.signature.args))})"
             f" -> ({spell(result) if result and result.ir_types else ''})"
-            f" attributes {{kin.link = [{', '.join(map(quote, self.files))}]}}"
+            f" attributes {{kin.link = [{', '.join(map(quote, files))}]}}"
         )
         key = _External, text
         b.declare(key, lambda _: f"{text} {format_location(self.place)}")

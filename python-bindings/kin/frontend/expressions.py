@@ -11,6 +11,7 @@ from kin import errors, types
 from kin.errors import Note
 from kin.frontend.calls import Calls
 from kin.frontend.frame import Frame
+from kin.frontend.instances import UnknownResultError
 from kin.frontend.refusals import refuse
 from kin.frontend.registry import Routine
 from kin.frontend.values import NONE, Slice, Value, make_tuple
@@ -53,6 +54,8 @@ class Expressions:
         self._b = frame.b
         self._routine = routine
         self.calls = Calls(frame.b, routine)
+        #: Why a value that was given is only a guess, for the next round to settle.
+        self.doubt: UnknownResultError | None = None
 
     def evaluate(self, node: ast.expr) -> Value:
         b, at = self._b, self._frame.move_to
@@ -89,7 +92,7 @@ class Expressions:
             case ast.IfExp(test, then, otherwise):
                 flag = self.test(test)
                 at(node)
-                return b.choose(
+                return self._choose(
                     flag, lambda: self.evaluate(then), lambda: self.evaluate(otherwise)
                 )
             case ast.Tuple(items):
@@ -196,5 +199,20 @@ class Expressions:
             return self._short_circuit(op, operands[1:], evaluate)
 
         if isinstance(op, ast.And):
-            return self._b.choose(first, rest, lambda: first)
-        return self._b.choose(first, lambda: first, rest)
+            return self._choose(first, rest, lambda: first)
+        return self._choose(first, lambda: first, rest)
+
+    def _choose(
+        self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """If one side recurses before any result is known, the other gives the type."""
+        try:
+            return self._b.choose(test, then, otherwise)
+        except UnknownResultError as error:
+            if test.constant is not None:
+                raise
+            self.doubt = self.doubt or error
+        try:
+            return then()
+        except UnknownResultError:
+            return otherwise()

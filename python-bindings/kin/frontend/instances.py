@@ -106,8 +106,8 @@ class Instances:
         self.symbols = Symbols()
         #: In the order in which they were begun. None is a call with no overload.
         self.known: dict[Hashable, Instance | errors.CompileError | None] = {}
-        #: What each overload offered for each types.
-        self.implementations: dict[Hashable, Routine] = {}
+        #: What each overload offered for each types, or why it did not, as a string.
+        self.answers: dict[Hashable, object] = {}
         self.open: list[Instance] = []
         #: The calls of operations whose overloads are being compiled.
         self.open_operations: set[Hashable] = set()

@@ -65,7 +65,6 @@ class Site:
     def __post_init__(self) -> None:
         self._values = [*self.args, *self.kwargs.values()]
         self._path = _search_path(self.b.options.hardware, self.overloads)
-        self._answers: dict[Overload, _Offer | str] = {}
 
     def emit(self, callee: object, *, is_operation: bool) -> Value | None:
         """The call's result, or None if no overload accepts it."""
@@ -115,14 +114,19 @@ class Site:
 
     def _ask(self, overload: Overload) -> _Offer | str:
         """Its offer, or why it makes none."""
-        if overload not in self._answers:
-            answer = self._answers[overload] = self._run_chooser(overload)
-            if isinstance(answer, str):
-                text = f"candidate for '{self.name}' on {overload.hardware} {answer}"
-                self.b.table.remarks[Note(text, source.locate(overload.choose))] = None
-        return self._answers[overload]
+        table = self.b.table
+        key = overload, tuple(v.type for v in self._values), tuple(self.kwargs)
+        # A chooser makes a new function each time, and recursion needs the same.
+        if key not in table.answers:
+            table.answers[key] = self._run_chooser(overload)
+        answer = table.answers[key]
+        if not isinstance(answer, str):
+            return _Offer(overload, answer)
+        text = f"candidate for '{self.name}' on {overload.hardware} {answer}"
+        table.remarks[Note(text, source.locate(overload.choose))] = None
+        return answer
 
-    def _run_chooser(self, overload: Overload) -> _Offer | str:
+    def _run_chooser(self, overload: Overload) -> object:
         args = [value.type for value in self.args]
         kwargs = {name: value.type for name, value in self.kwargs.items()}
         try:
@@ -142,12 +146,8 @@ class Site:
         if found is None:
             return f"declined {describe(self._values)}"
         if isinstance(found, FunctionType):
-            # A chooser makes a new function each time, and recursion needs the same.
-            key = overload, tuple(args), tuple(kwargs.items())
-            found = self.b.table.implementations.setdefault(
-                key, Routine(found, overload=overload, **overload.settings)
-            )
-        elif not (
+            return Routine(found, overload=overload, **overload.settings)
+        if not (
             callable(found)
             or isinstance(found, Routine)
             or rules.for_class("call", type(found))
@@ -157,7 +157,7 @@ class Site:
                 source.locate(overload.choose),
                 [Note("return the function to compile, or None to decline")],
             )
-        return _Offer(overload, found)
+        return found
 
     def _offers(self, levels: Sequence[str]) -> list[_Offer]:
         """Those of the first level that has any."""

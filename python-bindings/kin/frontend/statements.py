@@ -31,7 +31,11 @@ class Statements:
         self._actions = Actions(frame, self._expressions)
         self._may_be_parallel = request.routine.parallel and not request.options.kernel
         #: The first. It may only be due to a type that a later statement widens.
-        self.error: errors.CompileError | None = None
+        self._error: errors.CompileError | None = None
+
+    @property
+    def error(self) -> errors.CompileError | None:
+        return self._error or self._expressions.doubt
 
     def block(self, body: Sequence[ast.stmt]) -> None:
         frame, start = self._frame, 0
@@ -54,7 +58,7 @@ class Statements:
         except EndlessError:
             raise
         except errors.CompileError as error:
-            self.error = self.error or error
+            self._error = self._error or error
             self._frame.values, self._frame.falls_through = before, True
 
     def _guard(self, jumped: Value, body: Sequence[ast.stmt]) -> None:
@@ -112,6 +116,9 @@ class Statements:
 
     def _return(self, node: ast.Return) -> None:
         b, instance = self._b, self._b.instance
+        if self._error and node.value is None:
+            # Control may only seem to come here, since a `return` failed.
+            return
         value = self._expressions.evaluate(node.value) if node.value else NONE
         self._frame.move_to(node)
         old = instance.slot or Slot(value.type)

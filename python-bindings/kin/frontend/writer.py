@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from kin.frontend.symbols import Symbols, quote
 from kin.frontend.values import Value
 
 _quote_file = lru_cache(maxsize=256)(quote)
+_NAME = re.compile(r"%v\d+")
 
 # The codes whose errors are of these classes, and show the user's line too.
 _CODES: dict[type[BaseException], str] = {
@@ -198,4 +200,11 @@ class Writer:
         self.emit(f"kin.check {code} {condition}, {quote(message)}{values}")
 
     def lines(self) -> Iterable[str]:
-        return *self._entry, *self.body.lines
+        """Without unused constants, whose types the hardware may lack."""
+        used, entry = set(_NAME.findall("\n".join(self.body.lines))), []
+        for line in reversed(self._entry):
+            defined, *operands = _NAME.findall(line)
+            if defined in used:
+                used.update(operands)
+                entry.append(line)
+        return *reversed(entry), *self.body.lines

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
+
 from kin.types.base import Signature, Type
 
 # As in NumPy.

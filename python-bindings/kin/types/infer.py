@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+
 from kin.types import data
 from kin.types.base import Constant, Type, none
 

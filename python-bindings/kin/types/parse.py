@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,7 +31,9 @@ def as_signature(written: object) -> Signature:
     found = written
     if isinstance(written, str):
         try:
-            found = _evaluate(ast.parse(written.strip(), mode="eval").body, NAMES)
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(written.strip(), mode="eval")
+            found = _evaluate(tree.body, NAMES)
         except (RecursionError, MemoryError):
             raise TypeError("cannot read the signature: it nests too deeply") from None
         except (SyntaxError, TypeError, ValueError, OverflowError, IndexError) as error:

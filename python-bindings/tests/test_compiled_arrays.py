@@ -1,0 +1,181 @@
+"""Arrays in compiled code mean what they do in NumPy."""
+
+import resource
+
+import kin
+import numpy as np
+import pytest
+from helpers import agrees, assert_same, check
+from hypothesis import given
+from hypothesis import strategies as st
+
+MATRIX = np.arange(12.0).reshape(3, 4)
+LAYOUTS = (MATRIX, np.asfortranarray(MATRIX), MATRIX.astype(np.uint8))
+FROZEN = np.array([[True, False], [False, True]])
+
+
+@agrees(*LAYOUTS)
+def test_attributes(a):
+    return a.shape, a.size, a.ndim, len(a), a.strides, a.T.shape, a.dtype.type(3)
+
+
+@agrees(*LAYOUTS)
+def test_views(a):
+    return a[1], a[-1, -2], a[:, 1], a[1:, ::-2], a.T, a[None, ..., 2], a[5:]
+
+
+@agrees(*LAYOUTS)
+def test_assignment(a):
+    a[0] = 7
+    a[1, 1:] = a[1, :-1]
+    a[:, -1] = a[2, 0]
+    a[2, :2] = (1, 2)
+    a[1, 0] += 2
+    for row in a:
+        row[2] = row[1]
+
+
+@agrees(*LAYOUTS)
+def test_arithmetic_in_place_on_a_slice(a):
+    a[1:] += a[0]
+    a[:, 0] *= 2
+
+
+@agrees((np.zeros(3, np.int32), 2.75), (np.zeros(3, np.bool_), 2))
+def test_a_store_casts(a, x):
+    a[0] = x
+
+
+@agrees(np.arange(8, dtype=np.float32))
+def test_view_as_another_dtype(a):
+    a.view(np.complex64)[1] = 1j
+    return a.view(np.uint32)[3], a[2:].view(np.uint8), a.view(np.complex64)
+
+
+@agrees(MATRIX, np.zeros((0, 2), np.int16))
+def test_creation(a):
+    b = np.empty_like(a)
+    b[:] = a
+    return (
+        b,
+        np.zeros(3),
+        np.ones(a.shape, a.dtype),
+        np.zeros_like(a, np.int8),
+        a.copy(),
+    )
+
+
+@agrees(np.array(2.5))
+def test_no_dimensions(a):
+    a[()] += 1
+    return a[()], a.shape, a.size
+
+
+@agrees(0, 1)
+def test_a_frozen_array(i):
+    return FROZEN[i, 1], MATRIX[i].copy()
+
+
+@agrees(0, 1, 5)
+def test_arrays_that_loops_and_branches_choose(n):
+    a, b = np.zeros(4), np.ones(4)
+    for i in range(n):
+        a, b = b, np.full(4, a[0] + b[0] + i)
+        if i == 3:
+            a = b[::-1]
+    return a[1:]
+
+
+def test_strided_and_read_only_arguments():
+    def total(a):
+        s = 0.0
+        for i in range(a.shape[0]):
+            for j in range(a.shape[1]):
+                s = s * 0.5 + a[i, j]
+        return s
+
+    compiled = kin.jit(total)
+    for a in (MATRIX[::-1, ::2], np.broadcast_to(MATRIX[0], (2, 4)), MATRIX[:0]):
+        assert compiled(a) == total(a)
+
+
+def test_a_returned_view_shares_memory():
+    a = np.arange(4.0)
+    assert kin.jit(lambda a: a)(a) is a
+    kin.jit(lambda a: a[1:])(a)[0] = 9
+    assert a[1] == 9
+
+
+def test_callees_return_arrays():
+    @kin.jit
+    def make(n):
+        return np.ones(n)
+
+    @kin.jit
+    def tail(a):
+        return a[1:]
+
+    both = kin.jit(lambda n: (tail(make(n)), tail(tail(make(n + 1)))))
+    assert_same(both(3), (np.ones(2), np.ones(2)))
+
+
+def test_temporaries_are_freed():
+    @kin.jit
+    def churn(trips):
+        kept = np.ones(1 << 17)
+        for i in range(trips):
+            made = np.ones(1 << 17)
+            made[i] += kept[i]
+            kept = made
+        return kept
+
+    churn(2)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    churn(500)
+    for _ in range(500):
+        churn(0)
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 100_000
+
+
+def test_bad_sizes():
+    zeros = kin.jit(lambda n: np.zeros((n, n)))
+    with pytest.raises(ValueError, match="negative size -1"):
+        zeros(-1)
+    for huge in (1 << 28, 1 << 40):
+        with pytest.raises(MemoryError):
+            zeros(huge)
+    assert zeros(2).shape == (2, 2)
+
+
+def test_boundscheck():
+    get = check(lambda a, i: a[i][i], (MATRIX, 2), (MATRIX, -3), boundscheck=True)
+    for index in (3, -4, 1 << 40):
+        with pytest.raises(IndexError, match=r"a\[i\]\[i\]"):
+            get(MATRIX, index)
+
+
+def test_shapes_must_match():
+    @kin.jit
+    def assign(a, b):
+        a[:] = b
+
+    with pytest.raises(ValueError, match="size 3 to one of size 2"):
+        assign(np.zeros(2), np.zeros(3))
+
+
+def shift(a, start, stop, step, other):
+    target = a[start:stop:step]
+    target[:] = a[other:][: len(target)] if len(a[other:]) >= len(target) else a[:1]
+    return target
+
+
+_shift = kin.jit(shift)
+_bounds = st.integers(-12, 12)
+
+
+@given(_bounds, _bounds, _bounds.filter(bool), _bounds)
+def test_random_slices(start, stop, step, other):
+    ours, theirs = np.arange(10), np.arange(10)
+    call = start, stop, step, other
+    assert_same(_shift(ours, *call), shift(theirs, *call))
+    assert_same(ours, theirs)

@@ -1,0 +1,137 @@
+"""What cannot be compiled is refused by name, at the user's line."""
+
+import importlib.util
+import textwrap
+
+import kin
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(body):
+        path = tmp_path / "user.py"
+        header = "import math\nimport numpy as np\nimport kin\ndef f(a, x):\n"
+        path.write_text(header + textwrap.indent(body, "    "))
+        spec = importlib.util.spec_from_file_location("user", path)
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return kin.jit(module.f)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("body", "marked", "message"),
+    [
+        ("return [x]", "[x]", "a list is not supported"),
+        ("y = {1: x}", "{1", "a dict"),
+        ("return sum(v for v in a)", "(v for", "a generator expression"),
+        ("try:\n  pass\nfinally:\n  pass", "try", "'try'"),
+        ("with a:\n  pass", "with", "'with'"),
+        ("def g():\n  pass", "def g", "a nested function"),
+        ("yield x", "yield", "'yield'"),
+        ("return f'{x}'", "f'", "an f-string"),
+        ("print(x)", "print", "'print' is not supported"),
+        ("return np.linalg.norm(a)", "np.linalg", "norm"),
+        ("return 1 + missing", "missing", "'missing' is not defined"),
+        ("return a.nothing", "a.nothing", "no attribute 'nothing'"),
+        ("return math.sine(x)", "math.sine", "no attribute 'sine'"),
+        ("return a[x]", "a[x]", "cannot be indexed with float64"),
+        ("return a[0, 0]", "a[0, 0]", "too many indices"),
+        ("return 2 * (a + x)", "a + x", "operator.add does not accept"),
+        ("return x << 1", "x << 1", "does not accept (float64, int64)"),
+        ("return math.sin(a)", "math.sin", "does not accept"),
+        ("return 'é' and 1j < x", "1j", "complex numbers have no order"),
+        ("for i in range(x):\n  pass", "range", "needs integers"),
+        ("for i in x:\n  pass", "x:", "cannot iterate over float64"),
+        ("if a:\n  pass", "a:", "neither true nor false"),
+        ("if x:\n  return a\nreturn x", "return x", "one type on every path"),
+        ("y = a if x else x", "a if", "no common type"),
+        ("p, q = x, x, x", "p, q", "cannot unpack 3 values into 2"),
+        ("return f(a, x)", "f(a, x)", "decorate it with kin.jit"),
+        ("return np.int8(x) + 300", "np.int8", "300 is out of range for int8"),
+        ("for i in kin.prange(3):\n  break", "for", "'break' in a prange loop"),
+    ],
+)
+def test_refusals(load, body, marked, message):
+    with pytest.raises(kin.errors.CompileError) as raised:
+        load(body)(np.zeros(2), 1.0)
+    first, line, caret, *notes = str(raised.value).splitlines()
+    assert "user.py:" in first
+    assert message in first + "".join(notes)
+    assert line[caret.index("^") :].startswith(marked)
+    assert len(notes) <= 2
+    assert len(raised.traceback) <= 6
+
+
+def test_an_error_in_a_callee_shows_the_call():
+    inner = kin.jit(lambda x: x[0])
+    with pytest.raises(kin.Error, match=r"called here with \(int64\)"):
+        kin.jit(lambda x: inner(x))(1)
+
+
+def test_a_name_that_is_defined_later(load):
+    f = load("return x * scale")
+    with pytest.raises(NameError):
+        f(0, 2)
+    f.py_func.__globals__["scale"] = 4
+    assert f(0, 2) == 8
+
+
+def test_no_source():
+    with pytest.raises(kin.Error, match="source code is not available"):
+        kin.jit(eval("lambda x: x"))(1)
+
+
+def test_a_file_that_is_edited_after_import(load, tmp_path):
+    f = load("return 1")
+    (tmp_path / "user.py").write_text("\n" * 3 + "def f(a, x):\n    return 22\n")
+    assert f(0, 0) == 1
+
+
+def test_types_that_grow_without_end():
+    @kin.jit
+    def grow(t, n):
+        return n if n == 0 else grow((t, 1), n - 1)
+
+    with pytest.raises(kin.Error, match="does not end"):
+        grow(0, 3)
+
+
+def test_a_variable_whose_type_grows_without_end(load):
+    with pytest.raises(kin.Error, match="no common type"):
+        load("t = ()\nfor i in range(x):\n  t = t + (i,)\nreturn t")(0, 3)
+
+
+def test_long_and_deep_functions(load):
+    branches = "".join(f"if x == {i}:\n  return {-i}\n" for i in range(300))
+    assert load(branches + "return 1")(0, 299) == -299
+
+
+def test_a_long_chain_of_elif(load):
+    chain = "el".join(f"if x == {i}:\n  a = {-i}\n" for i in range(150))
+    assert load(chain + "return a")(0, 149) == -149
+
+
+def test_ipython_and_notebooks(run_script):
+    assert run_script("""
+        from IPython.core.interactiveshell import InteractiveShell
+
+        shell = InteractiveShell(ipython_dir="ipython")
+        overload = '''
+        @kin.overload(g)
+        def any_g(x):
+            return lambda x: x + {}
+        '''
+        for cell in (
+            "import kin\\ndef g(x): ...",
+            overload.format(1),
+            "%env A=1\\n@kin.jit\\ndef f(x):\\n    return g(x)",
+            "print(f(1))",
+            overload.format(10),
+            "print(f(1))",
+        ):
+            shell.run_cell(cell, store_history=True).raise_error()
+    """).split()[-2:] == ["2", "11"]
