@@ -164,6 +164,10 @@ static int promote(PyObject *ufunc, PyArray_DTypeMeta *const *given,
       chosen[i] = NPY_DTYPE(getItems(dtypes)[i]);
       Py_INCREF(chosen[i]);
     }
+    // NumPy looks for the new loop only if the answer differs from the
+    // question.
+    if (std::equal(given, given + count, chosen))
+      Py_CLEAR(chosen[count - 1]);
     return 0;
   });
 }
@@ -197,8 +201,38 @@ static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
   return ufunc;
 }
 
+/// Whether the operands are NumPy's arrays or numbers, and broadcast to fewer
+/// than `limit` elements.
+static bool areFew(const nb::tuple &operands, double limit) {
+  npy_intp sizes[NPY_MAXDIMS];
+  int rank = 0;
+  for (PyObject *operand : getItems(operands)) {
+    if (!PyArray_Check(operand)) {
+      if (!isNumber(operand))
+        return false;
+      continue;
+    }
+    auto *array = reinterpret_cast<PyArrayObject *>(operand);
+    for (int last = PyArray_NDIM(array) - 1, d = 0; d <= last; ++d) {
+      if (d == rank)
+        sizes[rank++] = 1;
+      if (npy_intp size = PyArray_DIM(array, last - d); size != 1)
+        sizes[d] = size;
+    }
+  }
+  double count = 1;
+  for (npy_intp size : std::span(sizes, rank))
+    count *= static_cast<double>(size);
+  return count < limit;
+}
+
 void kin::bindUfunc(nb::module_ &module) {
   module.attr("LOOP_RANK") = kLoopRank;
+  module.attr("LOOP_MAP") = static_cast<int>(LoopMode::Map);
+  module.attr("LOOP_FOLD") = static_cast<int>(LoopMode::Fold);
+  module.def("are_few", areFew, "operands"_a, "limit"_a,
+             "Whether they are NumPy's arrays or numbers, and broadcast to "
+             "fewer than `limit` elements.");
   module.def("make_ufunc", makeUfunc, "owner"_a, "name"_a, "doc"_a, "nin"_a,
              "nout"_a, "identity"_a.none(), "reorderable"_a,
              "A ufunc that asks `owner._promote(given, required)` for the "

@@ -31,8 +31,12 @@ struct Run {
   /// Whether a map, which reads all inputs first, might give another result
   /// than a loop that writes this and uses `other` in order.
   bool disturbs(const Run &other, npy_intp count) const {
-    if (data == other.data && stride == other.stride && bytes == other.bytes)
-      return false;
+    bool isSame =
+        data == other.data && stride == other.stride && bytes == other.bytes;
+    return !isSame && overlaps(other, count);
+  }
+
+  bool overlaps(const Run &other, npy_intp count) const {
     return begin(count) < other.end(count) && other.begin(count) < end(count);
   }
 
@@ -73,13 +77,28 @@ static bool needsOrder(std::span<const Run> runs, int numInputs,
   return false;
 }
 
+static bool isFold(std::span<const Run> runs, int numInputs, npy_intp count) {
+  return runs.size() == 3 && numInputs == 2 && runs[0].data == runs[2].data &&
+         runs[0].stride == 0 && runs[2].stride == 0 &&
+         !runs[2].overlaps(runs[1], count);
+}
+
+static LoopMode chooseMode(std::span<const Run> runs, int numInputs,
+                           npy_intp count) {
+  if (count <= kFewElements)
+    return LoopMode::Ordered;
+  if (isFold(runs, numInputs, count))
+    return LoopMode::Fold;
+  return needsOrder(runs, numInputs, count) ? LoopMode::Ordered : LoopMode::Map;
+}
+
 /// Runs `count` elements from number `first`.
 static int runPart(const LoopData &loop, std::span<const Run> runs,
                    npy_intp first, npy_intp count, kin_error &error) {
-  bool isOrdered =
-      count <= kFewElements || needsOrder(runs, loop.numInputs, count);
+  auto mode = static_cast<int64_t>(chooseMode(runs, loop.numInputs, count));
   Operand operands[kMostOperands];
-  void *values[1 + kMostOperands] = {&isOrdered};
+  void *values[1 + kMostOperands];
+  values[0] = &mode;
   for (size_t i = 0; i < runs.size(); ++i) {
     const Run &run = runs[i];
     operands[i] = {run.data + (first * run.stride),

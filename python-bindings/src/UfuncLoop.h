@@ -7,10 +7,18 @@
 
 namespace kin {
 
-/// A loop's function takes an `i1`, and then each operand as an array of this
-/// rank with any strides. With the flag set, it runs along the last dimension
-/// in order; otherwise it maps.
+/// A loop's function takes a `LoopMode`, and then each operand as an array of
+/// this rank with any strides.
 inline constexpr int kLoopRank = 4;
+
+enum class LoopMode : uint8_t {
+  Map,
+  /// Along the last dimension, one element after another.
+  Ordered,
+  /// As `Ordered`, where the first input and the output are one element. An
+  /// associative function regroups it.
+  Fold
+};
 
 /// As in NumPy 2.
 inline constexpr int kMostOperands = 64;

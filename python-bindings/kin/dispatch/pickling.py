@@ -1,0 +1,172 @@
+"""Pickles what the decorators make, for a process that compiles it again.
+
+Whichever pickler meets such an object gets bytes that cloudpickle has written. They
+hold the functions that cannot be imported, each with its source, and the overloads and
+targets in use. Equal bytes load as one object, so that many tasks compile once.
+"""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import io
+import linecache
+import marshal
+import os
+import pickle
+import pkgutil
+import sys
+import weakref
+from collections.abc import Callable
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any
+
+import cloudpickle
+
+from kin import errors, hardware
+from kin.dispatch import arrivals
+from kin.dispatch.portable import Portable
+from kin.dispatch.uses import Uses
+from kin.errors import Note
+from kin.frontend import source
+from kin.frontend.registry import Overload
+
+# A later version of marshal's format depends on reference counts.
+_MARSHAL_VERSION = 2
+# What has been loaded is kept with its machine code, until this many others have been.
+_MOST_KEPT = 256
+
+_sent: weakref.WeakValueDictionary[bytes, Portable] = weakref.WeakValueDictionary()
+
+
+def _find_import(value: Portable) -> str | None:
+    """The name under which another process can import it, if there is one."""
+    module, path = value.__module__, getattr(value, "__qualname__", "<none>")
+    by_value = cloudpickle.list_registry_pickle_by_value()
+    if getattr(sys.modules.get(module), "__spec__", None) is None or any(
+        f"{module}.".startswith(f"{each}.")
+        for each in ("__main__", "__mp_main__", *by_value)
+    ):
+        return None
+    found: object = sys.modules[module]
+    for part in path.split("."):
+        found = getattr(found, part, None)
+    return f"{module}:{path}" if found is value else None
+
+
+def _cut_source(function: FunctionType) -> tuple[int, str]:
+    """The top-level statement that it is in, and the number of lines before that."""
+    file, line = source.remember(function), function.__code__.co_firstlineno
+    for statement in file.tree.body:
+        decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
+        first = decorators[0].lineno if decorators else statement.lineno
+        if first <= line <= (statement.end_lineno or 0):
+            return first - 1, "".join(file.lines[first - 1 : statement.end_lineno])
+    return 0, ""
+
+
+def _load_code(marshalled: bytes, skipped: int, text: str) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    lines = ["\n"] * skipped + io.StringIO(text).readlines()
+    source.attach(code, source.File(lines))
+    name = code.co_filename
+    if lines and not os.path.isfile(name):
+        # Errors and tracebacks quote from here. With no time, the entry never expires.
+        known = linecache.getlines(name)
+        shown = (known + lines[len(known) :])[:skipped] + lines[skipped:]
+        linecache.cache[name] = 0, None, shown + known[len(shown) :], name
+    return code
+
+
+def _locate_main() -> str | None:
+    file = getattr(sys.modules["__main__"], "__file__", None)
+    return file and os.path.abspath(file)
+
+
+def _is_exception_of_script(cls: type) -> bool:
+    own = getattr(sys.modules["__main__"], cls.__name__, None)
+    return own is cls and issubclass(cls, BaseException)
+
+
+def _load_class(main: str | None, name: str, pickled: bytes) -> object:
+    """A child that runs the same script must raise that script's own exceptions."""
+    own = getattr(sys.modules["__main__"], name, None)
+    return own if own and main == _locate_main() else pickle.loads(pickled)
+
+
+def _allocate(cls: type[Portable]) -> Portable:
+    return cls.__new__(cls)
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        #: Those that have been written empty, since a function may refer back to them.
+        self.empty: list[Portable] = []
+        self._sources: dict[int, FunctionType] = {}
+
+    def reducer_override(self, value: object) -> object:
+        if isinstance(value, Portable):
+            if name := _find_import(value):
+                return pkgutil.resolve_name, (name,)
+            self.empty.append(value)
+            return _allocate, (type(value),)
+        if isinstance(value, FunctionType):
+            self._sources[id(value.__code__)] = value
+        elif isinstance(value, CodeType) and id(value) in self._sources:
+            marshalled = marshal.dumps(value, _MARSHAL_VERSION)
+            return _load_code, (marshalled, *_cut_source(self._sources[id(value)]))
+        elif isinstance(value, type) and _is_exception_of_script(value):
+            pickled = cloudpickle.dumps(value)
+            return _load_class, (_locate_main(), value.__name__, pickled)
+        return super().reducer_override(value)
+
+
+def _write(root: Portable) -> bytes:
+    uses, file = Uses(root), io.BytesIO()
+    pickler = _Pickler(file)
+    pickler.dump(uses.targets)
+    pickler.dump((root, uses.overloads))
+    while pickler.empty:
+        value = pickler.empty.pop()
+        pickler.dump((value, *value._get_arguments()))
+    pickler.dump(None)
+    return file.getvalue()
+
+
+@lru_cache(_MOST_KEPT)
+def _read(data: bytes) -> tuple[Portable, list[Overload]]:
+    read_next: Callable[[], Any] = pickle.Unpickler(io.BytesIO(data)).load
+    for name, (parent, backend, chip, capabilities) in read_next().items():
+        hardware.target(name, parent, backend=backend, chip=chip, **capabilities)
+    root, overloads = read_next()
+    for value, args, kwargs in list(iter(read_next, None)):
+        value.__init__(*args, **kwargs)
+    return root, overloads
+
+
+def dump(root: Portable) -> tuple[str, bytes]:
+    """The arguments of `load`."""
+    try:
+        data = _write(root)
+    except (TypeError, pickle.PicklingError) as problem:
+        raise errors.PicklingError(
+            f"{root!r} uses something that cannot be pickled: {problem}",
+            notes=[Note("pass that as an argument, or move both into a module")],
+        ) from problem
+    _sent[hashlib.sha256(data).digest()] = root
+    return sys.implementation.cache_tag, data
+
+
+def load(python: str, data: bytes) -> Portable:
+    if python != sys.implementation.cache_tag:
+        raise errors.PicklingError(
+            f"this function was pickled by {python}, "
+            f"and cannot be loaded by {sys.implementation.cache_tag}"
+        )
+    if (original := _sent.get(hashlib.sha256(data).digest())) is not None:
+        return original
+    root, overloads = _read(data)
+    arrivals.install(overloads)
+    return root

@@ -1,0 +1,126 @@
+"""What a call of a ufunc means in compiled code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from kin import errors, types
+from kin.frontend import rules
+from kin.frontend.instances import Body, Instance
+from kin.frontend.options import Options
+from kin.frontend.values import Value, describe, make_tuple
+from kin.library.arrays import Array
+from kin.ufuncs import entry, promotion
+from kin.ufuncs.elements import Element
+from kin.ufuncs.promotion import Loop, Operand, Scalars
+from kin.ufuncs.ufunc import Ufunc
+
+
+def _element_type(value: Value) -> types.Scalar:
+    type = value.type
+    return types.from_dtype(type.dtype if isinstance(type, types.Array) else type)
+
+
+def _as_operand(value: Value) -> Operand:
+    is_weak = value.weak and value.type != types.boolean
+    return type(value.constant) if is_weak else _element_type(value)
+
+
+def _choose(b: Body, options: Options, element: Element, args: Sequence[Value]) -> Loop:
+    infer = partial(element.infer, b.table, options)
+    try:
+        return element.choose(infer, list(map(_as_operand, args)))
+    except errors.ArgumentError as error:
+        raise errors.TypingError(error.message, b.place, error.notes[:1]) from None
+
+
+def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
+    def call(inputs: Scalars, result: types.Type | None = None) -> Value:
+        return element.call(b, list(map(b.cast, args, inputs)), result)
+
+    if not element.routine.signatures:
+        return promotion.adapt(list(map(_as_operand, args)), call)
+    loop = _choose(b, b.options, element, args)
+    return call(loop.inputs, loop.result)
+
+
+def _broadcast(b: Body, args: Sequence[Value]) -> list[str]:
+    """The result's sizes. The map checks that each argument has them."""
+    arrays = [Array(b, value) for value in args if isinstance(value.type, types.Array)]
+    sizes = [b.index(1)] * max(array.type.ndim for array in arrays)
+    for array in arrays:
+        for axis in range(array.type.ndim):
+            size, place = array.extent(axis), axis - array.type.ndim
+            repeats = b.op(f"arith.cmpi eq, {size}, {b.index(1)} : index")
+            sizes[place] = b.op(
+                f"arith.select {repeats}, {sizes[place]}, {size} : index"
+            )
+    return sizes
+
+
+def _check_outputs(
+    b: Body, element: Element, outs: Sequence[Value], loop: Loop
+) -> None:
+    for out, result in zip(outs, loop.outputs, strict=False):
+        if not isinstance(out.type, types.Array) or out.type.readonly:
+            raise b.error(f"the output of '{element.name}' cannot be {out.type}")
+        if not np.can_cast(result.numpy, out.type.dtype.numpy, "same_kind"):
+            raise b.error(
+                f"'{element.name}' returns {result}, which does not fit in {out.type}"
+            )
+
+
+def _map(
+    b: Body, element: Element, args: Sequence[Value], outs: Sequence[Value]
+) -> Value:
+    if b.options.kernel:
+        raise b.unsupported(
+            "a ufunc on whole arrays in a kernel", "call it on their elements"
+        )
+
+    def define(options: Options) -> tuple[Instance, Loop, str]:
+        loop = _choose(b, options, element, args)
+        _check_outputs(b, element, outs, loop)
+        inputs = tuple(
+            _element_type(value) if isinstance(value.type, types.Array) else wanted
+            for value, wanted in zip(args, loop.inputs, strict=True)
+        )
+        stored = Loop(inputs, tuple(map(_element_type, outs)) or loop.outputs)
+        return element.define(b.table, options, loop, stored), stored, options.hardware
+
+    instance, stored, node = element.place(b.options, define)
+    operands = [
+        value if isinstance(value.type, types.Array) else b.cast(value, wanted)
+        for value, wanted in zip(args, stored.inputs, strict=True)
+    ]
+    if not outs:
+        sizes = _broadcast(b, args)
+        outs = [b.allocate(each, sizes) for each in stored.outputs]
+    operands += outs
+    names, ir_types = [v.ir for v in operands], [v.type.ir for v in operands]
+    b.emit(entry.format_map(instance, names, ir_types, node))
+    return outs[0] if element.nout == 1 else make_tuple(outs)
+
+
+@rules.instance_call(Ufunc)
+def _call(b: Body, callee: Value, *given: Value, out: Value | None = None) -> Value:
+    element: Element = callee.constant.element
+    count = element.routine.function.__code__.co_argcount
+    args, outs = given[:count], given[count:]
+    if out is not None and out.type != types.none:
+        outs += out.items if isinstance(out.type, types.Tuple) else (out,)
+    if len(args) != count or len(outs) not in (0, element.nout):
+        raise b.error(
+            f"'{element.name}' has {count} inputs and {element.nout} outputs, "
+            f"and cannot take {describe([*args, *outs])}"
+        )
+    if not all(isinstance(value.type, types.Scalar | types.Array) for value in args):
+        raise b.error(
+            f"'{element.name}' takes numbers and arrays, not {describe(args)}"
+        )
+    if outs or any(isinstance(value.type, types.Array) for value in args):
+        return _map(b, element, args, outs)
+    return _call_on_numbers(b, element, args)

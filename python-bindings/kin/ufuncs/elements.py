@@ -1,0 +1,127 @@
+"""What a ufunc computes for one element, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from kin import errors, hardware, types
+from kin.errors import Note
+from kin.frontend import linkage, source
+from kin.frontend.calls import Calls
+from kin.frontend.instances import Body, Instance, Instances
+from kin.frontend.memory import Slot
+from kin.frontend.options import Options
+from kin.frontend.registry import Routine
+from kin.frontend.values import Value, make_tuple
+from kin.ufuncs import promotion
+from kin.ufuncs.promotion import Demands, Infer, Loop, Operand, Scalars
+
+_T = TypeVar("_T")
+
+
+def list_results(result: types.Type) -> tuple[types.Type, ...]:
+    return result.types if isinstance(result, types.Tuple) else (result,)
+
+
+@dataclass(frozen=True)
+class Element:
+    """A ufunc's scalar function. Its signatures, if it has any, are the only ones."""
+
+    #: The ufunc, which may have overloads as any function may.
+    callee: object
+    routine: Routine
+    nout: int
+
+    @property
+    def name(self) -> str:
+        return self.routine.function.__name__
+
+    def list_loops(self, infer: Infer) -> list[Loop]:
+        """Those of its signatures."""
+        loops = []
+        for signature in self.routine.signatures:
+            inputs = tuple(map(types.from_dtype, signature.args))
+            result = signature.return_type
+            outputs = list_results(result) if result else infer(inputs)
+            loops.append(Loop(inputs, tuple(map(types.from_dtype, outputs))))
+        return loops
+
+    def choose(
+        self, infer: Infer, given: Sequence[Operand], demands: Demands = ()
+    ) -> Loop:
+        if self.routine.signatures:
+            loops = self.list_loops(infer)
+            return promotion.choose_listed(self.name, loops, given, demands)
+        return promotion.choose_lazily(self.name, infer, given, demands)
+
+    def options_on(self, node: str) -> Options:
+        """For a map over arrays that live on `node`, which nothing moves."""
+        options = linkage.options_for(self.routine, Options(node))
+        return options._replace(hardware=node, offload=None)
+
+    def place(self, caller: Options, compile: Callable[[Options], _T]) -> _T:
+        """Compiles for a map, which is offloaded whole if all beneath it resolves."""
+        options = linkage.options_for(self.routine, caller)
+        node, target = hardware.lookup(options.hardware), options.offload
+        options = options._replace(hardware=node.name, offload=None, recursive=False)
+        if target and "cpu" in node.path:
+            # Otherwise it stays. A fault of its own is found again on the host.
+            with suppress(errors.CompileError):
+                return compile(options._replace(hardware=hardware.lookup(target).name))
+        return compile(options)
+
+    def call(
+        self, b: Body, args: Sequence[Value], result: types.Type | None = None
+    ) -> Value:
+        """Calls the function itself, with exactly the types of `args`."""
+        listed = (types.Signature(result, tuple(value.type for value in args)),)
+        routine = replace(self.routine, signatures=listed if result else ())
+        return linkage.call_routine(b, routine, args, {})
+
+    def infer(self, table: Instances, options: Options, inputs: Scalars) -> Scalars:
+        b = self._begin(table, options, inputs)
+        result = self._dispatch(b, b.arguments, None).type
+        items = list_results(result)
+        outputs = tuple(each for each in items if isinstance(each, types.Scalar))
+        is_single = not isinstance(result, types.Tuple)
+        if len(outputs) == len(items) == self.nout and is_single == (self.nout == 1):
+            return outputs
+        wanted = "a number" if self.nout == 1 else f"a tuple of {self.nout} numbers"
+        hint = [Note(f"give kin.vectorize nout={len(outputs)}")]
+        raise errors.TypingError(
+            f"the ufunc '{self.name}' must return {wanted}, not {result}",
+            b.place,
+            hint if len(outputs) == len(items) > 1 else [],
+        )
+
+    def define(
+        self, table: Instances, options: Options, loop: Loop, stored: Loop
+    ) -> Instance:
+        """The callee of a map over elements of the types `stored`."""
+        b = self._begin(table, options, stored.inputs)
+        args = list(map(b.cast, b.arguments, loop.inputs))
+        result = self._dispatch(b, args, loop.result)
+        items = result.items if self.nout > 1 else (result,)
+        outputs = map(b.cast, map(b.cast, items, loop.outputs), stored.outputs)
+        b.instance.slot = Slot(types.Tuple(stored.outputs))
+        head = f"func.func private {b.instance.symbol}"
+        b.instance.text = b.finish(head, make_tuple(outputs))
+        table.known[b.instance] = b.instance
+        return b.instance
+
+    def _begin(self, table: Instances, options: Options, inputs: Scalars) -> Body:
+        symbol, slots = table.symbols.fresh(self.name), tuple(map(Slot, inputs))
+        place = source.locate(self.routine.function)
+        return Body(table, Instance(symbol, slots, place, False), options)
+
+    def _dispatch(
+        self, b: Body, args: Sequence[Value], result: types.Type | None
+    ) -> Value:
+        if b.table.overloads(self.callee):
+            return Calls(b, self.routine).call(self.callee, args, {})
+        # The map has been placed, so the function runs where it is called.
+        routine = replace(self.routine, hardware=None, offload=None)
+        return replace(self, routine=routine).call(b, args, result)

@@ -1,0 +1,95 @@
+"""Maps large NumPy arrays in one step.
+
+NumPy calls a loop once for each row, or for each buffer of 8,192 elements. Only a map
+that sees the whole arrays can share rows among threads, tile a transposed operand,
+stream past the cache, or make one transfer to a device.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kin import _kin, errors
+from kin.ufuncs import promotion
+from kin.ufuncs.loops import Loops, Variant
+from kin.ufuncs.promotion import Loop
+
+#: With fewer elements, the steps here take longer than they can save.
+FEWEST_ELEMENTS = 1 << 16
+
+_Array = NDArray[Any]
+
+
+def _is_plain(array: object) -> bool:
+    """Whether a map can use it as it is, and no subclass has a say in the call."""
+    return (
+        type(array) is np.ndarray
+        and array.ndim <= _kin.LOOP_RANK
+        and array.flags.aligned
+        and array.dtype.itemsize > 0
+        and not any(stride % array.itemsize for stride in array.strides)
+    )
+
+
+def _can_store(outs: Sequence[Any], loop: Loop) -> bool:
+    given = [out for out in outs if out is not None]
+    return (
+        all(_is_plain(out) and out.flags.writeable for out in given)
+        and all(
+            out is None or out.dtype == each.numpy
+            for out, each in zip(outs, loop.outputs, strict=True)
+        )
+        and not any(
+            stride == 0 and size > 1
+            for out in given
+            for stride, size in zip(out.strides, out.shape, strict=True)
+        )
+        and not any(np.may_share_memory(*pair) for pair in combinations(given, 2))
+    )
+
+
+def _allocate(
+    inputs: Sequence[_Array], outs: Sequence[_Array | None], loop: Loop
+) -> Sequence[_Array] | None:
+    """The outputs, laid out as NumPy would. None if the shapes do not broadcast."""
+    flags: list[Any] = [["readonly"]] * len(inputs)
+    flags += [["writeonly", "allocate", "no_broadcast"]] * len(outs)
+    dtypes: list[Any] = [None] * len(inputs) + [each.numpy for each in loop.outputs]
+    operands: list[Any] = [*inputs, *outs]
+    try:
+        iterator = np.nditer(operands, ["zerosize_ok"], flags, dtypes)
+    except ValueError:
+        return None
+    return iterator.operands[len(inputs) :]
+
+
+def try_map(
+    name: str, loops: Loops, args: Sequence[Any], outs: Sequence[Any]
+) -> Sequence[_Array] | None:
+    """The outputs, or None for a call that NumPy must make, or refuse."""
+    if not all(_is_plain(each) or promotion.is_number(each) for each in args):
+        return None
+    if _kin.are_few((*args, *(x for x in outs if x is not None)), FEWEST_ELEMENTS):
+        return None
+    try:
+        loop = loops.choose([promotion.operand_of(name, each) for each in args])
+    except errors.ArgumentError:
+        return None
+    if not _can_store(outs, loop):
+        return None
+    inputs = []
+    for value, wanted in zip(args, loop.inputs, strict=True):
+        # NumPy converts a large array piece by piece, which needs no copy of it.
+        if np.size(value) >= FEWEST_ELEMENTS and value.dtype != wanted.numpy:
+            return None
+        inputs.append(np.asarray(value, wanted.numpy))
+    outputs = _allocate(inputs, outs, loop)
+    if outputs is not None:
+        padded = (x[(None,) * (_kin.LOOP_RANK - x.ndim)] for x in (*inputs, *outputs))
+        loops.load(Variant(loop))(_kin.LOOP_MAP, *padded)
+    return outputs

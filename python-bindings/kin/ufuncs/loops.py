@@ -1,0 +1,126 @@
+"""Compiles the loops of one ufunc."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from kin import _kin, hardware, types
+from kin.dispatch.compiled import Unit
+from kin.dispatch.variants import Variants
+from kin.frontend.program import Options, Program
+from kin.ufuncs import entry
+from kin.ufuncs.elements import Element
+from kin.ufuncs.promotion import Demands, Loop, Operand, Scalars
+
+_T = TypeVar("_T")
+
+
+class Variant(NamedTuple):
+    """A loop for NumPy's arrays, or for one device's."""
+
+    loop: Loop
+    #: On a device, the node that runs it and the type of each operand.
+    node: str | None = None
+    operands: tuple[types.Type, ...] = ()
+
+
+class _Compiled(NamedTuple):
+    program: Program
+    function: _kin.Function
+
+    def is_current(self) -> bool:
+        return self.program.is_current()
+
+
+class _Inferred(NamedTuple):
+    program: Program
+    outputs: Scalars
+
+    def is_current(self) -> bool:
+        return self.program.is_current()
+
+
+def _list_elements(operands: Sequence[types.Type]) -> Scalars:
+    return tuple(
+        types.from_dtype(each.dtype if isinstance(each, types.Array) else each)
+        for each in operands
+    )
+
+
+class Loops:
+    def __init__(self, element: Element, *, associative: bool, cache: bool) -> None:
+        self._element, self._associative, self._cache = element, associative, cache
+        self._compiled: Variants[Variant, _Compiled] = Variants()
+        self._inferred: Variants[tuple[Scalars, str | None], _Inferred] = Variants()
+
+    def compiled(self) -> list[Variant]:
+        return list(self._compiled.compiled())
+
+    def listed(self) -> list[Loop]:
+        return self._element.list_loops(partial(self._infer, None))
+
+    def choose(
+        self, given: Sequence[Operand], demands: Demands = (), node: str | None = None
+    ) -> Loop:
+        return self._element.choose(partial(self._infer, node), given, demands)
+
+    def load(self, variant: Variant) -> _kin.Function:
+        return self._compiled.get(variant, lambda: self._compile(variant)).function
+
+    def build(self, variant: Variant, *, explain: bool = False) -> Unit:
+        loop, operands = variant.loop, variant.operands
+
+        def write(program: Program, options: Options) -> Unit:
+            stored, node = loop, options.hardware
+            if operands:
+                elements = _list_elements(operands)
+                stored = Loop(
+                    elements[: len(loop.inputs)], elements[len(loop.inputs) :]
+                )
+            callee = self._element.define(program.table, options, loop, stored)
+            program.add(
+                entry.define_map(callee, operands, node)
+                if operands
+                else entry.define_host_loop(callee, loop, node, self._associative)
+            )
+            is_cpu = "cpu" in hardware.lookup(node).path
+            return Unit(program, entry.ENTRY, node if is_cpu else "native")
+
+        return self._in_program(variant.node, write, explain=explain)
+
+    def _in_program(
+        self,
+        node: str | None,
+        work: Callable[[Program, Options], _T],
+        *,
+        explain: bool = False,
+    ) -> _T:
+        def attempt(options: Options) -> _T:
+            program = Program(options)
+            with program.compiling(self._element.routine):
+                return work(program, options)
+
+        if node is not None:
+            return attempt(self._element.options_on(node)._replace(explain=explain))
+        pinned = self._element.routine.hardware
+        first = "native" if pinned in (None, "generic") else str(pinned)
+        return self._element.place(Options(first, explain=explain), attempt)
+
+    def _infer(self, node: str | None, inputs: Scalars) -> Scalars:
+        def infer(program: Program, options: Options) -> _Inferred:
+            return _Inferred(
+                program, self._element.infer(program.table, options, inputs)
+            )
+
+        key = inputs, node
+        return self._inferred.get(key, lambda: self._in_program(node, infer)).outputs
+
+    def _compile(self, variant: Variant) -> _Compiled:
+        unit = self.build(variant)
+        dtypes = [each.name for each in _list_elements(variant.operands)]
+        dtypes = dtypes or ["int64", *(each.name for each in variant.loop.operands)]
+        function = unit.compile(cache=self._cache)
+        typed = function.typed(f"'{self._element.name}'", dtypes, None)
+        return _Compiled(unit.program, typed)

@@ -1,0 +1,235 @@
+"""The object that `kin.vectorize` makes."""
+
+from __future__ import annotations
+
+import copyreg
+import functools
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from types import FunctionType
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from kin import _kin, errors, types
+from kin.device_arrays import as_array
+from kin.dispatch import compiled, settings
+from kin.dispatch.portable import Arguments, Portable
+from kin.errors import Note
+from kin.frontend.registry import Routine
+from kin.ufuncs import device_arrays, host_arrays, promotion
+from kin.ufuncs.elements import Element
+from kin.ufuncs.host_arrays import FEWEST_ELEMENTS
+from kin.ufuncs.loops import Loops, Variant
+from kin.ufuncs.promotion import Loop
+
+_Classes = Sequence[type | None]
+
+
+class Traits(NamedTuple):
+    """The options of `kin.vectorize` that a `Routine` has no place for."""
+
+    nout: int
+    identity: complex | Literal["reorderable"] | None
+    associative: bool
+    cache: bool
+
+
+def _forward(name: str) -> Any:  # noqa: ANN401
+    return property(attrgetter(f"ufunc.{name}"), doc=f"As `numpy.ufunc.{name}`.")
+
+
+def _import(value: object) -> object:
+    """A view of a DLPack producer that NumPy would not know what to do with."""
+    if type(value) is tuple:
+        return tuple(map(_import, value))
+    is_known = isinstance(value, np.generic) or hasattr(value, "__array_ufunc__")
+    return value if is_known else as_array(value)
+
+
+class Ufunc(Portable):
+    """Behaves as a NumPy ufunc, and holds a real one as `ufunc`."""
+
+    def __init__(self, routine: Routine, traits: Traits) -> None:
+        function = routine.function
+        functools.update_wrapper(self, function)
+        self._traits = traits
+        self.element = Element(self, routine, traits.nout)
+        self._loops = Loops(
+            self.element, associative=traits.associative, cache=traits.cache
+        )
+        is_reorderable = isinstance(traits.identity, str)
+        self.ufunc = _kin.make_ufunc(
+            self,
+            function.__name__,
+            function.__doc__ or "",
+            function.__code__.co_argcount,
+            traits.nout,
+            None if is_reorderable else traits.identity,
+            is_reorderable,
+        )
+        # Some pickled copy may never be called, so nothing is compiled here.
+        if all(each.return_type for each in routine.signatures):
+            self._list_loops()
+
+    nin, nout, nargs = _forward("nin"), _forward("nout"), _forward("nargs")
+    identity, signature = _forward("identity"), _forward("signature")
+    ntypes, resolve_dtypes = _forward("ntypes"), _forward("resolve_dtypes")
+    reduce, accumulate = _forward("reduce"), _forward("accumulate")
+    reduceat, at = _forward("reduceat"), _forward("at")
+
+    @property
+    def py_func(self) -> FunctionType:
+        return self.element.routine.function
+
+    @property
+    def signatures(self) -> list[tuple[types.Type, ...]]:
+        """The input types that it has been compiled for."""
+        return list(dict.fromkeys(each.loop.inputs for each in self._loops.compiled()))
+
+    def __repr__(self) -> str:
+        return f"<kin.vectorize ufunc {self.py_func.__qualname__}>"
+
+    def _get_arguments(self) -> Arguments:
+        return (self.element.routine, self._traits), {}
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:  # noqa: ANN401
+        operands = (*args, kwargs["out"]) if "out" in kwargs else args
+        if _kin.are_few(operands, FEWEST_ELEMENTS):
+            return self.ufunc(*args, **kwargs)
+        args = tuple(map(_import, args))
+        if "out" in kwargs:
+            kwargs["out"] = _import(kwargs["out"])
+        inputs, outs = args[: self.nin], self._list_outputs(args, kwargs)
+        if outs and len(inputs) == self.nin:
+            outputs = host_arrays.try_map(self.element.name, self._loops, inputs, outs)
+            if outputs is not None:
+                return outputs[0] if self.nout == 1 else tuple(outputs)
+        return self.ufunc(*args, **kwargs)
+
+    def outer(self, a: Any, b: Any, /, **kwargs: Any) -> Any:  # noqa: ANN401
+        """As `numpy.ufunc.outer`."""
+        if self.nin == 2 and type(a) is type(b) is np.ndarray:
+            return self(a[(..., *[None] * b.ndim)], b, **kwargs)
+        return self.ufunc.outer(a, b, **kwargs)
+
+    def compile(self, signature: object = None) -> None:
+        """Compiles it now for some input types, or else for each of its signatures."""
+        for loop in self._select(signature) or self._list_loops():
+            _kin.add_loop(self.ufunc, loop.dtypes)
+            self._loops.load(Variant(loop))
+
+    def explain(self, *args: object) -> str:
+        """Why its calls are resolved as they are, and whether it is vectorized.
+
+        It takes the inputs of a call on the host, or their types, and runs nothing.
+        """
+        self._check_count(len(args))
+        given = [
+            each
+            if isinstance(each, types.Scalar)
+            else promotion.operand_of(
+                self.element.name,
+                each if promotion.is_number(each) else np.asarray(each),
+            )
+            for each in args
+        ]
+        variant = Variant(self._loops.choose(given))
+        return self._loops.build(variant, explain=True).explain()
+
+    def inspect(self, stage: str = "kin", signature: object = None) -> str:
+        """The IR after `stage`, for one signature or for each that is compiled."""
+        stage = compiled.read_stage(stage)
+        variants = list(map(Variant, self._select(signature))) or self._loops.compiled()
+        if not variants:
+            raise errors.ArgumentError(
+                f"'{self.element.name}' has not been compiled for any types yet",
+                notes=[Note("call it first, or give inspect a signature")],
+            )
+        texts = (self._loops.build(each).inspect(stage) for each in variants)
+        return "\n// -----\n\n".join(texts)
+
+    def _list_loops(self) -> list[Loop]:
+        loops = self._loops.listed()
+        for loop in loops:
+            _kin.add_loop(self.ufunc, loop.dtypes)
+        return loops
+
+    def _check_count(self, count: int) -> None:
+        if count != self.nin:
+            message = f"'{self.element.name}' has {self.nin} inputs, not {count}"
+            raise errors.ArgumentError(message)
+
+    def _select(self, written: object) -> list[Loop]:
+        loops = []
+        for signature in settings.read_signatures(written):
+            self._check_count(len(signature.args))
+            loops.append(self._loops.choose(read_scalars(signature.args)))
+        return loops
+
+    def _list_outputs(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
+        """Each output, or None for it. Empty if the call has other options."""
+        outs = list(args[self.nin :])
+        if kwargs.keys() == {"out"} and not outs:
+            out = kwargs["out"]
+            outs = list(out) if type(out) is tuple else [out]
+        elif kwargs:
+            return []
+        else:
+            outs += [None] * (self.nout - len(outs))
+        return outs if len(outs) == self.nout else []
+
+    def _call_on_device(self, args: Sequence[Any], kwargs: dict[str, Any]) -> object:
+        """`DeviceArray.__array_ufunc__` calls it, with NumPy's checks already made."""
+        outs = kwargs.pop("out", [None] * self.nout)
+        dtype = kwargs.pop("dtype", None)
+        for option in kwargs:
+            raise errors.ArgumentError(
+                f"on a device, a ufunc takes out= and dtype=, but not {option}=",
+                notes=[Note("use kin.to_host, or write a kernel")],
+            )
+        routine = self.element.routine
+        outputs = device_arrays.run_map(routine, self._loops, args, outs, dtype)
+        return outputs[0] if self.nout == 1 else tuple(outputs)
+
+    def _promote(self, given: _Classes, required: _Classes) -> tuple[object, ...]:
+        """The extension calls this and `_load`. A reduction gives no first input."""
+        name = self.element.name
+        known = next(filter(None, given))
+        operands = [promotion.as_operand(name, x or known) for x in given[: self.nin]]
+        demands = [promotion.as_demand(name, x) if x else None for x in required]
+        return self._loops.choose(operands, demands).dtypes
+
+    def _load(self, dtypes: Sequence[np.dtype[Any]]) -> _kin.Function:
+        operands = tuple(map(types.from_dtype, dtypes))
+        loop = Loop(operands[: self.nin], operands[self.nin :])
+        return self._loops.load(Variant(loop))
+
+    # Last, since it hides the module from the rest of the class's body.
+    types = _forward("types")
+
+
+def read_scalars(listed: Sequence[types.Type]) -> promotion.Scalars:
+    for each in listed:
+        if not isinstance(each, types.Scalar):
+            raise errors.ArgumentError(
+                f"a ufunc's signature holds the types of elements, not {each}",
+                notes=[Note("write it as in 'float64(float64, float64)'")],
+            )
+    return tuple(map(types.from_dtype, listed))
+
+
+def _pickle_real_ufuncs() -> None:
+    """NumPy pickles one by name. dask meets it there, through `__array_ufunc__`."""
+    by_name: Callable[[np.ufunc], Any] = copyreg.dispatch_table.get(
+        np.ufunc, np.ufunc.__reduce__
+    )
+
+    def reduce(ufunc: np.ufunc) -> Any:  # noqa: ANN401
+        owner = _kin.get_ufunc_owner(ufunc)
+        return by_name(ufunc) if owner is None else (getattr, (owner, "ufunc"))
+
+    copyreg.pickle(np.ufunc, reduce)
+
+
+_pickle_real_ufuncs()
