@@ -1,6 +1,10 @@
 """Kin: hardware-aware dispatch, ufuncs and kernels for Python."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from kin import errors, types
+from kin import library as _library  # noqa: F401  It registers its rules.
 from kin.device_arrays import DeviceArray, to_device, to_host
 from kin.dispatch.dispatcher import Dispatcher, jit, njit
 from kin.dispatch.externs import extern
@@ -16,28 +20,95 @@ from kin.frontend.iterables import prange
 from kin.hardware import target
 from kin.ir import Module
 from kin.machine import Device, devices
+from kin.providers import Declined, provider
 from kin.threads import get_num_threads, set_num_threads
 from kin.types import typeof
+
+if TYPE_CHECKING:
+    from kin import fft, kernels
+    from kin.kernels import (
+        AddressSpace,
+        AtomicRef,
+        DeviceFunction,
+        Group,
+        GroupArray,
+        GroupType,
+        Item,
+        ItemType,
+        Kernel,
+        LocalAccessor,
+        MemoryOrder,
+        MemoryScope,
+        NdItem,
+        NdItemType,
+        NdRange,
+        PrivateArray,
+        Range,
+        atomic_fence,
+        call_kernel,
+        call_kernel_async,
+        device_func,
+        exclusive_scan_over_group,
+        group_barrier,
+        group_broadcast,
+        inclusive_scan_over_group,
+        kernel,
+        reduce_over_group,
+        usm_ndarray,
+    )
+    from kin.ufuncs import Ufunc, vectorize
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "AddressSpace",
+    "AtomicRef",
+    "Declined",
     "Device",
     "DeviceArray",
+    "DeviceFunction",
     "Dispatcher",
     "Error",
+    "Group",
+    "GroupArray",
+    "GroupType",
+    "Item",
+    "ItemType",
+    "Kernel",
+    "LocalAccessor",
+    "MemoryOrder",
+    "MemoryScope",
     "Module",
+    "NdItem",
+    "NdItemType",
+    "NdRange",
+    "PrivateArray",
+    "Range",
+    "Ufunc",
+    "atomic_fence",
+    "call_kernel",
+    "call_kernel_async",
+    "device_func",
     "devices",
     "errors",
+    "exclusive_scan_over_group",
     "extern",
+    "fft",
     "get_num_threads",
+    "group_barrier",
+    "group_broadcast",
+    "inclusive_scan_over_group",
     "intrinsic",
     "jit",
+    "kernel",
+    "kernels",
     "njit",
     "overload",
     "overload_attribute",
     "overload_method",
     "prange",
+    "provider",
+    "reduce_over_group",
     "register_jitable",
     "set_num_threads",
     "target",
@@ -45,11 +116,23 @@ __all__ = [
     "to_host",
     "typeof",
     "types",
+    "usm_ndarray",
+    "vectorize",
 ]
 
 
-def __getattr__(name: str) -> types.Type:
-    """As in Numba, `kin.float64` is `kin.types.float64`."""
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+def __getattr__(name: str) -> object:
+    """Imports kernels and ufuncs on first use. As in Numba, `kin.float64` is a type."""
+    if name in ("fft", "kernels"):
+        return importlib.import_module(f"kin.{name}")
+    if name in __all__:
+        home = "kin.ufuncs" if name in ("Ufunc", "vectorize") else "kin.kernels"
+        globals()[name] = getattr(importlib.import_module(home), name)
+        return globals()[name]
     found = getattr(types, name, None)
     if not isinstance(found, types.Type):
         raise AttributeError(f"module 'kin' has no attribute '{name}'")

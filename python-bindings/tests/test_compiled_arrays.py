@@ -65,6 +65,11 @@ def test_creation(a):
     )
 
 
+@agrees(MATRIX.T)
+def test_a_like_keeps_the_order(a):
+    return np.zeros_like(a).strides, np.ones_like(a), a.copy().strides
+
+
 @agrees(np.array(2.5))
 def test_no_dimensions(a):
     a[()] += 1

@@ -1,6 +1,8 @@
 """Statements and expressions mean what they do in Python."""
 
+import enum
 import math
+from collections import namedtuple
 
 import kin
 import numpy as np
@@ -82,6 +84,18 @@ def test_tuples(a, b, c):
     a, x = x + 1, a
     first, *rest = (a, x, 7)
     return (first, rest[1], len(rest)), pair[-1][0], y, z, pair[:1] + PAIR, a in PAIR
+
+
+Point = namedtuple("Point", "x y")
+ORIGIN = Point(0.5, 1)
+Size = enum.IntEnum("Size", "SMALL LARGE")
+Mode = enum.Enum("Mode", "FAST EXACT")
+
+
+@agrees((Point(1, 2.5), Mode.FAST, Size.LARGE), (Point(0, 0.0), Mode.EXACT, 1))
+def test_named_tuples_and_enums(p, mode, size):
+    q = p if size == Size.LARGE else ORIGIN
+    return q.x + p.y if mode == Mode.FAST else q.y + Size.SMALL
 
 
 @agrees(0, 2, -1)

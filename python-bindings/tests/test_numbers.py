@@ -9,7 +9,6 @@ import kin
 import numpy as np
 import pytest
 from helpers import agrees
-from kin import library  # noqa: F401
 from kin.frontend import rules
 
 DTYPES = [
@@ -125,6 +124,9 @@ def test_ufunc(ufunc):
         *((f, 2, float) for f in (math.fmod, math.remainder, math.log, math.pow)),
         *((f, 2, float) for f in (math.isclose, cmath.rect, complex, min, max)),
         *((f, 1, complex) for f in (cmath.phase, cmath.polar, cmath.log10, abs)),
+        *((f, 1, float) for f in (math.ulp, np.fix, np.nan_to_num, np.isneginf)),
+        (np.isclose, 2, float),
+        (cmath.isclose, 2, complex),
         *((f, 1, np.uint8) for f in (math.isqrt, math.sqrt)),
     ],
     ids=lambda each: getattr(each, "__name__", None),
@@ -136,7 +138,7 @@ def test_where_python_has_an_answer(function, count, dtype):
             answer = function(*row)
         except (ValueError, ArithmeticError):
             continue
-        if np.isfinite(row).all() or dtype is not float or function is not cmath.rect:
+        if function is not cmath.rect or np.isfinite(row).all():
             rows.append(row)
             expected.append(answer if isinstance(answer, tuple) else (answer,))
     (found,) = apply_to_rows(function, [np.array(rows, dtype)])
@@ -154,9 +156,45 @@ def test_round_to_digits(x, digits):
     return np.round(x, digits), round(x)
 
 
-@agrees(0, 5, 20)
-def test_factorial(n):
-    return math.factorial(n)
+@agrees((0, 0), (5, 2), (3, 7), (66, 3), (20, 20))
+def test_counting(n, k):
+    return math.factorial(k), math.perm(n, k), math.comb(n, k), math.comb(n, n // 2)
+
+
+def test_counting_fails_rather_than_wrap():
+    for function in (math.perm, math.comb):
+        compiled = kin.jit(lambda f, n: f(n, n // 2))
+        with pytest.raises(OverflowError):
+            compiled(function, 68)
+        with pytest.raises(ValueError, match="negative"):
+            compiled(function, -2)
+
+
+@agrees((-12, 18, 27))
+def test_any_number_of_arguments(x, y, z):
+    divisors = math.gcd(x), math.gcd(x, y, z), math.lcm(x, y, z)
+    return divisors, math.hypot(x), math.hypot(x, 0, 0, 5), math.dist((x, y), (-9, 22))
+
+
+@agrees(np.float64(2.0), np.float64(-0.1))
+def test_methods_of_numbers(x):
+    return x.is_integer(), x.view(np.int64), np.float32(x).item(), x < float("inf")
+
+
+@agrees((2.0, np.uint64(7)))
+def test_large_literals(x, n):
+    return x * 10**30, x / (1 << 70), n & ((1 << 64) - 1), n < 2**64, 2**65 >> 60
+
+
+def test_a_literal_never_wraps():
+    for function in (lambda x: x + 2**64, lambda x: x * 10**5000):
+        with pytest.raises(kin.Error, match=r"out of range|too large"):
+            kin.jit(function)(1)
+
+
+@agrees(-3, 0, 3)
+def test_booleans_subtract(x):
+    return (x > 0) - (x < 0), -(x > 0)
 
 
 @pytest.mark.parametrize(

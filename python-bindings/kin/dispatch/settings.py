@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable, Collection, Mapping
 from types import FunctionType
 from typing import Any
@@ -108,6 +107,8 @@ def read_options(
         if name in allowed:
             fields[name] = _READERS[name](value)
         elif name not in _HINTS:
+            import difflib
+
             near = difflib.get_close_matches(name, [*allowed, "cache"], n=1)
             hint = f"did you mean '{near[0]}'?" if near else ""
             raise errors.ArgumentError(

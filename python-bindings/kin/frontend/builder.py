@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import enum
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -80,10 +80,17 @@ class Builder(Writer):
         if value is None:
             return NONE
         if isinstance(value, tuple):
-            return make_tuple([self.freeze(item) for item in value])
+            fields = getattr(value, "_fields", ())
+            return make_tuple([self.freeze(item) for item in value], fields)
         is_number = isinstance(value, int | float | complex | np.number | np.bool_)
-        if not is_number or isinstance(value, enum.Enum):
+        if not is_number:
             return make_constant(value)
+        if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
+            # It can still meet a float, or another constant that brings it back.
+            if abs(value) > sys.float_info.max:
+                raise self.error("this integer is too large, even for a float")
+            wide = self.literal(float(value), types.float64)
+            return replace(wide, constant=value, weak=True)
         try:
             scalar = types.typeof(value)
         except TypeError as error:

@@ -91,6 +91,8 @@ class Calls:
         result = self._member(Member("attribute", name), [value], {})
         if result is not None:
             return result
+        if isinstance(value.type, types.Tuple) and name in value.type.fields:
+            return value.items[value.type.fields.index(name)]
         if isinstance(value.type, types.Constant):
             try:
                 return b.freeze(getattr(value.constant, name))

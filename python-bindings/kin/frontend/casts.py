@@ -16,7 +16,7 @@ def cast(w: Writer, value: Value, to: types.Type) -> Value:
     if isinstance(source, types.Tuple) and isinstance(to, types.Tuple):
         if source.count == to.count:
             pairs = zip(value.items, to, strict=True)
-            return make_tuple([cast(w, item, type) for item, type in pairs])
+            return make_tuple([cast(w, item, type) for item, type in pairs], to.fields)
     elif source == to:
         return replace(value, weak=False) if value.weak else value
     elif isinstance(source, types.Scalar) and isinstance(to, types.Scalar):

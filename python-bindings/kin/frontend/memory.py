@@ -115,7 +115,9 @@ def has_arrays(type: types.Type) -> bool:
 def with_owner(value: Value, owner: str) -> Value:
     """`value`, with `owner` for each of its arrays that has none."""
     if isinstance(value.type, types.Tuple):
-        return make_tuple([with_owner(item, owner) for item in value.items])
+        return make_tuple(
+            [with_owner(item, owner) for item in value.items], value.type.fields
+        )
     if isinstance(value.type, types.Array) and not value.owner:
         return replace(value, owner=owner)
     return value
@@ -190,7 +192,10 @@ class Slot(NamedTuple):
     def borrow(self, names: Iterator[str]) -> Value:
         """The value that `lend` passed."""
         if isinstance(self.type, types.Tuple):
-            return make_tuple([Slot(t, self.counted).borrow(names) for t in self.type])
+            return make_tuple(
+                [Slot(t, self.counted).borrow(names) for t in self.type],
+                self.type.fields,
+            )
         value = assemble(self.type, names)
         if self.counted and isinstance(self.type, types.Array):
             return replace(value, owner=next(names))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -55,7 +54,6 @@ class Program:
     """One module, to which a caller adds the functions that it needs and an entry."""
 
     def __init__(self, options: Options) -> None:
-        importlib.import_module("kin.library")
         self.options = options._replace(
             hardware=hardware.lookup(options.hardware or "native").name,
             offload=options.offload and hardware.lookup(options.offload).name,

@@ -59,10 +59,10 @@ class Slice(Transient):
     name = "slice"
 
 
-def make_tuple(items: Iterable[Value]) -> Value:
+def make_tuple(items: Iterable[Value], fields: Iterable[str] = ()) -> Value:
     held = tuple(items)
     parts = tuple(part for item in held for part in item.parts)
-    return Value(types.Tuple(item.type for item in held), parts, items=held)
+    return Value(types.Tuple([item.type for item in held], fields), parts, items=held)
 
 
 def make_constant(value: object) -> Value:
@@ -73,7 +73,7 @@ def make_constant(value: object) -> Value:
 def assemble(type: types.Type, parts: Iterator[str]) -> Value:
     """The value of `type` that the next of `parts` hold."""
     if isinstance(type, types.Tuple):
-        return make_tuple([assemble(item, parts) for item in type])
+        return make_tuple([assemble(item, parts) for item in type], type.fields)
     if isinstance(type, types.Constant):
         return Value(type, constant=type.value)
     return Value(type, tuple([next(parts) for _ in type.ir_types]))

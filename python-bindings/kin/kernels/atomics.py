@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import enum
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, SupportsFloat, TypeVar
 
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
-from kin.frontend.values import NONE, Value
+from kin.frontend.values import NONE, Value, make_constant
 from kin.kernels.placeholders import refuse_call
 from kin.library.arrays import Array
 from kin.library.assignment import as_element
@@ -44,12 +44,16 @@ class AddressSpace(enum.IntEnum):
     GENERIC = 4
 
 
-class AtomicRef:
-    """`AtomicRef(array, index)` is atomic access to one element of 32 or 64 bits.
+@rules.frozen(MemoryOrder)
+@rules.frozen(MemoryScope)
+@rules.frozen(AddressSpace)
+def _keep_member(b: Builder, member: enum.Enum) -> Value:
+    """Any other `IntEnum` becomes a number."""
+    return make_constant(member)
 
-    It has load, store, exchange, compare_exchange, and fetch_add, fetch_sub,
-    fetch_min, fetch_max, fetch_and, fetch_or and fetch_xor, which give the old value.
-    """
+
+class AtomicRef:
+    """`AtomicRef(array, index)` is atomic access to one element of 32 or 64 bits."""
 
     def __init__(
         self,
@@ -61,8 +65,24 @@ class AtomicRef:
     ) -> None:
         refuse_call("AtomicRef")
 
+    if TYPE_CHECKING:
+        # Those that change the element give its old value.
+        def load(self) -> float: ...
+        def store(self, val: SupportsFloat) -> None: ...
+        def exchange(self, val: SupportsFloat) -> float: ...
+        def fetch_add(self, val: SupportsFloat) -> float: ...
+        def fetch_sub(self, val: SupportsFloat) -> float: ...
+        def fetch_min(self, val: SupportsFloat) -> float: ...
+        def fetch_max(self, val: SupportsFloat) -> float: ...
+        def fetch_and(self, val: SupportsFloat) -> int: ...
+        def fetch_or(self, val: SupportsFloat) -> int: ...
+        def fetch_xor(self, val: SupportsFloat) -> int: ...
+        def compare_exchange(
+            self, expected: object, desired: SupportsFloat, expected_idx: int = 0
+        ) -> bool: ...
 
-def atomic_fence(memory_order: MemoryOrder, memory_scope: MemoryScope) -> NoReturn:
+
+def atomic_fence(memory_order: MemoryOrder, memory_scope: MemoryScope) -> None:
     """Orders this work item's accesses to memory."""
     refuse_call("atomic_fence")
 
@@ -82,7 +102,9 @@ def name_scope(scope: MemoryScope) -> str:
 class _ReferenceType(types.Type):
     """An array, and a position in it."""
 
-    def __init__(self, array: types.Array, order: MemoryOrder, scope: MemoryScope) -> None:
+    def __init__(
+        self, array: types.Array, order: MemoryOrder, scope: MemoryScope
+    ) -> None:
         self.array, self.order, self.scope = array, order, scope
         self.name = f"AtomicRef({array}, {order.name}, {scope.name})"
 
@@ -149,7 +171,9 @@ def _register_update(method: str, combiner: str) -> None:
             raise b.error(f"{method} needs integers, not {reference.dtype}")
         sign = "u" if kind == "u" and combiner in ("min", "max") else ""
         operand = -operand if method == "fetch_sub" else operand
-        return b.value(reference.dtype, reference.spell(f"rmw {sign}{combiner}", operand))
+        return b.value(
+            reference.dtype, reference.spell(f"rmw {sign}{combiner}", operand)
+        )
 
 
 for _combiner in ("add", "min", "max", "and", "or", "xor"):
@@ -188,7 +212,9 @@ def compare_exchange(
         position = get_position(holder, index)
         expected = holder.load(position)
     wanted = reference.operand(expected)
-    old = wanted.emit(reference.dtype, reference.spell("cas", wanted, reference.operand(desired)))
+    old = wanted.emit(
+        reference.dtype, reference.spell("cas", wanted, reference.operand(desired))
+    )
     if holder is not None:
         holder.store(old.value, position)
     bits = types.from_dtype(f"int{reference.dtype.bitwidth}")

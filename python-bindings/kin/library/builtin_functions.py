@@ -27,6 +27,11 @@ def _register_cast(python: type, type: types.Scalar) -> None:
     @rules.function(python)
     def cast(b: Builder, value: Value | None = None) -> Value | None:
         value = value or b.freeze(0)
+        if isinstance(value.constant, str):
+            try:
+                return b.freeze(python(value.constant))
+            except (ValueError, OverflowError) as problem:
+                raise b.error(str(problem)) from None
         is_builtin = not issubclass(python, np.generic)
         folded = fold(b, python, value) if is_builtin and value.weak else None
         return folded or _cast(b, value, type)
@@ -157,3 +162,27 @@ def dtype_of(b: Builder, x: Value) -> Value:
 @rules.method(types.Scalar, "conjugate", "conj")
 def conjugate_of(b: Builder, x: Value) -> Value:
     return conjugate(Num(b, x)).value
+
+
+@rules.method(types.Scalar, "item")
+def item_of(b: Builder, x: Value) -> Value:
+    widest = {"i": types.int64, "u": types.uint64, "f": types.float64}
+    number = Num(b, x)
+    whole = types.complex128 if number.kind == "c" else number.type
+    return number.to(widest.get(number.kind, whole)).value
+
+
+@rules.method(types.Float, "is_integer")
+def is_integer(b: Builder, x: Value) -> Value:
+    number = Num(b, x)
+    return (number.math("floor").equals(number) & ~number.is_infinite()).value
+
+
+@rules.method(types.Scalar, "view")
+def view_bits(b: Builder, x: Value, dtype: Value) -> Value:
+    number, type = Num(b, x), as_dtype(b, dtype)
+    if number.type.bitwidth != type.bitwidth or {number.kind, type.numpy.kind} & {
+        *"bc"
+    }:
+        raise b.error(f"cannot view {number.type} as {type}")
+    return number.reinterpret(type).value

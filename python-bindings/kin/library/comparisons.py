@@ -1,8 +1,10 @@
 """Comparisons, and the functions that choose by one."""
 
+import cmath
 import functools
 import math
 import operator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from kin.library.promotion import (
     is_not_negative,
     not_negative,
     numeric,
+    to_double,
 )
 
 _RELATIONS = {
@@ -133,7 +136,20 @@ def where(b: Builder, condition: Value, x: Value, y: Value) -> Value | None:
     return convert(b, y, common).unless(chosen, convert(b, x, common)).value
 
 
-@rules.function(math.isclose)
+def _are_close(
+    b: Builder, given: list[Value], bound: Callable[[Num, Num, Num, Num], Num]
+) -> Value | None:
+    """`given` has two numbers, and then the relative and the absolute tolerance."""
+    if not are_numbers(*given):
+        return None
+    p, q = (convert(b, each, to_double(None, promote(*given))) for each in given[:2])
+    gap = abs(p - q)
+    relative, absolute = (convert(b, each, gap.type) for each in given[2:])
+    is_near = gap <= bound(abs(p), abs(q), relative, absolute)
+    return (p.equals(q) | (is_near & ~(p.is_infinite() | q.is_infinite()))).value
+
+
+@rules.function(math.isclose, cmath.isclose)
 def is_close(
     b: Builder,
     x: Value,
@@ -143,8 +159,12 @@ def is_close(
     abs_tol: Value | None = None,
 ) -> Value | None:
     given = [x, y, rel_tol or b.freeze(1e-9), abs_tol or b.freeze(0.0)]
-    if not are_numbers(*given) or isinstance(promote(*given), types.Complex):
-        return None
-    p, q, relative, absolute = (convert(b, each, promote(*given)) for each in given)
-    is_near = abs(p - q) <= (abs(p).maximum(abs(q)) * relative).maximum(absolute)
-    return (p.equals(q) | (is_near & ~(p.is_infinite() | q.is_infinite()))).value
+    return _are_close(b, given, lambda p, q, r, a: (p.maximum(q) * r).maximum(a))
+
+
+@rules.function(np.isclose)
+def is_close_to(
+    b: Builder, x: Value, y: Value, rtol: Value | None = None, atol: Value | None = None
+) -> Value | None:
+    given = [x, y, rtol or b.freeze(1e-5), atol or b.freeze(1e-8)]
+    return _are_close(b, given, lambda p, q, r, a: a + r * q)

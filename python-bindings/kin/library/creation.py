@@ -8,6 +8,7 @@ from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
 from kin.frontend.values import Value
+from kin.library.array_attributes import transpose
 from kin.library.arrays import Array, memref_type
 from kin.library.assignment import copy, fill
 from kin.library.builtin_functions import as_dtype
@@ -49,7 +50,10 @@ def empty_like(b: Builder, prototype: Value, dtype: Value | None = None) -> Valu
     if not isinstance(prototype.type, types.Array):
         raise b.error(f"expected an array to take the shape of, not {prototype.type}")
     extents = [Array(b, prototype).extent(axis) for axis in range(prototype.type.ndim)]
-    return _allocate(b, _choose_dtype(b, dtype, prototype.type.dtype), extents).value
+    element = _choose_dtype(b, dtype, prototype.type.dtype)
+    if prototype.type.layout == "F":
+        return transpose(b, _allocate(b, element, extents[::-1]).value)
+    return _allocate(b, element, extents).value
 
 
 def _filled(b: Builder, array: Value, value: Value) -> Value:
@@ -88,9 +92,11 @@ _register_constant("ones", 1)
 
 @rules.method(types.Array, "copy")
 def copy_of(b: Builder, array: Value) -> Value:
-    result = empty_like(b, array)
-    copy(Array(b, result), Array(b, array))
-    return result
+    source = Array(b, array)
+    extents = list(map(source.extent, range(source.type.ndim)))
+    result = _allocate(b, source.type.dtype, extents)
+    copy(result, source)
+    return result.value
 
 
 @rules.frozen(np.ndarray)

@@ -1,6 +1,8 @@
 """The functions of `math` and NumPy on integers."""
 
+import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -14,7 +16,6 @@ def _magnitude(x: Num) -> Num:
     return abs(x).reinterpret(types.from_dtype(f"uint{x.type.bitwidth}"))
 
 
-@numeric(math.gcd, np.gcd, kinds="iu")
 def greatest_common_divisor(x: Num, y: Num) -> Num:
     b, p, q = x.b, _magnitude(x), _magnitude(y)
     ir, pair, rest = p.type.ir, b.fresh(), b.fresh()
@@ -32,11 +33,20 @@ def greatest_common_divisor(x: Num, y: Num) -> Num:
     return Num(b, Value(x.type, (f"{pair}#0",)))
 
 
-@numeric(math.lcm, np.lcm, kinds="iu")
 def least_common_multiple(x: Num, y: Num) -> Num:
     divisor = _magnitude(greatest_common_divisor(x, y))
     share = _magnitude(x).apply("arith.divui", divisor.maximum(1))
     return (share * _magnitude(y)).reinterpret(x.type)
+
+
+@numeric(math.gcd, np.gcd, kinds="iu")
+def divisor_of_all(x: Num, *others: Num) -> Num:
+    return functools.reduce(greatest_common_divisor, others, abs(x))
+
+
+@numeric(math.lcm, np.lcm, kinds="iu")
+def multiple_of_all(x: Num, *others: Num) -> Num:
+    return functools.reduce(least_common_multiple, others, abs(x))
 
 
 @numeric(np.bitwise_count, kinds="iu")
@@ -59,13 +69,44 @@ def _to_int64(callee: object, type: types.Scalar) -> types.Scalar:
     return types.int64 if isinstance(type, types.Integer) else type
 
 
-@numeric(math.factorial, kinds="i", widen=_to_int64)
-def factorial(n: Num) -> Num:
+def _multiply_up(
+    name: str,
+    n: Num,
+    k: Num,
+    count: Num,
+    factors: Callable[[Num, Num], tuple[Num, Num]],
+) -> Num:
+    """Each of `count` steps multiplies the two `factors(product, step)`."""
     b = n.b
-    b.require((n >= 0).ir, ValueError, "factorial() not defined for negative values")
-    b.require((n <= 20).ir, OverflowError, "factorial() does not fit in int64")
+    b.require(((n >= 0) & (k >= 0)).ir, ValueError, f"{name}() of a negative number")
 
     def step(position: str, product: Value) -> Value:
-        return (Num(b, product) * Num(b, b.from_index(position))).value
+        x, y = factors(Num(b, product), Num(b, b.from_index(position)))
+        fits = x <= x.like(types.int64.maxval).apply("arith.divui", y)
+        b.require(fits.ir, OverflowError, f"{name}() does not fit in int64")
+        return (x * y).value
 
-    return Num(b, b.fold(b.index(1), b.to_index((n + 1).value), n.like(1).value, step))
+    first = n.like(1).unless(k > n, 0)
+    steps = b.to_index(count.unless(k > n, 0).value)
+    return Num(b, b.fold(b.index(0), steps, first.value, step))
+
+
+@numeric(math.factorial, kinds="i", widen=_to_int64)
+def factorial(n: Num) -> Num:
+    return _multiply_up("factorial", n, n, n, lambda product, i: (product, i + 1))
+
+
+@numeric(math.perm, kinds="i", widen=_to_int64)
+def permutations(n: Num, k: Num | None = None) -> Num:
+    return _multiply_up("perm", n, k or n, k or n, lambda product, i: (product, n - i))
+
+
+@numeric(math.comb, kinds="i", widen=_to_int64)
+def combinations(n: Num, k: Num) -> Num:
+    def factors(product: Num, i: Num) -> tuple[Num, Num]:
+        """Dividing first keeps each step within the result."""
+        common = greatest_common_divisor(product, i + 1)
+        rest = (i + 1).apply("arith.divui", common)
+        return product.apply("arith.divui", common), (n - i).apply("arith.divui", rest)
+
+    return _multiply_up("comb", n, k, k.minimum(n - k), factors)

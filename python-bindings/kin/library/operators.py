@@ -24,26 +24,22 @@ def multiply(x: Num, y: Num) -> Num:
     return x & y if x.kind == "b" else not_negative(x * y, _stays_an_index(x, y))
 
 
-def _refuse_boolean(x: Num, instead: str) -> None:
-    if x.kind == "b":
-        raise x.b.error(
-            "NumPy has no '-' for booleans", hint=f"use '{instead}', or cast with int()"
-        )
+def _count_booleans(callee: object, type: types.Scalar) -> types.Scalar:
+    """NumPy has no '-' for booleans, so they are Python's integers here."""
+    return types.int64 if type is types.boolean else type
 
 
-@numeric(operator.sub, np.subtract, kinds="biufc")
+@numeric(operator.sub, np.subtract, kinds="iufc", widen=_count_booleans)
 def subtract(x: Num, y: Num) -> Num:
-    _refuse_boolean(x, "^")
     return x - y
 
 
-@numeric(operator.neg, np.negative, kinds="biufc")
+@numeric(operator.neg, np.negative, kinds="iufc", widen=_count_booleans)
 def negate(x: Num) -> Num:
-    _refuse_boolean(x, "not")
     return -x
 
 
-@numeric(operator.pos, np.positive, kinds="iufc")
+@numeric(operator.pos, np.positive, kinds="iufc", widen=_count_booleans)
 def keep(x: Num) -> Num:
     return x
 

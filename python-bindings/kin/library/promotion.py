@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -68,11 +70,14 @@ def convert(b: Builder, value: Value, type: types.Scalar) -> Num:
 
 
 def fold(b: Builder, callee: Callee, *values: Value) -> Value | None:
-    """What Python itself gives for constants, unless that fails or is too large."""
+    """What Python itself gives for constants, unless that fails."""
     if any(value.constant is None for value in values):
         return None
     # An integer's power or shift could take all of the compiler's memory.
     if callee.__name__ in ("pow", "lshift") and abs(values[1].constant) > 4096:
+        are_integers = all(v.weak and isinstance(v.constant, int) for v in values)
+        if are_integers and values[1].constant > 0 and abs(values[0].constant) > 1:
+            raise b.error("this integer is too large, even for a float")
         return None
     known = [
         value.type.numpy.type(value.constant)
@@ -87,11 +92,7 @@ def fold(b: Builder, callee: Callee, *values: Value) -> Value | None:
         return None
     if isinstance(result, np.generic):
         return b.literal(result.item(), types.from_dtype(result.dtype))
-    if type(result) not in (bool, int, float, complex) or (
-        isinstance(result, int) and not -(1 << 63) <= result < 1 << 64
-    ):
-        return None
-    return b.freeze(result)
+    return b.freeze(result) if type(result) in (bool, int, float, complex) else None
 
 
 def _as_value(result: Num | tuple[Num, ...]) -> Value:
@@ -103,15 +104,24 @@ def _as_value(result: Num | tuple[Num, ...]) -> Value:
 def _make_rule(
     callee: Callee, implementation: Implementation, kinds: str, widen: Widening
 ) -> rules.Rule:
-    most = implementation.__code__.co_argcount
-    least = most - len(implementation.__defaults__ or ())
+    code = implementation.__code__
+    least = code.co_argcount - len(implementation.__defaults__ or ())
+    most = math.inf if code.co_flags & inspect.CO_VARARGS else code.co_argcount
+    if isinstance(callee, np.ufunc):
+        # Further arguments would be outputs.
+        least = most = callee.nin
     # Python's functions of floats would make a double of a typed constant.
     keeps_types = isinstance(callee, np.ufunc) or callee.__module__ == "_operator"
 
     def rule(b: Builder, *values: Value) -> Value | None:
         if not least <= len(values) <= most or not are_numbers(*values):
             return None
-        type = widen(callee, promote(*values))
+        # Python's integers have every operator, whatever their size.
+        are_literal = all(
+            v.weak and isinstance(v.type, types.Number) and isinstance(v.constant, int)
+            for v in values
+        )
+        type = widen(callee, types.int64 if are_literal else promote(*values))
         if type.numpy.kind not in kinds:
             return None
         can_fold = keeps_types or all(value.weak for value in values)

@@ -1,7 +1,9 @@
 """The functions of `math` and NumPy on real numbers."""
 
 import cmath
+import functools
 import math
+import operator
 from collections.abc import Callable
 
 import numpy as np
@@ -49,6 +51,7 @@ def _register_rounding(name: str) -> None:
 
 for _name in ("floor", "ceil", "trunc"):
     _register_rounding(_name)
+numeric(np.fix, kinds="biuf")(lambda x: x.math("trunc") if x.kind == "f" else x)
 
 
 @numeric(math.log, kinds="f", widen=to_float)
@@ -62,8 +65,16 @@ def angle_of(y: Num, x: Num) -> Num:
 
 
 @numeric(math.hypot, np.hypot, kinds="f", widen=to_float)
-def length_of(x: Num, y: Num, z: Num | None = None) -> Num:
-    return x.hypot(y) if z is None else x.hypot(y).hypot(z)
+def length_of(x: Num, *others: Num) -> Num:
+    return functools.reduce(Num.hypot, others, x) if others else abs(x)
+
+
+@rules.function(math.dist)
+def distance(b: Builder, p: Value, q: Value) -> Value | None:
+    if not p.items or len(p.items) != len(q.items):
+        return None
+    pairs = zip(p.items, q.items, strict=True)
+    return b.call(math.hypot, *(b.call(operator.sub, x, y) for x, y in pairs))
 
 
 @numeric(math.copysign, np.copysign, kinds="f", widen=to_float)
@@ -121,6 +132,16 @@ def _register_test(name: str, test: Callable[[Num], Num]) -> None:
 _register_test("isnan", Num.is_nan)
 _register_test("isinf", Num.is_infinite)
 _register_test("isfinite", lambda x: ~(x.is_nan() | x.is_infinite()))
+numeric(np.isposinf, kinds="biuf")(lambda x: x.is_infinite() & (x > 0))
+numeric(np.isneginf, kinds="biuf")(lambda x: x.is_infinite() & (x < 0))
+
+
+@numeric(np.nan_to_num, kinds="biuf")
+def make_finite(x: Num) -> Num:
+    if x.kind != "f":
+        return x
+    most = float(np.finfo(x.type.numpy).max)
+    return x.minimum(most).maximum(-most).unless(x.is_nan(), 0)
 
 
 @numeric(math.modf, np.modf, kinds="f", widen=to_float)
@@ -140,6 +161,18 @@ def next_after(x: Num, y: Num) -> Num:
     tiny = x.like(float(np.finfo(x.type.numpy).smallest_subnormal))
     moved = moved.unless(x.equals(0), tiny.math("copysign", y))
     return moved.unless(x.equals(y), y).unless(x.is_nan() | y.is_nan(), math.nan)
+
+
+@numeric(np.spacing, kinds="f", widen=to_float)
+def spacing(x: Num) -> Num:
+    return next_after(x, x.like(math.inf).unless(x < 0, -math.inf)) - x
+
+
+@numeric(math.ulp, kinds="f", widen=to_double)
+def last_place(x: Num) -> Num:
+    size = abs(x)
+    above, below = spacing(size), size - next_after(size, size.like(0))
+    return above.unless(above.is_infinite() | x.is_infinite(), below)
 
 
 @numeric(math.frexp, np.frexp, kinds="f", widen=to_float)

@@ -44,7 +44,7 @@ class Type:
     def __repr__(self) -> str:
         return self.name
 
-    def __call__(self, *args: Any) -> Any:
+    def __call__(self, *args: Any) -> Any:  # noqa: ANN401
         """`float64(int64)` is a signature."""
         return Signature(self, args)
 

@@ -33,7 +33,7 @@ class Scalar(Type):
             return None
         return SCALARS[np.promote_types(self.numpy, other.numpy)]
 
-    def __call__(self, *args: Any) -> Any:
+    def __call__(self, *args: Any) -> Any:  # noqa: ANN401
         """`float64(int64)` is a signature, and `float64(1)` a number."""
         if len(args) == 1 and not isinstance(args[0], Type):
             return self.numpy.type(args[0])
@@ -128,7 +128,7 @@ class Array(Type):
         space = f", {self.space}" if self.space else ""
         return (f"memref<{'?x' * self.ndim}{self.dtype.ir}, {layout}{space}>",)
 
-    def copy(self, **changes: Any) -> Array:
+    def copy(self, **changes: Any) -> Array:  # noqa: ANN401
         """A plain array type that differs from this in the given fields."""
         fields = ("dtype", "ndim", "layout", "readonly", "space")
         return Array(**{field: getattr(self, field) for field in fields} | changes)
@@ -163,8 +163,11 @@ class _UniformTuples(type):
 
 
 class Tuple(Type):
-    def __init__(self, types: Iterable[Type]) -> None:
+    """`fields` are the names of a named tuple's items."""
+
+    def __init__(self, types: Iterable[Type], fields: Iterable[str] = ()) -> None:
         self.types = tuple(types)
+        self.fields = tuple(fields)
         for item in self.types:
             if not isinstance(item, Type):
                 raise TypeError(f"a Tuple holds types, not {item!r}")
@@ -173,7 +176,7 @@ class Tuple(Type):
 
     @property
     def key(self) -> Hashable:
-        return self.types
+        return self.types, self.fields
 
     @property
     def dtype(self) -> Type:
@@ -191,7 +194,8 @@ class Tuple(Type):
             return None
         items = [x.unify(y) for x, y in zip(self, other, strict=True)]
         found = [item for item in items if item is not None]
-        return Tuple(found) if len(found) == self.count else None
+        fields = self.fields if self.fields == other.fields else ()
+        return Tuple(found, fields) if len(found) == self.count else None
 
     def __iter__(self) -> Iterator[Type]:
         return iter(self.types)
@@ -212,7 +216,7 @@ class UniTuple(metaclass=_UniformTuples):
     def __init__(self, dtype: Type, count: int) -> None: ...
 
 
-def from_dtype(dtype: Any) -> Scalar:
+def from_dtype(dtype: Any) -> Scalar:  # noqa: ANN401
     """The type for anything that `np.dtype` accepts."""
     if isinstance(dtype, Scalar):
         return dtype

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import enum
+
 import numpy as np
 
 from kin.types import data
@@ -34,12 +36,12 @@ def typeof(value: object) -> Type:
     if isinstance(value, complex):
         return data.complex128
     if isinstance(value, tuple):
-        return data.Tuple(map(typeof, value))
+        return data.Tuple(map(typeof, value), getattr(value, "_fields", ()))
     if value is None:
         return none
     stated = getattr(value, "_kin_type_", None)
     if isinstance(stated, Type):
         return stated
-    if isinstance(value, str | np.dtype) or callable(value):
+    if isinstance(value, str | np.dtype | enum.Enum) or callable(value):
         return Constant(value)
     raise TypeError(f"values of type {type(value).__name__} are not supported")

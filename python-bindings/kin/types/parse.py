@@ -52,7 +52,7 @@ def as_signature(written: object) -> Signature:
     )
 
 
-def _evaluate(node: ast.expr | None, names: Mapping[str, Any]) -> Any:
+def _evaluate(node: ast.expr | None, names: Mapping[str, Any]) -> Any:  # noqa: ANN401
     match node:
         case None:
             return None
