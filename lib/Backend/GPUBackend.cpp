@@ -51,7 +51,20 @@ StringRef GPUBackend::explainObstacle(Operation *op) {
   return {};
 }
 
+/// Whether `op` sees an array's memory as that of another element type. It goes
+/// when both sides are lowered to the same descriptor.
+static bool changesOnlyElements(Operation *op) {
+  if (!isa<UnrealizedConversionCastOp>(op) || op->getNumOperands() != 1 ||
+      op->getNumResults() != 1)
+    return false;
+  auto from = dyn_cast<MemRefType>(op->getOperand(0).getType());
+  auto to = dyn_cast<MemRefType>(op->getResult(0).getType());
+  return from && to && from.clone(to.getElementType()) == to;
+}
+
 bool GPUBackend::canLower(Operation *op) const {
+  if (changesOnlyElements(op))
+    return true;
   return llvm::is_contained(kDeviceDialects,
                             op->getName().getDialectNamespace()) &&
          explainObstacle(op).empty();
