@@ -1,23 +1,31 @@
 """Arrays in the memory of a device, and exchanging them through DLPack."""
 
+# ruff: noqa: ANN401
+
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Sequence
+from numbers import Number
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from kin import _kin, errors, types
+from kin import _kin, errors, pending, types
 from kin.machine import Device, find_device
 
 # DLPack's kinds of device.
-_CPU, _OPENCL, _EXTENSION = 1, 4, 12
+_CPU, _EXTENSION = 1, 12
 _HOST_KINDS = (_CPU, 3, 11)
-_KINDS = {"": _CPU, "cuda": 2, "opencl": _OPENCL, "hip": 10}
+# An address on OpenCL is Kin's own, and must not be taken for a `cl_mem`.
+_KINDS = {"": _CPU, "cuda": 2, "opencl": _EXTENSION, "hip": 10}
 _FAMILIES = {2: "cuda", 13: "cuda", 10: "rocm", _EXTENSION: "spirv"}
+
+# Any library may use the kind `_EXTENSION`. Only these addresses are known to be Kin's.
+_exported: weakref.WeakValueDictionary[int, DeviceArray] = weakref.WeakValueDictionary()
 
 
 class Flags(NamedTuple):
@@ -29,7 +37,8 @@ class Flags(NamedTuple):
 class DeviceArray(_kin.DeviceView):
     """An array that kernels and ufuncs use where it is. `to_device` makes one.
 
-    A basic index gives a view of it. Only `to_host` reads its elements.
+    A basic index gives a view of it, and assigning to one copies into it. `to_host`
+    reads its elements, and `item`, `int` or `float` its only one.
     """
 
     def __init__(
@@ -123,6 +132,42 @@ class DeviceArray(_kin.DeviceView):
         # With an ellipsis, NumPy makes a view even of one element.
         return self._view(self._as_numpy()[parts if ... in parts else (*parts, ...)])
 
+    def __setitem__(self, index: object, value: ArrayLike | DeviceArray) -> None:
+        view, source = self[index], as_array(value)
+        if view.readonly:
+            raise errors.ArgumentError("the array is read-only")
+        is_alike = isinstance(source, DeviceArray) and source.dtype == view.dtype
+        if not is_alike or source.shape != view.shape:
+            # NumPy converts and broadcasts.
+            staged = np.empty(view.shape, view.dtype)
+            staged[...] = to_host(source) if isinstance(source, DeviceArray) else source
+            source = staged
+        _copy(view, source)
+
+    def item(self) -> Any:
+        """Its only element, as a Python number."""
+        if self.size != 1:
+            raise errors.ArgumentError(f"{self!r} is not one number; use kin.to_host")
+        return to_host(self).item()
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __eq__(self, other: object) -> Any:
+        """Python's default would make `a[0] == 1` false whatever the element is."""
+        if not isinstance(other, Number | np.generic | np.ndarray | DeviceArray):
+            return NotImplemented
+        return self.item() == other
+
     @property
     def T(self) -> DeviceArray:  # noqa: N802
         return self._view(self._as_numpy().T)
@@ -140,7 +185,24 @@ class DeviceArray(_kin.DeviceView):
             raise errors.ArgumentError(
                 f"the array is on {self.device}, not on the host; use kin.to_host"
             )
+        pending.wait()
         return np.array(self._as_numpy(), dtype, copy=copy)
+
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *args: object, **kwargs: Any
+    ) -> Any:
+        """Kin's ufuncs run where it is. All else needs it on the host."""
+        owner: Any = _kin.get_ufunc_owner(ufunc)
+        if owner is not None and method == "__call__":
+            return owner._call_on_device(args, kwargs)
+
+        def on_host(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(on_host, value))
+            return np.asarray(value) if isinstance(value, DeviceArray) else value
+
+        options = {name: on_host(value) for name, value in kwargs.items()}
+        return getattr(ufunc, method)(*map(on_host, args), **options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         driver = self.device.driver
@@ -155,6 +217,7 @@ class DeviceArray(_kin.DeviceView):
         copy: bool | None = None,
     ) -> Any:
         """No stream need wait, since each of Kin's calls waits for its own work."""
+        pending.wait()
         kind, ordinal = self.__dlpack_device__()
         if kind == _CPU:
             return self._as_numpy().__dlpack__(
@@ -165,11 +228,10 @@ class DeviceArray(_kin.DeviceView):
                 raise BufferError(f"an array on {self.device} cannot be shared there")
             return to_host(self).__dlpack__(max_version=max_version)
         shared = to_device(self, self.device) if copy else self
-        # The address is Kin's own, and must not be taken for a `cl_mem`.
-        exported = _kin.to_dlpack(
-            shared, _EXTENSION if kind == _OPENCL else kind, ordinal
-        )
-        return exported.__dlpack__(max_version=max_version)
+        if kind == _EXTENSION:
+            shared = shared[...]
+            _exported[id(shared)] = shared
+        return _kin.to_dlpack(shared, kind, ordinal).__dlpack__(max_version=max_version)
 
 
 def adopt(family: str, ordinal: int, *view: Any) -> DeviceArray:
@@ -183,10 +245,16 @@ def as_array(value: Any) -> Any:
         return value
     if not hasattr(value, "__dlpack__"):
         return value
-    if value.__dlpack_device__()[0] in _HOST_KINDS:
+    kind, ordinal = value.__dlpack_device__()
+    if kind in _HOST_KINDS:
         return np.from_dlpack(value)
-    kind, ordinal, address, dtype, *view = _kin.from_dlpack(value)
-    if kind not in _FAMILIES:
+    try:
+        capsule = value.__dlpack__(max_version=(1, 0))
+    except TypeError:  # It predates versions.
+        capsule = value.__dlpack__()
+    address, dtype, *view = _kin.from_dlpack(capsule)
+    is_own = any(each._address == address for each in list(_exported.values()))
+    if kind not in _FAMILIES or (kind == _EXTENSION and not is_own):
         raise errors.ArgumentError(
             f"the array is on a DLPack device of type {kind}, whose memory Kin cannot "
             "use; copy it to the host"
@@ -218,6 +286,7 @@ def empty(shape: Sequence[int], dtype: DTypeLike, device: str) -> DeviceArray:
 
 
 def _copy(to: DeviceArray | NDArray[Any], source: DeviceArray | NDArray[Any]) -> None:
+    pending.wait()
     sides = [
         side._as_numpy()
         if isinstance(side, DeviceArray) and not side.device.driver
@@ -237,7 +306,12 @@ def _copy(to: DeviceArray | NDArray[Any], source: DeviceArray | NDArray[Any]) ->
 def to_device(array: ArrayLike | DeviceArray, device: str) -> DeviceArray:
     """A C-contiguous copy of an array, on a device such as "spirv" or "cuda:1"."""
     source = as_array(array)
+    if hasattr(source, "mask") and isinstance(source, np.ma.MaskedArray):
+        raise errors.ArgumentError(
+            "a masked array would lose its mask; use its filled()"
+        )
     if not isinstance(source, DeviceArray):
+        pending.wait()
         source = np.asarray(source)
     copied = empty(source.shape, source.dtype, device)
     _copy(copied, source)
@@ -248,6 +322,7 @@ def to_host(array: ArrayLike | DeviceArray) -> NDArray[Any]:
     """A copy of an array, from any device, as a NumPy array."""
     source = as_array(array)
     if not isinstance(source, DeviceArray):
+        pending.wait()
         return np.array(source)
     copied = np.empty(source.shape, source.dtype)
     _copy(copied, source)

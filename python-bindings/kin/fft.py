@@ -1,7 +1,11 @@
 """Fourier transforms inside kernels, with the model of nvmath-python and cuFFTDx."""
 
+# ruff: noqa: ANN401
+
 from __future__ import annotations
 
+import contextlib
+import itertools
 import operator
 from collections.abc import Mapping
 from typing import Any, NamedTuple, NoReturn
@@ -14,12 +18,20 @@ from kin.frontend.builder import Builder
 from kin.frontend.instances import Body
 from kin.frontend.symbols import quote
 from kin.frontend.values import NONE, Value
-from kin.kernels.items import GroupType, NdItemType
+from kin.kernels.items import refuse_item
 from kin.kernels.placeholders import refuse_call
 
 __all__ = ["FFT", "Dim3", "fft"]
 
-_DTYPES = {scalar.ir: dtype.type for dtype, scalar in types.data.SCALARS.items() if dtype.kind in "fc"}
+_DTYPES = {
+    scalar.ir: dtype.type
+    for dtype, scalar in types.data.SCALARS.items()
+    if dtype.kind in "fc"
+}
+_KNOBS = {
+    "elements_per_thread": range(1, 65),
+    "ffts_per_block": [1 << n for n in range(11)],
+}
 
 
 class Dim3(NamedTuple):
@@ -30,13 +42,38 @@ class Dim3(NamedTuple):
     z: int
 
 
-def _spell(name: str, value: Any) -> str:  # noqa: ANN401
+def _spell(name: str, value: Any) -> str:
     if name == "precision":
         return types.from_dtype(value).ir
     if isinstance(value, Mapping):
-        parts = (f"{quote(str(key))} = {_spell('', item)}" for key, item in value.items())
+        parts = (
+            f"{quote(str(key))} = {_spell('', item)}" for key, item in value.items()
+        )
         return f"{{{', '.join(parts)}}}"
-    return quote(value) if isinstance(value, str) else str(operator.index(value))
+    if isinstance(value, str):
+        return quote(value)
+    if abs(number := operator.index(value)) >= 1 << 63:
+        raise TypeError("it does not fit in 64 bits")
+    return str(number)
+
+
+def _describe(fields: Mapping[str, object]) -> str:
+    """The descriptor's type, which the library has checked and normalized."""
+    spelled = []
+    for name, value in fields.items():
+        try:
+            spelled += [] if value is None else [f"{name} = {_spell(name, value)}"]
+        except TypeError as problem:
+            raise errors.ArgumentError(
+                f"an FFT's {name} cannot be {value!r}: {problem}"
+            ) from None
+    try:
+        with contexts.borrow() as context:
+            return context.normalize_type(
+                f'!kin.descriptor<"fft", {{{", ".join(spelled)}}}>'
+            )
+    except errors.CompileError as error:
+        raise errors.ArgumentError(error.message) from None
 
 
 class FFT:
@@ -47,30 +84,54 @@ class FFT:
     input_length and output_length.
     """
 
+    #: Kin links what it needs, and no transform takes a workspace.
+    files: tuple[str, ...] = ()
+    requires_workspace = False
+    workspace_size = 0
+
     def __init__(
         self,
         size: int,
         precision: object,
         fft_type: str,
+        execution: str = "block",
         *,
         direction: str | None = None,
-        execution: str = "block",
         ffts_per_block: int | str | None = None,
         elements_per_thread: int | str | None = None,
         real_fft_options: Mapping[str, str] | None = None,
         sm: int | None = None,
     ) -> None:
-        fields = {name: value for name, value in locals().items() if name != "self" and value is not None}
-        spelled = []
-        for name, value in fields.items():
-            try:
-                spelled.append(f"{name} = {_spell(name, value)}")
-            except TypeError as problem:
-                raise errors.ArgumentError(f"an FFT's {name} cannot be {value!r}: {problem}") from None
-        self._descriptor = f'!kin.descriptor<"fft", {{{", ".join(spelled)}}}>'
-        self.size = self.query("size")
+        self._fields: dict[str, Any] = {
+            "size": size,
+            "precision": precision,
+            "fft_type": fft_type,
+            "execution": execution,
+            "direction": direction,
+            "ffts_per_block": ffts_per_block,
+            "elements_per_thread": elements_per_thread,
+            "real_fft_options": real_fft_options,
+            "sm": sm,
+        }
+        self._descriptor = _describe(self._fields)
 
-    def query(self, key: str, hardware: str = "") -> Any:  # noqa: ANN401
+    def valid(self, *knobs: str) -> list[tuple[int, ...]]:
+        """The values that elements_per_thread, ffts_per_block or both may have.
+
+        Only powers of two are listed for ffts_per_block.
+        """
+        if not set(knobs) <= _KNOBS.keys():
+            raise errors.ArgumentError(
+                f"an FFT's knobs are {' and '.join(_KNOBS)}, not {knobs}"
+            )
+        found = []
+        for values in itertools.product(*(_KNOBS[knob] for knob in knobs)):
+            with contextlib.suppress(errors.ArgumentError):
+                _describe(self._fields | dict(zip(knobs, values, strict=True)))
+                found.append(values)
+        return found
+
+    def query(self, key: str, hardware: str = "") -> Any:
         """A field or a property. Without `hardware`, a size is large enough for any."""
         with contexts.borrow() as context:
             answer = context.query(self._descriptor, key, hardware)
@@ -78,7 +139,7 @@ class FFT:
             return Dim3(*answer)
         return _DTYPES.get(answer, answer) if isinstance(answer, str) else answer
 
-    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         try:
@@ -107,11 +168,13 @@ class FFT:
     __call__ = execute
 
 
-fft = FFT
+def fft(*, compiler: str | None = None, **fields: Any) -> FFT:
+    """nvmath-python's older spelling of `FFT`. Whatever `compiler` is, Kin compiles."""
+    return FFT(**fields)
 
 
 def _is_group(value: Value) -> bool:
-    return isinstance(value.type, GroupType | NdItemType)
+    return isinstance(value.type, types.GroupType | types.NdItemType)
 
 
 def _find_item(b: Builder) -> Value:
@@ -119,7 +182,8 @@ def _find_item(b: Builder) -> Value:
     assert isinstance(b, Body)
     for argument in filter(_is_group, b.arguments):
         return argument
-    raise b.error(
+    raise refuse_item(
+        b,
         "a block's FFT needs the work item of an NdRange",
         "launch the kernel with kin.NdRange, and pass its item to this function",
     )
@@ -140,5 +204,7 @@ def execute(b: Builder, transform: Value, *args: Value) -> Value:
     b.declare("fft.execute", lambda _: "kin.function @fft.execute")
     names = [b.op(f"kin.descriptor : {descriptor!r}"), *(each.ir for each in operands)]
     ir_types = [repr(descriptor), *(each.type.ir for each in operands)]
-    b.emit(f"kin.dispatch @fft.execute({', '.join(names)}) : ({', '.join(ir_types)}) -> ()")
+    b.emit(
+        f"kin.dispatch @fft.execute({', '.join(names)}) : ({', '.join(ir_types)}) -> ()"
+    )
     return NONE

@@ -24,6 +24,11 @@ def lookup(name: str) -> _kin.Hardware:
     return _nodes[name]
 
 
+def _list_backends() -> list[str]:
+    with contexts.borrow() as context:
+        return sorted({node.backend for node in context.list_hardware()} - {""})
+
+
 def target(
     name: str,
     extends: str | None = None,
@@ -46,6 +51,10 @@ def target(
     for capability in capabilities.keys() - _CAPABILITIES:
         raise errors.ArgumentError(
             f"unknown capability '{capability}'; there are {', '.join(_CAPABILITIES)}"
+        )
+    if backend and backend not in (known := _list_backends()):
+        raise errors.ArgumentError(
+            f"unknown back end '{backend}'; there are {', '.join(known)}"
         )
     name = name.lower()
     settings = {key: bool(value) for key, value in capabilities.items()}

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +19,10 @@ def _encode(source: object) -> bytes:
     get_asm = getattr(getattr(source, "operation", None), "get_asm", None)
     text = get_asm(enable_debug_info=True) if get_asm else str(source)
     return text.encode(errors="surrogateescape")
+
+
+def _list_names(names: Iterable[str]) -> list[str]:
+    return names.split(",") if isinstance(names, str) else list(names)
 
 
 def _list_paths(paths: _Paths) -> list[str]:
@@ -87,6 +92,7 @@ class Module:
         hardware: str | None = None,
         offload: str | None = None,
         *,
+        functions: Iterable[str] | None = None,
         ops: Iterable[str] = (),
         libraries: _Paths = (),
         shared_libs: _Paths = (),
@@ -94,24 +100,79 @@ class Module:
         explain: bool = False,
         cache: bool = True,
     ) -> "Compiled":
-        """Compiles each public function for this machine, as `kin-run` would."""
-        options = _kin.Options(
-            hardware=hardware or "",
-            offload=offload or "",
-            ops=ops.split(",") if isinstance(ops, str) else list(ops),
-            libraries=_list_paths(libraries),
-            shared_libraries=_list_paths(shared_libs),
-            check=check,
-            explain=explain,
-            cache=cache,
+        """Compiles `functions`, or each public one, as `kin-run` would."""
+        options = _make_options(
+            hardware, offload, ops, libraries, shared_libs, check, explain, cache
         )
         with self._open() as (context, module):
-            functions = {}
-            for name in module.public_functions():
-                functions[name] = module.compile(name, options)
-                functions[name].sources = self._sources
+            names = (
+                module.public_functions()
+                if functions is None
+                else _list_names(functions)
+            )
+            if len(names) > 1 and (variables := module.mutable_globals()):
+                message = f"each compiled function has its own copy of @{variables[0]}"
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
+            compiled = {}
+            for name in names:
+                compiled[name] = module.compile(name, options)
+                compiled[name].sources = self._sources
                 _show_remarks(context)
-        return Compiled(functions)
+        return Compiled(compiled)
+
+    def emit(
+        self,
+        format: str,
+        hardware: str | None = None,
+        offload: str | None = None,
+        *,
+        prefix: str = "module",
+        ops: Iterable[str] = (),
+        libraries: _Paths = (),
+        shared_libs: _Paths = (),
+        check: bool = False,
+        explain: bool = False,
+        cache: bool = True,
+    ) -> bytes:
+        """What `kin-compile --emit=format` writes. This machine need not run it."""
+        import tempfile
+
+        options = _make_options(
+            hardware, offload, ops, libraries, shared_libs, check, explain, cache
+        )
+        with self._open() as (context, module), tempfile.TemporaryDirectory() as folder:
+            path = os.path.join(folder, "output")
+            module.compile_to_file(format, prefix, path, options)
+            _show_remarks(context)
+            with open(path, "rb") as file:
+                return file.read()
+
+
+def _make_options(
+    hardware: str | None,
+    offload: str | None,
+    ops: Iterable[str],
+    libraries: _Paths,
+    shared_libs: _Paths,
+    check: bool,
+    explain: bool,
+    cache: bool,
+) -> _kin.Options:
+    for name in (hardware, offload):
+        if not isinstance(name, str | None):
+            raise errors.ArgumentError(
+                f"hardware is named by a string such as 'cpu', not by {name!r}"
+            )
+    return _kin.Options(
+        hardware=hardware or "",
+        offload=offload or "",
+        ops=_list_names(ops),
+        libraries=_list_paths(libraries),
+        shared_libraries=_list_paths(shared_libs),
+        check=bool(check),
+        explain=bool(explain),
+        cache=bool(cache),
+    )
 
 
 def _show_remarks(context: _kin.Context) -> None:
@@ -120,7 +181,7 @@ def _show_remarks(context: _kin.Context) -> None:
 
 
 class Compiled:
-    """The public functions of a module, as attributes or by name."""
+    """The compiled functions of a module, as attributes or by name."""
 
     def __init__(self, functions: dict[str, _kin.Function]) -> None:
         vars(self).update(functions)
@@ -132,9 +193,9 @@ class Compiled:
     def __iter__(self) -> Iterator[str]:
         return iter(vars(self))
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
         known = ", ".join(vars(self)) or "none"
-        raise AttributeError(f"there is no public function @{name}; there are: {known}")
+        raise AttributeError(f"no function @{name} was compiled; there are: {known}")
 
 
 def compile_function(

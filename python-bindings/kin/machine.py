@@ -67,13 +67,23 @@ def devices() -> list[Device]:
     return [*map(find_device, ["cpu", *shared]), *_ask_drivers()[0]]
 
 
-@functools.cache
+def device_of(space: str) -> Device:
+    """The device whose `memory_space` this is."""
+    inside = space.removeprefix("#kin.device<").removesuffix(">")
+    return find_device(inside.replace(", ", ":") or "cpu")
+
+
 def find_device(name: str) -> Device:
     """The device called "spirv" or "cuda:1", or the first for a node like "sm_90"."""
     if not isinstance(name, str):
         raise errors.ArgumentError(
             f"a device is named by a string such as 'spirv', not by {name!r}"
         )
+    return _find_device(name)
+
+
+@functools.cache
+def _find_device(name: str) -> Device:
     written, _, number = name.partition(":")
     node = hardware.lookup(written)
     if number and not number.isdecimal():

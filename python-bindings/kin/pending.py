@@ -1,11 +1,15 @@
-"""Launches that nothing has waited for. One thread runs them, in order."""
+"""Launches that nothing has waited for.
+
+Each thread has a queue of its own, and a worker that runs that in order.
+"""
 
 from __future__ import annotations
 
 import os
 import threading
+import warnings
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,28 +32,43 @@ class Event:
         self._is_reported = True
         self._future.result()
 
+    def _is_settled(self) -> bool:
+        """Whether it has ended, and has nothing left to tell."""
+        return self.done() and (self._is_reported or not self._future.exception())
+
+    def __del__(self) -> None:
+        if self.done() and not self._is_settled():
+            message = f"nothing waited for a failed launch: {self._future.exception()}"
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
+
 
 class _Queue(threading.local):
-    """Each thread waits only for its own launches, and hears only of their errors."""
-
     def __init__(self) -> None:
         self.events: deque[Event] = deque()
         self.worker: ThreadPoolExecutor | None = None
 
 
 _queue = _Queue()
-os.register_at_fork(after_in_child=lambda: _Queue.__init__(_queue))
+os.register_at_fork(after_in_child=_queue.__init__)  # type: ignore[misc]
 
 
-def submit(launch: Callable[[], None]) -> Event:
+def submit(launch: Callable[[], None], after: Sequence[Event] = ()) -> Event:
+    """Queues `launch`, to start once `after` and this thread's launches have ended."""
     if _queue.worker is None:
         from concurrent.futures import ThreadPoolExecutor
 
         _queue.worker = ThreadPoolExecutor(1, thread_name_prefix="kin-launches")
+    futures = [event._future for event in after]
+
+    def run() -> None:
+        for future in futures:
+            future.exception()
+        launch()
+
     events = _queue.events
-    while events and events[0].done() and not events[0]._future.exception():
+    while events and events[0]._is_settled():
         events.popleft()
-    events.append(Event(_queue.worker.submit(launch)))
+    events.append(Event(_queue.worker.submit(run)))
     return events[-1]
 
 
@@ -59,7 +78,10 @@ def wait() -> None:
     if not events:
         return
     events[-1]._future.exception()
-    unreported = [event for event in events if not event._is_reported]
+    failed = [event for event in events if not event._is_settled()]
     events.clear()
-    for event in unreported:
-        event.wait()
+    # Later failures may only follow from the first. Their events still raise them.
+    for event in failed:
+        event._is_reported = True
+    if failed:
+        failed[0].wait()

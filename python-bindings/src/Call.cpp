@@ -217,6 +217,14 @@ nb::object Function::receiveAll(Frame &frame) const {
   }
 }
 
+static void waitForLaunches() {
+  // An import may release the GIL, so no initializer's lock can guard this.
+  static PyObject *wait;
+  if (!wait)
+    wait = importFrom("kin.pending", "wait").release().ptr();
+  take(PyObject_CallNoArgs(wait));
+}
+
 nb::object Function::call(Arguments arguments) const {
   if (!isTyped && arguments.size() != numArguments)
     raiseError("ArgumentError",
@@ -239,7 +247,7 @@ nb::object Function::call(Arguments arguments) const {
 
   // Work on a device runs in order, and some may still be queued.
   if (frame.hasDeviceArray)
-    importFrom("kin.pending", "wait")();
+    waitForLaunches();
 
   kin_error error;
   auto run = [&] {

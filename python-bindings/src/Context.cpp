@@ -65,6 +65,15 @@ static nb::object convert(MlirAttribute value) {
     return nb::int_(mlirIntegerAttrGetValueInt(value));
   if (mlirAttributeIsAString(value))
     return toPython(mlirStringAttrGetValue(value));
+  if (mlirAttributeIsADictionary(value)) {
+    nb::dict fields;
+    for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(value); ++i) {
+      MlirNamedAttribute field = mlirDictionaryAttrGetElement(value, i);
+      fields[toPython(mlirIdentifierStr(field.name))] =
+          convert(field.attribute);
+    }
+    return fields;
+  }
   if (!mlirAttributeIsADenseI64Array(value))
     return toPython(toRef(print(value)));
   nb::list numbers;
@@ -73,12 +82,21 @@ static nb::object convert(MlirAttribute value) {
   return nb::tuple(numbers);
 }
 
-static nb::object query(Context &self, const std::string &descriptor,
-                        const std::string &key, const std::string &hardware) {
+static MlirType parseType(Context &self, const std::string &text) {
   self.begin();
-  MlirType type = mlirTypeParseGet(self, toRef(descriptor));
+  MlirType type = mlirTypeParseGet(self, toRef(text));
   if (mlirTypeIsNull(type))
     self.raise();
+  return type;
+}
+
+static std::string normalizeType(Context &self, const std::string &text) {
+  return print(parseType(self, text));
+}
+
+static nb::object query(Context &self, const std::string &descriptor,
+                        const std::string &key, const std::string &hardware) {
+  MlirType type = parseType(self, descriptor);
   if (!kinTypeIsADescriptor(type))
     raiseError("ArgumentError", descriptor + " is not a descriptor");
   MlirAttribute value =
@@ -93,6 +111,8 @@ void kin::bindContext(nb::module_ &module) {
       module, "Context",
       "An MLIR context with all of Kin. One thread may use it at a time.");
   context.def(nb::init<>())
+      .def("normalize_type", normalizeType, "text"_a,
+           "Checks a type, and spells it as it prints.")
       .def("query", query, "descriptor"_a, "key"_a, "hardware"_a = "",
            "A field or a property of a descriptor type. A type is MLIR text.")
       .def("take_remarks", &Context::takeDiagnostics,

@@ -49,14 +49,14 @@ static Scalar toScalar(nb::dlpack::dtype dtype) {
   raiseError("ArgumentError", "the array has a dtype that NumPy lacks");
 }
 
-static nb::tuple importView(nb::handle producer) {
+static nb::tuple importView(nb::handle capsule) {
   using Tensor = nb::ndarray<nb::ro>;
   nb::ndarray<> writable;
   Tensor tensor;
-  if (nb::try_cast(producer, writable, /*convert=*/false))
+  if (nb::try_cast(capsule, writable, /*convert=*/false))
     tensor = Tensor(writable);
-  else if (!nb::try_cast(producer, tensor, /*convert=*/false))
-    raiseError("ArgumentError", "the array's __dlpack__ has failed");
+  else if (!nb::try_cast(capsule, tensor, /*convert=*/false))
+    raiseError("ArgumentError", "the array's __dlpack__ gave no unused tensor");
   Scalar scalar = toScalar(tensor.dtype());
   std::vector<int64_t> shape, strides;
   for (size_t d = 0; d < tensor.ndim(); ++d) {
@@ -66,8 +66,7 @@ static nb::tuple importView(nb::handle producer) {
   nb::capsule owner(new Tensor(tensor), [](void *kept) noexcept {
     delete static_cast<Tensor *>(kept);
   });
-  return nb::make_tuple(tensor.device_type(), tensor.device_id(),
-                        reinterpret_cast<uintptr_t>(tensor.data()),
+  return nb::make_tuple(reinterpret_cast<uintptr_t>(tensor.data()),
                         scalar.getName().c_str(), shape, strides, owner,
                         !writable.is_valid());
 }
@@ -75,7 +74,7 @@ static nb::tuple importView(nb::handle producer) {
 void kin::bindDLPack(nb::module_ &module) {
   module.def("to_dlpack", exportView, "view"_a, "device_type"_a, "ordinal"_a,
              "An object whose `__dlpack__` shares the view's memory.");
-  module.def("from_dlpack", importView, "producer"_a,
-             "Its device type, ordinal, address, dtype, shape and strides, "
+  module.def("from_dlpack", importView, "capsule"_a,
+             "Its tensor's address, dtype, shape and strides, "
              "what keeps it alive, and whether it is read-only.");
 }

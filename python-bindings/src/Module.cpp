@@ -34,6 +34,7 @@ public:
   nb::object print(bool locations);
   nb::bytes writeBytecode();
   nb::list listPublicFunctions();
+  nb::list listMutableGlobals();
   void runPasses(const std::string &pipeline);
   Function compile(const std::string &name, const Options &options);
   void compileToFile(const std::string &format, const std::string &prefix,
@@ -90,17 +91,30 @@ static std::string getString(MlirOperation op, const char *name) {
              : "";
 }
 
-nb::list Module::listPublicFunctions() {
+/// The name of each top-level op called `kind` that `isWanted`.
+static nb::list listSymbols(MlirModule module, std::string_view kind,
+                            bool (*isWanted)(MlirOperation)) {
   nb::list names;
-  for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(get()));
-       !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
-    if (toString(mlirIdentifierStr(mlirOperationGetName(op))) != "func.func")
-      continue;
-    std::string visibility = getString(op, "sym_visibility");
-    if (visibility.empty() || visibility == "public")
+  for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
+       !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op))
+    if (toString(mlirIdentifierStr(mlirOperationGetName(op))) == kind &&
+        isWanted(op))
       names.append(toPython(toRef(getString(op, "sym_name"))));
-  }
   return names;
+}
+
+nb::list Module::listPublicFunctions() {
+  return listSymbols(get(), "func.func", [](MlirOperation op) {
+    std::string visibility = getString(op, "sym_visibility");
+    return visibility.empty() || visibility == "public";
+  });
+}
+
+nb::list Module::listMutableGlobals() {
+  return listSymbols(get(), "memref.global", [](MlirOperation op) {
+    return mlirAttributeIsNull(
+        mlirOperationGetAttributeByName(op, toRef("constant")));
+  });
 }
 
 void Module::runPasses(const std::string &pipeline) {
@@ -189,6 +203,8 @@ void kin::bindModule(nb::module_ &module) {
       .def("bytecode", &Module::writeBytecode, "It as MLIR bytecode.")
       .def("public_functions", &Module::listPublicFunctions,
            "The name of each public `func.func`.")
+      .def("mutable_globals", &Module::listMutableGlobals,
+           "The name of each `memref.global` that is not constant.")
       .def("run_passes", &Module::runPasses, "pipeline"_a,
            "Changes it by a textual pipeline.")
       .def("compile", &Module::compile, "name"_a, "options"_a,

@@ -14,11 +14,13 @@ from kin.kernels.collectives import (
     inclusive_scan_over_group,
     reduce_over_group,
 )
+from kin.kernels.compiling import Kernel
 from kin.kernels.decorators import DeviceFunction, device_func, kernel
-from kin.kernels.items import Group, GroupType, Item, ItemType, NdItem, NdItemType
-from kin.kernels.launching import Kernel, call_kernel, call_kernel_async
-from kin.kernels.memory import GroupArray, LocalAccessor, PrivateArray, usm_ndarray
+from kin.kernels.items import Group, Item, NdItem
+from kin.kernels.launching import call_kernel, call_kernel_async
+from kin.kernels.memory import GroupArray, LocalAccessor, PrivateArray
 from kin.kernels.ranges import NdRange, Range
+from kin.types.items import GroupType, ItemType, NdItemType, usm_ndarray
 
 __all__ = [
     "AddressSpace",

@@ -2,17 +2,18 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, TypeVar
 
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
 from kin.frontend.values import NONE, Value
 from kin.kernels.atomics import MemoryScope, name_scope, read_enum
-from kin.kernels.items import Group, GroupType, NdItemType, get_sizes
+from kin.kernels.items import Group, get_sizes, refuse_item
 from kin.kernels.placeholders import refuse_call
 from kin.library.num import Num
 
+_T = TypeVar("_T")
 _Operation = Callable[[Any, Any], Any]
 
 _COMBINERS: dict[object, str] = {
@@ -26,34 +27,37 @@ _COMBINERS: dict[object, str] = {
 }
 
 
-def group_barrier(group: Group, fence_scope: MemoryScope = MemoryScope.WORK_GROUP) -> NoReturn:
+def group_barrier(
+    group: Group, fence_scope: MemoryScope = MemoryScope.WORK_GROUP
+) -> None:
     """Waits for every work item of the group, and shows each what the others wrote."""
     refuse_call("group_barrier")
 
 
-def reduce_over_group(group: Group, x: float, op: _Operation = operator.add) -> NoReturn:
+def reduce_over_group(group: Group, x: _T, op: _Operation = operator.add) -> _T:
     """Combines each item's `x` with min, max, or add, mul, and_, or_ or xor."""
     refuse_call("reduce_over_group")
 
 
-def inclusive_scan_over_group(group: Group, x: float, op: _Operation = operator.add) -> NoReturn:
+def inclusive_scan_over_group(group: Group, x: _T, op: _Operation = operator.add) -> _T:
     """Combines the `x` of each item up to this one."""
     refuse_call("inclusive_scan_over_group")
 
 
-def exclusive_scan_over_group(group: Group, x: float, op: _Operation = operator.add) -> NoReturn:
+def exclusive_scan_over_group(group: Group, x: _T, op: _Operation = operator.add) -> _T:
     """Combines the `x` of each item before this one."""
     refuse_call("exclusive_scan_over_group")
 
 
-def group_broadcast(group: Group, x: float, local_id: int | tuple[int, ...] = 0) -> NoReturn:
+def group_broadcast(group: Group, x: _T, local_id: int | tuple[int, ...] = 0) -> _T:
     """The `x` of the item with this linear local id, or these local ids."""
     refuse_call("group_broadcast")
 
 
 def _check_group(b: Builder, group: Value) -> None:
-    if not isinstance(group.type, GroupType | NdItemType):
-        raise b.error(
+    if not isinstance(group.type, types.GroupType | types.NdItemType):
+        raise refuse_item(
+            b,
             f"expected a group, not {group.type}",
             "pass item.get_group(), and launch the kernel with kin.NdRange",
         )
@@ -73,15 +77,20 @@ def _as_number(b: Builder, x: Value) -> Num:
     return Num(b, x)
 
 
-def _register_combining(function: Callable[..., NoReturn], spelling: str) -> None:
+def _register_combining(function: Callable[..., object], spelling: str) -> None:
     @rules.function(function)
     def combine(b: Builder, group: Value, x: Value, op: Value | None = None) -> Value:
         _check_group(b, group)
-        number, combiner = _as_number(b, x), _COMBINERS.get(op.constant) if op else "add"
-        if combiner is None or (number.kind == "f" and combiner in ("and", "or", "xor")):
+        number, combiner = (
+            _as_number(b, x),
+            _COMBINERS.get(op.constant) if op else "add",
+        )
+        if combiner is None or (
+            number.kind == "f" and combiner in ("and", "or", "xor")
+        ):
             raise b.error(
                 f"a group cannot combine {x.type} in this way",
-                "use min, max, or add or mul of operator; for integers, and_, or_ or xor too",
+                "use min, max, or operator's add, mul, or on integers and_, or_ or xor",
             )
         if number.kind == "b" and combiner == "add":
             combiner = "or"
@@ -96,7 +105,9 @@ _register_combining(exclusive_scan_over_group, "kin.group_scan exclusive")
 
 
 @rules.function(group_broadcast)
-def broadcast(b: Builder, group: Value, x: Value, local_id: Value | None = None) -> Value:
+def broadcast(
+    b: Builder, group: Value, x: Value, local_id: Value | None = None
+) -> Value:
     _check_group(b, group)
     _as_number(b, x)
     sizes, source = get_sizes(b, group, "local"), local_id or b.freeze(0)
@@ -112,4 +123,7 @@ def broadcast(b: Builder, group: Value, x: Value, local_id: Value | None = None)
             rest = rest.apply("arith.divui", size)
         ids.insert(0, rest.value)
     place = f"{group.ir}[{', '.join(map(b.to_index, ids))}]"
-    return b.value(x.type, f"kin.group_broadcast {x.ir} from {place} : {x.type.ir}, {group.type.ir}")
+    return b.value(
+        x.type,
+        f"kin.group_broadcast {x.ir} from {place} : {x.type.ir}, {group.type.ir}",
+    )

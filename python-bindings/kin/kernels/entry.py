@@ -2,77 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import ast
+from dataclasses import replace
 
 from kin import errors, hardware, types
-from kin.errors import Note
+from kin.dispatch.compiled import Unit
+from kin.errors import Location, Note
+from kin.frontend import source
 from kin.frontend.program import Instance, Options, Program
 from kin.frontend.registry import Routine
+from kin.frontend.values import leaf_types
 from kin.frontend.writer import declare_values, list_operands
-from kin.kernels.items import NdItemType, PositionType
-from kin.kernels.memory import GROUP_SPACE, WholeArray
+from kin.kernels.memory import WholeArray, count_private_bytes
+from kin.kernels.variants import Variant, in_space
 
-ENTRY = "__launch"
+_ENTRY = "__launch"
 
-
-def _flatten(type: types.Type) -> Iterator[types.Type]:
-    if isinstance(type, types.Tuple):
-        for item in type:
-            yield from _flatten(item)
-    elif type.ir_types:
-        yield type
+# OpenCL on a CPU keeps all of a group's private arrays on one thread's stack, and ends
+# the process if they overflow it.
+_GROUP_STACK_BYTES = 4 << 20
+_ITEMS_OF_A_RANGE = 256
 
 
-def _is_local(type: types.Type) -> bool:
-    """Whether it is a `LocalAccessor`'s, which a launch passes as its sizes."""
-    return isinstance(type, WholeArray) and type.space == GROUP_SPACE
+def _list_passed(variant: Variant) -> list[types.Type]:
+    """The numbers and arrays. A `WholeArray` is a `LocalAccessor`, passed as sizes."""
+    leaves = (leaf for type in variant.arguments for leaf in leaf_types(type))
+    return [leaf for leaf in leaves if leaf.ir_types]
 
 
-def map_arrays(type: types.Type, space: str) -> types.Type:
-    """`type` with the arrays of the launch in `space`."""
-    if isinstance(type, types.Tuple):
-        return types.Tuple(map_arrays(item, space) for item in type)
-    if isinstance(type, types.Array) and not _is_local(type):
-        return type.copy(space=space)
-    return type
+def list_parameters(variant: Variant) -> list[tuple[str, str]]:
+    """The entry's MLIR types and dtypes: the range, local sizes, and arguments."""
+    size, item = ("index", "int64"), variant.item
+    found = [size] * item.ndim * (2 if isinstance(item, types.NdItemType) else 1)
+    for type in _list_passed(variant):
+        if isinstance(type, WholeArray):
+            found += [size] * type.ndim
+        elif isinstance(type, types.Array):
+            found.append((in_space(type, variant.space).ir, type.dtype.name))
+        else:
+            found.append((type.ir, type.name))
+    return found
 
 
-def find_space(routine: Routine, arguments: Sequence[types.Type]) -> str:
-    """Compute follows data, so the arrays must all be in one memory space."""
-    name = routine.function.__name__
-    first: dict[str, int] = {}
-    for number, argument in enumerate(arguments, start=1):
-        for type in _flatten(argument):
-            if isinstance(type, types.Array) and not _is_local(type):
-                first.setdefault(type.space, number)
-    if len(first) > 1:
-        places = (f"argument {n} is on {space or 'the host'}" for space, n in first.items())
-        raise errors.ArgumentError(
-            f"'{name}' has arrays in two places: {', but '.join(places)}",
-            notes=[Note("move them with kin.to_device or kin.to_host")],
-        )
-    if not first and routine.hardware is None:
-        raise errors.ArgumentError(
-            f"'{name}' has no array to say where it runs",
-            notes=[Note("pass one, or give kin.kernel a hardware=")],
-        )
-    return next(iter(first), "")
-
-
-@dataclass(frozen=True)
-class Entry:
-    program: Program
-    #: The dtype of each of the entry's parameters.
-    dtypes: list[str]
-
-
-def _define_kernel(body: Instance, item: PositionType, passed: list[types.Type]) -> str:
+def _define_kernel(symbol: str, body: Instance, variant: Variant) -> str:
     """Wraps `body`, and makes the group memory that it takes."""
-    names, ir_types, given, lines = ["%item"], [item.ir], ["%item"], []
-    for number, type in enumerate(passed):
+    names, ir_types, given, lines = ["%item"], [variant.item.ir], ["%item"], []
+    for number, type in enumerate(_list_passed(variant)):
         given.append(f"%a{number}")
-        if not (isinstance(type, WholeArray) and _is_local(type)):
+        if not isinstance(type, WholeArray):
             names.append(given[-1])
             ir_types.append(type.ir)
             continue
@@ -80,65 +57,73 @@ def _define_kernel(body: Instance, item: PositionType, passed: list[types.Type])
         names += sizes
         ir_types += ["index"] * type.ndim
         lines.append(f"{given[-1]} = kin.group_memory({', '.join(sizes)}) : {type.ir}")
-    if body.measures_stack:
-        lines.append("%stack = arith.constant 0 : index")
-        given.append("%stack")
-    lines.append(f"func.call {body.symbol}({', '.join(given)}) : ({', '.join(body.ir_types)}) -> ()")
-    text = "\n".join(f"{line} {body.loc}" for line in [*lines, "kin.return"])
-    return f"kin.kernel @{ENTRY}_kernel({declare_values(names, ir_types)}) {{\n{text}\n}} {body.loc}"
+    call = f"{body.symbol}({', '.join(given)}) : ({', '.join(body.ir_types)}) -> ()"
+    lines += [f"func.call {call}", "kin.return"]
+    text = "".join(f"{line} {body.loc}\n" for line in lines)
+    parameters = declare_values(names, ir_types)
+    return f"kin.kernel {symbol}({parameters}) {{\n{text}}} {body.loc}"
 
 
-def _define_launch(
-    item: PositionType, passed: list[types.Type], on: str, loc: str
-) -> tuple[str, list[str]]:
-    """Takes the range, the local sizes and then the arguments."""
-    count = item.ndim * (2 if isinstance(item, NdItemType) else 1)
-    ir_types, dtypes = ["index"] * count, ["int64"] * count
-    for type in passed:
-        if isinstance(type, WholeArray) and _is_local(type):
-            ir_types += ["index"] * type.ndim
-            dtypes += ["int64"] * type.ndim
-        else:
-            ir_types.append(type.ir)
-            dtypes.append((type.dtype if isinstance(type, types.Array) else type).name)
-    names = [f"%p{number}" for number in range(len(ir_types))]
-    shape = f"range({', '.join(names[: item.ndim])})"
-    if count > item.ndim:
-        shape += f" local({', '.join(names[item.ndim : count])})"
-    text = (
-        f"func.func @{ENTRY}({declare_values(names, ir_types)}) {{\n"
-        f"kin.launch @{ENTRY}_kernel {shape}"
-        f" args({list_operands(names[count:], ir_types[count:])}) on {on} {loc}\n"
-        f"return {loc}\n}} {loc}"
+def _limit_group(local: list[str], item_bytes: int) -> list[str]:
+    """Checks that the private arrays of a whole group fit on a stack."""
+    lines = [f"%n0 = arith.constant {1 if local else _ITEMS_OF_A_RANGE} : index"]
+    for axis, size in enumerate(local):
+        lines.append(f"%n{axis + 1} = arith.muli %n{axis}, {size} : index")
+    items = f"%n{len(local)}"
+    message = (
+        f"a group of {{0}} items with {item_bytes} private bytes each exceeds this "
+        f"device's {_GROUP_STACK_BYTES}; use a kin.NdRange with smaller groups"
     )
-    return text, dtypes
+    return [
+        *lines,
+        f"%most = arith.constant {_GROUP_STACK_BYTES // item_bytes} : index",
+        f"%fits = arith.cmpi sle, {items}, %most : index",
+        f'kin.check out_of_memory %fits, "{message}"({items} : index)',
+    ]
+
+
+def _define_launch(symbol: str, variant: Variant, program: Program, loc: str) -> str:
+    ir_types = [ir for ir, _ in list_parameters(variant)]
+    names = [f"%p{number}" for number in range(len(ir_types))]
+    rank = count = variant.item.ndim
+    shape = f"range({', '.join(names[:rank])})"
+    if isinstance(variant.item, types.NdItemType):
+        count += rank
+        shape += f" local({', '.join(names[rank:count])})"
+    arguments = list_operands(names[count:], ir_types[count:])
+    node, lines = hardware.lookup(program.options.hardware), []
+    if node.driver == "opencl" and (item_bytes := count_private_bytes(program.table)):
+        lines = _limit_group(names[rank:count], item_bytes)
+    lines += [f"kin.launch {symbol} {shape} args({arguments}) on {node.name}", "return"]
+    text = "".join(f"{line} {loc}\n" for line in lines)
+    return f"func.func @{_ENTRY}({declare_values(names, ir_types)}) {{\n{text}}} {loc}"
+
+
+def _refuse_result(routine: Routine, body: Instance) -> errors.CompileError:
+    place = body.place
+    for node in ast.walk(source.find_definition(routine.function)):
+        if isinstance(node, ast.Return) and node.value:
+            place = Location(place.file, node.lineno, node.col_offset + 1)
+            break
+    return errors.TypingError(
+        f"a kernel returns nothing, but this returns {body.result}",
+        place,
+        [Note("store the result in an array")],
+    )
 
 
 def build_entry(
-    routine: Routine,
-    item: PositionType,
-    arguments: Sequence[types.Type],
-    space: str,
-    node: str,
-) -> Entry:
-    """`arguments` are as the kernel sees them, and their arrays live in `space`."""
-    name = routine.function.__name__
-    program = Program(Options(hardware=hardware.lookup(node).name, kernel=True))
-    count = routine.function.__code__.co_argcount
-    if count != 1 + len(arguments):
-        raise errors.ArgumentError(
-            f"'{name}' takes {count - 1} arguments after the work item, not {len(arguments)}"
-        )
-    body = program.function(routine, [item, *arguments])
+    routine: Routine, variant: Variant, node: str, *, explain: bool = False
+) -> Unit:
+    """The launch is on `node`, and its caller on the host."""
+    program = Program(
+        Options(hardware=hardware.lookup(node).name, kernel=True, explain=explain)
+    )
+    routine = replace(routine, signatures=(), hardware=None)
+    body = program.function(routine, [variant.item, *variant.arguments])
     if body.result != types.none:
-        raise errors.TypingError(
-            f"a kernel returns nothing, but '{name}' returns {body.result}",
-            body.place,
-            [Note("store the result in an array")],
-        )
-    passed = [part for argument in arguments for part in _flatten(argument)]
-    program.add(_define_kernel(body, item, passed))
-    placed = [map_arrays(type, space) for type in passed]
-    text, dtypes = _define_launch(item, placed, program.options.hardware, body.loc)
-    program.add(text)
-    return Entry(program, dtypes)
+        raise _refuse_result(routine, body)
+    symbol = program.table.symbols.fresh(f"{routine.function.__name__}_kernel")
+    program.add(_define_kernel(symbol, body, variant))
+    program.add(_define_launch(symbol, variant, program, body.loc))
+    return Unit(program, _ENTRY)

@@ -4,66 +4,75 @@ from __future__ import annotations
 
 import functools
 import operator
+from typing import Protocol
 
-from kin import types
+from kin import errors, types
+from kin.errors import Note
 from kin.frontend import rules
 from kin.frontend.builder import Builder
 from kin.frontend.values import Value
 from kin.library.num import Num
 from kin.library.promotion import not_negative
-from kin.types import parse
+from kin.types.items import GroupType, ItemType, NdItemType, PositionType
 
 
-class PositionType(types.Type):
-    """What the types of items and groups share."""
-
-    _mnemonic = "nd_item"
-
-    def __init__(self, ndim: int) -> None:
-        if ndim not in (1, 2, 3):
-            raise TypeError(f"a work item has 1 to 3 dimensions, not {ndim!r}")
-        self.ndim = ndim
-        self.name = f"{type(self).__name__}({ndim})"
-
-    @property
-    def ir_types(self) -> tuple[str, ...]:
-        return (f"!kin.{self._mnemonic}<{self.ndim}>",)
+class WrongItemError(errors.TypingError):
+    """The kernel was written for another kind of range."""
 
 
-class ItemType(PositionType):
-    """The type of a work item of a `Range`."""
-
-    _mnemonic = "item"
+def refuse_item(b: Builder, message: str, hint: str) -> WrongItemError:
+    return WrongItemError(message, b.place, [Note(hint)])
 
 
-class NdItemType(PositionType):
-    """The type of a work item of an `NdRange`."""
+class Item(Protocol):
+    """A work item of a `Range`. It annotates a kernel's first parameter."""
+
+    dimensions: int
+
+    def get_id(self, dim: int) -> int: ...
+    def get_range(self, dim: int) -> int: ...
+    def get_linear_id(self) -> int: ...
+    def get_linear_range(self) -> int: ...
 
 
-class GroupType(PositionType):
-    """The type of `item.get_group()`. The item itself stands for it."""
+class _InGroup(Protocol):
+    dimensions: int
+
+    def get_local_id(self, dim: int) -> int: ...
+    def get_local_range(self, dim: int) -> int: ...
+    def get_local_linear_id(self) -> int: ...
+    def get_local_linear_range(self) -> int: ...
+    def get_group_id(self, dim: int) -> int: ...
+    def get_group_range(self, dim: int) -> int: ...
+    def get_group_linear_id(self) -> int: ...
+    def get_group_linear_range(self) -> int: ...
 
 
-class Item:
-    """Annotates a kernel's first parameter, if a `Range` launches it."""
+class Group(_InGroup, Protocol):
+    """A work item's group."""
+
+    #: Whether this work item is its first.
+    leader: bool
 
 
-class NdItem:
-    """Annotates a kernel's first parameter, if an `NdRange` launches it."""
+class NdItem(_InGroup, Protocol):
+    """A work item of an `NdRange`. It annotates a kernel's first parameter."""
 
-
-class Group:
-    """Annotates a device function's parameter that takes `item.get_group()`."""
-
-
-parse.NAMES |= {each.__name__: each for each in (ItemType, NdItemType, GroupType)}
+    def get_global_id(self, dim: int) -> int: ...
+    def get_global_range(self, dim: int) -> int: ...
+    def get_global_linear_id(self) -> int: ...
+    def get_global_linear_range(self) -> int: ...
+    def get_group(self) -> Group: ...
 
 
 def _ask_all(b: Builder, item: Value, op: str, level: str) -> list[Num]:
     """`kin.id` or `kin.range` in each dimension. Those that go unused cost nothing."""
     assert isinstance(item.type, PositionType)
     return [
-        Num(b, b.from_index(b.op(f"kin.{op} {level} {item.ir}[{axis}] : {item.type.ir}")))
+        Num(
+            b,
+            b.from_index(b.op(f"kin.{op} {level} {item.ir}[{axis}] : {item.type.ir}")),
+        )
         for axis in range(item.type.ndim)
     ]
 
@@ -74,13 +83,16 @@ def _ask(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Valu
     answers = _ask_all(b, item, op, level)
     if dimension.constant is not None:
         if dimension.constant not in range(len(answers)):
-            raise b.error(
+            raise refuse_item(
+                b,
                 f"{item.type} has no dimension {dimension.constant}",
                 "a work item has as many dimensions as the range of its launch",
             )
         return answers[int(dimension.constant)].value
     wanted, answer = Num(b, dimension).to(types.uint64), answers[0]
-    b.require((wanted < len(answers)).ir, IndexError, f"{item.type} has no such dimension")
+    b.require(
+        (wanted < len(answers)).ir, IndexError, f"{item.type} has no such dimension"
+    )
     for axis, other in enumerate(answers[1:], start=1):
         answer = answer.unless(wanted.equals(axis), other)
     return not_negative(answer).value
@@ -112,7 +124,9 @@ def _register(owner: type[PositionType], level: str, prefix: str) -> None:
 
     @rules.method(owner, f"{prefix}linear_range")
     def linear_range(b: Builder, item: Value) -> Value:
-        return not_negative(functools.reduce(operator.mul, get_sizes(b, item, level))).value
+        return not_negative(
+            functools.reduce(operator.mul, get_sizes(b, item, level))
+        ).value
 
 
 _register(ItemType, "global", "get_")
@@ -124,15 +138,26 @@ for _owner in (NdItemType, GroupType):
 
 @rules.method(NdItemType, "get_id", "get_range", "get_linear_id", "get_linear_range")
 def refuse_on_nd_item(b: Builder, item: Value, *args: Value) -> Value:
-    raise b.error(
+    raise refuse_item(
+        b,
         "this is a method of a Range's work items, but an NdRange launches the kernel",
         "use get_global_id and the like, or launch it with kin.Range",
     )
 
 
-@rules.method(ItemType, "get_group", "get_global_id", "get_local_id", "get_global_range", "get_local_range", "get_global_linear_id", "get_local_linear_id")
+@rules.method(
+    ItemType,
+    "get_group",
+    "get_global_id",
+    "get_local_id",
+    "get_global_range",
+    "get_local_range",
+    "get_global_linear_id",
+    "get_local_linear_id",
+)
 def refuse_on_item(b: Builder, item: Value, *args: Value) -> Value:
-    raise b.error(
+    raise refuse_item(
+        b,
         "this is a method of an NdRange's work items, but a Range launches the kernel",
         "use get_id and the like, or launch it with kin.NdRange",
     )

@@ -2,34 +2,49 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex
+from typing import Any, Self, SupportsIndex
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kin import errors, types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
+from kin.frontend.instances import Body, Instances
 from kin.frontend.values import Value
+from kin.kernels.items import refuse_item
 from kin.kernels.placeholders import refuse_call, require_kernel
 from kin.library.arrays import Array, memref_type
 from kin.library.assignment import fill
 from kin.library.builtin_functions import as_dtype
 from kin.library.creation import get_extents
-from kin.types import parse
 
 GROUP_SPACE = "#gpu.address_space<workgroup>"
+# On a CPU they are on a thread's stack, whose overflow is not checked.
+_MOST_PRIVATE_BYTES = 64 << 10
+# It may be viewed as any dtype.
+_ALIGNMENT = 16
 
 _Shape = SupportsIndex | Iterable[SupportsIndex]
 
+#: For each module, the size of each private array, by its function and its place.
+_private_bytes: WeakKeyDictionary[Instances, dict[object, int]] = WeakKeyDictionary()
+
 
 class WholeArray(types.Array):
-    """All of a private array or of group memory. A size of None is known at run time."""
+    """All of a private array or of group memory. A size of None is dynamic."""
 
-    def __init__(self, dtype: types.Scalar, shape: Sequence[int | None], space: str) -> None:
+    def __init__(
+        self, dtype: types.Scalar, shape: Sequence[int | None], space: str
+    ) -> None:
         super().__init__(dtype, len(shape), "C", space=space)
-        self._dimensions = "".join(f"{'?' if size is None else size}x" for size in shape)
+        self._dimensions = "".join(
+            f"{'?' if size is None else size}x" for size in shape
+        )
         owner = "group" if space else "private"
         self.name = f"{owner} array({self._dimensions}{dtype})"
 
@@ -38,44 +53,58 @@ class WholeArray(types.Array):
         return (memref_type(self.dtype.ir, self.space, self._dimensions),)
 
 
-class PrivateArray:
+def PrivateArray(  # noqa: N802
+    shape: _Shape, dtype: object, fill_zeros: bool = False
+) -> NDArray[Any]:
     """An array of one work item's own, whose shape is known when compiling."""
-
-    def __init__(self, shape: _Shape, dtype: object, fill_zeros: bool = False) -> None:
-        refuse_call("PrivateArray")
+    refuse_call("PrivateArray")
 
 
-class GroupArray:
+def GroupArray(shape: _Shape, dtype: object) -> NDArray[Any]:  # noqa: N802
     """An array that a group shares. It starts undefined.
 
     Its shape may depend on the kernel's scalar arguments, the shapes of its arrays,
     and the ranges.
     """
-
-    def __init__(self, shape: _Shape, dtype: object) -> None:
-        refuse_call("GroupArray")
+    refuse_call("GroupArray")
 
 
-class LocalAccessor:
-    """An argument of a launch that becomes a `GroupArray` in the kernel."""
+class LocalAccessor(tuple[Any, ...]):
+    """An argument of a launch that becomes a `GroupArray` in the kernel.
 
-    def __init__(self, shape: _Shape, dtype: object) -> None:
+    As a tuple of its dtype and sizes, it is dispatched on and passed with no Python.
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, shape: _Shape, dtype: object) -> Self:
         try:
-            sizes = shape if isinstance(shape, Iterable) else [shape]
-            self.shape = tuple(map(operator.index, sizes))
-            self.dtype: np.dtype[Any] = types.from_dtype(dtype).numpy
+            sizes = tuple(
+                map(operator.index, shape if isinstance(shape, Iterable) else [shape])
+            )
+            element = types.from_dtype(dtype).numpy
         except TypeError as problem:
-            raise errors.ArgumentError(f"cannot make a LocalAccessor: {problem}") from None
+            raise errors.ArgumentError(
+                f"cannot make a LocalAccessor: {problem}"
+            ) from None
+        if not all(0 <= size < 1 << 63 for size in sizes):
+            raise errors.ArgumentError(f"a LocalAccessor cannot have the shape {sizes}")
+        return super().__new__(cls, (element, *sizes))
 
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return self.shape, self.dtype
 
-def usm_ndarray(
-    ndim: int, layout: str = "C", dtype: object = types.float64, **placement: object
-) -> types.Array:
-    """The type of an array in a signature. A signature holds wherever its arrays live."""
-    return types.Array(types.from_dtype(dtype), ndim, layout)
+    def __repr__(self) -> str:
+        return f"LocalAccessor({self.shape}, {self.dtype})"
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        element: np.dtype[Any] = self[0]
+        return element
 
-parse.NAMES["usm_ndarray"] = usm_ndarray
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self[1:]
 
 
 def _get_constants(b: Builder, shape: Value) -> list[int | None]:
@@ -84,6 +113,22 @@ def _get_constants(b: Builder, shape: Value) -> list[int | None]:
         if size.constant is not None and size.constant < 0:
             raise b.error(f"an array cannot have the negative size {size.constant}")
     return [None if size.constant is None else int(size.constant) for size in sizes]
+
+
+def count_private_bytes(table: Instances) -> int:
+    """Those of each work item."""
+    return sum(_private_bytes.get(table, {}).values())
+
+
+def _reserve(b: Builder, size: int) -> None:
+    assert isinstance(b, Body)
+    _private_bytes.setdefault(b.table, {})[b.instance.symbol, b.place] = size
+    if (total := count_private_bytes(b.table)) > _MOST_PRIVATE_BYTES:
+        raise b.error(
+            f"a work item has {_MOST_PRIVATE_BYTES} bytes of private memory, "
+            f"but needs {total}",
+            "pass an array with a row for each work item",
+        )
 
 
 @rules.function(PrivateArray)
@@ -99,7 +144,10 @@ def make_private(
             "use a literal, a global or a closure's value",
         )
     type = WholeArray(as_dtype(b, dtype), sizes, "")
-    array = Value(type, (b.prologue(f"memref.alloca() : {type.ir}"),))
+    _reserve(b, math.prod(each or 0 for each in sizes) * type.dtype.numpy.itemsize)
+    array = Value(
+        type, (b.prologue(f"memref.alloca() {{alignment = {_ALIGNMENT}}} : {type.ir}"),)
+    )
     if fill_zeros is not None and fill_zeros.constant:
         fill(Array(b, array), b.freeze(0))
     return array
@@ -108,6 +156,13 @@ def make_private(
 @rules.function(GroupArray)
 def make_shared(b: Builder, shape: Value, dtype: Value) -> Value:
     require_kernel(b, "GroupArray")
+    assert isinstance(b, Body)
+    if any(isinstance(p.type, types.ItemType) for p in b.table.open[0].parameters):
+        raise refuse_item(
+            b,
+            "a GroupArray belongs to a group, but a Range launches the kernel",
+            "launch it with kin.NdRange",
+        )
     extents, sizes = get_extents(b, shape), _get_constants(b, shape)
     dynamic = [name for name, size in zip(extents, sizes, strict=True) if size is None]
     type = WholeArray(as_dtype(b, dtype), sizes, GROUP_SPACE)

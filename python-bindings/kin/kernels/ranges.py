@@ -9,19 +9,28 @@ from kin import errors
 
 
 class Range(tuple[int, ...]):
-    """The number of work items in each of 1 to 3 dimensions. The last is the fastest."""
+    """The number of work items in each of 1 to 3 dimensions, the last fastest."""
 
     __slots__ = ()
 
     def __new__(cls, *sizes: SupportsIndex) -> Self:
         try:
-            made = super().__new__(cls, map(operator.index, sizes))
+            made = tuple.__new__(cls, map(operator.index, sizes))
         except TypeError:
             raise errors.ArgumentError(
                 f"a range's sizes are integers, as in Range(8, 4), not {sizes}"
             ) from None
         if not 1 <= len(made) <= 3:
-            raise errors.ArgumentError(f"a range has 1 to 3 dimensions, not {len(made)}")
+            raise errors.ArgumentError(
+                f"a range has 1 to 3 dimensions, not {len(made)}"
+            )
+        count = 1
+        for size in made:
+            if size < 0:
+                raise errors.ArgumentError(f"{made} has a negative size")
+            count *= size or 1
+        if count >= 1 << 63:
+            raise errors.ArgumentRangeError(f"{made} is too large to count in 64 bits")
         return made
 
     def __getnewargs__(self) -> tuple[int, ...]:
@@ -33,6 +42,19 @@ class Range(tuple[int, ...]):
     @property
     def ndim(self) -> int:
         return len(self)
+
+    @property
+    def dim0(self) -> int:
+        return self[0]
+
+    @property
+    def dim1(self) -> int:
+        """As in numba-dpex, a missing dimension is -1."""
+        return self[1] if len(self) > 1 else -1
+
+    @property
+    def dim2(self) -> int:
+        return self[2] if len(self) > 2 else -1
 
     def get(self, dimension: int) -> int:
         return self[dimension]

@@ -45,5 +45,5 @@ def usm_ndarray(
     queue: object = None,
     readonly: bool = False,
 ) -> Array:
-    """An array's type. A signature holds wherever its arrays live, so it has no place."""
+    """An array's type. It has no place, as a signature holds on every device."""
     return Array(from_dtype(dtype), ndim, layout, readonly)
