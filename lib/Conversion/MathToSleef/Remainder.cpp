@@ -9,6 +9,7 @@
 #include "Conversion/MathToSleef/Sleef.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
@@ -31,7 +32,16 @@ Num emitRem(Num x, Num y) {
   Num isOvershot = rest < 0;
   Num usual = copySign(select(isOvershot, rest + b, rest), x);
   Num isSmall = quotient < std::ldexp(1.0, x.getFractionBits());
-  return patchLanes(usual, !(isSmall & (b < kInfinity)), callLibm);
+  return patchLanes(usual, !(isSmall & (b < kInfinity)), [&] {
+    // LLVM's loop vectorizer would run the call always, to save the branch.
+    auto barrier = LLVM::InlineAsmOp::create(
+        x.getEmitter().builder, TypeRange(), ValueRange(),
+        ArrayRef<NamedAttribute>());
+    barrier.setAsmString("");
+    barrier.setConstraints("");
+    barrier.setHasSideEffects(true);
+    return callLibm();
+  });
 }
 
 } // namespace mlir::kin::hostmath
