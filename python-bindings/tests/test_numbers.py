@@ -146,6 +146,16 @@ def test_where_python_has_an_answer(function, count, dtype):
         assert_close(ours, np.array(theirs, ours.dtype), ulps=64)
 
 
+def test_constant_powers():
+    def powers(x):
+        return x**0.5, x**3, x**4.0, x**-1, x**0
+
+    compiled = kin.jit(powers)
+    for x in sample(float):
+        with np.errstate(all="ignore"):
+            assert_close(np.array(compiled(x)), np.array(powers(x)), ulps=2)
+
+
 @agrees((0.75, 3), (-5.0, -1074), (1e-310, 1100), (0.0, 5))
 def test_ldexp(x, power):
     return math.ldexp(x, power)

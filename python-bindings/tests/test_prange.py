@@ -68,6 +68,35 @@ def test_parallel_callees_from_many_threads():
     assert len(sums.signatures) == 1
 
 
+@agrees(np.arange(50), np.arange(2))
+def test_neighbours(a):
+    out = np.zeros_like(a)
+    for i in prange(1, len(a)):
+        out[i] = a[i - 1] + 100 * a[i - 2]
+        if i > 2 or a[i] > 0:
+            out[i] += a[i - 3]
+        if not (i == 1 or i <= 0):
+            out[i] += a[i - 2] * a[i - 3]
+        j = i - 3
+        if -3 < j < 4 and j != 0:
+            out[i] -= a[j]
+        elif j >= 0:
+            j -= 1
+            out[i] -= a[j]
+    return out
+
+
+def test_an_index_that_is_known_not_to_be_negative_is_not_tested():
+    @kin.jit
+    def smooth(a, out):
+        for i in prange(1, len(a)):
+            out[i] = a[i - 1]
+            if 2 < i < 9:
+                out[i] += a[i - 3]
+
+    assert "arith.select" not in smooth.inspect("kin", "(f8[::1], f8[::1])")
+
+
 def test_parallel_can_be_turned_off():
     signature = "(int64[::1],)"
     assert "kin_parallel" in row_sum.inspect("llvm", signature)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from kin import types
@@ -31,7 +32,11 @@ def span_of(b: Builder, iterable: Value) -> Span:
     if isinstance(iterable.type, Range) and iterable.items[2].constant == 1:
         start, stop, _ = iterable.items
         lower, upper = b.to_index(start), b.to_index(stop)
-        return Span(lower, upper, lambda i: b.from_index(i, start.nonnegative))
+        return Span(
+            lower,
+            upper,
+            lambda i: replace(b.from_index(i, start.nonnegative), least=start.least),
+        )
     iteration = b.iterate(iterable)
     return Span(b.index(0), iteration.length, iteration.item)
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from kin import errors, types
-from kin.frontend import flow, loops, memory
+from kin.frontend import bounds, flow, loops, memory
 from kin.frontend.actions import Actions
 from kin.frontend.expressions import Expressions
 from kin.frontend.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
@@ -147,13 +147,14 @@ class Statements:
         if test.constant is not None:
             self.block(node.body if test.constant else node.orelse)
             return
+
+        def side(holds: bool) -> None:
+            with bounds.assume(self._frame, node.test, holds):
+                self.block(node.body if holds else node.orelse)
+
         self._frame.move_to(node)
-        self._frame.fork(
-            test.ir,
-            lambda: self.block(node.body),
-            lambda: self.block(node.orelse),
-            self._liveness().after[node],
-        )
+        live = self._liveness().after[node]
+        self._frame.fork(test.ir, lambda: side(True), lambda: side(False), live)
 
     def _for(self, node: ast.For) -> None:
         frame, evaluate = self._frame, self._expressions.evaluate

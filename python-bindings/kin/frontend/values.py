@@ -24,6 +24,8 @@ class Value:
     weak: bool = False
     #: Whether it is an integer that is known not to be negative.
     nonnegative: bool = False
+    #: If so, it is at least this.
+    least: int = 0
     #: A tuple's items.
     items: tuple[Value, ...] = ()
     #: For an array on the heap, the block that keeps it alive. See `memory`.

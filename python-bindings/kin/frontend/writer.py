@@ -161,7 +161,8 @@ class Writer:
                 assert isinstance(type, types.Float)
                 text = f"arith.constant {_format_float(number, type)}"
         nonnegative = isinstance(number, int) and number >= 0
-        return Value(type, (self.constant(text),), number, nonnegative=nonnegative)
+        parts, least = (self.constant(text),), number if nonnegative else 0
+        return Value(type, parts, number, nonnegative=nonnegative, least=least)
 
     def declare(
         self, key: Hashable, define: Callable[[str], str], hint: str = "constant"

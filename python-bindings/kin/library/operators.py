@@ -31,7 +31,9 @@ def _count_booleans(callee: object, type: types.Scalar) -> types.Scalar:
 
 @numeric(operator.sub, np.subtract, kinds="iufc", widen=_count_booleans)
 def subtract(x: Num, y: Num) -> Num:
-    return x - y
+    known = y.value.constant
+    is_above = known is not None and _stays_an_index(x, y) and x.value.least >= known
+    return not_negative(x - y, is_above)
 
 
 @numeric(operator.neg, np.negative, kinds="iufc", widen=_count_booleans)

@@ -46,9 +46,14 @@ def power(x: Num, y: Num) -> Num:
     if x.kind in "iu":
         return _integer_power(x, y)
     small = _small_integer(y)
-    # Each further product of floats would add a rounding error.
     if small is not None and (x.kind == "c" or x.b.fastmath or -1 <= small <= 2):
         return _multiply_out(x, small)
+    if small is not None:
+        # Plain products would each add a rounding error, and this op's do not.
+        count = x.b.literal(small, types.int32).ir
+        return x.emit(x.type, f"math.fpowi {x.ir}, {count} : {x.type.ir}, i32")
+    if x.kind == "f" and y.value.constant == 0.5:
+        return abs(x.math("sqrt")).unless(x.is_infinite(), math.inf)
     if x.kind == "f":
         return x.math("powf", y)
     result = (x.math("log") * y).math("exp")
