@@ -116,6 +116,10 @@ class ArgumentRangeError(ArgumentError, OverflowError):
     """A number does not fit its parameter's type."""
 
 
+class PicklingError(Error, TypeError):
+    """A function cannot be sent to another process, or be loaded in this one."""
+
+
 class RunError(Error):
     """A check failed in compiled code."""
 
