@@ -41,6 +41,7 @@ foreach(entry ${entries})
 endforeach()
 configure_file(kin-python.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kin-python @ONLY)
 
-# What a wheel holds besides the Python files.
+# What a wheel holds besides the Python files. pip puts libmathdx beside it.
+set_property(TARGET KinCAPI APPEND PROPERTY INSTALL_RPATH $ORIGIN/../nvidia/cu13/lib)
 install(TARGETS KinPython KinCAPI
   LIBRARY DESTINATION kin COMPONENT python EXCLUDE_FROM_ALL)
