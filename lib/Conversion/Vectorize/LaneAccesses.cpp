@@ -69,6 +69,9 @@ void LaneEmitter::emitStore(memref::StoreOp op) {
     mask.isFull = b.boolean(true);
     if (path)
       parts = blend(path, parts, memory.load(offsets, mask).parts);
+  } else if (path) {
+    // A guard such as `i < n` passes whole vectors nearly always.
+    mask.isFull = b.negate(b.any(b.negate(mask.lanes)));
   }
   memory.store(parts, offsets, mask, op.getNontemporal());
 }
