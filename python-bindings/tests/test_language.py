@@ -98,6 +98,11 @@ def test_named_tuples_and_enums(p, mode, size):
     return q.x + p.y if mode == Mode.FAST else q.y + Size.SMALL
 
 
+@agrees((Point(1, 2.5), "x"), (Point(1, 2.5), "y"))
+def test_getattr(p, name):
+    return getattr(p, name)
+
+
 @agrees(0, 2, -1)
 def test_tuple_with_a_variable_index(i):
     total = 0

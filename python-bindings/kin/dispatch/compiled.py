@@ -50,7 +50,9 @@ class Unit(NamedTuple):
             f"{place}: remark: {message}" if place else f"remark: {message}"
             for message, place in self.program.table.remarks
         )
-        return "\n".join([*self._compile(explain=True)[1], *declined])
+        # The chain of calls to each would be mostly the front end's own wrappers.
+        remarks = (r for r in self._compile(explain=True)[1] if "note: in @" not in r)
+        return "\n".join([*remarks, *declined])
 
     def inspect(self, stage: str) -> str:
         """The IR after a stage."""

@@ -72,6 +72,8 @@ class Calls:
     def try_call(
         self, callee: object, args: Arguments, kwargs: Keywords
     ) -> Value | None:
+        if callee is getattr and len(args) == 2 and isinstance(args[1].constant, str):
+            return self.attribute(args[0], args[1].constant)
         site = self._function_site(callee, args, kwargs)
         is_operation = site is not None and bool(rules.for_function(callee))
         result = site.emit(callee, is_operation=is_operation) if site else None
