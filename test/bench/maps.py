@@ -2,7 +2,9 @@
 
 import tempfile
 from collections import defaultdict
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
 
@@ -10,10 +12,31 @@ import numba_peer
 import numpy as np
 from suite import save, time_kin
 from table import Row
-from workloads import Workload
+from workloads import Array, Workload
 
 # The runs of each of Numba's forms from which its best is chosen.
 TRIALS = 7
+
+
+@contextmanager
+def start_best_peer(
+    workload: Workload, folder: Path, inputs: list[Path], expected: list[Array]
+) -> Iterator[tuple[Connection, str]]:
+    """Yields the arguments of `numba_peer.time_form` for Numba's fastest form."""
+    with ExitStack() as stack:
+        answers = save(folder, "expected", expected)
+        peers = [
+            stack.enter_context(numba_peer.start(layer, workload, inputs, answers))
+            for layer in numba_peer.LAYERS
+        ]
+
+        # The best form is chosen apart, or noise would do some of the choosing.
+        trials = defaultdict(list)
+        for _ in range(TRIALS):
+            for peer, names in peers:
+                for name in names:
+                    trials[peer, name].append(numba_peer.time_form(peer, name))
+        yield min(trials, key=lambda form: median(trials[form]))
 
 
 def measure(workload: Workload, kin_run: list[str], count: int, rounds: int) -> Row:
@@ -27,19 +50,9 @@ def measure(workload: Workload, kin_run: list[str], count: int, rounds: int) -> 
         outputs = [f"{folder}/output{i}.npy" for i in range(len(expected))]
         time_kin(command, outputs)
         workload.check("Kin", [np.load(path) for path in outputs], expected)
-        answers = save(folder, "expected", expected)
-        peers = [
-            stack.enter_context(numba_peer.start(layer, workload, inputs, answers))
-            for layer in numba_peer.LAYERS
-        ]
-
-        # The best form is chosen apart, or noise would do some of the choosing.
-        trials = defaultdict(list)
-        for _ in range(TRIALS):
-            for peer, names in peers:
-                for name in names:
-                    trials[peer, name].append(numba_peer.time_form(peer, name))
-        peer, best = min(trials, key=lambda form: median(trials[form]))
+        peer, best = stack.enter_context(
+            start_best_peer(workload, folder, inputs, expected)
+        )
 
         kin, numba = [], []
         for _ in range(rounds):

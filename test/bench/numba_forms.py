@@ -11,7 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba import prange
-from workloads import Array
+from workloads import Array, call_repeatedly
 
 Form = Callable[..., tuple[Array, ...]]
 Forms = dict[str, Form]
@@ -43,10 +43,11 @@ def axpy() -> Forms:
     }
 
 
-def transcendental() -> Forms:
-    def wave(x: float, y: float) -> float:
-        return math.sin(x) * math.exp(-y) + math.log1p(x * y)
+def wave(x: float, y: float) -> float:
+    return math.sin(x) * math.exp(-y) + math.log1p(x * y)
 
+
+def transcendental() -> Forms:
     scalar = numba.njit(wave)
 
     def loop(x: Array, y: Array, out: Array) -> tuple[Array]:
@@ -96,14 +97,15 @@ def black_scholes(fastmath: bool) -> Forms:
     return {VECTORIZE: gufunc(element), NJIT: compile_loop(loop, fastmath=fastmath)}
 
 
-def mandelbrot() -> Forms:
-    def escape(cr: float, ci: float, limit: int) -> int:
-        zr, zi, count = 0.0, 0.0, 0
-        while zr * zr + zi * zi <= 4 and count < limit:
-            zr, zi = zr * zr - zi * zi + cr, 2 * zr * zi + ci
-            count += 1
-        return count
+def escape(cr: float, ci: float, limit: int) -> int:
+    zr, zi, count = 0.0, 0.0, 0
+    while zr * zr + zi * zi <= 4 and count < limit:
+        zr, zi = zr * zr - zi * zi + cr, 2 * zr * zi + ci
+        count += 1
+    return count
 
+
+def mandelbrot() -> Forms:
     scalar = numba.njit(escape)
 
     def loop(cr: Array, ci: Array, limit: int, out: Array) -> tuple[Array]:
@@ -177,6 +179,11 @@ def total() -> Forms:
     return {NJIT: compile_loop(loop, fastmath={"reassoc"})}
 
 
+def few() -> Forms:
+    ufunc = numba.vectorize(["f8(f8, f8)"], target="parallel")(lambda a, b: a + b)
+    return {VECTORIZE: call_repeatedly(ufunc)}
+
+
 BUILDERS: dict[str, Callable[[], Forms]] = {
     "axpy": axpy,
     "transcendental": transcendental,
@@ -189,4 +196,5 @@ BUILDERS: dict[str, Callable[[], Forms]] = {
     "contiguous": partial(add_matrices, np.asarray),
     "transposed": partial(add_matrices, np.transpose),
     "sum": total,
+    "few": few,
 }

@@ -15,6 +15,7 @@ Array = NDArray[Any]
 Data = tuple[list[Array], list[Array]]
 
 HERE = Path(__file__).resolve().parent
+REPEATS = 20_000
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,22 @@ def make_transposed(count: int) -> Data:
 def make_sum(count: int) -> Data:
     x = uniform(1, 0, 1, count)
     return [x], [np.array(x.sum())]
+
+
+def make_few(count: int) -> Data:
+    a, b = uniform(1, 0, 1, count), uniform(2, 0, 1, count)
+    return with_outputs([a, b], a + b)
+
+
+def call_repeatedly(ufunc: Callable[..., Array]) -> Callable[..., tuple[Array]]:
+    """One call is too short for the clock."""
+
+    def form(a: Array, b: Array, out: Array) -> tuple[Array]:
+        for _ in range(REPEATS):
+            ufunc(a, b, out)
+        return (out,)
+
+    return form
 
 
 WORKLOADS = [
