@@ -227,6 +227,25 @@ def test_private_arrays_are_each_items_own(device):
 
 
 @each_backend
+@pytest.mark.parametrize("make", [kin.PrivateArray, kin.GroupArray])
+def test_arrays_swap_across_barriers(device, make):
+    @kin.kernel
+    def count(item, x):
+        i, own = item.get_global_id(0), item.get_local_id(0)
+        old, new = make(4, x.dtype), make(4, x.dtype)
+        old[own] = new[own] = 0
+        for _ in range(i):
+            new[own] = old[own] + 1
+            old, new = new, old
+        old[0 if make is kin.PrivateArray else own] = old[own]
+        kin.group_barrier(item.get_group())
+        x[i] = old[0 if make is kin.PrivateArray else own]
+
+    (out,) = run(count, NdRange(8, 4), device, np.zeros(8, int))
+    assert out.tolist() == list(range(8))
+
+
+@each_backend
 def test_each_kind_of_memory_can_be_viewed(device):
     @kin.kernel
     def swap_parts(item, z):

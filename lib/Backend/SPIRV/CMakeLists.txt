@@ -8,6 +8,7 @@ add_kin_component(Backend
   Legalize/Memory.cpp
   Legalize/NarrowFloats.cpp
   Legalize/Negations.cpp
+  Legalize/PrivateArrays.cpp
   Legalize/Rewriting.cpp
   Linking.cpp
   LowerKernels.cpp

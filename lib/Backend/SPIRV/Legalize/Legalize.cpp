@@ -148,6 +148,7 @@ Error kin::legalize(Module &module, TargetMachine &machine,
   runner.run(hideNegations);
   runner.run(splitAggregates);
   runner.run("function(early-cse,adce)");
+  runner.run(exposePrivateArrays);
   expandConstantAddresses(module);
   flattenMemory(module);
   runner.run(widenIntegers);

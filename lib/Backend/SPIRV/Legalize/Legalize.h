@@ -49,6 +49,9 @@ void emulateNarrowFloats(Function &function);
 /// Disguises each negation whose result may live across a barrier.
 void hideNegations(Function &function);
 
+/// After each barrier, reads each private array that a phi or a select hides.
+void exposePrivateArrays(Function &function);
+
 /// Computes each integer of an odd width in the next that SPIR-V has.
 void widenIntegers(Function &function);
 
