@@ -197,8 +197,9 @@ def from_dlpack(
 LOOP_RANK: int
 LOOP_MAP: int
 LOOP_FOLD: int
+FEWEST_MAPPED_WHOLE: int
 
-def are_few(operands: tuple[object, ...], limit: float) -> bool: ...
+def suits_numpy(operands: tuple[object, ...]) -> bool: ...
 def make_ufunc(
     owner: object,
     name: str,

@@ -48,7 +48,7 @@ def test_a_thread_transforms_its_private_array(device):
 
 @each_backend
 def test_a_group_transforms_group_memory(device):
-    fft = Forward(60, ffts_per_block=2)
+    fft = Forward(60, ffts_per_block=2, elements_per_thread=6)
 
     @kin.kernel
     def transform(item, rows):

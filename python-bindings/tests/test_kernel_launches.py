@@ -356,6 +356,15 @@ def hoards(item, x):
     x[0] = kin.PrivateArray(1 << 30, np.int64)[x[0]]
 
 
+@kin.device_func
+def make_row():
+    return kin.PrivateArray(4, np.int64)[1:]
+
+
+def outlives(item, x):
+    x[0] = make_row()[0]
+
+
 def locks_a_byte(item, x):
     kin.AtomicRef(x.view(np.int8), 0).fetch_add(1)
 
@@ -390,6 +399,7 @@ def launches(item, x):
         (sizes_late, "known when compiling", "kin.PrivateArray"),
         (sizes_by_item, "size", "kin.GroupArray"),
         (hoards, "private memory", "kin.PrivateArray"),
+        (outlives, "make it in the kernel", "kin.PrivateArray"),
         (locks_a_byte, "32 or 64 bits", "kin.AtomicRef"),
         (masks_a_float, "needs integers", "kin.AtomicRef"),
         (waits_for_nothing, "expected a group", "kin.group_barrier"),

@@ -13,7 +13,7 @@ from kin.frontend.program import Instance, Options, Program
 from kin.frontend.registry import Routine
 from kin.frontend.values import leaf_types
 from kin.frontend.writer import declare_values, list_operands
-from kin.kernels.memory import WholeArray, count_private_bytes
+from kin.kernels.memory import WholeArray, check_lifetimes, count_private_bytes
 from kin.kernels.variants import Variant, in_space
 
 _ENTRY = "__launch"
@@ -123,6 +123,7 @@ def build_entry(
     body = program.function(routine, [variant.item, *variant.arguments])
     if body.result != types.none:
         raise _refuse_result(routine, body)
+    check_lifetimes(program.table)
     symbol = program.table.symbols.fresh(f"{routine.function.__name__}_kernel")
     program.add(_define_kernel(symbol, body, variant))
     program.add(_define_launch(symbol, variant, program, body.loc))

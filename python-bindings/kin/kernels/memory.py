@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kin import errors, types
+from kin.errors import Location, Note
 from kin.frontend import rules
 from kin.frontend.builder import Builder
-from kin.frontend.instances import Body, Instances
-from kin.frontend.values import Value
+from kin.frontend.instances import Body, Instance, Instances
+from kin.frontend.values import Value, leaf_types
 from kin.kernels.items import refuse_item
 from kin.kernels.placeholders import refuse_call, require_kernel
 from kin.library.arrays import Array, memref_type
@@ -31,8 +32,9 @@ _ALIGNMENT = 16
 
 _Shape = SupportsIndex | Iterable[SupportsIndex]
 
-#: For each module, the size of each private array, by its function and its place.
-_private_bytes: WeakKeyDictionary[Instances, dict[object, int]] = WeakKeyDictionary()
+#: The size of each private array of a module, by its function and its place.
+_Sizes = dict[tuple[Instance, Location], int]
+_private_bytes: WeakKeyDictionary[Instances, _Sizes] = WeakKeyDictionary()
 
 
 class WholeArray(types.Array):
@@ -115,14 +117,33 @@ def _get_constants(b: Builder, shape: Value) -> list[int | None]:
     return [None if size.constant is None else int(size.constant) for size in sizes]
 
 
+def _list_private(table: Instances) -> _Sizes:
+    """Without those of the instances that the front end has begun again."""
+    kept = set(table.known.values())
+    found = _private_bytes.get(table, {})
+    return {key: size for key, size in found.items() if key[0] in kept}
+
+
 def count_private_bytes(table: Instances) -> int:
     """Those of each work item."""
-    return sum(_private_bytes.get(table, {}).values())
+    return sum(_list_private(table).values())
+
+
+def check_lifetimes(table: Instances) -> None:
+    """A private array ends with its function, which so must not return a view of it."""
+    for function, place in _list_private(table):
+        results = leaf_types(function.result)
+        if any(isinstance(each, types.Array) and not each.space for each in results):
+            raise errors.TypingError(
+                "a function that returns an array cannot make a PrivateArray",
+                place,
+                [Note("make it in the kernel, and pass it to the function")],
+            )
 
 
 def _reserve(b: Builder, size: int) -> None:
     assert isinstance(b, Body)
-    _private_bytes.setdefault(b.table, {})[b.instance.symbol, b.place] = size
+    _private_bytes.setdefault(b.table, {})[b.instance, b.place] = size
     if (total := count_private_bytes(b.table)) > _MOST_PRIVATE_BYTES:
         raise b.error(
             f"a work item has {_MOST_PRIVATE_BYTES} bytes of private memory, "
