@@ -80,8 +80,10 @@ class Module:
     def bytecode(self) -> bytes:
         return self._bytecode
 
-    def run_passes(self, pipeline: str) -> "Module":
+    def run_passes(self, pipeline: str | Iterable[str]) -> "Module":
         """The module after a pipeline such as "kin-resolve{hardware=dpu},cse"."""
+        if not isinstance(pipeline, str):
+            pipeline = ",".join(pipeline)
         with self._open() as (context, module):
             module.run_passes(pipeline)
             _show_remarks(context)

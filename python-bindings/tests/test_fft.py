@@ -66,7 +66,7 @@ def test_a_group_transforms_group_memory(device):
     )
 
 
-@pytest.mark.parametrize("device", ["cpu", "dpu", "spirv"])
+@each_backend
 def test_a_group_convolves_private_arrays(device):
     fft = Forward(128, elements_per_thread=8)
     inverse = Forward(128, elements_per_thread=8, direction="inverse")

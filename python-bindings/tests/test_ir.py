@@ -103,7 +103,7 @@ def test_passes_make_a_new_module(wrap):
 
 
 def test_a_lowered_module_is_printed_and_read_again():
-    lowered = kin.Module.parse(ADD).run_passes("kin-to-llvm")
+    lowered = kin.Module.parse(ADD).run_passes(["kin-resolve", "kin-to-llvm"])
     assert "llvm.func" in str(kin.Module.parse(str(lowered)))
 
 

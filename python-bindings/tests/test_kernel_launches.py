@@ -43,6 +43,7 @@ def under_caret(error):
         "void(ItemType(1), usm_ndarray(1, 'C', float32))",
         (ItemType(ndim=1), usm_ndarray(ndim=1, layout="C", dtype=float32)),
         [void(float32[::1])],
+        (kin.typeof(kin.to_device(np.ones(1, np.float32), "dpu")),),
     ],
 )
 def test_a_signature_compiles_at_once_and_refuses_other_types(signature):
@@ -115,6 +116,23 @@ def test_a_device_function_refuses_other_types():
     assert under_caret(caught.value) == "twice(x[0])"
     with pytest.raises(errors.ArgumentError, match="only kernels call it"):
         twice(1)
+
+
+def test_a_device_functions_signature_takes_each_kind_of_memory():
+    @kin.device_func("void(int64[:], int64[:])")
+    def copy(to, source):
+        to[0] = source[0] + 1
+
+    @kin.kernel
+    def relay(item, x):
+        own, shared = kin.PrivateArray(1, x.dtype), kin.GroupArray(1, x.dtype)
+        copy(own, x)
+        copy(shared, own)
+        copy(x, shared)
+
+    x = np.zeros(1, np.int64)
+    kin.call_kernel(relay, NdRange(1, 1), x)
+    assert x[0] == 3
 
 
 def test_each_types_compile_once_from_many_threads():

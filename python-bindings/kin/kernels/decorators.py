@@ -13,6 +13,7 @@ from kin.errors import Note
 from kin.frontend.program import Options, Program
 from kin.frontend.registry import Routine
 from kin.kernels.compiling import Kernel
+from kin.kernels.variants import in_space
 
 _T = TypeVar("_T")
 _Signatures = str | list[Any] | tuple[types.Type, ...] | types.Signature | None
@@ -48,7 +49,11 @@ def _decorate(
 ) -> _T | Callable[[Callable[..., Any]], _T]:
     """Serves both `@name` and `@name(signatures, ...)`."""
     is_function = callable(first) and not isinstance(first, types.Type)
-    listed = settings.read_signatures(None if is_function else first)
+    listed = tuple(
+        # `kin.typeof` gives a device array's type a place.
+        types.Signature(each.return_type, tuple(in_space(t, "") for t in each.args))
+        for each in settings.read_signatures(None if is_function else first)
+    )
 
     def apply(function: object) -> _T:
         return make(
