@@ -15,18 +15,7 @@ endif()
 # -O3 makes the compiler slower to build and no faster to run.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-# Upstream as two shared libraries where it was built that way, which links in
-# a fraction of the time; otherwise its components.
-add_library(KinUpstream INTERFACE)
-if(TARGET MLIR AND TARGET LLVM)
-  target_link_libraries(KinUpstream INTERFACE MLIR LLVM)
-else()
-  llvm_map_components_to_libnames(llvm_components
-    orcjit passes native)
-  target_link_libraries(KinUpstream INTERFACE
-    MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
-    MLIROptLib MLIRLspServerLib MLIRExecutionEngine ${llvm_components})
-endif()
+include(LinkUpstream)
 
 # Parsing upstream's headers is nine tenths of the cost of compiling a pass.
 add_library(KinPCH OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)

@@ -4,6 +4,7 @@ add_kin_library(KinCompilerTool Common/CompilerTool.cpp
   LINK_LIBS KinExecution KinRegistration)
 
 add_kin_tool(kin-run kin-run/kin-run.cpp LINK_LIBS KinCompilerTool)
+set_target_properties(kin-run PROPERTIES KIN_STARTS_QUICKLY ON)
 
 add_kin_tool(kin-compile kin-compile/kin-compile.cpp LINK_LIBS KinCompilerTool)
 
