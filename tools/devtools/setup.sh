@@ -10,7 +10,7 @@ build_packages=(
   mlir-22-tools ninja-build ocl-icd-opencl-dev python3-dev python3-venv
   rocm-device-libs spirv-tools
 )
-lint_packages=(clang-format-22 clang-tidy-22 git)
+lint_packages=(clang-format-22 clang-tidy-22 git libclang-22-dev)
 bench_packages=(gcc libfftw3-dev libgomp1)
 
 # Lets ccache reuse what was compiled with the precompiled header.

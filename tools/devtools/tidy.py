@@ -19,6 +19,7 @@ from functools import cache
 from pathlib import Path
 
 TOOL = "clang-tidy-22"
+PLUGIN = Path(__file__).resolve().with_name("TidyScope.cpp")
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 SECONDS_TO_KEEP = 30 * 24 * 3600
 
@@ -85,11 +86,14 @@ def read_database(build: Path) -> dict[Path, Unit]:
 def guess_unit(root: Path, source: Path, database: dict[Path, Unit]) -> Unit:
     """For a file that CMake does not build, such as one that a test compiles."""
     private_headers = f"-I{root}/lib"
+    flags: tuple[str, ...]
     if is_c(source):
         flags = ("-xc", "-std=gnu11", "-Wall", "-Wextra", f"-I{root}/include")
         return Unit(source, (*flags, private_headers), root)
     model = database[root / "tools/kin-opt/kin-opt.cpp"]
-    return Unit(source, ("-xc++", *model.flags, private_headers), model.directory)
+    # An embedder names only the options of a pass that it changes.
+    flags = ("-xc++", *model.flags, "-Wno-missing-designated-field-initializers")
+    return Unit(source, (*flags, private_headers), model.directory)
 
 
 def select_units(
@@ -134,7 +138,7 @@ def get_tool_version() -> bytes:
 
 def compute_key(root: Path, unit: Unit) -> str:
     parts = [get_tool_version(), *map(os.fsencode, get_command(root, unit))]
-    for path in sorted(find_inputs(root, unit) | {get_config(root, unit)}):
+    for path in sorted(find_inputs(root, unit) | {get_config(root, unit), PLUGIN}):
         parts += [os.fsencode(path), read(path)]
     digest = hashlib.sha256()
     for part in parts:
@@ -153,10 +157,28 @@ def open_cache() -> Path:
     return folder
 
 
-def run_tool(root: Path, unit: Unit) -> tuple[subprocess.CompletedProcess[str], float]:
+def build_plugin(folder: Path) -> Path:
+    """Returns the compiled plugin, which is kept in the cache too."""
+    digest = hashlib.sha256(get_tool_version() + read(PLUGIN)).hexdigest()
+    plugin = folder / f"{digest}.so"
+    if not plugin.exists():
+        headers = subprocess.check_output(["llvm-config-22", "--includedir"], text=True)
+        flags = ["-std=c++20", "-shared", "-fPIC", "-isystem", headers.strip()]
+        # Another checkout may be building it too.
+        draft = plugin.with_suffix(f".{os.getpid()}")
+        subprocess.run(["clang++-22", *flags, PLUGIN, "-o", draft], check=True)
+        draft.replace(plugin)
+    plugin.touch()
+    return plugin
+
+
+def run_tool(
+    root: Path, unit: Unit, plugin: Path
+) -> tuple[subprocess.CompletedProcess[str], float]:
+    tool, *arguments = get_command(root, unit)
     start = time.monotonic()
     result = subprocess.run(
-        get_command(root, unit),
+        [tool, f"--load={plugin}", *arguments],
         cwd=unit.directory,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -178,9 +200,10 @@ def check(root: Path, build: Path, files: list[Path], project: list[Path]) -> bo
         entries[unit].touch()
     print(f"clang-tidy: {len(stale)} of {len(units)} files are not cached", flush=True)
 
+    plugin = build_plugin(folder)
     passed = True
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        jobs = {pool.submit(run_tool, root, unit): unit for unit in stale}
+        jobs = {pool.submit(run_tool, root, unit, plugin): unit for unit in stale}
         for count, job in enumerate(as_completed(jobs), 1):
             unit = jobs[job]
             result, seconds = job.result()

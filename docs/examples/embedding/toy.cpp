@@ -21,6 +21,10 @@
 #include "mlir/Support/Timing.h"
 #include "llvm/Support/SourceMgr.h"
 
+#ifndef TOY_BLAS
+#define TOY_BLAS "/usr/lib/x86_64-linux-gnu/libblas.so"
+#endif
+
 using namespace mlir;
 
 namespace {

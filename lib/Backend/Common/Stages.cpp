@@ -28,7 +28,7 @@ LogicalResult kin::dumpStage(gpu::GPUModuleOp module, StringRef directory,
   SmallString<128> path(directory);
   llvm::sys::path::append(path, name);
   // If the folder cannot be made, writing the file says so.
-  (void)llvm::sys::fs::create_directories(directory);
+  std::ignore = llvm::sys::fs::create_directories(directory);
   std::error_code code;
   llvm::raw_fd_ostream os(path, code);
   if (!code) {

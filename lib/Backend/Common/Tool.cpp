@@ -40,7 +40,8 @@ llvm::Expected<std::string> kin::runTool(StringRef program,
     return llvm::createStringError("cannot make a temporary folder for '" +
                                    program + "': " + code.message() +
                                    "; set TMPDIR to a folder that is writable");
-  llvm::scope_exit removeFolder([&] { (void)fs::remove_directories(folder); });
+  llvm::scope_exit removeFolder(
+      [&] { std::ignore = fs::remove_directories(folder); });
   std::string inputPath = (folder + "/device." + extension).str();
   std::string outputPath = (folder + "/output").str();
   std::string logPath = (folder + "/log").str();
