@@ -19,6 +19,9 @@ public:
   /// Ties go to the name that sorts first, so the order of calls is free.
   void consider(llvm::StringRef known) {
     unsigned edits = unknown.edit_distance_insensitive(known, true, distance);
+    // Two letters that changed places are one slip.
+    if (edits == 2 && std::ranges::is_permutation(unknown, known))
+      edits = 1;
     if (edits < distance ||
         (edits == distance && (nearest.empty() || known < nearest))) {
       nearest = known;

@@ -7,6 +7,11 @@ kin.target npu extends dppu
 
 // -----
 
+// expected-error @below {{unknown hardware 'cdua'; did you mean 'cuda'?}}
+kin.target npu extends cdua
+
+// -----
+
 // expected-error @below {{hardware 'cuda' already exists}}
 kin.target CUDA extends gpu
 
