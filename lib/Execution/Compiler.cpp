@@ -140,11 +140,11 @@ std::optional<CompiledEntry> kin::compileEntry(func::FuncOp entry,
   phase.stop();
 
   FunctionType type = entry.getFunctionType();
-  StringRef name = entry.getName();
   CompiledEntry compiled = {nullptr, {}, {}, entry.getLoc()};
   HostLowering steps(module, options, pm);
   if (failed(steps.resolve(entry)))
     return std::nullopt;
+  StringRef name = steps.getEntryName(0);
   // A library may have added nodes.
   std::optional<ModuleHardware> resolved = ModuleHardware::get(module);
   if (!resolved)

@@ -28,6 +28,9 @@ public:
   /// Drops what `entries` do not reach, and dispatches the rest.
   LogicalResult resolve(ArrayRef<func::FuncOp> entries);
 
+  /// An entry's name once it is resolved, which renames one such as `free`.
+  StringAttr getEntryName(size_t index) const { return names[index].first; }
+
   /// Returns what the entries have become, and adds their files to `links`.
   FailureOr<SmallVector<LLVM::LLVMFuncOp>> lower(HostLinks &links);
 

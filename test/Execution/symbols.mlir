@@ -22,6 +22,14 @@
 // RUN: not kin-run %t/external.mlir --entry=global 2>&1 | %{says}=GLOBAL
 // GLOBAL: external.mlir:5:1: error: undefined symbol 'nine'
 
+// An entry may have the name of a function that lowering calls.
+// RUN: kin-run %t/clash.mlir --entry=free --input=9 | %{says}=EXTERNAL
+
+//--- clash.mlir
+func.func @free(%x: i32) -> i32 {
+  return %x : i32
+}
+
 //--- triple.c
 int nine = 9;
 double triple(double x) { return 3 * x; }
