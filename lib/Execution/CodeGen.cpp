@@ -16,6 +16,7 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 
 #include <mutex>
 
@@ -130,6 +131,12 @@ void CodeGen::optimize(llvm::Module &module) {
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   llvm::PassBuilder builder(machine.get(), tuning);
+  // No back end knows these, and the default pipeline leaves them.
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager &passes, llvm::OptimizationLevel) {
+        passes.addPass(llvm::createModuleToFunctionPassAdaptor(
+            llvm::LowerMatrixIntrinsicsPass(/*Minimal=*/true)));
+      });
 
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;

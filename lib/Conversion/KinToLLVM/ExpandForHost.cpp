@@ -7,6 +7,7 @@
 #include "Conversion/Common/Pointers.h"
 #include "Conversion/Common/ToLLVM.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -102,6 +103,9 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet patterns(context);
     populateUpstreamExpansions(patterns);
+    arith::populateExpandF4E2M1Patterns(patterns);
+    arith::populateExpandF8E8M0Patterns(patterns);
+    arith::populateExpandScalingExtTruncPatterns(patterns);
     expansions = std::move(patterns);
     return success();
   }

@@ -48,6 +48,44 @@ static void exchangeAsIntegers(LLVM::AtomicCmpXchgOp op) {
   }
 }
 
+/// LLVM folds a cast between vectors wrongly, or crashes, unless the width of
+/// one's elements divides the other's. So these go through one wide integer.
+static void expandUnevenBitcast(LLVM::BitcastOp op) {
+  auto from = dyn_cast<VectorType>(op.getArg().getType());
+  auto to = dyn_cast<VectorType>(op.getType());
+  if (!from || !to || from.isScalable() ||
+      !from.getElementType().isIntOrFloat())
+    return;
+  unsigned fromBits = from.getElementTypeBitWidth();
+  unsigned toBits = to.getElementTypeBitWidth();
+  if (fromBits % toBits == 0 || toBits % fromBits == 0)
+    return;
+  Emitter b(op);
+  Type wide = b.getIntegerType(from.getNumElements() * fromBits);
+  auto constant = [&](Type type, int64_t n) -> Value {
+    return LLVM::ConstantOp::create(b, type, n);
+  };
+  Value bits = constant(wide, 0);
+  for (int64_t i : llvm::seq(from.getNumElements())) {
+    Value part = LLVM::ExtractElementOp::create(b, op.getArg(),
+                                                constant(b.getI64Type(), i));
+    part = b.createOrFold<LLVM::BitcastOp>(b.getIntegerType(fromBits), part);
+    part = LLVM::ZExtOp::create(b, wide, part);
+    bits = LLVM::OrOp::create(
+        b, bits, LLVM::ShlOp::create(b, part, constant(wide, i * fromBits)));
+  }
+  Value result = LLVM::PoisonOp::create(b, to);
+  for (int64_t i : llvm::seq(to.getNumElements())) {
+    Value part = LLVM::LShrOp::create(b, bits, constant(wide, i * toBits));
+    part = LLVM::TruncOp::create(b, b.getIntegerType(toBits), part);
+    part = b.createOrFold<LLVM::BitcastOp>(to.getElementType(), part);
+    result = LLVM::InsertElementOp::create(b, result, part,
+                                           constant(b.getI64Type(), i));
+  }
+  op.replaceAllUsesWith(result);
+  op.erase();
+}
+
 /// Converts every dialect that has the interface. Checks stay, on `i64`s.
 static LogicalResult convertDialects(ModuleOp module) {
   module.walk([](CheckOp check) {
@@ -83,6 +121,7 @@ static LogicalResult convertDialects(ModuleOp module) {
     return failure();
 
   module.walk(exchangeAsIntegers);
+  module.walk(expandUnevenBitcast);
 
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
