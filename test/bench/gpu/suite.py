@@ -121,7 +121,8 @@ class Pack:
         # The other machine may lack the host's math library.
         needed = subprocess.check_output(["ldd", source.with_suffix(".so")], text=True)
         for soname, path in re.findall(r"(libsleef\S*) => (\S+)", needed):
-            shutil.copyfile(path, self.folder / soname)
+            if not (self.folder / soname).exists():
+                shutil.copyfile(path, self.folder / soname)
         return Program(self, source, flags)
 
 
