@@ -7,9 +7,7 @@
 #include "kin/Source/Source.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
-#include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -20,24 +18,18 @@ using namespace mlir::kin;
 //===----------------------------------------------------------------------===//
 
 static OwningOpRef<ModuleOp> readLibrary(StringRef path, Location user) {
-  // A library is read more than once, which standard input cannot be.
-  std::error_code error =
-      path == "-"
-          ? std::make_error_code(std::errc::invalid_seek)
-          : llvm::sys::fs::access(path, llvm::sys::fs::AccessMode::Exist);
-  if (error) {
+  llvm::sys::fs::file_status status;
+  std::error_code error = llvm::sys::fs::status(path, status);
+  if (error || path == "-" || !is_regular_file(status)) {
     emitError(user, "cannot read library '")
-        << path << "': " << error.message();
+        << path << "': "
+        << (error && path != "-"
+                ? error.message()
+                : "it is read more than once, so it must be a regular file");
     return {};
   }
-  std::unique_ptr<llvm::MemoryBuffer> buffer =
-      readSource(path, user.getContext());
-  if (!buffer)
-    return {};
-  // Bytecode's resources point into the buffer, and so share the manager.
-  auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(buffer), SMLoc());
-  return parseSourceFile<ModuleOp>(sources, user.getContext());
+  llvm::SourceMgr sources;
+  return loadModule(path, sources, user.getContext());
 }
 
 namespace {

@@ -1,3 +1,4 @@
 add_kin_library(KinSource
+  Nesting.cpp
   Source.cpp
 )

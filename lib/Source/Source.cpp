@@ -2,6 +2,7 @@
 
 #include "kin/Source/Source.h"
 
+#include "Source/Nesting.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -22,57 +23,6 @@ static StringRef detectWideEncoding(StringRef text) {
       (text.size() > 1 && (text[0] == '\0') != (text[1] == '\0')))
     return "UTF-16";
   return {};
-}
-
-/// The position of the quote that closes the string opened at `start`, or of
-/// the end of its line.
-static size_t skipString(StringRef text, size_t start) {
-  size_t i = start + 1;
-  while (i < text.size() && text[i] != '"' && text[i] != '\n')
-    i += text[i] == '\\' ? 2 : 1;
-  return i;
-}
-
-/// The position of the first bracket that is nested too deeply, if any is.
-static std::optional<size_t> findDeepBracket(StringRef text) {
-  SmallVector<char, 64> open;
-  for (size_t i = 0; i < text.size(); ++i) {
-    char next = i + 1 < text.size() ? text[i + 1] : '\0';
-    switch (text[i]) {
-    case '"':
-      i = skipString(text, i);
-      break;
-    case '/':
-      if (next == '/')
-        i = std::min(text.find_first_of("\r\n", i), text.size());
-      break;
-    case '-':
-      i += next == '>';
-      break;
-    case '<':
-    case '(':
-    case '[':
-    case '{':
-      open.push_back(text[i]);
-      if (open.size() > kMaxNesting)
-        return i;
-      break;
-    case '>':
-      if (!open.empty() && open.back() == '<')
-        open.pop_back();
-      break;
-    case ')':
-    case ']':
-    case '}':
-      // A `<` that is still open was a comparison, as in an affine set.
-      while (!open.empty() && open.pop_back_val() == '<')
-        continue;
-      break;
-    default:
-      break;
-    }
-  }
-  return std::nullopt;
 }
 
 static InFlightDiagnostic emitTooDeep(Location location) {
@@ -106,7 +56,7 @@ static std::unique_ptr<MemoryBuffer> screen(std::unique_ptr<MemoryBuffer> file,
   }
   bool hasByteOrderMark = text.consume_front("\xEF\xBB\xBF");
 
-  if (std::optional<size_t> position = findDeepBracket(text)) {
+  if (std::optional<size_t> position = findDeepText(text)) {
     StringRef before = text.take_front(*position);
     size_t lineStart = before.rfind('\n') + 1;
     emitTooDeep(FileLineColLoc::get(context, name, before.count('\n') + 1,
@@ -117,24 +67,35 @@ static std::unique_ptr<MemoryBuffer> screen(std::unique_ptr<MemoryBuffer> file,
                           : std::move(file);
 }
 
-std::unique_ptr<MemoryBuffer> kin::readSource(StringRef path,
-                                              MLIRContext *context) {
-  return screen(readFile(path, context), context);
+/// Bytecode has no brackets to count, so its depth shows only once it is read.
+static LogicalResult checkDepth(OwningOpRef<ModuleOp> &module) {
+  Operation *op = findDeepOp(*module);
+  if (!op)
+    return success();
+  // Destroying it would recurse as deeply as anything else.
+  module.release();
+  return emitTooDeep(op->getLoc());
 }
 
-/// An op inside too many regions, or null. Only bytecode can hold one.
-static Operation *findDeepOp(ModuleOp module) {
-  SmallVector<std::pair<Operation *, unsigned>> pending = {{module, 0}};
-  while (!pending.empty()) {
-    auto [op, depth] = pending.pop_back_val();
-    if (depth > kMaxNesting)
-      return op;
-    for (Region &region : op->getRegions())
-      for (Operation &child : region.getOps())
-        if (child.getNumRegions() > 0)
-          pending.emplace_back(&child, depth + 1);
+/// Its other faults are for whoever parses it to report.
+static LogicalResult checkBytecodeDepth(StringRef bytecode,
+                                        MLIRContext *context) {
+  OwningOpRef<ModuleOp> module;
+  {
+    ScopedDiagnosticHandler ignore(context, [](Diagnostic &) {});
+    module = parseSourceString<ModuleOp>(
+        bytecode, ParserConfig(context, /*verifyAfterParse=*/false));
   }
-  return nullptr;
+  return module ? checkDepth(module) : success();
+}
+
+std::unique_ptr<MemoryBuffer> kin::readSource(StringRef path,
+                                              MLIRContext *context) {
+  std::unique_ptr<MemoryBuffer> file = screen(readFile(path, context), context);
+  if (file && isBytecode(*file) &&
+      failed(checkBytecodeDepth(file->getBuffer(), context)))
+    return nullptr;
+  return file;
 }
 
 OwningOpRef<ModuleOp> kin::loadModule(StringRef path, llvm::SourceMgr &sources,
@@ -152,15 +113,7 @@ OwningOpRef<ModuleOp> kin::parseModule(std::unique_ptr<MemoryBuffer> contents,
 
   auto module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));
-  if (!module)
-    return nullptr;
-  if (Operation *op = findDeepOp(*module)) {
-    emitTooDeep(op->getLoc());
-    // Destroying it would recurse as deeply as anything else.
-    module.release();
-    return nullptr;
-  }
-  if (failed(verify(*module)))
+  if (!module || failed(checkDepth(module)) || failed(verify(*module)))
     return nullptr;
   return module;
 }

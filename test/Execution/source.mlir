@@ -1,4 +1,4 @@
-// A module is read however it was saved, by kin-run and kin-opt alike. Grüße!
+// A module is read however it was saved, by each tool alike. Grüße!
 
 // DEFINE: %{save} = %python %S/Inputs/save_as.py %s
 // DEFINE: %{says} = FileCheck %s --implicit-check-not=error: --check-prefix
@@ -9,7 +9,14 @@
 // RUN: kin-run < %t.mlirbc | FileCheck %s
 // RUN: %{save} utf-8-sig > %t.windows && kin-run %t.windows | FileCheck %s
 // RUN: kin-opt %t.windows | kin-run | FileCheck %s
+// RUN: mkdir -p '%t.Grüße 日本' && cp %t.windows '%t.Grüße 日本/é.mlir'
+// RUN: kin-run '%t.Grüße 日本/é.mlir' | FileCheck %s
 // CHECK: {{^}}42{{$}}
+
+// DEFINE: %{compile} = kin-compile --emit=llvm --prefix=p
+// RUN: %{compile} %s > %t.ll
+// RUN: %{compile} '%t.Grüße 日本/é.mlir' | diff %t.ll -
+// RUN: %{compile} < %t.mlirbc | diff %t.ll -
 func.func @main() -> i32 {
   %answer = arith.constant 42 : i32
   return %answer : i32
@@ -18,6 +25,7 @@ func.func @main() -> i32 {
 // RUN: %{save} utf-16 | not kin-run 2>&1 | %{says}=UTF16
 // RUN: %{save} utf-16-be | not kin-run 2>&1 | %{says}=UTF16
 // RUN: %{save} utf-16-le | not kin-opt 2>&1 | %{says}=UTF16
+// RUN: %{save} utf-16 | not %{compile} 2>&1 | %{says}=UTF16
 // RUN: %{save} utf-32 | not kin-run 2>&1 | %{says}=UTF32
 // UTF16: <stdin>: error: the file is encoded as UTF-16; save it as UTF-8
 // UTF32: <stdin>: error: the file is encoded as UTF-32; save it as UTF-8
@@ -38,7 +46,12 @@ func.func @main() -> i32 {
 // RUN: %python %S/Inputs/nest.py 512 | kin-run | FileCheck %s
 // RUN: %python %S/Inputs/nest.py 513 | not kin-run 2>&1 | %{says}=DEEP
 // RUN: %python %S/Inputs/nest.py 100000 | not kin-opt 2>&1 | %{says}=DEEP
-// RUN: %python %S/Inputs/nest.py 600 | mlir-opt --emit-bytecode | not kin-run 2>&1 | %{says}=DEEP
+// RUN: %python %S/Inputs/nest.py 600 | mlir-opt --emit-bytecode > %t.deep
+// RUN: not kin-run < %t.deep 2>&1 | %{says}=DEEP
+// RUN: not kin-opt < %t.deep 2>&1 | %{says}=DEEP
+// RUN: not kin-run %s --libraries=%t.deep 2>&1 | %{says}=DEEP
+// RUN: %python %S/Inputs/nest.py 512 --aliases | kin-run | FileCheck %s
+// RUN: %python %S/Inputs/nest.py 513 --aliases | not kin-opt 2>&1 | %{says}=DEEP
 // RUN: %python -c "print('!t = ' + 'tuple<' * 100000)" | not kin-run 2>&1 | %{says}=DEEP
 // DEEP: <stdin>:{{[0-9]+}}:{{[0-9]+}}: error: nesting is deeper than the limit of 512
 

@@ -20,7 +20,8 @@ namespace mlir::kin {
 inline constexpr unsigned kMaxNesting = 512;
 
 /// Reads text or bytecode that is safe to give to MLIR's parser. The path `-`
-/// is standard input. Emits an error and returns null on failure.
+/// is standard input. `context` needs the dialects that bytecode uses. Emits an
+/// error and returns null on failure.
 std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
                                                MLIRContext *context);
 

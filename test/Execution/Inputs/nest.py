@@ -1,4 +1,4 @@
-"""Prints a program that gives 42, with braces nested to a depth."""
+"""Prints a program that gives 42, with regions or types nested to a depth."""
 
 import sys
 
@@ -10,6 +10,11 @@ if "--decoys" in sys.argv:
     for i in range(1000):
         print(f"#set{i} = affine_set<(i) : (i <= {i})>")
         print(f"#map{i} = affine_map<(i) -> (i + {i})>")
+if "--aliases" in sys.argv:
+    print("!t0 = f32")
+    for i in range(depth):
+        print(f"!t{i + 1} =\n  tuple<!t{i}>")
+    depth = 1
 print("func.func @main() -> i32 {")
 print("%true = arith.constant true")
 print("scf.if %true {\n" * (depth - 1) + "}\n" * (depth - 1))

@@ -1,0 +1,127 @@
+//===- Nesting.cpp - Finding what is nested too deeply --------------------===//
+
+#include "Source/Nesting.h"
+
+#include "kin/Source/Source.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+/// Follows the brackets of MLIR text, without recursion.
+class Scanner {
+public:
+  /// Consumes a token of `rest`, and returns the depth that it reaches.
+  size_t advance(StringRef &rest);
+
+private:
+  size_t consumeAlias(StringRef &rest);
+  void endDefinition();
+
+  SmallVector<char, 64> open;
+  llvm::StringMap<size_t> aliasDepths;
+  /// The alias that is being defined, and the depth that it has so far.
+  StringRef defined;
+  size_t definedDepth = 0;
+};
+} // namespace
+
+/// The length of the string that starts `text`, which its line may cut short.
+static size_t measureString(StringRef text) {
+  size_t i = 1;
+  while (i < text.size() && text[i] != '"' && text[i] != '\n')
+    i += text[i] == '\\' ? 2 : 1;
+  return i + 1;
+}
+
+void Scanner::endDefinition() {
+  if (!defined.empty())
+    aliasDepths[defined] = definedDepth;
+  defined = {};
+  definedDepth = 0;
+}
+
+/// Returns the depth of the alias if this is a use of it.
+size_t Scanner::consumeAlias(StringRef &rest) {
+  StringRef name = rest.take_front(rest.find_if_not(
+      [](char c) { return llvm::isAlnum(c) || StringRef("$._-").contains(c); },
+      1));
+  rest = rest.drop_front(name.size());
+  if (!open.empty() || !rest.ltrim().starts_with("="))
+    return aliasDepths.lookup(name);
+  endDefinition();
+  defined = name;
+  rest = rest.ltrim().drop_front().ltrim();
+  return 0;
+}
+
+size_t Scanner::advance(StringRef &rest) {
+  size_t length = 1, inner = 0;
+  switch (rest.front()) {
+  case '"':
+    length = measureString(rest);
+    break;
+  case '/':
+    if (rest.starts_with("//"))
+      length = rest.find_first_of("\r\n");
+    break;
+  case '-':
+    length += rest.starts_with("->");
+    break;
+  case '#':
+  case '!':
+    length = 0;
+    inner = consumeAlias(rest);
+    break;
+  case '\n':
+    if (open.empty())
+      endDefinition();
+    break;
+  case '<':
+  case '(':
+  case '[':
+  case '{':
+    open.push_back(rest.front());
+    break;
+  case '>':
+    if (!open.empty() && open.back() == '<')
+      open.pop_back();
+    break;
+  case ')':
+  case ']':
+  case '}':
+    // A `<` that is still open was a comparison, as in an affine set.
+    while (!open.empty() && open.pop_back_val() == '<')
+      continue;
+    break;
+  default:
+    break;
+  }
+  rest = rest.substr(length);
+  definedDepth = std::max(definedDepth, open.size() + inner);
+  return open.size() + inner;
+}
+
+std::optional<size_t> kin::findDeepText(StringRef text) {
+  Scanner scanner;
+  for (StringRef rest = text; !rest.empty();) {
+    size_t position = text.size() - rest.size();
+    if (scanner.advance(rest) > kMaxNesting)
+      return position;
+  }
+  return std::nullopt;
+}
+
+Operation *kin::findDeepOp(Operation *root) {
+  SmallVector<std::pair<Operation *, unsigned>> pending = {{root, 0}};
+  while (!pending.empty()) {
+    auto [op, depth] = pending.pop_back_val();
+    if (depth > kMaxNesting)
+      return op;
+    for (Region &region : op->getRegions())
+      for (Operation &child : region.getOps())
+        if (child.getNumRegions() > 0)
+          pending.emplace_back(&child, depth + 1);
+  }
+  return nullptr;
+}
