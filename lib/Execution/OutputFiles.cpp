@@ -7,6 +7,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 
+#include <unistd.h>
+
 using namespace mlir;
 using namespace mlir::kin;
 using llvm::Error;
@@ -65,7 +67,11 @@ llvm::Expected<llvm::raw_fd_ostream *> OutputFiles::open(StringRef name) {
   fs::file_status status;
   bool exists = !fs::status(name, status);
   int descriptor = -1;
-  if (exists && !fs::is_regular_file(status)) {
+  if (name == "-") {
+    descriptor = dup(STDOUT_FILENO);
+    if (descriptor < 0)
+      return cannotWrite(name, llvm::errnoAsErrorCode());
+  } else if (exists && !fs::is_regular_file(status)) {
     if (std::error_code code =
             fs::openFileForWrite(name, descriptor, fs::CD_OpenExisting))
       return cannotWrite(name, code);

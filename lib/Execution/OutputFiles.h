@@ -15,7 +15,8 @@ namespace mlir::kin {
 
 /// A set of files that are all replaced, or all left as they were. Each is
 /// written beside its destination, and moved there by `commit`. A device or a
-/// pipe cannot be replaced, so it is written directly.
+/// pipe cannot be replaced, so it is written directly, as is standard output,
+/// whose path is `-`.
 class OutputFiles {
 public:
   OutputFiles() = default;

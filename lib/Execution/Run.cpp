@@ -57,10 +57,13 @@ LogicalResult Runner::report(llvm::Error error) const {
 }
 
 static Expected<HostArray> readInput(StringRef input, ValueType type) {
-  if (!input.ends_with_insensitive(".npy"))
+  // A pipe's name, such as /dev/fd/3, has no extension.
+  if (input != "-" && !input.starts_with("/") &&
+      !input.ends_with_insensitive(".npy"))
     return parseText(input, type);
-  auto file = llvm::MemoryBuffer::getFile(input, /*IsText=*/false,
-                                          /*RequiresNullTerminator=*/false);
+  auto file =
+      llvm::MemoryBuffer::getFileOrSTDIN(input, /*IsText=*/false,
+                                         /*RequiresNullTerminator=*/false);
   if (!file)
     return makeError("'{0}' cannot be read: {1}", input,
                      file.getError().message());

@@ -19,7 +19,8 @@ namespace mlir::kin {
 struct RunOptions {
   std::string entry = "main";
   LoweringOptions lowering;
-  /// For each argument, text or the path of a `.npy` file.
+  /// For each argument, text or the path of a `.npy` file. Here and in
+  /// `outputs`, `-` is the standard stream.
   std::vector<std::string> inputs;
   /// For each result, the path of a `.npy` file. With none, results are
   /// printed.
