@@ -2,6 +2,7 @@
 
 #include "Execution/CodeGen.h"
 
+#include "Backend/Common/CallChains.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -117,6 +118,10 @@ std::unique_ptr<llvm::Module> CodeGen::translate(ModuleOp module) {
       module, *context, "kin", /*disableVerification=*/true);
   if (!code)
     return nullptr;
+  // A large frame could otherwise step over the stack's guard page.
+  for (llvm::Function &function : *code)
+    if (!function.isDeclaration())
+      function.addFnAttr("probe-stack", "inline-asm");
   std::string problem;
   llvm::raw_string_ostream stream(problem);
   if (llvm::verifyModule(*code, &stream)) {
@@ -128,6 +133,7 @@ std::unique_ptr<llvm::Module> CodeGen::translate(ModuleOp module) {
 }
 
 void CodeGen::optimize(llvm::Module &module) {
+  cutCallChains(module);
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   llvm::PassBuilder builder(machine.get(), tuning);

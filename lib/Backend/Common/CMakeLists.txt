@@ -1,4 +1,5 @@
 add_kin_library(KinBackendCommon
+  CallChains.cpp
   DeviceCode.cpp
   Stages.cpp
   Tool.cpp

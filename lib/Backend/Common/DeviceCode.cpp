@@ -2,6 +2,7 @@
 
 #include "Backend/Common/DeviceCode.h"
 
+#include "Backend/Common/CallChains.h"
 #include "Backend/Common/Stages.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -81,6 +82,7 @@ DeviceCode::translate(gpu::GPUModuleOp source, const CodeTarget &target,
       if (function.hasLocalLinkage() &&
           !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
         function.addFnAttr(llvm::Attribute::NoInline);
+  cutCallChains(*code->module);
   return succeeded(code->dumpModule("ll")) ? std::move(code) : nullptr;
 }
 
