@@ -28,6 +28,8 @@ config.environment["KIN_CACHE_DIR"] = tempfile.mkdtemp(prefix="kin-cache-")
 atexit.register(shutil.rmtree, config.environment["KIN_CACHE_DIR"])
 # Scripts that import their neighbours must not write into the source tree.
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+if config.is_sanitized:
+    config.available_features.add("sanitizers")
 config.substitutions += [
     ("%plugin", f"{build}/lib/KinPlugin.so"),
     ("%examples", f"{source}/docs/examples"),

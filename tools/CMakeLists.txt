@@ -1,7 +1,11 @@
-add_kin_tool(kin-opt kin-opt/kin-opt.cpp LINK_LIBS KinExecution KinRegistration)
+add_kin_library(KinStackGuard Common/StackGuard.cpp)
+
+add_kin_tool(kin-opt kin-opt/kin-opt.cpp
+  LINK_LIBS KinExecution KinRegistration KinStackGuard)
+target_include_directories(kin-opt PRIVATE ${KIN_LIB_DIR})
 
 add_kin_library(KinCompilerTool Common/CompilerTool.cpp
-  LINK_LIBS KinExecution KinRegistration)
+  LINK_LIBS KinExecution KinRegistration KinStackGuard)
 
 add_kin_tool(kin-run kin-run/kin-run.cpp LINK_LIBS KinCompilerTool)
 set_target_properties(kin-run PROPERTIES KIN_STARTS_QUICKLY ON)

@@ -133,8 +133,7 @@ static int await_offer(void) {
   return -1;
 }
 
-static void *run_worker(void *unused) {
-  (void)unused;
+static void serve_offers(void) {
   uint32_t own_generation = generation;
   for (int slot; (slot = await_offer()) >= 0;) {
     int32_t seat = take_seat(slot);
@@ -148,6 +147,20 @@ static void *run_worker(void *unused) {
       break;
     leave_seat(slot);
   }
+}
+
+static void *run_worker(void *unused) {
+  (void)unused;
+  // Without this, a program's handler could not report that the worker's stack
+  // has overflowed. A sanitizer has given the thread one already.
+  char signal_stack[KINRT_SIGNAL_STACK_BYTES];
+  stack_t own = {.ss_sp = signal_stack, .ss_size = sizeof signal_stack};
+  stack_t previous;
+  sigaltstack(NULL, &previous);
+  if (previous.ss_flags & SS_DISABLE)
+    sigaltstack(&own, NULL);
+  serve_offers();
+  sigaltstack(&previous, NULL);
   return NULL;
 }
 

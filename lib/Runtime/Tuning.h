@@ -24,6 +24,9 @@ enum {
   /// Bodies have the same room on a worker as on a usual main thread.
   KINRT_MIN_STACK_BYTES = 8 << 20,
 
+  /// The part of a worker's stack that is kept for signal handlers.
+  KINRT_SIGNAL_STACK_BYTES = 128 << 10,
+
   /// How long an idle worker spins: several times the cost of a wake-up, which
   /// bridges the serial code between two regions.
   KINRT_WORKER_SPIN_NS = 250000,

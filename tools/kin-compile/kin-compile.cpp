@@ -1,6 +1,7 @@
 //===- kin-compile.cpp - Compiles a module ahead of time ------------------===//
 
 #include "../Common/CompilerTool.h"
+#include "../Common/StackGuard.h"
 #include "kin/Execution/Compile.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/FileSystem.h"
@@ -81,6 +82,8 @@ static LogicalResult run(const Flags &flags) {
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg("kin-compile crashed.\n");
+  kin::StackGuard guard(
+      "kin-compile: error: stack overflow: the input is nested too deeply\n");
   Flags::releaseNames();
   Flags flags;
   flags.parse(argc, argv, "Compiles an MLIR file ahead of time\n");

@@ -1,5 +1,8 @@
 //===- kin-opt.cpp - mlir-opt with Kin ------------------------------------===//
 
+#include "../Common/StackGuard.h"
+#include "Execution/Errors.h"
+#include "Execution/OutputFiles.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/DiagnosticPrinter.h"
 #include "kin/Registration/Registration.h"
@@ -7,12 +10,10 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/ToolOutputFile.h"
 
 using namespace mlir;
 
@@ -35,25 +36,26 @@ static LogicalResult showHardware(StringRef file, DialectRegistry &registry) {
   return success(hardware.has_value());
 }
 
-/// What upstream's main does with files, except that Kin reads the input.
+/// What upstream's main does with files, except that Kin reads the input,
+/// and a failure leaves the output as it was.
 static LogicalResult optimize(StringRef input, StringRef output,
                               DialectRegistry &registry,
                               const MlirOptMainConfig &config) {
-  MLIRContext context(MLIRContext::Threading::DISABLED);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
   llvm::SourceMgr noSources;
   kin::DiagnosticPrinter printer("kin-opt", noSources, &context);
   std::unique_ptr<llvm::MemoryBuffer> buffer = kin::readSource(input, &context);
   if (!buffer)
     return failure();
 
-  std::string error;
-  std::unique_ptr<llvm::ToolOutputFile> file = openOutputFile(output, &error);
-  if (!file)
-    return emitError(UnknownLoc::get(&context), error);
-  if (failed(MlirOptMain(file->os(), std::move(buffer), registry, config)))
+  Location nowhere = UnknownLoc::get(&context);
+  kin::OutputFiles files;
+  llvm::raw_fd_ostream *os = nullptr;
+  if (failed(kin::reportError(nowhere, files.open(output).moveInto(os))) ||
+      failed(MlirOptMain(*os, std::move(buffer), registry, config)))
     return failure();
-  file->keep();
-  return success();
+  return kin::reportError(nowhere, files.commit());
 }
 
 int main(int argc, char **argv) {
@@ -77,5 +79,7 @@ int main(int argc, char **argv) {
   if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
   llvm::InitLLVM init(argc, argv);
+  kin::StackGuard guard(
+      "kin-opt: error: stack overflow: the input is nested too deeply\n");
   return asMainReturnCode(optimize(input, output, registry, config));
 }

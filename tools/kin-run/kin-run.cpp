@@ -1,6 +1,7 @@
 //===- kin-run.cpp - Compiles a module and runs it ------------------------===//
 
 #include "../Common/CompilerTool.h"
+#include "../Common/StackGuard.h"
 #include "kin-c/Runtime.h"
 #include "kin/Execution/Machine.h"
 #include "kin/Execution/Run.h"
@@ -96,6 +97,9 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg("kin-run crashed. If the program may be out of bounds, "
                         "--check says where.\n");
+  kin::StackGuard guard("kin-run: error: stack overflow: a recursion is too "
+                        "deep, a memref.alloca too large, or the input nested "
+                        "too deeply; 'ulimit -s' sets the size\n");
   Flags::releaseNames();
   Flags flags;
   flags.parse(argc, argv, "Compiles a function of an MLIR file, and runs it\n");
