@@ -17,6 +17,16 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(LinkUpstream)
 
+# Only C++: the runtime is embedded in what kin-compile writes, and test/Runtime
+# has sanitized copies of it.
+if(KIN_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr,function)
+  foreach(flag ${sanitizers} -fno-sanitize-recover=all -fsanitize=fuzzer-no-link)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:${flag}>)
+  endforeach()
+  target_link_options(KinUpstream INTERFACE ${sanitizers})
+endif()
+
 # Parsing upstream's headers is nine tenths of the cost of compiling a pass.
 add_library(KinPCH OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
 target_precompile_headers(KinPCH PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)

@@ -105,12 +105,16 @@ std::optional<std::vector<std::string>> Cache::load(StringRef key) const {
   if (!entry->getBuffer().starts_with(getChecksum(key, body)))
     return std::nullopt;
   std::vector<std::string> parts;
-  while (body.size() >= sizeof(uint64_t)) {
+  do {
+    if (body.size() < sizeof(uint64_t))
+      return std::nullopt;
     uint64_t size = llvm::support::endian::read64le(body.data());
     body = body.drop_front(sizeof size);
+    if (body.size() < size)
+      return std::nullopt;
     parts.emplace_back(body.take_front(size));
-    body = body.substr(size);
-  }
+    body = body.drop_front(size);
+  } while (!body.empty());
   return parts;
 }
 

@@ -18,7 +18,7 @@ public:
   /// Returns nothing if it is off, or has no folder that is the user's alone.
   static std::optional<Cache> open(const CacheOptions &options);
 
-  /// A key is a digest in hexadecimal.
+  /// A key is a digest in hexadecimal, and an entry has at least one part.
   std::optional<std::vector<std::string>> load(StringRef key) const;
   void store(StringRef key, ArrayRef<StringRef> parts) const;
 

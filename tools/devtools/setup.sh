@@ -2,7 +2,9 @@
 # Progress goes to standard error, which leaves a command's output clean.
 
 llvm=/usr/lib/llvm-22
-python=$build/venv/bin/python
+venv=$build/venv
+python=$venv/bin/python
+build_options=(-DKIN_BUILD_PYTHON=ON)
 
 build_packages=(
   binutils ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
@@ -54,10 +56,10 @@ install_packages() {
 
 # install_requirements FILE, a path from the root, into the build's own Python.
 install_requirements() {
-  local stamp=$build/venv/installed-${1//\//-}
-  if [[ ! -x $build/venv/bin/pip ]]; then
+  local stamp=$venv/installed-${1//\//-}
+  if [[ ! -x $venv/bin/pip ]]; then
     say "creating build/venv"
-    /usr/bin/python3 -m venv --clear "$build/venv" >&2
+    /usr/bin/python3 -m venv --clear "$venv" >&2
   fi
   cmp -s "$root/$1" "$stamp" && return
   say "installing the Python packages in $1"
@@ -72,11 +74,11 @@ configure() {
     -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache
     -DCMAKE_{EXE,MODULE,SHARED}_LINKER_FLAGS=-fuse-ld=lld
     "-DMLIR_DIR=$llvm/lib/cmake/mlir"
-    -DKIN_BUILD_PYTHON=ON
+    "${build_options[@]}"
     -DPython{,3}_EXECUTABLE="$python"
   )
   [[ -f $build/build.ninja && -f $stamp && $(<"$stamp") == "${flags[*]}" ]] && return
-  say "configuring build/"
+  say "configuring ${build#"$root"/}/"
   # Naming the compilers with -D would make CMake discard an existing cache.
   CC=clang-22 CXX=clang++-22 \
     cmake -S "$root" -B "$build" --log-level=WARNING "${flags[@]}" >&2
