@@ -30,6 +30,8 @@ atexit.register(shutil.rmtree, config.environment["KIN_CACHE_DIR"])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 if config.is_sanitized:
     config.available_features.add("sanitizers")
+    for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"):
+        config.environment[name] = os.environ.get(name, "")
 config.substitutions += [
     ("%plugin", f"{build}/lib/KinPlugin.so"),
     ("%examples", f"{source}/docs/examples"),

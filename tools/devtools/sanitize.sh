@@ -9,6 +9,10 @@ build_sanitized() {
   # Kin looks for NVIDIA's wheels beside its own build.
   ln -sfn "$venv" "$build/venv"
   build_targets "$@"
+  # LLVM's headers poison memory that its libraries never unpoison. A report must
+  # not pass for the exit status 1 that a test expects.
+  export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1:abort_on_error=1
+  export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
 }
 
 # PoCL's LLVM can be kept apart from Kin's only by RTLD_DEEPBIND, which
