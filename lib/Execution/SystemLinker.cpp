@@ -13,6 +13,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
+#include <fcntl.h>
+
 using namespace mlir;
 using namespace mlir::kin;
 using llvm::Error;
@@ -23,10 +25,10 @@ namespace object = llvm::object;
 
 Expected<std::string> TemporaryFiles::add(StringRef contents,
                                           StringRef extension) {
-  SmallString<128> path;
-  int descriptor = -1;
+  std::string path = getTemporaryPattern() + "." + extension.str();
+  int descriptor = mkostemps(path.data(), extension.size() + 1, O_CLOEXEC);
   std::error_code code =
-      fs::createTemporaryFile("kin", extension, descriptor, path);
+      descriptor < 0 ? llvm::errnoAsErrorCode() : std::error_code();
   if (!code) {
     removers.emplace_back(path);
     llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/true);
@@ -39,7 +41,7 @@ Expected<std::string> TemporaryFiles::add(StringRef contents,
     return makeError("cannot write a temporary file: {0}; set TMPDIR to a "
                      "folder that is writable",
                      code.message());
-  return std::string(path);
+  return path;
 }
 
 //===----------------------------------------------------------------------===//

@@ -20,6 +20,15 @@ std::optional<std::string> kin::findTool(StringRef name,
   return std::nullopt;
 }
 
+std::string kin::getTemporaryPattern() {
+  SmallString<128> path;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, path);
+  // A tool could take a relative path for a flag.
+  std::ignore = fs::make_absolute(path);
+  llvm::sys::path::append(path, "kin-XXXXXX");
+  return std::string(path);
+}
+
 static llvm::Error writeFile(StringRef path, StringRef contents) {
   std::error_code code;
   llvm::raw_fd_ostream os(path, code);
@@ -35,16 +44,18 @@ static llvm::Error writeFile(StringRef path, StringRef contents) {
 llvm::Expected<std::string> kin::runTool(StringRef program,
                                          ArrayRef<StringRef> arguments,
                                          StringRef input, StringRef extension) {
-  SmallString<128> folder;
-  if (std::error_code code = fs::createUniqueDirectory("kin", folder))
+  std::string folder = getTemporaryPattern();
+  if (!mkdtemp(folder.data())) {
+    std::error_code code = llvm::errnoAsErrorCode();
     return llvm::createStringError("cannot make a temporary folder for '" +
                                    program + "': " + code.message() +
                                    "; set TMPDIR to a folder that is writable");
+  }
   llvm::scope_exit removeFolder(
       [&] { std::ignore = fs::remove_directories(folder); });
   std::string inputPath = (folder + "/device." + extension).str();
-  std::string outputPath = (folder + "/output").str();
-  std::string logPath = (folder + "/log").str();
+  std::string outputPath = folder + "/output";
+  std::string logPath = folder + "/log";
   if (llvm::Error error = writeFile(inputPath, input))
     return error;
 

@@ -20,6 +20,10 @@ inline constexpr StringLiteral kToolOutput = "<output>";
 std::optional<std::string> findTool(StringRef name,
                                     ArrayRef<StringRef> folders = {});
 
+/// A path in `TMPDIR` for `mkstemp` and its like. Upstream's temporary files
+/// would take a `%` in that folder's name for a wildcard.
+std::string getTemporaryPattern();
+
 /// Runs a program in a child process, with no shell, on a temporary file that
 /// holds `input` and ends in `.<extension>`. Returns what it wrote to
 /// `kToolOutput`. An error names the program and carries what it printed.
