@@ -55,6 +55,10 @@ void kin_free(void *block);
 /// zero if the call did not allocate it, or if it was claimed before.
 int kin_claim(void *block);
 
+/// The bytes that this thread's stack can still grow by, for recursive code to
+/// check. It is `SIZE_MAX` on a stack that the C library does not know.
+size_t kin_stack_left(void);
+
 //===----------------------------------------------------------------------===//
 // Threads
 //===----------------------------------------------------------------------===//

@@ -38,6 +38,7 @@ function(kin_runtime_library name kind)
     Parallel.c
     Pool.c
     Quota.c
+    Stack.c
     ThreadCount.c)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
   get_property(drivers GLOBAL PROPERTY KIN_DRIVER_SOURCES)

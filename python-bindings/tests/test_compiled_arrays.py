@@ -70,6 +70,11 @@ def test_a_like_keeps_the_order(a):
     return np.zeros_like(a).strides, np.ones_like(a), a.copy().strides
 
 
+@agrees(np.arange(6))
+def test_extreme_slices(a):
+    return a[2**63 - 1 : -(2**63) : -(2**63)], a[:: 2**63 - 1], a[np.uint64(2**63) :]
+
+
 @agrees(np.array(2.5))
 def test_no_dimensions(a):
     a[()] += 1
@@ -155,7 +160,7 @@ def test_bad_sizes():
 def test_boundscheck():
     get = check(lambda a, i: a[i][i], (MATRIX, 2), (MATRIX, -3), boundscheck=True)
     for index in (3, -4, 1 << 40):
-        with pytest.raises(IndexError, match=r"a\[i\]\[i\]"):
+        with pytest.raises(IndexError, match=rf"index {index} .*\n.*a\[i\]\[i\]"):
             get(MATRIX, index)
 
 

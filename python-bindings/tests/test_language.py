@@ -2,7 +2,9 @@
 
 import enum
 import math
+import threading
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 
 import kin
 import numpy as np
@@ -209,9 +211,21 @@ def test_endless_recursion_raises():
             return 0.0
         return math.sin(down(n - 1))
 
-    with pytest.raises(RecursionError):
-        down(-1)
-    assert down(1000) == 0
+    @kin.jit
+    def count(n):
+        return 0 if n == 0 else count(n - 1) + 1
+
+    for function in (down, count):
+        with pytest.raises(RecursionError):
+            function(-1)
+    assert (down(1000), count(10_000)) == (0, 10_000)
+
+    usual = threading.stack_size(256 << 10)
+    try:
+        with ThreadPoolExecutor(1) as small:
+            assert isinstance(small.submit(down, -1).exception(), RecursionError)
+    finally:
+        threading.stack_size(usual)
 
 
 def test_a_function_as_an_argument():

@@ -156,6 +156,20 @@ def test_constant_powers():
             assert_close(np.array(compiled(x)), np.array(powers(x)), ulps=2)
 
 
+@agrees(-2.7, 0.0, 2147483647.5)
+def test_floats_become_integers(x):
+    return int(x), np.int32(x), np.uint64(abs(x) * 2**32 * 1.5), np.uint32(abs(x) * 2)
+
+
+def test_a_float_that_fits_no_integer_is_still_one_number():
+    @kin.jit
+    def pick(a):
+        x = math.nan
+        return a[int(x) % 3] if int(x * 2) > 0 else a[int(1e300) % 3]
+
+    assert pick(np.ones(3)) == 1
+
+
 @agrees((0.75, 3), (-5.0, -1074), (1e-310, 1100), (0.0, 5))
 def test_ldexp(x, power):
     return math.ldexp(x, power)

@@ -33,7 +33,7 @@ def _find_in_process(name: str) -> str | None:
         is_found = process.dladdr(process[name], info)
     except (AttributeError, ValueError):
         return None
-    return os.fsdecode(info[0]) if is_found else None
+    return os.fsdecode(info[0]) if is_found and info[0] else None
 
 
 @dataclass(frozen=True)

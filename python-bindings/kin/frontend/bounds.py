@@ -36,7 +36,7 @@ def _list_facts(
     match test:
         case ast.UnaryOp(ast.Not(), operand):
             yield from _list_facts(frame, operand, not holds)
-        case ast.BoolOp(op, operands) if isinstance(op, ast.And) == holds:
+        case ast.BoolOp(joint, operands) if isinstance(joint, ast.And) == holds:
             for operand in operands:
                 yield from _list_facts(frame, operand, holds)
         case ast.Compare(first, ops, rest) if holds or len(ops) == 1:

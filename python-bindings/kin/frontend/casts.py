@@ -75,11 +75,25 @@ def _from_float(
     if isinstance(to, types.Float):
         op = "extf" if to.bitwidth > source.bitwidth else "truncf"
         return _convert(w, op, value, to)
+    # Through a wide signed integer, so that what is out of range wraps around.
+    is_wide = to.bitwidth == 64 or to is types.uint32
+    wide = types.int64 if is_wide else types.int32
+
+    def if_below(x: str, limit: int, then: Value, otherwise: Value) -> Value:
+        bound = w.literal(float(limit), source).ir
+        fits = w.op(f"arith.cmpf olt, {x}, {bound} : {source.ir}")
+        return w.value(
+            wide, f"arith.select {fits}, {then.ir}, {otherwise.ir} : {wide.ir}"
+        )
+
+    # The ops give poison for what does not fit, and a branch on that could crash.
+    size = w.op(f"math.absf {value.ir} : {source.ir}")
+    other = w.literal(wide.minval, wide)
     if to is types.uint64:
-        return _convert(w, "fptoui", value, to)
-    # Through a wider integer, so that what is out of range wraps around.
-    wide = types.int64 if to in (types.int64, types.uint32) else types.int32
-    return cast(w, _convert(w, "fptosi", value, wide), to)
+        upper = _convert(w, "fptoui", Value(source, (size,)), wide)
+        other = if_below(size, 1 << 64, upper, other)
+    signed = _convert(w, "fptosi", value, wide)
+    return cast(w, if_below(size, -wide.minval, signed, other), to)
 
 
 def _from_integer(

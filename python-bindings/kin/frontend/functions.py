@@ -81,10 +81,10 @@ def define(table: Instances, request: Request, instance: Instance) -> None:
     except Recursion as recursion:
         if recursion.instance is not instance:
             raise
-        # It becomes the way in to a form that measures the stack.
+        # It becomes the way in to a form that counts its depth.
         table.forget_since(count)
-        measuring = request.options._replace(recursive=True)
-        inner = table.get(request._replace(options=measuring))
+        counting = request.options._replace(recursive=True)
+        inner = table.get(request._replace(options=counting))
         b = Body(table, instance, request.options)
         result = linkage.emit_call(b, inner, b.arguments)
         instance.slot = inner.slot

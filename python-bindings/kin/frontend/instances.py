@@ -35,8 +35,8 @@ class Instance:
     symbol: str
     parameters: tuple[Slot, ...]
     place: Location
-    #: Whether a last parameter has the bytes of stack that recursion has used.
-    measures_stack: bool
+    #: Whether a last parameter has the depth of recursion.
+    counts_depth: bool
     #: What it returns, as far as is known while it is being compiled.
     slot: Slot | None = None
     text: str = ""
@@ -55,7 +55,7 @@ class Instance:
 
     @property
     def ir_types(self) -> list[str]:
-        return memory.flatten(self.parameters) + ["index"] * self.measures_stack
+        return memory.flatten(self.parameters) + ["index"] * self.counts_depth
 
 
 class Body(Builder):
@@ -68,7 +68,7 @@ class Body(Builder):
         self._names = [self.fresh() for _ in instance.ir_types]
         names = iter(self._names)
         self.arguments = [slot.borrow(names) for slot in instance.parameters]
-        self.stack_used = next(names, None)
+        self.depth = next(names, None)
 
     def finish(
         self,
@@ -95,7 +95,7 @@ class UnknownResultError(errors.TypingError):
 
 
 class Recursion(Exception):  # noqa: N818
-    """Unwinds to `instance`, which calls itself and so must measure the stack."""
+    """Unwinds to `instance`, which calls itself and so must count its depth."""
 
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
@@ -141,7 +141,7 @@ class Instances:
         if found is None:
             return self._compile(request)
         if found.is_open:
-            if not found.measures_stack:
+            if not found.counts_depth:
                 raise Recursion(found)
             found.is_assumed = True
         return found

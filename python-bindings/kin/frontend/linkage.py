@@ -11,12 +11,13 @@ from kin.frontend.instances import Body, Instance, Request, UnknownResultError
 from kin.frontend.memory import Slot
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine
-from kin.frontend.values import Value, describe, make_tuple
+from kin.frontend.values import NONE, Value, describe, make_tuple
 
-# Recursion may use this much of a thread's stack, by a generous estimate of each frame.
-_STACK_BYTES = 4 << 20
-_FRAME_BYTES = 64
-_BYTES_PER_WORD = 16
+# LLVM may turn recursion into a loop, which the stack alone would never stop.
+_DEEPEST_RECURSION = 1 << 20
+# The stack is looked at on one level in so many, and must have this much left.
+_LEVELS_PER_LOOK = 8
+_SPARE_STACK_BYTES = 128 << 10
 _MOST_NOTES = 6
 
 
@@ -45,16 +46,28 @@ def instantiate(
     return instance
 
 
-def _measure_stack(b: Body, callee: Instance) -> str:
-    if b.stack_used is None:
+def _check_stack(b: Body, depth: str) -> Value:
+    text = "func.func private @kin_stack_left() -> index"
+    b.declare(text, lambda _: text)
+    left = b.op("func.call @kin_stack_left() : () -> index")
+    has_room = b.op(f"arith.cmpi ugt, {left}, {b.index(_SPARE_STACK_BYTES)} : index")
+    is_near = b.op(f"arith.cmpi ult, {depth}, {b.index(_DEEPEST_RECURSION)} : index")
+    fits = b.op(f"arith.andi {has_room}, {is_near} : i1")
+    b.require(fits, RecursionError, "maximum recursion depth exceeded")
+    return NONE
+
+
+def _go_deeper(b: Body, callee: Instance) -> str:
+    """The depth to give `callee`. A device's back end refuses recursion itself."""
+    if b.depth is None:
         return b.index(0)
-    words = sum(3 + ir.count("?") if "memref" in ir else 1 for ir in callee.ir_types)
-    frame = b.index(_FRAME_BYTES + _BYTES_PER_WORD * words)
-    used = b.op(f"arith.addi {b.stack_used}, {frame} : index")
-    if callee.is_open:
-        fits = b.op(f"arith.cmpi ult, {used}, {b.index(_STACK_BYTES)} : index")
-        b.require(fits, RecursionError, "maximum recursion depth exceeded")
-    return used
+    if not callee.is_open or hardware.lookup(b.options.hardware).backend != "host":
+        return b.depth
+    depth = b.op(f"arith.addi {b.depth}, {b.index(1)} : index")
+    phase = b.op(f"arith.andi {depth}, {b.index(_LEVELS_PER_LOOK - 1)} : index")
+    is_due = b.op(f"arith.cmpi eq, {phase}, {b.index(0)} : index")
+    b.branch(is_due, lambda: _check_stack(b, depth), lambda: NONE)
+    return depth
 
 
 def emit_call(
@@ -73,8 +86,8 @@ def emit_call(
     operands = []
     for slot, value in zip(callee.parameters, args, strict=True):
         operands += slot.lend(b, value)
-    if callee.measures_stack:
-        operands.append(_measure_stack(b, callee))
+    if callee.counts_depth:
+        operands.append(_go_deeper(b, callee))
     results = callee.slot.ir_types
     names = b.ops(
         len(results),
@@ -82,6 +95,17 @@ def emit_call(
         f"({', '.join(callee.ir_types)}) -> ({', '.join(results)})",
     )
     return callee.slot.take(b, iter(names))
+
+
+def _move_to_spaces(
+    signature: types.Signature, given: Sequence[types.Type]
+) -> types.Signature:
+    """A signature holds wherever its arrays live, as in group memory."""
+    moved = list(signature.args)
+    for number, (taken, type) in enumerate(zip(moved, given, strict=False)):
+        if isinstance(taken, types.Array) and isinstance(type, types.Array):
+            moved[number] = taken.copy(space=type.space)
+    return types.Signature(signature.return_type, tuple(moved))
 
 
 def call_routine(
@@ -94,8 +118,9 @@ def call_routine(
         raise b.error(f"in this call of '{name}': {error}") from None
     signature = types.Signature(None, tuple(value.type for value in bound))
     if routine.signatures:
+        listed = [_move_to_spaces(each, signature.args) for each in routine.signatures]
         try:
-            signature = signatures.select(name, routine.signatures, signature.args)
+            signature = signatures.select(name, listed, signature.args)
         except TypeError as error:
             raise b.error(str(error)) from None
     options = options_for(routine, b.options)

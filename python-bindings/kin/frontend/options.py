@@ -18,5 +18,5 @@ class Options(NamedTuple):
     kernel: bool = False
     #: Whether to declare the overloads that cannot win, for the resolver's account.
     explain: bool = False
-    #: Whether the code is beneath a recursive function, and so measures the stack.
+    #: Whether the code is beneath a recursive function, and so counts its depth.
     recursive: bool = False

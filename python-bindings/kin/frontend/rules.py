@@ -35,7 +35,7 @@ def _register(*keys: Hashable) -> Callable[[_R], _R]:
     return add
 
 
-def function(*callees: Hashable) -> Callable[[_R], _R]:
+def function(*callees: object) -> Callable[[_R], _R]:
     """`rule(b, *args, **kwargs)` is a call of any of these Python objects."""
     return _register(*(("function", callee) for callee in callees))
 

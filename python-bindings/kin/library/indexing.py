@@ -65,7 +65,12 @@ def locate(array: Array, axis: int, index: Value) -> str:
     given = Num(array.b, index)
     wide = given.to(types.int64)
     if not is_not_negative(given):
-        wide = wide.unless(wide < 0, wide + array.size(axis))
+        from_end = wide + array.size(axis)
+        # One that is before the start stays as it is, for `boundscheck` to show.
+        counts_back = (
+            (wide < 0) & (from_end >= 0) if array.b.options.boundscheck else wide < 0
+        )
+        wide = wide.unless(counts_back, from_end)
     return array.b.to_index(wide.value)
 
 
@@ -93,7 +98,10 @@ def _slice(array: Array, axis: int, item: Value) -> _Axis:
     if start is None and stop is None and is_unit:
         return _Axis("0", array.extent(axis), is_whole=True)
 
-    size, step = array.size(axis), given_step or integer(b, 1)
+    size, step = array.size(axis), integer(b, 1)
+    if given_step and not is_unit:
+        # To MLIR, the least integer is the mark of a dynamic stride.
+        step = given_step.maximum(-types.int64.maxval)
     if not is_unit:
         b.require(step.differs(0).ir, ValueError, "slice step cannot be zero")
     backwards = step < 0

@@ -102,7 +102,7 @@ class Num:
         return self.apply("arith.xori", other)
 
     def __invert__(self) -> Num:
-        return self ^ (~self.type.numpy.type(0)).item()
+        return self ^ -1
 
     def __lshift__(self, count: Operand) -> Num:
         return self.apply("arith.shli", count)
