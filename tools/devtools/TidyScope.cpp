@@ -1,32 +1,42 @@
 //===- TidyScope.cpp - Keeps clang-tidy out of system headers -------------===//
 //
 // Many checks walk the whole translation unit, only for their findings in
-// upstream's headers to be dropped. That is four fifths of clang-tidy's time.
+// upstream's headers to be dropped. That, and compiling the bodies of those
+// headers' functions, is most of clang-tidy's time.
 //
 //===----------------------------------------------------------------------===//
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 
 using namespace clang;
 
+static bool isOwn(const Decl *decl) {
+  const SourceManager &sources = decl->getASTContext().getSourceManager();
+  return decl->getLocation().isValid() &&
+         !sources.isInSystemHeader(decl->getLocation());
+}
+
 namespace {
 struct ScopeConsumer : ASTConsumer {
+  bool shouldSkipFunctionBody(Decl *decl) override { return !isOwn(decl); }
+
   void HandleTranslationUnit(ASTContext &context) override {
     std::vector<Decl *> own;
     for (Decl *decl : context.getTranslationUnitDecl()->noload_decls())
-      if (decl->getLocation().isValid() &&
-          !context.getSourceManager().isInSystemHeader(decl->getLocation()))
+      if (isOwn(decl))
         own.push_back(decl);
     context.setTraversalScope(own);
   }
 };
 
 struct ScopeAction : PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef) override {
+    compiler.getFrontendOpts().SkipFunctionBodies = true;
     return std::make_unique<ScopeConsumer>();
   }
   bool ParseArgs(const CompilerInstance &,
