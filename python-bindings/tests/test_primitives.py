@@ -75,6 +75,9 @@ def test_bad_text(text, signature, message):
 def test_the_c_library():
     bessel = kin.extern("j0", kin.float64(kin.float64))
     assert kin.jit(lambda x: bessel(x))(1) == pytest.approx(0.7651976865579666)
+    # Python's math module uses this one too.
+    cube_root = kin.extern("cbrt", "float64(float64)")
+    assert kin.jit(lambda x: cube_root(x))(8) == 2
 
 
 def test_a_linked_file_is_read_again_when_it_changes(tmp_path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from kin import errors, types
@@ -29,11 +30,12 @@ def _find_in_process(name: str) -> str | None:
     process = ctypes.CDLL(None)
     # A Dl_info, which starts with the file's name.
     info = (ctypes.c_char_p * 4)()
-    try:
-        is_found = process.dladdr(process[name], info)
-    except (AttributeError, ValueError):
-        return None
-    return os.fsdecode(info[0]) if is_found and info[0] else None
+    # Python's executable has a stub for each function whose address it takes.
+    for library in (ctypes.CDLL("libm.so.6"), process):
+        with suppress(AttributeError, ValueError):
+            if process.dladdr(library[name], info) and info[0]:
+                return os.fsdecode(info[0])
+    return None
 
 
 @dataclass(frozen=True)
