@@ -34,11 +34,11 @@ FLAGS_WITH_ANSWERS = re.compile(
 )
 
 
-class Skipped(Exception):
+class NotForKinError(Exception):
     """The test is not one for Kin. The text says why."""
 
 
-class Failed(Exception):
+class StepError(Exception):
     """The text is the output of the step that failed."""
 
 
@@ -73,7 +73,7 @@ def find_runs(text: str) -> list[Run]:
     """Tests repeat a run for each of several pipelines, which Kin replaces."""
     commands = [line for line in read_commands(text) if "%if" not in line]
     if any(FLAGS_WITH_ANSWERS.search(command) for command in commands):
-        raise Skipped("checks what an upstream pass or flag adds")
+        raise NotForKinError("checks what an upstream pass or flag adds")
     runs = []
     for command in commands:
         if "mlir-runner" not in command:
@@ -86,7 +86,7 @@ def find_runs(text: str) -> list[Run]:
         name = entry[1] if entry else "main"
         runs.append(Run(name, is_scheduled, tuple(variables), flags))
     if not runs:
-        raise Skipped("runs no program")
+        raise NotForKinError("does not use mlir-runner")
     return list(dict.fromkeys(runs))
 
 
@@ -100,9 +100,9 @@ def call(*command: str | Path, stdin: str) -> str:
             timeout=SECONDS_PER_STEP,
         )
     except subprocess.TimeoutExpired as error:
-        raise Failed(str(error)) from None
+        raise StepError(str(error)) from None
     if result.returncode != 0:
-        raise Failed(f"status {result.returncode}\n{result.stderr}")
+        raise StepError(f"status {result.returncode}\n{result.stderr}")
     return result.stdout
 
 
@@ -128,10 +128,10 @@ def prepare(text: str, is_scheduled: bool) -> str:
                 stdin=text,
             )
         generic = opt("--mlir-print-op-generic", stdin=text)
-    except Failed:
-        raise Skipped("needs other upstream passes first") from None
+    except StepError:
+        raise NotForKinError("needs other upstream passes first") from None
     if set(re.findall(r'"(\w+)\.[\w.]+"\(', generic)) - ACCEPTED_DIALECTS:
-        raise Skipped("uses other dialects")
+        raise NotForKinError("uses other dialects")
     return text
 
 
@@ -150,16 +150,16 @@ def judge(test: Path, checkout: Path, flags: list[str]) -> str:
     """Returns the verdict, and prints what a failure said."""
     try:
         if OTHER_MACHINES.search(test.as_posix()):
-            raise Skipped("is for other hardware")
+            raise NotForKinError("is for other hardware")
         text = test.read_text()
         for run in find_runs(text.replace("%mlir_src_dir", f"{checkout}/mlir")):
             program = prepare(text, run.is_scheduled)
             output = run_in_kin(program, run, flags)
             if run.check_flags is not None:
                 call(LLVM / "bin/FileCheck", test, *run.check_flags, stdin=output)
-    except Skipped as reason:
+    except NotForKinError as reason:
         return f"skipped: {reason}"
-    except Failed as output:
+    except StepError as output:
         lines = [f"FAIL {test}", *str(output).splitlines()[:8]]
         print("\n  ".join(line[:200] for line in lines), flush=True)
         return "failed"
