@@ -27,7 +27,7 @@ func.func @descend(%n: i64) -> f64 {
   %one = arith.constant 1 : i64
   %isLast = arith.cmpi eq, %n, %zero : i64
   %r = scf.if %isLast -> f64 {
-    %last = arith.constant 1.0 : f64
+    %last = arith.constant 2.0 : f64
     scf.yield %last : f64
   } else {
     %m = arith.subi %n, %one : i64

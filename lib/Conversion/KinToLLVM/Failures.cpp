@@ -33,6 +33,8 @@ private:
   bool mayFail(Operation *op) const;
   void lowerCheck(CheckOp check, Block *exit);
   Value getStatusAddress(LLVM::LLVMFuncOp function);
+  LLVM::LLVMFuncOp passStatusDown(LLVM::LLVMFuncOp function,
+                                  ArrayRef<LLVM::CallOp> selfCalls);
   LogicalResult lowerFunction(LLVM::LLVMFuncOp function);
 
   ModuleOp module;
@@ -160,14 +162,53 @@ Value FailureLowering::getStatusAddress(LLVM::LLVMFuncOp function) {
   return LLVM::CallOp::create(b, status, ValueRange()).getResult();
 }
 
+/// Asking for the status's address costs more than a small function's call. So
+/// the body of one that recurses moves to a function that takes it, last.
+LLVM::LLVMFuncOp
+FailureLowering::passStatusDown(LLVM::LLVMFuncOp function,
+                                ArrayRef<LLVM::CallOp> selfCalls) {
+  Emitter b(function);
+  LLVM::LLVMFuncOp inner = function.cloneWithoutRegions();
+  inner.setName(symbols.getFreshName(function.getName() + ".recursive"));
+  inner.setLinkage(LLVM::Linkage::Internal);
+  inner.setVisibility_(LLVM::Visibility::Default);
+  inner.getBody().takeBody(function.getBody());
+  (void)inner.insertArgument(inner.getNumArguments(), getPointerType(b), {},
+                             b.getLoc());
+  symbols.getTable().insert(inner);
+  for (LLVM::CallOp call : selfCalls) {
+    call.setCallee(inner.getName());
+    call.getCalleeOperandsMutable().append(inner.getArguments().back());
+    call.removeArgAttrsAttr();
+  }
+
+  b.setInsertionPointToStart(function.addEntryBlock(b));
+  Values arguments(function.getArguments());
+  arguments.push_back(getStatusAddress(function));
+  LLVM::ReturnOp::create(
+      b, LLVM::CallOp::create(b, inner, arguments).getResults());
+  return inner;
+}
+
 LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
   SmallVector<Operation *> failing;
+  SmallVector<LLVM::CallOp> selfCalls;
   function.walk([&](Operation *op) {
-    if (mayFail(op))
-      failing.push_back(op);
+    if (!mayFail(op))
+      return;
+    failing.push_back(op);
+    auto call = dyn_cast<LLVM::CallOp>(op);
+    if (call && call.getCallee() == function.getName())
+      selfCalls.push_back(call);
   });
   if (failing.empty())
     return success();
+
+  Value statusAddress;
+  if (!selfCalls.empty() && !function.isVarArg()) {
+    function = passStatusDown(function, selfCalls);
+    statusAddress = function.getArguments().back();
+  }
 
   Emitter b(function);
   Block *exit = b.createBlock(&function.getBody(), function.getBody().end());
@@ -177,7 +218,6 @@ LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
   LLVM::ReturnOp::create(b, zero);
 
   // From the end, so that each split moves only a few ops.
-  Value statusAddress;
   for (Operation *op : llvm::reverse(failing)) {
     if (op->getParentOp() != function)
       return emitError(op->getLoc(),
