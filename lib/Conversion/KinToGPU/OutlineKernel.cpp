@@ -9,6 +9,7 @@
 #include "Conversion/KinToGPU/Parts.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -114,6 +115,20 @@ static bool skipIfEmpty(LaunchOp launch) {
   return true;
 }
 
+/// Device code that is emitted alone has no driver to say this. It is no error,
+/// since the program may never reach the launch.
+static void warnOfLargeGroup(LaunchOp launch, const DeviceModule &device) {
+  int64_t items = 1, most = device.getLimits().block[0];
+  for (Value size : launch.getLocal())
+    if (llvm::MulOverflow(items, getConstantIntValue(size).value_or(0), items))
+      return;
+  if (items > most)
+    emitWarning(launch.getLoc(), "a group of ")
+        << items << " work items is too large for "
+        << device.getNode().getName() << ", which allows at most " << most
+        << ", so this launch will fail; use a smaller local size";
+}
+
 static void replaceLaunch(LaunchOp launch, gpu::GPUFuncOp kernel,
                           const Grid &grid, Value dynamicBytes,
                           ArrayRef<Attribute> failures, DeviceAttr device) {
@@ -155,6 +170,8 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
 
   SmallVector<LaunchOp> launches;
   llvm::copy_if(uses.launches, std::back_inserter(launches), skipIfEmpty);
+  for (LaunchOp launch : launches)
+    warnOfLargeGroup(launch, device);
   Grid grid(device.getLimits(), cast<ItemType>(types.front()), launches,
             /*isOpen=*/launches.empty() || !uses.specializations.empty());
   expandCollectives(*body, device.getLimits());

@@ -224,3 +224,17 @@ func.func @main() -> (() -> ()) {
   %f = func.constant @f : () -> ()
   return %f : () -> ()
 }
+
+// -----
+
+kin.kernel @k(%item: !kin.nd_item<2>) {
+  kin.return
+}
+func.func @large_group() {
+  %c32 = arith.constant 32 : index
+  %c64 = arith.constant 64 : index
+  kin.launch @k range(%c64, %c64) local(%c32, %c32) on sm_90
+  // expected-warning @below {{a group of 2048 work items is too large for sm_90, which allows at most 1024, so this launch will fail; use a smaller local size}}
+  kin.launch @k range(%c64, %c64) local(%c32, %c64) on sm_90
+  return
+}
