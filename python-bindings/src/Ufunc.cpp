@@ -10,6 +10,8 @@
 
 #include <nanobind/stl/string.h>
 
+#include <set>
+
 using namespace kin;
 using namespace nb::literals;
 
@@ -26,10 +28,18 @@ struct State {
   /// For `ufunc.types`: the type number of each operand of each loop.
   std::string types;
   std::vector<Loop> loops;
+  /// The classes of dtype that `keepFromReductions` has seen.
+  std::set<PyObject *> promoted;
 };
 } // namespace
 
 static constexpr char kStateName[] = "kin.ufunc";
+
+/// Mapping arrays whole takes some 30 us of Python, which fewer elements do not
+/// repay. Where NumPy makes one call of the loop, it only gives errors an
+/// index.
+static constexpr int kFewestMappedWhole = 1 << 16;
+static constexpr int kFewestInOneRun = 1 << 19;
 
 // A ufunc's `obj` is a tuple of its owner and its state.
 
@@ -97,10 +107,36 @@ static int getInitial(PyArrayMethod_Context *context, npy_bool, void *initial) {
     if (self.identity != PyUFunc_IdentityValue)
       return 0;
     // As an array, -1 is also all the bits of an unsigned integer.
-    nb::object value = take(PyArray_FROM_O(self.identity_value));
+    nb::object value = PyLong_Check(self.identity_value)
+                           ? take(PyArray_FROM_O(self.identity_value))
+                           : nb::borrow(self.identity_value);
     return PyArray_Pack(context->descriptors[0], initial, value.ptr()) < 0 ? -1
                                                                            : 1;
   });
+}
+
+static int promote(PyObject *ufunc, PyArray_DTypeMeta *const *given,
+                   PyArray_DTypeMeta *const *required,
+                   PyArray_DTypeMeta **chosen);
+
+/// `classes` has the class of each operand's dtype, or None for any.
+static void addPromoter(nb::handle ufunc, nb::handle classes) {
+  nb::capsule promoter(reinterpret_cast<void *>(promote),
+                       "numpy._ufunc_promoter");
+  if (PyUFunc_AddPromoter(ufunc.ptr(), classes.ptr(), promoter.ptr()) < 0)
+    throw nb::python_error();
+}
+
+/// NumPy would reduce an array of B with any loop (A, B) -> A that an earlier
+/// call has left. A promoter that fits as well has it ask the owner instead.
+static void keepFromReductions(nb::handle ufunc,
+                               std::span<PyArray_DTypeMeta *const> classes) {
+  if (asUfunc(ufunc)->nin != 2 || classes.size() != 3 ||
+      classes[0] != classes[2] || classes[0] == classes[1])
+    return;
+  nb::handle reduced(reinterpret_cast<PyObject *>(classes[1]));
+  if (getState(ufunc).promoted.insert(reduced.ptr()).second)
+    addPromoter(ufunc, nb::make_tuple(nb::none(), reduced, nb::none()));
 }
 
 static void addLoop(nb::handle ufunc, const nb::tuple &dtypes) {
@@ -139,6 +175,7 @@ static void addLoop(nb::handle ufunc, const nb::tuple &dtypes) {
   state.loops.emplace_back();
   self.types = state.types.data();
   ++self.ntypes;
+  keepFromReductions(ufunc, classes);
 }
 
 /// Their scalar types, which for Python's numbers are int, float and complex.
@@ -177,7 +214,7 @@ static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
                             bool isReorderable) {
   if (numInputs + numOutputs > kMostOperands)
     raiseError("UnsupportedError", "a ufunc can have at most 64 operands");
-  auto *state = new State{std::move(name), std::move(doc), {}, {}};
+  auto *state = new State{std::move(name), std::move(doc), {}, {}, {}};
   nb::capsule kept(state, kStateName, [](void *self) noexcept {
     delete static_cast<State *>(self);
   });
@@ -192,20 +229,18 @@ static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
   if (!PyObject_GC_IsTracked(ufunc.ptr()))
     PyObject_GC_Track(ufunc.ptr());
 
-  nb::object anything =
-      nb::make_tuple(nb::none()) * nb::int_(numInputs + numOutputs);
-  nb::capsule promoter(reinterpret_cast<void *>(promote),
-                       "numpy._ufunc_promoter");
-  if (PyUFunc_AddPromoter(ufunc.ptr(), anything.ptr(), promoter.ptr()) < 0)
-    throw nb::python_error();
+  addPromoter(ufunc,
+              nb::make_tuple(nb::none()) * nb::int_(numInputs + numOutputs));
   return ufunc;
 }
 
-/// Whether the operands are NumPy's arrays or numbers, and broadcast to fewer
-/// than `limit` elements.
-static bool areFew(const nb::tuple &operands, double limit) {
+/// Whether they are all NumPy's arrays or numbers, too small to be mapped
+/// whole.
+static bool suitsNumPy(const nb::tuple &operands) {
   npy_intp sizes[NPY_MAXDIMS];
   int rank = 0;
+  PyArrayObject *first = nullptr;
+  bool isOneRun = true;
   for (PyObject *operand : getItems(operands)) {
     if (!PyArray_Check(operand)) {
       if (!isNumber(operand))
@@ -219,20 +254,26 @@ static bool areFew(const nb::tuple &operands, double limit) {
       if (npy_intp size = PyArray_DIM(array, last - d); size != 1)
         sizes[d] = size;
     }
+    if (PyArray_NDIM(array) > 0) {
+      first = first ? first : array;
+      isOneRun &=
+          PyArray_IS_C_CONTIGUOUS(array) && PyArray_SAMESHAPE(array, first);
+    }
   }
   double count = 1;
   for (npy_intp size : std::span(sizes, rank))
     count *= static_cast<double>(size);
-  return count < limit;
+  return count < (isOneRun ? kFewestInOneRun : kFewestMappedWhole);
 }
 
 void kin::bindUfunc(nb::module_ &module) {
   module.attr("LOOP_RANK") = kLoopRank;
   module.attr("LOOP_MAP") = static_cast<int>(LoopMode::Map);
   module.attr("LOOP_FOLD") = static_cast<int>(LoopMode::Fold);
-  module.def("are_few", areFew, "operands"_a, "limit"_a,
-             "Whether they are NumPy's arrays or numbers, and broadcast to "
-             "fewer than `limit` elements.");
+  module.attr("FEWEST_MAPPED_WHOLE") = kFewestMappedWhole;
+  module.def("suits_numpy", suitsNumPy, "operands"_a,
+             "Whether they are all NumPy's arrays or numbers, too small to be "
+             "mapped whole.");
   module.def("make_ufunc", makeUfunc, "owner"_a, "name"_a, "doc"_a, "nin"_a,
              "nout"_a, "identity"_a.none(), "reorderable"_a,
              "A ufunc that asks `owner._promote(given, required)` for the "

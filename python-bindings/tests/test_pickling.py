@@ -75,9 +75,11 @@ def make(offset):
 def length(a, b):
     return math.sqrt(a * a + b * b).grown()
 
+cbrt = kin.extern("cbrt", "float64(float64)")
+
 @kin.device_func
 def square(x):
-    return x * x
+    return x * x + round(cbrt(x * x * x)) - x
 
 @kin.kernel
 def fill(item, out):

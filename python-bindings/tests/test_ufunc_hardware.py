@@ -7,8 +7,10 @@ import kin
 import numpy as np
 import pytest
 from kin import errors
-from kin.ufuncs.host_arrays import FEWEST_ELEMENTS
 from numpy.testing import assert_allclose, assert_array_equal
+
+# Arrays of this size are mapped whole.
+LARGE = 1 << 19
 
 
 def add(a, b):
@@ -36,7 +38,7 @@ def subtract_on(hardware):
 def test_every_path_runs_on_the_hardware(option):
     subtract_on("dpu")
     f = kin.vectorize(add, **{option: "dpu"})
-    for count in (3, 1000, FEWEST_ELEMENTS):
+    for count in (3, 1000, LARGE):
         x = np.arange(count)
         same(f(x, 3), x - 3)
         same(f.accumulate(x), np.subtract.accumulate(x))
@@ -62,7 +64,7 @@ def test_a_later_overload_is_noticed():
     f = kin.vectorize("i8(i8, i8)")(add)
     assert f(7, 3) == 10
     subtract_on("cpu")
-    assert f(7, 3) == f.ufunc(7, 3) == f(np.full(FEWEST_ELEMENTS, 7), 3)[0] == 4
+    assert f(7, 3) == f.ufunc(7, 3) == f(np.full(LARGE, 7), 3)[0] == 4
 
 
 def test_a_ufunc_can_be_overloaded():
@@ -137,7 +139,7 @@ def test_on_numbers_in_compiled_code():
 
     @kin.jit
     def f(x, n):
-        return plus(x, 0.1), narrow(np.int8(n), x), split(n, 2), factorial(n)
+        return plus.ufunc(x, 0.1), narrow(np.int8(n), x), split(n, 2), factorial(n)
 
     assert f(np.float32(1), 5) == (float(np.float32(1) + 0.1), 6, (2, 1), 120)
     assert f.nopython_signatures[0].return_type[0] == kin.types.float32

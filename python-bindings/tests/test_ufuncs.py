@@ -15,10 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from kin import errors, types
-from kin.ufuncs.host_arrays import FEWEST_ELEMENTS
 from numpy.testing import assert_allclose, assert_array_equal
 
-LARGE = 2 * FEWEST_ELEMENTS
+# Arrays of this size are mapped whole.
+LARGE = 1 << 19
 
 
 @kin.vectorize(["float64(float64, float64)", "int64(int64, int64)"], identity=0)
@@ -197,7 +197,7 @@ def test_a_million_ones(f):
 
 def test_a_reduction_keeps_its_order():
     add_square = kin.vectorize(identity=0)(lambda total, x: total + x * x)
-    x = np.arange(LARGE)
+    x = np.arange(LARGE) % 1000
     assert add_square.reduce(x) == (x * x).sum()
     y = np.random.default_rng(0).random(LARGE)
     assert plus.reduce(y) == functools.reduce(operator.add, y.tolist())
@@ -231,6 +231,8 @@ def test_identity():
     assert greatest.reduce(cube, axis=None) == 23
     both = kin.vectorize(identity=-1)(lambda a, b: a & b)
     same(both.reduce(np.empty(0, np.uint8)), np.uint8(255))
+    with pytest.raises(OverflowError, match="infinity"):
+        kin.vectorize(minus.py_func, identity=math.inf).reduce(np.arange(3))
 
 
 def test_a_reduction_promotes():
@@ -239,6 +241,26 @@ def test_a_reduction_promotes():
     same(ratio.accumulate(np.array([8, 2, 2])), np.array([8.0, 4, 2]))
     same(plus.reduce(np.full(3, 100, np.int8)), np.int64(300))
     same(plus.accumulate(np.arange(3), dtype=float), np.array([0.0, 1, 3]))
+
+
+def test_a_reduction_ignores_the_loops_of_earlier_calls():
+    f, ratio = kin.vectorize(minus.py_func), kin.vectorize(lambda a, b: a / b)
+    x = np.array([8, 2, 2])
+    assert f(x * 1.0, x).dtype == ratio(x * 1.0, x).dtype == float
+    same(f.ufunc.reduce(x), np.int64(4))
+    same(f.ufunc.accumulate(x), np.array([8, 6, 4]))
+    same(f.accumulate(x, dtype=float), np.array([8.0, 6, 4]))
+    same(ratio.reduceat(x, [0]), np.array([2.0]))
+
+
+def test_a_ufunc_called_add():
+    def add(a, b):
+        return a + b
+
+    x = np.full(3, 100, np.int8)
+    same(kin.vectorize(add).reduce(x), np.add.reduce(x))
+    same(kin.vectorize("f8(f8, f8)")(add).reduce([1, 2]), np.float64(3))
+    same(kin.vectorize("i4(i4, i4)")(add).accumulate(x), np.int32([100, 200, 300]))
 
 
 def test_outer_at_and_reduceat():
@@ -479,7 +501,7 @@ def test_random_calls(data, shapes):
 
 @settings(max_examples=25)
 @given(
-    st.data(), st.sampled_from([(300, 301), (41, 40, 43), (7, 9, 3, 400), (70_001,)])
+    st.data(), st.sampled_from([(300, 301), (41, 40, 43), (7, 9, 3, 400), (LARGE + 1,)])
 )
 def test_random_large_calls(data, shape):
     narrow = tuple(data.draw(st.sampled_from([size, 1])) for size in shape)

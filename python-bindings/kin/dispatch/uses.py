@@ -12,7 +12,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 
-from kin import errors, hardware
+import numpy as np
+
+from kin import _kin, errors, hardware
 from kin.dispatch.overloads import Always
 from kin.dispatch.portable import Portable
 from kin.frontend import registry, source
@@ -103,6 +105,8 @@ class Uses:
         elif isinstance(value, Routine):
             self._nodes.update((value.hardware, value.offload))
             yield value.function
+        elif isinstance(value, np.ufunc):
+            yield _kin.get_ufunc_owner(value)
         elif isinstance(value, Always):
             yield value.implementation
         elif isinstance(value, staticmethod):

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from kin import errors, types
+from kin import _kin, errors, types
 from kin.frontend import rules
 from kin.frontend.instances import Body, Instance
 from kin.frontend.options import Options
-from kin.frontend.values import Value, describe, make_tuple
+from kin.frontend.values import Value, describe, make_constant, make_tuple
 from kin.library.arrays import Array
 from kin.ufuncs import entry, promotion
 from kin.ufuncs.elements import Element
@@ -103,6 +103,12 @@ def _map(
     names, ir_types = [v.ir for v in operands], [v.type.ir for v in operands]
     b.emit(entry.format_map(instance, names, ir_types, node))
     return outs[0] if element.nout == 1 else make_tuple(outs)
+
+
+@rules.frozen(np.ufunc)
+def _freeze_real(b: Body, ufunc: np.ufunc) -> Value | None:
+    owner = _kin.get_ufunc_owner(ufunc)
+    return None if owner is None else make_constant(owner)
 
 
 @rules.instance_call(Ufunc)

@@ -19,9 +19,6 @@ from kin.ufuncs import promotion
 from kin.ufuncs.loops import Loops, Variant
 from kin.ufuncs.promotion import Loop
 
-#: With fewer elements, the steps here take longer than they can save.
-FEWEST_ELEMENTS = 1 << 16
-
 _Array = NDArray[Any]
 
 
@@ -69,15 +66,15 @@ def _allocate(
 
 
 def try_map(
-    name: str, loops: Loops, args: Sequence[Any], outs: Sequence[Any]
+    loops: Loops, args: Sequence[Any], outs: Sequence[Any]
 ) -> Sequence[_Array] | None:
     """The outputs, or None for a call that NumPy must make, or refuse."""
     if not all(_is_plain(each) or promotion.is_number(each) for each in args):
         return None
-    if _kin.are_few((*args, *(x for x in outs if x is not None)), FEWEST_ELEMENTS):
+    if _kin.suits_numpy((*args, *(out for out in outs if out is not None))):
         return None
     try:
-        loop = loops.choose([promotion.operand_of(name, each) for each in args])
+        loop = loops.choose_for(args)
     except errors.ArgumentError:
         return None
     if not _can_store(outs, loop):
@@ -85,7 +82,8 @@ def try_map(
     inputs = []
     for value, wanted in zip(args, loop.inputs, strict=True):
         # NumPy converts a large array piece by piece, which needs no copy of it.
-        if np.size(value) >= FEWEST_ELEMENTS and value.dtype != wanted.numpy:
+        is_large = getattr(value, "size", 1) >= _kin.FEWEST_MAPPED_WHOLE
+        if is_large and value.dtype != wanted.numpy:
             return None
         inputs.append(np.asarray(value, wanted.numpy))
     outputs = _allocate(inputs, outs, loop)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kin import _kin, hardware, types
 from kin.dispatch.compiled import Unit
 from kin.dispatch.variants import Variants
+from kin.frontend import registry
 from kin.frontend.program import Options, Program
-from kin.ufuncs import entry
+from kin.ufuncs import entry, promotion
 from kin.ufuncs.elements import Element
 from kin.ufuncs.promotion import Demands, Loop, Operand, Scalars
 
@@ -54,6 +55,7 @@ class Loops:
         self._element, self._associative, self._cache = element, associative, cache
         self._compiled: Variants[Variant, _Compiled] = Variants()
         self._inferred: Variants[tuple[Scalars, str | None], _Inferred] = Variants()
+        self._chosen: dict[tuple[object, ...], Loop] = {}
 
     def compiled(self) -> list[Variant]:
         return list(self._compiled.compiled())
@@ -65,6 +67,16 @@ class Loops:
         self, given: Sequence[Operand], demands: Demands = (), node: str | None = None
     ) -> Loop:
         return self._element.choose(partial(self._infer, node), given, demands)
+
+    def choose_for(self, args: Sequence[Any]) -> Loop:
+        """For numbers and NumPy's arrays. It is quick the second time."""
+        key = registry.version, *(getattr(each, "dtype", type(each)) for each in args)
+        # A dtype equals the Python class that it is the default for.
+        key += tuple(map(type, args))
+        if (loop := self._chosen.get(key)) is None:
+            given = [promotion.operand_of(self._element.name, each) for each in args]
+            loop = self._chosen[key] = self.choose(given)
+        return loop
 
     def load(self, variant: Variant) -> _kin.Function:
         return self._compiled.get(variant, lambda: self._compile(variant)).function

@@ -17,9 +17,8 @@ from kin.dispatch import compiled, settings
 from kin.dispatch.portable import Arguments, Portable
 from kin.errors import Note
 from kin.frontend.registry import Routine
-from kin.ufuncs import device_arrays, host_arrays, promotion
+from kin.ufuncs import device_arrays, host_arrays, promotion, reductions
 from kin.ufuncs.elements import Element
-from kin.ufuncs.host_arrays import FEWEST_ELEMENTS
 from kin.ufuncs.loops import Loops, Variant
 from kin.ufuncs.promotion import Loop
 
@@ -37,6 +36,14 @@ class Traits(NamedTuple):
 
 def _forward(name: str) -> Any:  # noqa: ANN401
     return property(attrgetter(f"ufunc.{name}"), doc=f"As `numpy.ufunc.{name}`.")
+
+
+def _reduction(name: str) -> Callable[..., Any]:
+    def method(self: Ufunc, array: object, *args: object, **kwargs: object) -> object:
+        return reductions.run(self.ufunc, self._loops, name, array, args, kwargs)
+
+    method.__name__, method.__doc__ = name, f"As `numpy.ufunc.{name}`."
+    return method
 
 
 def _import(value: object) -> object:
@@ -75,8 +82,8 @@ class Ufunc(Portable):
     nin, nout, nargs = _forward("nin"), _forward("nout"), _forward("nargs")
     identity, signature = _forward("identity"), _forward("signature")
     ntypes, resolve_dtypes = _forward("ntypes"), _forward("resolve_dtypes")
-    reduce, accumulate = _forward("reduce"), _forward("accumulate")
-    reduceat, at = _forward("reduceat"), _forward("at")
+    reduce, accumulate = _reduction("reduce"), _reduction("accumulate")
+    reduceat, at = _reduction("reduceat"), _forward("at")
 
     @property
     def py_func(self) -> FunctionType:
@@ -95,14 +102,14 @@ class Ufunc(Portable):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:  # noqa: ANN401
         operands = (*args, kwargs["out"]) if "out" in kwargs else args
-        if _kin.are_few(operands, FEWEST_ELEMENTS):
+        if _kin.suits_numpy(operands):
             return self.ufunc(*args, **kwargs)
         args = tuple(map(_import, args))
         if "out" in kwargs:
             kwargs["out"] = _import(kwargs["out"])
         inputs, outs = args[: self.nin], self._list_outputs(args, kwargs)
         if outs and len(inputs) == self.nin:
-            outputs = host_arrays.try_map(self.element.name, self._loops, inputs, outs)
+            outputs = host_arrays.try_map(self._loops, inputs, outs)
             if outputs is not None:
                 return outputs[0] if self.nout == 1 else tuple(outputs)
         return self.ufunc(*args, **kwargs)
