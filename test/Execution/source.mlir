@@ -13,10 +13,10 @@
 // RUN: kin-run '%t.Grüße 日本/é.mlir' | FileCheck %s
 // CHECK: {{^}}42{{$}}
 
-// DEFINE: %{compile} = kin-compile --emit=llvm --prefix=p
-// RUN: %{compile} %s > %t.ll
-// RUN: %{compile} '%t.Grüße 日本/é.mlir' | diff %t.ll -
-// RUN: %{compile} < %t.mlirbc | diff %t.ll -
+// DEFINE: %{compile} = kin-compile --emit=header --prefix=p
+// RUN: %{compile} %s > %t.h
+// RUN: %{compile} '%t.Grüße 日本/é.mlir' | diff %t.h -
+// RUN: %{compile} < %t.mlirbc | diff %t.h -
 func.func @main() -> i32 {
   %answer = arith.constant 42 : i32
   return %answer : i32

@@ -193,19 +193,11 @@ static Value lowerGeneric(memref::GenericAtomicRMWOp op, Element &element) {
   });
 }
 
-static bool isAtomicType(Type type) {
-  return type.isIndex() || (type.isIntOrFloat() &&
-                            llvm::is_contained({8u, 16u, 32u, 64u},
-                                               type.getIntOrFloatBitWidth()));
-}
-
 template <typename OpT>
 static LogicalResult lowerAtomic(OpT op, const DeviceTarget &target,
                                  const LLVMTypeConverter &converter) {
-  Type type = op.getMemref().getType().getElementType();
-  if (!isAtomicType(type))
-    return emitError(op.getLoc(), "an atomic on a device cannot be of ")
-           << type << "; use a number of 8, 16, 32 or 64 bits";
+  if (failed(verifyAtomicType(op, op.getMemref().getType())))
+    return failure();
 
   Element element(op, op.getMemref(), op.getIndices(), getOrder(op),
                   getScope(op, target.scopes), converter);

@@ -115,6 +115,8 @@ LogicalResult DeviceModule::verify(Operation *op) const {
   if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) ||
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
     return refuse() << ": it works on tensors; bufferize the module first";
+  if (isa<arith::ConstantOp>(op) && isa<MemRefType>(op->getResultTypes()[0]))
+    return refuse() << ": a constant array must be a memref.global";
   if (isa<memref::AllocaOp>(op) && op->getNumOperands() > 0)
     return refuse() << ": a private array needs a constant shape and layout";
   if (backend.canLower(op) || FailureIndex::isPlaceholder(op))

@@ -37,6 +37,17 @@ static LogicalResult rejectTensors(FunctionOpInterface function) {
   return failure(result.wasInterrupted());
 }
 
+static LogicalResult rejectOddAtomics(FunctionOpInterface function) {
+  WalkResult result = function->walk([](Operation *op) -> WalkResult {
+    return TypeSwitch<Operation *, LogicalResult>(op)
+        .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([](auto atomic) {
+          return verifyAtomicType(atomic, atomic.getMemRefType());
+        })
+        .Default(success());
+  });
+  return failure(result.wasInterrupted());
+}
+
 /// A dense copy is left to `memcpy`.
 static void expandStridedCopy(memref::CopyOp op) {
   if (llvm::any_of(op->getOperandTypes(), [](Type type) {
@@ -118,7 +129,7 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function) {
-    if (failed(rejectTensors(function)))
+    if (failed(rejectTensors(function)) || failed(rejectOddAtomics(function)))
       return failure();
     expandComplexOps(function);
     function->walk(expandStridedCopy);

@@ -40,6 +40,9 @@ struct InsertChecksPass : kin::impl::InsertChecksPassBase<InsertChecksPass> {
         op->erase();
         return WalkResult::skip();
       }
+      // Lowering will refuse it.
+      if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
+        return WalkResult::advance();
       if (!wasChecked)
         insertChecks(op);
       if (bounds)

@@ -2,6 +2,7 @@
 
 #include "Conversion/SplitKernel/PrivateArrays.h"
 
+#include "Conversion/Common/ArrayBytes.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/SplitKernel/Spine.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -218,6 +219,10 @@ static LogicalResult moveToGroupMemory(memref::AllocaOp array, Value item,
                      "a private array that is used on both sides of a barrier "
                      "needs a static shape and no layout, not ")
            << type;
+  std::optional<int64_t> arrayBytes = getArrayBytes(type);
+  if (bytes && !arrayBytes)
+    return emitError(array.getLoc(), "no memory can hold the private array ")
+           << type;
 
   Emitter b(array);
   Values ids, local;
@@ -234,8 +239,8 @@ static LogicalResult moveToGroupMemory(memref::AllocaOp array, Value item,
     array->replaceAllUsesWith(GroupMemoryOp::create(
         b, MemRefType::get(shape, type.getElementType()), count));
   } else {
-    auto size = static_cast<int64_t>(llvm::alignTo(
-        *bytes * type.getNumElements(), array.getAlignment().value_or(1)));
+    auto size = static_cast<int64_t>(
+        llvm::alignTo(*arrayBytes, array.getAlignment().value_or(1)));
     Value rows = GroupMemoryOp::create(
         b, MemRefType::get({ShapedType::kDynamic, size}, b.getI8Type()), count);
     Value all = memref::CollapseShapeOp::create(

@@ -3,6 +3,7 @@
 #include "Conversion/Vectorize/VectorPlan.h"
 
 #include "Analysis/Cost.h"
+#include "Conversion/Common/ArrayBytes.h"
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Vectorize/Simplify.h"
@@ -85,9 +86,7 @@ static bool canPrivatize(memref::AllocaOp alloca) {
   MemRefType type = alloca.getType();
   return type.hasStaticShape() && type.getLayout().isIdentity() &&
          !type.getMemorySpace() && isLaneType(type.getElementType()) &&
-         type.getNumElements() *
-                 getElementBytes(type.getElementType()).value_or(1) <=
-             kMostPrivateBytes &&
+         getArrayBytes(type).value_or(INT64_MAX) <= kMostPrivateBytes &&
          llvm::all_of(alloca->getUsers(), [&](Operation *user) {
            return getAccessedMemRef(user) == alloca.getResult() &&
                   !isSerial(user->getParentOp());

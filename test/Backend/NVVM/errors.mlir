@@ -82,7 +82,7 @@ gpu.module @code attributes {kin.hardware = #kin.hardware<cuda>} {
 
 gpu.module @code attributes {kin.hardware = #kin.hardware<cuda>} {
   gpu.func @k(%a: memref<i128>) kernel {
-    // expected-error @below {{an atomic on a device cannot be of 'i128'; use a number of 8, 16, 32 or 64 bits}}
+    // expected-error @below {{an atomic cannot be of 'i128'; use a number of 8, 16, 32 or 64 bits}}
     %x = memref.load %a[] {kin.order = "acquire"} : memref<i128>
     gpu.return
   }

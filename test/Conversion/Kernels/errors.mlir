@@ -191,6 +191,19 @@ kin.specialize @dynamic_private on cpu : (index, memref<?xf32>)
 
 // -----
 
+kin.kernel @vast_private(%item: !kin.nd_item<1>, %x: memref<?xf64>) {
+  // expected-error @below {{no memory can hold the private array 'memref<9223372036854775807xf64>'}}
+  %own = memref.alloca() : memref<9223372036854775807xf64>
+  %all = memref.cast %own : memref<9223372036854775807xf64> to memref<?xf64>
+  memref.copy %x, %all : memref<?xf64> to memref<?xf64>
+  kin.barrier %item : !kin.nd_item<1>
+  memref.copy %all, %x : memref<?xf64> to memref<?xf64>
+  kin.return
+}
+kin.specialize @vast_private on cpu : (memref<?xf64>)
+
+// -----
+
 func.func private @choose(index) -> (() -> ())
 kin.kernel @unstorable(%item: !kin.nd_item<1>) {
   %i = kin.id local %item[0] : !kin.nd_item<1>
