@@ -19,9 +19,26 @@ using namespace mlir;
 using namespace mlir::kin;
 using namespace mlir::kin::fft;
 
-static constexpr int64_t kLargestRadix = 16;
+/// A larger one spills from 16 registers, which costs more than another pass.
+static constexpr int64_t kLargestRadix = 8;
 /// Narrower vectors gain too little, unless they fill a register.
 static constexpr int64_t kFewestLanes = 4;
+
+/// Shuffles within a piece of this size cost less than those between pieces.
+static constexpr int64_t kPieceBits = 128;
+
+/// Which of `type`'s consecutive elements each lane holds. This order is what
+/// comes of splitting their parts without moving any to another piece.
+static SmallVector<int64_t> getLaneOrder(VectorType type) {
+  int64_t width = type.getNumElements();
+  int64_t half =
+      std::min<int64_t>(kPieceBits / type.getElementTypeBitWidth(), width) / 2;
+  SmallVector<int64_t> order;
+  for (int64_t first = 0; first < width / 2; first += half)
+    for (int64_t start : {first, first + width / 2})
+      llvm::append_range(order, llvm::seq(start, start + half));
+  return order;
+}
 
 namespace {
 /// Emits a transform of the `length` values at an address. Indices count
@@ -35,7 +52,7 @@ public:
         width(type.getNumElements()),
         interleavedType(VectorType::get(2 * width, type.getElementType())),
         count(length / width), isInverse(direction == Direction::Inverse),
-        address(address) {}
+        address(address), order(getLaneOrder(type)) {}
 
   void emit();
 
@@ -43,7 +60,8 @@ private:
   Value getAddress(Value index);
   Complex load(Value buffer, Value index);
   void store(Complex z, Value buffer, Value index);
-  Complexes transpose(Complexes rows);
+  Complexes transpose(ArrayRef<Complex> square);
+  Value addTwiddles(int64_t span, int64_t radix);
   void emitPass(Value from, Value to, int64_t span, int64_t radix);
 
   Arithmetic &a;
@@ -54,6 +72,7 @@ private:
   int64_t count;
   bool isInverse;
   Value address;
+  SmallVector<int64_t> order;
 };
 } // namespace
 
@@ -68,8 +87,12 @@ Complex VectorTransform::load(Value buffer, Value index) {
             memref::LoadOp::create(b, buffer, ValueRange{index, b.index(1)})};
   Value whole = LLVM::LoadOp::create(b, interleavedType, getAddress(index),
                                      type.getElementTypeBitWidth() / 8);
-  auto parts = vector::DeinterleaveOp::create(b, whole);
-  Complex z = {parts.getRes1(), parts.getRes2()};
+  auto takePart = [&](int64_t part) -> Value {
+    return vector::ShuffleOp::create(
+        b, whole, whole,
+        llvm::map_to_vector(order, [&](int64_t n) { return 2 * n + part; }));
+  };
+  Complex z = {takePart(0), takePart(1)};
   return isInverse ? z.swap() : z;
 }
 
@@ -80,12 +103,18 @@ void VectorTransform::store(Complex z, Value buffer, Value index) {
     return;
   }
   z = isInverse ? z.swap() : z;
-  LLVM::StoreOp::create(b, vector::InterleaveOp::create(b, z.re, z.im),
+  SmallVector<int64_t> lanes(2 * width);
+  for (auto [lane, n] : llvm::enumerate(order))
+    for (int64_t part : {0, 1})
+      lanes[2 * n + part] = lane + part * width;
+  LLVM::StoreOp::create(b, vector::ShuffleOp::create(b, z.re, z.im, lanes),
                         getAddress(index), type.getElementTypeBitWidth() / 8);
 }
 
 /// Each round swaps one bit of a row's number with that bit of a lane's.
-Complexes VectorTransform::transpose(Complexes rows) {
+Complexes VectorTransform::transpose(ArrayRef<Complex> square) {
+  Complexes rows =
+      llvm::map_to_vector(order, [&](int64_t n) { return square[n]; });
   for (int64_t bit = 1; bit < width; bit *= 2) {
     auto blend = [&](Complex low, Complex high, int64_t side) {
       SmallVector<int64_t> lanes;
@@ -99,13 +128,24 @@ Complexes VectorTransform::transpose(Complexes rows) {
       next.push_back(blend(rows[row & ~bit], rows[row | bit], row & bit));
     rows = std::move(next);
   }
-  return rows;
+  Complexes columns(width);
+  for (auto [n, row] : llvm::zip_equal(order, rows))
+    columns[n] = row;
+  return columns;
+}
+
+Value VectorTransform::addTwiddles(int64_t span, int64_t radix) {
+  SmallVector<Constant> twiddles = getTwiddles(span, radix), ordered;
+  for (size_t first = 0; first < twiddles.size(); first += width)
+    for (int64_t n : order)
+      ordered.push_back(twiddles[first + n]);
+  return a.addTable(ordered);
 }
 
 /// Joins transforms of `span` elements, `radix` at a time.
 void VectorTransform::emitPass(Value from, Value to, int64_t span,
                                int64_t radix) {
-  Value twiddles = span == 1 ? Value() : a.addTable(getTwiddles(span, radix));
+  Value twiddles = span == 1 ? Value() : addTwiddles(span, radix);
   int64_t step = std::max<int64_t>(span / width, 1);
   b.forLoop(b.index(0), b.index(count / radix), b.index(1), [&](Value j) {
     Value k = b.rem(j, b.index(step));
@@ -134,7 +174,15 @@ void VectorTransform::emit() {
   Value current = allocate(), spare = allocate();
   emitPass(nullptr, current, 1, width);
   int64_t span = width;
-  for (int64_t radix : chooseRadices(count, kLargestRadix)) {
+  SmallVector<int64_t> radices =
+      chooseRadices(count, std::max(width, kLargestRadix));
+  // A pass of radix 2 moves as much as any other, and does little.
+  if (size_t n = radices.size();
+      n > 1 && radices[n - 1] == 2 && radices[n - 2] % 8 == 0) {
+    radices[n - 2] /= 2;
+    radices[n - 1] = 4;
+  }
+  for (int64_t radix : radices) {
     emitPass(current, span * radix == count * width ? nullptr : spare, span,
              radix);
     std::swap(current, spare);
