@@ -1,5 +1,5 @@
-// Rows of complex f32, transformed out of place. fft.py puts the descriptors
-// !thread and !block, and the type !rows, before this text.
+// Rows of complex f32, each transformed by an item or by a group. fft.py puts the
+// descriptors !thread and !block, and the type !rows, before this text.
 
 !own = memref<?xcomplex<f32>>
 !group = memref<?xcomplex<f32>, #gpu.address_space<workgroup>>
@@ -65,4 +65,14 @@ func.func @block(%in: !rows, %out: !rows) -> !rows {
   %items = arith.muli %rows, %x : index
   kin.launch @row_per_group range(%items) local(%x) args(%fft, %in, %out : !block, !rows, !rows)
   return %out : !rows
+}
+
+func.func @thread_in_place(%rows: !rows) -> !rows {
+  %result = func.call @thread(%rows, %rows) : (!rows, !rows) -> !rows
+  return %result : !rows
+}
+
+func.func @block_in_place(%rows: !rows) -> !rows {
+  %result = func.call @block(%rows, %rows) : (!rows, !rows) -> !rows
+  return %result : !rows
 }

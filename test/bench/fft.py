@@ -1,4 +1,8 @@
-"""Times batches of complex f32 transforms in kin-run, beside FFTW and SciPy."""
+"""Times batches of complex f32 transforms in kin-run, beside FFTW and SciPy.
+
+Kin does as each peer does: it has another array for the output beside FFTW, and works
+in place beside SciPy.
+"""
 
 import ctypes
 import os
@@ -6,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -60,15 +64,19 @@ def write_module(size: int) -> str:
 
 
 @contextmanager
-def start_kin(signals: Signals, kin_run: list[str]) -> Iterator[Callable[[], float]]:
+def start_kin(
+    signals: Signals, kin_run: list[str], is_in_place: bool
+) -> Iterator[Callable[[], float]]:
     size = signals.shape[1]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "fft.mlir").write_text(write_module(size))
         entry = "thread" if size <= LARGEST_IN_A_THREAD else "block"
+        arrays = [signals, np.zeros_like(signals)]
+        if is_in_place:
+            entry, arrays = f"{entry}_in_place", [signals]
         command = [*kin_run, f"{folder}/fft.mlir", f"--entry={entry}"]
-        inputs = save(folder, "input", [signals, np.zeros_like(signals)])
-        command += [f"--input={path}" for path in inputs]
+        command += [f"--input={path}" for path in save(folder, "input", arrays)]
         time_kin(command, [f"{folder}/output.npy"])
         check("Kin", np.load(folder / "output.npy"), signals)
         yield partial(time_kin, command, ["/dev/null"])
@@ -106,7 +114,8 @@ def start_fftw(signals: Signals) -> Iterator[Callable[[], float]]:
     fftw.fftwf_destroy_plan(plan)
 
 
-def start_scipy(signals: Signals) -> Callable[[], float]:
+@contextmanager
+def start_scipy(signals: Signals) -> Iterator[Callable[[], float]]:
     """In place, which is SciPy's only way to allocate no output."""
     work = signals.copy()
     workers = len(os.sched_getaffinity(0))
@@ -114,28 +123,25 @@ def start_scipy(signals: Signals) -> Callable[[], float]:
     check("SciPy", execute(), signals)
 
     def run() -> float:
-        work[:] = signals
         execute()
+        work[:] = signals
         return time_call(execute)
 
-    return run
-
-
-@cache
-def time_all(size: int, kin_run: tuple[str, ...], rounds: int) -> dict[str, float]:
-    """The median seconds of each, which two rows share."""
-    parts = np.random.default_rng(size).standard_normal(2 * POINTS, np.float32)
-    signals = parts.view(np.complex64).reshape(-1, size)
-    with start_kin(signals, list(kin_run)) as kin, start_fftw(signals) as fftw:
-        runs = {"Kin": kin, "FFTW": fftw, "SciPy": start_scipy(signals)}
-        times = [{who: run() for who, run in runs.items()} for _ in range(rounds)]
-    return {who: median(each[who] for each in times) for who in runs}
+    yield run
 
 
 def measure(size: int, peer: str, target: float, settings: Settings) -> Row:
-    times = time_all(size, tuple(settings.kin_run), settings.rounds)
-    title = f"FFTs of size {size}, 2^22 complex f32"
-    return Row(title, times["Kin"], times[peer], peer, target)
+    parts = np.random.default_rng(size).standard_normal(2 * POINTS, np.float32)
+    signals = parts.view(np.complex64).reshape(-1, size)
+    is_in_place = peer == "SciPy"
+    with (
+        start_kin(signals, settings.kin_run, is_in_place) as run_kin,
+        (start_scipy if is_in_place else start_fftw)(signals) as run_peer,
+    ):
+        times = [(run_kin(), run_peer()) for _ in range(settings.rounds)]
+    own, other = map(median, zip(*times, strict=True))
+    title = f"FFTs of size {size}, 2^22 complex f32" + ", in place" * is_in_place
+    return Row(title, own, other, peer, target)
 
 
 ROWS: Rows = {
