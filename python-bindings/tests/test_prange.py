@@ -97,6 +97,25 @@ def test_an_index_that_is_known_not_to_be_negative_is_not_tested():
     assert "arith.select" not in smooth.inspect("kin", "(f8[::1], f8[::1])")
 
 
+def test_a_loop_on_a_device_has_a_work_item_for_each_iteration():
+    @kin.jit(hardware="spirv")
+    def divide(a, out, start):
+        last = len(a) - 1
+        for i in prange(start, last):
+            out[i] = 1000 // a[i + 1]
+
+    for start in (3, 2000):
+        a, out, expected = np.arange(1000), np.zeros(1000), np.zeros(1000)
+        divide(a, out, start)
+        divide.py_func(a, expected, start)
+        np.testing.assert_array_equal(out, expected)
+    assert "gpu.thread_id" in divide.inspect("gpu")
+    a[[701, 901]] = 0
+    with pytest.raises(ZeroDivisionError) as raised:
+        divide(a, out, 0)
+    assert raised.value.index == 700
+
+
 def test_parallel_can_be_turned_off():
     signature = "(int64[::1],)"
     assert "kin_parallel" in row_sum.inspect("llvm", signature)

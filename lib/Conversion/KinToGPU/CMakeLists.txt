@@ -7,6 +7,7 @@ add_kin_library(KinToGPU
   Grid.cpp
   GroupMemory.cpp
   LaunchCall.cpp
+  LaunchLoop.cpp
   LaunchMap.cpp
   LaunchReduce.cpp
   Launcher.cpp

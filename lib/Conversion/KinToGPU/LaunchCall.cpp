@@ -1,4 +1,4 @@
-//===- LaunchCall.cpp - A call as one work item ---------------------------===//
+//===- LaunchCall.cpp - A call from the host to a device ------------------===//
 
 #include "Conversion/KinToGPU/Launcher.h"
 
@@ -9,22 +9,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-LogicalResult kin::launchCall(func::CallOp op, Launcher &launcher) {
-  for (Type type : op.getResultTypes())
-    if (!getElementBytes(type))
-      return emitError(op.getLoc(), "cannot return ")
-             << type << " from a device, which returns numbers and vectors";
-
-  // The arrays from before the casts say which device this is.
-  SetVector<Operation *> casts;
-  for (OpOperand &operand : op->getOpOperands()) {
-    if (auto cast = operand.get().getDefiningOp<memref::MemorySpaceCastOp>();
-        cast && getDevice(cast.getSource().getType())) {
-      operand.set(cast.getSource());
-      casts.insert(cast);
-    }
-  }
-
+static void launchOneItem(func::CallOp op, Launcher &launcher) {
   Emitter b(op);
   Values arguments = op.getOperands(), results;
   for (Type type : op.getResultTypes())
@@ -44,6 +29,26 @@ LogicalResult kin::launchCall(func::CallOp op, Launcher &launcher) {
     deallocate(b, cell);
   }
   op.replaceAllUsesWith(results);
+}
+
+LogicalResult kin::launchCall(func::CallOp op, Launcher &launcher) {
+  for (Type type : op.getResultTypes())
+    if (!getElementBytes(type))
+      return emitError(op.getLoc(), "cannot return ")
+             << type << " from a device, which returns numbers and vectors";
+
+  // The arrays from before the casts say which device this is.
+  SetVector<Operation *> casts;
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (auto cast = operand.get().getDefiningOp<memref::MemorySpaceCastOp>();
+        cast && getDevice(cast.getSource().getType())) {
+      operand.set(cast.getSource());
+      casts.insert(cast);
+    }
+  }
+
+  if (!launchLoop(op, launcher))
+    launchOneItem(op, launcher);
   op.erase();
   for (Operation *cast : casts)
     if (cast->use_empty())

@@ -68,6 +68,10 @@ void launchReduce(ReduceOp op, Launcher &launcher);
 /// Emits an error if a result cannot be brought back.
 LogicalResult launchCall(func::CallOp op, Launcher &launcher);
 
+/// If the callee is one parallel loop, launches it in front of `op`, with a
+/// work item for each iteration. Otherwise returns false.
+bool launchLoop(func::CallOp op, Launcher &launcher);
+
 } // namespace mlir::kin
 
 #endif // KIN_CONVERSION_KINTOGPU_LAUNCHER_H
