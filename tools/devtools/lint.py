@@ -21,7 +21,8 @@ def list_project_files() -> list[Path]:
 
 def is_typed(path: Path) -> bool:
     """Tests need no annotations, and lit injects names into its configurations."""
-    return "Inputs" not in path.parts and not path.name.startswith("lit.")
+    is_test = not {"Inputs", "tests"}.isdisjoint(path.relative_to(ROOT).parts)
+    return not is_test and not path.name.startswith("lit.")
 
 
 def run(title: str, command: list[str], files: list[Path]) -> bool:
@@ -46,10 +47,13 @@ def format_files(c_family: list[Path], python: list[Path]) -> list[bool]:
 
 
 def check_types(files: list[Path]) -> bool:
-    """Takes a folder at a time, since scripts in two folders may share a name."""
+    """Takes a folder or a package at a time, since two scripts may share a name."""
     folders: dict[Path, list[Path]] = {}
     for path in filter(is_typed, files):
-        folders.setdefault(path.parent, []).append(path)
+        folder = path.parent
+        while (folder.parent / "__init__.py").exists():
+            folder = folder.parent
+        folders.setdefault(folder, []).append(path)
     command = python_tool("mypy", "--strict", "--no-error-summary")
     results = [
         run(f"mypy {folder.relative_to(ROOT)}", command, paths)

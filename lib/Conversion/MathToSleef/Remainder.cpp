@@ -34,9 +34,9 @@ Num emitRem(Num x, Num y) {
   Num isSmall = quotient < std::ldexp(1.0, x.getFractionBits());
   return patchLanes(usual, !(isSmall & (b < kInfinity)), [&] {
     // LLVM's loop vectorizer would run the call always, to save the branch.
-    auto barrier = LLVM::InlineAsmOp::create(
-        x.getEmitter().builder, TypeRange(), ValueRange(),
-        ArrayRef<NamedAttribute>());
+    auto barrier =
+        LLVM::InlineAsmOp::create(x.getEmitter().builder, TypeRange(),
+                                  ValueRange(), ArrayRef<NamedAttribute>());
     barrier.setAsmString("");
     barrier.setConstraints("");
     barrier.setHasSideEffects(true);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -142,7 +143,7 @@ class Expressions:
             except ValueError:  # The cell is empty.
                 scopes = []
         else:
-            scopes = [function.__globals__, function.__builtins__]
+            scopes = [function.__globals__, vars(builtins)]
         for scope in scopes:
             if name in scope:
                 return self._b.freeze(scope[name])
