@@ -14,3 +14,10 @@ if(NOT DEFINED ENV{CC} AND NOT DEFINED ENV{CXX})
     endif()
   endif()
 endif()
+
+# Each isolated build deletes the precompiled header, on which every object depends.
+find_program(KIN_CCACHE ccache)
+if(KIN_CCACHE)
+  set(CMAKE_C_COMPILER_LAUNCHER ${KIN_CCACHE} CACHE STRING "")
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${KIN_CCACHE} CACHE STRING "")
+endif()

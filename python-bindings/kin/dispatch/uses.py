@@ -6,6 +6,7 @@ No types are known yet, so this follows names, and may find more than a call nee
 from __future__ import annotations
 
 import ast
+import builtins
 import operator
 import sys
 from collections.abc import Iterator
@@ -50,7 +51,7 @@ def _list_operators(function: FunctionType) -> Iterator[object]:
 
 
 def _list_variables(function: FunctionType, names: list[str]) -> Iterator[object]:
-    for scope in (function.__globals__, function.__builtins__):
+    for scope in (function.__globals__, vars(builtins)):
         yield from (scope[name] for name in names if name in scope)
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # It is empty.
