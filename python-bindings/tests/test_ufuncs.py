@@ -218,6 +218,21 @@ def test_an_associative_reduction_is_regrouped_but_not_reordered():
     assert total.reduce(np.broadcast_to(np.float32(1), 1 << 25)) == 1 << 25
 
 
+def test_a_reduction_by_one_operator():
+    x = np.arange(1, 2000, 2, dtype=np.uint16)
+    for function, peer in [
+        (lambda a, b: b * a, np.multiply),
+        (lambda a, b: a ^ b, np.bitwise_xor),
+    ]:
+        f = kin.vectorize(function, associative=True)
+        same(f.reduce(x), peer.reduce(x, dtype=x.dtype))
+        assert 'kin.reduce "arith.' in f.inspect()
+    first = kin.vectorize(lambda a, b: a | a, associative=True)
+    assert first.reduce(x) == 1
+    kin.overload(operator.xor)(lambda a, b: lambda a, b: max(a, b))
+    assert f.reduce(x) == 1999
+
+
 def test_identity():
     cube = np.arange(24).reshape(2, 3, 4)
     same(plus.reduce(cube, axis=(0, 2), keepdims=True), cube.sum((0, 2), keepdims=True))

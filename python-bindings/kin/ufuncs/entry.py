@@ -76,23 +76,23 @@ class _HostLoop:
         head = f"private @{ENTRY}_ordered"
         return _define(head, self._parameters, lines, self._element.loc)
 
-    def _fold(self) -> list[str]:
+    def _fold(self, callee: str) -> list[str]:
         return [
             "%zero = arith.constant 0 : index",
             f"%init = memref.load {self._at(0, '%zero')}",
-            f"%total = kin.reduce {self._element.symbol} "
+            f"%total = kin.reduce {callee} "
             f"ins(%a1 : {self._types[1]}) init(%init : {self._loop.inputs[0].ir}) "
             f"on {self._node}",
             f"memref.store %total, {self._at(2, '%zero')}",
         ]
 
-    def define(self, may_fold: bool) -> str:
+    def define(self, fold: str | None) -> str:
         lines = [
             f"scf.index_switch %mode case {_kin.LOOP_MAP} {{",
             format_map(self._element, self._names, self._types, self._node),
         ]
-        if may_fold:
-            lines += ["scf.yield", f"}} case {_kin.LOOP_FOLD} {{", *self._fold()]
+        if fold:
+            lines += ["scf.yield", f"}} case {_kin.LOOP_FOLD} {{", *self._fold(fold)]
         lines += [
             "scf.yield",
             "} default {",
@@ -105,9 +105,9 @@ class _HostLoop:
         return f"{self._define_ordered()}\n{entry}"
 
 
-def define_host_loop(
-    element: Instance, loop: Loop, node: str, associative: bool
-) -> str:
-    """An entry for NumPy's arrays, which maps, folds or runs in order."""
-    may_fold = associative and len(set(loop.operands)) == 1
-    return _HostLoop(element, loop, node).define(may_fold)
+def define_host_loop(element: Instance, loop: Loop, node: str, fold: str | None) -> str:
+    """An entry for NumPy's arrays, which maps, folds or runs in order.
+
+    `fold` is the callee of its `kin.reduce`, if it may have one.
+    """
+    return _HostLoop(element, loop, node).define(fold)

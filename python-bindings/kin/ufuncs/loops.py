@@ -11,7 +11,7 @@ from kin.dispatch.compiled import Unit
 from kin.dispatch.variants import Variants
 from kin.frontend import registry
 from kin.frontend.program import Options, Program
-from kin.ufuncs import entry, promotion
+from kin.ufuncs import entry, folds, promotion
 from kin.ufuncs.elements import Element
 from kin.ufuncs.promotion import Demands, Loop, Operand, Scalars
 
@@ -92,15 +92,21 @@ class Loops:
                     elements[: len(loop.inputs)], elements[len(loop.inputs) :]
                 )
             callee = self._element.define(program.table, options, loop, stored)
-            program.add(
-                entry.define_map(callee, operands, node)
-                if operands
-                else entry.define_host_loop(callee, loop, node, self._associative)
-            )
+            if operands:
+                program.add(entry.define_map(callee, operands, node))
+            else:
+                fold = self._choose_fold(program, loop, callee.symbol)
+                program.add(entry.define_host_loop(callee, loop, node, fold))
             is_cpu = "cpu" in hardware.lookup(node).path
             return Unit(program, entry.ENTRY, node if is_cpu else "native")
 
         return self._in_program(variant.node, write, explain=explain)
+
+    def _choose_fold(self, program: Program, loop: Loop, symbol: str) -> str | None:
+        if not self._associative or len(set(loop.operands)) > 1:
+            return None
+        op = folds.find_op(self._element, program.table, loop.inputs[0])
+        return f'"{op}"' if op else symbol
 
     def _in_program(
         self,
