@@ -10,8 +10,7 @@ using namespace mlir::kin;
 /// Words that can often stand in for one another.
 static constexpr StringLiteral kFamilies[] = {
     "f16 bf16 f32 f64 f128 f8E5M2",
-    "i1 i7 i8 i16 i32 i64 i128 index si32 ui8 f32 complex<f32> "
-    "vector<4xf32>",
+    "i1 i7 i8 i32 i64 i128 index si32 ui8 f32 complex<f32> vector<4xf32>",
     "generic cpu x86_64_v3 x86_64_v4 aarch64 gpu cuda sm_90 gfx90a spirv dpu",
     "global local group",
     "ins outs",
