@@ -342,6 +342,15 @@ def test_the_bits_depend_on_neither_threads_nor_layout():
         kin.set_num_threads(threads)
 
 
+@pytest.mark.parametrize("hardware", [None, "spirv"])
+def test_scalars_beside_a_huge_array(hardware):
+    f = kin.vectorize(lambda k, x, n: k * x if n > 127 else x, hardware=hardware)
+    x = np.arange(1 << 21, dtype=np.float32).reshape(2, -1).T
+    assert_array_equal(f(0.5, x, np.array(200, np.uint8)), 0.5 * x, strict=True)
+    assert_array_equal(f(0.5, x, np.uint8(2)), x, strict=True)
+    assert len(f.signatures) == 1
+
+
 def test_array_ufunc_overrides_and_subclasses():
     class Spy:
         def __array_ufunc__(self, ufunc, method, *args, **kwargs):

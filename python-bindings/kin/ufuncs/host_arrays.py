@@ -14,12 +14,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kin import _kin, errors
+from kin import _kin, errors, types
 from kin.ufuncs import promotion
 from kin.ufuncs.loops import Loops, Variant
 from kin.ufuncs.promotion import Loop
 
 _Array = NDArray[Any]
+
+# From here on, a variant that knows which inputs are scalars is worth compiling. It
+# computes with those once, and keeps them out of the vector registers.
+_FEWEST_FOR_SCALARS = 1 << 21
 
 
 def _is_plain(array: object) -> bool:
@@ -65,6 +69,19 @@ def _allocate(
     return iterator.operands[len(inputs) :]
 
 
+def _run(loops: Loops, loop: Loop, operands: Sequence[_Array]) -> None:
+    padded = [x[(None,) * (_kin.LOOP_RANK - x.ndim)] for x in operands]
+    if operands[-1].size < _FEWEST_FOR_SCALARS or all(x.ndim for x in operands):
+        loops.load(Variant(loop))(_kin.LOOP_MAP, *padded)
+        return
+    passed = [p if x.ndim else x[()] for x, p in zip(operands, padded, strict=True)]
+    taken = tuple(
+        types.Array(element, _kin.LOOP_RANK) if x.ndim else element
+        for x, element in zip(operands, loop.operands, strict=True)
+    )
+    loops.load(Variant(loop, None, taken))(*passed)
+
+
 def try_map(
     loops: Loops, args: Sequence[Any], outs: Sequence[Any]
 ) -> Sequence[_Array] | None:
@@ -88,6 +105,5 @@ def try_map(
         inputs.append(np.asarray(value, wanted.numpy))
     outputs = _allocate(inputs, outs, loop)
     if outputs is not None:
-        padded = (x[(None,) * (_kin.LOOP_RANK - x.ndim)] for x in (*inputs, *outputs))
-        loops.load(Variant(loop))(_kin.LOOP_MAP, *padded)
+        _run(loops, loop, [*inputs, *outputs])
     return outputs

@@ -22,8 +22,9 @@ class Variant(NamedTuple):
     """A loop for NumPy's arrays, or for one device's."""
 
     loop: Loop
-    #: On a device, the node that runs it and the type of each operand.
+    #: On a device, the node that runs it.
     node: str | None = None
+    #: The type of each operand, for an entry that only maps.
     operands: tuple[types.Type, ...] = ()
 
 
