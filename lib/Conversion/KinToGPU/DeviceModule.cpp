@@ -227,8 +227,8 @@ LogicalResult DeviceModule::legalize(gpu::GPUFuncOp kernel) {
   };
   if (failed(visit(kernel)))
     return failure();
-  for (size_t next = 0; next < added.size(); ++next)
-    if (failed(visit(added[next])))
+  for (size_t next = 0; next < added.size();)
+    if (failed(visit(added[next++])))
       return failure();
   if (!limits.hasRecursion && failed(verifyNoRecursion(kernel)))
     return failure();

@@ -40,8 +40,8 @@ Launcher::Launcher(Operation *site, const HardwareNode &node,
       callees.insert(function);
   };
   reach(cast<FlatSymbolRefAttr>(callee));
-  for (size_t next = 0; next < callees.size(); ++next) {
-    func::FuncOp function = callees[next];
+  for (size_t next = 0; next < callees.size();) {
+    func::FuncOp function = callees[next++];
     calleeMayFail |= containsOp<CheckOp, MapOp, ReduceOp>(function.getBody());
     function.walk([&](func::CallOp call) { reach(call.getCalleeAttr()); });
   }

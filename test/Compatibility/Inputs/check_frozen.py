@@ -17,8 +17,9 @@ def check_version(version):
     text, bytecode = version / "every-op.mlir", version / "every-op.mlirbc"
     generic = output("kin-opt", text, "--mlir-print-op-generic")
     assert output("kin-opt", bytecode, "--mlir-print-op-generic") == generic, version
+    results = (version / "results.txt").read_text()
     for stored in (text, bytecode):
-        assert output("kin-run", stored) == (version / "results.txt").read_text(), stored
+        assert output("kin-run", stored) == results, stored
     return generic
 
 
@@ -31,7 +32,9 @@ def check_newer_is_refused():
     assert written.count(mark) == 1, "the current version has no frozen files"
     scratch.write_bytes(written.replace(mark, bytes([7, 3, 2 * current + 3])))
     for tool in (["kin-opt"], ["kin-run"], ["kin-compile", "--emit=llvm"]):
-        done = subprocess.run([*tool, scratch], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [*tool, scratch], capture_output=True, text=True, check=False
+        )
         assert done.returncode == 1, done
         assert f"from a newer Kin: its format has version {current + 1}" in done.stderr
 

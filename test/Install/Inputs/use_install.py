@@ -15,7 +15,11 @@ arguments = parser.parse_args()
 
 def run(*command):
     done = subprocess.run(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
     )
     assert done.returncode == 0, f"{command} failed:\n{done.stdout}"
     return done.stdout
@@ -58,7 +62,11 @@ def check(scratch):
     print(run(built / "resolve") + run(built / "parent"))
 
     toy = build(arguments.toy, scratch / "toy", prefix) / "toy"
-    inputs = ["[[1, 2, 3], [4, 5, 6]]", "[[-1, 0], [0, 1], [1, 0.5]]", "[[-3, 1], [0, 0]]"]
+    inputs = [
+        "[[1, 2, 3], [4, 5, 6]]",
+        "[[-1, 0], [0, 1], [1, 0.5]]",
+        "[[-3, 1], [0, 0]]",
+    ]
     for hardware in ("cpu", "npu"):
         print("= toy on", hardware)
         print(run(toy, arguments.toy / "layer.mlir", hardware, *inputs))

@@ -112,9 +112,8 @@ class Program:
             )
             self.add_to_total(result)
             return lambda env: record(env, spread(env[a], env[b], count))
-        self.lines.append(
-            f'{result} = kin.reduce "arith.addi" ins({a} : !view) init(%zero : i64) {on}'
-        )
+        operands = f"ins({a} : !view) init(%zero : i64)"
+        self.lines.append(f'{result} = kin.reduce "arith.addi" {operands} {on}')
         self.add_to_total(result)
         return lambda env: record(env, env[a].sum())
 

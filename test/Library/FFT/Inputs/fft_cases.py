@@ -74,7 +74,9 @@ def query(cases, kin_opt="kin-opt", on=""):
     )
     numbers = [int(number) for number in re.findall(r"constant (\d+)", output)]
     rows = np.reshape(numbers, (len(cases), -1)).tolist()
-    return [dict(zip(QUERIES, row), block_dim=row[len(QUERIES) :]) for row in rows]
+    return [
+        dict(zip(QUERIES, row[:-3], strict=True), block_dim=row[-3:]) for row in rows
+    ]
 
 
 class Kernel:
