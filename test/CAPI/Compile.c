@@ -119,6 +119,24 @@ static void test_cache(void) {
   kinOptionsDestroy(options);
 }
 
+/// capi.test looks at the files.
+static void test_device_options(void) {
+  session self = begin_session();
+  MlirModule module = parse(self, program);
+  KinOptions options = kinOptionsCreate();
+  kinOptionsSetOffload(options, str("spirv"));
+  kinOptionsSetInlineThreshold(options, 0);
+  kinOptionsSetDumpDirectory(options, str("dump"));
+  EXPECT(mlirLogicalResultIsSuccess(kinCompileToFile(
+      module, str("spv"), str("demo"), str("scale.spv"), options)));
+  kinOptionsSetDeviceFormat(options, str("elf"));
+  EXPECT(kinFunctionIsNull(kinFunctionCompile(module, str("scale"), options)));
+  EXPECT(has_said(self, "'elf'"));
+  kinOptionsDestroy(options);
+  mlirModuleDestroy(module);
+  end_session(self);
+}
+
 static void test_refusals_and_files(void) {
   session self = begin_session();
   MlirModule module = parse(self, program);
@@ -142,5 +160,6 @@ void test_compile(void) {
   test_threads();
   test_timings();
   test_cache();
+  test_device_options();
   test_refusals_and_files();
 }
