@@ -54,7 +54,7 @@ def pack_transforms(pack: Pack, provider: str) -> None:
 def pack_convolution(pack: Pack, provider: str) -> None:
     text = (pack.root / "docs/examples/convolution.mlir").read_text()
     program = pack.compile(f"fft_convolution_{provider}", text)
-    command = [pack.root / "build/bin/kin-opt", program.source]
+    command = [f"{pack.root}/build/bin/kin-opt", str(program.source)]
     command += [f"--kin-offload=hardware={pack.node}", "--kin-resolve"]
     if (b"@cufftdx_" in subprocess.check_output(command)) != (provider == "cufftdx"):
         raise SystemExit(f"the provider '{provider}' did not serve; see --explain")
