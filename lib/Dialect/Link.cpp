@@ -22,7 +22,7 @@ std::string kin::resolveLinkPath(Operation *declaration, StringRef path) {
     whole = llvm::sys::path::parent_path(source.getFilename());
   llvm::sys::path::append(whole, path);
   // Without a current folder, reading the file will fail and say so.
-  (void)llvm::sys::fs::make_absolute(whole);
+  std::ignore = llvm::sys::fs::make_absolute(whole);
   llvm::sys::path::remove_dots(whole);
   return whole.str().str();
 }

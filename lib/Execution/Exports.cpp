@@ -54,9 +54,11 @@ kin_export_type ExportType::describe(llvm::BumpPtrAllocator &storage) const {
   llvm::raw_string_ostream(name) << type;
   auto memref = dyn_cast<MemRefType>(type);
   Type element = memref ? memref.getElementType() : type;
-  llvm::StringSaver strings(storage);
+  auto keep = [&](StringRef text) {
+    return llvm::StringSaver(storage).save(text).data();
+  };
   kin_export_type described = {};
-  described.name = strings.save(name).data();
+  described.name = keep(name);
   described.rank = memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR};
   described.element_bytes = *getElementBytes(element);
   described.alignment =
@@ -71,8 +73,8 @@ kin_export_type ExportType::describe(llvm::BumpPtrAllocator &storage) const {
     described.offset = ShapedType::isStatic(offset) ? offset : 0;
   }
   if (!driver.empty())
-    described.device = new (storage) kin_device_id{
-        strings.save(driver).data(), getDevice(memref).getOrdinal()};
+    described.device = new (storage)
+        kin_device_id{keep(driver), getDevice(memref).getOrdinal()};
   return described;
 }
 

@@ -22,7 +22,12 @@ static bool isOwn(const Decl *decl) {
 
 namespace {
 struct ScopeConsumer : ASTConsumer {
-  bool shouldSkipFunctionBody(Decl *decl) override { return !isOwn(decl); }
+  /// Generated code may be the only user of a source's static function.
+  bool shouldSkipFunctionBody(Decl *decl) override {
+    const SourceManager &sources = decl->getASTContext().getSourceManager();
+    return !isOwn(decl) &&
+           !sources.getFilename(decl->getLocation()).ends_with(".cpp.inc");
+  }
 
   void HandleTranslationUnit(ASTContext &context) override {
     std::vector<Decl *> own;

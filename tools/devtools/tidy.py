@@ -16,6 +16,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 TOOL = "clang-tidy-22"
@@ -86,11 +87,17 @@ def read_database(build: Path) -> dict[Path, Unit]:
 def guess_unit(root: Path, source: Path, database: dict[Path, Unit]) -> Unit:
     """For a file that CMake does not build, such as one that a test compiles."""
     private_headers = f"-I{root}/lib"
+    model = database[root / "tools/kin-opt/kin-opt.cpp"]
     flags: tuple[str, ...]
     if is_c(source):
-        flags = ("-xc", "-std=gnu11", "-Wall", "-Wextra", f"-I{root}/include")
-        return Unit(source, (*flags, private_headers), root)
-    model = database[root / "tools/kin-opt/kin-opt.cpp"]
+        upstream = [b for a, b in pairwise(model.flags) if a == "-isystem"]
+        cuda = [
+            *sorted(root.glob("build/venv/lib/*/site-packages/nvidia/*/include")),
+            Path(os.environ.get("CUDA_HOME") or "/usr/local/cuda", "include"),
+        ]
+        flags = ("-xc", "-std=gnu11", "-Wall", "-Wextra", "-Wno-unused-parameter")
+        flags += tuple(f"-isystem{folder}" for folder in (*upstream, *cuda))
+        return Unit(source, (*flags, f"-I{root}/include", private_headers), root)
     # An embedder names only the options of a pass that it changes.
     flags = ("-xc++", *model.flags, "-Wno-missing-designated-field-initializers")
     return Unit(source, (*flags, private_headers), model.directory)
@@ -127,8 +134,12 @@ def get_config(root: Path, unit: Unit) -> Path:
 
 
 def get_command(root: Path, unit: Unit) -> list[str]:
-    config = f"--config-file={get_config(root, unit)}"
-    return [TOOL, "--quiet", config, str(unit.source), "--", *unit.flags]
+    options = ["--quiet", f"--config-file={get_config(root, unit)}"]
+    # The C API names things as mlir-c does, and not as the runtime does.
+    inputs = find_inputs(root, unit)
+    if is_c(unit.source) and any(b'"mlir-c/' in read(path) for path in inputs):
+        options.append("--checks=-readability-identifier-naming")
+    return [TOOL, *options, str(unit.source), "--", *unit.flags]
 
 
 @cache

@@ -159,7 +159,7 @@ llvm::Expected<std::string> MathDx::compile(const VendorFunction &function,
        symbol.c_str());
   call(problem, "commondxCreateCode", &code);
   call(problem, "commondxSetCodeOptionInt64", code, Option::TargetSM,
-       static_cast<long long>(10 * function.target));
+       10LL * function.target);
   // The code is optimized now, and not again each time that it is linked.
   call(problem, "commondxSetCodeOptionStr", code, Option::NVRTCArguments,
        "-gen-opt-lto");

@@ -15,6 +15,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The parameters are not named as in cuda.h, which differs between versions.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+static int read_number(const char *text) { return (int)strtol(text, NULL, 10); }
+
 #define REQUIRE(condition)                                                     \
   if (!(condition)) {                                                          \
     fprintf(stderr, "libcuda: %s breaks the rule %s\n", __func__, #condition); \
@@ -79,7 +84,7 @@ static CUresult injected(const char *function) {
   size_t length = strlen(function);
   if (!wish || strncmp(wish, function, length) != 0 || wish[length] != ':')
     return CUDA_SUCCESS;
-  return (CUresult)atoi(wish + length + 1);
+  return (CUresult)read_number(wish + length + 1);
 }
 
 CUresult cuGetErrorName(CUresult status, const char **name) {
@@ -325,7 +330,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   BEGIN_IN_CONTEXT();
   const char *target = strstr(image, ".target sm_");
   REQUIRE(target)
-  int chip = atoi(target + strlen(".target sm_"));
+  int chip = read_number(target + strlen(".target sm_"));
   if (chip > CURRENT->chip) {
     REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER &&
             options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
@@ -420,9 +425,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
   for (const char *next = function->entry;
        (next = strstr(next + 1, ".param .")) && next < end;) {
     unsigned long long value = 0;
-    memcpy(&value, *parameters++, atoi(next + strlen(".param .u")) / 8);
+    memcpy(&value, *parameters++, read_number(next + strlen(".param .u")) / 8);
     printf(value >> 48 == on_device >> 48 ? " address" : " %llx", value);
   }
   printf("\n");
   return CUDA_SUCCESS;
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
