@@ -94,7 +94,7 @@ def encode_raise(exception: type[BaseException], arguments: Sequence[object]) ->
     return f"{_RAISE}{text} with{values}"
 
 
-def _find_class(name: str) -> Any:
+def _find_class(name: str) -> Any:  # noqa: ANN401
     """Code from a cache may raise a class that this process has not compiled."""
     if name in _classes:
         return _classes[name]
@@ -132,7 +132,9 @@ def _raise_at(exception: BaseException, location: Location) -> BaseException:
     table = b"\xef\x00" * (len(code.co_code) // 16 + 1)
     name = "<compiled by Kin>"
     try:
-        exec(code.replace(co_name=name, co_firstlineno=location.line, co_linetable=table))
+        exec(
+            code.replace(co_name=name, co_firstlineno=location.line, co_linetable=table)
+        )
     except ZeroDivisionError as probe:
         frames: types.TracebackType | None = probe.__traceback__
         exception.__traceback__ = frames.tb_next if frames else None
