@@ -125,3 +125,14 @@ Operation *kin::findDeepOp(Operation *root) {
   }
   return nullptr;
 }
+
+void kin::clearRegions(Operation *root) {
+  SmallVector<Region *> regions(llvm::make_pointer_range(root->getRegions()));
+  for (size_t next = 0; next < regions.size(); ++next)
+    for (Operation &op : regions[next]->getOps())
+      llvm::append_range(regions, llvm::make_pointer_range(op.getRegions()));
+  for (Region *region : llvm::reverse(regions)) {
+    region->dropAllReferences();
+    region->getBlocks().clear();
+  }
+}

@@ -16,6 +16,9 @@ std::optional<size_t> findDeepText(StringRef text);
 /// An op inside more than `kMaxNesting` regions of `root`, or null.
 Operation *findDeepOp(Operation *root);
 
+/// Erases all that is in `root`, without the recursion of a destructor.
+void clearRegions(Operation *root);
+
 } // namespace mlir::kin
 
 #endif // KIN_SOURCE_NESTING_H

@@ -68,13 +68,14 @@ static std::unique_ptr<MemoryBuffer> screen(std::unique_ptr<MemoryBuffer> file,
 }
 
 /// Bytecode has no brackets to count, so its depth shows only once it is read.
-static LogicalResult checkDepth(OwningOpRef<ModuleOp> &module) {
-  Operation *op = findDeepOp(*module);
+/// A module that is too deep is left empty.
+static LogicalResult checkDepth(ModuleOp module) {
+  Operation *op = findDeepOp(module);
   if (!op)
     return success();
-  // Destroying it would recurse as deeply as anything else.
-  module.release();
-  return emitTooDeep(op->getLoc());
+  Location location = op->getLoc();
+  clearRegions(module);
+  return emitTooDeep(location);
 }
 
 /// Its other faults are for whoever parses it to report.
@@ -86,7 +87,7 @@ static LogicalResult checkBytecodeDepth(StringRef bytecode,
     module = parseSourceString<ModuleOp>(
         bytecode, ParserConfig(context, /*verifyAfterParse=*/false));
   }
-  return module ? checkDepth(module) : success();
+  return module ? checkDepth(*module) : success();
 }
 
 std::unique_ptr<MemoryBuffer> kin::readSource(StringRef path,
@@ -113,7 +114,7 @@ OwningOpRef<ModuleOp> kin::parseModule(std::unique_ptr<MemoryBuffer> contents,
 
   auto module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));
-  if (!module || failed(checkDepth(module)) || failed(verify(*module)))
+  if (!module || failed(checkDepth(*module)) || failed(verify(*module)))
     return nullptr;
   return module;
 }
