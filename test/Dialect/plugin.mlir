@@ -1,4 +1,7 @@
 // Stock mlir-opt, with the plugin, gives what kin-opt gives.
+// Stock mlir-opt cannot load a plugin that has sanitizers.
+// UNSUPPORTED: sanitizers
+
 // DEFINE: %{pipeline} = --pass-pipeline='builtin.module(kin-offload{ops=math.sin},kin-resolve)'
 // RUN: mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin %{pipeline} -o %t
 // RUN: kin-opt %s %{pipeline} | diff %t -

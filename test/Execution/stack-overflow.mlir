@@ -1,5 +1,5 @@
 // An overflow of the stack is an error, on any thread, and leaves no output.
-// AddressSanitizer gives each thread a signal stack of its own.
+// AddressSanitizer has its own handler, and moves arrays off the stack.
 // UNSUPPORTED: sanitizers
 
 // RUN: kin-run %s --entry=descend --input=1000 | FileCheck %s --check-prefix=FITS

@@ -9,9 +9,12 @@ build_sanitized() {
   # Kin looks for NVIDIA's wheels beside its own build.
   ln -sfn "$venv" "$build/venv"
   build_targets "$@"
-  # LLVM's headers poison memory that its libraries never unpoison. A report must
-  # not pass for the exit status 1 that a test expects.
-  export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1:abort_on_error=1
+  # LLVM's headers poison memory that its libraries never unpoison, and it replaces
+  # the signal stacks that AddressSanitizer would unmap.
+  export ASAN_OPTIONS=allow_user_poisoning=0:use_sigaltstack=0:allocator_may_return_null=1
+  # A report must not pass for the exit status 1 that a test expects.
+  ASAN_OPTIONS+=:abort_on_error=1
+  export LSAN_OPTIONS="print_suppressions=0:suppressions='$root/tools/devtools/leaks.txt'"
   export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
 }
 
@@ -37,7 +40,8 @@ fuzz_target() {
   "$build/bin/kin-fuzz" "$1" "${seeds[@]}" --write-corpus="$folder/corpus" || return
   say "fuzzing $1 for $2 s"
   "$build/bin/kin-libfuzzer" "--$1" -max_total_time="$2" -max_len=8192 -timeout=60 \
-    -artifact_prefix="$folder/" -verbosity=0 -print_final_stats=1 "$folder/corpus"
+    -artifact_prefix="$folder/" -verbosity=0 -print_funcs=0 -print_final_stats=1 \
+    "$folder/corpus"
 }
 
 # run_fuzzers [--seconds=N] [TARGET...]

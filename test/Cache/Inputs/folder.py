@@ -17,9 +17,9 @@ def start(value, *flags, **variables):
     source = SCRATCH / f"{value}.mlir"
     if not source.exists():
         source.write_text(SOURCE.format(value))
-    environment = {"PATH": os.environ["PATH"]} | {
-        k: str(v) for k, v in variables.items()
-    }
+    kept = [name for name in os.environ if name == "PATH" or "SAN_OPTIONS" in name]
+    environment = {name: os.environ[name] for name in kept}
+    environment |= {name: str(value) for name, value in variables.items()}
     command = ["kin-run", source, "--mlir-timing", *flags]
     pipe = subprocess.PIPE
     return subprocess.Popen(

@@ -2,6 +2,9 @@
 // stock mlir-opt, which needs the plugin only to read the host's `#kin.device`.
 // Its text also carries on through Kin, and gives the values.
 
+// Stock mlir-opt cannot load a plugin that has sanitizers.
+// UNSUPPORTED: sanitizers
+
 // RUN: kin-opt %s --kin-to-gpu=offload=spirv -o %t.mlir
 // RUN: mlir-opt %t.mlir --load-dialect-plugin=%plugin \
 // RUN:   --pass-pipeline='builtin.module(spirv-attach-target{caps=Shader exts=SPV_KHR_storage_buffer_storage_class},gpu.module(test-spirv-entry-point-abi),convert-gpu-to-spirv)' \

@@ -62,6 +62,7 @@ func.func @nested(%n: index) -> index {
     memref.dealloc %row : memref<?xindex>
   }
   %total = kin.reduce "arith.addi" ins(%sums : memref<?xindex>) init(%c0 : index)
+  memref.dealloc %sums : memref<?xindex>
   return %total : index
 }
 

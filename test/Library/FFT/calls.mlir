@@ -95,6 +95,7 @@ func.func @main() -> (memref<4xi32>, memref<4xi32>) {
   %first = call @weigh(%rows) : (!rows) -> memref<4xi32>
   kin.launch @reverse_views range(%c4) args(%thread, %rows : !thread, !rows)
   %second = call @weigh(%rows) : (!rows) -> memref<4xi32>
+  memref.dealloc %rows : !rows
   return %first, %second : memref<4xi32>, memref<4xi32>
 }
 
