@@ -37,7 +37,7 @@ func.func @frees_argument(%a: memref<?xi32>) {
 }
 
 // Each run's result is freed: a hundred of these would not fit in 32 GB.
-// AddressSanitizer needs more addresses than that, and finds a leak by itself.
+// AddressSanitizer needs more addresses than that.
 // RUN: bash -c '%if !sanitizers %{ ulimit -v 32000000 && %} kin-run %s --entry=large --repeat=100'
 func.func @large() -> memref<0xi8> {
   %block = memref.alloc() : memref<1000000000xi8>
