@@ -8,6 +8,7 @@
 #include "Conversion/KinToGPU/Launcher.h"
 
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/Common/Trips.h"
 #include "Conversion/KinToGPU/Failures.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -49,16 +50,6 @@ findBounds(scf::ParallelOp loop) {
     ops.push_back(op);
   }
   return llvm::to_vector(llvm::reverse(ops));
-}
-
-static Values countTrips(Emitter &b, scf::ParallelOp loop,
-                         const IRMapping &mapping) {
-  Values begins = lookupAll(mapping, loop.getLowerBound());
-  Values ends = lookupAll(mapping, loop.getUpperBound()), trips;
-  for (auto [begin, end, step] :
-       llvm::zip_equal(begins, ends, lookupAll(mapping, loop.getStep())))
-    trips.push_back(b.ceilDiv(b.sub(b.max(begin, end), begin), step));
-  return trips;
 }
 
 static void buildKernel(Emitter &b, scf::ParallelOp loop, Value item,

@@ -8,6 +8,7 @@
 #include "Conversion/KinToParallel/Lowerings.h"
 
 #include "Conversion/Common/Pointers.h"
+#include "Conversion/Common/Trips.h"
 #include "Conversion/KinToParallel/BlockedReduction.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -28,7 +29,6 @@ public:
   Values emit();
 
 private:
-  Values countTrips();
   Values collectCaptured();
   ScalarBody buildBody();
   Fold buildFold(Region &reduction);
@@ -47,20 +47,10 @@ private:
 } // namespace
 
 ParallelLowering::ParallelLowering(const Outliner &outliner, scf::ParallelOp op)
-    : outliner(outliner), op(op), b(op), trips(countTrips()),
+    : outliner(outliner), op(op), b(op), trips(countTrips(b, op)),
       captured(collectCaptured()),
       loop(outliner, buildBody(), getConstantIntValue(trips.back())) {
   loop.explain(outliner);
-}
-
-Values ParallelLowering::countTrips() {
-  Values counts;
-  for (auto [begin, end, step] :
-       llvm::zip_equal(op.getLowerBound(), op.getUpperBound(), op.getStep()))
-    // The step has been checked only if the range is not empty.
-    counts.push_back(
-        b.ceilDiv(b.sub(b.max(begin, end), begin), b.max(step, b.index(1))));
-  return counts;
 }
 
 Values ParallelLowering::collectCaptured() {
