@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kin import _kin, errors, hardware, ir
+from kin.errors import Note
 from kin.frontend.program import Program
 
 _PIPELINES = ("loops", "parallel", "gpu", "llvm", "spirv", "nvvm", "rocdl")
@@ -70,3 +72,13 @@ class Unit(NamedTuple):
         if not passes:
             return str(ir.Module.parse(self.program.text(), "<generated>"))
         return ir.run_passes_on(self.program.text(), ",".join(passes))[0]
+
+
+def inspect_all(name: str, units: Sequence[Unit], stage: str) -> str:
+    """The IR of each, for the function called `name`."""
+    if not units:
+        raise errors.ArgumentError(
+            f"'{name}' has not been compiled for any types yet",
+            notes=[Note("call it first, or give inspect a signature")],
+        )
+    return "\n// -----\n\n".join(unit.inspect(stage) for unit in units)

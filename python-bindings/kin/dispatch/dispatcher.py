@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import time
 from collections.abc import Callable
 from types import FunctionType, MethodType
@@ -15,19 +14,16 @@ from kin.dispatch.portable import Arguments, Portable
 from kin.dispatch.variants import Variants
 from kin.errors import Note
 from kin.frontend import signatures
+from kin.frontend.program import Program
 from kin.frontend.registry import Routine
 
 _Arguments = tuple[types.Type, ...]
 
 
 class _Variant(NamedTuple):
-    unit: compiled.Unit
     function: _kin.Function
     return_type: types.Type
     timings: dict[str, float]
-
-    def is_current(self) -> bool:
-        return self.unit.program.is_current()
 
 
 class Dispatcher(_kin.Dispatcher, Portable):
@@ -40,7 +36,7 @@ class Dispatcher(_kin.Dispatcher, Portable):
         self._variants: Variants[_Arguments, _Variant] = Variants()
 
         function, code = routine.function, routine.function.__code__
-        if code.co_kwonlyargcount or code.co_flags & inspect.CO_VARARGS:
+        if signatures.count_parameters(function) is None:
             self._set_variadic()
         else:
             # The extension binds the usual call. No keyword is the empty string.
@@ -104,16 +100,11 @@ class Dispatcher(_kin.Dispatcher, Portable):
         """
         stage = compiled.read_stage(stage)
         given = [each.args for each in settings.read_signatures(signature)]
-        if not given and not self.signatures:
-            raise errors.ArgumentError(
-                f"'{self.py_func.__name__}' has not been compiled for any types yet",
-                notes=[Note("call it first, or give inspect a signature")],
-            )
-        units = (
+        units = [
             entry.build_entry(self, self._routine, self._select(arguments))[0]
             for arguments in given or self.signatures
-        )
-        return "\n// -----\n\n".join(unit.inspect(stage) for unit in units)
+        ]
+        return compiled.inspect_all(self.py_func.__name__, units, stage)
 
     def _get_arguments(self) -> Arguments:
         return (self._routine,), {"cache": self._cache}
@@ -162,7 +153,9 @@ class Dispatcher(_kin.Dispatcher, Portable):
             signature.args, lambda: self._compile(signature, is_new)
         )
 
-    def _compile(self, signature: types.Signature, is_new: bool) -> _Variant:
+    def _compile(
+        self, signature: types.Signature, is_new: bool
+    ) -> tuple[Program, _Variant]:
         start = time.perf_counter()
         unit, result = entry.build_entry(
             self, self._routine, signature, is_being_defined=is_new
@@ -176,7 +169,7 @@ class Dispatcher(_kin.Dispatcher, Portable):
             entry.list_dtypes(signature.args),
             entry.nest_dtypes(result),
         )
-        return _Variant(unit, typed, result, timings)
+        return unit.program, _Variant(typed, result, timings)
 
 
 def _itself(value: object) -> object:
@@ -198,8 +191,7 @@ def jit(first: object = None, /, **options: object) -> object:
     the calls in it that the named hardware has overloads for. `cache` keeps its code
     on disk. `fastmath`, `boundscheck`, `parallel` and `locals` are as in Numba.
     """
-    is_function = callable(first) and not isinstance(first, types.Type)
-    listed = settings.read_signatures(None if is_function else first)
+    is_function, listed = settings.read_first(first)
     cache = bool(options.pop("cache", False))
     fields = settings.read_options(options)
 

@@ -45,6 +45,12 @@ def read_signatures(written: object) -> tuple[types.Signature, ...]:
         raise errors.ArgumentError(str(problem)) from None
 
 
+def read_first(first: object) -> tuple[bool, tuple[types.Signature, ...]]:
+    """Whether a decorator's first argument is its function, and else its signatures."""
+    is_function = callable(first) and not isinstance(first, types.Type)
+    return is_function, read_signatures(None if is_function else first)
+
+
 def read_hardware(name: str | None, target: str | None = None) -> str | None:
     """`hardware=` or `target=`. "native" stays, as each machine has its own."""
     if name is not None and target is not None:

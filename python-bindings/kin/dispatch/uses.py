@@ -18,7 +18,7 @@ import numpy as np
 from kin import _kin, errors, hardware
 from kin.dispatch.overloads import Always
 from kin.dispatch.portable import Portable
-from kin.frontend import registry, source
+from kin.frontend import registry, rules, source
 from kin.frontend.expressions import OPERATORS
 from kin.frontend.registry import Member, Overload, Routine
 
@@ -42,8 +42,7 @@ def _list_operators(function: FunctionType) -> Iterator[object]:
         if isinstance(node, ast.Subscript):
             yield from (operator.getitem, operator.setitem)
         elif isinstance(node, ast.AugAssign):
-            plain = OPERATORS[type(node.op)]
-            yield getattr(operator, f"i{plain.__name__.rstrip('_')}")
+            yield rules.in_place(OPERATORS[type(node.op)])
         elif isinstance(node, ast.In | ast.NotIn):
             yield operator.contains
         elif type(node) in OPERATORS:

@@ -6,19 +6,15 @@ import copy
 import os
 import threading
 from collections.abc import Callable, Hashable
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from kin import errors
 from kin.frontend import registry
 from kin.frontend.expressions import UndefinedNameError
-
-
-class _MayExpire(Protocol):
-    def is_current(self) -> bool: ...
-
+from kin.frontend.program import Program
 
 _Key = TypeVar("_Key", bound=Hashable)
-_Variant = TypeVar("_Variant", bound=_MayExpire)
+_Variant = TypeVar("_Variant")
 
 
 class _Failure(NamedTuple):
@@ -34,27 +30,30 @@ os.register_at_fork(after_in_child=_locks.clear)
 
 
 class Variants(Generic[_Key, _Variant]):
-    """A result stays while it `is_current`, and a failure until an overload changes."""
+    """A result lasts as long as its program, and a failure until overloads change."""
 
     def __init__(self) -> None:
-        self._compiled: dict[_Key, _Variant] = {}
+        self._compiled: dict[_Key, tuple[Program, _Variant]] = {}
         self._failures: dict[_Key, _Failure] = {}
 
     def compiled(self) -> dict[_Key, _Variant]:
-        return dict(self._compiled)
+        return {key: each for key, (_, each) in self._compiled.copy().items()}
 
     def clear(self) -> None:
         self._compiled.clear()
         self._failures.clear()
 
-    def get(self, key: _Key, compile: Callable[[], _Variant]) -> _Variant:
+    def get(
+        self, key: _Key, compile: Callable[[], tuple[Program, _Variant]]
+    ) -> _Variant:
         while (found := self._find(key)) is None:
             name = id(self), key
             with (lock := _locks.setdefault(name, threading.RLock())):
                 # Otherwise another thread has had its turn meanwhile.
                 if _locks.get(name) is lock:
                     try:
-                        return self._find(key) or self._add(key, compile)
+                        found = self._find(key)
+                        return self._add(key, compile) if found is None else found
                     finally:
                         _locks.pop(name, None)
         return found
@@ -64,12 +63,14 @@ class Variants(Generic[_Key, _Variant]):
         if failure and failure.version == registry.version:
             raise copy.copy(failure.error)
         found = self._compiled.get(key)
-        return found if found and found.is_current() else None
+        return found[1] if found and found[0].is_current() else None
 
-    def _add(self, key: _Key, compile: Callable[[], _Variant]) -> _Variant:
+    def _add(
+        self, key: _Key, compile: Callable[[], tuple[Program, _Variant]]
+    ) -> _Variant:
         version = registry.version
         try:
-            variant = self._compiled[key] = compile()
+            _, variant = self._compiled[key] = compile()
         except errors.CompileError as error:
             self._compiled.pop(key, None)
             if not isinstance(error, UndefinedNameError):

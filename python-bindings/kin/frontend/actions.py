@@ -92,7 +92,7 @@ class Actions:
 
     def _combine(self, node: ast.AugAssign, old: Value) -> Value:
         plain = OPERATORS[type(node.op)]
-        in_place = getattr(operator, f"i{plain.__name__.rstrip('_')}")
+        in_place = rules.in_place(plain)
         operands = [old, self._evaluate(node.value)]
         self._frame.move_to(node)
         calls = self._expressions.calls

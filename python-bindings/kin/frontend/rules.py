@@ -16,6 +16,7 @@ in-place operator that no rule accepts means the plain one.
 
 from __future__ import annotations
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -75,6 +76,11 @@ def iteration(owner: type) -> Callable[[_R], _R]:
 def frozen(owner: type) -> Callable[[_R], _R]:
     """`rule(b, object)` gives the `Value` of a global of this Python class."""
     return _register(("frozen", owner))
+
+
+def in_place(plain: Callable[..., Any]) -> object:
+    """`operator.iadd` for `operator.add`, and so on."""
+    return getattr(operator, f"i{plain.__name__.rstrip('_')}")
 
 
 def for_function(callee: object) -> list[Rule]:

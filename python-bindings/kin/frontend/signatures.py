@@ -15,12 +15,13 @@ _T = TypeVar("_T")
 _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 
 
-def _is_plain_call(function: object, count: int) -> bool:
+def count_parameters(function: object) -> int | None:
+    """None unless it is a Python function with only a fixed list of positional ones."""
     if not isinstance(function, FunctionType):
-        return False
+        return None
     code = function.__code__
-    extra = code.co_kwonlyargcount or code.co_flags & _VARIADIC
-    return not extra and count == code.co_argcount
+    is_plain = not (code.co_kwonlyargcount or code.co_flags & _VARIADIC)
+    return code.co_argcount if is_plain else None
 
 
 def bind(
@@ -31,7 +32,7 @@ def bind(
     pack: Callable[[tuple[_T, ...]], _T],
 ) -> list[_T]:
     """An argument for each parameter, in their order. Raises `TypeError`."""
-    if not kwargs and _is_plain_call(function, len(args)):
+    if not kwargs and count_parameters(function) == len(args):
         return list(args)
     signature = inspect.signature(function, follow_wrapped=False)
     given = signature.bind(*args, **kwargs).arguments

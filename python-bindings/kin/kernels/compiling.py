@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from collections.abc import Sequence
 from types import FunctionType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from kin import _kin, errors, ir, types
 from kin.dispatch.compiled import Unit
@@ -15,6 +14,7 @@ from kin.dispatch.variants import Variants
 from kin.errors import Note
 from kin.frontend import rules, signatures
 from kin.frontend.builder import Builder
+from kin.frontend.program import Program
 from kin.frontend.registry import Routine
 from kin.frontend.values import Value
 from kin.kernels import variants
@@ -25,14 +25,6 @@ from kin.kernels.variants import Variant
 from kin.types.items import ItemType, NdItemType
 
 _EVERY_ITEM = [kind(rank) for rank in (1, 2, 3) for kind in (ItemType, NdItemType)]
-
-
-class _Compiled(NamedTuple):
-    unit: Unit
-    function: _kin.Function
-
-    def is_current(self) -> bool:
-        return self.unit.program.is_current()
 
 
 class _Launcher(_kin.Dispatcher):
@@ -52,16 +44,16 @@ class Kernel(Portable):
     def __init__(self, routine: Routine, *, cache: bool = False) -> None:
         functools.update_wrapper(self, routine.function)
         self._source, self._cache = routine, cache
-        self._variants: Variants[Variant, _Compiled] = Variants()
+        self._variants: Variants[Variant, _kin.Function] = Variants()
         self._launcher = _Launcher(self)
         code = routine.function.__code__
         if code.co_argcount == 0:
             raise errors.ArgumentError(
                 f"the kernel '{code.co_name}' has no parameter for its work item"
             )
-        is_plain = not (code.co_kwonlyargcount or code.co_flags & inspect.CO_VARARGS)
+        count = signatures.count_parameters(routine.function)
         #: So many arguments need no binding.
-        self._usual_count = code.co_argcount - 1 if is_plain else None
+        self._usual_count = count - 1 if count else None
 
     @property
     def py_func(self) -> FunctionType:
@@ -151,17 +143,15 @@ class Kernel(Portable):
         raise max(failures, key=_measure_progress)
 
     def _get(self, variant: Variant) -> _kin.Function:
-        return self._variants.get(variant, lambda: self._compile(variant)).function
+        return self._variants.get(variant, lambda: self._compile(variant))
 
-    def _compile(self, variant: Variant) -> _Compiled:
+    def _compile(self, variant: Variant) -> tuple[Program, _kin.Function]:
         node = variants.find_hardware(self._source, variant.space)
         unit = build_entry(self._source, variant, node)
         # Its arguments are numbered as those of `call_kernel` are.
         name = f"call_kernel({self.py_func.__name__}, ...)"
         dtypes = [dtype for _, dtype in list_parameters(variant)]
-        return _Compiled(
-            unit, unit.compile(cache=self._cache).typed(name, dtypes, None)
-        )
+        return unit.program, unit.compile(cache=self._cache).typed(name, dtypes, None)
 
 
 def _measure_progress(error: errors.CompileError) -> tuple[bool, int]:

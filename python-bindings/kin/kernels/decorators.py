@@ -48,11 +48,11 @@ def _decorate(
     first: object, fields: dict[str, Any], make: Callable[[Routine], _T]
 ) -> _T | Callable[[Callable[..., Any]], _T]:
     """Serves both `@name` and `@name(signatures, ...)`."""
-    is_function = callable(first) and not isinstance(first, types.Type)
+    is_function, written = settings.read_first(first)
     listed = tuple(
         # `kin.typeof` gives a device array's type a place.
         types.Signature(each.return_type, tuple(in_space(t, "") for t in each.args))
-        for each in settings.read_signatures(None if is_function else first)
+        for each in written
     )
 
     def apply(function: object) -> _T:

@@ -185,7 +185,7 @@ def set_item(b: Builder, target: Value, index: Value, value: Value) -> Value | N
 def _register_update(name: str) -> None:
     plain = getattr(operator, name)
 
-    @rules.function(getattr(operator, f"i{name.rstrip('_')}"))
+    @rules.function(rules.in_place(plain))
     def update(b: Builder, target: Value, value: Value) -> Value | None:
         """`a += b`, for each element."""
         if not isinstance(target.type, types.Array):

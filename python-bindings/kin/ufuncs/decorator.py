@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import inspect
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, Literal, overload
@@ -15,10 +14,9 @@ from kin.dispatch import settings
 from kin.errors import Note
 from kin.frontend import source
 from kin.frontend.registry import Routine
+from kin.frontend.signatures import count_parameters
 from kin.ufuncs.elements import list_results
 from kin.ufuncs.ufunc import Traits, Ufunc, read_scalars
-
-_VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 
 
 def _list_returned(node: ast.AST) -> Iterator[ast.expr | None]:
@@ -43,8 +41,7 @@ def _count_outputs(routine: Routine) -> int:
 
 
 def _check_parameters(function: FunctionType) -> None:
-    code = function.__code__
-    if code.co_argcount == 0 or code.co_kwonlyargcount or code.co_flags & _VARIADIC:
+    if not count_parameters(function):
         raise errors.UnsupportedError(
             f"'{function.__name__}' needs a fixed number of positional parameters, "
             "at least one, to be a ufunc",
@@ -104,8 +101,7 @@ def vectorize(
     parallel. `hardware` is where it runs on NumPy's arrays, and `offload` where it
     runs if it can. The other options are those of `kin.jit`.
     """
-    is_function = callable(first) and not isinstance(first, types.Type)
-    listed = settings.read_signatures(None if is_function else first)
+    is_function, listed = settings.read_first(first)
     _check_identity(identity)
     if nout is not None and (not isinstance(nout, int) or nout < 1):
         raise errors.ArgumentError(f"nout is a positive integer, not {nout!r}")

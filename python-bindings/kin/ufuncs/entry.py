@@ -6,14 +6,10 @@ from collections.abc import Sequence
 
 from kin import _kin, types
 from kin.frontend.instances import Instance
-from kin.frontend.writer import declare_values
+from kin.frontend.writer import declare_values, list_operands
 from kin.ufuncs.promotion import Loop
 
 ENTRY = "__ufunc"
-
-
-def _list_operands(names: Sequence[str], ir_types: Sequence[str]) -> str:
-    return f"({', '.join(names)} : {', '.join(ir_types)})"
 
 
 def format_map(
@@ -21,9 +17,9 @@ def format_map(
 ) -> str:
     """The operands are the inputs and then the outputs."""
     count = len(element.parameters)
-    inputs = _list_operands(names[:count], ir_types[:count])
-    outputs = _list_operands(names[count:], ir_types[count:])
-    return f"kin.map {element.symbol} ins{inputs} outs{outputs} on {node}"
+    inputs = list_operands(names[:count], ir_types[:count])
+    outputs = list_operands(names[count:], ir_types[count:])
+    return f"kin.map {element.symbol} ins({inputs}) outs({outputs}) on {node}"
 
 
 def _define(head: str, parameters: str, lines: Sequence[str], loc: str) -> str:

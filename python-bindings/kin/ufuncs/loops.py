@@ -28,22 +28,6 @@ class Variant(NamedTuple):
     operands: tuple[types.Type, ...] = ()
 
 
-class _Compiled(NamedTuple):
-    program: Program
-    function: _kin.Function
-
-    def is_current(self) -> bool:
-        return self.program.is_current()
-
-
-class _Inferred(NamedTuple):
-    program: Program
-    outputs: Scalars
-
-    def is_current(self) -> bool:
-        return self.program.is_current()
-
-
 def _list_elements(operands: Sequence[types.Type]) -> Scalars:
     return tuple(
         types.from_dtype(each.dtype if isinstance(each, types.Array) else each)
@@ -54,8 +38,8 @@ def _list_elements(operands: Sequence[types.Type]) -> Scalars:
 class Loops:
     def __init__(self, element: Element, *, associative: bool, cache: bool) -> None:
         self._element, self._associative, self._cache = element, associative, cache
-        self._compiled: Variants[Variant, _Compiled] = Variants()
-        self._inferred: Variants[tuple[Scalars, str | None], _Inferred] = Variants()
+        self._compiled: Variants[Variant, _kin.Function] = Variants()
+        self._inferred: Variants[tuple[Scalars, str | None], Scalars] = Variants()
         self._chosen: dict[tuple[object, ...], Loop] = {}
 
     def compiled(self) -> list[Variant]:
@@ -80,7 +64,7 @@ class Loops:
         return loop
 
     def load(self, variant: Variant) -> _kin.Function:
-        return self._compiled.get(variant, lambda: self._compile(variant)).function
+        return self._compiled.get(variant, lambda: self._compile(variant))
 
     def build(self, variant: Variant, *, explain: bool = False) -> Unit:
         loop, operands = variant.loop, variant.operands
@@ -128,18 +112,16 @@ class Loops:
         return self._element.place(Options(first, explain=explain), attempt)
 
     def _infer(self, node: str | None, inputs: Scalars) -> Scalars:
-        def infer(program: Program, options: Options) -> _Inferred:
-            return _Inferred(
-                program, self._element.infer(program.table, options, inputs)
-            )
+        def infer(program: Program, options: Options) -> tuple[Program, Scalars]:
+            return program, self._element.infer(program.table, options, inputs)
 
         key = inputs, node
-        return self._inferred.get(key, lambda: self._in_program(node, infer)).outputs
+        return self._inferred.get(key, lambda: self._in_program(node, infer))
 
-    def _compile(self, variant: Variant) -> _Compiled:
+    def _compile(self, variant: Variant) -> tuple[Program, _kin.Function]:
         unit = self.build(variant)
         dtypes = [each.name for each in _list_elements(variant.operands)]
         dtypes = dtypes or ["int64", *(each.name for each in variant.loop.operands)]
         function = unit.compile(cache=self._cache)
         typed = function.typed(f"'{self._element.name}'", dtypes, None)
-        return _Compiled(unit.program, typed)
+        return unit.program, typed

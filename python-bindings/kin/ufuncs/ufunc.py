@@ -148,13 +148,8 @@ class Ufunc(Portable):
         """The IR after `stage`, for one signature or for each that is compiled."""
         stage = compiled.read_stage(stage)
         variants = list(map(Variant, self._select(signature))) or self._loops.compiled()
-        if not variants:
-            raise errors.ArgumentError(
-                f"'{self.element.name}' has not been compiled for any types yet",
-                notes=[Note("call it first, or give inspect a signature")],
-            )
-        texts = (self._loops.build(each).inspect(stage) for each in variants)
-        return "\n// -----\n\n".join(texts)
+        units = list(map(self._loops.build, variants))
+        return compiled.inspect_all(self.element.name, units, stage)
 
     def _list_loops(self) -> list[Loop]:
         loops = self._loops.listed()
