@@ -44,6 +44,37 @@ static void printArraySite(OpAsmPrinter &printer, DispatchSite site,
 }
 
 //===----------------------------------------------------------------------===//
+// Effects
+//===----------------------------------------------------------------------===//
+
+using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
+
+template <typename EffectT>
+static void addArrayEffects(MutableArrayRef<OpOperand> operands,
+                            Effects &effects) {
+  for (OpOperand &operand : operands)
+    if (isa<MemRefType>(operand.get().getType()))
+      effects.emplace_back(EffectT::get(), &operand);
+}
+
+/// A callee, or an overload of it, may touch any memory, and may fail.
+static void addCalleeEffects(Effects &effects) {
+  effects.emplace_back(MemoryEffects::Read::get());
+  effects.emplace_back(MemoryEffects::Write::get());
+}
+
+void MapOp::getEffects(Effects &effects) {
+  addArrayEffects<MemoryEffects::Read>(getInputsMutable(), effects);
+  addArrayEffects<MemoryEffects::Write>(getOutputsMutable(), effects);
+  addCalleeEffects(effects);
+}
+
+void ReduceOp::getEffects(Effects &effects) {
+  addArrayEffects<MemoryEffects::Read>(getInputMutable(), effects);
+  addCalleeEffects(effects);
+}
+
+//===----------------------------------------------------------------------===//
 // MapOp
 //===----------------------------------------------------------------------===//
 

@@ -157,6 +157,23 @@ def Kin_MemoryScopeAttr : I32EnumAttr<"MemoryScope", "who sees an order", [
   let cppNamespace = "::mlir::kin";
 }
 
+def Kin_ComplexFunctionAttr : I32EnumAttr<"ComplexFunction",
+                                          "a function of a complex number", [
+  I32EnumAttrCase<"Sinh", 0, "sinh">,
+  I32EnumAttrCase<"Cosh", 1, "cosh">,
+  I32EnumAttrCase<"Asin", 2, "asin">,
+  I32EnumAttrCase<"Acos", 3, "acos">,
+  I32EnumAttrCase<"Atan", 4, "atan">,
+  I32EnumAttrCase<"Asinh", 5, "asinh">,
+  I32EnumAttrCase<"Acosh", 6, "acosh">,
+  I32EnumAttrCase<"Atanh", 7, "atanh">,
+  I32EnumAttrCase<"Exp2", 8, "exp2">,
+  I32EnumAttrCase<"Log2", 9, "log2">,
+  I32EnumAttrCase<"Log10", 10, "log10">,
+]> {
+  let cppNamespace = "::mlir::kin";
+}
+
 // The values are those of `kin_code` in kin-c/Runtime.h.
 def Kin_ErrorCode : I32EnumAttr<"ErrorCode", "a kind of run-time error", [
   I32EnumAttrCase<"Assertion", 1, "assertion">,

@@ -11,5 +11,6 @@ include "kin/Dialect/GroupOps.td"
 include "kin/Dialect/AtomicOps.td"
 include "kin/Dialect/DescriptorOps.td"
 include "kin/Dialect/CheckOps.td"
+include "kin/Dialect/ComplexOps.td"
 
 #endif // KIN_DIALECT_KINOPS_TD

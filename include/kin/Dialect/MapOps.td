@@ -6,9 +6,11 @@
 include "kin/Dialect/KinAttributes.td"
 include "kin/Dialect/KinInterfaces.td"
 include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Kin_MapOp : Kin_Op<"map", [
     AttrSizedOperandSegments, Kin_DispatchSite,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Applies a scalar callee to each element of some arrays";
   let description = [{
@@ -43,6 +45,7 @@ def Kin_MapOp : Kin_Op<"map", [
 
 def Kin_ReduceOp : Kin_Op<"reduce", [
     AllTypesMatch<["init", "result"]>, Kin_DispatchSite,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Combines all the elements of an array";
   let description = [{
