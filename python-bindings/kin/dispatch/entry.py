@@ -12,9 +12,9 @@ from kin.errors import Note
 from kin.frontend import linkage, source
 from kin.frontend.calls import Calls
 from kin.frontend.instances import Body, Instance
-from kin.frontend.memory import Slot
 from kin.frontend.program import Options, Program
 from kin.frontend.registry import Routine
+from kin.frontend.slots import Slot
 from kin.frontend.values import Value, leaf_types
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import numpy as np
 
 from kin import types
 from kin.frontend import casts, memory, rules
-from kin.frontend.memory import Slot
+from kin.frontend.slots import Slot, flatten, leave, slot_for
 from kin.frontend.values import (
     NONE,
     Iteration,
@@ -142,8 +142,8 @@ class Builder(Writer):
         )
 
     def end_region(self, slots: Sequence[Slot], values: Iterable[Value]) -> None:
-        operands = memory.leave(self, slots, values)
-        self.emit(f"scf.yield{list_operands(operands, memory.flatten(slots))}")
+        operands = leave(self, slots, values)
+        self.emit(f"scf.yield{list_operands(operands, flatten(slots))}")
 
     def join(
         self,
@@ -155,7 +155,7 @@ class Builder(Writer):
         for region, values in sides:
             with self.inside(region):
                 self.end_region(slots, values)
-        results = memory.flatten(slots)
+        results = flatten(slots)
         header = f"scf.if {condition} -> ({', '.join(results)})"
         pieces: list[str | Region] = [header, sides[0][0]]
         if results or len(sides[1][0].lines) > 1:
@@ -178,7 +178,7 @@ class Builder(Writer):
             raise self.error(
                 f"this is {first.type} or {second.type}, which have no common type"
             )
-        return self.join(condition, [memory.slot_for(type, [first, second])], sides)[0]
+        return self.join(condition, [slot_for(type, [first, second])], sides)[0]
 
     def choose(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]

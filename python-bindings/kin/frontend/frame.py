@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 
 from kin import types
 from kin.errors import Location
-from kin.frontend import flow, memory
+from kin.frontend import flow
 from kin.frontend.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN, Names
 from kin.frontend.instances import Body
-from kin.frontend.memory import Slot
+from kin.frontend.slots import Slot, slot_for
 from kin.frontend.values import Transient, Value
 from kin.frontend.writer import Region
 
@@ -189,7 +189,7 @@ class Frame:
 
     def _slot_for(self, name: str, pair: list[Value | None]) -> Slot:
         given = [value for value in pair if value]
-        return memory.slot_for(self.unify(name, given[0].type, given[-1].type), given)
+        return slot_for(self.unify(name, given[0].type, given[-1].type), given)
 
     def unify(self, name: str, first: types.Type, second: types.Type) -> types.Type:
         type = first.unify(second)

@@ -16,8 +16,8 @@ from kin.frontend.instances import (
     Request,
     UnknownResultError,
 )
-from kin.frontend.memory import Slot
 from kin.frontend.refusals import refuse
+from kin.frontend.slots import Slot
 from kin.frontend.statements import Statements
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from kin import errors, types
 from kin.errors import Location, Note
-from kin.frontend import memory, registry, source
+from kin.frontend import registry, source
 from kin.frontend.builder import Builder
-from kin.frontend.memory import Slot
 from kin.frontend.options import Options
 from kin.frontend.registry import Overload, Routine
+from kin.frontend.slots import Slot, flatten, leave
 from kin.frontend.symbols import Symbols
 from kin.frontend.values import Value
 from kin.frontend.writer import declare_values, format_location, list_operands
@@ -55,7 +55,7 @@ class Instance:
 
     @property
     def ir_types(self) -> list[str]:
-        return memory.flatten(self.parameters) + ["index"] * self.counts_depth
+        return flatten(self.parameters) + ["index"] * self.counts_depth
 
 
 class Body(Builder):
@@ -81,7 +81,7 @@ class Body(Builder):
         """The op's text. `result` is None if the code always raises."""
         slot = self.instance.slot
         assert slot is not None
-        operands = memory.leave(self, [slot], [result or slot.placeholder(self)])
+        operands = leave(self, [slot], [result or slot.placeholder(self)])
         self.emit(f"{end}{list_operands(operands, slot.ir_types)}")
         parameters = declare_values(self._names, self.instance.ir_types)
         results = f" -> ({', '.join(slot.ir_types)})" if operands else ""

@@ -8,9 +8,9 @@ from kin import errors, hardware, types
 from kin.errors import Note
 from kin.frontend import memory, signatures
 from kin.frontend.instances import Body, Instance, Request, UnknownResultError
-from kin.frontend.memory import Slot
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine
+from kin.frontend.slots import Slot
 from kin.frontend.values import NONE, Value, describe, make_tuple
 
 # LLVM may turn recursion into a loop, which the stack alone would never stop.

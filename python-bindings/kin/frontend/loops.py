@@ -13,7 +13,7 @@ from kin.frontend.builder import Builder
 from kin.frontend.flow import BREAK, CONTINUE, RESULT, RETURN
 from kin.frontend.frame import Frame, assigned_flag
 from kin.frontend.iterables import Range
-from kin.frontend.memory import Slot
+from kin.frontend.slots import Slot, flatten, leave
 from kin.frontend.values import Value
 from kin.frontend.writer import Region, declare_values, list_operands
 
@@ -67,7 +67,7 @@ class Loop:
         self._known |= dict.fromkeys(self._exits, _FLAG)
         self._widen(targets.after_continue)
         self._slots = dict(self._known)
-        self._ir_types = memory.flatten(self._slots.values())
+        self._ir_types = flatten(self._slots.values())
         self._outside = frame.values
         self._initial = [
             operand
@@ -135,7 +135,7 @@ class Loop:
             frame.findings.has_changed = True
             return []
         pairs = self._current(needs)
-        return memory.leave(self._b, [s for s, _ in pairs], [v for _, v in pairs])
+        return leave(self._b, [s for s, _ in pairs], [v for _, v in pairs])
 
     def _finish(self, results: Sequence[str]) -> None:
         frame = self._frame

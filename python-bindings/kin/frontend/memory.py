@@ -8,23 +8,14 @@ check needs no clean-up, since the runtime frees what the call allocated.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from kin import types
-from kin.frontend.casts import cast
-from kin.frontend.values import (
-    Transient,
-    Value,
-    assemble,
-    leaf_types,
-    leaves,
-    make_tuple,
-)
+from kin.frontend.values import Value, leaf_types, leaves, make_tuple
 from kin.frontend.writer import Writer
 
-_BLOCK = "memref<?xi8>"
+BLOCK = "memref<?xi8>"
 _COUNT_BYTES = 8
 _LARGEST_BLOCK = 1 << 62
 
@@ -50,7 +41,7 @@ _FREE_IF_LAST = """%one = arith.constant 1 : i64
     }"""
 
 
-def _adjust(w: Writer, block: str, change: int) -> None:
+def adjust(w: Writer, block: str, change: int) -> None:
     name, then = ("retain", "") if change > 0 else ("release", _FREE_IF_LAST)
     symbol = w.declare(
         (__name__, name),
@@ -59,12 +50,12 @@ def _adjust(w: Writer, block: str, change: int) -> None:
         ),
         name,
     )
-    w.emit(f"func.call {symbol}({block}) : ({_BLOCK}) -> ()")
+    w.emit(f"func.call {symbol}({block}) : ({BLOCK}) -> ()")
 
 
-def _no_owner(w: Writer) -> str:
+def no_owner(w: Writer) -> str:
     empty = w.constant("memref.alloca() : memref<0xi8>")
-    return w.constant(f"memref.cast {empty} : memref<0xi8> to {_BLOCK}")
+    return w.constant(f"memref.cast {empty} : memref<0xi8> to {BLOCK}")
 
 
 def _count_bytes(w: Writer, itemsize: int, sizes: Sequence[str]) -> str:
@@ -91,14 +82,14 @@ def allocate(w: Writer, dtype: types.Scalar, sizes: Sequence[str]) -> Value:
         )
     end = _count_bytes(w, dtype.numpy.itemsize, sizes)
     size = w.op(f"arith.addi {end}, {w.index(_COUNT_BYTES)} : index")
-    block = w.op(f"memref.alloc({size}) : {_BLOCK}")
-    count = w.op(f"memref.view {block}[{end}][] : {_BLOCK} to memref<i64>")
+    block = w.op(f"memref.alloc({size}) : {BLOCK}")
+    count = w.op(f"memref.view {block}[{end}][] : {BLOCK} to memref<i64>")
     w.emit(f"memref.store {w.literal(1, types.int64).ir}, {count}[] : memref<i64>")
     w.region.held.append(block)
 
     dense = f"memref<{'?x' * len(sizes)}{dtype.ir}>"
     shape = ", ".join(sizes)
-    view = w.op(f"memref.view {block}[{w.index(0)}][{shape}] : {_BLOCK} to {dense}")
+    view = w.op(f"memref.view {block}[{w.index(0)}][{shape}] : {BLOCK} to {dense}")
     type = types.Array(dtype, len(sizes), "C")
     array = w.op(f"memref.cast {view} : {dense} to {type.ir}")
     return Value(type, (array,), owner=block)
@@ -129,98 +120,5 @@ def release(w: Writer, keeping: Iterable[Value] = ()) -> None:
         kept = set(owners(keeping))
         for block in w.region.held:
             if block not in kept:
-                _adjust(w, block, -1)
+                adjust(w, block, -1)
         w.region.held = [block for block in w.region.held if block in kept]
-
-
-class Slot(NamedTuple):
-    """How a value crosses the edge of a region or a function."""
-
-    type: types.Type
-    #: Whether each array is followed by its owner.
-    counted: bool = False
-
-    @property
-    def ir_types(self) -> list[str]:
-        found: list[str] = []
-        for leaf in leaf_types(self.type):
-            found += leaf.ir_types
-            if self.counted and isinstance(leaf, types.Array):
-                found.append(_BLOCK)
-        return found
-
-    def placeholder(self, w: Writer) -> Value:
-        """A value that nothing will read."""
-        parts: list[str] = []
-        for leaf in leaf_types(self.type):
-            if isinstance(leaf, types.Scalar):
-                parts.append(w.literal(0, leaf).ir)
-            else:
-                parts += (w.constant(f"ub.poison : {ir}") for ir in leaf.ir_types)
-        return assemble(self.type, iter(parts))
-
-    def lend(self, w: Writer, value: Value) -> list[str]:
-        """The operands that pass `value` with no reference of their own."""
-        return self._pack(w, value, [])
-
-    def give(self, w: Writer, value: Value, *, is_last_use: bool) -> list[str]:
-        """The operands that pass `value` with a reference to each of its blocks."""
-        blocks: list[str] = []
-        operands = self._pack(w, value, blocks)
-        for block in blocks:
-            if is_last_use and block in w.region.held:
-                w.region.held.remove(block)
-            else:
-                _adjust(w, block, 1)
-        return operands
-
-    def _pack(self, w: Writer, value: Value, blocks: list[str]) -> list[str]:
-        for type in leaf_types(value.type):
-            if isinstance(type, Transient):
-                raise w.unsupported(
-                    f"passing a {type} to a function, or out of a branch or a loop,",
-                    "pass the numbers that it is made from",
-                )
-        operands: list[str] = []
-        for leaf in leaves(cast(w, value, self.type)):
-            operands += leaf.parts
-            if self.counted and isinstance(leaf.type, types.Array):
-                operands.append(leaf.owner or _no_owner(w))
-                blocks += [leaf.owner] if leaf.owner else []
-        return operands
-
-    def borrow(self, names: Iterator[str]) -> Value:
-        """The value that `lend` passed."""
-        if isinstance(self.type, types.Tuple):
-            return make_tuple(
-                [Slot(t, self.counted).borrow(names) for t in self.type],
-                self.type.fields,
-            )
-        value = assemble(self.type, names)
-        if self.counted and isinstance(self.type, types.Array):
-            return replace(value, owner=next(names))
-        return value
-
-    def take(self, w: Writer, names: Iterator[str]) -> Value:
-        """The value that `give` passed, whose references the region now holds."""
-        value = self.borrow(names)
-        if self.counted:
-            w.region.held += owners([value])
-        return value
-
-
-def slot_for(type: types.Type, values: Iterable[Value]) -> Slot:
-    return Slot(type, bool(owners(values)))
-
-
-def flatten(slots: Iterable[Slot]) -> list[str]:
-    return [ir for slot in slots for ir in slot.ir_types]
-
-
-def leave(w: Writer, slots: Iterable[Slot], values: Iterable[Value]) -> list[str]:
-    """Ends the region's references, and returns its terminator's operands."""
-    operands: list[str] = []
-    for slot, value in zip(slots, values, strict=True):
-        operands += slot.give(w, value, is_last_use=True)
-    release(w)
-    return operands

@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from kin import contexts, errors, hardware, types
 from kin.errors import Note
-from kin.frontend import linkage, memory, rules, source
+from kin.frontend import linkage, rules, source
 from kin.frontend.instances import Body, Instance
-from kin.frontend.memory import Slot
 from kin.frontend.options import Options
 from kin.frontend.registry import Overload, Routine
+from kin.frontend.slots import Slot, slot_for
 from kin.frontend.values import Value, describe
 
 #: Emits a call of an implementation, or of the callee's own meaning if that is None.
@@ -247,7 +247,7 @@ class Site:
                 f"but {last} on {self.b.options.offload}",
                 "a call that may be offloaded needs one type for both",
             )
-        return memory.slot_for(type, results)
+        return slot_for(type, results)
 
     def _losers(self, declared: Sequence[Overload]) -> list[Overload]:
         """Those that can be declared without changing what is chosen or moved."""

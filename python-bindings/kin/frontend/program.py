@@ -12,9 +12,9 @@ from kin import errors, hardware, types
 from kin.errors import Note
 from kin.frontend import functions, linkage, objects, registry, source, tuples
 from kin.frontend.instances import Instance, Instances, Request
-from kin.frontend.memory import Slot
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine, routine_of
+from kin.frontend.slots import Slot
 
 __all__ = ["Instance", "Options", "Program"]
 

@@ -13,9 +13,9 @@ from kin.frontend.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
 from kin.frontend.frame import Frame
 from kin.frontend.instances import EndlessError, Request
 from kin.frontend.iterables import ParallelRange
-from kin.frontend.memory import Slot
 from kin.frontend.parallel import ParallelLoop
 from kin.frontend.refusals import refuse
+from kin.frontend.slots import Slot
 from kin.frontend.values import NONE, Value
 
 

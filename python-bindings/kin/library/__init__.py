@@ -17,6 +17,7 @@ from kin.library import (
     powers,
     real_functions,
     special_functions,
+    updates,
 )
 
 __all__ = [
@@ -33,4 +34,5 @@ __all__ = [
     "powers",
     "real_functions",
     "special_functions",
+    "updates",
 ]

@@ -3,8 +3,6 @@
 import operator
 from collections.abc import Callable
 
-import numpy as np
-
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
@@ -123,7 +121,7 @@ def _copy_in_kernel(
     copy(target, source, store, backwards)
 
 
-def _assign_array(target: Array, source: Array, store: _Store) -> None:
+def assign_array(target: Array, source: Array, store: _Store) -> None:
     b = target.b
     _check_dtype(b, source.type.dtype, target)
     _check_shapes(target, source)
@@ -155,7 +153,7 @@ def _assign_tuple(target: Array, items: tuple[Value, ...]) -> None:
         target.store(as_element(target, item), [b.index(position)])
 
 
-def _get_writable(b: Builder, target: Value) -> Array:
+def get_writable(b: Builder, target: Value) -> Array:
     array = Array(b, target)
     if array.type.readonly:
         raise b.error(
@@ -169,43 +167,14 @@ def _get_writable(b: Builder, target: Value) -> Array:
 def set_item(b: Builder, target: Value, index: Value, value: Value) -> Value | None:
     if not isinstance(target.type, types.Array):
         return None
-    array = _get_writable(b, target)
+    array = get_writable(b, target)
     if names_element(array, index):
         array.store(as_element(array, value), get_position(array, index))
     elif isinstance(value.type, types.Array):
         view = get_view(array, index)
-        _assign_array(view, Array(b, value), view.store)
+        assign_array(view, Array(b, value), view.store)
     elif isinstance(value.type, types.Tuple):
         _assign_tuple(get_view(array, index), value.items)
     else:
         fill(get_view(array, index), value)
     return NONE
-
-
-def _register_update(name: str) -> None:
-    plain = getattr(operator, name)
-
-    @rules.function(rules.in_place(plain))
-    def update(b: Builder, target: Value, value: Value) -> Value | None:
-        """`a += b`, for each element."""
-        if not isinstance(target.type, types.Array):
-            return None
-        array = _get_writable(b, target)
-
-        def store(operand: Value, position: list[str]) -> None:
-            result = Num(b, b.call(plain, array.load(position), operand))
-            if not np.can_cast(result.type.numpy, array.type.dtype.numpy, "same_kind"):
-                raise b.error(f"cannot update {array.type} in place with {result.type}")
-            array.store(result.value, position)
-
-        if isinstance(value.type, types.Array):
-            _assign_array(array, Array(b, value), store)
-        else:
-            array.for_each(lambda position: store(value, position))
-        return target
-
-
-for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
-    _register_update(_name)
-for _name in ("lshift", "rshift", "and_", "or_", "xor"):
-    _register_update(_name)

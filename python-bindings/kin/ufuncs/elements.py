@@ -12,9 +12,9 @@ from kin.errors import Note
 from kin.frontend import linkage, source
 from kin.frontend.calls import Calls
 from kin.frontend.instances import Body, Instance, Instances
-from kin.frontend.memory import Slot
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine
+from kin.frontend.slots import Slot
 from kin.frontend.values import Value, make_tuple
 from kin.ufuncs import promotion
 from kin.ufuncs.promotion import Demands, Infer, Loop, Operand, Scalars
