@@ -203,7 +203,11 @@ static nb::object nest(nb::handle nesting, const auto &receiveNext) {
   for (Py_ssize_t i = 0; i < std::ssize(parts); ++i)
     PyTuple_SET_ITEM(tuple.ptr(), i,
                      nest(parts[i], receiveNext).release().ptr());
-  return tuple;
+  if (PyTuple_CheckExact(nesting.ptr()))
+    return tuple;
+  // As `tuple.__new__(cls, items)`, which runs none of the class's own code.
+  return take(PyTuple_Type.tp_new(Py_TYPE(nesting.ptr()),
+                                  nb::make_tuple(tuple).ptr(), nullptr));
 }
 
 nb::object Function::receiveAll(Frame &frame) const {

@@ -66,7 +66,7 @@ private:
   bool isBrief;
   bool isTyped = false;
   /// How results nest: None, a string for one, a list of one object to return
-  /// as it is, or a tuple of such.
+  /// as it is, or a tuple of such, whose class the result has.
   nb::object nesting;
 };
 
