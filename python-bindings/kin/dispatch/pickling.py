@@ -7,7 +7,6 @@ targets in use. Equal bytes load as one object, so that many tasks compile once.
 
 from __future__ import annotations
 
-import ast
 import hashlib
 import io
 import linecache
@@ -55,21 +54,24 @@ def _find_import(value: Portable) -> str | None:
     return f"{module}:{path}" if found is value else None
 
 
-def _cut_source(function: FunctionType) -> tuple[int, str]:
-    """The top-level statement that it is in, and the number of lines before that."""
-    file, line = source.remember(function), function.__code__.co_firstlineno
-    for statement in file.tree.body:
-        decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-        first = decorators[0].lineno if decorators else statement.lineno
-        if first <= line <= (statement.end_lineno or 0):
-            return first - 1, "".join(file.lines[first - 1 : statement.end_lineno])
-    return 0, ""
+def _cut_source(function: FunctionType) -> tuple[int, str, bool]:
+    """The lines before its top-level statement, that, and whether it matches."""
+    checked = source.find_file(function)
+    file = checked or source.remember(function)
+    statements = file.tree.body[file.find_statement(function)]
+    if not statements:
+        return 0, "", False
+    skipped = source.first_line(statements[0]) - 1
+    text = "".join(file.lines[skipped : statements[-1].end_lineno])
+    return skipped, text, checked is not None
 
 
-def _load_code(marshalled: bytes, skipped: int, text: str) -> CodeType:
+def _load_code(
+    marshalled: bytes, skipped: int, text: str, is_checked: bool
+) -> CodeType:
     code: CodeType = marshal.loads(marshalled)
     lines = ["\n"] * skipped + io.StringIO(text).readlines()
-    source.attach(code, source.File(lines))
+    source.attach(code, source.File(lines, is_checked=is_checked))
     name = code.co_filename
     if lines and not os.path.isfile(name):
         # Errors and tracebacks quote from here. With no time, the entry never expires.

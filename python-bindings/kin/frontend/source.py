@@ -6,13 +6,14 @@ import ast
 import linecache
 import warnings
 import weakref
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from types import CodeType, FunctionType
 
 from kin import errors
 from kin.errors import Location, Note
+from kin.frontend.bytecode import Recompiler
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -20,8 +21,11 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 class File:
     """A file's text at one time."""
 
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], *, is_checked: bool = False) -> None:
         self.lines = lines
+        #: Whether the process that sent it has seen that it matches its code.
+        self._is_checked = is_checked
+        self._recompiler = Recompiler("".join(lines))
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -31,8 +35,22 @@ class File:
         except (SyntaxError, ValueError):
             return ast.Module([], [])
 
+    def find_statement(self, function: FunctionType) -> slice:
+        """The top-level statements on its first line, as a slice of the body."""
+        line, body = function.__code__.co_firstlineno, self.tree.body
+        start = bisect_left(body, line, key=lambda each: each.end_lineno or 0)
+        return slice(start, bisect_right(body, line, key=first_line))
+
+    def is_source_of(self, function: FunctionType) -> bool:
+        statement = self.find_statement(function)
+        return statement.start < statement.stop and (
+            self._is_checked or self._recompiler.gives(function, statement)
+        )
+
 
 _latest: dict[str, File] = {}
+# The texts that each file had before, while any function of theirs lives.
+_earlier: dict[str, list[weakref.ref[File]]] = {}
 # By the identity of a code object, for as long as that lives.
 _files: dict[int, tuple[weakref.ref[CodeType], File]] = {}
 
@@ -54,9 +72,19 @@ def remember(function: FunctionType) -> File:
         linecache.checkcache(name)
         lines = linecache.getlines(name, function.__globals__)
         if name not in _latest or _latest[name].lines is not lines:
+            if name in _latest:
+                living = [each for each in _earlier.get(name, ()) if each()]
+                _earlier[name] = [*living, weakref.ref(_latest[name])]
             _latest[name] = File(lines)
         attach(code, _latest[name])
     return _files[id(code)][1]
+
+
+def find_file(function: FunctionType) -> File | None:
+    """A text of its file that compiles to its code, if there is one."""
+    earlier = (each() for each in _earlier.get(function.__code__.co_filename, ()))
+    files = filter(None, [remember(function), *earlier])
+    return next((file for file in files if file.is_source_of(function)), None)
 
 
 def locate(function: object) -> Location:
@@ -71,13 +99,13 @@ def locate(function: object) -> Location:
     return Location(code.co_filename, code.co_firstlineno, column)
 
 
-def _first_line(node: ast.AST) -> int:
+def first_line(node: ast.AST) -> int:
     decorators = getattr(node, "decorator_list", None)
     return int(getattr(decorators[0] if decorators else node, "lineno", 0))
 
 
 def _starting_at(node: ast.AST, line: int) -> Iterator[Definition]:
-    if isinstance(node, Definition) and _first_line(node) == line:
+    if isinstance(node, Definition) and first_line(node) == line:
         yield node
     for _, field in ast.iter_fields(node):
         children = field if isinstance(field, list) else [field]
@@ -88,7 +116,7 @@ def _starting_at(node: ast.AST, line: int) -> Iterator[Definition]:
             child = children[position]
             if not isinstance(child, ast.AST):
                 continue
-            if _first_line(child) <= line <= getattr(child, "end_lineno", line):
+            if first_line(child) <= line <= getattr(child, "end_lineno", line):
                 yield from _starting_at(child, line)
             elif isinstance(child, ast.stmt):
                 break
@@ -105,7 +133,8 @@ def _matches(node: Definition, code: CodeType) -> bool:
     names = parameter_names(node)
     return (
         getattr(node, "name", "<lambda>") == code.co_name
-        and tuple(names) == code.co_varnames[: len(names)]
+        # In a class, a private name is prefixed with the class's.
+        and all(map(str.endswith, code.co_varnames, names))
         and len(node.args.posonlyargs + node.args.args) == code.co_argcount
     )
 
@@ -121,8 +150,8 @@ def _count_instructions_in(node: Definition, code: CodeType) -> int:
 
 
 def find_definition(function: FunctionType) -> Definition:
-    code, file = function.__code__, remember(function)
-    nodes = _starting_at(file.tree, code.co_firstlineno)
+    code, file = function.__code__, find_file(function)
+    nodes = _starting_at(file.tree, code.co_firstlineno) if file else ()
     found = [node for node in nodes if _matches(node, code)]
     if len(found) > 1:
         # Lambdas share a line. Of nested ones that fit, the last is the innermost.
@@ -132,8 +161,9 @@ def find_definition(function: FunctionType) -> Definition:
     if found:
         return found[-1]
     reason = (
-        "its file has changed since it was run; run or import it again"
-        if file.lines and code.co_filename != "<string>"
+        "its file has changed since it was run, or its __pycache__ is stale; "
+        "run or import it again"
+        if remember(function).lines and code.co_filename != "<string>"
         else "define it in a file or a notebook, not with exec, -c or a plain prompt"
     )
     raise errors.UnsupportedError(

@@ -1,0 +1,107 @@
+"""Tells whether a text is the source of a function, by compiling it again.
+
+Python keeps only a function's bytecode, and its file may have been edited since. The
+bytecode also depends on who compiled it, so the text is compiled in each known way: a
+module whole, a notebook's statements one by one, and through an import hook.
+"""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import inspect
+import sys
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from types import CodeType, FunctionType
+from typing import Any
+
+_FUTURE = __future__.annotations.compiler_flag
+_VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+
+
+def _describe(value: object) -> object:
+    """Equal for constants that mean the same. `1 == 1.0`, and no NaN equals itself."""
+    if isinstance(value, CodeType):
+        return (
+            (value.co_name, value.co_code, value.co_exceptiontable),
+            (value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount),
+            (value.co_names, value.co_varnames, value.co_freevars, value.co_cellvars),
+            value.co_flags & _VARIADIC,
+            # Only their columns tell which of a line's lambdas is which.
+            tuple(value.co_positions()) if value.co_name == "<lambda>" else (),
+            _describe(value.co_consts),
+        )
+    if isinstance(value, tuple | frozenset):
+        return type(value)(map(_describe, value))
+    return type(value), repr(value) if isinstance(value, float | complex) else value
+
+
+def _list_nested(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from _list_nested(constant)
+
+
+class Recompiler:
+    """Compiles one text at most once in each way."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        #: For each way, the functions that start on each line.
+        self._functions: dict[Hashable, dict[int, list[CodeType]]] = {}
+
+    def gives(self, function: FunctionType, statement: slice) -> bool:
+        """`statement` picks the one that holds `function` from the module's body."""
+        code = function.__code__
+        wanted = _describe(code)
+        return any(
+            _describe(each) == wanted
+            for key, way in self._list_ways(function, statement)
+            for each in self._run(key, way).get(code.co_firstlineno, ())
+        )
+
+    def _list_ways(
+        self, function: FunctionType, statement: slice
+    ) -> Iterator[tuple[Hashable, Callable[[], CodeType]]]:
+        code, scope = function.__code__, function.__globals__
+        flags = code.co_flags & _FUTURE
+        # A module's imports change how its functions load attributes.
+        for part in (None, statement):
+            for asserts in (None, scope) if "@pytest_ar" in scope else (None,):
+                way = partial(self._compile, code.co_filename, flags, part, asserts)
+                yield (flags, part and part.start, asserts is None), way
+        loader = scope.get("__loader__")
+        if hook := getattr(loader, "source_to_code", None):
+            yield type(loader), lambda: hook(self._text.encode(), code.co_filename)
+
+    def _compile(
+        self, name: str, flags: int, part: slice | None, scope: Mapping[str, Any] | None
+    ) -> CodeType:
+        """With `scope`, the asserts are rewritten as pytest did for that module."""
+        source: str | ast.Module = self._text
+        if part or scope:
+            source = ast.parse(self._text)
+            source.body = source.body[part or slice(None)]
+            if scope:
+                config = getattr(scope.get("__loader__"), "config", None)
+                rewrite = sys.modules["_pytest.assertion.rewrite"].rewrite_asserts
+                rewrite(source, self._text.encode(), name, config)
+        flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        code: CodeType = compile(source, name, "exec", flags, dont_inherit=True)
+        return code
+
+    def _run(
+        self, key: Hashable, way: Callable[[], CodeType]
+    ) -> dict[int, list[CodeType]]:
+        if key not in self._functions:
+            found: dict[int, list[CodeType]] = {}
+            # A way that fails, however a hook fails, did not make the function.
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
+                for code in _list_nested(way()):
+                    found.setdefault(code.co_firstlineno, []).append(code)
+            self._functions[key] = found
+        return self._functions[key]
