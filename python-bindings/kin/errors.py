@@ -64,6 +64,14 @@ def describe(
     return "\n".join(lines)
 
 
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The note for a name that looks like one of `known` misspelled, or else ""."""
+    import difflib
+
+    near = difflib.get_close_matches(name, sorted(set(known) - {name}), 1, 0.7)
+    return f"did you mean '{near[0]}'?" if near else ""
+
+
 class Error(Exception):
     """Whatever Kin refuses, and whatever check fails in compiled code."""
 

@@ -9,11 +9,11 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple, overload
 
 from kin import _kin, device_arrays, errors, types
-from kin.dispatch import compiled, entry, settings
+from kin.dispatch import arguments, compiled, entry, settings
 from kin.dispatch.portable import Arguments, Portable
 from kin.dispatch.variants import Variants
-from kin.errors import Note
 from kin.frontend import signatures
+from kin.frontend.frozen import Snapshots
 from kin.frontend.program import Program
 from kin.frontend.registry import Routine
 
@@ -34,6 +34,9 @@ class Dispatcher(_kin.Dispatcher, Portable):
         self._routine = routine
         self._cache = cache
         self._variants: Variants[_Arguments, _Variant] = Variants()
+        self._snapshots = Snapshots()
+        #: Those that `compile` was given, with their return types.
+        self._declared: dict[_Arguments, types.Signature] = {}
 
         function, code = routine.function, routine.function.__code__
         if signatures.count_parameters(function) is None:
@@ -73,15 +76,25 @@ class Dispatcher(_kin.Dispatcher, Portable):
     def compile(self, signature: object) -> None:
         """Compiles it now, for argument types that it would otherwise wait for."""
         for each in settings.read_signatures(signature):
-            self._get(self._select(each.args) if self._routine.signatures else each)
+            chosen = self._select(each.args)
+            is_new = not self._routine.signatures and each.args not in self.signatures
+            found = self._get(each if is_new else chosen).return_type
+            if is_new:
+                self._declared[each.args] = each
+            elif chosen.args == each.args and each.return_type not in (None, found):
+                raise errors.ArgumentError(
+                    f"'{self.py_func.__name__}' is already compiled as "
+                    f"{types.Signature(found, each.args)}, so it cannot be {each}"
+                )
 
     def recompile(self) -> None:
         """Compiles each signature again, with the present values of its globals."""
         known = self.signatures
         self._variants.clear()
+        self._snapshots = Snapshots()
         self._forget()
-        for arguments in known:
-            self._get(self._select(arguments))
+        for args in known:
+            self._get(self._select(args))
 
     def explain(self, *args: object, **kwargs: object) -> str:
         """Why the code of this call is resolved, offloaded and vectorized as it is.
@@ -89,8 +102,7 @@ class Dispatcher(_kin.Dispatcher, Portable):
         It takes a call's arguments, or their types, and runs nothing.
         """
         signature = self._choose(self._bind(*args, **kwargs), takes_types=True)
-        unit, _ = entry.build_entry(self, self._routine, signature, explain=True)
-        return unit.explain()
+        return self._preview(signature, explain=True).explain()
 
     def inspect(self, stage: str = "kin", signature: object = None) -> str:
         """The IR after `stage`, for one signature or for each that is compiled.
@@ -99,12 +111,21 @@ class Dispatcher(_kin.Dispatcher, Portable):
         and rocdl.
         """
         stage = compiled.read_stage(stage)
-        given = [each.args for each in settings.read_signatures(signature)]
-        units = [
-            entry.build_entry(self, self._routine, self._select(arguments))[0]
-            for arguments in given or self.signatures
+        chosen = [
+            each
+            if each.return_type and not self._routine.signatures
+            else self._select(each.args)
+            for each in settings.read_signatures(signature)
         ]
+        units = list(map(self._preview, chosen or map(self._select, self.signatures)))
         return compiled.inspect_all(self.py_func.__name__, units, stage)
+
+    def _preview(
+        self, signature: types.Signature, *, explain: bool = False
+    ) -> compiled.Unit:
+        frozen = self._snapshots.peek(signature.args)
+        routine = self._routine
+        return entry.build_entry(self, routine, signature, frozen, explain=explain)[0]
 
     def _get_arguments(self) -> Arguments:
         return (self._routine,), {"cache": self._cache}
@@ -128,17 +149,15 @@ class Dispatcher(_kin.Dispatcher, Portable):
                 if not (takes_types and isinstance(value, types.Type)):
                     value = types.typeof(device_arrays.as_array(value))
             except TypeError as problem:
-                raise errors.ArgumentError(
-                    f"argument {number} of '{self.py_func.__name__}': {problem}",
-                    notes=[Note("pass numbers, NumPy arrays, tuples of them, or None")],
-                ) from None
+                which = f"argument {number} of '{self.py_func.__name__}'"
+                raise arguments.refuse(which, value, problem) from None
             given.append(value)
         return self._select(tuple(given))
 
     def _select(self, given: _Arguments) -> types.Signature:
         listed = self._routine.signatures
         if not listed:
-            return types.Signature(None, given)
+            return self._declared.get(given) or types.Signature(None, given)
         try:
             # The call itself refuses a read-only array that the code writes.
             writable = [entry.change_arrays(each, readonly=False) for each in given]
@@ -157,11 +176,12 @@ class Dispatcher(_kin.Dispatcher, Portable):
         self, signature: types.Signature, is_new: bool
     ) -> tuple[Program, _Variant]:
         start = time.perf_counter()
-        unit, result = entry.build_entry(
-            self, self._routine, signature, is_being_defined=is_new
-        )
-        timings = {"Front end": time.perf_counter() - start}
-        function = unit.compile(cache=self._cache)
+        with self._snapshots.extend(signature.args) as frozen:
+            unit, result = entry.build_entry(
+                self, self._routine, signature, frozen, is_being_defined=is_new
+            )
+            timings = {"Front end": time.perf_counter() - start}
+            function = unit.compile(cache=self._cache)
         timings |= {name: time for name, depth, time in function.timings if depth == 0}
         timings["Total"] = time.perf_counter() - start
         typed = function.typed(
@@ -192,11 +212,11 @@ def jit(first: object = None, /, **options: object) -> object:
     on disk. `fastmath`, `boundscheck`, `parallel` and `locals` are as in Numba.
     """
     is_function, listed = settings.read_first(first)
-    cache = bool(options.pop("cache", False))
+    cache = settings.read_flag("cache", options.pop("cache", None))
     fields = settings.read_options(options)
 
     def decorate(function: object) -> Dispatcher:
-        routine = Routine(settings.read_function(function), signatures=listed, **fields)
+        routine = settings.make_routine(function, listed, fields)
         made = Dispatcher(routine, cache=cache)
         for signature in listed:
             made._get(signature, is_new=True)

@@ -10,12 +10,12 @@ from kin import errors, hardware, types
 from kin.dispatch.compiled import Unit
 from kin.errors import Note
 from kin.frontend import linkage, source
-from kin.frontend.calls import Calls
+from kin.frontend.frozen import Frozen
 from kin.frontend.instances import Body, Instance
 from kin.frontend.program import Options, Program
 from kin.frontend.registry import Routine
 from kin.frontend.slots import Slot
-from kin.frontend.values import Value, leaf_types
+from kin.frontend.values import leaf_types
 
 if TYPE_CHECKING:
     from kin._kin import _Results
@@ -56,24 +56,11 @@ def _check_spaces(name: str, arguments: Sequence[types.Type]) -> None:
             )
 
 
-def _call(b: Body, program: Program, callee: object, routine: Routine) -> Value:
-    """What a call in compiled code would do, but with the arguments already bound."""
-    if b.table.overloads(callee) and b.options.hardware == program.options.hardware:
-        return Calls(b, routine).call(callee, b.arguments, {})
-    arguments = [change_arrays(value.type, space="") for value in b.arguments]
-    return_type = routine.signatures[0].return_type if routine.signatures else None
-    instance = program.function(callee, arguments, return_type)
-    if b.options.hardware == program.options.hardware:
-        return linkage.emit_call(b, instance, b.arguments)
-    placed = replace(instance, parameters=b.instance.parameters)
-    on = program.options.hardware
-    return linkage.emit_call(b, placed, b.arguments, "kin.dispatch", on)
-
-
 def build_entry(
     callee: object,
     routine: Routine,
     signature: types.Signature,
+    frozen: Frozen,
     *,
     explain: bool = False,
     is_being_defined: bool = False,
@@ -86,15 +73,20 @@ def build_entry(
     if not node.driver:
         _check_spaces(routine.function.__name__, signature.args)
 
-    program = Program(Options(hardware=node.name, explain=explain))
+    program = Program(Options(hardware=node.name, explain=explain), frozen)
     if is_being_defined:
         program.table.being_defined = routine.function
-    options = linkage.options_for(routine, program.options)._replace(hardware=host.name)
-    place = source.locate(routine.function)
-    instance = Instance(f"@{_ENTRY}", tuple(map(Slot, signature.args)), place, False)
-    b = Body(program.table, instance, options)
-    with program.compiling(routine):
-        result = _call(b, program, callee, replace(routine, signatures=(signature,)))
+    arguments = [change_arrays(type, space="") for type in signature.args]
+    found = program.function(callee, routine, arguments, signature.return_type)
+
+    slots = tuple(map(Slot, signature.args))
+    instance = Instance(f"@{_ENTRY}", slots, source.locate(routine.function), False)
+    b = Body(program.table, instance, program.options._replace(hardware=host.name))
+    if host.name == node.name:
+        result = linkage.emit_call(b, found, b.arguments, found.call_op)
+    else:
+        placed = replace(found, parameters=slots)
+        result = linkage.emit_call(b, placed, b.arguments, "kin.dispatch", node.name)
     # The runtime hands the caller the blocks that the results are in.
     b.region.held.clear()
     instance.slot = Slot(result.type)

@@ -7,22 +7,43 @@ from collections.abc import Callable, Hashable, Mapping
 from types import FunctionType
 from typing import Any, TypeVar
 
-from kin import errors, hardware, types
+from kin import _kin, errors, hardware, types
 from kin.dispatch import settings
 from kin.errors import Note
 from kin.frontend import registry, source
-from kin.frontend.registry import Member, Overload, Routine
+from kin.frontend.registry import Member, Overload
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 _ROUTINE_OPTIONS = ("fastmath", "boundscheck", "parallel", "locals")
-# Numba's, for how it checks and types an overload.
-_NUMBA_ONLY = ("strict", "prefer_literal")
 
 
 def read_level(name: str | None, target: str | None = None) -> str:
     """The node that an overload is declared on."""
     return hardware.lookup(settings.read_hardware(name, target) or "generic").name
+
+
+def _read_options(given: dict[str, Any]) -> dict[str, Any]:
+    # The code is part of its caller's, and is cached with that.
+    settings.read_flag("cache", given.pop("cache", None))
+    return settings.read_options(given, _ROUTINE_OPTIONS)
+
+
+def _read_overload_options(options: dict[str, Any]) -> dict[str, Any]:
+    nested = options.pop("jit_options", None)
+    if not isinstance(nested, Mapping | None):
+        raise errors.ArgumentError(f"jit_options is a dict of options, not {nested!r}")
+    for name, value in (nested or {}).items():
+        if options.setdefault(name, value) != value:
+            raise errors.ArgumentError(f"{name} has another value in jit_options")
+    # Numba compares the two functions' parameters. Kin binds each call to both.
+    settings.read_flag("strict", options.pop("strict", None))
+    if settings.read_flag("prefer_literal", options.pop("prefer_literal", None)):
+        raise errors.ArgumentError(
+            "prefer_literal=True is not supported",
+            notes=[Note("a number has no literal type; a string's always has one")],
+        )
+    return _read_options(options)
 
 
 def _declare(
@@ -32,10 +53,7 @@ def _declare(
     priority = options.pop("priority", 0)
     if not isinstance(priority, int) or abs(priority) >= 1 << 63:
         raise errors.ArgumentError(f"priority is a 64-bit integer, not {priority!r}")
-    nested: Mapping[str, Any] = options.pop("jit_options", None) or {}
-    given = {k: v for k, v in {**nested, **options}.items() if k not in _NUMBA_ONLY}
-    given.pop("cache", None)  # Its code is part of its caller's.
-    fields = settings.read_options(given, _ROUTINE_OPTIONS)
+    fields = _read_overload_options(options)
 
     def decorate(choose: _F) -> _F:
         if not callable(choose):
@@ -63,7 +81,8 @@ def overload(function: object, **options: object) -> Callable[[_F], _F]:
             f"only a function can be overloaded, not {function!r}",
             notes=[Note("for an operator, use its function, such as operator.add")],
         )
-    return _declare(function, None, options)
+    # Compiled code knows a ufunc of Kin's by its wrapper.
+    return _declare(_kin.get_ufunc_owner(function) or function, None, options)
 
 
 def _declare_member(
@@ -115,10 +134,10 @@ def implement(
 
 def register_jitable(function: object = None, /, **options: object) -> Any:  # noqa: ANN401
     """Lets compiled code call a plain Python function, which stays as it is."""
-    fields = settings.read_options(options, _ROUTINE_OPTIONS)
+    fields = _read_options(options)
 
     def decorate(plain: object) -> object:
-        routine = Routine(settings.read_function(plain), **fields)
+        routine = settings.make_routine(plain, (), fields)
         implement(plain, "generic", routine, source.locate(plain))
         return plain
 

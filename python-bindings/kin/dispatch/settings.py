@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from types import FunctionType
 from typing import Any
+
+import numpy as np
 
 from kin import errors, hardware, types
 from kin.errors import Note
 from kin.frontend import source
+from kin.frontend.registry import Routine
 
 _FASTMATH_FLAGS = ("afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "reassoc")
 # Numba's names for the host, where it compiles for the machine at hand.
 _HOST_TARGETS = ("cpu", "parallel")
-# Numba's options that ask for what Kin always does, or only give it a hint.
-_HINTS = (
-    "debug",
-    "error_model",
-    "forceinline",
-    "inline",
-    "no_cpython_wrapper",
-    "nogil",
-    "nopython",
-)
+# Numba's and numba-dpex's hints, which cannot change what a program does.
+_HINTS = ("error_model", "forceinline", "no_cpython_wrapper", "nogil")
+# Numba's flags that Kin has one way only: that way, and the reason.
+_FIXED = {
+    "nopython": (True, "Kin has no object mode; call the plain Python function"),
+    "forceobj": (False, "Kin has no object mode; call the plain Python function"),
+    "debug": (False, "Kin makes no debug information; boundscheck= finds bad indices"),
+}
+
+
+def read_flag(name: str, given: object) -> bool:
+    """None is false."""
+    is_number = isinstance(given, int | np.integer | np.bool_)
+    if not (given is None or (is_number and given in (0, 1))):
+        raise errors.ArgumentError(f"{name} is True or False, not {given!r}")
+    return bool(given)
 
 
 def read_function(function: object) -> FunctionType:
@@ -32,6 +42,26 @@ def read_function(function: object) -> FunctionType:
         raise errors.ArgumentError(f"expected a Python function, not {function!r}")
     source.remember(function)
     return function
+
+
+def check_locals(fields: Mapping[str, Any], name: str, known: Collection[str]) -> None:
+    """`known` are the variables of the function called `name`."""
+    for variable, _ in fields.get("locals", ()):
+        if variable not in known:
+            raise errors.ArgumentError(
+                f"locals names {variable!r}, which is no variable of '{name}'",
+                notes=[Note(errors.suggest(str(variable), known) or "leave it out")],
+            )
+
+
+def make_routine(
+    given: object, listed: tuple[types.Signature, ...], fields: Mapping[str, Any]
+) -> Routine:
+    """`fields` come from `read_options`."""
+    function = read_function(given)
+    code = function.__code__
+    check_locals(fields, function.__name__, code.co_varnames + code.co_cellvars)
+    return Routine(function, signatures=listed, **fields)
 
 
 def read_signatures(written: object) -> tuple[types.Signature, ...]:
@@ -88,10 +118,45 @@ def _read_locals(given: object) -> tuple[tuple[str, types.Type], ...]:
 _READERS: dict[str, Callable[[Any], object]] = {
     "offload": read_hardware,
     "fastmath": _read_fastmath,
-    "boundscheck": bool,
-    "parallel": bool,
+    "boundscheck": partial(read_flag, "boundscheck"),
+    "parallel": partial(read_flag, "parallel"),
     "locals": _read_locals,
 }
+
+
+def _check_hint(name: str, given: object, allowed: Collection[str]) -> None:
+    """For an option that sets no field."""
+    if name in _FIXED:
+        only, reason = _FIXED[name]
+        if read_flag(name, given) != only:
+            message = f"{name}={given!r} is not supported"
+            raise errors.ArgumentError(message, notes=[Note(reason)])
+    elif name == "inline":
+        is_word = isinstance(given, str) and given in ("always", "never")
+        if not (is_word or isinstance(given, bool) or callable(given)):
+            raise errors.ArgumentError(
+                f"inline is 'always', 'never' or a function, not {given!r}"
+            )
+    elif name in _HINTS:
+        if name != "error_model":
+            read_flag(name, given)
+    else:
+        hint = errors.suggest(name, [*allowed, "cache", "inline", *_HINTS, *_FIXED])
+        raise errors.ArgumentError(
+            f"unknown option '{name}'",
+            notes=[Note(hint or f"the options include {', '.join(allowed)}")],
+        )
+
+
+def _check_offload(name: str | None, offload: str | None) -> None:
+    if not name or not offload or name == "generic":
+        return
+    path = hardware.lookup(name).path
+    if "cpu" not in path and offload not in path:
+        raise errors.ArgumentError(
+            f"offload= moves work from the host, but this function runs on {name}",
+            notes=[Note("leave out hardware= or offload=")],
+        )
 
 
 def read_options(
@@ -99,11 +164,6 @@ def read_options(
 ) -> dict[str, Any]:
     """The fields of a `Routine` that a decorator's keyword arguments set."""
     options = {name: value for name, value in given.items() if value is not None}
-    if options.pop("forceobj", False):
-        raise errors.ArgumentError(
-            "Kin has no object mode, so forceobj cannot be set",
-            notes=[Note("call the plain Python function instead")],
-        )
     fields: dict[str, Any] = {}
     if "hardware" in allowed:
         name, target = options.pop("hardware", None), options.pop("target", None)
@@ -112,13 +172,7 @@ def read_options(
     for name, value in options.items():
         if name in allowed:
             fields[name] = _READERS[name](value)
-        elif name not in _HINTS:
-            import difflib
-
-            near = difflib.get_close_matches(name, [*allowed, "cache"], n=1)
-            hint = f"did you mean '{near[0]}'?" if near else ""
-            raise errors.ArgumentError(
-                f"unknown option '{name}'",
-                notes=[Note(hint or f"the options include {', '.join(allowed)}")],
-            )
+        else:
+            _check_hint(name, value, allowed)
+    _check_offload(fields.get("hardware"), fields.get("offload"))
     return fields

@@ -10,6 +10,7 @@ from kin import errors, types
 from kin.errors import Location, Note
 from kin.frontend import registry, source
 from kin.frontend.builder import Builder
+from kin.frontend.frozen import Frozen
 from kin.frontend.options import Options
 from kin.frontend.registry import Overload, Routine
 from kin.frontend.slots import Slot, flatten, leave
@@ -18,7 +19,7 @@ from kin.frontend.values import Value
 from kin.frontend.writer import declare_values, format_location, list_operands
 
 _DEEPEST_CALLS = 250
-_LONGEST_TYPE = 20_000
+_MOST_ARGUMENTS = 4096
 
 
 class Request(NamedTuple):
@@ -37,6 +38,7 @@ class Instance:
     place: Location
     #: Whether a last parameter has the depth of recursion.
     counts_depth: bool
+    call_op: str = "func.call"
     #: What it returns, as far as is known while it is being compiled.
     slot: Slot | None = None
     text: str = ""
@@ -101,16 +103,23 @@ class Recursion(Exception):  # noqa: N818
         self.instance = instance
 
 
+def _count_values(type: types.Type) -> int:
+    return 1 + sum(map(_count_values, type)) if isinstance(type, types.Tuple) else 1
+
+
 class Instances:
-    def __init__(self, define: Callable[[Instances, Request, Instance], None]) -> None:
+    def __init__(
+        self, define: Callable[[Instances, Request, Instance], None], frozen: Frozen
+    ) -> None:
         self.symbols = Symbols()
+        self.frozen = frozen
         #: In the order in which they were begun. None is a call with no overload.
         self.known: dict[Hashable, Instance | errors.CompileError | None] = {}
-        #: What each overload offered for each types, or why it did not, as a string.
-        self.answers: dict[Hashable, object] = {}
         self.open: list[Instance] = []
         #: The calls of operations whose overloads are being compiled.
         self.open_operations: set[Hashable] = set()
+        #: Whether an overload has taken an operator or a library function.
+        self.has_overloaded_operation = False
         #: What the module as a whole must be compiled with.
         self.offload: str | None = None
         self.boundscheck = False
@@ -171,13 +180,26 @@ class Instances:
         return instance
 
     def _check_growth(self, name: str, slots: Sequence[Slot], place: Location) -> None:
-        size = sum(len(slot.type.name) for slot in slots)
-        if len(self.open) >= _DEEPEST_CALLS or size > _LONGEST_TYPE:
-            raise EndlessError(
-                f"compiling '{name}' does not end: its calls or types nest too deeply",
-                place,
-                [Note("a recursive call must come back to the same argument types")],
+        count = sum(_count_values(slot.type) for slot in slots)
+        if len(self.open) >= _DEEPEST_CALLS:
+            problem = (
+                f"calls nest at most {_DEEPEST_CALLS} deep, but '{name}' is deeper"
             )
+            hint = "merge some of the functions that lead to it"
+        elif count > _MOST_ARGUMENTS:
+            problem = (
+                f"a function takes at most {_MOST_ARGUMENTS} values, counting each "
+                f"tuple and its items, but '{name}' is given {count}"
+            )
+            hint = "pass an array in place of a long tuple"
+        else:
+            return
+        first = next((each for each in self.open if each.place == place), None)
+        # Functions from one factory share a place too, but their types do not grow.
+        if first and count > sum(_count_values(slot.type) for slot in first.parameters):
+            problem = f"compiling '{name}' does not end: {problem}"
+            hint = "a recursive call must come back to the same argument types"
+        raise EndlessError(problem, place, [Note(hint)])
 
     def _note_options(self, options: Options, place: Location) -> None:
         self.boundscheck |= options.boundscheck
@@ -192,4 +214,4 @@ class Instances:
 
 
 class EndlessError(errors.UnsupportedError):
-    """Instantiation would never end, so no other types are worth trying."""
+    """Instantiation has passed a limit, so no other types are worth trying."""

@@ -68,6 +68,13 @@ class Site:
 
     def emit(self, callee: object, *, is_operation: bool) -> Value | None:
         """The call's result, or None if no overload accepts it."""
+        instance = self.find(callee, is_operation=is_operation)
+        if instance is None:
+            return None
+        return linkage.emit_call(self.b, instance, self._values, instance.call_op)
+
+    def find(self, callee: object, *, is_operation: bool) -> Instance | None:
+        """What the call dispatches to, or None if no overload accepts it."""
         b, table = self.b, self.b.table
         arg_types = tuple(value.type for value in self._values)
         call = callee, arg_types, tuple(self.kwargs), self.below
@@ -87,14 +94,15 @@ class Site:
             if instance is None:
                 table.known[key] = None
                 return None
-            instance = linkage.instantiate(
+            if is_operation:
+                table.has_overloaded_operation = True
+            return linkage.instantiate(
                 self._values,
                 arg_types,
                 lambda slots: self._find(key, slots) or instance,
             )
         finally:
             table.open_operations.discard(cycle)
-        return linkage.emit_call(b, instance, self._values, "kin.dispatch")
 
     def refuse(self) -> errors.CompileError:
         notes = []
@@ -117,9 +125,10 @@ class Site:
         table = self.b.table
         key = overload, tuple(v.type for v in self._values), tuple(self.kwargs)
         # A chooser makes a new function each time, and recursion needs the same.
-        if key not in table.answers:
-            table.answers[key] = self._run_chooser(overload)
-        answer = table.answers[key]
+        answers = table.frozen.answers
+        if key not in answers:
+            answers[key] = self._run_chooser(overload)
+        answer = answers[key]
         if not isinstance(answer, str):
             return _Offer(overload, answer)
         text = f"candidate for '{self.name}' on {overload.hardware} {answer}"
@@ -198,9 +207,8 @@ class Site:
         here, there = self._offers(self._path), self._offers(self._offload_levels())
         if not here and not there:
             return None
-        instance = Instance(
-            b.symbols.fresh(self.name), slots, b.place, options.recursive
-        )
+        symbol = b.symbols.fresh(self.name)
+        instance = Instance(symbol, slots, b.place, options.recursive, "kin.dispatch")
         bodies: dict[Overload | None, tuple[Body, Value]] = {}
         self._compile_best(instance, here, options, bodies)
         if there:

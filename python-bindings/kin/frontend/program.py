@@ -6,14 +6,16 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from types import FunctionType
+from dataclasses import replace
 
 from kin import errors, hardware, types
 from kin.errors import Note
 from kin.frontend import functions, linkage, objects, registry, source, tuples
-from kin.frontend.instances import Instance, Instances, Request
+from kin.frontend.bound_calls import find_overloaded
+from kin.frontend.frozen import Frozen
+from kin.frontend.instances import Body, Instance, Instances, Request
 from kin.frontend.options import Options
-from kin.frontend.registry import Routine, routine_of
+from kin.frontend.registry import Routine
 from kin.frontend.slots import Slot
 
 __all__ = ["Instance", "Options", "Program"]
@@ -53,36 +55,39 @@ _deep_stack = _DeepStack()
 class Program:
     """One module, to which a caller adds the functions that it needs and an entry."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, frozen: Frozen | None = None) -> None:
         self.options = options._replace(
             hardware=hardware.lookup(options.hardware or "native").name,
             offload=options.offload and hardware.lookup(options.offload).name,
         )
         self._version = registry.version
-        self.table = Instances(functions.define)
+        self.table = Instances(functions.define, frozen or Frozen())
 
     def function(
         self,
-        function: object,
+        callee: object,
+        routine: Routine,
         arg_types: Sequence[types.Type],
         return_type: types.Type | None = None,
     ) -> Instance:
-        """A private `func.func` for a Python function, a dispatcher or a `Routine`.
+        """What a call of `callee` runs: the overload that accepts it, or `routine`.
 
         It is compiled for the program's hardware. There is a type for each parameter.
         """
-        routine = routine_of(function)
-        if routine is None:
-            if not isinstance(function, FunctionType):
-                raise errors.ArgumentError(
-                    f"expected a Python function, not {function!r}"
-                )
-            routine = Routine(function)
         options = linkage.options_for(routine, self.options)
         options = options._replace(hardware=self.options.hardware)
-        request = Request(routine, tuple(map(Slot, arg_types)), return_type, options)
+        slots, place = tuple(map(Slot, arg_types)), source.locate(routine.function)
+        caller = Body(self.table, Instance("", slots, place, False), options)
+        own = replace(
+            routine,
+            hardware=None,
+            signatures=(types.Signature(return_type, tuple(arg_types)),),
+        )
         with self.compiling(routine):
-            return self.table.get(request)
+            found = find_overloaded(caller, callee, own, caller.arguments)
+            if found is not None:
+                return replace(found, parameters=slots)
+            return self.table.get(Request(routine, slots, return_type, options))
 
     @contextmanager
     def compiling(self, routine: Routine) -> Iterator[None]:

@@ -14,6 +14,7 @@ from kin.dispatch.variants import Variants
 from kin.errors import Note
 from kin.frontend import rules, signatures
 from kin.frontend.builder import Builder
+from kin.frontend.frozen import Snapshots
 from kin.frontend.program import Program
 from kin.frontend.registry import Routine
 from kin.frontend.values import Value
@@ -45,6 +46,7 @@ class Kernel(Portable):
         functools.update_wrapper(self, routine.function)
         self._source, self._cache = routine, cache
         self._variants: Variants[Variant, _kin.Function] = Variants()
+        self._snapshots = Snapshots()
         self._launcher = _Launcher(self)
         code = routine.function.__code__
         if code.co_argcount == 0:
@@ -62,8 +64,7 @@ class Kernel(Portable):
     @property
     def signatures(self) -> list[tuple[types.Type, ...]]:
         """The types that it has been compiled for, the work item's first."""
-        found = ((each.item, *each.arguments) for each in self._variants.compiled())
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(each.signature for each in self._variants.compiled()))
 
     def __repr__(self) -> str:
         return f"<kin.kernel {self.py_func.__qualname__}>"
@@ -107,7 +108,8 @@ class Kernel(Portable):
             node = variants.find_hardware(self._source, variant.space)
         else:
             variant = variant._replace(space="")
-        return build_entry(self._source, variant, node, explain=explain)
+        frozen = self._snapshots.peek(variant.signature)
+        return build_entry(self, self._source, variant, node, frozen, explain=explain)
 
     def _pack(self, index_space: object, args: Sequence[object]) -> tuple[Any, ...]:
         """The range, the local sizes, and a value for each parameter after the item."""
@@ -147,11 +149,13 @@ class Kernel(Portable):
 
     def _compile(self, variant: Variant) -> tuple[Program, _kin.Function]:
         node = variants.find_hardware(self._source, variant.space)
-        unit = build_entry(self._source, variant, node)
+        with self._snapshots.extend(variant.signature) as frozen:
+            unit = build_entry(self, self._source, variant, node, frozen)
+            function = unit.compile(cache=self._cache)
         # Its arguments are numbered as those of `call_kernel` are.
         name = f"call_kernel({self.py_func.__name__}, ...)"
         dtypes = [dtype for _, dtype in list_parameters(variant)]
-        return unit.program, unit.compile(cache=self._cache).typed(name, dtypes, None)
+        return unit.program, function.typed(name, dtypes, None)
 
 
 def _measure_progress(error: errors.CompileError) -> tuple[bool, int]:

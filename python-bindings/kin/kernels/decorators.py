@@ -56,16 +56,18 @@ def _decorate(
     )
 
     def apply(function: object) -> _T:
-        return make(
-            Routine(settings.read_function(function), signatures=listed, **fields)
-        )
+        return make(settings.make_routine(function, listed, fields))
 
     return apply(first) if is_function else apply
 
 
 def _read_options(options: dict[str, object], *more: str) -> dict[str, Any]:
     # It is numba-dpex's hint. Kin chooses for itself what to inline.
-    options.pop("inline_threshold", None)
+    threshold = options.pop("inline_threshold", None)
+    if threshold is not None and not (isinstance(threshold, int) and threshold >= 0):
+        raise errors.ArgumentError(
+            f"inline_threshold is an integer of 0 or more, not {threshold!r}"
+        )
     return settings.read_options(options, ("fastmath", "boundscheck", "locals", *more))
 
 
@@ -83,7 +85,7 @@ def kernel(first: object = None, /, **options: object) -> object:
     which are then copied there and back. `fastmath`, `boundscheck`, `locals` and
     `cache` are those of `kin.jit`.
     """
-    cache = bool(options.pop("cache", False))
+    cache = settings.read_flag("cache", options.pop("cache", None))
 
     def make(routine: Routine) -> Kernel:
         made = Kernel(routine, cache=cache)
@@ -112,12 +114,12 @@ def device_func(first: object = None, /, **options: object) -> object:
     With signatures it is compiled to Kin IR at once, and refuses other types. Its
     machine code is made, and cached, with that of each kernel that calls it.
     """
-    options.pop("cache", None)
+    settings.read_flag("cache", options.pop("cache", None))
 
     def make(routine: Routine) -> DeviceFunction:
         for signature in routine.signatures:
             program = Program(Options(kernel=True))
-            program.function(routine, signature.args, signature.return_type)
+            program.function(None, routine, signature.args, signature.return_type)
         return DeviceFunction(routine)
 
     return _decorate(first, _read_options(options), make)

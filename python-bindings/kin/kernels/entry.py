@@ -9,6 +9,7 @@ from kin import errors, hardware, types
 from kin.dispatch.compiled import Unit
 from kin.errors import Location, Note
 from kin.frontend import source
+from kin.frontend.frozen import Frozen
 from kin.frontend.program import Instance, Options, Program
 from kin.frontend.registry import Routine
 from kin.frontend.values import leaf_types
@@ -58,7 +59,7 @@ def _define_kernel(symbol: str, body: Instance, variant: Variant) -> str:
         ir_types += ["index"] * type.ndim
         lines.append(f"{given[-1]} = kin.group_memory({', '.join(sizes)}) : {type.ir}")
     call = f"{body.symbol}({', '.join(given)}) : ({', '.join(body.ir_types)}) -> ()"
-    lines += [f"func.call {call}", "kin.return"]
+    lines += [f"{body.call_op} {call}", "kin.return"]
     text = "".join(f"{line} {body.loc}\n" for line in lines)
     parameters = declare_values(names, ir_types)
     return f"kin.kernel {symbol}({parameters}) {{\n{text}}} {body.loc}"
@@ -113,14 +114,18 @@ def _refuse_result(routine: Routine, body: Instance) -> errors.CompileError:
 
 
 def build_entry(
-    routine: Routine, variant: Variant, node: str, *, explain: bool = False
+    callee: object,
+    routine: Routine,
+    variant: Variant,
+    node: str,
+    frozen: Frozen,
+    *,
+    explain: bool = False,
 ) -> Unit:
     """The launch is on `node`, and its caller on the host."""
-    program = Program(
-        Options(hardware=hardware.lookup(node).name, kernel=True, explain=explain)
-    )
+    program = Program(Options(hardware=node, kernel=True, explain=explain), frozen)
     routine = replace(routine, signatures=(), hardware=None)
-    body = program.function(routine, [variant.item, *variant.arguments])
+    body = program.function(callee, routine, variant.signature)
     if body.result != types.none:
         raise _refuse_result(routine, body)
     check_lifetimes(program.table)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kin import device_arrays, errors, hardware, machine, types
+from kin.dispatch.arguments import refuse
 from kin.errors import Note
 from kin.frontend import signatures
 from kin.frontend.registry import Routine
@@ -21,6 +22,10 @@ class Variant(NamedTuple):
     arguments: tuple[types.Type, ...]
     #: Of the launch's arrays.
     space: str = ""
+
+    @property
+    def signature(self) -> tuple[types.Type, ...]:
+        return self.item, *self.arguments
 
 
 def in_space(type: types.Type, space: str) -> types.Type:
@@ -114,17 +119,15 @@ def choose(
     ).parameters
     given = {}
     for parameter, value in zip(parameters, args, strict=False):
+        which = f"argument '{parameter}' of '{routine.function.__name__}'"
         try:
-            given[parameter] = _typeof(value)
-            if not local and any(
-                isinstance(t, WholeArray) for t in leaf_types(given[parameter])
-            ):
-                raise TypeError("a LocalAccessor needs the groups of a kin.NdRange")
+            type = given[parameter] = _typeof(value)
         except TypeError as problem:
-            name = routine.function.__name__
+            raise refuse(which, value, problem) from None
+        if not local and any(isinstance(t, WholeArray) for t in leaf_types(type)):
             raise errors.ArgumentError(
-                f"argument '{parameter}' of '{name}': {problem}"
-            ) from None
+                f"{which}: a LocalAccessor needs the groups of a kin.NdRange"
+            )
     space = _find_space(routine, given)
     arguments = [in_space(each, "") for each in given.values()]
     if routine.signatures:

@@ -103,6 +103,8 @@ def vectorize(
     """
     is_function, listed = settings.read_first(first)
     _check_identity(identity)
+    associative = settings.read_flag("associative", associative)
+    cache = settings.read_flag("cache", cache)
     if nout is not None and (not isinstance(nout, int) or nout < 1):
         raise errors.ArgumentError(f"nout is a positive integer, not {nout!r}")
     if options.get("target") in ("cpu", "parallel") and "hardware" not in options:
@@ -111,7 +113,7 @@ def vectorize(
     fields = settings.read_options(options)
 
     def decorate(given: object) -> Ufunc:
-        routine = Routine(settings.read_function(given), signatures=listed, **fields)
+        routine = settings.make_routine(given, listed, fields)
         _check_parameters(routine.function)
         count = nout or _count_outputs(routine)
         _check_signatures(routine, count)
@@ -120,7 +122,7 @@ def vectorize(
                 "only a function of two inputs and one output can be associative",
                 notes=[Note("leave out associative=")],
             )
-        made = Ufunc(routine, Traits(count, identity, bool(associative), bool(cache)))
+        made = Ufunc(routine, Traits(count, identity, associative, cache))
         made.compile()
         return made
 

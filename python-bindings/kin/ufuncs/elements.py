@@ -10,7 +10,7 @@ from typing import TypeVar
 from kin import errors, hardware, types
 from kin.errors import Note
 from kin.frontend import linkage, source
-from kin.frontend.calls import Calls
+from kin.frontend.bound_calls import find_overloaded
 from kin.frontend.instances import Body, Instance, Instances
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine
@@ -120,8 +120,9 @@ class Element:
     def _dispatch(
         self, b: Body, args: Sequence[Value], result: types.Type | None
     ) -> Value:
-        if b.table.overloads(self.callee):
-            return Calls(b, self.routine).call(self.callee, args, {})
+        if found := find_overloaded(b, self.callee, self.routine, args):
+            b.table.has_overloaded_operation = True
+            return linkage.emit_call(b, found, args, found.call_op)
         # The map has been placed, so the function runs where it is called.
         routine = replace(self.routine, hardware=None, offload=None)
         return replace(self, routine=routine).call(b, args, result)

@@ -10,8 +10,6 @@ import ast
 
 from kin import types
 from kin.frontend import source
-from kin.frontend.expressions import OPERATORS
-from kin.frontend.instances import Instances
 from kin.ufuncs.elements import Element
 
 _COMMUTATIVE_OPS: dict[tuple[type[ast.operator], type[types.Type]], str] = {
@@ -32,15 +30,12 @@ def _find_only_expression(node: source.Definition) -> ast.expr | None:
     return first[0].value if first and isinstance(first[0], ast.Return) else None
 
 
-def find_op(element: Element, table: Instances, scalar: types.Scalar) -> str | None:
-    """None unless it only applies an operator, with no overload, to its parameters."""
+def find_op(element: Element, scalar: types.Scalar) -> str | None:
+    """None unless it only applies an operator to its parameters."""
     node = source.find_definition(element.routine.function)
     match _find_only_expression(node):
-        case ast.BinOp(ast.Name(left), op, ast.Name(right)) if (
-            {left, right} == set(source.parameter_names(node))
-            and not element.routine.locals
-            and not table.overloads(element.callee)
-            and not table.overloads(OPERATORS[type(op)])
-        ):
+        case ast.BinOp(ast.Name(left), op, ast.Name(right)) if {left, right} == set(
+            source.parameter_names(node)
+        ) and not element.routine.locals:
             return _COMMUTATIVE_OPS.get((type(op), type(scalar)))
     return None

@@ -10,6 +10,7 @@ from kin import _kin, hardware, types
 from kin.dispatch.compiled import Unit
 from kin.dispatch.variants import Variants
 from kin.frontend import registry
+from kin.frontend.frozen import Frozen, Snapshots
 from kin.frontend.program import Options, Program
 from kin.ufuncs import entry, folds, promotion
 from kin.ufuncs.elements import Element
@@ -41,6 +42,14 @@ class Loops:
         self._compiled: Variants[Variant, _kin.Function] = Variants()
         self._inferred: Variants[tuple[Scalars, str | None], Scalars] = Variants()
         self._chosen: dict[tuple[object, ...], Loop] = {}
+        #: By the inputs' types, so that every way to run a loop gives the same.
+        self._snapshots = Snapshots()
+
+    def preview(self) -> Loops:
+        """A copy, for code that will not run and so must freeze nothing."""
+        made = Loops(self._element, associative=self._associative, cache=self._cache)
+        made._snapshots = self._snapshots.copy()
+        return made
 
     def compiled(self) -> list[Variant]:
         return list(self._compiled.compiled())
@@ -67,6 +76,10 @@ class Loops:
         return self._compiled.get(variant, lambda: self._compile(variant))
 
     def build(self, variant: Variant, *, explain: bool = False) -> Unit:
+        frozen = self._snapshots.peek(variant.loop.inputs)
+        return self._build(variant, frozen, explain=explain)
+
+    def _build(self, variant: Variant, frozen: Frozen, *, explain: bool) -> Unit:
         loop, operands = variant.loop, variant.operands
 
         def write(program: Program, options: Options) -> Unit:
@@ -85,23 +98,27 @@ class Loops:
             is_cpu = "cpu" in hardware.lookup(node).path
             return Unit(program, entry.ENTRY, node if is_cpu else "native")
 
-        return self._in_program(variant.node, write, explain=explain)
+        return self._in_program(variant.node, frozen, write, explain=explain)
 
     def _choose_fold(self, program: Program, loop: Loop, symbol: str) -> str | None:
         if not self._associative or len(set(loop.operands)) > 1:
             return None
-        op = folds.find_op(self._element, program.table, loop.inputs[0])
+        # What was declared associative is the function as it is written.
+        if program.table.has_overloaded_operation:
+            return None
+        op = folds.find_op(self._element, loop.inputs[0])
         return f'"{op}"' if op else symbol
 
     def _in_program(
         self,
         node: str | None,
+        frozen: Frozen,
         work: Callable[[Program, Options], _T],
         *,
         explain: bool = False,
     ) -> _T:
         def attempt(options: Options) -> _T:
-            program = Program(options)
+            program = Program(options, frozen)
             with program.compiling(self._element.routine):
                 return work(program, options)
 
@@ -115,13 +132,17 @@ class Loops:
         def infer(program: Program, options: Options) -> tuple[Program, Scalars]:
             return program, self._element.infer(program.table, options, inputs)
 
-        key = inputs, node
-        return self._inferred.get(key, lambda: self._in_program(node, infer))
+        def compile() -> tuple[Program, Scalars]:
+            with self._snapshots.extend(inputs) as frozen:
+                return self._in_program(node, frozen, infer)
+
+        return self._inferred.get((inputs, node), compile)
 
     def _compile(self, variant: Variant) -> tuple[Program, _kin.Function]:
-        unit = self.build(variant)
+        with self._snapshots.extend(variant.loop.inputs) as frozen:
+            unit = self._build(variant, frozen, explain=False)
+            function = unit.compile(cache=self._cache)
         dtypes = [each.name for each in _list_elements(variant.operands)]
         dtypes = dtypes or ["int64", *(each.name for each in variant.loop.operands)]
-        function = unit.compile(cache=self._cache)
         typed = function.typed(f"'{self._element.name}'", dtypes, None)
         return unit.program, typed

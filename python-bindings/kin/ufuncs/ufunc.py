@@ -18,7 +18,7 @@ from kin.dispatch.portable import Arguments, Portable
 from kin.errors import Note
 from kin.frontend.registry import Routine
 from kin.ufuncs import device_arrays, host_arrays, promotion, reductions
-from kin.ufuncs.elements import Element
+from kin.ufuncs.elements import Element, list_results
 from kin.ufuncs.loops import Loops, Variant
 from kin.ufuncs.promotion import Loop
 
@@ -122,7 +122,7 @@ class Ufunc(Portable):
 
     def compile(self, signature: object = None) -> None:
         """Compiles it now for some input types, or else for each of its signatures."""
-        for loop in self._select(signature) or self._list_loops():
+        for loop in self._select(self._loops, signature) or self._list_loops():
             _kin.add_loop(self.ufunc, loop.dtypes)
             self._loops.load(Variant(loop))
 
@@ -141,14 +141,15 @@ class Ufunc(Portable):
             )
             for each in args
         ]
-        variant = Variant(self._loops.choose(given))
-        return self._loops.build(variant, explain=True).explain()
+        loops = self._loops.preview()
+        return loops.build(Variant(loops.choose(given)), explain=True).explain()
 
     def inspect(self, stage: str = "kin", signature: object = None) -> str:
         """The IR after `stage`, for one signature or for each that is compiled."""
         stage = compiled.read_stage(stage)
-        variants = list(map(Variant, self._select(signature))) or self._loops.compiled()
-        units = list(map(self._loops.build, variants))
+        loops = self._loops.preview()
+        variants = list(map(Variant, self._select(loops, signature)))
+        units = list(map(loops.build, variants or self._loops.compiled()))
         return compiled.inspect_all(self.element.name, units, stage)
 
     def _list_loops(self) -> list[Loop]:
@@ -162,12 +163,21 @@ class Ufunc(Portable):
             message = f"'{self.element.name}' has {self.nin} inputs, not {count}"
             raise errors.ArgumentError(message)
 
-    def _select(self, written: object) -> list[Loop]:
-        loops = []
+    def _select(self, loops: Loops, written: object) -> list[Loop]:
+        found = []
         for signature in settings.read_signatures(written):
             self._check_count(len(signature.args))
-            loops.append(self._loops.choose(read_scalars(signature.args)))
-        return loops
+            result = signature.return_type
+            outputs = read_scalars(list_results(result)) if result else ()
+            demands = [*[None] * self.nin, *outputs]
+            inputs = read_scalars(signature.args)
+            if not (loop := loops.choose(inputs)).meets(demands):
+                raise errors.ArgumentError(
+                    f"'{self.element.name}' is {loop.signature}, not {signature}",
+                    notes=[Note("list that signature in kin.vectorize")],
+                )
+            found.append(loop)
+        return found
 
     def _list_outputs(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
         """Each output, or None for it. Empty if the call has other options."""

@@ -1,0 +1,118 @@
+"""What a program has read from the Python around it.
+
+A later overload has a function compiled again, and a ufunc has several loops for one
+set of types. Each such program starts from what the earlier ones read, so none sees a
+global that has changed since.
+"""
+
+from __future__ import annotations
+
+import builtins
+import operator
+import weakref
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# The latest copy of each array, by the array's identity.
+_copies: weakref.WeakValueDictionary[int, NDArray[Any]] = weakref.WeakValueDictionary()
+
+
+def _have_same_bits(a: NDArray[Any], b: NDArray[Any]) -> bool:
+    if (type(a), a.dtype, a.shape) != (type(b), b.dtype, b.shape) or a.dtype.hasobject:
+        return False
+    pieces = np.nditer([a, b], ["external_loop", "buffered", "zerosize_ok"])
+    return all(x.tobytes() == y.tobytes() for x, y in pieces)
+
+
+def _preserve(value: object) -> object:
+    """`value` as it is now. An array that has not changed is copied only once."""
+    if isinstance(value, tuple):
+        items = list(map(_preserve, value))
+        is_same = all(map(operator.is_, items, value))
+        return value if is_same else tuple.__new__(type(value), items)
+    if not isinstance(value, np.ndarray):
+        return value
+    copy = _copies.get(id(value))
+    if copy is None or not _have_same_bits(copy, value):
+        copy = _copies[id(value)] = value.copy("A")
+        copy.flags.writeable = False
+    return copy
+
+
+def _look_up(function: FunctionType, name: str) -> object:
+    names = function.__code__.co_freevars
+    if name in names and function.__closure__:
+        try:
+            return function.__closure__[names.index(name)].cell_contents
+        except ValueError:  # The cell is empty.
+            raise KeyError(name) from None
+    scope = function.__globals__
+    return scope[name] if name in scope else vars(builtins)[name]
+
+
+class Frozen:
+    """Each function reads for itself, so a new overload sees the present values."""
+
+    def __init__(self) -> None:
+        #: Each is kept with the object whose identity is in its key.
+        self._values: dict[Hashable, tuple[object, object]] = {}
+        #: What each overload offered for each types, or why it did not, as a string.
+        self.answers: dict[Hashable, object] = {}
+
+    def variable(self, reader: FunctionType, name: str) -> object:
+        """A global, a built-in or a closure's variable. Raises `KeyError`."""
+        return self._read(reader, reader, name, lambda: _look_up(reader, name))
+
+    def attribute(self, reader: FunctionType, owner: object, name: str) -> object:
+        """Raises `AttributeError`."""
+        return self._read(reader, owner, f".{name}", lambda: getattr(owner, name))
+
+    def default(self, reader: FunctionType, value: object) -> object:
+        """The default of one of its parameters."""
+        return self._read(reader, value, "=", lambda: value)
+
+    def bind(self, reader: FunctionType, name: str, value: object) -> None:
+        """Gives a variable its value, unless it has been read."""
+        self._read(reader, reader, name, lambda: value)
+
+    def update(self, other: Frozen) -> None:
+        self._values |= other._values
+        self.answers |= other.answers
+
+    def _read(
+        self, reader: FunctionType, owner: object, name: str, get: Callable[[], object]
+    ) -> object:
+        key = reader, id(owner), name
+        if key not in self._values:
+            self._values[key] = _preserve(get()), owner
+        return self._values[key][0]
+
+
+class Snapshots:
+    """What one function has frozen, for each set of types."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Frozen] = {}
+
+    def peek(self, key: Hashable) -> Frozen:
+        """For a program that will not run. What more it reads is forgotten."""
+        frozen = Frozen()
+        if kept := self._kept.get(key):
+            frozen.update(kept)
+        return frozen
+
+    @contextmanager
+    def extend(self, key: Hashable) -> Iterator[Frozen]:
+        """Keeps what is read inside, unless that fails: its cause may be mended."""
+        yield (frozen := self.peek(key))
+        self._kept.setdefault(key, Frozen()).update(frozen)
+
+    def copy(self) -> Snapshots:
+        made = Snapshots()
+        made._kept = {key: self.peek(key) for key in list(self._kept)}
+        return made
