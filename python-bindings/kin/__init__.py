@@ -16,7 +16,7 @@ from kin.dispatch.overloads import (
     register_jitable,
 )
 from kin.errors import Error
-from kin.frontend.iterables import prange
+from kin.frontend.ranges import prange
 from kin.hardware import target
 from kin.ir import Module
 from kin.machine import Device, devices

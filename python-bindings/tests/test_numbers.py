@@ -165,7 +165,7 @@ def test_a_float_that_fits_no_integer_is_still_one_number():
     @kin.jit
     def pick(a):
         x = math.nan
-        return a[int(x) % 3] if int(x * 2) > 0 else a[int(1e300) % 3]
+        return a[np.int64(x) % 3] if np.int64(x * 2) > 0 else a[np.int64(1e300) % 3]
 
     assert pick(np.ones(3)) == 1
 

@@ -43,7 +43,7 @@ def nest_dtypes(result: types.Type) -> _Results:
 
 def change_arrays(type: types.Type, **changes: object) -> types.Type:
     if isinstance(type, types.Tuple):
-        return types.Tuple([change_arrays(t, **changes) for t in type], type.fields)
+        return types.Tuple([change_arrays(t, **changes) for t in type], type.classes)
     return type.copy(**changes) if isinstance(type, types.Array) else type
 
 

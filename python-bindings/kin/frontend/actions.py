@@ -8,15 +8,18 @@ from collections.abc import Sequence
 
 from kin import types
 from kin.failures import RunTimeValue
-from kin.frontend import rules
+from kin.frontend import flow, rules
 from kin.frontend.builder import class_of
 from kin.frontend.expressions import OPERATORS, Expressions
 from kin.frontend.frame import Frame
 from kin.frontend.refusals import refuse
+from kin.frontend.slots import Slot
 from kin.frontend.values import Value, make_tuple
 
 # The most that `kin.check` can show.
 _MOST_RUN_TIME_ARGUMENTS = 10
+
+_Assignment = ast.Assign | ast.AugAssign | ast.AnnAssign
 
 
 class Actions:
@@ -25,6 +28,36 @@ class Actions:
         self._b = frame.b
         self._expressions = expressions
         self._evaluate = expressions.evaluate
+
+    def assign(self, node: _Assignment) -> None:
+        frame, b = self._frame, self._b
+        if not frame.dataflow:
+            self._assign(node)
+            return
+        read = {n: frame.values[n] for n in flow.read(node) if n in frame.values}
+        written = flow.assigned(node)
+
+        def retype(slots: Sequence[Slot | None]) -> list[Slot]:
+            values = {
+                name: slot.borrow(iter(b.fresh, "")) if slot else value
+                for (name, value), slot in zip(read.items(), slots, strict=True)
+            }
+            with frame.trial(values):
+                self._assign(node)
+            return [Slot.of(values[name]) for name in written]
+
+        self._assign(node)
+        outputs = [frame.values[name] for name in written]
+        frame.dataflow.add(list(read.values()), outputs, retype)
+
+    def _assign(self, node: _Assignment) -> None:
+        if isinstance(node, ast.AugAssign):
+            self._update(node)
+        elif node.value:
+            value = self._evaluate(node.value)
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            for target in targets:
+                self.store(target, value)
 
     def store(self, target: ast.expr, value: Value) -> None:
         self._frame.move_to(target)
@@ -74,7 +107,7 @@ class Actions:
             raise b.error(f"cannot unpack {len(items)} values into {count}")
         return items
 
-    def update(self, node: ast.AugAssign) -> None:
+    def _update(self, node: ast.AugAssign) -> None:
         target, operate = node.target, self._expressions.operate
         if isinstance(target, ast.Subscript):
             place = [self._evaluate(target.value), self._evaluate(target.slice)]

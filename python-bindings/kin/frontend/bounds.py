@@ -7,6 +7,7 @@ then can the vectorizer see that `a[i - 1]` is adjacent from one lane to the nex
 from __future__ import annotations
 
 import ast
+import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -59,6 +60,8 @@ def _get_least(frame: Frame, node: ast.expr) -> int | None:
 def assume(frame: Frame, test: ast.expr, holds: bool) -> Iterator[None]:
     """Surrounds the code that runs only if `test` is true, or only if it is not."""
     replaced = []
+    if any(map(frame.b.table.overloads, (operator.not_, operator.truth))):
+        test = ast.Constant(None)
     for left, relation, right in _list_facts(frame, test, holds):
         if (
             not isinstance(left, ast.Name)
@@ -73,6 +76,7 @@ def assume(frame: Frame, test: ast.expr, holds: bool) -> Iterator[None]:
             continue
         if old and old.type is types.int64:
             new = replace(old, nonnegative=True, least=max(least, known or 0))
+            frame.connect([old], new)
             frame.values[left.id] = new
             replaced.append((left.id, old, new))
     yield

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 
 from kin import types
-from kin.frontend import casts, memory, rules
-from kin.frontend.slots import Slot, flatten, leave, slot_for
+from kin.frontend import casts, memory, origins, rules
+from kin.frontend.slots import Slot, advise_on, common_slot, flatten, leave
 from kin.frontend.values import (
     NONE,
     Iteration,
     Value,
-    common_type,
     describe,
     make_constant,
     make_tuple,
+    with_origin,
 )
 from kin.frontend.writer import Region, Writer, list_operands
 
@@ -41,6 +41,9 @@ def class_of(value: Value) -> type:
 
 
 class Builder(Writer):
+    #: Makes a call as the function's own code would, or gives None.
+    dispatch: Callable[[object, Sequence[Value]], Value | None] | None = None
+
     def cast(self, value: Value, type: types.Type) -> Value:
         return casts.cast(self, value, type)
 
@@ -53,7 +56,8 @@ class Builder(Writer):
         if flag.constant is not None:
             return self.literal(not flag.constant, types.boolean)
         true = self.literal(True, types.boolean)
-        return self.value(types.boolean, f"arith.xori {flag.ir}, {true.ir} : i1")
+        name = self.op(f"arith.xori {flag.ir}, {true.ir} : i1")
+        return Value(types.boolean, (name,), origin=origins.PYTHON)
 
     def allocate(self, dtype: types.Scalar, sizes: Sequence[str]) -> Value:
         return memory.allocate(self, dtype, sizes)
@@ -69,7 +73,9 @@ class Builder(Writer):
 
     def from_index(self, index: str, nonnegative: bool = True) -> Value:
         name = self.op(f"arith.index_cast {index} : index to i64")
-        return Value(types.int64, (name,), nonnegative=nonnegative)
+        return Value(
+            types.int64, (name,), nonnegative=nonnegative, origin=origins.PYTHON
+        )
 
     def freeze(self, value: object) -> Value:
         """The value of a literal, a global, or another object that is known now."""
@@ -80,8 +86,7 @@ class Builder(Writer):
         if value is None:
             return NONE
         if isinstance(value, tuple):
-            fields = getattr(value, "_fields", ())
-            return make_tuple([self.freeze(item) for item in value], fields)
+            return make_tuple([self.freeze(item) for item in value], [type(value)])
         is_number = isinstance(value, int | float | complex | np.number | np.bool_)
         if not is_number:
             return make_constant(value)
@@ -96,9 +101,8 @@ class Builder(Writer):
         except TypeError as error:
             raise self.error(str(error)) from None
         assert isinstance(scalar, types.Scalar)
-        return replace(
-            self.literal(value, scalar), weak=not isinstance(value, np.generic)
-        )
+        number = with_origin(self.literal(value, scalar), origins.of_object(value))
+        return replace(number, weak=not isinstance(value, np.generic))
 
     def apply(
         self, candidates: Iterable[rules.Rule], /, *args: Value, **kwargs: Value
@@ -124,11 +128,27 @@ class Builder(Writer):
 
     def call(self, callee: object, /, *args: Value, **kwargs: Value) -> Value:
         """A call as the library defines it, whatever overloads it has."""
-        result: Value | None = self.apply(rules.for_function(callee), *args, **kwargs)
+        result = self.try_call(callee, *args, **kwargs)
         if result is None:
             given = describe([*args, *kwargs.values()])
             raise self.error(f"{name_of(callee)} does not accept {given}")
         return result
+
+    def try_call(
+        self, callee: object, /, *args: Value, **kwargs: Value
+    ) -> Value | None:
+        result: Value | None = self.apply(rules.for_function(callee), *args, **kwargs)
+        if result is None or not all(isinstance(x.type, types.Scalar) for x in args):
+            return result
+        origin = origins.of_result(callee, [value.origin for value in args])
+        return with_origin(result, origin) if origin else result
+
+    def operate(self, callee: object, /, *args: Value) -> Value:
+        """A call on the items of a tuple or an array, which overloads apply to."""
+        return self.try_operate(callee, *args) or self.call(callee, *args)
+
+    def try_operate(self, callee: object, /, *args: Value) -> Value | None:
+        return self.dispatch(callee, args) if self.dispatch else None
 
     def iterate(self, value: Value) -> Iteration:
         found = self.apply(rules.for_class("iteration", class_of(value)), value)
@@ -173,12 +193,13 @@ class Builder(Writer):
                 sides.append((region, [side() or NONE]))
         self.move_to(place)
         first, second = (values[0] for _, values in sides)
-        type = common_type(first, second)
-        if type is None:
+        slot = common_slot([first, second])
+        if slot is None:
             raise self.error(
-                f"this is {first.type} or {second.type}, which have no common type"
+                f"this is {first.type} or {second.type}, which have no common type",
+                advise_on(first.type, second.type, ""),
             )
-        return self.join(condition, [slot_for(type, [first, second])], sides)[0]
+        return self.join(condition, [slot], sides)[0]
 
     def choose(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, ModuleType
 
 from kin import errors, types
-from kin.frontend import linkage, rules
+from kin.frontend import linkage, rules, tuples
 from kin.frontend.builder import class_of, name_of
 from kin.frontend.instances import Body
 from kin.frontend.overloading import Site
@@ -23,10 +23,14 @@ _OPERATORS = frozenset(f for f in vars(operator).values() if inspect.isbuiltin(f
 
 
 def _call_directly(
-    b: Body, callee: object, args: Arguments, kwargs: Keywords
+    b: Body, callee: object, args: Arguments, kwargs: Keywords, *, is_literal: bool
 ) -> Value | None:
     """A call that no overload takes, or None if it has no meaning for these types."""
-    result: Value | None = b.apply(rules.for_function(callee), *args, **kwargs)
+    are_numbers = all(isinstance(value.type, types.Scalar) for value in args)
+    with b.taking_literally(is_literal or not are_numbers):
+        result = b.try_call(callee, *args, **kwargs)
+    if result is None and tuples.is_named(callee):
+        result = tuples.make_named(b, callee, args, kwargs)
     if result is None and (found := rules.for_class("call", type(callee))):
         result = b.apply(found, make_constant(callee), *args, **kwargs)
     if result is None and (routine := routine_of(callee)):
@@ -62,6 +66,8 @@ class Calls:
     def __init__(self, b: Body, routine: Routine) -> None:
         self._b = b
         self._routine = routine
+        #: The functions that an overload has served, with each operand's type.
+        self.overloaded: set[tuple[object, types.Type]] = set()
 
     def call(self, callee: object, args: Arguments, kwargs: Keywords) -> Value:
         result = self.try_call(callee, args, kwargs)
@@ -77,7 +83,11 @@ class Calls:
         site = self._function_site(callee, args, kwargs)
         is_operation = site is not None and bool(rules.for_function(callee))
         result = site.emit(callee, is_operation=is_operation) if site else None
-        return result or _call_directly(self._b, callee, args, kwargs)
+        if result is not None:
+            self.overloaded.update((callee, value.type) for value in args)
+        return result or _call_directly(
+            self._b, callee, args, kwargs, is_literal=self._routine.literal
+        )
 
     def call_value(self, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         if isinstance(callee.type, types.Constant):
@@ -152,7 +162,8 @@ class Calls:
             args = _settle_literals(self._b, args)
 
         def own(b: Body, args: Arguments, kwargs: Keywords) -> Value | None:
-            return _call_directly(b, callee, args, kwargs)
+            is_literal = self._routine.literal
+            return _call_directly(b, callee, args, kwargs, is_literal=is_literal)
 
         return self._site(callee, overloads, args, kwargs, own, is_operation)
 

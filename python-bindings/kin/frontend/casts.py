@@ -9,6 +9,11 @@ from kin import types
 from kin.frontend.values import Value, make_tuple
 from kin.frontend.writer import Writer
 
+_WRAPS = (
+    "this arithmetic on {0} wraps around, as in NumPy and unlike Numba, before its "
+    "result is widened to {1}; convert an operand first, as with int(x)"
+)
+
 
 def cast(w: Writer, value: Value, to: types.Type) -> Value:
     """Converts numbers as `astype` does, tuples by item, and arrays' layouts."""
@@ -16,17 +21,30 @@ def cast(w: Writer, value: Value, to: types.Type) -> Value:
     if isinstance(source, types.Tuple) and isinstance(to, types.Tuple):
         if source.count == to.count:
             pairs = zip(value.items, to, strict=True)
-            return make_tuple([cast(w, item, type) for item, type in pairs], to.fields)
+            return make_tuple([cast(w, item, type) for item, type in pairs], to.classes)
     elif source == to:
         return replace(value, weak=False) if value.weak else value
     elif isinstance(source, types.Scalar) and isinstance(to, types.Scalar):
-        return _cast_number(w, value, to)
+        if value.wraps and (to.bitwidth > source.bitwidth or to in types.floats):
+            w.warnings.setdefault(value.wraps, _WRAPS.format(source, to))
+        return replace(_cast_number(w, value, to), origin=value.origin, wraps=None)
     elif isinstance(source, types.Array) and source.unify(to) == to:
         if source.ir == to.ir:
             return replace(value, type=to)
         name = w.op(f"memref.cast {value.ir} : {source.ir} to {to.ir}")
         return Value(to, (name,), owner=value.owner)
     raise w.error(f"cannot convert {source} to {to}")
+
+
+def narrow(w: Writer, value: Value) -> Value:
+    """A uint64 as an int64, which it must fit."""
+    bits = cast(w, replace(value, weak=False), types.int64)
+    if bits.constant is None or bits.constant < 0:
+        with w.taking_literally():
+            zero = w.literal(0, types.int64).ir
+            fits = w.op(f"arith.cmpi sge, {bits.ir}, {zero} : i64")
+        w.require(fits, OverflowError, "this integer does not fit in int64")
+    return replace(bits, nonnegative=True)
 
 
 def _cast_number(w: Writer, value: Value, to: types.Scalar) -> Value:

@@ -55,8 +55,7 @@ class Expressions:
         self._b = frame.b
         self._routine = routine
         self.calls = Calls(frame.b, routine)
-        #: Why a value that was given is only a guess, for the next round to settle.
-        self.doubt: UnknownResultError | None = None
+        frame.b.dispatch = lambda callee, args: self.calls.try_call(callee, args, {})
 
     def evaluate(self, node: ast.expr) -> Value:
         b, at = self._b, self._frame.move_to
@@ -83,7 +82,9 @@ class Expressions:
             ):
                 return b.freeze(-x)
             case ast.UnaryOp(ast.Not(), operand):
-                return b.negate(self.test(operand))
+                if not b.table.overloads(operator.not_):
+                    return b.negate(self.test(operand))
+                return self.operate(node, operator.not_, [self.evaluate(operand)])
             case ast.UnaryOp(op, operand):
                 return self.operate(node, OPERATORS[type(op)], [self.evaluate(operand)])
             case ast.Compare(left):
@@ -109,6 +110,11 @@ class Expressions:
             return self._short_circuit(node.op, node.values, self.test)
         value = self.evaluate(node)
         self._frame.move_to(node)
+        return self._truth(value)
+
+    def _truth(self, value: Value) -> Value:
+        if self._b.table.overloads(operator.truth):
+            value = self.calls.call(operator.truth, [value], {})
         return self._b.truth(value)
 
     def operate(
@@ -183,7 +189,9 @@ class Expressions:
         if position + 1 == len(node.ops):
             return result
         return b.choose(
-            result, lambda: self._compare(node, right, position + 1), lambda: result
+            self._truth(result),
+            lambda: self._compare(node, right, position + 1),
+            lambda: result,
         )
 
     def _short_circuit(
@@ -199,9 +207,10 @@ class Expressions:
         def rest() -> Value:
             return self._short_circuit(op, operands[1:], evaluate)
 
+        holds = first if evaluate == self.test else self._truth(first)
         if isinstance(op, ast.And):
-            return self._choose(first, rest, lambda: first)
-        return self._choose(first, lambda: first, rest)
+            return self._choose(holds, rest, lambda: first)
+        return self._choose(holds, lambda: first, rest)
 
     def _choose(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
@@ -212,7 +221,7 @@ class Expressions:
         except UnknownResultError as error:
             if test.constant is not None:
                 raise
-            self.doubt = self.doubt or error
+            self._frame.doubt = self._frame.doubt or error
         try:
             return then()
         except UnknownResultError:

@@ -30,6 +30,11 @@ def assigned(*nodes: ast.AST) -> Names:
     return _names(nodes, ast.Store)
 
 
+def read(node: ast.AST) -> Names:
+    names = _names([node], ast.Load)
+    return names | assigned(node) if isinstance(node, ast.AugAssign) else names
+
+
 def jumps(statements: Sequence[ast.stmt]) -> Names:
     """The kinds of jump that may leave these statements."""
     found: set[str] = set()
@@ -71,9 +76,7 @@ class Liveness:
 
     def _through(self, node: ast.AST, live: Names) -> Names:
         if node not in self._effects:
-            reads, writes = _names([node], ast.Load), assigned(node)
-            if isinstance(node, ast.AugAssign):
-                reads |= writes
+            reads, writes = read(node), assigned(node)
             if isinstance(node, ast.AnnAssign) and node.value is None:
                 writes = _NOTHING
             self._effects[node] = reads, writes

@@ -1,4 +1,4 @@
-"""Compiles one instance, by emitting it until its types have settled."""
+"""Compiles one instance, by emitting it until the type of its result has settled."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import ast
 from functools import cache
 
 from kin import types
-from kin.frontend import flow, linkage, source
-from kin.frontend.frame import Findings, Frame
+from kin.frontend import flow, linkage, mangling, source
+from kin.frontend.frame import Frame
 from kin.frontend.instances import (
     Body,
     Instance,
@@ -43,25 +43,23 @@ def _list_parameters(b: Body, node: source.Definition) -> list[str]:
 
 
 def _emit_rounds(table: Instances, request: Request, instance: Instance) -> None:
-    node = source.find_definition(request.routine.function)
+    function = request.routine.function
+    node = mangling.mangle(source.find_definition(function), function.__code__)
     body = _list_statements(node)
     liveness = cache(lambda: flow.Liveness(body))
-    findings, count = Findings(), len(table.known)
+    count = len(table.known)
     while True:
-        b = Body(table, instance, request.options)
-        frame = Frame(b, findings, dict(request.routine.locals))
+        b, assumed = Body(table, instance, request.options), instance.slot
+        frame = Frame(b, dict(request.routine.locals))
         for name, value in zip(_list_parameters(b, node), b.arguments, strict=True):
             frame.assign(name, value)
-        statements = Statements(frame, request, liveness)
-        findings.has_changed = False
-        statements.block(body)
-        if not findings.has_changed:
+        Statements(frame, request, liveness).block(body)
+        if not instance.is_assumed or instance.slot == assumed:
             break
-        if instance.is_assumed:
-            # Its callees were compiled for a result that may have changed.
-            table.forget_since(count)
+        # Its recursive calls, and its callees, took its result to be another.
+        table.forget_since(count)
 
-    if error := statements.error:
+    if error := frame.error or frame.doubt:
         # A caller's next round compiles this one again, knowing its own result.
         waits = any(outer.is_assumed and not outer.slot for outer in table.open[:-1])
         if not (isinstance(error, UnknownResultError) and waits and instance.slot):

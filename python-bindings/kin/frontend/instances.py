@@ -85,6 +85,7 @@ class Body(Builder):
         assert slot is not None
         operands = leave(self, [slot], [result or slot.placeholder(self)])
         self.emit(f"{end}{list_operands(operands, slot.ir_types)}")
+        self.table.warnings |= self.warnings
         parameters = declare_values(self._names, self.instance.ir_types)
         results = f" -> ({', '.join(slot.ir_types)})" if operands else ""
         loc = format_location(place or self.instance.place)
@@ -125,6 +126,7 @@ class Instances:
         self.boundscheck = False
         #: Why overloads declined, which the resolver cannot know.
         self.remarks: dict[Note, None] = {}
+        self.warnings: dict[Location, str] = {}
         #: A function whose decorator is running, so that its name is not yet its own.
         self.being_defined: object = None
         self._define = define

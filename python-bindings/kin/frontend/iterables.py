@@ -1,4 +1,4 @@
-"""`range`, `prange`, and the builtins that combine iterables."""
+"""The builtins that combine iterables."""
 
 from __future__ import annotations
 
@@ -7,101 +7,36 @@ from dataclasses import replace
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
+from kin.frontend.ranges import as_int64
 from kin.frontend.values import Iteration, Transient, Value, make_tuple
 
 
-def prange(*args: int) -> range:
-    """A `range` whose iterations compiled code runs in parallel."""
-    return range(*args)
+class Iterator(Transient):
+    """In Python it keeps its position from one loop to the next."""
+
+    name = "iterator"
 
 
-class Range(Transient):
-    """Its items are the start, the stop and the step, as int64."""
-
-    name = "range"
-
-
-class ParallelRange(Range):
-    name = "prange"
-
-
-class Enumerate(Transient):
+class Enumerate(Iterator):
     name = "enumerate"
 
 
-class Zip(Transient):
+class Zip(Iterator):
     name = "zip"
 
 
-class Reversed(Transient):
+class Reversed(Iterator):
     name = "reversed"
 
 
-def _make_range(b: Builder, type: Range, args: tuple[Value, ...]) -> Value:
-    if not 1 <= len(args) <= 3:
-        raise b.error(f"{type} takes 1 to 3 arguments, not {len(args)}")
-    for value in args:
-        if not isinstance(value.type, types.Integer | types.Boolean):
-            hint = "convert it with int(), or divide with //"
-            raise b.error(f"{type} needs integers, not {value.type}", hint)
-    items = [b.cast(value, types.int64) for value in args]
-    if len(items) == 1:
-        items.insert(0, b.literal(0, types.int64))
-    if len(items) == 2:
-        items.append(b.literal(1, types.int64))
-    moves = b.truth(items[2])
-    if not moves.constant:
-        b.check(moves.ir, "range", f"the step of a {type} must not be zero")
-    return Value(type, items=tuple(items))
+#: What a variable holds once its iterator may have been used.
+SPENT = Value(Iterator())
 
 
-@rules.function(range)
-def _range(b: Builder, *args: Value) -> Value:
-    return _make_range(b, Range(), args)
-
-
-@rules.function(prange)
-def _prange(b: Builder, *args: Value) -> Value:
-    return _make_range(b, ParallelRange(), args)
-
-
-def _count_steps(b: Builder, start: str, stop: str, step: str) -> str:
-    """The distance is unsigned, so that no bounds can make it overflow."""
-    zero, one = b.index(0), b.index(1)
-    rises = b.op(f"arith.cmpi sgt, {step}, {zero} : index")
-    low = b.op(f"arith.select {rises}, {start}, {stop} : index")
-    high = b.op(f"arith.select {rises}, {stop}, {start} : index")
-    opposite = b.op(f"arith.subi {zero}, {step} : index")
-    stride = b.op(f"arith.select {rises}, {step}, {opposite} : index")
-    distance = b.op(f"arith.subi {high}, {low} : index")
-    last = b.op(f"arith.subi {distance}, {one} : index")
-    steps = b.op(f"arith.divui {last}, {stride} : index")
-    count = b.op(f"arith.addi {steps}, {one} : index")
-    count = b.op(f"arith.minui {count}, {b.index(types.int64.maxval)} : index")
-    has_any = b.op(f"arith.cmpi slt, {low}, {high} : index")
-    return b.op(f"arith.select {has_any}, {count}, {zero} : index")
-
-
-@rules.iteration(Range)
-def _iterate_range(b: Builder, value: Value) -> Iteration:
-    first, end, stride = value.items
-    start, stop, step = map(b.to_index, value.items)
-    falls = stride.constant is not None and stride.constant < 0
-    nonnegative = (first.nonnegative and stride.nonnegative) or (
-        falls and (end.nonnegative or end.constant == -1)
-    )
-
-    def item(position: str) -> Value:
-        offset = b.op(f"arith.muli {position}, {step} : index")
-        return b.from_index(b.op(f"arith.addi {start}, {offset} : index"), nonnegative)
-
-    return Iteration(_count_steps(b, start, stop, step), item)
-
-
-@rules.function(len)
-def _len(b: Builder, value: Value) -> Value | None:
-    is_range = isinstance(value.type, Range)
-    return b.from_index(b.iterate(value).length) if is_range else None
+def list_iterators(value: Value) -> set[Value]:
+    if isinstance(value.type, Iterator):
+        return {value}
+    return {each for item in value.items for each in list_iterators(item)}
 
 
 @rules.function(enumerate)
@@ -109,7 +44,7 @@ def _enumerate(b: Builder, iterable: Value, start: Value | None = None) -> Value
     start = start or b.literal(0, types.int64)
     if not isinstance(start.type, types.Integer):
         return None
-    return Value(Enumerate(), items=(iterable, b.cast(start, types.int64)))
+    return Value(Enumerate(), items=(iterable, as_int64(b, start)))
 
 
 @rules.iteration(Enumerate)
@@ -118,9 +53,10 @@ def _iterate_enumerate(b: Builder, value: Value) -> Iteration:
 
     def item(position: str) -> Value:
         count = b.op(f"arith.addi {position}, {b.to_index(start)} : index")
-        return make_tuple(
-            [b.from_index(count, start.nonnegative), inner.item(position)]
-        )
+        counter = replace(b.from_index(count, False), forward=start.nonnegative)
+        if start.constant == 0:
+            counter = replace(counter, nonnegative=True)
+        return make_tuple([counter, inner.item(position)])
 
     return replace(inner, item=item)
 

@@ -25,7 +25,7 @@ def options_for(routine: Routine, caller: Options) -> Options:
     """Hardware flows down, unless the routine names some that the caller's is not."""
     changes = {
         name: value
-        for name in ("offload", "fastmath", "boundscheck")
+        for name in ("offload", "fastmath", "boundscheck", "error_model")
         if (value := getattr(routine, name)) is not None
     }
     node = hardware.lookup(routine.hardware or "generic").name
@@ -34,15 +34,20 @@ def options_for(routine: Routine, caller: Options) -> Options:
     return caller._replace(**changes) if changes else caller
 
 
+def list_slots(args: Sequence[Value]) -> tuple[Slot, ...]:
+    """The parameters of a callee that takes `args` as they are."""
+    return tuple(Slot.of(value).as_parameter() for value in args)
+
+
 def instantiate(
     args: Sequence[Value],
-    arg_types: Sequence[types.Type],
+    slots: tuple[Slot, ...],
     make: Callable[[tuple[Slot, ...]], Instance],
 ) -> Instance:
     """A callee gets its arguments' owners only if it may return a view of one."""
-    instance = make(tuple(map(Slot, arg_types)))
+    instance = make(slots)
     if instance.slot and memory.has_arrays(instance.result) and memory.owners(args):
-        return make(tuple(Slot(type, True) for type in arg_types))
+        return make(tuple(slot._replace(counted=True) for slot in slots))
     return instance
 
 
@@ -127,7 +132,9 @@ def call_routine(
     try:
         callee = instantiate(
             bound,
-            signature.args,
+            tuple(map(Slot, signature.args))
+            if routine.signatures
+            else list_slots(bound),
             lambda slots: b.table.get(
                 Request(routine, slots, signature.return_type, options)
             ),

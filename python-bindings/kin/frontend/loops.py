@@ -5,18 +5,20 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from kin import types
+from kin import errors, types
 from kin.frontend import flow, memory
 from kin.frontend.builder import Builder
-from kin.frontend.flow import BREAK, CONTINUE, RESULT, RETURN
-from kin.frontend.frame import Frame, assigned_flag
-from kin.frontend.iterables import Range
+from kin.frontend.carried import Carried
+from kin.frontend.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
+from kin.frontend.frame import ASSIGNED, Frame, Scope
+from kin.frontend.ranges import Range
 from kin.frontend.slots import Slot, flatten, leave
 from kin.frontend.values import Value
 from kin.frontend.writer import Region, declare_values, list_operands
 
+_T = TypeVar("_T")
 _FLAG = Slot(types.boolean)
 
 
@@ -29,14 +31,15 @@ class Span(NamedTuple):
 
 
 def span_of(b: Builder, iterable: Value) -> Span:
-    if isinstance(iterable.type, Range) and iterable.items[2].constant == 1:
-        start, stop, _ = iterable.items
-        lower, upper = b.to_index(start), b.to_index(stop)
-        return Span(
-            lower,
-            upper,
-            lambda i: replace(b.from_index(i, start.nonnegative), least=start.least),
-        )
+    if isinstance(iterable.type, Range):
+        start, stop, step = iterable.items
+        if step.constant == 1 and start.type is stop.type is types.int64:
+
+            def item(position: str) -> Value:
+                count = b.from_index(position, start.nonnegative)
+                return replace(count, forward=start.forward, least=start.least)
+
+            return Span(b.to_index(start), b.to_index(stop), item)
     iteration = b.iterate(iterable)
     return Span(b.index(0), iteration.length, iteration.item)
 
@@ -46,104 +49,142 @@ def _pair(names: Sequence[str], operands: Sequence[str]) -> str:
 
 
 class Loop:
-    """One loop, and the variables that it carries from each trip to the next.
-
-    What the body shows about them goes into the findings, for the next round.
-    """
-
     def __init__(self, frame: Frame, node: flow.Loop, targets: flow.Targets) -> None:
         self._frame = frame
         self._b = frame.b
         self._node = node
-        self._targets = targets
         self._exits = sorted(flow.jumps(node.body) - {CONTINUE})
         own = [node.target] if isinstance(node, ast.For) else []
         self._assigned = flow.assigned(*own, *node.body)
-        live = targets.after_continue | targets.after_break
-        self._variables = sorted(self._assigned & live)
-        if RETURN in self._exits:
-            self._variables.append(RESULT)
-        self._known = frame.findings.carried.setdefault(node, {})
-        self._known |= dict.fromkeys(self._exits, _FLAG)
-        self._widen(targets.after_continue)
-        self._slots = dict(self._known)
-        self._ir_types = flatten(self._slots.values())
+        self._live = targets.after_continue
         self._outside = frame.values
-        self._initial = [
-            operand
-            for slot, value in self._current(targets.after_continue)
-            for operand in slot.give(self._b, value, is_last_use=False)
-        ]
+        self.scope = Scope(targets, self._assigned, node in frame.findings.separated)
         #: The jumps that the body turned out to hold.
         self._taken: set[str] = set()
+        self._begin()
 
-    def _widen(self, needs: flow.Names) -> None:
-        values = self._frame.values
-        for name in self._variables:
-            if name not in needs:
-                continue
-            if value := values.get(name):
-                old = self._known.get(name, Slot(value.type))
-                type = self._frame.unify(name, old.type, value.type)
-                counted = old.counted or bool(memory.owners([value]))
-                self._known[name] = Slot(type, counted)
-            if name != RESULT and (not value or assigned_flag(name) in values):
-                self._known[assigned_flag(name)] = _FLAG
+    def _begin(self) -> None:
+        scope, values = self.scope, self._outside
+        #: What only a trip that leaves the loop has a value for.
+        self._leaving = [name + BREAK for name in scope.list_separated(BREAK)]
+        self._leaving += [RESULT] * (RETURN in self._exits)
+        live = self._live | scope.targets.after_break
+        self._variables = [*sorted(self._assigned & live), *self._leaving]
+        entering = {n: values[n] for n in self._assigned & self._live if n in values}
+        self._carried = Carried(self._frame, self._node, entering)
+        for name in self._exits:
+            self._carried.add(name, _FLAG)
+        self._note_unassigned(values, self._live)
 
-    def _current(self, needs: flow.Names) -> list[tuple[Slot, Value]]:
+    def _note_unassigned(self, values: dict[str, Value], needs: flow.Names) -> None:
+        for name in needs.intersection(self._variables) - {RESULT}:
+            if name not in values or name + ASSIGNED in values:
+                self._carried.add(name + ASSIGNED, _FLAG)
+
+    def _settle(self, emit: Callable[[], _T]) -> _T:
+        frame, scope = self._frame, self.scope
+
+        def must_separate() -> bool:
+            return scope.has_conflict and not scope.separates
+
+        def attempt() -> _T | None:
+            try:
+                return emit()
+            except errors.TypingError:
+                if must_separate():
+                    return None
+                raise
+
+        while (result := self._carried.settle(attempt, must_separate)) is None:
+            scope.separates = True
+            frame.findings.separated.add(self._node)
+            # They were found with types that should not have met.
+            frame.findings.carried.clear()
+            self._begin()
+        return result
+
+    def _current(self, needs: flow.Names) -> list[Value]:
         """What is carried now, with a placeholder where that does not matter."""
-        values, pairs = self._frame.values, []
-        for name, slot in self._slots.items():
-            variable = name.removesuffix(assigned_flag(""))
+        values, found = self._frame.values, []
+        for name, slot in self._carried.slots.items():
+            variable = name.removesuffix(ASSIGNED)
             if variable != name:
-                value = values.get(name, self._frame.flag(variable in values))
+                found.append(values.get(name, self._frame.flag(variable in values)))
             elif name in values and (name in needs or name in self._exits):
-                value = values[name]
+                found.append(values[name])
             else:
-                value = slot.placeholder(self._b)
-            pairs.append((slot, value))
-        return pairs
+                found.append(slot.placeholder(self._b))
+        return found
 
-    def _fresh_names(self) -> list[str]:
-        return [self._b.fresh() for _ in self._ir_types]
+    def _list_initial(self) -> list[str]:
+        self._frame.values = self._outside
+        pairs = zip(
+            self._carried.slots.values(), self._current(self._live), strict=True
+        )
+        return [
+            operand
+            for slot, value in pairs
+            for operand in slot.give(self._b, value, is_last_use=False)
+        ]
 
-    def _enter(self, names: Iterable[str], *, takes: bool = True) -> None:
+    @property
+    def _ir_types(self) -> list[str]:
+        return flatten(self._carried.slots.values())
+
+    def _enter(self, names: Iterable[str], *, takes: bool = True) -> dict[str, Value]:
         frame, parts = self._frame, iter(names)
         frame.values, frame.falls_through = dict(self._outside), True
-        frame.forget(self._assigned)
-        for name, slot in self._slots.items():
-            frame.values[name] = (
-                slot.take(self._b, parts) if takes else slot.borrow(parts)
-            )
+        frame.forget([*self._assigned, *self._leaving])
+        carried = {
+            name: slot.take(self._b, parts) if takes else slot.borrow(parts)
+            for name, slot in self._carried.slots.items()
+        }
+        frame.values.update(carried)
+        return carried
 
     def _run_body(self, names: Sequence[str], body: Callable[[], None]) -> list[str]:
         """Emits one trip, and returns what it passes to the next."""
-        frame, outer = self._frame, self._frame.targets
-        self._enter(names)
-        frame.forget([*self._exits, RESULT])
-        frame.targets = self._targets
+        frame, outer, carried = self._frame, self._frame.scope, self._carried
+        carried.begin_trip(self._enter(names))
+        frame.forget([*self._exits, *self._leaving])
+        frame.scope = self.scope
         try:
             body()
-            needs = frame.needs(self._targets.after_continue)
+            frame.move_to(self._node)
+            self._land_continue()
+            needs = frame.needs(self._live)
         finally:
-            frame.targets = outer
-        frame.move_to(self._node)
+            frame.scope = outer
         self._taken = {kind for kind in self._exits if kind in frame.values}
-        self._widen(needs)
-        if self._known != self._slots:
-            # This round's text is of no use, but later statements still have types.
-            frame.findings.has_changed = True
+        for name in self._variables:
+            if name in needs and (value := frame.values.get(name)):
+                head = carried.slots.get(name)
+                if BREAK in self._taken and name in self._live and head:
+                    self.scope.has_conflict |= head.type != value.type
+                carried.widen(name, value)
+        self._note_unassigned(frame.values, needs)
+        if not carried.has_settled:
             return []
-        pairs = self._current(needs)
-        return leave(self._b, [s for s, _ in pairs], [v for _, v in pairs])
+        return leave(self._b, carried.slots.values(), self._current(needs))
+
+    def _land_continue(self) -> None:
+        frame = self._frame
+        falls_through, continues = frame.falls_through, frame.values.get(CONTINUE)
+
+        def land() -> None:
+            frame.land(CONTINUE, self.scope)
+            frame.forget(JUMPS)
+
+        def go_on() -> None:
+            frame.forget([CONTINUE])
+            frame.falls_through = falls_through
+
+        if continues and self.scope.separates:
+            frame.fork(continues.ir, land, go_on, self._live)
 
     def _finish(self, results: Sequence[str]) -> None:
-        frame = self._frame
-        self._enter(results)
-        for name, slot in self._known.items():
-            if self._slots.get(name) != slot:
-                frame.values[name] = slot.placeholder(self._b)
-        frame.forget(set(self._exits) - self._taken)
+        self._carried.end_loop(self._enter(results))
+        self._frame.forget(set(self._exits) - self._taken)
 
     def emit_for(self, span: Span, body: Callable[[str], None]) -> None:
         b = self._b
@@ -155,14 +196,20 @@ class Loop:
 
             self.emit_while(remains, body, span.lower)
             return
-        position, names = b.fresh(), self._fresh_names()
-        with b.inside(Region()) as region:
-            operands = self._run_body(names, lambda: body(position))
-            b.emit(f"scf.yield{list_operands(operands, self._ir_types)}")
+        position = b.fresh()
+
+        def emit() -> tuple[list[str], Region]:
+            names = [b.fresh() for _ in self._ir_types]
+            with b.inside(Region()) as region:
+                operands = self._run_body(names, lambda: body(position))
+                b.emit(f"scf.yield{list_operands(operands, self._ir_types)}")
+            return names, region
+
+        names, region = self._settle(emit)
         header = f"scf.for {position} = {span.lower} to {span.upper} step {b.index(1)}"
         if names:
             results = ", ".join(self._ir_types)
-            header += f" iter_args({_pair(names, self._initial)}) -> ({results})"
+            header += f" iter_args({_pair(names, self._list_initial())}) -> ({results})"
         self._finish(b.nest(len(names), header, region))
 
     def emit_while(
@@ -172,36 +219,43 @@ class Loop:
         start: str | None = None,
     ) -> None:
         """Given `start`, the loop counts from it, and passes the count to both."""
-        b, frame = self._b, self._frame
-        ir_types = self._ir_types + ["index"] * bool(start)
-        count = len(self._ir_types)
+        b, frame, count = self._b, self._frame, ["index"] * bool(start)
 
-        before_names = [b.fresh() for _ in ir_types]
-        with b.inside(Region()) as before:
-            self._enter(before_names, takes=False)
-            position = before_names[-1] if start else ""
-            stops = frame.any_of(self._exits) or frame.flag(False)
-            goes_on = b.choose(stops, lambda: frame.flag(False), lambda: test(position))
-            memory.release(b)
-            b.emit(
-                f"scf.condition({goes_on.ir}){list_operands(before_names, ir_types)}"
-            )
+        def emit() -> tuple[list[str], Region, Region]:
+            ir_types = self._ir_types + count
+            tested = [b.fresh() for _ in ir_types]
+            with b.inside(Region()) as before:
+                goes_on = self._run_test(
+                    tested, lambda: test(tested[-1] if start else "")
+                )
+                b.emit(f"scf.condition({goes_on.ir}){list_operands(tested, ir_types)}")
 
-        names = [b.fresh() for _ in ir_types]
-        with b.inside(Region()) as after:
-            if names:
-                b.emit_raw(f"^trip({declare_values(names, ir_types)}):")
-            position = names[-1] if start else ""
-            operands = self._run_body(names, lambda: body(position))
-            if start:
-                operands.append(b.op(f"arith.addi {position}, {b.index(1)} : index"))
-            b.emit(f"scf.yield{list_operands(operands, ir_types)}")
+            names = [b.fresh() for _ in ir_types]
+            with b.inside(Region()) as after:
+                if names:
+                    b.emit_raw(f"^trip({declare_values(names, ir_types)}):")
+                position = names[-1] if start else ""
+                operands = self._run_body(names, lambda: body(position))
+                if start:
+                    operands.append(
+                        b.op(f"arith.addi {position}, {b.index(1)} : index")
+                    )
+                if self._carried.has_settled:
+                    b.emit(f"scf.yield{list_operands(operands, ir_types)}")
+            return tested, before, after
 
-        initial = self._initial + ([start] if start else [])
-        listed = ", ".join(ir_types)
-        header = (
-            f"scf.while ({_pair(before_names, initial)}) : ({listed}) -> ({listed})"
-        )
-        self._finish(b.nest(len(ir_types), header, before, "do", after)[:count])
+        tested, before, after = self._settle(emit)
+        initial = self._list_initial() + ([start] if start else [])
+        listed = ", ".join(self._ir_types + count)
+        header = f"scf.while ({_pair(tested, initial)}) : ({listed}) -> ({listed})"
+        self._finish(b.nest(len(tested), header, before, "do", after))
         if flow.is_endless(self._node):
             frame.falls_through = BREAK in self._taken
+
+    def _run_test(self, names: Sequence[str], test: Callable[[], Value]) -> Value:
+        frame = self._frame
+        self._enter(names, takes=False)
+        stops = frame.any_of(self._exits) or frame.flag(False)
+        goes_on = self._b.choose(stops, lambda: frame.flag(False), test)
+        memory.release(self._b)
+        return goes_on

@@ -107,7 +107,7 @@ def with_owner(value: Value, owner: str) -> Value:
     """`value`, with `owner` for each of its arrays that has none."""
     if isinstance(value.type, types.Tuple):
         return make_tuple(
-            [with_owner(item, owner) for item in value.items], value.type.fields
+            [with_owner(item, owner) for item in value.items], value.type.classes
         )
     if isinstance(value.type, types.Array) and not value.owner:
         return replace(value, owner=owner)

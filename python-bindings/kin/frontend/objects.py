@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
+import builtins
 import operator
+import typing
+from types import UnionType
 
 import numpy as np
 
 from kin import types
-from kin.frontend import rules
+from kin.frontend import origins, rules
 from kin.frontend.builder import Builder
-from kin.frontend.values import Value, leaves
-
-_PYTHON_CLASSES: dict[type[types.Type], type] = {
-    types.Boolean: bool,
-    types.Integer: int,
-    types.Float: float,
-    types.Complex: complex,
-    types.Tuple: tuple,
-    types.NoneType: type(None),
-}
+from kin.frontend.tuples import is_named
+from kin.frontend.values import Transient, Value, leaves, with_origin
 
 
 def _is_object(value: Value) -> bool:
@@ -30,7 +25,7 @@ def _is(b: Builder, left: Value, right: Value) -> Value:
     if _is_object(left) or _is_object(right):
         return b.literal(left.type == right.type, types.boolean)
     if left.type == right.type == types.boolean:
-        return b.call(operator.eq, left, right)
+        return with_origin(b.call(operator.eq, left, right), origins.PYTHON)
     what = f"'is' between {left.type} and {right.type}"
     raise b.unsupported(what, "compare numbers with ==")
 
@@ -63,29 +58,67 @@ def _unequal(b: Builder, left: Value, right: Value) -> Value | None:
     return equal and b.negate(equal)
 
 
+def _list_classes(value: Value) -> set[type]:
+    """The classes that it may have, in the uncompiled function."""
+    own = value.type
+    if isinstance(own, types.Scalar):
+        found = {each for each in value.origin if isinstance(each, type)}
+        if value.origin & (origins.PYTHON | origins.LITERAL):
+            found.add(type(own.numpy.type(0).item()))
+        return found | {own.numpy.type} if value.origin & origins.NUMPY else found
+    if isinstance(own, types.Tuple):
+        return set(own.classes)
+    if isinstance(own, types.Array):
+        return {np.ndarray}
+    if isinstance(own, Transient):
+        return {getattr(builtins, own.name, range)}
+    return {type(value.constant)} if _is_object(value) else {object}
+
+
+def _is_instance(b: Builder, value: Value, wanted: type) -> bool:
+    classes = _list_classes(value)
+    verdicts = {issubclass(each, wanted) for each in classes}
+    # After a signature, or where the two meet, a number is both Python's and NumPy's.
+    is_known = len(verdicts) == 1 or value.origin == origins.EITHER
+    for base in classes & {np.ndarray, tuple}:
+        is_known &= wanted is base or not issubclass(wanted, base) or is_named(wanted)
+    if not is_known:
+        raise b.error(
+            f"cannot tell when compiling whether this is a {wanted.__name__}",
+            "test it in Python, and pass the answer",
+        )
+    return True in verdicts
+
+
 @rules.function(isinstance)
 def _isinstance(b: Builder, value: Value, classes: Value) -> Value | None:
-    """A number is of its NumPy class, and of the Python class of its kind."""
-    own = [_PYTHON_CLASSES.get(type(value.type), type(value.constant))]
-    if isinstance(value.type, types.Scalar):
-        own.append(value.type.numpy.type)
-    elif isinstance(value.type, types.Array):
-        own = [np.ndarray]
+    """Kin's types, and their classes, may be asked for too."""
     found = False
     for leaf in leaves(classes):
-        wanted = leaf.constant
-        if isinstance(wanted, types.Type):
-            found |= value.type == wanted
-        elif isinstance(wanted, type):
-            found |= isinstance(value.type, wanted)
-            found |= any(issubclass(each, wanted) for each in own)
-        else:
-            return None
+        for wanted in typing.get_args(leaf.constant) or [leaf.constant]:
+            if isinstance(wanted, types.Type):
+                found |= value.type == wanted
+            elif not isinstance(wanted, type):
+                return None
+            elif wanted is types.UniTuple or issubclass(wanted, types.Type):
+                found |= isinstance(value.type, wanted)
+                found |= isinstance(value.constant, wanted)
+            else:
+                found = found or _is_instance(b, value, wanted)
     return b.literal(found, types.boolean)
+
+
+@rules.function(operator.or_)
+def _union(b: Builder, left: Value, right: Value) -> Value | None:
+    """`int | float`."""
+    are_classes = all(isinstance(x.constant, type | UnionType) for x in (left, right))
+    return b.freeze(left.constant | right.constant) if are_classes else None
 
 
 @rules.instance_call(types.Scalar)
 def _convert(b: Builder, callee: Value, value: Value) -> Value | None:
     """`types.float32(x)`."""
     is_type = isinstance(callee.type, types.Constant)
-    return b.cast(value, callee.constant) if is_type else None
+    if not is_type:
+        return None
+    return with_origin(b.cast(value, callee.constant), origins.NUMPY)

@@ -14,6 +14,8 @@ class Options(NamedTuple):
     #: True, False, or the names of LLVM's flags.
     fastmath: bool | frozenset[str] = False
     boundscheck: bool = False
+    #: "python" or "numpy". By default, only integers raise when divided by zero.
+    error_model: str | None = None
     #: Whether the code is beneath a kernel.
     kernel: bool = False
     #: Whether to declare the overloads that cannot win, for the resolver's account.

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import NamedTuple
 
-from kin import contexts, errors, hardware, types
+from kin import contexts, errors, hardware
 from kin.errors import Note
 from kin.frontend import linkage, rules, source
 from kin.frontend.instances import Body, Instance
 from kin.frontend.options import Options
 from kin.frontend.registry import Overload, Routine
-from kin.frontend.slots import Slot, slot_for
+from kin.frontend.slots import Slot
 from kin.frontend.values import Value, describe
 
 #: Emits a call of an implementation, or of the callee's own meaning if that is None.
@@ -90,7 +90,8 @@ class Site:
         if is_operation:
             table.open_operations.add(cycle)
         try:
-            instance = self._find(key, tuple(map(Slot, arg_types)))
+            parameters = linkage.list_slots(self._values)
+            instance = self._find(key, parameters)
             if instance is None:
                 table.known[key] = None
                 return None
@@ -98,7 +99,7 @@ class Site:
                 table.has_overloaded_operation = True
             return linkage.instantiate(
                 self._values,
-                arg_types,
+                parameters,
                 lambda slots: self._find(key, slots) or instance,
             )
         finally:
@@ -248,14 +249,14 @@ class Site:
 
     def _unify(self, results: Sequence[Value]) -> Slot:
         first, last = results[0].type, results[-1].type
-        type: types.Type | None = first.unify(last)
-        if type is None:
+        slot = Slot.of(results[0]).merge(Slot.of(results[-1]))
+        if slot is None:
             raise self.b.error(
                 f"'{self.name}' returns {first} on the host, "
                 f"but {last} on {self.b.options.offload}",
                 "a call that may be offloaded needs one type for both",
             )
-        return slot_for(type, results)
+        return slot
 
     def _losers(self, declared: Sequence[Overload]) -> list[Overload]:
         """Those that can be declared without changing what is chosen or moved."""

@@ -10,9 +10,12 @@ from typing import Any
 import numpy as np
 
 from kin import types
-from kin.frontend import flow, memory
-from kin.frontend.frame import Frame
+from kin.frontend import flow, memory, rules
+from kin.frontend.carried import Carried
+from kin.frontend.expressions import OPERATORS, Expressions
+from kin.frontend.frame import Frame, Scope
 from kin.frontend.loops import Span
+from kin.frontend.slots import Slot, flatten
 from kin.frontend.values import Value
 from kin.frontend.writer import Region, declare_values, list_operands
 
@@ -60,13 +63,13 @@ class ParallelLoop:
         frame: Frame,
         node: ast.For,
         targets: flow.Targets,
-        evaluate: Callable[[ast.expr], Value],
+        expressions: Expressions,
     ) -> None:
         self._frame = frame
         self._b = frame.b
         self._node = node
         self._targets = targets
-        self._evaluate = evaluate
+        self._expressions = expressions
         self._assigned = flow.assigned(node.target, *node.body)
 
     def _read_update(
@@ -84,7 +87,7 @@ class ParallelLoop:
                 if combiner and (operand := _find_operand(sum, name, combiner)):
                     return combiner, [target, operand]
             case ast.Assign([target], ast.Call(callee, args)) if _is_name(target, name):
-                function = self._evaluate(callee).constant
+                function = self._expressions.evaluate(callee).constant
                 if any(function is each for each in _EXTREMES):
                     return function, [target, *(x for x in args if _is_name(x, name))]
         return None
@@ -118,7 +121,8 @@ class ParallelLoop:
             )
         return combiners[0]
 
-    def emit(self, span: Span, body: Callable[[str], None]) -> None:
+    def emit(self, span: Span, body: Callable[[str], None]) -> bool:
+        """Emits nothing, and returns False, if the loop must run in order."""
         b, frame = self._b, self._frame
         for jump in sorted(flow.jumps(self._node.body) - {flow.CONTINUE}):
             raise b.unsupported(
@@ -128,55 +132,103 @@ class ParallelLoop:
         shared = self._assigned & self._targets.after_continue & frame.values.keys()
         combiners = {name: self._find_combiner(name) for name in sorted(shared)}
         initial = {name: frame.read(name) for name in combiners}
-        frame.forget(self._assigned)
-        outside, outer = frame.values, frame.targets
+        carried, position = Carried(frame, self._node, initial), b.fresh()
 
-        position = b.fresh()
-        frame.values, frame.targets = dict(outside), self._targets
-        try:
+        def run() -> Region:
             with b.inside(Region()) as region:
-                for name, value in initial.items():
-                    frame.assign(name, self._identity(combiners[name], value))
-                body(position)
-                frame.move_to(self._node)
-                self._reduce(combiners, initial)
-        finally:
-            frame.values, frame.targets, frame.falls_through = outside, outer, True
+                self._run_body(carried, combiners, initial, lambda: body(position))
+            return region
 
+        region = carried.settle(
+            run, lambda: any(self._is_ordered(n, combiners[n], carried) for n in shared)
+        )
+        if region is None:
+            # A serial loop carries more, and finds out what for itself.
+            frame.findings.carried.pop(self._node, None)
+            return False
+
+        slots = carried.slots
         header = (
             f"scf.parallel ({position}) = ({span.lower}) to ({span.upper}) "
             f"step ({b.index(1)})"
         )
-        if initial:
-            header += f" init ({', '.join(value.ir for value in initial.values())})"
-            header += f" -> ({', '.join(value.type.ir for value in initial.values())})"
-        results = b.nest(len(initial), header, region)
-        for (name, value), result in zip(initial.items(), results, strict=True):
-            frame.assign(name, Value(value.type, (result,)))
+        if slots:
+            first = (slot.convert(b, initial[name]).ir for name, slot in slots.items())
+            header += f" init ({', '.join(first)})"
+            header += f" -> ({', '.join(flatten(slots.values()))})"
+        names = iter(b.nest(len(slots), header, region))
+        results = {name: slot.borrow(names) for name, slot in slots.items()}
+        carried.end_loop(results)
+        frame.forget(self._assigned)
+        frame.values.update(results)
+        return True
 
-    def _identity(self, combiner: _Combiner, initial: Value) -> Value:
-        assert isinstance(initial.type, types.Scalar)
-        if combiner not in _IDENTITIES:
-            return initial
-        return self._b.literal(_IDENTITIES[combiner], initial.type)
+    def _is_ordered(self, name: str, combiner: _Combiner, carried: Carried) -> bool:
+        """Whether regrouping the reduction could change more than its rounding."""
+        type = carried.slots[name].type
+        plain = [OPERATORS[op] for op in _COMBINERS if _COMBINERS[op] is combiner]
+        overloaded = self._expressions.calls.overloaded
+        if any(
+            (each, type) in overloaded
+            for each in (combiner, *plain, *map(rules.in_place, plain))
+        ):
+            return True
+        # With `locals=`, each partial result is cut down to the variable's type.
+        converted = self._frame.converted.get(name, ())
+        if type in types.floats or type in types.complexes:
+            return False
+        wraps = type in types.integers and combiner not in _EXTREMES
+        return any(not (wraps and each in types.integers) for each in converted)
+
+    def _run_body(
+        self,
+        carried: Carried,
+        combiners: dict[str, _Combiner],
+        initial: dict[str, Value],
+        body: Callable[[], None],
+    ) -> None:
+        b, frame = self._b, self._frame
+        outside, outer = frame.values, frame.scope
+        frame.values, frame.scope = dict(outside), Scope(self._targets, self._assigned)
+        frame.forget(self._assigned)
+        starts = {}
+        for name, slot in carried.slots.items():
+            assert isinstance(slot.type, types.Scalar)
+            start = initial[name]
+            if combiners[name] in _IDENTITIES:
+                start = b.literal(_IDENTITIES[combiners[name]], slot.type)
+            # Nothing that is known of it holds for the variable.
+            starts[name] = slot.borrow(iter(slot.lend(b, start)))
+            frame.converted.pop(name, None)
+        frame.values.update(starts)
+        carried.begin_trip(starts)
+        try:
+            body()
+            frame.move_to(self._node)
+            terms = {name: frame.values.get(name, starts[name]) for name in starts}
+            for name, term in terms.items():
+                carried.widen(name, term)
+        finally:
+            frame.values, frame.scope, frame.falls_through = outside, outer, True
+        if carried.has_settled:
+            self._reduce(carried.slots, combiners, terms)
 
     def _reduce(
-        self, combiners: dict[str, _Combiner], initial: dict[str, Value]
+        self,
+        slots: dict[str, Slot],
+        combiners: dict[str, _Combiner],
+        terms: dict[str, Value],
     ) -> None:
         b = self._b
         memory.release(b)
-        terms = [
-            b.cast(self._frame.values.get(name, value), value.type).ir
-            for name, value in initial.items()
-        ]
-        ir_types = [value.type.ir for value in initial.values()]
+        names = [slot.convert(b, terms[name]).ir for name, slot in slots.items()]
         pieces: list[str | Region] = []
-        for name, value in initial.items():
-            type, names = value.type, [b.fresh(), b.fresh()]
-            with b.inside(Region()) as region:
-                b.emit_raw(f"^pair({declare_values(names, [type.ir] * 2)}):")
-                both = b.call(combiners[name], *(Value(type, (n,)) for n in names))
+        for name, slot in slots.items():
+            type, pair = slot.type, [b.fresh(), b.fresh()]
+            with b.inside(Region()) as region, b.taking_literally(False):
+                b.emit_raw(f"^pair({declare_values(pair, [type.ir] * 2)}):")
+                both = b.call(combiners[name], *(Value(type, (n,)) for n in pair))
                 b.emit(f"scf.reduce.return {b.cast(both, type).ir} : {type.ir}")
             pieces += [",", region]
-        operands = list_operands(terms, ir_types).strip()
-        b.nest(0, f"scf.reduce({operands})" if terms else "scf.reduce", *pieces[1:])
+        operands = list_operands(names, flatten(slots.values())).strip()
+        b.nest(0, f"scf.reduce({operands})" if names else "scf.reduce", *pieces[1:])

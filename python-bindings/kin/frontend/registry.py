@@ -20,6 +20,7 @@ class Routine:
     offload: str | None = None
     fastmath: bool | frozenset[str] | None = None
     boundscheck: bool | None = None
+    error_model: str | None = None
     parallel: bool = True
     #: Whether its operators and library calls ignore overloads.
     literal: bool = False

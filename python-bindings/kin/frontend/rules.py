@@ -1,8 +1,8 @@
 """Where a library says what Python's operations mean.
 
 A rule takes the `Builder` and then `Value`s, bound as Python binds arguments. It
-emits ops and returns a `Value`; or it returns None, having emitted nothing, to leave
-those types to the next rule; or it raises `b.error(...)`.
+emits ops and returns a `Value`; or it returns None, having emitted only checks, to
+leave those types to the next rule; or it raises `b.error(...)`.
 
     @rules.function(operator.neg)
     def negate(b: Builder, x: Value) -> Value | None:

@@ -1,4 +1,4 @@
-"""Emits a function's statements, in one round."""
+"""Emits a function's statements."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from kin.frontend import bounds, flow, loops, memory
 from kin.frontend.actions import Actions
 from kin.frontend.expressions import Expressions
 from kin.frontend.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
-from kin.frontend.frame import Frame
+from kin.frontend.frame import Frame, Scope
 from kin.frontend.instances import EndlessError, Request
-from kin.frontend.iterables import ParallelRange
 from kin.frontend.parallel import ParallelLoop
+from kin.frontend.ranges import ParallelRange
 from kin.frontend.refusals import refuse
-from kin.frontend.slots import Slot
+from kin.frontend.slots import Slot, advise_on
 from kin.frontend.values import NONE, Value
 
 
@@ -30,12 +30,6 @@ class Statements:
         self._expressions = Expressions(frame, request.routine)
         self._actions = Actions(frame, self._expressions)
         self._may_be_parallel = request.routine.parallel and not request.options.kernel
-        #: The first. It may only be due to a type that a later statement widens.
-        self._error: errors.CompileError | None = None
-
-    @property
-    def error(self) -> errors.CompileError | None:
-        return self._error or self._expressions.doubt
 
     def block(self, body: Sequence[ast.stmt]) -> None:
         frame, start = self._frame, 0
@@ -58,7 +52,7 @@ class Statements:
         except EndlessError:
             raise
         except errors.CompileError as error:
-            self._error = self._error or error
+            self._frame.error = self._frame.error or error
             self._frame.values, self._frame.falls_through = before, True
 
     def _guard(self, jumped: Value, body: Sequence[ast.stmt]) -> None:
@@ -75,26 +69,15 @@ class Statements:
         frame.fork(self._b.negate(jumped).ir, run, skip, live)
 
     def _statement(self, node: ast.stmt) -> None:
-        frame, actions, evaluate = (
-            self._frame,
-            self._actions,
-            self._expressions.evaluate,
-        )
+        frame, actions = self._frame, self._actions
         frame.move_to(node)
         match node:
-            case ast.Assign(targets, value):
-                result = evaluate(value)
-                for target in targets:
-                    actions.store(target, result)
-            case ast.AugAssign():
-                actions.update(node)
-            case ast.AnnAssign(target, _, annotated):
-                if annotated:
-                    actions.store(target, evaluate(annotated))
-            case ast.Pass() | ast.Expr(ast.Constant()):
+            case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
                 pass
+            case ast.Assign() | ast.AugAssign() | ast.AnnAssign():
+                actions.assign(node)
             case ast.Expr(value):
-                evaluate(value)
+                self._expressions.evaluate(value)
             case ast.Return():
                 self._return(node)
             case ast.If():
@@ -108,7 +91,8 @@ class Statements:
             case ast.Continue():
                 frame.jump(CONTINUE)
             case ast.Assert():
-                actions.check(node)
+                if __debug__:
+                    actions.check(node)
             case ast.Raise():
                 actions.throw(node)
             case _:
@@ -116,31 +100,26 @@ class Statements:
 
     def _return(self, node: ast.Return) -> None:
         b, instance = self._b, self._b.instance
-        if self._error and node.value is None:
+        if self._frame.error and node.value is None:
             # Control may only seem to come here, since a `return` failed.
             return
         value = self._expressions.evaluate(node.value) if node.value else NONE
         self._frame.move_to(node)
-        old = instance.slot or Slot(value.type)
-        type = self._return_type or old.type.unify(value.type)
-        if type is None or (type == types.none) != (value.type == types.none):
-            ends = node.value is None
+        own = Slot.of(value)
+        old = instance.slot or own
+        new = old._replace(counted=old.counted or own.counted)
+        slot = new if self._return_type else old.merge(own)
+        if slot is None or (slot.type == types.none) != (value.type == types.none):
+            advice = f"return {'one type' if node.value else 'a value'} on every path"
             raise b.error(
                 f"the function returns {value.type} here, but {old.type} "
                 + ("by its signature" if self._return_type else "elsewhere"),
-                "return a value on every path"
-                if ends
-                else "return one type on every path",
+                advise_on(value.type, old.type, advice),
             )
-        self._frame.values[RESULT] = b.cast(value, type)
+        # Earlier returns are converted where they merge.
+        self._frame.values[RESULT] = slot.convert(b, value)
         self._frame.jump(RETURN)
-        new = Slot(type, old.counted or bool(memory.owners([value])))
-        if new != instance.slot:
-            # Earlier returns are converted where they merge; recursive calls are not.
-            self._frame.findings.has_changed |= (
-                instance.is_assumed or new.type != old.type
-            )
-            instance.slot = new
+        instance.slot = slot
 
     def _if(self, node: ast.If) -> None:
         test = self._expressions.test(node.test)
@@ -157,8 +136,8 @@ class Statements:
         self._frame.fork(test.ir, lambda: side(True), lambda: side(False), live)
 
     def _for(self, node: ast.For) -> None:
-        frame, evaluate = self._frame, self._expressions.evaluate
-        iterable = evaluate(node.iter)
+        frame = self._frame
+        iterable = self._expressions.evaluate(node.iter)
         frame.move_to(node.iter)
         span = loops.span_of(self._b, iterable)
         targets = self._liveness().loops[node]
@@ -173,27 +152,35 @@ class Statements:
             # The outermost loop already occupies every thread.
             self._may_be_parallel = False
             try:
-                ParallelLoop(frame, node, targets, evaluate).emit(span, body)
+                parallel = ParallelLoop(frame, node, targets, self._expressions)
+                is_parallel = parallel.emit(span, body)
             finally:
                 self._may_be_parallel = True
-        else:
-            loops.Loop(frame, node, targets).emit_for(span, body)
-        self._after_loop(node)
+            if is_parallel:
+                self.block(node.orelse)
+                return
+        loop = loops.Loop(frame, node, targets)
+        loop.emit_for(span, body)
+        self._after_loop(node, loop.scope)
 
     def _while(self, node: ast.While) -> None:
         loop = loops.Loop(self._frame, node, self._liveness().loops[node])
         loop.emit_while(
             lambda _: self._expressions.test(node.test), lambda _: self.block(node.body)
         )
-        self._after_loop(node)
+        self._after_loop(node, loop.scope)
 
-    def _after_loop(self, node: flow.Loop) -> None:
+    def _after_loop(self, node: flow.Loop, scope: Scope) -> None:
         frame = self._frame
         broke = frame.values.pop(BREAK, None)
-        if not node.orelse or flow.is_endless(node):
-            return
-        if broke is None:
+        if flow.is_endless(node):
+            frame.land(BREAK, scope)
+        elif broke is None:
             self.block(node.orelse)
-            return
-        live = self._liveness().after[node]
-        frame.fork(broke.ir, lambda: None, lambda: self.block(node.orelse), live)
+        elif node.orelse or scope.separates:
+            frame.fork(
+                broke.ir,
+                lambda: frame.land(BREAK, scope),
+                lambda: self.block(node.orelse),
+                self._liveness().after[node],
+            )

@@ -3,39 +3,96 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import TypeGuard
+
+import numpy as np
 
 from kin import types
-from kin.frontend import rules
+from kin.frontend import origins, rules, signatures
 from kin.frontend.builder import Builder
-from kin.frontend.values import Iteration, Slice, Value, common_type, make_tuple
+from kin.frontend.slots import advise_on, common_slot
+from kin.frontend.values import (
+    NONE,
+    Iteration,
+    Slice,
+    Value,
+    leaves,
+    make_tuple,
+    with_origin,
+)
+
+# More constants than this are looked up in a table, and not chosen by branches.
+_MOST_BRANCHES = 8
 
 
 def _are_tuples(*values: Value) -> bool:
     return all(isinstance(value.type, types.Tuple) for value in values)
 
 
+def is_named(callee: object) -> TypeGuard[type]:
+    is_tuple = isinstance(callee, type) and issubclass(callee, tuple)
+    return is_tuple and hasattr(callee, "_fields")
+
+
+def make_named(
+    b: Builder, named: type, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> Value:
+    for base in named.__mro__:
+        if "_fields" in vars(base):
+            break
+        if vars(base).keys() & {"__new__", "__init__"}:
+            what = f"'{named.__name__}', which has a constructor of its own,"
+            raise b.unsupported(what, "make a plain named tuple")
+    try:
+        _, *items = signatures.bind(
+            named.__new__, [NONE, *args], kwargs, b.freeze, make_tuple
+        )
+    except TypeError as problem:
+        raise b.error(f"in this call of '{named.__name__}': {problem}") from None
+    return make_tuple(items, [named])
+
+
+def _look_up(b: Builder, items: Sequence[Value], position: str) -> Value:
+    """For constants of one type. Each part of a tuple has a table of its own."""
+    type = items[0].type
+    if isinstance(type, types.Tuple):
+        columns = zip(*(item.items for item in items), strict=True)
+        return make_tuple([_look_up(b, c, position) for c in columns], type.classes)
+    assert isinstance(type, types.Scalar)
+    table = b.freeze(np.array([item.constant for item in items], type.numpy))
+    found = b.call(operator.getitem, table, b.from_index(position))
+    return replace(found, origin=items[0].origin)
+
+
 def _pick(b: Builder, value: Value, position: str) -> Value:
     """The item at a valid position that is known only at run time."""
-    type = common_type(*value.items) if value.items else types.int64
-    if type is None:
+    given = value.items or [b.literal(0, types.int64)]
+    slot = common_slot(given)
+    if slot is None:
+        other = next(item.type for item in given if item.type != given[0].type)
         raise b.error(
             f"the items of {value.type} have no common type",
-            "index it with constants, or unpack it",
+            advise_on(given[0].type, other, "index it with constants, or unpack it"),
         )
-    items = [b.cast(item, type) for item in value.items] or [b.literal(0, types.int64)]
+    if len(given) > _MOST_BRANCHES and all(
+        isinstance(leaf.type, types.Scalar) and leaf.constant is not None
+        for leaf in leaves(value)
+    ):
+        return _look_up(b, [slot.convert(b, item) for item in given], position)
 
     def among(low: int, high: int) -> Value:
         middle = (low + high) // 2
         if middle == low:
-            return items[low]
+            return slot.convert(b, given[low])
         is_low = b.op(f"arith.cmpi ult, {position}, {b.index(middle)} : index")
         return b.branch(
             is_low, partial(among, low, middle), partial(among, middle, high)
         )
 
-    return among(0, len(items))
+    return among(0, len(given))
 
 
 @rules.function(operator.getitem)
@@ -89,14 +146,14 @@ def _combine(b: Builder, flags: Iterable[Value], *, needs_all: bool) -> Value:
     result = b.literal(needs_all, types.boolean)
     for flag in flags:
         result = b.call(operator.and_ if needs_all else operator.or_, result, flag)
-    return result
+    return with_origin(result, origins.PYTHON)
 
 
 def _compare_items(
     b: Builder, left: Sequence[Value], right: Sequence[Value]
 ) -> list[Value]:
     pairs = zip(left, right, strict=True)
-    return [b.truth(b.call(operator.eq, x, y)) for x, y in pairs]
+    return [b.truth(b.operate(operator.eq, x, y)) for x, y in pairs]
 
 
 @rules.function(operator.eq)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from kin import types
+from kin.errors import Location
+from kin.frontend import origins
+from kin.frontend.origins import Origin
 
 
 @dataclass(slots=True, eq=False)
@@ -24,12 +27,23 @@ class Value:
     weak: bool = False
     #: Whether it is an integer that is known not to be negative.
     nonnegative: bool = False
-    #: If so, it is at least this.
+    #: Whether it is negative only if Python's integer would not fit in 64 bits. As an
+    #: index it is then out of bounds, so it never counts from the end.
+    forward: bool = False
+    #: In either case, it is at least this.
     least: int = 0
     #: A tuple's items.
     items: tuple[Value, ...] = ()
     #: For an array on the heap, the block that keeps it alive. See `memory`.
     owner: str | None = None
+    origin: Origin = origins.NUMPY
+    #: For an integer of 8 or 16 bits, the arithmetic that may have wrapped around.
+    wraps: Location | None = None
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is Python's integer, and held in a uint64."""
+        return self.type is types.uint64 and origins.is_python(self.origin)
 
     @property
     def ir(self) -> str:
@@ -61,10 +75,10 @@ class Slice(Transient):
     name = "slice"
 
 
-def make_tuple(items: Iterable[Value], fields: Iterable[str] = ()) -> Value:
+def make_tuple(items: Iterable[Value], classes: Iterable[type] = (tuple,)) -> Value:
     held = tuple(items)
     parts = tuple(part for item in held for part in item.parts)
-    return Value(types.Tuple([item.type for item in held], fields), parts, items=held)
+    return Value(types.Tuple([item.type for item in held], classes), parts, items=held)
 
 
 def make_constant(value: object) -> Value:
@@ -75,7 +89,7 @@ def make_constant(value: object) -> Value:
 def assemble(type: types.Type, parts: Iterator[str]) -> Value:
     """The value of `type` that the next of `parts` hold."""
     if isinstance(type, types.Tuple):
-        return make_tuple([assemble(item, parts) for item in type], type.fields)
+        return make_tuple([assemble(item, parts) for item in type], type.classes)
     if isinstance(type, types.Constant):
         return Value(type, constant=type.value)
     return Value(type, tuple([next(parts) for _ in type.ir_types]))
@@ -102,14 +116,26 @@ def describe(values: Iterable[Value]) -> str:
     return f"({', '.join(str(value.type) for value in values)})"
 
 
-def common_type(*values: Value) -> types.Type | None:
-    """The type of an expression that may have any of these values."""
-    if all(isinstance(value.type, types.Scalar) for value in values):
-        return promote(*values)
-    found: types.Type | None = values[0].type
-    for value in values[1:]:
-        found = found and found.unify(value.type)
-    return found
+def with_origin(value: Value, origin: Origin) -> Value:
+    """`value`, with `origin` for each of its numbers that is not a literal."""
+    if isinstance(value.type, types.Tuple):
+        items = [with_origin(item, origin) for item in value.items]
+        return make_tuple(items, value.type.classes)
+    if value.weak or not isinstance(value.type, types.Scalar):
+        return value
+    if origin == origins.PYTHON and value.type is types.int64:
+        is_literal = value.constant is not None and value.constant >= 0
+        origin = origins.LITERAL if is_literal else origin
+    return replace(value, origin=origin)
+
+
+def settle(value: Value) -> Value:
+    """`value` in a variable, where a literal no longer adapts to other operands."""
+    if isinstance(value.type, types.Tuple):
+        return make_tuple(map(settle, value.items), value.type.classes)
+    # No type holds such an integer, so only a float may ever meet it.
+    is_huge = isinstance(value.type, types.Float) and isinstance(value.constant, int)
+    return replace(value, weak=False) if value.weak and not is_huge else value
 
 
 def promote(*values: Value) -> types.Scalar:

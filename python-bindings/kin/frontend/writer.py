@@ -13,12 +13,17 @@ import numpy as np
 
 from kin import errors, failures, types
 from kin.errors import Location, Note
+from kin.frontend import origins
 from kin.frontend.options import Options
 from kin.frontend.symbols import Symbols, quote
 from kin.frontend.values import Value
 
 _quote_file = lru_cache(maxsize=256)(quote)
 _NAME = re.compile(r"%v\d+")
+# The ops that an overload of an op could capture. None on `index` is ever dispatched.
+_DISPATCHED = re.compile(r"(?:arith|math)\.(?!index_cast|.*: index$).*?(?= : )")
+# The compiler refuses text that is 512 brackets deep, and types take a few of those.
+_DEEPEST_REGION = 500
 
 # The codes whose errors are of these classes, and show the user's line too.
 _CODES: dict[type[BaseException], str] = {
@@ -64,6 +69,9 @@ class Writer:
         self._entry: list[str] = []
         self._constants: dict[str, str] = {}
         self._count = 0
+        self._depth = 0
+        self._is_literal = True
+        self.warnings: dict[Location, str] = {}
         self.move_to(place)
 
     def move_to(self, place: Location) -> None:
@@ -99,6 +107,8 @@ class Writer:
         self.region.lines.append(f"{text} {self.loc}")
 
     def op(self, text: str) -> str:
+        if self._is_literal and (head := _DISPATCHED.match(text)):
+            text = f"{head[0]} {{kin.literal}}{text[head.end() :]}"
         name = self.fresh()
         self.region.lines.append(f"{name} = {text} {self.loc}")
         return name
@@ -113,11 +123,41 @@ class Writer:
 
     @contextmanager
     def inside(self, region: Region) -> Iterator[Region]:
+        if self._depth == _DEEPEST_REGION:
+            raise errors.UnsupportedError(
+                f"branches and loops nest more than {_DEEPEST_REGION} deep here",
+                self.place,
+                [
+                    Note(
+                        "each elif is one level deeper; use a table, or split the chain"
+                    )
+                ],
+            )
         outer, self.region = self.region, region
+        self._depth += 1
         try:
             yield region
         finally:
             self.region = outer
+            self._depth -= 1
+
+    @contextmanager
+    def using(self, **changes: Any) -> Iterator[None]:  # noqa: ANN401
+        """Surrounds code that is compiled with other options."""
+        outer, self.options = self.options, self.options._replace(**changes)
+        try:
+            yield
+        finally:
+            self.options = outer
+
+    @contextmanager
+    def taking_literally(self, is_literal: bool = True) -> Iterator[None]:
+        """Only arithmetic that the user wrote on numbers may meet overloads of ops."""
+        outer, self._is_literal = self._is_literal, is_literal
+        try:
+            yield
+        finally:
+            self._is_literal = outer
 
     def nest(self, count: int, *pieces: str | Region) -> list[str]:
         """Emits an op with `count` results, whose text has regions in it."""
@@ -162,7 +202,11 @@ class Writer:
                 text = f"arith.constant {_format_float(number, type)}"
         nonnegative = isinstance(number, int) and number >= 0
         parts, least = (self.constant(text),), number if nonnegative else 0
-        return Value(type, parts, number, nonnegative=nonnegative, least=least)
+        is_literal = nonnegative and type is types.int64
+        origin = origins.LITERAL if is_literal else origins.PYTHON
+        return Value(
+            type, parts, number, nonnegative=nonnegative, least=least, origin=origin
+        )
 
     def declare(
         self, key: Hashable, define: Callable[[str], str], hint: str = "constant"

@@ -16,6 +16,7 @@ from kin.library import (
     operators,
     powers,
     real_functions,
+    rounding,
     special_functions,
     updates,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "operators",
     "powers",
     "real_functions",
+    "rounding",
     "special_functions",
     "updates",
 ]

@@ -1,16 +1,17 @@
-"""Casts, rounding, and the attributes of numbers."""
+"""Casts, and the attributes of numbers."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from kin import types
-from kin.frontend import rules
+from kin.frontend import origins, rules
 from kin.frontend.builder import Builder
-from kin.frontend.values import Value, make_constant, promote
+from kin.frontend.values import Value, make_constant, promote, with_origin
 from kin.library.complex_functions import conjugate
 from kin.library.num import Num
 from kin.library.promotion import Callee, are_numbers, convert, fold, to_complex
+from kin.library.python_numbers import to_python_int
 
 
 def _cast(b: Builder, value: Value, type: types.Scalar) -> Value | None:
@@ -20,7 +21,8 @@ def _cast(b: Builder, value: Value, type: types.Scalar) -> Value | None:
         raise b.error(f"cannot convert {value.type} to {type}", hint="take its .real")
     if isinstance(value.constant, float):
         value = replace(value, weak=False)
-    return replace(convert(b, value, type).value, weak=False)
+    # A cast to its own type says that wrapping is meant.
+    return replace(convert(b, value, type).value, weak=False, wraps=None)
 
 
 def _register_cast(python: type, type: types.Scalar) -> None:
@@ -34,6 +36,8 @@ def _register_cast(python: type, type: types.Scalar) -> None:
                 raise b.error(str(problem)) from None
         is_builtin = not issubclass(python, np.generic)
         folded = fold(b, python, value) if is_builtin and value.weak else None
+        if not folded and python is int and value.type in types.floats | types.integers:
+            return to_python_int(Num(b, value)).value
         return folded or _cast(b, value, type)
 
 
@@ -101,49 +105,6 @@ _register_limits(np.finfo)
 _register_limits(np.iinfo)
 
 
-def _round_to(x: Num, digits: Num) -> Num:
-    """As NumPy does: scaled, rounded to even, and scaled back."""
-    if x.kind != "f":
-        known = digits.value.constant
-        if known is not None and known >= 0:
-            return x
-        return _round_to(x.to(types.float64), digits).to(x.type)
-    if digits.value.constant is not None and abs(digits.value.constant) < 300:
-        factor = x.like(10.0 ** abs(digits.value.constant))
-    else:
-        factor = x.like(10).math("powf", abs(digits).to(x.type))
-    fine = (x * factor).math("roundeven") / factor
-    coarse = (x / factor).math("roundeven") * factor
-    fine = fine.unless(fine.is_nan() | fine.is_infinite(), x)
-    return fine.unless(digits < 0, coarse.unless(factor.is_infinite(), x * 0))
-
-
-def _can_round(number: Value, digits: Value) -> bool:
-    return isinstance(number.type, types.Integer | types.Float) and isinstance(
-        digits.type, types.Integer
-    )
-
-
-@rules.function(round)
-def round_python(
-    b: Builder, number: Value, ndigits: Value | None = None
-) -> Value | None:
-    if ndigits is not None and ndigits.type != types.none:
-        return round_numpy(b, number, ndigits)
-    if isinstance(number.type, types.Float):
-        folded = fold(b, round, number) if number.weak else None
-        return folded or Num(b, number).math("roundeven").to(types.int64).value
-    return number if isinstance(number.type, types.Integer) else None
-
-
-@rules.function(np.round, np.around)
-def round_numpy(b: Builder, a: Value, decimals: Value | None = None) -> Value | None:
-    decimals = decimals or b.freeze(0)
-    if not _can_round(a, decimals):
-        return None
-    return replace(_round_to(Num(b, a), Num(b, decimals)).value, weak=False)
-
-
 @rules.attribute(types.Scalar, "real")
 def real_part(b: Builder, x: Value) -> Value:
     return b.freeze(x.constant.real) if x.weak else Num(b, x).real.value
@@ -166,16 +127,18 @@ def conjugate_of(b: Builder, x: Value) -> Value:
 
 @rules.method(types.Scalar, "item")
 def item_of(b: Builder, x: Value) -> Value:
-    widest = {"i": types.int64, "u": types.uint64, "f": types.float64}
     number = Num(b, x)
-    whole = types.complex128 if number.kind == "c" else number.type
-    return number.to(widest.get(number.kind, whole)).value
+    widest = {"b": types.boolean, "f": types.float64, "c": types.complex128}
+    is_integer = number.kind in "iu"
+    item = to_python_int(number) if is_integer else number.to(widest[number.kind])
+    return with_origin(item.value, origins.PYTHON)
 
 
 @rules.method(types.Float, "is_integer")
 def is_integer(b: Builder, x: Value) -> Value:
     number = Num(b, x)
-    return (number.math("floor").equals(number) & ~number.is_infinite()).value
+    is_whole = number.math("floor").equals(number) & ~number.is_infinite()
+    return with_origin(is_whole.value, origins.PYTHON)
 
 
 @rules.method(types.Scalar, "view")
@@ -185,4 +148,4 @@ def view_bits(b: Builder, x: Value, dtype: Value) -> Value:
         *"bc"
     }:
         raise b.error(f"cannot view {number.type} as {type}")
-    return number.reinterpret(type).value
+    return with_origin(number.reinterpret(type).value, origins.NUMPY)

@@ -4,13 +4,15 @@ import cmath
 import functools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kin import types
-from kin.frontend import rules
+from kin.frontend import origins, rules
 from kin.frontend.builder import Builder
+from kin.frontend.slots import common_slot
 from kin.frontend.values import Value, promote
 from kin.library.num import Num
 from kin.library.promotion import (
@@ -19,11 +21,12 @@ from kin.library.promotion import (
     convert,
     fits,
     fold,
+    is_forward,
     is_not_negative,
-    not_negative,
     numeric,
     to_double,
 )
+from kin.library.python_numbers import reconcile
 
 _RELATIONS = {
     "eq": np.equal,
@@ -75,21 +78,51 @@ for _relation in _RELATIONS:
     _register(_relation)
 
 
-def _choose(b: Builder, python: Callee, values: tuple[Value, ...]) -> Value | None:
+def _clamp_signs(b: Builder, python: Callee, values: Sequence[Value]) -> list[Value]:
+    """Among uint64 and signed integers, `min` fits an int64 and `max` a uint64."""
+    type = types.int64 if python is min else types.uint64
+    found = []
+    for value in values:
+        x = Num(b, value)
+        if python is min and x.type is types.uint64:
+            x = x.minimum(types.int64.maxval)
+        elif python is max and x.kind == "i":
+            x = x.maximum(0)
+        found.append(replace(x.to(type).value, origin=value.origin))
+    return found
+
+
+def _choose(b: Builder, python: Callee, values: Sequence[Value]) -> Value | None:
     """As in Python, the first wins unless a later one is strictly better."""
     if len(values) == 1:
-        values = values[0].items
+        values = values[0].items if isinstance(values[0].type, types.Tuple) else ()
     if not values or not are_numbers(*values):
         return None
-    common = promote(*values)
-    if isinstance(common, types.Complex):
+    if isinstance(promote(*values), types.Complex):
         return None
     if len(values) > 1 and all(value.weak for value in values):
         return fold(b, python, *values)
-    numbers = [convert(b, value, common) for value in values]
+    kinds = {value.type for value in values}
+    if kinds & types.floats:
+        common = promote(*values)
+        values = [b.cast(value, common) for value in values]
+    elif types.uint64 in kinds and any(
+        each.type in types.signed_domain and each.origin != origins.LITERAL
+        for each in values
+    ):
+        values = _clamp_signs(b, python, values)
+    slot = common_slot(values)
+    assert slot is not None
+    numbers = [Num(b, slot.convert(b, value)) for value in values]
     relation, sign_holds = ("lt", all) if python is min else ("gt", any)
     best = functools.reduce(lambda x, y: x.unless(y.compare(relation, x), y), numbers)
-    return not_negative(best, sign_holds(map(is_not_negative, numbers))).value
+    return replace(
+        best.value,
+        origin=slot.origin,
+        wraps=slot.wraps,
+        nonnegative=best.kind == "i" and sign_holds(map(is_not_negative, numbers)),
+        forward=all(map(is_forward, numbers)),
+    )
 
 
 @rules.function(min)
@@ -131,6 +164,7 @@ def clip(x: Num, low: Num, high: Num) -> Num:
 def where(b: Builder, condition: Value, x: Value, y: Value) -> Value | None:
     if not are_numbers(condition, x, y):
         return None
+    x, y = reconcile(b, np.where, (x, y))
     common = promote(x, y)
     chosen = Num(b, b.truth(condition))
     return convert(b, y, common).unless(chosen, convert(b, x, common)).value

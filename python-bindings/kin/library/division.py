@@ -6,11 +6,12 @@ import operator
 import numpy as np
 
 from kin import types
-from kin.frontend import rules
+from kin.frontend import origins, rules
 from kin.frontend.builder import Builder
 from kin.frontend.values import Value, promote
 from kin.library.num import Num
 from kin.library.promotion import (
+    Callee,
     are_numbers,
     is_not_negative,
     not_negative,
@@ -20,15 +21,31 @@ from kin.library.promotion import (
 )
 
 
-@rules.function(operator.truediv, np.true_divide)
-def check_integer_divisor(b: Builder, x: Value, y: Value) -> Value | None:
-    """The quotient of integers is a double, but their zero is still an error."""
-    if not are_numbers(x, y) or y.constant not in (None, 0):
-        return None
-    if any(promote(each).numpy.kind in "fc" for each in (x, y)):
-        return None
-    b.check(Num(b, y).differs(0).ir, "division_by_zero", "division by zero")
-    return (Num(b, x).to(types.float64) / Num(b, y).to(types.float64)).value
+def _check_divisor(y: Num) -> None:
+    if y.value.constant in (None, 0):
+        y.b.check(y.differs(0).ir, "division_by_zero", "division by zero")
+
+
+def _register_check(callee: Callee) -> None:
+    """It comes before the rule that divides, and leaves the call to that."""
+
+    @rules.function(callee)
+    def check(b: Builder, x: Value, y: Value) -> None:
+        if not are_numbers(x, y):
+            return
+        model, common = b.options.error_model, promote(x, y)
+        if any(each.type in types.floats | types.complexes for each in (x, y)):
+            if model == "python" and origins.is_operator(callee):
+                _check_divisor(Num(b, y).to(common))
+        elif model != "numpy" and (
+            # The ops that give integers check their divisors themselves.
+            callee in (operator.truediv, np.divide) or common in types.floats
+        ):
+            _check_divisor(Num(b, y))
+
+
+for _callee in (operator.truediv, operator.floordiv, operator.mod, divmod, np.divide):
+    _register_check(_callee)
 
 
 @numeric(operator.truediv, np.true_divide, kinds="fc", widen=to_double)
@@ -41,10 +58,18 @@ def reciprocal(x: Num) -> Num:
     return 1 / x
 
 
+def _divide_integers(x: Num, op: str, y: Num) -> Num:
+    """Under NumPy's error model, dividing by zero gives zero."""
+    if x.b.options.error_model != "numpy":
+        return x.apply(op, y)
+    is_zero = y.equals(0)
+    return x.apply(op, y.unless(is_zero, 1)).unless(is_zero, 0)
+
+
 def _truncated_remainder(x: Num, y: Num) -> Num:
-    return x.apply(
-        {"f": "arith.remf", "i": "arith.remsi"}.get(x.kind, "arith.remui"), y
-    )
+    if x.kind == "f":
+        return x.apply("arith.remf", y)
+    return _divide_integers(x, "arith.remsi" if x.kind == "i" else "arith.remui", y)
 
 
 def _divide_floats(x: Num, y: Num) -> tuple[Num, Num]:
@@ -72,10 +97,11 @@ def floor_divide(x: Num, y: Num) -> Num:
     if x.kind == "f":
         return _divide_floats(x, y)[0]
     if x.kind == "u":
-        return x.apply("arith.divui", y)
+        return _divide_integers(x, "arith.divui", y)
     # The smallest integer over -1 wraps, as in NumPy.
     negates = y.equals(-1)
-    quotient = x.apply("arith.floordivsi", y.unless(negates, 1)).unless(negates, -x)
+    quotient = _divide_integers(x, "arith.floordivsi", y.unless(negates, 1))
+    quotient = quotient.unless(negates, -x)
     return not_negative(quotient, is_not_negative(x) and is_not_negative(y))
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from kin import types
+from kin.frontend import origins
 from kin.frontend.builder import Builder
+from kin.frontend.origins import Origin
 from kin.frontend.values import Value
 
 
@@ -34,6 +36,12 @@ class Num:
     def ir(self) -> str:
         return self.value.ir
 
+    @property
+    def _origin(self) -> Origin:
+        """What is computed from sizes and positions is Python's, as they are."""
+        origin = self.value.origin
+        return origins.PYTHON if origins.is_python(origin) else origin
+
     def like(self, other: Operand) -> Num:
         if isinstance(other, Num):
             return other
@@ -43,7 +51,8 @@ class Num:
         return Num(self.b, self.b.cast(self.value, type))
 
     def emit(self, type: types.Scalar, text: str) -> Num:
-        return Num(self.b, self.b.value(type, text))
+        result = Value(type, (self.b.op(text),), origin=self._origin)
+        return Num(self.b, result)
 
     def apply(self, op: str, *others: Operand, to: types.Scalar | None = None) -> Num:
         """An op whose operands all have this type."""

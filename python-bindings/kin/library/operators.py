@@ -1,27 +1,44 @@
 """Sums, products, and operations on bits."""
 
 import operator
+from dataclasses import replace
 
 import numpy as np
 
 from kin import types
+from kin.frontend import origins
 from kin.library.num import Num
-from kin.library.promotion import is_not_negative, not_negative, numeric, to_integer
+from kin.library.promotion import (
+    is_forward,
+    is_not_negative,
+    not_negative,
+    numeric,
+    to_integer,
+)
+
+# A constant this large is no size or stride, but is there to wrap, as in a hash.
+_LARGEST_STRIDE = 1 << 32
 
 
-def _stays_an_index(x: Num, y: Num) -> bool:
-    """No array is long enough for a sum or a product of 64-bit indices to wrap."""
-    return x.type is types.int64 and is_not_negative(x) and is_not_negative(y)
+def _keep_forward(result: Num, x: Num, y: Num) -> Num:
+    """A sum or a product of Python's integers can wrap only far out of bounds."""
+    holds = x.type is types.int64 and all(
+        origins.is_python(each.value.origin)
+        and is_forward(each)
+        and (each.value.constant or 0) < _LARGEST_STRIDE
+        for each in (x, y)
+    )
+    return Num(x.b, replace(result.value, forward=holds))
 
 
 @numeric(operator.add, np.add, kinds="biufc")
 def add(x: Num, y: Num) -> Num:
-    return x | y if x.kind == "b" else not_negative(x + y, _stays_an_index(x, y))
+    return x | y if x.kind == "b" else _keep_forward(x + y, x, y)
 
 
 @numeric(operator.mul, np.multiply, kinds="biufc")
 def multiply(x: Num, y: Num) -> Num:
-    return x & y if x.kind == "b" else not_negative(x * y, _stays_an_index(x, y))
+    return x & y if x.kind == "b" else _keep_forward(x * y, x, y)
 
 
 def _count_booleans(callee: object, type: types.Scalar) -> types.Scalar:
@@ -32,8 +49,9 @@ def _count_booleans(callee: object, type: types.Scalar) -> types.Scalar:
 @numeric(operator.sub, np.subtract, kinds="iufc", widen=_count_booleans)
 def subtract(x: Num, y: Num) -> Num:
     known = y.value.constant
-    is_above = known is not None and _stays_an_index(x, y) and x.value.least >= known
-    return not_negative(x - y, is_above)
+    if x.type is not types.int64 or known is None or not 0 <= known <= x.value.least:
+        return x - y
+    return not_negative(_keep_forward(x - y, x, y), is_not_negative(x))
 
 
 @numeric(operator.neg, np.negative, kinds="iufc", widen=_count_booleans)

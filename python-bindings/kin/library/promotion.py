@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from kin import types
+from kin.errors import Location
 from kin.frontend import rules
 from kin.frontend.builder import Builder
 from kin.frontend.values import Value, make_tuple, promote
 from kin.library.num import Num
+from kin.library.python_numbers import reconcile
 
 Callee = Callable[..., Any]
 Result = Num | tuple[Num, ...] | None
@@ -22,6 +25,12 @@ Implementation = Callable[..., Result]
 _I = TypeVar("_I", bound=Implementation)
 #: Gives the type to compute in, from the callee and the promoted type.
 Widening = Callable[[Any, types.Scalar], types.Scalar]
+
+# Numba computes these in 64 bits, so its users may not expect them to wrap.
+_MAY_WRAP = (
+    *(operator.add, operator.sub, operator.mul, operator.neg),
+    *(operator.pow, operator.lshift, pow),
+)
 
 
 def are_numbers(*values: Value) -> bool:
@@ -95,10 +104,19 @@ def fold(b: Builder, callee: Callee, *values: Value) -> Value | None:
     return b.freeze(result) if type(result) in (bool, int, float, complex) else None
 
 
-def _as_value(result: Num | tuple[Num, ...]) -> Value:
+def _as_value(result: Num | tuple[Num, ...], wraps: Location | None) -> Value:
     if isinstance(result, tuple):
-        return make_tuple(map(_as_value, result))
-    return replace(result.value, weak=False)
+        return make_tuple(_as_value(item, wraps) for item in result)
+    is_narrow = result.kind in "iu" and result.type.bitwidth <= 16
+    return replace(result.value, weak=False, wraps=wraps if is_narrow else None)
+
+
+def _find_wrapping(b: Builder, callee: Callee, xs: Sequence[Num]) -> Location | None:
+    """The first arithmetic that a narrow result may have wrapped around in."""
+    places = [x.value.wraps for x in xs]
+    if callee is operator.and_ and None in places:
+        return None  # The mask shows that wrapping is meant.
+    return next(filter(None, places), b.place if callee in _MAY_WRAP else None)
 
 
 def _make_rule(
@@ -113,9 +131,10 @@ def _make_rule(
     # Python's functions of floats would make a double of a typed constant.
     keeps_types = isinstance(callee, np.ufunc) or callee.__module__ == "_operator"
 
-    def rule(b: Builder, *values: Value) -> Value | None:
-        if not least <= len(values) <= most or not are_numbers(*values):
+    def rule(b: Builder, *given: Value) -> Value | None:
+        if not least <= len(given) <= most or not are_numbers(*given):
             return None
+        values = reconcile(b, callee, given)
         # Python's integers have every operator, whatever their size.
         are_literal = all(
             v.weak and isinstance(v.type, types.Number) and isinstance(v.constant, int)
@@ -128,8 +147,13 @@ def _make_rule(
         folded = fold(b, callee, *values) if can_fold else None
         if folded is not None:
             return folded
-        result = implementation(*(convert(b, value, type) for value in values))
-        return None if result is None else _as_value(result)
+        operands = [convert(b, value, type) for value in values]
+        wraps = _find_wrapping(b, callee, operands)
+        # An implementation may widen them for its own ends.
+        result = implementation(
+            *(Num(b, replace(x.value, wraps=None)) for x in operands)
+        )
+        return None if result is None else _as_value(result, wraps)
 
     return rule
 
@@ -152,7 +176,6 @@ def numeric(
 
 
 def not_negative(x: Num, holds: bool = True) -> Num:
-    """Says that `x`, as an index, never counts from the end."""
     return Num(x.b, replace(x.value, nonnegative=True)) if holds else x
 
 
@@ -161,3 +184,8 @@ def is_not_negative(x: Num) -> bool:
     if x.kind == "i" and known is not None:
         return bool(known >= 0)
     return x.kind in "bu" or (x.kind == "i" and x.value.nonnegative)
+
+
+def is_forward(x: Num) -> bool:
+    """Whether `x`, as an index, never counts from the end."""
+    return x.value.forward or is_not_negative(x)

@@ -163,20 +163,35 @@ class _UniformTuples(type):
 
 
 class Tuple(Type):
-    """`fields` are the names of a named tuple's items."""
+    """`classes` are those that it may have: `tuple`, or classes of named tuples."""
 
-    def __init__(self, types: Iterable[Type], fields: Iterable[str] = ()) -> None:
+    def __init__(
+        self, types: Iterable[Type], classes: Iterable[type] = (tuple,)
+    ) -> None:
         self.types = tuple(types)
-        self.fields = tuple(fields)
+        self.classes = frozenset(c if hasattr(c, "_fields") else tuple for c in classes)
         for item in self.types:
             if not isinstance(item, Type):
                 raise TypeError(f"a Tuple holds types, not {item!r}")
         self.count = len(self.types)
-        self.name = f"Tuple({', '.join(map(str, self.types))})"
+        kind = "Tuple" if self.python_class is tuple else self.python_class.__name__
+        self.name = f"{kind}({', '.join(map(str, self.types))})"
 
     @property
     def key(self) -> Hashable:
-        return self.types, self.fields
+        return self.types, self.classes
+
+    @property
+    def python_class(self) -> type:
+        """The class that it is returned as."""
+        first, *others = self.classes
+        return tuple if others else first
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The names of a named tuple's items."""
+        first, *others = {getattr(each, "_fields", ()) for each in self.classes}
+        return () if others else tuple(first)
 
     @property
     def dtype(self) -> Type:
@@ -194,8 +209,8 @@ class Tuple(Type):
             return None
         items = [x.unify(y) for x, y in zip(self, other, strict=True)]
         found = [item for item in items if item is not None]
-        fields = self.fields if self.fields == other.fields else ()
-        return Tuple(found, fields) if len(found) == self.count else None
+        classes = self.classes | other.classes
+        return Tuple(found, classes) if len(found) == self.count else None
 
     def __iter__(self) -> Iterator[Type]:
         return iter(self.types)

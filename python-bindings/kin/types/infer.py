@@ -36,7 +36,7 @@ def typeof(value: object) -> Type:
     if isinstance(value, complex):
         return data.complex128
     if isinstance(value, tuple):
-        return data.Tuple(map(typeof, value), getattr(value, "_fields", ()))
+        return data.Tuple(map(typeof, value), [type(value)])
     if value is None:
         return none
     stated = getattr(value, "_kin_type_", None)

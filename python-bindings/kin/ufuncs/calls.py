@@ -8,11 +8,13 @@ from functools import partial
 import numpy as np
 
 from kin import _kin, errors, types
-from kin.frontend import rules
+from kin.frontend import origins, rules
 from kin.frontend.instances import Body, Instance
 from kin.frontend.options import Options
-from kin.frontend.values import Value, describe, make_constant, make_tuple
+from kin.frontend.slots import Slot
+from kin.frontend.values import Value, describe, make_constant, make_tuple, with_origin
 from kin.library.arrays import Array
+from kin.library.python_numbers import adapt, python_class
 from kin.ufuncs import entry, promotion
 from kin.ufuncs.elements import Element
 from kin.ufuncs.promotion import Loop, Operand, Scalars
@@ -24,25 +26,30 @@ def _element_type(value: Value) -> types.Scalar:
     return types.from_dtype(type.dtype if isinstance(type, types.Array) else type)
 
 
-def _as_operand(value: Value) -> Operand:
-    is_weak = value.weak and value.type != types.boolean
-    return type(value.constant) if is_weak else _element_type(value)
+def _list_operands(args: Sequence[Value]) -> list[Operand]:
+    """Beside an array, any Python number adapts. Beside a number, only a constant."""
+    has_array = any(isinstance(value.type, types.Array) for value in args)
+    return [
+        ((has_array or value.weak) and python_class(value)) or _element_type(value)
+        for value in args
+    ]
 
 
 def _choose(b: Body, options: Options, element: Element, args: Sequence[Value]) -> Loop:
     infer = partial(element.infer, b.table, options)
     try:
-        return element.choose(infer, list(map(_as_operand, args)))
+        return element.choose(infer, _list_operands(args))
     except errors.ArgumentError as error:
         raise errors.TypingError(error.message, b.place, error.notes[:1]) from None
 
 
 def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
     def call(inputs: Scalars, result: types.Type | None = None) -> Value:
-        return element.call(b, list(map(b.cast, args, inputs)), result)
+        given = [Slot(t).convert(b, v) for v, t in zip(args, inputs, strict=True)]
+        return with_origin(element.call(b, given, result), origins.NUMPY)
 
     if not element.routine.signatures:
-        return promotion.adapt(list(map(_as_operand, args)), call)
+        return promotion.adapt(_list_operands(args), call)
     loop = _choose(b, b.options, element, args)
     return call(loop.inputs, loop.result)
 
@@ -93,7 +100,7 @@ def _map(
 
     instance, stored, node = element.place(b.options, define)
     operands = [
-        value if isinstance(value.type, types.Array) else b.cast(value, wanted)
+        value if isinstance(value.type, types.Array) else adapt(b, value, wanted)
         for value, wanted in zip(args, stored.inputs, strict=True)
     ]
     if not outs:

@@ -1,0 +1,72 @@
+"""Whether a number is Python's or NumPy's.
+
+The two have the same types, but Python's booleans add as integers, its integers have
+no unsigned kind, and its numbers take the dtype of an array beside them. An origin is
+the set of what a number may be at one place, and it acts as NumPy's if it may be.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+
+import numpy as np
+
+#: A member is one of the names below, or a subclass of Python's, such as an IntEnum.
+Origin = frozenset[str | type]
+
+PYTHON: Origin = frozenset({"python"})
+NUMPY: Origin = frozenset({"numpy"})
+EITHER: Origin = PYTHON | NUMPY
+#: Python's integer, made of non-negative literals alone. Beside a uint64 it is one.
+LITERAL: Origin = frozenset({"literal"})
+
+_BUILT_IN = (bool, int, float, complex)
+_NEVER_NEGATIVE = (
+    *(operator.add, operator.mul, operator.floordiv, operator.mod, operator.pow),
+    *(operator.and_, operator.or_, operator.xor, operator.lshift, operator.rshift),
+)
+
+
+def is_python(origin: Origin) -> bool:
+    return origin.isdisjoint(NUMPY)
+
+
+def is_operator(callee: object) -> bool:
+    """Whether its operands' own classes say what it does."""
+    module = getattr(callee, "__module__", None)
+    return module == "_operator" or callee in (abs, divmod, pow)
+
+
+def of_object(number: object) -> Origin:
+    if isinstance(number, np.generic):
+        return NUMPY
+    if isinstance(number, int) and number >= 1 << 63:
+        # Subtracting from it must not need an int64.
+        return EITHER
+    return PYTHON if type(number) in _BUILT_IN else frozenset({type(number)})
+
+
+def merge(first: Origin, second: Origin) -> Origin:
+    both = first | second
+    return (both - LITERAL) | PYTHON if both > LITERAL else both
+
+
+def of_result(callee: object, operands: Sequence[Origin]) -> Origin | None:
+    """What a function of numbers returns, or None if only its rule can tell."""
+    module = getattr(callee, "__module__", None) or ""
+    if module in ("math", "cmath") or callee in (*_BUILT_IN, operator.truth):
+        return PYTHON
+    if isinstance(callee, np.ufunc) or module.startswith("numpy"):
+        return NUMPY
+    if not is_operator(callee) or callee in (
+        operator.not_,
+        operator.is_,
+        operator.is_not,
+    ):
+        return None
+    if NUMPY in operands:
+        return NUMPY
+    if callee in _NEVER_NEGATIVE and all(each == LITERAL for each in operands):
+        return LITERAL
+    return PYTHON if all(map(is_python, operands)) else EITHER

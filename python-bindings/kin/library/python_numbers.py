@@ -1,0 +1,115 @@
+"""Where Python's numbers act unlike NumPy's of the same type."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kin import types
+from kin.frontend import casts, origins
+from kin.frontend.builder import Builder
+from kin.frontend.values import Value
+from kin.library.num import Num
+
+_LOGICAL = (operator.and_, operator.or_, operator.xor, operator.invert)
+# The sign of their second operand cannot make their result negative.
+_KEEP_SIGN = (operator.and_, operator.lshift, operator.rshift)
+
+
+def _is_python(value: Value) -> bool:
+    return origins.is_python(value.origin)
+
+
+def _may_be_negative(value: Value) -> bool:
+    return value.type in types.signed_domain and value.origin != origins.LITERAL
+
+
+def _count_booleans(b: Builder, values: Sequence[Value]) -> list[Value]:
+    return [replace(b.cast(each, types.int64), weak=each.weak) for each in values]
+
+
+def _sign_large(b: Builder, callee: object, values: Sequence[Value]) -> list[Value]:
+    """Python's integer leaves its uint64 wherever a result may be negative."""
+    first, last = values[0], values[-1]
+    is_mixed = any(map(_may_be_negative, values))
+    if is_mixed and callee in _KEEP_SIGN and first.is_large:
+        return [first, b.cast(replace(last, weak=False), types.uint64)]
+    if is_mixed and callee is operator.and_:
+        return [b.cast(replace(first, weak=False), types.uint64), last]
+    if callee in (operator.mod, operator.sub):
+        # Taking off what cancels anyway lets the operands be of any size.
+        if is_mixed and callee is operator.mod and first.is_large:
+            size = abs(Num(b, last).to(types.int64)).reinterpret(types.uint64)
+            rest = Num(b, first).apply("arith.remui", size.maximum(1))
+            return [rest.reinterpret(types.int64).value, last]
+        if not is_mixed and callee is operator.sub:
+            if any(v.type is types.uint64 and not v.is_large for v in values):
+                return list(values)
+            x, y = (Num(b, each).to(types.uint64) for each in values)
+            shared = x.minimum(y)
+            return [casts.narrow(b, (each - shared).value) for each in (x, y)]
+    if is_mixed or callee in (operator.neg, operator.invert):
+        return [casts.narrow(b, each) if each.is_large else each for each in values]
+    return list(values)
+
+
+def reconcile(b: Builder, callee: object, values: Sequence[Value]) -> Sequence[Value]:
+    """Converts the operands for which NumPy's promotion would not give Python's."""
+    kinds = {value.type for value in values}
+    if kinds == {types.boolean}:
+        counts = origins.is_operator(callee) and callee not in _LOGICAL
+        is_python = all(map(_is_python, values))
+        return _count_booleans(b, values) if counts and is_python else values
+    if types.uint64 not in kinds or not kinds <= types.integers | {types.boolean}:
+        return values
+    if all(value.weak for value in values) or callee is operator.truediv:
+        return values
+    if any(value.is_large for value in values) and origins.is_operator(callee):
+        values = _sign_large(b, callee, values)
+    if all(value.type is not types.uint64 for value in values):
+        return values
+    return [
+        b.cast(value, types.uint64) if value.origin == origins.LITERAL else value
+        for value in values
+    ]
+
+
+def python_class(value: Value) -> type | None:
+    """`int`, `float` or `complex`, for a number that is weak beside an array."""
+    if not (isinstance(value.type, types.Number) and (value.weak or _is_python(value))):
+        return None
+    if isinstance(value.constant, int):
+        return int  # It may be too large for any type.
+    return type(value.type.numpy.type(0).item())
+
+
+def adapt(b: Builder, value: Value, type: types.Scalar) -> Value:
+    """Converts a number that is beside an array. Python's integer must fit."""
+    converted = b.cast(value, type)
+    are_integers = value.type in types.integers and type in types.integers
+    if are_integers and _is_python(value) and not value.weak and value.type != type:
+        fits = b.call(operator.eq, value, converted).ir
+        b.require(fits, OverflowError, f"this Python integer does not fit in {type}")
+    return converted
+
+
+def beside_array(b: Builder, value: Value, dtype: types.Scalar) -> Value:
+    """`value`, with the type that NumPy gives it beside an array of `dtype`."""
+    weak = python_class(value)
+    if weak is None:
+        return value
+    type = types.from_dtype(np.result_type(dtype.numpy, weak(0)))
+    return replace(adapt(b, value, type), origin=origins.NUMPY)
+
+
+def to_python_int(x: Num) -> Num:
+    """What `int` gives: an int64, or a uint64 as it is."""
+    if x.kind == "f":
+        b, wide = x.b, x.to(types.float32) if x.type is types.float16 else x
+        b.require((~wide.is_nan()).ir, ValueError, "cannot convert NaN to an integer")
+        fits = (wide >= -(2.0**63)) & (wide < 2.0**63)
+        b.require(fits.ir, OverflowError, "this float does not fit in int64")
+    return x if x.type is types.uint64 else x.to(types.int64)
