@@ -9,6 +9,7 @@ add_custom_command(OUTPUT ${stamp}
   VERBATIM)
 add_custom_target(kin-layers ALL DEPENDS ${stamp})
 
+add_subdirectory(Support)
 add_subdirectory(Runtime)
 add_subdirectory(Source)
 add_subdirectory(Hardware)

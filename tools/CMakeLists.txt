@@ -1,13 +1,15 @@
-add_kin_library(KinStackGuard Common/StackGuard.cpp)
+add_kin_library(KinToolProcess Common/StackGuard.cpp Common/ToolProcess.cpp
+  LINK_LIBS KinSupport)
 
 add_kin_tool(kin-opt kin-opt/kin-opt.cpp
-  LINK_LIBS KinExecution KinRegistration KinStackGuard)
+  LINK_LIBS KinExecution KinRegistration KinToolProcess)
 target_include_directories(kin-opt PRIVATE ${KIN_LIB_DIR})
 
 add_kin_library(KinCompilerTool Common/CompilerTool.cpp
-  LINK_LIBS KinExecution KinRegistration KinStackGuard)
+  LINK_LIBS KinExecution KinRegistration KinToolProcess)
 
 add_kin_tool(kin-run kin-run/kin-run.cpp LINK_LIBS KinCompilerTool)
+target_include_directories(kin-run PRIVATE ${KIN_LIB_DIR})
 set_target_properties(kin-run PROPERTIES KIN_STARTS_QUICKLY ON)
 
 add_kin_tool(kin-compile kin-compile/kin-compile.cpp LINK_LIBS KinCompilerTool)

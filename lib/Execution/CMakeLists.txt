@@ -22,7 +22,6 @@ add_kin_library(KinExecution
   Machine.cpp
   Npy.cpp
   NpyHeader.cpp
-  OutputFiles.cpp
   PackedEntry.cpp
   Run.cpp
   Signature.cpp

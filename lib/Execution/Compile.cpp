@@ -5,7 +5,7 @@
 #include "Execution/DeviceBinary.h"
 #include "Execution/Errors.h"
 #include "Execution/Library.h"
-#include "Execution/OutputFiles.h"
+#include "Support/OutputFiles.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/Path.h"
 
@@ -77,9 +77,7 @@ static llvm::Error print(StringRef contents) {
   if (os.is_displayed() && contents.contains('\0'))
     return makeError("the output is binary; name a file for it with -o");
   os << contents;
-  os.flush();
-  std::error_code code = os.error();
-  os.clear_error();
+  std::error_code code = flushStandardOutput();
   return code ? makeError("cannot write the output: {0}", code.message())
               : llvm::Error::success();
 }

@@ -5,10 +5,9 @@
 #include "Execution/Call.h"
 #include "Execution/Errors.h"
 #include "Execution/Npy.h"
-#include "Execution/OutputFiles.h"
 #include "Execution/Text.h"
+#include "Support/OutputFiles.h"
 
-#include <cstdio>
 #include <cstring>
 
 using namespace mlir;
@@ -105,24 +104,16 @@ LogicalResult Runner::openOutputs() {
   return success();
 }
 
-/// It is committed by itself, since it helps most when the run fails.
-static llvm::Error saveObject(StringRef object, StringRef path) {
-  OutputFiles files;
-  Expected<llvm::raw_fd_ostream *> stream = files.open(path);
-  if (!stream)
-    return stream.takeError();
-  **stream << object;
-  return files.commit();
-}
-
 std::unique_ptr<Executable> Runner::compile(func::FuncOp entry,
                                             PassManager &pm) {
   std::optional<CompiledEntry> code =
       compileEntry(entry, options.lowering, pm, timing);
   if (!code)
     return nullptr;
+  // It is committed by itself, since it helps most when the run fails.
+  auto save = [&](raw_ostream &os) { os << code->object->getBuffer(); };
   if (!options.objectFile.empty() &&
-      failed(report(saveObject(code->object->getBuffer(), options.objectFile))))
+      failed(report(writeOutputFile(options.objectFile, save))))
     return nullptr;
   TimingScope phase = timing.nest("Link");
   return Executable::load(std::move(*code), options.sharedLibraries);
@@ -163,27 +154,28 @@ LogicalResult Runner::call(const Executable &executable) {
   return success();
 }
 
+static llvm::Error finishPrinting(StringRef what) {
+  if (std::error_code code = flushStandardOutput())
+    return makeError("cannot print {0}: {1}", what, code.message());
+  return llvm::Error::success();
+}
+
 LogicalResult Runner::writeResults() {
   TimingScope phase = timing.nest("Write the results");
+  // What the program printed through C's streams comes first.
+  if (failed(report(finishPrinting("the program's output"))))
+    return failure();
   if (!outputs.empty()) {
     for (auto [result, stream] : llvm::zip_equal(results, outputs))
       writeNpy(result, *stream);
     return report(files.commit());
   }
 
-  // What the program printed through C's streams comes first.
-  std::fflush(stdout);
-  llvm::raw_fd_ostream &os = llvm::outs();
   for (const HostArray &result : results) {
-    printText(result, os);
-    os << '\n';
+    printText(result, llvm::outs());
+    llvm::outs() << '\n';
   }
-  os.flush();
-  std::error_code code = os.error();
-  os.clear_error();
-  return code ? report(
-                    makeError("cannot print the results: {0}", code.message()))
-              : success();
+  return report(finishPrinting("the results"));
 }
 
 /// The first run stands apart, since it starts threads and touches new pages.

@@ -4,6 +4,7 @@
 
 #include "Backend/Common/Tool.h"
 #include "Execution/Errors.h"
+#include "Support/Writing.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/ObjCopy/ConfigManager.h"
@@ -31,11 +32,7 @@ Expected<std::string> TemporaryFiles::add(StringRef contents,
       descriptor < 0 ? llvm::errnoAsErrorCode() : std::error_code();
   if (!code) {
     removers.emplace_back(path);
-    llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/true);
-    os << contents;
-    os.close();
-    code = os.error();
-    os.clear_error();
+    code = writeAndClose(descriptor, contents);
   }
   if (code)
     return makeError("cannot write a temporary file: {0}; set TMPDIR to a "

@@ -1,5 +1,6 @@
 // RUN: kin-opt --show-hardware | FileCheck %s --strict-whitespace --match-full-lines --implicit-check-not=npu
 // RUN: kin-opt --show-hardware %s | FileCheck %s --strict-whitespace --match-full-lines --check-prefixes=CHECK,TARGETS
+// RUN: kin-opt --show-hardware - -o %t < %s && FileCheck %s --input-file=%t --strict-whitespace --match-full-lines --check-prefixes=CHECK,TARGETS
 // RUN: echo 'kin.target a extends a' > %t
 // RUN: not kin-opt --show-hardware %t 2>&1 | FileCheck %s --check-prefix=WRONG
 // WRONG: error: hardware extends itself

@@ -9,8 +9,9 @@
 namespace mlir::kin {
 
 /// While it lives, an overflow of this thread's stack, or of a worker's of
-/// Kin's pool, prints a message and exits with status 1. It costs the running
-/// code nothing. Make one in `main`, after `InitLLVM`.
+/// Kin's pool, prints a message and exits with status 1. Generated code checks
+/// its own stack, so this is for the compiler and for external functions. Make
+/// one after `InitLLVM`.
 class StackGuard {
 public:
   explicit StackGuard(const char *message);

@@ -1,11 +1,10 @@
 //===- kin-compile.cpp - Compiles a module ahead of time ------------------===//
 
 #include "../Common/CompilerTool.h"
-#include "../Common/StackGuard.h"
+#include "../Common/ToolProcess.h"
 #include "kin/Execution/Compile.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -80,10 +79,10 @@ static LogicalResult run(const Flags &flags) {
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  llvm::setBugReportMsg("kin-compile crashed.\n");
-  kin::StackGuard guard(
+  kin::ToolProcess process(
+      argc, argv,
       "kin-compile: error: stack overflow: the input is nested too deeply\n");
+  llvm::setBugReportMsg("kin-compile crashed.\n");
   Flags::releaseNames();
   Flags flags;
   flags.parse(argc, argv, "Compiles an MLIR file ahead of time\n");

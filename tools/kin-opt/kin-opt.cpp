@@ -1,8 +1,8 @@
 //===- kin-opt.cpp - mlir-opt with Kin ------------------------------------===//
 
-#include "../Common/StackGuard.h"
+#include "../Common/ToolProcess.h"
 #include "Execution/Errors.h"
-#include "Execution/OutputFiles.h"
+#include "Support/OutputFiles.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/DiagnosticPrinter.h"
 #include "kin/Registration/Registration.h"
@@ -12,28 +12,34 @@
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 
-/// Draws the tree, with the targets of `file` if one is named.
-static LogicalResult showHardware(StringRef file, DialectRegistry &registry) {
+/// Upstream's option for the input is `-` both by default and if it is named.
+static bool isInputNamed() {
+  return llvm::any_of(
+      llvm::cl::SubCommand::getTopLevel().PositionalOpts,
+      [](llvm::cl::Option *option) { return option->getNumOccurrences() > 0; });
+}
+
+/// Draws the tree, with the targets of `input` if it was named.
+static LogicalResult showHardware(StringRef input, StringRef output,
+                                  DialectRegistry &registry) {
   MLIRContext context(registry);
-  if (file == "-") {
-    kin::getExtensions(&context).hardware.print(llvm::outs());
-    return success();
-  }
   llvm::SourceMgr sources;
   kin::DiagnosticPrinter printer("kin-opt", sources, &context);
-  OwningOpRef<ModuleOp> module = kin::loadModule(file, sources, &context);
-  if (!module)
-    return failure();
+  Location nowhere = UnknownLoc::get(&context);
+  OwningOpRef<ModuleOp> module = isInputNamed()
+                                     ? kin::loadModule(input, sources, &context)
+                                     : ModuleOp::create(nowhere);
   std::optional<kin::ModuleHardware> hardware =
-      kin::ModuleHardware::get(*module);
-  if (hardware)
-    hardware->getTree().print(llvm::outs());
-  return success(hardware.has_value());
+      module ? kin::ModuleHardware::get(*module) : std::nullopt;
+  if (!hardware)
+    return failure();
+  return kin::reportError(nowhere, kin::writeOutputFile(output, [&](auto &os) {
+                            hardware->getTree().print(os);
+                          }));
 }
 
 /// What upstream's main does with files, except that Kin reads the input,
@@ -72,14 +78,14 @@ int main(int argc, char **argv) {
 
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "Kin's optimizer driver\n", registry);
-  if (showHardwareFlag)
-    return asMainReturnCode(showHardware(input, registry));
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   // These read no input.
   if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
-  llvm::InitLLVM init(argc, argv);
-  kin::StackGuard guard(
+  kin::ToolProcess process(
+      argc, argv,
       "kin-opt: error: stack overflow: the input is nested too deeply\n");
+  if (showHardwareFlag)
+    return asMainReturnCode(showHardware(input, output, registry));
   return asMainReturnCode(optimize(input, output, registry, config));
 }

@@ -1,12 +1,12 @@
 //===- kin-run.cpp - Compiles a module and runs it ------------------------===//
 
 #include "../Common/CompilerTool.h"
-#include "../Common/StackGuard.h"
+#include "../Common/ToolProcess.h"
+#include "Support/Writing.h"
 #include "kin-c/Runtime.h"
 #include "kin/Execution/Machine.h"
 #include "kin/Execution/Run.h"
 #include "mlir/Pass/PassManager.h"
-#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 
@@ -62,18 +62,33 @@ static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
   return flags.verify(nowhere);
 }
 
+/// The runtime refuses a bad `KIN_NUM_THREADS` in any call, so an empty one
+/// finds that out before anything is compiled.
+static LogicalResult setThreads(int32_t count, Location nowhere) {
+  kin_set_num_threads(count);
+  kin_error error;
+  if (kin_call([](void *) {}, nullptr, &error) != KIN_OK)
+    return emitError(nowhere, error.message);
+  return success();
+}
+
 static LogicalResult listDevices(ModuleOp module, bool explain) {
   std::optional<kin::ModuleHardware> hardware =
       kin::ModuleHardware::get(module);
   if (!hardware)
     return failure();
   kin::printDevices(module, *hardware, explain, llvm::outs());
+  if (std::error_code code = kin::flushStandardOutput())
+    return emitError(UnknownLoc::get(module.getContext()),
+                     "cannot print the devices: ")
+           << code.message();
   return success();
 }
 
 static LogicalResult run(const Flags &flags) {
   kin::CompilerContext compiler("kin-run");
-  if (failed(checkFlags(flags, compiler.getNowhere())))
+  if (failed(checkFlags(flags, compiler.getNowhere())) ||
+      failed(setThreads(flags.threads, compiler.getNowhere())))
     return failure();
   OwningOpRef<ModuleOp> module =
       flags.listDevices && flags.file.getNumOccurrences() == 0
@@ -88,18 +103,17 @@ static LogicalResult run(const Flags &flags) {
   if (failed(applyPassManagerCLOptions(pm)))
     return failure();
   pm.enableTiming(compiler.getTiming());
-  kin_set_num_threads(flags.threads);
   return kin::runModule(*module, flags.getRunOptions(), pm,
                         compiler.getTiming());
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  kin::ToolProcess process(
+      argc, argv,
+      "kin-run: error: stack overflow: the input is nested too deeply, or an "
+      "external function needs more stack; 'ulimit -s' sets the size\n");
   llvm::setBugReportMsg("kin-run crashed. If the program may be out of bounds, "
                         "--check says where.\n");
-  kin::StackGuard guard("kin-run: error: stack overflow: a recursion is too "
-                        "deep, a memref.alloca too large, or the input nested "
-                        "too deeply; 'ulimit -s' sets the size\n");
   Flags::releaseNames();
   Flags flags;
   flags.parse(argc, argv, "Compiles a function of an MLIR file, and runs it\n");

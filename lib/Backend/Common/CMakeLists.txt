@@ -4,7 +4,7 @@ add_kin_library(KinBackendCommon
   Stages.cpp
   Tool.cpp
 
-  LINK_LIBS KinBackend KinGPUToLLVM
+  LINK_LIBS KinBackend KinGPUToLLVM KinSupport
 )
 
 # What the drivers share is part of the runtime, as they are.

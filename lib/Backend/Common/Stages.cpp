@@ -2,6 +2,7 @@
 
 #include "Backend/Common/Stages.h"
 
+#include "Support/OutputFiles.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -29,17 +30,9 @@ LogicalResult kin::dumpStage(gpu::GPUModuleOp module, StringRef directory,
   llvm::sys::path::append(path, name);
   // If the folder cannot be made, writing the file says so.
   std::ignore = llvm::sys::fs::create_directories(directory);
-  std::error_code code;
-  llvm::raw_fd_ostream os(path, code);
-  if (!code) {
-    print(os);
-    os.close();
-    code = os.error();
-    os.clear_error();
-  }
-  if (code)
+  if (llvm::Error error = writeOutputFile(path, print))
     return emitError(module.getLoc(), "cannot dump device code to '")
-           << path << "': " << code.message();
+           << path << "': " << errorToErrorCode(std::move(error)).message();
   return success();
 }
 

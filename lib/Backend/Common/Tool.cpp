@@ -2,6 +2,7 @@
 
 #include "Backend/Common/Tool.h"
 
+#include "Support/Writing.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -29,16 +30,10 @@ std::string kin::getTemporaryPattern() {
   return std::string(path);
 }
 
-static llvm::Error writeFile(StringRef path, StringRef contents) {
-  std::error_code code;
-  llvm::raw_fd_ostream os(path, code);
-  if (!code) {
-    os << contents;
-    os.close();
-    code = os.error();
-    os.clear_error();
-  }
-  return code ? llvm::createFileError(path, code) : llvm::Error::success();
+static std::error_code writeFile(StringRef path, StringRef contents) {
+  int descriptor = -1;
+  std::error_code code = fs::openFileForWrite(path, descriptor);
+  return code ? code : kin::writeAndClose(descriptor, contents);
 }
 
 llvm::Expected<std::string> kin::runTool(StringRef program,
@@ -56,13 +51,16 @@ llvm::Expected<std::string> kin::runTool(StringRef program,
   std::string inputPath = (folder + "/device." + extension).str();
   std::string outputPath = folder + "/output";
   std::string logPath = folder + "/log";
-  if (llvm::Error error = writeFile(inputPath, input))
-    return error;
+  if (std::error_code code = writeFile(inputPath, input))
+    return llvm::createStringError("cannot write a temporary file for '" +
+                                   program + "': " + code.message());
 
   SmallVector<StringRef> command = {program};
   llvm::append_range(command, arguments);
   llvm::replace(command, StringRef(kToolInput), StringRef(inputPath));
   llvm::replace(command, StringRef(kToolOutput), StringRef(outputPath));
+  // The program can then say which file is too large.
+  FileSizeSignalBlocker blocker;
   std::string reason;
   int status = llvm::sys::ExecuteAndWait(
       program, command, /*Env=*/std::nullopt,

@@ -1,8 +1,7 @@
 //===- OutputFiles.cpp - Files written whole or not at all ----------------===//
 
-#include "Execution/OutputFiles.h"
+#include "Support/OutputFiles.h"
 
-#include "Execution/Errors.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
@@ -15,8 +14,14 @@ using llvm::Error;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
+/// It belongs to the process, as signals do.
+static bool shouldDiscardOnSignals = false;
+
+void OutputFiles::discardOnSignals() { shouldDiscardOnSignals = true; }
+
 static Error cannotWrite(StringRef name, std::error_code code) {
-  return makeError("cannot write '{0}': {1}", name, code.message());
+  return llvm::createStringError(code, "cannot write '" + name +
+                                           "': " + code.message());
 }
 
 /// The real path of a file that need not exist, in a folder that must.
@@ -49,12 +54,15 @@ static void discard(StringRef name) {
   if (name.empty())
     return;
   std::ignore = fs::remove(name);
-  llvm::sys::DontRemoveFileOnSignal(name);
+  if (shouldDiscardOnSignals)
+    llvm::sys::DontRemoveFileOnSignal(name);
 }
 
 OutputFiles::~OutputFiles() {
   for (File &file : files) {
-    file.stream->flush();
+    // Closing can fail too, which a stream's destructor would make fatal.
+    if (!file.isClosed)
+      file.stream->close();
     file.stream->clear_error();
     discard(file.temporary);
     discard(file.backup);
@@ -81,15 +89,17 @@ llvm::Expected<llvm::raw_fd_ostream *> OutputFiles::open(StringRef name) {
       return cannotWrite(name, destination.getError());
     for (const File &other : files)
       if (other.destination == *destination)
-        return makeError("the outputs '{0}' and '{1}' are the same file",
-                         other.path, name);
+        return llvm::createStringError("the outputs '" + other.path +
+                                       "' and '" + name +
+                                       "' are the same file");
     file.destination = *destination;
     file.temporary = pickSibling(file.destination);
     unsigned mode = exists ? status.permissions() : 0666;
     if (std::error_code code = fs::openFileForWrite(
             file.temporary, descriptor, fs::CD_CreateNew, fs::OF_None, mode))
       return cannotWrite(name, code);
-    llvm::sys::RemoveFileOnSignal(file.temporary);
+    if (shouldDiscardOnSignals)
+      llvm::sys::RemoveFileOnSignal(file.temporary);
   }
   file.stream =
       std::make_unique<llvm::raw_fd_ostream>(descriptor, /*shouldClose=*/true);
@@ -121,6 +131,7 @@ void OutputFiles::File::uninstall() {
 Error OutputFiles::commit() {
   for (File &file : files) {
     file.stream->close();
+    file.isClosed = true;
     if (std::error_code code = file.stream->error())
       return cannotWrite(file.path, code);
   }
@@ -132,4 +143,14 @@ Error OutputFiles::commit() {
     }
   }
   return Error::success();
+}
+
+Error kin::writeOutputFile(StringRef path,
+                           function_ref<void(raw_ostream &)> print) {
+  OutputFiles files;
+  llvm::Expected<llvm::raw_fd_ostream *> stream = files.open(path);
+  if (!stream)
+    return stream.takeError();
+  print(**stream);
+  return files.commit();
 }

@@ -1,9 +1,9 @@
 //===- OutputFiles.h - Files written whole or not at all --------*- C++ -*-===//
 
-#ifndef KIN_EXECUTION_OUTPUTFILES_H
-#define KIN_EXECUTION_OUTPUTFILES_H
+#ifndef KIN_SUPPORT_OUTPUTFILES_H
+#define KIN_SUPPORT_OUTPUTFILES_H
 
-#include "mlir/Support/LLVM.h"
+#include "Support/Writing.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -16,7 +16,7 @@ namespace mlir::kin {
 /// A set of files that are all replaced, or all left as they were. Each is
 /// written beside its destination, and moved there by `commit`. A device or a
 /// pipe cannot be replaced, so it is written directly, as is standard output,
-/// whose path is `-`.
+/// whose path is `-`. It belongs to the thread that made it.
 class OutputFiles {
 public:
   OutputFiles() = default;
@@ -24,6 +24,10 @@ public:
   OutputFiles &operator=(const OutputFiles &) = delete;
   /// Discards whatever was not committed.
   ~OutputFiles();
+
+  /// Has a signal that ends the process discard such files too. That installs
+  /// LLVM's signal handlers, so it is for a tool, and not for a library.
+  static void discardOnSignals();
 
   /// Returns the stream for `path`, which lives as long as this object.
   llvm::Expected<llvm::raw_fd_ostream *> open(StringRef path);
@@ -45,11 +49,17 @@ private:
     /// A second name for the file that was replaced, if there was one.
     std::string backup;
     std::unique_ptr<llvm::raw_fd_ostream> stream;
+    bool isClosed = false;
   };
 
+  FileSizeSignalBlocker blocker;
   std::vector<File> files;
 };
 
+/// Replaces one file with what `print` gives, whole or not at all.
+llvm::Error writeOutputFile(StringRef path,
+                            function_ref<void(raw_ostream &)> print);
+
 } // namespace mlir::kin
 
-#endif // KIN_EXECUTION_OUTPUTFILES_H
+#endif // KIN_SUPPORT_OUTPUTFILES_H

@@ -1,0 +1,4 @@
+add_kin_library(KinSupport
+  OutputFiles.cpp
+  Writing.cpp
+)
