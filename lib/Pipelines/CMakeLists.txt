@@ -10,6 +10,7 @@ add_kin_library(KinPipelines
   KinLinkedCalls
   KinMathToSleef
   KinPrepare
+  KinSupport
   KinToGPU
   KinToLLVM
   KinToLoops

@@ -3,10 +3,15 @@
 // An entry is a checksum of its key and the rest, and then each part after its
 // size. It is written beside its place and renamed, so no lock is needed.
 //
+// So that a store looks at few files, small entries are spread over shards by
+// their key's first digit, and any one shard stands for all of them. Large
+// entries, of which there can be only a few, have a folder of their own.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Pipelines/Cache.h"
 
+#include "Support/Writing.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/EndianStream.h"
@@ -15,6 +20,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
+#include <cmath>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,10 +29,29 @@ using namespace mlir;
 using namespace mlir::kin;
 namespace fs = llvm::sys::fs;
 
-/// Each first digit of a key has a folder and a share of the bound, so that a
-/// store looks at few files.
-static constexpr uint64_t kNumShards = 16;
+static constexpr StringLiteral kShards = "0123456789abcdef";
+/// An entry is large if fewer than this many of its size would fit.
+static constexpr uint64_t kMostLargeEntries = 256;
 static constexpr uint64_t kDiskBlockBytes = 4096;
+
+/// Reads sizes such as `1.5G`, `64 kB` and `2GiB`. Every unit is binary, and
+/// the default is MiB.
+static std::optional<uint64_t> parseSize(StringRef text) {
+  text = text.trim();
+  StringRef digits = text.take_front(text.find_first_not_of("0123456789."));
+  std::string unit = text.drop_front(digits.size()).ltrim().upper();
+  int shift = StringSwitch<int>(unit)
+                  .Case("B", 0)
+                  .Cases({"K", "KB", "KIB"}, 10)
+                  .Cases({"", "M", "MB", "MIB"}, 20)
+                  .Cases({"G", "GB", "GIB"}, 30)
+                  .Cases({"T", "TB", "TIB"}, 40)
+                  .Default(-1);
+  double number = 0;
+  if (shift < 0 || digits.empty() || digits.getAsDouble(number))
+    return std::nullopt;
+  return static_cast<uint64_t>(std::min(std::ldexp(number, shift), 0x1p60));
+}
 
 CacheOptions CacheOptions::fromEnvironment() {
   auto get = [](StringRef name) {
@@ -39,9 +64,12 @@ CacheOptions CacheOptions::fromEnvironment() {
                              llvm::sys::path::is_absolute(home))
     options.directory = (home + "/kin").str();
   if (std::string size = get("KIN_CACHE_SIZE"); !size.empty()) {
-    uint32_t mebibytes = 0;
-    options.maxBytes =
-        llvm::to_integer(size, mebibytes, 10) ? uint64_t{mebibytes} << 20 : 0;
+    std::optional<uint64_t> bytes = parseSize(size);
+    options.maxBytes = bytes.value_or(0);
+    if (!bytes)
+      options.error = "KIN_CACHE_SIZE must be a size such as 256M or 1G, or 0 "
+                      "for no cache, not '" +
+                      size + "'";
   }
   return options;
 }
@@ -65,14 +93,15 @@ std::optional<Cache> Cache::open(const CacheOptions &options) {
   return Cache(std::move(folder), options.maxBytes);
 }
 
-std::string Cache::getShard(StringRef key) const {
-  return folder + "/" + key.front();
-}
+std::string Cache::getShard(char digit) const { return folder + "/" + digit; }
 
-static std::string getChecksum(StringRef key, StringRef body) {
+std::string Cache::getLargeFolder() const { return folder + "/large"; }
+
+static std::string getChecksum(StringRef key, ArrayRef<StringRef> body) {
   llvm::BLAKE3 hasher;
   hasher.update(key);
-  hasher.update(body);
+  for (StringRef piece : body)
+    hasher.update(piece);
   return llvm::toStringRef(hasher.final()).str();
 }
 
@@ -98,7 +127,9 @@ static std::unique_ptr<llvm::MemoryBuffer> use(const std::string &path,
 
 std::optional<std::vector<std::string>> Cache::load(StringRef key) const {
   std::unique_ptr<llvm::MemoryBuffer> entry =
-      use(getShard(key) + "/" + key.str(), maxBytes);
+      use(getShard(key.front()) + "/" + key.str(), maxBytes);
+  if (!entry)
+    entry = use(getLargeFolder() + "/" + key.str(), maxBytes);
   if (!entry)
     return std::nullopt;
   StringRef body = entry->getBuffer().substr(LLVM_BLAKE3_OUT_LEN);
@@ -118,46 +149,68 @@ std::optional<std::vector<std::string>> Cache::load(StringRef key) const {
   return parts;
 }
 
-/// Removes the files that were used longest ago, until the rest fit. That takes
-/// care of what a killed writer left, too.
-static void trim(StringRef shard, uint64_t maxBytes) {
+/// Removes the files that were used longest ago, until the large ones fit with
+/// every shard as full as this one. That takes care of what a killed writer
+/// left, too.
+void Cache::trim(char digit) const {
   std::vector<std::tuple<llvm::sys::TimePoint<>, uint64_t, std::string>> files;
-  std::error_code code;
-  for (fs::directory_iterator file(shard, code, /*follow_symlinks=*/false), end;
-       !code && file != end; file.increment(code))
-    if (auto status = file->status())
-      files.emplace_back(status->getLastModificationTime(), status->getSize(),
-                         file->path());
+  auto list = [&](StringRef place, uint64_t weight) {
+    std::error_code code;
+    for (fs::directory_iterator file(place, code, /*follow_symlinks=*/false),
+         end;
+         !code && file != end; file.increment(code))
+      if (auto status = file->status())
+        files.emplace_back(
+            status->getLastModificationTime(),
+            weight * llvm::alignTo(status->getSize(), kDiskBlockBytes),
+            file->path());
+  };
+  list(getShard(digit), kShards.size());
+  list(getLargeFolder(), 1);
   llvm::sort(files, std::greater<>());
   uint64_t total = 0;
   for (const auto &[time, size, path] : files)
-    if ((total += llvm::alignTo(size, kDiskBlockBytes)) > maxBytes)
+    if ((total += size) > maxBytes)
       std::ignore = fs::remove(path);
 }
 
-void Cache::store(StringRef key, ArrayRef<StringRef> parts) const {
-  std::string body;
-  llvm::raw_string_ostream bodyStream(body);
-  for (StringRef part : parts) {
-    llvm::support::endian::write<uint64_t>(bodyStream, part.size(),
-                                           llvm::endianness::little);
-    bodyStream << part;
-  }
-  uint64_t share = maxBytes / kNumShards;
-  if (llvm::alignTo(LLVM_BLAKE3_OUT_LEN + body.size(), kDiskBlockBytes) > share)
-    return;
+static uint64_t getDiskBytes(ArrayRef<StringRef> parts) {
+  uint64_t bytes = LLVM_BLAKE3_OUT_LEN;
+  for (StringRef part : parts)
+    bytes += sizeof(uint64_t) + part.size();
+  return llvm::alignTo(bytes, kDiskBlockBytes);
+}
 
-  std::string shard = getShard(key), temporary = shard + "/new-XXXXXX";
-  if (fs::create_directory(shard, /*IgnoreExisting=*/true, fs::owner_all))
+bool Cache::canHold(ArrayRef<StringRef> parts) const {
+  return getDiskBytes(parts) <= maxBytes;
+}
+
+static std::error_code writeEntry(int file, StringRef key,
+                                  ArrayRef<StringRef> parts) {
+  SmallVector<std::array<char, sizeof(uint64_t)>> sizes(parts.size());
+  SmallVector<StringRef> pieces;
+  for (auto [size, part] : llvm::zip_equal(sizes, parts)) {
+    llvm::support::endian::write64le(size.data(), part.size());
+    llvm::append_values(pieces, StringRef(size.data(), size.size()), part);
+  }
+  std::string checksum = getChecksum(key, pieces);
+  pieces.insert(pieces.begin(), checksum);
+  return writeAndClose(file, pieces);
+}
+
+void Cache::store(StringRef key, ArrayRef<StringRef> parts) const {
+  if (!canHold(parts))
     return;
+  bool isLarge = getDiskBytes(parts) > maxBytes / kMostLargeEntries;
+  std::string place = isLarge ? getLargeFolder() : getShard(key.front());
+  if (fs::create_directory(place, /*IgnoreExisting=*/true, fs::owner_all))
+    return;
+  std::string temporary = place + "/new-XXXXXX";
   int file = mkostemp(temporary.data(), O_CLOEXEC);
   if (file < 0)
     return;
-  llvm::raw_fd_ostream os(file, /*shouldClose=*/true);
-  os << getChecksum(key, body) << body;
-  os.close();
-  if (os.has_error() || fs::rename(temporary, shard + "/" + key))
+  if (writeEntry(file, key, parts) || fs::rename(temporary, place + "/" + key))
     std::ignore = fs::remove(temporary);
-  os.clear_error();
-  trim(shard, share);
+  for (char digit : isLarge ? StringRef(kShards) : key.take_front())
+    trim(digit);
 }

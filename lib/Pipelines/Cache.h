@@ -21,12 +21,16 @@ public:
   /// A key is a digest in hexadecimal, and an entry has at least one part.
   std::optional<std::vector<std::string>> load(StringRef key) const;
   void store(StringRef key, ArrayRef<StringRef> parts) const;
+  /// Whether an entry is small enough to be stored.
+  bool canHold(ArrayRef<StringRef> parts) const;
 
 private:
   Cache(std::string folder, uint64_t maxBytes)
       : folder(std::move(folder)), maxBytes(maxBytes) {}
 
-  std::string getShard(StringRef key) const;
+  std::string getShard(char digit) const;
+  std::string getLargeFolder() const;
+  void trim(char digit) const;
 
   std::string folder;
   uint64_t maxBytes;

@@ -214,6 +214,19 @@ std::optional<std::vector<std::string>> CachedStep::load() {
 }
 
 void CachedStep::store(ArrayRef<StringRef> parts) {
-  if (cache && !hasSpoken && describeFiles() == files)
+  if (!cache || hasSpoken || describeFiles() != files)
+    return;
+  if (cache->canHold(parts))
     cache->store(key, parts);
+  else
+    emitWarning(UnknownLoc::get(context),
+                "this code is larger than the whole cache, so it is compiled "
+                "every time; raise KIN_CACHE_SIZE");
+}
+
+LogicalResult kin::verifyCacheOptions(const CacheOptions &options,
+                                      MLIRContext *context) {
+  if (options.error.empty())
+    return success();
+  return emitError(UnknownLoc::get(context), options.error);
 }

@@ -36,7 +36,8 @@ struct CompileGPUPass : PassWrapper<CompileGPUPass, OperationPass<ModuleOp>> {
   }
 
   void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
+    if (failed(verifyCacheOptions(cache, &getContext())) ||
+        failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
           for (auto code : llvm::make_early_inc_range(
                    module.template getOps<gpu::GPUModuleOp>()))
             if (failed(compile(code, hardware)))
@@ -132,7 +133,8 @@ std::unique_ptr<Pass> kin::createCompileGPUPass(StringRef backend,
   pass->only = backend.str();
   pass->format = options.format;
   if (options.inlineThreshold)
-    pass->inlineThreshold = static_cast<int>(*options.inlineThreshold);
+    pass->inlineThreshold =
+        static_cast<int>(std::min<unsigned>(*options.inlineThreshold, INT_MAX));
   pass->dump = options.dumpDirectory;
   return pass;
 }

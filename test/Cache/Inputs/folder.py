@@ -11,6 +11,16 @@ SOURCE = """func.func @main() -> i32 {{
   return %r : i32
 }}
 """
+LARGE = """llvm.mlir.global constant @table("{}\\00")
+func.func private @strverscmp(!llvm.ptr, !llvm.ptr) -> i32
+func.func @main() -> i32 {{
+  %table = llvm.mlir.addressof @table : !llvm.ptr
+  %zero = func.call @strverscmp(%table, %table) : (!llvm.ptr, !llvm.ptr) -> i32
+  %value = arith.constant {} : i32
+  %r = arith.addi %zero, %value : i32
+  return %r : i32
+}}
+"""
 
 
 def start(value, *flags, **variables):
@@ -87,9 +97,35 @@ def test_off_or_unusable():
     cache = SCRATCH / "off"
     assert not hits(cache, 1, "--no-cache")
     assert not hits(cache, KIN_CACHE_SIZE=0)
-    assert not hits(cache, KIN_CACHE_SIZE="much")
+    assert not hits(cache, 1, "--no-cache", KIN_CACHE_SIZE="much")
     assert not cache.exists()
     assert not hits(SCRATCH / "1.mlir")
+
+
+def test_sizes():
+    cache = SCRATCH / "sized"
+    assert not hits(cache, KIN_CACHE_SIZE="1G")
+    for size in "1.5 GiB", "64kB", "0.5":
+        assert hits(cache, KIN_CACHE_SIZE=size)
+    for size in "much", "-1", "G", "1X", "1.2.3", ".":
+        process = start(1, KIN_CACHE_DIR=cache, KIN_CACHE_SIZE=size)
+        printed, log = process.communicate()
+        assert process.returncode == 1 and not printed, size
+        assert "error: KIN_CACHE_SIZE must be a size" in log and f"'{size}'" in log
+
+
+def test_large_entries():
+    """Each is 400 kB, so that 1 MiB holds two and 100 KiB none."""
+    cache = SCRATCH / "large"
+    for value in 11, 12, 13:
+        (SCRATCH / f"{value}.mlir").write_text(LARGE.format("x" * 400_000, value))
+    for value, is_kept in (11, False), (12, False), (11, True), (13, False):
+        assert hits(cache, value, KIN_CACHE_SIZE=1) == is_kept
+    assert hits(cache, 11) and hits(cache, 13) and len(entries(cache)) == 2
+
+    process = start(12, KIN_CACHE_DIR=cache, KIN_CACHE_SIZE="100K")
+    printed, log = process.communicate()
+    assert printed == "12\n" and "larger than the whole cache" in log
 
 
 def test_default_folders():
