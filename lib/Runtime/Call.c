@@ -2,6 +2,8 @@
 
 #include "Call.h"
 
+#include "ThreadCount.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -147,6 +149,13 @@ static KIN_NOINLINE int call_during_failure(kinrt_thread *self,
 
 KIN_EXPORT int kin_call(void (*function)(void *), void *argument,
                         kin_error *error) {
+  // Here and not in a region, so that small inputs do not hide a bad setting.
+  if (!atomic_load_explicit(&kinrt_is_thread_count_valid,
+                            memory_order_relaxed)) {
+    int code = kinrt_check_thread_count(error);
+    if (code != KIN_OK)
+      return code;
+  }
   kinrt_thread *self = &kinrt_self;
   if (self->status != KIN_OK && self->scope)
     return call_during_failure(self, function, argument, error);

@@ -1,9 +1,10 @@
 //===- ThreadCount.c - How many threads a region uses ---------------------===//
 
+#include "ThreadCount.h"
+
+#include "Call.h"
 #include "Quota.h"
-#include "Support.h"
 #include "Tuning.h"
-#include "kin-c/Runtime.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -14,14 +15,33 @@
 static _Atomic int32_t chosen_count;
 static _Atomic int32_t default_count;
 
-/// Returns zero unless `KIN_NUM_THREADS` is a positive decimal number.
-static int64_t count_from_environment(void) {
-  const char *text = getenv("KIN_NUM_THREADS");
+_Atomic bool kinrt_is_thread_count_valid;
+
+/// Returns zero unless `text`, which may be null, is a positive decimal number.
+static int64_t parse_count(const char *text) {
   if (!text)
     return 0;
   char *end;
   int64_t count = strtoll(text, &end, 10);
   return *end == '\0' && count > 0 ? count : 0;
+}
+
+int kinrt_check_thread_count(kin_error *error) {
+  const char *text = getenv("KIN_NUM_THREADS");
+  if (!text || !*text || parse_count(text) > 0 ||
+      atomic_load_explicit(&chosen_count, memory_order_relaxed) > 0) {
+    atomic_store_explicit(&kinrt_is_thread_count_valid, true,
+                          memory_order_relaxed);
+    return KIN_OK;
+  }
+  if (error) {
+    *error = (kin_error){.code = KIN_ERROR_DEVICE};
+    kinrt_append_text(error,
+                      "KIN_NUM_THREADS must be a positive whole number, not '");
+    kinrt_append_text(error, text);
+    kinrt_append_text(error, "'");
+  }
+  return KIN_ERROR_DEVICE;
 }
 
 static int64_t count_from_affinity(void) {
@@ -33,7 +53,7 @@ static int64_t count_from_affinity(void) {
 }
 
 static KIN_NOINLINE int32_t find_default_count(void) {
-  int64_t count = count_from_environment();
+  int64_t count = parse_count(getenv("KIN_NUM_THREADS"));
   if (count == 0) {
     count = count_from_affinity();
     int64_t quota = kinrt_cpu_quota("");
@@ -45,6 +65,8 @@ static KIN_NOINLINE int32_t find_default_count(void) {
 
 static void forget_default_count(void) {
   atomic_store_explicit(&default_count, 0, memory_order_relaxed);
+  atomic_store_explicit(&kinrt_is_thread_count_valid, false,
+                        memory_order_relaxed);
 }
 
 /// A child of `fork` is often given other CPUs before it starts work.

@@ -15,6 +15,8 @@
 // RUN: %{run} --entry=threads --threads=5 | %{says}=FIVE
 // RUN: env KIN_NUM_THREADS=5 %{run} --entry=threads | %{says}=FIVE
 // RUN: env KIN_NUM_THREADS=3 %{run} --entry=threads --threads=5 | %{says}=FIVE
+// RUN: env KIN_NUM_THREADS=all not %{run} --entry=threads 2>&1 | %{says}=ALL
+// ALL: kin-run: error: KIN_NUM_THREADS must be a positive whole number, not 'all'
 // FIVE: {{^}}5{{$}}
 
 // RUN: not %{run} --threads=0 2>&1 | %{says}=THREADS

@@ -53,10 +53,26 @@ static void follows_affinity(void) {
   EXPECT_EQ(default_with(NULL), 1);
 }
 
-static void reads_the_environment(void) {
-  static const char *const bad[] = {"", "0", "-3", "many", "4x", "2.5", "2,2"};
-  for (int64_t i = 0; i < LENGTH(bad); ++i)
+static void mark(void *has_run) { *(bool *)has_run = true; }
+
+static void refuses_a_bad_setting(void) {
+  static const char *const bad[] = {"0", "-3", "many", "4x", "2.5", "2,2"};
+  bool has_run = false;
+  kin_error error;
+  for (int64_t i = 0; i < LENGTH(bad); ++i) {
     EXPECT_EQ(default_with(bad[i]), 1);
+    EXPECT_EQ(kin_call(mark, &has_run, &error), KIN_ERROR_DEVICE);
+    EXPECT(strstr(error.message, "KIN_NUM_THREADS"));
+    EXPECT(strstr(error.message, bad[i]) && !has_run);
+  }
+  // It does not matter once a number has been chosen.
+  kin_set_num_threads(2);
+  EXPECT(kin_call(mark, &has_run, NULL) == KIN_OK && has_run);
+  EXPECT_EQ(default_with(""), 1);
+  EXPECT_EQ(kin_call(mark, &has_run, NULL), KIN_OK);
+}
+
+static void reads_the_environment(void) {
   EXPECT_EQ(default_with("99999999999999999999999"), 1024);
   EXPECT_EQ(default_with("37"), 37);
 
@@ -72,6 +88,7 @@ int main(int argc, char **argv) {
   EXPECT_EQ(argc, 2);
   reads_quotas(argv[1]);
   follows_affinity();
+  refuses_a_bad_setting();
   reads_the_environment();
   return 0;
 }
