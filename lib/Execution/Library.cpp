@@ -92,6 +92,25 @@ static void addBFloat16Helpers(llvm::Module &module) {
   }
 }
 
+/// For a module that its user links with the runtime. The linker gives a symbol
+/// the narrowest visibility that any object declares for it.
+static void hideRuntime(llvm::Module &module) {
+  GlobalSymbols runtime;
+  cantFail(runtime.add(llvm::MemoryBufferRef(getRuntimeArchive(), "")));
+  SmallVector<StringRef> names = llvm::to_vector(runtime.defined.keys());
+  llvm::sort(names);
+  SmallVector<llvm::GlobalValue *> declarations;
+  for (StringRef name : names) {
+    if (!name.starts_with("kin_"))
+      continue;
+    llvm::FunctionCallee callee = module.getOrInsertFunction(
+        name, llvm::Type::getVoidTy(module.getContext()));
+    declarations.push_back(cast<llvm::GlobalValue>(callee.getCallee()));
+    declarations.back()->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  }
+  llvm::appendToCompilerUsed(module, declarations);
+}
+
 namespace {
 class LibraryBuilder {
 public:
@@ -197,6 +216,8 @@ LogicalResult LibraryBuilder::finish(const HardwareTree &tree,
   codeGen.optimize(*code);
   if (usesBFloat16(*code))
     addBFloat16Helpers(*code);
+  if (format == LibraryFormat::LLVM)
+    hideRuntime(*code);
   return success();
 }
 

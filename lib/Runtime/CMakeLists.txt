@@ -51,6 +51,7 @@ function(kin_runtime_library name kind)
   # Two copies of the runtime in one process must not call into each other.
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
   if(kind STREQUAL SHARED)
+    target_compile_definitions(${name} PRIVATE KINRT_SHARED)
     target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
   endif()
   target_link_libraries(${name} PUBLIC pthread ${CMAKE_DL_LIBS})

@@ -9,7 +9,14 @@
 
 /// Marks the definition of an API function. Every other symbol is hidden, and
 /// starts with `kinrt_` so that it cannot clash in a static link.
+///
+/// Code that embeds the static library must call its own copy, even if the
+/// process has another: each copy has its own status.
+#ifdef KINRT_SHARED
 #define KIN_EXPORT __attribute__((visibility("default")))
+#else
+#define KIN_EXPORT __attribute__((visibility("protected")))
+#endif
 
 #define KIN_NOINLINE __attribute__((noinline))
 #define KIN_INLINE static inline __attribute__((always_inline))
