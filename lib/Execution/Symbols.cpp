@@ -6,6 +6,7 @@
 #include "Runtime/Arrays.h"
 #include "Runtime/BFloat16.h"
 #include "Runtime/Export.h"
+#include "Runtime/Stack.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <dlfcn.h>
@@ -39,6 +40,7 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_parallel_for)
       .KIN_RUNTIME_FUNCTION(kin_set_num_threads)
       .KIN_RUNTIME_FUNCTION(kin_stack_left)
+      .KIN_RUNTIME_FUNCTION(kin_stack_limit)
       .KIN_RUNTIME_FUNCTION(kin_status)
       .Case("kin_device_free", address(kin_export_device_free))
       .Case("__truncdfbf2", address(kin_truncdfbf2))

@@ -242,8 +242,10 @@ static void run_tiles(const kinrt_map *restrict map, char *scratch,
             make_run(map, i, open_run(map, &tile, i, &cursors[i], run), 0);
       int64_t position =
           call_loop(map, runs, map->slice_elements * tile.cut_extent);
-      if (map->can_fail && *status != KIN_OK) {
-        *index = abandon_tile(map, &tile, cursors, position);
+      if (*status != KIN_OK) {
+        // Any loop may find that the stack is too small for it.
+        *index =
+            map->can_fail ? abandon_tile(map, &tile, cursors, position) : 0;
         return;
       }
       for (int64_t i = map->num_inputs; i < map->num_arrays; ++i)
@@ -256,7 +258,9 @@ static void run_tiles(const kinrt_map *restrict map, char *scratch,
 
 static KIN_NOINLINE void run_with_scratch(const kinrt_map *map, int64_t begin,
                                           int64_t end, int64_t *index) {
-  if (map->scratch_bytes <= KINRT_STACK_SCRATCH_BYTES) {
+  if (map->scratch_bytes <= KINRT_STACK_SCRATCH_BYTES &&
+      kin_stack_left() >
+          KINRT_STACK_SCRATCH_BYTES + KINRT_MAX_SPARE_STACK_BYTES) {
     _Alignas(KINRT_CACHE_LINE) char scratch[map->scratch_bytes + 1];
     run_tiles(map, scratch, begin, end, index);
     return;

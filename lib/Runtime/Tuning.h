@@ -42,6 +42,18 @@ enum {
   KINRT_SPAWN_RETRY_NS = 100000000,
 
   //===--------------------------------------------------------------------===//
+  // Stacks
+  //===--------------------------------------------------------------------===//
+
+  /// Generated code leaves a quarter of a stack, within these bounds, to what
+  /// does not check: the runtime, external functions and signal handlers.
+  KINRT_MIN_SPARE_STACK_BYTES = 8 << 10,
+  KINRT_MAX_SPARE_STACK_BYTES = 128 << 10,
+
+  /// What it takes a stack's size to be under `ulimit -s unlimited`.
+  KINRT_UNLIMITED_STACK_BYTES = 1 << 30,
+
+  //===--------------------------------------------------------------------===//
   // Scheduling
   //===--------------------------------------------------------------------===//
 
@@ -96,7 +108,7 @@ enum {
   /// The buffers of a tile's transposed arrays. Larger tiles are no faster.
   KINRT_TILE_BYTES = 256 << 10,
 
-  /// Larger buffers go on the heap, since a caller's stack may be small.
+  /// Larger buffers go on the heap, as do any that the stack lacks room for.
   KINRT_STACK_SCRATCH_BYTES = 48 << 10,
 
   /// How many rows ahead a transpose prefetches, since the hardware does not

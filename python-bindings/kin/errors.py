@@ -159,6 +159,10 @@ class OutOfMemoryError(RunError, MemoryError):
     pass
 
 
+class StackOverflowError(OutOfMemoryError, RecursionError):
+    """A recursion or an array needs more than the thread's stack has left."""
+
+
 class DeviceError(RunError, RuntimeError):
     """A device or its driver is missing, has failed, or cannot do what is asked."""
 

@@ -154,7 +154,10 @@ def from_check(
         return _raise_at(exception, location) if location else exception
     if index is not None:
         message += f" (at index {index})"
-    error = _RUN_ERRORS.get(code, errors.RunError)(message, location)
+    make = _RUN_ERRORS.get(code, errors.RunError)
+    if make is errors.OutOfMemoryError and message.startswith("stack overflow"):
+        make = errors.StackOverflowError
+    error = make(message, location)
     error.index = index
     error.quote_from(sources or {})
     return error

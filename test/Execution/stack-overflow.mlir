@@ -9,8 +9,15 @@
 // RUN: not kin-run %s --entry=descend --input=-1 --output=%t/r.npy 2>&1 | FileCheck %s
 // RUN: ls -A %t | count 0
 // RUN: not kin-run %s --entry=on_a_worker --threads=2 2>&1 | FileCheck %s
-// RUN: not kin-run %s --entry=large_frame --input=1000000000000 2>&1 | FileCheck %s
-// CHECK: kin-run: error: stack overflow: a recursion is too deep
+// CHECK: stack-overflow.mlir:[[#]]:14: error: stack overflow: a recursion is too deep
+
+// RUN: not kin-run %s --entry=large_frame --input=1000000000000 2>&1 | FileCheck %s --check-prefix=LARGE
+// LARGE: stack-overflow.mlir:[[#]]:12: error: stack overflow: cannot allocate 1000000000000 bytes
+
+// Only its signal tells of an external function's overflow.
+// RUN: echo 'int endless(void) { return 1 + endless(); }' | %cc -w -xc - -shared -fPIC -o %t.so
+// RUN: not kin-run %s --entry=external --shared-libs=%t.so 2>&1 | FileCheck %s --check-prefix=EXTERNAL
+// EXTERNAL: kin-run: error: stack overflow: {{.*}} an external function needs more stack
 
 // Any other fault is still a crash.
 // RUN: not --crash kin-run %s --entry=stray --input=8 2>&1 | FileCheck %s --check-prefix=STRAY
@@ -67,6 +74,13 @@ func.func @large_frame(%n: i64) {
   %frame = llvm.alloca %n x i8 : (i64) -> !llvm.ptr
   %r = func.call @puts(%frame) : (!llvm.ptr) -> i32
   return
+}
+
+func.func private @endless() -> i32
+
+func.func @external() -> i32 {
+  %r = func.call @endless() : () -> i32
+  return %r : i32
 }
 
 func.func @stray(%address: i64) -> i32 {

@@ -3,8 +3,10 @@ add_kin_library(KinToLLVM
   ExpandForHost.cpp
   Failures.cpp
   HostToLLVM.cpp
+  LLVMFunctions.cpp
   LowerDeviceCalls.cpp
   SignedStrides.cpp
+  StackChecks.cpp
 
   LINK_LIBS KinPrepare
 )

@@ -3,7 +3,8 @@
 #include "Conversion/KinToLLVM/Failures.h"
 
 #include "Conversion/Common/Pointers.h"
-#include "Conversion/Common/RuntimeSymbols.h"
+#include "Conversion/KinToLLVM/LLVMFunctions.h"
+#include "Conversion/KinToLLVM/StackChecks.h"
 #include "kin/Dialect/Kin.h"
 
 using namespace mlir;
@@ -26,8 +27,6 @@ public:
   LogicalResult run();
 
 private:
-  LLVM::LLVMFuncOp declare(Emitter &b, StringRef name, Type result,
-                           ArrayRef<Type> arguments);
   void useRuntimeMemory(LLVM::CallOp call);
   void findFailingFunctions();
   bool mayFail(Operation *op) const;
@@ -40,32 +39,17 @@ private:
   ModuleOp module;
   RuntimeSymbols symbols;
   DenseSet<StringRef> failingFunctions;
+  DenseSet<Operation *> recursiveFunctions;
 };
 } // namespace
-
-LLVM::LLVMFuncOp FailureLowering::declare(Emitter &b, StringRef name,
-                                          Type result,
-                                          ArrayRef<Type> arguments) {
-  if (auto existing = symbols.getTable().lookup<LLVM::LLVMFuncOp>(name))
-    return existing;
-  OpBuilder detached(b.getContext());
-  auto function = LLVM::LLVMFuncOp::create(
-      detached, b.getLoc(), name,
-      LLVM::LLVMFunctionType::get(
-          result ? result : LLVM::LLVMVoidType::get(b.getContext()),
-          arguments));
-  function.setNoUnwind(true);
-  function.setWillReturn(true);
-  symbols.getTable().insert(function);
-  return function;
-}
 
 /// The runtime tracks each block, so that a failed call can free them.
 void FailureLowering::useRuntimeMemory(LLVM::CallOp call) {
   Emitter b(call);
   Type pointer = getPointerType(b);
   if (call.getCallee() == kUpstreamFree) {
-    call.setCallee(declare(b, "kin_free", {}, pointer).getName());
+    call.setCallee(
+        declareRuntimeFunction(b, symbols, "kin_free", {}, pointer).getName());
     // Upstream casts a block into its memory space, but not back.
     call->setOperand(
         0, b.createOrFold<LLVM::AddrSpaceCastOp>(pointer, call->getOperand(0)));
@@ -73,7 +57,8 @@ void FailureLowering::useRuntimeMemory(LLVM::CallOp call) {
   if (call.getCallee() != kUpstreamAlloc)
     return;
 
-  LLVM::LLVMFuncOp alloc = declare(b, "kin_alloc", pointer, b.getI64Type());
+  LLVM::LLVMFuncOp alloc =
+      declareRuntimeFunction(b, symbols, "kin_alloc", pointer, b.getI64Type());
   alloc.setResultAttr(0, LLVM::LLVMDialect::getNoAliasAttrName(),
                       b.getUnitAttr());
   call.setCallee(alloc.getName());
@@ -140,8 +125,8 @@ void FailureLowering::lowerCheck(CheckOp check, Block *exit) {
   for (int64_t position : llvm::seq(numValues))
     storeField(b, values, check.getValues()[position], position);
 
-  LLVM::LLVMFuncOp fail =
-      declare(b, "kin_fail", {}, {i32, pointer, pointer, pointer, i64});
+  LLVM::LLVMFuncOp fail = declareRuntimeFunction(
+      b, symbols, "kin_fail", {}, {i32, pointer, pointer, pointer, i64});
   Value arguments[] = {constant(i32, static_cast<int64_t>(check.getCode())),
                        symbols.getLocation(b),
                        symbols.getString(b, check.getMessage()), values,
@@ -154,40 +139,54 @@ void FailureLowering::lowerCheck(CheckOp check, Block *exit) {
 
 Value FailureLowering::getStatusAddress(LLVM::LLVMFuncOp function) {
   Emitter b(function.getLoc(), &function.front(), function.front().begin());
-  // As with errno, LLVM may then share one call among inlined functions.
-  LLVM::LLVMFuncOp status = declare(b, "kin_status", getPointerType(b), {});
-  auto none = LLVM::ModRefInfo::NoModRef;
-  status.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
-      b.getContext(), none, none, none, none, none, none));
-  return LLVM::CallOp::create(b, status, ValueRange()).getResult();
+  return getThreadConstant(b, symbols, "kin_status", getPointerType(b));
 }
 
-/// Asking for the status's address costs more than a small function's call. So
-/// the body of one that recurses moves to a function that takes it, last.
+/// Asking for the stack's limit and the status's address costs more than a
+/// small function's call. So the body of one that recurses moves to a function
+/// that takes those two, last.
 LLVM::LLVMFuncOp
 FailureLowering::passStatusDown(LLVM::LLVMFuncOp function,
                                 ArrayRef<LLVM::CallOp> selfCalls) {
-  Emitter b(function);
-  LLVM::LLVMFuncOp inner = function.cloneWithoutRegions();
-  inner.setName(symbols.getFreshName(function.getName() + ".recursive"));
-  inner.setLinkage(LLVM::Linkage::Internal);
-  inner.setVisibility_(LLVM::Visibility::Default);
-  inner.getBody().takeBody(function.getBody());
-  (void)inner.insertArgument(inner.getNumArguments(), getPointerType(b), {},
-                             b.getLoc());
-  symbols.getTable().insert(inner);
+  LLVM::LLVMFuncOp inner =
+      wrapBody(function, symbols, ".recursive", [&](Emitter &b) {
+        return Values{
+            getThreadConstant(b, symbols, kStackLimitName, b.getI64Type()),
+            getThreadConstant(b, symbols, "kin_status", getPointerType(b))};
+      });
+  ValueRange added = inner.getArguments().take_back(2);
   for (LLVM::CallOp call : selfCalls) {
     call.setCallee(inner.getName());
-    call.getCalleeOperandsMutable().append(inner.getArguments().back());
+    call.getCalleeOperandsMutable().append(added);
     call.removeArgAttrsAttr();
   }
-
-  b.setInsertionPointToStart(function.addEntryBlock(b));
-  Values arguments(function.getArguments());
-  arguments.push_back(getStatusAddress(function));
-  LLVM::ReturnOp::create(
-      b, LLVM::CallOp::create(b, inner, arguments).getResults());
+  inner.walk([&](LLVM::CallOp call) {
+    if (call.getCallee() != kStackLimitName)
+      return;
+    call.replaceAllUsesWith(added.take_front());
+    call.erase();
+  });
   return inner;
+}
+
+/// Whether only harmless arithmetic stands between `op` and a return.
+static bool isInTailPosition(Operation *op) {
+  SmallPtrSet<Block *, 4> visited;
+  for (Operation *next = op->getNextNode(); next;) {
+    if (auto branch = dyn_cast<LLVM::BrOp>(next)) {
+      if (!visited.insert(branch.getDest()).second)
+        return false;
+      next = &branch.getDest()->front();
+      continue;
+    }
+    if (isa<LLVM::ReturnOp>(next))
+      return true;
+    if (!isPure(next) ||
+        isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp>(next))
+      return false;
+    next = next->getNextNode();
+  }
+  return false;
 }
 
 LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
@@ -196,8 +195,12 @@ LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
   function.walk([&](Operation *op) {
     if (!mayFail(op))
       return;
-    failing.push_back(op);
     auto call = dyn_cast<LLVM::CallOp>(op);
+    // The caller tests the status anyway. Without a test here, LLVM can turn
+    // the recursion into a loop.
+    if (!call || !recursiveFunctions.contains(function) ||
+        !isInTailPosition(call))
+      failing.push_back(op);
     if (call && call.getCallee() == function.getName())
       selfCalls.push_back(call);
   });
@@ -242,6 +245,7 @@ LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
 }
 
 LogicalResult FailureLowering::run() {
+  recursiveFunctions = insertStackChecks(module, symbols);
   auto functions = llvm::to_vector(module.getOps<LLVM::LLVMFuncOp>());
   for (LLVM::LLVMFuncOp function : functions)
     function.walk([&](LLVM::CallOp call) { useRuntimeMemory(call); });

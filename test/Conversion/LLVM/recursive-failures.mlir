@@ -5,10 +5,10 @@
 // Only the way in asks for the address of the status.
 // CHECK-LABEL: llvm.func @main(
 // CHECK: %[[STATUS:.*]] = llvm.call @kin_status()
-// CHECK: llvm.call @main.recursive(%arg0, %arg1, %[[STATUS]])
+// CHECK: llvm.call @main.recursive(%arg0, %arg1, %{{.*}}, %[[STATUS]])
 // CHECK-LABEL: llvm.func internal @main.recursive(
 // CHECK-NOT: llvm.call @kin_status
-// CHECK: llvm.call @main.recursive(%{{.*}}, %arg1, %arg2)
+// CHECK: llvm.call @main.recursive(%{{.*}}, %arg1, %arg2, %arg3)
 
 // GOOD: 25
 func.func @main(%n: i64, %last: i64) -> i64 {
