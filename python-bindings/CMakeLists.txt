@@ -14,6 +14,7 @@ nanobind_add_module(KinPython NOMINSIZE NB_SUPPRESS_WARNINGS
   src/Context.cpp
   src/Dispatcher.cpp
   src/DLPack.cpp
+  src/Exit.cpp
   src/Extension.cpp
   src/Fingerprint.cpp
   src/Function.cpp
@@ -24,6 +25,8 @@ nanobind_add_module(KinPython NOMINSIZE NB_SUPPRESS_WARNINGS
   src/Ufunc.cpp
   src/UfuncLoop.cpp)
 target_compile_options(KinPython PRIVATE -Wall -Wextra -Wno-unused-parameter)
+# See src/Exit.cpp.
+target_link_options(KinPython PRIVATE LINKER:--wrap=__gxx_personality_v0)
 target_link_libraries(KinPython PRIVATE KinCAPI Python::NumPy)
 
 set(package ${PROJECT_BINARY_DIR}/python/kin)

@@ -54,7 +54,10 @@ struct Block {
   Block &operator=(const Block &) = delete;
 
   // A device that fails here will say so to the next call that uses it.
-  ~Block() { kinDeviceFree(getPlace(), address, nullptr); }
+  ~Block() {
+    if (!isExitingDuringWork())
+      kinDeviceFree(getPlace(), address, nullptr);
+  }
 
   KinPlace getPlace() const { return {driver.c_str(), ordinal}; }
 

@@ -3,16 +3,26 @@
 #define KIN_IMPORTS_NUMPY
 #include "Support.h"
 
+#include "Errors.h"
 #include "kin-c/Runtime.h"
 
 using namespace kin;
 using namespace nb::literals;
+
+static int32_t getNumThreads() {
+  // The runtime refuses a bad `KIN_NUM_THREADS` in any call.
+  kin_error error;
+  if (kin_call([](void *) {}, nullptr, &error) != KIN_OK)
+    raiseFailedCheck(error);
+  return kin_get_num_threads();
+}
 
 NB_MODULE(_kin, module) {
   if (PyArray_ImportNumPyAPI() < 0 || PyUFunc_ImportUFuncAPI() < 0)
     throw nb::python_error();
   // The package keeps its contexts and compiled code until the process ends.
   nb::set_leak_warnings(false);
+  watchForExit();
 
   module.doc() = "The extension over Kin's C API.";
   bindContext(module);
@@ -24,5 +34,5 @@ NB_MODULE(_kin, module) {
   bindUfunc(module);
   module.def("set_num_threads", kin_set_num_threads, "count"_a,
              "Sets the size of the pool. Zero restores the default.");
-  module.def("get_num_threads", kin_get_num_threads, "The size of the pool.");
+  module.def("get_num_threads", getNumThreads, "The size of the pool.");
 }

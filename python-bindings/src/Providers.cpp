@@ -66,7 +66,7 @@ static void ask(Provider &self, const KinCall &call, KinOffer offer) {
 }
 
 static void provide(const KinCall *call, KinOffer offer, void *provider) {
-  nb::gil_scoped_acquire gil;
+  nb::gil_scoped_acquire gil = retakeGIL();
   Provider &self = *static_cast<Provider *>(provider);
   bool isAnswered = guard(false, [&] {
     ask(self, *call, offer);

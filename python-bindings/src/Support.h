@@ -17,6 +17,7 @@
 #include <numpy/arrayobject.h>
 #include <numpy/ufuncobject.h>
 
+#include "Exit.h"
 #include "mlir-c/Support.h"
 
 #include <memory>
@@ -65,12 +66,14 @@ inline nb::object importFrom(const char *module, const char *name) {
   return nb::module_::import_(module).attr(name);
 }
 
-/// Runs `work`, which must not throw, without the GIL. Python ends a daemon
-/// thread by unwinding it, which a guard's destructor would turn into an abort.
+/// Runs `work`, which must not throw, without the GIL.
 template <typename Work>
 auto withoutGIL(Work work) {
   PyThreadState *state = PyEval_SaveThread();
-  auto result = work();
+  auto result = [&] {
+    NativeWork working;
+    return work();
+  }();
   PyEval_RestoreThread(state);
   return result;
 }

@@ -111,6 +111,8 @@ static int runPart(const LoopData &loop, std::span<const Run> runs,
 
 static int runAll(const LoopData &loop, std::span<const Run> runs,
                   npy_intp count, kin_error &error) {
+  // NumPy may have released the GIL.
+  NativeWork working;
   // A complex field of a record is aligned, but need not be so far apart.
   auto hasWholeStride = [](Run run) { return run.stride % run.bytes == 0; };
   if (std::ranges::all_of(runs, hasWholeStride))
@@ -143,6 +145,6 @@ int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
 
   // NumPy does not say where among the operands' elements this run is.
   error.has_index = 0;
-  nb::gil_scoped_acquire gil;
+  nb::gil_scoped_acquire gil = retakeGIL();
   return guard(-1, [&]() -> int { raiseFailedCheck(error); });
 }
