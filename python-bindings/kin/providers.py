@@ -12,6 +12,17 @@ __all__ = ["Call", "Declined", "provider"]
 
 _F = TypeVar("_F", bound=Callable[[Call], object])
 
+_installed: set[tuple[str, str]] = set()
+
+
+def may_change_arithmetic(hardware: str) -> bool:
+    """Whether `hardware` sees a provider of an op that an operator may become."""
+    return any(
+        callee.startswith(("arith.", "complex."))
+        and level in tree.lookup(hardware).path
+        for callee, level in list(_installed)
+    )
+
 
 def _complete(callee: str, answer: object) -> object:
     """Declares the callee, if the answer has only an overload of it."""
@@ -47,6 +58,7 @@ def provider(callee: str, hardware: str = "generic") -> Callable[[_F], _F]:
         contexts.install_checked(
             lambda context: context.add_provider(name, callee, level, answer)
         )
+        _installed.add((callee, level))
         return provide
 
     return install

@@ -149,6 +149,17 @@ def test_a_shared_variable_must_be_a_reduction():
         scan(NUMBERS.copy())
 
 
+def test_a_reduction_into_a_declared_integer():
+    def total(a):
+        s = 0
+        for i in kin.prange(len(a)):
+            s += a[i]
+        return s
+
+    a = np.tile([2.5, -0.5], 20_000)
+    assert kin.jit(total, locals={"s": kin.int64})(a) == 20_000
+
+
 def test_fork(run_script):
     printed = run_script("""
         import os

@@ -1,12 +1,10 @@
 """Random programs give what Python gives, with NumPy's numbers."""
 
-import linecache
 import textwrap
-from itertools import count
 
 import kin
 import numpy as np
-from helpers import assert_same
+from helpers import assert_same, define
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -79,24 +77,15 @@ def blocks(draw, depth=0, in_loop=False):
     return "\n".join(lines)
 
 
-_numbers = count()
-
-
-def define(body):
-    """As a notebook does, with its source in `linecache`."""
+def wrap(body):
     body = f"fuel, b = 20, np.zeros_like(a)\n{body}\nreturn r, p, q, a"
-    text = "def f(p, q, r, a):\n" + textwrap.indent(body, "    ") + "\n"
-    name = f"<program {next(_numbers)}>"
-    linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
-    scope = {"np": np}
-    exec(compile(text, name, "exec"), scope)
-    return scope["f"]
+    return define("def f(p, q, r, a):\n" + textwrap.indent(body, "    ") + "\n")
 
 
 @settings(max_examples=40)
 @given(blocks(), st.integers(0, 2**32))
 def test_random_programs(body, seed):
-    function = define(body)
+    function = wrap(body)
     compiled = kin.jit(function, boundscheck=seed % 2 == 1)
     for row in np.random.default_rng(seed).integers(-20, 20, (10, 3 + SIZE)):
         ours, theirs = row[3:].copy(), row[3:].copy()

@@ -10,17 +10,21 @@ from typing import Any, NamedTuple, overload
 
 from kin import _kin, device_arrays, errors, types
 from kin.dispatch import arguments, compiled, entry, settings
+from kin.dispatch.entry import Call
 from kin.dispatch.portable import Arguments, Portable
 from kin.dispatch.variants import Variants
 from kin.frontend import signatures
 from kin.frontend.frozen import Snapshots
 from kin.frontend.program import Program
 from kin.frontend.registry import Routine
+from kin.frontend.slots import Slot
 
 _Arguments = tuple[types.Type, ...]
 
 
 class _Variant(NamedTuple):
+    call: Call
+    program: Program
     function: _kin.Function
     return_type: types.Type
     timings: dict[str, float]
@@ -33,10 +37,10 @@ class Dispatcher(_kin.Dispatcher, Portable):
         functools.update_wrapper(self, routine.function)
         self._routine = routine
         self._cache = cache
-        self._variants: Variants[_Arguments, _Variant] = Variants()
+        self._variants: Variants[tuple[Slot, ...], _Variant] = Variants()
         self._snapshots = Snapshots()
         #: Those that `compile` was given, with their return types.
-        self._declared: dict[_Arguments, types.Signature] = {}
+        self._declared: dict[_Arguments, Call] = {}
 
         function, code = routine.function, routine.function.__code__
         if signatures.count_parameters(function) is None:
@@ -54,18 +58,25 @@ class Dispatcher(_kin.Dispatcher, Portable):
     @property
     def signatures(self) -> list[_Arguments]:
         """The argument types that it has been compiled for."""
-        return list(self._variants.compiled())
+        return list(self._by_types())
 
     @property
     def nopython_signatures(self) -> list[types.Signature]:
         """The same, with their return types."""
-        found = self._variants.compiled().items()
+        found = self._by_types().items()
         return [types.Signature(each.return_type, args) for args, each in found]
 
     @property
     def timings(self) -> dict[_Arguments, dict[str, float]]:
         """For each signature, the seconds of each phase of compiling it."""
-        return {args: each.timings for args, each in self._variants.compiled().items()}
+        return {args: each.timings for args, each in self._by_types().items()}
+
+    def _by_types(self) -> dict[_Arguments, _Variant]:
+        """The first for each types, of those for Python's numbers and for NumPy's."""
+        found: dict[_Arguments, _Variant] = {}
+        for each in self._variants.compiled().values():
+            found.setdefault(each.call.args, each)
+        return found
 
     def __repr__(self) -> str:
         return f"<kin.jit function {self.py_func.__qualname__}>"
@@ -78,9 +89,9 @@ class Dispatcher(_kin.Dispatcher, Portable):
         for each in settings.read_signatures(signature):
             chosen = self._select(each.args)
             is_new = not self._routine.signatures and each.args not in self.signatures
-            found = self._get(each if is_new else chosen).return_type
+            found = self._get(Call.of(each) if is_new else chosen).return_type
             if is_new:
-                self._declared[each.args] = each
+                self._declared[each.args] = Call.of(each)
             elif chosen.args == each.args and each.return_type not in (None, found):
                 raise errors.ArgumentError(
                     f"'{self.py_func.__name__}' is already compiled as "
@@ -89,20 +100,20 @@ class Dispatcher(_kin.Dispatcher, Portable):
 
     def recompile(self) -> None:
         """Compiles each signature again, with the present values of its globals."""
-        known = self.signatures
+        known = [each.call for each in self._variants.compiled().values()]
         self._variants.clear()
         self._snapshots = Snapshots()
         self._forget()
-        for args in known:
-            self._get(self._select(args))
+        for call in known:
+            self._get(call)
 
     def explain(self, *args: object, **kwargs: object) -> str:
         """Why the code of this call is resolved, offloaded and vectorized as it is.
 
         It takes a call's arguments, or their types, and runs nothing.
         """
-        signature = self._choose(self._bind(*args, **kwargs), takes_types=True)
-        return self._preview(signature, explain=True).explain()
+        call = self._choose(self._bind(*args, **kwargs), takes_types=True)
+        return self._preview(call, explain=True).explain()
 
     def inspect(self, stage: str = "kin", signature: object = None) -> str:
         """The IR after `stage`, for one signature or for each that is compiled.
@@ -112,20 +123,18 @@ class Dispatcher(_kin.Dispatcher, Portable):
         """
         stage = compiled.read_stage(stage)
         chosen = [
-            each
+            Call.of(each)
             if each.return_type and not self._routine.signatures
             else self._select(each.args)
             for each in settings.read_signatures(signature)
         ]
-        units = list(map(self._preview, chosen or map(self._select, self.signatures)))
+        calls = chosen or [each.call for each in self._by_types().values()]
+        units = list(map(self._preview, calls))
         return compiled.inspect_all(self.py_func.__name__, units, stage)
 
-    def _preview(
-        self, signature: types.Signature, *, explain: bool = False
-    ) -> compiled.Unit:
-        frozen = self._snapshots.peek(signature.args)
-        routine = self._routine
-        return entry.build_entry(self, routine, signature, frozen, explain=explain)[0]
+    def _preview(self, call: Call, *, explain: bool = False) -> compiled.Unit:
+        frozen = self._snapshots.peek(call.args)
+        return entry.build_entry(self, self._routine, call, frozen, explain=explain)[0]
 
     def _get_arguments(self) -> Arguments:
         return (self._routine,), {"cache": self._cache}
@@ -140,9 +149,7 @@ class Dispatcher(_kin.Dispatcher, Portable):
     def _specialize(self, *args: object) -> _kin.Function:
         return self._get(self._choose(args)).function
 
-    def _choose(
-        self, args: tuple[object, ...], *, takes_types: bool = False
-    ) -> types.Signature:
+    def _choose(self, args: tuple[object, ...], *, takes_types: bool = False) -> Call:
         given = []
         for number, value in enumerate(args, start=1):
             try:
@@ -152,44 +159,55 @@ class Dispatcher(_kin.Dispatcher, Portable):
                 which = f"argument {number} of '{self.py_func.__name__}'"
                 raise arguments.refuse(which, value, problem) from None
             given.append(value)
-        return self._select(tuple(given))
+        if self._routine.signatures or tuple(given) in self._declared:
+            return self._select(tuple(given))
+        return Call(tuple(map(Slot.of_object, given, args)))
 
-    def _select(self, given: _Arguments) -> types.Signature:
+    def _select(self, given: _Arguments) -> Call:
         listed = self._routine.signatures
         if not listed:
-            return self._declared.get(given) or types.Signature(None, given)
+            known = self._by_types().get(given)
+            plain = known.call if known else Call.of(types.Signature(None, given))
+            return self._declared.get(given, plain)
         try:
             # The call itself refuses a read-only array that the code writes.
             writable = [entry.change_arrays(each, readonly=False) for each in given]
             fits = any(each.args == given for each in listed)
             name = self.py_func.__name__
-            return signatures.select(name, listed, given if fits else writable)
+            return Call.of(signatures.select(name, listed, given if fits else writable))
         except TypeError as problem:
             raise errors.ArgumentError(str(problem)) from None
 
-    def _get(self, signature: types.Signature, *, is_new: bool = False) -> _Variant:
-        return self._variants.get(
-            signature.args, lambda: self._compile(signature, is_new)
-        )
+    def _get(self, call: Call, *, is_new: bool = False) -> _Variant:
+        return self._variants.get(call.parameters, lambda: self._compile(call, is_new))
 
-    def _compile(
-        self, signature: types.Signature, is_new: bool
-    ) -> tuple[Program, _Variant]:
+    def _find_twin(self, call: Call, program: Program) -> _Variant | None:
+        """Whether a number is Python's or NumPy's seldom changes the code."""
+        for each in self._variants.compiled().values():
+            is_other = each.call != call and each.call.args == call.args
+            if is_other and each.program.text() == program.text():
+                return each
+        return None
+
+    def _compile(self, call: Call, is_new: bool) -> tuple[Program, _Variant]:
         start = time.perf_counter()
-        with self._snapshots.extend(signature.args) as frozen:
+        with self._snapshots.extend(call.args) as frozen:
             unit, result = entry.build_entry(
-                self, self._routine, signature, frozen, is_being_defined=is_new
+                self, self._routine, call, frozen, is_being_defined=is_new
             )
+            twin = self._find_twin(call, unit.program)
+            if twin and twin.return_type == result:
+                return unit.program, twin._replace(call=call, program=unit.program)
             timings = {"Front end": time.perf_counter() - start}
             function = unit.compile(cache=self._cache)
         timings |= {name: time for name, depth, time in function.timings if depth == 0}
         timings["Total"] = time.perf_counter() - start
         typed = function.typed(
             f"'{self.py_func.__name__}'",
-            entry.list_dtypes(signature.args),
+            entry.list_dtypes(call.args),
             entry.nest_dtypes(result),
         )
-        return unit.program, _Variant(typed, result, timings)
+        return unit.program, _Variant(call, unit.program, typed, result, timings)
 
 
 def _itself(value: object) -> object:
@@ -209,7 +227,8 @@ def jit(first: object = None, /, **options: object) -> object:
 
     `hardware` is where it runs, and by default where its caller does. `offload` moves
     the calls in it that the named hardware has overloads for. `cache` keeps its code
-    on disk. `fastmath`, `boundscheck`, `parallel` and `locals` are as in Numba.
+    on disk. `fastmath`, `boundscheck`, `error_model`, `parallel` and `locals` are as in
+    Numba.
     """
     is_function, listed = settings.read_first(first)
     cache = settings.read_flag("cache", options.pop("cache", None))
@@ -219,7 +238,7 @@ def jit(first: object = None, /, **options: object) -> object:
         routine = settings.make_routine(function, listed, fields)
         made = Dispatcher(routine, cache=cache)
         for signature in listed:
-            made._get(signature, is_new=True)
+            made._get(Call.of(signature), is_new=True)
         return made
 
     return decorate(first) if is_function else decorate

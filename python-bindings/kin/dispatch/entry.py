@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kin import errors, hardware, types
 from kin.dispatch.compiled import Unit
@@ -23,6 +23,21 @@ if TYPE_CHECKING:
 _ENTRY = "__call"
 
 
+class Call(NamedTuple):
+    """What an entry is compiled for."""
+
+    parameters: tuple[Slot, ...]
+    return_type: types.Type | None = None
+
+    @staticmethod
+    def of(signature: types.Signature) -> Call:
+        return Call(tuple(map(Slot, signature.args)), signature.return_type)
+
+    @property
+    def args(self) -> tuple[types.Type, ...]:
+        return tuple(slot.type for slot in self.parameters)
+
+
 def _name_dtype(type: types.Type) -> str:
     return (type.dtype if isinstance(type, types.Array) else type).name
 
@@ -35,7 +50,7 @@ def list_dtypes(arguments: Sequence[types.Type]) -> list[str]:
 
 def nest_dtypes(result: types.Type) -> _Results:
     if isinstance(result, types.Tuple):
-        return tuple(map(nest_dtypes, result))
+        return tuple.__new__(result.python_class, map(nest_dtypes, result))
     if isinstance(result, types.Constant):
         return [result.value]
     return None if result == types.none else _name_dtype(result)
@@ -59,7 +74,7 @@ def _check_spaces(name: str, arguments: Sequence[types.Type]) -> None:
 def build_entry(
     callee: object,
     routine: Routine,
-    signature: types.Signature,
+    call: Call,
     frozen: Frozen,
     *,
     explain: bool = False,
@@ -71,15 +86,15 @@ def build_entry(
         node = hardware.lookup("native")
     host = node if node.can_run_entry else hardware.lookup("native")
     if not node.driver:
-        _check_spaces(routine.function.__name__, signature.args)
+        _check_spaces(routine.function.__name__, call.args)
 
     program = Program(Options(hardware=node.name, explain=explain), frozen)
     if is_being_defined:
         program.table.being_defined = routine.function
-    arguments = [change_arrays(type, space="") for type in signature.args]
-    found = program.function(callee, routine, arguments, signature.return_type)
+    slots = call.parameters
+    inside = tuple(each.with_type(change_arrays(each.type, space="")) for each in slots)
+    found = program.function(callee, routine, inside, call.return_type)
 
-    slots = tuple(map(Slot, signature.args))
     instance = Instance(f"@{_ENTRY}", slots, source.locate(routine.function), False)
     b = Body(program.table, instance, program.options._replace(hardware=host.name))
     if host.name == node.name:

@@ -15,7 +15,7 @@ from kin.frontend.registry import Member, Overload
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
-_ROUTINE_OPTIONS = ("fastmath", "boundscheck", "parallel", "locals")
+_ROUTINE_OPTIONS = ("fastmath", "boundscheck", "error_model", "parallel", "locals")
 
 
 def read_level(name: str | None, target: str | None = None) -> str:

@@ -18,13 +18,8 @@ _FASTMATH_FLAGS = ("afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "re
 # Numba's names for the host, where it compiles for the machine at hand.
 _HOST_TARGETS = ("cpu", "parallel")
 # Numba's and numba-dpex's hints, which cannot change what a program does.
-_HINTS = ("error_model", "forceinline", "no_cpython_wrapper", "nogil")
-# Numba's flags that Kin has one way only: that way, and the reason.
-_FIXED = {
-    "nopython": (True, "Kin has no object mode; call the plain Python function"),
-    "forceobj": (False, "Kin has no object mode; call the plain Python function"),
-    "debug": (False, "Kin makes no debug information; boundscheck= finds bad indices"),
-}
+_HINTS = ("debug", "forceinline", "no_cpython_wrapper", "nogil", "nopython")
+_ERROR_MODELS = ("python", "numpy")
 
 
 def read_flag(name: str, given: object) -> bool:
@@ -115,10 +110,17 @@ def _read_locals(given: object) -> tuple[tuple[str, types.Type], ...]:
     return tuple(given.items())
 
 
+def _read_error_model(given: object) -> str:
+    if not (isinstance(given, str) and given in _ERROR_MODELS):
+        raise errors.ArgumentError(f"error_model is 'python' or 'numpy', not {given!r}")
+    return given
+
+
 _READERS: dict[str, Callable[[Any], object]] = {
     "offload": read_hardware,
     "fastmath": _read_fastmath,
     "boundscheck": partial(read_flag, "boundscheck"),
+    "error_model": _read_error_model,
     "parallel": partial(read_flag, "parallel"),
     "locals": _read_locals,
 }
@@ -126,11 +128,12 @@ _READERS: dict[str, Callable[[Any], object]] = {
 
 def _check_hint(name: str, given: object, allowed: Collection[str]) -> None:
     """For an option that sets no field."""
-    if name in _FIXED:
-        only, reason = _FIXED[name]
-        if read_flag(name, given) != only:
-            message = f"{name}={given!r} is not supported"
-            raise errors.ArgumentError(message, notes=[Note(reason)])
+    if name == "forceobj":
+        if read_flag(name, given):
+            raise errors.ArgumentError(
+                "Kin has no object mode, so forceobj cannot be set",
+                notes=[Note("call the plain Python function instead")],
+            )
     elif name == "inline":
         is_word = isinstance(given, str) and given in ("always", "never")
         if not (is_word or isinstance(given, bool) or callable(given)):
@@ -138,10 +141,9 @@ def _check_hint(name: str, given: object, allowed: Collection[str]) -> None:
                 f"inline is 'always', 'never' or a function, not {given!r}"
             )
     elif name in _HINTS:
-        if name != "error_model":
-            read_flag(name, given)
+        read_flag(name, given)
     else:
-        hint = errors.suggest(name, [*allowed, "cache", "inline", *_HINTS, *_FIXED])
+        hint = errors.suggest(name, [*allowed, "cache", "inline", *_HINTS])
         raise errors.ArgumentError(
             f"unknown option '{name}'",
             notes=[Note(hint or f"the options include {', '.join(allowed)}")],
@@ -165,6 +167,9 @@ def read_options(
     """The fields of a `Routine` that a decorator's keyword arguments set."""
     options = {name: value for name, value in given.items() if value is not None}
     fields: dict[str, Any] = {}
+    if read_flag("debug", options.get("debug")):
+        # This is all that it changes of a program's results, in Numba too.
+        options.setdefault("boundscheck", True)
     if "hardware" in allowed:
         name, target = options.pop("hardware", None), options.pop("target", None)
         target = "native" if target in _HOST_TARGETS else target

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kin import types
+from kin import providers, types
 from kin.frontend import flow, memory, rules
 from kin.frontend.carried import Carried
 from kin.frontend.expressions import OPERATORS, Expressions
@@ -168,7 +168,7 @@ class ParallelLoop:
         type = carried.slots[name].type
         plain = [OPERATORS[op] for op in _COMBINERS if _COMBINERS[op] is combiner]
         overloaded = self._expressions.calls.overloaded
-        if any(
+        if providers.may_change_arithmetic(self._b.options.hardware) or any(
             (each, type) in overloaded
             for each in (combiner, *plain, *map(rules.in_place, plain))
         ):

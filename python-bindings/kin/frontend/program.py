@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -67,22 +67,20 @@ class Program:
         self,
         callee: object,
         routine: Routine,
-        arg_types: Sequence[types.Type],
+        slots: tuple[Slot, ...],
         return_type: types.Type | None = None,
     ) -> Instance:
         """What a call of `callee` runs: the overload that accepts it, or `routine`.
 
-        It is compiled for the program's hardware. There is a type for each parameter.
+        It is compiled for the program's hardware. There is a slot for each parameter.
         """
         options = linkage.options_for(routine, self.options)
         options = options._replace(hardware=self.options.hardware)
-        slots, place = tuple(map(Slot, arg_types)), source.locate(routine.function)
+        place = source.locate(routine.function)
         caller = Body(self.table, Instance("", slots, place, False), options)
-        own = replace(
-            routine,
-            hardware=None,
-            signatures=(types.Signature(return_type, tuple(arg_types)),),
-        )
+        signature = types.Signature(return_type, tuple(slot.type for slot in slots))
+        listed = (signature,) if return_type else ()
+        own = replace(routine, hardware=None, signatures=listed)
         with self.compiling(routine):
             found = find_overloaded(caller, callee, own, caller.arguments)
             if found is not None:

@@ -58,6 +58,12 @@ class Slot(NamedTuple):
         items = tuple(item.as_parameter() for item in self.items)
         return Slot(self.type, False, origin, None, items)
 
+    def with_type(self, type: types.Type) -> Slot:
+        """For the same values, with their arrays described in another way."""
+        if self.items and isinstance(type, types.Tuple):
+            return _join_items(type.classes, map(Slot.with_type, self.items, type))
+        return self._replace(type=type)
+
     def _list_items(self) -> list[Slot]:
         assert isinstance(self.type, types.Tuple)
         items = self.items or map(Slot, self.type)

@@ -12,6 +12,7 @@ from kin.dispatch.portable import Arguments, Portable
 from kin.errors import Note
 from kin.frontend.program import Options, Program
 from kin.frontend.registry import Routine
+from kin.frontend.slots import Slot
 from kin.kernels.compiling import Kernel
 from kin.kernels.variants import in_space
 
@@ -68,7 +69,9 @@ def _read_options(options: dict[str, object], *more: str) -> dict[str, Any]:
         raise errors.ArgumentError(
             f"inline_threshold is an integer of 0 or more, not {threshold!r}"
         )
-    return settings.read_options(options, ("fastmath", "boundscheck", "locals", *more))
+    return settings.read_options(
+        options, ("fastmath", "boundscheck", "error_model", "locals", *more)
+    )
 
 
 @overload
@@ -119,7 +122,8 @@ def device_func(first: object = None, /, **options: object) -> object:
     def make(routine: Routine) -> DeviceFunction:
         for signature in routine.signatures:
             program = Program(Options(kernel=True))
-            program.function(None, routine, signature.args, signature.return_type)
+            slots = tuple(map(Slot, signature.args))
+            program.function(None, routine, slots, signature.return_type)
         return DeviceFunction(routine)
 
     return _decorate(first, _read_options(options), make)

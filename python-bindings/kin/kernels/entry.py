@@ -125,7 +125,7 @@ def build_entry(
     """The launch is on `node`, and its caller on the host."""
     program = Program(Options(hardware=node, kernel=True, explain=explain), frozen)
     routine = replace(routine, signatures=(), hardware=None)
-    body = program.function(callee, routine, variant.signature)
+    body = program.function(callee, routine, variant.parameters)
     if body.result != types.none:
         raise _refuse_result(routine, body)
     check_lifetimes(program.table)

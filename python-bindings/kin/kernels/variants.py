@@ -11,6 +11,7 @@ from kin.dispatch.arguments import refuse
 from kin.errors import Note
 from kin.frontend import signatures
 from kin.frontend.registry import Routine
+from kin.frontend.slots import Slot
 from kin.frontend.values import leaf_types
 from kin.kernels.memory import GROUP_SPACE, LocalAccessor, WholeArray
 from kin.types.items import ItemType, NdItemType, PositionType
@@ -22,16 +23,22 @@ class Variant(NamedTuple):
     arguments: tuple[types.Type, ...]
     #: Of the launch's arrays.
     space: str = ""
+    #: For each argument, unless a signature gave their types.
+    slots: tuple[Slot, ...] = ()
 
     @property
     def signature(self) -> tuple[types.Type, ...]:
         return self.item, *self.arguments
 
+    @property
+    def parameters(self) -> tuple[Slot, ...]:
+        return Slot(self.item), *(self.slots or map(Slot, self.arguments))
+
 
 def in_space(type: types.Type, space: str) -> types.Type:
     """`type` with the arrays of the launch in `space`."""
     if isinstance(type, types.Tuple):
-        return types.Tuple(in_space(item, space) for item in type)
+        return types.Tuple([in_space(item, space) for item in type], type.classes)
     if isinstance(type, types.Array) and not isinstance(type, WholeArray):
         return type.copy(space=space)
     return type
@@ -42,7 +49,7 @@ def _typeof(value: object) -> types.Type:
         dtype = types.from_dtype(value.dtype)
         return WholeArray(dtype, [None] * len(value.shape), GROUP_SPACE)
     if isinstance(value, tuple):
-        return types.Tuple(map(_typeof, value))
+        return types.Tuple(map(_typeof, value), [type(value)])
     return types.typeof(device_arrays.as_array(value))
 
 
@@ -131,5 +138,6 @@ def choose(
     space = _find_space(routine, given)
     arguments = [in_space(each, "") for each in given.values()]
     if routine.signatures:
-        arguments = _fit(routine, item, arguments)
-    return Variant(item, tuple(arguments), space)
+        return Variant(item, tuple(_fit(routine, item, arguments)), space)
+    slots = tuple(map(Slot.of_object, arguments, args))
+    return Variant(item, tuple(arguments), space, slots)
