@@ -54,6 +54,8 @@ size_t kin::getScalarBytes(Type type) {
 }
 
 APInt kin::loadScalar(Type type, const char *from) {
+  if (type.isInteger(1))
+    return APInt(1, *from != 0);
   size_t bytes = getScalarBytes(type);
   APInt padded(8 * bytes, 0);
   llvm::LoadIntFromMemory(padded, reinterpret_cast<const uint8_t *>(from),

@@ -1,4 +1,5 @@
 add_kin_library(KinConversionCommon
+  Booleans.cpp
   BoundsChecks.cpp
   Callee.cpp
   Checks.cpp

@@ -2,6 +2,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
+#include "Conversion/Common/Booleans.h"
 #include "Conversion/Common/ToLLVM.h"
 #include "Conversion/KinToLLVM/SignedStrides.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -105,6 +106,7 @@ struct DeviceToLLVMPass
         kernels.insert(function.getName());
     if (failed(convert(module)))
       return signalPassFailure();
+    accessBooleansAsBytes(module);
     describeDefinitions(module, kernels, target.spaces);
   }
 

@@ -2,6 +2,7 @@
 
 #include "kin/Conversion/Passes.h"
 
+#include "Conversion/Common/Booleans.h"
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/ToLLVM.h"
@@ -120,6 +121,7 @@ static LogicalResult convertDialects(ModuleOp module) {
   if (failed(applyPartialConversion(module, target, std::move(patterns))))
     return failure();
 
+  accessBooleansAsBytes(module);
   module.walk(exchangeAsIntegers);
   module.walk(expandUnevenBitcast);
 

@@ -200,7 +200,10 @@ Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
             [&](Value address) { return loadContiguous(address, mask); },
             gather);
       });
-  if (partType != storedType)
+  if (partType.getElementType().isInteger(1))
+    parts.front() =
+        b.compare(Emitter::Predicate::ne, parts.front(), b.zero(storedType));
+  else if (partType != storedType)
     parts.front() = b.castInteger(parts.front(), partType);
   return Lanes::varying(parts);
 }
