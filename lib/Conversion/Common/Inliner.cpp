@@ -2,6 +2,7 @@
 
 #include "Conversion/Common/Inliner.h"
 
+#include "Conversion/Common/ArrayBytes.h"
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
@@ -20,6 +21,8 @@ using namespace mlir::kin;
 static constexpr int64_t kMostInlinedOps = 20000;
 /// Each level may nest the code one region deeper.
 static constexpr size_t kMostInlinedDepth = 64;
+/// Up to here each call has arrays of its own, which optimize better.
+static constexpr int64_t kMostUnsharedBytes = 4096;
 
 /// Parallel code keeps its state in its function's frame, which the threads of
 /// an outer region must not share.
@@ -58,23 +61,39 @@ Block *Inliner::getStructuredBody(func::FuncOp function) {
   return entry->second;
 }
 
+void InlinedFrames::hoist(Operation *original, memref::AllocaOp copy,
+                          Block &scope) {
+  int64_t size = getArrayBytes(copy.getType()).value_or(kMostUnsharedBytes);
+  bytes = std::min(bytes + size, kMostUnsharedBytes);
+  Value &known = arrays[{original, &scope}];
+  if (known && bytes == kMostUnsharedBytes) {
+    copy.replaceAllUsesWith(known);
+    return copy.erase();
+  }
+  known = copy;
+  if (copy != &scope.front())
+    copy->moveBefore(&scope.front());
+}
+
 /// An array of the callee's frame would otherwise be made again by each trip
 /// of a loop around the call.
-static void hoistFrame(Block &callee, Operation *call, IRMapping &mapping) {
+static void hoistFrame(Block &callee, Operation *call, IRMapping &mapping,
+                       InlinedFrames &frames) {
   Operation *scope =
       call->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
   while (isa_and_present<scf::ForOp>(scope))
     scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
   if (!scope || scope->getNumRegions() != 1)
     return;
-  Operation *first = &scope->getRegion(0).front().front();
   for (auto alloca : callee.getOps<memref::AllocaOp>())
-    if (Operation *copy = mapping.lookup(alloca.getOperation());
-        alloca->getNumOperands() == 0 && copy != first)
-      copy->moveBefore(first);
+    if (alloca->getNumOperands() == 0)
+      frames.hoist(
+          alloca, cast<memref::AllocaOp>(mapping.lookup(alloca.getOperation())),
+          scope->getRegion(0).front());
 }
 
-FailureOr<SmallVector<func::CallOp>> Inliner::inlineCall(func::CallOp call) {
+FailureOr<SmallVector<func::CallOp>>
+Inliner::inlineCall(func::CallOp call, InlinedFrames &frames) {
   func::FuncOp callee = getCallee(call);
   Block *block = callee ? getStructuredBody(callee) : nullptr;
   if (!block)
@@ -82,7 +101,7 @@ FailureOr<SmallVector<func::CallOp>> Inliner::inlineCall(func::CallOp call) {
   Emitter b(call);
   IRMapping mapping;
   call.replaceAllUsesWith(b.cloneBlock(*block, call.getOperands(), mapping));
-  hoistFrame(*block, call, mapping);
+  hoistFrame(*block, call, mapping, frames);
   call.erase();
   inlined.insert(callee);
 
@@ -98,6 +117,7 @@ void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
   SmallVector<std::pair<func::CallOp, SmallVector<Operation *>>> pending;
   body->walk([&](func::CallOp call) { pending.push_back({call, {}}); });
 
+  InlinedFrames frames;
   int64_t budget = kMostInlinedOps;
   while (!pending.empty() && budget > 0) {
     auto [call, callers] = pending.pop_back_val();
@@ -107,7 +127,7 @@ void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
         llvm::is_contained(callers, callee) ||
         callers.size() >= kMostInlinedDepth || hasParallelCode(callee))
       continue;
-    FailureOr<SmallVector<func::CallOp>> calls = inlineCall(call);
+    FailureOr<SmallVector<func::CallOp>> calls = inlineCall(call, frames);
     if (failed(calls))
       continue;
     callee.walk([&](Operation *) { --budget; });

@@ -5,11 +5,25 @@
 
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::kin {
 
 /// Turns the `cf` in `region` into `scf`. Fails if more than one block is left.
 LogicalResult raiseToStructured(Region &region);
+
+/// The arrays on the stack that inlining has brought into one body. Calls of a
+/// function cannot overlap, so they may share its arrays.
+class InlinedFrames {
+public:
+  /// Moves `copy`, which a call has made of `original`, to the start of
+  /// `scope`, or replaces it with one that is already there.
+  void hoist(Operation *original, memref::AllocaOp copy, Block &scope);
+
+private:
+  DenseMap<std::pair<Operation *, Block *>, Value> arrays;
+  int64_t bytes = 0;
+};
 
 /// Upstream's inliner works on a whole call graph, and would leave `cf` behind.
 /// This one fills a single body, with structured code only.
@@ -24,7 +38,8 @@ public:
 
   /// Inlines `call`, whatever its size and marks, and returns the calls that
   /// came with it. Fails if the callee has no structured body.
-  FailureOr<SmallVector<func::CallOp>> inlineCall(func::CallOp call);
+  FailureOr<SmallVector<func::CallOp>> inlineCall(func::CallOp call,
+                                                  InlinedFrames &frames);
 
   /// A function's body as one block, or null if it has no such form.
   Block *getStructuredBody(func::FuncOp function);

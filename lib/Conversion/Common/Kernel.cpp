@@ -33,6 +33,7 @@ private:
 
   func::FuncOp kernel;
   Inliner &inliner;
+  InlinedFrames frames;
   DenseMap<Operation *, bool> verdicts;
   int64_t budget = kMostForcedCalls;
 };
@@ -81,7 +82,8 @@ LogicalResult Flattener::inlineFrom(func::CallOp root, StringRef why,
       return refuse("this call is recursive");
     if (--budget < 0)
       return refuse("this kernel makes too many such calls");
-    FailureOr<SmallVector<func::CallOp>> calls = inliner.inlineCall(call);
+    FailureOr<SmallVector<func::CallOp>> calls =
+        inliner.inlineCall(call, frames);
     if (failed(calls))
       return refuse("its control flow has no structured form; end each path "
                     "with a return");
