@@ -67,6 +67,22 @@ MLIR_CAPI_EXPORTED int kinFunctionCallLending(KinFunction function,
                                               int64_t *lenders,
                                               kin_error *error);
 
+enum {
+  /// The result is the caller's, to release.
+  KinLenderNone = -1,
+  /// It is in a global, which lives as long as the function, or in other memory
+  /// that is neither an argument's nor from this call.
+  KinLenderStatic = -2
+};
+
+/// The same, but no result is copied. `lenders` gets, for each, the position in
+/// `values` of the argument or the earlier result that it is a view of, or one
+/// of the constants above.
+MLIR_CAPI_EXPORTED int kinFunctionCallSharing(KinFunction function,
+                                              void *const *values,
+                                              int64_t *lenders,
+                                              kin_error *error);
+
 /// An argument or a result. Its strings live as long as its function.
 typedef struct KinSlot {
   /// As the source spells the type, and its scalar or its element.

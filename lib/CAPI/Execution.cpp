@@ -105,6 +105,13 @@ int kinFunctionCallLending(KinFunction function, void *const *values,
   return unwrap(function)->callLending(values, lenders, error);
 }
 
+int kinFunctionCallSharing(KinFunction function, void *const *values,
+                           int64_t *lenders, kin_error *error) {
+  static_assert(int{KinLenderNone} == KIN_EXPORT_NO_LENDER &&
+                int{KinLenderStatic} == KIN_EXPORT_STATIC_LENDER);
+  return unwrap(function)->callSharing(values, lenders, error);
+}
+
 intptr_t kinFunctionGetNumArguments(KinFunction function) {
   return unwrap(function)->getNumArguments();
 }

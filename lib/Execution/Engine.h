@@ -31,6 +31,12 @@ public:
     return kin_export_call_lending(&description, values, lenders, error);
   }
 
+  /// As `kin_export_call_sharing`.
+  int callSharing(void *const *values, int64_t *lenders,
+                  kin_error *error) const {
+    return kin_export_call_sharing(&description, values, lenders, error);
+  }
+
   /// An argument or a result. Its strings live as long as the function.
   struct Slot {
     const kin_export_type *type;

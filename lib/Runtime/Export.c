@@ -29,6 +29,8 @@ typedef struct frame {
   void **addresses;
   /// Null unless results may be views of arguments.
   int64_t *lenders;
+  /// Whether they may also be views of each other, and of globals.
+  bool shares_all;
 } frame;
 
 static bool is_array(const kin_export_type *type) {
@@ -80,6 +82,9 @@ static bool pass_parameters(const frame *call) {
     }
     if (!kinrt_borrow_array(function, i, call->values[i], argument->value))
       return false;
+    // Addresses cannot tell whose view a result is, since arguments overlap.
+    if (call->shares_all && !argument->type->device)
+      argument->value->block = kinrt_lent_block(i);
     argument->original = argument->value->block;
     for (int64_t word = 0; word < count_words(argument->type); ++word)
       *next++ = (int64_t *)argument->value + word;
@@ -93,15 +98,23 @@ static bool pass_parameters(const frame *call) {
   return true;
 }
 
-/// Whether a slot before `result` had its block, on the same device.
-static bool repeats_block(const frame *call, const slot *result) {
-  const kin_device_id *device = result->type->device;
+static bool is_same_place(const kin_device_id *a, const kin_device_id *b) {
+  if (!a || !b)
+    return a == b;
+  return a->ordinal == b->ordinal && strcmp(a->driver, b->driver) == 0;
+}
+
+/// The first slot before `result` that had its block.
+static int64_t find_block(const frame *call, const slot *result) {
   for (const slot *other = call->slots; other != result; ++other)
-    if (other->type->device && other->original == result->original &&
-        other->type->device->ordinal == device->ordinal &&
-        strcmp(other->type->device->driver, device->driver) == 0)
-      return true;
-  return false;
+    if (is_array(other->type) && other->original == result->original &&
+        is_same_place(other->type->device, result->type->device))
+      return other - call->slots;
+  return KIN_EXPORT_NO_LENDER;
+}
+
+static bool repeats_block(const frame *call, const slot *result) {
+  return find_block(call, result) != KIN_EXPORT_NO_LENDER;
 }
 
 /// Whether `result` can keep its block: that of no argument, global or earlier
@@ -110,32 +123,46 @@ static bool keeps_block(const frame *call, const slot *result) {
   if (!result->type->device)
     return kin_claim(result->original);
   return !repeats_block(call, result) &&
-         kinrt_array_data(result->type, result->value) == result->original;
+         (call->shares_all ||
+          kinrt_array_data(result->type, result->value) == result->original);
 }
 
-/// The argument that `result` is a view of, or -1.
+/// The slot that `result` may stay a view of.
 static int64_t find_lender(const frame *call, const slot *result) {
+  if (call->shares_all)
+    return find_block(call, result);
   const kinrt_memref *view = result->value;
-  for (int64_t i = 0; i < call->function->num_arguments; ++i) {
+  for (int64_t i = 0; call->lenders && i < call->function->num_arguments; ++i) {
     const slot *argument = &call->slots[i];
     if (is_array(argument->type) && argument->value->base == view->base &&
         argument->value->block == view->block)
       return i;
   }
-  return -1;
+  return KIN_EXPORT_NO_LENDER;
+}
+
+static bool lend(const frame *call, const slot *result, int64_t lender) {
+  call->lenders[result - call->slots - call->function->num_arguments] = lender;
+  // An empty array's data is its block, which must then be a real address.
+  if (call->shares_all && !result->type->device)
+    result->value->block = result->value->base;
+  return true;
 }
 
 static bool own_array(const frame *call, slot *result) {
   const kin_export_type *type = result->type;
   kinrt_memref *memref = result->value;
   result->original = memref->block;
-  int64_t lender = call->lenders ? find_lender(call, result) : -1;
-  if (lender >= 0) {
-    call->lenders[result - call->slots - call->function->num_arguments] =
-        lender;
-    return true;
+  int64_t lender = find_lender(call, result);
+  if (lender != KIN_EXPORT_NO_LENDER) {
+    // All globals have one mark for a block, so none lends to another.
+    bool is_global = lender >= call->function->num_arguments &&
+                     !call->slots[lender].is_owned;
+    return lend(call, result, is_global ? KIN_EXPORT_STATIC_LENDER : lender);
   }
   if (!keeps_block(call, result)) {
+    if (call->shares_all)
+      return lend(call, result, KIN_EXPORT_STATIC_LENDER);
     if (!kinrt_copy_array(type, memref, call->function->location))
       return false;
     if (!type->device)
@@ -190,10 +217,10 @@ static void store_result(const slot *result, void *to) {
   memcpy(array->shape, result->value->shape, 2 * type->rank * sizeof(int64_t));
 }
 
-int kin_export_call_lending(const kin_export *function, void *const *values,
-                            int64_t *lenders, kin_error *error) {
+static int call_export(const kin_export *function, void *const *values,
+                       int64_t *lenders, bool shares_all, kin_error *error) {
   for (int64_t i = 0; lenders && i < function->num_results; ++i)
-    lenders[i] = -1;
+    lenders[i] = KIN_EXPORT_NO_LENDER;
   int64_t count = function->num_arguments + function->num_results;
   int64_t num_words = 0;
   for (int64_t i = 0; i < count; ++i)
@@ -207,7 +234,7 @@ int kin_export_call_lending(const kin_export *function, void *const *values,
     word += count_words(slots[i].type);
   }
 
-  frame call = {function, values, slots, addresses, lenders};
+  frame call = {function, values, slots, addresses, lenders, shares_all};
   // A device may still fail after the results have been made.
   int code = kin_call(run, &call, error);
   for (int64_t i = function->num_arguments; i < count; ++i) {
@@ -221,5 +248,15 @@ int kin_export_call_lending(const kin_export *function, void *const *values,
 
 int kin_export_call(const kin_export *function, void *const *values,
                     kin_error *error) {
-  return kin_export_call_lending(function, values, NULL, error);
+  return call_export(function, values, NULL, false, error);
+}
+
+int kin_export_call_lending(const kin_export *function, void *const *values,
+                            int64_t *lenders, kin_error *error) {
+  return call_export(function, values, lenders, false, error);
+}
+
+int kin_export_call_sharing(const kin_export *function, void *const *values,
+                            int64_t *lenders, kin_error *error) {
+  return call_export(function, values, lenders, true, error);
 }

@@ -69,6 +69,14 @@ int kin_export_call(const kin_export *function, void *const *values,
 int kin_export_call_lending(const kin_export *function, void *const *values,
                             int64_t *lenders, kin_error *error);
 
+enum { KIN_EXPORT_NO_LENDER = -1, KIN_EXPORT_STATIC_LENDER = -2 };
+
+/// The same, but no result is copied. A lender may also be an earlier result,
+/// by its index in `values`, or `KIN_EXPORT_STATIC_LENDER` for memory that is
+/// neither an argument's nor from this call.
+int kin_export_call_sharing(const kin_export *function, void *const *values,
+                            int64_t *lenders, kin_error *error);
+
 /// Releases the data of a returned array. Accepts null.
 void kin_export_free(void *data);
 

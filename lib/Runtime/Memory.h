@@ -7,6 +7,12 @@
 
 enum { KINRT_LEDGER_INLINE_SLOTS = 8 };
 
+/// What stands for the block of a lent array. Every view keeps it, and
+/// `kin_free` ignores it, since no real block is at an odd address.
+static inline char *kinrt_lent_block(uintptr_t number) {
+  return (char *)((2 * number) + 1);
+}
+
 /// The live blocks that one thread allocated in one call, as a hash set. Other
 /// threads look here only to free a block that they did not allocate, so the
 /// lock is almost always in its owner's cache.

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <alloca.h>
+#include <utility>
 
 using namespace kin;
 
@@ -17,9 +18,9 @@ struct Function::Frame {
   int64_t *words;
   /// For each slot, the address of its words.
   void **values;
-  /// For each argument, what was passed.
+  /// For each slot, what was passed or received. The results hold the latter.
   PyObject **objects;
-  /// For each result, the argument that it is a view of, or -1.
+  /// For each result, the slot that it is a view of, or a `KinLender`.
   int64_t *lenders;
   /// The next slot to pass or receive.
   size_t next = 0;
@@ -149,10 +150,39 @@ static nb::object makeHostArray(nb::object dtype, int rank,
 
 static bool isSameView(const Array &array, const Slot &slot, const void *data,
                        const int64_t *sizes, const int64_t *strides) {
-  return array.data == data && array.rank == slot.type.rank &&
-         Scalar::fromDType(array.dtype) == slot.scalar &&
-         std::equal(sizes, sizes + array.rank, array.shape) &&
-         std::equal(strides, strides + array.rank, array.strides);
+  if (array.rank != slot.type.rank ||
+      Scalar::fromDType(array.dtype) != slot.scalar ||
+      !std::equal(sizes, sizes + array.rank, array.shape))
+    return false;
+  if (std::count(sizes, sizes + array.rank, 0) > 0)
+    return true;
+  for (int d = 0; d < array.rank; ++d)
+    if (sizes[d] > 1 && strides[d] != array.strides[d])
+      return false;
+  return array.data == data;
+}
+
+/// The argument or the earlier result that result `index` is, or null.
+PyObject *Function::findSame(const Frame &frame, size_t index) const {
+  const Slot &slot = slots[index];
+  const int64_t *words = frame.words + slot.firstWord, *sizes = words + 1;
+  int64_t lender = frame.lenders[index - numArguments];
+  for (size_t i = 0; lender != KinLenderNone && i < index; ++i) {
+    bool isRelated =
+        std::cmp_equal(i, lender) ||
+        (i >= numArguments && frame.lenders[i - numArguments] == lender);
+    if (isRelated && isSameView(*Array::get(frame.objects[i]), slot,
+                                std::bit_cast<void *>(words[0]), sizes,
+                                sizes + slot.type.rank))
+      return frame.objects[i];
+  }
+  return nullptr;
+}
+
+static nb::object keepAlive(const std::shared_ptr<Code> &code) {
+  return nb::capsule(new std::shared_ptr<Code>(code), [](void *kept) noexcept {
+    delete static_cast<std::shared_ptr<Code> *>(kept);
+  });
 }
 
 nb::object Function::receive(Frame &frame, size_t index) const {
@@ -166,14 +196,16 @@ nb::object Function::receive(Frame &frame, size_t index) const {
   int64_t *sizes = words + 1, *strides = sizes + rank;
   for (int d = 0; d < rank; ++d)
     strides[d] *= slot.scalar.bytes;
+  if (PyObject *same = findSame(frame, index))
+    return nb::borrow(same);
   nb::object owner;
   bool isReadOnly = false;
   if (int64_t lender = frame.lenders[index - numArguments]; lender >= 0) {
     owner = nb::borrow(frame.objects[lender]);
-    Array lent = *Array::get(owner.ptr());
-    if (isSameView(lent, slot, data, sizes, strides))
-      return owner;
-    isReadOnly = lent.isReadOnly;
+    isReadOnly = Array::get(owner.ptr())->isReadOnly;
+  } else if (lender == KinLenderStatic) {
+    owner = keepAlive(code);
+    isReadOnly = true;
   } else if (data) {
     owner = nb::capsule(data, [](void *kept) noexcept { kinArrayFree(kept); });
   } else {
@@ -212,10 +244,16 @@ static nb::object nest(nb::handle nesting, const auto &receiveNext) {
 
 nb::object Function::receiveAll(Frame &frame) const {
   try {
-    return nest(nesting, [&] { return receive(frame, frame.next++); });
+    return nest(nesting, [&] {
+      size_t index = frame.next++;
+      nb::object result = receive(frame, index);
+      frame.objects[index] = result.ptr();
+      return result;
+    });
   } catch (const nb::python_error &) {
     for (size_t i = frame.next; i < slots.size(); ++i)
-      if (slots[i].isArray() && frame.lenders[i - numArguments] < 0)
+      if (slots[i].isArray() &&
+          frame.lenders[i - numArguments] == KinLenderNone)
         kinArrayFree(std::bit_cast<void *>(frame.words[slots[i].firstWord]));
     throw;
   }
@@ -242,7 +280,7 @@ nb::object Function::call(Arguments arguments) const {
                  memory + (2 * count)};
   for (size_t i = 0; i < count; ++i) {
     frame.values[i] = frame.words + slots[i].firstWord;
-    frame.lenders[i] = -1;
+    frame.lenders[i] = KinLenderNone;
   }
   for (; frame.position < arguments.size(); ++frame.position)
     pass(frame, arguments[frame.position]);
@@ -255,8 +293,9 @@ nb::object Function::call(Arguments arguments) const {
 
   kin_error error;
   auto run = [&] {
-    return kinFunctionCallLending(*code, frame.values,
-                                  isTyped ? frame.lenders : nullptr, &error);
+    return isTyped ? kinFunctionCallSharing(*code, frame.values, frame.lenders,
+                                            &error)
+                   : kinFunctionCall(*code, frame.values, &error);
   };
   if ((isBrief ? run() : withoutGIL(run)) != KIN_OK)
     raiseFailedCheck(error, sources);

@@ -35,7 +35,7 @@ public:
   Function(std::string name, KinFunction compiled, Timings timings);
 
   /// The same code as a front end sees it: with unsigned types, with tuples
-  /// flattened, and with results that may be views of arguments.
+  /// flattened, and with results that are never copied.
   Function withTypes(std::string name, const nb::sequence &arguments,
                      nb::object results) const;
 
@@ -58,6 +58,7 @@ private:
                            const char *kind = "ArgumentError") const;
   nb::object receiveAll(Frame &frame) const;
   nb::object receive(Frame &frame, size_t index) const;
+  PyObject *findSame(const Frame &frame, size_t index) const;
 
   std::shared_ptr<Code> code;
   std::vector<Slot> slots;
