@@ -2,6 +2,7 @@
 
 #include "Conversion/Transfers/Access.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -27,6 +28,28 @@ static bool isControlFlow(Operation *op) {
           isa<RegionBranchOpInterface, FunctionOpInterface>(op->getParentOp()));
 }
 
+/// Whether nothing but comparisons come of the address that `op` gives.
+static bool isOnlyCompared(memref::ExtractAlignedPointerAsIndexOp op) {
+  SetVector<Operation *> users(op->user_begin(), op->user_end());
+  for (size_t next = 0; next < users.size(); ++next) {
+    Operation *user = users[next];
+    if (!isa_and_present<arith::ArithDialect>(user->getDialect()))
+      return false;
+    if (!isa<arith::CmpIOp>(user))
+      users.insert_range(user->getUsers());
+  }
+  return true;
+}
+
+/// Whether `op` exposes an array's memory, but in a way that cannot hide a
+/// write: as another array, or as an address that is only compared.
+static bool exposesHarmlessly(Operation *op) {
+  if (auto address = dyn_cast<memref::ExtractAlignedPointerAsIndexOp>(op))
+    return isOnlyCompared(address);
+  return isa<UnrealizedConversionCastOp>(op) &&
+         llvm::all_of(op->getResults(), isArray);
+}
+
 /// What the user of `array` does to it, if that is not a call that can be seen
 /// into.
 static Access getOwnAccess(OpOperand &array) {
@@ -41,6 +64,8 @@ static Access getOwnAccess(OpOperand &array) {
     return {true, true};
   if (isControlFlow(op))
     return {};
+  if (exposesHarmlessly(op))
+    return {/*reads=*/true, /*writes=*/false, /*escapes=*/true};
   auto store = dyn_cast<memref::StoreOp>(op);
   if (!isa<MemoryEffectOpInterface>(op) ||
       isa<memref::ExtractAlignedPointerAsIndexOp, UnrealizedConversionCastOp>(
