@@ -28,6 +28,7 @@ add_kin_library(KinExecution
   Strides.cpp
   Symbols.cpp
   SystemLinker.cpp
+  Tables.cpp
   TextReader.cpp
   TextWriter.cpp
 

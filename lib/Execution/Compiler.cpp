@@ -83,11 +83,13 @@ static LogicalResult generate(ModuleOp module, HostLowering &steps,
   TimingScope phase = timing.nest("Translate to LLVM IR");
   LLVM::LLVMFuncOp lowered = entries->front();
   std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
+  compiled.tables.dropValues(module);
   std::unique_ptr<llvm::Module> code =
       codeGen ? codeGen->translate(module) : nullptr;
   if (!code)
     return failure();
   llvm::Function &function = *code->getFunction(lowered.getName());
+  compiled.tables.rename(*code);
   internalize(*code);
   if (!addPackedEntry(function, type, kPackedEntryName, compiled.location) ||
       failed(linkBitcode(*code, compiled.links, *codeGen)) ||
@@ -152,6 +154,7 @@ std::optional<CompiledEntry> kin::compileEntry(func::FuncOp entry,
   const HardwareTree &tree = resolved->getTree();
   compiled.declarations = findLocations(module);
   compiled.facts = EntryFacts::find(module.lookupSymbol<func::FuncOp>(name));
+  compiled.tables = Tables(module);
 
   phase = timing.nest("Look in the cache");
   CachedStep step(module, *resolved, options.cache, options.device,

@@ -5,6 +5,7 @@
 
 #include "Execution/EntryFacts.h"
 #include "Execution/HostLinks.h"
+#include "Execution/Tables.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -37,6 +38,7 @@ struct CompiledEntry {
   /// Where the entry is.
   Location location;
   EntryFacts facts = {};
+  Tables tables = {};
 };
 
 /// The defined `func.func` called `name`. Emits an error and returns null if

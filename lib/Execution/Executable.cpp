@@ -29,7 +29,11 @@ struct Executable::Linker {
   Expected<PackedEntry> link(std::unique_ptr<llvm::MemoryBuffer> object,
                              orc::SymbolMap imports);
 
+  /// The address of `name`, or null.
+  Expected<const void *> find(StringRef name, const CompiledEntry &code);
+
   SymbolFinder symbols;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> tables;
   /// Why linking failed. The lookup that starts it only says that it did.
   std::string cause;
   orc::ExecutionSession session;
@@ -49,6 +53,16 @@ Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
     return symbol->toPtr<PackedEntry>();
   std::string message = toString(symbol.takeError());
   return llvm::createStringError(cause.empty() ? message : cause);
+}
+
+Expected<const void *> Executable::Linker::find(StringRef name,
+                                                const CompiledEntry &code) {
+  std::unique_ptr<llvm::MemoryBuffer> table;
+  if (Error error = code.tables.copy(name).moveInto(table))
+    return error;
+  if (!table)
+    return symbols.find(name);
+  return tables.emplace_back(std::move(table))->getBufferStart();
 }
 
 /// The symbols that `object` needs from elsewhere.
@@ -123,7 +137,7 @@ Executable::load(CompiledEntry code, ArrayRef<std::string> sharedLibraries) {
   orc::SymbolMap imports;
   SmallVector<StringRef> undefined;
   for (StringRef name : *names) {
-    Expected<void *> address = linker->symbols.find(name);
+    Expected<const void *> address = linker->find(name, code);
     if (!address)
       return fail(address.takeError());
     if (!*address)

@@ -45,9 +45,11 @@ def _borrow() -> Iterator[_Pooled]:
 
 
 @contextmanager
-def borrow() -> Iterator[_kin.Context]:
+def borrow(*, is_last_use: bool = False) -> Iterator[_kin.Context]:
     """A context with all that has been installed. Keep none of its modules."""
     with _borrow() as pooled:
+        if is_last_use:
+            pooled.uses = _MOST_USES
         yield pooled.context
 
 

@@ -3,13 +3,21 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kin import _kin, contexts, errors, failures
 
 _Paths = Iterable[str | os.PathLike[str]]
+#: The arrays that the globals of generated text hold.
+_Tables = Mapping[str, NDArray[Any]]
+
+# A context keeps a module's constants, so it ends with any that is this large.
+_LARGE_SOURCE_BYTES = 1 << 20
 
 
 def _encode(source: object) -> bytes:
@@ -19,6 +27,15 @@ def _encode(source: object) -> bytes:
     get_asm = getattr(getattr(source, "operation", None), "get_asm", None)
     text = get_asm(enable_debug_info=True) if get_asm else str(source)
     return text.encode(errors="surrogateescape")
+
+
+def _get_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """At least one, in Fortran's order if it has that, and else in C's."""
+    if not array.size:
+        return np.zeros(1, np.uint8)
+    ordered = array.T if array.flags.f_contiguous else array
+    native = np.ascontiguousarray(ordered, array.dtype.newbyteorder("="))
+    return native.reshape(-1).view(np.uint8)
 
 
 def _list_names(names: Iterable[str]) -> list[str]:
@@ -58,11 +75,20 @@ class Module:
             return cls(module.bytecode(), unread._sources)
 
     @contextmanager
-    def _open(self, name: str = "") -> Iterator[tuple[_kin.Context, _kin.Module]]:
-        with contexts.borrow() as context:
+    def _open(
+        self, name: str = "", tables: _Tables | None = None
+    ) -> Iterator[tuple[_kin.Context, _kin.Module]]:
+        contents = {key: _get_bytes(array) for key, array in (tables or {}).items()}
+        # It would also rename the next resource, and so change the cache's key.
+        is_large = len(self._bytecode) >= _LARGE_SOURCE_BYTES or any(
+            len(each) >= _kin.FEWEST_RESOURCE_BYTES for each in contents.values()
+        )
+        with contexts.borrow(is_last_use=is_large) as context:
             try:
                 module = context.parse(self._bytecode, name)
                 try:
+                    if contents:
+                        module.set_globals(contents)
                     yield context, module
                 finally:
                     module.close()
@@ -200,17 +226,28 @@ class Compiled:
         raise AttributeError(f"no function @{name} was compiled; there are: {known}")
 
 
+def _open_generated(
+    text: str, tables: _Tables
+) -> AbstractContextManager[tuple[_kin.Context, _kin.Module]]:
+    return Module(_encode(text), {})._open("<generated>", tables)
+
+
+def parse_generated(text: str, tables: _Tables) -> Module:
+    with _open_generated(text, tables) as (_, module):
+        return Module(module.bytecode(), {"<generated>": text})
+
+
 def compile_function(
-    text: str, entry: str, options: _kin.Options
+    text: str, tables: _Tables, entry: str, options: _kin.Options
 ) -> tuple[_kin.Function, list[str]]:
     """Compiles one function of generated text, and returns it with the remarks."""
-    with Module(_encode(text), {})._open("<generated>") as (context, module):
+    with _open_generated(text, tables) as (context, module):
         function = module.compile(entry, options)
         return function, failures.format_remarks(context.take_remarks())
 
 
-def run_passes_on(text: str, pipeline: str) -> tuple[str, list[str]]:
+def run_passes_on(text: str, tables: _Tables, pipeline: str) -> tuple[str, list[str]]:
     """Generated text after a pipeline, and the remarks."""
-    with Module(_encode(text), {})._open("<generated>") as (context, module):
+    with _open_generated(text, tables) as (context, module):
         module.run_passes(pipeline)
         return module.text(), failures.format_remarks(context.take_remarks())

@@ -5,7 +5,9 @@
 #include "Function.h"
 #include "kin-c/Dialect.h"
 #include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/BuiltinTypes.h"
 
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -14,6 +16,11 @@ using namespace nb::literals;
 
 using Strings = std::vector<std::string>;
 using OwnedOptions = Owned<KinOptions, kinOptionsDestroy>;
+using Bytes =
+    nb::ndarray<const uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+/// A context keeps a copy of a smaller array, and only points to a larger one.
+static constexpr size_t kFewestResourceBytes = 64 << 10;
 
 namespace {
 /// Several threads may compile with it at once.
@@ -35,6 +42,7 @@ public:
   nb::bytes writeBytecode();
   nb::list listPublicFunctions();
   nb::list listMutableGlobals();
+  void setGlobals(const nb::dict &contents);
   void runPasses(const std::string &pipeline);
   Function compile(const std::string &name, const Options &options);
   void compileToFile(const std::string &format, const std::string &prefix,
@@ -49,6 +57,8 @@ private:
 
   nb::object owner;
   Context &context;
+  /// What its resources point to.
+  std::vector<Bytes> resources;
   Owned<MlirModule, mlirModuleDestroy> module;
 };
 } // namespace
@@ -115,6 +125,33 @@ nb::list Module::listMutableGlobals() {
     return mlirAttributeIsNull(
         mlirOperationGetAttributeByName(op, toRef("constant")));
   });
+}
+
+static MlirAttribute makeElements(MlirContext context, const std::string &name,
+                                  const Bytes &bytes) {
+  auto size = static_cast<int64_t>(bytes.size());
+  MlirType type = mlirRankedTensorTypeGet(
+      1, &size, mlirIntegerTypeGet(context, 8), mlirAttributeGetNull());
+  if (bytes.size() < kFewestResourceBytes)
+    return mlirDenseElementsAttrRawBufferGet(type, size, bytes.data());
+  return mlirUnmanagedDenseResourceElementsAttrGet(
+      type, toRef(name), const_cast<uint8_t *>(bytes.data()), size,
+      /*dataAlignment=*/1, /*dataIsMutable=*/false, /*deleter=*/nullptr,
+      /*userData=*/nullptr);
+}
+
+void Module::setGlobals(const nb::dict &contents) {
+  Owned<MlirSymbolTable, mlirSymbolTableDestroy> symbols(
+      mlirSymbolTableCreate(mlirModuleGetOperation(get())));
+  for (auto [key, value] : contents) {
+    auto name = nb::cast<std::string>(key);
+    MlirOperation global = mlirSymbolTableLookup(symbols, toRef(name));
+    if (mlirOperationIsNull(global))
+      raiseError("Error", "the module has no global @" + name);
+    const Bytes &bytes = resources.emplace_back(nb::cast<Bytes>(value));
+    mlirOperationSetAttributeByName(global, toRef("initial_value"),
+                                    makeElements(context, name, bytes));
+  }
 }
 
 void Module::runPasses(const std::string &pipeline) {
@@ -188,6 +225,7 @@ void kin::bindParsing(nb::class_<Context> &context) {
 }
 
 void kin::bindModule(nb::module_ &module) {
+  module.attr("FEWEST_RESOURCE_BYTES") = kFewestResourceBytes;
   nb::class_<Options>(module, "Options", "The settings of a compilation.")
       .def(nb::init<std::string, std::string, Strings, Strings, Strings, bool,
                     bool, bool>(),
@@ -205,6 +243,9 @@ void kin::bindModule(nb::module_ &module) {
            "The name of each public `func.func`.")
       .def("mutable_globals", &Module::listMutableGlobals,
            "The name of each `memref.global` that is not constant.")
+      .def("set_globals", &Module::setGlobals, "contents"_a,
+           "Gives each named `memref.global` of bytes its value. It may keep "
+           "the array, and not a copy.")
       .def("run_passes", &Module::runPasses, "pipeline"_a,
            "Changes it by a textual pipeline.")
       .def("compile", &Module::compile, "name"_a, "options"_a,

@@ -41,7 +41,12 @@ class Unit(NamedTuple):
             check=table.boundscheck,
             **options,  # type: ignore[arg-type]
         )
-        return ir.compile_function(self.program.text(), self.entry, settings)
+        text, tables = self.program.text(), table.symbols.tables
+        return ir.compile_function(text, tables, self.entry, settings)
+
+    def module(self) -> ir.Module:
+        tables = self.program.table.symbols.tables
+        return ir.parse_generated(self.program.text(), tables)
 
     def compile(self, *, cache: bool) -> _kin.Function:
         return self._compile(cache=cache)[0]
@@ -70,8 +75,9 @@ class Unit(NamedTuple):
         if stage == "resolve":
             passes.append(f"kin-resolve{{hardware={node}}}")
         if not passes:
-            return str(ir.Module.parse(self.program.text(), "<generated>"))
-        return ir.run_passes_on(self.program.text(), ",".join(passes))[0]
+            return str(self.module())
+        text, tables = self.program.text(), table.symbols.tables
+        return ir.run_passes_on(text, tables, ",".join(passes))[0]
 
 
 def inspect_all(name: str, units: Sequence[Unit], stage: str) -> str:

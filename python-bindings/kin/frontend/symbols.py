@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable
+from typing import Any
+
+from numpy.typing import NDArray
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9_]+")
 _PLAIN = frozenset(range(32, 127)) - set(b'"\\')
@@ -19,6 +22,8 @@ class Symbols:
     def __init__(self) -> None:
         #: Top-level ops.
         self.texts: list[str] = []
+        #: The array whose bytes each global has, by its name without the `@`.
+        self.tables: dict[str, NDArray[Any]] = {}
         self._declared: dict[Hashable, str] = {}
         self._counts: dict[str, int] = {}
 

@@ -86,8 +86,7 @@ class Kernel(Portable):
         self, index_space: Range | NdRange, *args: object, hardware: str | None = None
     ) -> ir.Module:
         """The Kin IR of a launch. This machine need not have `hardware`."""
-        unit = self._preview(index_space, args, hardware)
-        return ir.Module.parse(unit.program.text(), "<generated>")
+        return self._preview(index_space, args, hardware).module()
 
     def explain(
         self, index_space: Range | NdRange, *args: object, hardware: str | None = None

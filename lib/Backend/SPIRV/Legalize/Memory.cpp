@@ -23,6 +23,10 @@ static bool serialize(Constant *value, const DataLayout &layout, uint8_t *out) {
   Type *type = value->getType();
   if (isa<UndefValue>(value) || value->isNullValue())
     return true;
+  if (auto *numbers = dyn_cast<ConstantDataSequential>(value)) {
+    llvm::copy(numbers->getRawDataValues(), out);
+    return true;
+  }
   if (type->isAggregateType() || type->isVectorTy()) {
     auto *record = dyn_cast<StructType>(type);
     for (unsigned i = 0; Constant *part = value->getAggregateElement(i); ++i) {
