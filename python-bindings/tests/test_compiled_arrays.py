@@ -41,6 +41,65 @@ def test_arithmetic_in_place_on_a_slice(a):
     a[:, 0] *= 2
 
 
+@agrees(np.zeros((2, 2, 3), np.int16), np.zeros((0, 2, 3)))
+def test_tuples_broadcast(a):
+    copies = np.empty((5, *a.shape), a.dtype)
+    copies[0] = (1, 2.5, True)
+    copies[1] = (7,)
+    copies[2] = ((1,), (2,))
+    copies[3] = (((1, 2, 3), (4, 5, len(a))),)
+    copies[4, ..., ::-1] = (a.size, 8, 9)
+    a[..., :0] = ()
+    return copies
+
+
+@agrees(np.arange(3))
+def test_full_broadcasts(a):
+    return (
+        np.full((2, 3), (1, 2.5, 3)),
+        np.full(2, ((1, 2),), np.int8),
+        np.full((2, 3), a),
+        np.full_like(a, (0.5, 1.5, 2.5)),
+    )
+
+
+def test_a_tuple_must_fit():
+    def assign(a, items):
+        a[:] = items
+
+    compiled = kin.jit(assign)
+    with pytest.raises(ValueError, match="2 values to an axis of size 3"):
+        compiled(np.zeros((2, 3)), (1, 2))
+    with pytest.raises(kin.errors.TypingError, match="must all have one shape"):
+        compiled(np.zeros((2, 2)), ((1, 2), (3,)))
+    with pytest.raises(kin.errors.TypingError, match=r"tuple of shape \(2, 1\)"):
+        compiled(np.zeros(2), ((1,), (3,)))
+
+
+def test_assignment_on_a_device():
+    def shift(a):
+        a[1:] = a[:-1]
+
+    check(shift, np.arange(5), hardware="spirv")
+
+
+def test_assignments_share_their_loops():
+    def shuffle(a, b):
+        a[:2] = b[1:3]
+        a[2:] = a[:2]
+        a[1:3] = a[2:]
+
+    readonly = np.broadcast_to(np.arange(4.0), 4)
+    check(shuffle, (np.zeros(4), np.arange(4.0)))(np.zeros(4), readonly)
+    text = kin.jit(shuffle).inspect("kin", "(float64[::1], float64[::1])")
+    assert text.count("scf.for") == 2
+
+
+@agrees(MATRIX)
+def test_a_new_axis_has_no_stride(a):
+    return a[None, :, None].strides
+
+
 @agrees((np.zeros(3, np.int32), 2.75), (np.zeros(3, np.bool_), 2))
 def test_a_store_casts(a, x):
     a[0] = x
@@ -107,6 +166,25 @@ def test_strided_and_read_only_arguments():
     compiled = kin.jit(total)
     for a in (MATRIX[::-1, ::2], np.broadcast_to(MATRIX[0], (2, 4)), MATRIX[:0]):
         assert compiled(a) == total(a)
+
+
+@pytest.mark.parametrize("signature", [None, "void(int64[:], float64[:])"])
+def test_a_read_only_array_can_be_viewed_and_assigned_from(signature):
+    def copy_bits(to, source):
+        to[:] = source.view(np.int64)
+
+    bits, ones = np.zeros(2, np.int64), np.broadcast_to(1.0, 2)
+    kin.jit(signature)(copy_bits)(bits, ones)
+    assert bits.view(np.float64).tolist() == [1, 1]
+
+
+def test_a_read_only_array_is_not_written_through_a_view():
+    @kin.jit("void(float64[:])")
+    def clear(a):
+        a.view(np.int64)[:] = a.view(np.uint64)[::-1]
+
+    with pytest.raises(kin.errors.ArgumentError, match="read-only"):
+        clear(np.broadcast_to(1.0, 2))
 
 
 def test_a_returned_view_shares_memory():

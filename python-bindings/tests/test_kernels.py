@@ -227,6 +227,64 @@ def test_private_arrays_are_each_items_own(device):
 
 
 @each_backend
+def test_a_slice_may_overlap_its_source(device):
+    def shuffle(tile):
+        tile[0] -= tile[0, :1]
+        tile[1] *= tile[1, 2:3]
+        tile[0, 1:] += tile[0, :-1]
+        tile[1, ::-1][1:] = tile[1, ::-1][:-1]
+        tile += tile[1:, 1:2]
+        tile[:, 1:] += tile[0, 1, ...]
+
+    compiled = kin.device_func(shuffle)
+
+    @kin.kernel
+    def each(item, tiles):
+        compiled(tiles[item.get_id(0)])
+
+    tiles = np.arange(3, 27).reshape(3, 2, 4)
+    (found,) = run(each, Range(3), device, tiles)
+    for tile in tiles:
+        shuffle(tile)
+    assert_array_equal(found, tiles)
+
+
+@each_backend
+def test_an_overlap_that_needs_a_copy_is_an_error(device):
+    @kin.kernel
+    def reverse(item, x):
+        x[:] = x[::-1]
+
+    with pytest.raises(ValueError, match="that it overlaps"):
+        run(reverse, Range(1), device, np.arange(4))
+
+
+@pytest.mark.parametrize("takes_item", [False, True])
+def test_calls_share_their_private_arrays(takes_item):
+    @kin.device_func
+    def once(item, i):
+        scratch = kin.PrivateArray(8000, np.int64, True)
+        scratch[i] += i
+        return scratch[i * i % 4]
+
+    def four_times(inner):
+        return kin.device_func(
+            lambda t, i: inner(t, i) + inner(t, i + 1) + inner(t, i) + inner(t, i + 2)
+        )
+
+    many = four_times(four_times(once))
+
+    @kin.kernel
+    def total(item, x):
+        x[item.get_id(0)] = many(item if takes_item else None, item.get_id(0))
+
+    (found,) = run(total, Range(3), "cpu", np.zeros(3, np.int64))
+    assert found.tolist() == [4, 4, 0]
+    lowered = total.module(Range(3), found).run_passes("kin-to-parallel")
+    assert str(lowered).count("memref.alloca() {alignment = 16") == 1
+
+
+@each_backend
 @pytest.mark.parametrize("make", [kin.PrivateArray, kin.GroupArray])
 def test_arrays_swap_across_barriers(device, make):
     @kin.kernel

@@ -67,10 +67,8 @@ def transpose(b: Builder, value: Value) -> Value:
     type = array.type.copy(layout={"C": "F", "F": "C", "A": "A"}[array.type.layout])
     axes = [f"d{axis}" for axis in range(type.ndim)]
     order = f"({', '.join(axes)}) -> ({', '.join(reversed(axes))})"
-    return b.value(
-        type,
-        f"memref.transpose {array.value.ir} {order} : {array.type.ir} to {type.ir}",
-    )
+    text = f"memref.transpose {array.value.ir} {order} : {array.type.ir} to {type.ir}"
+    return array.view(b.op(text), type).value
 
 
 def _rebase(array: Array, layout: Layout, element: types.Scalar) -> str:
@@ -108,7 +106,7 @@ def view(b: Builder, value: Value, dtype: Value | None = None) -> Value:
     element = array.type.dtype if dtype is None else as_dtype(b, dtype)
     type = array.type.copy(dtype=element)
     if type.ir == array.type.ir:
-        return Value(type, array.value.parts)
+        return array.view(array.value.ir, type).value
 
     layout = array.layout()
     old, new = array.type.dtype.numpy.itemsize, element.numpy.itemsize
@@ -131,7 +129,7 @@ def view(b: Builder, value: Value, dtype: Value | None = None) -> Value:
         layout = replace(layout, sizes=sizes, strides=[*steps, integer(b, 1)])
         type = type.copy(layout="C" if type.layout == "C" or type.ndim == 1 else "A")
     moved = replace(layout, base=_rebase(array, layout, element), offset=integer(b, 0))
-    return lay_out(b, moved, type).value
+    return lay_out(array, moved, type).value
 
 
 def _register_function(name: str) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from kin import types
 from kin.frontend.builder import Builder
@@ -48,6 +48,9 @@ class Array:
             f"memref.dim {self.value.ir}, {self.b.index(axis)} : {self.type.ir}"
         )
 
+    def extents(self) -> list[str]:
+        return [self.extent(axis) for axis in range(self.type.ndim)]
+
     def size(self, axis: int) -> Num:
         return Num(self.b, self.b.from_index(self.extent(axis), nonnegative=True))
 
@@ -62,9 +65,11 @@ class Array:
         place = f"{self.value.ir}[{', '.join(position)}] : {self.type.ir}"
         self.b.emit(f"memref.store {self.b.cast(value, self.type.dtype).ir}, {place}")
 
-    def for_each(self, visit: Callable[[list[str]], None]) -> None:
-        """Emits loops over every position, in row-major order."""
-        extents = [self.extent(axis) for axis in range(self.type.ndim)]
+    def for_each(
+        self, visit: Callable[[list[str]], None], axes: Iterable[int] | None = None
+    ) -> None:
+        """Emits loops over every position along `axes`, or all, in row-major order."""
+        extents = self.extents() if axes is None else list(map(self.extent, axes))
 
         def nest(position: list[str]) -> None:
             if len(position) == len(extents):
@@ -75,12 +80,16 @@ class Array:
 
         nest([])
 
+    def view(self, name: str, type: types.Array) -> Array:
+        """The SSA value `name`, which is in this array's memory, and keeps it alive."""
+        return Array(self.b, replace(self.value, type=type, parts=(name,)))
+
     def retype(self, ir: str, type: types.Array) -> Array:
         """This array, whose SSA value has the MLIR type `ir`, as `type`."""
         if ir == type.ir:
-            return Array(self.b, Value(type, self.value.parts))
+            return self.view(self.value.ir, type)
         cast = f"memref.cast {self.value.ir} : {ir} to {type.ir}"
-        return Array(self.b, self.b.value(type, cast))
+        return self.view(self.b.op(cast), type)
 
     def plain(self) -> Array:
         """Forgets what a subclass of its type knows, such as a static shape."""
@@ -98,8 +107,9 @@ class Array:
         return Layout(first, offset, shape[:rank], shape[rank:])
 
 
-def lay_out(b: Builder, layout: Layout, type: types.Array) -> Array:
-    """The array of the plain `type` that `layout` describes."""
+def lay_out(source: Array, layout: Layout, type: types.Array) -> Array:
+    """The view of `source`, of the plain `type`, that `layout` describes."""
+    b = source.b
     sizes, strides = (
         [b.to_index(each.value) for each in numbers]
         for numbers in (layout.sizes, layout.strides)
@@ -112,7 +122,7 @@ def lay_out(b: Builder, layout: Layout, type: types.Array) -> Array:
         f" strides: [{', '.join(strides)}]"
         f" : {memref_type(type.dtype.ir, type.space)} to {type.ir}"
     )
-    return Array(b, b.value(type, text))
+    return source.view(b.op(text), type)
 
 
 def integer(b: Builder, number: int) -> Num:

@@ -3,13 +3,16 @@
 import operator
 from collections.abc import Callable
 
-from kin import types
+from kin import hardware, types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
-from kin.frontend.values import NONE, Value
+from kin.frontend.slots import Slot
+from kin.frontend.values import NONE, Value, leaves
+from kin.library import tuple_assignment
 from kin.library.arrays import Array, integer, memref_type
 from kin.library.indexing import get_position, get_view, names_element
 from kin.library.num import Num
+from kin.library.outlining import call_outlined
 from kin.library.promotion import convert
 
 #: Puts a value at a position of the target.
@@ -31,9 +34,13 @@ def as_element(array: Array, value: Value) -> Value:
     return convert(array.b, value, array.type.dtype).value
 
 
+def _fill(b: Builder, to: Value, element: Value) -> None:
+    target = Array(b, to)
+    target.for_each(lambda position: target.store(element, position))
+
+
 def fill(array: Array, value: Value) -> None:
-    element = as_element(array, value)
-    array.for_each(lambda position: array.store(element, position))
+    call_outlined(array.b, _fill, array.value, as_element(array, value))
 
 
 def _check_shapes(target: Array, source: Array) -> None:
@@ -50,13 +57,13 @@ def _check_shapes(target: Array, source: Array) -> None:
         )
 
 
-def copy(
+def _broadcast(
     target: Array,
     source: Array,
-    store: _Store | None = None,
+    store: _Store,
     backwards: Num | None = None,
 ) -> None:
-    """Broadcasts `source`. They must not overlap, unless the order allows for that."""
+    """They must not overlap, unless the order allows for that."""
     b, extra = target.b, source.type.ndim - target.type.ndim
     is_repeated = [size.equals(1) for size in source.sizes()]
     sizes = target.sizes()
@@ -72,7 +79,7 @@ def copy(
             for axis, repeats in enumerate(is_repeated)
         ]
         element = source.load([b.to_index(each.value) for each in there])
-        (store or target.store)(element, [b.to_index(each.value) for each in here])
+        store(element, [b.to_index(each.value) for each in here])
 
     target.for_each(copy_element)
 
@@ -89,68 +96,117 @@ def _get_span(array: Array) -> tuple[Num, Num]:
     return low, high
 
 
-def _copy_through_heap(target: Array, source: Array, store: _Store) -> Value:
-    b, type = target.b, source.type.copy(layout="C", readonly=False)
+def _compare_spans(target: Array, source: Array) -> tuple[Num, Num]:
+    """Whether they overlap, and whether the target starts above the source."""
+    (low, high), (other_low, other_high) = _get_span(target), _get_span(source)
+    return (low < other_high) & (other_low < high), low > other_low
+
+
+def copy_elements(b: Builder, to: Value, source: Value) -> None:
+    """They have one shape, and do not overlap."""
+    target = Array(b, to)
+    target.for_each(lambda at: target.store(Array(b, source).load(at), at))
+
+
+def _copy_on_heap(source: Array) -> Value:
+    b, type = source.b, source.type.copy(layout="C")
     dense = memref_type(type.dtype.ir, "", "?x" * type.ndim)
-    extents = ", ".join(source.extent(axis) for axis in range(type.ndim))
-    block = b.op(f"memref.alloc({extents}) : {dense}")
-    between = Array(b, Value(type, (block,))).retype(dense, type)
-    copy(between, source)
-    copy(target, between, store)
-    b.emit(f"memref.dealloc {block} : {dense}")
-    return NONE
+    block = b.op(f"memref.alloc({', '.join(source.extents())}) : {dense}")
+    copy = Array(b, Value(type, (block,))).retype(dense, type).value
+    call_outlined(b, copy_elements, copy, source.value)
+    return copy
 
 
-def _copy_in_kernel(
-    target: Array, source: Array, store: _Store, overlap: Num, is_above: Num
-) -> None:
-    """With no heap, only a shift along one axis can be done in place."""
-    b, is_shift, backwards = target.b, overlap.like(False), None
+def _broadcast_with_heap(target: Array, source: Array, store: _Store) -> None:
+    b, (overlap, _) = target.b, _compare_spans(target, source)
+    unused = Slot(source.type.copy(layout="C")).placeholder(b)
+    copy = b.branch(overlap.ir, lambda: _copy_on_heap(source), lambda: unused)
+    apart = b.branch(overlap.ir, lambda: copy, lambda: source.value)
+
+    def free() -> Value:
+        b.emit(f"memref.dealloc {Array(b, copy).typed}")
+        return NONE
+
+    _broadcast(target, Array(b, apart), store)
+    b.branch(overlap.ir, free, lambda: NONE)
+
+
+def _broadcast_in_place(target: Array, source: Array, store: _Store) -> Value:
+    """Returns false, and stores nothing, if it would need a copy of `source`."""
+    b, (overlap, is_above) = target.b, _compare_spans(target, source)
+    is_single = overlap.like(True)
+    for size in source.sizes():
+        is_single &= size.equals(1)
+    is_safe, backwards = is_single | ~overlap, None
     if (
         target.type.ndim == source.type.ndim == 1
         and target.type.dtype is source.type.dtype
     ):
         (stride,), (other,) = target.layout().strides, source.layout().strides
-        is_shift = stride.equals(other) | source.size(0).equals(1)
+        is_safe |= stride.equals(other)
         backwards = is_above ^ (stride < 0)
-    message = (
-        "in a kernel, a slice can be assigned from one that it overlaps "
-        "only if both have one axis and the same step"
+    single = b.branch(
+        is_single.ir,
+        lambda: source.load([b.index(0)] * source.type.ndim),
+        lambda: b.literal(0, source.type.dtype),
     )
-    b.require((is_shift | ~overlap).ir, ValueError, message)
-    copy(target, source, store, backwards)
+
+    def store_original(element: Value, position: list[str]) -> None:
+        store(Num(b, element).unless(is_single, Num(b, single)).value, position)
+
+    def store_all() -> Value:
+        _broadcast(target, source, store_original, backwards)
+        return NONE
+
+    b.branch(is_safe.ir, store_all, lambda: NONE)
+    return is_safe.value
+
+
+def _try_broadcast(target: Array, source: Array, store: _Store) -> Value:
+    """Returns whether it was done, or `NONE` if it always is."""
+    options = target.b.options
+    if target.type.space != source.type.space:
+        _broadcast(target, source, store)
+    elif options.kernel or hardware.lookup(options.hardware).driver:
+        return _broadcast_in_place(target, source, store)
+    else:
+        _broadcast_with_heap(target, source, store)
+    return NONE
+
+
+def _require_done(b: Builder, is_done: Value) -> None:
+    if is_done.type != types.none:
+        message = (
+            "in a kernel or on a device, a slice can be assigned from one that it "
+            "overlaps only if that is one element, or both have one axis, dtype and step"
+        )
+        b.require(is_done.ir, ValueError, message)
+
+
+def _copy(b: Builder, to: Value, value: Value) -> Value:
+    target = Array(b, to)
+    return _try_broadcast(target, Array(b, value), target.store)
 
 
 def assign_array(target: Array, source: Array, store: _Store) -> None:
-    b = target.b
-    _check_dtype(b, source.type.dtype, target)
+    _check_dtype(target.b, source.type.dtype, target)
     _check_shapes(target, source)
-    if target.type.space != source.type.space:
-        copy(target, source, store)
-        return
-    (low, high), (other_low, other_high) = _get_span(target), _get_span(source)
-    overlap = (low < other_high) & (other_low < high)
-    if b.options.kernel:
-        _copy_in_kernel(target, source, store, overlap, low > other_low)
-        return
-
-    def copy_directly() -> Value:
-        copy(target, source, store)
-        return NONE
-
-    b.branch(
-        overlap.ir, lambda: _copy_through_heap(target, source, store), copy_directly
-    )
+    _require_done(target.b, _try_broadcast(target, source, store))
 
 
-def _assign_tuple(target: Array, items: tuple[Value, ...]) -> None:
+def assign(target: Array, value: Value) -> None:
+    """`target[...] = value`."""
     b = target.b
-    if target.type.ndim != 1:
-        raise b.error(f"a tuple can be assigned to one axis, not to {target.type}")
-    message = f"cannot assign {len(items)} values to an axis of size {{0}}"
-    b.check(target.size(0).equals(len(items)).ir, "shape", message, target.extent(0))
-    for position, item in enumerate(items):
-        target.store(as_element(target, item), [b.index(position)])
+    if isinstance(value.type, types.Tuple):
+        shape = tuple_assignment.get_shape(b, value)
+        elements = [as_element(target, leaf) for leaf in leaves(value)]
+        tuple_assignment.broadcast(target, shape, elements)
+    elif not isinstance(value.type, types.Array):
+        fill(target, value)
+    else:
+        _check_dtype(b, value.type.dtype, target)
+        _check_shapes(target, Array(b, value))
+        _require_done(b, call_outlined(b, _copy, target.value, value))
 
 
 def get_writable(b: Builder, target: Value) -> Array:
@@ -170,11 +226,6 @@ def set_item(b: Builder, target: Value, index: Value, value: Value) -> Value | N
     array = get_writable(b, target)
     if names_element(array, index):
         array.store(as_element(array, value), get_position(array, index))
-    elif isinstance(value.type, types.Array):
-        view = get_view(array, index)
-        assign_array(view, Array(b, value), view.store)
-    elif isinstance(value.type, types.Tuple):
-        _assign_tuple(get_view(array, index), value.items)
     else:
-        fill(get_view(array, index), value)
+        assign(get_view(array, index), value)
     return NONE

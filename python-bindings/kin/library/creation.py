@@ -1,6 +1,4 @@
-"""New arrays, and arrays that are frozen into the code."""
-
-from typing import Any
+"""New arrays."""
 
 import numpy as np
 
@@ -8,10 +6,12 @@ from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
 from kin.frontend.values import Value
+from kin.library import tuple_assignment
 from kin.library.array_attributes import transpose
-from kin.library.arrays import Array, memref_type
-from kin.library.assignment import copy, fill
+from kin.library.arrays import Array
+from kin.library.assignment import assign, copy_elements
 from kin.library.builtin_functions import as_dtype
+from kin.library.outlining import call_outlined
 
 
 def _allocate(b: Builder, element: types.Scalar, extents: list[str]) -> Array:
@@ -30,12 +30,10 @@ def get_extents(b: Builder, shape: Value) -> list[str]:
     return [b.to_index(b.cast(size, types.int64)) for size in sizes]
 
 
-def _choose_dtype(b: Builder, dtype: Value | None, default: types.Type) -> types.Scalar:
-    if dtype is not None and dtype.type != types.none:
-        return as_dtype(b, dtype)
-    if not isinstance(default, types.Scalar):
-        raise b.error(f"an array cannot be filled with {default}")
-    return default
+def _choose_dtype(
+    b: Builder, dtype: Value | None, default: types.Scalar
+) -> types.Scalar:
+    return default if dtype is None or dtype.type == types.none else as_dtype(b, dtype)
 
 
 @rules.function(np.empty)
@@ -49,7 +47,7 @@ def empty(b: Builder, shape: Value, dtype: Value | None = None) -> Value:
 def empty_like(b: Builder, prototype: Value, dtype: Value | None = None) -> Value:
     if not isinstance(prototype.type, types.Array):
         raise b.error(f"expected an array to take the shape of, not {prototype.type}")
-    extents = [Array(b, prototype).extent(axis) for axis in range(prototype.type.ndim)]
+    extents = Array(b, prototype).extents()
     element = _choose_dtype(b, dtype, prototype.type.dtype)
     if prototype.type.layout == "F":
         return transpose(b, _allocate(b, element, extents[::-1]).value)
@@ -57,7 +55,7 @@ def empty_like(b: Builder, prototype: Value, dtype: Value | None = None) -> Valu
 
 
 def _filled(b: Builder, array: Value, value: Value) -> Value:
-    fill(Array(b, array), value)
+    assign(Array(b, array), value)
     return array
 
 
@@ -65,7 +63,10 @@ def _filled(b: Builder, array: Value, value: Value) -> Value:
 def full(
     b: Builder, shape: Value, fill_value: Value, dtype: Value | None = None
 ) -> Value:
-    element = _choose_dtype(b, dtype, fill_value.type)
+    if isinstance(fill_value.type, types.Array):
+        element = _choose_dtype(b, dtype, fill_value.type.dtype)
+    else:
+        element = _choose_dtype(b, dtype, tuple_assignment.get_dtype(b, fill_value))
     return _filled(b, _allocate(b, element, get_extents(b, shape)).value, fill_value)
 
 
@@ -93,35 +94,6 @@ _register_constant("ones", 1)
 @rules.method(types.Array, "copy")
 def copy_of(b: Builder, array: Value) -> Value:
     source = Array(b, array)
-    extents = list(map(source.extent, range(source.type.ndim)))
-    result = _allocate(b, source.type.dtype, extents)
-    copy(result, source)
+    result = _allocate(b, source.type.dtype, source.extents())
+    call_outlined(b, copy_elements, result.value, array)
     return result.value
-
-
-@rules.frozen(np.ndarray)
-def freeze(b: Builder, array: np.ndarray[Any, Any]) -> Value:
-    """A global or a closure's array is a constant of the compiled code."""
-    try:
-        element = types.from_dtype(array.dtype.newbyteorder("="))
-    except TypeError as problem:
-        raise b.error(f"cannot use this array: {problem}") from None
-    data = array.astype(element.numpy).tobytes()
-    if array.size == 0:
-        contents = ""
-    elif element is types.boolean:
-        # MLIR's hexadecimal form would pack the bits.
-        contents = str(array.tolist()).lower()
-    else:
-        contents = f'"0x{data.hex()}"'
-    stored = memref_type(element.ir, "", "".join(f"{size}x" for size in array.shape))
-    symbol = b.declare(
-        (stored, data),
-        lambda name: (
-            f'memref.global "private" constant {name} : {stored} = dense<{contents}>'
-        ),
-        hint="array",
-    )
-    type = types.Array(element, array.ndim, "C", readonly=True)
-    whole = Value(type, (b.op(f"memref.get_global {symbol} : {stored}"),))
-    return Array(b, whole).retype(stored, type).value

@@ -152,18 +152,18 @@ def _take(array: Array, axes: list[_Axis]) -> Array:
         axes[:: 1 if type.layout == "C" else -1]
     )
     result = type.copy(ndim=len(strides), layout=type.layout if is_dense else "A")
-    return Array(b, Value(result, (view,))).retype(taken, result)
+    return source.view(view, result).retype(taken, result)
 
 
 def _add_axes(array: Array, is_new: list[bool]) -> Array:
-    old, one = array.layout(), integer(array.b, 1)
+    old, zero, one = array.layout(), integer(array.b, 0), integer(array.b, 1)
     sizes, strides = iter(old.sizes), iter(old.strides)
     layout = replace(
         old,
         sizes=[one if new else next(sizes) for new in is_new],
-        strides=[one if new else next(strides) for new in is_new],
+        strides=[zero if new else next(strides) for new in is_new],
     )
-    return lay_out(array.b, layout, array.type.copy(ndim=len(is_new), layout="A"))
+    return lay_out(array, layout, array.type.copy(ndim=len(is_new), layout="A"))
 
 
 def get_view(array: Array, index: Value) -> Array:
