@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from kin import types
+from kin.errors import Location
 from kin.frontend import casts, memory, origins, rules
+from kin.frontend.options import Options
 from kin.frontend.slots import Slot, advise_on, common_slot, flatten, leave
+from kin.frontend.symbols import Symbols
 from kin.frontend.values import (
     NONE,
     Iteration,
@@ -41,8 +44,14 @@ def class_of(value: Value) -> type:
 
 
 class Builder(Writer):
-    #: Makes a call as the function's own code would, or gives None.
-    dispatch: Callable[[object, Sequence[Value]], Value | None] | None = None
+    def __init__(self, symbols: Symbols, options: Options, place: Location) -> None:
+        super().__init__(symbols, options, place)
+        #: Makes a call as the function's own code would, or gives None.
+        self.dispatch: Callable[[object, Sequence[Value]], Value | None] | None = None
+        #: For a long tuple of constants, what finds its item at a position.
+        self.tables: dict[Value, Callable[[str], Value]] = {}
+        # Each is kept with the tuple whose identity is its key.
+        self._tuples: dict[int, tuple[Value, object]] = {}
 
     def cast(self, value: Value, type: types.Type) -> Value:
         return casts.cast(self, value, type)
@@ -86,7 +95,7 @@ class Builder(Writer):
         if value is None:
             return NONE
         if isinstance(value, tuple):
-            return make_tuple([self.freeze(item) for item in value], [type(value)])
+            return self._freeze_tuple(value)
         is_number = isinstance(value, int | float | complex | np.number | np.bool_)
         if not is_number:
             return make_constant(value)
@@ -103,6 +112,15 @@ class Builder(Writer):
         assert isinstance(scalar, types.Scalar)
         number = with_origin(self.literal(value, scalar), origins.of_object(value))
         return replace(number, weak=not isinstance(value, np.generic))
+
+    def _freeze_tuple(self, items: tuple[object, ...]) -> Value:
+        if id(items) in self._tuples:
+            return self._tuples[id(items)][0]
+        value = make_tuple(map(self.freeze, items), [type(items)])
+        # Only an array's ops are not at the start of the function, where all see them.
+        if not memory.has_arrays(value.type):
+            self._tuples[id(items)] = value, items
+        return value
 
     def apply(
         self, candidates: Iterable[rules.Rule], /, *args: Value, **kwargs: Value

@@ -63,7 +63,7 @@ def _list_classes(value: Value) -> set[type]:
     own = value.type
     if isinstance(own, types.Scalar):
         found = {each for each in value.origin if isinstance(each, type)}
-        if value.origin & (origins.PYTHON | origins.LITERAL):
+        if value.origin & (origins.PYTHON | origins.LITERAL | origins.WIDE):
             found.add(type(own.numpy.type(0).item()))
         return found | {own.numpy.type} if value.origin & origins.NUMPY else found
     if isinstance(own, types.Tuple):

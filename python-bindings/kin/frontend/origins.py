@@ -20,12 +20,15 @@ NUMPY: Origin = frozenset({"numpy"})
 EITHER: Origin = PYTHON | NUMPY
 #: Python's integer, made of non-negative literals alone. Beside a uint64 it is one.
 LITERAL: Origin = frozenset({"literal"})
+#: Python's integer that began at 2^63 or above, and so stays a uint64 where it can.
+WIDE: Origin = frozenset({"wide"})
 
 _BUILT_IN = (bool, int, float, complex)
 _NEVER_NEGATIVE = (
     *(operator.add, operator.mul, operator.floordiv, operator.mod, operator.pow),
     *(operator.and_, operator.or_, operator.xor, operator.lshift, operator.rshift),
 )
+_SHRINKING = (operator.mod, operator.floordiv, operator.and_, operator.rshift, divmod)
 
 
 def is_python(origin: Origin) -> bool:
@@ -42,8 +45,7 @@ def of_object(number: object) -> Origin:
     if isinstance(number, np.generic):
         return NUMPY
     if isinstance(number, int) and number >= 1 << 63:
-        # Subtracting from it must not need an int64.
-        return EITHER
+        return WIDE
     return PYTHON if type(number) in _BUILT_IN else frozenset({type(number)})
 
 
@@ -69,4 +71,7 @@ def of_result(callee: object, operands: Sequence[Origin]) -> Origin | None:
         return NUMPY
     if callee in _NEVER_NEGATIVE and all(each == LITERAL for each in operands):
         return LITERAL
-    return PYTHON if all(map(is_python, operands)) else EITHER
+    if not all(map(is_python, operands)):
+        return EITHER
+    is_wide = callee not in _SHRINKING and any(each >= WIDE for each in operands)
+    return WIDE if is_wide else PYTHON

@@ -16,7 +16,7 @@ from kin.frontend.parallel import ParallelLoop
 from kin.frontend.ranges import ParallelRange
 from kin.frontend.refusals import refuse
 from kin.frontend.slots import Slot, advise_on
-from kin.frontend.values import NONE, Value
+from kin.frontend.values import NONE, Value, leaves
 
 
 class Statements:
@@ -105,6 +105,10 @@ class Statements:
             return
         value = self._expressions.evaluate(node.value) if node.value else NONE
         self._frame.move_to(node)
+        for leaf in leaves(value):
+            if leaf.is_huge and float(leaf.constant) != leaf.constant:
+                message = f"the integer {leaf.constant} does not fit in 64 bits"
+                raise b.error(message, "write it as a float")
         own = Slot.of(value)
         old = instance.slot or own
         new = old._replace(counted=old.counted or own.counted)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeGuard
@@ -55,20 +55,25 @@ def make_named(
     return make_tuple(items, [named])
 
 
-def _look_up(b: Builder, items: Sequence[Value], position: str) -> Value:
+def _tabulate(b: Builder, items: Sequence[Value]) -> Callable[[str], Value]:
     """For constants of one type. Each part of a tuple has a table of its own."""
     type = items[0].type
     if isinstance(type, types.Tuple):
-        columns = zip(*(item.items for item in items), strict=True)
-        return make_tuple([_look_up(b, c, position) for c in columns], type.classes)
+        rows = (item.items for item in items)
+        parts = [_tabulate(b, column) for column in zip(*rows, strict=True)]
+        return lambda i: make_tuple([part(i) for part in parts], type.classes)
     assert isinstance(type, types.Scalar)
-    table = b.freeze(np.array([item.constant for item in items], type.numpy))
-    found = b.call(operator.getitem, table, b.from_index(position))
-    return replace(found, origin=items[0].origin)
+    table = np.array([item.constant for item in items], type.numpy)
+    return lambda i: replace(
+        b.call(operator.getitem, b.freeze(table), b.from_index(i)),
+        origin=items[0].origin,
+    )
 
 
 def _pick(b: Builder, value: Value, position: str) -> Value:
     """The item at a valid position that is known only at run time."""
+    if value in b.tables:
+        return b.tables[value](position)
     given = value.items or [b.literal(0, types.int64)]
     slot = common_slot(given)
     if slot is None:
@@ -81,7 +86,8 @@ def _pick(b: Builder, value: Value, position: str) -> Value:
         isinstance(leaf.type, types.Scalar) and leaf.constant is not None
         for leaf in leaves(value)
     ):
-        return _look_up(b, [slot.convert(b, item) for item in given], position)
+        b.tables[value] = _tabulate(b, [slot.convert(b, item) for item in given])
+        return b.tables[value](position)
 
     def among(low: int, high: int) -> Value:
         middle = (low + high) // 2

@@ -43,7 +43,13 @@ class Value:
     @property
     def is_large(self) -> bool:
         """Whether it is Python's integer, and held in a uint64."""
-        return self.type is types.uint64 and origins.is_python(self.origin)
+        is_python = origins.is_python(self.origin)
+        return self.type is types.uint64 and is_python and not self.weak
+
+    @property
+    def is_huge(self) -> bool:
+        """Whether it is a literal integer that no type holds. A float stands for it."""
+        return isinstance(self.type, types.Float) and isinstance(self.constant, int)
 
     @property
     def ir(self) -> str:
@@ -133,9 +139,7 @@ def settle(value: Value) -> Value:
     """`value` in a variable, where a literal no longer adapts to other operands."""
     if isinstance(value.type, types.Tuple):
         return make_tuple(map(settle, value.items), value.type.classes)
-    # No type holds such an integer, so only a float may ever meet it.
-    is_huge = isinstance(value.type, types.Float) and isinstance(value.constant, int)
-    return replace(value, weak=False) if value.weak and not is_huge else value
+    return replace(value, weak=False) if value.weak and not value.is_huge else value
 
 
 def promote(*values: Value) -> types.Scalar:

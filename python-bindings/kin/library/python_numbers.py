@@ -15,8 +15,8 @@ from kin.frontend.values import Value
 from kin.library.num import Num
 
 _LOGICAL = (operator.and_, operator.or_, operator.xor, operator.invert)
-# The sign of their second operand cannot make their result negative.
-_KEEP_SIGN = (operator.and_, operator.lshift, operator.rshift)
+_COMMUTATIVE = (operator.add, operator.mul, operator.or_, operator.xor)
+_SHIFTS = (operator.lshift, operator.rshift)
 
 
 def _is_python(value: Value) -> bool:
@@ -31,26 +31,43 @@ def _count_booleans(b: Builder, values: Sequence[Value]) -> list[Value]:
     return [replace(b.cast(each, types.int64), weak=each.weak) for each in values]
 
 
+def _stays_unsigned(callee: object, first: Value, last: Value) -> bool:
+    if callee in (operator.sub, operator.floordiv, divmod):
+        return first.is_large and first.origin >= origins.WIDE
+    is_wide = any(x.is_large and x.origin >= origins.WIDE for x in (first, last))
+    return is_wide and callee in _COMMUTATIVE
+
+
+def _as_unsigned(b: Builder, value: Value) -> Value:
+    if _may_be_negative(value) and not value.weak:
+        is_valid = (Num(b, value) >= 0).ir
+        b.require(is_valid, OverflowError, "this integer does not fit in uint64")
+    return b.cast(value, types.uint64)
+
+
 def _sign_large(b: Builder, callee: object, values: Sequence[Value]) -> list[Value]:
     """Python's integer leaves its uint64 wherever a result may be negative."""
     first, last = values[0], values[-1]
     is_mixed = any(map(_may_be_negative, values))
-    if is_mixed and callee in _KEEP_SIGN and first.is_large:
-        return [first, b.cast(replace(last, weak=False), types.uint64)]
-    if is_mixed and callee is operator.and_:
-        return [b.cast(replace(first, weak=False), types.uint64), last]
-    if callee in (operator.mod, operator.sub):
-        # Taking off what cancels anyway lets the operands be of any size.
-        if is_mixed and callee is operator.mod and first.is_large:
-            size = abs(Num(b, last).to(types.int64)).reinterpret(types.uint64)
-            rest = Num(b, first).apply("arith.remui", size.maximum(1))
-            return [rest.reinterpret(types.int64).value, last]
-        if not is_mixed and callee is operator.sub:
-            if any(v.type is types.uint64 and not v.is_large for v in values):
-                return list(values)
-            x, y = (Num(b, each).to(types.uint64) for each in values)
-            shared = x.minimum(y)
-            return [casts.narrow(b, (each - shared).value) for each in (x, y)]
+    if _stays_unsigned(callee, first, last):
+        x, y = (Num(b, _as_unsigned(b, each)) for each in values)
+        if callee is operator.sub:
+            b.require((x >= y).ir, OverflowError, "this integer does not fit in uint64")
+        return [x.value, y.value]
+    if callee is operator.and_ or (callee in _SHIFTS and first.is_large):
+        # The other operand's sign cannot make these negative.
+        return [b.cast(replace(each, weak=False), types.uint64) for each in values]
+    # Taking off what cancels anyway lets the operands of these two be of any size.
+    if callee is operator.mod and is_mixed and first.is_large:
+        size = abs(Num(b, last).to(types.int64)).reinterpret(types.uint64)
+        rest = Num(b, first).apply("arith.remui", size.maximum(1))
+        return [rest.reinterpret(types.int64).value, last]
+    if callee is operator.sub and not is_mixed:
+        if any(each.type is types.uint64 and not _is_python(each) for each in values):
+            return list(values)
+        x, y = (Num(b, each).to(types.uint64) for each in values)
+        shared = x.minimum(y)
+        return [casts.narrow(b, (each - shared).value) for each in (x, y)]
     if is_mixed or callee in (operator.neg, operator.invert):
         return [casts.narrow(b, each) if each.is_large else each for each in values]
     return list(values)
