@@ -13,6 +13,7 @@ add_kin_library(KinConversionCommon
   Pointers.cpp
   RuntimeSymbols.cpp
   ToLLVM.cpp
+  ViewChecks.cpp
 
   LINK_LIBS KinBackend KinDispatch
 )

@@ -4,9 +4,11 @@
 
 #include "Conversion/Common/HostCode.h"
 #include "kin-c/Runtime.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -101,12 +103,27 @@ static void checkStep(Emitter &b, Value begin, Value end, Value step,
             canShow ? Values{step} : Values());
 }
 
-static void checkCopy(Emitter &b, memref::CopyOp op) {
-  if (!isa<MemRefType>(op.getSource().getType()) ||
-      !isa<MemRefType>(op.getTarget().getType()))
-    return;
-  Values source = b.sizes(op.getSource()), target = b.sizes(op.getTarget());
-  for (auto [dim, from, to] : llvm::enumerate(source, target))
+static void checkUnrankedCopy(Emitter &b, Value source, Value target) {
+  Value rank = b.createOrFold<memref::RankOp>(source);
+  Value targetRank = b.createOrFold<memref::RankOp>(target);
+  emitCheck(b, ErrorCode::Shape, b.equal(rank, targetRank),
+            "cannot copy an array of rank {0} to one of rank {1}",
+            {rank, targetRank});
+  b.forLoop(b.index(0), rank, b.index(1), [&](Value dim) {
+    Value from = memref::DimOp::create(b, source, dim);
+    Value to = memref::DimOp::create(b, target, dim);
+    emitCheck(b, ErrorCode::Shape, b.equal(from, to),
+              "cannot copy between different shapes: dimension {2} has size "
+              "{0} in the source and {1} in the target",
+              {from, to, dim});
+  });
+}
+
+static void checkCopy(Emitter &b, Value source, Value target) {
+  if (!isa<MemRefType>(source.getType()) || !isa<MemRefType>(target.getType()))
+    return checkUnrankedCopy(b, source, target);
+  Values sourceSizes = b.sizes(source), targetSizes = b.sizes(target);
+  for (auto [dim, from, to] : llvm::enumerate(sourceSizes, targetSizes))
     emitCheck(b, ErrorCode::Shape, b.equal(from, to),
               "cannot copy between different shapes: dimension " + Twine(dim) +
                   " has size {0} in the source and {1} in the target",
@@ -196,6 +213,39 @@ static void checkBroadcast(Emitter &b, GroupBroadcastOp op) {
   }
 }
 
+/// The body can have no effects, so a check that fails there only keeps the
+/// element as it is. A copy of the body, on the value that was read, reports
+/// it.
+static void checkAtomicBody(Emitter &b, memref::GenericAtomicRMWOp op) {
+  Block &body = op.body().front();
+  for (Operation &inner : body)
+    insertChecks(&inner);
+  if (body.getOps<CheckOp>().empty())
+    return;
+  IRMapping mapping;
+  b.setInsertionPointAfter(op);
+  b.cloneBlock(body, op.getResult(), mapping);
+
+  b.setInsertionPointToStart(&body);
+  Value holds = b.boolean(true);
+  for (Operation &inner : llvm::make_early_inc_range(body)) {
+    b.setInsertionPoint(&inner);
+    if (auto check = dyn_cast<CheckOp>(inner)) {
+      holds = b.both(check.getCondition(), holds);
+      check.erase();
+    } else if (isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp,
+                   arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
+                   arith::FloorDivSIOp, math::IPowIOp>(inner)) {
+      Value divisor = inner.getOperand(1);
+      inner.setOperand(
+          1, b.select(holds, divisor, b.integer(divisor.getType(), 1)));
+    } else if (isa<memref::AtomicYieldOp>(inner)) {
+      inner.setOperand(
+          0, b.select(holds, inner.getOperand(0), op.getCurrentValue()));
+    }
+  }
+}
+
 void kin::insertChecks(Operation *op) {
   Emitter b(op);
   llvm::TypeSwitch<Operation *>(op)
@@ -207,7 +257,7 @@ void kin::insertChecks(Operation *op) {
           })
       .Case([&](arith::RemSIOp rem) { guardSignedRemainder(b, rem); })
       .Case([&](math::IPowIOp power) { checkPower(b, power); })
-      .Case<memref::AllocOp, memref::AllocaOp>([&](auto alloc) {
+      .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>([&](auto alloc) {
         checkAllocation(b, alloc.getType(), alloc.getDynamicSizes());
       })
       .Case([&](scf::ForOp loop) {
@@ -219,8 +269,16 @@ void kin::insertChecks(Operation *op) {
                  loop.getLowerBound(), loop.getUpperBound(), loop.getStep()))
           checkStep(b, begin, end, step);
       })
+      .Case([&](memref::GenericAtomicRMWOp atomic) {
+        checkAtomicBody(b, atomic);
+      })
       .Case([&](LaunchOp launch) { checkLaunch(b, launch); })
       .Case([&](GroupBroadcastOp broadcast) { checkBroadcast(b, broadcast); })
-      .Case([&](memref::CopyOp copy) { checkCopy(b, copy); })
+      .Case([&](memref::CopyOp copy) {
+        checkCopy(b, copy.getSource(), copy.getTarget());
+      })
+      .Case([&](gpu::MemcpyOp copy) {
+        checkCopy(b, copy.getSrc(), copy.getDst());
+      })
       .Case([&](memref::CastOp cast) { checkCast(b, cast); });
 }

@@ -6,6 +6,7 @@
 #include "Conversion/Common/HostCode.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::kin {
@@ -19,6 +20,11 @@ using namespace mlir::kin;
 namespace {
 struct InsertChecksPass : kin::impl::InsertChecksPassBase<InsertChecksPass> {
   using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registry.insert<scf::SCFDialect>();
+  }
 
   void runOnOperation() override {
     if (failed(forEachFunction(getOperation(), [&](auto function) {

@@ -9,6 +9,8 @@
 // RUN: %{fails} --entry=allocate --input=4294967296 | FileCheck %s --check-prefix=WRAPS
 // RUN: %{fails} --entry=allocate --input=100000000 | FileCheck %s --check-prefix=MEMORY
 // RUN: %{fails} --entry=copy --input='[1, 2]' --input='[1, 2, 3]' | FileCheck %s --check-prefix=COPY
+// RUN: %{fails} --entry=copy_unranked --input='[1, 2]' --input='[1, 2, 3]' --shared-libs=%llvm_lib/libmlir_c_runner_utils.so \
+// RUN:   | FileCheck %s --check-prefix=UNRANKED
 // RUN: %{fails} --entry=cast --input='[1, 2]' | FileCheck %s --check-prefix=CAST
 // RUN: %{fails} --entry=matmul --input='[[1, 2]]' | FileCheck %s --check-prefix=MATMUL
 // RUN: %{fails} --entry=convolve --input='[1, 2]' | FileCheck %s --check-prefix=WINDOW
@@ -51,6 +53,12 @@ func.func @allocate(%n: index) -> memref<?x?xf64> {
   // MEMORY:   always.mlir:[[@LINE+1]]:8: error: out of memory: cannot allocate 800000000000000{{[0-9][0-9]}} bytes
   %r = memref.alloc(%n, %n) : memref<?x?xf64>
   return %r : memref<?x?xf64>
+}
+
+func.func @copy_unranked(%from: memref<*xi32>, %to: memref<*xi32>) {
+  // UNRANKED: always.mlir:[[@LINE+1]]:3: error: {{.*}} dimension 0 has size 2 in the source and 3 in the target
+  memref.copy %from, %to : memref<*xi32> to memref<*xi32>
+  return
 }
 
 func.func @copy(%a: memref<?xi8>, %b: memref<?xi8>) {
