@@ -28,6 +28,10 @@ config.environment["KIN_CACHE_DIR"] = tempfile.mkdtemp(prefix="kin-cache-")
 atexit.register(shutil.rmtree, config.environment["KIN_CACHE_DIR"])
 # Scripts that import their neighbours must not write into the source tree.
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+# The OpenCL implementation that tools/dev has picked, or installed by default.
+vendors = os.environ.get("OCL_ICD_VENDORS", "~/.cache/kin-dev/opencl")
+if "pocl" in os.path.realpath(os.path.expanduser(vendors)):
+    config.available_features.add("pocl")
 if config.is_sanitized:
     config.available_features.add("sanitizers")
     for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"):

@@ -3,6 +3,7 @@
 #include "kin/Dialect/Kin.h"
 
 #include "Dialect/Bytecode.h"
+#include "Dialect/Serial.h"
 #include "Support/Spelling.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -73,7 +74,7 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
   if (name == kHostAttrName)
     return require(isHardware && isa<ModuleOp>(op),
                    "a #kin.hardware<...> on a module");
-  if (name == kLiteralAttrName)
+  if (name == kLiteralAttrName || name == kSerialAttrName)
     return require(isUnit, "a unit attribute");
   if (name == kResolvedAttrName || name == kCheckedAttrName)
     return require(isUnit && onFunction, "a unit attribute on a function");

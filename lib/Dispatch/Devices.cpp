@@ -15,6 +15,11 @@ DeviceAttr kin::findDevice(TypeRange types) {
   return nullptr;
 }
 
+DeviceAttr kin::getHome(Value array) {
+  auto entering = array.getDefiningOp<memref::MemorySpaceCastOp>();
+  return getDevice((entering ? entering.getSource() : array).getType());
+}
+
 bool kin::isOwnCode(const HardwareNode &node, DeviceAttr device,
                     const ModuleHardware &hardware) {
   const HardwareNode &home = hardware.lookup(device.getHardware());
@@ -106,6 +111,13 @@ static LogicalResult verifyAccess(Operation *op, const HardwareNode &node,
       if (isForeign(type) &&
           !isEntering(cast, getDevice(type), hardware, symbols))
         return reject("change the space of", type);
+  if (isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
+      op->getNumResults() == 1) {
+    Type from = op->getOperand(0).getType(), to = op->getResult(0).getType();
+    if (isa<BaseMemRefType>(from) && isa<BaseMemRefType>(to) &&
+        getDevice(from) != getDevice(to) && (isForeign(from) || isForeign(to)))
+      return reject("change the space of", isForeign(from) ? from : to);
+  }
   if (isa<memref::AllocaOp, memref::GetGlobalOp>(op) &&
       isForeign(op->getResult(0).getType()))
     return reject("give", op->getResult(0).getType());

@@ -11,6 +11,10 @@ namespace mlir::kin {
 /// The device of the first of `types` that is on one, or null.
 DeviceAttr findDevice(TypeRange types);
 
+/// The device that an operand of a launch or a call is on, or null. It may have
+/// been cast to the type that the device's code takes.
+DeviceAttr getHome(Value array);
+
 /// Whether code on `node` is the own code of `device`.
 bool isOwnCode(const HardwareNode &node, DeviceAttr device,
                const ModuleHardware &hardware);

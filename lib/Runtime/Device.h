@@ -109,6 +109,9 @@ typedef struct kin_kernel {
   /// offset, sizes and strides.
   const uint8_t *parameter_sizes;
   int64_t num_parameters;
+  /// Those of a work item's private arrays, or 0 if they are left to the
+  /// driver.
+  int64_t private_bytes;
 } kin_kernel;
 
 /// The shape of a launch, in the order x, y, z.

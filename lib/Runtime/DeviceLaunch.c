@@ -97,9 +97,18 @@ static bool check_grid(const kin_device_info *info,
                        const kinrt_kernel_limits *limits, const kin_grid *grid,
                        kin_error *error) {
   int64_t items = 1;
-  for (int axis = 0; axis < 3; ++axis)
+  for (int axis = 0; axis < 3; ++axis) {
+    int64_t range;
+    if (grid->groups[axis] < 0 || grid->group_size[axis] < 0 ||
+        __builtin_mul_overflow(grid->groups[axis], grid->group_size[axis],
+                               &range))
+      return kinrt_driver_fail(
+          error, KIN_ERROR_RANGE,
+          "cannot launch %" PRId64 " groups of %" PRId64 " work items along %c",
+          grid->groups[axis], grid->group_size[axis], "xyz"[axis]);
     if (__builtin_mul_overflow(items, grid->group_size[axis], &items))
       items = INT64_MAX;
+  }
   int64_t most = kinrt_min(info->max_group_items, limits->max_group_items);
   if (items > most)
     return kinrt_driver_fail(

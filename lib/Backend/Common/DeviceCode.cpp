@@ -198,10 +198,13 @@ Location DeviceCode::locate(StringRef symbol) {
 
 LogicalResult
 DeviceCode::verifyDefined(function_ref<bool(StringRef)> isProvided) {
-  for (llvm::Function &function : *module) {
-    StringRef name = function.getName();
-    if (!function.isDeclaration() || function.isIntrinsic() ||
-        function.use_empty() || (isProvided && isProvided(name)))
+  // On every device, this is the space of the group memory that a launch adds.
+  constexpr unsigned kGroupSpace = 3;
+  for (llvm::GlobalObject &symbol : module->global_objects()) {
+    StringRef name = symbol.getName();
+    if (!symbol.isDeclaration() || name.starts_with("llvm.") ||
+        symbol.getAddressSpace() == kGroupSpace || symbol.use_empty() ||
+        (isProvided && isProvided(name)))
       continue;
     InFlightDiagnostic error = emitError(locate(name), "undefined symbol '")
                                << name << "' in device code";

@@ -62,7 +62,7 @@ public:
   /// Dumps `linked.ll` and `opt.ll`.
   LogicalResult optimize(StringRef passes = "default<O3>");
 
-  /// Reports a function that is called, but neither defined nor provided.
+  /// Reports a symbol that is used, but neither defined nor provided.
   LogicalResult verifyDefined(function_ref<bool(StringRef)> isProvided = {});
 
   /// Generates assembly or an object. It changes the module.

@@ -30,10 +30,11 @@ static bool isSystemCall(StringRef name) {
                             name);
 }
 
-static bool hasUndefinedCall(StringRef ptx) {
+static bool hasUndefinedSymbol(StringRef ptx) {
   return llvm::any_of(llvm::split(ptx, '\n'), [](StringRef line) {
     if (!line.starts_with(".extern .func"))
-      return false;
+      return line.starts_with(".extern .global") ||
+             line.starts_with(".extern .const");
     line = line.trim().rtrim("(;");
     return !isSystemCall(line.substr(line.find_last_of(" )") + 1));
   });
@@ -231,7 +232,7 @@ FailureOr<Image> Serializer::linkWithFiles() {
   // If this fails, the link to a cubin says whether the files are at fault.
   if (!ltoIR.empty() && format != "cubin")
     if (auto ptx = llvm::expectedToOptional(link(whole, LinkMode::WholeToPTX));
-        ptx && !hasUndefinedCall(*ptx)) {
+        ptx && !hasUndefinedSymbol(*ptx)) {
       if (failed(code.dump("ptx", *ptx)))
         return failure();
       return Image{Format::Assembly, std::move(*ptx)};
@@ -254,9 +255,11 @@ FailureOr<Image> Serializer::linkWithFiles() {
   if (!cubin)
     return emitError(locateFiles(), llvm::toString(cubin.takeError()));
   if (format == "ptx") {
-    emitWarning(locateFiles(), "the PTX leaves linked functions undefined, "
-                               "since only LTO-IR can be linked into PTX; a "
-                               "cubin would hold them");
+    if (hasUndefinedSymbol(*ptx))
+      return emitError(
+          locateFiles(),
+          "PTX would leave linked functions undefined, since only "
+          "bitcode and LTO-IR can be linked into it; emit a cubin");
     return Image{Format::Assembly, std::move(*ptx)};
   }
   // The driver links all but LTO-IR.

@@ -13,6 +13,7 @@ add_kin_component(Backend
   Linking.cpp
   LowerKernels.cpp
   LowerMath.cpp
+  PrivateBytes.cpp
   SPIRVBackend.cpp
 
   LINK_LIBS KinBackendCommon

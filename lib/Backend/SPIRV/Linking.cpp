@@ -2,9 +2,11 @@
 
 #include "Backend/SPIRV/Linking.h"
 
+#include "mlir/Target/SPIRV/SPIRVBinaryUtils.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/Endian.h"
 
 using namespace llvm;
 using mlir::kin::LinkedFile;
@@ -18,6 +20,23 @@ bool opencl::isLinkableBitcode(StringRef contents) {
       expectedToOptional(getBitcodeTargetTriple(MemoryBufferRef(contents, "")))
           .value_or(""));
   return triple.isSPIROrSPIRV() || triple.getArch() == Triple::UnknownArch;
+}
+
+StringSet<> opencl::findImports(StringRef binary) {
+  using namespace mlir::spirv;
+  auto getWord = [&](size_t position) {
+    return support::endian::read32le(binary.data() + (4 * position));
+  };
+  StringSet<> names;
+  for (size_t next = kHeaderWordCount; 4 * next < binary.size();) {
+    size_t start = next;
+    next += getWord(start) >> 16;
+    if (Opcode(getWord(start) & 0xFFFF) == Opcode::OpDecorate &&
+        Decoration(getWord(start + 2)) == Decoration::LinkageAttributes &&
+        LinkageType(getWord(next - 1)) == LinkageType::Import)
+      names.insert(binary.data() + (4 * (start + 3)));
+  }
+  return names;
 }
 
 static bool differInSpaces(FunctionType *a, FunctionType *b) {

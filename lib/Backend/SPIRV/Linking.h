@@ -4,6 +4,7 @@
 #define KIN_BACKEND_SPIRV_LINKING_H
 
 #include "Backend/Common/DeviceCode.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::kin::opencl {
 
@@ -13,6 +14,9 @@ bool isLinkableBitcode(StringRef contents);
 /// Links the files that `kin.link` names. A function there may declare any
 /// address space for a pointer.
 LogicalResult linkBitcode(DeviceCode &code);
+
+/// The symbols that `binary`, which is valid SPIR-V, leaves to be linked.
+llvm::StringSet<> findImports(StringRef binary);
 
 } // namespace mlir::kin::opencl
 

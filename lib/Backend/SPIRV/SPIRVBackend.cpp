@@ -7,6 +7,7 @@
 #include "Backend/SPIRV/Legalize/Legalize.h"
 #include "Backend/SPIRV/Linking.h"
 #include "Backend/SPIRV/Lowering.h"
+#include "Backend/SPIRV/PrivateBytes.h"
 
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
@@ -157,6 +158,14 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
     return nullptr;
   if ((error = validate(*binary)))
     return report("cannot validate the SPIR-V", std::move(error));
+  // A C++ function is named as a built-in one is. A driver says which it lacks,
+  // but a file must be whole.
+  if (!options.format.empty() &&
+      failed(
+          code->verifyDefined([imports = findImports(*binary)](StringRef name) {
+            return !imports.contains(name) || name.starts_with("__spirv_");
+          })))
+    return nullptr;
 
   MLIRContext *context = module.getContext();
   auto versions = spirv::VerCapExtAttr::get(
@@ -167,7 +176,8 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
       spirv::TargetEnvAttr::get(versions,
                                 spirv::getDefaultResourceLimits(context),
                                 spirv::ClientAPI::OpenCL),
-      gpu::CompilationTarget::Binary, StringAttr::get(context, *binary));
+      gpu::CompilationTarget::Binary, StringAttr::get(context, *binary),
+      /*properties=*/nullptr, describePrivateBytes(module, code->getModule()));
 }
 
 namespace mlir::kin {

@@ -2,6 +2,7 @@
 
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 
+#include "Conversion/Common/KernelMetadata.h"
 #include "Conversion/Common/Pointers.h"
 #include "Dispatch/Sites.h"
 #include "kin/Backend/GPUBackend.h"
@@ -11,7 +12,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 static_assert(sizeof(kin_device_id) == 16 && sizeof(kin_program) == 48 &&
-                  sizeof(kin_kernel) == 32 && sizeof(kin_check) == 24,
+                  sizeof(kin_kernel) == 40 && sizeof(kin_check) == 24,
               "the structs below have a field for each eight bytes");
 
 static Value getWord(Emitter &b, uint64_t value) {
@@ -41,13 +42,17 @@ LogicalResult DeviceSymbols::verifyDrivers(Operation *op) const {
   return success();
 }
 
+StringRef DeviceSymbols::getDriver(HardwareAttr node) const {
+  const GPUBackend *backend =
+      lookupGPUBackend(node.getContext(), hardware.lookup(node));
+  return backend ? backend->getDriver() : StringRef();
+}
+
 Value DeviceSymbols::getDevice(Emitter &b, DeviceAttr device) {
   if (!device)
     return LLVM::ZeroOp::create(b, getPointerType(b));
   return runtime.getStruct(b, "__kin_device", device, [&] {
-    const GPUBackend *backend =
-        lookupGPUBackend(b.getContext(), hardware.lookup(device.getHardware()));
-    return Values{runtime.getString(b, backend->getDriver()),
+    return Values{runtime.getString(b, getDriver(device.getHardware())),
                   getWord(b, device.getOrdinal())};
   });
 }
@@ -78,6 +83,15 @@ Value DeviceSymbols::getProgram(Emitter &b, gpu::BinaryOp binary) {
   });
 }
 
+static int64_t getPrivateBytes(gpu::BinaryOp binary, StringAttr name) {
+  gpu::KernelTableAttr kernels =
+      cast<gpu::ObjectAttr>(binary.getObjects()[0]).getKernels();
+  gpu::KernelMetadataAttr kernel = kernels ? kernels.lookup(name) : nullptr;
+  auto bytes =
+      kernel ? kernel.getAttr<IntegerAttr>(kPrivateBytesName) : nullptr;
+  return bytes ? bytes.getValue().getLimitedValue(INT64_MAX) : 0;
+}
+
 Value DeviceSymbols::getKernel(Emitter &b, gpu::BinaryOp binary,
                                StringAttr name,
                                ArrayRef<uint8_t> parameterSizes) {
@@ -86,7 +100,8 @@ Value DeviceSymbols::getKernel(Emitter &b, gpu::BinaryOp binary,
   return runtime.getStruct(b, "__kin_kernel", key, [&] {
     return Values{getProgram(b, binary), runtime.getString(b, name),
                   runtime.getString(b, llvm::toStringRef(parameterSizes)),
-                  getWord(b, parameterSizes.size())};
+                  getWord(b, parameterSizes.size()),
+                  getWord(b, getPrivateBytes(binary, name))};
   });
 }
 

@@ -25,6 +25,9 @@ public:
   /// Emits an error unless each device that `op` names has a driver.
   LogicalResult verifyDrivers(Operation *op) const;
 
+  /// The name of the driver of `node`; empty if it has none.
+  StringRef getDriver(HardwareAttr node) const;
+
   /// A `kin_device_id`, or null if `device` is.
   Value getDevice(Emitter &b, DeviceAttr device);
 

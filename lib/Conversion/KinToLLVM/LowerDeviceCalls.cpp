@@ -6,6 +6,7 @@
 #include "Conversion/Common/Pointers.h"
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 #include "Conversion/Prepare/EraseDevices.h"
+#include "Dispatch/Devices.h"
 #include "Runtime/Device.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -34,6 +35,8 @@ private:
   LogicalResult lower(Emitter &b, gpu::MemcpyOp op);
   LogicalResult lower(Emitter &b, gpu::LaunchFuncOp op);
   LogicalResult lower(Emitter &b, FailureRecordOp op);
+  LogicalResult verifyPlaces(gpu::LaunchFuncOp op, HardwareAttr code,
+                             DeviceAttr device) const;
   Value getView(Emitter &b, Value array);
 
   RuntimeSymbols runtime;
@@ -154,6 +157,28 @@ LogicalResult Arguments::add(Emitter &b, Value argument) {
   return success();
 }
 
+/// Checks that the `code` and the arrays of `op` are those of `device`, to
+/// which any other address means nothing.
+LogicalResult DeviceCalls::verifyPlaces(gpu::LaunchFuncOp op, HardwareAttr code,
+                                        DeviceAttr device) const {
+  StringRef driver = symbols.getDriver(device.getHardware());
+  if (symbols.getDriver(code) != driver)
+    return emitError(op.getLoc(), "a kernel for ")
+           << code.getName() << " cannot run on " << device;
+  for (auto [number, argument] : llvm::enumerate(op.getKernelOperands())) {
+    if (!isa<BaseMemRefType>(argument.getType()))
+      continue;
+    DeviceAttr home = getHome(argument);
+    if (home && symbols.getDriver(home.getHardware()) == driver &&
+        home.getOrdinal() == device.getOrdinal())
+      continue;
+    InFlightDiagnostic error = emitError(op.getLoc(), "this launch runs on ")
+                               << device << ", but argument " << number + 1;
+    return home ? error << " is on " << home : error << " is on the host";
+  }
+  return success();
+}
+
 LogicalResult DeviceCalls::lower(Emitter &b, gpu::LaunchFuncOp op) {
   auto binary =
       runtime.getTable().lookup<gpu::BinaryOp>(op.getKernelModuleName());
@@ -165,6 +190,11 @@ LogicalResult DeviceCalls::lower(Emitter &b, gpu::LaunchFuncOp op) {
     return emitError(op.getLoc(),
                      "can only launch a kernel of a gpu.binary "
                      "that has 'kin.hardware', and with no clusters");
+  auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName);
+  if (!device)
+    device = DeviceAttr::get(b.getContext(), hardware, 0);
+  if (failed(verifyPlaces(op, hardware, device)))
+    return failure();
   Arguments arguments;
   for (Value argument : op.getKernelOperands())
     if (failed(arguments.add(b, argument)))
@@ -183,11 +213,9 @@ LogicalResult DeviceCalls::lower(Emitter &b, gpu::LaunchFuncOp op) {
   for (Value &field : grid)
     field = b.toI64(field);
 
-  auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName);
   runtime.call(
       b, "kin_device_launch", {},
-      {symbols.getDevice(
-           b, device ? device : DeviceAttr::get(b.getContext(), hardware, 0)),
+      {symbols.getDevice(b, device),
        symbols.getKernel(b, binary, op.getKernelName(), arguments.sizes),
        spill(b, grid), spill(b, arguments.slots), runtime.getLocation(b)});
   return success();
@@ -205,18 +233,33 @@ LogicalResult DeviceCalls::lower(Emitter &b, FailureRecordOp op) {
   return success();
 }
 
-/// Any other form of these ops is reported when it fails to convert.
 static bool isDeviceCall(Operation *op) {
+  return isa<gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp, gpu::LaunchOp,
+             gpu::LaunchFuncOp, FailureRecordOp>(op);
+}
+
+/// Why this form of a device call has no lowering; empty if it has one.
+static StringRef explainObstacle(Operation *op) {
+  if (isa<gpu::LaunchOp>(op))
+    return "outline it with --gpu-kernel-outlining, and give its gpu.module a "
+           "'kin.hardware'";
   auto async = dyn_cast<gpu::AsyncOpInterface>(op);
-  if (async && (async.getAsyncToken() || !async.getAsyncDependencies().empty()))
-    return false;
-  if (isa<gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp>(op))
-    return llvm::any_of(op->getOperandTypes(), getDevice) ||
-           llvm::any_of(op->getResultTypes(), getDevice);
-  return isa<gpu::LaunchFuncOp, FailureRecordOp>(op);
+  auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
+  if ((launch && launch.getAsyncObject()) ||
+      (async &&
+       (async.getAsyncToken() || !async.getAsyncDependencies().empty())))
+    return "work on a device runs in order, and takes no token or stream";
+  if (!launch && llvm::none_of(op->getOperandTypes(), getDevice) &&
+      llvm::none_of(op->getResultTypes(), getDevice))
+    return "an array on a device needs a memory space that names it, such as "
+           "#kin.device<spirv>";
+  return {};
 }
 
 LogicalResult DeviceCalls::lower(Operation *op) {
+  if (StringRef reason = explainObstacle(op); !reason.empty())
+    return emitError(op->getLoc(), "cannot lower '")
+           << op->getName() << "': " << reason;
   if (failed(symbols.verifyDrivers(op)))
     return failure();
   Emitter b(op);

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -78,12 +79,23 @@ static Access getOwnAccess(OpOperand &array) {
               hasEffect<MemoryEffects::Free>(op, array.get())};
 }
 
+unsigned kin::getArgumentNumber(OpOperand &operand) {
+  unsigned first = 0;
+  if (auto launch = dyn_cast<LaunchOp>(operand.getOwner()))
+    first = launch.getArguments().getBeginOperandIndex();
+  else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(operand.getOwner()))
+    first = launch.getKernelOperands().getBeginOperandIndex();
+  return operand.getOperandNumber() - first;
+}
+
 FunctionOpInterface AccessAnalysis::getCallee(Operation *op) {
   Attribute name;
   if (auto call = dyn_cast<func::CallOp>(op))
     name = call.getCalleeAttr();
   else if (auto site = dyn_cast<DispatchSite>(op))
     name = site.getCalleeAttr();
+  else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
+    name = launch.getKernel();
   auto symbol = dyn_cast_if_present<SymbolRefAttr>(name);
   auto callee = dyn_cast_if_present<FunctionOpInterface>(
       symbol ? symbols.lookupNearestSymbolFrom(op, symbol) : nullptr);
@@ -93,12 +105,13 @@ FunctionOpInterface AccessAnalysis::getCallee(Operation *op) {
 Value AccessAnalysis::getParameter(OpOperand &array) {
   Operation *op = array.getOwner();
   FunctionOpInterface callee =
-      isa<func::CallOp, LaunchOp>(op) ? getCallee(op) : nullptr;
-  if (!callee)
+      isa<func::CallOp, LaunchOp, gpu::LaunchFuncOp>(op) ? getCallee(op)
+                                                         : nullptr;
+  // The verifier compares a launch only with a gpu.func.
+  if (!callee || (isa<gpu::LaunchFuncOp>(op) && !isa<gpu::GPUFuncOp>(*callee)))
     return nullptr;
-  // Both lists end with the arguments.
-  return callee.getArgument(array.getOperandNumber() +
-                            callee.getNumArguments() - op->getNumOperands());
+  // A kin.kernel's first parameter is its work item.
+  return callee.getArgument(getArgumentNumber(array) + isa<LaunchOp>(op));
 }
 
 Access AccessAnalysis::getAccess(OpOperand &array) {

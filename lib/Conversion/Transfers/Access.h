@@ -16,6 +16,9 @@ struct Access {
   explicit operator bool() const { return reads || writes; }
 };
 
+/// The position of `operand` among the arguments that its user passes on.
+unsigned getArgumentNumber(OpOperand &operand);
+
 /// Answers for a resolved module, looking into callees and kernels. Where it
 /// cannot tell, it says that the array is read and written.
 class AccessAnalysis {

@@ -3,6 +3,7 @@ add_kin_library(KinTransfers
   Copies.cpp
   InsertTransfers.cpp
   Mirror.cpp
+  SharedArrays.cpp
   Stays.cpp
   Views.cpp
 

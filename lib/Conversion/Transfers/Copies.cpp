@@ -85,11 +85,8 @@ static void explainArray(const Stay &stay, const Savings &savings,
                        ? std::optional(savings.back.at(view))
                        : std::nullopt;
 
-  unsigned number = first->getOperandNumber();
-  if (auto launch = dyn_cast<LaunchOp>(first->getOwner()))
-    number -= launch.getArguments().getBeginOperandIndex();
   InFlightDiagnostic remark = emitRemark(first->getOwner()->getLoc());
-  remark << "argument " << number + 1;
+  remark << "argument " << getArgumentNumber(*first) + 1;
   StringRef device = stay.device.getHardware().getName();
   if (StringRef why = savings.in.lookup(array); !why.empty())
     remark << " is not copied to " << device << ", since " << why;
@@ -106,12 +103,14 @@ static void explainArray(const Stay &stay, const Savings &savings,
     remark.attachNote(step->getLoc()) << "it stays there for this step";
 }
 
-static void copy(Emitter &b, Value to, Value from) {
-  gpu::MemcpyOp::create(b, /*asyncToken=*/Type(), ValueRange(), to, from);
+static gpu::MemcpyOp copy(Emitter &b, Value to, Value from) {
+  return gpu::MemcpyOp::create(b, /*asyncToken=*/Type(), ValueRange(), to,
+                               from);
 }
 
 static void emitStay(const Stay &stay, const Savings &savings,
-                     SymbolTable &symbols) {
+                     SymbolTable &symbols,
+                     SmallVectorImpl<gpu::MemcpyOp> &copiesBack) {
   // Whatever fails is reported at a step.
   Location loc = stay.uses.front().operand->getOwner()->getLoc();
   Emitter b(loc, stay.begin);
@@ -123,29 +122,33 @@ static void emitStay(const Stay &stay, const Savings &savings,
   b.setInsertionPoint(stay.end);
   for (Value view : stay.written)
     if (!savings.back.contains(view))
-      copy(b, view, mirror.translate(b, view, getArrayOf(stay, view)));
+      copiesBack.push_back(
+          copy(b, view, mirror.translate(b, view, getArrayOf(stay, view))));
   mirror.release(b);
 
   for (const StepArray &use : stay.uses) {
     Value plain = use.operand->get();
     Emitter here(use.operand->getOwner());
     Value onDevice = mirror.translate(here, plain, use.origins);
-    if (isa<func::CallOp>(use.operand->getOwner()))
+    if (isa<func::CallOp, gpu::LaunchFuncOp>(use.operand->getOwner()))
       onDevice =
           memref::MemorySpaceCastOp::create(here, plain.getType(), onDevice);
     use.operand->set(onDevice);
   }
 }
 
-void kin::emitCopies(ArrayRef<Stay> stays, SymbolTable &symbols, bool explain) {
+SmallVector<gpu::MemcpyOp> kin::emitCopies(ArrayRef<Stay> stays,
+                                           SymbolTable &symbols, bool explain) {
   // All is decided before any array has new users.
   SmallVector<Savings, 0> savings;
   for (const Stay &stay : stays)
     savings.push_back(findSavings(stay, symbols));
+  SmallVector<gpu::MemcpyOp> copiesBack;
   for (auto [stay, saved] : llvm::zip_equal(stays, savings)) {
     if (explain)
       for (Value array : stay.arrays)
         explainArray(stay, saved, array);
-    emitStay(stay, saved, symbols);
+    emitStay(stay, saved, symbols, copiesBack);
   }
+  return copiesBack;
 }

@@ -4,13 +4,15 @@
 #define KIN_CONVERSION_TRANSFERS_COPIES_H
 
 #include "Conversion/Transfers/Stays.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::kin {
 
 /// Copies the arrays of each stay to their device and back, and gives the steps
 /// the device's copies. With `explain`, a remark says what became of each
-/// array.
-void emitCopies(ArrayRef<Stay> stays, SymbolTable &symbols, bool explain);
+/// array. Returns the copies back.
+SmallVector<gpu::MemcpyOp> emitCopies(ArrayRef<Stay> stays,
+                                      SymbolTable &symbols, bool explain);
 
 } // namespace mlir::kin
 

@@ -4,6 +4,7 @@
 
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Transfers/Copies.h"
+#include "Conversion/Transfers/SharedArrays.h"
 #include "Dispatch/Devices.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -42,6 +43,7 @@ private:
   const ModuleHardware &hardware;
   SymbolTable symbols;
   AccessAnalysis accesses;
+  SmallVector<gpu::MemcpyOp> copiesBack;
   bool explain;
 };
 } // namespace
@@ -71,12 +73,20 @@ LogicalResult TransferInserter::wrapExport(func::FuncOp function) {
 /// Null unless `op`, in host code, runs on a GPU back end.
 const HardwareNode *TransferInserter::getStepHardware(Operation *op) {
   const HardwareNode *node = nullptr;
-  if (isa<DispatchSite>(op))
+  if (isa<DispatchSite>(op)) {
     node = &getPlacement(op, hardware);
-  else if (auto call = dyn_cast<func::CallOp>(op))
-    if (auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-        callee && !callee.isExternal())
+  } else if (auto call = dyn_cast<func::CallOp>(op)) {
+    // A declaration runs where it is called, unless it is pinned.
+    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+    if (callee && (!callee.isExternal() ||
+                   callee->hasAttr(KinDialect::kHardwareAttrName)))
       node = &hardware.getHardware(callee);
+  } else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
+    if (auto mark =
+            symbols.lookup(launch.getKernelModuleName())
+                ->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
+      node = &hardware.lookup(mark);
+  }
   return node && isGPU(*node) ? node : nullptr;
 }
 
@@ -84,6 +94,8 @@ DeviceAttr TransferInserter::findStep(Operation *op) {
   const HardwareNode *node = getStepHardware(op);
   if (!node)
     return nullptr;
+  if (auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName))
+    return device;
   for (Value operand : op->getOperands())
     if (DeviceAttr device = getHome(operand))
       return device;
@@ -96,7 +108,8 @@ DeviceAttr TransferInserter::findStep(Operation *op) {
 }
 
 LogicalResult TransferInserter::useGPUMemory(Operation *op) {
-  if (!isa<memref::AllocOp, memref::CopyOp, memref::DeallocOp>(op))
+  if (!isa<memref::AllocOp, memref::CopyOp, memref::DeallocOp, gpu::AllocOp,
+           gpu::MemcpyOp>(op))
     return success();
   auto types = llvm::to_vector(
       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()));
@@ -108,6 +121,10 @@ LogicalResult TransferInserter::useGPUMemory(Operation *op) {
                                 hardware.lookup(device.getHardware()));
       !why.empty())
     return emitError(op->getLoc(), why);
+  if (isa<memref::AllocOp, gpu::AllocOp>(op) &&
+      !cast<MemRefType>(op->getResultTypes()[0]).getLayout().isIdentity())
+    return emitError(op->getLoc(),
+                     "cannot allocate an array with a layout on a device");
 
   IRRewriter rewriter(op);
   Type noToken;
@@ -115,13 +132,10 @@ LogicalResult TransferInserter::useGPUMemory(Operation *op) {
     rewriter.replaceOpWithNewOp<gpu::MemcpyOp>(
         op, noToken, ValueRange(), copy.getTarget(), copy.getSource());
   } else if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
-    if (!alloc.getType().getLayout().isIdentity())
-      return emitError(op->getLoc(),
-                       "cannot allocate an array with a layout on a device");
     rewriter.replaceOpWithNewOp<gpu::AllocOp>(
         op, alloc.getType(), noToken, ValueRange(), alloc.getDynamicSizes(),
         ValueRange());
-  } else {
+  } else if (isa<memref::DeallocOp>(op)) {
     rewriter.replaceOpWithNewOp<gpu::DeallocOp>(op, noToken, ValueRange(),
                                                 op->getOperand(0));
   }
@@ -135,9 +149,13 @@ LogicalResult TransferInserter::runOnFunction(FunctionOpInterface function) {
     if (!node)
       return success();
     hasSteps = true;
+    // A gpu.func may see a device's array in any memory space.
+    SmallVector<Type> operands;
+    for (Value operand : op->getOperands())
+      if (!isa<gpu::LaunchFuncOp>(op) || !getHome(operand))
+        operands.push_back(operand.getType());
     std::string why = getWhyNotTransferable(
-        FunctionType::get(op->getContext(), op->getOperandTypes(),
-                          op->getResultTypes()),
+        FunctionType::get(op->getContext(), operands, op->getResultTypes()),
         *node);
     if (!why.empty())
       return emitError(op->getLoc(), why);
@@ -146,10 +164,10 @@ LogicalResult TransferInserter::runOnFunction(FunctionOpInterface function) {
   if (result.wasInterrupted())
     return failure();
   if (hasSteps)
-    emitCopies(
+    copiesBack.append(emitCopies(
         planStays(
             function, [&](Operation *op) { return findStep(op); }, accesses),
-        symbols, explain);
+        symbols, explain));
   return failure(
       function
           ->walk([&](Operation *op) -> WalkResult { return useGPUMemory(op); })
@@ -164,6 +182,7 @@ LogicalResult TransferInserter::run() {
   for (FunctionOpInterface function : getHostFunctions(module, hardware))
     if (failed(runOnFunction(function)))
       return failure();
+  serializeSharedCopies(module, copiesBack, explain);
   return success();
 }
 

@@ -3,6 +3,7 @@
 #include "Conversion/Transfers/Stays.h"
 
 #include "Conversion/Transfers/Views.h"
+#include "Dispatch/Devices.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -66,11 +67,6 @@ private:
   SmallVector<std::pair<Operation *, Touches>, 0> history;
 };
 } // namespace
-
-DeviceAttr kin::getHome(Value array) {
-  auto entering = array.getDefiningOp<memref::MemorySpaceCastOp>();
-  return getDevice((entering ? entering.getSource() : array).getType());
-}
 
 static bool isPlainArray(Value value) {
   return isa<BaseMemRefType>(value.getType()) && !getHome(value);

@@ -37,9 +37,6 @@ struct Stay {
   SmallVector<StepArray> uses;
 };
 
-/// The device that an operand of a step is on already, or null.
-DeviceAttr getHome(Value array);
-
 /// The device that `op` is a step on, or null.
 using StepFinder = function_ref<DeviceAttr(Operation *op)>;
 

@@ -36,6 +36,8 @@ typedef struct kinrt_cl_context {
   cl_handle context;
   cl_handle queue;
 
+  /// For the private arrays of a whole group.
+  int64_t max_private_bytes;
   uint64_t max_block_bytes;
   /// In order of address. No address is handed out twice.
   kinrt_cl_block *blocks;

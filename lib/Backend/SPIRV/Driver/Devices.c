@@ -134,6 +134,7 @@ bool kinrt_cl_open(int32_t ordinal, void **opened, kin_error *error) {
                              sizeof *context);
   context->platform = devices[ordinal].platform;
   context->device = devices[ordinal].device;
+  context->max_private_bytes = kinrt_cl_max_private_bytes(context->platform);
   if (!query(context->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(uint64_t),
              &context->max_block_bytes, error) ||
       !create_queue(context, error)) {

@@ -12,6 +12,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
+#include <pthread.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -205,11 +206,27 @@ static bool has_linker(cl_handle pocl) {
          has_program(library.dli_fname, slash - library.dli_fname, "../bin/ld");
 }
 
-bool kinrt_cl_prepare_to_build(cl_handle platform, kin_error *error) {
+static bool is_pocl(cl_handle platform) {
   char name[64] = "";
   kinrt_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name,
                              NULL);
-  if (strcmp(name, "Portable Computing Language") != 0)
+  return strcmp(name, "Portable Computing Language") == 0;
+}
+
+int64_t kinrt_cl_max_private_bytes(cl_handle platform) {
+  pthread_attr_t defaults;
+  if (!is_pocl(platform) || pthread_attr_init(&defaults) != 0)
+    return INT64_MAX;
+  // PoCL keeps them on the stack of one thread, which has the default size.
+  size_t stack = 0;
+  pthread_attr_getstacksize(&defaults, &stack);
+  pthread_attr_destroy(&defaults);
+  // The rest is for its own frames, and for values that cross a barrier.
+  return (int64_t)(stack - (stack / 16));
+}
+
+bool kinrt_cl_prepare_to_build(cl_handle platform, kin_error *error) {
+  if (!is_pocl(platform))
     return true;
   // PoCL 7.1's default way to run a group gives wrong results for some kernels
   // with barriers: for one, it may repeat a load after the barrier. Its other

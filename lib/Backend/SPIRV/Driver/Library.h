@@ -19,6 +19,10 @@ typedef struct kinrt_cl_platforms {
 /// Loads the ICD loader, and lists the platforms. Finding none is a failure.
 bool kinrt_cl_load(kinrt_cl_platforms *platforms, kin_error *error);
 
+/// The most bytes that the private arrays of a group may take on `platform`,
+/// if it would crash on more.
+int64_t kinrt_cl_max_private_bytes(cl_handle platform);
+
 /// Guards against the ways in which `platform` would build wrong kernels and
 /// not say so. Fails if there is no remedy.
 bool kinrt_cl_prepare_to_build(cl_handle platform, kin_error *error);

@@ -10,6 +10,7 @@
 
 #include "Runtime/Support.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +116,20 @@ static bool set_arguments(const kinrt_cl_context *context, cl_handle function,
   return position == count || set_next(function, &position, bytes, NULL, error);
 }
 
+static bool check_private_bytes(const kinrt_cl_context *context,
+                                const kin_kernel *kernel, const kin_grid *grid,
+                                kin_error *error) {
+  int64_t items =
+      grid->group_size[0] * grid->group_size[1] * grid->group_size[2];
+  return kernel->private_bytes <= context->max_private_bytes / items ||
+         kinrt_driver_fail(
+             error, KIN_ERROR_OUT_OF_MEMORY,
+             "a group of %" PRId64 " items with %" PRId64
+             " bytes of private arrays each exceeds this device's %" PRId64
+             "; use smaller arrays, or a smaller local size",
+             items, kernel->private_bytes, context->max_private_bytes);
+}
+
 bool kinrt_cl_launch(void *opened, void *function, const kin_kernel *kernel,
                      const kin_grid *grid, const uint64_t *arguments,
                      kin_error *error) {
@@ -126,7 +141,8 @@ bool kinrt_cl_launch(void *opened, void *function, const kin_kernel *kernel,
     global[i] = grid->groups[i] * local[i];
   }
   kinrt_cl_command command = {.what = "a kernel"};
-  return set_arguments(context, function, kernel, arguments, grid->group_bytes,
+  return check_private_bytes(context, kernel, grid, error) &&
+         set_arguments(context, function, kernel, arguments, grid->group_bytes,
                        error) &&
          KINRT_CL_CALL(error, clEnqueueNDRangeKernel, context->queue, function,
                        3, NULL, global, local, 0, NULL, &command.event) &&
