@@ -11,13 +11,10 @@ from kin.frontend.instances import Body, Instance, Request, UnknownResultError
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine
 from kin.frontend.slots import Slot
-from kin.frontend.values import NONE, Value, describe, make_tuple
+from kin.frontend.values import Value, describe, make_tuple
 
-# LLVM may turn recursion into a loop, which the stack alone would never stop.
+# Generated code checks the stack, but LLVM may turn recursion into an endless loop.
 _DEEPEST_RECURSION = 1 << 20
-# The stack is looked at on one level in so many, and must have this much left.
-_LEVELS_PER_LOOK = 8
-_SPARE_STACK_BYTES = 128 << 10
 _MOST_NOTES = 6
 
 
@@ -51,17 +48,6 @@ def instantiate(
     return instance
 
 
-def _check_stack(b: Body, depth: str) -> Value:
-    text = "func.func private @kin_stack_left() -> index"
-    b.declare(text, lambda _: text)
-    left = b.op("func.call @kin_stack_left() : () -> index")
-    has_room = b.op(f"arith.cmpi ugt, {left}, {b.index(_SPARE_STACK_BYTES)} : index")
-    is_near = b.op(f"arith.cmpi ult, {depth}, {b.index(_DEEPEST_RECURSION)} : index")
-    fits = b.op(f"arith.andi {has_room}, {is_near} : i1")
-    b.require(fits, RecursionError, "maximum recursion depth exceeded")
-    return NONE
-
-
 def _go_deeper(b: Body, callee: Instance) -> str:
     """The depth to give `callee`. A device's back end refuses recursion itself."""
     if b.depth is None:
@@ -69,9 +55,8 @@ def _go_deeper(b: Body, callee: Instance) -> str:
     if not callee.is_open or hardware.lookup(b.options.hardware).backend != "host":
         return b.depth
     depth = b.op(f"arith.addi {b.depth}, {b.index(1)} : index")
-    phase = b.op(f"arith.andi {depth}, {b.index(_LEVELS_PER_LOOK - 1)} : index")
-    is_due = b.op(f"arith.cmpi eq, {phase}, {b.index(0)} : index")
-    b.branch(is_due, lambda: _check_stack(b, depth), lambda: NONE)
+    fits = b.op(f"arith.cmpi ult, {depth}, {b.index(_DEEPEST_RECURSION)} : index")
+    b.require(fits, RecursionError, "maximum recursion depth exceeded")
     return depth
 
 
