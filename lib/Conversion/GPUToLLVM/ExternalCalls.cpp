@@ -11,15 +11,17 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// C widens a small integer as it passes it.
-static DictionaryAttr getExtension(Type type) {
+/// C widens a small integer as it passes it. `declared` may be null.
+static DictionaryAttr getExtension(Type type, DictionaryAttr declared) {
   Builder b(type.getContext());
   if (!type.isInteger() || type.getIntOrFloatBitWidth() >= 32)
     return b.getDictionaryAttr({});
-  StringRef name = type.isInteger(1) || type.isUnsignedInteger()
-                       ? LLVM::LLVMDialect::getZExtAttrName()
-                       : LLVM::LLVMDialect::getSExtAttrName();
-  return b.getDictionaryAttr(b.getNamedAttr(name, b.getUnitAttr()));
+  StringRef zero = LLVM::LLVMDialect::getZExtAttrName();
+  bool isUnsigned = type.isInteger(1) || type.isUnsignedInteger() ||
+                    (declared && declared.contains(zero));
+  return b.getDictionaryAttr(
+      b.getNamedAttr(isUnsigned ? zero : LLVM::LLVMDialect::getSExtAttrName(),
+                     b.getUnitAttr()));
 }
 
 /// Each vendor passes an aggregate in a way of its own.
@@ -53,8 +55,12 @@ static LLVM::LLVMFuncOp declare(func::FuncOp function, Type pointer,
                                       ? LLVM::LLVMVoidType::get(b.getContext())
                                       : lower(results.front()),
                                   llvm::map_to_vector(inputs, lower)));
-  declaration.setAllArgAttrs(llvm::map_to_vector(inputs, getExtension));
-  declaration.setAllResultAttrs(llvm::map_to_vector(results, getExtension));
+  for (auto [index, type] : llvm::enumerate(inputs))
+    declaration.setArgAttrs(index,
+                            getExtension(type, function.getArgAttrDict(index)));
+  if (!results.empty())
+    declaration.setResultAttrs(
+        0, getExtension(results.front(), function.getResultAttrDict(0)));
   // It may hold a barrier.
   declaration.setConvergent(true);
   declaration.setNoUnwind(true);
