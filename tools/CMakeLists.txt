@@ -14,8 +14,10 @@ set_target_properties(kin-run PROPERTIES KIN_STARTS_QUICKLY ON)
 
 add_kin_tool(kin-compile kin-compile/kin-compile.cpp LINK_LIBS KinCompilerTool)
 
-add_kin_tool(kin-lsp-server kin-lsp-server/kin-lsp-server.cpp
+add_kin_tool(kin-lsp-server kin-lsp-server/InputScreen.cpp
+  kin-lsp-server/kin-lsp-server.cpp
   LINK_LIBS KinRegistration)
+target_include_directories(kin-lsp-server PRIVATE ${KIN_LIB_DIR})
 
 add_library(KinPlugin MODULE kin-plugin/kin-plugin.cpp)
 add_dependencies(KinPlugin kin-headers)

@@ -7,12 +7,18 @@
 using namespace mlir;
 using namespace mlir::kin;
 
+/// An affine expression nests with each operator, and needs no brackets to. A
+/// level takes much less stack than a region does.
+static constexpr size_t kMaxAffineOperators = 4096;
+
 namespace {
 /// Follows the brackets of MLIR text, without recursion.
 class Scanner {
 public:
   /// Consumes a token of `rest`, and returns the depth that it reaches.
   size_t advance(StringRef &rest);
+  /// Those since the last character that no affine expression holds.
+  size_t getNumOperators() const { return numOperators; }
 
 private:
   size_t consumeAlias(StringRef &rest);
@@ -23,6 +29,7 @@ private:
   /// The alias that is being defined, and the depth that it has so far.
   StringRef defined;
   size_t definedDepth = 0;
+  size_t numOperators = 0;
 };
 } // namespace
 
@@ -32,6 +39,12 @@ static size_t measureString(StringRef text) {
   while (i < text.size() && text[i] != '"' && text[i] != '\n')
     i += text[i] == '\\' ? 2 : 1;
   return i + 1;
+}
+
+static bool startsWithAffineKeyword(StringRef text) {
+  return (text.consume_front("ceildiv") || text.consume_front("floordiv") ||
+          text.consume_front("mod")) &&
+         (text.empty() || !llvm::isAlnum(text.front()));
 }
 
 void Scanner::endDefinition() {
@@ -67,6 +80,21 @@ size_t Scanner::advance(StringRef &rest) {
     break;
   case '-':
     length += rest.starts_with("->");
+    numOperators += length == 1;
+    break;
+  case '+':
+  case '*':
+    ++numOperators;
+    break;
+  case 'c':
+  case 'f':
+  case 'm':
+    numOperators += startsWithAffineKeyword(rest);
+    break;
+  case ',':
+  case ':':
+  case '=':
+    numOperators = 0;
     break;
   case '#':
   case '!':
@@ -102,12 +130,26 @@ size_t Scanner::advance(StringRef &rest) {
   return open.size() + inner;
 }
 
-std::optional<size_t> kin::findDeepText(StringRef text) {
+std::string kin::describeDeepNesting() {
+  return "nesting is deeper than the limit of " + std::to_string(kMaxNesting);
+}
+
+static DeepText locateEnd(StringRef text, std::string message) {
+  size_t lineStart = text.rfind('\n') + 1;
+  return {text.count('\n') + 1, text.size() - lineStart + 1,
+          std::move(message)};
+}
+
+std::optional<DeepText> kin::findDeepText(StringRef text) {
   Scanner scanner;
   for (StringRef rest = text; !rest.empty();) {
-    size_t position = text.size() - rest.size();
+    StringRef before = text.drop_back(rest.size());
     if (scanner.advance(rest) > kMaxNesting)
-      return position;
+      return locateEnd(before, describeDeepNesting());
+    if (scanner.getNumOperators() > kMaxAffineOperators)
+      return locateEnd(
+          before, "an affine expression has more operators than the limit of " +
+                      std::to_string(kMaxAffineOperators));
   }
   return std::nullopt;
 }

@@ -9,9 +9,20 @@
 
 namespace mlir::kin {
 
-/// The first position in MLIR text that is more than `kMaxNesting` brackets
-/// deep, if any is. An alias counts as the text that it stands for.
-std::optional<size_t> findDeepText(StringRef text);
+/// Where text exceeds a limit, counted from 1, and which.
+struct DeepText {
+  size_t line;
+  size_t column;
+  std::string message;
+};
+
+/// The first place in MLIR text that is more than `kMaxNesting` brackets deep,
+/// or in an affine expression that is too long, if any is. An alias counts as
+/// the text that it stands for.
+std::optional<DeepText> findDeepText(StringRef text);
+
+/// What is wrong with nesting beyond `kMaxNesting`.
+std::string describeDeepNesting();
 
 /// An op inside more than `kMaxNesting` regions of `root`, or null.
 Operation *findDeepOp(Operation *root);

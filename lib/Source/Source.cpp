@@ -25,11 +25,6 @@ static StringRef detectWideEncoding(StringRef text) {
   return {};
 }
 
-static InFlightDiagnostic emitTooDeep(Location location) {
-  return emitError(location)
-         << "nesting is deeper than the limit of " << kMaxNesting;
-}
-
 static std::unique_ptr<MemoryBuffer> readFile(StringRef path,
                                               MLIRContext *context) {
   auto file = MemoryBuffer::getFileOrSTDIN(path);
@@ -56,11 +51,9 @@ static std::unique_ptr<MemoryBuffer> screen(std::unique_ptr<MemoryBuffer> file,
   }
   bool hasByteOrderMark = text.consume_front("\xEF\xBB\xBF");
 
-  if (std::optional<size_t> position = findDeepText(text)) {
-    StringRef before = text.take_front(*position);
-    size_t lineStart = before.rfind('\n') + 1;
-    emitTooDeep(FileLineColLoc::get(context, name, before.count('\n') + 1,
-                                    *position - lineStart + 1));
+  if (std::optional<DeepText> deep = findDeepText(text)) {
+    emitError(FileLineColLoc::get(context, name, deep->line, deep->column),
+              deep->message);
     return nullptr;
   }
   return hasByteOrderMark ? MemoryBuffer::getMemBufferCopy(text, name)
@@ -75,7 +68,7 @@ static LogicalResult checkDepth(ModuleOp module) {
     return success();
   Location location = op->getLoc();
   clearRegions(module);
-  return emitTooDeep(location);
+  return emitError(location, describeDeepNesting());
 }
 
 /// Its other faults are for whoever parses it to report.

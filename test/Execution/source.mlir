@@ -55,5 +55,13 @@ func.func @main() -> i32 {
 // RUN: %python -c "print('!t = ' + 'tuple<' * 100000)" | not kin-run 2>&1 | %{says}=DEEP
 // DEEP: <stdin>:{{[0-9]+}}:{{[0-9]+}}: error: nesting is deeper than the limit of 512
 
+// An affine expression nests without brackets.
+// DEFINE: %{affine} = %python -c "import sys; print('#m = affine_map<(d)[s] -> (' + sys.argv[1] * int(sys.argv[2]) + 'd)>')"
+// RUN: %{affine} '- ' 4096 | kin-opt
+// RUN: %{affine} 'd mod s + ' 2048 | kin-opt
+// RUN: %{affine} '- ' 1000000 | not kin-opt 2>&1 | %{says}=LONG
+// RUN: %{affine} 'd floordiv ' 4097 | not kin-run 2>&1 | %{says}=LONG
+// LONG: <stdin>:1:{{[0-9]+}}: error: an affine expression has more operators than the limit of 4096
+
 // Brackets in comments and strings, arrows and comparisons do not nest.
 // RUN: %python %S/Inputs/nest.py 2 --decoys | kin-run | FileCheck %s

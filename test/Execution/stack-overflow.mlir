@@ -23,12 +23,6 @@
 // RUN: not --crash kin-run %s --entry=stray --input=8 2>&1 | FileCheck %s --check-prefix=STRAY
 // STRAY: kin-run crashed
 
-// An affine expression nests without brackets.
-// RUN: %python -c "print('#m = affine_map<(d) -> (' + '- ' * 10**6 + 'd)>')" > %t.mlir
-// RUN: not kin-opt %t.mlir 2>&1 | FileCheck %s --check-prefix=INPUT
-// RUN: not kin-compile %t.mlir --emit=llvm 2>&1 | FileCheck %s --check-prefix=INPUT
-// INPUT: error: stack overflow: the input is nested too deeply
-
 func.func @descend(%n: i64) -> f64 {
   %zero = arith.constant 0 : i64
   %one = arith.constant 1 : i64

@@ -1,5 +1,6 @@
 //===- kin-lsp-server.cpp - MLIR's language server with Kin ---------------===//
 
+#include "InputScreen.h"
 #include "kin/Registration/Registration.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"
@@ -11,5 +12,6 @@ int main(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::kin::registerKin(registry);
+  mlir::kin::screenStandardInput();
   return failed(mlir::MlirLspServerMain(argc, argv, registry)) ? 1 : 0;
 }
