@@ -8,6 +8,7 @@
 #include "Execution/Signature.h"
 #include "Execution/SystemLinker.h"
 #include "kin/Backend/GPUBackend.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace mlir;
@@ -166,6 +167,16 @@ static llvm::StringMap<std::string> findTakenNames(ModuleOp module) {
   return owners;
 }
 
+/// A caller that counts on such a function to release an array would leak it.
+static void warnOfDeviceDeallocs(func::FuncOp function, StringRef freeName) {
+  for (Value argument : function.getArguments())
+    for (Operation *user : argument.getUsers())
+      if (isa<memref::DeallocOp>(user) && getDevice(argument.getType()))
+        emitWarning(user->getLoc(), "an export only borrows its arguments, so "
+                                    "this frees nothing when C calls it; use ")
+            << freeName;
+}
+
 FailureOr<Exports> Exports::find(ModuleOp module,
                                  const ModuleHardware &hardware,
                                  StringRef prefix) {
@@ -197,6 +208,7 @@ FailureOr<Exports> Exports::find(ModuleOp module,
       return emitError(function.getLoc(), "cannot export @")
              << function.getName() << " as " << described->name
              << ", which is the name of " << owner->second << "; rename it";
+    warnOfDeviceDeallocs(function, exports.getFreeName());
     exports.functions.push_back(std::move(*described));
   }
   if (exports.functions.empty())

@@ -204,8 +204,6 @@ LogicalResult LibraryBuilder::finish(const HardwareTree &tree,
           ->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   addFreeWrapper(*code, exports.getFreeName());
-  if (llvm::Function *release = code->getFunction("kin_device_free"))
-    release->setName("kin_export_device_free");
 
   // Text has no objects beside it that the bitcode could join.
   if (failed(format == LibraryFormat::LLVM && !links.canMergeBitcode()

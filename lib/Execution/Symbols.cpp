@@ -5,7 +5,7 @@
 #include "Execution/Errors.h"
 #include "Runtime/Arrays.h"
 #include "Runtime/BFloat16.h"
-#include "Runtime/Export.h"
+#include "Runtime/Device.h"
 #include "Runtime/Stack.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -29,6 +29,7 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_claim)
       .KIN_RUNTIME_FUNCTION(kin_device_alloc)
       .KIN_RUNTIME_FUNCTION(kin_device_copy)
+      .KIN_RUNTIME_FUNCTION(kin_device_free)
       .KIN_RUNTIME_FUNCTION(kin_device_launch)
       .KIN_RUNTIME_FUNCTION(kin_device_record)
       .KIN_RUNTIME_FUNCTION(kin_fail)
@@ -42,7 +43,6 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_stack_left)
       .KIN_RUNTIME_FUNCTION(kin_stack_limit)
       .KIN_RUNTIME_FUNCTION(kin_status)
-      .Case("kin_device_free", address(kin_export_device_free))
       .Case("__truncdfbf2", address(kin_truncdfbf2))
       .Case("__truncsfbf2", address(kin_truncsfbf2))
       .Default(nullptr);

@@ -143,7 +143,7 @@ static void forget(const kinrt_device *device, const void *block) {
 
 KIN_EXPORT void kin_device_free(const kin_device_id *device, void *block,
                                 const kin_location *location) {
-  if (!block)
+  if (!kinrt_is_real_block(block))
     return;
   kin_error error;
   bool is_freed = false;

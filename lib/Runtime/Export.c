@@ -83,7 +83,7 @@ static bool pass_parameters(const frame *call) {
     if (!kinrt_borrow_array(function, i, call->values[i], argument->value))
       return false;
     // Addresses cannot tell whose view a result is, since arguments overlap.
-    if (call->shares_all && !argument->type->device)
+    if (call->shares_all)
       argument->value->block = kinrt_lent_block(i);
     argument->original = argument->value->block;
     for (int64_t word = 0; word < count_words(argument->type); ++word)
@@ -118,7 +118,7 @@ static bool repeats_block(const frame *call, const slot *result) {
 }
 
 /// Whether `result` can keep its block: that of no argument, global or earlier
-/// result. On a device it must also start there, for a dealloc to find it.
+/// result. An export's array on a device must also start there.
 static bool keeps_block(const frame *call, const slot *result) {
   if (!result->type->device)
     return kin_claim(result->original);
@@ -144,7 +144,7 @@ static int64_t find_lender(const frame *call, const slot *result) {
 static bool lend(const frame *call, const slot *result, int64_t lender) {
   call->lenders[result - call->slots - call->function->num_arguments] = lender;
   // An empty array's data is its block, which must then be a real address.
-  if (call->shares_all && !result->type->device)
+  if (call->shares_all)
     result->value->block = result->value->base;
   return true;
 }

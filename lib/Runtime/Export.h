@@ -80,11 +80,6 @@ int kin_export_call_sharing(const kin_export *function, void *const *values,
 /// Releases the data of a returned array. Accepts null.
 void kin_export_free(void *data);
 
-/// `kin_device_free` for a library, whose code may free a block that an earlier
-/// call returned.
-void kin_export_device_free(const kin_device_id *device, void *block,
-                            const kin_location *location);
-
 #ifdef __cplusplus
 }
 #endif

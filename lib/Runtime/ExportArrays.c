@@ -87,8 +87,8 @@ bool kinrt_borrow_array(const kin_export *function, int64_t index,
 
   memref->offset = type->offset;
   memref->base = advance(array->data, -type->offset, type->element_bytes);
-  // The host's arrays are only lent, so a dealloc of one frees nothing.
-  memref->block = type->device ? array->data : NULL;
+  // The array is only lent, so a dealloc of it frees nothing.
+  memref->block = NULL;
   return true;
 }
 

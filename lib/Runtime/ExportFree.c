@@ -92,9 +92,3 @@ void kin_export_free(void *data) {
   else
     free(array.block);
 }
-
-void kin_export_device_free(const kin_device_id *device, void *block,
-                            const kin_location *location) {
-  kinrt_take_back(block);
-  kin_device_free(device, block, location);
-}

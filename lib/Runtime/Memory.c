@@ -177,7 +177,7 @@ KIN_EXPORT void *kin_alloc(size_t bytes) {
 }
 
 KIN_EXPORT void kin_free(void *block) {
-  if (!block || block == kinrt_lent_block((uintptr_t)block / 2))
+  if (!kinrt_is_real_block(block))
     return;
   // A nested call may free what an enclosing one allocated.
   kinrt_thread *self = &kinrt_self;

@@ -8,9 +8,14 @@
 enum { KINRT_LEDGER_INLINE_SLOTS = 8 };
 
 /// What stands for the block of a lent array. Every view keeps it, and
-/// `kin_free` ignores it, since no real block is at an odd address.
+/// freeing it does nothing, since no real block is at an odd address.
 static inline char *kinrt_lent_block(uintptr_t number) {
   return (char *)((2 * number) + 1);
+}
+
+/// Whether there is anything to free.
+static inline bool kinrt_is_real_block(const void *block) {
+  return block && (uintptr_t)block % 2 == 0;
 }
 
 /// The live blocks that one thread allocated in one call, as a hash set. Other

@@ -249,6 +249,23 @@ def test_device_arrays_are_passed_and_returned():
         double(X)
 
 
+@pytest.mark.parametrize("device", ["cpu", "spirv"])
+def test_a_dealloc_of_an_argument_frees_nothing(device):
+    space = "" if device == "cpu" else ", #kin.device<spirv>"
+    module = kin.Module.parse(f"""
+        !a = memref<?xf32{space}>
+        func.func @replace(%x: !a, %n: index) -> !a {{
+          memref.dealloc %x : !a
+          %y = memref.alloc(%n) : !a
+          %zero = arith.constant 0.0 : f32
+          kin.map "arith.negf" ins(%zero : f32) outs(%y : !a)
+          return %y : !a
+        }}""")
+    x = kin.to_device(X, device)
+    assert kin.to_host(module.compile().replace(x, 4)).tolist() == [0] * 4
+    assert kin.to_host(x).tolist() == X.tolist()
+
+
 def test_python_runs_while_compiled_code_does():
     handshake = (
         kin.Module.parse("""
