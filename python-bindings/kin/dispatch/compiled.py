@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kin import _kin, errors, hardware, ir
 from kin.errors import Note
@@ -11,6 +12,9 @@ from kin.frontend.program import Program
 
 _PIPELINES = ("loops", "parallel", "gpu", "llvm", "spirv", "nvvm", "rocdl")
 _STAGES = ("kin", "offload", "resolve", *_PIPELINES)
+
+# For each file, what Python has warned of, so that further types do not repeat it.
+_warned: dict[str, dict[Any, Any]] = {}
 
 
 def read_stage(name: str) -> str:
@@ -49,6 +53,10 @@ class Unit(NamedTuple):
         return ir.parse_generated(self.program.text(), tables)
 
     def compile(self, *, cache: bool) -> _kin.Function:
+        found = self.program.table.warnings.items()
+        for (file, line), message in {at[:2]: text for at, text in found}.items():
+            seen = _warned.setdefault(file, {})
+            warnings.warn_explicit(message, RuntimeWarning, file, line, registry=seen)
         return self._compile(cache=cache)[0]
 
     def explain(self) -> str:

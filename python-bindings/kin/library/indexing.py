@@ -11,7 +11,7 @@ from kin.frontend.builder import Builder
 from kin.frontend.values import NONE, Iteration, Slice, Value
 from kin.library.arrays import Array, integer, lay_out, memref_type
 from kin.library.num import Num
-from kin.library.promotion import is_not_negative
+from kin.library.promotion import is_forward
 
 _WHOLE = Value(Slice(), items=(NONE, NONE, NONE))
 
@@ -64,7 +64,7 @@ def locate(array: Array, axis: int, index: Value) -> str:
     """A negative index counts from the end."""
     given = Num(array.b, index)
     wide = given.to(types.int64)
-    if not is_not_negative(given):
+    if not is_forward(given):
         from_end = wide + array.size(axis)
         # One that is before the start stays as it is, for `boundscheck` to show.
         counts_back = (
