@@ -86,6 +86,11 @@ def test_item(x):
     return x.item() - 10
 
 
+@agrees_exactly(np.float32(2))
+def test_pythons_casts_give_doubles(x):
+    return float(x) / 3, complex(x) / 3, complex(x, x) / 3
+
+
 @agrees_exactly(*itertools.product(np.uint64([TOP, 2**63 + 5]), [10, -7, -(2**63)]))
 def test_int_of_a_large_uint64(x, n):
     k = int(x)
@@ -248,6 +253,13 @@ def test_error_models(divide):
         with pytest.raises(ZeroDivisionError):
             strict(x, x * 0)
         assert strict(x, x // 3) == lenient(x, x // 3) == divide(x, x // 3)
+
+
+def test_a_negative_power_of_zero():
+    strict = kin.jit(lambda x, y: x**y, error_model="python")
+    assert (strict(0.0, 0), strict(2.0, -1)) == (1, 0.5)
+    with pytest.raises(ZeroDivisionError):
+        strict(0.0, -1)
 
 
 def test_an_unknown_error_model_is_refused():

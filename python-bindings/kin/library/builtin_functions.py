@@ -10,7 +10,7 @@ from kin.frontend.builder import Builder
 from kin.frontend.values import Value, make_constant, promote, with_origin
 from kin.library.complex_functions import conjugate
 from kin.library.num import Num
-from kin.library.promotion import Callee, are_numbers, convert, fold, to_complex
+from kin.library.promotion import Callee, are_numbers, convert, fold
 from kin.library.python_numbers import to_python_int
 
 
@@ -56,13 +56,12 @@ _register_cast(float, types.float64)
 def make_complex(
     b: Builder, real: Value | None = None, imag: Value | None = None
 ) -> Value | None:
-    """Its parts keep their precision, so that a float32 kernel needs no float64."""
     parts = real or b.freeze(0), imag or b.freeze(0)
     if not are_numbers(*parts):
         return None
     if all(part.weak for part in parts):
         return fold(b, complex, *parts)
-    whole = to_complex(complex, promote(*parts))
+    whole = types.complex128
     if isinstance(promote(*parts), types.Complex):
         p, q = (convert(b, part, whole) for part in parts)
         return (

@@ -48,6 +48,15 @@ for _callee in (operator.truediv, operator.floordiv, operator.mod, divmod, np.di
     _register_check(_callee)
 
 
+@rules.function(operator.pow, pow)
+def check_negative_power(b: Builder, x: Value, y: Value) -> None:
+    """A negative power of zero is a division by it."""
+    is_real = are_numbers(x, y) and promote(x, y) in types.floats
+    if is_real and b.options.error_model == "python":
+        is_valid = Num(b, x).differs(0) | ~(Num(b, y) < 0)
+        b.check(is_valid.ir, "division_by_zero", "zero to a negative power")
+
+
 @numeric(operator.truediv, np.true_divide, kinds="fc", widen=to_double)
 def divide(x: Num, y: Num) -> Num:
     return x / y
