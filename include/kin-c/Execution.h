@@ -26,6 +26,11 @@ MLIR_CAPI_EXPORTED void kinOptionsSetTimingCallback(KinOptions options,
                                                     KinTimingCallback callback,
                                                     void *userData);
 
+/// Lets `kinFunctionCompile` use the data of a constant `dense_resource` where
+/// it is, and not a copy. The data must then outlive the function, unchanged.
+MLIR_CAPI_EXPORTED void kinOptionsSetBorrowResources(KinOptions options,
+                                                     bool borrow);
+
 /// Does what `kin-compile --emit=format --prefix=prefix -o path` does.
 MLIR_CAPI_EXPORTED MlirLogicalResult kinCompileToFile(MlirModule module,
                                                       MlirStringRef format,

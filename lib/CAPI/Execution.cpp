@@ -62,6 +62,10 @@ void kinOptionsSetTimingCallback(KinOptions options, KinTimingCallback callback,
   unwrap(options)->timingData = userData;
 }
 
+void kinOptionsSetBorrowResources(KinOptions options, bool borrow) {
+  unwrap(options)->borrowsResources = borrow;
+}
+
 MlirLogicalResult kinCompileToFile(MlirModule module, MlirStringRef format,
                                    MlirStringRef prefix, MlirStringRef path,
                                    KinOptions options) {
@@ -89,7 +93,7 @@ KinFunction kinFunctionCompile(MlirModule module, MlirStringRef name,
   Stopwatch stopwatch(given);
   return wrap(LoadedFunction::compile(unwrap(module), unwrap(name),
                                       given.lowering, given.sharedLibraries,
-                                      stopwatch.root)
+                                      given.borrowsResources, stopwatch.root)
                   .release());
 }
 

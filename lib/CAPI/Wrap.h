@@ -15,6 +15,7 @@ namespace mlir::kin {
 struct COptions {
   LoweringOptions lowering;
   std::vector<std::string> sharedLibraries;
+  bool borrowsResources = false;
   KinTimingCallback reportTiming = nullptr;
   void *timingData = nullptr;
 };

@@ -52,9 +52,11 @@ void LoadedFunction::describe(const Export &exported) {
   description.variants = &variant;
 }
 
-std::unique_ptr<LoadedFunction> LoadedFunction::compile(
-    ModuleOp module, StringRef name, const LoweringOptions &options,
-    ArrayRef<std::string> sharedLibraries, TimingScope &timing) {
+std::unique_ptr<LoadedFunction>
+LoadedFunction::compile(ModuleOp module, StringRef name,
+                        const LoweringOptions &options,
+                        ArrayRef<std::string> sharedLibraries,
+                        bool borrowsResources, TimingScope &timing) {
   OwningOpRef<ModuleOp> copy = module.clone();
   func::FuncOp entry = findEntry(*copy, name);
   std::optional<ModuleHardware> hardware =
@@ -73,6 +75,8 @@ std::unique_ptr<LoadedFunction> LoadedFunction::compile(
   if (!code)
     return nullptr;
   function->facts = code->facts;
+  if (borrowsResources)
+    code->tables.allowBorrowing();
   TimingScope phase = timing.nest("Link");
   function->executable = Executable::load(std::move(*code), sharedLibraries);
   if (!function->executable)

@@ -18,7 +18,8 @@ public:
   /// Leaves `module` as it was. Emits an error and returns null on failure.
   static std::unique_ptr<LoadedFunction>
   compile(ModuleOp module, StringRef name, const LoweringOptions &options,
-          ArrayRef<std::string> sharedLibraries, TimingScope &timing);
+          ArrayRef<std::string> sharedLibraries, bool borrowsResources,
+          TimingScope &timing);
 
   /// As `kin_export_call`.
   int call(void *const *values, kin_error *error) const {

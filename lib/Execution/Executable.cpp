@@ -58,7 +58,7 @@ Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
 Expected<const void *> Executable::Linker::find(StringRef name,
                                                 const CompiledEntry &code) {
   std::unique_ptr<llvm::MemoryBuffer> table;
-  if (Error error = code.tables.copy(name).moveInto(table))
+  if (Error error = code.tables.load(name).moveInto(table))
     return error;
   if (!table)
     return symbols.find(name);

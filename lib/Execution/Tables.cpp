@@ -29,8 +29,8 @@ Tables::Tables(ModuleOp module) {
     if (std::ssize(bytes) < kFewestBytes ||
         getArrayBytes(type) != std::ssize(bytes))
       continue;
-    llvm::Align alignment(
-        std::max<uint64_t>(global.getAlignment().value_or(1), kCacheLineBytes));
+    llvm::Align alignment(std::max<uint64_t>(global.getAlignment().value_or(1),
+                                             alignof(std::max_align_t)));
     tables[global.getName()] = {bytes, alignment};
   }
 }
@@ -51,10 +51,13 @@ void Tables::rename(llvm::Module &code) const {
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-Tables::copy(StringRef symbol) const {
+Tables::load(StringRef symbol) const {
   if (!symbol.consume_back(kSuffix) || !tables.contains(symbol))
     return nullptr;
   auto [bytes, alignment] = tables.at(symbol);
+  if (mayBorrow && llvm::isAddrAligned(alignment, bytes.data()))
+    return llvm::MemoryBuffer::getMemBuffer({bytes.data(), bytes.size()}, "",
+                                            /*RequiresNullTerminator=*/false);
   auto buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
       bytes.size(), "", alignment);
   if (!buffer)

@@ -2,7 +2,7 @@
 //
 // LLVM copies a constant several times on its way to an object, and the linker
 // copies it once more. So code for this process only names a large resource,
-// and is linked with a single copy of it.
+// and is linked with its bytes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,12 +28,15 @@ public:
 
   /// Leaves only their declarations in the module, once it has been lowered.
   void dropValues(ModuleOp lowered) const;
-  /// Gives those declarations the symbols that `copy` takes.
+  /// Gives those declarations the symbols that `load` takes.
   void rename(llvm::Module &code) const;
+
+  /// Says that the resources will outlive the code, which so needs no copies.
+  void allowBorrowing() { mayBorrow = true; }
 
   /// The bytes that `symbol` stands for, or null if it is not one of these.
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-  copy(StringRef symbol) const;
+  load(StringRef symbol) const;
 
 private:
   struct Table {
@@ -42,6 +45,7 @@ private:
   };
 
   llvm::StringMap<Table> tables;
+  bool mayBorrow = false;
 };
 
 } // namespace mlir::kin

@@ -34,6 +34,23 @@ public:
 private:
   llvm::BLAKE3 hasher;
 };
+
+/// Hashes what is written, so that a module's resources are not copied.
+class HashingStream : public raw_ostream {
+public:
+  HashingStream() : raw_ostream(/*unbuffered=*/true) {}
+  std::string finish() { return llvm::toHex(hasher.final()); }
+
+private:
+  void write_impl(const char *data, size_t size) override {
+    hasher.update(StringRef(data, size));
+    position += size;
+  }
+  uint64_t current_pos() const override { return position; }
+
+  llvm::BLAKE3 hasher;
+  uint64_t position = 0;
+};
 } // namespace
 
 /// Stands for a file that is too large to read on every run.
@@ -182,16 +199,15 @@ CachedStep::CachedStep(Operation *input, const ModuleHardware &hardware,
   if (!options.isEnabled() || !device.dumpDirectory.empty())
     return;
   auto found = findTools(input, hardware.getTree());
-  std::string bytecode;
-  llvm::raw_string_ostream os(bytecode);
-  if (!found || failed(writeBytecodeToFile(input, os)))
+  HashingStream bytecode;
+  if (!found || failed(writeBytecodeToFile(input, bytecode)))
     return;
   tools = std::move(*found);
   linkedFiles = findLinkedFiles(input);
   files = describeFiles();
 
   Digest digest;
-  digest << bytecode << files << device.format
+  digest << bytecode.finish() << files << device.format
          << device.inlineThreshold.has_value()
          << device.inlineThreshold.value_or(0) << settings.size();
   for (const std::string &setting : settings)

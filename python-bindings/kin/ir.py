@@ -30,11 +30,15 @@ def _encode(source: object) -> bytes:
 
 
 def _get_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
-    """At least one, in Fortran's order if it has that, and else in C's."""
+    """At least one, in Fortran's order if it has that, and else in C's.
+
+    Compiled code may keep them, so they are a copy unless nothing can change them.
+    """
     if not array.size:
         return np.zeros(1, np.uint8)
     ordered = array.T if array.flags.f_contiguous else array
-    native = np.ascontiguousarray(ordered, array.dtype.newbyteorder("="))
+    copy = None if array.flags.owndata and not array.flags.writeable else True
+    native = np.array(ordered, array.dtype.newbyteorder("="), order="C", copy=copy)
     return native.reshape(-1).view(np.uint8)
 
 

@@ -13,8 +13,14 @@ namespace kin {
 
 /// A phase, its depth and its seconds.
 using Timings = std::vector<std::tuple<std::string, unsigned, double>>;
-using Code = Owned<KinFunction, kinFunctionDestroy>;
 using Arguments = std::span<PyObject *const>;
+
+struct Code : Owned<KinFunction, kinFunctionDestroy> {
+  using Owned::Owned;
+
+  /// Keeps alive the resources that it has borrowed.
+  std::shared_ptr<void> resources;
+};
 
 /// An argument or a result of compiled code.
 struct Slot {

@@ -185,6 +185,7 @@ Function Module::compile(const std::string &name, const Options &options) {
   MlirModule source = get();
   OwnedOptions settings(kinOptionsCreate());
   options.applyTo(settings);
+  kinOptionsSetBorrowResources(settings, !resources.empty());
   Timings timings;
   kinOptionsSetTimingCallback(settings, addTiming, &timings);
   context.begin();
@@ -192,7 +193,10 @@ Function Module::compile(const std::string &name, const Options &options) {
       [&] { return kinFunctionCompile(source, toRef(name), settings); });
   if (kinFunctionIsNull(compiled))
     context.raise();
-  return {"@" + name, compiled, std::move(timings)};
+  Function function("@" + name, compiled, std::move(timings));
+  function.getCode()->resources =
+      std::make_shared<std::vector<Bytes>>(resources);
+  return function;
 }
 
 void Module::compileToFile(const std::string &format, const std::string &prefix,
@@ -244,8 +248,8 @@ void kin::bindModule(nb::module_ &module) {
       .def("mutable_globals", &Module::listMutableGlobals,
            "The name of each `memref.global` that is not constant.")
       .def("set_globals", &Module::setGlobals, "contents"_a,
-           "Gives each named `memref.global` of bytes its value. It may keep "
-           "the array, and not a copy.")
+           "Gives each named `memref.global` of bytes its value. It and its "
+           "compiled functions may keep the array, which must not change.")
       .def("run_passes", &Module::runPasses, "pipeline"_a,
            "Changes it by a textual pipeline.")
       .def("compile", &Module::compile, "name"_a, "options"_a,

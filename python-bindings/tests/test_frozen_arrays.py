@@ -90,7 +90,7 @@ def test_the_cache_follows_its_contents(run_script):
     assert outputs == [["1", "True"] * 2, ["1", "False"] * 2, ["2", "True"] * 2]
 
 
-def test_compiling_copies_it_once(run_script):
+def test_functions_share_one_copy(run_script):
     script = """
         import resource
         import kin, numpy as np
@@ -101,7 +101,7 @@ def test_compiling_copies_it_once(run_script):
         kin.jit(lambda i: i)(0)
         TABLE = np.arange(8e6)
         before = peak()
-        assert kin.jit(lambda i: TABLE[i] + TABLE[-i])(1) == len(TABLE)
+        assert kin.jit(lambda i: TABLE[i] + TABLE[-i], cache=True)(1) == len(TABLE)
         print((peak() - before) / TABLE.nbytes)
     """
     assert float(run_script(script)) < 1.75

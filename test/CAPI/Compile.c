@@ -155,6 +155,48 @@ static void test_refusals_and_files(void) {
   end_session(self);
 }
 
+static const char views[] =
+    "!view = memref<2xi32, strided<[1], offset: ?>>\n"
+    "memref.global \"private\" constant @table : memref<2xi32> = dense<7>\n"
+    "func.func @views(%a: !view, %b: !view)\n"
+    "    -> (!view, memref<2xi32>, memref<2xi32>, memref<2xi32>) {\n"
+    "  %new = memref.alloc() : memref<2xi32>\n"
+    "  %table = memref.get_global @table : memref<2xi32>\n"
+    "  memref.dealloc %a : !view\n"
+    "  return %b, %new, %new, %table\n"
+    "      : !view, memref<2xi32>, memref<2xi32>, memref<2xi32>\n"
+    "}";
+
+static void test_sharing(void) {
+  session self = begin_session();
+  MlirModule module = parse(self, views);
+  KinOptions options = kinOptionsCreate();
+  KinFunction function = kinFunctionCompile(module, str("views"), options);
+  EXPECT(!kinFunctionIsNull(function));
+  int32_t data[] = {1, 2};
+  array x = {data, 2, 1}, out[4];
+  void *values[] = {&x, &x, &out[0], &out[1], &out[2], &out[3]};
+  int64_t lenders[4];
+
+  EXPECT(kinFunctionCallSharing(function, values, lenders, NULL) == KIN_OK);
+  EXPECT(lenders[0] == 1 && out[0].data == data);
+  EXPECT(lenders[1] == KinLenderNone);
+  EXPECT(lenders[2] == 3 && out[2].data == out[1].data);
+  EXPECT(lenders[3] == KinLenderStatic && out[3].data[1] == 7);
+  kinArrayFree(out[1].data);
+
+  EXPECT(kinFunctionCallLending(function, values, lenders, NULL) == KIN_OK);
+  EXPECT(lenders[0] >= 0 && out[0].data == data && out[2].data != out[1].data);
+  for (int i = 1; i < 4; ++i) {
+    EXPECT(lenders[i] == -1);
+    kinArrayFree(out[i].data);
+  }
+  kinFunctionDestroy(function);
+  kinOptionsDestroy(options);
+  mlirModuleDestroy(module);
+  end_session(self);
+}
+
 void test_compile(void) {
   // First, so that whatever is done once is done by several threads at once.
   test_threads();
@@ -162,4 +204,5 @@ void test_compile(void) {
   test_cache();
   test_device_options();
   test_refusals_and_files();
+  test_sharing();
 }
