@@ -157,6 +157,8 @@ def failing(a, n):
 @pytest.mark.parametrize(
     "function",
     [
+        updated_argument,
+        output_argument,
         item_of_a_tuple,
         one_of_two_outputs,
         through_a_callee,

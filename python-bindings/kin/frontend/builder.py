@@ -127,21 +127,14 @@ class Builder(Writer):
     ) -> Any:  # noqa: ANN401
         """What the first rule that accepts these arguments returns, or None."""
         for rule in candidates:
-            before = len(self.region.held)
             try:
                 result = rule(self, *args, **kwargs)
             except TypeError as error:
                 if error.__traceback__ and error.__traceback__.tb_next:
                     raise
                 continue  # The arguments do not fit its parameters.
-            if result is None:
-                continue
-            if isinstance(result, Value) and memory.has_arrays(result.type):
-                # It is a view of what the rule made, or else of an argument.
-                made = self.region.held[before:][-1:]
-                for owner in (made or memory.owners([*args, *kwargs.values()]))[:1]:
-                    result = memory.with_owner(result, owner)
-            return result
+            if result is not None:
+                return result
         return None
 
     def call(self, callee: object, /, *args: Value, **kwargs: Value) -> Value:
@@ -169,15 +162,12 @@ class Builder(Writer):
         return self.dispatch(callee, args) if self.dispatch else None
 
     def iterate(self, value: Value) -> Iteration:
-        found = self.apply(rules.for_class("iteration", class_of(value)), value)
+        candidates = rules.for_class("iteration", class_of(value))
+        found: Iteration | None = self.apply(candidates, value)
         if found is None:
             hint = "loop over a range, an array or a tuple"
             raise self.error(f"cannot iterate over {value.type}", hint)
-        if not (owner := value.owner):
-            return Iteration(found.length, found.item)
-        return Iteration(
-            found.length, lambda i: memory.with_owner(found.item(i), owner)
-        )
+        return found
 
     def end_region(self, slots: Sequence[Slot], values: Iterable[Value]) -> None:
         operands = leave(self, slots, values)

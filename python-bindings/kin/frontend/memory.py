@@ -2,17 +2,17 @@
 
 An array is a view of a block of bytes, its `owner`, that ends in the count. A region
 holds a reference to each block that it makes or receives, and gives them up as it
-ends. Arguments have no owner, so code that allocates nothing counts nothing. A failed
-check needs no clean-up, since the runtime frees what the call allocated.
+ends. A rule that makes a view gives it its source's owner. Arguments have none, so code
+that allocates nothing counts nothing. A failed check needs no clean-up, since the
+runtime frees what the call allocated.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from kin import types
-from kin.frontend.values import Value, leaf_types, leaves, make_tuple
+from kin.frontend.values import Value, leaf_types, leaves
 from kin.frontend.writer import Writer
 
 BLOCK = "memref<?xi8>"
@@ -101,17 +101,6 @@ def owners(values: Iterable[Value]) -> list[str]:
 
 def has_arrays(type: types.Type) -> bool:
     return any(isinstance(leaf, types.Array) for leaf in leaf_types(type))
-
-
-def with_owner(value: Value, owner: str) -> Value:
-    """`value`, with `owner` for each of its arrays that has none."""
-    if isinstance(value.type, types.Tuple):
-        return make_tuple(
-            [with_owner(item, owner) for item in value.items], value.type.classes
-        )
-    if isinstance(value.type, types.Array) and not value.owner:
-        return replace(value, owner=owner)
-    return value
 
 
 def release(w: Writer, keeping: Iterable[Value] = ()) -> None:
