@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from kin import errors, hardware, types
+from kin import errors, types
 from kin.dispatch.compiled import Unit
 from kin.errors import Location, Note
 from kin.frontend import source
@@ -14,15 +14,10 @@ from kin.frontend.program import Instance, Options, Program
 from kin.frontend.registry import Routine
 from kin.frontend.values import leaf_types
 from kin.frontend.writer import declare_values, list_operands
-from kin.kernels.memory import WholeArray, check_lifetimes, count_private_bytes
+from kin.kernels.memory import WholeArray, check_lifetimes
 from kin.kernels.variants import Variant, in_space
 
 _ENTRY = "__launch"
-
-# OpenCL on a CPU keeps all of a group's private arrays on one thread's stack, and ends
-# the process if they overflow it.
-_GROUP_STACK_BYTES = 4 << 20
-_ITEMS_OF_A_RANGE = 256
 
 
 def _list_passed(variant: Variant) -> list[types.Type]:
@@ -65,24 +60,6 @@ def _define_kernel(symbol: str, body: Instance, variant: Variant) -> str:
     return f"kin.kernel {symbol}({parameters}) {{\n{text}}} {body.loc}"
 
 
-def _limit_group(local: list[str], item_bytes: int) -> list[str]:
-    """Checks that the private arrays of a whole group fit on a stack."""
-    lines = [f"%n0 = arith.constant {1 if local else _ITEMS_OF_A_RANGE} : index"]
-    for axis, size in enumerate(local):
-        lines.append(f"%n{axis + 1} = arith.muli %n{axis}, {size} : index")
-    items = f"%n{len(local)}"
-    message = (
-        f"a group of {{0}} items with {item_bytes} private bytes each exceeds this "
-        f"device's {_GROUP_STACK_BYTES}; use a kin.NdRange with smaller groups"
-    )
-    return [
-        *lines,
-        f"%most = arith.constant {_GROUP_STACK_BYTES // item_bytes} : index",
-        f"%fits = arith.cmpi sle, {items}, %most : index",
-        f'kin.check out_of_memory %fits, "{message}"({items} : index)',
-    ]
-
-
 def _define_launch(symbol: str, variant: Variant, program: Program, loc: str) -> str:
     ir_types = [ir for ir, _ in list_parameters(variant)]
     names = [f"%p{number}" for number in range(len(ir_types))]
@@ -92,10 +69,8 @@ def _define_launch(symbol: str, variant: Variant, program: Program, loc: str) ->
         count += rank
         shape += f" local({', '.join(names[rank:count])})"
     arguments = list_operands(names[count:], ir_types[count:])
-    node, lines = hardware.lookup(program.options.hardware), []
-    if node.driver == "opencl" and (item_bytes := count_private_bytes(program.table)):
-        lines = _limit_group(names[rank:count], item_bytes)
-    lines += [f"kin.launch {symbol} {shape} args({arguments}) on {node.name}", "return"]
+    node = program.options.hardware
+    lines = [f"kin.launch {symbol} {shape} args({arguments}) on {node}", "return"]
     text = "".join(f"{line} {loc}\n" for line in lines)
     return f"func.func @{_ENTRY}({declare_values(names, ir_types)}) {{\n{text}}} {loc}"
 

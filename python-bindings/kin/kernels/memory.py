@@ -124,11 +124,6 @@ def _list_private(table: Instances) -> _Sizes:
     return {key: size for key, size in found.items() if key[0] in kept}
 
 
-def count_private_bytes(table: Instances) -> int:
-    """Those of each work item."""
-    return sum(_list_private(table).values())
-
-
 def check_lifetimes(table: Instances) -> None:
     """A private array ends with its function, which so must not return a view of it."""
     for function, place in _list_private(table):
@@ -144,7 +139,7 @@ def check_lifetimes(table: Instances) -> None:
 def _reserve(b: Builder, size: int) -> None:
     assert isinstance(b, Body)
     _private_bytes.setdefault(b.table, {})[b.instance, b.place] = size
-    if (total := count_private_bytes(b.table)) > _MOST_PRIVATE_BYTES:
+    if (total := sum(_list_private(b.table).values())) > _MOST_PRIVATE_BYTES:
         raise b.error(
             f"a work item has {_MOST_PRIVATE_BYTES} bytes of private memory, "
             f"but needs {total}",
