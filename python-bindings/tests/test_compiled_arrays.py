@@ -95,6 +95,43 @@ def test_assignments_share_their_loops():
     assert text.count("scf.for") == 2
 
 
+@pytest.mark.parametrize("hardware", ["cpu", "spirv"])
+def test_loops_with_many_calls_are_not_inlined(hardware, run_script):
+    lines = [f"a[{k}:] = {k}; a[:2] = a[{k}:{k + 2}]" for k in range(40)]
+    script = f"""
+        import kin, numpy as np
+        def f(a): {"; ".join(lines)}
+        ours, theirs = np.zeros(41), np.zeros(41)
+        compiled = kin.jit(f, hardware="{hardware}")
+        compiled(ours), f(theirs)
+        print((ours == theirs).all(), compiled.inspect("kin").count("no_inline"))
+    """
+    assert run_script(script) == "True 2"
+
+
+def test_a_python_integer_must_fit_its_element():
+    @kin.jit
+    def store(a, wide, how):
+        number = int(wide[0])
+        if how == 0:
+            a[0] = number
+        elif how == 1:
+            a[:] = number
+        elif how == 2:
+            a[:] = (0, number)
+        else:
+            a[0] = wide[0]
+
+    a = np.zeros(2, np.uint8)
+    for how in range(3):
+        for number in (256, -1):
+            with pytest.raises(OverflowError, match="does not fit in uint8"):
+                store(a, np.array([number]), how)
+        store(a, np.array([255]), how)
+    store(a, np.array([257]), 3)
+    assert a.tolist() == [1, 255]
+
+
 @agrees(MATRIX)
 def test_a_new_axis_has_no_stride(a):
     return a[None, :, None].strides

@@ -10,7 +10,15 @@ from dataclasses import replace
 
 from kin import errors, hardware, types
 from kin.errors import Note
-from kin.frontend import functions, linkage, objects, registry, source, tuples
+from kin.frontend import (
+    functions,
+    linkage,
+    objects,
+    outlining,
+    registry,
+    source,
+    tuples,
+)
 from kin.frontend.bound_calls import find_overloaded
 from kin.frontend.frozen import Frozen
 from kin.frontend.instances import Body, Instance, Instances, Request
@@ -108,8 +116,8 @@ class Program:
 
     def text(self) -> str:
         known = self.table.known.values()
-        instances = (each.text for each in known if isinstance(each, Instance))
-        return "\n".join([*instances, *self.table.symbols.texts]) + "\n"
+        texts = outlining.list_texts([x for x in known if isinstance(x, Instance)])
+        return "\n".join([*texts, *self.table.symbols.texts]) + "\n"
 
     def is_current(self) -> bool:
         """Whether the overloads of all that it calls are as they were."""

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from kin import hardware, types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
+from kin.frontend.outlining import call_outlined
 from kin.frontend.slots import Slot
 from kin.frontend.values import NONE, Value, leaves
 from kin.library import tuple_assignment
 from kin.library.arrays import Array, integer, memref_type
 from kin.library.indexing import get_position, get_view, names_element
 from kin.library.num import Num
-from kin.library.outlining import call_outlined
 from kin.library.promotion import convert
+from kin.library.python_numbers import adapt
 
 #: Puts a value at a position of the target.
 _Store = Callable[[Value, list[str]], None]
@@ -31,6 +32,8 @@ def as_element(array: Array, value: Value) -> Value:
     _check_dtype(array.b, value.type, array)
     if isinstance(value.constant, float):
         return array.b.cast(value, array.type.dtype)
+    if not (value.weak or array.b.options.kernel):
+        return adapt(array.b, value, array.type.dtype)
     return convert(array.b, value, array.type.dtype).value
 
 

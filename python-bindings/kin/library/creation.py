@@ -5,13 +5,13 @@ import numpy as np
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
+from kin.frontend.outlining import call_outlined
 from kin.frontend.values import Value
 from kin.library import tuple_assignment
 from kin.library.array_attributes import transpose
 from kin.library.arrays import Array
 from kin.library.assignment import assign, copy_elements
 from kin.library.builtin_functions import as_dtype
-from kin.library.outlining import call_outlined
 
 
 def _allocate(b: Builder, element: types.Scalar, extents: list[str]) -> Array:
