@@ -3,6 +3,7 @@
 #include "Execution/CodeGen.h"
 
 #include "Backend/Common/CallChains.h"
+#include "Backend/Common/DivisionRuns.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -17,6 +18,7 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/IPO/CalledValuePropagation.h"
 #include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 
 #include <mutex>
@@ -136,7 +138,17 @@ void CodeGen::optimize(llvm::Module &module) {
   cutCallChains(module);
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
-  llvm::PassBuilder builder(machine.get(), tuning);
+  // This pass takes time in the square of a function's parameters, and only
+  // lists the callees of indirect calls, which nothing here reads.
+  llvm::PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(
+      [](StringRef pass, const llvm::Any &) {
+        return pass != llvm::CalledValuePropagationPass::name();
+      });
+  llvm::PassBuilder builder(machine.get(), tuning, std::nullopt, &callbacks);
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](llvm::ModulePassManager &passes, llvm::OptimizationLevel,
+         llvm::ThinOrFullLTOPhase) { passes.addPass(CutDivisionRunsPass()); });
   // No back end knows these, and the default pipeline leaves them.
   builder.registerPipelineStartEPCallback(
       [](llvm::ModulePassManager &passes, llvm::OptimizationLevel) {

@@ -1,6 +1,7 @@
 add_kin_library(KinBackendCommon
   CallChains.cpp
   DeviceCode.cpp
+  DivisionRuns.cpp
   Stages.cpp
   Tool.cpp
 
