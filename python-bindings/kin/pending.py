@@ -1,55 +1,115 @@
 """Launches that nothing has waited for.
 
-Each thread has a queue of its own, and a worker that runs that in order.
+Each thread has a queue of its own, and a worker that runs that in order. A launch stays
+open until it has succeeded or its error has been raised, and an error that is still
+open at exit fails the process.
 """
 
 from __future__ import annotations
 
+import atexit
+import functools
+import itertools
 import os
+import sys
 import threading
-import warnings
-from collections import deque
-from collections.abc import Callable, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
+
+from kin import _kin
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
+
+# A loop of launches may fail any number of times.
+_MOST_NOTES = 4
+
+#: For each thread, the number of the last launch that has ended when a launch has.
+_Horizon = dict[threading.Thread, int]
 
 
 class Event:
     """The end of a launch."""
 
-    def __init__(self, future: Future[None]) -> None:
-        self._future = future
-        self._is_reported = False
+    _numbers = itertools.count()
+
+    def __init__(self, after: Iterable[_Horizon]) -> None:
+        from concurrent.futures import Future
+
+        self._future: Future[None] = Future()
+        self._thread, self._number = threading.current_thread(), next(self._numbers)
+        self._follows = {self._thread: self._number}
+        for horizon in after:
+            for thread, number in horizon.items():
+                self._follows[thread] = max(number, self._follows.get(thread, 0))
 
     def done(self) -> bool:
         return self._future.done()
 
     def wait(self) -> None:
-        """Raises the launch's error, if it had one."""
-        self._future.exception()
-        self._is_reported = True
+        """Raises its error, or first any unraised one of a launch that it followed."""
+        follows = self._follows
+        _settle([e for e in list(_open) if e._number <= follows.get(e._thread, -1)])
         self._future.result()
-
-    def _is_settled(self) -> bool:
-        """Whether it has ended, and has nothing left to tell."""
-        return self.done() and (self._is_reported or not self._future.exception())
-
-    def __del__(self) -> None:
-        if self.done() and not self._is_settled():
-            message = f"nothing waited for a failed launch: {self._future.exception()}"
-            warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
 class _Queue(threading.local):
     def __init__(self) -> None:
-        self.events: deque[Event] = deque()
         self.worker: ThreadPoolExecutor | None = None
+        self.follows: _Horizon = {}
+        self.is_worker = False
 
 
 _queue = _Queue()
-os.register_at_fork(after_in_child=_queue.__init__)  # type: ignore[misc]
+# In the order of their submission.
+_open: dict[Event, None] = {}
+
+
+def _settle(events: Sequence[Event]) -> None:
+    """Waits for them, and raises the first error. The others may follow from it."""
+    problems = [event._future.exception() for event in events]
+    errors = [
+        problem
+        for event, problem in zip(events, problems, strict=True)
+        # Another thread may have raised it meanwhile.
+        if problem is not None and _open.pop(event, True) is None
+    ]
+    if not errors:
+        return
+    first, *rest = errors
+    for other in rest[:_MOST_NOTES]:
+        first.add_note(f"a later launch failed too: {type(other).__name__}: {other}")
+    if len(rest) > _MOST_NOTES:
+        first.add_note(f"and so did {len(rest) - _MOST_NOTES} more")
+    raise first
+
+
+def _list_own() -> list[Event]:
+    """This thread's launches, and those of threads that can no longer wait."""
+    if _queue.is_worker:
+        return []
+    own = threading.current_thread()
+    return [e for e in list(_open) if e._thread is own or not e._thread.is_alive()]
+
+
+def wait() -> None:
+    """Waits for this thread's launches, and raises the first error not yet raised."""
+    if _open:
+        _settle(_list_own())
+
+
+def _run(event: Event, launch: Callable[[], None], after: Sequence[Event]) -> None:
+    _queue.is_worker = True
+    try:
+        for each in after:
+            each._future.exception()
+        launch()
+    except BaseException as error:
+        event._future.set_exception(error)
+    else:
+        _open.pop(event, None)
+        event._future.set_result(None)
 
 
 def submit(launch: Callable[[], None], after: Sequence[Event] = ()) -> Event:
@@ -58,30 +118,60 @@ def submit(launch: Callable[[], None], after: Sequence[Event] = ()) -> Event:
         from concurrent.futures import ThreadPoolExecutor
 
         _queue.worker = ThreadPoolExecutor(1, thread_name_prefix="kin-launches")
-    futures = [event._future for event in after]
-
-    def run() -> None:
-        for future in futures:
-            future.exception()
-        launch()
-
-    events = _queue.events
-    while events and events[0]._is_settled():
-        events.popleft()
-    events.append(Event(_queue.worker.submit(run)))
-    return events[-1]
+        _watch_process(os.getpid())
+    event = Event([_queue.follows, *(each._follows for each in after)])
+    _queue.follows = event._follows
+    _open[event] = None
+    try:
+        _queue.worker.submit(_run, event, launch, after)
+    except RuntimeError:  # Python is exiting.
+        del _open[event]
+        raise
+    return event
 
 
-def wait() -> None:
-    """Waits for this thread's launches, and raises the first error not yet raised."""
-    events = _queue.events
-    if not events:
-        return
-    events[-1]._future.exception()
-    failed = [event for event in events if not event._is_settled()]
-    events.clear()
-    # Later failures may only follow from the first. Their events still raise them.
-    for event in failed:
-        event._is_reported = True
-    if failed:
-        failed[0].wait()
+def _report_unraised() -> bool:
+    """Whether there was any error."""
+    try:
+        _settle(list(_open))
+    except BaseException as error:
+        print("kin: nothing waited for a launch that failed", file=sys.stderr)
+        traceback.print_exception(error)
+        return True
+    return False
+
+
+def _end_child() -> None:
+    if _report_unraised():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(1)
+
+
+@functools.cache
+def _watch_process(pid: int) -> None:
+    _kin.expect_launches(wait)
+    util = sys.modules.get("multiprocessing.util")
+    if util and sys.modules["multiprocessing"].parent_process():
+        # Such a child ends with `os._exit`, right after its last finalizer.
+        util.Finalize(None, _end_child, exitpriority=-sys.maxsize)
+
+
+@atexit.register
+def _end_process() -> None:
+    if _report_unraised():
+        _kin.fail_at_exit()
+
+
+def _finish_before_fork() -> None:
+    """The child would otherwise get arrays that are half written, and no worker."""
+    for event in _list_own():
+        event._future.exception()
+
+
+def _forget_after_fork() -> None:
+    _open.clear()
+    _queue.worker = None
+
+
+os.register_at_fork(before=_finish_before_fork, after_in_child=_forget_after_fork)

@@ -6,6 +6,7 @@
 
 #include "Errors.h"
 #include "Function.h"
+#include "Launches.h"
 
 #include <algorithm>
 #include <alloca.h>
@@ -26,7 +27,7 @@ struct Function::Frame {
   size_t next = 0;
   /// Which of the caller's arguments that belongs to.
   size_t position = 0;
-  bool hasDeviceArray = false;
+  bool hasArray = false;
 };
 
 //===----------------------------------------------------------------------===//
@@ -84,7 +85,7 @@ void Function::passArray(Frame &frame, PyObject *value) const {
   if (array->isReadOnly && slot.type.isWritten)
     refuse(frame, "is read-only, but the function writes it; pass a copy");
 
-  frame.hasDeviceArray |= !PyArray_Check(value);
+  frame.hasArray = true;
   int64_t *words = frame.words + slot.firstWord;
   words[0] = reinterpret_cast<intptr_t>(array->data);
   // Every element's size is a power of two.
@@ -259,14 +260,6 @@ nb::object Function::receiveAll(Frame &frame) const {
   }
 }
 
-static void waitForLaunches() {
-  // An import may release the GIL, so no initializer's lock can guard this.
-  static PyObject *wait;
-  if (!wait)
-    wait = importFrom("kin.pending", "wait").release().ptr();
-  take(PyObject_CallNoArgs(wait));
-}
-
 nb::object Function::call(Arguments arguments) const {
   if (!isTyped && arguments.size() != numArguments)
     raiseError("ArgumentError",
@@ -287,8 +280,7 @@ nb::object Function::call(Arguments arguments) const {
   if (frame.next != numArguments)
     raiseError("ArgumentError", name + " got too few numbers and arrays");
 
-  // Work on a device runs in order, and some may still be queued.
-  if (frame.hasDeviceArray)
+  if (frame.hasArray)
     waitForLaunches();
 
   kin_error error;

@@ -33,6 +33,7 @@ static constexpr auto kLongestWait = 1s;
 // then read the other, which needs sequential consistency.
 static std::atomic<int> numWorking = 0;
 static std::atomic<bool> hasExitBegun = false;
+static std::atomic<bool> mustFail = false;
 
 [[noreturn]] static void sleepForever() {
   while (true)
@@ -60,14 +61,22 @@ bool kin::isExitingDuringWork() {
   return !Py_IsInitialized() && numWorking > 0;
 }
 
+void kin::failAtExit() { mustFail = true; }
+
+[[noreturn]] static void exitAtOnce(int status) {
+  (void)std::fflush(nullptr);
+  _exit(status);
+}
+
 static void finishWork(int status, void *) {
   hasExitBegun = true;
+  // A handler has no other way to change the status.
+  if (mustFail && status == EXIT_SUCCESS)
+    exitAtOnce(EXIT_FAILURE);
   auto deadline = std::chrono::steady_clock::now() + kLongestWait;
   while (numWorking > 0) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      (void)std::fflush(nullptr);
-      _exit(status);
-    }
+    if (std::chrono::steady_clock::now() > deadline)
+      exitAtOnce(status);
     std::this_thread::sleep_for(1ms);
   }
 }

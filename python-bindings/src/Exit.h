@@ -10,6 +10,9 @@ namespace kin {
 /// Call it once, when the extension is loaded.
 void watchForExit();
 
+/// Has the process exit with the status 1, where it would have had 0.
+void failAtExit();
+
 /// While it lives, this thread may compile or run code without the GIL, so the
 /// process does not tear down the libraries that do that.
 class NativeWork {

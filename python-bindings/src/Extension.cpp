@@ -29,6 +29,7 @@ NB_MODULE(_kin, module) {
   bindDevices(module);
   bindDLPack(module);
   bindFunction(module);
+  bindLaunches(module);
   bindModule(module);
   bindDispatcher(module);
   bindUfunc(module);

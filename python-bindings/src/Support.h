@@ -33,6 +33,7 @@ void bindDevices(nb::module_ &module);
 void bindDispatcher(nb::module_ &module);
 void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
+void bindLaunches(nb::module_ &module);
 void bindModule(nb::module_ &module);
 void bindUfunc(nb::module_ &module);
 

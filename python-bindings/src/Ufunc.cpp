@@ -6,6 +6,7 @@
 
 #include "Errors.h"
 #include "Fingerprint.h"
+#include "Launches.h"
 #include "UfuncLoop.h"
 
 #include <nanobind/stl/string.h>
@@ -82,6 +83,7 @@ static int getLoop(PyArrayMethod_Context *context, int, int, const npy_intp *,
                    PyArrayMethod_StridedLoop **loop, NpyAuxData **data,
                    NPY_ARRAYMETHOD_FLAGS *flags) {
   return guard(-1, [&] {
+    waitForLaunches();
     nb::handle ufunc = context->caller;
     PyUFuncObject &self = *asUfunc(ufunc);
     State &state = getState(ufunc);

@@ -1,6 +1,5 @@
 """Signatures, asynchronous launches, and whatever a launch refuses."""
 
-import gc
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -224,18 +223,107 @@ def test_the_error_of_a_queued_launch_is_raised_at_the_next_wait():
     assert kin.to_host(x).shape == (1,)
 
 
-def test_an_error_that_nothing_waits_for_draws_a_warning():
-    def abandon():
-        x = np.zeros(1, np.int64)
-        launch = kin.call_kernel_async(divide, Range(1), x, x)
-        while not launch.done():
-            pass
+def fail_later():
+    x = np.zeros(1, np.int64)
+    return kin.call_kernel_async(divide, Range(1), x, x)
 
-    with pytest.warns(RuntimeWarning, match="nothing waited"):
-        thread = threading.Thread(target=abandon)
-        thread.start()
-        thread.join()
-        gc.collect()
+
+def test_a_wait_raises_the_errors_of_the_launches_before():
+    fail_later()
+    second = fail_later()
+    last = kin.call_kernel_async(lazy, Range(1), np.zeros(1, np.int64))
+    with pytest.raises(ZeroDivisionError) as raised:
+        last.wait()
+    assert "a later launch failed too" in raised.value.__notes__[0]
+    last.wait()
+    with pytest.raises(ZeroDivisionError):
+        second.wait()
+
+
+def test_an_error_of_another_thread_is_not_lost():
+    x = np.zeros(1, np.int64)
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(fail_later).result()
+        kin.call_kernel(lazy, Range(1), x)
+        with pytest.raises(ZeroDivisionError):
+            kin.call_kernel_async(lazy, Range(1), [first], x).wait()
+        pool.submit(fail_later).result()
+    # That thread has ended, and can no longer wait.
+    with pytest.raises(ZeroDivisionError):
+        kin.to_host(x)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        kin.jit(lambda x: x[0]),
+        kin.vectorize("float64(float64)")(lambda x: x),
+        kin.vectorize(lambda x: x).ufunc,
+    ],
+)
+def test_compiled_code_waits_for_a_numpy_array(read):
+    flag, x = np.zeros(1, np.int32), np.zeros(1, np.int64)
+    assert read(x) == 0
+    kin.call_kernel_async(gate, Range(1), flag, x)
+    threading.Timer(0.05, flag.fill, [1]).start()
+    assert read(x) == 10
+
+
+def test_an_error_that_nothing_waits_for_fails_the_process(run_script):
+    output = run_script("""
+        import multiprocessing, subprocess, sys
+        import kin, numpy as np
+
+        @kin.kernel
+        def divide(item, x):
+            x[0] //= x[0]
+
+        def abandon():
+            kin.call_kernel_async(divide, kin.Range(1), np.zeros(1, np.int64))
+
+        if sys.argv[1:]:
+            unclosed = open("log", "w")
+            unclosed.write("kept")
+            abandon()
+            # A child answers for its own launches, and not for its parent's.
+            for target in (abandon, int):
+                child = multiprocessing.get_context("fork").Process(target=target)
+                child.start()
+                child.join()
+                print(child.exitcode)
+        else:
+            done = subprocess.run([sys.executable, __file__, "1"], capture_output=True)
+            print(*done.stdout.decode().split(), done.returncode, open("log").read())
+            print(done.stderr.count(b"x[0] //= x[0]"))
+    """)
+    assert output.splitlines() == ["1 0 1 kept", "2"]
+
+
+def test_a_forked_child_gets_finished_arrays_and_no_driver(run_script):
+    output = run_script("""
+        import os, threading
+        import kin, numpy as np
+
+        @kin.kernel
+        def gate(item, flag, x):
+            while kin.AtomicRef(flag, 0).load() == 0:
+                pass
+            x[0] = 10
+
+        flag, x = np.zeros(1, np.int32), np.zeros(1, np.int64)
+        there = kin.to_device(x, "spirv")
+        kin.call_kernel_async(gate, kin.Range(1), flag, x)
+        threading.Timer(0.05, flag.fill, [1]).start()
+        if os.fork() == 0:
+            try:
+                kin.to_host(there)
+            except kin.errors.DeviceError as error:
+                del there
+                print(x[0], "forked" in str(error), flush=True)
+            os._exit(0)
+        print(os.wait()[1])
+    """)
+    assert output.splitlines() == ["10 True", "0"]
 
 
 @pytest.mark.parametrize("device", ["cpu", "spirv"])
