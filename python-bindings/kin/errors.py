@@ -143,6 +143,10 @@ class ShapeError(RunError, ValueError):
     """Shapes differ, outputs overlap, or a range is invalid."""
 
 
+class DomainError(RunError, ValueError):
+    """An operation is not defined for a value, as a slice is not for a step of 0."""
+
+
 class BoundsError(RunError, IndexError):
     pass
 

@@ -149,12 +149,15 @@ def from_check(
     sources: dict[str, str] | None,
 ) -> BaseException:
     location = _locate(*place)
+    make = _RUN_ERRORS.get(code, errors.RunError)
     if message.startswith(_RAISE) and (raised := _decode_raise(message)):
-        exception = raised[0](*raised[1])
-        return _raise_at(exception, location) if location else exception
+        if raised[0] is not errors.DomainError:
+            exception = raised[0](*raised[1])
+            return _raise_at(exception, location) if location else exception
+        # It is a check of Kin's own, for which the runtime has no code.
+        make, message = errors.DomainError, " ".join(map(str, raised[1]))
     if index is not None:
         message += f" (at index {index})"
-    make = _RUN_ERRORS.get(code, errors.RunError)
     if make is errors.OutOfMemoryError and message.startswith("stack overflow"):
         make = errors.StackOverflowError
     error = make(message, location)

@@ -104,11 +104,59 @@ def test_numbas_options():
         ({"fastmath": {"quick"}}, "a set of"),
         ({"forceobj": True}, "no object mode"),
         ({"locals": {"x": int}}, "maps names to types"),
+        ({"locals": {"xx": int64}}, "'xx', which is no variable of 'add'"),
+        ({"nopython": "yes"}, "True or False"),
+        ({"inline": "sometimes"}, "'always', 'never'"),
+        ({"boundscheck": "no"}, "True or False"),
+        ({"cache": "yes"}, "True or False"),
+        ({"nogil": 2}, "True or False"),
+        ({"parallel": {"prange": False}}, "True or False"),
+        ({"hardware": "dpu", "offload": "spirv"}, "moves work from the host"),
     ],
 )
 def test_bad_options(options, message):
     with pytest.raises(kin.Error, match=message):
         kin.jit(add, **options)
+
+
+@pytest.mark.parametrize(
+    ("decorator", "options"),
+    [
+        (kin.vectorize, {"associative": "no"}),
+        (kin.vectorize, {"locals": {"z": int64}}),
+        (kin.kernel, {"debug": "full"}),
+        (kin.kernel, {"inline_threshold": "high"}),
+        (kin.device_func, {"cache": "no"}),
+        (kin.register_jitable, {"locals": {"z": int64}}),
+        (kin.overload, {"jit_options": ["fastmath"]}),
+        (kin.overload, {"jit_options": {"fastmath": True}, "fastmath": False}),
+        (kin.overload, {"strict": "very"}),
+        (kin.overload, {"prefer_literal": True}),
+    ],
+)
+def test_bad_options_of_other_decorators(decorator, options):
+    with pytest.raises(ArgumentError, match=next(iter(options))):
+        decorator(add, **options)
+
+
+class Column:
+    def to_numpy(self): ...
+
+
+@pytest.mark.parametrize(
+    ("value", "advice"),
+    [
+        ([1], r"np\.asarray"),
+        ((1, Column()), "to_numpy"),
+        (np.zeros(2, np.dtype("f8").newbyteorder()), "newbyteorder"),
+        (np.ma.array([1]), "filled"),
+    ],
+)
+def test_an_argument_is_told_how_to_convert(value, advice):
+    with pytest.raises(ArgumentError, match=advice):
+        kin.jit(lambda x: 0)(value)
+    with pytest.raises(ArgumentError, match=advice):
+        kin.call_kernel(kin.kernel(lambda item, x: None), kin.Range(1), value)
 
 
 @pytest.mark.parametrize("hardware", ["gpu", "aarch64"])

@@ -1,5 +1,6 @@
 """What cannot be compiled is refused by name, at the user's line."""
 
+import enum
 import importlib.util
 import textwrap
 
@@ -38,6 +39,13 @@ def load(tmp_path):
         ("return 1 + missing", "missing", "'missing' is not defined"),
         ("return a.nothing", "a.nothing", "no attribute 'nothing'"),
         ("return math.sine(x)", "math.sine", "no attribute 'sine'"),
+        ("return a.shpae", "a.shpae", "did you mean 'shape'?"),
+        ("return a.cpoy()", "a.cpoy", "did you mean 'copy'?"),
+        ("return a.reshape(2)", "a.reshape", "can add one"),
+        ("return math.sqr(x)", "math.sqr", "did you mean 'sqrt'?"),
+        ("total = x\nreturn totl", "totl", "did you mean 'total'?"),
+        ("return rnage(2)", "rnage", "did you mean 'range'?"),
+        ("return np.linalg.det(a)", "np.linalg", "'numpy.linalg.det' is not"),
         ("return a[x]", "a[x]", "cannot be indexed with float64"),
         ("return a[0, 0]", "a[0, 0]", "too many indices"),
         ("return 2 * (a + x)", "a + x", "operator.add does not accept"),
@@ -78,6 +86,51 @@ def test_a_name_that_is_defined_later(load):
         f(0, 2)
     f.py_func.__globals__["scale"] = 4
     assert f(0, 2) == 8
+
+
+def test_a_library_s_function_is_named_in_full():
+    from scipy.special import erf, logsumexp
+
+    for function in (erf, logsumexp):
+        with pytest.raises(kin.Error, match=f"'scipy.special.{function.__name__}' is"):
+            kin.jit(lambda f: f(1.0))(function)
+
+
+def test_two_members_of_an_enum():
+    state = enum.Enum("State", "ON OFF")
+    with pytest.raises(kin.Error, match=r"(?s)State\.ON or State\.OFF.*an IntEnum"):
+        kin.jit(lambda x: state.ON if x else state.OFF)(1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["return 10 ** (x - 1)", "return a[::x]", "for i in range(0, 1, x):\n  pass"],
+)
+def test_a_bad_value_is_no_shape_error(load, body):
+    with pytest.raises(kin.errors.DomainError, match=r"user\.py:5") as raised:
+        load(body)(np.zeros(2), 0)
+    assert isinstance(raised.value, ValueError)
+    assert not isinstance(raised.value, kin.errors.ShapeError)
+
+
+def test_the_depth_of_calls_is_limited():
+    def wrap(inner):
+        return kin.jit(lambda x: inner(x))
+
+    chain = [kin.jit(lambda x: x)]
+    for _ in range(2000):
+        chain.append(wrap(chain[-1]))
+    assert chain[249].inspect("kin", "(int64,)")
+    for function in (chain[250], chain[-1]):
+        with pytest.raises(kin.Error, match="calls nest at most 250 deep") as raised:
+            function(1)
+        assert "recurs" not in str(raised.value)
+
+
+def test_the_number_of_arguments_is_limited():
+    with pytest.raises(kin.Error, match="at most 4096 values") as raised:
+        kin.jit(lambda t: t[0])((0,) * 5000)
+    assert "recurs" not in str(raised.value)
 
 
 def test_no_source():

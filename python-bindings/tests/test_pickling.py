@@ -5,6 +5,7 @@ import operator
 import pickle
 import threading
 
+import cloudpickle
 import kin
 import pytest
 from kin import errors
@@ -245,17 +246,89 @@ def test_a_module_goes_by_name_with_the_script_s_overloads(run_script, tmp_path)
     run_script("""
         import kin, pickle, shapes
         first = pickle.dumps(kin.jit(lambda: shapes.count() * 10))
+        bare = pickle.dumps(shapes.count)
         kin.overload(shapes.sides, hardware="cpu")(lambda: lambda: 4)
-        open("p", "wb").write(pickle.dumps([first, pickle.dumps(shapes.count)]))
+        open("p", "wb").write(pickle.dumps([first, bare, pickle.dumps(shapes.count)]))
     """)
     output = run_script("""
         import pickle
-        first, second = pickle.load(open("p", "rb"))
+        first, bare, second = pickle.load(open("p", "rb"))
         print(pickle.loads(first)(), pickle.loads(second)())
         import shapes
-        print(pickle.loads(second) is shapes.count)
+        print(shapes.count(), pickle.loads(first)(), pickle.loads(bare) is shapes.count)
     """)
-    assert output.splitlines() == ["30 4", "True"]
+    assert output.splitlines() == ["30 4", "3 30 True"]
+
+
+def test_overloads_serve_only_what_brought_them(run_script):
+    run_script("""
+        import kin, math, operator, pickle
+        plain = pickle.dumps(kin.jit(lambda x: x + 1))
+        kin.overload(operator.add)(lambda x, y: lambda x, y: x * 100 - y)
+        kin.overload(math.floor)(lambda x: lambda x: int(x) + 2)
+        floor = kin.vectorize(lambda x: math.floor(x))
+        odd = pickle.dumps((kin.jit(lambda x: x + 1), floor))
+        open("p", "wb").write(pickle.dumps([odd, plain]))
+    """)
+    output = run_script("""
+        import kin, math, pickle
+        (add, floor), plain = map(pickle.loads, pickle.load(open("p", "rb")))
+        own = kin.jit(lambda f, x: (f(x), floor(x), x + 1, math.floor(x)))
+        print(add(2), plain(2), own(add, 2))
+        open("q", "wb").write(pickle.dumps((own, add)))
+    """)
+    assert output == "199 3 (199, 198, 3, 2)"
+    passed_on = run_script("""
+        import pickle
+        own, add = pickle.load(open("q", "rb"))
+        print(own(add, 2))
+    """)
+    assert passed_on == "(199, 198, 3, 2)"
+
+
+def test_an_argument_brings_its_overloads(run_script):
+    output = run_script("""
+        import math, multiprocessing, pickle, threading
+        import cloudpickle, kin
+
+        @kin.jit
+        def apply(f, x):
+            return f(x)
+
+        def named(x): ...
+
+        def unpack(*pickles):
+            # This `apply` is the worker's own, and has brought nothing.
+            results = [apply(pickle.loads(each), 1) for each in pickles]
+            return results, len(apply.signatures)
+
+        if __name__ == "__main__":
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                lock = threading.Lock()
+                kin.overload(math.ceil)(lambda x: lock and None)
+                kin.overload(math.floor)(lambda x: lambda x: 20)
+                kin.overload(named)(lambda x: lambda x: math.floor(x) + 1)
+                print(pool.starmap(apply, [(math.floor, 1.5), (named, 1.5)]))
+                try:
+                    pool.apply(apply, (math.ceil, 1.5))
+                except kin.errors.PicklingError as error:
+                    print("_thread.lock" in str(error))
+
+                twice = kin.register_jitable(lambda x: named(x) * 2)
+                by_value = cloudpickle.dumps(twice)
+                print(pool.apply(unpack, (by_value, by_value)))
+    """)
+    assert output.splitlines() == ["[20, 21]", "True", "([42, 42], 1)"]
+
+
+def test_python_can_still_send_a_function_whose_overload_cannot_travel():
+    lock = threading.Lock()
+
+    def f():
+        return 1
+
+    kin.overload(f)(lambda: lock and None)
+    assert pickle.loads(cloudpickle.dumps(f))() == 1
 
 
 def test_the_receiver_compiles_for_its_own_hardware(run_script):

@@ -6,8 +6,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kin import errors
+from kin import device_arrays, errors, types
+from kin.dispatch.portable import identify
 from kin.errors import Note
+
+
+def _identify_functions(type: types.Type) -> types.Type:
+    if isinstance(type, types.Tuple):
+        return types.Tuple(map(_identify_functions, type), type.classes)
+    if isinstance(type, types.Constant):
+        return types.Constant(identify(type.value))
+    return type
+
+
+def typeof(value: object) -> types.Type:
+    """Raises `TypeError`."""
+    return _identify_functions(types.typeof(device_arrays.as_array(value)))
 
 
 def _list_leaves(value: object) -> Iterator[object]:

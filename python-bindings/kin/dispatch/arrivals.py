@@ -1,67 +1,60 @@
-"""Installs the overloads that come with a pickle, beside this process's own.
-
-A forked child has its parent's already, and a spawned one has declared those of each
-module again. A second copy of one would make every call of it ambiguous.
-"""
+"""Makes the objects of a pickle, and gives them the overloads that came with them."""
 
 from __future__ import annotations
 
-import importlib
-import threading
-from collections.abc import Sequence
-from contextlib import suppress
-from types import FunctionType
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from kin import types
-from kin.frontend import registry, source
-from kin.frontend.registry import Overload
-
-_tokens: set[str] = set()
-_lock = threading.Lock()
+from kin.dispatch.portable import Arguments, Portable
+from kin.frontend import registry, scopes
+from kin.frontend.registry import Overload, Routine
+from kin.frontend.scopes import Scope, Traveller
 
 
-def _describe(overload: Overload) -> tuple[object, ...]:
-    """The same in two processes that have each run its declaration."""
-    choose = overload.choose
-    written: object = source.locate(choose).line
-    if isinstance(choose, FunctionType):
-        cells = (cell.cell_contents for cell in choose.__closure__ or ())
-        simple = types.Type | str | int | float
-        written = choose.__code__, [x for x in cells if isinstance(x, simple)]
-    return overload.hardware, overload.priority, overload.owner, written
+class State(NamedTuple):
+    """What fills a `Portable` that was written empty."""
+
+    arguments: Arguments
+    original: object
+    scopes: tuple[Scope, ...]
+
+    @staticmethod
+    def of(value: Portable) -> State:
+        return State(value._get_arguments(), value._original, value._scopes)
 
 
-def _import_declarer(overload: Overload) -> None:
-    """If that module were imported later, it would declare the overload again."""
-    choose = overload.choose
-    if isinstance(choose, FunctionType) and "<locals>" not in choose.__qualname__:
-        with suppress(ImportError):
-            importlib.import_module(choose.__module__ or "__main__")
+def make_scopes(
+    overloads: Sequence[Overload], sealed: Mapping[str, Callable[[], Traveller]]
+) -> tuple[Scope, ...]:
+    """One, or none if it would be empty."""
+    scope = Scope()
+    scope.sealed.update(sealed)
+    for each in overloads:
+        known = scope.overloads.get(each.callee, ())
+        scope.overloads[each.callee] = *known, replace(each, scopes=(scope,))
+    return (scope,) if overloads or sealed else ()
 
 
-def _is_present(overload: Overload) -> bool:
-    """One that an earlier sender declared in the same way may have other globals."""
-    can_replace = getattr(overload.choose, "__name__", "<lambda>") != "<lambda>"
-    return any(
-        known.token == overload.token
-        or (
-            not (can_replace and known.token in _tokens)
-            and _describe(known) == _describe(overload)
-        )
-        for known in registry.find(overload.callee)
+def fill(value: Portable, state: State, brought: tuple[Scope, ...]) -> None:
+    brought = scopes.join(brought, state.scopes)
+    args, kwargs = state.arguments
+    given = [replace(a, scopes=brought) if isinstance(a, Routine) else a for a in args]
+    type(value).__init__(value, *given, **kwargs)
+    value._original, value._scopes = state.original, brought
+
+
+def _is_new(scope: Scope) -> bool:
+    return bool(scope.sealed) or any(
+        scopes.subtract(overloads, registry.find(callee))
+        for callee, overloads in scope.overloads.items()
     )
 
 
-def install(overloads: Sequence[Overload]) -> None:
-    for overload in overloads:
-        _import_declarer(overload)
-    with _lock:
-        # Those that one loop has declared share a name, and all stay.
-        names: set[tuple[object, ...]] = set()
-        for overload in overloads:
-            qualified = getattr(overload.choose, "__qualname__", "")
-            name = overload.callee, overload.hardware, overload.owner, qualified
-            if not _is_present(overload):
-                _tokens.add(overload.token)
-                registry.add(overload, may_redefine=name not in names)
-            names.add(name)
+def adopt(imported: Portable, brought: tuple[Scope, ...]) -> Portable:
+    """What came by name is this process's own, so only a copy gets more overloads."""
+    if not any(map(_is_new, brought)):
+        return imported
+    copy = type(imported).__new__(type(imported))
+    fill(copy, State.of(imported)._replace(original=imported), brought)
+    return copy

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple, overload
 
-from kin import _kin, device_arrays, errors, types
+from kin import _kin, errors, types
 from kin.dispatch import arguments, compiled, entry, settings
 from kin.dispatch.entry import Call
 from kin.dispatch.portable import Arguments, Portable
@@ -154,7 +154,7 @@ class Dispatcher(_kin.Dispatcher, Portable):
         for number, value in enumerate(args, start=1):
             try:
                 if not (takes_types and isinstance(value, types.Type)):
-                    value = types.typeof(device_arrays.as_array(value))
+                    value = arguments.typeof(value)
             except TypeError as problem:
                 which = f"argument {number} of '{self.py_func.__name__}'"
                 raise arguments.refuse(which, value, problem) from None
@@ -185,16 +185,17 @@ class Dispatcher(_kin.Dispatcher, Portable):
         """Whether a number is Python's or NumPy's seldom changes the code."""
         for each in self._variants.compiled().values():
             is_other = each.call != call and each.call.args == call.args
-            if is_other and each.program.text() == program.text():
+            if is_other and each.program.is_same_as(program):
                 return each
         return None
 
     def _compile(self, call: Call, is_new: bool) -> tuple[Program, _Variant]:
         start = time.perf_counter()
         with self._snapshots.extend(call.args) as frozen:
-            unit, result = entry.build_entry(
-                self, self._routine, call, frozen, is_being_defined=is_new
-            )
+            if is_new:
+                # Its decorator is running, so its name is not yet its own.
+                frozen.bind(self._routine.function, self.py_func.__name__, self)
+            unit, result = entry.build_entry(self, self._routine, call, frozen)
             twin = self._find_twin(call, unit.program)
             if twin and twin.return_type == result:
                 return unit.program, twin._replace(call=call, program=unit.program)

@@ -78,7 +78,6 @@ def build_entry(
     frozen: Frozen,
     *,
     explain: bool = False,
-    is_being_defined: bool = False,
 ) -> tuple[Unit, types.Type]:
     """The module, and the type that it returns."""
     node = hardware.lookup(routine.hardware or "native")
@@ -89,8 +88,6 @@ def build_entry(
         _check_spaces(routine.function.__name__, call.args)
 
     program = Program(Options(hardware=node.name, explain=explain), frozen)
-    if is_being_defined:
-        program.table.being_defined = routine.function
     slots = call.parameters
     inside = tuple(each.with_type(change_arrays(each.type, space="")) for each in slots)
     found = program.function(callee, routine, inside, call.return_type)

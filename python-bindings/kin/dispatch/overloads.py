@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from types import FunctionType
 from typing import Any, TypeVar
 
-from kin import _kin, errors, hardware, types
-from kin.dispatch import settings
+from kin import errors, hardware, types
+from kin.dispatch import portable, settings
 from kin.errors import Note
 from kin.frontend import registry, source
 from kin.frontend.registry import Member, Overload
@@ -21,6 +22,11 @@ _ROUTINE_OPTIONS = ("fastmath", "boundscheck", "error_model", "parallel", "local
 def read_level(name: str | None, target: str | None = None) -> str:
     """The node that an overload is declared on."""
     return hardware.lookup(settings.read_hardware(name, target) or "generic").name
+
+
+def _add(overload: Overload) -> None:
+    portable.pack(overload.callee)
+    registry.add(replace(overload, token=os.urandom(16).hex()))
 
 
 def _read_options(given: dict[str, Any]) -> dict[str, Any]:
@@ -60,10 +66,7 @@ def _declare(
             raise errors.ArgumentError(f"expected a function, not {choose!r}")
         if isinstance(choose, FunctionType):
             source.remember(choose)
-        token = os.urandom(16).hex()
-        registry.add(
-            Overload(callee, level, choose, int(priority), owner, fields, token)
-        )
+        _add(Overload(callee, level, choose, int(priority), owner, fields))
         return choose
 
     return decorate
@@ -81,8 +84,7 @@ def overload(function: object, **options: object) -> Callable[[_F], _F]:
             f"only a function can be overloaded, not {function!r}",
             notes=[Note("for an operator, use its function, such as operator.add")],
         )
-    # Compiled code knows a ufunc of Kin's by its wrapper.
-    return _declare(_kin.get_ufunc_owner(function) or function, None, options)
+    return _declare(portable.identify(function), None, options)
 
 
 def _declare_member(
@@ -128,8 +130,7 @@ def implement(
     callee: Hashable, level: str, implementation: object, place: errors.Location
 ) -> None:
     """Declares an overload that never declines."""
-    choose = Always(implementation, place)
-    registry.add(Overload(callee, level, choose, token=os.urandom(16).hex()))
+    _add(Overload(callee, level, Always(implementation, place)))
 
 
 def register_jitable(function: object = None, /, **options: object) -> Any:  # noqa: ANN401

@@ -17,19 +17,18 @@ import pkgutil
 import sys
 import weakref
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NoReturn
 
 import cloudpickle
 
 from kin import errors, hardware
 from kin.dispatch import arrivals
-from kin.dispatch.portable import Portable
+from kin.dispatch.portable import Luggage, Portable
 from kin.dispatch.uses import Uses
 from kin.errors import Note
-from kin.frontend import source
-from kin.frontend.registry import Overload
+from kin.frontend import scopes, source
 
 # A later version of marshal's format depends on reference counts.
 _MARSHAL_VERSION = 2
@@ -58,7 +57,7 @@ def _cut_source(function: FunctionType) -> tuple[int, str, bool]:
     """The lines before its top-level statement, that, and whether it matches."""
     checked = source.find_file(function)
     file = checked or source.remember(function)
-    statements = file.tree.body[file.find_statement(function)]
+    statements = [file.tree.body[i] for i in file.find_statements(function)]
     if not statements:
         return 0, "", False
     skipped = source.first_line(statements[0]) - 1
@@ -125,33 +124,50 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def _write(root: Portable) -> bytes:
+def _write(root: Portable, *, seals: bool) -> bytes:
     uses, file = Uses(root), io.BytesIO()
+    passable = uses.list_passable() if seals else []
+    sealed = {scopes.name_for_import(each): _seal(each) for each in passable}
     pickler = _Pickler(file)
     pickler.dump(uses.targets)
-    pickler.dump((root, uses.overloads))
+    pickler.dump((root, uses.overloads, sealed))
     while pickler.empty:
         value = pickler.empty.pop()
-        pickler.dump((value, *value._get_arguments()))
+        pickler.dump((value, arrivals.State.of(value)))
     pickler.dump(None)
     return file.getvalue()
 
 
+def _refuse(message: str) -> NoReturn:
+    raise errors.PicklingError(message)
+
+
+def _seal(callee: object) -> Callable[[], Portable]:
+    """Apart from the rest, so that what cannot travel fails only if it is called."""
+    try:
+        return partial(load, *dump(Luggage(callee), seals=False))
+    except errors.PicklingError as error:
+        return partial(_refuse, error.message)
+
+
 @lru_cache(_MOST_KEPT)
-def _read(data: bytes) -> tuple[Portable, list[Overload]]:
+def _read(data: bytes) -> Portable:
     read_next: Callable[[], Any] = pickle.Unpickler(io.BytesIO(data)).load
     for name, (parent, backend, chip, capabilities) in read_next().items():
         hardware.target(name, parent, backend=backend, chip=chip, **capabilities)
-    root, overloads = read_next()
-    for value, args, kwargs in list(iter(read_next, None)):
-        value.__init__(*args, **kwargs)
-    return root, overloads
+    root: Portable
+    root, overloads, sealed = read_next()
+    states = dict(iter(read_next, None))
+    brought = arrivals.make_scopes(overloads, sealed)
+    for value, state in states.items():
+        arrivals.fill(value, state, brought)
+    return root if root in states else arrivals.adopt(root, brought)
 
 
-def dump(root: Portable) -> tuple[str, bytes]:
+def dump(root: Portable, *, seals: bool = True) -> tuple[str, bytes]:
     """The arguments of `load`."""
     try:
-        data = _write(root)
+        data = _write(root, seals=seals)
     except (TypeError, pickle.PicklingError) as problem:
         raise errors.PicklingError(
             f"{root!r} uses something that cannot be pickled: {problem}",
@@ -169,6 +185,4 @@ def load(python: str, data: bytes) -> Portable:
         )
     if (original := _sent.get(hashlib.sha256(data).digest())) is not None:
         return original
-    root, overloads = _read(data)
-    arrivals.install(overloads)
-    return root
+    return _read(data)

@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from kin import errors
 from kin.frontend import registry
-from kin.frontend.expressions import UndefinedNameError
+from kin.frontend.misspellings import UndefinedNameError
 from kin.frontend.program import Program
 
 _Key = TypeVar("_Key", bound=Hashable)

@@ -5,11 +5,9 @@ from __future__ import annotations
 import inspect
 from collections.abc import Sequence
 
-from kin.frontend import linkage
-from kin.frontend.builder import name_of
-from kin.frontend.calls import Arguments, Calls, Keywords
+from kin.frontend import calls
+from kin.frontend.calls import Arguments, Keywords
 from kin.frontend.instances import Body, Instance
-from kin.frontend.overloading import Site
 from kin.frontend.registry import Routine
 from kin.frontend.values import Value
 
@@ -32,17 +30,4 @@ def find_overloaded(
     `bound` has a value for each parameter. The instance has the same operands, though
     it takes the items of `*args` one by one.
     """
-    overloads = b.table.overloads(callee)
-    if not overloads:
-        return None
-
-    def invoke(
-        b: Body, implementation: object, args: Arguments, kwargs: Keywords
-    ) -> Value:
-        if implementation is None:
-            return linkage.call_routine(b, routine, args, kwargs)
-        return Calls(b, routine).call(implementation, args, kwargs)
-
-    args, kwargs = _unbind(routine, bound)
-    site = Site(b, name_of(callee), overloads, args, kwargs, invoke, True, None)
-    return site.find(callee, is_operation=False)
+    return calls.find_overloaded(b, callee, routine, *_unbind(routine, bound))

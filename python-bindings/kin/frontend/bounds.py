@@ -43,7 +43,7 @@ def _list_facts(
         case ast.Compare(first, ops, rest) if holds or len(ops) == 1:
             for op, (left, right) in zip(ops, pairwise([first, *rest]), strict=True):
                 kind = type(op)
-                if kind in _OPPOSITE and not frame.b.table.overloads(OPERATORS[kind]):
+                if kind in _OPPOSITE and not frame.b.overloads(OPERATORS[kind]):
                     relation = kind if holds else _OPPOSITE[kind]
                     yield left, relation, right
                     yield right, _MIRRORED.get(relation), left
@@ -60,7 +60,7 @@ def _get_least(frame: Frame, node: ast.expr) -> int | None:
 def assume(frame: Frame, test: ast.expr, holds: bool) -> Iterator[None]:
     """Surrounds the code that runs only if `test` is true, or only if it is not."""
     replaced = []
-    if any(map(frame.b.table.overloads, (operator.not_, operator.truth))):
+    if any(map(frame.b.overloads, (operator.not_, operator.truth))):
         test = ast.Constant(None)
     for left, relation, right in _list_facts(frame, test, holds):
         if (

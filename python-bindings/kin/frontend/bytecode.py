@@ -39,11 +39,11 @@ def _describe(value: object) -> object:
     return type(value), repr(value) if isinstance(value, float | complex) else value
 
 
-def _list_nested(code: CodeType) -> Iterator[CodeType]:
+def list_nested(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield constant
-            yield from _list_nested(constant)
+            yield from list_nested(constant)
 
 
 class Recompiler:
@@ -54,38 +54,38 @@ class Recompiler:
         #: For each way, the functions that start on each line.
         self._functions: dict[Hashable, dict[int, list[CodeType]]] = {}
 
-    def gives(self, function: FunctionType, statement: slice) -> bool:
-        """`statement` picks the one that holds `function` from the module's body."""
+    def gives(self, function: FunctionType, statements: range) -> bool:
+        """`statements` are the positions of the top-level ones that may hold it."""
         code = function.__code__
         wanted = _describe(code)
         return any(
             _describe(each) == wanted
-            for key, way in self._list_ways(function, statement)
+            for key, way in self._list_ways(function, statements)
             for each in self._run(key, way).get(code.co_firstlineno, ())
         )
 
     def _list_ways(
-        self, function: FunctionType, statement: slice
+        self, function: FunctionType, statements: range
     ) -> Iterator[tuple[Hashable, Callable[[], CodeType]]]:
         code, scope = function.__code__, function.__globals__
         flags = code.co_flags & _FUTURE
         # A module's imports change how its functions load attributes.
-        for part in (None, statement):
+        for part in (None, *statements):
             for asserts in (None, scope) if "@pytest_ar" in scope else (None,):
                 way = partial(self._compile, code.co_filename, flags, part, asserts)
-                yield (flags, part and part.start, asserts is None), way
+                yield (flags, part, asserts is None), way
         loader = scope.get("__loader__")
         if hook := getattr(loader, "source_to_code", None):
-            yield type(loader), lambda: hook(self._text.encode(), code.co_filename)
+            yield repr(type(loader)), lambda: hook(self._text.encode(), code.co_filename)
 
     def _compile(
-        self, name: str, flags: int, part: slice | None, scope: Mapping[str, Any] | None
+        self, name: str, flags: int, part: int | None, scope: Mapping[str, Any] | None
     ) -> CodeType:
         """With `scope`, the asserts are rewritten as pytest did for that module."""
         source: str | ast.Module = self._text
-        if part or scope:
+        if part is not None or scope:
             source = ast.parse(self._text)
-            source.body = source.body[part or slice(None)]
+            source.body = source.body if part is None else [source.body[part]]
             if scope:
                 config = getattr(scope.get("__loader__"), "config", None)
                 rewrite = sys.modules["_pytest.assertion.rewrite"].rewrite_asserts
@@ -101,7 +101,7 @@ class Recompiler:
             found: dict[int, list[CodeType]] = {}
             # A way that fails, however a hook fails, did not make the function.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
-                for code in _list_nested(way()):
+                for code in list_nested(way()):
                     found.setdefault(code.co_firstlineno, []).append(code)
             self._functions[key] = found
         return self._functions[key]

@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, ModuleType
 
 from kin import errors, types
-from kin.frontend import linkage, rules, tuples
+from kin.frontend import linkage, misspellings, rules, tuples
 from kin.frontend.builder import class_of, name_of
-from kin.frontend.instances import Body
+from kin.frontend.instances import Body, Instance
 from kin.frontend.overloading import Site
 from kin.frontend.registry import Member, Overload, Routine, routine_of
 from kin.frontend.values import Value, describe, make_constant, promote
@@ -34,8 +34,39 @@ def _call_directly(
     if result is None and (found := rules.for_class("call", type(callee))):
         result = b.apply(found, make_constant(callee), *args, **kwargs)
     if result is None and (routine := routine_of(callee)):
-        result = linkage.call_routine(b, routine, args, kwargs)
+        result = try_pinned(b, callee, routine, args, kwargs)
+        result = result or linkage.call_routine(b, routine, args, kwargs)
     return result
+
+
+def find_overloaded(
+    b: Body, callee: object, routine: Routine, args: Arguments, kwargs: Keywords
+) -> Instance | None:
+    """What a call dispatches to in place of `routine`, if an overload accepts it."""
+    overloads = b.overloads(callee)
+    if not overloads:
+        return None
+
+    def own(b: Body, args: Arguments, kwargs: Keywords) -> Value:
+        return linkage.call_routine(b, routine, args, kwargs)
+
+    site = Calls(b, routine)._site(callee, overloads, args, kwargs, own, False)
+    return site.find(callee, is_operation=False)
+
+
+def try_pinned(
+    b: Body, callee: object, routine: Routine, args: Arguments, kwargs: Keywords
+) -> Value | None:
+    """A function that names other hardware has the overloads that are seen there."""
+    options = linkage.options_for(routine, b.options)
+    if options.hardware == b.options.hardware:
+        return None
+    there = Body(b.table, Instance("", (), b.place, False), options)
+    found = find_overloaded(there, callee, routine, args, kwargs)
+    if found is None:
+        return None
+    values = [*args, *kwargs.values()]
+    return linkage.emit_call(b, found, values, found.call_op, options.hardware)
 
 
 def _settle_literals(b: Body, args: Arguments) -> Arguments:
@@ -53,11 +84,6 @@ def _settle_literals(b: Body, args: Arguments) -> Arguments:
     if all(value.weak for value in args):
         return args
     return [b.cast(value, type) if value.weak else value for value in args]
-
-
-def _belongs(type: types.Type, overload: Overload) -> bool:
-    owner = overload.owner
-    return type == owner if isinstance(owner, types.Type) else isinstance(type, owner)
 
 
 class Calls:
@@ -106,15 +132,19 @@ class Calls:
         if isinstance(value.type, types.Tuple) and name in value.type.fields:
             return value.items[value.type.fields.index(name)]
         if isinstance(value.type, types.Constant):
+            reader = self._routine.function
             try:
-                return b.freeze(getattr(value.constant, name))
+                found = b.table.frozen.attribute(reader, value.constant, name)
             except AttributeError as error:
-                raise b.error(str(error)) from None
+                hint = misspellings.suggest_member(value, name)
+                raise b.error(str(error), hint) from None
+            return b.freeze(found)
         if rules.for_class("method", class_of(value), name):
             raise b.unsupported(f"using the method '{name}' as a value", "call it")
         raise b.error(
             f"{value.type} has no attribute '{name}' in compiled code",
-            "kin.overload_attribute and kin.overload_method can add one",
+            misspellings.suggest_member(value, name)
+            or "kin.overload_attribute and kin.overload_method can add one",
         )
 
     def method(
@@ -140,7 +170,7 @@ class Calls:
             result: Value | None = b.apply(found, *args, **kwargs)
             return result
 
-        overloads = [o for o in b.table.overloads(member) if _belongs(receiver.type, o)]
+        overloads = [o for o in b.overloads(member) if o.is_member_of(receiver.type)]
         if not overloads or (found and self._routine.literal):
             return own(b, args, kwargs)
         site = self._site(member, overloads, args, kwargs, own, bool(found))
@@ -152,7 +182,7 @@ class Calls:
     def _function_site(
         self, callee: object, args: Arguments, kwargs: Keywords
     ) -> Site | None:
-        overloads = self._b.table.overloads(callee)
+        overloads = self._b.overloads(callee)
         if not overloads:
             return None
         is_operation = bool(rules.for_function(callee)) or callee in _OPERATORS
@@ -209,6 +239,7 @@ class Calls:
             )
         if not callable(callee) or isinstance(callee, ModuleType):
             return b.error(f"cannot call {types.Constant(callee)}")
+        name = misspellings.name_in_full(callee, self._routine.function)
         if isinstance(callee, FunctionType) and not name.startswith("numpy."):
             return b.error(
                 f"'{name}' is a plain Python function with no overload",

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from kin import errors, types
-from kin.errors import Note
+from kin import types
 from kin.frontend.calls import Calls
 from kin.frontend.frame import Frame
 from kin.frontend.instances import UnknownResultError
+from kin.frontend.misspellings import refuse_name
 from kin.frontend.refusals import refuse
 from kin.frontend.registry import Routine
 from kin.frontend.values import NONE, Slice, Value, make_tuple
@@ -43,10 +42,6 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Is: operator.is_,
     ast.IsNot: operator.is_not,
 }
-
-
-class UndefinedNameError(errors.TypingError, NameError):
-    """A global does not exist, though it may by the next attempt."""
 
 
 class Expressions:
@@ -82,7 +77,7 @@ class Expressions:
             ):
                 return b.freeze(-x)
             case ast.UnaryOp(ast.Not(), operand):
-                if not b.table.overloads(operator.not_):
+                if not b.overloads(operator.not_):
                     return b.negate(self.test(operand))
                 return self.operate(node, operator.not_, [self.evaluate(operand)])
             case ast.UnaryOp(op, operand):
@@ -113,7 +108,7 @@ class Expressions:
         return self._truth(value)
 
     def _truth(self, value: Value) -> Value:
-        if self._b.table.overloads(operator.truth):
+        if self._b.overloads(operator.truth):
             value = self.calls.call(operator.truth, [value], {})
         return self._b.truth(value)
 
@@ -140,23 +135,11 @@ class Expressions:
         code = function.__code__
         if name in code.co_varnames or name in code.co_cellvars:
             return self._frame.read(name)
-        if function is self._b.table.being_defined and name == function.__name__:
-            return self._b.freeze(self._routine)
-        if name in code.co_freevars and function.__closure__:
-            cell = function.__closure__[code.co_freevars.index(name)]
-            try:
-                scopes = [{name: cell.cell_contents}]
-            except ValueError:  # The cell is empty.
-                scopes = []
-        else:
-            scopes = [function.__globals__, vars(builtins)]
-        for scope in scopes:
-            if name in scope:
-                return self._b.freeze(scope[name])
-        note = Note("define it before the function is first compiled")
-        raise UndefinedNameError(
-            f"the name '{name}' is not defined", self._b.place, [note]
-        )
+        try:
+            found = self._b.table.frozen.variable(function, name)
+        except KeyError:
+            raise refuse_name(self._b, function, name) from None
+        return self._b.freeze(found)
 
     def _call(self, node: ast.Call) -> Value:
         function = node.func

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from kin import errors, types
 from kin.errors import Location, Note
-from kin.frontend import registry, source
+from kin.frontend import scopes, source
 from kin.frontend.builder import Builder
 from kin.frontend.frozen import Frozen
 from kin.frontend.options import Options
 from kin.frontend.registry import Overload, Routine
+from kin.frontend.scopes import Scope
 from kin.frontend.slots import Slot, flatten, leave
 from kin.frontend.symbols import Symbols
 from kin.frontend.values import Value
@@ -20,6 +21,8 @@ from kin.frontend.writer import declare_values, format_location, list_operands
 
 _DEEPEST_CALLS = 250
 _MOST_ARGUMENTS = 4096
+
+_Question = tuple[object, tuple[Scope, ...]]
 
 
 class Request(NamedTuple):
@@ -72,6 +75,9 @@ class Body(Builder):
         self.arguments = [slot.borrow(names) for slot in instance.parameters]
         self.depth = next(names, None)
 
+    def overloads(self, callee: object) -> tuple[Overload, ...]:
+        return self.table.consult(callee, self.options.scopes)
+
     def finish(
         self,
         head: str,
@@ -119,27 +125,31 @@ class Instances:
         self.open: list[Instance] = []
         #: The calls of operations whose overloads are being compiled.
         self.open_operations: set[Hashable] = set()
-        #: Whether an overload has taken an operator or a library function.
-        self.has_overloaded_operation = False
+        #: How many calls of operators and library functions overloads have taken.
+        self.overloaded_operations = 0
         #: What the module as a whole must be compiled with.
         self.offload: str | None = None
         self.boundscheck = False
         #: Why overloads declined, which the resolver cannot know.
         self.remarks: dict[Note, None] = {}
         self.warnings: dict[Location, str] = {}
-        #: A function whose decorator is running, so that its name is not yet its own.
-        self.being_defined: object = None
         self._define = define
-        self._consulted: dict[Hashable, tuple[Overload, ...]] = {}
+        self._consulted: dict[_Question, tuple[Overload, ...]] = {}
 
-    def overloads(self, callee: object) -> tuple[Overload, ...]:
+    def consult(
+        self, callee: object, brought: tuple[Scope, ...]
+    ) -> tuple[Overload, ...]:
+        """The overloads of `callee`. The program is out of date once they change."""
         try:
-            return self._consulted.setdefault(callee, registry.find(callee))
+            found = self._consulted.get((callee, brought))
         except TypeError:  # It is not hashable.
             return ()
+        if found is None:
+            found = self._consulted[callee, brought] = scopes.find(callee, brought)
+        return found
 
     def is_current(self) -> bool:
-        return all(registry.find(c) is found for c, found in self._consulted.items())
+        return all(scopes.find(*key) == found for key, found in self._consulted.items())
 
     def forget_since(self, count: int) -> None:
         while len(self.known) > count:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from kin import errors, hardware, types
 from kin.errors import Note
-from kin.frontend import memory, signatures
+from kin.frontend import memory, scopes, signatures
 from kin.frontend.instances import Body, Instance, Request, UnknownResultError
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine
@@ -28,6 +28,8 @@ def options_for(routine: Routine, caller: Options) -> Options:
     node = hardware.lookup(routine.hardware or "generic").name
     if node not in hardware.lookup(caller.hardware).path:
         changes |= {"hardware": node, "offload": routine.offload}
+    if routine.scopes:
+        changes["scopes"] = scopes.join(caller.scopes, routine.scopes)
     return caller._replace(**changes) if changes else caller
 
 
@@ -102,8 +104,12 @@ def call_routine(
     b: Body, routine: Routine, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> Value:
     name = routine.function.__name__
+
+    def freeze(default: object) -> Value:
+        return b.freeze(b.table.frozen.default(routine.function, default))
+
     try:
-        bound = signatures.bind(routine.function, args, kwargs, b.freeze, make_tuple)
+        bound = signatures.bind(routine.function, args, kwargs, freeze, make_tuple)
     except TypeError as error:
         raise b.error(f"in this call of '{name}': {error}") from None
     signature = types.Signature(None, tuple(value.type for value in bound))

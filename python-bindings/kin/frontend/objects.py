@@ -37,7 +37,7 @@ def _is_not(b: Builder, left: Value, right: Value) -> Value:
 
 @rules.function(operator.not_)
 def _not(b: Builder, value: Value) -> Value:
-    return b.negate(value)
+    return b.negate(b.operate(operator.truth, value))
 
 
 @rules.function(operator.truth)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from kin.frontend.scopes import Scope
+
 
 class Options(NamedTuple):
     """They flow from a caller to its callees, and each has an instance for each."""
@@ -22,3 +24,5 @@ class Options(NamedTuple):
     explain: bool = False
     #: Whether the code is beneath a recursive function, and so counts its depth.
     recursive: bool = False
+    #: The overloads that it and its callers have brought from other processes.
+    scopes: tuple[Scope, ...] = ()

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 from kin import contexts, errors, hardware
 from kin.errors import Note
-from kin.frontend import linkage, rules, source
+from kin.frontend import linkage, rules, scopes, source
+from kin.frontend.bytecode import list_nested
 from kin.frontend.instances import Body, Instance
 from kin.frontend.options import Options
 from kin.frontend.registry import Overload, Routine
@@ -46,6 +47,36 @@ def _search_path(name: str, overloads: Sequence[Overload]) -> list[str]:
                 if device.family == node.name:
                     return hardware.lookup(device.hardware).path
     return node.path
+
+
+def _options_within(overload: Overload, caller: Options) -> Options:
+    """Its settings flow down, since it may offer a function that is compiled apart."""
+    settings = {k: v for k, v in overload.settings.items() if k in Options._fields}
+    brought = scopes.join(caller.scopes, overload.scopes)
+    return caller._replace(**settings, scopes=brought)
+
+
+def _check_settings(overload: Overload, implementation: object) -> None:
+    """Those that do not flow down are for a function that the overload defines."""
+    problem, settings = "", overload.settings
+    if isinstance(implementation, FunctionType):
+        # A variable may belong to another of its implementations.
+        codes = [implementation.__code__, getattr(overload.choose, "__code__", None)]
+        known = {
+            name
+            for code in filter(None, codes)
+            for each in (code, *list_nested(code))
+            for name in each.co_varnames
+        }
+        for name, _ in settings.get("locals", ()):
+            if name not in known:
+                problem = (
+                    f"locals names {name!r}, which is no variable of this overload"
+                )
+    elif names := sorted(settings.keys() - Options._fields):
+        problem = f"this overload's {names[0]}= cannot apply to {implementation!r}"
+    if problem:
+        raise errors.CompileError(problem, source.locate(overload.choose))
 
 
 @dataclass
@@ -96,7 +127,7 @@ class Site:
                 table.known[key] = None
                 return None
             if is_operation:
-                table.has_overloaded_operation = True
+                table.overloaded_operations += 1
             return linkage.instantiate(
                 self._values,
                 parameters,
@@ -155,6 +186,7 @@ class Site:
             ) from error
         if found is None:
             return f"declined {describe(self._values)}"
+        _check_settings(overload, found)
         if isinstance(found, FunctionType):
             return Routine(found, overload=overload, **overload.settings)
         if not (
@@ -239,6 +271,8 @@ class Site:
     ) -> None:
         """With no offers, compiles the callee's own meaning. Resolve reports a tie."""
         best = max(offers, key=lambda offer: offer.overload.priority, default=None)
+        if best:
+            options = _options_within(best.overload, options)
         body = Body(self.b.table, instance, options)
         count = len(self.args)
         kwargs = dict(zip(self.kwargs, body.arguments[count:], strict=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 import threading
 from collections.abc import Iterator
@@ -125,3 +126,8 @@ class Program:
         if self._version != version and self.table.is_current():
             self._version = version
         return self._version == version
+
+    def is_same_as(self, other: Program) -> bool:
+        """The text has only the size of each frozen array."""
+        own, theirs = (list(p.table.symbols.tables.values()) for p in (self, other))
+        return self.text() == other.text() and all(map(operator.is_, own, theirs))

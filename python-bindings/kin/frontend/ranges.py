@@ -54,7 +54,7 @@ def _make_range(b: Builder, type: Range, args: tuple[Value, ...]) -> Value:
         step = as_int64(b, args[2] if len(args) == 3 else b.freeze(1))
         moves = b.truth(step)
         if not moves.constant:
-            b.check(moves.ir, "range", f"the step of a {type} must not be zero")
+            b.require(moves.ir, ValueError, f"the step of a {type} must not be zero")
         return Value(type, items=(_as_bound(b, start), _as_bound(b, stop), step))
 
 

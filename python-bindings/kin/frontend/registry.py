@@ -6,9 +6,12 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kin import _kin, types
+
+if TYPE_CHECKING:
+    from kin.frontend.scopes import Scope
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Routine:
     locals: tuple[tuple[str, types.Type], ...] = ()
     #: The overload that it implements.
     overload: Overload | None = None
+    #: The overloads that it has brought from other processes.
+    scopes: tuple[Scope, ...] = ()
 
 
 def routine_of(callee: object) -> Routine | None:
@@ -61,6 +66,14 @@ class Overload:
     settings: dict[str, Any] = field(default_factory=dict)
     #: The same in each process that it is sent to.
     token: str = ""
+    #: If it came from another process, what its implementation is compiled with.
+    scopes: tuple[Scope, ...] = ()
+
+    def is_member_of(self, type: types.Type) -> bool:
+        owner = self.owner
+        return (
+            type == owner if isinstance(owner, types.Type) else isinstance(type, owner)
+        )
 
 
 _overloads: dict[Hashable, tuple[Overload, ...]] = {}
@@ -81,7 +94,7 @@ def callees() -> list[Hashable]:
     return list(_overloads)
 
 
-def _redefines(new: Overload, old: Overload) -> bool:
+def redefines(new: Overload, old: Overload) -> bool:
     """Whether a notebook's cell or a module that defined `old` has been run again."""
     a, b = new.choose, old.choose
     if not (isinstance(a, FunctionType) and isinstance(b, FunctionType)):
@@ -97,14 +110,10 @@ def _redefines(new: Overload, old: Overload) -> bool:
     )
 
 
-def add(overload: Overload, *, may_redefine: bool = True) -> None:
+def add(overload: Overload) -> None:
     global version
     with _lock:
-        kept = [
-            old
-            for old in find(overload.callee)
-            if not (may_redefine and _redefines(overload, old))
-        ]
+        kept = [old for old in find(overload.callee) if not redefines(overload, old)]
         _overloads[overload.callee] = (*kept, overload)
         version += 1
     _kin.invalidate_dispatchers()

@@ -18,16 +18,16 @@ from __future__ import annotations
 
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 Rule = Callable[..., Any]
 _R = TypeVar("_R", bound=Rule)
 
-_RULES: defaultdict[Hashable, list[Rule]] = defaultdict(list)
+_RULES: defaultdict[tuple[Any, ...], list[Rule]] = defaultdict(list)
 
 
-def _register(*keys: Hashable) -> Callable[[_R], _R]:
+def _register(*keys: tuple[Any, ...]) -> Callable[[_R], _R]:
     def add(rule: _R) -> _R:
         for key in keys:
             _RULES[key].append(rule)
@@ -88,6 +88,15 @@ def for_function(callee: object) -> list[Rule]:
         return _RULES.get(("function", callee), [])
     except TypeError:  # It is not hashable.
         return []
+
+
+def list_members(owner: type | None = None) -> list[str]:
+    """The attributes and methods that rules give `owner`, or any class."""
+    return [
+        key[2]
+        for key in _RULES
+        if key[0] in ("attribute", "method") and (not owner or key[1] in owner.__mro__)
+    ]
 
 
 def for_class(kind: str, owner: type, *name: str) -> list[Rule]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -199,6 +200,13 @@ def advise_on(first: types.Type, second: types.Type, otherwise: str) -> str:
     """How to give two types that do not meet a common one."""
     if first in types.integers and second in types.integers:
         return "no integer type holds both; convert one with np.uint64() or np.int64()"
+    if isinstance(first, types.Constant) and isinstance(second, types.Constant):
+        if isinstance(first.value, enum.Enum):
+            return (
+                "an Enum's member must be known when compiling; "
+                "use an IntEnum, or the member's value"
+            )
+        return "such an object must be known when compiling; use each in its own branch"
     return otherwise
 
 

@@ -35,16 +35,16 @@ class File:
         except (SyntaxError, ValueError):
             return ast.Module([], [])
 
-    def find_statement(self, function: FunctionType) -> slice:
-        """The top-level statements on its first line, as a slice of the body."""
+    def find_statements(self, function: FunctionType) -> range:
+        """The positions of the top-level statements on its first line."""
         line, body = function.__code__.co_firstlineno, self.tree.body
         start = bisect_left(body, line, key=lambda each: each.end_lineno or 0)
-        return slice(start, bisect_right(body, line, key=first_line))
+        return range(start, bisect_right(body, line, key=first_line))
 
     def is_source_of(self, function: FunctionType) -> bool:
-        statement = self.find_statement(function)
-        return statement.start < statement.stop and (
-            self._is_checked or self._recompiler.gives(function, statement)
+        statements = self.find_statements(function)
+        return bool(statements) and (
+            self._is_checked or self._recompiler.gives(function, statements)
         )
 
 

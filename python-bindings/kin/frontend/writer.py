@@ -28,7 +28,7 @@ _DEEPEST_REGION = 500
 # The codes whose errors are of these classes, and show the user's line too.
 _CODES: dict[type[BaseException], str] = {
     AssertionError: "assertion",
-    ValueError: "shape",
+    errors.ShapeError: "shape",
     IndexError: "out_of_bounds",
     ZeroDivisionError: "division_by_zero",
     OverflowError: "overflow",
@@ -224,7 +224,8 @@ class Writer:
         if exception in _CODES and "{" not in message:
             self.check(condition, _CODES[exception], message)
         else:
-            self.raise_unless(condition, exception, [message])
+            own = errors.DomainError if exception is ValueError else exception
+            self.raise_unless(condition, own, [message])
 
     def raise_unless(
         self,

@@ -1,15 +1,18 @@
 """What all the work items of a group do together."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from kin import types
+from kin import errors, types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
+from kin.frontend.instances import Body
 from kin.frontend.values import NONE, Value
+from kin.frontend.writer import Region
 from kin.kernels.atomics import MemoryScope, name_scope, read_enum
-from kin.kernels.items import Group, get_sizes, refuse_item
+from kin.kernels.items import Group, get_linear_id, get_sizes, refuse_item
 from kin.kernels.placeholders import refuse_call
 from kin.library.num import Num
 
@@ -77,26 +80,84 @@ def _as_number(b: Builder, x: Value) -> Num:
     return Num(b, x)
 
 
+def _find_overloaded(b: Body, op: object, x: Value) -> types.Type | None:
+    """The type that `op` gives for two like `x`, if an overload takes that call."""
+    if not b.overloads(op):
+        return None
+    before = b.table.overloaded_operations
+    with b.inside(Region()):
+        result = b.operate(op, x, x)
+    return result.type if b.table.overloaded_operations > before else None
+
+
+def _combine_in_order(
+    b: Builder, group: Value, x: Value, op: object, count: Num | None
+) -> Value:
+    """Combines the first `count` items, or all, and at least one.
+
+    An overload need not be associative, and no op of Kin's would call it.
+    """
+
+    def step(position: str, total: Value) -> Value:
+        source = b.from_index(position)
+        other = broadcast(b, group, x, source)
+        if count is None:
+            return b.operate(op, total, other)
+        is_wanted = Num(b, source) < count
+        return b.branch(
+            is_wanted.ir, lambda: b.operate(op, total, other), lambda: total
+        )
+
+    size = functools.reduce(operator.mul, get_sizes(b, group, "local"))
+    return b.fold(b.index(1), b.to_index(size.value), broadcast(b, group, x), step)
+
+
+def _combine(b: Builder, group: Value, x: Value, op: object, spelling: str) -> Value:
+    kind, combiner = _as_number(b, x).kind, _COMBINERS[op]
+    if kind == "f" and combiner in ("and", "or", "xor"):
+        raise _refuse_combining(b, x)
+    if kind == "b" and combiner == "add":
+        combiner = "or"
+    sign = "u" if kind in "bu" and combiner in ("min", "max") else ""
+    operands = f"{x.ir} in {group.ir} : {x.type.ir}, {group.type.ir}"
+    return b.value(x.type, f"{spelling} {sign}{combiner} {operands}")
+
+
+def _refuse_combining(b: Builder, x: Value) -> errors.CompileError:
+    return b.error(
+        f"a group cannot combine {x.type} in this way",
+        "use min, max, or operator's add, mul, or on integers and_, or_ or xor",
+    )
+
+
 def _register_combining(function: Callable[..., object], spelling: str) -> None:
     @rules.function(function)
-    def combine(b: Builder, group: Value, x: Value, op: Value | None = None) -> Value:
+    def combine(b: Body, group: Value, x: Value, op: Value | None = None) -> Value:
         _check_group(b, group)
-        number, combiner = (
-            _as_number(b, x),
-            _COMBINERS.get(op.constant) if op else "add",
-        )
-        if combiner is None or (
-            number.kind == "f" and combiner in ("and", "or", "xor")
-        ):
+        _as_number(b, x)
+        applied = op.constant if op else operator.add
+        if not callable(applied) or applied not in _COMBINERS:
+            raise _refuse_combining(b, x)
+        x = Value(x.type, x.parts)  # A constant too has its own type here.
+        type = _find_overloaded(b, applied, x)
+        if type is None:
+            return _combine(b, group, x, applied, spelling)
+        is_kept = x.type.unify(type) == type
+        if not is_kept or _find_overloaded(b, applied, b.cast(x, type)) != type:
             raise b.error(
-                f"a group cannot combine {x.type} in this way",
-                "use min, max, or operator's add, mul, or on integers and_, or_ or xor",
+                f"a group cannot combine {x.type} with an overload that gives {type}",
+                "have it return its operands' type",
             )
-        if number.kind == "b" and combiner == "add":
-            combiner = "or"
-        sign = "u" if number.kind in "bu" and combiner in ("min", "max") else ""
-        operands = f"{x.ir} in {group.ir} : {x.type.ir}, {group.type.ir}"
-        return b.value(x.type, f"{spelling} {sign}{combiner} {operands}")
+        x = b.cast(x, type)
+        if function is reduce_over_group:
+            return _combine_in_order(b, group, x, applied, None)
+        own = get_linear_id(b, group, "local")
+        if function is inclusive_scan_over_group:
+            return _combine_in_order(b, group, x, applied, own + 1)
+        # The first item gets the identity, to which no operator is applied.
+        identity = Num(b, _combine(b, group, x, applied, spelling))
+        total = Num(b, _combine_in_order(b, group, x, applied, own))
+        return total.unless(own.equals(0), identity).value
 
 
 _register_combining(reduce_over_group, "kin.group_reduce")

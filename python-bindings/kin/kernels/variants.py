@@ -6,8 +6,8 @@ import inspect
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kin import device_arrays, errors, hardware, machine, types
-from kin.dispatch.arguments import refuse
+from kin import errors, hardware, machine, types
+from kin.dispatch.arguments import refuse, typeof
 from kin.errors import Note
 from kin.frontend import signatures
 from kin.frontend.registry import Routine
@@ -50,7 +50,7 @@ def _typeof(value: object) -> types.Type:
         return WholeArray(dtype, [None] * len(value.shape), GROUP_SPACE)
     if isinstance(value, tuple):
         return types.Tuple(map(_typeof, value), [type(value)])
-    return types.typeof(device_arrays.as_array(value))
+    return typeof(value)
 
 
 def _find_space(routine: Routine, arguments: dict[str, types.Type]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kin import types
+from kin import errors, types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
 from kin.frontend.values import Value, make_constant, make_tuple
@@ -96,7 +96,7 @@ def _rescale(number: Num, old: int, new: int, problem: str) -> Num:
     if old >= new:
         return number * (old // new)
     factor = new // old
-    number.b.require((number & factor - 1).equals(0).ir, ValueError, problem)
+    number.b.require((number & factor - 1).equals(0).ir, errors.ShapeError, problem)
     return number >> factor.bit_length() - 1
 
 
@@ -117,7 +117,7 @@ def view(b: Builder, value: Value, dtype: Value | None = None) -> Value:
         is_contiguous = layout.strides[-1].equals(1) | (last <= 1)
         b.require(
             is_contiguous.ir,
-            ValueError,
+            errors.ShapeError,
             "to view a dtype of another size, the last axis must be contiguous",
         )
         problem = "a larger itemsize must divide the bytes of the last axis and strides"

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 
-from kin import hardware, types
+from kin import errors, hardware, types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
 from kin.frontend.outlining import call_outlined
@@ -183,7 +183,7 @@ def _require_done(b: Builder, is_done: Value) -> None:
             "in a kernel or on a device, a slice can be assigned from one that it "
             "overlaps only if that is one element, or both have one axis, dtype and step"
         )
-        b.require(is_done.ir, ValueError, message)
+        b.require(is_done.ir, errors.ShapeError, message)
 
 
 def _copy(b: Builder, to: Value, value: Value) -> Value:

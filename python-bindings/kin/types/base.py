@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import enum
+import reprlib
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -84,6 +86,10 @@ class Constant(Type):
     def name(self) -> str:  # type: ignore[override]
         label = getattr(self.value, "__name__", None)
         kind = type(self.value).__name__
+        if isinstance(self.value, enum.Enum):
+            return f"{kind}.{self.value.name}"
+        if isinstance(self.value, str):
+            return f"{kind} {reprlib.repr(self.value)}"
         return f"{kind} {label}" if isinstance(label, str) else kind
 
     @property

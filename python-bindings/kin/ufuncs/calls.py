@@ -9,6 +9,7 @@ import numpy as np
 
 from kin import _kin, errors, types
 from kin.frontend import origins, rules
+from kin.frontend.calls import try_pinned
 from kin.frontend.instances import Body, Instance
 from kin.frontend.options import Options
 from kin.frontend.slots import Slot
@@ -46,7 +47,12 @@ def _choose(b: Body, options: Options, element: Element, args: Sequence[Value]) 
 def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
     def call(inputs: Scalars, result: types.Type | None = None) -> Value:
         given = [Slot(t).convert(b, v) for v, t in zip(args, inputs, strict=True)]
-        return with_origin(element.call(b, given, result), origins.NUMPY)
+        found = try_pinned(b, element.callee, element.routine, given, {})
+        if found is None:
+            found = element.call(b, given, result)
+        elif result is not None:
+            found = b.cast(found, result)
+        return with_origin(found, origins.NUMPY)
 
     if not element.routine.signatures:
         return promotion.adapt(_list_operands(args), call)

@@ -121,7 +121,7 @@ class Element:
         self, b: Body, args: Sequence[Value], result: types.Type | None
     ) -> Value:
         if found := find_overloaded(b, self.callee, self.routine, args):
-            b.table.has_overloaded_operation = True
+            b.table.overloaded_operations += 1
             return linkage.emit_call(b, found, args, found.call_op)
         # The map has been placed, so the function runs where it is called.
         routine = replace(self.routine, hardware=None, offload=None)

@@ -72,6 +72,12 @@ class Loops:
             loop = self._chosen[key] = self.choose(given)
         return loop
 
+    def is_current(self, loop: Loop) -> bool:
+        """Whether its outputs still have their types, which an overload may change."""
+        if self._element.routine.signatures:
+            return loop in self.listed()
+        return self._infer(None, loop.inputs) == loop.outputs
+
     def load(self, variant: Variant) -> _kin.Function:
         return self._compiled.get(variant, lambda: self._compile(variant))
 
@@ -104,7 +110,7 @@ class Loops:
         if not self._associative or len(set(loop.operands)) > 1:
             return None
         # What was declared associative is the function as it is written.
-        if program.table.has_overloaded_operation:
+        if program.table.overloaded_operations:
             return None
         op = folds.find_op(self._element, loop.inputs[0])
         return f'"{op}"' if op else symbol

@@ -11,11 +11,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from kin import _kin, errors, types
+from kin import _kin, errors, pending, types
 from kin.device_arrays import as_array
 from kin.dispatch import compiled, settings
 from kin.dispatch.portable import Arguments, Portable
 from kin.errors import Note
+from kin.frontend import registry
 from kin.frontend.registry import Routine
 from kin.ufuncs import device_arrays, host_arrays, promotion, reductions
 from kin.ufuncs.elements import Element, list_results
@@ -38,8 +39,14 @@ def _forward(name: str) -> Any:  # noqa: ANN401
     return property(attrgetter(f"ufunc.{name}"), doc=f"As `numpy.ufunc.{name}`.")
 
 
+def _fixed(name: str) -> Any:  # noqa: ANN401
+    """Like `_forward`, for what no overload changes, and so nothing need compile."""
+    return property(attrgetter(f"_ufunc.{name}"), doc=f"As `numpy.ufunc.{name}`.")
+
+
 def _reduction(name: str) -> Callable[..., Any]:
     def method(self: Ufunc, array: object, *args: object, **kwargs: object) -> object:
+        pending.wait()
         return reductions.run(self.ufunc, self._loops, name, array, args, kwargs)
 
     method.__name__, method.__doc__ = name, f"As `numpy.ufunc.{name}`."
@@ -65,22 +72,41 @@ class Ufunc(Portable):
         self._loops = Loops(
             self.element, associative=traits.associative, cache=traits.cache
         )
-        is_reorderable = isinstance(traits.identity, str)
-        self.ufunc = _kin.make_ufunc(
+        self._make_ufunc()
+
+    def _make_ufunc(self) -> None:
+        routine, identity = self.element.routine, self._traits.identity
+        self._version = registry.version
+        #: Those that NumPy has been given.
+        self._offered: set[Loop] = set()
+        self._ufunc = _kin.make_ufunc(
             self,
-            function.__name__,
-            function.__doc__ or "",
-            function.__code__.co_argcount,
-            traits.nout,
-            None if is_reorderable else traits.identity,
-            is_reorderable,
+            routine.function.__name__,
+            routine.function.__doc__ or "",
+            routine.function.__code__.co_argcount,
+            self._traits.nout,
+            None if isinstance(identity, str) else identity,
+            isinstance(identity, str),
         )
         # Some pickled copy may never be called, so nothing is compiled here.
         if all(each.return_type for each in routine.signatures):
             self._list_loops()
 
-    nin, nout, nargs = _forward("nin"), _forward("nout"), _forward("nargs")
-    identity, signature = _forward("identity"), _forward("signature")
+    @property
+    def ufunc(self) -> np.ufunc:
+        """NumPy never forgets a loop, so it is new once an overload retypes one."""
+        if self._version != (version := registry.version):
+            try:
+                is_current = all(map(self._loops.is_current, list(self._offered)))
+            except errors.CompileError:
+                is_current = False
+            if not is_current:
+                self._make_ufunc()
+            self._version = version
+        return self._ufunc
+
+    nin, nout, nargs = _fixed("nin"), _fixed("nout"), _fixed("nargs")
+    identity, signature = _fixed("identity"), _fixed("signature")
     ntypes, resolve_dtypes = _forward("ntypes"), _forward("resolve_dtypes")
     reduce, accumulate = _reduction("reduce"), _reduction("accumulate")
     reduceat, at = _reduction("reduceat"), _forward("at")
@@ -101,6 +127,8 @@ class Ufunc(Portable):
         return (self.element.routine, self._traits), {}
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:  # noqa: ANN401
+        # NumPy may convert an operand before it asks for a loop.
+        pending.wait()
         operands = (*args, kwargs["out"]) if "out" in kwargs else args
         if _kin.suits_numpy(operands):
             return self.ufunc(*args, **kwargs)
@@ -123,7 +151,7 @@ class Ufunc(Portable):
     def compile(self, signature: object = None) -> None:
         """Compiles it now for some input types, or else for each of its signatures."""
         for loop in self._select(self._loops, signature) or self._list_loops():
-            _kin.add_loop(self.ufunc, loop.dtypes)
+            self._offer(loop)
             self._loops.load(Variant(loop))
 
     def explain(self, *args: object) -> str:
@@ -155,8 +183,12 @@ class Ufunc(Portable):
     def _list_loops(self) -> list[Loop]:
         loops = self._loops.listed()
         for loop in loops:
-            _kin.add_loop(self.ufunc, loop.dtypes)
+            self._offer(loop)
         return loops
+
+    def _offer(self, loop: Loop) -> None:
+        _kin.add_loop(self.ufunc, loop.dtypes)
+        self._offered.add(loop)
 
     def _check_count(self, count: int) -> None:
         if count != self.nin:
@@ -210,11 +242,19 @@ class Ufunc(Portable):
         known = next(filter(None, given))
         operands = [promotion.as_operand(name, x or known) for x in given[: self.nin]]
         demands = [promotion.as_demand(name, x) if x else None for x in required]
-        return self._loops.choose(operands, demands).dtypes
+        loop = self._loops.choose(operands, demands)
+        self._offered.add(loop)
+        return loop.dtypes
 
     def _load(self, dtypes: Sequence[np.dtype[Any]]) -> _kin.Function:
         operands = tuple(map(types.from_dtype, dtypes))
         loop = Loop(operands[: self.nin], operands[self.nin :])
+        if not self._loops.is_current(loop):
+            raise errors.ArgumentError(
+                f"a later overload has changed what '{self.element.name}' returns, "
+                f"but this numpy.ufunc is still {loop.signature}",
+                notes=[Note("call the wrapper, or read its `ufunc` again")],
+            )
         return self._loops.load(Variant(loop))
 
     # Last, since it hides the module from the rest of the class's body.
