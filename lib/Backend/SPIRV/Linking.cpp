@@ -81,6 +81,17 @@ LogicalResult opencl::linkBitcode(DeviceCode &code) {
   FailureOr<std::vector<LinkedFile>> files = code.readLinkedFiles();
   if (failed(files))
     return failure();
+  auto isOwn = [](const LinkedFile &file) {
+    return isLinkableBitcode(file.contents->getBuffer());
+  };
+  // A declaration may also name files for other back ends. If it names no
+  // other, they stay, for the linker to say what is wrong with them.
+  erase_if(*files, [&](const LinkedFile &file) {
+    if (isOwn(file))
+      return false;
+    auto named = mlir::kin::readLinkedFiles(file.declaration);
+    return succeeded(named) && any_of(*named, isOwn);
+  });
   for (const LinkedFile &file : *files)
     matchDeclarations(code.getModule(), file);
   return code.link(*files);

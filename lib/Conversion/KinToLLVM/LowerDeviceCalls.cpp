@@ -147,12 +147,15 @@ LogicalResult Arguments::add(Emitter &b, Value argument) {
     }
     return success();
   }
-  if (!type.isIntOrIndexOrFloat() || *getElementBytes(type) > 8)
+  if (!type.isSignlessIntOrIndexOrFloat() || *getElementBytes(type) > 8)
     return emitError(b.getLoc(), "cannot pass ") << type << " to a kernel";
   if (isa<FloatType>(type))
     argument = arith::BitcastOp::create(
         b, b.getIntegerType(type.getIntOrFloatBitWidth()), argument);
-  slots.push_back(b.toI64(argument));
+  // A device may rely on the padding of an odd width, such as `i1`, being 0.
+  slots.push_back(type.isIndex() || type.getIntOrFloatBitWidth() == 64
+                      ? b.toI64(argument)
+                      : arith::ExtUIOp::create(b, b.getI64Type(), argument));
   sizes.push_back(getElementBytes(type).value_or(0));
   return success();
 }

@@ -9,6 +9,7 @@
 // RUN: not %{run} --entry=by_hand --input=3 2>&1 | FileCheck %s --check-prefix=SHAPE
 // RUN: not %{run} --entry=by_hand --input=-1 2>&1 | FileCheck %s --check-prefix=SIZE
 // RUN: not %{run} --entry=groups --input=-1 2>&1 | FileCheck %s --check-prefix=GRID
+// RUN: %{run} --entry=flag --input=true | FileCheck %s --check-prefix=FLAG
 // RUN: kin-opt %s --kin-compile-gpu | kin-run --entry=whole --input='[1, 2, 3, 4]' \
 // RUN:   | FileCheck %s --check-prefix=TWICE
 // RUN: kin-opt %s --kin-to-gpu | kin-run --check --entry=views --input='[1, 2, 3, 4]' \
@@ -18,6 +19,7 @@
 // MOVED-DAG: argument 1 is copied to spirv; it is not copied back, since no step writes it
 // MOVED-DAG: argument 2 {{.*}}; it is copied back
 // VIEWS: [4, 2, 12, 4]
+// FLAG: [1, 1, 3, 4]
 // SHAPE: error: cannot copy between different shapes: dimension 0 has size 4 in the source and 3
 // SIZE: error: cannot allocate an array with the negative size -1
 // GRID: error: cannot launch -1 groups of 1 work items along x
@@ -33,6 +35,13 @@ module attributes {gpu.container_module} {
       %x = memref.load %from[%i] : !any
       %y = arith.addi %x, %x : i32
       memref.store %y, %to[%i] : !any
+      gpu.return
+    }
+
+    gpu.func @set(%to: !any, %flag: i1) kernel {
+      %i = gpu.thread_id x
+      %x = arith.extui %flag : i1 to i32
+      memref.store %x, %to[%i] : !any
       gpu.return
     }
   }
@@ -67,6 +76,13 @@ module attributes {gpu.container_module} {
     gpu.memcpy %a, %d : memref<?xi32>, !device
     gpu.dealloc %d : !device
     return %a : memref<?xi32>
+  }
+
+  func.func @flag(%a: !any, %flag: i1) -> !any {
+    %c1 = arith.constant 1 : index
+    %c2 = arith.constant 2 : index
+    gpu.launch_func @kernels::@set blocks in (%c1, %c1, %c1) threads in (%c2, %c1, %c1) args(%a : !any, %flag : i1)
+    return %a : !any
   }
 
   func.func @groups(%a: !any, %n: index) {
