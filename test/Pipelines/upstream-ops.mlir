@@ -89,5 +89,10 @@ func.func @unusual_elements() -> (i1, complex<f32>, vector<3xi32>, i24) {
   %ks = memref.alloc() : memref<5000xi24>
   kin.map "arith.muli" ins(%k, %k : i24, i24) outs(%ks : memref<5000xi24>)
   %k_sum = kin.reduce "arith.addi" ins(%ks : memref<5000xi24>) init(%k : i24)
+
+  memref.dealloc %flags : memref<5000xi1>
+  memref.dealloc %zs : memref<5000xcomplex<f32>>
+  memref.dealloc %vs : memref<5000xvector<3xi32>>
+  memref.dealloc %ks : memref<5000xi24>
   return %parity, %z_sum, %v_sum, %k_sum : i1, complex<f32>, vector<3xi32>, i24
 }

@@ -167,6 +167,7 @@ class Program:
 
     def block(self, views, buffers, depth=0, shift="%c0"):
         views, buffers, steps = list(views), list(buffers), []
+        outer = set(buffers)
         for _ in range(self.random.randint(1, 3) if depth else 10):
             choice = self.random.random()
             if choice < 0.2:
@@ -183,6 +184,8 @@ class Program:
             else:
                 run = self.step(views)
             steps.append(run)
+        for name in sorted(set(buffers) - outer):
+            self.lines.append(f"memref.dealloc {name} : !buffer")
         return lambda env: [run(env) for run in steps]
 
 
