@@ -99,9 +99,12 @@ static const HardwareNode *findDeepest(ArrayRef<const HardwareNode *> chips,
   return deepest;
 }
 
-/// The ordinals of each hardware that code is placed on.
+/// The ordinals of each hardware that code is placed on. A `DenseSet` here
+/// would lend its assertions to upstream's verifier of `scf.index_switch`,
+/// which puts any number in one.
 using Placements =
-    llvm::MapVector<HardwareAttr, llvm::SmallSetVector<int64_t, 2>>;
+    llvm::MapVector<HardwareAttr, SetVector<int64_t, SmallVector<int64_t>,
+                                            llvm::SmallDenseSet<int64_t>>>;
 
 static Placements findPlacements(ModuleOp module) {
   Placements found;

@@ -2,15 +2,12 @@
 
 #include "kin/Pipelines/Pipelines.h"
 
+#include "Conversion/Corrections/Corrections.h"
 #include "Pipelines/CompileGPU.h"
 #include "Pipelines/LowerDevices.h"
 #include "kin/Conversion/Passes.h"
 #include "kin/Transforms/Passes.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -47,9 +44,10 @@ void kin::buildDispatchPipeline(OpPassManager &pm,
 }
 
 static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
+  pm.addPass(createCorrectOpsPass());
   // Checks go on the plainest ops, and in before the vectorizer masks them.
   pm.addPass(createExpandToLoopsPass());
-  pm.addPass(createLowerAffinePass());
+  pm.addPass(createAffineToSCFPass());
   pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(createInsertChecksPass({.bounds = options.check}));
@@ -68,23 +66,18 @@ static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
 static void addHostToLLVM(OpPassManager &pm) {
   pm.addPass(createLowerLinkedCallsPass());
   pm.addPass(createExpandForHostPass());
-  // Unrolled, a transfer needs no buffer, which would grow the stack in a loop.
-  pm.addPass(createConvertVectorToSCFPass(
-      VectorTransferToSCFOptions().enableFullUnroll()));
-  pm.addPass(memref::createExpandStridedMetadataPass());
-  pm.addPass(createLowerAffinePass());
+  pm.addPass(createExpandAccessesPass());
   pm.addPass(createMathToSleefPass());
-  ConvertVectorToLLVMPassOptions vectors;
-  vectors.force32BitVectorIndices = false;
-  pm.addPass(createConvertVectorToLLVMPass(vectors));
+  pm.addPass(createExpandVectorsPass());
   // Only a flat function can return from wherever a check fails.
-  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createSCFToBranchesPass());
   pm.addPass(createHostToLLVMPass());
 }
 
 void kin::buildToLoopsPipeline(OpPassManager &pm,
                                const LoweringOptions &options) {
   buildDispatchPipeline(pm, options);
+  pm.addPass(createCorrectOpsPass());
   pm.addPass(createMapsToLoopsPass({.check = options.check}));
   if (options.check)
     pm.addPass(createInsertChecksPass({.bounds = true}));
@@ -186,6 +179,7 @@ static void registerStage(
 }
 
 void kin::registerKinPipelines() {
+  registerCorrectionPasses();
   registerPass(createLowerDevicesPass);
   registerPass([] { return createCompileGPUPass(); });
   registerStage("kin-to-loops", "Resolve, and lower maps and reductions to scf",

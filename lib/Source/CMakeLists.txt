@@ -1,4 +1,5 @@
 add_kin_library(KinSource
+  Hazards.cpp
   Nesting.cpp
   Source.cpp
 )

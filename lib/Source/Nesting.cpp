@@ -2,6 +2,7 @@
 
 #include "Source/Nesting.h"
 
+#include "Source/Hazards.h"
 #include "kin/Source/Source.h"
 
 using namespace mlir;
@@ -134,16 +135,18 @@ std::string kin::describeDeepNesting() {
   return "nesting is deeper than the limit of " + std::to_string(kMaxNesting);
 }
 
-static DeepText locateEnd(StringRef text, std::string message) {
+static UnsafeText locateEnd(StringRef text, std::string message) {
   size_t lineStart = text.rfind('\n') + 1;
   return {text.count('\n') + 1, text.size() - lineStart + 1,
           std::move(message)};
 }
 
-std::optional<DeepText> kin::findDeepText(StringRef text) {
+std::optional<UnsafeText> kin::findUnsafeText(StringRef text) {
   Scanner scanner;
   for (StringRef rest = text; !rest.empty();) {
     StringRef before = text.drop_back(rest.size());
+    if (StringRef hazard = explainHazard(before, rest); !hazard.empty())
+      return locateEnd(before, hazard.str());
     if (scanner.advance(rest) > kMaxNesting)
       return locateEnd(before, describeDeepNesting());
     if (scanner.getNumOperators() > kMaxAffineOperators)

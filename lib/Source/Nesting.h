@@ -10,16 +10,16 @@
 namespace mlir::kin {
 
 /// Where text exceeds a limit, counted from 1, and which.
-struct DeepText {
+struct UnsafeText {
   size_t line;
   size_t column;
   std::string message;
 };
 
 /// The first place in MLIR text that is more than `kMaxNesting` brackets deep,
-/// or in an affine expression that is too long, if any is. An alias counts as
-/// the text that it stands for.
-std::optional<DeepText> findDeepText(StringRef text);
+/// in an affine expression that is too long, or in a type that crashes
+/// upstream, if any is. An alias is as deep as the text that it stands for.
+std::optional<UnsafeText> findUnsafeText(StringRef text);
 
 /// What is wrong with nesting beyond `kMaxNesting`.
 std::string describeDeepNesting();

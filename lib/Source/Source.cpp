@@ -51,9 +51,9 @@ static std::unique_ptr<MemoryBuffer> screen(std::unique_ptr<MemoryBuffer> file,
   }
   bool hasByteOrderMark = text.consume_front("\xEF\xBB\xBF");
 
-  if (std::optional<DeepText> deep = findDeepText(text)) {
-    emitError(FileLineColLoc::get(context, name, deep->line, deep->column),
-              deep->message);
+  if (std::optional<UnsafeText> unsafe = findUnsafeText(text)) {
+    emitError(FileLineColLoc::get(context, name, unsafe->line, unsafe->column),
+              unsafe->message);
     return nullptr;
   }
   return hasByteOrderMark ? MemoryBuffer::getMemBufferCopy(text, name)

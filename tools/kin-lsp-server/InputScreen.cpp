@@ -38,15 +38,16 @@ static bool refuse(const json::Value &message) {
       parameters ? parameters->getObject("textDocument") : nullptr;
   std::optional<StringRef> text =
       document ? findText(*parameters, *document) : std::nullopt;
-  std::optional<DeepText> deep = text ? findDeepText(*text) : std::nullopt;
-  if (!deep)
+  std::optional<UnsafeText> unsafe =
+      text ? findUnsafeText(*text) : std::nullopt;
+  if (!unsafe)
     return false;
 
   lsp::Diagnostic error;
-  error.range = lsp::Range(lsp::Position(deep->line - 1, deep->column - 1));
+  error.range = lsp::Range(lsp::Position(unsafe->line - 1, unsafe->column - 1));
   error.severity = lsp::DiagnosticSeverity::Error;
   error.source = "mlir";
-  error.message = deep->message;
+  error.message = unsafe->message;
   json::Value notification = json::Object{
       {"jsonrpc", "2.0"},
       {"method", "textDocument/publishDiagnostics"},

@@ -8,7 +8,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -213,39 +212,6 @@ static void checkBroadcast(Emitter &b, GroupBroadcastOp op) {
   }
 }
 
-/// The body can have no effects, so a check that fails there only keeps the
-/// element as it is. A copy of the body, on the value that was read, reports
-/// it.
-static void checkAtomicBody(Emitter &b, memref::GenericAtomicRMWOp op) {
-  Block &body = op.body().front();
-  for (Operation &inner : body)
-    insertChecks(&inner);
-  if (body.getOps<CheckOp>().empty())
-    return;
-  IRMapping mapping;
-  b.setInsertionPointAfter(op);
-  b.cloneBlock(body, op.getResult(), mapping);
-
-  b.setInsertionPointToStart(&body);
-  Value holds = b.boolean(true);
-  for (Operation &inner : llvm::make_early_inc_range(body)) {
-    b.setInsertionPoint(&inner);
-    if (auto check = dyn_cast<CheckOp>(inner)) {
-      holds = b.both(check.getCondition(), holds);
-      check.erase();
-    } else if (isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp,
-                   arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-                   arith::FloorDivSIOp, math::IPowIOp>(inner)) {
-      Value divisor = inner.getOperand(1);
-      inner.setOperand(
-          1, b.select(holds, divisor, b.integer(divisor.getType(), 1)));
-    } else if (isa<memref::AtomicYieldOp>(inner)) {
-      inner.setOperand(
-          0, b.select(holds, inner.getOperand(0), op.getCurrentValue()));
-    }
-  }
-}
-
 void kin::insertChecks(Operation *op) {
   Emitter b(op);
   llvm::TypeSwitch<Operation *>(op)
@@ -268,9 +234,6 @@ void kin::insertChecks(Operation *op) {
         for (auto [begin, end, step] : llvm::zip_equal(
                  loop.getLowerBound(), loop.getUpperBound(), loop.getStep()))
           checkStep(b, begin, end, step);
-      })
-      .Case([&](memref::GenericAtomicRMWOp atomic) {
-        checkAtomicBody(b, atomic);
       })
       .Case([&](LaunchOp launch) { checkLaunch(b, launch); })
       .Case([&](GroupBroadcastOp broadcast) { checkBroadcast(b, broadcast); })

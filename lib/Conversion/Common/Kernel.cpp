@@ -166,11 +166,14 @@ static void forwardItem(func::FuncOp kernel) {
     });
     for (Value copy : copies)
       copy.replaceAllUsesWith(item);
-    if (!copies.empty() && op->isRegistered()) {
-      carriers.push_back(op);
-      op->getRegisteredInfo()->getCanonicalizationPatterns(patterns,
-                                                           op->getContext());
-    }
+    if (copies.empty())
+      return;
+    carriers.push_back(op);
+    // The other patterns of these ops cannot all be trusted.
+    if (isa<scf::ExecuteRegionOp, scf::ForOp, scf::IfOp, scf::IndexSwitchOp,
+            scf::WhileOp>(op))
+      populateRegionBranchOpInterfaceCanonicalizationPatterns(
+          patterns, op->getName().getStringRef());
   });
   // What is left is reported as a use of the item.
   (void)applyOpPatternsGreedily(

@@ -4,7 +4,7 @@
 
 #include "Conversion/Common/Booleans.h"
 #include "Conversion/Common/ToLLVM.h"
-#include "Conversion/KinToLLVM/SignedStrides.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -28,7 +28,6 @@ static constexpr uint64_t kArrayAlignment = 16;
 static void populateSharedPatterns(const LLVMTypeConverter &converter,
                                    RewritePatternSet &patterns,
                                    SymbolTableCollection &symbols) {
-  populateSignedStridePatterns(converter, patterns);
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   index::populateIndexToLLVMConversionPatterns(converter, patterns);
@@ -126,13 +125,8 @@ struct DeviceToLLVMPass
       if (pattern->getRootKind())
         pattern = std::make_unique<Preferred>(std::move(pattern));
     populateSharedPatterns(converter, patterns, symbols);
-    if (failed(applyPartialConversion(module, legal, std::move(patterns))))
+    if (failed(convertToLLVM(module, legal, converter, std::move(patterns))))
       return failure();
-
-    SmallVector<UnrealizedConversionCastOp> casts;
-    module.walk(
-        [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
-    reconcileUnrealizedCasts(casts);
     return verifyConverted(module, legal, "for a device");
   }
 

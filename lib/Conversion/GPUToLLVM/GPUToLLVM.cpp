@@ -2,11 +2,8 @@
 
 #include "Conversion/GPUToLLVM/GPUToLLVM.h"
 
+#include "Conversion/Corrections/Corrections.h"
 #include "Conversion/GPUToLLVM/Steps.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -14,7 +11,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -26,15 +22,9 @@ void kin::buildGPUToLLVMPipeline(OpPassManager &pm,
                                  const DeviceTarget &target) {
   // It comes first, since upstream takes an atomic load for a plain one.
   pm.addPass(createExpandForDevicePass(target));
-  // Unrolled, a transfer needs no buffer.
-  pm.addPass(createConvertVectorToSCFPass(
-      VectorTransferToSCFOptions().enableFullUnroll()));
-  pm.addPass(memref::createExpandStridedMetadataPass());
-  pm.addPass(createLowerAffinePass());
-  ConvertVectorToLLVMPassOptions vectors;
-  vectors.force32BitVectorIndices = false;
-  pm.addPass(createConvertVectorToLLVMPass(vectors));
-  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createExpandAccessesPass());
+  pm.addPass(createExpandVectorsPass());
+  pm.addPass(createSCFToBranchesPass());
   pm.addPass(createDeviceToLLVMPass(target));
 }
 

@@ -11,13 +11,12 @@
 
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/DialectConversion.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -50,13 +49,8 @@ static LogicalResult flattenAround(ArrayRef<Operation *> points,
   }
   if (around.empty())
     return success();
-  RewritePatternSet patterns(region.getContext());
-  populateSCFToControlFlowConversionPatterns(patterns);
-  ConversionTarget target(*region.getContext());
-  target.markUnknownOpDynamicallyLegal(
-      [&](Operation *op) { return !around.contains(op); });
-  return applyPartialConversion(region.getParentOp(), target,
-                                std::move(patterns));
+  return lowerToBranches(region.getParentOp(),
+                         [&](Operation *op) { return around.contains(op); });
 }
 
 /// Ends the emitter's block here, with a branch to `exit` if `hasStopped`.

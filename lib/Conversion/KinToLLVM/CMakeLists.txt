@@ -5,7 +5,6 @@ add_kin_library(KinToLLVM
   HostToLLVM.cpp
   LLVMFunctions.cpp
   LowerDeviceCalls.cpp
-  SignedStrides.cpp
   StackChecks.cpp
 
   LINK_LIBS KinPrepare

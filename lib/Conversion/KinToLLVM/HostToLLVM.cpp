@@ -6,8 +6,8 @@
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/ToLLVM.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "Conversion/KinToLLVM/Failures.h"
-#include "Conversion/KinToLLVM/SignedStrides.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
@@ -26,67 +26,6 @@ namespace mlir::kin {
 using namespace mlir;
 using namespace mlir::kin;
 
-/// Upstream lowers a generic atomic on floats to a `cmpxchg` of them, but LLVM
-/// compares only their bits.
-static void exchangeAsIntegers(LLVM::AtomicCmpXchgOp op) {
-  auto type = dyn_cast<FloatType>(op.getVal().getType());
-  if (!type)
-    return;
-  Emitter b(op);
-  Type bits = b.getIntegerType(type.getWidth());
-  for (OpOperand *operand : {&op.getCmpMutable(), &op.getValMutable()})
-    operand->set(LLVM::BitcastOp::create(b, bits, operand->get()));
-  op.getResult().setType(
-      LLVM::LLVMStructType::getLiteral(b.getContext(), {bits, b.getI1Type()}));
-  for (Operation *user : op->getUsers()) {
-    Value found = user->getResult(0);
-    if (found.getType() != type)
-      continue;
-    found.setType(bits);
-    b.setInsertionPointAfter(user);
-    auto asFloat = LLVM::BitcastOp::create(b, type, found);
-    found.replaceAllUsesExcept(asFloat, asFloat);
-  }
-}
-
-/// LLVM folds a cast between vectors wrongly, or crashes, unless the width of
-/// one's elements divides the other's. So these go through one wide integer.
-static void expandUnevenBitcast(LLVM::BitcastOp op) {
-  auto from = dyn_cast<VectorType>(op.getArg().getType());
-  auto to = dyn_cast<VectorType>(op.getType());
-  if (!from || !to || from.isScalable() ||
-      !from.getElementType().isIntOrFloat())
-    return;
-  unsigned fromBits = from.getElementTypeBitWidth();
-  unsigned toBits = to.getElementTypeBitWidth();
-  if (fromBits % toBits == 0 || toBits % fromBits == 0)
-    return;
-  Emitter b(op);
-  Type wide = b.getIntegerType(from.getNumElements() * fromBits);
-  auto constant = [&](Type type, int64_t n) -> Value {
-    return LLVM::ConstantOp::create(b, type, n);
-  };
-  Value bits = constant(wide, 0);
-  for (int64_t i : llvm::seq(from.getNumElements())) {
-    Value part = LLVM::ExtractElementOp::create(b, op.getArg(),
-                                                constant(b.getI64Type(), i));
-    part = b.createOrFold<LLVM::BitcastOp>(b.getIntegerType(fromBits), part);
-    part = LLVM::ZExtOp::create(b, wide, part);
-    bits = LLVM::OrOp::create(
-        b, bits, LLVM::ShlOp::create(b, part, constant(wide, i * fromBits)));
-  }
-  Value result = LLVM::PoisonOp::create(b, to);
-  for (int64_t i : llvm::seq(to.getNumElements())) {
-    Value part = LLVM::LShrOp::create(b, bits, constant(wide, i * toBits));
-    part = LLVM::TruncOp::create(b, b.getIntegerType(toBits), part);
-    part = b.createOrFold<LLVM::BitcastOp>(to.getElementType(), part);
-    result = LLVM::InsertElementOp::create(b, result, part,
-                                           constant(b.getI64Type(), i));
-  }
-  op.replaceAllUsesWith(result);
-  op.erase();
-}
-
 /// Converts every dialect that has the interface. Checks stay, on `i64`s.
 static LogicalResult convertDialects(ModuleOp module) {
   module.walk([](CheckOp check) {
@@ -102,7 +41,6 @@ static LogicalResult convertDialects(ModuleOp module) {
   LLVMConversionTarget target(*context);
   RewritePatternSet patterns(context);
   target.addLegalOp<CheckOp, ModuleOp, TargetOp>();
-  populateSignedStridePatterns(converter, patterns);
   SetVector<Dialect *> dialects;
   module.walk([&](Operation *op) { dialects.insert(op->getDialect()); });
 
@@ -118,16 +56,9 @@ static LogicalResult convertDialects(ModuleOp module) {
             dyn_cast_if_present<ConvertToLLVMPatternInterface>(dialect))
       interface->populateConvertToLLVMConversionPatterns(target, converter,
                                                          patterns);
-  if (failed(applyPartialConversion(module, target, std::move(patterns))))
+  if (failed(convertToLLVM(module, target, converter, std::move(patterns))))
     return failure();
-
   accessBooleansAsBytes(module);
-  module.walk(exchangeAsIntegers);
-  module.walk(expandUnevenBitcast);
-
-  SmallVector<UnrealizedConversionCastOp> casts;
-  module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
-  reconcileUnrealizedCasts(casts);
   return verifyConverted(module, target, "to LLVM");
 }
 

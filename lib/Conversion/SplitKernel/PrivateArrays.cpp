@@ -4,6 +4,7 @@
 
 #include "Conversion/Common/ArrayBytes.h"
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "Conversion/SplitKernel/Spine.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -65,25 +66,21 @@ static bool indexesPrivateArray(scf::ForOp loop) {
 bool kin::unrollOverPrivateArrays(func::FuncOp kernel) {
   bool changed = false;
   kernel.walk([&](scf::ForOp loop) {
-    std::optional<int64_t> step = getConstantIntValue(loop.getStep());
-    if (!step || *step <= 0 || !getConstantIntValue(loop.getLowerBound()) ||
-        !getConstantIntValue(loop.getUpperBound()))
-      return;
-    std::optional<APInt> trips = loop.getStaticTripCount();
-    if (!trips || trips->ugt(kMostUnrolledTrips) ||
+    std::optional<uint64_t> trips = getConstantTrips(loop);
+    if (!trips || *trips > kMostUnrolledTrips ||
         containsOp<Collective, GroupMemoryOp, memref::AllocaOp>(
             loop.getRegion()) ||
         !indexesPrivateArray(loop))
       return;
     uint64_t size = 0;
-    loop.getBody()->walk([&](Operation *) { size += trips->getZExtValue(); });
+    loop.getBody()->walk([&](Operation *) { size += *trips; });
     if (size > kMostUnrolledOps)
       return;
 
     Emitter b(loop);
     Value counter = loop.getLowerBound();
     Values carried = loop.getInitArgs();
-    for (uint64_t trip = 0; trip < trips->getZExtValue(); ++trip) {
+    for (uint64_t trip = 0; trip < *trips; ++trip) {
       IRMapping mapping;
       carried.insert(carried.begin(), counter);
       carried = b.cloneBlock(*loop.getBody(), carried, mapping);

@@ -1,0 +1,14 @@
+add_kin_library(KinCorrections
+  Affine.cpp
+  Arith.cpp
+  ControlFlow.cpp
+  Folds.cpp
+  LLVM.cpp
+  MemRef.cpp
+  Passes.cpp
+  SCF.cpp
+  Vector.cpp
+  VectorMemory.cpp
+
+  LINK_LIBS KinConversionCommon
+)

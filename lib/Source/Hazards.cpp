@@ -1,0 +1,46 @@
+//===- Hazards.cpp - Text that crashes upstream's reader ------------------===//
+
+#include "Source/Hazards.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// The parser makes a list with an entry for each element of some vectors.
+static constexpr uint64_t kMostVectorElements = 1 << 24;
+
+/// Whether `c` may be in a keyword, or in a name with its sigil.
+static bool isInWord(char c) {
+  return llvm::isAlnum(c) || StringRef("_.$%@^#!").contains(c);
+}
+
+/// Consumes dimensions, and returns the product of the static ones.
+static uint64_t consumeShape(StringRef &rest) {
+  for (uint64_t count = 1;;) {
+    rest = rest.ltrim(" \t\r\n[]?*x");
+    uint64_t size = 0;
+    if (rest.consumeInteger(10, size))
+      return count;
+    count = llvm::SaturatingMultiply(count, size);
+  }
+}
+
+StringRef kin::explainHazard(StringRef before, StringRef rest) {
+  if (!rest.consume_front("<"))
+    return {};
+  auto follows = [&](StringRef keyword) {
+    StringRef start = before.rtrim();
+    return start.consume_back(keyword) &&
+           (start.empty() || !isInWord(start.back()));
+  };
+  if (follows("array") && rest.ltrim().take_while(isInWord) == "index")
+    return "a dense array cannot hold 'index'; use 'i64'";
+  if (!follows("memref") && !follows("tensor") && !follows("vector"))
+    return {};
+  if (consumeShape(rest) > kMostVectorElements && follows("vector"))
+    return "a vector cannot have more than 16777216 elements";
+  if (llvm::is_contained({"i0", "si0", "ui0"}, rest.take_while(isInWord)))
+    return "an element cannot be an integer of 0 bits";
+  return {};
+}
