@@ -72,8 +72,31 @@ def test_a_tuple_must_fit():
         compiled(np.zeros((2, 3)), (1, 2))
     with pytest.raises(kin.errors.TypingError, match="must all have one shape"):
         compiled(np.zeros((2, 2)), ((1, 2), (3,)))
+    with pytest.raises(kin.errors.TypingError, match=r"tuple of shape \(1, 2\)"):
+        compiled(np.zeros(2), ((1, 3),))
     with pytest.raises(kin.errors.TypingError, match=r"tuple of shape \(2, 1\)"):
-        compiled(np.zeros(2), ((1,), (3,)))
+        kin.jit(lambda: np.full(2, ((1,), (3,))))()
+
+
+def test_an_update_cannot_add_an_axis():
+    def add(a, b):
+        a += b
+
+    with pytest.raises(kin.errors.TypingError, match="cannot update"):
+        kin.jit(add)(np.zeros(2), np.zeros((1, 2)))
+
+
+def test_a_python_float_must_fit_an_integer_element():
+    @kin.jit
+    def store(a, x):
+        a[0] = float(x)
+
+    a = np.zeros(1, np.int8)
+    for number, error in ((128, OverflowError), (1e30, OverflowError), (np.nan, ValueError)):
+        with pytest.raises(error):
+            store(a, np.float64(number))
+    store(a, np.float64(-128.9))
+    assert a[0] == -128
 
 
 def test_assignment_on_a_device():
@@ -277,6 +300,8 @@ def test_boundscheck():
     for index in (3, -4, 1 << 40):
         with pytest.raises(IndexError, match=rf"index {index} .*\n.*a\[i\]\[i\]"):
             get(MATRIX, index)
+    with pytest.raises(IndexError, match=f"index {2**63 - 1} "):
+        get(MATRIX, np.uint64(2**64 - 1))
 
 
 def test_shapes_must_match():

@@ -2,9 +2,10 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 
 from kin import errors, hardware, types
-from kin.frontend import rules
+from kin.frontend import origins, rules
 from kin.frontend.builder import Builder
 from kin.frontend.outlining import call_outlined
 from kin.frontend.slots import Slot
@@ -14,7 +15,7 @@ from kin.library.arrays import Array, integer, memref_type
 from kin.library.indexing import get_position, get_view, names_element
 from kin.library.num import Num
 from kin.library.promotion import convert
-from kin.library.python_numbers import adapt
+from kin.library.python_numbers import adapt, python_class, to_python_int
 
 #: Puts a value at a position of the target.
 _Store = Callable[[Value, list[str]], None]
@@ -29,12 +30,18 @@ def _check_dtype(b: Builder, source: types.Type, target: Array) -> None:
 
 
 def as_element(array: Array, value: Value) -> Value:
-    _check_dtype(array.b, value.type, array)
-    if isinstance(value.constant, float):
-        return array.b.cast(value, array.type.dtype)
-    if not (value.weak or array.b.options.kernel):
-        return adapt(array.b, value, array.type.dtype)
-    return convert(array.b, value, array.type.dtype).value
+    """NumPy's numbers are cast, and Python's must fit, except in a kernel."""
+    b, dtype = array.b, array.type.dtype
+    _check_dtype(b, value.type, array)
+    if value.weak and not isinstance(value.constant, float):
+        return convert(b, value, dtype).value
+    if b.options.kernel:
+        return b.cast(value, dtype)
+    # It would have to pass through an int64, which not every uint64 fits.
+    if python_class(value) is float and dtype in types.integers - {types.uint64}:
+        whole = to_python_int(Num(b, value)).value
+        value = replace(whole, origin=origins.PYTHON, weak=False)
+    return adapt(b, value, dtype)
 
 
 def _fill(b: Builder, to: Value, element: Value) -> None:
@@ -229,6 +236,9 @@ def set_item(b: Builder, target: Value, index: Value, value: Value) -> Value | N
     array = get_writable(b, target)
     if names_element(array, index):
         array.store(as_element(array, value), get_position(array, index))
-    else:
-        assign(get_view(array, index), value)
+        return NONE
+    view, shape = get_view(array, index), tuple_assignment.get_shape(b, value)
+    if len(shape) > view.type.ndim:
+        raise b.error(f"cannot assign a tuple of shape {shape} to {view.type}")
+    assign(view, value)
     return NONE

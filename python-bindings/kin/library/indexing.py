@@ -63,6 +63,9 @@ def names_element(array: Array, index: Value) -> bool:
 def locate(array: Array, axis: int, index: Value) -> str:
     """A negative index counts from the end."""
     given = Num(array.b, index)
+    if given.type is types.uint64 and array.b.options.boundscheck:
+        # The error would show a negative index.
+        given = given.minimum(types.int64.maxval)
     wide = given.to(types.int64)
     if not is_forward(given):
         from_end = wide + array.size(axis)

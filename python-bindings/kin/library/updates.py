@@ -37,6 +37,8 @@ def _register_update(name: str) -> None:
             array.store(result, position)
 
         if isinstance(value.type, types.Array):
+            if value.type.ndim > array.type.ndim:
+                raise b.error(f"cannot update {array.type} in place with {value.type}")
             assign_array(array, Array(b, value), store)
         else:
             operand = beside_array(b, value, array.type.dtype)
