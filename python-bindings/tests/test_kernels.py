@@ -226,6 +226,76 @@ def test_private_arrays_are_each_items_own(device):
     assert out.tolist() == [[text.count(d) for d in "012"] for text in texts]
 
 
+@kin.device_func
+def _make_shared():
+    return 0, kin.GroupArray(2, np.int64)[:]
+
+
+@kin.device_func
+def _pass_on(array):
+    return array[::1]
+
+
+def _keeps_private(item, x):
+    old = kin.PrivateArray(2, np.int64, True)
+    for _ in range(3):
+        new = kin.PrivateArray(2, np.int64, True)  # again
+        new[0] = old[0]
+        old = new
+
+
+def _keeps_a_view_in_a_tuple(item, x):
+    kept = 0, x
+    while x[0] < 3:
+        if x[1]:
+            new = kin.PrivateArray(2, np.float64).view(np.int64)  # again
+            x[0] += kept[1][0]
+            kept = 1, _pass_on(new)
+
+
+def _keeps_a_callees(item, x):
+    _, old = _make_shared()
+    for _ in range(3):
+        _, new = _make_shared()  # again
+        new[0] = old[0]
+        old = new if x[0] else old
+
+
+def _loops_over_the_last(item, x):
+    old = new = kin.GroupArray(2, np.int64)
+    for _ in range(3):
+        for number in old:
+            new = kin.GroupArray(2, np.int64)  # again
+            new[:] = number
+        old = new
+
+
+@pytest.mark.parametrize(
+    "function",
+    [_keeps_private, _keeps_a_view_in_a_tuple, _keeps_a_callees, _loops_over_the_last],
+)
+def test_an_array_cannot_outlive_the_next_that_its_line_makes(function):
+    with pytest.raises(kin.errors.UnsupportedError, match=r"earlier trip\n.*# again"):
+        kin.call_kernel(kin.kernel(function), NdRange(2, 2), np.zeros(2, np.int64))
+
+
+@each_backend
+def test_a_loop_makes_an_array_that_replaces_the_last(device):
+    @kin.kernel
+    def double(item, x):
+        i = item.get_id(0)
+        old = kin.PrivateArray(2, np.int64, True)
+        old[0] = i
+        for _ in range(3):
+            number = old[0] + old[1]
+            old = kin.PrivateArray(2, np.int64, True)
+            old[0] += 2 * number
+        x[i] = old[0]
+
+    (found,) = run(double, Range(3), device, np.zeros(3, np.int64))
+    assert found.tolist() == [0, 8, 16]
+
+
 @each_backend
 def test_a_slice_may_overlap_its_source(device):
     def shuffle(tile):

@@ -32,7 +32,7 @@ def cast(w: Writer, value: Value, to: types.Type) -> Value:
         if source.ir == to.ir:
             return replace(value, type=to)
         name = w.op(f"memref.cast {value.ir} : {source.ir} to {to.ir}")
-        return Value(to, (name,), owner=value.owner)
+        return replace(value, type=to, parts=(name,))
     raise w.error(f"cannot convert {source} to {to}")
 
 

@@ -69,6 +69,7 @@ class Liveness:
     """The variables that may be read before they are next assigned."""
 
     def __init__(self, body: Sequence[ast.stmt]) -> None:
+        self.before: dict[ast.stmt, Names] = {}
         self.after: dict[ast.stmt, Names] = {}
         self.loops: dict[Loop, Targets] = {}
         self._effects: dict[ast.AST, tuple[Names, Names]] = {}
@@ -101,6 +102,7 @@ class Liveness:
                     live = self._loop(node, live, targets)
                 case _:
                     live = self._through(node, live)
+            self.before[node] = live
         return live
 
     def _loop(self, node: Loop, after: Names, outer: Targets) -> Names:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from kin import errors, hardware, types
 from kin.errors import Note
-from kin.frontend import memory, scopes, signatures
+from kin.frontend import lifetimes, memory, scopes, signatures
 from kin.frontend.instances import Body, Instance, Request, UnknownResultError
 from kin.frontend.options import Options
 from kin.frontend.registry import Routine
@@ -86,7 +86,8 @@ def emit_call(
         f"{op} {callee.symbol}({', '.join(operands)}){on and f' on {on}'} : "
         f"({', '.join(callee.ir_types)}) -> ({', '.join(results)})",
     )
-    return callee.slot.take(b, iter(names))
+    result = callee.slot.take(b, iter(names))
+    return lifetimes.trace_result(result, args, b.place) if b.options.kernel else result
 
 
 def _move_to_spaces(

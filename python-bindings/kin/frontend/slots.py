@@ -33,13 +33,14 @@ class Slot(NamedTuple):
     wraps: Location | None = None
     #: If a tuple has these, there is one for each item.
     items: tuple[Slot, ...] = ()
+    made_at: frozenset[Location] = frozenset()
 
     @staticmethod
     def of(value: Value) -> Slot:
         if isinstance(value.type, types.Tuple):
             return _join_items(value.type.classes, map(Slot.of, value.items))
         if not isinstance(value.type, types.Scalar):
-            return Slot(value.type, bool(value.owner))
+            return Slot(value.type, bool(value.owner), made_at=value.made_at)
         is_stale = value.origin == origins.LITERAL and value.type is not types.int64
         origin = origins.PYTHON if is_stale else value.origin
         return Slot(value.type, False, origin, value.wraps)
@@ -91,6 +92,7 @@ class Slot(NamedTuple):
             self.counted or other.counted,
             origins.merge(self.origin, other.origin),
             next(filter(None, wraps), None),
+            made_at=self.made_at | other.made_at,
         )
 
     @property
@@ -165,9 +167,10 @@ class Slot(NamedTuple):
         if isinstance(type, types.Scalar):
             return Value(type, (next(names),), origin=self.origin, wraps=self.wraps)
         value = assemble(type, names)
-        if self.counted and isinstance(type, types.Array):
-            return replace(value, owner=next(names))
-        return value
+        if not isinstance(type, types.Array):
+            return value
+        owner = next(names) if self.counted else None
+        return replace(value, owner=owner, made_at=self.made_at)
 
     def take(self, w: Writer, names: Iterator[str]) -> Value:
         """The value that `give` passed, whose references the region now holds."""

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from kin import errors, types
-from kin.frontend import bounds, flow, loops, memory
+from kin.frontend import bounds, flow, lifetimes, loops, memory
 from kin.frontend.actions import Actions
 from kin.frontend.expressions import Expressions
 from kin.frontend.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
@@ -71,6 +71,8 @@ class Statements:
     def _statement(self, node: ast.stmt) -> None:
         frame, actions = self._frame, self._actions
         frame.move_to(node)
+        if self._b.options.kernel and frame.scope.assigned:
+            self._check_lifetimes(node)
         match node:
             case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
                 pass
@@ -97,6 +99,14 @@ class Statements:
                 actions.throw(node)
             case _:
                 raise refuse(self._b, node)
+
+    def _check_lifetimes(self, node: ast.stmt) -> None:
+        own: ast.stmt | ast.expr = node
+        if isinstance(node, ast.If | flow.Loop):
+            own = node.iter if isinstance(node, ast.For) else node.test
+        for name in sorted(self._liveness().before[node]):
+            if value := self._frame.values.get(name):
+                lifetimes.check_not_made(own, value, f"'{name}'")
 
     def _return(self, node: ast.Return) -> None:
         b, instance = self._b, self._b.instance
@@ -142,6 +152,9 @@ class Statements:
     def _for(self, node: ast.For) -> None:
         frame = self._frame
         iterable = self._expressions.evaluate(node.iter)
+        if self._b.options.kernel:
+            for statement in node.body:
+                lifetimes.check_not_made(statement, iterable, "the loop over it")
         frame.move_to(node.iter)
         span = loops.span_of(self._b, iterable)
         targets = self._liveness().loops[node]

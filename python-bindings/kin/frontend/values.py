@@ -36,6 +36,8 @@ class Value:
     items: tuple[Value, ...] = ()
     #: For an array on the heap, the block that keeps it alive. See `memory`.
     owner: str | None = None
+    #: For an array of a kernel's own, where it may have been made. See `lifetimes`.
+    made_at: frozenset[Location] = frozenset()
     origin: Origin = origins.NUMPY
     #: For an integer of 8 or 16 bits, the arithmetic that may have wrapped around.
     wraps: Location | None = None

@@ -161,9 +161,8 @@ def make_private(
         )
     type = WholeArray(as_dtype(b, dtype), sizes, "")
     _reserve(b, math.prod(each or 0 for each in sizes) * type.dtype.numpy.itemsize)
-    array = Value(
-        type, (b.prologue(f"memref.alloca() {{alignment = {_ALIGNMENT}}} : {type.ir}"),)
-    )
+    name = b.prologue(f"memref.alloca() {{alignment = {_ALIGNMENT}}} : {type.ir}")
+    array = Value(type, (name,), made_at=frozenset({b.place}))
     if fill_zeros is not None and fill_zeros.constant:
         fill(Array(b, array), b.freeze(0))
     return array
@@ -182,4 +181,5 @@ def make_shared(b: Builder, shape: Value, dtype: Value) -> Value:
     extents, sizes = get_extents(b, shape), _get_constants(b, shape)
     dynamic = [name for name, size in zip(extents, sizes, strict=True) if size is None]
     type = WholeArray(as_dtype(b, dtype), sizes, GROUP_SPACE)
-    return b.value(type, f"kin.group_memory({', '.join(dynamic)}) : {type.ir}")
+    name = b.op(f"kin.group_memory({', '.join(dynamic)}) : {type.ir}")
+    return Value(type, (name,), made_at=frozenset({b.place}))
