@@ -92,7 +92,11 @@ def test_a_python_float_must_fit_an_integer_element():
         a[0] = float(x)
 
     a = np.zeros(1, np.int8)
-    for number, error in ((128, OverflowError), (1e30, OverflowError), (np.nan, ValueError)):
+    for number, error in (
+        (128, OverflowError),
+        (1e30, OverflowError),
+        (np.nan, ValueError),
+    ):
         with pytest.raises(error):
             store(a, np.float64(number))
     store(a, np.float64(-128.9))
@@ -111,11 +115,13 @@ def test_assignments_share_their_loops():
         a[:2] = b[1:3]
         a[2:] = a[:2]
         a[1:3] = a[2:]
+        a[1:] += a[:-1]
+        a[:2] += b[2:]
 
     readonly = np.broadcast_to(np.arange(4.0), 4)
     check(shuffle, (np.zeros(4), np.arange(4.0)))(np.zeros(4), readonly)
     text = kin.jit(shuffle).inspect("kin", "(float64[::1], float64[::1])")
-    assert text.count("scf.for") == 2
+    assert text.count("scf.for") == 3
 
 
 @pytest.mark.parametrize("hardware", ["cpu", "spirv"])

@@ -101,7 +101,10 @@ def test_functions_share_one_copy(run_script):
         kin.jit(lambda i: i)(0)
         TABLE = np.arange(8e6)
         before = peak()
-        assert kin.jit(lambda i: TABLE[i] + TABLE[-i], cache=True)(1) == len(TABLE)
+        first = kin.jit(lambda i: TABLE[i] + TABLE[-i], cache=True)
+        assert first(1) == len(TABLE)
+        kept = [kin.jit(lambda i: TABLE[i]) for _ in range(3)]
+        assert [each(2) for each in kept] == [2, 2, 2]
         print((peak() - before) / TABLE.nbytes)
     """
     assert float(run_script(script)) < 1.75

@@ -27,6 +27,8 @@ from kin.frontend.values import (
 )
 from kin.frontend.writer import Region, Writer, list_operands
 
+Dispatch = Callable[["Builder", object, Sequence[Value]], Value | None]
+
 
 def name_of(callee: object) -> str:
     """How messages name a function."""
@@ -46,8 +48,9 @@ def class_of(value: Value) -> type:
 class Builder(Writer):
     def __init__(self, symbols: Symbols, options: Options, place: Location) -> None:
         super().__init__(symbols, options, place)
-        #: Makes a call as the function's own code would, or gives None.
-        self.dispatch: Callable[[object, Sequence[Value]], Value | None] | None = None
+        #: Makes a call as the function's own code would, or gives None. The builder
+        #: is this one, or that of a loop which it has outlined.
+        self.dispatch: Dispatch | None = None
         #: For a long tuple of constants, what finds its item at a position.
         self.tables: dict[Value, Callable[[str], Value]] = {}
         # Each is kept with the tuple whose identity is its key.
@@ -159,7 +162,7 @@ class Builder(Writer):
         return self.try_operate(callee, *args) or self.call(callee, *args)
 
     def try_operate(self, callee: object, /, *args: Value) -> Value | None:
-        return self.dispatch(callee, args) if self.dispatch else None
+        return self.dispatch(self, callee, args) if self.dispatch else None
 
     def iterate(self, value: Value) -> Iteration:
         candidates = rules.for_class("iteration", class_of(value))

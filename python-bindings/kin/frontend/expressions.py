@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from kin import types
+from kin.frontend.builder import Builder
 from kin.frontend.calls import Calls
 from kin.frontend.frame import Frame
-from kin.frontend.instances import UnknownResultError
+from kin.frontend.instances import Body, UnknownResultError
 from kin.frontend.misspellings import refuse_name
 from kin.frontend.refusals import refuse
 from kin.frontend.registry import Routine
@@ -50,7 +51,14 @@ class Expressions:
         self._b = frame.b
         self._routine = routine
         self.calls = Calls(frame.b, routine)
-        frame.b.dispatch = lambda callee, args: self.calls.try_call(callee, args, {})
+        frame.b.dispatch = self._dispatch
+
+    def _dispatch(
+        self, b: Builder, callee: object, args: Sequence[Value]
+    ) -> Value | None:
+        assert isinstance(b, Body)
+        calls = self.calls if b is self._b else Calls(b, self._routine)
+        return calls.try_call(callee, args, {})
 
     def evaluate(self, node: ast.expr) -> Value:
         b, at = self._b, self._frame.move_to

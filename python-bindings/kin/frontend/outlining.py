@@ -16,19 +16,27 @@ class _Outlined(Instance):
     pass
 
 
-def call_outlined(b: Builder, emit: Callable[..., Value | None], *args: Value) -> Value:
+def call_outlined(
+    b: Builder,
+    emit: Callable[..., Value | None],
+    *args: Value,
+    dispatches: bool = False,
+) -> Value:
     """Calls a function whose body is `emit(builder, *args)`, for any of these types.
 
-    It has the line of its first call, so its caller makes the checks.
+    It has the line of its first call, so its caller makes the checks. If it
+    `dispatches`, it meets overloads as its caller does, and serves only that function.
     """
     assert isinstance(b, Body)
     slots = tuple(Slot(value.type) for value in args)
-    key = emit, slots, b.options
+    dispatch = b.dispatch if dispatches else None
+    key = emit, slots, b.options, dispatch
     instance = b.table.known.get(key)
     if not isinstance(instance, Instance):
         symbol = b.symbols.fresh(emit.__name__)
         instance = _Outlined(symbol, slots, b.place, b.options.recursive)
         body = Body(b.table, instance, b.options)
+        body.dispatch = dispatch
         result = emit(body, *body.arguments) or NONE
         instance.slot = Slot(result.type)
         instance.text = body.finish(f"func.func private {symbol}", result)

@@ -53,9 +53,10 @@ def fill(array: Array, value: Value) -> None:
     call_outlined(array.b, _fill, array.value, as_element(array, value))
 
 
-def _check_shapes(target: Array, source: Array) -> None:
+def check_source(target: Array, source: Array) -> None:
     """The source's extra axes, and any that the target does not match, have size 1."""
     b, extra = target.b, source.type.ndim - target.type.ndim
+    _check_dtype(b, source.type.dtype, target)
     for axis, size in enumerate(source.sizes()):
         wanted = target.size(axis - extra) if axis >= extra else integer(b, 1)
         b.check(
@@ -172,7 +173,7 @@ def _broadcast_in_place(target: Array, source: Array, store: _Store) -> Value:
     return is_safe.value
 
 
-def _try_broadcast(target: Array, source: Array, store: _Store) -> Value:
+def try_broadcast(target: Array, source: Array, store: _Store) -> Value:
     """Returns whether it was done, or `NONE` if it always is."""
     options = target.b.options
     if target.type.space != source.type.space:
@@ -184,7 +185,7 @@ def _try_broadcast(target: Array, source: Array, store: _Store) -> Value:
     return NONE
 
 
-def _require_done(b: Builder, is_done: Value) -> None:
+def require_done(b: Builder, is_done: Value) -> None:
     if is_done.type != types.none:
         message = (
             "in a kernel or on a device, a slice can be assigned from one that it "
@@ -195,13 +196,7 @@ def _require_done(b: Builder, is_done: Value) -> None:
 
 def _copy(b: Builder, to: Value, value: Value) -> Value:
     target = Array(b, to)
-    return _try_broadcast(target, Array(b, value), target.store)
-
-
-def assign_array(target: Array, source: Array, store: _Store) -> None:
-    _check_dtype(target.b, source.type.dtype, target)
-    _check_shapes(target, source)
-    _require_done(target.b, _try_broadcast(target, source, store))
+    return try_broadcast(target, Array(b, value), target.store)
 
 
 def assign(target: Array, value: Value) -> None:
@@ -214,9 +209,8 @@ def assign(target: Array, value: Value) -> None:
     elif not isinstance(value.type, types.Array):
         fill(target, value)
     else:
-        _check_dtype(b, value.type.dtype, target)
-        _check_shapes(target, Array(b, value))
-        _require_done(b, call_outlined(b, _copy, target.value, value))
+        check_source(target, Array(b, value))
+        require_done(b, call_outlined(b, _copy, target.value, value))
 
 
 def get_writable(b: Builder, target: Value) -> Array:

@@ -7,9 +7,15 @@ import numpy as np
 from kin import types
 from kin.frontend import rules
 from kin.frontend.builder import Builder
-from kin.frontend.values import Value
+from kin.frontend.outlining import call_outlined
+from kin.frontend.values import NONE, Value
 from kin.library.arrays import Array
-from kin.library.assignment import assign_array, get_writable
+from kin.library.assignment import (
+    check_source,
+    get_writable,
+    require_done,
+    try_broadcast,
+)
 from kin.library.python_numbers import beside_array
 
 
@@ -17,12 +23,8 @@ def _register_update(name: str) -> None:
     plain = getattr(operator, name)
     in_place = rules.in_place(plain)
 
-    @rules.function(in_place)
-    def update(b: Builder, target: Value, value: Value) -> Value | None:
-        """What the statement would do to each element, overloads included."""
-        if not isinstance(target.type, types.Array):
-            return None
-        array = get_writable(b, target)
+    def update_elements(b: Builder, target: Value, value: Value) -> Value:
+        array = Array(b, target)
 
         def store(operand: Value, position: list[str]) -> None:
             old = array.load(position)
@@ -37,12 +39,28 @@ def _register_update(name: str) -> None:
             array.store(result, position)
 
         if isinstance(value.type, types.Array):
-            if value.type.ndim > array.type.ndim:
-                raise b.error(f"cannot update {array.type} in place with {value.type}")
-            assign_array(array, Array(b, value), store)
+            return try_broadcast(array, Array(b, value), store)
+        array.for_each(lambda position: store(value, position))
+        return NONE
+
+    @rules.function(in_place)
+    def update(b: Builder, target: Value, value: Value) -> Value | None:
+        """What the statement would do to each element, overloads included."""
+        if not isinstance(target.type, types.Array):
+            return None
+        array = get_writable(b, target)
+        if not isinstance(value.type, types.Array):
+            value = beside_array(b, value, array.type.dtype)
+        elif value.type.ndim > array.type.ndim:
+            raise b.error(f"cannot update {array.type} in place with {value.type}")
         else:
-            operand = beside_array(b, value, array.type.dtype)
-            array.for_each(lambda position: store(operand, position))
+            check_source(array, Array(b, value))
+        if plain is operator.pow:
+            # It has a check, which needs this line, and special forms for constants.
+            is_done = update_elements(b, target, value)
+        else:
+            is_done = call_outlined(b, update_elements, target, value, dispatches=True)
+        require_done(b, is_done)
         return target
 
 
