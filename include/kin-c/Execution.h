@@ -45,10 +45,17 @@ typedef struct KinFunction {
 } KinFunction;
 
 /// Compiles the `func.func` called `name` for this machine. Its types are those
-/// that an export can have.
+/// that an export can have, and it has its own copy of the globals.
 MLIR_CAPI_EXPORTED KinFunction kinFunctionCompile(MlirModule module,
                                                   MlirStringRef name,
                                                   KinOptions options);
+
+/// The same for `count` functions, which share one copy of the globals. It
+/// fills `functions`, with nulls on failure. Each is destroyed by itself, in
+/// any order.
+MLIR_CAPI_EXPORTED MlirLogicalResult kinFunctionCompileTogether(
+    MlirModule module, intptr_t count, const MlirStringRef *names,
+    KinOptions options, KinFunction *functions);
 
 /// No call may be running. The file of an error's location goes with it.
 MLIR_CAPI_EXPORTED void kinFunctionDestroy(KinFunction function);

@@ -87,14 +87,27 @@ MlirLogicalResult kinCompileToFile(MlirModule module, MlirStringRef format,
   return wrap(compileModule(unwrap(module), compile, stopwatch.root));
 }
 
-KinFunction kinFunctionCompile(MlirModule module, MlirStringRef name,
-                               KinOptions options) {
+MlirLogicalResult kinFunctionCompileTogether(MlirModule module, intptr_t count,
+                                             const MlirStringRef *names,
+                                             KinOptions options,
+                                             KinFunction *functions) {
   const COptions &given = *unwrap(options);
   Stopwatch stopwatch(given);
-  return wrap(LoadedFunction::compile(unwrap(module), unwrap(name),
-                                      given.lowering, given.sharedLibraries,
-                                      given.borrowsResources, stopwatch.root)
-                  .release());
+  SmallVector<StringRef> storage;
+  FailureOr<LoadedFunction::List> compiled = LoadedFunction::compile(
+      unwrap(module), unwrapList(count, names, storage), given.lowering,
+      given.sharedLibraries, given.borrowsResources, stopwatch.root);
+  for (intptr_t i : llvm::seq(count))
+    functions[i] =
+        wrap(succeeded(compiled) ? (*compiled)[i].release() : nullptr);
+  return wrap(LogicalResult(compiled));
+}
+
+KinFunction kinFunctionCompile(MlirModule module, MlirStringRef name,
+                               KinOptions options) {
+  KinFunction function = {};
+  kinFunctionCompileTogether(module, 1, &name, options, &function);
+  return function;
 }
 
 void kinFunctionDestroy(KinFunction function) { delete unwrap(function); }

@@ -15,6 +15,10 @@
 using namespace mlir;
 using namespace mlir::kin;
 
+std::string kin::getPackedEntryName(size_t index) {
+  return "__kin_packed_entry" + (index > 0 ? "." + std::to_string(index) : "");
+}
+
 func::FuncOp kin::findEntry(ModuleOp module, StringRef name) {
   name.consume_front("@");
   Operation *symbol = module.lookupSymbol(name);
@@ -45,13 +49,11 @@ static llvm::StringMap<LocationAttr> findLocations(ModuleOp module) {
   return locations;
 }
 
-/// What shapes an entry's code, or decides whether it may run, besides its
-/// resolved module.
+/// What shapes the code, or decides whether it may run, besides the resolved
+/// module and the names of its entries.
 static std::vector<std::string> getSettings(const LoweringOptions &options,
-                                            const HardwareTree &tree,
-                                            StringRef entry) {
-  std::vector<std::string> settings = {"entry", entry.str(),
-                                       options.check ? "check" : "",
+                                            const HardwareTree &tree) {
+  std::vector<std::string> settings = {"entry", options.check ? "check" : "",
                                        options.explain ? "explain" : ""};
   for (const HardwareNode *node : tree.getNodes())
     if (canRunEntry(*node))
@@ -74,25 +76,31 @@ static LogicalResult addTable(HostLinks &links, CodeGen &codeGen) {
 
 /// Takes a resolved module to `compiled.object`.
 static LogicalResult generate(ModuleOp module, HostLowering &steps,
-                              FunctionType type, const HardwareTree &tree,
-                              CompiledEntry &compiled, TimingScope &timing) {
+                              ArrayRef<FunctionType> types,
+                              const HardwareTree &tree,
+                              CompiledEntries &compiled, TimingScope &timing) {
   auto entries = steps.lower(compiled.links);
   if (failed(entries) || failed(checkCodeCanRun(module, tree)))
     return failure();
 
   TimingScope phase = timing.nest("Translate to LLVM IR");
-  LLVM::LLVMFuncOp lowered = entries->front();
   std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
   compiled.tables.dropValues(module);
   std::unique_ptr<llvm::Module> code =
       codeGen ? codeGen->translate(module) : nullptr;
   if (!code)
     return failure();
-  llvm::Function &function = *code->getFunction(lowered.getName());
+  auto functions = llvm::map_to_vector(*entries, [&](LLVM::LLVMFuncOp entry) {
+    return code->getFunction(entry.getName());
+  });
   compiled.tables.rename(*code);
   internalize(*code);
-  if (!addPackedEntry(function, type, kPackedEntryName, compiled.location) ||
-      failed(linkBitcode(*code, compiled.links, *codeGen)) ||
+  for (auto [index, entry, function, type] :
+       llvm::enumerate(*entries, functions, types))
+    if (!addPackedEntry(*function, type, getPackedEntryName(index),
+                        entry.getLoc()))
+      return failure();
+  if (failed(linkBitcode(*code, compiled.links, *codeGen)) ||
       failed(addTable(compiled.links, *codeGen)))
     return failure();
 
@@ -107,7 +115,7 @@ static LogicalResult generate(ModuleOp module, HostLowering &steps,
 /// names of the linked functions that it calls.
 static LogicalResult restore(ArrayRef<std::string> parts, ModuleOp module,
                              const HardwareTree &tree,
-                             CompiledEntry &compiled) {
+                             CompiledEntries &compiled) {
   compiled.object = llvm::MemoryBuffer::getMemBufferCopy(parts.front());
   if (parts.size() == 1)
     return success();
@@ -124,48 +132,56 @@ static LogicalResult restore(ArrayRef<std::string> parts, ModuleOp module,
                  failed(addTable(compiled.links, *codeGen)));
 }
 
-std::optional<CompiledEntry> kin::compileEntry(func::FuncOp entry,
-                                               LoweringOptions options,
-                                               PassManager &pm,
-                                               TimingScope &timing) {
+std::optional<CompiledEntries>
+kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
+                    PassManager &pm, TimingScope &timing) {
   options.host = kNativeHardware;
   if (options.hardware.empty())
     options.hardware = kNativeHardware;
 
   TimingScope phase = timing.nest("Find the hardware");
-  auto module = cast<ModuleOp>(entry->getParentOp());
+  auto module = cast<ModuleOp>(entries.front()->getParentOp());
   std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
-  if (!hardware ||
-      failed(checkEntryCanRun(entry, *hardware, options.hardware)) ||
-      failed(bindToMachine(module, options)))
+  if (!hardware)
+    return std::nullopt;
+  SmallVector<FunctionType> types;
+  for (func::FuncOp entry : entries) {
+    if (failed(checkEntryCanRun(entry, *hardware, options.hardware)))
+      return std::nullopt;
+    types.push_back(entry.getFunctionType());
+  }
+  if (failed(bindToMachine(module, options)))
     return std::nullopt;
   phase.stop();
 
-  FunctionType type = entry.getFunctionType();
-  CompiledEntry compiled = {nullptr, {}, {}, entry.getLoc()};
+  CompiledEntries compiled = {nullptr, {}, {}, entries.front()->getLoc()};
   HostLowering steps(module, options, pm);
-  if (failed(steps.resolve(entry)))
+  if (failed(steps.resolve(entries)))
     return std::nullopt;
-  StringRef name = steps.getEntryName(0);
   // A library may have added nodes.
   std::optional<ModuleHardware> resolved = ModuleHardware::get(module);
   if (!resolved)
     return std::nullopt;
   const HardwareTree &tree = resolved->getTree();
   compiled.declarations = findLocations(module);
-  compiled.facts = EntryFacts::find(module.lookupSymbol<func::FuncOp>(name));
+  std::vector<std::string> settings = getSettings(options, tree);
+  for (size_t index : llvm::seq(entries.size())) {
+    StringRef name = steps.getEntryName(index);
+    settings.push_back("@" + name.str());
+    compiled.facts.push_back(
+        EntryFacts::find(module.lookupSymbol<func::FuncOp>(name)));
+  }
   compiled.tables = Tables(module);
 
   phase = timing.nest("Look in the cache");
-  CachedStep step(module, *resolved, options.cache, options.device,
-                  getSettings(options, tree, name));
+  CachedStep step(module, *resolved, options.cache, options.device, settings);
   if (auto parts = step.load()) {
     if (failed(restore(*parts, module, tree, compiled)))
       return std::nullopt;
     return compiled;
   }
   phase.stop();
-  if (failed(generate(module, steps, type, tree, compiled, timing)))
+  if (failed(generate(module, steps, types, tree, compiled, timing)))
     return std::nullopt;
 
   phase = timing.nest("Store in the cache");

@@ -22,22 +22,24 @@ class PassManager;
 
 namespace mlir::kin {
 
-/// The one symbol that a compiled entry defines; see `addPackedEntry`.
-inline constexpr StringLiteral kPackedEntryName = "__kin_packed_entry";
+/// The symbol of the entry number `index`; see `addPackedEntry`. Compiled
+/// entries define no others.
+std::string getPackedEntryName(size_t index);
 
 /// The table of linked functions, if there are objects to link.
 inline constexpr StringLiteral kLinkTableName = "__kin_link_table";
 
-/// An entry and all that it reaches, as machine code.
-struct CompiledEntry {
+/// Some entries and all that they reach, as machine code.
+struct CompiledEntries {
   /// A position-independent object file.
   std::unique_ptr<llvm::MemoryBuffer> object;
   HostLinks links;
   /// Where the source declares each symbol.
   llvm::StringMap<LocationAttr> declarations;
-  /// Where the entry is.
+  /// Where the first entry is.
   Location location;
-  EntryFacts facts = {};
+  /// For each entry.
+  std::vector<EntryFacts> facts = {};
   Tables tables = {};
 };
 
@@ -45,13 +47,14 @@ struct CompiledEntry {
 /// there is none.
 func::FuncOp findEntry(ModuleOp module, StringRef name);
 
-/// Compiles `entry` to run on this machine, or finds its code in
-/// `options.cache`. Its module is used up. The passes run in `pm`, which may be
-/// instrumented, and the other phases are timed under `timing`. Emits an error
-/// and returns nothing on failure.
-std::optional<CompiledEntry> compileEntry(func::FuncOp entry,
-                                          LoweringOptions options,
-                                          PassManager &pm, TimingScope &timing);
+/// Compiles one or more `entries` of a module to run on this machine, or finds
+/// their code in `options.cache`. The module is used up. The passes run in
+/// `pm`, which may be instrumented, and the other phases are timed under
+/// `timing`. Emits an error and returns nothing on failure.
+std::optional<CompiledEntries> compileEntries(ArrayRef<func::FuncOp> entries,
+                                              LoweringOptions options,
+                                              PassManager &pm,
+                                              TimingScope &timing);
 
 } // namespace mlir::kin
 

@@ -52,35 +52,48 @@ void LoadedFunction::describe(const Export &exported) {
   description.variants = &variant;
 }
 
-std::unique_ptr<LoadedFunction>
-LoadedFunction::compile(ModuleOp module, StringRef name,
+FailureOr<LoadedFunction::List>
+LoadedFunction::compile(ModuleOp module, ArrayRef<StringRef> names,
                         const LoweringOptions &options,
                         ArrayRef<std::string> sharedLibraries,
                         bool borrowsResources, TimingScope &timing) {
+  List functions;
+  if (names.empty())
+    return functions;
   OwningOpRef<ModuleOp> copy = module.clone();
-  func::FuncOp entry = findEntry(*copy, name);
-  std::optional<ModuleHardware> hardware =
-      entry ? ModuleHardware::get(*copy) : std::nullopt;
+  std::optional<ModuleHardware> hardware = ModuleHardware::get(*copy);
   if (!hardware)
-    return nullptr;
-  FailureOr<Export> exported = describeExport(entry, *hardware);
-  if (failed(exported))
-    return nullptr;
-  auto function = std::make_unique<LoadedFunction>();
-  function->describe(*exported);
+    return failure();
+  SmallVector<func::FuncOp> entries;
+  for (StringRef name : names) {
+    func::FuncOp entry = entries.emplace_back(findEntry(*copy, name));
+    if (!entry)
+      return failure();
+    FailureOr<Export> exported = describeExport(entry, *hardware);
+    if (failed(exported))
+      return failure();
+    functions.push_back(std::make_unique<LoadedFunction>());
+    functions.back()->describe(*exported);
+  }
 
   PassManager pm(module.getContext());
   pm.enableTiming(timing);
-  std::optional<CompiledEntry> code = compileEntry(entry, options, pm, timing);
+  std::optional<CompiledEntries> code =
+      compileEntries(entries, options, pm, timing);
   if (!code)
-    return nullptr;
-  function->facts = code->facts;
+    return failure();
+  for (auto [function, facts] : llvm::zip_equal(functions, code->facts))
+    function->facts = facts;
   if (borrowsResources)
     code->tables.allowBorrowing();
   TimingScope phase = timing.nest("Link");
-  function->executable = Executable::load(std::move(*code), sharedLibraries);
-  if (!function->executable)
-    return nullptr;
-  function->variant.entry = function->executable->getEntry();
-  return function;
+  std::shared_ptr<Executable> executable =
+      Executable::load(std::move(*code), sharedLibraries);
+  if (!executable)
+    return failure();
+  for (auto [index, function] : llvm::enumerate(functions)) {
+    function->executable = executable;
+    function->variant.entry = executable->getEntry(index);
+  }
+  return functions;
 }

@@ -15,11 +15,14 @@ struct Export;
 /// outlives its module and its context.
 class LoadedFunction {
 public:
-  /// Leaves `module` as it was. Emits an error and returns null on failure.
-  static std::unique_ptr<LoadedFunction>
-  compile(ModuleOp module, StringRef name, const LoweringOptions &options,
-          ArrayRef<std::string> sharedLibraries, bool borrowsResources,
-          TimingScope &timing);
+  using List = std::vector<std::unique_ptr<LoadedFunction>>;
+
+  /// Compiles a function for each of `names`, all with one copy of the globals.
+  /// Leaves `module` as it was. Emits an error on failure.
+  static FailureOr<List> compile(ModuleOp module, ArrayRef<StringRef> names,
+                                 const LoweringOptions &options,
+                                 ArrayRef<std::string> sharedLibraries,
+                                 bool borrowsResources, TimingScope &timing);
 
   /// As `kin_export_call`.
   int call(void *const *values, kin_error *error) const {
@@ -57,7 +60,7 @@ private:
   void describe(const Export &exported);
   void addSlot(Type type);
 
-  std::unique_ptr<Executable> executable;
+  std::shared_ptr<Executable> executable;
   /// Holds all that `description` points to.
   llvm::BumpPtrAllocator storage;
   kin_export_variant variant = {};

@@ -26,11 +26,12 @@ struct Executable::Linker {
   // Nobody is left to tell if the code cannot be unmapped.
   ~Linker() { consumeError(session.endSession()); }
 
-  Expected<PackedEntry> link(std::unique_ptr<llvm::MemoryBuffer> object,
-                             orc::SymbolMap imports);
+  Expected<std::vector<PackedEntry>>
+  link(std::unique_ptr<llvm::MemoryBuffer> object, orc::SymbolMap imports,
+       size_t numEntries);
 
   /// The address of `name`, or null.
-  Expected<const void *> find(StringRef name, const CompiledEntry &code);
+  Expected<const void *> find(StringRef name, const CompiledEntries &code);
 
   SymbolFinder symbols;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> tables;
@@ -40,23 +41,28 @@ struct Executable::Linker {
   orc::ObjectLinkingLayer layer;
 };
 
-Expected<Executable::PackedEntry>
+Expected<std::vector<Executable::PackedEntry>>
 Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
-                         orc::SymbolMap imports) {
+                         orc::SymbolMap imports, size_t numEntries) {
   orc::JITDylib &library = session.createBareJITDylib("kin");
   if (Error error = library.define(orc::absoluteSymbols(std::move(imports))))
     return error;
   if (Error error = layer.add(library, std::move(object)))
     return error;
-  auto symbol = session.lookup({&library}, kPackedEntryName);
-  if (symbol)
-    return symbol->toPtr<PackedEntry>();
-  std::string message = toString(symbol.takeError());
-  return llvm::createStringError(cause.empty() ? message : cause);
+  std::vector<PackedEntry> entries;
+  for (size_t index : llvm::seq(numEntries)) {
+    auto symbol = session.lookup({&library}, getPackedEntryName(index));
+    if (!symbol) {
+      std::string message = toString(symbol.takeError());
+      return llvm::createStringError(cause.empty() ? message : cause);
+    }
+    entries.push_back(symbol->toPtr<PackedEntry>());
+  }
+  return entries;
 }
 
 Expected<const void *> Executable::Linker::find(StringRef name,
-                                                const CompiledEntry &code) {
+                                                const CompiledEntries &code) {
   std::unique_ptr<llvm::MemoryBuffer> table;
   if (Error error = code.tables.load(name).moveInto(table))
     return error;
@@ -88,7 +94,7 @@ findImports(llvm::MemoryBufferRef object) {
 
 /// One error names the first of `names`, and its notes name the others.
 static void emitUndefined(ArrayRef<StringRef> names,
-                          const CompiledEntry &code) {
+                          const CompiledEntries &code) {
   auto locate = [&](StringRef name) {
     // What lowering declares has no line of its own.
     LocationAttr declared = code.declarations.lookup(name);
@@ -104,7 +110,7 @@ static void emitUndefined(ArrayRef<StringRef> names,
 }
 
 static LogicalResult loadLibraries(SymbolFinder &symbols,
-                                   const CompiledEntry &code,
+                                   const CompiledEntries &code,
                                    ArrayRef<std::string> sharedLibraries) {
   auto libraries = code.links.getSharedLibraries();
   for (StringRef path : sharedLibraries)
@@ -119,7 +125,7 @@ static LogicalResult loadLibraries(SymbolFinder &symbols,
 }
 
 std::unique_ptr<Executable>
-Executable::load(CompiledEntry code, ArrayRef<std::string> sharedLibraries) {
+Executable::load(CompiledEntries code, ArrayRef<std::string> sharedLibraries) {
   auto fail = [&](Error error) {
     emitError(code.location) << "cannot link: " << toString(std::move(error));
     return nullptr;
@@ -158,14 +164,16 @@ Executable::load(CompiledEntry code, ArrayRef<std::string> sharedLibraries) {
     return nullptr;
   }
 
-  Expected<PackedEntry> entry =
-      linker->link(std::move(code.object), std::move(imports));
-  if (!entry)
-    return fail(entry.takeError());
-  return std::unique_ptr<Executable>(new Executable(std::move(linker), *entry));
+  Expected<std::vector<PackedEntry>> entries = linker->link(
+      std::move(code.object), std::move(imports), code.facts.size());
+  if (!entries)
+    return fail(entries.takeError());
+  return std::unique_ptr<Executable>(
+      new Executable(std::move(linker), std::move(*entries)));
 }
 
-Executable::Executable(std::unique_ptr<Linker> linker, PackedEntry entry)
-    : linker(std::move(linker)), entry(entry) {}
+Executable::Executable(std::unique_ptr<Linker> linker,
+                       std::vector<PackedEntry> entries)
+    : linker(std::move(linker)), entries(std::move(entries)) {}
 
 Executable::~Executable() = default;

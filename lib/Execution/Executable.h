@@ -10,27 +10,27 @@
 
 namespace mlir::kin {
 
-/// A compiled entry, linked and ready to call from any thread.
+/// Compiled entries, linked and ready to call from any thread.
 class Executable {
 public:
-  /// The type of `kPackedEntryName`.
+  /// The type of what `getPackedEntryName` names.
   using PackedEntry = void (*)(void **slots);
 
   /// Links `code` with the runtime, `sharedLibraries`, SLEEF and the C library.
   /// Emits an error and returns null on failure.
   static std::unique_ptr<Executable>
-  load(CompiledEntry code, ArrayRef<std::string> sharedLibraries);
+  load(CompiledEntries code, ArrayRef<std::string> sharedLibraries);
   ~Executable();
 
   /// It must be called through `kin_call`, as `callEntry` does.
-  PackedEntry getEntry() const { return entry; }
+  PackedEntry getEntry(size_t index = 0) const { return entries[index]; }
 
 private:
   struct Linker;
-  Executable(std::unique_ptr<Linker> linker, PackedEntry entry);
+  Executable(std::unique_ptr<Linker> linker, std::vector<PackedEntry> entries);
 
   std::unique_ptr<Linker> linker;
-  PackedEntry entry;
+  std::vector<PackedEntry> entries;
 };
 
 } // namespace mlir::kin

@@ -106,8 +106,8 @@ LogicalResult Runner::openOutputs() {
 
 std::unique_ptr<Executable> Runner::compile(func::FuncOp entry,
                                             PassManager &pm) {
-  std::optional<CompiledEntry> code =
-      compileEntry(entry, options.lowering, pm, timing);
+  std::optional<CompiledEntries> code =
+      compileEntries(entry, options.lowering, pm, timing);
   if (!code)
     return nullptr;
   // It is committed by itself, since it helps most when the run fails.

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -132,7 +131,7 @@ class Module:
         explain: bool = False,
         cache: bool = True,
     ) -> "Compiled":
-        """Compiles `functions`, or each public one, as `kin-run` would."""
+        """Compiles `functions`, or each public one, with one copy of the globals."""
         options = _make_options(
             hardware, offload, ops, libraries, shared_libs, check, explain, cache
         )
@@ -142,14 +141,10 @@ class Module:
                 if functions is None
                 else _list_names(functions)
             )
-            if len(names) > 1 and (variables := module.mutable_globals()):
-                message = f"each compiled function has its own copy of @{variables[0]}"
-                warnings.warn(message, RuntimeWarning, stacklevel=2)
-            compiled = {}
-            for name in names:
-                compiled[name] = module.compile(name, options)
-                compiled[name].sources = self._sources
-                _show_remarks(context)
+            compiled = dict(zip(names, module.compile(names, options), strict=True))
+            _show_remarks(context)
+        for function in compiled.values():
+            function.sources = self._sources
         return Compiled(compiled)
 
     def emit(
@@ -246,7 +241,7 @@ def compile_function(
 ) -> tuple[_kin.Function, list[str]]:
     """Compiles one function of generated text, and returns it with the remarks."""
     with _open_generated(text, tables) as (context, module):
-        function = module.compile(entry, options)
+        (function,) = module.compile([entry], options)
         return function, failures.format_remarks(context.take_remarks())
 
 

@@ -19,14 +19,15 @@ static nb::object getPlace(const KinSlot &type) {
                                   : name + ":" + std::to_string(type.ordinal));
 }
 
-Function::Function(std::string name, KinFunction compiled, Timings timings)
+Function::Function(std::string name, std::shared_ptr<Code> compiled,
+                   Timings timings)
     : name(std::move(name)), timings(std::move(timings)),
-      code(std::make_shared<Code>(compiled)),
-      numArguments(kinFunctionGetNumArguments(compiled)),
-      isBrief(kinFunctionIsBrief(compiled)) {
-  intptr_t numResults = kinFunctionGetNumResults(compiled);
+      code(std::move(compiled)),
+      numArguments(kinFunctionGetNumArguments(*code)),
+      isBrief(kinFunctionIsBrief(*code)) {
+  intptr_t numResults = kinFunctionGetNumResults(*code);
   for (size_t i = 0; i < numArguments + numResults; ++i) {
-    KinSlot type = kinFunctionGetSlot(compiled, i);
+    KinSlot type = kinFunctionGetSlot(*code, i);
     std::string element = toString(type.element);
     Scalar scalar = Scalar::fromIR(element);
     if (!scalar.kind)

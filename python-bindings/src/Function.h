@@ -37,8 +37,7 @@ struct Slot {
 
 class Function {
 public:
-  /// Takes `compiled`.
-  Function(std::string name, KinFunction compiled, Timings timings);
+  Function(std::string name, std::shared_ptr<Code> compiled, Timings timings);
 
   /// The same code as a front end sees it: with unsigned types, with tuples
   /// flattened, and with results that are never copied.

@@ -11,6 +11,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 using namespace kin;
 using namespace nb::literals;
 
@@ -41,10 +43,9 @@ public:
   nb::object print(bool locations);
   nb::bytes writeBytecode();
   nb::list listPublicFunctions();
-  nb::list listMutableGlobals();
   void setGlobals(const nb::dict &contents);
   void runPasses(const std::string &pipeline);
-  Function compile(const std::string &name, const Options &options);
+  std::vector<Function> compile(const Strings &names, const Options &options);
   void compileToFile(const std::string &format, const std::string &prefix,
                      const std::string &path, const Options &options);
 
@@ -101,30 +102,16 @@ static std::string getString(MlirOperation op, const char *name) {
              : "";
 }
 
-/// The name of each top-level op called `kind` that `isWanted`.
-static nb::list listSymbols(MlirModule module, std::string_view kind,
-                            bool (*isWanted)(MlirOperation)) {
-  nb::list names;
-  for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
-       !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op))
-    if (toString(mlirIdentifierStr(mlirOperationGetName(op))) == kind &&
-        isWanted(op))
-      names.append(toPython(toRef(getString(op, "sym_name"))));
-  return names;
-}
-
 nb::list Module::listPublicFunctions() {
-  return listSymbols(get(), "func.func", [](MlirOperation op) {
+  nb::list names;
+  for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(get()));
+       !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
     std::string visibility = getString(op, "sym_visibility");
-    return visibility.empty() || visibility == "public";
-  });
-}
-
-nb::list Module::listMutableGlobals() {
-  return listSymbols(get(), "memref.global", [](MlirOperation op) {
-    return mlirAttributeIsNull(
-        mlirOperationGetAttributeByName(op, toRef("constant")));
-  });
+    if (toString(mlirIdentifierStr(mlirOperationGetName(op))) == "func.func" &&
+        (visibility.empty() || visibility == "public"))
+      names.append(toPython(toRef(getString(op, "sym_name"))));
+  }
+  return names;
 }
 
 static MlirAttribute makeElements(MlirContext context, const std::string &name,
@@ -181,22 +168,35 @@ static void addTiming(MlirStringRef phase, unsigned depth, double seconds,
                                                 seconds);
 }
 
-Function Module::compile(const std::string &name, const Options &options) {
+std::vector<Function> Module::compile(const Strings &names,
+                                      const Options &options) {
   MlirModule source = get();
   OwnedOptions settings(kinOptionsCreate());
   options.applyTo(settings);
   kinOptionsSetBorrowResources(settings, !resources.empty());
   Timings timings;
   kinOptionsSetTimingCallback(settings, addTiming, &timings);
+  std::vector<MlirStringRef> spellings;
+  std::ranges::transform(names, std::back_inserter(spellings), toRef);
+  std::vector<KinFunction> handles(names.size());
   context.begin();
-  KinFunction compiled = withoutGIL(
-      [&] { return kinFunctionCompile(source, toRef(name), settings); });
-  if (kinFunctionIsNull(compiled))
+  if (mlirLogicalResultIsFailure(withoutGIL([&] {
+        return kinFunctionCompileTogether(source, std::ssize(names),
+                                          spellings.data(), settings,
+                                          handles.data());
+      })))
     context.raise();
-  Function function("@" + name, compiled, std::move(timings));
-  function.getCode()->resources =
-      std::make_shared<std::vector<Bytes>>(resources);
-  return function;
+
+  // Each has its owner before any is refused.
+  std::vector<std::shared_ptr<Code>> codes;
+  for (KinFunction handle : handles) {
+    codes.push_back(std::make_shared<Code>(handle));
+    codes.back()->resources = std::make_shared<std::vector<Bytes>>(resources);
+  }
+  std::vector<Function> functions;
+  for (size_t i = 0; i < names.size(); ++i)
+    functions.emplace_back("@" + names[i], codes[i], timings);
+  return functions;
 }
 
 void Module::compileToFile(const std::string &format, const std::string &prefix,
@@ -245,15 +245,13 @@ void kin::bindModule(nb::module_ &module) {
       .def("bytecode", &Module::writeBytecode, "It as MLIR bytecode.")
       .def("public_functions", &Module::listPublicFunctions,
            "The name of each public `func.func`.")
-      .def("mutable_globals", &Module::listMutableGlobals,
-           "The name of each `memref.global` that is not constant.")
       .def("set_globals", &Module::setGlobals, "contents"_a,
            "Gives each named `memref.global` of bytes its value. It and its "
            "compiled functions may keep the array, which must not change.")
       .def("run_passes", &Module::runPasses, "pipeline"_a,
            "Changes it by a textual pipeline.")
-      .def("compile", &Module::compile, "name"_a, "options"_a,
-           "Compiles one function, and all that it reaches, for this machine.")
+      .def("compile", &Module::compile, "names"_a, "options"_a,
+           "Compiles functions that share its globals, for this machine.")
       .def("compile_to_file", &Module::compileToFile, "format"_a, "prefix"_a,
            "path"_a, "options"_a, "Does what `kin-compile` does.");
 }

@@ -1,6 +1,7 @@
 """Modules: parsing, passes, compiling, calling, targets and providers."""
 
 import ctypes
+import operator
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -153,11 +154,28 @@ def test_only_the_named_functions_are_compiled():
         compiled.odd()
 
 
-def test_functions_that_cannot_share_a_global_draw_a_warning():
-    text = 'memref.global "private" @count : memref<i64> = dense<0>'
-    module = kin.Module.parse(f"{ADD} {text} func.func @other() {{ return }}")
-    with pytest.warns(RuntimeWarning, match="its own copy of @count"):
-        module.compile()
+def test_the_functions_of_one_compilation_share_its_globals():
+    module = kin.Module.parse("""
+        memref.global "private" @total : memref<i64> = dense<1>
+        func.func @add(%x: i64) {
+          %g = memref.get_global @total : memref<i64>
+          %old = memref.atomic_rmw addi %x, %g[] : (i64, memref<i64>) -> i64
+          return
+        }
+        func.func @free() -> i64 {
+          %g = memref.get_global @total : memref<i64>
+          %x = memref.load %g[] : memref<i64>
+          return %x : i64
+        }""")
+    # The second is from the cache, and the third has another order.
+    for functions in None, None, ["free", "add", "free"]:
+        add, read = operator.attrgetter("add", "free")(
+            module.compile(functions=functions)
+        )
+        add(4)
+        del add
+        assert read() == 5
+    assert not list(module.compile(functions=[]))
 
 
 def test_a_view_is_written_in_place(arrays):

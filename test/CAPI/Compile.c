@@ -197,9 +197,44 @@ static void test_sharing(void) {
   end_session(self);
 }
 
+static void test_shared_globals(void) {
+  session self = begin_session();
+  MlirModule module =
+      parse(self, "memref.global @last : memref<i32> = dense<0>\n"
+                  "func.func @put(%x: i32) {\n"
+                  "  %g = memref.get_global @last : memref<i32>\n"
+                  "  memref.store %x, %g[] : memref<i32>\n"
+                  "  return\n"
+                  "}\n"
+                  "func.func @get() -> i32 {\n"
+                  "  %g = memref.get_global @last : memref<i32>\n"
+                  "  %x = memref.load %g[] : memref<i32>\n"
+                  "  return %x : i32\n"
+                  "}");
+  KinOptions options = kinOptionsCreate();
+  MlirStringRef names[] = {str("put"), str("get"), str("absent")};
+  KinFunction functions[3];
+  EXPECT(mlirLogicalResultIsFailure(
+      kinFunctionCompileTogether(module, 3, names, options, functions)));
+  EXPECT(has_said(self, "@absent") && kinFunctionIsNull(functions[0]));
+  EXPECT(mlirLogicalResultIsSuccess(
+      kinFunctionCompileTogether(module, 2, names, options, functions)));
+
+  int32_t given = 7, found = 0;
+  EXPECT(kinFunctionCall(functions[0], (void *[]){&given}, NULL) == KIN_OK);
+  kinFunctionDestroy(functions[0]);
+  EXPECT(kinFunctionCall(functions[1], (void *[]){&found}, NULL) == KIN_OK);
+  EXPECT(found == 7);
+  kinFunctionDestroy(functions[1]);
+  kinOptionsDestroy(options);
+  mlirModuleDestroy(module);
+  end_session(self);
+}
+
 void test_compile(void) {
   // First, so that whatever is done once is done by several threads at once.
   test_threads();
+  test_shared_globals();
   test_timings();
   test_cache();
   test_device_options();
