@@ -18,7 +18,7 @@ static bool isOneStep(Operation *op) {
     for (Block *block = op->getBlock(); block; block = block->getPrevNode())
       if (block == successor)
         return false;
-  if (isa<CheckOp, func::ReturnOp, scf::IfOp, scf::ExecuteRegionOp,
+  if (isa<CheckOp, ComplexOp, func::ReturnOp, scf::IfOp, scf::ExecuteRegionOp,
           scf::IndexSwitchOp, scf::YieldOp>(op))
     return true;
   return !isa<memref::CopyOp, memref::ReallocOp>(op) &&

@@ -129,6 +129,7 @@ def ExpandForHostPass : Pass<"kin-expand-for-host", "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect",
+    "::mlir::complex::ComplexDialect",
     "::mlir::kin::KinDialect",
     "::mlir::LLVM::LLVMDialect",
     "::mlir::math::MathDialect",

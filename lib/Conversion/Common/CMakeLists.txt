@@ -3,13 +3,13 @@ add_kin_library(KinConversionCommon
   BoundsChecks.cpp
   Callee.cpp
   Checks.cpp
-  Complex.cpp
   Emitter.cpp
   Forall.cpp
   HostCode.cpp
   Inliner.cpp
   Kernel.cpp
   KernelMemory.cpp
+  Num.cpp
   Pointers.cpp
   RuntimeSymbols.cpp
   ToLLVM.cpp

@@ -8,5 +8,5 @@ add_kin_library(KinGPUToLLVM
   GPUToLLVM.cpp
   Math.cpp
 
-  LINK_LIBS KinConversionCommon KinToLLVM
+  LINK_LIBS KinComplexToReal KinToLLVM
 )

@@ -2,8 +2,8 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/Complex.h"
 #include "Conversion/Common/ToLLVM.h"
+#include "Conversion/ComplexToReal/ComplexToReal.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"

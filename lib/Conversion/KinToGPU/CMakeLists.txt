@@ -18,5 +18,5 @@ add_kin_library(KinToGPU
   Parts.cpp
   SerialLoops.cpp
 
-  LINK_LIBS KinConversionCommon KinToLoops
+  LINK_LIBS KinComplexToReal KinToLoops
 )

@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToGPU/DeviceModule.h"
 
-#include "Conversion/Common/Complex.h"
 #include "Conversion/Common/Kernel.h"
+#include "Conversion/ComplexToReal/ComplexToReal.h"
 #include "Conversion/KinToGPU/Expansions.h"
 #include "Dispatch/Naming.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

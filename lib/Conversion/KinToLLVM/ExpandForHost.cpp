@@ -2,12 +2,13 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/Complex.h"
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/Pointers.h"
 #include "Conversion/Common/ToLLVM.h"
+#include "Conversion/ComplexToReal/ComplexToReal.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -5,6 +5,7 @@
 #include "Conversion/Common/Callee.h"
 #include "Conversion/Common/Forall.h"
 #include "Conversion/Common/HostCode.h"
+#include "Conversion/ComplexToReal/ComplexToReal.h"
 #include "Conversion/KinToLoops/Launches.h"
 #include "Conversion/KinToLoops/Overlap.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -261,6 +262,7 @@ static LogicalResult lowerModule(ModuleOp module,
     });
     if (result.wasInterrupted())
       return failure();
+    expandKinComplexOps(function);
   }
   return success();
 }

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_MATHTOSLEEF_APPROXIMATION_H
 #define KIN_CONVERSION_MATHTOSLEEF_APPROXIMATION_H
 
-#include "Conversion/MathToSleef/Num.h"
+#include "Conversion/MathToSleef/HostNum.h"
 
 namespace mlir::kin::hostmath {
 

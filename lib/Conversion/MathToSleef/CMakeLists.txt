@@ -2,9 +2,9 @@ add_kin_library(KinMathToSleef
   Approximation.cpp
   ErrorFunction.cpp
   Exponential.cpp
+  HostNum.cpp
   Logarithm.cpp
   MathToSleef.cpp
-  Num.cpp
   Power.cpp
   Remainder.cpp
   Sleef.cpp

@@ -96,7 +96,7 @@ static Num avoidOverflow(Num a, function_ref<Num(Num)> inner) {
 
 Num emitAcosh(Num x) {
   return avoidOverflow(x, [](Num a) {
-    if (!a.getEmitter().approximate)
+    if (!a.getBuilder().isApproximate())
       return callSleef("acosh", "u10", a);
     Num t = a - 1;
     Num result = emitLog1p(t + sqrt(mulAdd(t, t, t + t)));
@@ -106,7 +106,7 @@ Num emitAcosh(Num x) {
 
 Num emitAsinh(Num x) {
   Num magnitude = avoidOverflow(abs(x), [](Num a) {
-    if (!a.getEmitter().approximate)
+    if (!a.getBuilder().isApproximate())
       return callSleef("asinh", "u10", a);
     Num square = a * a;
     return emitLog1p(a + square / (1 + sqrt(1 + square)));
@@ -115,7 +115,7 @@ Num emitAsinh(Num x) {
 }
 
 Num emitAtanh(Num x) {
-  if (!x.getEmitter().approximate)
+  if (!x.getBuilder().isApproximate())
     return keepTiny(x, callSleef("atanh", "u10", x));
   Num a = abs(x);
   Num twice = a + a;

@@ -99,22 +99,13 @@ static SmallVector<Routine, 2> getRoutines(Operation *op) {
 
 /// Expands an exact op that upstream does not convert to the LLVM dialect.
 /// Returns nothing for any other op.
-static std::optional<Num> expandExact(Emitter &emitter, Operation *op) {
-  Num x(emitter, op->getOperand(0));
+static std::optional<Num> expandExact(HostBuilder &builder, Operation *op) {
+  Num x(builder, op->getOperand(0));
   return TypeSwitch<Operation *, std::optional<Num>>(op)
       .Case([&](math::IsNaNOp) { return isNaN(x); })
-      .Case([&](math::IsInfOp) { return isEqual(abs(x), kInfinity); })
-      .Case([&](math::IsFiniteOp) { return abs(x) < kInfinity; })
-      .Case([&](math::IsNormalOp) {
-        auto type = cast<FloatType>(x.getElementType());
-        APFloat least =
-            APFloat::getSmallestNormalized(type.getFloatSemantics());
-        Num size = abs(x);
-        Num isLarge = x.emit<arith::CmpFOp>(
-            arith::CmpFPredicate::OGE, size.getValue(),
-            x.constant(FloatAttr::get(type, least)).getValue());
-        return isLarge & (size < kInfinity);
-      })
+      .Case([&](math::IsInfOp) { return isInfinite(x); })
+      .Case([&](math::IsFiniteOp) { return isFinite(x); })
+      .Case([&](math::IsNormalOp) { return isNormal(x); })
       .Case([&](math::ClampFOp clamp) {
         Num capped = x.emit<arith::MinimumFOp>(x.getValue(), clamp.getMax());
         return x.emit<arith::MaximumFOp>(capped.getValue(), clamp.getMin());
@@ -123,29 +114,30 @@ static std::optional<Num> expandExact(Emitter &emitter, Operation *op) {
 }
 
 /// Applies `emit` to scalars or 1-D vectors, computing 16-bit floats in f32.
-static Value applyToRow(Emitter &emitter, const Routine &emit, ValueRange row) {
+static Value applyToRow(HostBuilder &builder, const Routine &emit,
+                        ValueRange row) {
   SmallVector<Num, 2> operands;
   for (Value value : row) {
-    Num operand(emitter, value);
+    Num operand(builder, value);
     if (isa<Float16Type, BFloat16Type>(operand.getElementType()))
-      operand = convert(operand, emitter.builder.getF32Type());
+      operand = convert(operand, builder.getF32Type());
     operands.push_back(operand);
   }
   return convert(emit(operands), getElementTypeOrSelf(row.front())).getValue();
 }
 
 /// Applies `emit` to operands of any rank.
-static Value apply(Emitter &emitter, const Routine &emit, ValueRange operands) {
+static Value apply(HostBuilder &builder, const Routine &emit,
+                   ValueRange operands) {
   auto type = dyn_cast<VectorType>(operands.front().getType());
   if (!type || type.getRank() == 1)
-    return applyToRow(emitter, emit, operands);
+    return applyToRow(builder, emit, operands);
 
-  ImplicitLocOpBuilder &builder = emitter.builder;
   auto applyAt = [&](ArrayRef<int64_t> position) {
     SmallVector<Value, 2> parts;
     for (Value operand : operands)
       parts.push_back(vector::ExtractOp::create(builder, operand, position));
-    return apply(emitter, emit, parts);
+    return apply(builder, emit, parts);
   };
   if (type.getRank() == 0)
     return vector::BroadcastOp::create(builder, type, applyAt({}));
@@ -182,16 +174,10 @@ static LogicalResult lowerOp(Operation *op, Sleef &library) {
   if (failed(checkOperandType(op, /*isExact=*/routines.empty())))
     return failure();
 
-  auto fastMath = dyn_cast<arith::ArithFastMathInterface>(op);
-  arith::FastMathFlagsAttr flags =
-      fastMath ? fastMath.getFastMathFlagsAttr() : nullptr;
-  Emitter emitter{
-      ImplicitLocOpBuilder(op->getLoc(), op), library,
-      flags && bitEnumContainsAny(flags.getValue(), arith::FastMathFlags::afn)};
-
+  HostBuilder builder(op, library);
   SmallVector<Value, 2> results;
   for (const Routine &emit : routines)
-    results.push_back(apply(emitter, emit, op->getOperands()));
+    results.push_back(apply(builder, emit, op->getOperands()));
   if (Operation *clash = library.getClash()) {
     InFlightDiagnostic error =
         emitCannotLower(op) << "; the name of SLEEF's function "
@@ -199,16 +185,16 @@ static LogicalResult lowerOp(Operation *op, Sleef &library) {
     error.attachNote(clash->getLoc()) << "by this symbol";
     return error;
   }
-  if (std::optional<Num> expanded = expandExact(emitter, op))
+  if (std::optional<Num> expanded = expandExact(builder, op))
     results.push_back(expanded->getValue());
 
   if (!results.empty()) {
     op->replaceAllUsesWith(results);
     op->erase();
-  } else if (flags) {
+  } else if (builder.getFlags() != arith::FastMathFlags::none) {
     // With flags, LLVM may estimate a square root, and differently for each
     // vector width.
-    op->setAttr(fastMath.getFastMathAttrName(),
+    op->setAttr(cast<arith::ArithFastMathInterface>(op).getFastMathAttrName(),
                 arith::FastMathFlagsAttr::get(op->getContext(),
                                               arith::FastMathFlags::none));
   }

@@ -3,7 +3,6 @@
 #include "Conversion/MathToSleef/Routines.h"
 
 #include "Conversion/MathToSleef/Approximation.h"
-#include "Conversion/MathToSleef/Sleef.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -96,11 +95,11 @@ static std::optional<Num> tryMultiplying(Num x, Num exponent) {
   // Each factor after the first costs up to 1 ULP, or half if it is the only
   // one. Below -1, a product could overflow although the result does not.
   int n = static_cast<int>(*constant);
-  if (n >= -1 && n <= (x.getEmitter().approximate ? 4 : 2))
+  if (n >= -1 && n <= (x.getBuilder().isApproximate() ? 4 : 2))
     return multiplyOut(x, n);
   if (x.isF32())
     return convert(multiplyOut(toF64(x), n), x.getElementType());
-  if (!x.getEmitter().sleef.hasFMA())
+  if (!hasFMA(x))
     return std::nullopt;
 
   auto [high, low] = multiplyOutExactly(x, std::abs(n));
@@ -127,7 +126,7 @@ static Num isOdd(Num n) { return isEqual(n & 1, 1); }
 Num emitFPowI(Num x, Num n) {
   if (std::optional<Num> product = tryMultiplying(x, n))
     return *product;
-  Builder &builder = x.getEmitter().builder;
+  Builder &builder = x.getBuilder();
   if (n.getElementType().isIndex())
     n = n.emit<arith::IndexCastOp>(n.getTypeWith(builder.getI64Type()),
                                    n.getValue());
@@ -141,8 +140,7 @@ Num emitFPowI(Num x, Num n) {
 }
 
 Num emitIPowI(Num x, Num n) {
-  Emitter &emitter = x.getEmitter();
-  ImplicitLocOpBuilder &builder = emitter.builder;
+  NumBuilder &builder = x.getBuilder();
   // In one bit, 1 is -1, and no shift is defined.
   if (x.getElementType().isInteger(1))
     return x | isEqual(n, 0);
@@ -160,23 +158,23 @@ Num emitIPowI(Num x, Num n) {
   OpBuilder::InsertionGuard guard(builder);
 
   Block *test = builder.createBlock(&loop.getBefore(), {}, types, locs);
-  Value unfinished = anyLane(Num(emitter, test->getArgument(2)) > 0);
+  Value unfinished = anyLane(Num(builder, test->getArgument(2)) > 0);
   scf::ConditionOp::create(builder, unfinished, test->getArguments());
 
   Block *step = builder.createBlock(&loop.getAfter(), {}, types, locs);
-  Num product(emitter, step->getArgument(0));
-  Num square(emitter, step->getArgument(1));
-  Num bits(emitter, step->getArgument(2));
+  Num product(builder, step->getArgument(0));
+  Num square(builder, step->getArgument(1));
+  Num bits(builder, step->getArgument(2));
   Num factor = select(isOdd(bits), square, 1);
   scf::YieldOp::create(builder, ValueRange{(product * factor).getValue(),
                                            (square * square).getValue(),
                                            (bits >> 1).getValue()});
-  return {emitter, loop.getResult(0)};
+  return {builder, loop.getResult(0)};
 }
 
 Num emitRsqrt(Num x) {
   // The two roundings of the plain formula add up to 1.5 ULP.
-  if (x.getEmitter().approximate)
+  if (x.getBuilder().isApproximate())
     return 1 / sqrt(x);
   if (x.isF32())
     return convert(1 / sqrt(toF64(x)), x.getElementType());

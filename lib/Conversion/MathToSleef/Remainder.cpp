@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/MathToSleef/Routines.h"
-#include "Conversion/MathToSleef/Sleef.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -20,7 +19,7 @@ Num emitRem(Num x, Num y) {
   auto callLibm = [&] {
     return x.emit<arith::RemFOp>(x.getValue(), y.getValue());
   };
-  if (!x.getEmitter().sleef.hasFMA())
+  if (!hasFMA(x))
     return callLibm();
 
   // While every integer is a float, the quotient is right or one too large,
@@ -34,9 +33,8 @@ Num emitRem(Num x, Num y) {
   Num isSmall = quotient < std::ldexp(1.0, x.getFractionBits());
   return patchLanes(usual, !(isSmall & (b < kInfinity)), [&] {
     // LLVM's loop vectorizer would run the call always, to save the branch.
-    auto barrier =
-        LLVM::InlineAsmOp::create(x.getEmitter().builder, TypeRange(),
-                                  ValueRange(), ArrayRef<NamedAttribute>());
+    auto barrier = LLVM::InlineAsmOp::create(
+        x.getBuilder(), TypeRange(), ValueRange(), ArrayRef<NamedAttribute>());
     barrier.setAsmString("");
     barrier.setConstraints("");
     barrier.setHasSideEffects(true);

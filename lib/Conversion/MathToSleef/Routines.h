@@ -8,7 +8,7 @@
 #ifndef KIN_CONVERSION_MATHTOSLEEF_ROUTINES_H
 #define KIN_CONVERSION_MATHTOSLEEF_ROUTINES_H
 
-#include "Conversion/MathToSleef/Num.h"
+#include "Conversion/MathToSleef/HostNum.h"
 
 namespace mlir::kin::hostmath {
 

@@ -10,5 +10,5 @@ add_kin_library(KinVectorize
   VectorPlan.cpp
   Vectorizer.cpp
 
-  LINK_LIBS KinAnalysis KinConversionCommon
+  LINK_LIBS KinAnalysis KinComplexToReal
 )

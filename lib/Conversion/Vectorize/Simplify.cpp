@@ -2,8 +2,8 @@
 
 #include "Conversion/Vectorize/Simplify.h"
 
-#include "Conversion/Common/Complex.h"
 #include "Conversion/Common/Emitter.h"
+#include "Conversion/ComplexToReal/ComplexToReal.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"

@@ -1,108 +1,35 @@
-"""The functions of `cmath` and NumPy on complex numbers.
-
-The inverse functions use Kahan's formulas, which keep to the branch cuts.
-"""
+"""The functions of `cmath` and NumPy on complex numbers."""
 
 import cmath
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from kin.library.num import Num
-from kin.library.promotion import numeric, to_complex, to_double, to_integer
+from kin.library.promotion import numeric, to_complex, to_double, to_float, to_integer
 
-Function = Callable[[Num], Num]
-
-
-def _times_i(z: Num) -> Num:
-    return (-z.imag).with_imag(z.real)
-
-
-def _over_i(z: Num) -> Num:
-    return z.imag.with_imag(-z.real)
+#: The ops of the `complex` dialect, and then the functions of `kin.complex`.
+_UPSTREAM = ("exp", "expm1", "log", "log1p", "sqrt", "sin", "cos", "tan", "tanh")
+_OWN = ("exp2", "log2", "log10", "sinh", "cosh")
+_INVERSE = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
 
 
-def _turned(function: Function) -> Function:
-    return lambda z: _over_i(function(_times_i(z)))
+def _op(name: str) -> Callable[[Num], Num]:
+    if name in _UPSTREAM:
+        return lambda z: z.math(name)
+    return lambda z: z.emit(z.type, f"kin.complex {name} {z.ir} : {z.type.ir}")
 
 
-def _scaled(z: Num, factor: float) -> Num:
-    return (z.real * factor).with_imag(z.imag * factor)
+for _name in (*_UPSTREAM, *_OWN, *_INVERSE):
+    _numpy_name = f"arc{_name[1:]}" if _name in _INVERSE else _name
+    numeric(getattr(np, _numpy_name), kinds="c")(_op(_name))
+    if hasattr(cmath, _name) and _name != "log":
+        numeric(getattr(cmath, _name), kinds="c", widen=to_complex)(_op(_name))
 
 
-def _op(name: str) -> Function:
-    return lambda z: z.math(name)
-
-
-def _roots(z: Num) -> tuple[Num, Num]:
-    """The square roots of 1 - z and 1 + z, with the signs of their zeros kept."""
-    below, above = (1 - z.real).with_imag(-z.imag), (z.real + 1).with_imag(z.imag)
-    return below.math("sqrt"), above.math("sqrt")
-
-
-def _asin(z: Num) -> Num:
-    p, q = _roots(z)
-    real = z.real.math("atan2", p.real * q.real - p.imag * q.imag)
-    return real.with_imag((p.real * q.imag - p.imag * q.real).math("asinh"))
-
-
-def _acos(z: Num) -> Num:
-    p, q = _roots(z)
-    real = p.real.math("atan2", q.real) * 2
-    return real.with_imag((q.real * p.imag - q.imag * p.real).math("asinh"))
-
-
-def _acosh(z: Num) -> Num:
-    angle = _acos(z)
-    return abs(angle.imag).with_imag(angle.real.math("copysign", z.imag))
-
-
-def _atanh(z: Num) -> Num:
-    # It is odd, and this form loses nothing for a positive real part.
-    x, y = abs(z.real), z.imag
-    gap = 1 - x
-    real = (x * 4 / (gap * gap + y * y)).math("log1p") * 0.25
-    imag = (y * 2).math("atan2", gap * (x + 1) - y * y) * 0.5
-    return real.math("copysign", z.real).with_imag(imag)
-
-
-def _sinh(z: Num) -> Num:
-    x, y = z.real, z.imag
-    return (x.math("sinh") * y.math("cos")).with_imag(x.math("cosh") * y.math("sin"))
-
-
-def _cosh(z: Num) -> Num:
-    x, y = z.real, z.imag
-    return (x.math("cosh") * y.math("cos")).with_imag(x.math("sinh") * y.math("sin"))
-
-
-#: By the name in `cmath`, if it has one, and in NumPy.
-_FUNCTIONS: dict[tuple[str, str], Function] = {
-    **{
-        (name, name): _op(name) for name in ("exp", "sqrt", "sin", "cos", "tan", "tanh")
-    },
-    **{("", name): _op(name) for name in ("expm1", "log", "log1p")},
-    ("sinh", "sinh"): _sinh,
-    ("cosh", "cosh"): _cosh,
-    ("asin", "arcsin"): _asin,
-    ("acos", "arccos"): _acos,
-    ("atan", "arctan"): _turned(_atanh),
-    ("asinh", "arcsinh"): _turned(_asin),
-    ("acosh", "arccosh"): _acosh,
-    ("atanh", "arctanh"): _atanh,
-    ("log10", "log10"): lambda z: _scaled(z.math("log"), math.log10(math.e)),
-    ("", "log2"): lambda z: _scaled(z.math("log"), math.log2(math.e)),
-    ("", "exp2"): lambda z: _scaled(z, math.log(2)).math("exp"),
-    ("", "rint"): lambda z: z.real.math("roundeven").with_imag(
-        z.imag.math("roundeven")
-    ),
-}
-
-for (_name, _numpy_name), _function in _FUNCTIONS.items():
-    numeric(getattr(np, _numpy_name), kinds="c")(_function)
-    if _name:
-        numeric(getattr(cmath, _name), kinds="c", widen=to_complex)(_function)
+@numeric(np.rint, kinds="c")
+def round_parts(z: Num) -> Num:
+    return z.real.math("roundeven").with_imag(z.imag.math("roundeven"))
 
 
 @numeric(cmath.log, kinds="c", widen=to_complex)
@@ -110,7 +37,8 @@ def logarithm(z: Num, base: Num | None = None) -> Num:
     return z.math("log") if base is None else z.math("log") / base.math("log")
 
 
-@numeric(cmath.phase, np.angle, kinds="fc", widen=to_double)
+@numeric(cmath.phase, kinds="fc", widen=to_float)
+@numeric(np.angle, kinds="fc", widen=to_double)
 def phase(z: Num) -> Num:
     return z.imag.math("atan2", z.real)
 
@@ -124,7 +52,15 @@ def to_polar(z: Num) -> tuple[Num, Num]:
 def from_polar(length: Num, angle: Num) -> Num:
     part = to_complex(cmath.rect, length.type).underlying_float
     length, angle = length.to(part), angle.to(part)
-    return (length * angle.math("cos")).with_imag(length * angle.math("sin"))
+    cos, sin = angle.math("cos"), angle.math("sin")
+    # A zero or infinite length stays so at any angle, and so does a zero angle.
+    is_lost, is_zero = cos.is_nan(), length.equals(0)
+    real = (length * cos).unless(
+        is_lost & (is_zero | length.is_infinite()), abs(length)
+    )
+    on_axis = angle * length.like(1).math("copysign", length)
+    imag = (length * sin).unless(angle.equals(0), on_axis)
+    return real.with_imag(imag.unless(is_lost & is_zero, 0))
 
 
 @numeric(np.conjugate, kinds="iufc", widen=to_integer)

@@ -7,9 +7,9 @@ import numpy as np
 
 from kin import types
 from kin.library.num import Num
-from kin.library.promotion import is_not_negative, numeric, to_double, to_integer
+from kin.library.promotion import is_not_negative, numeric, to_float, to_integer
 
-#: NumPy too multiplies out a complex number's powers below this.
+#: A constant whole power below this is multiplied out.
 _MOST_MULTIPLIED = 100
 
 
@@ -24,9 +24,9 @@ def _multiply_out(x: Num, exponent: int) -> Num:
 
 def _small_integer(exponent: Num) -> int | None:
     known = exponent.value.constant
-    if known is None or not abs(known) < _MOST_MULTIPLIED or known != int(known.real):
+    if known is None or not abs(known) < _MOST_MULTIPLIED or known != int(known):
         return None
-    return int(known.real)
+    return int(known)
 
 
 def _integer_power(x: Num, y: Num) -> Num:
@@ -45,22 +45,21 @@ def _integer_power(x: Num, y: Num) -> Num:
 def power(x: Num, y: Num) -> Num:
     if x.kind in "iu":
         return _integer_power(x, y)
+    if x.kind == "c":
+        return x.math("pow", y)
     small = _small_integer(y)
-    if small is not None and (x.kind == "c" or x.b.fastmath or -1 <= small <= 2):
+    if small is not None and (x.b.fastmath or -1 <= small <= 2):
         return _multiply_out(x, small)
     if small is not None:
         # Plain products would each add a rounding error, and this op's do not.
         count = x.b.literal(small, types.int32).ir
         return x.emit(x.type, f"math.fpowi {x.ir}, {count} : {x.type.ir}, i32")
-    if x.kind == "f" and y.value.constant == 0.5:
+    if y.value.constant == 0.5:
         return abs(x.math("sqrt")).unless(x.is_infinite(), math.inf)
-    if x.kind == "f":
-        return x.math("powf", y)
-    result = (x.math("log") * y).math("exp")
-    return result.unless(x.equals(0) & (y.real > 0), 0).unless(y.equals(0), 1)
+    return x.math("powf", y)
 
 
-numeric(math.pow, kinds="f", widen=to_double)(power)
+numeric(math.pow, kinds="f", widen=to_float)(power)
 numeric(
     np.float_power,
     kinds="fc",

@@ -12,12 +12,12 @@ def output(*command):
     return subprocess.check_output(command, text=True)
 
 
-def check_version(version):
-    """Returns what the version's program holds, in generic form."""
-    text, bytecode = version / "every-op.mlir", version / "every-op.mlirbc"
+def check_program(text):
+    """Returns what the program holds, in generic form."""
+    bytecode = text.with_suffix(".mlirbc")
     generic = output("kin-opt", text, "--mlir-print-op-generic")
-    assert output("kin-opt", bytecode, "--mlir-print-op-generic") == generic, version
-    results = (version / "results.txt").read_text()
+    assert output("kin-opt", bytecode, "--mlir-print-op-generic") == generic, text
+    results = (text.parent / "results.txt").read_text()
     for stored in (text, bytecode):
         assert output("kin-run", stored) == results, stored
     return generic
@@ -39,7 +39,7 @@ def check_newer_is_refused():
         assert f"from a newer Kin: its format has version {current + 1}" in done.stderr
 
 
-stored = "".join(map(check_version, folder.glob("version-*")))
+stored = "".join(map(check_program, folder.glob("version-*/**/*.mlir")))
 ops = re.findall(r"^### `(kin\.\w+)`", reference.read_text(), re.MULTILINE)
 assert "kin.launch" in ops
 missing = [op for op in ops if f'"{op}"' not in stored]

@@ -6,35 +6,41 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_CONVERSION_MATHTOSLEEF_NUM_H
-#define KIN_CONVERSION_MATHTOSLEEF_NUM_H
+#ifndef KIN_CONVERSION_COMMON_NUM_H
+#define KIN_CONVERSION_COMMON_NUM_H
 
-#include "mlir/IR/Builders.h"
+#include "Conversion/Common/Emitter.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <limits>
 
-namespace mlir::kin::hostmath {
-
-class Sleef;
+namespace mlir::kin::formula {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-/// Where the code for one op goes, and what it may use.
-struct Emitter {
-  ImplicitLocOpBuilder builder;
-  Sleef &sleef;
-  /// Whether the result may be 4 ULP off, rather than 1.
-  bool approximate;
+/// Builds the code that replaces one op.
+class NumBuilder : public Emitter {
+public:
+  explicit NumBuilder(Operation *op);
+
+  /// The op's fast-math flags, for a formula to apply where they are safe.
+  arith::FastMathFlags getFlags() const { return flags; }
+  /// Whether the result of a math function may be 4 ULP off, rather than 1.
+  bool isApproximate() const {
+    return bitEnumContainsAny(flags, arith::FastMathFlags::afn);
+  }
+
+private:
+  arith::FastMathFlags flags = arith::FastMathFlags::none;
 };
 
 /// A float, integer or boolean, in one lane or several.
 class Num {
 public:
-  Num(Emitter &emitter, Value value) : emitter(&emitter), value(value) {}
+  Num(NumBuilder &builder, Value value) : builder(&builder), value(value) {}
 
-  Emitter &getEmitter() const { return *emitter; }
+  NumBuilder &getBuilder() const { return *builder; }
   Value getValue() const { return value; }
   Type getElementType() const { return getElementTypeOrSelf(value); }
   bool isFloat() const { return isa<FloatType>(getElementType()); }
@@ -49,16 +55,17 @@ public:
   Num constant(double number) const;
   Num constant(TypedAttr number) const;
   Num integer(int64_t number) const;
+  /// `2^exponent`, which may be beyond the range of a double.
+  Num powerOfTwo(int exponent) const;
 
   /// Creates an op with one result.
   template <typename OpT, typename... Args>
   Num emit(Args &&...args) const {
-    return {*emitter,
-            OpT::create(emitter->builder, std::forward<Args>(args)...)};
+    return {*builder, OpT::create(*builder, std::forward<Args>(args)...)};
   }
 
 private:
-  Emitter *emitter;
+  NumBuilder *builder;
   Value value;
 };
 
@@ -91,8 +98,9 @@ Num abs(Num x);
 Num sqrt(Num x);
 Num copySign(Num magnitude, Num sign);
 Num isNaN(Num x);
-/// `a * b + c`, with one rounding if the CPU can, and otherwise two.
-Num mulAdd(Num a, Operand b, Operand c);
+Num isInfinite(Num x);
+Num isFinite(Num x);
+Num isNormal(Num x);
 /// The smaller of `x` and `limit`. NaN stays NaN.
 Num atMost(Num x, double limit);
 /// Rounds or extends to the float type `element`.
@@ -112,18 +120,6 @@ Num operator>>(Num lhs, int count);
 Num toBits(Num x);
 Num fromBits(Num bits);
 Num select(Num condition, Operand ifTrue, Operand ifFalse);
-/// One boolean: whether `condition` holds in any lane.
-Value anyLane(Num condition);
-/// `usual`, but `patch()` in the lanes where `isRare`. The patch runs only if
-/// there is such a lane, and never affects the others.
-Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch);
+} // namespace mlir::kin::formula
 
-/// Calls SLEEF: see Sleef::call.
-Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments);
-/// Calls a function that SLEEF has at 1 and at 3.5 ULP, at the cheaper accuracy
-/// that is allowed.
-Num callSleef(StringRef function, ArrayRef<Num> arguments);
-
-} // namespace mlir::kin::hostmath
-
-#endif // KIN_CONVERSION_MATHTOSLEEF_NUM_H
+#endif // KIN_CONVERSION_COMMON_NUM_H

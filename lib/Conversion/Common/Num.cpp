@@ -1,16 +1,17 @@
 //===- Num.cpp - Formulas that emit IR ------------------------------------===//
 
-#include "Conversion/MathToSleef/Num.h"
-
-#include "Conversion/MathToSleef/Sleef.h"
+#include "Conversion/Common/Num.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace mlir::kin::hostmath {
+namespace mlir::kin::formula {
+
+NumBuilder::NumBuilder(Operation *op) : Emitter(op) {
+  if (auto fastMath = dyn_cast<arith::ArithFastMathInterface>(op))
+    if (arith::FastMathFlagsAttr given = fastMath.getFastMathFlagsAttr())
+      flags = given.getValue();
+}
 
 int Num::getFractionBits() const {
   auto type = cast<FloatType>(getElementType());
@@ -46,6 +47,13 @@ Num Num::integer(int64_t number) const {
                                   : type.getIntOrFloatBitWidth();
   APInt bits = APInt(64, number, /*isSigned=*/true).sextOrTrunc(width);
   return constant(IntegerAttr::get(type, bits));
+}
+
+Num Num::powerOfTwo(int exponent) const {
+  auto type = cast<FloatType>(getElementType());
+  APFloat power = scalbn(APFloat::getOne(type.getFloatSemantics()), exponent,
+                         APFloat::rmNearestTiesToEven);
+  return constant(FloatAttr::get(type, power));
 }
 
 /// Gives the operand that is a literal, if either is, the type of the other.
@@ -117,13 +125,18 @@ Num isNaN(Num x) {
                                x.getValue());
 }
 
-Num mulAdd(Num a, Operand b, Operand c) {
-  Num factor = b.like(a);
-  Num addend = c.like(a);
-  if (!a.getEmitter().sleef.hasFMA())
-    return a * factor + addend;
-  return a.emit<math::FmaOp>(a.getValue(), factor.getValue(),
-                             addend.getValue());
+Num isInfinite(Num x) { return isEqual(abs(x), kInfinity); }
+
+Num isFinite(Num x) { return abs(x) < kInfinity; }
+
+Num isNormal(Num x) {
+  auto type = cast<FloatType>(x.getElementType());
+  APFloat least = APFloat::getSmallestNormalized(type.getFloatSemantics());
+  Num size = abs(x);
+  Num isLarge =
+      x.emit<arith::CmpFOp>(arith::CmpFPredicate::OGE, size.getValue(),
+                            x.constant(FloatAttr::get(type, least)).getValue());
+  return isLarge & (size < kInfinity);
 }
 
 Num atMost(Num x, double limit) {
@@ -141,7 +154,7 @@ Num convert(Num x, Type element) {
   return x.emit<arith::TruncFOp>(type, x.getValue());
 }
 
-Num toF64(Num x) { return convert(x, x.getEmitter().builder.getF64Type()); }
+Num toF64(Num x) { return convert(x, x.getBuilder().getF64Type()); }
 
 Num keepLeadingBits(Num x, int count) {
   Num bits = toBits(x);
@@ -171,13 +184,13 @@ Num operator>>(Num lhs, int count) {
 }
 
 Num toBits(Num x) {
-  Type element = x.getEmitter().builder.getIntegerType(
-      x.getElementType().getIntOrFloatBitWidth());
+  Type element =
+      x.getBuilder().getIntegerType(x.getElementType().getIntOrFloatBitWidth());
   return x.emit<arith::BitcastOp>(x.getTypeWith(element), x.getValue());
 }
 
 Num fromBits(Num bits) {
-  Builder &builder = bits.getEmitter().builder;
+  Builder &builder = bits.getBuilder();
   Type element = bits.getElementType().isInteger(32) ? builder.getF32Type()
                                                      : builder.getF64Type();
   return bits.emit<arith::BitcastOp>(bits.getTypeWith(element),
@@ -190,41 +203,4 @@ Num select(Num condition, Operand ifTrue, Operand ifFalse) {
                                  b.getValue());
 }
 
-Value anyLane(Num condition) {
-  Value value = condition.getValue();
-  if (!isa<VectorType>(value.getType()))
-    return value;
-  return vector::ReductionOp::create(condition.getEmitter().builder,
-                                     vector::CombiningKind::OR, value);
-}
-
-Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch) {
-  ImplicitLocOpBuilder &builder = usual.getEmitter().builder;
-  // Without the hint, LLVM may run a short patch always, to save the branch.
-  Value never = arith::ConstantIntOp::create(builder, 0, 1);
-  Value needed = LLVM::ExpectOp::create(builder, anyLane(isRare), never);
-  auto branch = scf::IfOp::create(builder, usual.getValue().getType(), needed,
-                                  /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToEnd(branch.thenBlock());
-  scf::YieldOp::create(builder, select(isRare, patch(), usual).getValue());
-  builder.setInsertionPointToEnd(branch.elseBlock());
-  scf::YieldOp::create(builder, usual.getValue());
-  return {usual.getEmitter(), branch.getResult(0)};
-}
-
-Num callSleef(StringRef function, ArrayRef<Num> arguments) {
-  bool approximate = arguments.front().getEmitter().approximate;
-  return callSleef(function, approximate ? "u35" : "u10", arguments);
-}
-
-Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments) {
-  Emitter &emitter = arguments.front().getEmitter();
-  SmallVector<Value, 2> values;
-  for (Num argument : arguments)
-    values.push_back(argument.getValue());
-  return {emitter,
-          emitter.sleef.call(emitter.builder, function, accuracy, values)};
-}
-
-} // namespace mlir::kin::hostmath
+} // namespace mlir::kin::formula
