@@ -3,17 +3,17 @@
 import cmath
 import functools
 import math
-import operator
 from collections.abc import Callable
 
 import numpy as np
 
 from kin import types
-from kin.frontend import rules
+from kin.frontend import origins, rules
 from kin.frontend.builder import Builder
-from kin.frontend.values import Value, promote
+from kin.frontend.values import Value, promote, with_origin
 from kin.library.num import Num
 from kin.library.promotion import are_numbers, numeric, to_double, to_float
+from kin.library.python_numbers import to_python_int
 
 #: Each has an op of this name, and in NumPy the name beside it.
 _FUNCTIONS = {
@@ -46,7 +46,7 @@ def _register_rounding(name: str) -> None:
 
     @numeric(getattr(math, name), kinds="biuf")
     def to_integer(x: Num) -> Num:
-        return x if x.kind in "iu" else keeping_type(x).to(types.int64)
+        return to_python_int(keeping_type(x))
 
 
 for _name in ("floor", "ceil", "trunc"):
@@ -66,15 +66,40 @@ def angle_of(y: Num, x: Num) -> Num:
 
 @numeric(math.hypot, np.hypot, kinds="f", widen=to_float)
 def length_of(x: Num, *others: Num) -> Num:
-    return functools.reduce(Num.hypot, others, x) if others else abs(x)
+    if len(others) < 2:
+        return x.hypot(*others) if others else abs(x)
+    # One root of the whole sum is exact where it can be, and a chain of them is not.
+    total = sum((each * each for each in others), x * x)
+    info = np.finfo(x.type.numpy)
+    is_safe = (total > float(info.smallest_normal / info.eps)) & (total < math.inf)
+    length = x.b.branch(
+        is_safe.ir,
+        lambda: total.math("sqrt").value,
+        lambda: functools.reduce(Num.hypot, others, x).value,
+    )
+    return Num(x.b, length)
+
+
+@rules.function(math.hypot)
+def length_of_nothing(b: Builder) -> Value:
+    return b.freeze(0.0)
 
 
 @rules.function(math.dist)
 def distance(b: Builder, p: Value, q: Value) -> Value | None:
-    if not p.items or len(p.items) != len(q.items):
+    if not (isinstance(p.type, types.Tuple) and isinstance(q.type, types.Tuple)):
         return None
+    if len(p.items) != len(q.items) or not are_numbers(*p.items, *q.items):
+        return None
+    if not p.items:
+        return length_of_nothing(b)
+    type = to_float(math.dist, promote(*p.items, *q.items))
+    if not isinstance(type, types.Float):
+        return None
+    # As floats, since a difference of integers may wrap.
     pairs = zip(p.items, q.items, strict=True)
-    return b.call(math.hypot, *(b.call(operator.sub, x, y) for x, y in pairs))
+    gaps = [Num(b, x).to(type) - Num(b, y).to(type) for x, y in pairs]
+    return with_origin(length_of(*gaps).value, origins.PYTHON)
 
 
 @numeric(math.copysign, np.copysign, kinds="f", widen=to_float)
@@ -168,14 +193,14 @@ def spacing(x: Num) -> Num:
     return next_after(x, x.like(math.inf).unless(x < 0, -math.inf)) - x
 
 
-@numeric(math.ulp, kinds="f", widen=to_double)
+@numeric(math.ulp, kinds="f", widen=to_float)
 def last_place(x: Num) -> Num:
     size = abs(x)
     above, below = spacing(size), size - next_after(size, size.like(0))
     return above.unless(above.is_infinite() | x.is_infinite(), below)
 
 
-@numeric(math.frexp, np.frexp, kinds="f", widen=to_float)
+@numeric(np.frexp, kinds="f", widen=to_float)
 def split_exponent(x: Num) -> tuple[Num, Num]:
     info = np.finfo(x.type.numpy)
     digits, field = int(info.nmant), (1 << int(info.nexp)) - 1
@@ -191,11 +216,18 @@ def split_exponent(x: Num) -> tuple[Num, Num]:
     )
 
 
-@rules.function(math.ldexp, np.ldexp)
-def scale(b: Builder, value: Value, power: Value) -> Value | None:
-    if not are_numbers(value) or not isinstance(power.type, types.Integer):
+@numeric(math.frexp, kinds="f", widen=to_float)
+def split_wide_exponent(x: Num) -> tuple[Num, Num]:
+    fraction, exponent = split_exponent(x)
+    return fraction, exponent.to(types.int64)
+
+
+def _scale(callee: object, b: Builder, value: Value, power: Value) -> Value | None:
+    if not are_numbers(value) or not isinstance(
+        power.type, types.Integer | types.Boolean
+    ):
         return None
-    type = to_double(math.ldexp, promote(value))
+    type = to_float(callee, promote(value))
     if not isinstance(type, types.Float):
         return None
     info = np.finfo(type.numpy)
@@ -209,3 +241,7 @@ def scale(b: Builder, value: Value, power: Value) -> Value | None:
         field = (part + (int(info.maxexp) - 1)).to(_bits(fraction).type)
         fraction = fraction * (field << int(info.nmant)).reinterpret(type)
     return fraction.value
+
+
+for _callee in (math.ldexp, np.ldexp):
+    rules.function(_callee)(functools.partial(_scale, _callee))

@@ -4,8 +4,10 @@ import math
 
 from kin import types
 from kin.library.num import Num
-from kin.library.promotion import numeric, to_double
+from kin.library.promotion import numeric, to_float
 
+#: Below this, gamma(x) rounds to 1 / x.
+_TINY = 1e-20
 #: Stirling's series is exact to a double's precision from here on.
 _SHIFT = 12
 #: Its coefficients, B(2k) / (2k (2k - 1)) for the Bernoulli numbers B.
@@ -36,7 +38,7 @@ def _sin_pi(x: Num) -> Num:
     return value.unless(nearest.apply("arith.remf", 2).differs(0), -value)
 
 
-@numeric(math.gamma, kinds="f", widen=to_double)
+@numeric(math.gamma, kinds="f", widen=to_float)
 def gamma(given: Num) -> Num:
     x = given.to(types.float64)
     z, ratio = _shift_up(abs(x).minimum(200))
@@ -49,16 +51,18 @@ def gamma(given: Num) -> Num:
     reflected = ratio / -x * math.pi / _sin_pi(x) / rest / half
     is_pole = x.equals(x.math("floor"))
     result = positive.unless(x < 0, reflected.unless(is_pole, math.nan))
-    return result.unless(x.equals(0), 1 / x).to(given.type)
+    return result.unless(abs(x) < _TINY, 1 / x).to(given.type)
 
 
-@numeric(math.lgamma, kinds="f", widen=to_double)
+@numeric(math.lgamma, kinds="f", widen=to_float)
 def log_gamma(given: Num) -> Num:
     x = given.to(types.float64)
     z, ratio = _shift_up(abs(x))
     stirling = (z - 0.5) * (z.math("log") - 1) + (math.log(math.tau) - 1) / 2
     positive = stirling + _correction(z) - ratio.math("log")
-    logs = abs(_sin_pi(x)).math("log") + abs(x).math("log")
+    log_size = abs(x).math("log")
+    logs = abs(_sin_pi(x)).math("log") + log_size
     result = positive.unless(x < 0, math.log(math.pi) - logs - positive)
     result = result.unless(x.equals(1) | x.equals(2), 0)
+    result = result.unless(abs(x) < _TINY, -log_size)
     return result.unless(x.is_infinite(), math.inf).to(given.type)
