@@ -239,10 +239,3 @@ void CachedStep::store(ArrayRef<StringRef> parts) {
                 "this code is larger than the whole cache, so it is compiled "
                 "every time; raise KIN_CACHE_SIZE");
 }
-
-LogicalResult kin::verifyCacheOptions(const CacheOptions &options,
-                                      MLIRContext *context) {
-  if (options.error.empty())
-    return success();
-  return emitError(UnknownLoc::get(context), options.error);
-}

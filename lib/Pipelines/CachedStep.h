@@ -43,10 +43,6 @@ private:
   std::optional<ScopedDiagnosticHandler> listener;
 };
 
-/// Emits the error of `options`, if they have one.
-LogicalResult verifyCacheOptions(const CacheOptions &options,
-                                 MLIRContext *context);
-
 } // namespace mlir::kin
 
 #endif // KIN_PIPELINES_CACHEDSTEP_H

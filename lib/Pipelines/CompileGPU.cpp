@@ -36,8 +36,7 @@ struct CompileGPUPass : PassWrapper<CompileGPUPass, OperationPass<ModuleOp>> {
   }
 
   void runOnOperation() override {
-    if (failed(verifyCacheOptions(cache, &getContext())) ||
-        failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
+    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
           for (auto code : llvm::make_early_inc_range(
                    module.template getOps<gpu::GPUModuleOp>()))
             if (failed(compile(code, hardware)))

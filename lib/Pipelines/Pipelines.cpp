@@ -34,9 +34,34 @@ ResolvePassOptions kin::getResolveOptions(const LoweringOptions &options) {
   return resolve;
 }
 
+namespace {
+/// Building a pipeline cannot fail, so this reports its bad options.
+struct RefuseOptionsPass : PassWrapper<RefuseOptionsPass, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RefuseOptionsPass)
+
+  explicit RefuseOptionsPass(StringRef message) : message(message) {}
+
+  void runOnOperation() override {
+    emitError(UnknownLoc::get(&getContext()), message);
+    signalPassFailure();
+  }
+
+  std::string message;
+};
+} // namespace
+
+/// Empty if nothing is wrong.
+static StringRef findProblem(const LoweringOptions &options) {
+  if (!options.ops.empty() && options.offload.empty())
+    return "the option 'ops' needs 'offload', the hardware that they move to";
+  return options.cache.error;
+}
+
 /// Nothing may fold or inline before this, or an overloaded op could vanish.
 void kin::buildDispatchPipeline(OpPassManager &pm,
                                 const LoweringOptions &options) {
+  if (StringRef problem = findProblem(options); !problem.empty())
+    pm.addPass(std::make_unique<RefuseOptionsPass>(problem));
   if (!options.offload.empty())
     pm.addPass(createOffloadPass(getOffloadOptions(options)));
   pm.addPass(createResolvePass(getResolveOptions(options)));

@@ -17,6 +17,7 @@ _Tables = Mapping[str, NDArray[Any]]
 
 # A context keeps a module's constants, so it ends with any that is this large.
 _LARGE_SOURCE_BYTES = 1 << 20
+_UNNAMED = "<string>"
 
 
 def _encode(source: object) -> bytes:
@@ -60,7 +61,7 @@ class Module:
         self._sources = sources
 
     @classmethod
-    def parse(cls, source: object, name: str = "<string>") -> "Module":
+    def parse(cls, source: object, name: str = _UNNAMED) -> "Module":
         """Reads text, bytecode, a `Path`, or any object that prints as MLIR.
 
         `name` is the file's in errors, and `kin.link` paths start beside it.
@@ -68,8 +69,8 @@ class Module:
         if isinstance(source, Module):
             return source
         if isinstance(source, os.PathLike):
-            name = os.fspath(source)
-            with open(name, "rb") as file:
+            name = os.fspath(source) if name == _UNNAMED else name
+            with open(source, "rb") as file:
                 source = file.read()
         data = _encode(source)
         is_text = not data.startswith(b"ML\xefR")

@@ -208,7 +208,10 @@ nb::object Function::receive(Frame &frame, size_t index) const {
     owner = keepAlive(code);
     isReadOnly = true;
   } else if (data) {
-    owner = nb::capsule(data, [](void *kept) noexcept { kinArrayFree(kept); });
+    owner = nb::capsule(data, [](void *kept) noexcept {
+      if (!isExitingDuringWork())
+        kinArrayFree(kept);
+    });
   } else {
     owner = nb::none();
   }

@@ -178,6 +178,14 @@ def test_the_functions_of_one_compilation_share_its_globals():
     assert not list(module.compile(functions=[]))
 
 
+def test_options_are_not_ignored(tmp_path):
+    with pytest.raises(errors.CompileError, match="'ops' needs 'offload'"):
+        kin.Module.parse(ADD).compile(ops=["arith.addi"])
+    (tmp_path / "bad.mlir").write_text("nonsense")
+    with pytest.raises(errors.ParseError, match=r"^shown\.mlir:1"):
+        kin.Module.parse(tmp_path / "bad.mlir", "shown.mlir")
+
+
 def test_a_view_is_written_in_place(arrays):
     x, y = np.arange(4, dtype=np.float32), np.zeros(8, np.float32)
     assert arrays.square(x[::-1], y[1::2]) is None

@@ -26,6 +26,14 @@
 // REPEAT:  kin-run: error: --repeat must be at least 1, not -1
 // OPS:     kin-run: error: --offload-ops needs --offload
 
+// RUN: not kin-opt %t/main.mlir --kin-to-llvm=ops=math.cos 2>&1 | %{says}=PIPELINE
+// RUN: not %{run} --list-devices --output=%t/r.npy 2>&1 | %{says}=LIST
+// RUN: not %{run} --input=0 --output=%t/main.mlir 2>&1 | %{says}=REPLACE
+// RUN: not %{run} --input=0 --libraries=%t/library.mlir --save-object=%t/library.mlir 2>&1 | %{says}=REPLACE
+// PIPELINE: error: the option 'ops' needs 'offload'
+// LIST:     kin-run: error: --list-devices runs nothing, so it takes no --output
+// REPLACE:  kin-run: error: the output '{{.*}}.mlir' would replace the input
+
 // RUN: %{run} --input=0 --save-object=%t/code.o
 // RUN: llvm-nm --defined-only --extern-only %t/code.o | %{says}=OBJECT --implicit-check-not=main
 // OBJECT: T __kin_packed_entry

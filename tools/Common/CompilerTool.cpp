@@ -8,6 +8,7 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 
@@ -37,6 +38,19 @@ void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
 LogicalResult CompilerFlags::verify(Location nowhere) const {
   if (!offloadOps.empty() && offload.empty())
     return emitError(nowhere, "--offload-ops needs --offload");
+  return success();
+}
+
+LogicalResult CompilerFlags::verifyOutput(StringRef output,
+                                          Location nowhere) const {
+  auto isOutput = [&](StringRef input) {
+    return llvm::sys::fs::is_regular_file(output) &&
+           llvm::sys::fs::equivalent(input, output);
+  };
+  if (isOutput(file) || llvm::any_of(libraries, isOutput) ||
+      llvm::any_of(sharedLibraries, isOutput))
+    return emitError(nowhere, "the output '")
+           << output << "' would replace the input";
   return success();
 }
 

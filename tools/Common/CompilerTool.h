@@ -27,6 +27,8 @@ struct CompilerFlags {
   void parse(int argc, char **argv, StringRef overview);
   /// Emits an error if the flags contradict one another.
   LogicalResult verify(Location nowhere) const;
+  /// Emits an error if `output` is a file that the command reads code from.
+  LogicalResult verifyOutput(StringRef output, Location nowhere) const;
   /// Whether reading the module would wait for a user to type it.
   bool lacksFile() const;
   /// All but the hardware.

@@ -4,7 +4,6 @@
 #include "../Common/ToolProcess.h"
 #include "kin/Execution/Compile.h"
 #include "mlir/Pass/PassManager.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -62,10 +61,8 @@ static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
     return emitError(nowhere, "no file to compile; see --help");
   if (flags.getFormat().empty())
     return emitError(nowhere, "say what to write with --emit; see --help");
-  if (llvm::sys::fs::equivalent(flags.file, flags.output))
-    return emitError(nowhere, "the output '")
-           << flags.output << "' would replace the input";
-  return flags.verify(nowhere);
+  return failure(failed(flags.verifyOutput(flags.output, nowhere)) ||
+                 failed(flags.verify(nowhere)));
 }
 
 static LogicalResult run(const Flags &flags) {

@@ -57,9 +57,19 @@ static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
       return emitError(nowhere)
              << "--" << count->ArgStr << " must be at least 1, not "
              << count->getValue();
+  for (StringRef name : {"entry", "input", "output", "repeat", "save-object"})
+    if (flags.listDevices &&
+        llvm::cl::getRegisteredOptions().lookup(name)->getNumOccurrences() > 0)
+      return emitError(nowhere,
+                       "--list-devices runs nothing, so it takes no --")
+             << name;
   if (!flags.listDevices && flags.lacksFile())
     return emitError(nowhere, "no file to run; see --help");
-  return flags.verify(nowhere);
+  for (const std::string &output : flags.outputs)
+    if (failed(flags.verifyOutput(output, nowhere)))
+      return failure();
+  return failure(failed(flags.verifyOutput(flags.saveObject, nowhere)) ||
+                 failed(flags.verify(nowhere)));
 }
 
 /// The runtime refuses a bad `KIN_NUM_THREADS` in any call, so an empty one
