@@ -121,21 +121,23 @@ def test_assignments_share_their_loops():
     readonly = np.broadcast_to(np.arange(4.0), 4)
     check(shuffle, (np.zeros(4), np.arange(4.0)))(np.zeros(4), readonly)
     text = kin.jit(shuffle).inspect("kin", "(float64[::1], float64[::1])")
-    assert text.count("scf.for") == 3
+    assert text.count("scf.for") == 5
 
 
-@pytest.mark.parametrize("hardware", ["cpu", "spirv"])
-def test_loops_with_many_calls_are_not_inlined(hardware, run_script):
-    lines = [f"a[{k}:] = {k}; a[:2] = a[{k}:{k + 2}]" for k in range(40)]
+@pytest.mark.parametrize(("hardware", "stage"), [("cpu", "llvm"), ("spirv", "gpu")])
+def test_loops_with_many_calls_are_not_inlined(hardware, stage, run_script):
+    lines = [f"a[{k}:] = {k}; a[:2] = a[{k}:{k + 2}]" for k in range(20)]
     script = f"""
         import kin, numpy as np
         def f(a): {"; ".join(lines)}
-        ours, theirs = np.zeros(41), np.zeros(41)
+        ours, theirs = np.zeros(21), np.zeros(21)
         compiled = kin.jit(f, hardware="{hardware}")
         compiled(ours), f(theirs)
-        print((ours == theirs).all(), compiled.inspect("kin").count("no_inline"))
+        print((ours == theirs).all(), compiled.inspect("{stage}").count("no_inline"))
     """
-    assert run_script(script) == "True 2"
+    is_right, count = run_script(script).split()
+    assert is_right == "True"
+    assert int(count) >= len(lines) * 2
 
 
 def test_a_python_integer_must_fit_its_element():

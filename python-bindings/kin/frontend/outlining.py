@@ -1,5 +1,7 @@
 """Loops that a module holds once, however many of its lines need them."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from kin.frontend import linkage
@@ -8,12 +10,14 @@ from kin.frontend.instances import Body, Instance
 from kin.frontend.slots import Slot
 from kin.frontend.values import NONE, Value
 
-# LLVM's time grows faster than the number of loops in a function.
-_MOST_INLINED_CALLS = 32
+# A call costs as much as a short loop, but LLVM's time grows faster than the number of
+# loops in a function.
+_MOST_INLINED_CALLS = 12
+_CALL = re.compile(r"func\.call (@[\w.]+)\([%\w, ]*\)")
 
 
 class _Outlined(Instance):
-    pass
+    is_cold = False
 
 
 def call_outlined(
@@ -21,20 +25,23 @@ def call_outlined(
     emit: Callable[..., Value | None],
     *args: Value,
     dispatches: bool = False,
+    is_cold: bool = False,
 ) -> Value:
     """Calls a function whose body is `emit(builder, *args)`, for any of these types.
 
     It has the line of its first call, so its caller makes the checks. If it
     `dispatches`, it meets overloads as its caller does, and serves only that function.
+    One that `is_cold` is never inlined.
     """
     assert isinstance(b, Body)
     slots = tuple(Slot(value.type) for value in args)
     dispatch = b.dispatch if dispatches else None
-    key = emit, slots, b.options, dispatch
+    key = emit, slots, b.options, dispatch, is_cold
     instance = b.table.known.get(key)
     if not isinstance(instance, Instance):
         symbol = b.symbols.fresh(emit.__name__)
         instance = _Outlined(symbol, slots, b.place, b.options.recursive)
+        instance.is_cold = is_cold
         body = Body(b.table, instance, b.options)
         body.dispatch = dispatch
         result = emit(body, *body.arguments) or NONE
@@ -44,14 +51,18 @@ def call_outlined(
     return linkage.emit_call(b, instance, args)
 
 
-def list_texts(instances: Sequence[Instance]) -> list[str]:
-    """The text of each. One that was outlined stays so, if it has many calls."""
+def join_texts(instances: Sequence[Instance]) -> str:
+    """Their text, in which each call of an outlined loop says whether to inline it."""
+    text = "\n".join(each.text for each in instances)
+    outlined = {x.symbol: x for x in instances if isinstance(x, _Outlined)}
+    if not outlined:
+        return text
+    counts = Counter(call[1] for call in _CALL.finditer(text))
 
-    def get_text(instance: Instance) -> str:
-        if isinstance(instance, _Outlined):
-            call = f"func.call {instance.symbol}("
-            if sum(each.text.count(call) for each in instances) > _MOST_INLINED_CALLS:
-                return instance.text.replace(" {\n", " attributes {no_inline} {\n", 1)
-        return instance.text
+    def mark(call: re.Match[str]) -> str:
+        if not (callee := outlined.get(call[1])):
+            return call[0]
+        stays = callee.is_cold or counts[call[1]] > _MOST_INLINED_CALLS
+        return f"{call[0]} {{{'no_inline' if stays else 'always_inline'}}}"
 
-    return list(map(get_text, instances))
+    return _CALL.sub(mark, text)

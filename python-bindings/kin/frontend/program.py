@@ -117,8 +117,8 @@ class Program:
 
     def text(self) -> str:
         known = self.table.known.values()
-        texts = outlining.list_texts([x for x in known if isinstance(x, Instance)])
-        return "\n".join([*texts, *self.table.symbols.texts]) + "\n"
+        text = outlining.join_texts([x for x in known if isinstance(x, Instance)])
+        return "\n".join([text, *self.table.symbols.texts]) + "\n"
 
     def is_current(self) -> bool:
         """Whether the overloads of all that it calls are as they were."""

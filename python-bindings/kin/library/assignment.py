@@ -8,7 +8,6 @@ from kin import errors, hardware, types
 from kin.frontend import origins, rules
 from kin.frontend.builder import Builder
 from kin.frontend.outlining import call_outlined
-from kin.frontend.slots import Slot
 from kin.frontend.values import NONE, Value, leaves
 from kin.library import tuple_assignment
 from kin.library.arrays import Array, integer, memref_type
@@ -119,27 +118,24 @@ def copy_elements(b: Builder, to: Value, source: Value) -> None:
     target.for_each(lambda at: target.store(Array(b, source).load(at), at))
 
 
-def _copy_on_heap(source: Array) -> Value:
-    b, type = source.b, source.type.copy(layout="C")
-    dense = memref_type(type.dtype.ir, "", "?x" * type.ndim)
-    block = b.op(f"memref.alloc({', '.join(source.extents())}) : {dense}")
-    copy = Array(b, Value(type, (block,))).retype(dense, type).value
-    call_outlined(b, copy_elements, copy, source.value)
-    return copy
-
-
 def _broadcast_with_heap(target: Array, source: Array, store: _Store) -> None:
     b, (overlap, _) = target.b, _compare_spans(target, source)
-    unused = Slot(source.type.copy(layout="C")).placeholder(b)
-    copy = b.branch(overlap.ir, lambda: _copy_on_heap(source), lambda: unused)
-    apart = b.branch(overlap.ir, lambda: copy, lambda: source.value)
 
-    def free() -> Value:
-        b.emit(f"memref.dealloc {Array(b, copy).typed}")
+    def through_copy() -> Value:
+        type = source.type.copy(layout="C")
+        dense = memref_type(type.dtype.ir, "", "?x" * type.ndim)
+        block = b.op(f"memref.alloc({', '.join(source.extents())}) : {dense}")
+        copy = Array(b, Value(type, (block,))).retype(dense, type)
+        call_outlined(b, copy_elements, copy.value, source.value, is_cold=True)
+        _broadcast(target, copy, store)
+        b.emit(f"memref.dealloc {block} : {dense}")
         return NONE
 
-    _broadcast(target, Array(b, apart), store)
-    b.branch(overlap.ir, free, lambda: NONE)
+    def directly() -> Value:
+        _broadcast(target, source, store)
+        return NONE
+
+    b.branch(overlap.ir, through_copy, directly)
 
 
 def _broadcast_in_place(target: Array, source: Array, store: _Store) -> Value:
@@ -189,7 +185,8 @@ def require_done(b: Builder, is_done: Value) -> None:
     if is_done.type != types.none:
         message = (
             "in a kernel or on a device, a slice can be assigned from one that it "
-            "overlaps only if that is one element, or both have one axis, dtype and step"
+            "overlaps only if that is one element, or both have one axis, one dtype "
+            "and the same step"
         )
         b.require(is_done.ir, errors.ShapeError, message)
 
