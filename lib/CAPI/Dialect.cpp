@@ -2,6 +2,7 @@
 
 #include "kin-c/Dialect.h"
 
+#include "CAPI/EnoughStack.h"
 #include "CAPI/Wrap.h"
 #include "kin/Dialect/Library.h"
 #include "kin/Registration/Registration.h"
@@ -35,10 +36,13 @@ MlirContext kinContextCreate(bool threadingEnabled) {
 MlirModule kinModuleCreateParse(MlirContext context, MlirStringRef contents,
                                 MlirStringRef name) {
   llvm::SourceMgr sources;
-  return wrap(parseModule(llvm::MemoryBuffer::getMemBufferCopy(unwrap(contents),
-                                                               unwrap(name)),
-                          sources, unwrap(context))
-                  .release());
+  OwningOpRef<ModuleOp> module;
+  runWithEnoughStack([&] {
+    module = parseModule(
+        llvm::MemoryBuffer::getMemBufferCopy(unwrap(contents), unwrap(name)),
+        sources, unwrap(context));
+  });
+  return wrap(module.release());
 }
 
 /// Making a type or an attribute of a dialect that is not loaded is fatal.

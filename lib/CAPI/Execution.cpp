@@ -2,6 +2,7 @@
 
 #include "kin-c/Execution.h"
 
+#include "CAPI/EnoughStack.h"
 #include "CAPI/Wrap.h"
 #include "Execution/Engine.h"
 #include "kin/Execution/Compile.h"
@@ -84,7 +85,10 @@ MlirLogicalResult kinCompileToFile(MlirModule module, MlirStringRef format,
     pm.enableTiming(stopwatch.root);
     return success();
   };
-  return wrap(compileModule(unwrap(module), compile, stopwatch.root));
+  LogicalResult result = failure();
+  runWithEnoughStack(
+      [&] { result = compileModule(unwrap(module), compile, stopwatch.root); });
+  return wrap(result);
 }
 
 MlirLogicalResult kinFunctionCompileTogether(MlirModule module, intptr_t count,
@@ -94,9 +98,12 @@ MlirLogicalResult kinFunctionCompileTogether(MlirModule module, intptr_t count,
   const COptions &given = *unwrap(options);
   Stopwatch stopwatch(given);
   SmallVector<StringRef> storage;
-  FailureOr<LoadedFunction::List> compiled = LoadedFunction::compile(
-      unwrap(module), unwrapList(count, names, storage), given.lowering,
-      given.sharedLibraries, given.borrowsResources, stopwatch.root);
+  FailureOr<LoadedFunction::List> compiled;
+  runWithEnoughStack([&] {
+    compiled = LoadedFunction::compile(
+        unwrap(module), unwrapList(count, names, storage), given.lowering,
+        given.sharedLibraries, given.borrowsResources, stopwatch.root);
+  });
   for (intptr_t i : llvm::seq(count))
     functions[i] =
         wrap(succeeded(compiled) ? (*compiled)[i].release() : nullptr);

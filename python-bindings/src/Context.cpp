@@ -11,8 +11,8 @@
 using namespace kin;
 using namespace nb::literals;
 
-// Without MLIR's threads, a provider runs on the thread that compiles, and the
-// process can fork.
+// Without MLIR's threads, one provider runs at a time, and the process can
+// fork.
 Context::Context()
     : context(kinContextCreate(/*threadingEnabled=*/false)),
       log(kinDiagnosticLogCreate(context)) {}

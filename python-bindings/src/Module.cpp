@@ -194,6 +194,7 @@ std::vector<Function> Module::compile(const Strings &names,
     codes.back()->resources = std::make_shared<std::vector<Bytes>>(resources);
   }
   std::vector<Function> functions;
+  functions.reserve(names.size());
   for (size_t i = 0; i < names.size(); ++i)
     functions.emplace_back("@" + names[i], codes[i], timings);
   return functions;

@@ -146,3 +146,28 @@ def test_a_module_cannot_overflow_a_threads_stack():
     assert isinstance(error, kin.errors.StackOverflowError)
     assert "cannot allocate 800000 bytes" in error.message
     assert error.location.line == 3
+
+
+def test_a_thread_with_the_smallest_stack_compiles(run_script):
+    script = """
+        import math, threading
+        import kin
+
+        @kin.provider("@one", hardware="generic")
+        def one(call):
+            return (
+                "kin.overload @one on generic () -> i64 {"
+                "%r = arith.constant 1 : i64 kin.return %r : i64 }"
+            )
+
+        def work():
+            module = kin.Module.parse(
+                "kin.function @one func.func @f() -> i64 {"
+                "%r = kin.dispatch @one() : () -> i64 return %r : i64 }"
+            )
+            print(module.compile().f(), kin.jit(lambda x: math.sin(x))(0.0))
+
+        threading.stack_size(32 << 10)
+        threading.Thread(target=work).start()
+    """
+    assert run_script(script) == "1 0.0"
