@@ -197,6 +197,7 @@ def from_dlpack(
 ) -> tuple[int, str, list[int], list[int], object, bool]: ...
 
 LOOP_RANK: int
+MOST_OPERANDS: int
 LOOP_MAP: int
 LOOP_FOLD: int
 FEWEST_MAPPED_WHOLE: int

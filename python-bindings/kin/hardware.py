@@ -52,6 +52,9 @@ def target(
         raise errors.ArgumentError(
             f"unknown capability '{capability}'; there are {', '.join(_CAPABILITIES)}"
         )
+    for capability, value in capabilities.items():
+        if value not in (False, True):
+            raise errors.ArgumentError(f"{capability} is True or False, not {value!r}")
     if backend and backend not in (known := _list_backends()):
         raise errors.ArgumentError(
             f"unknown back end '{backend}'; there are {', '.join(known)}"

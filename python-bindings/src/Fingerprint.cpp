@@ -63,7 +63,8 @@ void Fingerprint::add(PyObject *value, int depth) {
 void Fingerprint::addRare(PyObject *value, int depth) {
   if (PyTuple_Check(value)) {
     if (depth == kMostNesting)
-      raiseError("ArgumentError", "tuples are nested too deeply");
+      raiseError("ArgumentError", "tuples nest at most " +
+                                      std::to_string(kMostNesting) + " deep");
     push(Tuple | getItems(value).size() << 8);
     push(toWord(Py_TYPE(value)));
     for (PyObject *item : getItems(value))

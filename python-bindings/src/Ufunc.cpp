@@ -108,10 +108,10 @@ static int getInitial(PyArrayMethod_Context *context, npy_bool, void *initial) {
     PyUFuncObject &self = *asUfunc(context->caller);
     if (self.identity != PyUFunc_IdentityValue)
       return 0;
-    // As an array, -1 is also all the bits of an unsigned integer.
-    nb::object value = PyLong_Check(self.identity_value)
-                           ? take(PyArray_FROM_O(self.identity_value))
-                           : nb::borrow(self.identity_value);
+    nb::object value =
+        getOwner(context->caller)
+            .attr("_convert_identity")(nb::handle(
+                reinterpret_cast<PyObject *>(context->descriptors[0])));
     return PyArray_Pack(context->descriptors[0], initial, value.ptr()) < 0 ? -1
                                                                            : 1;
   });
@@ -270,6 +270,7 @@ static bool suitsNumPy(const nb::tuple &operands) {
 
 void kin::bindUfunc(nb::module_ &module) {
   module.attr("LOOP_RANK") = kLoopRank;
+  module.attr("MOST_OPERANDS") = kMostOperands;
   module.attr("LOOP_MAP") = static_cast<int>(LoopMode::Map);
   module.attr("LOOP_FOLD") = static_cast<int>(LoopMode::Fold);
   module.attr("FEWEST_MAPPED_WHOLE") = kFewestMappedWhole;
@@ -279,7 +280,8 @@ void kin::bindUfunc(nb::module_ &module) {
   module.def("make_ufunc", makeUfunc, "owner"_a, "name"_a, "doc"_a, "nin"_a,
              "nout"_a, "identity"_a.none(), "reorderable"_a,
              "A ufunc that asks `owner._promote(given, required)` for the "
-             "dtypes of a loop, and `owner._load(dtypes)` for its function.");
+             "dtypes of a loop, `owner._load(dtypes)` for its function, and "
+             "`owner._convert_identity(dtype)` for a reduction's start.");
   module.def("add_loop", addLoop, "ufunc"_a, "dtypes"_a,
              "Lists a loop, unless the ufunc has it.");
   module.def(

@@ -3,6 +3,7 @@
 import enum
 import importlib.util
 import textwrap
+from functools import reduce
 
 import kin
 import numpy as np
@@ -131,6 +132,27 @@ def test_the_number_of_arguments_is_limited():
     with pytest.raises(kin.Error, match="at most 4096 values") as raised:
         kin.jit(lambda t: t[0])((0,) * 5000)
     assert "recurs" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "message"),
+    [
+        ("return a[None]", 5, "an array has 0 to 64 axes"),
+        ("t = x\n" + "t = (t,)\n" * 70, 70, "tuples nest at most 64 deep"),
+        ("t = (x,)\n" + "t += t\n" * 40, 23, "a tuple has at most 131072 items"),
+        ("return len(DEEP)", 5, "tuples nest at most 64 deep"),
+    ],
+    ids=["axes", "depth", "items", "global"],
+)
+def test_the_size_of_a_type_is_limited(load, body, line, message):
+    f = load(body)
+    deep = f.py_func.__globals__["DEEP"] = reduce(lambda t, _: (t,), range(20_000))
+    with pytest.raises(kin.errors.UnsupportedError, match=message) as raised:
+        f(np.zeros((1,) * 64), 1)
+    assert raised.value.location.line == line
+    for call in (f, f.explain):
+        with pytest.raises(kin.errors.ArgumentError, match="nest at most 64 deep"):
+            call(0, deep)
 
 
 def test_no_source():

@@ -223,6 +223,12 @@ def test_the_error_of_a_queued_launch_is_raised_at_the_next_wait():
     assert kin.to_host(x).shape == (1,)
 
 
+def test_too_many_parameters_for_spirv():
+    x = kin.to_device(np.zeros(1), "spirv")
+    with pytest.raises(kin.Error, match=r"test_kernel_launches\.py.*at most 255 param"):
+        kin.call_kernel(kin.kernel(lambda item, x, t: None), Range(1), x, (1.0,) * 300)
+
+
 def fail_later():
     x = np.zeros(1, np.int64)
     return kin.call_kernel_async(divide, Range(1), x, x)

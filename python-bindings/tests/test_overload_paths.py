@@ -33,6 +33,14 @@ def test_a_function_that_names_its_hardware(hardware):
     assert kin.jit(lambda x: (f(x), ufunc(x)))(0) == (2, 2)
 
 
+def test_a_function_that_offloads_is_the_same_from_any_caller():
+    f = kin.jit(lambda x: 1, offload="dpu")
+    kin.overload(f, hardware="dpu")(lambda x: lambda x: 2)
+    ufunc = kin.vectorize(lambda x: x - 1, offload="dpu")
+    kin.overload(operator.sub, hardware="dpu")(lambda x, y: lambda x, y: 7)
+    assert kin.jit(lambda x: (f(x), ufunc(x)))(0) == (f(0), ufunc(0)) == (2, 7)
+
+
 def test_variadic_and_keyword_parameters():
     f = kin.jit(lambda a, *rest, k=3: a + len(rest) * k)
     kin.overload(f)(lambda *args, k: None)

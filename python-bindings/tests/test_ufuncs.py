@@ -233,6 +233,14 @@ def test_a_reduction_by_one_operator():
     assert f.reduce(x) == 1999
 
 
+@pytest.mark.parametrize("identity", [1000, 0.5, 1j])
+def test_an_identity_that_does_not_fit_is_refused(identity):
+    least = kin.vectorize(identity=identity)(lambda a, b: min(a, b))
+    with pytest.raises(kin.Error, match="does not fit in int8"):
+        least.reduce(np.int8([1, 2]))
+    assert least.reduce(np.int8([1, 2]), initial=100) == 1
+
+
 def test_identity():
     cube = np.arange(24).reshape(2, 3, 4)
     same(plus.reduce(cube, axis=(0, 2), keepdims=True), cube.sum((0, 2), keepdims=True))

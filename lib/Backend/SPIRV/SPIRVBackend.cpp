@@ -114,6 +114,19 @@ public:
 };
 } // namespace
 
+/// No other function need keep its parameters, since it may be inlined.
+static LogicalResult verifyParameters(gpu::GPUModuleOp module) {
+  constexpr unsigned kMostParameters = 255;
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (function.getCConv() == LLVM::CConv::SPIR_KERNEL &&
+        function.getNumArguments() > kMostParameters)
+      return emitError(function.getLoc())
+             << "a SPIR-V kernel has at most " << kMostParameters
+             << " parameters, but this one needs " << function.getNumArguments()
+             << "; pass its numbers in an array";
+  return success();
+}
+
 gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
                                         const HardwareNode &,
                                         const DeviceOptions &options) const {
@@ -122,6 +135,8 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
         << ": " << llvm::toString(std::move(error));
     return nullptr;
   };
+  if (failed(verifyParameters(module)))
+    return nullptr;
   CodeTarget target{.triple = kTriple.str(),
                     .chip = {},
                     .features = {},

@@ -9,6 +9,7 @@ import numpy as np
 from kin import device_arrays, errors, types
 from kin.dispatch.portable import identify
 from kin.errors import Note
+from kin.types.data import LimitError
 
 
 def _identify_functions(type: types.Type) -> types.Type:
@@ -62,6 +63,8 @@ def _advise(value: object) -> str | None:
 
 def refuse(which: str, value: object, problem: TypeError) -> errors.ArgumentError:
     """`which` names the argument, for which no type could be found."""
+    if isinstance(problem, LimitError):
+        return errors.ArgumentError(f"{which}: {problem}")
     general = "pass numbers, NumPy arrays, tuples of them, or None"
     advice = next(filter(None, map(_advise, _list_leaves(value))), general)
     return errors.ArgumentError(f"{which}: {problem}", notes=[Note(advice)])

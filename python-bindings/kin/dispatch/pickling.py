@@ -168,7 +168,7 @@ def dump(root: Portable, *, seals: bool = True) -> tuple[str, bytes]:
     """The arguments of `load`."""
     try:
         data = _write(root, seals=seals)
-    except (TypeError, pickle.PicklingError) as problem:
+    except Exception as problem:  # Each class refuses in its own way.
         raise errors.PicklingError(
             f"{root!r} uses something that cannot be pickled: {problem}",
             notes=[Note("pass that as an argument, or move both into a module")],

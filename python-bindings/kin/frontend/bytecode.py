@@ -76,7 +76,10 @@ class Recompiler:
                 yield (flags, part, asserts is None), way
         loader = scope.get("__loader__")
         if hook := getattr(loader, "source_to_code", None):
-            yield repr(type(loader)), lambda: hook(self._text.encode(), code.co_filename)
+            yield (
+                repr(type(loader)),
+                lambda: hook(self._text.encode(), code.co_filename),
+            )
 
     def _compile(
         self, name: str, flags: int, part: int | None, scope: Mapping[str, Any] | None

@@ -19,7 +19,9 @@ Arguments = Sequence[Value]
 Keywords = Mapping[str, Value]
 _Meaning = Callable[[Body, Arguments, Keywords], Value | None]
 
-_OPERATORS = frozenset(f for f in vars(operator).values() if inspect.isbuiltin(f))
+OPERATOR_FUNCTIONS = frozenset(
+    f for f in vars(operator).values() if inspect.isbuiltin(f)
+)
 
 
 def _call_directly(
@@ -59,14 +61,15 @@ def try_pinned(
 ) -> Value | None:
     """A function that names other hardware has the overloads that are seen there."""
     options = linkage.options_for(routine, b.options)
-    if options.hardware == b.options.hardware:
+    on = "" if options.hardware == b.options.hardware else options.hardware
+    if not on and options.offload == b.options.offload:
         return None
     there = Body(b.table, Instance("", (), b.place, False), options)
     found = find_overloaded(there, callee, routine, args, kwargs)
     if found is None:
         return None
     values = [*args, *kwargs.values()]
-    return linkage.emit_call(b, found, values, found.call_op, options.hardware)
+    return linkage.emit_call(b, found, values, found.call_op, on)
 
 
 def _settle_literals(b: Body, args: Arguments) -> Arguments:
@@ -185,7 +188,7 @@ class Calls:
         overloads = self._b.overloads(callee)
         if not overloads:
             return None
-        is_operation = bool(rules.for_function(callee)) or callee in _OPERATORS
+        is_operation = bool(rules.for_function(callee)) or callee in OPERATOR_FUNCTIONS
         if is_operation and self._routine.literal:
             return None
         if is_operation:
@@ -216,7 +219,7 @@ class Calls:
         inside = self._routine.overload
         is_next = is_operation and inside is not None and inside.callee == callee
         name = callee.name if isinstance(callee, Member) else name_of(callee)
-        may_move = callee not in _OPERATORS
+        may_move = callee not in OPERATOR_FUNCTIONS
         below = inside if is_next else None
         return Site(self._b, name, overloads, args, kwargs, invoke, may_move, below)
 
@@ -229,7 +232,7 @@ class Calls:
         if (
             rules.for_function(callee)
             or rules.for_class("call", type(callee))
-            or (inspect.isbuiltin(callee) and callee in _OPERATORS)
+            or (inspect.isbuiltin(callee) and callee in OPERATOR_FUNCTIONS)
         ):
             given = [str(value.type) for value in args]
             given += (f"{key}={value.type}" for key, value in kwargs.items())

@@ -18,6 +18,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kin.types.data import check_tuple
+
 # The latest copy of each array, by the array's identity.
 _copies: weakref.WeakValueDictionary[int, NDArray[Any]] = weakref.WeakValueDictionary()
 
@@ -89,7 +91,8 @@ class Frozen:
     ) -> object:
         key = reader, id(owner), name
         if key not in self._values:
-            self._values[key] = _preserve(get()), owner
+            check_tuple(value := get())
+            self._values[key] = _preserve(value), owner
         return self._values[key][0]
 
 

@@ -6,10 +6,12 @@ import ast
 from functools import cache
 
 from kin import types
+from kin.errors import Note
 from kin.frontend import flow, linkage, mangling, source
 from kin.frontend.frame import Frame
 from kin.frontend.instances import (
     Body,
+    EndlessError,
     Instance,
     Instances,
     Recursion,
@@ -19,6 +21,7 @@ from kin.frontend.instances import (
 from kin.frontend.refusals import refuse
 from kin.frontend.slots import Slot
 from kin.frontend.statements import Statements
+from kin.types.data import LimitError
 
 
 def _list_statements(node: source.Definition) -> list[ast.stmt]:
@@ -53,7 +56,15 @@ def _emit_rounds(table: Instances, request: Request, instance: Instance) -> None
         frame = Frame(b, dict(request.routine.locals))
         for name, value in zip(_list_parameters(b, node), b.arguments, strict=True):
             frame.assign(name, value)
-        Statements(frame, request, liveness).block(body)
+        try:
+            Statements(frame, request, liveness).block(body)
+        except LimitError as problem:
+            raise table.refuse_growth(instance, str(problem), "", b.place) from None
+        except RecursionError:
+            hint = Note("split its longest expression, or the chain of calls to it")
+            raise EndlessError(
+                "this nests too deeply to compile", b.place, [hint]
+            ) from None
         if not instance.is_assumed or instance.slot == assumed:
             break
         # Its recursive calls, and its callees, took its result to be another.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -111,7 +111,11 @@ class Recursion(Exception):  # noqa: N818
 
 
 def _count_values(type: types.Type) -> int:
-    return 1 + sum(map(_count_values, type)) if isinstance(type, types.Tuple) else 1
+    return 1 + type.total if isinstance(type, types.Tuple) else 1
+
+
+def _measure(instance: Instance) -> int:
+    return sum(len(slot.type.name) for slot in instance.parameters)
 
 
 class Instances:
@@ -170,10 +174,10 @@ class Instances:
     def _compile(self, request: Request) -> Instance:
         function, options = request.routine.function, request.options
         place = source.locate(function)
-        self._check_growth(function.__name__, request.parameters, place)
         self._note_options(options, place)
         symbol = self.symbols.fresh(function.__name__)
         instance = Instance(symbol, request.parameters, place, options.recursive)
+        self._check_growth(function.__name__, instance)
         count = len(self.known)
         self.known[request] = instance
         self.open.append(instance)
@@ -191,8 +195,8 @@ class Instances:
             self.open.pop()
         return instance
 
-    def _check_growth(self, name: str, slots: Sequence[Slot], place: Location) -> None:
-        count = sum(_count_values(slot.type) for slot in slots)
+    def _check_growth(self, name: str, instance: Instance) -> None:
+        count = sum(_count_values(slot.type) for slot in instance.parameters)
         if len(self.open) >= _DEEPEST_CALLS:
             problem = (
                 f"calls nest at most {_DEEPEST_CALLS} deep, but '{name}' is deeper"
@@ -206,12 +210,18 @@ class Instances:
             hint = "pass an array in place of a long tuple"
         else:
             return
-        first = next((each for each in self.open if each.place == place), None)
+        raise self.refuse_growth(instance, problem, hint, instance.place)
+
+    def refuse_growth(
+        self, instance: Instance, problem: str, hint: str, place: Location
+    ) -> EndlessError:
+        """For a limit that `instance` has passed, perhaps by recursion."""
+        first = next((x for x in self.open if x.place == instance.place), instance)
         # Functions from one factory share a place too, but their types do not grow.
-        if first and count > sum(_count_values(slot.type) for slot in first.parameters):
-            problem = f"compiling '{name}' does not end: {problem}"
+        if _measure(instance) > _measure(first):
+            problem = f"this recursion does not end: {problem}"
             hint = "a recursive call must come back to the same argument types"
-        raise EndlessError(problem, place, [Note(hint)])
+        return EndlessError(problem, place, [Note(hint)] if hint else [])
 
     def _note_options(self, options: Options, place: Location) -> None:
         self.boundscheck |= options.boundscheck

@@ -14,6 +14,7 @@ from kin.frontend.registry import Routine
 from kin.frontend.slots import Slot
 from kin.frontend.values import leaf_types
 from kin.kernels.memory import GROUP_SPACE, LocalAccessor, WholeArray
+from kin.types.data import check_tuple
 from kin.types.items import ItemType, NdItemType, PositionType
 
 
@@ -49,6 +50,7 @@ def _typeof(value: object) -> types.Type:
         dtype = types.from_dtype(value.dtype)
         return WholeArray(dtype, [None] * len(value.shape), GROUP_SPACE)
     if isinstance(value, tuple):
+        check_tuple(value)
         return types.Tuple(map(_typeof, value), [type(value)])
     return typeof(value)
 

@@ -12,6 +12,31 @@ from kin.types.base import Signature, Type
 # As in NumPy.
 _MOST_DIMENSIONS = 64
 _MOST_ITEMS = 1000
+# The compiler walks tuples by recursion, and gives each item a value of its own.
+_DEEPEST_TUPLE = 64
+_LARGEST_TUPLE = 1 << 17
+
+
+class LimitError(TypeError):
+    """A type would be larger than any can be."""
+
+
+def _check_extent(depth: int, size: int) -> None:
+    if depth > _DEEPEST_TUPLE:
+        raise LimitError(f"tuples nest at most {_DEEPEST_TUPLE} deep")
+    if size > _LARGEST_TUPLE:
+        raise LimitError(
+            f"a tuple has at most {_LARGEST_TUPLE} items, with those of its tuples"
+        )
+
+
+def check_tuple(value: object) -> None:
+    """Raises `LimitError` for a Python tuple that no type could describe."""
+    level, depth, size = [value], 0, 0
+    while tuples := [each for each in level if isinstance(each, tuple)]:
+        depth, size = depth + 1, size + sum(map(len, tuples))
+        _check_extent(depth, size)
+        level = [item for each in tuples for item in each]
 
 
 class Scalar(Type):
@@ -104,7 +129,7 @@ class Array(Type):
         if layout not in ("C", "F", "A"):
             raise TypeError(f"an array's layout is 'C', 'F' or 'A', not {layout!r}")
         if not isinstance(ndim, int) or not 0 <= ndim <= _MOST_DIMENSIONS:
-            raise TypeError(f"an array has 0 to {_MOST_DIMENSIONS} axes, not {ndim!r}")
+            raise LimitError(f"an array has 0 to {_MOST_DIMENSIONS} axes, not {ndim!r}")
         self.dtype = dtype
         self.ndim = ndim
         self.layout = "C" if ndim == 0 or (ndim, layout) == (1, "F") else layout
@@ -174,6 +199,11 @@ class Tuple(Type):
             if not isinstance(item, Type):
                 raise TypeError(f"a Tuple holds types, not {item!r}")
         self.count = len(self.types)
+        inner = [item for item in self.types if isinstance(item, Tuple)]
+        self._depth: int = 1 + max((item._depth for item in inner), default=0)
+        #: The number of its items, and of theirs.
+        self.total: int = self.count + sum(item.total for item in inner)
+        _check_extent(self._depth, self.total)
         kind = "Tuple" if self.python_class is tuple else self.python_class.__name__
         self.name = f"{kind}({', '.join(map(str, self.types))})"
 

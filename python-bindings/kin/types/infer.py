@@ -36,6 +36,7 @@ def typeof(value: object) -> Type:
     if isinstance(value, complex):
         return data.complex128
     if isinstance(value, tuple):
+        data.check_tuple(value)
         return data.Tuple(map(typeof, value), [type(value)])
     if value is None:
         return none

@@ -46,4 +46,6 @@ def usm_ndarray(
     readonly: bool = False,
 ) -> Array:
     """An array's type. It has no place, as a signature holds on every device."""
+    if usm_type not in ("device", "shared", "host"):
+        raise TypeError(f"usm_type is 'device', 'shared' or 'host', not {usm_type!r}")
     return Array(from_dtype(dtype), ndim, layout, readonly)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from kin import _kin, errors, types
+from kin import _kin, errors, hardware, types
 from kin.frontend import origins, rules
-from kin.frontend.calls import try_pinned
+from kin.frontend.calls import OPERATOR_FUNCTIONS, try_pinned
 from kin.frontend.instances import Body, Instance
 from kin.frontend.options import Options
 from kin.frontend.slots import Slot
@@ -44,7 +46,7 @@ def _choose(b: Body, options: Options, element: Element, args: Sequence[Value]) 
         raise errors.TypingError(error.message, b.place, error.notes[:1]) from None
 
 
-def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
+def _call_unmoved(b: Body, element: Element, args: Sequence[Value]) -> Value:
     def call(inputs: Scalars, result: types.Type | None = None) -> Value:
         given = [Slot(t).convert(b, v) for v, t in zip(args, inputs, strict=True)]
         found = try_pinned(b, element.callee, element.routine, given, {})
@@ -58,6 +60,28 @@ def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
         return promotion.adapt(_list_operands(args), call)
     loop = _choose(b, b.options, element, args)
     return call(loop.inputs, loop.result)
+
+
+def _overloads_operators(b: Body, target: str) -> bool:
+    """Whether `target` sees an overload of an operator that the caller does not."""
+    seen = hardware.lookup(b.options.hardware).path
+    levels = set(hardware.lookup(target).path) - set(seen)
+    return "cpu" in seen and any(
+        each.hardware in levels
+        for callee in OPERATOR_FUNCTIONS
+        for each in b.overloads(callee)
+    )
+
+
+def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
+    # A ufunc's offload moves its operators too. Where that changes nothing, one
+    # element is not worth moving.
+    target = element.routine.offload
+    if target and not b.options.kernel and _overloads_operators(b, target):
+        routine = replace(element.routine, hardware=target, offload=None)
+        with suppress(errors.CompileError):
+            return _call_unmoved(b, replace(element, routine=routine), args)
+    return _call_unmoved(b, element, args)
 
 
 def _broadcast(b: Body, args: Sequence[Value]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
-from kin import errors, types
+from kin import _kin, errors, types
 from kin.dispatch import settings
 from kin.errors import Note
 from kin.frontend import source
@@ -51,6 +51,12 @@ def _check_parameters(function: FunctionType) -> None:
 
 def _check_signatures(routine: Routine, nout: int) -> None:
     name, nin = routine.function.__name__, routine.function.__code__.co_argcount
+    if nin + nout > _kin.MOST_OPERANDS:
+        raise errors.UnsupportedError(
+            f"a ufunc can have at most {_kin.MOST_OPERANDS} operands, "
+            f"but '{name}' has {nin} inputs and {nout} outputs",
+            source.locate(routine.function),
+        )
     for signature in routine.signatures:
         result = signature.return_type
         counts = (

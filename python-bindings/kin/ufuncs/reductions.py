@@ -1,4 +1,4 @@
-"""Steers NumPy's reductions past two places where its choice of a loop would fail."""
+"""Steers NumPy's reductions past the places where their own choices would fail."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kin import errors, types
+from kin.errors import Note
 from kin.ufuncs.loops import Loops
 
 # How many arguments come between the array and `dtype`.
@@ -22,6 +23,22 @@ def _choose_for_integers(loops: Loops, dtype: np.dtype[Any]) -> np.dtype[Any]:
     except errors.ArgumentError:
         own = types.from_dtype(dtype.newbyteorder("="))
         return loops.choose([own, own]).dtypes[-1]
+
+
+def convert_identity(name: str, identity: complex, dtype: np.dtype[Any]) -> object:
+    """A float may be rounded, and as in NumPy -1 is all the bits of any integer."""
+    if dtype.kind == "c":
+        return identity
+    if identity.imag == 0:
+        if dtype.kind not in "iu":
+            return identity.real
+        value, limits = np.asarray(identity.real).item(), np.iinfo(dtype)
+        if value == -1 or (value == int(value) and limits.min <= value <= limits.max):
+            return np.array(int(value)).astype(dtype)[()]
+    raise errors.ArgumentRangeError(
+        f"the identity of '{name}', {identity}, does not fit in {dtype}",
+        notes=[Note("give the reduction an initial= or a dtype=")],
+    )
 
 
 def run(

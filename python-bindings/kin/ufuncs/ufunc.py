@@ -257,6 +257,9 @@ class Ufunc(Portable):
             )
         return self._loops.load(Variant(loop))
 
+    def _convert_identity(self, dtype: np.dtype[Any]) -> object:
+        return reductions.convert_identity(self.element.name, self.identity, dtype)
+
     # Last, since it hides the module from the rest of the class's body.
     types = _forward("types")
 
