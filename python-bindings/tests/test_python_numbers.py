@@ -119,7 +119,7 @@ def test_an_int_that_leaves_uint64_must_fit_int64():
         check(mix, (np.uint64(5), 0), (np.uint64(5), -9))(np.uint64(TOP), 1)
 
 
-@pytest.mark.parametrize("function", [int, round])
+@pytest.mark.parametrize("function", [int, round, math.floor, math.ceil, math.trunc])
 def test_a_float_that_is_no_int64_raises(function):
     compiled = kin.jit(lambda x: function(x))
     assert compiled(-(2.0**63)) == -(2**63)
