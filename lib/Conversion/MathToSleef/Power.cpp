@@ -123,6 +123,23 @@ Num emitPow(Num x, Num y) {
 
 static Num isOdd(Num n) { return isEqual(n & 1, 1); }
 
+static Num integerToF64(Num n) {
+  return n.emit<arith::SIToFPOp>(n.getTypeWith(n.getBuilder().getF64Type()),
+                                 n.getValue());
+}
+
+/// Makes up for what `n` lost when it became `y`. If `power`, which is `x` to
+/// the `y`, is still in range, `x` is so near 1 that one term of a series does.
+static Num restoreLowBits(Num power, Num x, Num n, Num y) {
+  Num wasRounded = abs(y) > 0x1p53 - 1;
+  return patchLanes(power, wasRounded & isNormal(power), [&] {
+    Num low = n & 1023;
+    Num lost = integerToF64(n - low) - y;
+    lost = lost + integerToF64(low);
+    return power + power * (lost * (x - 1));
+  });
+}
+
 Num emitFPowI(Num x, Num n) {
   if (std::optional<Num> product = tryMultiplying(x, n))
     return *product;
@@ -130,9 +147,10 @@ Num emitFPowI(Num x, Num n) {
   if (n.getElementType().isIndex())
     n = n.emit<arith::IndexCastOp>(n.getTypeWith(builder.getI64Type()),
                                    n.getValue());
-  Num y = n.emit<arith::SIToFPOp>(n.getTypeWith(builder.getF64Type()),
-                                  n.getValue());
+  Num y = integerToF64(n);
   Num magnitude = x.isF32() ? emitWidePow(x, y) : callPow(abs(x), y);
+  if (!x.isF32() && n.getElementType().getIntOrFloatBitWidth() > 54)
+    magnitude = restoreLowBits(magnitude, abs(x), n, y);
   magnitude = select(isEqual(n, 0), 1, magnitude);
   // The sign comes from `n` itself, which may be even once it is a float.
   Num withSign = copySign(magnitude, x);

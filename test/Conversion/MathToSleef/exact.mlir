@@ -18,6 +18,10 @@ func.func @integer_power(%xs: memref<9xi32>, %ns: memref<9xi32>) -> memref<9xi32
 // RUN: kin-run %s --entry=odd_exponent --input=-1 --input=9007199254740993 \
 // RUN:   | FileCheck %s --check-prefix=FPOWI
 // FPOWI: {{^-1$}}
+// This one loses 127, which is worth 200 ULP of the result.
+// RUN: kin-run %s --entry=odd_exponent --input=-1.0000000000000002 --input=1152921504606847103 \
+// RUN:   | FileCheck %s --check-prefix=LOW-BITS
+// LOW-BITS: {{^-1.511427665004103[0-9]?e\+111$}}
 func.func @odd_exponent(%x: f64, %n: index) -> f64 {
   %power = math.fpowi %x, %n : f64, index
   return %power : f64
