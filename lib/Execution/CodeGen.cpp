@@ -4,6 +4,7 @@
 
 #include "Backend/Common/CallChains.h"
 #include "Backend/Common/DivisionRuns.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -167,6 +168,7 @@ void CodeGen::optimize(llvm::Module &module) {
   builder.crossRegisterProxies(loops, functions, calls, modules);
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3)
       .run(module, modules);
+  correctOptimizedCode(module);
 }
 
 std::unique_ptr<llvm::MemoryBuffer> CodeGen::emitObject(llvm::Module &module) {

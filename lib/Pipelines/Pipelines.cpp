@@ -7,8 +7,6 @@
 #include "Pipelines/LowerDevices.h"
 #include "kin/Conversion/Passes.h"
 #include "kin/Transforms/Passes.h"
-#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 
@@ -73,8 +71,7 @@ static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
   // Checks go on the plainest ops, and in before the vectorizer masks them.
   pm.addPass(createExpandToLoopsPass());
   pm.addPass(createAffineToSCFPass());
-  pm.addPass(createConvertBufferizationToMemRefPass());
-  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(createExpandAllocationsPass());
   pm.addPass(createInsertChecksPass({.bounds = options.check}));
 }
 

@@ -4,6 +4,7 @@
 
 #include "Backend/Common/CallChains.h"
 #include "Backend/Common/Stages.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -265,6 +266,7 @@ LogicalResult DeviceCode::optimize(StringRef passes) {
 }
 
 FailureOr<std::string> DeviceCode::emit(llvm::CodeGenFileType type) {
+  correctOptimizedCode(*module);
   SmallString<0> code;
   llvm::raw_svector_ostream os(code);
   llvm::legacy::PassManager passes;

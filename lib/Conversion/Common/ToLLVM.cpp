@@ -36,11 +36,26 @@ void kin::inlineAllocaScope(memref::AllocaScopeOp scope) {
 void kin::populateUpstreamExpansions(RewritePatternSet &patterns) {
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   memref::populateExpandOpsPatterns(patterns);
-  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  vector::MaskOp::getCanonicalizationPatterns(patterns, patterns.getContext());
   vector::populateVectorMultiReductionLoweringPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerReduction);
   vector::populateVectorScanLoweringPatterns(patterns);
+}
+
+Operation *kin::findScalableOp(Operation *root) {
+  auto isScalable = [](Type type) {
+    auto vector = dyn_cast<VectorType>(type);
+    return vector && vector.isScalable();
+  };
+  Operation *found = nullptr;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isa<vector::VectorScaleOp>(op) &&
+        llvm::none_of(op->getOperandTypes(), isScalable) &&
+        llvm::none_of(op->getResultTypes(), isScalable))
+      return WalkResult::advance();
+    found = op;
+    return WalkResult::interrupt();
+  });
+  return found;
 }
 
 LLVM::AtomicOrdering kin::getOrdering(MemoryOrder order) {

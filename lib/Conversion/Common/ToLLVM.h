@@ -24,6 +24,9 @@ void inlineAllocaScope(memref::AllocaScopeOp scope);
 /// Expands the upstream ops that have no conversion of their own.
 void populateUpstreamExpansions(RewritePatternSet &patterns);
 
+/// The first op in `root` that needs scalable vectors, or null.
+Operation *findScalableOp(Operation *root);
+
 LLVM::AtomicOrdering getOrdering(MemoryOrder order);
 
 /// Emits an error at `atomic` if LLVM has none for the elements of `array`.

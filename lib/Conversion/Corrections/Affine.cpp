@@ -102,8 +102,7 @@ static void evaluateMaps(Operation *op) {
   }
 }
 
-/// Upstream crashes on this kind.
-static LogicalResult rejectAssignment(affine::AffineParallelOp loop) {
+LogicalResult kin::rejectAssignment(affine::AffineParallelOp loop) {
   for (auto kind : loop.getReductions().getAsRange<IntegerAttr>())
     if (kind.getInt() == static_cast<int64_t>(arith::AtomicRMWKind::assign))
       return emitError(loop.getLoc(), "cannot lower a reduction by \"assign\", "
@@ -123,20 +122,11 @@ LogicalResult kin::lowerAffine(Operation *root) {
   });
   if (ops.empty())
     return success();
-  for (Operation *op : ops) {
-    if (auto loop = dyn_cast<affine::AffineParallelOp>(op);
-        loop && failed(rejectAssignment(loop)))
-      return failure();
-    evaluateMaps(op);
-  }
+  llvm::for_each(ops, evaluateMaps);
 
   RewritePatternSet patterns(root->getContext());
   populateAffineToStdConversionPatterns(patterns);
   populateAffineToVectorConversionPatterns(patterns);
   affine::populateAffineExpandIndexOpsPatterns(patterns);
-  ConversionTarget target(*root->getContext());
-  target.markUnknownOpDynamicallyLegal(std::not_fn(isAffine));
-  ConversionConfig config;
-  config.foldingMode = DialectConversionFoldingMode::Never;
-  return applyPartialConversion(root, target, std::move(patterns), config);
+  return convertSelected(root, std::move(patterns), isAffine);
 }

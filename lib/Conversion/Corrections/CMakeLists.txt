@@ -1,6 +1,7 @@
 add_kin_library(KinCorrections
   Affine.cpp
   Arith.cpp
+  Bufferization.cpp
   ControlFlow.cpp
   Folds.cpp
   LLVM.cpp

@@ -26,6 +26,9 @@ class Module;
 namespace mlir {
 class ConversionTarget;
 class LLVMTypeConverter;
+namespace affine {
+class AffineParallelOp;
+} // namespace affine
 } // namespace mlir
 
 namespace mlir::kin {
@@ -41,6 +44,8 @@ class Emitter;
 std::unique_ptr<Pass> createCorrectOpsPass();
 /// Stands for `--lower-affine`.
 std::unique_ptr<Pass> createAffineToSCFPass();
+/// Stands for `--convert-bufferization-to-memref` and `--expand-realloc`.
+std::unique_ptr<Pass> createExpandAllocationsPass();
 /// Stands for `--convert-vector-to-scf` and `--expand-strided-metadata`.
 std::unique_ptr<Pass> createExpandAccessesPass();
 /// Stands for the rewrites that `--convert-vector-to-llvm` starts with.
@@ -61,6 +66,11 @@ FrozenRewritePatternSet withFolds(RewritePatternSet patterns);
 /// converge.
 void rewriteGreedily(Operation *root, const FrozenRewritePatternSet &patterns);
 
+/// Upstream's dialect conversion of the ops that `isSelected` picks. It folds
+/// nothing.
+LogicalResult convertSelected(Operation *root, RewritePatternSet patterns,
+                              function_ref<bool(Operation *)> isSelected);
+
 /// The canonicalization patterns that Kin needs and has found to be right. They
 /// remove dead code, and make arrays static.
 void populateVettedCanonicalizations(RewritePatternSet &patterns);
@@ -76,12 +86,18 @@ void populateElementAccessFolds(RewritePatternSet &patterns);
 /// Turns the `affine` ops in `root` into `scf`, `arith` and `memref`.
 LogicalResult lowerAffine(Operation *root);
 
+/// Turns `bufferization` ops and `memref.realloc` into plain allocations.
+LogicalResult expandAllocations(Operation *root);
+
 // The steps of `createCorrectOpsPass`. Each may erase its op.
 void correctArithOp(Operation *op);
 void correctAtomic(memref::GenericAtomicRMWOp op);
 void correctSwitch(cf::SwitchOp op);
 void correctSubView(memref::SubViewOp view);
 LogicalResult correctVectorOp(Operation *op);
+
+/// Refuses the one kind of reduction that upstream crashes on.
+LogicalResult rejectAssignment(affine::AffineParallelOp loop);
 
 /// Makes accesses through the cast ones to its source, and refuses any other
 /// use if the two types lie differently in memory.

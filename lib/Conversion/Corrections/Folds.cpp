@@ -28,7 +28,8 @@ static bool mayFold(Operation *op) {
         return !layout || layout.hasStaticLayout() ||
                !cast.getType().hasStaticShape();
       })
-      // A slice is taken to miss an insertion that it overlaps.
+      // A slice that names fewer dimensions than an insertion is taken to lie
+      // in it.
       .Case([](vector::ExtractStridedSliceOp slice) {
         return !slice.getSource().getDefiningOp<vector::InsertStridedSliceOp>();
       })
@@ -67,6 +68,15 @@ void kin::rewriteGreedily(Operation *root,
       root, patterns,
       GreedyRewriteConfig().enableFolding(false).setRegionSimplificationLevel(
           GreedySimplifyRegionLevel::Normal));
+}
+
+LogicalResult kin::convertSelected(Operation *root, RewritePatternSet patterns,
+                                   function_ref<bool(Operation *)> isSelected) {
+  ConversionTarget target(*root->getContext());
+  target.markUnknownOpDynamicallyLegal(std::not_fn(isSelected));
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyPartialConversion(root, target, std::move(patterns), config);
 }
 
 template <typename... Ops>

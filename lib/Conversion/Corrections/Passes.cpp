@@ -32,6 +32,8 @@ static LogicalResult correctOps(Operation *root) {
       return failure();
     if (isa_and_present<arith::ArithDialect>(op->getDialect()))
       correctArithOp(op);
+    else if (auto loop = dyn_cast<affine::AffineParallelOp>(op))
+      return rejectAssignment(loop);
     else if (auto atomic = dyn_cast<memref::GenericAtomicRMWOp>(op))
       correctAtomic(atomic);
     else if (auto cast = dyn_cast<vector::TypeCastOp>(op))
@@ -124,10 +126,11 @@ struct StepPass : PassWrapper<StepPass<Step>, OperationPass<>> {
   StringRef getDescription() const override { return summary; }
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<
-        affine::AffineDialect, arith::ArithDialect, cf::ControlFlowDialect,
-        math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-        tensor::TensorDialect, ub::UBDialect, vector::VectorDialect>();
+    registry
+        .insert<affine::AffineDialect, arith::ArithDialect,
+                cf::ControlFlowDialect, func::FuncDialect, math::MathDialect,
+                memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
+                ub::UBDialect, vector::VectorDialect>();
   }
 
   void runOnOperation() override {
@@ -149,6 +152,12 @@ std::unique_ptr<Pass> kin::createAffineToSCFPass() {
       "kin-affine-to-scf", "Lowers the affine dialect to scf and arith");
 }
 
+std::unique_ptr<Pass> kin::createExpandAllocationsPass() {
+  return std::make_unique<StepPass<expandAllocations>>(
+      "kin-expand-allocations",
+      "Expands clones, deallocations and reallocations");
+}
+
 std::unique_ptr<Pass> kin::createExpandAccessesPass() {
   return std::make_unique<StepPass<expandAccesses>>(
       "kin-expand-accesses", "Unrolls vector transfers, and expands views");
@@ -165,8 +174,8 @@ std::unique_ptr<Pass> kin::createSCFToBranchesPass() {
 }
 
 void kin::registerCorrectionPasses() {
-  for (auto create :
-       {createCorrectOpsPass, createAffineToSCFPass, createExpandAccessesPass,
-        createExpandVectorsPass, createSCFToBranchesPass})
+  for (auto create : {createCorrectOpsPass, createAffineToSCFPass,
+                      createExpandAllocationsPass, createExpandAccessesPass,
+                      createExpandVectorsPass, createSCFToBranchesPass})
     registerPass(create);
 }

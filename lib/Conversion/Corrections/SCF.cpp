@@ -135,9 +135,5 @@ kin::lowerToBranches(Operation *root,
   populateSCFToControlFlowConversionPatterns(patterns);
   patterns.add(lowerLoop, /*benefit=*/2);
   patterns.add(lowerSwitch, /*benefit=*/2);
-  ConversionTarget target(*root->getContext());
-  target.markUnknownOpDynamicallyLegal(std::not_fn(shouldLower));
-  ConversionConfig config;
-  config.foldingMode = DialectConversionFoldingMode::Never;
-  return applyPartialConversion(root, target, std::move(patterns), config);
+  return convertSelected(root, std::move(patterns), shouldLower);
 }

@@ -106,8 +106,8 @@ static LogicalResult verifyPromotion(vector::ContractionOp op) {
          << from << " into " << to << "; convert its operands first";
 }
 
-/// Reduces a vector of all the products. Upstream's lowering adds whatever the
-/// kind, and does not promote the factors. `mask` may be null.
+/// Reduces a vector of all the products. Upstream's lowering only adds, does
+/// not promote the factors, and leaves masks. `mask` may be null.
 static Value expandContraction(Emitter &b, vector::ContractionOp op,
                                Value mask) {
   // The result's dimensions come first, in its order.

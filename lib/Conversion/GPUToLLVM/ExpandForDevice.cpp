@@ -4,10 +4,10 @@
 
 #include "Conversion/Common/ToLLVM.h"
 #include "Conversion/ComplexToReal/ComplexToReal.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -76,6 +76,11 @@ struct ExpandForDevicePass
                 [](Operation *op) -> WalkResult { return verifySupported(op); })
             .wasInterrupted())
       return signalPassFailure();
+    if (Operation *op = findScalableOp(module)) {
+      emitError(op->getLoc(), "cannot lower '")
+          << op->getName() << "' for a device, which has no scalable vectors";
+      return signalPassFailure();
+    }
     module.walk(expandCopy);
     module.walk(hoistPrivateArray);
     module.walk(inlineAllocaScope);
@@ -88,7 +93,7 @@ struct ExpandForDevicePass
     expandComplexOps(module);
     expandMath(module);
     // Whatever is left unexpanded is reported when it fails to convert.
-    (void)applyPatternsGreedily(module, getExpansions(&getContext()));
+    rewriteGreedily(module, withFolds(getExpansions(&getContext())));
   }
 
   DeviceTarget target;

@@ -4,11 +4,11 @@
 
 #include "Conversion/Common/Kernel.h"
 #include "Conversion/ComplexToReal/ComplexToReal.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "Conversion/KinToGPU/Expansions.h"
 #include "Dispatch/Naming.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -52,20 +52,17 @@ static gpu::GPUModuleOp createModule(SymbolTable &hostSymbols,
   return module;
 }
 
-static RewritePatternSet getCanonicalizations(MLIRContext *context) {
+static FrozenRewritePatternSet getSimplifications(MLIRContext *context) {
   RewritePatternSet patterns(context);
-  for (Dialect *dialect : context->getLoadedDialects())
-    dialect->getCanonicalizationPatterns(patterns);
-  for (RegisteredOperationName op : context->getRegisteredOperations())
-    op.getCanonicalizationPatterns(patterns, context);
-  return patterns;
+  populateVettedCanonicalizations(patterns);
+  return withFolds(std::move(patterns));
 }
 
 DeviceModule::DeviceModule(SymbolTable &hostSymbols, const HardwareNode &node,
                            const GPUBackend &backend)
     : hostSymbols(hostSymbols), node(node), backend(backend),
       limits(backend.getLimits(node)),
-      simplifications(getCanonicalizations(hostSymbols.getOp()->getContext())),
+      simplifications(getSimplifications(hostSymbols.getOp()->getContext())),
       module(createModule(hostSymbols, node)), symbols(module),
       failures(node.has(Capability::Atomics64)) {}
 
@@ -132,7 +129,7 @@ LogicalResult DeviceModule::legalizeBody(FunctionOpInterface function) {
   expandToSerialLoops(function);
   expandComplexOps(function);
   // Constants make arrays static, and settle many checks.
-  (void)applyPatternsGreedily(function, simplifications);
+  rewriteGreedily(function, simplifications);
   WalkResult result = function->walk<WalkOrder::PreOrder>(
       [&](Operation *op) { return WalkResult(verify(op)); });
   if (result.wasInterrupted())

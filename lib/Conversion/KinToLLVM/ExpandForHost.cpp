@@ -6,8 +6,8 @@
 #include "Conversion/Common/Pointers.h"
 #include "Conversion/Common/ToLLVM.h"
 #include "Conversion/ComplexToReal/ComplexToReal.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -15,7 +15,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_EXPANDFORHOSTPASS
@@ -36,6 +35,23 @@ static LogicalResult rejectTensors(FunctionOpInterface function) {
     return WalkResult::interrupt();
   });
   return failure(result.wasInterrupted());
+}
+
+/// A named chip of these families may have them.
+static bool hasScalableVectors(const HardwareNode &cpu) {
+  llvm::Triple triple(cpu.getTriple());
+  return (triple.isAArch64() || triple.isRISCV()) && cpu.getChip() != "generic";
+}
+
+/// LLVM's code generator would end the process.
+static LogicalResult rejectScalableVectors(FunctionOpInterface function,
+                                           const HardwareNode &cpu) {
+  Operation *op = findScalableOp(function);
+  if (!op || hasScalableVectors(cpu))
+    return success();
+  return emitError(op->getLoc(), "cannot lower '")
+         << op->getName() << "' for " << cpu.getName()
+         << ", which has no scalable vectors";
 }
 
 static LogicalResult rejectOddAtomics(FunctionOpInterface function) {
@@ -115,22 +131,26 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet patterns(context);
     populateUpstreamExpansions(patterns);
-    arith::populateExpandF4E2M1Patterns(patterns);
-    arith::populateExpandF8E8M0Patterns(patterns);
-    arith::populateExpandScalingExtTruncPatterns(patterns);
-    expansions = std::move(patterns);
+    populateSmallFloatExpansions(patterns);
+    expansions = withFolds(std::move(patterns));
     return success();
   }
 
   void runOnOperation() override {
-    if (failed(forEachHostFunction(getOperation(), [&](auto function) {
-          return runOnFunction(function);
+    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
+          for (FunctionOpInterface function :
+               getHostFunctions(module, hardware))
+            if (failed(runOnFunction(function, hardware.getCPU(function))))
+              return failure();
+          return success();
         })))
       signalPassFailure();
   }
 
-  LogicalResult runOnFunction(FunctionOpInterface function) {
-    if (failed(rejectTensors(function)) || failed(rejectOddAtomics(function)))
+  LogicalResult runOnFunction(FunctionOpInterface function,
+                              const HardwareNode &cpu) {
+    if (failed(rejectTensors(function)) || failed(rejectOddAtomics(function)) ||
+        failed(rejectScalableVectors(function, cpu)))
       return failure();
     expandComplexOps(function);
     function->walk(expandStridedCopy);
@@ -142,7 +162,7 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
     });
     scopeAllocas(function);
     // Whatever is left unexpanded is reported when it fails to convert.
-    (void)applyPatternsGreedily(function, expansions);
+    rewriteGreedily(function, expansions);
     return success();
   }
 

@@ -10,5 +10,5 @@ add_kin_library(KinSplitKernel
   Split.cpp
   Spine.cpp
 
-  LINK_LIBS KinCorrections KinVectorize
+  LINK_LIBS KinVectorize
 )

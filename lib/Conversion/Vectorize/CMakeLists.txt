@@ -10,5 +10,5 @@ add_kin_library(KinVectorize
   VectorPlan.cpp
   Vectorizer.cpp
 
-  LINK_LIBS KinAnalysis KinComplexToReal
+  LINK_LIBS KinAnalysis KinComplexToReal KinCorrections
 )

@@ -4,44 +4,53 @@
 
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/ComplexToReal/ComplexToReal.h"
+#include "Conversion/Corrections/Corrections.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
 void kin::simplifyScalarCode(Operation *function) {
   expandComplexOps(function);
+  // What stays an affine op only keeps the body scalar.
+  (void)lowerAffine(function);
 
   MLIRContext *context = function->getContext();
   RewritePatternSet folds(context);
-  memref::populateFoldMemRefAliasOpPatterns(folds);
+  populateElementAccessFolds(folds);
   affine::populateAffineExpandIndexOpsPatterns(folds);
   populateAffineToStdConversionPatterns(folds);
   arith::populateCeilFloorDivExpandOpsPatterns(folds);
   CheckOp::getCanonicalizationPatterns(folds, context);
   memref::AllocaOp::getCanonicalizationPatterns(folds, context);
-  // It need not converge: what is left only keeps the body scalar.
-  (void)applyPatternsGreedily(function, std::move(folds));
+  rewriteGreedily(function, withFolds(std::move(folds)));
 }
 
 void kin::rewriteAsWhile(scf::ForOp loop) {
   Emitter b(loop);
+  auto isBelowEnd = [&](Value counter) {
+    return b.compare(loop.getUnsignedCmp() ? Emitter::Predicate::ult
+                                           : Emitter::Predicate::slt,
+                     counter, loop.getUpperBound());
+  };
   Values initial = {loop.getLowerBound()};
   llvm::append_range(initial, loop.getInitArgs());
+  SmallVector<Type> types(ValueRange(initial).getTypes());
+  // A counter that has wrapped cannot tell, so each trip decides on the next.
+  bool carriesCondition = mayStepOverflow(loop);
+  if (carriesCondition)
+    initial.push_back(isBelowEnd(loop.getLowerBound()));
   auto replacement = scf::WhileOp::create(
-      b, ValueRange(initial).getTypes(), initial,
+      b, types, initial,
       [&](OpBuilder &, Location, ValueRange carried) {
-        auto below = loop.getUnsignedCmp() ? Emitter::Predicate::ult
-                                           : Emitter::Predicate::slt;
         scf::ConditionOp::create(
-            b, b.compare(below, carried[0], loop.getUpperBound()), carried);
+            b, carriesCondition ? carried.back() : isBelowEnd(carried.front()),
+            carried.take_front(types.size()));
       },
       nullptr);
 
@@ -49,7 +58,10 @@ void kin::rewriteAsWhile(scf::ForOp loop) {
   Operation *yield = loop.getBody()->getTerminator();
   IRRewriter(loop).mergeBlocks(loop.getBody(), &after, after.getArguments());
   b.setInsertionPoint(yield);
-  yield->insertOperands(0, b.add(after.getArgument(0), loop.getStep()));
+  Value counter = after.getArgument(0);
+  yield->insertOperands(0, b.add(counter, loop.getStep()));
+  if (carriesCondition)
+    yield->insertOperands(types.size(), emitHasNextTrip(b, loop, counter));
   loop.replaceAllUsesWith(replacement.getResults().drop_front());
   loop.erase();
 }
