@@ -17,6 +17,7 @@ from kin.library.promotion import (
     not_negative,
     numeric,
     to_double,
+    to_float,
     to_integer,
 )
 
@@ -132,10 +133,10 @@ def divide_with_remainder(x: Num, y: Num) -> tuple[Num, Num]:
 
 
 numeric(np.fmod, kinds="iuf", widen=to_integer)(_truncated_remainder)
-numeric(math.fmod, kinds="f", widen=to_double)(_truncated_remainder)
+numeric(math.fmod, kinds="f", widen=to_float)(_truncated_remainder)
 
 
-@numeric(math.remainder, kinds="f", widen=to_double)
+@numeric(math.remainder, kinds="f", widen=to_float)
 def nearest_remainder(x: Num, y: Num) -> Num:
     """What is left by the nearest multiple; by the even one if two are as near."""
     size, step = abs(x), abs(y)

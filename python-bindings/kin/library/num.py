@@ -96,7 +96,7 @@ class Num:
 
     def __abs__(self) -> Num:
         if self.kind == "c":
-            return self.real.hypot(self.imag)
+            return self._part("complex.abs")
         if self.kind == "f":
             return self.apply("math.absf")
         return self.apply("math.absi") if self.kind == "i" else self
@@ -183,11 +183,8 @@ class Num:
 
     def hypot(self, other: Num) -> Num:
         """It overflows only if the result does."""
-        x, y = abs(self), abs(other)
-        large, small = x.maximum(y), x.minimum(y)
-        ratio = small / large
-        length = (large * (ratio * ratio + 1).math("sqrt")).unless(large.equals(0), 0)
-        return length.unless(x.is_infinite() | y.is_infinite(), float("inf"))
+        part = types.float32 if self.type is types.float16 else self.type
+        return abs(self.to(part).with_imag(other.to(part))).to(self.type)
 
     def _part(self, op: str) -> Num:
         assert isinstance(self.type, types.Complex)

@@ -77,8 +77,7 @@ def absolute(x: Num) -> Num:
 @numeric(np.sign, kinds="iufc")
 def sign(x: Num) -> Num:
     if x.kind == "c":
-        length = abs(x)
-        return (x.real / length).with_imag(x.imag / length).unless(length.equals(0), 0)
+        return x.math("sign").unless(x.equals(0), 0)
     result = x.unless(x > 0, 1).unless(x.equals(0), 0)
     return result if x.kind == "u" else result.unless(x < 0, -1)
 

@@ -54,7 +54,8 @@ def to_float(callee: object, type: types.Scalar) -> types.Scalar:
     """NumPy takes the narrowest float that fits, and Python a double."""
     if isinstance(callee, np.ufunc):
         return types.from_dtype(np.promote_types(type.numpy, np.float16))
-    return to_double(callee, type)
+    # Python has no half floats, and a device may have no doubles.
+    return types.float32 if type is types.float16 else to_double(callee, type)
 
 
 def to_complex(callee: object, type: types.Scalar) -> types.Complex:

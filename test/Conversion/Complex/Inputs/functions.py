@@ -81,7 +81,8 @@ def of_power(z, w):
     return 1 + abs(w) * (1 + abs(mp.log(z)))
 
 
-OWN = "sinh cosh asin acos atan asinh acosh atanh exp2 log2 log10".split()
+INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
+OWN = ("sinh", "cosh", "exp2", "log2", "log10", *INVERSES)
 FUNCTIONS = [
     Function("abs", abs, np.abs, 2),
     Function("angle", mp.arg, np.angle, 2),
@@ -100,8 +101,8 @@ FUNCTIONS = [
     Function("tan", mp.tan, np.tan, 10),
     Function("tanh", mp.tanh, np.tanh, 10),
     *(
-        Function(f"a{name}", getattr(mp, f"a{name}"), getattr(np, f"arc{name}"), 6)
-        for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+        Function(name, getattr(mp, name), getattr(np, f"arc{name[1:]}"), 6)
+        for name in INVERSES
     ),
     Function("expm1", mp.expm1, special_expm1, 5, False),
     Function(
