@@ -3,6 +3,7 @@
 #include "Conversion/Corrections/Corrections.h"
 
 #include "kin/Dialect/Kin.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 
 using namespace mlir;
@@ -16,6 +17,10 @@ static bool mayFold(Operation *op) {
       .Case([](arith::TruncIOp cast) {
         return cast.getOverflowFlags() == arith::IntegerOverflowFlags::none;
       })
+      // These follow the algebra of exact numbers, which has no rounding,
+      // signed zero, infinity or branch cut.
+      .Case<complex::AddOp, complex::DivOp, complex::ExpOp, complex::LogOp,
+            complex::MulOp, complex::SubOp>([](auto) { return false; })
       // Two zeros give NaN.
       .Case([](math::Atan2Op) { return false; })
       // The C library computes these, and is more than 1 ULP off.
