@@ -78,6 +78,15 @@ static Value keepStickyBit(Emitter &b, Value n, bool isSigned) {
   return b.select(b.equal(low, 0), n, b.either(b.sub(n, low), unit));
 }
 
+/// LLVM ends the process on a maximum or a minimum of floats beyond 64 bits.
+static Value emitExtremum(Emitter &b, Value x, Value y, bool isMaximum) {
+  Value isLess = b.select(compare(b, Order::OEQ, x, y), isSignSet(b, x),
+                          compare(b, Order::OLT, x, y));
+  Value chosen = isMaximum ? b.select(isLess, y, x) : b.select(isLess, x, y);
+  Value notANumber = arith::AddFOp::create(b, x, y);
+  return b.select(compare(b, Order::UNO, x, y), notANumber, chosen);
+}
+
 void kin::correctArithOp(Operation *op) {
   if (op->getNumResults() == 0 || isa<TensorType>(op->getResultTypes()[0]))
     return;
@@ -93,6 +102,11 @@ void kin::correctArithOp(Operation *op) {
              getWidth(op->getOperandTypes()[0]) > 24) {
     op->setOperand(
         0, keepStickyBit(b, op->getOperand(0), isa<arith::SIToFPOp>(op)));
+  } else if (isa<arith::MaximumFOp, arith::MinimumFOp>(op) &&
+             getWidth(type) > 64) {
+    op->getResult(0).replaceAllUsesWith(emitExtremum(
+        b, op->getOperand(0), op->getOperand(1), isa<arith::MaximumFOp>(op)));
+    op->erase();
   } else if (auto add = dyn_cast<arith::AddUIExtendedOp>(op);
              add && element.isIndex()) {
     // Upstream asks LLVM for a sum of type `index`.

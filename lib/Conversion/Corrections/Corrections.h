@@ -118,6 +118,13 @@ void padVectorAccess(Operation *op);
 /// serve, as when the row's stride is not 1.
 void scalarizeRowAccess(Operation *op);
 
+/// Makes a gather or a scatter take unsigned indices as unsigned.
+void widenUnsignedIndices(Operation *op);
+
+/// Puts a masked transfer of one element under an `scf.if`. Upstream cannot
+/// lower its mask.
+void branchOnSingleMask(VectorTransferOpInterface op);
+
 /// Gives a masked write a size of 1 in each dimension that it skips. Upstream
 /// does so too, but puts the mask's new dimensions in the wrong place.
 void fillSkippedDims(vector::TransferWriteOp op);

@@ -21,6 +21,11 @@ static bool mayFold(Operation *op) {
       // signed zero, infinity or branch cut.
       .Case<complex::AddOp, complex::DivOp, complex::ExpOp, complex::LogOp,
             complex::MulOp, complex::SubOp>([](auto) { return false; })
+      // Poison crashes the first, and a vector of indices the second.
+      .Case([](arith::AddUIExtendedOp) { return false; })
+      .Case([](vector::BitCastOp cast) {
+        return !getElementTypeOrSelf(cast.getSource()).isIndex();
+      })
       // Two zeros give NaN.
       .Case([](math::Atan2Op) { return false; })
       // The C library computes these, and is more than 1 ULP off.

@@ -54,6 +54,7 @@ static LogicalResult correctOps(Operation *root) {
 }
 
 static void unrollTransfers(Operation *root) {
+  root->walk(branchOnSingleMask);
   root->walk(fillSkippedDims);
   RewritePatternSet permutations(root->getContext());
   vector::populateVectorTransferPermutationMapLoweringPatterns(permutations);
@@ -71,6 +72,7 @@ static LogicalResult expandAccesses(Operation *root) {
   root->walk([&](Operation *op) {
     needsUnrolling |= isa<VectorTransferOpInterface, vector::PrintOp>(op);
     padVectorAccess(op);
+    widenUnsignedIndices(op);
   });
   if (needsUnrolling)
     unrollTransfers(root);

@@ -68,7 +68,7 @@ static Value spread(Emitter &b, Value source, ArrayRef<int64_t> dims,
 }
 
 /// A transfer's mask has the order of the array's dimensions, and none that is
-/// broadcast. This gives it the shape of the vector.
+/// broadcast. This makes it a condition for a `select` of the vector.
 static Value spreadMask(Emitter &b, Value mask, vector::TransferReadOp read) {
   AffineMap map = read.getPermutationMap();
   SmallVector<int64_t> dims;
@@ -76,6 +76,8 @@ static Value spreadMask(Emitter &b, Value mask, vector::TransferReadOp read) {
     if (std::optional<unsigned> position =
             map.getResultPosition(b.getAffineDimExpr(dim)))
       dims.push_back(*position);
+  if (dims.empty())
+    return vector::ExtractOp::create(b, mask, 0);
   return spread(b, mask, dims, read.getVectorType());
 }
 

@@ -1,7 +1,8 @@
-//===- VectorMemory.cpp - Vectors that lie unlike arrays ------------------===//
+//===- VectorMemory.cpp - Corrections to the accesses of vectors ----------===//
 //
-// LLVM pads each element of an array to a power of two of bytes, but packs the
-// elements of a vector and pads the whole. Upstream takes the two for the same.
+// Most have one cause. LLVM pads each element of an array to a power of two of
+// bytes, but packs the elements of a vector and pads the whole. Upstream takes
+// the two layouts for the same.
 //
 //===----------------------------------------------------------------------===//
 
@@ -152,10 +153,47 @@ void kin::scalarizeRowAccess(Operation *op) {
       });
 }
 
+void kin::branchOnSingleMask(VectorTransferOpInterface op) {
+  Value mask = op.getMask();
+  if (!mask || !llvm::all_of(op.getPermutationMap().getResults(),
+                             llvm::IsaPred<AffineConstantExpr>))
+    return;
+  Emitter b(op);
+  auto read = dyn_cast<vector::TransferReadOp>(*op);
+  (read ? read.getMaskMutable()
+        : cast<vector::TransferWriteOp>(*op).getMaskMutable())
+      .clear();
+  op->replaceAllUsesWith(b.ifElse(
+      vector::ExtractOp::create(b, mask, 0),
+      [&] { return Values(b.clone(*op)->getResults()); },
+      [&] {
+        if (!read)
+          return Values();
+        return Values{
+            vector::BroadcastOp::create(b, read.getType(), read.getPadding())};
+      }));
+  op.erase();
+}
+
+void kin::widenUnsignedIndices(Operation *op) {
+  TypeSwitch<Operation *>(op).Case<vector::GatherOp, vector::ScatterOp>(
+      [&](auto access) {
+        VectorType type = access.getIndexVectorType();
+        auto element = dyn_cast<IntegerType>(type.getElementType());
+        if (!element || !element.isUnsigned() || element.getWidth() >= 64)
+          return;
+        Emitter b(op);
+        access.getIndicesMutable().assign(arith::ExtUIOp::create(
+            b, type.clone(b.getI64Type()),
+            reinterpret(b, access.getIndices(),
+                        b.getIntegerType(element.getWidth()))));
+      });
+}
+
 void kin::fillSkippedDims(vector::TransferWriteOp op) {
   AffineMap map = op.getPermutationMap();
   VectorType type = op.getVectorType();
-  if (!op.getMask() || type.getRank() == 0 || type.isScalable())
+  if (!op.getMask() || type.isScalable())
     return;
   Emitter b(op);
   SmallVector<int64_t> shape(type.getShape()), maskShape;

@@ -158,3 +158,33 @@ func.func @low_bit(%a: memref<3xi32>) -> i32 {
   %r = arith.extsi %bit : i1 to i32
   return %r : i32
 }
+
+// RUN: kin-run %s --entry=wide_extrema --input='[1, -0, 0, nan]' --input='[2, 0, -0, 3]' \
+// RUN:   | FileCheck %s --check-prefix=EXTREMA --match-full-lines
+// EXTREMA:      [2, 0, 0, nan]
+// EXTREMA-NEXT: [1, -0, -0, nan]
+!doubles = vector<4xf64>
+func.func @wide_extrema(%x: !doubles, %y: !doubles) -> (!doubles, !doubles) {
+  %x80 = arith.extf %x : !doubles to vector<4xf80>
+  %y80 = arith.extf %y : !doubles to vector<4xf80>
+  %x128 = arith.extf %x : !doubles to vector<4xf128>
+  %y128 = arith.extf %y : !doubles to vector<4xf128>
+  %largest = arith.maximumf %x80, %y80 : vector<4xf80>
+  %least = arith.minimumf %x128, %y128 : vector<4xf128>
+  %a = arith.truncf %largest : vector<4xf80> to !doubles
+  %b = arith.truncf %least : vector<4xf128> to !doubles
+  return %a, %b : !doubles, !doubles
+}
+
+// RUN: kin-run %s --entry=odd_constants --input=true | FileCheck %s --check-prefix=ODD --match-full-lines
+// ODD:      [1, 0]
+// ODD-NEXT: 1
+func.func @odd_constants(%skips: i1) -> (vector<2xi32>, i32) {
+  %ones = arith.constant dense<1> : vector<1xindex>
+  %halves = vector.bitcast %ones : vector<1xindex> to vector<2xi32>
+  %one = arith.constant 1 : i32
+  %poison = ub.poison : i32
+  %sum, %carry = arith.addui_extended %poison, %one : i32, i1
+  %r = arith.select %skips, %one, %sum : i32
+  return %halves, %r : vector<2xi32>, i32
+}

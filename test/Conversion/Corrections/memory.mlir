@@ -115,3 +115,15 @@ func.func @clones(%a: !matrix) -> !matrix {
   %r = memref.cast %third : memref<*xi32> to !matrix
   return %r : !matrix
 }
+
+// RUN: kin-run %s --entry=unsigned_indices --input='[5, 6, 7, 8]' --input='[3, 2]' \
+// RUN:   | %{check} --check-prefix=UNSIGNED
+// UNSIGNED: [8, 7]
+func.func @unsigned_indices(%a: memref<4xi32>, %indices: vector<2xui2>) -> vector<2xi32> {
+  %c0 = arith.constant 0 : index
+  %all = arith.constant dense<true> : vector<2xi1>
+  %zeros = arith.constant dense<0> : vector<2xi32>
+  %r = vector.gather %a[%c0][%indices], %all, %zeros
+      : memref<4xi32>, vector<2xui2>, vector<2xi1>, vector<2xi32> into vector<2xi32>
+  return %r : vector<2xi32>
+}

@@ -424,12 +424,13 @@ class Access(VectorCase):
         dims = self.order(rank)[: self.random.randint(1, rank)]
         if not self.writes and self.chance(0.3):
             dims.insert(self.random.randint(0, len(dims)), None)
+            dims = [None] if self.chance(0.2) else dims
         shape = self.shape(len(dims))
         # A mask has the array's order of dimensions, and none that is broadcast.
         axes = [dims.index(dim) for dim in range(rank) if dim in dims]
+        mask_shape = tuple(shape[axis] for axis in axes) or (1,)
         own, outer = (
-            self.mask(tuple(shape[axis] for axis in axes)) if self.chance(0.4) else None
-            for _ in range(2)
+            self.mask(mask_shape) if self.chance(0.4) else None for _ in range(2)
         )
         v, padding = self.source(shape, self.element), self.source((), self.element)
         passes = outer and not self.writes and self.chance()
@@ -438,7 +439,7 @@ class Access(VectorCase):
         for lane in np.ndindex(shape):
             steps = dict(zip(dims, lane, strict=True))
             place = tuple(i + steps.get(dim, 0) for dim, i in enumerate(self.start))
-            bit = tuple(lane[axis] for axis in axes)
+            bit = tuple(lane[axis] for axis in axes) or 0
             is_on = all(mask.data[bit] for mask in (own, outer) if mask)
             if is_on and np.less(place, self.data.shape).all():
                 places[lane] = place
