@@ -1,5 +1,6 @@
 """Signatures, asynchronous launches, and whatever a launch refuses."""
 
+import os
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -425,6 +426,13 @@ def test_a_group_too_large_for_the_device_is_refused():
         kin.call_kernel(grouped, NdRange(len(x), len(x)), x)
 
 
+VENDORS = os.environ.get("OCL_ICD_VENDORS", "~/.cache/kin-dev/opencl")
+
+
+@pytest.mark.skipif(
+    "pocl" not in os.path.realpath(os.path.expanduser(VENDORS)),
+    reason="only PoCL keeps a whole group's private arrays on one stack",
+)
 def test_private_arrays_too_large_for_opencl_are_refused():
     @kin.kernel
     def tabulate(item, x):
