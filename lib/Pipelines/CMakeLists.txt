@@ -7,6 +7,7 @@ add_kin_library(KinPipelines
 
   LINK_LIBS
   KinBackend
+  KinCorrections
   KinLinkedCalls
   KinMathToSleef
   KinPrepare

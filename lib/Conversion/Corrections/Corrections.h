@@ -110,6 +110,10 @@ void populateSmallFloatExpansions(RewritePatternSet &patterns);
 /// sizes and strides.
 void expandReshape(Operation *op);
 
+/// Picks the size of a dimension that is not a constant from all the sizes.
+/// Upstream copies them to new room on the stack, each time that it is asked.
+void selectDimension(memref::DimOp op);
+
 /// Makes a vector's access to an array step by the size of the array's
 /// elements. LLVM packs those of a vector, such as `i1` or `i24`.
 void padVectorAccess(Operation *op);

@@ -106,6 +106,21 @@ void kin::expandReshape(Operation *op) {
     collapse(view);
 }
 
+void kin::selectDimension(memref::DimOp op) {
+  auto type = dyn_cast<MemRefType>(op.getSource().getType());
+  if (!type)
+    return;
+  std::optional<int64_t> known = op.getConstantIndex();
+  if (known && *known >= 0 && *known < type.getRank())
+    return;
+  Emitter b(op);
+  Value result = b.index(0);
+  for (auto [dim, size] : llvm::enumerate(b.sizes(op.getSource())))
+    result = b.select(b.equal(op.getIndex(), b.index(dim)), size, result);
+  op.replaceAllUsesWith(result);
+  op.erase();
+}
+
 /// Whether `op` is lowered to straight code that needs no check.
 static bool isPlainArithmetic(Operation &op) {
   return isa_and_present<arith::ArithDialect>(op.getDialect()) &&

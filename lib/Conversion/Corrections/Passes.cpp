@@ -25,32 +25,33 @@ static LogicalResult rejectEmptyIntegers(Operation *op) {
   return success();
 }
 
+static WalkResult correctOp(Operation *op) {
+  if (failed(rejectEmptyIntegers(op)))
+    return failure();
+  if (auto loop = dyn_cast<affine::AffineParallelOp>(op))
+    return rejectAssignment(loop);
+  if (isa_and_present<vector::VectorDialect>(op->getDialect()))
+    return correctVectorOp(op);
+  if (isa_and_present<arith::ArithDialect>(op->getDialect()))
+    correctArithOp(op);
+  else
+    TypeSwitch<Operation *>(op)
+        .Case(correctAtomic)
+        .Case(correctSubView)
+        .Case(correctSwitch);
+  return success();
+}
+
 static LogicalResult correctOps(Operation *root) {
-  SmallVector<vector::TypeCastOp> casts;
-  WalkResult result = root->walk([&](Operation *op) -> WalkResult {
-    if (failed(rejectEmptyIntegers(op)))
-      return failure();
-    if (isa_and_present<arith::ArithDialect>(op->getDialect()))
-      correctArithOp(op);
-    else if (auto loop = dyn_cast<affine::AffineParallelOp>(op))
-      return rejectAssignment(loop);
-    else if (auto atomic = dyn_cast<memref::GenericAtomicRMWOp>(op))
-      correctAtomic(atomic);
-    else if (auto cast = dyn_cast<vector::TypeCastOp>(op))
-      casts.push_back(cast);
-    else if (auto branch = dyn_cast<cf::SwitchOp>(op))
-      correctSwitch(branch);
-    else if (auto view = dyn_cast<memref::SubViewOp>(op))
-      correctSubView(view);
-    else if (isa_and_present<vector::VectorDialect>(op->getDialect()))
-      return correctVectorOp(op);
-    return WalkResult::advance();
-  });
+  if (root->walk(correctOp).wasInterrupted())
+    return failure();
   // These erase their users, which a walk does not allow.
-  return failure(result.wasInterrupted() ||
-                 llvm::any_of(casts, [](vector::TypeCastOp cast) {
-                   return failed(correctTypeCast(cast));
-                 }));
+  SmallVector<vector::TypeCastOp> casts;
+  root->walk([&](vector::TypeCastOp cast) { casts.push_back(cast); });
+  for (vector::TypeCastOp cast : casts)
+    if (failed(correctTypeCast(cast)))
+      return failure();
+  return success();
 }
 
 static void unrollTransfers(Operation *root) {
@@ -76,6 +77,7 @@ static LogicalResult expandAccesses(Operation *root) {
   });
   if (needsUnrolling)
     unrollTransfers(root);
+  root->walk(selectDimension);
   root->walk(expandReshape);
   RewritePatternSet views(root->getContext());
   memref::populateExpandStridedMetadataPatterns(views);

@@ -18,5 +18,5 @@ add_kin_library(KinToGPU
   Parts.cpp
   SerialLoops.cpp
 
-  LINK_LIBS KinComplexToReal KinToLoops
+  LINK_LIBS KinComplexToReal KinCorrections KinToLoops
 )

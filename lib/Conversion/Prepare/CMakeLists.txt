@@ -6,5 +6,5 @@ add_kin_library(KinPrepare
   ExpandToLoops.cpp
   InsertChecks.cpp
 
-  LINK_LIBS KinCorrections
+  LINK_LIBS KinConversionCommon
 )

@@ -127,3 +127,25 @@ func.func @unsigned_indices(%a: memref<4xi32>, %indices: vector<2xui2>) -> vecto
       : memref<4xi32>, vector<2xui2>, vector<2xi1>, vector<2xi32> into vector<2xi32>
   return %r : vector<2xi32>
 }
+
+// The loop takes no room on the stack.
+// DEFINE: %{sizes} = kin-run %s --input='[[1, 2]]' --input=1000000
+// RUN: %{sizes} --entry=sizes | %{check} --check-prefix=SIZES
+// RUN: %{sizes} --entry=sizes_on_device | %{check} --check-prefix=SIZES
+// SIZES: 1500000
+func.func @sizes(%a: memref<?x?xi32>, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %c0) -> index {
+    %dim = arith.andi %i, %c1 : index
+    %size = memref.dim %a, %dim : memref<?x?xi32>
+    %next = arith.addi %sum, %size : index
+    scf.yield %next : index
+  }
+  return %r : index
+}
+
+func.func @sizes_on_device(%a: memref<?x?xi32>, %n: index) -> index {
+  %r = kin.dispatch @sizes(%a, %n) on spirv : (memref<?x?xi32>, index) -> index
+  return %r : index
+}

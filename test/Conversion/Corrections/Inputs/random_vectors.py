@@ -339,7 +339,8 @@ class Reduction(VectorCase):
         sums = [functools.reduce(self.combine, rows[: n + 1]) for n in range(len(rows))]
         name = self.emit(
             f"vector.scan <{self.kind}>, {v.name}, {start.name} {{inclusive = "
-            f"{str(inclusive).lower()}, reduction_dim = {dim}}} : {v.type}, {start.type}",
+            f"{str(inclusive).lower()}, reduction_dim = {dim}}} "
+            f": {v.type}, {start.type}",
             2,
         )
         self.report_vector(Vector(f"{name}#1", sums[-1], self.element))
