@@ -122,8 +122,9 @@ void padVectorAccess(Operation *op);
 /// serve, as when the row's stride is not 1.
 void scalarizeRowAccess(Operation *op);
 
-/// Makes a gather or a scatter take unsigned indices as unsigned.
-void widenUnsignedIndices(Operation *op);
+/// Makes the indices of a gather or a scatter signless. Upstream takes unsigned
+/// ones as signed.
+void correctIndices(OpOperand &indices);
 
 /// Puts a masked transfer of one element under an `scf.if`. Upstream cannot
 /// lower its mask.

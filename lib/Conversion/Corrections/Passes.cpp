@@ -73,7 +73,6 @@ static LogicalResult expandAccesses(Operation *root) {
   root->walk([&](Operation *op) {
     needsUnrolling |= isa<VectorTransferOpInterface, vector::PrintOp>(op);
     padVectorAccess(op);
-    widenUnsignedIndices(op);
   });
   if (needsUnrolling)
     unrollTransfers(root);

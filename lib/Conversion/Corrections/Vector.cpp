@@ -150,8 +150,8 @@ static void replace(Operation *op, ValueRange results) {
   op->erase();
 }
 
-/// Corrects a contraction or a reduction. `mask` may be null.
-static LogicalResult correctReduction(Operation *op, Value mask) {
+/// Corrects `op`, which has left the region of `mask`. That may be null.
+static LogicalResult correctUnderMask(Operation *op, Value mask) {
   Emitter b(op);
   if (auto flat = dyn_cast<vector::ReductionOp>(op); flat && mask) {
     flat.getVectorMutable().assign(
@@ -174,6 +174,10 @@ static LogicalResult correctReduction(Operation *op, Value mask) {
         contraction.getLhsType().getElementType() !=
             getElementTypeOrSelf(contraction.getType()))
       replace(op, expandContraction(b, contraction, mask));
+  } else if (auto gather = dyn_cast<vector::GatherOp>(op)) {
+    correctIndices(gather.getIndicesMutable());
+  } else if (auto scatter = dyn_cast<vector::ScatterOp>(op)) {
+    correctIndices(scatter.getIndicesMutable());
   }
   return success();
 }
@@ -200,7 +204,7 @@ static LogicalResult removeMask(vector::MaskOp op) {
 
   if (inner) {
     inner->moveBefore(op);
-    if (failed(correctReduction(inner, mask)))
+    if (failed(correctUnderMask(inner, mask)))
       return failure();
   }
   Values results = op.getMaskBlock()->getTerminator()->getOperands();
@@ -213,7 +217,8 @@ static LogicalResult removeMask(vector::MaskOp op) {
 LogicalResult kin::correctVectorOp(Operation *op) {
   if (auto mask = dyn_cast<vector::MaskOp>(op))
     return removeMask(mask);
+  // Nothing may be inserted in a mask, whose own turn comes next.
   if (isa_and_present<vector::MaskOp>(op->getParentOp()))
     return success();
-  return correctReduction(op, nullptr);
+  return correctUnderMask(op, nullptr);
 }

@@ -175,19 +175,17 @@ void kin::branchOnSingleMask(VectorTransferOpInterface op) {
   op.erase();
 }
 
-void kin::widenUnsignedIndices(Operation *op) {
-  TypeSwitch<Operation *>(op).Case<vector::GatherOp, vector::ScatterOp>(
-      [&](auto access) {
-        VectorType type = access.getIndexVectorType();
-        auto element = dyn_cast<IntegerType>(type.getElementType());
-        if (!element || !element.isUnsigned() || element.getWidth() >= 64)
-          return;
-        Emitter b(op);
-        access.getIndicesMutable().assign(arith::ExtUIOp::create(
-            b, type.clone(b.getI64Type()),
-            reinterpret(b, access.getIndices(),
-                        b.getIntegerType(element.getWidth()))));
-      });
+void kin::correctIndices(OpOperand &indices) {
+  auto type = cast<VectorType>(indices.get().getType());
+  auto element = dyn_cast<IntegerType>(type.getElementType());
+  if (!element || element.isSignless())
+    return;
+  Emitter b(indices.getOwner());
+  Value bits = vector::BitCastOp::create(
+      b, type.clone(b.getIntegerType(element.getWidth())), indices.get());
+  if (element.isUnsigned() && element.getWidth() < 64)
+    bits = arith::ExtUIOp::create(b, type.clone(b.getI64Type()), bits);
+  indices.set(bits);
 }
 
 void kin::fillSkippedDims(vector::TransferWriteOp op) {

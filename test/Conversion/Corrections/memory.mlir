@@ -116,7 +116,7 @@ func.func @clones(%a: !matrix) -> !matrix {
   return %r : !matrix
 }
 
-// RUN: kin-run %s --entry=unsigned_indices --input='[5, 6, 7, 8]' --input='[3, 2]' \
+// RUN: kin-run %s --entry=unsigned_indices --check --input='[5, 6, 7, 8]' --input='[3, 2]' \
 // RUN:   | %{check} --check-prefix=UNSIGNED
 // UNSIGNED: [8, 7]
 func.func @unsigned_indices(%a: memref<4xi32>, %indices: vector<2xui2>) -> vector<2xi32> {
