@@ -41,7 +41,9 @@ static LogicalResult convertDialects(ModuleOp module) {
   LLVMConversionTarget target(*context);
   RewritePatternSet patterns(context);
   target.addLegalOp<CheckOp, ModuleOp, TargetOp>();
+  // The patterns of other dialects create arith ops.
   SetVector<Dialect *> dialects;
+  dialects.insert(context->getLoadedDialect<arith::ArithDialect>());
   module.walk([&](Operation *op) { dialects.insert(op->getDialect()); });
 
   // Through the interface, each call would search the module for its callee.
