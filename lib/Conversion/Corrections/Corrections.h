@@ -126,6 +126,10 @@ void scalarizeRowAccess(Operation *op);
 /// ones as signed.
 void correctIndices(OpOperand &indices);
 
+/// Makes a transfer from or to an array of vectors an access to each of them.
+/// Upstream lowers only that of one vector of rank 1.
+void unrollTransferOfVectors(VectorTransferOpInterface op);
+
 /// Puts a masked transfer of one element under an `scf.if`. Upstream cannot
 /// lower its mask.
 void branchOnSingleMask(VectorTransferOpInterface op);

@@ -55,6 +55,7 @@ static LogicalResult correctOps(Operation *root) {
 }
 
 static void unrollTransfers(Operation *root) {
+  root->walk(unrollTransferOfVectors);
   root->walk(branchOnSingleMask);
   root->walk(fillSkippedDims);
   RewritePatternSet permutations(root->getContext());

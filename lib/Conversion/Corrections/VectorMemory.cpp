@@ -10,6 +10,7 @@
 
 #include "Conversion/Common/Emitter.h"
 #include "Conversion/Common/HostCode.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -172,6 +173,62 @@ void kin::branchOnSingleMask(VectorTransferOpInterface op) {
         return Values{
             vector::BroadcastOp::create(b, read.getType(), read.getPadding())};
       }));
+  op.erase();
+}
+
+/// Moves `position` to the element that `op` transfers at `lane`, and returns
+/// whether that is in the array.
+static Value locate(Emitter &b, VectorTransferOpInterface op,
+                    ArrayRef<int64_t> lane, Values &position) {
+  Value isInside = b.boolean(true);
+  for (auto [number, expr] :
+       llvm::enumerate(op.getPermutationMap().getResults())) {
+    auto dim = dyn_cast<AffineDimExpr>(expr);
+    if (!dim)
+      continue;
+    Value &index = position[dim.getPosition()];
+    index = b.add(index, b.index(lane[number]));
+    Value size = b.createOrFold<memref::DimOp>(op.getBase(), dim.getPosition());
+    if (!op.isDimInBounds(number))
+      isInside = b.both(b.less(index, size), isInside);
+  }
+  return isInside;
+}
+
+void kin::unrollTransferOfVectors(VectorTransferOpInterface op) {
+  auto element = dyn_cast<VectorType>(op.getShapedType().getElementType());
+  VectorType type = op.getVectorType();
+  ArrayRef<int64_t> outer = type.getShape().take_front(op.getTransferRank());
+  if (!element || !isa<MemRefType>(op.getShapedType()) || type.isScalable() ||
+      element.getRank() == 0 ||
+      type.getElementType() != element.getElementType() ||
+      type.getShape().drop_front(outer.size()) != element.getShape())
+    return;
+  Emitter b(op);
+  auto read = dyn_cast<vector::TransferReadOp>(*op);
+  Value whole = read ? b.zero(type) : op.getVector();
+  SmallVector<int64_t> strides = computeStrides(outer);
+  for (int64_t number : llvm::seq(ShapedType::getNumElements(outer))) {
+    SmallVector<int64_t> lane = delinearize(number, strides);
+    Values position = op.getIndices();
+    Value isInside = locate(b, op, lane, position);
+    if (!read) {
+      b.ifThen(isInside, [&] {
+        memref::StoreOp::create(b, vector::ExtractOp::create(b, whole, lane),
+                                op.getBase(), position);
+      });
+      continue;
+    }
+    Values part = b.ifElse(
+        isInside,
+        [&] {
+          return Values{memref::LoadOp::create(b, op.getBase(), position)};
+        },
+        [&] { return Values{read.getPadding()}; });
+    whole = vector::InsertOp::create(b, part.front(), whole, lane);
+  }
+  if (read)
+    read.replaceAllUsesWith(whole);
   op.erase();
 }
 

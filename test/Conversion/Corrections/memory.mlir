@@ -149,3 +149,17 @@ func.func @sizes_on_device(%a: memref<?x?xi32>, %n: index) -> index {
   %r = kin.dispatch @sizes(%a, %n) on spirv : (memref<?x?xi32>, index) -> index
   return %r : index
 }
+
+// RUN: kin-run %s --entry=array_of_vectors --input='[[true, false, true], [false, true, false]]' \
+// RUN:   --input=1 | %{check} --check-prefix=VECTORS
+// VECTORS{LITERAL}:      [[false, true, false], [true, true, true]]
+// VECTORS-NEXT{LITERAL}: [[false, true, false], [false, true, false]]
+!flags = memref<?xvector<3xi1>>
+func.func @array_of_vectors(%a: !flags, %one: index) -> (vector<2x3xi1>, !flags) {
+  %c0 = arith.constant 0 : index
+  %padding = arith.constant dense<true> : vector<3xi1>
+  %r = vector.transfer_read %a[%one], %padding : !flags, vector<2x3xi1>
+  vector.transfer_write %r, %a[%c0] : vector<2x3xi1>, !flags
+  vector.transfer_write %r, %a[%one] : vector<2x3xi1>, !flags
+  return %r, %a : vector<2x3xi1>, !flags
+}
