@@ -99,7 +99,9 @@ def test_int_of_a_large_uint64(x, n):
 
 @agrees_exactly((TOP - 20, 10), (2**63, 7))
 def test_an_argument_above_int64(x, n):
-    top = 2**63 + 1
+    top = 2**63 + 11
+    for i in kin.prange(5):
+        top -= i
     return x + n, x - n - 1, x % n - 9, x ^ n, divmod(x, n), top // n, x & -n, x >> n
 
 

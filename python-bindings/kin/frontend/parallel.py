@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from kin import providers, types
-from kin.frontend import flow, memory, rules
+from kin.frontend import flow, memory, origins, rules
 from kin.frontend.carried import Carried
 from kin.frontend.expressions import OPERATORS, Expressions
 from kin.frontend.frame import Frame, Scope
@@ -165,7 +165,10 @@ class ParallelLoop:
 
     def _is_ordered(self, name: str, combiner: _Combiner, carried: Carried) -> bool:
         """Whether regrouping the reduction could change more than its rounding."""
-        type = carried.slots[name].type
+        slot = carried.slots[name]
+        type = slot.type
+        if slot.origin >= origins.WIDE:
+            return True  # A term that starts from 0 could leave the uint64.
         plain = [OPERATORS[op] for op in _COMBINERS if _COMBINERS[op] is combiner]
         overloaded = self._expressions.calls.overloaded
         if providers.may_change_arithmetic(self._b.options.hardware) or any(
