@@ -11,7 +11,7 @@ import numpy as np
 from kin import types
 from kin.frontend import casts, origins
 from kin.frontend.builder import Builder
-from kin.frontend.values import Value
+from kin.frontend.values import NONE, Value
 from kin.library.num import Num
 
 _LOGICAL = (operator.and_, operator.or_, operator.xor, operator.invert)
@@ -122,11 +122,17 @@ def beside_array(b: Builder, value: Value, dtype: types.Scalar) -> Value:
     return replace(adapt(b, value, type), origin=origins.NUMPY)
 
 
+def _check_edge(x: Num) -> Value:
+    x.b.require((~x.is_nan()).ir, ValueError, "cannot convert NaN to an integer")
+    fits = x.equals(types.int64.minval)
+    x.b.require(fits.ir, OverflowError, "this float does not fit in int64")
+    return NONE
+
+
 def to_python_int(x: Num) -> Num:
     """What `int` gives: an int64, or a uint64 as it is."""
     if x.kind == "f":
-        b, wide = x.b, x.to(types.float32) if x.type is types.float16 else x
-        b.require((~wide.is_nan()).ir, ValueError, "cannot convert NaN to an integer")
-        fits = (wide >= -(2.0**63)) & (wide < 2.0**63)
-        b.require(fits.ir, OverflowError, "this float does not fit in int64")
+        x = x.to(types.float32) if x.type is types.float16 else x
+        # The cast makes the same test, so the usual path costs one branch more.
+        x.b.branch((abs(x) < 2.0**63).ir, lambda: NONE, lambda: _check_edge(x))
     return x if x.type is types.uint64 else x.to(types.int64)
