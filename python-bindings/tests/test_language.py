@@ -204,6 +204,24 @@ def test_recursion():
     assert (fib(20), is_even(10), is_odd(10), halve(3)) == (6765, True, False, 0.125)
 
 
+def test_recursion_that_returns_nothing():
+    @kin.jit
+    def sort(a):
+        if len(a) < 2:
+            return
+        split = 0
+        for i in range(len(a)):
+            if a[i] <= a[-1]:
+                a[i], a[split] = a[split], a[i]
+                split += 1
+        sort(a[: split - 1])
+        sort(a[split:])
+
+    a = np.random.default_rng(0).permutation(500)
+    sort(a)
+    assert a.tolist() == list(range(500))
+
+
 def test_endless_recursion_raises():
     @kin.jit
     def down(n):

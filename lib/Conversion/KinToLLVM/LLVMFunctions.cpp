@@ -34,6 +34,16 @@ Value kin::getThreadConstant(Emitter &b, RuntimeSymbols &symbols,
   return LLVM::CallOp::create(b, function, ValueRange()).getResult();
 }
 
+/// Upstream's `insertArgument` fails for a function that returns nothing.
+static void appendArgument(LLVM::LLVMFuncOp function, Value like) {
+  LLVM::LLVMFunctionType type = function.getFunctionType();
+  SmallVector<Type> inputs(type.getParams());
+  inputs.push_back(like.getType());
+  function_interface_impl::insertFunctionArguments(
+      function, type.getNumParams(), like.getType(), {}, like.getLoc(),
+      type.getNumParams(), type.clone(inputs, type.getReturnType()));
+}
+
 LLVM::LLVMFuncOp kin::wrapBody(LLVM::LLVMFuncOp function,
                                RuntimeSymbols &symbols, StringRef suffix,
                                function_ref<Values(Emitter &)> prepare) {
@@ -48,8 +58,7 @@ LLVM::LLVMFuncOp kin::wrapBody(LLVM::LLVMFuncOp function,
   b.setInsertionPointToStart(function.addEntryBlock(b));
   Values arguments(function.getArguments());
   for (Value added : prepare(b)) {
-    (void)inner.insertArgument(arguments.size(), added.getType(), {},
-                               added.getLoc());
+    appendArgument(inner, added);
     arguments.push_back(added);
   }
   auto call = LLVM::CallOp::create(b, inner, arguments);

@@ -105,7 +105,7 @@ static void test_kernels(void *context) {
   uint64_t arguments[MANY];
   for (int i = 0; i < MANY; ++i)
     arguments[i] = 0x700000100 + i;
-  kin_kernel kernel = {&program, "a.b", NULL, MANY};
+  kin_kernel kernel = {&program, "a.b", NULL, MANY, 0};
   kin_grid grid = {{1, 2, 3}, {4, 5, 6}, 98 << 10};
 #define LAUNCH                                                                 \
   driver->launch(context, function, &kernel, &grid, arguments, &error)
