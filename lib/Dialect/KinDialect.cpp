@@ -3,7 +3,6 @@
 #include "kin/Dialect/Kin.h"
 
 #include "Dialect/Bytecode.h"
-#include "Dialect/Serial.h"
 #include "Support/Spelling.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

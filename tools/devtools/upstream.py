@@ -76,7 +76,7 @@ def find_runs(text: str) -> list[Run]:
         raise NotForKinError("checks what an upstream pass or flag adds")
     runs = []
     for command in commands:
-        if "mlir-runner" not in command:
+        if not re.search(r"mlir-(cpu-)?runner", command):
             continue
         entry = re.search(r" --?e[ =] *(\w+)", command)
         check = re.search(r"FileCheck %s([^|]*)", command)
@@ -170,7 +170,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, epilog="Other flags, such as --check, go to kin-run."
     )
-    parser.add_argument("checkout", type=Path, help="the folder of llvm-project 22")
+    parser.add_argument("checkout", type=Path, help="the folder of llvm-project")
     parser.add_argument("--filter", default="", help="a pattern that paths must hold")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments, flags = parser.parse_known_args()

@@ -32,6 +32,7 @@ def Kin_Dialect : Dialect {
     | `kin.provided = "key"` | an overload | It is a provider's answer to one call. |
     | `kin.libraries = ["digest"]` | a module | It holds these libraries' overloads already. |
     | `kin.checked` | a function | It holds its run-time checks. |
+    | `kin.serial` | a parallel loop, a launch, a map or a reduction | It runs on the thread that reaches it. |
     | `kin.host = #kin.hardware<H>` | a module | The CPU that runs code for hardware that shares the host's module. |
   }];
 
@@ -49,6 +50,7 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kProvidedAttrName = "kin.provided";
     static constexpr ::llvm::StringLiteral kLibrariesAttrName = "kin.libraries";
     static constexpr ::llvm::StringLiteral kCheckedAttrName = "kin.checked";
+    static constexpr ::llvm::StringLiteral kSerialAttrName = "kin.serial";
     static constexpr ::llvm::StringLiteral kLinkAttrName = "kin.link";
     static constexpr ::llvm::StringLiteral kDeviceAttrName = "kin.device";
     static constexpr ::llvm::StringLiteral kNeedsAttrName = "kin.needs";

@@ -4,7 +4,6 @@
 
 #include "Conversion/Common/HostCode.h"
 #include "Conversion/Common/Pointers.h"
-#include "Dialect/Serial.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -114,7 +113,7 @@ void Outliner::emitParallelFor(
 
 void Outliner::emitParallelFor(Emitter &b, Value body, Value environment,
                                Value count, Value grain) const {
-  if (site->hasAttr(kSerialAttrName))
+  if (site->hasAttr(KinDialect::kSerialAttrName))
     grain = b.integer(grain.getType(), INT64_MAX);
   parent.symbols.call(b, "kin_parallel_for", {},
                       {body, environment, count, grain});

@@ -3,7 +3,6 @@
 #include "Conversion/Transfers/SharedArrays.h"
 
 #include "Conversion/Transfers/Views.h"
-#include "Dialect/Serial.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -12,9 +11,9 @@ using namespace mlir;
 using namespace mlir::kin;
 
 static void markSerial(Operation *op, Location copy, bool explain) {
-  if (op->hasAttr(kSerialAttrName))
+  if (op->hasAttr(KinDialect::kSerialAttrName))
     return;
-  op->setAttr(kSerialAttrName, UnitAttr::get(op->getContext()));
+  op->setAttr(KinDialect::kSerialAttrName, UnitAttr::get(op->getContext()));
   if (explain)
     emitRemark(op->getLoc(), "this runs on one thread, since its iterations "
                              "may share an array that is copied back")
