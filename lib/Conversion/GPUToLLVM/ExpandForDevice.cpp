@@ -39,10 +39,11 @@ static LogicalResult verifySupported(Operation *op) {
   return success();
 }
 
-/// Only an array in the entry block can become registers.
+/// Only an array in LLVM's entry block can become registers, and that block
+/// ends at the first op with a region.
 static void hoistPrivateArray(memref::AllocaOp alloca) {
   Block &entry = alloca->getParentOfType<FunctionOpInterface>().front();
-  if (alloca->getBlock() != &entry)
+  if (alloca != &entry.front())
     alloca->moveBefore(&entry, entry.begin());
 }
 
