@@ -207,15 +207,14 @@ def test_recursion():
 def test_recursion_that_returns_nothing():
     @kin.jit
     def sort(a):
-        if len(a) < 2:
-            return
         split = 0
         for i in range(len(a)):
             if a[i] <= a[-1]:
                 a[i], a[split] = a[split], a[i]
                 split += 1
-        sort(a[: split - 1])
-        sort(a[split:])
+        if len(a) > 1:
+            sort(a[: split - 1])
+            sort(a[split:])
 
     a = np.random.default_rng(0).permutation(500)
     sort(a)

@@ -304,6 +304,13 @@ def test_narrow_arithmetic_that_is_widened_warns_once():
     assert warning.lineno == distance.__code__.co_firstlineno + 3
 
 
+def test_the_loops_of_a_ufunc_warn_once():
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        square = kin.vectorize(["int64(uint8, uint8)"])(lambda x, y: (x - y) ** 2)
+        square(np.ones(2**21, np.uint8), np.uint8(2))
+    assert len(caught) == 1
+
+
 @pytest.mark.parametrize(
     ("function", "count"),
     [

@@ -53,10 +53,12 @@ class Unit(NamedTuple):
         return ir.parse_generated(self.program.text(), tables)
 
     def compile(self, *, cache: bool) -> _kin.Function:
-        found = self.program.table.warnings.items()
-        for (file, line), message in {at[:2]: text for at, text in found}.items():
-            seen = _warned.setdefault(file, {})
-            warnings.warn_explicit(message, RuntimeWarning, file, line, registry=seen)
+        table = self.program.table
+        for (file, line, _), text in table.warnings.items():
+            if (file, line) not in table.frozen.warned:
+                table.frozen.warned.add((file, line))
+                seen = _warned.setdefault(file, {})
+                warnings.warn_explicit(text, RuntimeWarning, file, line, registry=seen)
         return self._compile(cache=cache)[0]
 
     def explain(self) -> str:

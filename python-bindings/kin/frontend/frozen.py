@@ -65,6 +65,8 @@ class Frozen:
         self._values: dict[Hashable, tuple[object, object]] = {}
         #: What each overload offered for each types, or why it did not, as a string.
         self.answers: dict[Hashable, object] = {}
+        #: The files and lines that have drawn their warning.
+        self.warned: set[tuple[str, int]] = set()
 
     def variable(self, reader: FunctionType, name: str) -> object:
         """A global, a built-in or a closure's variable. Raises `KeyError`."""
@@ -85,6 +87,7 @@ class Frozen:
     def update(self, other: Frozen) -> None:
         self._values |= other._values
         self.answers |= other.answers
+        self.warned |= other.warned
 
     def _read(
         self, reader: FunctionType, owner: object, name: str, get: Callable[[], object]

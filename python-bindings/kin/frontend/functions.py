@@ -45,12 +45,19 @@ def _list_parameters(b: Body, node: source.Definition) -> list[str]:
     return names
 
 
+def _returns_values(body: list[ast.stmt]) -> bool:
+    nodes = (each for statement in body for each in ast.walk(statement))
+    return any(isinstance(each, ast.Return) and each.value for each in nodes)
+
+
 def _emit_rounds(table: Instances, request: Request, instance: Instance) -> None:
     function = request.routine.function
     node = mangling.mangle(source.find_definition(function), function.__code__)
     body = _list_statements(node)
     liveness = cache(lambda: flow.Liveness(body))
     count = len(table.known)
+    if request.options.recursive and not _returns_values(body):
+        instance.slot = instance.slot or Slot(types.none)
     while True:
         b, assumed = Body(table, instance, request.options), instance.slot
         frame = Frame(b, dict(request.routine.locals))
