@@ -2,7 +2,7 @@
 
 #include "kin-c/Memory.h"
 
-#include "Runtime/Device.h"
+#include "Runtime/Devices/Device.h"
 
 /// Runs `work` as a call, so that its failure is handed over.
 template <typename Work>

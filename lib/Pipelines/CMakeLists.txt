@@ -1,17 +1,14 @@
 add_kin_library(KinPipelines
-  Cache.cpp
-  CachedStep.cpp
   CompileGPU.cpp
   LowerDevices.cpp
   Pipelines.cpp
 
   LINK_LIBS
-  KinBackend
-  KinCorrections
+  KinCache
+  KinChecks
   KinLinkedCalls
+  KinLoopTransforms
   KinMathToSleef
-  KinPrepare
-  KinSupport
   KinToGPU
   KinToLLVM
   KinToLoops

@@ -2,9 +2,9 @@
 
 #include "Pipelines/CompileGPU.h"
 
-#include "Conversion/Common/HostCode.h"
+#include "Cache/CachedStep.h"
+#include "Codegen/HostCode.h"
 #include "Dispatch/Sites.h"
-#include "Pipelines/CachedStep.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/ScopedPrinter.h"

@@ -2,7 +2,7 @@
 
 #include "Pipelines/LowerDevices.h"
 
-#include "Conversion/Common/HostCode.h"
+#include "Codegen/HostCode.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Pass/PassManager.h"
 

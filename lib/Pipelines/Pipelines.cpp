@@ -2,7 +2,7 @@
 
 #include "kin/Pipelines/Pipelines.h"
 
-#include "Conversion/Corrections/Corrections.h"
+#include "Corrections/Corrections.h"
 #include "Pipelines/CompileGPU.h"
 #include "Pipelines/LowerDevices.h"
 #include "kin/Conversion/Passes.h"

@@ -28,6 +28,7 @@ void kin::registerKin(DialectRegistry &registry) {
 
 void kin::registerKinPasses() {
   registerKinTransformsPasses();
+  registerKinLoweringPasses();
   registerKinConversionPasses();
   registerKinPipelines();
 #define KIN_BACKEND(Name) registerBackendPipeline(StringRef(#Name).lower());

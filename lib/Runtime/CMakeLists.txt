@@ -16,30 +16,31 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/include/kin-c/Drivers.inc
 # The tests call it too, to build the runtime with sanitizers.
 function(kin_runtime_library name kind)
   set(sources
-    ArrayRead.c
-    BFloat16.c
-    Call.c
-    CPU.c
-    DeviceCopy.c
-    DeviceLaunch.c
-    DeviceRecords.c
-    DeviceUse.c
-    Drivers.c
-    Export.c
-    ExportArrays.c
-    ExportFree.c
-    Kernels.c
-    Map.c
-    MapNest.c
-    MapRun.c
-    Memory.c
-    Overlap.c
-    Pack.c
-    Parallel.c
-    Pool.c
-    Quota.c
-    Stack.c
-    ThreadCount.c)
+    Arrays/ArrayRead.c
+    Arrays/CopyLoops.c
+    Arrays/Map.c
+    Arrays/MapNest.c
+    Arrays/MapRun.c
+    Arrays/Overlap.c
+    Arrays/Pack.c
+    Core/BFloat16.c
+    Core/CPU.c
+    Core/Call.c
+    Core/Memory.c
+    Core/Quota.c
+    Core/Stack.c
+    Core/ThreadCount.c
+    Devices/DeviceCopy.c
+    Devices/DeviceLaunch.c
+    Devices/DeviceRecords.c
+    Devices/DeviceUse.c
+    Devices/Drivers.c
+    Devices/Stream.c
+    Exports/Export.c
+    Exports/ExportArrays.c
+    Exports/ExportFree.c
+    Threads/Parallel.c
+    Threads/Pool.c)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
   get_property(drivers GLOBAL PROPERTY KIN_DRIVER_SOURCES)
   add_library(${name} ${kind} ${sources} ${drivers})

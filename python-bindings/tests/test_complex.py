@@ -1,6 +1,6 @@
 """Complex numbers reach the right functions, and keep their signs and limits.
 
-test/Conversion/Complex holds the functions themselves to their bounds.
+test/Codegen/Complex holds the functions themselves to their bounds.
 """
 
 import cmath

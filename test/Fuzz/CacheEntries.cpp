@@ -3,7 +3,7 @@
 #include "Mutations.h"
 #include "Target.h"
 
-#include "Pipelines/Cache.h"
+#include "Cache/Cache.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

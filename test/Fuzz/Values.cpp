@@ -3,8 +3,8 @@
 #include "Mutations.h"
 #include "Target.h"
 
-#include "Execution/Npy.h"
-#include "Execution/Text.h"
+#include "Execution/Values/Npy.h"
+#include "Execution/Values/Text.h"
 #include "mlir/AsmParser/AsmParser.h"
 
 using namespace mlir;

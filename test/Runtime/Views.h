@@ -3,7 +3,7 @@
 #ifndef KIN_TEST_RUNTIME_VIEWS_H
 #define KIN_TEST_RUNTIME_VIEWS_H
 
-#include "Runtime/Arrays.h"
+#include "Runtime/Arrays/Arrays.h"
 #include "Test.h"
 
 enum { MAX_RANK = 80 };

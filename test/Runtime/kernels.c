@@ -8,7 +8,7 @@
 // RUN: %tsan/kernels
 // RUN: %asan/kernels
 
-#include "Runtime/Pack.h"
+#include "Runtime/Arrays/Pack.h"
 #include "Views.h"
 
 static void copy_case(kinrt_isa isa) {

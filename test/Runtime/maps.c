@@ -4,7 +4,7 @@
 // RUN: %tsan/maps
 // RUN: %asan/maps
 
-#include "Runtime/Tuning.h"
+#include "Runtime/Core/Tuning.h"
 #include "Views.h"
 
 /// What the loop saw. It adds its inputs, which are `int64_t`, into each

@@ -4,7 +4,7 @@
 // RUN: %tsan/overlap
 // RUN: %asan/overlap
 
-#include "Runtime/Overlap.h"
+#include "Runtime/Arrays/Overlap.h"
 #include "Test.h"
 
 enum { RANK = 12, ARENA = 1 << 20 };

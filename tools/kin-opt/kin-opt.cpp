@@ -1,7 +1,7 @@
 //===- kin-opt.cpp - mlir-opt with Kin ------------------------------------===//
 
 #include "../Common/ToolProcess.h"
-#include "Execution/Errors.h"
+#include "Support/Errors.h"
 #include "Support/OutputFiles.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/DiagnosticPrinter.h"

@@ -1,2 +1,2 @@
 kin_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name KinConversion")
-add_kin_doc(Passes.td lowering-passes -gen-pass-doc)
+add_kin_doc(Passes.td conversion-passes -gen-pass-doc)

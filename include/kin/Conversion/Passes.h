@@ -1,9 +1,9 @@
-//===- Passes.h - Lowering passes -------------------------------*- C++ -*-===//
+//===- Passes.h - Passes that change dialect --------------------*- C++ -*-===//
 
 #ifndef KIN_CONVERSION_PASSES_H
 #define KIN_CONVERSION_PASSES_H
 
-#include "mlir/Pass/Pass.h"
+#include "kin/Transforms/LoweringPasses.h"
 
 namespace mlir::kin {
 

@@ -1,31 +1,9 @@
-//===- Passes.td - Lowering passes -------------------------*- tablegen -*-===//
+//===- Passes.td - Passes that change dialect --------------*- tablegen -*-===//
 
 #ifndef KIN_CONVERSION_PASSES_TD
 #define KIN_CONVERSION_PASSES_TD
 
-include "kin/Conversion/DevicePasses.td"
-include "kin/Conversion/GPUPasses.td"
-include "kin/Conversion/LinkPasses.td"
 include "mlir/Pass/PassBase.td"
-
-def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
-  let summary = "Fixes the hardware of every function before lowering";
-  let description = [{
-    Expects a resolved module, or one that never used Kin. Marks each function
-    that resolve has not, and marks them all `kin.literal`, so that the ops that
-    lowering creates are never dispatched. Hardware without a back end is an
-    error.
-  }];
-  let options = [
-    Option<"hardware", "hardware", "std::string", "",
-           "The hardware of unmarked functions (default: what resolve recorded, else cpu)">,
-    Option<"host", "host", "std::string", "",
-           "The CPU that runs code for hardware that shares the host's module">,
-  ];
-  let dependentDialects = [
-    "::mlir::kin::KinDialect",
-  ];
-}
 
 def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
   let summary = "Lowers maps, reductions, launches and scf.forall to scf.parallel";
@@ -54,38 +32,40 @@ def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
   ];
 }
 
-def ExpandToLoopsPass : Pass<"kin-expand-to-loops", "::mlir::ModuleOp"> {
-  let summary = "Rewrites linalg, scf.forall and index as loops and arith";
+def OutlineGPUPass : Pass<"kin-outline-gpu", "::mlir::ModuleOp"> {
+  let summary = "Turns the work for GPU back ends into the GPU dialect";
   let description = [{
-    A linalg op on buffers gets checks of its shapes, and becomes `scf.parallel`
-    unless it is small or has effects in its body. It may leave `affine` ops.
+    Expects a resolved module with its checks and transfers inserted. Each
+    launch, map, reduction and call that host code gives to such hardware
+    becomes `gpu.launch_func`, and the code for each node becomes one
+    `gpu.module` that holds only upstream ops. No function for that hardware is
+    left outside it. docs/gpu.md has the contract with the back ends.
   }];
   let dependentDialects = [
-    "::mlir::affine::AffineDialect",
+    "::mlir::LLVM::LLVMDialect",
     "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::complex::ComplexDialect",
+    "::mlir::gpu::GPUDialect",
     "::mlir::kin::KinDialect",
     "::mlir::math::MathDialect",
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect",
   ];
 }
 
-def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
-  let summary = "Makes run-time checks explicit";
+def LowerDeviceCallsPass : Pass<"kin-lower-device-calls", "::mlir::ModuleOp"> {
+  let summary = "Turns the host's GPU ops into calls of the runtime";
   let description = [{
-    Turns `cf.assert` into `kin.check`, and adds one for each integer division,
-    allocation, loop step, copy, cast and launch that can go wrong. It marks functions
-    `kin.checked`, and adds those checks only once.
+    Expects each `gpu.module` to have become a `gpu.binary`. Embeds the binaries
+    that are launched, and leaves no `#kin.device`.
   }];
-  let options = [
-    Option<"bounds", "bounds", "bool", "false",
-           "Also check that accesses and views are in bounds">,
-  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
-    "::mlir::kin::KinDialect",
+    "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect",
-    "::mlir::vector::VectorDialect",
   ];
 }
 
@@ -115,6 +95,23 @@ def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
     "::mlir::scf::SCFDialect",
     "::mlir::ub::UBDialect",
     "::mlir::vector::VectorDialect",
+  ];
+}
+
+def LowerLinkedCallsPass : Pass<"kin-lower-linked-calls", "::mlir::ModuleOp"> {
+  let summary = "Gives the host's calls of `kin.link` functions the C ABI";
+  let description = [{
+    Expects a resolved module whose device code has been compiled. Each linked
+    declaration that the host uses becomes the `llvm.func` that C's compiler
+    would make, and keeps its `kin.link`; the others are erased. A memref is
+    passed as the address of its first element. A `func.constant` gets a
+    function of the declared type that makes the call.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::complex::ComplexDialect",
+    "::mlir::memref::MemRefDialect",
   ];
 }
 

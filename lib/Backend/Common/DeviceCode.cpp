@@ -4,7 +4,7 @@
 
 #include "Backend/Common/CallChains.h"
 #include "Backend/Common/Stages.h"
-#include "Conversion/Corrections/Corrections.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DiagnosticInfo.h"

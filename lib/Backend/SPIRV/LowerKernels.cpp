@@ -1,6 +1,6 @@
 //===- LowerKernels.cpp - Kernels, barriers and group memory --------------===//
 
-#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Lowering.h"
 
 #include "mlir/Conversion/GPUToLLVMSPV/GPUToLLVMSPVPass.h"

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Lowering.h"
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"

@@ -2,7 +2,7 @@
 
 #include "Backend/SPIRV/PrivateBytes.h"
 
-#include "Conversion/Common/KernelMetadata.h"
+#include "Codegen/KernelMetadata.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CallGraph.h"

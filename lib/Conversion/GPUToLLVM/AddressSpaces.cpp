@@ -8,7 +8,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Pointers.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AttrTypeSubElements.h"

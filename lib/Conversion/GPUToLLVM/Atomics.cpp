@@ -7,7 +7,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/ToLLVM.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,9 +2,9 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/Booleans.h"
-#include "Conversion/Common/ToLLVM.h"
-#include "Conversion/Corrections/Corrections.h"
+#include "Conversion/LLVMCommon/Booleans.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"

@@ -2,9 +2,9 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/ToLLVM.h"
-#include "Conversion/ComplexToReal/ComplexToReal.h"
-#include "Conversion/Corrections/Corrections.h"
+#include "Codegen/Complex/ComplexToReal.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -2,7 +2,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Pointers.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -2,8 +2,8 @@
 
 #include "Conversion/GPUToLLVM/GPUToLLVM.h"
 
-#include "Conversion/Corrections/Corrections.h"
 #include "Conversion/GPUToLLVM/Steps.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"

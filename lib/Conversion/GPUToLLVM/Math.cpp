@@ -2,7 +2,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"

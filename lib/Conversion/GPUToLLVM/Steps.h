@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_GPUTOLLVM_STEPS_H
 #define KIN_CONVERSION_GPUTOLLVM_STEPS_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "Conversion/GPUToLLVM/GPUToLLVM.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 

@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToGPU/Expansions.h"
 
-#include "Conversion/Common/Emitter.h"
-#include "Conversion/Common/ToLLVM.h"
+#include "Codegen/Emitter.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Dialect/Combiner.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_COLLECTIVES_H
 #define KIN_CONVERSION_KINTOGPU_COLLECTIVES_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

@@ -2,10 +2,10 @@
 
 #include "Conversion/KinToGPU/DeviceModule.h"
 
-#include "Conversion/Common/Kernel.h"
-#include "Conversion/ComplexToReal/ComplexToReal.h"
-#include "Conversion/Corrections/Corrections.h"
+#include "Codegen/Complex/ComplexToReal.h"
+#include "Codegen/Kernel.h"
 #include "Conversion/KinToGPU/Expansions.h"
+#include "Corrections/Corrections.h"
 #include "Dispatch/Naming.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

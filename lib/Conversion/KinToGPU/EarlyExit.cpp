@@ -9,10 +9,10 @@
 
 #include "Conversion/KinToGPU/EarlyExit.h"
 
-#include "Conversion/Common/Emitter.h"
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Corrections/Corrections.h"
+#include "Codegen/Emitter.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,7 +3,7 @@
 #include "Conversion/KinToGPU/Failures.h"
 
 #include "Conversion/KinToGPU/Grid.h"
-#include "Runtime/Device.h"
+#include "Runtime/Devices/Device.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

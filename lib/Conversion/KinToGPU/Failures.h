@@ -9,7 +9,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_FAILURES_H
 #define KIN_CONVERSION_KINTOGPU_FAILURES_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "Conversion/KinToGPU/EarlyExit.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_GRID_H
 #define KIN_CONVERSION_KINTOGPU_GRID_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "kin/Backend/GPUBackend.h"
 #include "kin/Dialect/Kin.h"
 

@@ -2,9 +2,9 @@
 
 #include "Conversion/KinToGPU/GroupMemory.h"
 
-#include "Conversion/Common/Checks.h"
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Kernel.h"
+#include "Codegen/Checks.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Kernel.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_GROUPMEMORY_H
 #define KIN_CONVERSION_KINTOGPU_GROUPMEMORY_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

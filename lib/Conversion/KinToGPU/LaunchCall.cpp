@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToGPU/Launcher.h"
 
-#include "Conversion/Common/HostCode.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/KinToGPU/Failures.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

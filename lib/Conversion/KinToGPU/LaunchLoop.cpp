@@ -7,8 +7,8 @@
 
 #include "Conversion/KinToGPU/Launcher.h"
 
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Trips.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Trips.h"
 #include "Conversion/KinToGPU/Failures.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -9,15 +9,15 @@
 
 #include "Conversion/KinToGPU/Launcher.h"
 
-#include "Conversion/Common/Callee.h"
-#include "Conversion/Common/HostCode.h"
+#include "Codegen/Callee.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/KinToGPU/Collectives.h"
 #include "Conversion/KinToGPU/Failures.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"
 #include "Conversion/KinToGPU/Parts.h"
-#include "Runtime/Device.h"
+#include "Runtime/Devices/Device.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

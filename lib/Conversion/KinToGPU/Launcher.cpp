@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToGPU/Launcher.h"
 
-#include "Conversion/Common/Checks.h"
-#include "Conversion/Common/HostCode.h"
+#include "Codegen/Checks.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/KinToGPU/Grid.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToGPU/OutlineKernel.h"

@@ -8,7 +8,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_LAUNCHER_H
 #define KIN_CONVERSION_KINTOGPU_LAUNCHER_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "kin/Backend/GPUBackend.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

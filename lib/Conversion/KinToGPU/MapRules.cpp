@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToGPU/MapRules.h"
 
-#include "Conversion/Common/Callee.h"
-#include "Conversion/Common/Checks.h"
+#include "Codegen/Callee.h"
+#include "Codegen/Checks.h"
 #include "Conversion/KinToLoops/Overlap.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 

@@ -7,7 +7,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_MAPRULES_H
 #define KIN_CONVERSION_KINTOGPU_MAPRULES_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "kin/Dialect/Kin.h"
 
 namespace mlir::kin {

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_NEST_H
 #define KIN_CONVERSION_KINTOGPU_NEST_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 
 namespace mlir::kin {
 

@@ -2,8 +2,8 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Kernel.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Kernel.h"
 #include "Conversion/KinToGPU/Launcher.h"
 #include "Conversion/KinToGPU/OutlineKernel.h"
 #include "Dispatch/Sites.h"

@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToGPU/OutlineKernel.h"
 
-#include "Conversion/Common/Kernel.h"
+#include "Codegen/Kernel.h"
 #include "Conversion/KinToGPU/Collectives.h"
 #include "Conversion/KinToGPU/Grid.h"
 #include "Conversion/KinToGPU/GroupMemory.h"

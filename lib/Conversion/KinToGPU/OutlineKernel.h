@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_OUTLINEKERNEL_H
 #define KIN_CONVERSION_KINTOGPU_OUTLINEKERNEL_H
 
-#include "Conversion/Common/Inliner.h"
+#include "Codegen/Inliner.h"
 #include "Conversion/KinToGPU/DeviceModule.h"
 
 namespace mlir::kin {

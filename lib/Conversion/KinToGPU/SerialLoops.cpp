@@ -2,10 +2,10 @@
 
 #include "Conversion/KinToGPU/Expansions.h"
 
-#include "Conversion/Common/Checks.h"
-#include "Conversion/Common/ToLLVM.h"
+#include "Codegen/Checks.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToLoops/Overlap.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"

@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 
-#include "Conversion/Common/KernelMetadata.h"
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/KernelMetadata.h"
+#include "Codegen/Pointers.h"
 #include "Dispatch/Sites.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/Support/xxhash.h"

@@ -3,8 +3,8 @@
 #ifndef KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H
 #define KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H
 
-#include "Conversion/Common/RuntimeSymbols.h"
-#include "Runtime/Device.h"
+#include "Codegen/RuntimeSymbols.h"
+#include "Runtime/Devices/Device.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 

@@ -2,11 +2,11 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Pointers.h"
-#include "Conversion/Common/ToLLVM.h"
-#include "Conversion/ComplexToReal/ComplexToReal.h"
-#include "Conversion/Corrections/Corrections.h"
+#include "Codegen/Complex/ComplexToReal.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Pointers.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToLLVM/Failures.h"
 
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToLLVM/LLVMFunctions.h"
 #include "Conversion/KinToLLVM/StackChecks.h"
 #include "kin/Dialect/Kin.h"

@@ -2,12 +2,12 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/Booleans.h"
-#include "Conversion/Common/Emitter.h"
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/ToLLVM.h"
-#include "Conversion/Corrections/Corrections.h"
+#include "Codegen/Emitter.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/KinToLLVM/Failures.h"
+#include "Conversion/LLVMCommon/Booleans.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOLLVM_LLVMFUNCTIONS_H
 #define KIN_CONVERSION_KINTOLLVM_LLVMFUNCTIONS_H
 
-#include "Conversion/Common/RuntimeSymbols.h"
+#include "Codegen/RuntimeSymbols.h"
 
 namespace mlir::kin {
 

@@ -2,12 +2,12 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
-#include "Conversion/Prepare/EraseDevices.h"
 #include "Dispatch/Devices.h"
-#include "Runtime/Device.h"
+#include "Runtime/Devices/Device.h"
+#include "Transforms/Hardware/EraseDevices.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -24,7 +24,7 @@
 
 #include "Conversion/KinToLLVM/StackChecks.h"
 
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToLLVM/LLVMFunctions.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/IR/RegionGraphTraits.h"

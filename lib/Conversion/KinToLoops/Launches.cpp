@@ -2,12 +2,12 @@
 
 #include "Conversion/KinToLoops/Launches.h"
 
-#include "Conversion/Common/Checks.h"
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/SplitKernel/HostKernel.h"
-#include "Conversion/SplitKernel/MemoryModel.h"
-#include "Conversion/SplitKernel/Split.h"
-#include "Conversion/Vectorize/Simplify.h"
+#include "Codegen/Checks.h"
+#include "Codegen/HostCode.h"
+#include "Transforms/Kernels/HostKernel.h"
+#include "Transforms/Kernels/MemoryModel.h"
+#include "Transforms/Kernels/Split.h"
+#include "Transforms/Vectorize/Simplify.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "llvm/Support/Regex.h"

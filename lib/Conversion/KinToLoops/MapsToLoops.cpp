@@ -2,10 +2,10 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/Callee.h"
-#include "Conversion/Common/Forall.h"
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/ComplexToReal/ComplexToReal.h"
+#include "Codegen/Callee.h"
+#include "Codegen/Complex/ComplexToReal.h"
+#include "Codegen/Forall.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/KinToLoops/Launches.h"
 #include "Conversion/KinToLoops/Overlap.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOLOOPS_OVERLAP_H
 #define KIN_CONVERSION_KINTOLOOPS_OVERLAP_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 
 namespace mlir::kin {
 

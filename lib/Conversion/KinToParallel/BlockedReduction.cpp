@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToParallel/BlockedReduction.h"
 
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Pointers.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 

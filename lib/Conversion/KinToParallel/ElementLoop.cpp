@@ -3,7 +3,7 @@
 #include "Conversion/KinToParallel/ElementLoop.h"
 
 #include "Analysis/Cost.h"
-#include "Conversion/Vectorize/Vectorizer.h"
+#include "Transforms/Vectorize/Vectorizer.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;

@@ -2,10 +2,10 @@
 
 #include "Conversion/KinToParallel/Fold.h"
 
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
-#include "Conversion/Vectorize/Vectorizer.h"
+#include "Transforms/Vectorize/Vectorizer.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -8,7 +8,7 @@
 #include "Conversion/KinToParallel/ItemLoop.h"
 
 #include "Conversion/KinToParallel/ElementLoop.h"
-#include "Conversion/SplitKernel/Spine.h"
+#include "Transforms/Kernels/Spine.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/IRMapping.h"
 

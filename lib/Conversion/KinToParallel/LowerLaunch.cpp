@@ -7,13 +7,13 @@
 
 #include "Conversion/KinToParallel/Lowerings.h"
 
-#include "Conversion/Common/Checks.h"
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Checks.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
 #include "Conversion/KinToParallel/ItemLoop.h"
 #include "Conversion/KinToParallel/LowestFailure.h"
-#include "Conversion/SplitKernel/HostKernel.h"
-#include "Conversion/SplitKernel/Spine.h"
+#include "Transforms/Kernels/HostKernel.h"
+#include "Transforms/Kernels/Spine.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -7,9 +7,9 @@
 
 #include "Conversion/KinToParallel/Lowerings.h"
 
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
-#include "Runtime/Arrays.h"
+#include "Runtime/Arrays/Arrays.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 

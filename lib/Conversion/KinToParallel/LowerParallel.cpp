@@ -7,8 +7,8 @@
 
 #include "Conversion/KinToParallel/Lowerings.h"
 
-#include "Conversion/Common/Pointers.h"
-#include "Conversion/Common/Trips.h"
+#include "Codegen/Pointers.h"
+#include "Codegen/Trips.h"
 #include "Conversion/KinToParallel/BlockedReduction.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToParallel/Lowerings.h"
 
-#include "Conversion/Common/Callee.h"
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Callee.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/BlockedReduction.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -9,8 +9,8 @@
 
 #include "Conversion/KinToParallel/LowestFailure.h"
 
-#include "Conversion/Common/Pointers.h"
-#include "Conversion/SplitKernel/Spine.h"
+#include "Codegen/Pointers.h"
+#include "Transforms/Kernels/Spine.h"
 #include "kin-c/Runtime.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -2,11 +2,11 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/Lowerings.h"
-#include "Conversion/SplitKernel/HostKernel.h"
-#include "Conversion/SplitKernel/MemoryModel.h"
+#include "Transforms/Kernels/HostKernel.h"
+#include "Transforms/Kernels/MemoryModel.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"

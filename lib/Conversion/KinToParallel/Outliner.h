@@ -3,9 +3,9 @@
 #ifndef KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H
 #define KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H
 
-#include "Conversion/Common/RuntimeSymbols.h"
+#include "Codegen/RuntimeSymbols.h"
 #include "Conversion/KinToParallel/ScalarBody.h"
-#include "Conversion/Vectorize/VectorPlan.h"
+#include "Transforms/Vectorize/VectorPlan.h"
 
 namespace mlir::kin {
 

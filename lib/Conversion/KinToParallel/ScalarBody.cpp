@@ -2,10 +2,10 @@
 
 #include "Conversion/KinToParallel/ScalarBody.h"
 
-#include "Conversion/Common/Callee.h"
-#include "Conversion/Common/Checks.h"
-#include "Conversion/Common/HostCode.h"
-#include "Conversion/Vectorize/Simplify.h"
+#include "Codegen/Callee.h"
+#include "Codegen/Checks.h"
+#include "Codegen/HostCode.h"
+#include "Transforms/Vectorize/Simplify.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"

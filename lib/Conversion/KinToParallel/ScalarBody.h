@@ -3,8 +3,8 @@
 #ifndef KIN_CONVERSION_KINTOPARALLEL_SCALARBODY_H
 #define KIN_CONVERSION_KINTOPARALLEL_SCALARBODY_H
 
-#include "Conversion/Common/Emitter.h"
-#include "Conversion/Common/Inliner.h"
+#include "Codegen/Emitter.h"
+#include "Codegen/Inliner.h"
 
 namespace mlir::kin {
 

@@ -2,7 +2,7 @@
 
 #include "Conversion/Link/CFunction.h"
 
-#include "Conversion/Common/Pointers.h"
+#include "Codegen/Pointers.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_LINK_CFUNCTION_H
 #define KIN_CONVERSION_LINK_CFUNCTION_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "Conversion/Link/CConvention.h"
 #include "kin/Hardware/HardwareTree.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

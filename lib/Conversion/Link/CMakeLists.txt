@@ -2,5 +2,5 @@ add_kin_library(KinLinkedCalls
   CFunction.cpp
   LowerLinkedCalls.cpp
 
-  LINK_LIBS KinConversionCommon
+  LINK_LIBS KinCodegen
 )

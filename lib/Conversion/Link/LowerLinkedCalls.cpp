@@ -2,7 +2,7 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/HostCode.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/Link/CFunction.h"
 #include "Dialect/Link.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

@@ -11,5 +11,5 @@ add_kin_library(KinMathToSleef
   Trigonometry.cpp
 
   LINK_LIBS
-  KinConversionCommon
+  KinCodegen
 )

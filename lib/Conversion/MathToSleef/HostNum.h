@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_MATHTOSLEEF_HOSTNUM_H
 #define KIN_CONVERSION_MATHTOSLEEF_HOSTNUM_H
 
-#include "Conversion/Common/Num.h"
+#include "Codegen/Num.h"
 
 namespace mlir::kin::hostmath {
 

@@ -2,7 +2,7 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Conversion/Common/HostCode.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/MathToSleef/Routines.h"
 #include "Conversion/MathToSleef/Sleef.h"
 

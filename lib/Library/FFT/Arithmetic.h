@@ -3,7 +3,7 @@
 #ifndef KIN_LIBRARY_FFT_ARITHMETIC_H
 #define KIN_LIBRARY_FFT_ARITHMETIC_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "Library/FFT/Numbers.h"
 #include "kin/Hardware/HardwareTree.h"
 #include "mlir/IR/BuiltinOps.h"

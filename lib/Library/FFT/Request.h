@@ -7,7 +7,7 @@
 #ifndef KIN_LIBRARY_FFT_REQUEST_H
 #define KIN_LIBRARY_FFT_REQUEST_H
 
-#include "Conversion/Common/Emitter.h"
+#include "Codegen/Emitter.h"
 #include "Library/FFT/Plan.h"
 #include "kin/Dispatch/Provider.h"
 

@@ -9,7 +9,7 @@
 #define KIN_TEST_RUNTIME_INPUTS_FAKEDRIVER_H
 
 #include "../Test.h"
-#include "Runtime/Driver.h"
+#include "Runtime/Devices/Driver.h"
 
 enum { FAKE_MEMORY = 1 << 24 };
 

@@ -10,7 +10,7 @@ NUM_BATCHES = 2
 
 
 def pack_stage_programs(pack: Pack) -> None:
-    folder = pack.root / "test/Conversion/GPU/Inputs"
+    folder = pack.root / "test/Conversion/KinToGPU/Inputs"
     sys.path.append(str(folder))
     for own in runpy.run_path(f"{folder}/programs.py")["make_programs"](pack.node):
         program = pack.compile(f"stage_{own.name}", own.source, *own.flags)
@@ -21,7 +21,7 @@ def pack_stage_programs(pack: Pack) -> None:
 
 def pack(pack: Pack) -> None:
     pack_stage_programs(pack)
-    inputs = pack.root / "test/Conversion/Kernels/Inputs"
+    inputs = pack.root / "test/Transforms/Kernels/Inputs"
     for name, arguments, result in runpy.run_path(f"{inputs}/examples.py")[
         "make_cases"
     ]():

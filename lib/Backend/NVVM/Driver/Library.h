@@ -8,7 +8,7 @@
 #ifndef KIN_BACKEND_NVVM_DRIVER_LIBRARY_H
 #define KIN_BACKEND_NVVM_DRIVER_LIBRARY_H
 
-#include "Backend/Common/Stream.h"
+#include "Runtime/Devices/Stream.h"
 
 /// `CUdevice_attribute`
 enum {

@@ -9,7 +9,7 @@
 #ifndef KIN_BACKEND_ROCDL_DRIVER_LIBRARY_H
 #define KIN_BACKEND_ROCDL_DRIVER_LIBRARY_H
 
-#include "Backend/Common/Stream.h"
+#include "Runtime/Devices/Stream.h"
 
 /// `hipFunction_attribute`
 enum {

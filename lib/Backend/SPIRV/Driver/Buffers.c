@@ -2,7 +2,7 @@
 
 #include "Context.h"
 
-#include "Runtime/Support.h"
+#include "Runtime/Core/Support.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

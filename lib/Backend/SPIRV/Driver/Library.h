@@ -4,7 +4,7 @@
 #define KIN_BACKEND_SPIRV_DRIVER_LIBRARY_H
 
 #include "OpenCL.h"
-#include "Runtime/Driver.h"
+#include "Runtime/Devices/Driver.h"
 
 /// Set by the first `kinrt_cl_load` that succeeds, and only read after it.
 extern kinrt_cl_functions kinrt_cl;

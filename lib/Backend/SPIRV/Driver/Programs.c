@@ -8,7 +8,7 @@
 
 #include "Context.h"
 
-#include "Runtime/Support.h"
+#include "Runtime/Core/Support.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 //===- Functions.cpp - Which functions stay, and kernels' parameters ------===//
 
-#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -1,6 +1,6 @@
 //===- Intrinsics.cpp - Expands what the target gets wrong ----------------===//
 
-#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"

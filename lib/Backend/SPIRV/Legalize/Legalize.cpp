@@ -2,7 +2,7 @@
 
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
-#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/ReplaceConstant.h"

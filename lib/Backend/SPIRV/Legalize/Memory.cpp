@@ -1,6 +1,6 @@
 //===- Memory.cpp - Variables as words, addresses as offsets --------------===//
 
-#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/Analysis/Utils/Local.h"

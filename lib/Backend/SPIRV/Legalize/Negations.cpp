@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Backend/SPIRV/Conventions.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/IR/PatternMatch.h"

@@ -1,6 +1,6 @@
 // Calls the driver directly, over the stand-in with two cards.
 
-#include "Runtime/Driver.h"
+#include "Runtime/Devices/Driver.h"
 
 #include <cuda.h>
 #include <pthread.h>

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[3] / "Conversion/Kernels/Inputs"))
+sys.path.append(str(Path(__file__).parents[3] / "Transforms/Kernels/Inputs"))
 from random_kernels import make_batch
 
 WAVEFRONTS = {"gfx90a": "64", "gfx942": "64", "gfx1100": "32"}

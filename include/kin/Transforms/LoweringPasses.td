@@ -1,0 +1,83 @@
+//===- LoweringPasses.td - Transforms after dispatch -------*- tablegen -*-===//
+
+#ifndef KIN_TRANSFORMS_LOWERINGPASSES_TD
+#define KIN_TRANSFORMS_LOWERINGPASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
+  let summary = "Fixes the hardware of every function before lowering";
+  let description = [{
+    Expects a resolved module, or one that never used Kin. Marks each function
+    that resolve has not, and marks them all `kin.literal`, so that the ops that
+    lowering creates are never dispatched. Hardware without a back end is an
+    error.
+  }];
+  let options = [
+    Option<"hardware", "hardware", "std::string", "",
+           "The hardware of unmarked functions (default: what resolve recorded, else cpu)">,
+    Option<"host", "host", "std::string", "",
+           "The CPU that runs code for hardware that shares the host's module">,
+  ];
+  let dependentDialects = [
+    "::mlir::kin::KinDialect",
+  ];
+}
+
+def ExpandToLoopsPass : Pass<"kin-expand-to-loops", "::mlir::ModuleOp"> {
+  let summary = "Rewrites linalg, scf.forall and index as loops and arith";
+  let description = [{
+    A linalg op on buffers gets checks of its shapes, and becomes `scf.parallel`
+    unless it is small or has effects in its body. It may leave `affine` ops.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
+  let summary = "Makes run-time checks explicit";
+  let description = [{
+    Turns `cf.assert` into `kin.check`, and adds one for each integer division,
+    allocation, loop step, copy, cast and launch that can go wrong. It marks functions
+    `kin.checked`, and adds those checks only once.
+  }];
+  let options = [
+    Option<"bounds", "bounds", "bool", "false",
+           "Also check that accesses and views are in bounds">,
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
+def InsertTransfersPass : Pass<"kin-insert-transfers", "::mlir::ModuleOp"> {
+  let summary = "Moves plain arrays to the devices that work on them, and back";
+  let description = [{
+    Expects a resolved module. Afterwards each array of a launch, a map, a
+    reduction or a call for a GPU back end is on its device, and device memory
+    is managed by `gpu.alloc`, `gpu.memcpy` and `gpu.dealloc`. A public function
+    on such hardware becomes a host function that calls it.
+  }];
+  let options = [
+    Option<"explain", "explain", "bool", "false",
+           "Say of each array whether it is copied in and back, and why">,
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::gpu::GPUDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+#endif // KIN_TRANSFORMS_LOWERINGPASSES_TD

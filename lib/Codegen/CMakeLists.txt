@@ -1,0 +1,19 @@
+add_kin_library(KinCodegen
+  BoundsChecks.cpp
+  Callee.cpp
+  Checks.cpp
+  Emitter.cpp
+  Forall.cpp
+  HostCode.cpp
+  Inliner.cpp
+  Kernel.cpp
+  KernelMemory.cpp
+  Num.cpp
+  Pointers.cpp
+  RuntimeSymbols.cpp
+  ViewChecks.cpp
+
+  LINK_LIBS KinAnalysis KinBackend KinDispatch
+)
+
+add_kin_folders()

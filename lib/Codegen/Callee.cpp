@@ -1,0 +1,24 @@
+//===- Callee.cpp - The callee of a resolved map or reduction -------------===//
+
+#include "Codegen/Callee.h"
+
+#include "Dispatch/PlainOp.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+Operation *kin::buildCallee(Emitter &b, DispatchSite site,
+                            ValueRange arguments) {
+  TypeRange results = site.getCalleeType().getResults();
+  if (auto op = dyn_cast<OpNameAttr>(site.getCalleeAttr()))
+    return buildPlainOp(b, b.getLoc(), op, arguments, results,
+                        site.getCalleeAttrsAttr());
+  return func::CallOp::create(b, cast<FlatSymbolRefAttr>(site.getCalleeAttr()),
+                              results, arguments);
+}
+
+bool kin::isCommutative(ReduceOp op) {
+  auto callee = dyn_cast<OpNameAttr>(op.getCallee());
+  return callee && callee.getOperationName().hasTrait<OpTrait::IsCommutative>();
+}

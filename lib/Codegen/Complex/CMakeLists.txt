@@ -1,0 +1,12 @@
+add_kin_library(KinComplexToReal
+  Arithmetic.cpp
+  Complex.cpp
+  ComplexToReal.cpp
+  Exponential.cpp
+  Inverse.cpp
+  Logarithm.cpp
+  Magnitude.cpp
+  Power.cpp
+
+  LINK_LIBS KinCodegen
+)

@@ -1,0 +1,62 @@
+//===- HostCode.h - Finds the code that the host lowers ---------*- C++ -*-===//
+
+#ifndef KIN_CODEGEN_HOSTCODE_H
+#define KIN_CODEGEN_HOSTCODE_H
+
+#include "kin/Dialect/ModuleHardware.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::kin {
+
+/// An address that is a multiple of this suits any vector, and no vector's
+/// access from it straddles two lines.
+inline constexpr int64_t kCacheLineBytes = 64;
+
+/// Whether `root`, a block or a region, holds one of `Ops` at any depth.
+template <typename... Ops>
+bool containsOp(auto &root) {
+  return root
+      .walk([](Operation *op) {
+        return isa<Ops...>(op) ? WalkResult::interrupt()
+                               : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// Visits each module nested in `root`, and then `root`, until one fails.
+LogicalResult forEachModule(
+    ModuleOp root,
+    function_ref<LogicalResult(ModuleOp, const ModuleHardware &)> visit);
+
+/// The functions of `module` that have a body and are on the host back end.
+SmallVector<FunctionOpInterface>
+getHostFunctions(ModuleOp module, const ModuleHardware &hardware);
+
+/// Visits the host functions of `root` and the modules nested in it.
+LogicalResult
+forEachHostFunction(ModuleOp root,
+                    function_ref<LogicalResult(FunctionOpInterface)> visit);
+
+/// Whether Kin's own passes lower the code for `node`: on the host, or through
+/// the GPU dialect.
+bool usesSharedLowering(MLIRContext *context, const HardwareNode &node);
+
+/// Visits the functions that those passes lower, in `root` and the modules
+/// nested in it.
+LogicalResult
+forEachFunction(ModuleOp root,
+                function_ref<LogicalResult(FunctionOpInterface)> visit);
+
+/// The hardware that runs the callee of `op`, a site or a parallel loop.
+const HardwareNode &getPlacement(Operation *op, const ModuleHardware &hardware);
+
+/// Marks `function` as compiled for `node`, with nothing left to dispatch.
+void markLowered(Operation *function, const HardwareNode &node);
+
+/// The bytes from one element of a memref to the next, or nothing if the type's
+/// own dialect decides that.
+std::optional<int64_t> getElementBytes(Type type);
+
+} // namespace mlir::kin
+
+#endif // KIN_CODEGEN_HOSTCODE_H

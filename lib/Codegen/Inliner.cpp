@@ -1,0 +1,166 @@
+//===- Inliner.cpp - Inlines callees into a scalar body -------------------===//
+
+#include "Codegen/Inliner.h"
+
+#include "Codegen/ArrayBytes.h"
+#include "Codegen/Emitter.h"
+#include "Codegen/HostCode.h"
+#include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// A tree of calls can grow exponentially when it is inlined.
+static constexpr int64_t kMostInlinedOps = 20000;
+/// Each level may nest the code one region deeper.
+static constexpr size_t kMostInlinedDepth = 64;
+/// Up to here each call has arrays of its own, which optimize better.
+static constexpr int64_t kMostUnsharedBytes = 4096;
+
+/// Parallel code keeps its state in its function's frame, which the threads of
+/// an outer region must not share.
+static bool hasParallelCode(func::FuncOp function) {
+  return containsOp<DispatchSite, scf::ParallelOp, LLVM::AllocaOp>(
+      function.getBody());
+}
+
+LogicalResult kin::raiseToStructured(Region &region) {
+  if (region.hasOneBlock())
+    return success();
+  for (Block &block : region)
+    if (!isa<cf::BranchOp, cf::CondBranchOp, cf::SwitchOp, func::ReturnOp,
+             scf::YieldOp>(block.getTerminator()))
+      return failure();
+  IRRewriter rewriter(region.getContext());
+  (void)eraseUnreachableBlocks(rewriter, region);
+  ControlFlowToSCFTransformation transformation;
+  DominanceInfo dominance(region.getParentOp());
+  return success(
+      succeeded(transformCFGToSCF(region, transformation, dominance)) &&
+      region.hasOneBlock());
+}
+
+Block *Inliner::getStructuredBody(func::FuncOp function) {
+  auto [entry, isNew] = structuredBodies.try_emplace(function);
+  if (!isNew || function.isExternal())
+    return entry->second;
+  if (!function.getBody().hasOneBlock()) {
+    function = *raised.emplace_back(function.clone());
+    if (failed(raiseToStructured(function.getBody())))
+      return nullptr;
+  }
+  if (isa<func::ReturnOp>(function.front().getTerminator()))
+    entry->second = &function.front();
+  return entry->second;
+}
+
+void InlinedFrames::hoist(Operation *original, memref::AllocaOp copy,
+                          Block &scope) {
+  int64_t size = getArrayBytes(copy.getType()).value_or(kMostUnsharedBytes);
+  bytes = std::min(bytes + size, kMostUnsharedBytes);
+  Value &known = arrays[{original, &scope}];
+  if (known && bytes == kMostUnsharedBytes) {
+    copy.replaceAllUsesWith(known);
+    return copy.erase();
+  }
+  known = copy;
+  if (copy != &scope.front())
+    copy->moveBefore(&scope.front());
+}
+
+/// An array of the callee's frame would otherwise be made again by each trip
+/// of a loop around the call.
+static void hoistFrame(Block &callee, Operation *call, IRMapping &mapping,
+                       InlinedFrames &frames) {
+  Operation *scope =
+      call->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  while (isa_and_present<scf::ForOp>(scope))
+    scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  if (!scope || scope->getNumRegions() != 1)
+    return;
+  for (auto alloca : callee.getOps<memref::AllocaOp>())
+    if (alloca->getNumOperands() == 0)
+      frames.hoist(
+          alloca, cast<memref::AllocaOp>(mapping.lookup(alloca.getOperation())),
+          scope->getRegion(0).front());
+}
+
+FailureOr<SmallVector<func::CallOp>>
+Inliner::inlineCall(func::CallOp call, InlinedFrames &frames) {
+  func::FuncOp callee = getCallee(call);
+  Block *block = callee ? getStructuredBody(callee) : nullptr;
+  if (!block)
+    return failure();
+  Emitter b(call);
+  IRMapping mapping;
+  call.replaceAllUsesWith(b.cloneBlock(*block, call.getOperands(), mapping));
+  hoistFrame(*block, call, mapping, frames);
+  call.erase();
+  inlined.insert(callee);
+
+  SmallVector<func::CallOp> calls;
+  block->walk([&](func::CallOp inner) {
+    calls.push_back(cast<func::CallOp>(mapping.lookup(inner.getOperation())));
+  });
+  return calls;
+}
+
+void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
+  // Each call, with the functions that were inlined to reach it.
+  SmallVector<std::pair<func::CallOp, SmallVector<Operation *>>> pending;
+  body->walk([&](func::CallOp call) { pending.push_back({call, {}}); });
+
+  InlinedFrames frames;
+  int64_t budget = kMostInlinedOps;
+  while (!pending.empty() && budget > 0) {
+    auto [call, callers] = pending.pop_back_val();
+    func::FuncOp callee = getCallee(call);
+    if (!callee || call.getNoInline() || callee.getNoInline() ||
+        &hardware.getHardware(callee) != &node ||
+        llvm::is_contained(callers, callee) ||
+        callers.size() >= kMostInlinedDepth || hasParallelCode(callee))
+      continue;
+    FailureOr<SmallVector<func::CallOp>> calls = inlineCall(call, frames);
+    if (failed(calls))
+      continue;
+    callee.walk([&](Operation *) { --budget; });
+    callers.push_back(callee);
+    for (func::CallOp inner : *calls)
+      pending.push_back({inner, callers});
+  }
+}
+
+void Inliner::eraseUnusedCallees() {
+  if (inlined.empty())
+    return;
+  auto uses = SymbolTable::getSymbolUses(&symbols.getOp()->getRegion(0));
+  if (!uses)
+    return;
+  DenseMap<Operation *, int64_t> useCounts;
+  auto getTarget = [&](const SymbolTable::SymbolUse &use) {
+    return symbols.lookup(use.getSymbolRef().getRootReference());
+  };
+  for (const SymbolTable::SymbolUse &use : *uses)
+    ++useCounts[getTarget(use)];
+
+  SmallVector<Operation *> unused(llvm::make_filter_range(
+      inlined, [&](Operation *function) { return useCounts[function] == 0; }));
+  while (!unused.empty()) {
+    auto function = cast<func::FuncOp>(unused.pop_back_val());
+    if (!function.isPrivate())
+      continue;
+    if (auto inner = SymbolTable::getSymbolUses(function))
+      for (const SymbolTable::SymbolUse &use : *inner)
+        if (Operation *target = getTarget(use);
+            --useCounts[target] == 0 && inlined.contains(target))
+          unused.push_back(target);
+    symbols.erase(function);
+  }
+}

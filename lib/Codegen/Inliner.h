@@ -1,0 +1,69 @@
+//===- Inliner.h - Inlines callees into a scalar body -----------*- C++ -*-===//
+
+#ifndef KIN_CODEGEN_INLINER_H
+#define KIN_CODEGEN_INLINER_H
+
+#include "kin/Dialect/ModuleHardware.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::kin {
+
+/// Turns the `cf` in `region` into `scf`. Fails if more than one block is left.
+LogicalResult raiseToStructured(Region &region);
+
+/// The arrays on the stack that inlining has brought into one body. Calls of a
+/// function cannot overlap, so they may share its arrays.
+class InlinedFrames {
+public:
+  /// Moves `copy`, which a call has made of `original`, to the start of
+  /// `scope`, or replaces it with one that is already there.
+  void hoist(Operation *original, memref::AllocaOp copy, Block &scope);
+
+private:
+  DenseMap<std::pair<Operation *, Block *>, Value> arrays;
+  int64_t bytes = 0;
+};
+
+/// Upstream's inliner works on a whole call graph, and would leave `cf` behind.
+/// This one fills a single body, with structured code only.
+class Inliner {
+public:
+  Inliner(SymbolTable &symbols, const ModuleHardware &hardware)
+      : symbols(symbols), hardware(hardware) {}
+
+  /// Inlines the calls in `body` that stay on `node`, and theirs in turn, short
+  /// of recursion and within a budget.
+  void inlineCalls(Operation *body, const HardwareNode &node);
+
+  /// Inlines `call`, whatever its size and marks, and returns the calls that
+  /// came with it. Fails if the callee has no structured body.
+  FailureOr<SmallVector<func::CallOp>> inlineCall(func::CallOp call,
+                                                  InlinedFrames &frames);
+
+  /// A function's body as one block, or null if it has no such form.
+  Block *getStructuredBody(func::FuncOp function);
+
+  /// The function that `call` names, or null if that is no `func.func`.
+  func::FuncOp getCallee(func::CallOp call) const {
+    return symbols.lookup<func::FuncOp>(call.getCallee());
+  }
+
+  /// Lets `eraseUnusedCallees` erase `function` too.
+  void markInlined(func::FuncOp function) { inlined.insert(function); }
+
+  /// Erases the private functions that inlining has left without a use.
+  void eraseUnusedCallees();
+
+private:
+  SymbolTable &symbols;
+  const ModuleHardware &hardware;
+  DenseMap<Operation *, Block *> structuredBodies;
+  /// Copies of functions whose `cf` was raised to `scf`.
+  std::vector<OwningOpRef<func::FuncOp>> raised;
+  SetVector<Operation *> inlined;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_CODEGEN_INLINER_H

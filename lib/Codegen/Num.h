@@ -1,0 +1,125 @@
+//===- Num.h - Formulas that emit IR ----------------------------*- C++ -*-===//
+//
+// A routine is written once, as ordinary arithmetic on Num, and serves scalars
+// and 1-D vectors alike. No op gets a fast-math flag, so LLVM rounds exactly
+// where the formula does.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_CODEGEN_NUM_H
+#define KIN_CODEGEN_NUM_H
+
+#include "Codegen/Emitter.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <limits>
+
+namespace mlir::kin::formula {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+/// Builds the code that replaces one op.
+class NumBuilder : public Emitter {
+public:
+  explicit NumBuilder(Operation *op);
+
+  /// The op's fast-math flags, for a formula to apply where they are safe.
+  arith::FastMathFlags getFlags() const { return flags; }
+  /// Whether the result of a math function may be 4 ULP off, rather than 1.
+  bool isApproximate() const {
+    return bitEnumContainsAny(flags, arith::FastMathFlags::afn);
+  }
+
+private:
+  arith::FastMathFlags flags = arith::FastMathFlags::none;
+};
+
+/// A float, integer or boolean, in one lane or several.
+class Num {
+public:
+  Num(NumBuilder &builder, Value value) : builder(&builder), value(value) {}
+
+  NumBuilder &getBuilder() const { return *builder; }
+  Value getValue() const { return value; }
+  Type getElementType() const { return getElementTypeOrSelf(value); }
+  bool isFloat() const { return isa<FloatType>(getElementType()); }
+  bool isF32() const { return getElementType().isF32(); }
+  /// The number of stored bits in a float's significand.
+  int getFractionBits() const;
+  int getExponentBias() const;
+  /// This shape, with lanes of type `element`.
+  Type getTypeWith(Type element) const;
+
+  /// A constant of this type.
+  Num constant(double number) const;
+  Num constant(TypedAttr number) const;
+  Num integer(int64_t number) const;
+  /// `2^exponent`, which may be beyond the range of a double.
+  Num powerOfTwo(int exponent) const;
+
+  /// Creates an op with one result.
+  template <typename OpT, typename... Args>
+  Num emit(Args &&...args) const {
+    return {*builder, OpT::create(*builder, std::forward<Args>(args)...)};
+  }
+
+private:
+  NumBuilder *builder;
+  Value value;
+};
+
+/// An operand that is a Num, or a literal that takes another operand's type.
+class Operand {
+public:
+  Operand(Num num) : num(num) {}
+  Operand(double literal) : literal(literal) {}
+
+  const std::optional<Num> &getNum() const { return num; }
+  Num like(Num other) const { return num ? *num : other.constant(literal); }
+
+private:
+  std::optional<Num> num;
+  double literal = 0;
+};
+
+// Integers are signed, and comparisons with NaN are false.
+Num operator+(Operand lhs, Operand rhs);
+Num operator-(Operand lhs, Operand rhs);
+Num operator*(Operand lhs, Operand rhs);
+Num operator<(Operand lhs, Operand rhs);
+Num operator>(Operand lhs, Operand rhs);
+Num isEqual(Operand lhs, Operand rhs);
+
+// Floats only.
+Num operator/(Operand lhs, Operand rhs);
+Num operator-(Num x);
+Num abs(Num x);
+Num sqrt(Num x);
+Num copySign(Num magnitude, Num sign);
+Num isNaN(Num x);
+Num isInfinite(Num x);
+Num isFinite(Num x);
+Num isNormal(Num x);
+/// The smaller of `x` and `limit`. NaN stays NaN.
+Num atMost(Num x, double limit);
+/// Rounds or extends to the float type `element`.
+Num convert(Num x, Type element);
+Num toF64(Num x);
+/// Clears all but the first `count` bits of the significand, so that products
+/// of a few such numbers are exact.
+Num keepLeadingBits(Num x, int count);
+
+// Integers and booleans only. The right shift fills with zeros.
+Num operator!(Num x);
+Num operator&(Num lhs, Operand rhs);
+Num operator|(Num lhs, Operand rhs);
+Num operator<<(Num lhs, int count);
+Num operator>>(Num lhs, int count);
+
+Num toBits(Num x);
+Num fromBits(Num bits);
+Num select(Num condition, Operand ifTrue, Operand ifFalse);
+} // namespace mlir::kin::formula
+
+#endif // KIN_CODEGEN_NUM_H

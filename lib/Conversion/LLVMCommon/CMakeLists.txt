@@ -1,0 +1,6 @@
+add_kin_library(KinLLVMCommon
+  Booleans.cpp
+  ToLLVM.cpp
+
+  LINK_LIBS KinCodegen
+)

@@ -1,0 +1,185 @@
+//===- Passes.cpp - Upstream's lowering passes, corrected -----------------===//
+
+#include "Corrections/Corrections.h"
+
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// LLVM has no such type, and upstream does not say so.
+static LogicalResult rejectEmptyIntegers(Operation *op) {
+  auto isEmpty = [](Type type) {
+    return getElementTypeOrSelf(type).isInteger(0);
+  };
+  bool found = llvm::any_of(op->getResultTypes(), isEmpty);
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      found |= llvm::any_of(block.getArgumentTypes(), isEmpty);
+  if (found)
+    return emitError(op->getLoc(), "cannot lower an integer of 0 bits");
+  return success();
+}
+
+static WalkResult correctOp(Operation *op) {
+  if (failed(rejectEmptyIntegers(op)))
+    return failure();
+  if (auto loop = dyn_cast<affine::AffineParallelOp>(op))
+    return rejectAssignment(loop);
+  if (isa_and_present<vector::VectorDialect>(op->getDialect()))
+    return correctVectorOp(op);
+  if (isa_and_present<arith::ArithDialect>(op->getDialect()))
+    correctArithOp(op);
+  else
+    TypeSwitch<Operation *>(op)
+        .Case(correctAtomic)
+        .Case(correctSubView)
+        .Case(correctSwitch);
+  return success();
+}
+
+static LogicalResult correctOps(Operation *root) {
+  if (root->walk(correctOp).wasInterrupted())
+    return failure();
+  // These erase their users, which a walk does not allow.
+  SmallVector<vector::TypeCastOp> casts;
+  root->walk([&](vector::TypeCastOp cast) { casts.push_back(cast); });
+  for (vector::TypeCastOp cast : casts)
+    if (failed(correctTypeCast(cast)))
+      return failure();
+  return success();
+}
+
+static void unrollTransfers(Operation *root) {
+  root->walk(unrollTransferOfVectors);
+  root->walk(branchOnSingleMask);
+  root->walk(fillSkippedDims);
+  RewritePatternSet permutations(root->getContext());
+  vector::populateVectorTransferPermutationMapLoweringPatterns(permutations);
+  rewriteGreedily(root, withFolds(std::move(permutations)));
+  // Unrolled, a transfer needs no buffer, which would grow the stack in a loop.
+  RewritePatternSet loops(root->getContext());
+  populateVectorToSCFConversionPatterns(
+      loops, VectorTransferToSCFOptions().enableFullUnroll());
+  rewriteGreedily(root, withFolds(std::move(loops)));
+}
+
+static LogicalResult expandAccesses(Operation *root) {
+  root->walk(scalarizeRowAccess);
+  bool needsUnrolling = false;
+  root->walk([&](Operation *op) {
+    needsUnrolling |= isa<VectorTransferOpInterface, vector::PrintOp>(op);
+    padVectorAccess(op);
+  });
+  if (needsUnrolling)
+    unrollTransfers(root);
+  root->walk(selectDimension);
+  root->walk(expandReshape);
+  RewritePatternSet views(root->getContext());
+  memref::populateExpandStridedMetadataPatterns(views);
+  rewriteGreedily(root, withFolds(std::move(views)));
+  return lowerAffine(root);
+}
+
+static LogicalResult expandVectors(Operation *root) {
+  using namespace vector;
+  RewritePatternSet patterns(root->getContext());
+  populateVectorToVectorCanonicalizationPatterns(patterns);
+  populateVectorBitCastLoweringPatterns(patterns);
+  populateVectorBroadcastLoweringPatterns(patterns);
+  populateVectorContractLoweringPatterns(patterns, VectorContractLowering::Dot);
+  populateVectorFromElementsUnrollPatterns(patterns);
+  populateVectorGatherLoweringPatterns(patterns);
+  populateVectorInsertExtractStridedSliceTransforms(patterns);
+  populateVectorInterleaveLoweringPatterns(patterns);
+  populateVectorMaskMaterializationPatterns(patterns,
+                                            /*force32BitVectorIndices=*/false);
+  populateVectorMaskOpLoweringPatterns(patterns);
+  populateVectorRankReducingFMAPattern(patterns);
+  populateVectorShapeCastLoweringPatterns(patterns);
+  populateVectorStepLoweringPatterns(patterns);
+  populateVectorToElementsUnrollPatterns(patterns);
+  populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
+  populateVectorTransposeLoweringPatterns(patterns,
+                                          VectorTransposeLowering::EltWise);
+  rewriteGreedily(root, withFolds(std::move(patterns)));
+  return success();
+}
+
+static LogicalResult lowerAllToBranches(Operation *root) {
+  return lowerToBranches(
+      root,
+      llvm::IsaPred<scf::ExecuteRegionOp, scf::ForOp, scf::ForallOp, scf::IfOp,
+                    scf::IndexSwitchOp, scf::ParallelOp, scf::WhileOp>);
+}
+
+namespace {
+/// Calls `Step` on a module of the host or of a device.
+template <LogicalResult (*Step)(Operation *)>
+struct StepPass : PassWrapper<StepPass<Step>, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StepPass)
+
+  StepPass(StringRef name, StringRef summary) : name(name), summary(summary) {}
+
+  StringRef getName() const override { return name; }
+  StringRef getArgument() const override { return name; }
+  StringRef getDescription() const override { return summary; }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry
+        .insert<affine::AffineDialect, arith::ArithDialect,
+                cf::ControlFlowDialect, func::FuncDialect, math::MathDialect,
+                memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
+                ub::UBDialect, vector::VectorDialect>();
+  }
+
+  void runOnOperation() override {
+    if (failed(Step(this->getOperation())))
+      this->signalPassFailure();
+  }
+
+  StringRef name, summary;
+};
+} // namespace
+
+std::unique_ptr<Pass> kin::createCorrectOpsPass() {
+  return std::make_unique<StepPass<correctOps>>(
+      "kin-correct-ops", "Rewrites the ops that upstream lowers wrongly");
+}
+
+std::unique_ptr<Pass> kin::createAffineToSCFPass() {
+  return std::make_unique<StepPass<lowerAffine>>(
+      "kin-affine-to-scf", "Lowers the affine dialect to scf and arith");
+}
+
+std::unique_ptr<Pass> kin::createExpandAllocationsPass() {
+  return std::make_unique<StepPass<expandAllocations>>(
+      "kin-expand-allocations",
+      "Expands clones, deallocations and reallocations");
+}
+
+std::unique_ptr<Pass> kin::createExpandAccessesPass() {
+  return std::make_unique<StepPass<expandAccesses>>(
+      "kin-expand-accesses", "Unrolls vector transfers, and expands views");
+}
+
+std::unique_ptr<Pass> kin::createExpandVectorsPass() {
+  return std::make_unique<StepPass<expandVectors>>(
+      "kin-expand-vectors", "Leaves only the vector ops that LLVM has");
+}
+
+std::unique_ptr<Pass> kin::createSCFToBranchesPass() {
+  return std::make_unique<StepPass<lowerAllToBranches>>(
+      "kin-scf-to-branches", "Lowers the scf dialect to cf");
+}
+
+void kin::registerCorrectionPasses() {
+  for (auto create : {createCorrectOpsPass, createAffineToSCFPass,
+                      createExpandAllocationsPass, createExpandAccessesPass,
+                      createExpandVectorsPass, createSCFToBranchesPass})
+    registerPass(create);
+}

@@ -1,0 +1,69 @@
+//===- SystemLinker.h - Links with the system's C compiler ------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_COMPILE_SYSTEMLINKER_H
+#define KIN_EXECUTION_COMPILE_SYSTEMLINKER_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+#include <deque>
+#include <string>
+#include <vector>
+
+namespace mlir::kin {
+
+/// Files that last as long as this object.
+class TemporaryFiles {
+public:
+  /// Returns the path of a new file that holds `contents`.
+  llvm::Expected<std::string> add(StringRef contents, StringRef extension);
+
+private:
+  std::deque<llvm::FileRemover> removers;
+};
+
+/// One link. The compiler is `KIN_CC`, or else `cc`, since only it knows the
+/// system's start-up files and libraries. No shell sees the command.
+class SystemLinker {
+public:
+  /// Adds an object or an archive. The contents must outlive the link.
+  void addFile(StringRef path) { inputs.push_back({path.str(), ""}); }
+  void addContents(StringRef contents) { inputs.push_back({"", contents}); }
+  /// A shared object depends on it only if it uses it, and looks for it beside
+  /// itself and then where it is now.
+  void addSharedLibrary(StringRef path);
+
+  /// These return a file in which only `exports` are visible. An error carries
+  /// the linker's message.
+  llvm::Expected<std::string> linkObject(ArrayRef<std::string> exports) const;
+  llvm::Expected<std::string> linkShared(ArrayRef<std::string> exports) const;
+
+private:
+  struct Input {
+    std::string path;
+    StringRef contents;
+  };
+
+  /// `script` is the file that `kToolInput` stands for among `linkerFlags`.
+  llvm::Expected<std::string> run(ArrayRef<StringRef> compilerFlags,
+                                  ArrayRef<StringRef> linkerFlags,
+                                  StringRef script) const;
+
+  std::vector<Input> inputs;
+  std::vector<std::string> sharedLibraries;
+};
+
+/// The global symbols of an object, an archive, a shared library or bitcode.
+struct GlobalSymbols {
+  llvm::Error add(llvm::MemoryBufferRef file);
+
+  llvm::StringSet<> defined;
+  llvm::StringSet<> undefined;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_COMPILE_SYSTEMLINKER_H

@@ -1,0 +1,32 @@
+//===- ExportWrappers.h - The C functions of a library ----------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_EXPORT_EXPORTWRAPPERS_H
+#define KIN_EXECUTION_EXPORT_EXPORTWRAPPERS_H
+
+#include "Execution/Export/Exports.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace mlir::kin {
+
+/// An export as it was compiled for one node.
+struct ExportVariant {
+  /// The name of its packed entry in the module.
+  std::string entry;
+  const HardwareNode *node;
+};
+
+/// Defines the C function of `exported`, which calls the first of `variants`
+/// that the machine runs.
+void addExportWrapper(llvm::Module &module, const Export &exported,
+                      ArrayRef<ExportVariant> variants,
+                      const HardwareTree &tree);
+
+/// Defines the function `name`, which releases a returned array.
+void addFreeWrapper(llvm::Module &module, StringRef name);
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_EXPORT_EXPORTWRAPPERS_H

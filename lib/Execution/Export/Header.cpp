@@ -1,0 +1,101 @@
+//===- Header.cpp - The C header of a library -----------------------------===//
+//
+// No text of the user's gets into it but identifiers and types.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Execution/Export/Embedded.h"
+#include "Execution/Export/Exports.h"
+
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static constexpr StringLiteral kIntroduction =
+    R"(// Written by kin-compile.
+//
+// Each function returns zero if it succeeds. Otherwise it returns a `kin_code`,
+// fills `error` unless that is null, and leaves its results untouched.
+//
+// In an array, `data` is the address of element (0, ..., 0), and strides count
+// elements. Arguments are borrowed, and may overlap. A returned array is the
+// caller's. The `data` of a `kin_device_array` is a device's address, which the
+// host cannot follow.
+
+)";
+
+namespace {
+/// Defines each struct once. Every library's header has the same definitions
+/// under the same guards, so that one's results can be another's arguments.
+class StructPrinter {
+public:
+  explicit StructPrinter(raw_ostream &os) : os(os) {}
+  void define(const ExportType &type);
+
+private:
+  void print(StringRef name, const Twine &fields);
+
+  raw_ostream &os;
+  llvm::StringSet<> defined;
+};
+} // namespace
+
+void StructPrinter::print(StringRef name, const Twine &fields) {
+  if (defined.insert(name).second)
+    os << llvm::formatv("#ifndef {0}_DEFINED\n#define {0}_DEFINED\n"
+                        "typedef struct {1} {{\n{2}} {1};\n#endif\n\n",
+                        name.upper(), name, fields.str());
+}
+
+void StructPrinter::define(const ExportType &type) {
+  auto memref = dyn_cast<MemRefType>(type.type);
+  if (auto complex =
+          dyn_cast<ComplexType>(memref ? memref.getElementType() : type.type))
+    print(type.scalar, complex.getElementType().isF32() ? "  float re, im;\n"
+                                                        : "  double re, im;\n");
+  if (!memref)
+    return;
+  std::string shape;
+  if (memref.getRank() > 0)
+    shape = llvm::formatv("  int64_t sizes[{0}];\n  int64_t strides[{0}];\n",
+                          memref.getRank());
+  print(type.getCName(), "  " + type.scalar + " *data;\n" + shape);
+}
+
+static void declare(const Export &exported, raw_ostream &os) {
+  os << "/// " << func::FuncOp(exported.function).getFunctionType() << "\nint "
+     << exported.name << "(";
+  for (auto [index, type] : llvm::enumerate(exported.arguments))
+    os << type.getCName() << " argument" << index + 1 << ", ";
+  for (auto [index, type] : llvm::enumerate(exported.results))
+    os << type.getCName() << " *result" << index + 1 << ", ";
+  os << "kin_error *error);\n\n";
+}
+
+std::string kin::formatHeader(const Exports &exports) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  // Prefixes may differ in letter case alone.
+  os << kIntroduction
+     << llvm::formatv("#ifndef KIN_EXPORTS_{0}\n#define KIN_EXPORTS_{0}\n\n",
+                      exports.prefix)
+     << "#include <stdbool.h>\n\n";
+  StringRef errors = getErrorHeader();
+  os << errors.substr(errors.find("#ifndef")) << '\n';
+
+  StructPrinter structs(os);
+  for (const Export &exported : exports.functions)
+    for (const ExportType &type :
+         llvm::concat<const ExportType>(exported.arguments, exported.results))
+      structs.define(type);
+
+  os << "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
+  for (const Export &exported : exports.functions)
+    declare(exported, os);
+  os << "/// Releases the `data` of an array that this library returned. "
+        "Accepts null.\nvoid "
+     << exports.getFreeName() << "(void *data);\n\n"
+     << "#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
+  return text;
+}

@@ -1,0 +1,302 @@
+//===- HostBinary.cpp - A module as a library with a C interface ----------===//
+
+#include "Execution/Export/HostBinary.h"
+
+#include "Execution/Compile/CodeGen.h"
+#include "Execution/Compile/HostModule.h"
+#include "Execution/Compile/PackedEntry.h"
+#include "Execution/Export/Embedded.h"
+#include "Execution/Export/ExportWrappers.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+using Nodes = SmallVector<const HardwareNode *>;
+
+//===----------------------------------------------------------------------===//
+// Hardware
+//===----------------------------------------------------------------------===//
+
+/// Whether the runtime can tell if a machine has this CPU.
+static bool canDetect(const HardwareNode &node) {
+  if (!llvm::Triple(node.getTriple()).isX86())
+    return !node.getTriple().empty() && node.getChip() == "generic";
+  return llvm::X86::parseArchX86(node.getChip(), /*Only64Bit=*/true) !=
+         llvm::X86::CK_None;
+}
+
+/// The nodes that `names` lists, the deepest first.
+static FailureOr<Nodes> findNodes(ArrayRef<std::string> names,
+                                  const ModuleHardware &hardware,
+                                  Location nowhere) {
+  static const std::string recorded;
+  Nodes nodes;
+  for (StringRef name : names.empty() ? ArrayRef(recorded) : names) {
+    const HardwareNode *node = hardware.lookupOption(name);
+    if (!node)
+      return failure();
+    if (node->getBackend() != kHostBackend)
+      return emitError(nowhere, "exports need hardware with the host back "
+                                "end, not ")
+             << node->getName() << "; move work to a device with --offload";
+    if (names.size() > 1 && !canDetect(*node))
+      return emitError(nowhere, "a list of hardware holds CPUs that can be "
+                                "told apart at load time, and ")
+             << node->getName() << " is not one";
+    if (!nodes.empty() && node->getTriple() != nodes.front()->getTriple())
+      return emitError(nowhere, "one library cannot hold code for both ")
+             << nodes.front()->getName() << " and " << node->getName();
+    auto isShallower = [&](const HardwareNode *other) {
+      return other->getDepth() < node->getDepth();
+    };
+    if (!llvm::is_contained(nodes, node))
+      nodes.insert(llvm::find_if(nodes, isShallower), node);
+  }
+  return nodes;
+}
+
+//===----------------------------------------------------------------------===//
+// LLVM IR
+//===----------------------------------------------------------------------===//
+
+static bool usesBFloat16(const llvm::Module &module) {
+  for (const llvm::Function &function : module)
+    for (const llvm::BasicBlock &block : function)
+      for (const llvm::Instruction &instruction : block)
+        if (instruction.getType()->getScalarType()->isBFloatTy())
+          return true;
+  return false;
+}
+
+/// Defines the helpers that the back end calls and an older libgcc lacks. They
+/// are local, so that they cannot clash with a newer one's.
+static void addBFloat16Helpers(llvm::Module &module) {
+  llvm::IRBuilder<> b(module.getContext());
+  for (auto [name, wide] : {std::pair("truncsfbf2", b.getFloatTy()),
+                            std::pair("truncdfbf2", b.getDoubleTy())}) {
+    auto *type =
+        llvm::FunctionType::get(b.getFloatTy(), wide, /*isVarArg=*/false);
+    auto *helper = llvm::Function::Create(
+        type, llvm::GlobalValue::InternalLinkage, Twine("__") + name, module);
+    b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", helper));
+    b.CreateRet(b.CreateCall(
+        module.getOrInsertFunction(std::string("kin_") + name, type),
+        helper->getArg(0)));
+    llvm::appendToCompilerUsed(module, helper);
+  }
+}
+
+/// For a module that its user links with the runtime. The linker gives a symbol
+/// the narrowest visibility that any object declares for it.
+static void hideRuntime(llvm::Module &module) {
+  GlobalSymbols runtime;
+  cantFail(runtime.add(llvm::MemoryBufferRef(getRuntimeArchive(), "")));
+  SmallVector<StringRef> names = llvm::to_vector(runtime.defined.keys());
+  llvm::sort(names);
+  SmallVector<llvm::GlobalValue *> declarations;
+  for (StringRef name : names) {
+    if (!name.starts_with("kin_"))
+      continue;
+    llvm::FunctionCallee callee = module.getOrInsertFunction(
+        name, llvm::Type::getVoidTy(module.getContext()));
+    declarations.push_back(cast<llvm::GlobalValue>(callee.getCallee()));
+    declarations.back()->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  }
+  llvm::appendToCompilerUsed(module, declarations);
+}
+
+namespace {
+class LibraryBuilder {
+public:
+  LibraryBuilder(ModuleOp source, const Exports &exports,
+                 const CompileOptions &options, TimingScope &timing,
+                 CodeGen codeGen)
+      : source(source), exports(exports), options(options), timing(timing),
+        codeGen(std::move(codeGen)), code(this->codeGen.createModule()),
+        variants(exports.functions.size()) {}
+
+  LogicalResult addVariant(const HardwareNode &node);
+  /// Adds the C functions and the linked bitcode, and optimizes.
+  LogicalResult finish(const HardwareTree &tree, LibraryFormat format);
+
+  std::string print() const;
+  /// The module's own machine code, with no runtime.
+  FailureOr<std::string> emitObject();
+  FailureOr<std::string> link(LibraryFormat format);
+
+private:
+  ModuleOp source;
+  const Exports &exports;
+  const CompileOptions &options;
+  TimingScope &timing;
+  CodeGen codeGen;
+  std::unique_ptr<llvm::Module> code;
+  HostLinks links;
+  /// For each export.
+  std::vector<SmallVector<ExportVariant>> variants;
+};
+} // namespace
+
+LogicalResult LibraryBuilder::addVariant(const HardwareNode &node) {
+  IRMapping copies;
+  OwningOpRef<ModuleOp> module = cast<ModuleOp>(source->clone(copies));
+  SmallVector<func::FuncOp> entries;
+  for (const Export &exported : exports.functions)
+    entries.push_back(cast<func::FuncOp>(
+        copies.lookup(static_cast<Operation *>(exported.function))));
+
+  LoweringOptions lowering = options.lowering;
+  lowering.hardware = node.getName();
+  if (!node.getTriple().empty())
+    lowering.host = node.getName();
+  PassManager pm(source.getContext());
+  pm.enableTiming(timing);
+  if (options.preparePasses && failed(options.preparePasses(pm)))
+    return failure();
+  HostLowering steps(*module, lowering, pm);
+  if (failed(steps.resolve(entries)))
+    return failure();
+  auto lowered = steps.lower(links);
+  if (failed(lowered))
+    return failure();
+  TimingScope phase = timing.nest("Translate to LLVM IR");
+  llvm::Triple triple = getTriple(*module);
+  if (triple != code->getTargetTriple())
+    return emitError(lowered->front().getLoc(), "this code is pinned to ")
+           << triple.getArchName() << ", but --hardware is " << node.getName();
+  std::unique_ptr<llvm::Module> part = codeGen.translate(*module);
+  if (!part)
+    return failure();
+
+  auto functions = llvm::map_to_vector(*lowered, [&](LLVM::LLVMFuncOp entry) {
+    return part->getFunction(entry.getName());
+  });
+  internalize(*part);
+  for (auto [exported, function, known] :
+       llvm::zip_equal(exports.functions, functions, variants)) {
+    func::FuncOp original = exported.function;
+    llvm::Function *packed =
+        addPackedEntry(*function, original.getFunctionType(),
+                       exported.name + "." + node.getName(), original.getLoc());
+    if (!packed)
+      return failure();
+    known.push_back({packed->getName().str(), &node});
+  }
+  return failure(llvm::Linker::linkModules(*code, std::move(part)));
+}
+
+LogicalResult LibraryBuilder::finish(const HardwareTree &tree,
+                                     LibraryFormat format) {
+  for (StringRef name : exports.getNames())
+    if (code->getNamedValue(name))
+      return emitError(source.getLoc(), "cannot export ")
+             << name << ", which the code calls; choose another --prefix";
+  for (auto [exported, known] : llvm::zip_equal(exports.functions, variants)) {
+    addExportWrapper(*code, exported, known, tree);
+    for (const ExportVariant &variant : known)
+      code->getFunction(variant.entry)
+          ->setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  addFreeWrapper(*code, exports.getFreeName());
+
+  // Text has no objects beside it that the bitcode could join.
+  if (failed(format == LibraryFormat::LLVM && !links.canMergeBitcode()
+                 ? links.mergeBitcode(*code)
+                 : linkBitcode(*code, links, codeGen)))
+    return failure();
+  TimingScope phase = timing.nest("Optimize");
+  codeGen.optimize(*code);
+  if (usesBFloat16(*code))
+    addBFloat16Helpers(*code);
+  if (format == LibraryFormat::LLVM)
+    hideRuntime(*code);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Outputs
+//===----------------------------------------------------------------------===//
+
+std::string LibraryBuilder::print() const {
+  std::string text;
+  llvm::raw_string_ostream(text) << *code;
+  return text;
+}
+
+FailureOr<std::string> LibraryBuilder::emitObject() {
+  TimingScope phase = timing.nest("Generate machine code");
+  std::unique_ptr<llvm::MemoryBuffer> object = codeGen.emitObject(*code);
+  if (!object)
+    return failure();
+  return object->getBuffer().str();
+}
+
+FailureOr<std::string> LibraryBuilder::link(LibraryFormat format) {
+  bool callsSleef = llvm::any_of(*code, [](const llvm::Function &function) {
+    return function.isDeclaration() && function.getName().starts_with("Sleef_");
+  });
+  FailureOr<std::string> object = emitObject();
+  if (failed(object))
+    return failure();
+  TimingScope phase = timing.nest("Link");
+  SystemLinker linker;
+  linker.addContents(*object);
+  linker.addContents(getRuntimeArchive());
+  links.addTo(linker);
+  for (StringRef path : options.sharedLibraries)
+    linker.addSharedLibrary(path);
+  if (callsSleef)
+    linker.addSharedLibrary(KIN_SLEEF_LIBRARY);
+  llvm::Expected<std::string> contents =
+      format == LibraryFormat::Shared ? linker.linkShared(exports.getNames())
+                                      : linker.linkObject(exports.getNames());
+  if (!contents)
+    return links.emitLinkError(contents.takeError(), source.getLoc());
+  return std::move(*contents);
+}
+
+FailureOr<std::string>
+kin::buildLibrary(ModuleOp module, const ModuleHardware &hardware,
+                  const Exports &exports, LibraryFormat format,
+                  const CompileOptions &options, TimingScope &timing) {
+  Location nowhere = UnknownLoc::get(module.getContext());
+  FailureOr<Nodes> nodes = findNodes(options.hardware, hardware, nowhere);
+  if (failed(nodes))
+    return failure();
+  const HardwareNode *cpu = nodes->front();
+  if (cpu->getTriple().empty())
+    cpu = hardware.getTree().lookup(kBaselineHardware);
+  llvm::Triple triple(cpu->getTriple()), machine(llvm::sys::getProcessTriple());
+  bool isForeign = triple.getArch() != machine.getArch();
+  if (isForeign && format == LibraryFormat::Shared)
+    return emitError(nowhere, "cannot link a shared object for ")
+           << cpu->getName() << " on " << machine.getArchName()
+           << "; use --emit=obj, and link it there";
+
+  // The C functions run on any machine, to say what it lacks.
+  std::optional<CodeGen> codeGen = CodeGen::create(
+      triple, triple.isX86() ? "x86-64" : "generic", module.getLoc());
+  if (!codeGen)
+    return failure();
+  LibraryBuilder builder(module, exports, options, timing, std::move(*codeGen));
+  for (const HardwareNode *node : *nodes)
+    if (failed(builder.addVariant(*node)))
+      return failure();
+  if (failed(builder.finish(hardware.getTree(),
+                            isForeign ? LibraryFormat::LLVM : format)))
+    return failure();
+  if (format == LibraryFormat::LLVM)
+    return builder.print();
+  if (!isForeign)
+    return builder.link(format);
+  emitWarning(nowhere, "an object for ")
+      << cpu->getName() << " holds no runtime and no linked objects; link "
+      << "those, and a libKinRuntime.a that is built for it";
+  return builder.emitObject();
+}

@@ -1,0 +1,5 @@
+add_kin_library(KinChecks
+  InsertChecks.cpp
+
+  LINK_LIBS KinCodegen
+)

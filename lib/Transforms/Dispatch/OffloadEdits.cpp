@@ -1,0 +1,94 @@
+//===- OffloadEdits.cpp - Writes down what offload decided ----------------===//
+
+#include "Transforms/Dispatch/OffloadEdits.h"
+
+#include "Dispatch/PlainOp.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// Gives `site` an `on`, for which a call or a plain op becomes a dispatch.
+static void place(const Site &site, HardwareAttr target) {
+  Operation *op = site.op;
+  if (site.kind == Site::Kind::Dispatch)
+    return cast<DispatchSite>(op).setHardwareAttr(target);
+
+  OpBuilder builder(op);
+  DictionaryAttr attrs;
+  if (auto name = dyn_cast<OpNameAttr>(site.callee))
+    attrs = dropDefaults(
+        name,
+        builder.getFunctionType(op->getOperandTypes(), op->getResultTypes()),
+        getPlainOpAttributes(op));
+  auto dispatch = DispatchOp::create(
+      builder, op->getLoc(), op->getResultTypes(), site.callee,
+      op->getOperands(), target, attrs && !attrs.empty() ? attrs : nullptr);
+  // A dialect's own attributes may be valid only on its ops.
+  for (NamedAttribute attr : op->getDiscardableAttrs())
+    if (auto [prefix, rest] = attr.getName().strref().split('.');
+        !rest.empty() && prefix != op->getName().getDialectNamespace())
+      dispatch->setDiscardableAttr(attr.getName(), attr.getValue());
+  op->replaceAllUsesWith(dispatch);
+  op->erase();
+}
+
+static void placeFor(ArrayRef<const Instance *> instances, Operation *op,
+                     HardwareAttr target) {
+  MLIRContext *context = op->getContext();
+  SmallVector<Attribute> moves;
+  if (auto earlier = op->getAttrOfType<ArrayAttr>(KinDialect::kMovesAttrName))
+    llvm::append_range(moves, earlier);
+  for (const Instance *instance : instances) {
+    bool isGeneric = instance->match && !instance->match->bindings.empty();
+    moves.push_back(MoveAttr::get(
+        context, HardwareAttr::get(context, instance->hardware->getName()),
+        target, isGeneric ? instance->type : nullptr));
+  }
+  llvm::sort(moves, [](Attribute left, Attribute right) {
+    return concat(left) < concat(right);
+  });
+  op->setDiscardableAttr(KinDialect::kMovesAttrName,
+                         ArrayAttr::get(context, moves));
+}
+
+/// The providers' answers that are in use, in an order that is not the work's.
+static SmallVector<Overload> findProvided(ArrayRef<Instance *> reached) {
+  std::map<StringRef, Overload> byKey;
+  for (const Instance *instance : reached)
+    if (instance->match && instance->match->candidate->provider)
+      byKey[instance->source->getAttrOfType<StringAttr>(
+          KinDialect::kProvidedAttrName)] =
+          instance->match->candidate->overload;
+  return llvm::to_vector(llvm::make_second_range(byKey));
+}
+
+void kin::applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
+                     ArrayRef<Instance *> reached, const HardwareNode &target) {
+  if (moves.empty())
+    return;
+  // `on target` says nothing new to code that is there already.
+  DenseMap<Operation *, size_t> numAffected;
+  for (const Instance *instance : reached)
+    if (instance->body && instance->hardware != &target)
+      ++numAffected[instance->source];
+
+  llvm::MapVector<const Site *, SmallVector<const Instance *, 1>> movers;
+  for (auto [instance, number] : moves)
+    movers[&graph.getScanner().scan(instance->source).sites[number]].push_back(
+        instance);
+
+  Program &program = graph.getProgram();
+  auto hardware = HardwareAttr::get(program.getContext(), target.getName());
+  for (const auto &[site, instances] : movers) {
+    if (instances.size() == numAffected[instances.front()->source])
+      place(*site, hardware);
+    else
+      placeFor(instances, site->op, hardware);
+  }
+  // The moves rely on these, and some may be inside them.
+  program.importOverloads(findProvided(reached));
+}

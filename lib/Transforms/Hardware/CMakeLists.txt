@@ -1,0 +1,6 @@
+add_kin_library(KinHardwareTransforms
+  AssignHardware.cpp
+  EraseDevices.cpp
+
+  LINK_LIBS KinCodegen
+)

@@ -1,0 +1,229 @@
+//===- HostKernel.cpp - A kernel as one host launch runs it ---------------===//
+
+#include "Transforms/Kernels/HostKernel.h"
+
+#include "Codegen/HostCode.h"
+#include "Transforms/Kernels/MemoryModel.h"
+#include "Transforms/Kernels/PrivateArrays.h"
+#include "Transforms/Kernels/Spine.h"
+#include "Transforms/Vectorize/Simplify.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/CSE.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// The work items in a row that fill enough lanes on their own.
+static constexpr int64_t kLongRow = 8;
+
+static void substituteConstants(func::FuncOp kernel, LaunchOp launch) {
+  Emitter b(kernel.getLoc(), &kernel.front(), kernel.front().begin());
+  for (auto [parameter, argument] : llvm::zip_equal(
+           kernel.getArguments().drop_front(), launch.getArguments()))
+    if (matchPattern(argument, m_Constant()))
+      parameter.replaceAllUsesWith(
+          b.clone(*argument.getDefiningOp())->getResult(0));
+
+  kernel.walk([&](RangeOp op) {
+    uint64_t dim = op.getDimension();
+    std::optional<int64_t> size = getConstantIntValue(
+        (op.getLevel() == Level::Local ? launch.getLocal()
+                                       : launch.getRange())[dim]);
+    if (size && op.getLevel() != Level::Group)
+      op.replaceAllUsesWith(Emitter(op).index(*size));
+  });
+  kernel.walk([&](IdOp op) {
+    if (op.getLevel() == Level::Local &&
+        isOneInteger(launch.getLocal()[op.getDimension()]))
+      op.replaceAllUsesWith(Emitter(op).index(0));
+  });
+}
+
+void kin::serialize(scf::ParallelOp loop) {
+  Emitter b(loop);
+  auto emitBody = [&](OpBuilder &, Location, ValueRange position,
+                      ValueRange totals) {
+    IRMapping mapping;
+    Values values = b.cloneBlock(*loop.getBody(), position, mapping);
+    scf::ValueVector next;
+    for (auto [reduction, total, value] : llvm::zip_equal(
+             loop.getBody()->getTerminator()->getRegions(), totals, values))
+      next.push_back(
+          b.cloneBlock(reduction.front(), {total, value}, mapping).front());
+    return next;
+  };
+  loop.replaceAllUsesWith(
+      scf::buildLoopNest(b, loop.getLoc(), loop.getLowerBound(),
+                         loop.getUpperBound(), loop.getStep(),
+                         loop.getInitVals(), emitBody)
+          .results);
+  loop.erase();
+}
+
+static void simplify(func::FuncOp kernel) {
+  simplifyScalarCode(kernel);
+  IRRewriter rewriter(kernel.getContext());
+  DominanceInfo dominance(kernel);
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+}
+
+OwningOpRef<func::FuncOp> kin::prepareKernel(LaunchOp launch,
+                                             SymbolTable &symbols,
+                                             Inliner &inliner,
+                                             const HardwareNode *inlinedOn) {
+  auto instance = symbols.lookup<func::FuncOp>(
+      cast<FlatSymbolRefAttr>(launch.getCallee()).getAttr());
+  if (!instance) {
+    emitError(launch.getLoc(), "cannot lower a launch that is not resolved; "
+                               "run --kin-resolve first");
+    return nullptr;
+  }
+  OwningOpRef<func::FuncOp> kernel = flattenKernel(instance, inliner);
+  if (!kernel)
+    return nullptr;
+  if (inlinedOn)
+    inliner.inlineCalls(*kernel, *inlinedOn);
+  // The launch already has every thread and lane, and group memory has no lock.
+  kernel->walk(serialize);
+  substituteConstants(*kernel, launch);
+  simplify(*kernel);
+  unlockLocalAtomics(*kernel);
+  if (unrollOverPrivateArrays(*kernel))
+    simplify(*kernel);
+  promotePrivateArrays(*kernel);
+  simplify(*kernel);
+
+  Spine(*kernel).forEachOp([](Operation *op) {
+    if (auto cases = dyn_cast<scf::IndexSwitchOp>(op))
+      rewriteAsIfs(cases);
+  });
+  if (failed(sharePrivateArrays(*kernel, launch.getLocal())))
+    return nullptr;
+  return kernel;
+}
+
+bool kin::needsGroups(func::FuncOp kernel, LaunchOp launch) {
+  if (containsOp<Collective, GroupMemoryOp>(kernel.getBody()))
+    return true;
+  // Across groups, the last local and group ids are not linear in the lane.
+  // That costs less than idle lanes only if the rows are short.
+  bool usesLastIds = false;
+  kernel.walk([&](IdOp id) {
+    usesLastIds |= id.getLevel() != Level::Global &&
+                   id.getDimension() + 1 == launch.getRange().size();
+  });
+  return usesLastIds &&
+         getConstantIntValue(launch.getLocal().back()).value_or(kLongRow) >=
+             kLongRow;
+}
+
+scf::ParallelOp kin::emitRangeLoop(Emitter &b, func::FuncOp kernel,
+                                   LaunchOp launch) {
+  Values range = launch.getRange(), local = launch.getLocal();
+  SmallVector<size_t> dims = getLongDimensions(range);
+  Values ids(range.size(), b.index(0));
+  auto loop = scf::ParallelOp::create(
+      b, Values(dims.size(), b.index(0)),
+      llvm::map_to_vector(dims, [&](size_t dim) { return range[dim]; }),
+      Values(dims.size(), b.index(1)));
+  for (auto [dim, id] : llvm::zip_equal(dims, loop.getInductionVars()))
+    ids[dim] = id;
+
+  Emitter inner(loop.getBody()->getTerminator());
+  IRMapping mapping;
+  mapping.map(kernel.getArguments().drop_front(), launch.getArguments());
+  for (Operation &op : kernel.front().without_terminator())
+    inner.clone(op, mapping);
+  loop.walk([&](RangeOp op) {
+    Emitter at(op);
+    op.replaceAllUsesWith(emitRange(at, op, range, local));
+    op.erase();
+  });
+  loop.walk([&](IdOp op) {
+    Emitter at(op);
+    uint64_t dim = op.getDimension();
+    Value id = ids[dim];
+    if (op.getLevel() != Level::Global)
+      id = op.getLevel() == Level::Local ? at.rem(id, local[dim])
+                                         : at.div(id, local[dim]);
+    op.replaceAllUsesWith(id);
+    op.erase();
+  });
+  return loop;
+}
+
+void kin::emitUnlessEmpty(Emitter &b, LaunchOp launch,
+                          function_ref<void()> emit) {
+  Value hasItems =
+      b.compare(Emitter::Predicate::ne, b.product(launch.getRange()), 0);
+  auto branch = scf::IfOp::create(b, hasItems, /*withElseRegion=*/false);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(branch.thenYield());
+  emit();
+}
+
+void kin::expandSpecializations(ModuleOp module, const ModuleHardware &hardware,
+                                SymbolTable &symbols) {
+  for (auto op : llvm::make_early_inc_range(module.getOps<SpecializeOp>())) {
+    const HardwareNode &node = hardware.lookup(op.getHardwareAttr());
+    auto instance = symbols.lookup<func::FuncOp>(
+        cast<FlatSymbolRefAttr>(op.getCallee()).getAttr());
+    if (node.getBackend() != kHostBackend || !instance)
+      continue;
+    Emitter b(op);
+    auto item = cast<ItemType>(instance.getArgumentTypes().front());
+    SmallVector<Type> types = {b.getIndexType()};
+    llvm::append_range(types, instance.getArgumentTypes().drop_front());
+    auto function =
+        func::FuncOp::create(b, (instance.getName() + ".specialized").str(),
+                             b.getFunctionType(types, {}));
+    function.setPrivate();
+    markLowered(function, node);
+    symbols.insert(function);
+
+    b.setInsertionPointToStart(function.addEntryBlock());
+    Values sizes(item.getRank(), function.getArgument(0));
+    LaunchOp::create(b, op.getCallee(), sizes,
+                     item.getGrouped() ? sizes : Values(),
+                     function.getArguments().drop_front(), nullptr);
+    func::ReturnOp::create(b);
+    op.erase();
+  }
+}
+
+static bool takesItem(FunctionOpInterface function) {
+  return llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<ItemType>);
+}
+
+bool kin::isKernelCode(FunctionOpInterface function) {
+  return takesItem(function) ||
+         containsOp<GroupMemoryOp>(function.getFunctionBody());
+}
+
+LogicalResult kin::finishKernels(ModuleOp module,
+                                 const ModuleHardware &hardware,
+                                 Inliner &inliner) {
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (hardware.getHardware(function).getBackend() != kHostBackend)
+      continue;
+    // Only a launch can make an item, so no caller outside can need this.
+    if (takesItem(function))
+      function.setPrivate();
+    if (isKernelCode(function))
+      inliner.markInlined(function);
+  }
+  inliner.eraseUnusedCallees();
+
+  for (FunctionOpInterface function : getHostFunctions(module, hardware)) {
+    if (takesItem(function))
+      return emitError(
+          function.getLoc(),
+          "a function that takes a work item can only be launched, "
+          "or called from a kernel");
+    if (failed(verifyNoGroupMemory(function)) || failed(lowerAtomics(function)))
+      return failure();
+  }
+  return success();
+}

@@ -1,0 +1,7 @@
+add_kin_library(KinLoopTransforms
+  ExpandIndex.cpp
+  ExpandLinalg.cpp
+  ExpandToLoops.cpp
+
+  LINK_LIBS KinCodegen
+)

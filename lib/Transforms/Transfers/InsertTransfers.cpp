@@ -1,0 +1,201 @@
+//===- InsertTransfers.cpp - The pass kin-insert-transfers ----------------===//
+
+#include "kin/Transforms/LoweringPasses.h"
+
+#include "Codegen/HostCode.h"
+#include "Dispatch/Devices.h"
+#include "Transforms/Transfers/Copies.h"
+#include "Transforms/Transfers/SharedArrays.h"
+#include "kin/Backend/GPUBackend.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_INSERTTRANSFERSPASS
+#include "kin/Transforms/LoweringPasses.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+class TransferInserter {
+public:
+  TransferInserter(ModuleOp module, const ModuleHardware &hardware,
+                   bool explain)
+      : module(module), hardware(hardware), symbols(module), explain(explain) {}
+
+  LogicalResult run();
+
+private:
+  bool isGPU(const HardwareNode &node) const {
+    return lookupGPUBackend(module->getContext(), node) != nullptr;
+  }
+  LogicalResult wrapExport(func::FuncOp function);
+  const HardwareNode *getStepHardware(Operation *op);
+  DeviceAttr findStep(Operation *op);
+  LogicalResult useGPUMemory(Operation *op);
+  LogicalResult runOnFunction(FunctionOpInterface function);
+
+  ModuleOp module;
+  const ModuleHardware &hardware;
+  SymbolTable symbols;
+  AccessAnalysis accesses;
+  SmallVector<gpu::MemcpyOp> copiesBack;
+  bool explain;
+};
+} // namespace
+
+/// Only the host can be called from outside, so a host function takes the name.
+LogicalResult TransferInserter::wrapExport(func::FuncOp function) {
+  auto wrapper = cast<func::FuncOp>(function->cloneWithoutRegions());
+  markLowered(wrapper, hardware.getCPU(function));
+  std::string name = function.getName().str();
+  do
+    name += "_device";
+  while (symbols.lookup(name));
+  if (failed(symbols.rename(function, name)))
+    return function.emitError(
+        "cannot give this function a host function that calls it");
+  function.setPrivate();
+  symbols.insert(wrapper, function->getIterator());
+
+  auto b = OpBuilder::atBlockEnd(wrapper.addEntryBlock());
+  auto call = func::CallOp::create(b, wrapper.getLoc(), function,
+                                   wrapper.getArguments());
+  call.setNoInline(true);
+  func::ReturnOp::create(b, wrapper.getLoc(), call.getResults());
+  return success();
+}
+
+/// Null unless `op`, in host code, runs on a GPU back end.
+const HardwareNode *TransferInserter::getStepHardware(Operation *op) {
+  const HardwareNode *node = nullptr;
+  if (isa<DispatchSite>(op)) {
+    node = &getPlacement(op, hardware);
+  } else if (auto call = dyn_cast<func::CallOp>(op)) {
+    // A declaration runs where it is called, unless it is pinned.
+    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+    if (callee && (!callee.isExternal() ||
+                   callee->hasAttr(KinDialect::kHardwareAttrName)))
+      node = &hardware.getHardware(callee);
+  } else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
+    if (auto mark =
+            symbols.lookup(launch.getKernelModuleName())
+                ->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
+      node = &hardware.lookup(mark);
+  }
+  return node && isGPU(*node) ? node : nullptr;
+}
+
+DeviceAttr TransferInserter::findStep(Operation *op) {
+  const HardwareNode *node = getStepHardware(op);
+  if (!node)
+    return nullptr;
+  if (auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName))
+    return device;
+  for (Value operand : op->getOperands())
+    if (DeviceAttr device = getHome(operand))
+      return device;
+  // The nodes of one back end are all the same device.
+  while (node->getParent()->getBackend() == node->getBackend())
+    node = node->getParent();
+  MLIRContext *context = op->getContext();
+  return DeviceAttr::get(context, HardwareAttr::get(context, node->getName()),
+                         0);
+}
+
+LogicalResult TransferInserter::useGPUMemory(Operation *op) {
+  if (!isa<memref::AllocOp, memref::CopyOp, memref::DeallocOp, gpu::AllocOp,
+           gpu::MemcpyOp>(op))
+    return success();
+  auto types = llvm::to_vector(
+      llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()));
+  DeviceAttr device = findDevice(types);
+  if (!device || !isGPU(hardware.lookup(device.getHardware())))
+    return success();
+  if (std::string why =
+          getWhyNotTransferable(FunctionType::get(op->getContext(), types, {}),
+                                hardware.lookup(device.getHardware()));
+      !why.empty())
+    return emitError(op->getLoc(), why);
+  if (isa<memref::AllocOp, gpu::AllocOp>(op) &&
+      !cast<MemRefType>(op->getResultTypes()[0]).getLayout().isIdentity())
+    return emitError(op->getLoc(),
+                     "cannot allocate an array with a layout on a device");
+
+  IRRewriter rewriter(op);
+  Type noToken;
+  if (auto copy = dyn_cast<memref::CopyOp>(op)) {
+    rewriter.replaceOpWithNewOp<gpu::MemcpyOp>(
+        op, noToken, ValueRange(), copy.getTarget(), copy.getSource());
+  } else if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
+    rewriter.replaceOpWithNewOp<gpu::AllocOp>(
+        op, alloc.getType(), noToken, ValueRange(), alloc.getDynamicSizes(),
+        ValueRange());
+  } else if (isa<memref::DeallocOp>(op)) {
+    rewriter.replaceOpWithNewOp<gpu::DeallocOp>(op, noToken, ValueRange(),
+                                                op->getOperand(0));
+  }
+  return success();
+}
+
+LogicalResult TransferInserter::runOnFunction(FunctionOpInterface function) {
+  bool hasSteps = false;
+  WalkResult result = function->walk([&](Operation *op) -> WalkResult {
+    const HardwareNode *node = getStepHardware(op);
+    if (!node)
+      return success();
+    hasSteps = true;
+    // A gpu.func may see a device's array in any memory space.
+    SmallVector<Type> operands;
+    for (Value operand : op->getOperands())
+      if (!isa<gpu::LaunchFuncOp>(op) || !getHome(operand))
+        operands.push_back(operand.getType());
+    std::string why = getWhyNotTransferable(
+        FunctionType::get(op->getContext(), operands, op->getResultTypes()),
+        *node);
+    if (!why.empty())
+      return emitError(op->getLoc(), why);
+    return success();
+  });
+  if (result.wasInterrupted())
+    return failure();
+  if (hasSteps)
+    copiesBack.append(emitCopies(
+        planStays(
+            function, [&](Operation *op) { return findStep(op); }, accesses),
+        symbols, explain));
+  return failure(
+      function
+          ->walk([&](Operation *op) -> WalkResult { return useGPUMemory(op); })
+          .wasInterrupted());
+}
+
+LogicalResult TransferInserter::run() {
+  for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
+    if (function.isPublic() && !function.isExternal() &&
+        isGPU(hardware.getHardware(function)) && failed(wrapExport(function)))
+      return failure();
+  for (FunctionOpInterface function : getHostFunctions(module, hardware))
+    if (failed(runOnFunction(function)))
+      return failure();
+  serializeSharedCopies(module, copiesBack, explain);
+  return success();
+}
+
+namespace {
+struct InsertTransfersPass
+    : kin::impl::InsertTransfersPassBase<InsertTransfersPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
+          return TransferInserter(module, hardware, explain).run();
+        })))
+      signalPassFailure();
+  }
+};
+} // namespace

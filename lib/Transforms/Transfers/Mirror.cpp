@@ -1,0 +1,242 @@
+//===- Mirror.cpp - A stay's arrays in device memory ----------------------===//
+
+#include "Transforms/Transfers/Mirror.h"
+
+#include "Analysis/Views.h"
+#include "Codegen/HostCode.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static constexpr StringLiteral kPackName = "__kin_pack_spans";
+
+/// The columns of the table that the packing function fills.
+enum Column : uint8_t { kLow, kHigh, kOffset, kNumColumns };
+
+static MemRefType getTableType(Builder &b,
+                               int64_t rows = ShapedType::kDynamic) {
+  return MemRefType::get({rows, kNumColumns}, b.getIndexType());
+}
+
+namespace {
+/// A `memref<?x3xindex>` with a row for each array.
+struct Table {
+  Value get(Value row, Column column) const {
+    return memref::LoadOp::create(b, memory, ValueRange{row, b.index(column)});
+  }
+  void set(Value row, Column column, Value value) const {
+    memref::StoreOp::create(b, value, memory, ValueRange{row, b.index(column)});
+  }
+
+  Emitter &b;
+  Value memory;
+};
+} // namespace
+
+/// Widens each span to the union of all that it overlaps, however indirectly.
+static void joinSpans(Emitter &b, const Table &table, Value count) {
+  b.loopNest({count, count, count}, [&](ValueRange position) {
+    Value one = position[1], other = position[2];
+    Value low = table.get(one, kLow), high = table.get(one, kHigh);
+    Value otherLow = table.get(other, kLow),
+          otherHigh = table.get(other, kHigh);
+    b.ifThen(b.both(b.less(low, otherHigh), b.less(otherLow, high)), [&] {
+      table.set(one, kLow, b.min(low, otherLow));
+      table.set(one, kHigh, b.max(high, otherHigh));
+    });
+  });
+}
+
+/// Gives equal spans one offset, and returns the bytes that all take.
+static Value placeSpans(Emitter &b, const Table &table, Value count) {
+  Value zero = b.index(0), one = b.index(1), line = b.index(kCacheLineBytes);
+  return b.forLoop(zero, count, one, zero, [&](Value row, ValueRange total) {
+    Value low = table.get(row, kLow);
+    Value offset =
+        b.forLoop(zero, row, one, total, [&](Value earlier, ValueRange found) {
+          return Values{b.select(b.equal(table.get(earlier, kLow), low),
+                                 table.get(earlier, kOffset), found[0])};
+        })[0];
+    table.set(row, kOffset, offset);
+    Value bytes =
+        b.mul(b.ceilDiv(b.sub(table.get(row, kHigh), low), line), line);
+    return Values{b.max(total[0], b.add(offset, bytes))};
+  })[0];
+}
+
+/// The function that turns a table of spans into places in one block.
+static func::FuncOp getPackFunction(Operation *user, SymbolTable &symbols) {
+  if (auto known = symbols.lookup<func::FuncOp>(kPackName))
+    return known;
+  Emitter b(user->getLoc(), user->getContext());
+  auto function = func::FuncOp::create(
+      b, kPackName, b.getFunctionType(getTableType(b), b.getIndexType()));
+  function.setPrivate();
+  for (StringRef mark :
+       {KinDialect::kHardwareAttrName, KinDialect::kResolvedAttrName,
+        KinDialect::kLiteralAttrName, KinDialect::kCheckedAttrName})
+    if (Attribute value =
+            user->getParentOfType<FunctionOpInterface>()->getAttr(mark))
+      function->setAttr(mark, value);
+  symbols.insert(function);
+
+  b.setInsertionPointToStart(function.addEntryBlock());
+  Table table{b, function.getArgument(0)};
+  Value count = b.sizes(table.memory)[0];
+  joinSpans(b, table, count);
+  func::ReturnOp::create(b, placeSpans(b, table, count));
+  return function;
+}
+
+static MemRefType getMemRefType(Value array) {
+  return cast<MemRefType>(array.getType());
+}
+
+static int64_t getBytes(Value array) {
+  return getElementBytes(getMemRefType(array).getElementType()).value_or(1);
+}
+
+static int64_t getStaticOffset(Value array) {
+  return getMemRefType(array).getStridesAndOffset().second;
+}
+
+/// The address that the offset of `array` counts from.
+static Value getOrigin(Emitter &b, Value array) {
+  return memref::ExtractAlignedPointerAsIndexOp::create(b, array);
+}
+
+static Value getFirstAddress(Emitter &b, Value array) {
+  Value offset = memref::ExtractStridedMetadataOp::create(b, array).getOffset();
+  return b.add(getOrigin(b, array), b.mul(offset, b.index(getBytes(array))));
+}
+
+/// The addresses that `array` reaches, from a multiple of `alignment`; none if
+/// it is empty.
+static std::pair<Value, Value> getSpan(Emitter &b, Value array,
+                                       int64_t alignment, bool fromOrigin) {
+  Value zero = b.index(0), bytes = b.index(getBytes(array));
+  Value low = getFirstAddress(b, array), high = b.add(low, bytes);
+  Value isEmpty = b.boolean(false);
+  for (auto [size, stride] :
+       llvm::zip_equal(b.sizes(array), b.strides(array))) {
+    Value extent = b.mul(b.mul(b.sub(size, b.index(1)), stride), bytes);
+    low = b.add(low, b.min(extent, zero));
+    high = b.add(high, b.max(extent, zero));
+    isEmpty = b.either(isEmpty, b.equal(size, 0));
+  }
+  if (fromOrigin) {
+    low = b.min(low, getOrigin(b, array));
+    high = b.max(high, b.add(getOrigin(b, array), bytes));
+  }
+  low = b.both(low, b.index(-alignment));
+  return {b.select(isEmpty, zero, low), b.select(isEmpty, zero, high)};
+}
+
+static bool isOneDenseArray(const Stay &stay) {
+  Value array = stay.arrays.front();
+  return stay.arrays.size() == 1 &&
+         getMemRefType(array).getLayout().isIdentity() &&
+         llvm::all_of(stay.uses, [&](const StepArray &use) {
+           return stripCasts(use.operand->get()) == array;
+         });
+}
+
+static Value allocate(Emitter &b, MemRefType type, DeviceAttr device,
+                      ValueRange sizes) {
+  Values dynamic;
+  for (auto [dim, size] : llvm::enumerate(sizes))
+    if (type.isDynamicDim(dim))
+      dynamic.push_back(size);
+  return gpu::AllocOp::create(b, withDevice(type, device),
+                              /*asyncToken=*/Type(), ValueRange(), dynamic,
+                              ValueRange())
+      .getMemref();
+}
+
+Mirror::Mirror(Emitter &b, const Stay &stay, SymbolTable &symbols)
+    : device(stay.device) {
+  if (isOneDenseArray(stay)) {
+    Value array = stay.arrays.front();
+    block = allocate(b, getMemRefType(array), device, b.sizes(array));
+    return;
+  }
+
+  // A type that fixes its offset needs its origin to be in the block too.
+  auto hasFixedOffset = [](Value view) {
+    return getStaticOffset(view) != 0 &&
+           ShapedType::isStatic(getStaticOffset(view));
+  };
+  bool fromOrigin = llvm::any_of(stay.arrays, hasFixedOffset) ||
+                    llvm::any_of(stay.uses, [&](const StepArray &use) {
+                      return hasFixedOffset(use.operand->get()) ||
+                             hasFixedOffset(stripCasts(use.operand->get()));
+                    });
+  int64_t alignment = 1;
+  for (Value array : stay.arrays)
+    alignment = std::clamp<int64_t>(llvm::bit_ceil<uint64_t>(getBytes(array)),
+                                    alignment, kCacheLineBytes);
+
+  auto count = static_cast<int64_t>(stay.arrays.size());
+  Table table{b, memref::AllocaOp::create(b, getTableType(b, count))};
+  for (int64_t row : llvm::seq(count)) {
+    auto [low, high] = getSpan(b, stay.arrays[row], alignment, fromOrigin);
+    table.set(b.index(row), kLow, low);
+    table.set(b.index(row), kHigh, high);
+  }
+  Value rows = memref::CastOp::create(b, getTableType(b), table.memory);
+  Value bytes =
+      func::CallOp::create(b, getPackFunction(stay.begin, symbols), rows)
+          .getResult(0);
+  block = allocate(b, MemRefType::get(ShapedType::kDynamic, b.getI8Type()),
+                   device, bytes);
+  for (int64_t row : llvm::seq(count)) {
+    Value low = table.get(b.index(row), kLow);
+    spans[stay.arrays[row]] = {low, table.get(b.index(row), kHigh),
+                               b.sub(table.get(b.index(row), kOffset), low)};
+  }
+}
+
+Value Mirror::translate(Emitter &b, Value view, ArrayRef<Value> origins) const {
+  MemRefType type = getMemRefType(view);
+  auto onDevice = cast<MemRefType>(withDevice(type, device));
+  if (spans.empty())
+    return block.getType() == onDevice
+               ? block
+               : memref::CastOp::create(b, onDevice, block).getResult();
+
+  Value first = getFirstAddress(b, view), shift;
+  for (Value origin : origins) {
+    const Span &span = spans.at(origin);
+    shift = shift ? b.select(b.both(b.negate(b.less(first, span.low)),
+                                    b.less(first, span.high)),
+                             span.shift, shift)
+                  : span.shift;
+  }
+  Values sizes = b.sizes(view), strides = b.strides(view);
+  auto [knownStrides, offset] = type.getStridesAndOffset();
+  bool isFixed = ShapedType::isStatic(offset);
+  Value start = b.add(isFixed ? getOrigin(b, view) : first, shift);
+  // An empty view has no place, and may point anywhere.
+  start = b.select(b.equal(b.product(sizes), 0), b.index(0), start);
+
+  Value element = memref::ViewOp::create(
+      b, MemRefType::get({}, type.getElementType(), AffineMap(), device), block,
+      start, ValueRange());
+  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
+    SmallVector<OpFoldResult> mixed;
+    for (auto [fixed, value] : llvm::zip_equal(known, values))
+      mixed.push_back(ShapedType::isStatic(fixed) ? b.getIndexAttr(fixed)
+                                                  : OpFoldResult(value));
+    return mixed;
+  };
+  return memref::ReinterpretCastOp::create(
+      b, onDevice, element, mix(offset, b.index(0)).front(),
+      mix(type.getShape(), sizes), mix(knownStrides, strides));
+}
+
+void Mirror::release(Emitter &b) const {
+  gpu::DeallocOp::create(b, /*asyncToken=*/Type(), ValueRange(), block);
+}

@@ -1,0 +1,52 @@
+//===- AccessRuns.h - Accesses that walk each lane's own row ----*- C++ -*-===//
+
+#ifndef KIN_TRANSFORMS_VECTORIZE_ACCESSRUNS_H
+#define KIN_TRANSFORMS_VECTORIZE_ACCESSRUNS_H
+
+#include "Analysis/Uniformity.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/ValueRange.h"
+
+#include <deque>
+
+namespace mlir::kin {
+
+/// Loads, or stores, of consecutive elements in each lane, where the lanes are
+/// far apart: `a[i, 0]`, `a[i, 1]` and so on. Vector code moves each lane's
+/// elements at once and transposes them, in place of gathers or scatters.
+struct AccessRun {
+  /// In the order of their elements.
+  SmallVector<Operation *> ops;
+  /// The position in `ops` of the first load or the last store, where all of
+  /// them may happen.
+  int64_t anchor;
+};
+
+/// The runs of a block, and of the blocks in it.
+class AccessRuns {
+public:
+  AccessRuns(Block &body, const Uniformity &uniformity);
+  AccessRuns(const AccessRuns &) = delete;
+
+  bool empty() const { return runs.empty(); }
+  /// The run that holds `op`, or null.
+  const AccessRun *lookup(Operation *op) const { return owners.lookup(op); }
+
+private:
+  struct Candidate;
+  void visit(Block &block, const Uniformity &uniformity);
+  void finish(const Candidate &candidate);
+
+  std::deque<AccessRun> runs;
+  DenseMap<Operation *, const AccessRun *> owners;
+};
+
+/// The memref of a load or a store; null for other ops.
+TypedValue<MemRefType> getAccessedMemRef(Operation *op);
+
+/// The indices of a load or a store.
+ValueRange getAccessIndices(Operation *op);
+
+} // namespace mlir::kin
+
+#endif // KIN_TRANSFORMS_VECTORIZE_ACCESSRUNS_H

@@ -1,0 +1,139 @@
+//===- LaneAccesses.cpp - Ops that touch memory, on vector lanes ----------===//
+
+#include "Transforms/Vectorize/LaneEmitter.h"
+
+#include "Codegen/HostCode.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// The lanes' copies are interleaved, so that a uniform index is contiguous.
+void LaneEmitter::emitAlloca(memref::AllocaOp op) {
+  MemRefType type = op.getType();
+  SmallVector<int64_t> shape(type.getShape());
+  shape.push_back(width);
+  lanes[op] = Lanes::uniform(
+      memref::AllocaOp::create(b, MemRefType::get(shape, type.getElementType()),
+                               b.getI64IntegerAttr(kCacheLineBytes)));
+}
+
+Lanes LaneEmitter::getOffsets(Value memref, ValueRange indices) {
+  bool isPrivate = Uniformity::isPrivate(memref);
+  Lanes offsets = isPrivate ? Lanes::linear(b.index(0), b.index(1))
+                            : Lanes::uniform(b.index(0));
+  Values strides = b.strides(getUniform(memref));
+  for (auto [index, stride] : llvm::zip(indices, strides))
+    offsets = addLanes(scaleLanes(lanes.at(index), stride), offsets);
+  offsets.mayBeAdjacent =
+      !offsets.first && !isPrivate && uniformity.isNearlyLinear(indices.back());
+  return offsets;
+}
+
+/// Whether an access may include the inactive lanes, each of which has the
+/// element to itself. Without masks, LLVM can keep the array in registers.
+bool LaneEmitter::canTouchAllLanes(Value memref, ValueRange indices) {
+  if (!Uniformity::isPrivate(memref))
+    return false;
+  ArrayRef<int64_t> shape = cast<MemRefType>(memref.getType()).getShape();
+  return llvm::all_of_zip(indices, shape, [&](Value index, int64_t size) {
+    std::optional<int64_t> known = getConstantIntValue(index);
+    // A check of the index may just have stopped every lane.
+    return known ? *known >= 0 && *known < size
+                 : uniformity.isUniform(index) && !failures;
+  });
+}
+
+void LaneEmitter::emitLoad(memref::LoadOp op) {
+  Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
+  LaneMask mask = getMask();
+  if (canTouchAllLanes(op.getMemRef(), op.getIndices()))
+    mask.isFull = b.boolean(true);
+  lanes[op] =
+      LaneMemory(b, getUniform(op.getMemRef()), width).load(offsets, mask);
+}
+
+void LaneEmitter::emitStore(memref::StoreOp op) {
+  if (!Uniformity::isPrivate(op.getMemRef()) &&
+      llvm::all_of(op->getOperands(),
+                   [&](Value value) { return uniformity.isUniform(value); }))
+    return emitUniform(op);
+
+  Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
+  Values parts = getParts(op.getValue());
+  LaneMemory memory(b, getUniform(op.getMemRef()), width);
+  LaneMask mask = getMask();
+  if (canTouchAllLanes(op.getMemRef(), op.getIndices())) {
+    mask.isFull = b.boolean(true);
+    if (path)
+      parts = blend(path, parts, memory.load(offsets, mask).parts);
+  } else if (path) {
+    // A guard such as `i < n` passes whole vectors nearly always.
+    mask.isFull = b.negate(b.any(b.negate(mask.lanes)));
+  }
+  memory.store(parts, offsets, mask, op.getNontemporal());
+}
+
+void LaneEmitter::emitRun(const AccessRun &run) {
+  Operation *anchor = run.ops[run.anchor];
+  Value memref = getAccessedMemRef(anchor);
+  Lanes offsets = addLanes(getOffsets(memref, getAccessIndices(anchor)),
+                           Lanes::uniform(b.index(-run.anchor)));
+  LaneMemory memory(b, getUniform(memref), width);
+  Values values;
+  if (isa<memref::StoreOp>(anchor)) {
+    for (Operation *store : run.ops)
+      llvm::append_range(values, getParts(store->getOperand(0)));
+    return memory.storeRows(values, offsets, getMask());
+  }
+  for (Operation *load : run.ops)
+    values.push_back(load->getResult(0));
+  bind(values, memory.loadRows(offsets, getMask(), std::ssize(values)));
+}
+
+Value LaneEmitter::makeSlots(Type type) {
+  return memref::AllocaOp::create(b, MemRefType::get(width, type),
+                                  b.getI64IntegerAttr(kCacheLineBytes));
+}
+
+Value LaneEmitter::spill(Type type, ValueRange parts) {
+  Value slots = makeSlots(type);
+  LaneMemory(b, slots, width)
+      .store(parts, Lanes::linear(b.index(0), b.index(1)),
+             {nullptr, b.boolean(true)}, /*streams=*/false);
+  return slots;
+}
+
+/// Operands and results pass through the stack, where a lane can be indexed.
+void LaneEmitter::emitSerial(Operation *op) {
+  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  IRMapping mapping;
+  SmallVector<std::pair<Value, Value>> inputSlots, resultSlots;
+  for (Value input : inputs) {
+    if (uniformity.isUniform(input))
+      mapping.map(input, getUniform(input));
+    else
+      inputSlots.emplace_back(input, spill(input.getType(), getParts(input)));
+  }
+  for (Value result : op->getResults())
+    if (!result.use_empty())
+      resultSlots.emplace_back(result, makeSlots(result.getType()));
+  Value onPath = path ? spill(b.getI1Type(), path) : nullptr;
+
+  b.forLoop(b.index(0), getRunningCount(), b.index(1), [&](Value lane) {
+    Value isActive =
+        onPath ? memref::LoadOp::create(b, onPath, lane) : b.boolean(true);
+    b.ifThen(isActive, [&] {
+      for (auto [input, slots] : inputSlots)
+        mapping.map(input, memref::LoadOp::create(b, slots, lane));
+      b.clone(*op, mapping);
+      for (auto [result, slots] : resultSlots)
+        memref::StoreOp::create(b, mapping.lookup(result), slots, lane);
+    });
+  });
+  for (auto [result, slots] : resultSlots)
+    lanes[result] = loadLanes(b, slots, b.index(0), width);
+}

@@ -1,0 +1,86 @@
+//===- Simplify.cpp - Scalar code in the forms that lanes know ------------===//
+
+#include "Transforms/Vectorize/Simplify.h"
+
+#include "Codegen/Complex/ComplexToReal.h"
+#include "Codegen/Emitter.h"
+#include "Corrections/Corrections.h"
+#include "kin/Dialect/Kin.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+void kin::simplifyScalarCode(Operation *function) {
+  expandComplexOps(function);
+  // What stays an affine op only keeps the body scalar.
+  (void)lowerAffine(function);
+
+  MLIRContext *context = function->getContext();
+  RewritePatternSet folds(context);
+  populateElementAccessFolds(folds);
+  affine::populateAffineExpandIndexOpsPatterns(folds);
+  populateAffineToStdConversionPatterns(folds);
+  arith::populateCeilFloorDivExpandOpsPatterns(folds);
+  CheckOp::getCanonicalizationPatterns(folds, context);
+  memref::AllocaOp::getCanonicalizationPatterns(folds, context);
+  rewriteGreedily(function, withFolds(std::move(folds)));
+}
+
+void kin::rewriteAsWhile(scf::ForOp loop) {
+  Emitter b(loop);
+  auto isBelowEnd = [&](Value counter) {
+    return b.compare(loop.getUnsignedCmp() ? Emitter::Predicate::ult
+                                           : Emitter::Predicate::slt,
+                     counter, loop.getUpperBound());
+  };
+  Values initial = {loop.getLowerBound()};
+  llvm::append_range(initial, loop.getInitArgs());
+  SmallVector<Type> types(ValueRange(initial).getTypes());
+  // A counter that has wrapped cannot tell, so each trip decides on the next.
+  bool carriesCondition = mayStepOverflow(loop);
+  if (carriesCondition)
+    initial.push_back(isBelowEnd(loop.getLowerBound()));
+  auto replacement = scf::WhileOp::create(
+      b, types, initial,
+      [&](OpBuilder &, Location, ValueRange carried) {
+        scf::ConditionOp::create(
+            b, carriesCondition ? carried.back() : isBelowEnd(carried.front()),
+            carried.take_front(types.size()));
+      },
+      nullptr);
+
+  Block &after = *replacement.getAfterBody();
+  Operation *yield = loop.getBody()->getTerminator();
+  IRRewriter(loop).mergeBlocks(loop.getBody(), &after, after.getArguments());
+  b.setInsertionPoint(yield);
+  Value counter = after.getArgument(0);
+  yield->insertOperands(0, b.add(counter, loop.getStep()));
+  if (carriesCondition)
+    yield->insertOperands(types.size(), emitHasNextTrip(b, loop, counter));
+  loop.replaceAllUsesWith(replacement.getResults().drop_front());
+  loop.erase();
+}
+
+static Values emitCasesFrom(Emitter &b, scf::IndexSwitchOp op, unsigned first) {
+  auto emitCase = [&](Block &block) {
+    IRMapping mapping;
+    return b.cloneBlock(block, {}, mapping);
+  };
+  if (first == op.getNumCases())
+    return emitCase(op.getDefaultBlock());
+  return b.ifElse(
+      b.equal(op.getArg(), op.getCases()[first]),
+      [&] { return emitCase(op.getCaseBlock(first)); },
+      [&] { return emitCasesFrom(b, op, first + 1); });
+}
+
+void kin::rewriteAsIfs(scf::IndexSwitchOp op) {
+  Emitter b(op);
+  op.replaceAllUsesWith(emitCasesFrom(b, op, 0));
+  op.erase();
+}
