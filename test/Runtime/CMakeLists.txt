@@ -1,17 +1,7 @@
 # Each test is a C program that exits with zero. It is built three times:
 # against the runtime itself, and against copies built with sanitizers.
 
-set(programs
-  calls
-  devices
-  kernels
-  maps
-  overlap
-  parallel
-  process
-  random-maps
-  thread-count
-  unload)
+file(GLOB programs CONFIGURE_DEPENDS */*.c)
 
 set(tsan_flags -fsanitize=thread)
 set(asan_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -36,12 +26,13 @@ foreach(variant plain tsan asan)
     target_link_options(${runtime} PUBLIC ${${variant}_flags})
   endif()
 
-  foreach(program ${programs})
+  foreach(source ${programs})
+    cmake_path(GET source STEM program)
     set(target runtime-${program}-${variant})
-    add_executable(${target} ${program}.c)
+    add_executable(${target} ${source})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${program})
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+    target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
     target_link_libraries(${target} PRIVATE ${runtime} m ${CMAKE_DL_LIBS})
     add_dependencies(kin-runtime-tests ${target})
   endforeach()
@@ -49,7 +40,7 @@ foreach(variant plain tsan asan)
     LINKER:--wrap=pthread_create)
 
   set(target runtime-embedded-${variant})
-  add_library(${target} MODULE Inputs/embedded.c)
+  add_library(${target} MODULE Threads/Inputs/embedded.c)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME embedded PREFIX "")
   target_link_libraries(${target} PRIVATE ${runtime})
   add_dependencies(kin-runtime-tests ${target})

@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_TEST_RUNTIME_INPUTS_FAKEDRIVER_H
-#define KIN_TEST_RUNTIME_INPUTS_FAKEDRIVER_H
+#ifndef KIN_TEST_RUNTIME_DEVICES_INPUTS_FAKEDRIVER_H
+#define KIN_TEST_RUNTIME_DEVICES_INPUTS_FAKEDRIVER_H
 
-#include "../Test.h"
+#include "Test.h"
 #include "Runtime/Devices/Driver.h"
 
 enum { FAKE_MEMORY = 1 << 24 };
@@ -126,4 +126,4 @@ const kinrt_driver kinrt_spirv_driver = {
     fake_allocate, fake_release, fake_copy,     fake_build,
     fake_find,     fake_launch,  fake_wait};
 
-#endif // KIN_TEST_RUNTIME_INPUTS_FAKEDRIVER_H
+#endif // KIN_TEST_RUNTIME_DEVICES_INPUTS_FAKEDRIVER_H

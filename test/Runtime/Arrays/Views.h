@@ -1,7 +1,7 @@
 //===- Views.h - Strided arrays for the runtime's tests -----------*- C -*-===//
 
-#ifndef KIN_TEST_RUNTIME_VIEWS_H
-#define KIN_TEST_RUNTIME_VIEWS_H
+#ifndef KIN_TEST_RUNTIME_ARRAYS_VIEWS_H
+#define KIN_TEST_RUNTIME_ARRAYS_VIEWS_H
 
 #include "Runtime/Arrays/Arrays.h"
 #include "Test.h"
@@ -111,4 +111,4 @@ static inline void run_map(void *argument) {
   kin_free(words);
 }
 
-#endif // KIN_TEST_RUNTIME_VIEWS_H
+#endif // KIN_TEST_RUNTIME_ARRAYS_VIEWS_H
