@@ -22,3 +22,11 @@ bool kin::isCommutative(ReduceOp op) {
   auto callee = dyn_cast<OpNameAttr>(op.getCallee());
   return callee && callee.getOperationName().hasTrait<OpTrait::IsCommutative>();
 }
+
+bool kin::isCommutative(Region &combiner) {
+  Operation *last = combiner.front().back().getOperand(0).getDefiningOp();
+  return last && last->hasTrait<OpTrait::IsCommutative>() &&
+         std::is_permutation(combiner.args_begin(), combiner.args_end(),
+                             last->operand_begin(), last->operand_end(),
+                             std::equal_to<Value>());
+}

@@ -11,8 +11,11 @@ namespace mlir::kin {
 /// Builds a call of the callee of `site`, or the op that it names.
 Operation *buildCallee(Emitter &b, DispatchSite site, ValueRange arguments);
 
-/// Whether the elements of `op` may be reordered, and not only regrouped.
+/// Whether a reduction's elements may be reordered, and not only regrouped.
+/// That is so if it combines them with one commutative op, as in `a + b`.
 bool isCommutative(ReduceOp op);
+/// The same for a region of `scf.reduce`.
+bool isCommutative(Region &combiner);
 
 } // namespace mlir::kin
 

@@ -88,6 +88,24 @@ Value Emitter::product(ValueRange factors) {
   return result;
 }
 
+Value Emitter::linearize(ValueRange position, ValueRange shape) {
+  if (position.empty())
+    return index(0);
+  Value number = position.front();
+  for (auto [next, size] : llvm::drop_begin(llvm::zip_equal(position, shape)))
+    number = add(mul(number, size), next);
+  return number;
+}
+
+Values Emitter::delinearize(Value number, ValueRange shape) {
+  Values position(shape.size(), number);
+  for (size_t dim = shape.size(); dim-- > 1;) {
+    position[dim - 1] = div(position[dim], shape[dim]);
+    position[dim] = sub(position[dim], mul(position[dim - 1], shape[dim]));
+  }
+  return position;
+}
+
 void Emitter::ifThen(Value condition, function_ref<void()> body) {
   if (matchPattern(condition, m_Zero()))
     return;
@@ -134,10 +152,20 @@ Values Emitter::forLoop(Value begin, Value end, Value step, ValueRange initial,
 }
 
 void Emitter::loopNest(ValueRange shape, function_ref<void(ValueRange)> body) {
-  scf::buildLoopNest(
-      *this, getLoc(), Values(shape.size(), index(0)), shape,
-      Values(shape.size(), index(1)),
-      [&](OpBuilder &, Location, ValueRange position) { body(position); });
+  loopNest(shape, {}, [&](ValueRange position, ValueRange) {
+    body(position);
+    return Values();
+  });
+}
+
+Values Emitter::loopNest(ValueRange shape, ValueRange initial,
+                         function_ref<Values(ValueRange, ValueRange)> body) {
+  Values zeros(shape.size(), index(0)), ones(shape.size(), index(1));
+  return scf::buildLoopNest(
+             *this, getLoc(), zeros, shape, ones, initial,
+             [&](OpBuilder &, Location, ValueRange position,
+                 ValueRange carried) { return body(position, carried); })
+      .results;
 }
 
 Values Emitter::cloneBlock(Block &block, ValueRange arguments,

@@ -31,6 +31,7 @@ public:
   Value mul(Value a, Value b) { return createOrFold<arith::MulIOp>(a, b); }
   Value min(Value a, Value b) { return createOrFold<arith::MinSIOp>(a, b); }
   Value max(Value a, Value b) { return createOrFold<arith::MaxSIOp>(a, b); }
+  Value abs(Value a) { return max(a, sub(integer(a.getType(), 0), a)); }
   /// The divisions are unsigned.
   Value div(Value a, Value b) { return createOrFold<arith::DivUIOp>(a, b); }
   Value rem(Value a, Value b) { return createOrFold<arith::RemUIOp>(a, b); }
@@ -67,6 +68,10 @@ public:
   /// The strides of a strided memref, in elements.
   Values strides(Value memref);
   Value product(ValueRange factors);
+  /// The row-major number of `position` in `shape`, and its inverse. Neither
+  /// reads the first size, so a number past the end keeps its excess there.
+  Value linearize(ValueRange position, ValueRange shape);
+  Values delinearize(Value number, ValueRange shape);
 
   void ifThen(Value condition, function_ref<void()> body);
   Values ifElse(Value condition, function_ref<Values()> thenBody,
@@ -78,6 +83,9 @@ public:
                  function_ref<Values(Value, ValueRange)> body);
   /// Visits every position of `shape` in row-major order.
   void loopNest(ValueRange shape, function_ref<void(ValueRange)> body);
+  /// The same, carrying values from `initial`, which `body` takes second.
+  Values loopNest(ValueRange shape, ValueRange initial,
+                  function_ref<Values(ValueRange, ValueRange)> body);
 
   /// Clones the ops of `block`, and returns its terminator's operands.
   Values cloneBlock(Block &block, ValueRange arguments, IRMapping &mapping);
