@@ -4,24 +4,24 @@ import importlib
 from typing import TYPE_CHECKING
 
 from kin import errors, types
-from kin import library as _library  # noqa: F401  It registers its rules.
-from kin.device_arrays import DeviceArray, to_device, to_host
-from kin.dispatch.dispatcher import Dispatcher, jit, njit
-from kin.dispatch.externs import extern
-from kin.dispatch.intrinsics import intrinsic
-from kin.dispatch.overloads import (
+from kin import rules as _rules  # noqa: F401  It registers its rules.
+from kin.errors import Error
+from kin.extending.externs import extern
+from kin.extending.intrinsics import intrinsic
+from kin.extending.overloads import (
     overload,
     overload_attribute,
     overload_method,
     register_jitable,
 )
-from kin.errors import Error
-from kin.frontend.ranges import prange
-from kin.hardware import target
-from kin.ir import Module
-from kin.machine import Device, devices
-from kin.providers import Declined, provider
-from kin.threads import get_num_threads, set_num_threads
+from kin.frontend.builtin.ranges import prange
+from kin.jitted.dispatcher import Dispatcher, jit, njit
+from kin.mlir.hardware import target
+from kin.mlir.module import Module
+from kin.mlir.providers import Declined, provider
+from kin.runtime.device_arrays import DeviceArray, to_device, to_host
+from kin.runtime.devices import Device, devices
+from kin.runtime.threads import get_num_threads, set_num_threads
 from kin.types import typeof
 
 if TYPE_CHECKING:

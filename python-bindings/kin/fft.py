@@ -12,14 +12,15 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from kin import contexts, errors, types
-from kin.frontend import rules
-from kin.frontend.builder import Builder
-from kin.frontend.instances import Body
-from kin.frontend.symbols import quote
-from kin.frontend.values import NONE, Value
+from kin import errors, types
+from kin.frontend.calls.instances import Body
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.symbols import quote
+from kin.frontend.ir.values import NONE, Value
 from kin.kernels.items import refuse_item
 from kin.kernels.placeholders import refuse_call
+from kin.mlir import contexts
 
 __all__ = ["FFT", "Dim3", "fft"]
 

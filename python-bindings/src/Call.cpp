@@ -221,7 +221,7 @@ nb::object Function::receive(Frame &frame, size_t index) const {
   if (!slot.place)
     return makeHostArray(std::move(dtype), rank, sizes, strides, data,
                          std::move(owner), isReadOnly);
-  return importFrom("kin.device_arrays", "adopt")(
+  return importFrom("kin.runtime.device_arrays", "adopt")(
       toPython(slot.type.hardware), slot.type.ordinal, words[0], dtype,
       take(PyArray_IntTupleFromIntp(rank, sizes)),
       take(PyArray_IntTupleFromIntp(rank, strides)), owner, isReadOnly);

@@ -47,7 +47,7 @@ void Context::raise(const char *kind) {
   if (nb::object exception = std::move(raised))
     raiseException(exception);
   raiseException(
-      importFrom("kin.failures", "from_diagnostics")(kind, diagnostics));
+      importFrom("kin.mlir.failures", "from_diagnostics")(kind, diagnostics));
 }
 
 void Context::begin() {

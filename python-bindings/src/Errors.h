@@ -25,7 +25,7 @@ namespace kin {
 [[noreturn]] inline void raiseFailedCheck(const kin_error &error,
                                           nb::handle sources = nb::none()) {
   const kin_location &place = error.location;
-  raiseException(importFrom("kin.failures", "from_check")(
+  raiseException(importFrom("kin.mlir.failures", "from_check")(
       error.code, toPython(toRef(error.message)),
       nb::make_tuple(toPython(toRef(place.file ? place.file : "")), place.line,
                      place.column),

@@ -85,8 +85,8 @@ Function Function::withTypes(std::string name, const nb::sequence &arguments,
 }
 
 nb::tuple kin::importProducers(Arguments arguments) {
-  return nb::tuple(
-      importFrom("kin.device_arrays", "import_all")(makeTuple(arguments)));
+  return nb::tuple(importFrom("kin.runtime.device_arrays",
+                              "import_all")(makeTuple(arguments)));
 }
 
 static bool hasProducer(Arguments arguments) {

@@ -10,7 +10,7 @@ import textwrap
 import pytest
 from hypothesis import HealthCheck, configuration, settings
 from kin import _kin
-from kin.frontend import registry
+from kin.frontend.definitions import registry
 
 # The same examples on each run, and no files left in the checkout.
 settings.register_profile(

@@ -9,7 +9,7 @@ import kin
 import numpy as np
 import pytest
 from helpers import agrees
-from kin.frontend import rules
+from kin.frontend.definitions import rules
 
 DTYPES = [
     "bool",

@@ -9,8 +9,8 @@ import cloudpickle
 import kin
 import pytest
 from kin import errors
-from kin.dispatch import pickling
-from kin.dispatch.uses import Uses
+from kin.pickling import pickler
+from kin.pickling.uses import Uses
 
 # Some of each kind of thing that must travel. It is every script's start.
 PROGRAM = """
@@ -344,7 +344,7 @@ def test_the_receiver_compiles_for_its_own_hardware(run_script):
     # It plays a machine whose deepest node is the baseline.
     output = run_script("""
         import kin, pickle
-        kin.hardware._nodes["native"] = kin.hardware.lookup("cpu")
+        kin.mlir.hardware._nodes["native"] = kin.mlir.hardware.lookup("cpu")
         f = pickle.load(open("p", "rb"))
         print(f.signatures, f())
     """)
@@ -372,6 +372,6 @@ def test_what_cannot_travel():
     lock = threading.Lock()
     with pytest.raises(errors.PicklingError, match=r"<lambda>.*_thread\.lock"):
         pickle.dumps(kin.jit(lambda: lock))
-    _, data = pickling.dump(importable)
+    _, data = pickler.dump(importable)
     with pytest.raises(errors.PicklingError, match="pickled by cpython-27"):
-        pickling.load("cpython-27", data)
+        pickler.load("cpython-27", data)

@@ -9,23 +9,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from kin import errors, hardware, types
+from kin import errors, types
 from kin.errors import Note
-from kin.frontend import (
-    functions,
-    linkage,
-    objects,
-    outlining,
-    registry,
-    source,
-    tuples,
-)
-from kin.frontend.bound_calls import find_overloaded
-from kin.frontend.frozen import Frozen
-from kin.frontend.instances import Body, Instance, Instances, Request
-from kin.frontend.options import Options
-from kin.frontend.registry import Routine
-from kin.frontend.slots import Slot
+from kin.frontend.builtin import objects, tuples
+from kin.frontend.calls import linkage, outlining
+from kin.frontend.calls.bound_calls import find_overloaded
+from kin.frontend.calls.instances import Body, Instance, Instances, Request
+from kin.frontend.definitions import registry
+from kin.frontend.definitions.frozen import Frozen
+from kin.frontend.definitions.options import Options
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.slots import Slot
+from kin.frontend.lowering import functions
+from kin.frontend.syntax import source
+from kin.mlir import hardware
 
 __all__ = ["Instance", "Options", "Program"]
 

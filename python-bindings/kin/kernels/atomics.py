@@ -6,14 +6,14 @@ import enum
 from typing import TYPE_CHECKING, SupportsFloat, TypeVar
 
 from kin import types
-from kin.frontend import rules
-from kin.frontend.builder import Builder
-from kin.frontend.values import NONE, Value, make_constant
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import NONE, Value, make_constant
 from kin.kernels.placeholders import refuse_call
-from kin.library.arrays import Array
-from kin.library.assignment import as_element
-from kin.library.indexing import get_position, names_element
-from kin.library.num import Num
+from kin.rules.arrays.arrays import Array
+from kin.rules.arrays.assignment import as_element
+from kin.rules.arrays.indexing import get_position, names_element
+from kin.rules.scalars.num import Num
 
 _E = TypeVar("_E", bound=enum.Enum)
 

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from kin import errors, types
-from kin.frontend import rules
-from kin.frontend.builder import Builder
-from kin.frontend.instances import Body
-from kin.frontend.values import NONE, Value
-from kin.frontend.writer import Region
+from kin.frontend.calls.instances import Body
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import NONE, Value
+from kin.frontend.ir.writer import Region
 from kin.kernels.atomics import MemoryScope, name_scope, read_enum
 from kin.kernels.items import Group, get_linear_id, get_sizes, refuse_item
 from kin.kernels.placeholders import refuse_call
-from kin.library.num import Num
+from kin.rules.scalars.num import Num
 
 _T = TypeVar("_T")
 _Operation = Callable[[Any, Any], Any]

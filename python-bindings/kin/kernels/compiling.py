@@ -7,22 +7,23 @@ from collections.abc import Sequence
 from types import FunctionType
 from typing import Any, NoReturn
 
-from kin import _kin, errors, ir, types
-from kin.dispatch.compiled import Unit
-from kin.dispatch.portable import Arguments, Portable
-from kin.dispatch.variants import Variants
+from kin import _kin, errors, types
+from kin.compilation.compiled import Unit
+from kin.compilation.variants import Variants
 from kin.errors import Note
-from kin.frontend import rules, signatures
-from kin.frontend.builder import Builder
-from kin.frontend.frozen import Snapshots
+from kin.frontend.definitions import rules, signatures
+from kin.frontend.definitions.frozen import Snapshots
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Value
 from kin.frontend.program import Program
-from kin.frontend.registry import Routine
-from kin.frontend.values import Value
 from kin.kernels import variants
 from kin.kernels.entry import build_entry, list_parameters
 from kin.kernels.items import WrongItemError
 from kin.kernels.ranges import NdRange, Range
 from kin.kernels.variants import Variant
+from kin.mlir.module import Module
+from kin.pickling.portable import Arguments, Portable
 from kin.types.items import ItemType, NdItemType
 
 _EVERY_ITEM = [kind(rank) for rank in (1, 2, 3) for kind in (ItemType, NdItemType)]
@@ -84,7 +85,7 @@ class Kernel(Portable):
 
     def module(
         self, index_space: Range | NdRange, *args: object, hardware: str | None = None
-    ) -> ir.Module:
+    ) -> Module:
         """The Kin IR of a launch. This machine need not have `hardware`."""
         return self._preview(index_space, args, hardware).module()
 

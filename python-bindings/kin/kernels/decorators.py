@@ -7,14 +7,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 from kin import errors, types
-from kin.dispatch import settings
-from kin.dispatch.portable import Arguments, Portable
+from kin.compilation import settings
 from kin.errors import Note
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.slots import Slot
 from kin.frontend.program import Options, Program
-from kin.frontend.registry import Routine
-from kin.frontend.slots import Slot
 from kin.kernels.compiling import Kernel
 from kin.kernels.variants import in_space
+from kin.pickling.portable import Arguments, Portable
 
 _T = TypeVar("_T")
 _Signatures = str | list[Any] | tuple[types.Type, ...] | types.Signature | None

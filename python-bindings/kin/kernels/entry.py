@@ -6,14 +6,14 @@ import ast
 from dataclasses import replace
 
 from kin import errors, types
-from kin.dispatch.compiled import Unit
+from kin.compilation.compiled import Unit
 from kin.errors import Location, Note
-from kin.frontend import source
-from kin.frontend.frozen import Frozen
+from kin.frontend.definitions.frozen import Frozen
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.values import leaf_types
+from kin.frontend.ir.writer import declare_values, list_operands
 from kin.frontend.program import Instance, Options, Program
-from kin.frontend.registry import Routine
-from kin.frontend.values import leaf_types
-from kin.frontend.writer import declare_values, list_operands
+from kin.frontend.syntax import source
 from kin.kernels.memory import WholeArray, check_lifetimes
 from kin.kernels.variants import Variant, in_space
 

@@ -8,11 +8,11 @@ from typing import Protocol
 
 from kin import errors, types
 from kin.errors import Note
-from kin.frontend import rules
-from kin.frontend.builder import Builder
-from kin.frontend.values import Value
-from kin.library.num import Num
-from kin.library.promotion import not_negative
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Value
+from kin.rules.scalars.num import Num
+from kin.rules.scalars.promotion import not_negative
 from kin.types.items import GroupType, ItemType, NdItemType, PositionType
 
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from kin import errors, pending
+from kin import errors
 from kin.errors import Note
-from kin.frontend import rules
-from kin.frontend.builder import Builder
-from kin.frontend.values import Value
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Value
 from kin.kernels.compiling import Kernel
 from kin.kernels.ranges import NdRange, Range
-from kin.pending import Event
+from kin.runtime import pending
+from kin.runtime.pending import Event
 
 
 class Launch(NamedTuple):

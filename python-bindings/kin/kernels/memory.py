@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 
 from kin import errors, types
 from kin.errors import Location, Note
-from kin.frontend import rules
-from kin.frontend.builder import Builder
-from kin.frontend.instances import Body, Instance, Instances
-from kin.frontend.values import Value, leaf_types
+from kin.frontend.calls.instances import Body, Instance, Instances
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Value, leaf_types
 from kin.kernels.items import refuse_item
 from kin.kernels.placeholders import refuse_call, require_kernel
-from kin.library.arrays import Array, memref_type
-from kin.library.assignment import fill
-from kin.library.builtin_functions import as_dtype
-from kin.library.creation import get_extents
+from kin.rules.arrays.arrays import Array, memref_type
+from kin.rules.arrays.assignment import fill
+from kin.rules.arrays.creation import get_extents
+from kin.rules.scalars.builtin_functions import as_dtype
 
 GROUP_SPACE = "#gpu.address_space<workgroup>"
 # On a CPU they are on a thread's stack, whose overflow is not checked.

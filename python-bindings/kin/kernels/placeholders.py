@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 from kin import errors
-from kin.frontend.builder import Builder
+from kin.frontend.ir.builder import Builder
 
 
 def refuse_call(name: str) -> NoReturn:

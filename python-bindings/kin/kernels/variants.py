@@ -6,14 +6,16 @@ import inspect
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kin import errors, hardware, machine, types
-from kin.dispatch.arguments import refuse, typeof
+from kin import errors, types
+from kin.compilation.arguments import refuse, typeof
 from kin.errors import Note
-from kin.frontend import signatures
-from kin.frontend.registry import Routine
-from kin.frontend.slots import Slot
-from kin.frontend.values import leaf_types
+from kin.frontend.definitions import signatures
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.values import leaf_types
 from kin.kernels.memory import GROUP_SPACE, LocalAccessor, WholeArray
+from kin.mlir import hardware
+from kin.runtime import devices
 from kin.types.data import check_tuple
 from kin.types.items import ItemType, NdItemType, PositionType
 
@@ -65,7 +67,7 @@ def _find_space(routine: Routine, arguments: dict[str, types.Type]) -> str:
                 first.setdefault(type.space, parameter)
     if len(first) > 1:
         places = (
-            f"'{parameter}' is on {machine.device_of(space) if space else 'the host'}"
+            f"'{parameter}' is on {devices.device_of(space) if space else 'the host'}"
             for space, parameter in first.items()
         )
         raise errors.ArgumentError(
@@ -85,7 +87,7 @@ def find_hardware(routine: Routine, space: str) -> str:
     pinned = None if routine.hardware == "generic" else routine.hardware
     if not space:
         return pinned or "native"
-    device = machine.device_of(space)
+    device = devices.device_of(space)
     if pinned is None or pinned in hardware.lookup(device.family).path:
         return device.hardware
     if device.family in hardware.lookup(pinned).path:

@@ -9,15 +9,23 @@ from functools import partial
 
 import numpy as np
 
-from kin import _kin, errors, hardware, types
-from kin.frontend import origins, rules
-from kin.frontend.calls import OPERATOR_FUNCTIONS, try_pinned
-from kin.frontend.instances import Body, Instance
-from kin.frontend.options import Options
-from kin.frontend.slots import Slot
-from kin.frontend.values import Value, describe, make_constant, make_tuple, with_origin
-from kin.library.arrays import Array
-from kin.library.python_numbers import adapt, python_class
+from kin import _kin, errors, types
+from kin.frontend.calls.calls import OPERATOR_FUNCTIONS, try_pinned
+from kin.frontend.calls.instances import Body, Instance
+from kin.frontend.definitions import rules
+from kin.frontend.definitions.options import Options
+from kin.frontend.ir import origins
+from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.values import (
+    Value,
+    describe,
+    make_constant,
+    make_tuple,
+    with_origin,
+)
+from kin.mlir import hardware
+from kin.rules.arrays.arrays import Array
+from kin.rules.scalars.python_numbers import adapt, python_class
 from kin.ufuncs import entry, promotion
 from kin.ufuncs.elements import Element
 from kin.ufuncs.promotion import Loop, Operand, Scalars

@@ -10,11 +10,11 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from kin import _kin, errors, types
-from kin.dispatch import settings
+from kin.compilation import settings
 from kin.errors import Note
-from kin.frontend import source
-from kin.frontend.registry import Routine
-from kin.frontend.signatures import count_parameters
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.definitions.signatures import count_parameters
+from kin.frontend.syntax import source
 from kin.ufuncs.elements import list_results
 from kin.ufuncs.ufunc import Traits, Ufunc, read_scalars
 

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from kin import device_arrays, errors, hardware, pending, types
-from kin.device_arrays import DeviceArray
+from kin import errors, types
 from kin.errors import Note
-from kin.frontend.registry import Routine
-from kin.machine import Device
+from kin.frontend.definitions.registry import Routine
+from kin.mlir import hardware
+from kin.runtime import device_arrays, pending
+from kin.runtime.device_arrays import DeviceArray
+from kin.runtime.devices import Device
 from kin.ufuncs import promotion
 from kin.ufuncs.loops import Loops, Variant
 

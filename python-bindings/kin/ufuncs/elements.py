@@ -7,15 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from kin import errors, hardware, types
+from kin import errors, types
 from kin.errors import Note
-from kin.frontend import linkage, source
-from kin.frontend.bound_calls import find_overloaded
-from kin.frontend.instances import Body, Instance, Instances
-from kin.frontend.options import Options
-from kin.frontend.registry import Routine
-from kin.frontend.slots import Slot
-from kin.frontend.values import Value, make_tuple
+from kin.frontend.calls import linkage
+from kin.frontend.calls.bound_calls import find_overloaded
+from kin.frontend.calls.instances import Body, Instance, Instances
+from kin.frontend.definitions.options import Options
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.values import Value, make_tuple
+from kin.frontend.syntax import source
+from kin.mlir import hardware
 from kin.ufuncs import promotion
 from kin.ufuncs.promotion import Demands, Infer, Loop, Operand, Scalars
 

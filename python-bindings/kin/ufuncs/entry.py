@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kin import _kin, types
-from kin.frontend.instances import Instance
-from kin.frontend.writer import declare_values, list_operands
+from kin.frontend.calls.instances import Instance
+from kin.frontend.ir.writer import declare_values, list_operands
 from kin.ufuncs.promotion import Loop
 
 ENTRY = "__ufunc"

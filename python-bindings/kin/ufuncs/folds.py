@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 
 from kin import types
-from kin.frontend import source
+from kin.frontend.syntax import source
 from kin.ufuncs.elements import Element
 
 _COMMUTATIVE_OPS: dict[tuple[type[ast.operator], type[types.Type]], str] = {

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from kin import _kin, hardware, types
-from kin.dispatch.compiled import Unit
-from kin.dispatch.variants import Variants
-from kin.frontend import registry
-from kin.frontend.frozen import Frozen, Snapshots
+from kin import _kin, types
+from kin.compilation.compiled import Unit
+from kin.compilation.variants import Variants
+from kin.frontend.definitions import registry
+from kin.frontend.definitions.frozen import Frozen, Snapshots
 from kin.frontend.program import Options, Program
+from kin.mlir import hardware
 from kin.ufuncs import entry, folds, promotion
 from kin.ufuncs.elements import Element
 from kin.ufuncs.promotion import Demands, Loop, Operand, Scalars

@@ -11,13 +11,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from kin import _kin, errors, pending, types
-from kin.device_arrays import as_array
-from kin.dispatch import compiled, settings
-from kin.dispatch.portable import Arguments, Portable
+from kin import _kin, errors, types
+from kin.compilation import compiled, settings
 from kin.errors import Note
-from kin.frontend import registry
-from kin.frontend.registry import Routine
+from kin.frontend.definitions import registry
+from kin.frontend.definitions.registry import Routine
+from kin.pickling.portable import Arguments, Portable
+from kin.runtime import pending
+from kin.runtime.device_arrays import as_array
 from kin.ufuncs import device_arrays, host_arrays, promotion, reductions
 from kin.ufuncs.elements import Element, list_results
 from kin.ufuncs.loops import Loops, Variant

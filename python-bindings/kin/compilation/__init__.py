@@ -1,0 +1,1 @@
+"""What jitted functions, ufuncs and kernels share to compile what a call needs."""

@@ -1,0 +1,71 @@
+"""The types of the arguments that Python passes, and advice on those with none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kin import errors, types
+from kin.errors import Note
+from kin.pickling.portable import identify
+from kin.runtime import device_arrays
+from kin.types.data import LimitError
+
+
+def _identify_functions(type: types.Type) -> types.Type:
+    if isinstance(type, types.Tuple):
+        return types.Tuple(map(_identify_functions, type), type.classes)
+    if isinstance(type, types.Constant):
+        return types.Constant(identify(type.value))
+    return type
+
+
+def typeof(value: object) -> types.Type:
+    """Raises `TypeError`."""
+    return _identify_functions(types.typeof(device_arrays.as_array(value)))
+
+
+def _list_leaves(value: object) -> Iterator[object]:
+    if isinstance(value, tuple):
+        for item in value:
+            yield from _list_leaves(item)
+    else:
+        yield value
+
+
+def _advise(value: object) -> str | None:
+    if isinstance(value, np.ma.MaskedArray):
+        return "pass its filled(), or its data and its mask as two arrays"
+    if isinstance(value, np.ndarray):
+        if not value.dtype.isnative:
+            return (
+                "it does not have this machine's byte order; convert it with "
+                "a.astype(a.dtype.newbyteorder('='))"
+            )
+        if value.dtype.names:
+            return "pass each field as an array of its own"
+        if value.dtype.kind not in "biufc" or value.dtype.char in "gG":
+            return "convert it with astype(), to numbers of up to 64 bits"
+    elif hasattr(type(value), "to_numpy"):
+        return "convert it with its to_numpy()"
+    elif isinstance(value, list):
+        return "convert it with np.asarray(), or with tuple()"
+    elif isinstance(value, bytes | bytearray):
+        return "convert it with np.frombuffer()"
+    elif isinstance(value, range | memoryview) or (
+        hasattr(type(value), "__array__")
+        and not hasattr(value, "__dlpack__")
+        and not isinstance(value, np.generic)
+    ):
+        return "convert it with np.asarray()"
+    return None
+
+
+def refuse(which: str, value: object, problem: TypeError) -> errors.ArgumentError:
+    """`which` names the argument, for which no type could be found."""
+    if isinstance(problem, LimitError):
+        return errors.ArgumentError(f"{which}: {problem}")
+    general = "pass numbers, NumPy arrays, tuples of them, or None"
+    advice = next(filter(None, map(_advise, _list_leaves(value))), general)
+    return errors.ArgumentError(f"{which}: {problem}", notes=[Note(advice)])

@@ -1,0 +1,81 @@
+"""Compiles each variant of a function once, whatever threads ask for it."""
+
+from __future__ import annotations
+
+import copy
+import os
+import threading
+from collections.abc import Callable, Hashable
+from typing import Generic, NamedTuple, TypeVar
+
+from kin import errors
+from kin.frontend.calls.misspellings import UndefinedNameError
+from kin.frontend.definitions import registry
+from kin.frontend.program import Program
+
+_Key = TypeVar("_Key", bound=Hashable)
+_Variant = TypeVar("_Variant")
+
+
+class _Failure(NamedTuple):
+    error: errors.CompileError
+    #: Of the registry.
+    version: int
+
+
+# One for each variant that is being compiled.
+_locks: dict[tuple[int, Hashable], threading.RLock] = {}
+# The threads that held them are not in the child.
+os.register_at_fork(after_in_child=_locks.clear)
+
+
+class Variants(Generic[_Key, _Variant]):
+    """A result lasts as long as its program, and a failure until overloads change."""
+
+    def __init__(self) -> None:
+        self._compiled: dict[_Key, tuple[Program, _Variant]] = {}
+        self._failures: dict[_Key, _Failure] = {}
+
+    def compiled(self) -> dict[_Key, _Variant]:
+        return {key: each for key, (_, each) in self._compiled.copy().items()}
+
+    def clear(self) -> None:
+        self._compiled.clear()
+        self._failures.clear()
+
+    def get(
+        self, key: _Key, compile: Callable[[], tuple[Program, _Variant]]
+    ) -> _Variant:
+        while (found := self._find(key)) is None:
+            name = id(self), key
+            with (lock := _locks.setdefault(name, threading.RLock())):
+                # Otherwise another thread has had its turn meanwhile.
+                if _locks.get(name) is lock:
+                    try:
+                        found = self._find(key)
+                        return self._add(key, compile) if found is None else found
+                    finally:
+                        _locks.pop(name, None)
+        return found
+
+    def _find(self, key: _Key) -> _Variant | None:
+        failure = self._failures.get(key)
+        if failure and failure.version == registry.version:
+            raise copy.copy(failure.error)
+        found = self._compiled.get(key)
+        return found[1] if found and found[0].is_current() else None
+
+    def _add(
+        self, key: _Key, compile: Callable[[], tuple[Program, _Variant]]
+    ) -> _Variant:
+        version = registry.version
+        try:
+            _, variant = self._compiled[key] = compile()
+        except errors.CompileError as error:
+            self._compiled.pop(key, None)
+            if not isinstance(error, UndefinedNameError):
+                # A copy has no traceback, which would keep the arguments alive.
+                self._failures[key] = _Failure(copy.copy(error), version)
+            raise error.with_traceback(None) from error.__cause__
+        self._failures.pop(key, None)
+        return variant

@@ -1,1 +1,0 @@
-"""The decorators that compile functions and declare their overloads."""

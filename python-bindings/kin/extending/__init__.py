@@ -1,0 +1,1 @@
+"""The decorators that declare overloads, intrinsics and C functions."""

@@ -1,0 +1,1 @@
+"""Tuples, ranges, iterables and the objects that exist only at compile time."""

@@ -1,0 +1,89 @@
+"""The builtins that combine iterables."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from kin import types
+from kin.frontend.builtin.ranges import as_int64
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Iteration, Transient, Value, make_tuple
+
+
+class Iterator(Transient):
+    """In Python it keeps its position from one loop to the next."""
+
+    name = "iterator"
+
+
+class Enumerate(Iterator):
+    name = "enumerate"
+
+
+class Zip(Iterator):
+    name = "zip"
+
+
+class Reversed(Iterator):
+    name = "reversed"
+
+
+#: What a variable holds once its iterator may have been used.
+SPENT = Value(Iterator())
+
+
+def list_iterators(value: Value) -> set[Value]:
+    if isinstance(value.type, Iterator):
+        return {value}
+    return {each for item in value.items for each in list_iterators(item)}
+
+
+@rules.function(enumerate)
+def _enumerate(b: Builder, iterable: Value, start: Value | None = None) -> Value | None:
+    start = start or b.literal(0, types.int64)
+    if not isinstance(start.type, types.Integer):
+        return None
+    return Value(Enumerate(), items=(iterable, as_int64(b, start)))
+
+
+@rules.iteration(Enumerate)
+def _iterate_enumerate(b: Builder, value: Value) -> Iteration:
+    inner, start = b.iterate(value.items[0]), value.items[1]
+
+    def item(position: str) -> Value:
+        count = b.op(f"arith.addi {position}, {b.to_index(start)} : index")
+        counter = replace(b.from_index(count, False), forward=start.nonnegative)
+        if start.constant == 0:
+            counter = replace(counter, nonnegative=True)
+        return make_tuple([counter, inner.item(position)])
+
+    return replace(inner, item=item)
+
+
+@rules.function(zip)
+def _zip(b: Builder, first: Value, *rest: Value) -> Value:
+    return Value(Zip(), items=(first, *rest))
+
+
+@rules.iteration(Zip)
+def _iterate_zip(b: Builder, value: Value) -> Iteration:
+    inner = [b.iterate(item) for item in value.items]
+    length = inner[0].length
+    for each in inner[1:]:
+        length = b.op(f"arith.minsi {length}, {each.length} : index")
+    return Iteration(length, lambda i: make_tuple([each.item(i) for each in inner]))
+
+
+@rules.function(reversed)
+def _reversed(b: Builder, sequence: Value) -> Value:
+    return Value(Reversed(), items=(sequence,))
+
+
+@rules.iteration(Reversed)
+def _iterate_reversed(b: Builder, value: Value) -> Iteration:
+    inner = b.iterate(value.items[0])
+    last = b.op(f"arith.subi {inner.length}, {b.index(1)} : index")
+    return replace(
+        inner, item=lambda i: inner.item(b.op(f"arith.subi {last}, {i} : index"))
+    )

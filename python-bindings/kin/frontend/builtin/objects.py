@@ -1,0 +1,125 @@
+"""Identity, and what objects that exist only at compile time support."""
+
+from __future__ import annotations
+
+import builtins
+import operator
+import typing
+from types import UnionType
+
+import numpy as np
+
+from kin import types
+from kin.frontend.builtin.tuples import is_named
+from kin.frontend.definitions import rules
+from kin.frontend.ir import origins
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Transient, Value, leaves, with_origin
+
+
+def _is_object(value: Value) -> bool:
+    return isinstance(value.type, types.Constant | types.NoneType)
+
+
+@rules.function(operator.is_)
+def _is(b: Builder, left: Value, right: Value) -> Value:
+    if _is_object(left) or _is_object(right):
+        return b.literal(left.type == right.type, types.boolean)
+    if left.type == right.type == types.boolean:
+        return with_origin(b.call(operator.eq, left, right), origins.PYTHON)
+    what = f"'is' between {left.type} and {right.type}"
+    raise b.unsupported(what, "compare numbers with ==")
+
+
+@rules.function(operator.is_not)
+def _is_not(b: Builder, left: Value, right: Value) -> Value:
+    return b.negate(_is(b, left, right))
+
+
+@rules.function(operator.not_)
+def _not(b: Builder, value: Value) -> Value:
+    return b.negate(b.operate(operator.truth, value))
+
+
+@rules.function(operator.truth)
+def _truth(b: Builder, value: Value) -> Value:
+    return b.truth(value)
+
+
+@rules.function(operator.eq)
+def _equal(b: Builder, left: Value, right: Value) -> Value | None:
+    if _is_object(left) and _is_object(right):
+        return b.literal(left.constant == right.constant, types.boolean)
+    return _is(b, left, right) if types.none in (left.type, right.type) else None
+
+
+@rules.function(operator.ne)
+def _unequal(b: Builder, left: Value, right: Value) -> Value | None:
+    equal = _equal(b, left, right)
+    return equal and b.negate(equal)
+
+
+def _list_classes(value: Value) -> set[type]:
+    """The classes that it may have, in the uncompiled function."""
+    own = value.type
+    if isinstance(own, types.Scalar):
+        found = {each for each in value.origin if isinstance(each, type)}
+        if value.origin & (origins.PYTHON | origins.LITERAL | origins.WIDE):
+            found.add(type(own.numpy.type(0).item()))
+        return found | {own.numpy.type} if value.origin & origins.NUMPY else found
+    if isinstance(own, types.Tuple):
+        return set(own.classes)
+    if isinstance(own, types.Array):
+        return {np.ndarray}
+    if isinstance(own, Transient):
+        return {getattr(builtins, own.name, range)}
+    return {type(value.constant)} if _is_object(value) else {object}
+
+
+def _is_instance(b: Builder, value: Value, wanted: type) -> bool:
+    classes = _list_classes(value)
+    verdicts = {issubclass(each, wanted) for each in classes}
+    # After a signature, or where the two meet, a number is both Python's and NumPy's.
+    is_known = len(verdicts) == 1 or value.origin == origins.EITHER
+    for base in classes & {np.ndarray, tuple}:
+        is_known &= wanted is base or not issubclass(wanted, base) or is_named(wanted)
+    if not is_known:
+        raise b.error(
+            f"cannot tell when compiling whether this is a {wanted.__name__}",
+            "test it in Python, and pass the answer",
+        )
+    return True in verdicts
+
+
+@rules.function(isinstance)
+def _isinstance(b: Builder, value: Value, classes: Value) -> Value | None:
+    """Kin's types, and their classes, may be asked for too."""
+    found = False
+    for leaf in leaves(classes):
+        for wanted in typing.get_args(leaf.constant) or [leaf.constant]:
+            if isinstance(wanted, types.Type):
+                found |= value.type == wanted
+            elif not isinstance(wanted, type):
+                return None
+            elif wanted is types.UniTuple or issubclass(wanted, types.Type):
+                found |= isinstance(value.type, wanted)
+                found |= isinstance(value.constant, wanted)
+            else:
+                found = found or _is_instance(b, value, wanted)
+    return b.literal(found, types.boolean)
+
+
+@rules.function(operator.or_)
+def _union(b: Builder, left: Value, right: Value) -> Value | None:
+    """`int | float`."""
+    are_classes = all(isinstance(x.constant, type | UnionType) for x in (left, right))
+    return b.freeze(left.constant | right.constant) if are_classes else None
+
+
+@rules.instance_call(types.Scalar)
+def _convert(b: Builder, callee: Value, value: Value) -> Value | None:
+    """`types.float32(x)`."""
+    is_type = isinstance(callee.type, types.Constant)
+    if not is_type:
+        return None
+    return with_origin(b.cast(value, callee.constant), origins.NUMPY)

@@ -1,0 +1,1 @@
+"""Resolves calls, and keeps the function instances of a module."""

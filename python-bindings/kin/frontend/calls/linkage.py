@@ -1,0 +1,144 @@
+"""Emits calls of compiled functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from kin import errors, types
+from kin.errors import Note
+from kin.frontend.calls.instances import Body, Instance, Request, UnknownResultError
+from kin.frontend.definitions import scopes, signatures
+from kin.frontend.definitions.options import Options
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir import lifetimes, memory
+from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.values import Value, describe, make_tuple
+from kin.mlir import hardware
+
+# Generated code checks the stack, but LLVM may turn recursion into an endless loop.
+_DEEPEST_RECURSION = 1 << 20
+_MOST_NOTES = 6
+
+
+def options_for(routine: Routine, caller: Options) -> Options:
+    """Hardware flows down, unless the routine names some that the caller's is not."""
+    changes = {
+        name: value
+        for name in ("offload", "fastmath", "boundscheck", "error_model")
+        if (value := getattr(routine, name)) is not None
+    }
+    node = hardware.lookup(routine.hardware or "generic").name
+    if node not in hardware.lookup(caller.hardware).path:
+        changes |= {"hardware": node, "offload": routine.offload}
+    if routine.scopes:
+        changes["scopes"] = scopes.join(caller.scopes, routine.scopes)
+    return caller._replace(**changes) if changes else caller
+
+
+def list_slots(args: Sequence[Value]) -> tuple[Slot, ...]:
+    """The parameters of a callee that takes `args` as they are."""
+    return tuple(Slot.of(value).as_parameter() for value in args)
+
+
+def instantiate(
+    args: Sequence[Value],
+    slots: tuple[Slot, ...],
+    make: Callable[[tuple[Slot, ...]], Instance],
+) -> Instance:
+    """A callee gets its arguments' owners only if it may return a view of one."""
+    instance = make(slots)
+    if instance.slot and memory.has_arrays(instance.result) and memory.owners(args):
+        return make(tuple(slot._replace(counted=True) for slot in slots))
+    return instance
+
+
+def _go_deeper(b: Body, callee: Instance) -> str:
+    """The depth to give `callee`. A device's back end refuses recursion itself."""
+    if b.depth is None:
+        return b.index(0)
+    if not callee.is_open or hardware.lookup(b.options.hardware).backend != "host":
+        return b.depth
+    depth = b.op(f"arith.addi {b.depth}, {b.index(1)} : index")
+    fits = b.op(f"arith.cmpi ult, {depth}, {b.index(_DEEPEST_RECURSION)} : index")
+    b.require(fits, RecursionError, "maximum recursion depth exceeded")
+    return depth
+
+
+def emit_call(
+    b: Body,
+    callee: Instance,
+    args: Sequence[Value],
+    op: str = "func.call",
+    on: str = "",
+) -> Value:
+    if callee.slot is None:
+        raise UnknownResultError(
+            "cannot tell what this recursive call returns",
+            b.place,
+            [Note("give the function a return that does not recurse, or a signature")],
+        )
+    operands = []
+    for slot, value in zip(callee.parameters, args, strict=True):
+        operands += slot.lend(b, value)
+    if callee.counts_depth:
+        operands.append(_go_deeper(b, callee))
+    results = callee.slot.ir_types
+    names = b.ops(
+        len(results),
+        f"{op} {callee.symbol}({', '.join(operands)}){on and f' on {on}'} : "
+        f"({', '.join(callee.ir_types)}) -> ({', '.join(results)})",
+    )
+    result = callee.slot.take(b, iter(names))
+    return lifetimes.trace_result(result, args, b.place) if b.options.kernel else result
+
+
+def _move_to_spaces(
+    signature: types.Signature, given: Sequence[types.Type]
+) -> types.Signature:
+    """A signature holds wherever its arrays live, as in group memory."""
+    moved = list(signature.args)
+    for number, (taken, type) in enumerate(zip(moved, given, strict=False)):
+        if isinstance(taken, types.Array) and isinstance(type, types.Array):
+            moved[number] = taken.copy(space=type.space)
+    return types.Signature(signature.return_type, tuple(moved))
+
+
+def call_routine(
+    b: Body, routine: Routine, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> Value:
+    name = routine.function.__name__
+
+    def freeze(default: object) -> Value:
+        return b.freeze(b.table.frozen.default(routine.function, default))
+
+    try:
+        bound = signatures.bind(routine.function, args, kwargs, freeze, make_tuple)
+    except TypeError as error:
+        raise b.error(f"in this call of '{name}': {error}") from None
+    signature = types.Signature(None, tuple(value.type for value in bound))
+    if routine.signatures:
+        listed = [_move_to_spaces(each, signature.args) for each in routine.signatures]
+        try:
+            signature = signatures.select(name, listed, signature.args)
+        except TypeError as error:
+            raise b.error(str(error)) from None
+    options = options_for(routine, b.options)
+    try:
+        callee = instantiate(
+            bound,
+            tuple(map(Slot, signature.args))
+            if routine.signatures
+            else list_slots(bound),
+            lambda slots: b.table.get(
+                Request(routine, slots, signature.return_type, options)
+            ),
+        )
+    except errors.CompileError as error:
+        if len(error.notes) >= _MOST_NOTES:
+            raise
+        note = Note(f"in '{name}', called here with {describe(bound)}", b.place)
+        notes = [*error.notes, note]
+        raise type(error)(error.message, error.location, notes) from error.__cause__
+    if options.hardware == b.options.hardware:
+        return emit_call(b, callee, bound)
+    return emit_call(b, callee, bound, "kin.dispatch", options.hardware)

@@ -1,0 +1,28 @@
+"""The settings under which a function is compiled."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kin.frontend.definitions.scopes import Scope
+
+
+class Options(NamedTuple):
+    """They flow from a caller to its callees, and each has an instance for each."""
+
+    #: Where the code runs. A call's type may depend on it.
+    hardware: str = "native"
+    offload: str | None = None
+    #: True, False, or the names of LLVM's flags.
+    fastmath: bool | frozenset[str] = False
+    boundscheck: bool = False
+    #: "python" or "numpy". By default, only integers raise when divided by zero.
+    error_model: str | None = None
+    #: Whether the code is beneath a kernel.
+    kernel: bool = False
+    #: Whether to declare the overloads that cannot win, for the resolver's account.
+    explain: bool = False
+    #: Whether the code is beneath a recursive function, and so counts its depth.
+    recursive: bool = False
+    #: The overloads that it and its callers have brought from other processes.
+    scopes: tuple[Scope, ...] = ()

@@ -1,0 +1,119 @@
+"""The one registry that the decorators fill."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+from kin import _kin, types
+
+if TYPE_CHECKING:
+    from kin.frontend.definitions.scopes import Scope
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A Python function to compile, and how. A setting of None is the caller's."""
+
+    function: FunctionType
+    hardware: str | None = None
+    offload: str | None = None
+    fastmath: bool | frozenset[str] | None = None
+    boundscheck: bool | None = None
+    error_model: str | None = None
+    parallel: bool = True
+    #: Whether its operators and library calls ignore overloads.
+    literal: bool = False
+    #: If there are any, a call's arguments are converted to one of them.
+    signatures: tuple[types.Signature, ...] = ()
+    #: The types that some of its variables are declared to have.
+    locals: tuple[tuple[str, types.Type], ...] = ()
+    #: The overload that it implements.
+    overload: Overload | None = None
+    #: The overloads that it has brought from other processes.
+    scopes: tuple[Scope, ...] = ()
+
+
+def routine_of(callee: object) -> Routine | None:
+    """What a call of a dispatcher, or of an object that holds one, compiles."""
+    if isinstance(callee, Routine):
+        return callee
+    found = getattr(getattr(callee, "__kin_dispatcher__", callee), "_routine", None)
+    return found if isinstance(found, Routine) else None
+
+
+@dataclass(frozen=True)
+class Member:
+    """The callee of the overloads of a method or an attribute."""
+
+    kind: str
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Overload:
+    callee: Hashable
+    hardware: str
+    #: Gets the arguments' types, and returns the implementation or None.
+    choose: Callable[..., Any]
+    priority: int = 0
+    #: For a member, the type or class of types that has it.
+    owner: Any = None
+    #: Fields of the implementation's `Routine`.
+    settings: dict[str, Any] = field(default_factory=dict)
+    #: The same in each process that it is sent to.
+    token: str = ""
+    #: If it came from another process, what its implementation is compiled with.
+    scopes: tuple[Scope, ...] = ()
+
+    def is_member_of(self, type: types.Type) -> bool:
+        owner = self.owner
+        return (
+            type == owner if isinstance(owner, types.Type) else isinstance(type, owner)
+        )
+
+
+_overloads: dict[Hashable, tuple[Overload, ...]] = {}
+_lock = threading.Lock()
+
+#: Changes whenever any overload does.
+version = 0
+
+
+def find(callee: object) -> tuple[Overload, ...]:
+    try:
+        return _overloads.get(callee, ())
+    except TypeError:  # It is not hashable.
+        return ()
+
+
+def callees() -> list[Hashable]:
+    return list(_overloads)
+
+
+def redefines(new: Overload, old: Overload) -> bool:
+    """Whether a notebook's cell or a module that defined `old` has been run again."""
+    a, b = new.choose, old.choose
+    if not (isinstance(a, FunctionType) and isinstance(b, FunctionType)):
+        return False
+    is_same_file = a.__code__.co_filename == b.__code__.co_filename
+    is_same_line = a.__code__.co_firstlineno == b.__code__.co_firstlineno
+    return (
+        (new.hardware, new.owner, a.__module__, a.__qualname__)
+        == (old.hardware, old.owner, b.__module__, b.__qualname__)
+        and a.__code__ is not b.__code__
+        and a.__name__ != "<lambda>"
+        and (is_same_line if is_same_file else a.__name__ != "_")
+    )
+
+
+def add(overload: Overload) -> None:
+    global version
+    with _lock:
+        kept = [old for old in find(overload.callee) if not redefines(overload, old)]
+        _overloads[overload.callee] = (*kept, overload)
+        version += 1
+    _kin.invalidate_dispatchers()

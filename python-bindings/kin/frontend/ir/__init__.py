@@ -1,0 +1,1 @@
+"""Typed values, and writing their ops as text."""

@@ -1,0 +1,248 @@
+"""What a rule writes its code through."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kin import types
+from kin.errors import Location
+from kin.frontend.definitions import rules
+from kin.frontend.definitions.options import Options
+from kin.frontend.ir import casts, memory, origins
+from kin.frontend.ir.slots import Slot, advise_on, common_slot, flatten, leave
+from kin.frontend.ir.symbols import Symbols
+from kin.frontend.ir.values import (
+    NONE,
+    Iteration,
+    Value,
+    describe,
+    make_constant,
+    make_tuple,
+    with_origin,
+)
+from kin.frontend.ir.writer import Region, Writer, list_operands
+
+Dispatch = Callable[["Builder", object, Sequence[Value]], Value | None]
+
+
+def name_of(callee: object) -> str:
+    """How messages name a function."""
+    name = getattr(callee, "__name__", None) or type(callee).__name__
+    module = getattr(callee, "__module__", None)
+    if module in ("math", "cmath", "numpy", "_operator"):
+        return f"{module.lstrip('_')}.{name}"
+    return name
+
+
+def class_of(value: Value) -> type:
+    """The class under which the rules for `value` are registered."""
+    is_constant = isinstance(value.type, types.Constant)
+    return type(value.constant if is_constant else value.type)
+
+
+class Builder(Writer):
+    def __init__(self, symbols: Symbols, options: Options, place: Location) -> None:
+        super().__init__(symbols, options, place)
+        #: Makes a call as the function's own code would, or gives None. The builder
+        #: is this one, or that of a loop which it has outlined.
+        self.dispatch: Dispatch | None = None
+        #: For a long tuple of constants, what finds its item at a position.
+        self.tables: dict[Value, Callable[[str], Value]] = {}
+        # Each is kept with the tuple whose identity is its key.
+        self._tuples: dict[int, tuple[Value, object]] = {}
+
+    def cast(self, value: Value, type: types.Type) -> Value:
+        return casts.cast(self, value, type)
+
+    def truth(self, value: Value) -> Value:
+        return casts.truth(self, value)
+
+    def negate(self, value: Value) -> Value:
+        """`not value`."""
+        flag = self.truth(value)
+        if flag.constant is not None:
+            return self.literal(not flag.constant, types.boolean)
+        true = self.literal(True, types.boolean)
+        name = self.op(f"arith.xori {flag.ir}, {true.ir} : i1")
+        return Value(types.boolean, (name,), origin=origins.PYTHON)
+
+    def allocate(self, dtype: types.Scalar, sizes: Sequence[str]) -> Value:
+        return memory.allocate(self, dtype, sizes)
+
+    def to_index(self, value: Value) -> str:
+        if not isinstance(value.type, types.Integer | types.Boolean):
+            hint = "convert it with int()" if value.type in types.floats else ""
+            raise self.error(f"expected an integer, not {value.type}", hint)
+        wide = self.cast(replace(value, weak=False), types.int64)
+        if wide.constant is not None:
+            return self.index(wide.constant)
+        return self.op(f"arith.index_cast {wide.ir} : i64 to index")
+
+    def from_index(self, index: str, nonnegative: bool = True) -> Value:
+        name = self.op(f"arith.index_cast {index} : index to i64")
+        return Value(
+            types.int64, (name,), nonnegative=nonnegative, origin=origins.PYTHON
+        )
+
+    def freeze(self, value: object) -> Value:
+        """The value of a literal, a global, or another object that is known now."""
+        for rule in rules.for_class("frozen", type(value)):
+            found: Value | None = rule(self, value)
+            if found is not None:
+                return found
+        if value is None:
+            return NONE
+        if isinstance(value, tuple):
+            return self._freeze_tuple(value)
+        is_number = isinstance(value, int | float | complex | np.number | np.bool_)
+        if not is_number:
+            return make_constant(value)
+        if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
+            # It can still meet a float, or another constant that brings it back.
+            if abs(value) > sys.float_info.max:
+                raise self.error("this integer is too large, even for a float")
+            wide = self.literal(float(value), types.float64)
+            return replace(wide, constant=value, weak=True)
+        try:
+            scalar = types.typeof(value)
+        except TypeError as error:
+            raise self.error(str(error)) from None
+        assert isinstance(scalar, types.Scalar)
+        number = with_origin(self.literal(value, scalar), origins.of_object(value))
+        return replace(number, weak=not isinstance(value, np.generic))
+
+    def _freeze_tuple(self, items: tuple[object, ...]) -> Value:
+        if id(items) in self._tuples:
+            return self._tuples[id(items)][0]
+        value = make_tuple(map(self.freeze, items), [type(items)])
+        # Only an array's ops are not at the start of the function, where all see them.
+        if not memory.has_arrays(value.type):
+            self._tuples[id(items)] = value, items
+        return value
+
+    def apply(
+        self, candidates: Iterable[rules.Rule], /, *args: Value, **kwargs: Value
+    ) -> Any:  # noqa: ANN401
+        """What the first rule that accepts these arguments returns, or None."""
+        for rule in candidates:
+            try:
+                result = rule(self, *args, **kwargs)
+            except TypeError as error:
+                if error.__traceback__ and error.__traceback__.tb_next:
+                    raise
+                continue  # The arguments do not fit its parameters.
+            if result is not None:
+                return result
+        return None
+
+    def call(self, callee: object, /, *args: Value, **kwargs: Value) -> Value:
+        """A call as the library defines it, whatever overloads it has."""
+        result = self.try_call(callee, *args, **kwargs)
+        if result is None:
+            given = describe([*args, *kwargs.values()])
+            raise self.error(f"{name_of(callee)} does not accept {given}")
+        return result
+
+    def try_call(
+        self, callee: object, /, *args: Value, **kwargs: Value
+    ) -> Value | None:
+        result: Value | None = self.apply(rules.for_function(callee), *args, **kwargs)
+        if result is None or not all(isinstance(x.type, types.Scalar) for x in args):
+            return result
+        origin = origins.of_result(callee, [value.origin for value in args])
+        return with_origin(result, origin) if origin else result
+
+    def operate(self, callee: object, /, *args: Value) -> Value:
+        """A call on the items of a tuple or an array, which overloads apply to."""
+        return self.try_operate(callee, *args) or self.call(callee, *args)
+
+    def try_operate(self, callee: object, /, *args: Value) -> Value | None:
+        return self.dispatch(self, callee, args) if self.dispatch else None
+
+    def iterate(self, value: Value) -> Iteration:
+        candidates = rules.for_class("iteration", class_of(value))
+        found: Iteration | None = self.apply(candidates, value)
+        if found is None:
+            hint = "loop over a range, an array or a tuple"
+            raise self.error(f"cannot iterate over {value.type}", hint)
+        return found
+
+    def end_region(self, slots: Sequence[Slot], values: Iterable[Value]) -> None:
+        operands = leave(self, slots, values)
+        self.emit(f"scf.yield{list_operands(operands, flatten(slots))}")
+
+    def join(
+        self,
+        condition: str,
+        slots: Sequence[Slot],
+        sides: Sequence[tuple[Region, Sequence[Value]]],
+    ) -> list[Value]:
+        """Makes an `scf.if` of two unfinished regions, and the values of each."""
+        for region, values in sides:
+            with self.inside(region):
+                self.end_region(slots, values)
+        results = flatten(slots)
+        header = f"scf.if {condition} -> ({', '.join(results)})"
+        pieces: list[str | Region] = [header, sides[0][0]]
+        if results or len(sides[1][0].lines) > 1:
+            pieces += ["else", sides[1][0]]
+        names = iter(self.nest(len(results), *pieces))
+        return [slot.take(self, names) for slot in slots]
+
+    def branch(
+        self, condition: str, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """Evaluates one of two expressions."""
+        place, sides = self.place, []
+        for side in (then, otherwise):
+            with self.inside(Region()) as region:
+                sides.append((region, [side() or NONE]))
+        self.move_to(place)
+        first, second = (values[0] for _, values in sides)
+        slot = common_slot([first, second])
+        if slot is None:
+            raise self.error(
+                f"this is {first.type} or {second.type}, which have no common type",
+                advise_on(first.type, second.type, ""),
+            )
+        return self.join(condition, [slot], sides)[0]
+
+    def choose(
+        self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """Like `branch`, but compiles only one side if `test` is constant."""
+        flag = self.truth(test)
+        if flag.constant is None:
+            return self.branch(flag.ir, then, otherwise)
+        return then() if flag.constant else otherwise()
+
+    @contextmanager
+    def loop(self, lower: str, upper: str) -> Iterator[str]:
+        """A loop over positions of type `index`, which carries no values."""
+        position = self.fresh()
+        with self.inside(Region()) as body:
+            yield position
+            self.end_region([], [])
+        header = f"scf.for {position} = {lower} to {upper} step {self.index(1)}"
+        self.nest(0, header, body)
+
+    def fold(
+        self, lower: str, upper: str, init: Value, step: Callable[[str, Value], Value]
+    ) -> Value:
+        """A loop that carries numbers, which keep the type of `init`."""
+        slot = Slot(init.type)
+        position, names = self.fresh(), [self.fresh() for _ in slot.ir_types]
+        with self.inside(Region()) as body:
+            self.end_region([slot], [step(position, slot.borrow(iter(names)))])
+        pairs = ", ".join(map(" = ".join, zip(names, init.parts, strict=True)))
+        header = (
+            f"scf.for {position} = {lower} to {upper} step {self.index(1)} "
+            f"iter_args({pairs}) -> ({', '.join(slot.ir_types)})"
+        )
+        return slot.borrow(iter(self.nest(len(names), header, body)))

@@ -1,0 +1,146 @@
+"""Conversions between types."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from kin import types
+from kin.frontend.ir.values import Value, make_tuple
+from kin.frontend.ir.writer import Writer
+
+_WRAPS = (
+    "this arithmetic on {0} wraps around, as in NumPy and unlike Numba, before its "
+    "result is widened to {1}; convert an operand first, as with int(x)"
+)
+
+
+def cast(w: Writer, value: Value, to: types.Type) -> Value:
+    """Converts numbers as `astype` does, tuples by item, and arrays' layouts."""
+    source = value.type
+    if isinstance(source, types.Tuple) and isinstance(to, types.Tuple):
+        if source.count == to.count:
+            pairs = zip(value.items, to, strict=True)
+            return make_tuple([cast(w, item, type) for item, type in pairs], to.classes)
+    elif source == to:
+        return replace(value, weak=False) if value.weak else value
+    elif isinstance(source, types.Scalar) and isinstance(to, types.Scalar):
+        if value.wraps and (to.bitwidth > source.bitwidth or to in types.floats):
+            w.warnings.setdefault(value.wraps, _WRAPS.format(source, to))
+        return replace(_cast_number(w, value, to), origin=value.origin, wraps=None)
+    elif isinstance(source, types.Array) and source.unify(to) == to:
+        if source.ir == to.ir:
+            return replace(value, type=to)
+        name = w.op(f"memref.cast {value.ir} : {source.ir} to {to.ir}")
+        return replace(value, type=to, parts=(name,))
+    raise w.error(f"cannot convert {source} to {to}")
+
+
+def narrow(w: Writer, value: Value) -> Value:
+    """A uint64 as an int64, which it must fit."""
+    bits = cast(w, replace(value, weak=False), types.int64)
+    if bits.constant is None or bits.constant < 0:
+        with w.taking_literally():
+            zero = w.literal(0, types.int64).ir
+            fits = w.op(f"arith.cmpi sge, {bits.ir}, {zero} : i64")
+        w.require(fits, OverflowError, "this integer does not fit in int64")
+    return replace(bits, nonnegative=True)
+
+
+def _cast_number(w: Writer, value: Value, to: types.Scalar) -> Value:
+    source, known = value.type, value.constant
+    if isinstance(to, types.Boolean):
+        return truth(w, value)
+    if isinstance(source, types.Complex) and not isinstance(to, types.Complex):
+        raise w.error(f"cannot convert {source} to {to}", "use .real, .imag or abs()")
+    if isinstance(to, types.Integer) and known is not None:
+        if (
+            value.weak
+            and isinstance(known, int)
+            and not to.minval <= known <= to.maxval
+        ):
+            raise w.error(f"the integer {known} is out of bounds for {to}")
+        known = known if math.isfinite(known) else None
+    if known is not None:
+        return w.literal(known, to)
+    if isinstance(to, types.Complex):
+        return _to_complex(w, value, to)
+    if isinstance(source, types.Float):
+        return _from_float(w, value, source, to)
+    assert isinstance(source, types.Scalar)
+    return _from_integer(w, value, source, to)
+
+
+def _convert(w: Writer, op: str, value: Value, to: types.Scalar) -> Value:
+    return w.value(to, f"arith.{op} {value.ir} : {value.type.ir} to {to.ir}")
+
+
+def _to_complex(w: Writer, value: Value, to: types.Complex) -> Value:
+    source, part = value.type, to.underlying_float
+    parts = [value, w.literal(0, part)]
+    if isinstance(source, types.Complex):
+        parts = [
+            w.value(source.underlying_float, f"complex.{op} {value.ir} : {source.ir}")
+            for op in ("re", "im")
+        ]
+    real, imag = (cast(w, each, part).ir for each in parts)
+    return w.value(to, f"complex.create {real}, {imag} : {to.ir}")
+
+
+def _from_float(
+    w: Writer, value: Value, source: types.Float, to: types.Scalar
+) -> Value:
+    if isinstance(to, types.Float):
+        op = "extf" if to.bitwidth > source.bitwidth else "truncf"
+        return _convert(w, op, value, to)
+    # Through a wide signed integer, so that what is out of range wraps around.
+    is_wide = to.bitwidth == 64 or to is types.uint32
+    wide = types.int64 if is_wide else types.int32
+
+    def if_below(x: str, limit: int, then: Value, otherwise: Value) -> Value:
+        bound = w.literal(float(limit), source).ir
+        fits = w.op(f"arith.cmpf olt, {x}, {bound} : {source.ir}")
+        return w.value(
+            wide, f"arith.select {fits}, {then.ir}, {otherwise.ir} : {wide.ir}"
+        )
+
+    # The ops give poison for what does not fit, and a branch on that could crash.
+    size = w.op(f"math.absf {value.ir} : {source.ir}")
+    other = w.literal(wide.minval, wide)
+    if to is types.uint64:
+        upper = _convert(w, "fptoui", Value(source, (size,)), wide)
+        other = if_below(size, 1 << 64, upper, other)
+    signed = _convert(w, "fptosi", value, wide)
+    return cast(w, if_below(size, -wide.minval, signed, other), to)
+
+
+def _from_integer(
+    w: Writer, value: Value, source: types.Scalar, to: types.Scalar
+) -> Value:
+    signed = source in types.signed_domain
+    if isinstance(to, types.Float):
+        return _convert(w, "sitofp" if signed else "uitofp", value, to)
+    if source.ir == to.ir:
+        return Value(to, value.parts)
+    if to.bitwidth < source.bitwidth:
+        return _convert(w, "trunci", value, to)
+    wider = _convert(w, "extsi" if signed else "extui", value, to)
+    return replace(wider, nonnegative=value.nonnegative or not signed)
+
+
+def truth(w: Writer, value: Value) -> Value:
+    """`bool(value)`."""
+    type = value.type
+    if isinstance(type, types.Tuple):
+        return w.literal(type.count, types.boolean)
+    if value.constant is not None or type == types.none:
+        return w.literal(value.constant, types.boolean)
+    if isinstance(type, types.Boolean):
+        return value
+    if not isinstance(type, types.Number):
+        raise w.error(f"{type} is neither true nor false", "test a number instead")
+    compare = {"f": "arith.cmpf une,", "c": "complex.neq"}.get(
+        type.numpy.kind, "arith.cmpi ne,"
+    )
+    zero = w.literal(0, type).ir
+    return w.value(types.boolean, f"{compare} {value.ir}, {zero} : {type.ir}")

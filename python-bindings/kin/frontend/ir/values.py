@@ -1,0 +1,158 @@
+"""The values that expressions have while a function is compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from kin import types
+from kin.errors import Location
+from kin.frontend.ir import origins
+from kin.frontend.ir.origins import Origin
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    """A type, and the SSA values that hold it. Nothing changes one once it is made."""
+
+    type: types.Type
+    #: A name for each of `type.ir_types`.
+    parts: tuple[str, ...] = ()
+    #: The Python number or object, if it is known at compile time.
+    constant: Any = None
+    #: Whether it is a Python literal, which takes the type of the other operand.
+    weak: bool = False
+    #: Whether it is an integer that is known not to be negative.
+    nonnegative: bool = False
+    #: Whether it is negative only if Python's integer would not fit in 64 bits. As an
+    #: index it is then out of bounds, so it never counts from the end.
+    forward: bool = False
+    #: In either case, it is at least this.
+    least: int = 0
+    #: A tuple's items.
+    items: tuple[Value, ...] = ()
+    #: For an array on the heap, the block that keeps it alive. See `memory`.
+    owner: str | None = None
+    #: For an array of a kernel's own, where it may have been made. See `lifetimes`.
+    made_at: frozenset[Location] = frozenset()
+    origin: Origin = origins.NUMPY
+    #: For an integer of 8 or 16 bits, the arithmetic that may have wrapped around.
+    wraps: Location | None = None
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is Python's integer, and held in a uint64."""
+        is_python = origins.is_python(self.origin)
+        return self.type is types.uint64 and is_python and not self.weak
+
+    @property
+    def is_huge(self) -> bool:
+        """Whether it is a literal integer that no type holds. A float stands for it."""
+        return isinstance(self.type, types.Float) and isinstance(self.constant, int)
+
+    @property
+    def ir(self) -> str:
+        (only,) = self.parts
+        return only
+
+
+NONE = Value(types.none)
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """What a `for` loop runs over. The length and positions are of type `index`."""
+
+    length: str
+    item: Callable[[str], Value]
+
+
+class Transient(types.Type):
+    """A type whose values are only their `items`.
+
+    They can neither be passed to a function, nor chosen by a branch.
+    """
+
+
+class Slice(Transient):
+    """The type of `start:stop:step`, whose three `items` may each be `NONE`."""
+
+    name = "slice"
+
+
+def make_tuple(items: Iterable[Value], classes: Iterable[type] = (tuple,)) -> Value:
+    held = tuple(items)
+    parts = tuple(part for item in held for part in item.parts)
+    return Value(types.Tuple([item.type for item in held], classes), parts, items=held)
+
+
+def make_constant(value: object) -> Value:
+    """An object that exists only at compile time."""
+    return Value(types.Constant(value), constant=value)
+
+
+def assemble(type: types.Type, parts: Iterator[str]) -> Value:
+    """The value of `type` that the next of `parts` hold."""
+    if isinstance(type, types.Tuple):
+        return make_tuple([assemble(item, parts) for item in type], type.classes)
+    if isinstance(type, types.Constant):
+        return Value(type, constant=type.value)
+    return Value(type, tuple([next(parts) for _ in type.ir_types]))
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """The value, or whatever its items hold at any depth."""
+    if isinstance(value.type, types.Tuple | Transient):
+        for item in value.items:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def leaf_types(type: types.Type) -> Iterator[types.Type]:
+    if isinstance(type, types.Tuple):
+        for item in type:
+            yield from leaf_types(item)
+    else:
+        yield type
+
+
+def describe(values: Iterable[Value]) -> str:
+    return f"({', '.join(str(value.type) for value in values)})"
+
+
+def with_origin(value: Value, origin: Origin) -> Value:
+    """`value`, with `origin` for each of its numbers that is not a literal."""
+    if isinstance(value.type, types.Tuple):
+        items = [with_origin(item, origin) for item in value.items]
+        return make_tuple(items, value.type.classes)
+    if value.weak or not isinstance(value.type, types.Scalar):
+        return value
+    if origin == origins.PYTHON and value.type is types.int64:
+        is_literal = value.constant is not None and value.constant >= 0
+        origin = origins.LITERAL if is_literal else origin
+    return replace(value, origin=origin)
+
+
+def settle(value: Value) -> Value:
+    """`value` in a variable, where a literal no longer adapts to other operands."""
+    if isinstance(value.type, types.Tuple):
+        return make_tuple(map(settle, value.items), value.type.classes)
+    return replace(value, weak=False) if value.weak and not value.is_huge else value
+
+
+def promote(*values: Value) -> types.Scalar:
+    """The type in which NumPy 2 computes with these numbers."""
+    operands: list[Any] = []
+    for value in values:
+        assert isinstance(value.type, types.Scalar)
+        operands.append(type(value.constant)(0) if value.weak else value.type)
+    if all(value.weak for value in values):
+        operands = [value.type for value in values]
+    first = operands[0]
+    if isinstance(first, types.Scalar) and all(x is first for x in operands):
+        return first
+    return types.from_dtype(np.result_type(*(getattr(x, "numpy", x) for x in operands)))

@@ -1,0 +1,257 @@
+"""Writes the ops of one function as text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from kin import errors, types
+from kin.errors import Location, Note
+from kin.frontend.definitions.options import Options
+from kin.frontend.ir import origins
+from kin.frontend.ir.symbols import Symbols, quote
+from kin.frontend.ir.values import Value
+from kin.mlir import failures
+
+_quote_file = lru_cache(maxsize=256)(quote)
+_NAME = re.compile(r"%v\d+")
+# The ops that an overload of an op could capture. None on `index` is ever dispatched.
+_DISPATCHED = re.compile(r"(?:arith|math)\.(?!index_cast|.*: index$).*?(?= : )")
+# The compiler refuses text that is 512 brackets deep, and types take a few of those.
+_DEEPEST_REGION = 500
+
+# The codes whose errors are of these classes, and show the user's line too.
+_CODES: dict[type[BaseException], str] = {
+    AssertionError: "assertion",
+    errors.ShapeError: "shape",
+    IndexError: "out_of_bounds",
+    ZeroDivisionError: "division_by_zero",
+    OverflowError: "overflow",
+    MemoryError: "out_of_memory",
+}
+
+
+def format_location(place: Location) -> str:
+    return f"loc({_quote_file(place.file)}:{place.line}:{place.column})"
+
+
+def declare_values(names: Sequence[str], ir_types: Sequence[str]) -> str:
+    return ", ".join(f"{n}: {t}" for n, t in zip(names, ir_types, strict=True))
+
+
+def list_operands(names: Sequence[str], ir_types: Sequence[str]) -> str:
+    """The operands of a terminator."""
+    return f" {', '.join(names)} : {', '.join(ir_types)}" if names else ""
+
+
+def _format_float(value: float, type: types.Float) -> str:
+    bits = int(type.numpy.type(value).view(f"u{type.numpy.itemsize}"))
+    return f"0x{bits:0{type.bitwidth // 4}X} : {type.ir}"
+
+
+@dataclass
+class Region:
+    lines: list[str] = field(default_factory=list)
+    #: The heap blocks that it has a reference to, once for each reference.
+    held: list[str] = field(default_factory=list)
+
+
+class Writer:
+    def __init__(self, symbols: Symbols, options: Options, place: Location) -> None:
+        self.symbols = symbols
+        self.options = options
+        self.region = self.body = Region()
+        self._entry: list[str] = []
+        self._constants: dict[str, str] = {}
+        self._count = 0
+        self._depth = 0
+        self._is_literal = True
+        self.warnings: dict[Location, str] = {}
+        self.move_to(place)
+
+    def move_to(self, place: Location) -> None:
+        """Later ops and errors are at `place`."""
+        self.place = place
+        self.loc = format_location(place)
+
+    @property
+    def fastmath(self) -> str:
+        """What follows the operands of a floating-point op."""
+        flags = self.options.fastmath
+        if not flags:
+            return ""
+        return f" fastmath<{'fast' if flags is True else ','.join(sorted(flags))}>"
+
+    def error(self, message: str, hint: str = "") -> errors.CompileError:
+        return errors.TypingError(message, self.place, [Note(hint)] if hint else [])
+
+    def unsupported(self, what: str, hint: str = "") -> errors.CompileError:
+        message = f"{what} is not supported in compiled code"
+        return errors.UnsupportedError(
+            message, self.place, [Note(hint)] if hint else []
+        )
+
+    def fresh(self) -> str:
+        self._count += 1
+        return f"%v{self._count}"
+
+    def emit_raw(self, line: str) -> None:
+        self.region.lines.append(line)
+
+    def emit(self, text: str) -> None:
+        self.region.lines.append(f"{text} {self.loc}")
+
+    def op(self, text: str) -> str:
+        if self._is_literal and (head := _DISPATCHED.match(text)):
+            text = f"{head[0]} {{kin.literal}}{text[head.end() :]}"
+        name = self.fresh()
+        self.region.lines.append(f"{name} = {text} {self.loc}")
+        return name
+
+    def ops(self, count: int, text: str) -> list[str]:
+        names = [self.fresh() for _ in range(count)]
+        self.emit(f"{', '.join(names)} = {text}" if names else text)
+        return names
+
+    def value(self, type: types.Type, text: str) -> Value:
+        return Value(type, (self.op(text),))
+
+    @contextmanager
+    def inside(self, region: Region) -> Iterator[Region]:
+        if self._depth == _DEEPEST_REGION:
+            raise errors.UnsupportedError(
+                f"branches and loops nest more than {_DEEPEST_REGION} deep here",
+                self.place,
+                [
+                    Note(
+                        "each elif is one level deeper; use a table, or split the chain"
+                    )
+                ],
+            )
+        outer, self.region = self.region, region
+        self._depth += 1
+        try:
+            yield region
+        finally:
+            self.region = outer
+            self._depth -= 1
+
+    @contextmanager
+    def using(self, **changes: Any) -> Iterator[None]:  # noqa: ANN401
+        """Surrounds code that is compiled with other options."""
+        outer, self.options = self.options, self.options._replace(**changes)
+        try:
+            yield
+        finally:
+            self.options = outer
+
+    @contextmanager
+    def taking_literally(self, is_literal: bool = True) -> Iterator[None]:
+        """Only arithmetic that the user wrote on numbers may meet overloads of ops."""
+        outer, self._is_literal = self._is_literal, is_literal
+        try:
+            yield
+        finally:
+            self._is_literal = outer
+
+    def nest(self, count: int, *pieces: str | Region) -> list[str]:
+        """Emits an op with `count` results, whose text has regions in it."""
+        texts = (
+            piece if isinstance(piece, str) else "\n".join(["{", *piece.lines, "}"])
+            for piece in pieces
+        )
+        return self.ops(count, " ".join(texts))
+
+    def prologue(self, text: str) -> str:
+        """Emits an op at the start of the function."""
+        name = self.fresh()
+        self._entry.append(f"{name} = {text} {self.loc}")
+        return name
+
+    def constant(self, text: str) -> str:
+        """Like `prologue`, but equal ops are shared."""
+        if text not in self._constants:
+            self._constants[text] = self.prologue(text)
+        return self._constants[text]
+
+    def index(self, number: int) -> str:
+        return self.constant(f"arith.constant {number} : index")
+
+    def literal(self, number: Any, type: types.Scalar) -> Value:  # noqa: ANN401
+        """`number` as a constant of `type`. An integer wraps around."""
+        if isinstance(type, types.Boolean):
+            number = bool(number)
+            text = f"arith.constant {str(number).lower()}"
+        elif isinstance(type, types.Integer):
+            number = (int(number) - type.minval) % (1 << type.bitwidth) + type.minval
+            text = f"arith.constant {number} : {type.ir}"
+        else:
+            with np.errstate(over="ignore"):
+                number = type.numpy.type(number).item()
+            if isinstance(type, types.Complex):
+                real = _format_float(number.real, type.underlying_float)
+                imag = _format_float(number.imag, type.underlying_float)
+                text = f"complex.constant [{real}, {imag}] : {type.ir}"
+            else:
+                assert isinstance(type, types.Float)
+                text = f"arith.constant {_format_float(number, type)}"
+        nonnegative = isinstance(number, int) and number >= 0
+        parts, least = (self.constant(text),), number if nonnegative else 0
+        is_literal = nonnegative and type is types.int64
+        origin = origins.LITERAL if is_literal else origins.PYTHON
+        return Value(
+            type, parts, number, nonnegative=nonnegative, least=least, origin=origin
+        )
+
+    def declare(
+        self, key: Hashable, define: Callable[[str], str], hint: str = "constant"
+    ) -> str:
+        return self.symbols.declare(key, define, hint)
+
+    def check(self, condition: str, code: str, message: str, *indices: str) -> None:
+        """Fails with `code` unless `condition` holds. `{0}` shows the first index."""
+        self._check(condition, code, message, indices, "index")
+
+    def require(
+        self, condition: str, exception: type[BaseException], message: str
+    ) -> None:
+        """Raises `exception`, as a `kin.Error` if it can, unless `condition` holds."""
+        if exception in _CODES and "{" not in message:
+            self.check(condition, _CODES[exception], message)
+        else:
+            own = errors.DomainError if exception is ValueError else exception
+            self.raise_unless(condition, own, [message])
+
+    def raise_unless(
+        self,
+        condition: str,
+        exception: type[BaseException],
+        arguments: Sequence[object],
+        words: Sequence[str] = (),
+    ) -> None:
+        """`words` has an i64 for each argument that is a `failures.RunTimeValue`."""
+        message = failures.encode_raise(exception, arguments)
+        self._check(condition, "assertion", message, words, "i64")
+
+    def _check(
+        self, condition: str, code: str, message: str, shown: Sequence[str], ir: str
+    ) -> None:
+        values = list_operands(shown, [ir] * len(shown)).strip()
+        values = f"({values})" if values else ""
+        self.emit(f"kin.check {code} {condition}, {quote(message)}{values}")
+
+    def lines(self) -> Iterable[str]:
+        """Without unused constants, whose types the hardware may lack."""
+        used, entry = set(_NAME.findall("\n".join(self.body.lines))), []
+        for line in reversed(self._entry):
+            defined, *operands = _NAME.findall(line)
+            if defined in used:
+                used.update(operands)
+                entry.append(line)
+        return *reversed(entry), *self.body.lines

@@ -1,0 +1,219 @@
+"""Emits expressions."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from kin import types
+from kin.frontend.calls.calls import Calls
+from kin.frontend.calls.instances import Body, UnknownResultError
+from kin.frontend.calls.misspellings import refuse_name
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import NONE, Slice, Value, make_tuple
+from kin.frontend.lowering.frame import Frame
+from kin.frontend.lowering.refusals import refuse
+
+OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.MatMult: operator.matmul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
+}
+
+
+class Expressions:
+    def __init__(self, frame: Frame, routine: Routine) -> None:
+        self._frame = frame
+        self._b = frame.b
+        self._routine = routine
+        self.calls = Calls(frame.b, routine)
+        frame.b.dispatch = self._dispatch
+
+    def _dispatch(
+        self, b: Builder, callee: object, args: Sequence[Value]
+    ) -> Value | None:
+        assert isinstance(b, Body)
+        calls = self.calls if b is self._b else Calls(b, self._routine)
+        return calls.try_call(callee, args, {})
+
+    def evaluate(self, node: ast.expr) -> Value:
+        b, at = self._b, self._frame.move_to
+        at(node)
+        match node:
+            case ast.Name(name):
+                return self._look_up(name)
+            case ast.Constant(constant):
+                return b.freeze(constant)
+            case ast.BinOp(left, op, right):
+                operands = [self.evaluate(left), self.evaluate(right)]
+                return self.operate(node, OPERATORS[type(op)], operands)
+            case ast.Call():
+                return self._call(node)
+            case ast.Subscript(target, index):
+                operands = [self.evaluate(target), self.evaluate(index)]
+                return self.operate(node, operator.getitem, operands)
+            case ast.Attribute(target, name):
+                value = self.evaluate(target)
+                at(node)
+                return self.calls.attribute(value, name)
+            case ast.UnaryOp(
+                ast.USub(), ast.Constant(int() | float() | complex() as x)
+            ):
+                return b.freeze(-x)
+            case ast.UnaryOp(ast.Not(), operand):
+                if not b.overloads(operator.not_):
+                    return b.negate(self.test(operand))
+                return self.operate(node, operator.not_, [self.evaluate(operand)])
+            case ast.UnaryOp(op, operand):
+                return self.operate(node, OPERATORS[type(op)], [self.evaluate(operand)])
+            case ast.Compare(left):
+                return self._compare(node, self.evaluate(left), 0)
+            case ast.BoolOp(op, operands):
+                return self._short_circuit(op, operands, self.evaluate)
+            case ast.IfExp(test, then, otherwise):
+                flag = self.test(test)
+                at(node)
+                return self._choose(
+                    flag, lambda: self.evaluate(then), lambda: self.evaluate(otherwise)
+                )
+            case ast.Tuple(items):
+                return make_tuple(self.evaluate_all(items))
+            case ast.Slice(start, stop, step):
+                bounds = [self.evaluate(x) if x else NONE for x in (start, stop, step)]
+                return Value(Slice(), items=tuple(bounds))
+        raise refuse(b, node)
+
+    def test(self, node: ast.expr) -> Value:
+        """`bool(node)`, for which the operands of `and` need no common type."""
+        if isinstance(node, ast.BoolOp):
+            return self._short_circuit(node.op, node.values, self.test)
+        value = self.evaluate(node)
+        self._frame.move_to(node)
+        return self._truth(value)
+
+    def _truth(self, value: Value) -> Value:
+        if self._b.overloads(operator.truth):
+            value = self.calls.call(operator.truth, [value], {})
+        return self._b.truth(value)
+
+    def operate(
+        self, node: ast.expr | ast.stmt, function: object, operands: Sequence[Value]
+    ) -> Value:
+        self._frame.move_to(node)
+        return self.calls.call(function, operands, {})
+
+    def evaluate_all(self, nodes: Sequence[ast.expr]) -> list[Value]:
+        values: list[Value] = []
+        for node in nodes:
+            if not isinstance(node, ast.Starred):
+                values.append(self.evaluate(node))
+                continue
+            value = self.evaluate(node.value)
+            if not isinstance(value.type, types.Tuple):
+                raise self._b.error(f"'*' needs a tuple, not {value.type}")
+            values += value.items
+        return values
+
+    def _look_up(self, name: str) -> Value:
+        function = self._routine.function
+        code = function.__code__
+        if name in code.co_varnames or name in code.co_cellvars:
+            return self._frame.read(name)
+        try:
+            found = self._b.table.frozen.variable(function, name)
+        except KeyError:
+            raise refuse_name(self._b, function, name) from None
+        return self._b.freeze(found)
+
+    def _call(self, node: ast.Call) -> Value:
+        function = node.func
+        is_method = isinstance(function, ast.Attribute)
+        first = self.evaluate(function.value if is_method else function)  # type: ignore[attr-defined]
+        args = self.evaluate_all(node.args)
+        kwargs = {}
+        for keyword in node.keywords:
+            if keyword.arg is None:
+                self._frame.move_to(keyword.value)
+                raise self._b.unsupported("'**' in a call", "name each argument")
+            kwargs[keyword.arg] = self.evaluate(keyword.value)
+        self._frame.move_to(node)
+        if isinstance(function, ast.Attribute):
+            return self.calls.method(first, function.attr, args, kwargs)
+        return self.calls.call_value(first, args, kwargs)
+
+    def _compare(self, node: ast.Compare, left: Value, position: int) -> Value:
+        b, op, other = self._b, node.ops[position], node.comparators[position]
+        if isinstance(op, ast.In | ast.NotIn):
+            if isinstance(other, ast.List | ast.Set):
+                right = make_tuple(self.evaluate_all(other.elts))
+            else:
+                right = self.evaluate(other)
+            result = self.operate(node, operator.contains, [right, left])
+            result = b.negate(result) if isinstance(op, ast.NotIn) else result
+        else:
+            right = self.evaluate(other)
+            result = self.operate(node, OPERATORS[type(op)], [left, right])
+        if position + 1 == len(node.ops):
+            return result
+        return b.choose(
+            self._truth(result),
+            lambda: self._compare(node, right, position + 1),
+            lambda: result,
+        )
+
+    def _short_circuit(
+        self,
+        op: ast.boolop,
+        operands: Sequence[ast.expr],
+        evaluate: Callable[[ast.expr], Value],
+    ) -> Value:
+        first = evaluate(operands[0])
+        if len(operands) == 1:
+            return first
+
+        def rest() -> Value:
+            return self._short_circuit(op, operands[1:], evaluate)
+
+        holds = first if evaluate == self.test else self._truth(first)
+        if isinstance(op, ast.And):
+            return self._choose(holds, rest, lambda: first)
+        return self._choose(holds, lambda: first, rest)
+
+    def _choose(
+        self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """If one side recurses before any result is known, the other gives the type."""
+        try:
+            return self._b.choose(test, then, otherwise)
+        except UnknownResultError as error:
+            if test.constant is not None:
+                raise
+            self._frame.doubt = self._frame.doubt or error
+        try:
+            return then()
+        except UnknownResultError:
+            return otherwise()

@@ -1,0 +1,54 @@
+"""Names the syntax that is outside the compiled subset."""
+
+from __future__ import annotations
+
+import ast
+
+from kin import errors
+from kin.frontend.ir.writer import Writer
+
+_ARRAY = "use a tuple, or an array from np.empty"
+_LOOP = "write a for loop"
+_OUTSIDE = "move it outside the function"
+
+_REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
+    ast.List: ("a list", _ARRAY),
+    ast.Dict: ("a dict", _ARRAY),
+    ast.Set: ("a set", _ARRAY),
+    ast.ListComp: ("a list comprehension", _LOOP),
+    ast.SetComp: ("a set comprehension", _LOOP),
+    ast.DictComp: ("a dict comprehension", _LOOP),
+    ast.GeneratorExp: ("a generator expression", _LOOP),
+    ast.Lambda: ("a lambda", "make it a kin.jit function of its own"),
+    ast.FunctionDef: (
+        "a nested function (def)",
+        "make it a kin.jit function of its own",
+    ),
+    ast.AsyncFunctionDef: ("'async def'", "use a plain def"),
+    ast.ClassDef: ("a class definition", _OUTSIDE),
+    ast.Import: ("'import'", _OUTSIDE),
+    ast.ImportFrom: ("'import'", _OUTSIDE),
+    ast.Try: ("'try'", "test for the case with if, or catch it in the caller"),
+    ast.TryStar: ("'try'", "test for the case with if, or catch it in the caller"),
+    ast.With: ("'with'", _OUTSIDE),
+    ast.Match: ("'match'", "use if and elif"),
+    ast.Delete: ("'del'", "remove it: arrays are freed automatically"),
+    ast.Global: ("'global'", "globals are frozen; return the value, or use an array"),
+    ast.Nonlocal: (
+        "'nonlocal'",
+        "closures are frozen; return the value, or use an array",
+    ),
+    ast.Yield: ("'yield'", "fill an array instead"),
+    ast.YieldFrom: ("'yield from'", "fill an array instead"),
+    ast.Await: ("'await'", _OUTSIDE),
+    ast.JoinedStr: (
+        "an f-string",
+        "use a constant string; exceptions take numbers too",
+    ),
+    ast.NamedExpr: ("an assignment expression (:=)", "assign it in a statement"),
+    ast.Starred: ("'*' here", "it unpacks a tuple in a call, a tuple or an assignment"),
+}
+
+
+def refuse(w: Writer, node: ast.AST) -> errors.CompileError:
+    return w.unsupported(*_REFUSALS.get(type(node), (type(node).__name__, "")))

@@ -1,0 +1,1 @@
+"""Finds a function's syntax tree, and analyses it without types."""

@@ -1,0 +1,173 @@
+"""Finds the syntax tree of a Python function."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+import warnings
+import weakref
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from types import CodeType, FunctionType
+
+from kin import errors
+from kin.errors import Location, Note
+from kin.frontend.syntax.bytecode import Recompiler
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+class File:
+    """A file's text at one time."""
+
+    def __init__(self, lines: list[str], *, is_checked: bool = False) -> None:
+        self.lines = lines
+        #: Whether the process that sent it has seen that it matches its code.
+        self._is_checked = is_checked
+        self._recompiler = Recompiler("".join(lines))
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse("".join(self.lines))
+        except (SyntaxError, ValueError):
+            return ast.Module([], [])
+
+    def find_statements(self, function: FunctionType) -> range:
+        """The positions of the top-level statements on its first line."""
+        line, body = function.__code__.co_firstlineno, self.tree.body
+        start = bisect_left(body, line, key=lambda each: each.end_lineno or 0)
+        return range(start, bisect_right(body, line, key=first_line))
+
+    def is_source_of(self, function: FunctionType) -> bool:
+        statements = self.find_statements(function)
+        return bool(statements) and (
+            self._is_checked or self._recompiler.gives(function, statements)
+        )
+
+
+_latest: dict[str, File] = {}
+# The texts that each file had before, while any function of theirs lives.
+_earlier: dict[str, list[weakref.ref[File]]] = {}
+# By the identity of a code object, for as long as that lives.
+_files: dict[int, tuple[weakref.ref[CodeType], File]] = {}
+
+
+def attach(code: CodeType, file: File) -> None:
+    """Says that `code`, and the functions nested in it, came from `file`."""
+    key, files = id(code), _files
+    files[key] = weakref.ref(code, lambda _: files.pop(key, None)), file
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            attach(constant, file)
+
+
+def remember(function: FunctionType) -> File:
+    """The function's file. Decorators call it, since the file may later be edited."""
+    code = function.__code__
+    if id(code) not in _files:
+        name = code.co_filename
+        linecache.checkcache(name)
+        lines = linecache.getlines(name, function.__globals__)
+        if name not in _latest or _latest[name].lines is not lines:
+            if name in _latest:
+                living = [each for each in _earlier.get(name, ()) if each()]
+                _earlier[name] = [*living, weakref.ref(_latest[name])]
+            _latest[name] = File(lines)
+        attach(code, _latest[name])
+    return _files[id(code)][1]
+
+
+def find_file(function: FunctionType) -> File | None:
+    """A text of its file that compiles to its code, if there is one."""
+    earlier = (each() for each in _earlier.get(function.__code__.co_filename, ()))
+    files = filter(None, [remember(function), *earlier])
+    return next((file for file in files if file.is_source_of(function)), None)
+
+
+def locate(function: object) -> Location:
+    """The start of the function's first line, unless it states its own `place`."""
+    if isinstance(place := getattr(function, "place", None), Location):
+        return place
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return Location("<unknown>", 0)
+    line = linecache.getline(code.co_filename, code.co_firstlineno)
+    column = len(line) - len(line.lstrip()) + 1
+    return Location(code.co_filename, code.co_firstlineno, column)
+
+
+def first_line(node: ast.AST) -> int:
+    decorators = getattr(node, "decorator_list", None)
+    return int(getattr(decorators[0] if decorators else node, "lineno", 0))
+
+
+def _starting_at(node: ast.AST, line: int) -> Iterator[Definition]:
+    if isinstance(node, Definition) and first_line(node) == line:
+        yield node
+    for _, field in ast.iter_fields(node):
+        children = field if isinstance(field, list) else [field]
+        start = 0
+        if children and isinstance(children[0], ast.stmt):
+            start = bisect_left(children, line, key=lambda child: child.end_lineno)
+        for position in range(start, len(children)):
+            child = children[position]
+            if not isinstance(child, ast.AST):
+                continue
+            if first_line(child) <= line <= getattr(child, "end_lineno", line):
+                yield from _starting_at(child, line)
+            elif isinstance(child, ast.stmt):
+                break
+
+
+def parameter_names(node: Definition) -> list[str]:
+    """In the order of the code object's variables."""
+    a = node.args
+    listed = [*a.posonlyargs, *a.args, *a.kwonlyargs, a.vararg, a.kwarg]
+    return [parameter.arg for parameter in listed if parameter]
+
+
+def _matches(node: Definition, code: CodeType) -> bool:
+    names = parameter_names(node)
+    return (
+        getattr(node, "name", "<lambda>") == code.co_name
+        # In a class, a private name is prefixed with the class's.
+        and all(map(str.endswith, code.co_varnames, names))
+        and len(node.args.posonlyargs + node.args.args) == code.co_argcount
+    )
+
+
+def _count_instructions_in(node: Definition, code: CodeType) -> int:
+    body = node.body if isinstance(node, ast.Lambda) else node
+    start = body.lineno, body.col_offset
+    end = body.end_lineno or 0, body.end_col_offset or 0
+    return sum(
+        start <= (line or 0, column or 0) and (last or 0, end_column or 0) <= end
+        for line, last, column, end_column in code.co_positions()
+    )
+
+
+def find_definition(function: FunctionType) -> Definition:
+    code, file = function.__code__, find_file(function)
+    nodes = _starting_at(file.tree, code.co_firstlineno) if file else ()
+    found = [node for node in nodes if _matches(node, code)]
+    if len(found) > 1:
+        # Lambdas share a line. Of nested ones that fit, the last is the innermost.
+        counts = [_count_instructions_in(node, code) for node in found]
+        most = max(counts)
+        found = [n for n, count in zip(found, counts, strict=True) if 0 < count == most]
+    if found:
+        return found[-1]
+    reason = (
+        "its file has changed since it was run, or its __pycache__ is stale; "
+        "run or import it again"
+        if remember(function).lines and code.co_filename != "<string>"
+        else "define it in a file or a notebook, not with exec, -c or a plain prompt"
+    )
+    raise errors.UnsupportedError(
+        f"cannot compile '{code.co_name}', whose source code is not available",
+        locate(function),
+        [Note(reason)],
+    )

@@ -1,0 +1,1 @@
+"""`kin.jit`: functions that are compiled for the types of each call."""

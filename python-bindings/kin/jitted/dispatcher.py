@@ -1,0 +1,249 @@
+"""`kin.jit`, and the callable that it makes."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple, overload
+
+from kin import _kin, errors, types
+from kin.compilation import arguments, compiled, settings
+from kin.compilation.variants import Variants
+from kin.frontend.definitions import signatures
+from kin.frontend.definitions.frozen import Snapshots
+from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir.slots import Slot
+from kin.frontend.program import Program
+from kin.jitted import entry
+from kin.jitted.entry import Call
+from kin.pickling.portable import Arguments, Portable
+
+_Arguments = tuple[types.Type, ...]
+
+
+class _Variant(NamedTuple):
+    call: Call
+    program: Program
+    function: _kin.Function
+    return_type: types.Type
+    timings: dict[str, float]
+
+
+class Dispatcher(_kin.Dispatcher, Portable):
+    """A function that is compiled for each set of argument types that it is given."""
+
+    def __init__(self, routine: Routine, *, cache: bool = False) -> None:
+        functools.update_wrapper(self, routine.function)
+        self._routine = routine
+        self._cache = cache
+        self._variants: Variants[tuple[Slot, ...], _Variant] = Variants()
+        self._snapshots = Snapshots()
+        #: Those that `compile` was given, with their return types.
+        self._declared: dict[_Arguments, Call] = {}
+
+        function, code = routine.function, routine.function.__code__
+        if signatures.count_parameters(function) is None:
+            self._set_variadic()
+        else:
+            # The extension binds the usual call. No keyword is the empty string.
+            names = code.co_varnames[code.co_posonlyargcount : code.co_argcount]
+            names = ("",) * code.co_posonlyargcount + names
+            self._set_parameters(names, function.__defaults__ or ())
+
+    @property
+    def py_func(self) -> FunctionType:
+        return self._routine.function
+
+    @property
+    def signatures(self) -> list[_Arguments]:
+        """The argument types that it has been compiled for."""
+        return list(self._by_types())
+
+    @property
+    def nopython_signatures(self) -> list[types.Signature]:
+        """The same, with their return types."""
+        found = self._by_types().items()
+        return [types.Signature(each.return_type, args) for args, each in found]
+
+    @property
+    def timings(self) -> dict[_Arguments, dict[str, float]]:
+        """For each signature, the seconds of each phase of compiling it."""
+        return {args: each.timings for args, each in self._by_types().items()}
+
+    def _by_types(self) -> dict[_Arguments, _Variant]:
+        """The first for each types, of those for Python's numbers and for NumPy's."""
+        found: dict[_Arguments, _Variant] = {}
+        for each in self._variants.compiled().values():
+            found.setdefault(each.call.args, each)
+        return found
+
+    def __repr__(self) -> str:
+        return f"<kin.jit function {self.py_func.__qualname__}>"
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:  # noqa: ANN401
+        return self if instance is None else MethodType(self, instance)
+
+    def compile(self, signature: object) -> None:
+        """Compiles it now, for argument types that it would otherwise wait for."""
+        for each in settings.read_signatures(signature):
+            chosen = self._select(each.args)
+            is_new = not self._routine.signatures and each.args not in self.signatures
+            found = self._get(Call.of(each) if is_new else chosen).return_type
+            if is_new:
+                self._declared[each.args] = Call.of(each)
+            elif chosen.args == each.args and each.return_type not in (None, found):
+                raise errors.ArgumentError(
+                    f"'{self.py_func.__name__}' is already compiled as "
+                    f"{types.Signature(found, each.args)}, so it cannot be {each}"
+                )
+
+    def recompile(self) -> None:
+        """Compiles each signature again, with the present values of its globals."""
+        known = [each.call for each in self._variants.compiled().values()]
+        self._variants.clear()
+        self._snapshots = Snapshots()
+        self._forget()
+        for call in known:
+            self._get(call)
+
+    def explain(self, *args: object, **kwargs: object) -> str:
+        """Why the code of this call is resolved, offloaded and vectorized as it is.
+
+        It takes a call's arguments, or their types, and runs nothing.
+        """
+        call = self._choose(self._bind(*args, **kwargs), takes_types=True)
+        return self._preview(call, explain=True).explain()
+
+    def inspect(self, stage: str = "kin", signature: object = None) -> str:
+        """The IR after `stage`, for one signature or for each that is compiled.
+
+        The stages are kin, offload, resolve, loops, parallel, gpu, llvm, spirv, nvvm
+        and rocdl.
+        """
+        stage = compiled.read_stage(stage)
+        chosen = [
+            Call.of(each)
+            if each.return_type and not self._routine.signatures
+            else self._select(each.args)
+            for each in settings.read_signatures(signature)
+        ]
+        calls = chosen or [each.call for each in self._by_types().values()]
+        units = list(map(self._preview, calls))
+        return compiled.inspect_all(self.py_func.__name__, units, stage)
+
+    def _preview(self, call: Call, *, explain: bool = False) -> compiled.Unit:
+        frozen = self._snapshots.peek(call.args)
+        return entry.build_entry(self, self._routine, call, frozen, explain=explain)[0]
+
+    def _get_arguments(self) -> Arguments:
+        return (self._routine,), {"cache": self._cache}
+
+    def _bind(self, *args: object, **kwargs: object) -> tuple[object, ...]:
+        try:
+            return tuple(signatures.bind(self.py_func, args, kwargs, _itself, tuple))
+        except TypeError as problem:
+            message = f"in this call of '{self.py_func.__name__}': {problem}"
+            raise errors.ArgumentError(message) from None
+
+    def _specialize(self, *args: object) -> _kin.Function:
+        return self._get(self._choose(args)).function
+
+    def _choose(self, args: tuple[object, ...], *, takes_types: bool = False) -> Call:
+        given = []
+        for number, value in enumerate(args, start=1):
+            try:
+                if not (takes_types and isinstance(value, types.Type)):
+                    value = arguments.typeof(value)
+            except TypeError as problem:
+                which = f"argument {number} of '{self.py_func.__name__}'"
+                raise arguments.refuse(which, value, problem) from None
+            given.append(value)
+        if self._routine.signatures or tuple(given) in self._declared:
+            return self._select(tuple(given))
+        return Call(tuple(map(Slot.of_object, given, args)))
+
+    def _select(self, given: _Arguments) -> Call:
+        listed = self._routine.signatures
+        if not listed:
+            known = self._by_types().get(given)
+            plain = known.call if known else Call.of(types.Signature(None, given))
+            return self._declared.get(given, plain)
+        try:
+            # The call itself refuses a read-only array that the code writes.
+            writable = [entry.change_arrays(each, readonly=False) for each in given]
+            fits = any(each.args == given for each in listed)
+            name = self.py_func.__name__
+            return Call.of(signatures.select(name, listed, given if fits else writable))
+        except TypeError as problem:
+            raise errors.ArgumentError(str(problem)) from None
+
+    def _get(self, call: Call, *, is_new: bool = False) -> _Variant:
+        return self._variants.get(call.parameters, lambda: self._compile(call, is_new))
+
+    def _find_twin(self, call: Call, program: Program) -> _Variant | None:
+        """Whether a number is Python's or NumPy's seldom changes the code."""
+        for each in self._variants.compiled().values():
+            is_other = each.call != call and each.call.args == call.args
+            if is_other and each.program.is_same_as(program):
+                return each
+        return None
+
+    def _compile(self, call: Call, is_new: bool) -> tuple[Program, _Variant]:
+        start = time.perf_counter()
+        with self._snapshots.extend(call.args) as frozen:
+            if is_new:
+                # Its decorator is running, so its name is not yet its own.
+                frozen.bind(self._routine.function, self.py_func.__name__, self)
+            unit, result = entry.build_entry(self, self._routine, call, frozen)
+            twin = self._find_twin(call, unit.program)
+            if twin and twin.return_type == result:
+                return unit.program, twin._replace(call=call, program=unit.program)
+            timings = {"Front end": time.perf_counter() - start}
+            function = unit.compile(cache=self._cache)
+        timings |= {name: time for name, depth, time in function.timings if depth == 0}
+        timings["Total"] = time.perf_counter() - start
+        typed = function.typed(
+            f"'{self.py_func.__name__}'",
+            entry.list_dtypes(call.args),
+            entry.nest_dtypes(result),
+        )
+        return unit.program, _Variant(call, unit.program, typed, result, timings)
+
+
+def _itself(value: object) -> object:
+    return value
+
+
+@overload
+def jit(function: Callable[..., Any], /, **options: object) -> Dispatcher: ...
+@overload
+def jit(
+    signatures: str | list[Any] | tuple[types.Type, ...] | types.Signature | None = ...,
+    /,
+    **options: object,
+) -> Callable[[Callable[..., Any]], Dispatcher]: ...
+def jit(first: object = None, /, **options: object) -> object:
+    """Compiles a function when it is called, or at once for the listed signatures.
+
+    `hardware` is where it runs, and by default where its caller does. `offload` moves
+    the calls in it that the named hardware has overloads for. `cache` keeps its code
+    on disk. `fastmath`, `boundscheck`, `error_model`, `parallel` and `locals` are as in
+    Numba.
+    """
+    is_function, listed = settings.read_first(first)
+    cache = settings.read_flag("cache", options.pop("cache", None))
+    fields = settings.read_options(options)
+
+    def decorate(function: object) -> Dispatcher:
+        routine = settings.make_routine(function, listed, fields)
+        made = Dispatcher(routine, cache=cache)
+        for signature in listed:
+            made._get(Call.of(signature), is_new=True)
+        return made
+
+    return decorate(first) if is_function else decorate
+
+
+njit = jit

@@ -1,0 +1,1 @@
+"""MLIR through the extension: contexts, hardware, providers, modules and failures."""

@@ -1,0 +1,69 @@
+"""The tree of hardware, and adding to it."""
+
+from kin import _kin, errors
+from kin.mlir import contexts
+
+_CAPABILITIES = ("f16", "f64", "atomics64", "fma", "own_memory")
+
+# A parent, a back end, a chip, and the capabilities that differ from the parent's.
+Target = tuple[str, str, str, dict[str, bool]]
+
+#: What `target` has added, in order.
+targets: dict[str, Target] = {}
+_nodes: dict[str, _kin.Hardware] = {}
+
+
+def lookup(name: str) -> _kin.Hardware:
+    """The node called `name`, in any case, or "native"."""
+    if not isinstance(name, str):
+        raise errors.ArgumentError(
+            f"hardware is named by a string such as 'cpu', not by {name!r}"
+        )
+    if name not in _nodes:
+        with contexts.borrow() as context:
+            _nodes[name] = context.lookup_hardware(name)
+    return _nodes[name]
+
+
+def _list_backends() -> list[str]:
+    with contexts.borrow() as context:
+        return sorted({node.backend for node in context.list_hardware()} - {""})
+
+
+def target(
+    name: str,
+    extends: str | None = None,
+    *,
+    parent: str | None = None,
+    backend: str = "",
+    chip: str = "",
+    **capabilities: bool,
+) -> str:
+    """Adds a node beneath `extends`, or `parent`, and returns its name.
+
+    It inherits the back end, the chip and the capabilities that are not given: f16,
+    f64, atomics64, fma and own_memory. Adding the same node again does nothing.
+    """
+    above = extends or parent
+    if above is None or (extends and parent) or not isinstance(name, str):
+        raise errors.ArgumentError(
+            "a target needs a name and one parent, as in target('npu', extends='dpu')"
+        )
+    for capability in capabilities.keys() - _CAPABILITIES:
+        raise errors.ArgumentError(
+            f"unknown capability '{capability}'; there are {', '.join(_CAPABILITIES)}"
+        )
+    for capability, value in capabilities.items():
+        if value not in (False, True):
+            raise errors.ArgumentError(f"{capability} is True or False, not {value!r}")
+    if backend and backend not in (known := _list_backends()):
+        raise errors.ArgumentError(
+            f"unknown back end '{backend}'; there are {', '.join(known)}"
+        )
+    name = name.lower()
+    settings = {key: bool(value) for key, value in capabilities.items()}
+    added = (lookup(above).name, backend, chip, settings)
+    if targets.get(name) != added:
+        contexts.install_checked(lambda context: context.add_hardware(name, *added))
+        targets[name] = added
+    return name

@@ -1,0 +1,65 @@
+"""Python functions that make overloads as MLIR, for the calls of any module."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from kin import errors
+from kin._kin import Call, Declined
+from kin.mlir import contexts
+from kin.mlir import hardware as tree
+
+__all__ = ["Call", "Declined", "provider"]
+
+_F = TypeVar("_F", bound=Callable[[Call], object])
+
+_installed: set[tuple[str, str]] = set()
+
+
+def may_change_arithmetic(hardware: str) -> bool:
+    """Whether `hardware` sees a provider of an op that an operator may become."""
+    return any(
+        callee.startswith(("arith.", "complex."))
+        and level in tree.lookup(hardware).path
+        for callee, level in list(_installed)
+    )
+
+
+def _complete(callee: str, answer: object) -> object:
+    """Declares the callee, if the answer has only an overload of it."""
+    if answer is None or isinstance(answer, Declined) or not callee.startswith("@"):
+        return answer
+    text = str(answer)
+    declaration = rf"(kin\.function|func\.func)[ a-z]*{re.escape(callee)}(?![\w$.])"
+    if re.search(declaration, text) or re.match(r"[^@]*\bmodule\b", text):
+        return text
+    return f"{text}\nkin.function {callee}"
+
+
+def provider(callee: str, hardware: str = "generic") -> Callable[[_F], _F]:
+    """Has a function compete for the calls of "@f" or "math.sin" on `hardware`.
+
+    It gets a `Call`. It returns MLIR with one overload of the callee on `hardware`, or
+    else `Declined(reason)` or None. Equal calls must get equal answers.
+    """
+    if not isinstance(callee, str):
+        raise errors.ArgumentError(
+            f"a callee is a string such as '@f' or 'math.sin', not {callee!r}"
+        )
+    level = tree.lookup(hardware).name
+
+    def install(provide: _F) -> _F:
+        if not callable(provide):
+            raise errors.ArgumentError(f"a provider is a function, not {provide!r}")
+        name = getattr(provide, "__name__", type(provide).__name__)
+
+        def answer(call: Call) -> object:
+            return _complete(callee, provide(call))
+
+        contexts.install_checked(
+            lambda context: context.add_provider(name, callee, level, answer)
+        )
+        _installed.add((callee, level))
+        return provide
+
+    return install

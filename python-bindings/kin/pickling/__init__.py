@@ -1,0 +1,1 @@
+"""Sends what the decorators make to another process, which compiles it again."""

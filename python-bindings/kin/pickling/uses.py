@@ -1,0 +1,190 @@
+"""Finds the overloads and targets that a function may use, without compiling it.
+
+No types are known yet, so this follows names, and may find more than a call needs.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import operator
+import pickle
+from collections.abc import Iterator
+from contextlib import suppress
+from types import CodeType, FunctionType, MethodType
+
+import numpy as np
+
+from kin import _kin, errors
+from kin.extending.overloads import Always
+from kin.frontend.definitions import registry, rules
+from kin.frontend.definitions.registry import Member, Overload, Routine
+from kin.frontend.definitions.scopes import Scope, get_luggage, name_for_import
+from kin.frontend.lowering.expressions import OPERATORS
+from kin.frontend.syntax import source
+from kin.mlir import hardware
+from kin.pickling.portable import Portable, is_from_library
+
+_TESTS = (
+    ast.If | ast.While | ast.Assert | ast.IfExp | ast.BoolOp | ast.Not | ast.Compare
+)
+
+
+def _list_names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _list_names(constant)
+        elif isinstance(constant, str):  # It may be given to `getattr`.
+            yield constant
+
+
+def _list_nodes(function: FunctionType) -> list[ast.AST]:
+    try:
+        return list(ast.walk(source.find_definition(function)))
+    except errors.UnsupportedError:
+        return []
+
+
+def _calls_variable(nodes: list[ast.AST]) -> bool:
+    """Whether a callee may be known only from the arguments."""
+    variables = {n.arg for n in nodes if isinstance(n, ast.arg)} | {
+        n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+    }
+    methods = {"type", *rules.list_members()}
+    methods |= {each.name for each in registry.callees() if isinstance(each, Member)}
+    return any(
+        isinstance(part, ast.Name) and part.id in variables
+        for node in nodes
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") not in methods
+        for part in ast.walk(node.func)
+    )
+
+
+def _list_operators(nodes: list[ast.AST]) -> Iterator[object]:
+    for node in nodes:
+        if isinstance(node, _TESTS):
+            # Tuples are compared item by item.
+            yield from (operator.truth, operator.not_, operator.eq)
+        if isinstance(node, ast.Subscript):
+            yield from (operator.getitem, operator.setitem)
+        elif isinstance(node, ast.AugAssign):
+            yield rules.in_place(OPERATORS[type(node.op)])
+        elif isinstance(node, ast.In | ast.NotIn):
+            yield operator.contains
+        elif type(node) in OPERATORS:
+            yield OPERATORS[type(node)]
+
+
+def _list_variables(function: FunctionType, names: list[str]) -> Iterator[object]:
+    for scope in (function.__globals__, vars(builtins)):
+        yield from (scope[name] for name in names if name in scope)
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # It is empty.
+            yield cell.cell_contents
+    yield from function.__defaults__ or ()
+    yield from (function.__kwdefaults__ or {}).values()
+
+
+def _list_members(owner: object, names: list[str]) -> Iterator[object]:
+    """Without running any of its code."""
+    bases = owner.__mro__ if isinstance(owner, type) else (owner, *type(owner).__mro__)
+    for base in bases:
+        members = getattr(base, "__dict__", {})
+        yield from (members[name] for name in names if name in members)
+
+
+def _list_referents(function: FunctionType) -> Iterator[object]:
+    names = list(dict.fromkeys(_list_names(function.__code__)))
+    yield from (Member(kind, n) for kind in ("method", "attribute") for n in names)
+    waiting, opened = list(_list_variables(function, names)), set()
+    while waiting:
+        yield (value := waiting.pop())
+        if id(value) not in opened:
+            opened.add(id(value))
+            waiting += value if isinstance(value, tuple) else ()
+            waiting += _list_members(value, names)
+
+
+def _goes_by_name(callee: object) -> bool:
+    if isinstance(callee, Portable | Member | MethodType):
+        return False
+    try:
+        return hasattr(callee, "__name__") and bool(pickle.dumps(callee))
+    except (AttributeError, TypeError, pickle.PicklingError):
+        return False
+
+
+class Uses:
+    def __init__(self, root: Portable) -> None:
+        #: For each callee, in the order of their declaration.
+        self.overloads: list[Overload] = []
+        self._nodes: set[str | None] = set()
+        self._callees: set[object] = set()
+        self._calls_arguments = False
+        seen: dict[int, object] = {}
+        waiting: list[object] = [root]
+        while waiting:
+            value = waiting.pop()
+            if id(value) in seen:
+                continue
+            seen[id(value)] = value
+            waiting += self._follow(value)
+            if (found := registry.find(value)) and value not in self._callees:
+                self._callees.add(value)
+                self.overloads += found
+                self._nodes.update(each.hardware for each in found)
+                waiting += (each.choose for each in found)
+
+    @property
+    def targets(self) -> dict[str, hardware.Target]:
+        """Each parent comes before its children."""
+        paths = (hardware.lookup(name).path for name in self._nodes if name)
+        used = {name for path in paths for name in path}
+        return {name: each for name, each in hardware.targets.items() if name in used}
+
+    def list_passable(self) -> list[object]:
+        """The functions that may be arguments, and cannot bring their overloads."""
+        if not self._calls_arguments:
+            return []
+        return [
+            callee
+            for callee in registry.callees()
+            # A script's function goes by value here, but by name as an argument.
+            if callee not in self._callees
+            or name_for_import(callee).startswith("__main__:")
+            if _goes_by_name(callee)
+        ]
+
+    def _follow(self, value: object) -> Iterator[object]:
+        if isinstance(value, Portable):
+            yield from (*value._get_arguments(), value._original, value._scopes)
+        elif isinstance(value, Scope):
+            for overloads in value.overloads.values():
+                self._nodes.update(each.hardware for each in overloads)
+                yield from (each.choose for each in overloads)
+        elif isinstance(value, Routine):
+            self._nodes.update((value.hardware, value.offload))
+            yield value.function
+        elif isinstance(value, np.ufunc):
+            yield _kin.get_ufunc_owner(value)
+        elif isinstance(value, Always):
+            yield value.implementation
+        elif isinstance(value, staticmethod):
+            yield value.__func__
+        elif isinstance(value, tuple | list):
+            yield from value
+        elif isinstance(value, dict):
+            yield from value.values()
+        elif isinstance(value, FunctionType):
+            yield from self._follow_function(value)
+
+    def _follow_function(self, function: FunctionType) -> Iterator[object]:
+        if not is_from_library(function):
+            nodes = _list_nodes(function)
+            self._calls_arguments |= _calls_variable(nodes)
+            yield from (*_list_operators(nodes), *_list_referents(function))
+            yield get_luggage(function)
+        elif rules.for_function(function):
+            # As a group's reduction does, it may take the operator to apply.
+            self._calls_arguments |= any(map(callable, function.__defaults__ or ()))

@@ -1,0 +1,210 @@
+"""Elements, rows and slices of arrays."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import dataclass, replace
+
+from kin import types
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import NONE, Iteration, Slice, Value
+from kin.rules.arrays.arrays import Array, integer, lay_out, memref_type
+from kin.rules.scalars.num import Num
+from kin.rules.scalars.promotion import is_forward
+
+_WHOLE = Value(Slice(), items=(NONE, NONE, NONE))
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """What a subscript takes of one axis, as operands of `memref.subview`."""
+
+    offset: str
+    #: None if the axis is dropped.
+    size: str | None = None
+    step: str = "1"
+    is_whole: bool = False
+
+
+def _is_ellipsis(item: Value) -> bool:
+    return item.constant is Ellipsis
+
+
+def expand(array: Array, index: Value) -> list[Value]:
+    """An integer or a slice for each axis, and `NONE` for each new one."""
+    b, rank = array.b, array.type.ndim
+    items = list(index.items if isinstance(index.type, types.Tuple) else [index])
+    for item in items:
+        if not isinstance(
+            item.type, types.Integer | Slice | types.NoneType
+        ) and not _is_ellipsis(item):
+            raise b.error(
+                f"an array cannot be indexed with {item.type}",
+                hint="use integers, slices, None and '...'; cast a number with int()",
+            )
+    count = sum(isinstance(item.type, types.Integer | Slice) for item in items)
+    gaps = [position for position, item in enumerate(items) if _is_ellipsis(item)]
+    if count > rank:
+        raise b.error(f"too many indices: {count} for an array of {rank} dimensions")
+    if len(gaps) > 1:
+        raise b.error("an index can have only one '...'")
+    gap = gaps[0] if gaps else len(items)
+    return [*items[:gap], *[_WHOLE] * (rank - count), *items[gap + 1 :]]
+
+
+def names_element(array: Array, index: Value) -> bool:
+    items = index.items if isinstance(index.type, types.Tuple) else (index,)
+    return len(items) == array.type.ndim and all(
+        isinstance(item.type, types.Integer) for item in items
+    )
+
+
+def locate(array: Array, axis: int, index: Value) -> str:
+    """A negative index counts from the end."""
+    given = Num(array.b, index)
+    if given.type is types.uint64 and array.b.options.boundscheck:
+        # The error would show a negative index.
+        given = given.minimum(types.int64.maxval)
+    wide = given.to(types.int64)
+    if not is_forward(given):
+        from_end = wide + array.size(axis)
+        # One that is before the start stays as it is, for `boundscheck` to show.
+        counts_back = (
+            (wide < 0) & (from_end >= 0) if array.b.options.boundscheck else wide < 0
+        )
+        wide = wide.unless(counts_back, from_end)
+    return array.b.to_index(wide.value)
+
+
+def get_position(array: Array, index: Value) -> list[str]:
+    """For an index that `names_element`."""
+    return [locate(array, axis, item) for axis, item in enumerate(expand(array, index))]
+
+
+def _get_bound(b: Builder, bound: Value) -> Num | None:
+    if bound.type == types.none:
+        return None
+    if not isinstance(bound.type, types.Integer):
+        raise b.error(f"a slice's bounds and step must be integers, not {bound.type}")
+    number = Num(b, bound)
+    if number.type is types.uint64:
+        number = number.minimum(types.int64.maxval)
+    return number.to(types.int64)
+
+
+def _slice(array: Array, axis: int, item: Value) -> _Axis:
+    """Clamps the bounds as Python does."""
+    b = array.b
+    start, stop, given_step = (_get_bound(b, bound) for bound in item.items)
+    is_unit = given_step is None or given_step.value.constant == 1
+    if start is None and stop is None and is_unit:
+        return _Axis("0", array.extent(axis), is_whole=True)
+
+    size, step = array.size(axis), integer(b, 1)
+    if given_step and not is_unit:
+        # To MLIR, the least integer is the mark of a dynamic stride.
+        step = given_step.maximum(-types.int64.maxval)
+    if not is_unit:
+        b.require(step.differs(0).ir, ValueError, "slice step cannot be zero")
+    backwards = step < 0
+    low, high = size.like(0).unless(backwards, -1), size.unless(backwards, size - 1)
+
+    def clamp(bound: Num | None, default: Num) -> Num:
+        if bound is None:
+            return default
+        return bound.unless(bound < 0, bound + size).maximum(low).minimum(high)
+
+    first = clamp(start, low.unless(backwards, high))
+    end = clamp(stop, high.unless(backwards, low))
+    count = (end - first).unless(backwards, first - end).maximum(0)
+    if not is_unit:
+        count = count.apply("arith.ceildivui", abs(step))
+    return _Axis(
+        b.to_index(first.unless(count.equals(0), 0).value),
+        b.to_index(count.value),
+        "1" if is_unit else b.to_index(step.value),
+    )
+
+
+def _stays_contiguous(axes: list[_Axis]) -> bool:
+    """From the slowest axis: integers, one slice of step 1, and then whole axes."""
+    while axes and axes[0].size is None:
+        axes = axes[1:]
+    return not axes or (axes[0].step == "1" and all(a.is_whole for a in axes[1:]))
+
+
+def _take(array: Array, axes: list[_Axis]) -> Array:
+    source = array.plain()
+    if all(axis.is_whole for axis in axes):
+        return source
+    b, type = array.b, source.type
+    fastest = {"C": len(axes) - 1, "F": 0}.get(type.layout)
+    strides = [
+        "1" if number == fastest and axis.step == "1" else "?"
+        for number, axis in enumerate(axes)
+        if axis.size is not None
+    ]
+    layout = f"strided<[{', '.join(strides)}], offset: ?>"
+    taken = memref_type(type.dtype.ir, type.space, "?x" * len(strides), layout)
+    operands = zip(*((a.offset, a.size or "1", a.step) for a in axes), strict=True)
+    lists = " ".join(f"[{', '.join(each)}]" for each in operands)
+    view = b.op(f"memref.subview {source.value.ir}{lists} : {type.ir} to {taken}")
+
+    is_dense = fastest is not None and _stays_contiguous(
+        axes[:: 1 if type.layout == "C" else -1]
+    )
+    result = type.copy(ndim=len(strides), layout=type.layout if is_dense else "A")
+    return source.view(view, result).retype(taken, result)
+
+
+def _add_axes(array: Array, is_new: list[bool]) -> Array:
+    old, zero, one = array.layout(), integer(array.b, 0), integer(array.b, 1)
+    sizes, strides = iter(old.sizes), iter(old.strides)
+    layout = replace(
+        old,
+        sizes=[one if new else next(sizes) for new in is_new],
+        strides=[zero if new else next(strides) for new in is_new],
+    )
+    return lay_out(array, layout, array.type.copy(ndim=len(is_new), layout="A"))
+
+
+def get_view(array: Array, index: Value) -> Array:
+    items = expand(array, index)
+    old = [item for item in items if item.type != types.none]
+    view = _take(
+        array,
+        [
+            _slice(array, axis, item)
+            if isinstance(item.type, Slice)
+            else _Axis(locate(array, axis, item))
+            for axis, item in enumerate(old)
+        ],
+    )
+    if len(old) == len(items):
+        return view
+    kept = [item for item in items if not isinstance(item.type, types.Integer)]
+    return _add_axes(view, [item.type == types.none for item in kept])
+
+
+@rules.function(operator.getitem)
+def get_item(b: Builder, target: Value, index: Value) -> Value | None:
+    if not isinstance(target.type, types.Array):
+        return None
+    array = Array(b, target)
+    if names_element(array, index):
+        return array.load(get_position(array, index))
+    return get_view(array, index).value
+
+
+@rules.iteration(types.Array)
+def iterate(b: Builder, target: Value) -> Iteration:
+    array = Array(b, target)
+    if array.type.ndim == 0:
+        raise b.error("cannot iterate over an array of no dimensions")
+
+    def get_row(position: str) -> Value:
+        row = b.from_index(position, nonnegative=True)
+        return b.call(operator.getitem, target, row)
+
+    return Iteration(array.extent(0), get_row)

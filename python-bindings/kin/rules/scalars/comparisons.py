@@ -1,0 +1,205 @@
+"""Comparisons, and the functions that choose by one."""
+
+import cmath
+import functools
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kin import types
+from kin.frontend.definitions import rules
+from kin.frontend.ir import origins
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.slots import common_slot
+from kin.frontend.ir.values import Value, promote
+from kin.rules.scalars.num import Num
+from kin.rules.scalars.promotion import (
+    Callee,
+    are_numbers,
+    convert,
+    fits,
+    fold,
+    is_forward,
+    is_not_negative,
+    numeric,
+    to_double,
+)
+from kin.rules.scalars.python_numbers import reconcile
+
+_RELATIONS = {
+    "eq": np.equal,
+    "ne": np.not_equal,
+    "lt": np.less,
+    "le": np.less_equal,
+    "gt": np.greater,
+    "ge": np.greater_equal,
+}
+
+
+def _compare_mixed_signs(relation: str, x: Num, y: Num) -> Num:
+    """Exactly, though no integer type holds both."""
+    signed = x if x.kind == "i" else y
+    if_negative = getattr(operator, relation)(*((-1, 0) if signed is x else (0, -1)))
+    as_unsigned = x.to(types.uint64).compare(relation, y.to(types.uint64))
+    return as_unsigned.unless(signed < 0, if_negative)
+
+
+def _compare(relation: str, b: Builder, x: Value, y: Value) -> Value | None:
+    python: Callee = getattr(operator, relation)
+    if isinstance(x.type, types.Constant) and isinstance(y.type, types.Constant):
+        return fold(b, python, x, y)
+    if not are_numbers(x, y):
+        return None
+    common = promote(x, y)
+    if isinstance(common, types.Complex) and relation not in ("eq", "ne"):
+        raise b.error("complex numbers have no order", hint="compare abs() or .real")
+    if folded := fold(b, python, x, y):
+        return folded
+    if not (fits(x, common) and fits(y, common)):
+        # Every value of the type compares with such a literal as zero does.
+        known = python(*(0 if fits(each, common) else each.constant for each in (x, y)))
+        return b.literal(known, types.boolean)
+    if isinstance(common, types.Float) and all(
+        isinstance(each.type, types.Integer) for each in (x, y)
+    ):
+        return _compare_mixed_signs(relation, Num(b, x), Num(b, y)).value
+    return convert(b, x, common).compare(relation, convert(b, y, common)).value
+
+
+def _register(relation: str) -> None:
+    @rules.function(getattr(operator, relation), _RELATIONS[relation])
+    def compare(b: Builder, x: Value, y: Value) -> Value | None:
+        return _compare(relation, b, x, y)
+
+
+for _relation in _RELATIONS:
+    _register(_relation)
+
+
+def _clamp_signs(b: Builder, python: Callee, values: Sequence[Value]) -> list[Value]:
+    """Among uint64 and signed integers, `min` fits an int64 and `max` a uint64."""
+    type = types.int64 if python is min else types.uint64
+    found = []
+    for value in values:
+        x = Num(b, value)
+        if python is min and x.type is types.uint64:
+            x = x.minimum(types.int64.maxval)
+        elif python is max and x.kind == "i":
+            x = x.maximum(0)
+        found.append(replace(x.to(type).value, origin=value.origin))
+    return found
+
+
+def _choose(b: Builder, python: Callee, values: Sequence[Value]) -> Value | None:
+    """As in Python, the first wins unless a later one is strictly better."""
+    if len(values) == 1:
+        values = values[0].items if isinstance(values[0].type, types.Tuple) else ()
+    if not values or not are_numbers(*values):
+        return None
+    if isinstance(promote(*values), types.Complex):
+        return None
+    if len(values) > 1 and all(value.weak for value in values):
+        return fold(b, python, *values)
+    kinds = {value.type for value in values}
+    if kinds & types.floats:
+        common = promote(*values)
+        values = [b.cast(value, common) for value in values]
+    elif types.uint64 in kinds and any(
+        each.type in types.signed_domain and each.origin != origins.LITERAL
+        for each in values
+    ):
+        values = _clamp_signs(b, python, values)
+    slot = common_slot(values)
+    assert slot is not None
+    numbers = [Num(b, slot.convert(b, value)) for value in values]
+    relation, sign_holds = ("lt", all) if python is min else ("gt", any)
+    best = functools.reduce(lambda x, y: x.unless(y.compare(relation, x), y), numbers)
+    return replace(
+        best.value,
+        origin=slot.origin,
+        wraps=slot.wraps,
+        nonnegative=best.kind == "i" and sign_holds(map(is_not_negative, numbers)),
+        forward=all(map(is_forward, numbers)),
+    )
+
+
+@rules.function(min)
+def smallest(b: Builder, *values: Value) -> Value | None:
+    return _choose(b, min, values)
+
+
+@rules.function(max)
+def largest(b: Builder, *values: Value) -> Value | None:
+    return _choose(b, max, values)
+
+
+@numeric(np.minimum, kinds="biuf")
+def minimum(x: Num, y: Num) -> Num:
+    return x.minimum(y)
+
+
+@numeric(np.maximum, kinds="biuf")
+def maximum(x: Num, y: Num) -> Num:
+    return x.maximum(y)
+
+
+@numeric(np.fmin, kinds="biuf")
+def minimum_of_numbers(x: Num, y: Num) -> Num:
+    return x.apply("arith.minnumf", y) if x.kind == "f" else x.minimum(y)
+
+
+@numeric(np.fmax, kinds="biuf")
+def maximum_of_numbers(x: Num, y: Num) -> Num:
+    return x.apply("arith.maxnumf", y) if x.kind == "f" else x.maximum(y)
+
+
+@numeric(np.clip, kinds="biuf")
+def clip(x: Num, low: Num, high: Num) -> Num:
+    return x.maximum(low).minimum(high)
+
+
+@rules.function(np.where)
+def where(b: Builder, condition: Value, x: Value, y: Value) -> Value | None:
+    if not are_numbers(condition, x, y):
+        return None
+    x, y = reconcile(b, np.where, (x, y))
+    common = promote(x, y)
+    chosen = Num(b, b.truth(condition))
+    return convert(b, y, common).unless(chosen, convert(b, x, common)).value
+
+
+def _are_close(
+    b: Builder, given: list[Value], bound: Callable[[Num, Num, Num, Num], Num]
+) -> Value | None:
+    """`given` has two numbers, and then the relative and the absolute tolerance."""
+    if not are_numbers(*given):
+        return None
+    p, q = (convert(b, each, to_double(None, promote(*given))) for each in given[:2])
+    gap = abs(p - q)
+    relative, absolute = (convert(b, each, gap.type) for each in given[2:])
+    is_near = gap <= bound(abs(p), abs(q), relative, absolute)
+    return (p.equals(q) | (is_near & ~(p.is_infinite() | q.is_infinite()))).value
+
+
+@rules.function(math.isclose, cmath.isclose)
+def is_close(
+    b: Builder,
+    x: Value,
+    y: Value,
+    *,
+    rel_tol: Value | None = None,
+    abs_tol: Value | None = None,
+) -> Value | None:
+    given = [x, y, rel_tol or b.freeze(1e-9), abs_tol or b.freeze(0.0)]
+    return _are_close(b, given, lambda p, q, r, a: (p.maximum(q) * r).maximum(a))
+
+
+@rules.function(np.isclose)
+def is_close_to(
+    b: Builder, x: Value, y: Value, rtol: Value | None = None, atol: Value | None = None
+) -> Value | None:
+    given = [x, y, rtol or b.freeze(1e-5), atol or b.freeze(1e-8)]
+    return _are_close(b, given, lambda p, q, r, a: a + r * q)

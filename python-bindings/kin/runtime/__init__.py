@@ -1,0 +1,1 @@
+"""What a running program uses: devices, their arrays, launches and threads."""
