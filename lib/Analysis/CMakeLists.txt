@@ -1,8 +1,8 @@
 add_kin_library(KinAnalysis
-  Access.cpp
+  ArrayAccesses.cpp
   Cost.cpp
   Uniformity.cpp
-  Views.cpp
+  ViewSources.cpp
 
   LINK_LIBS KinDialect
 )

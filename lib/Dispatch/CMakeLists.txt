@@ -1,6 +1,6 @@
 add_kin_library(KinDispatch
   AttributeMatch.cpp
-  Connect.cpp
+  DeadSymbols.cpp
   Devices.cpp
   Explain.cpp
   Instance.cpp
@@ -11,10 +11,10 @@ add_kin_library(KinDispatch
   PlainOp.cpp
   Program.cpp
   Provider.cpp
-  Prune.cpp
   Report.cpp
+  ResolveSite.cpp
   Resolver.cpp
-  Rewrite.cpp
+  RewriteSite.cpp
   Selector.cpp
   Sites.cpp
   Specializations.cpp

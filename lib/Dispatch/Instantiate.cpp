@@ -3,8 +3,8 @@
 #include "Dispatch/Instantiate.h"
 
 #include "Dispatch/PlainOp.h"
-#include "Dispatch/Prune.h"
-#include "Dispatch/Rewrite.h"
+#include "Dispatch/DeadSymbols.h"
+#include "Dispatch/RewriteSite.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -29,10 +29,10 @@ use_isolated_opencl() {
 fuzz_target() {
   local folder=$build/fuzz/$1 seeds=()
   case $1 in
-  syntax) seeds=("$root"/test/Dialect/*.mlir) ;;
+  syntax) seeds=("$root"/test/{Dialect,Hardware}/*.mlir) ;;
   programs)
     mapfile -t seeds < <(
-      find "$root"/{docs/examples,test/{Conversion,Library,Transforms}} -name '*.mlir'
+      find "$root"/{docs/examples,test/{Conversion,Corrections,Dispatch,Library,Transforms}} -name '*.mlir'
     )
     ;;
   esac

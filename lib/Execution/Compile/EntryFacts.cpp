@@ -2,7 +2,7 @@
 
 #include "Execution/Compile/EntryFacts.h"
 
-#include "Analysis/Access.h"
+#include "Analysis/ArrayAccesses.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

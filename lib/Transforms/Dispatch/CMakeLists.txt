@@ -1,9 +1,9 @@
 add_kin_library(KinTransforms
+  ApplyMoves.cpp
   Descriptors.cpp
   Modules.cpp
   Obstacles.cpp
   Offload.cpp
-  OffloadEdits.cpp
   Resolve.cpp
 
   LINK_LIBS KinBackend KinDispatch

@@ -5,7 +5,7 @@
 #include "Dispatch/Devices.h"
 #include "Transforms/Dispatch/Modules.h"
 #include "Transforms/Dispatch/Obstacles.h"
-#include "Transforms/Dispatch/OffloadEdits.h"
+#include "Transforms/Dispatch/ApplyMoves.h"
 #include "kin/Backend/GPUBackend.h"
 
 namespace mlir::kin {

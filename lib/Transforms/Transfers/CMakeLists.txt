@@ -1,9 +1,9 @@
 add_kin_library(KinTransfers
   Copies.cpp
+  DeviceBuffer.cpp
   InsertTransfers.cpp
-  Mirror.cpp
-  SharedArrays.cpp
-  Stays.cpp
+  LiveRanges.cpp
+  SharedDownloads.cpp
 
   LINK_LIBS KinCodegen
 )

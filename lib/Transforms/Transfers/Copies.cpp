@@ -2,8 +2,8 @@
 
 #include "Transforms/Transfers/Copies.h"
 
-#include "Analysis/Views.h"
-#include "Transforms/Transfers/Mirror.h"
+#include "Analysis/ViewSources.h"
+#include "Transforms/Transfers/DeviceBuffer.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_TRANSFORMS_TRANSFERS_COPIES_H
 #define KIN_TRANSFORMS_TRANSFERS_COPIES_H
 
-#include "Transforms/Transfers/Stays.h"
+#include "Transforms/Transfers/LiveRanges.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::kin {

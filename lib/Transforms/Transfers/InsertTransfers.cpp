@@ -5,7 +5,7 @@
 #include "Codegen/HostCode.h"
 #include "Dispatch/Devices.h"
 #include "Transforms/Transfers/Copies.h"
-#include "Transforms/Transfers/SharedArrays.h"
+#include "Transforms/Transfers/SharedDownloads.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

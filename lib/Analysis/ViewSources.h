@@ -1,7 +1,7 @@
-//===- Views.h - What an array is a view of ---------------------*- C++ -*-===//
+//===- ViewSources.h - What an array is a view of ---------------*- C++ -*-===//
 
-#ifndef KIN_ANALYSIS_VIEWS_H
-#define KIN_ANALYSIS_VIEWS_H
+#ifndef KIN_ANALYSIS_VIEWSOURCES_H
+#define KIN_ANALYSIS_VIEWSOURCES_H
 
 #include "kin/Dialect/Kin.h"
 
@@ -40,4 +40,4 @@ std::optional<Origins> findOrigins(Value array, Operation *scope);
 
 } // namespace mlir::kin
 
-#endif // KIN_ANALYSIS_VIEWS_H
+#endif // KIN_ANALYSIS_VIEWSOURCES_H

@@ -1,6 +1,6 @@
-//===- Prune.cpp - What resolve leaves behind -----------------------------===//
+//===- DeadSymbols.cpp - What resolve leaves behind -----------------------===//
 
-#include "Dispatch/Prune.h"
+#include "Dispatch/DeadSymbols.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

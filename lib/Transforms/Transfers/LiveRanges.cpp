@@ -1,8 +1,8 @@
-//===- Stays.cpp - How long arrays stay on a device -----------------------===//
+//===- LiveRanges.cpp - How long arrays stay on a device ------------------===//
 
-#include "Transforms/Transfers/Stays.h"
+#include "Transforms/Transfers/LiveRanges.h"
 
-#include "Analysis/Views.h"
+#include "Analysis/ViewSources.h"
 #include "Dispatch/Devices.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,6 +1,6 @@
-//===- OffloadEdits.cpp - Writes down what offload decided ----------------===//
+//===- ApplyMoves.cpp - Writes down what offload decided ------------------===//
 
-#include "Transforms/Dispatch/OffloadEdits.h"
+#include "Transforms/Dispatch/ApplyMoves.h"
 
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -1,6 +1,6 @@
-//===- Rewrite.cpp - Makes a site what its edge says ----------------------===//
+//===- RewriteSite.cpp - Makes a site what its edge says ------------------===//
 
-#include "Dispatch/Rewrite.h"
+#include "Dispatch/RewriteSite.h"
 
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

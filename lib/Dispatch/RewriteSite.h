@@ -1,7 +1,7 @@
-//===- Rewrite.h - Makes a site what its edge says --------------*- C++ -*-===//
+//===- RewriteSite.h - Makes a site what its edge says ----------*- C++ -*-===//
 
-#ifndef KIN_DISPATCH_REWRITE_H
-#define KIN_DISPATCH_REWRITE_H
+#ifndef KIN_DISPATCH_REWRITESITE_H
+#define KIN_DISPATCH_REWRITESITE_H
 
 #include "Dispatch/Instance.h"
 #include "mlir/IR/Builders.h"
@@ -22,4 +22,4 @@ SmallVector<Value> buildCall(OpBuilder &builder, Location loc,
 
 } // namespace mlir::kin
 
-#endif // KIN_DISPATCH_REWRITE_H
+#endif // KIN_DISPATCH_REWRITESITE_H

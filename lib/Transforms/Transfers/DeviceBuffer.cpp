@@ -1,8 +1,8 @@
-//===- Mirror.cpp - A stay's arrays in device memory ----------------------===//
+//===- DeviceBuffer.cpp - A stay's arrays in device memory ----------------===//
 
-#include "Transforms/Transfers/Mirror.h"
+#include "Transforms/Transfers/DeviceBuffer.h"
 
-#include "Analysis/Views.h"
+#include "Analysis/ViewSources.h"
 #include "Codegen/HostCode.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

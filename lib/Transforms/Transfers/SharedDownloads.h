@@ -1,4 +1,4 @@
-//===- SharedArrays.h - Copies back from parallel code ----------*- C++ -*-===//
+//===- SharedDownloads.h - Copies back from parallel code -------*- C++ -*-===//
 //
 // A copy back writes all of an array, whichever elements its step changed. So
 // the iterations of this loop would undo one another's work, although each
@@ -12,8 +12,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_TRANSFORMS_TRANSFERS_SHAREDARRAYS_H
-#define KIN_TRANSFORMS_TRANSFERS_SHAREDARRAYS_H
+#ifndef KIN_TRANSFORMS_TRANSFERS_SHAREDDOWNLOADS_H
+#define KIN_TRANSFORMS_TRANSFERS_SHAREDDOWNLOADS_H
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -28,4 +28,4 @@ void serializeSharedCopies(ModuleOp module, ArrayRef<gpu::MemcpyOp> copiesBack,
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_TRANSFERS_SHAREDARRAYS_H
+#endif // KIN_TRANSFORMS_TRANSFERS_SHAREDDOWNLOADS_H

@@ -1,7 +1,7 @@
-//===- Prune.h - What resolve leaves behind ---------------------*- C++ -*-===//
+//===- DeadSymbols.h - What resolve leaves behind ---------------*- C++ -*-===//
 
-#ifndef KIN_DISPATCH_PRUNE_H
-#define KIN_DISPATCH_PRUNE_H
+#ifndef KIN_DISPATCH_DEADSYMBOLS_H
+#define KIN_DISPATCH_DEADSYMBOLS_H
 
 #include "Dispatch/InstanceGraph.h"
 
@@ -20,4 +20,4 @@ SmallVector<Operation *> findLeftovers(InstanceGraph &graph,
 
 } // namespace mlir::kin
 
-#endif // KIN_DISPATCH_PRUNE_H
+#endif // KIN_DISPATCH_DEADSYMBOLS_H

@@ -1,4 +1,4 @@
-//===- Connect.cpp - What one site becomes --------------------------------===//
+//===- ResolveSite.cpp - What one site becomes ----------------------------===//
 
 #include "Dispatch/Devices.h"
 #include "Dispatch/InstanceGraph.h"

@@ -1,6 +1,6 @@
-//===- Access.cpp - What code does to an array ----------------------------===//
+//===- ArrayAccesses.cpp - What code does to an array ---------------------===//
 
-#include "Analysis/Access.h"
+#include "Analysis/ArrayAccesses.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -1,7 +1,7 @@
-//===- Access.h - What code does to an array --------------------*- C++ -*-===//
+//===- ArrayAccesses.h - What code does to an array -------------*- C++ -*-===//
 
-#ifndef KIN_ANALYSIS_ACCESS_H
-#define KIN_ANALYSIS_ACCESS_H
+#ifndef KIN_ANALYSIS_ARRAYACCESSES_H
+#define KIN_ANALYSIS_ARRAYACCESSES_H
 
 #include "kin/Dialect/Kin.h"
 
@@ -46,4 +46,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_ANALYSIS_ACCESS_H
+#endif // KIN_ANALYSIS_ARRAYACCESSES_H

@@ -1,6 +1,6 @@
-//===- Views.cpp - What an array is a view of -----------------------------===//
+//===- ViewSources.cpp - What an array is a view of -----------------------===//
 
-#include "Analysis/Views.h"
+#include "Analysis/ViewSources.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

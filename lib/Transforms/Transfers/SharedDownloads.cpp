@@ -1,8 +1,8 @@
-//===- SharedArrays.cpp - Copies back from parallel code ------------------===//
+//===- SharedDownloads.cpp - Copies back from parallel code ---------------===//
 
-#include "Transforms/Transfers/SharedArrays.h"
+#include "Transforms/Transfers/SharedDownloads.h"
 
-#include "Analysis/Views.h"
+#include "Analysis/ViewSources.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

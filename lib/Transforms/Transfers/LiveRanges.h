@@ -1,4 +1,4 @@
-//===- Stays.h - How long arrays stay on a device ---------------*- C++ -*-===//
+//===- LiveRanges.h - How long arrays stay on a device ----------*- C++ -*-===//
 //
 // A step is a launch, a map, a reduction or a call that runs on a device with
 // memory of its own. Its plain arrays are copied there, and stay for later
@@ -6,10 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_TRANSFORMS_TRANSFERS_STAYS_H
-#define KIN_TRANSFORMS_TRANSFERS_STAYS_H
+#ifndef KIN_TRANSFORMS_TRANSFERS_LIVERANGES_H
+#define KIN_TRANSFORMS_TRANSFERS_LIVERANGES_H
 
-#include "Analysis/Access.h"
+#include "Analysis/ArrayAccesses.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::kin {
@@ -47,4 +47,4 @@ std::vector<Stay> planStays(FunctionOpInterface function, StepFinder findStep,
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_TRANSFERS_STAYS_H
+#endif // KIN_TRANSFORMS_TRANSFERS_LIVERANGES_H

@@ -1,10 +1,10 @@
-//===- Mirror.h - A stay's arrays in device memory --------------*- C++ -*-===//
+//===- DeviceBuffer.h - A stay's arrays in device memory --------*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_TRANSFERS_MIRROR_H
-#define KIN_TRANSFORMS_TRANSFERS_MIRROR_H
+#ifndef KIN_TRANSFORMS_TRANSFERS_DEVICEBUFFER_H
+#define KIN_TRANSFORMS_TRANSFERS_DEVICEBUFFER_H
 
 #include "Codegen/Emitter.h"
-#include "Transforms/Transfers/Stays.h"
+#include "Transforms/Transfers/LiveRanges.h"
 
 namespace mlir::kin {
 
@@ -36,4 +36,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_TRANSFERS_MIRROR_H
+#endif // KIN_TRANSFORMS_TRANSFERS_DEVICEBUFFER_H

@@ -1,7 +1,7 @@
-//===- OffloadEdits.h - Writes down what offload decided --------*- C++ -*-===//
+//===- ApplyMoves.h - Writes down what offload decided ----------*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_DISPATCH_OFFLOADEDITS_H
-#define KIN_TRANSFORMS_DISPATCH_OFFLOADEDITS_H
+#ifndef KIN_TRANSFORMS_DISPATCH_APPLYMOVES_H
+#define KIN_TRANSFORMS_DISPATCH_APPLYMOVES_H
 
 #include "Dispatch/InstanceGraph.h"
 
@@ -20,4 +20,4 @@ void applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_DISPATCH_OFFLOADEDITS_H
+#endif // KIN_TRANSFORMS_DISPATCH_APPLYMOVES_H
