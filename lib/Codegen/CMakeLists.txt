@@ -1,5 +1,4 @@
 add_kin_library(KinCodegen
-  BoundsChecks.cpp
   Callee.cpp
   Checks.cpp
   Emitter.cpp
@@ -11,7 +10,6 @@ add_kin_library(KinCodegen
   Num.cpp
   Pointers.cpp
   RuntimeSymbols.cpp
-  ViewChecks.cpp
 
   LINK_LIBS KinAnalysis KinBackend KinDispatch
 )

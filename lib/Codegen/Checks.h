@@ -20,17 +20,6 @@ void checkAllocation(Emitter &b, MemRefType type, ValueRange dynamicSizes);
 /// range that cannot be launched.
 void insertChecks(Operation *op);
 
-/// Checks that `index` is within a dimension of `memref`, if `isAccessed` is
-/// null or true.
-void checkIndex(Emitter &b, Value memref, int64_t dim, Value index,
-                Value isAccessed = {});
-
-/// Guards `op` against access outside a memref.
-void insertBoundsChecks(Operation *op);
-
-/// Guards `op` against making a view that reaches outside its source.
-void insertViewChecks(Operation *op);
-
 } // namespace mlir::kin
 
 #endif // KIN_CODEGEN_CHECKS_H

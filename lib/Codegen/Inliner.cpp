@@ -2,9 +2,9 @@
 
 #include "Codegen/Inliner.h"
 
-#include "Codegen/ArrayBytes.h"
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

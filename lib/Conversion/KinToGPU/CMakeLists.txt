@@ -1,9 +1,9 @@
 add_kin_library(KinToGPU
   Atomics.cpp
   Collectives.cpp
+  DeviceFailures.cpp
   DeviceModule.cpp
   EarlyExit.cpp
-  Failures.cpp
   Grid.cpp
   GroupMemory.cpp
   LaunchCall.cpp

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_DEVICEMODULE_H
 #define KIN_CONVERSION_KINTOGPU_DEVICEMODULE_H
 
-#include "Conversion/KinToGPU/Failures.h"
+#include "Conversion/KinToGPU/DeviceFailures.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
 

@@ -3,7 +3,7 @@
 #include "Conversion/KinToGPU/Launcher.h"
 
 #include "Codegen/HostCode.h"
-#include "Conversion/KinToGPU/Failures.h"
+#include "Conversion/KinToGPU/DeviceFailures.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;

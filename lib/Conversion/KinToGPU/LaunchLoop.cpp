@@ -9,7 +9,7 @@
 
 #include "Codegen/HostCode.h"
 #include "Codegen/Trips.h"
-#include "Conversion/KinToGPU/Failures.h"
+#include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

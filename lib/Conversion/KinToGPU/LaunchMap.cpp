@@ -3,7 +3,7 @@
 #include "Conversion/KinToGPU/Launcher.h"
 
 #include "Codegen/HostCode.h"
-#include "Conversion/KinToGPU/Failures.h"
+#include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"
 #include "Conversion/KinToLoops/Overlap.h"

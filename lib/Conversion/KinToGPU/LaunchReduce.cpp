@@ -12,7 +12,7 @@
 #include "Codegen/Callee.h"
 #include "Codegen/HostCode.h"
 #include "Conversion/KinToGPU/Collectives.h"
-#include "Conversion/KinToGPU/Failures.h"
+#include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"

@@ -1,7 +1,7 @@
 add_kin_library(KinToLLVM
   DeviceSymbols.cpp
   ExpandForHost.cpp
-  Failures.cpp
+  HostFailures.cpp
   HostToLLVM.cpp
   LLVMFunctions.cpp
   LowerDeviceCalls.cpp

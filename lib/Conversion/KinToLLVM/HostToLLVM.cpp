@@ -4,7 +4,7 @@
 
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
-#include "Conversion/KinToLLVM/Failures.h"
+#include "Conversion/KinToLLVM/HostFailures.h"
 #include "Conversion/LLVMCommon/Booleans.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"

@@ -2,7 +2,7 @@
 
 #include "Execution/Compile/Tables.h"
 
-#include "Codegen/ArrayBytes.h"
+#include "Codegen/TypeSizes.h"
 #include "Support/Errors.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

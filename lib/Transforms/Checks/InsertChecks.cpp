@@ -2,8 +2,8 @@
 
 #include "kin/Transforms/LoweringPasses.h"
 
-#include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
+#include "Transforms/Checks/BoundsChecks.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -2,8 +2,8 @@
 
 #include "Transforms/Kernels/PrivateArrays.h"
 
-#include "Codegen/ArrayBytes.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "Corrections/Corrections.h"
 #include "Transforms/Kernels/Spine.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

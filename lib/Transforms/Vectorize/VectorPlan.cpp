@@ -3,9 +3,9 @@
 #include "Transforms/Vectorize/VectorPlan.h"
 
 #include "Analysis/Cost.h"
-#include "Codegen/ArrayBytes.h"
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "Transforms/Vectorize/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

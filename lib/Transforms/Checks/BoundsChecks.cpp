@@ -1,6 +1,6 @@
 //===- BoundsChecks.cpp - Checks of accesses, made on request -------------===//
 
-#include "Codegen/Checks.h"
+#include "Transforms/Checks/BoundsChecks.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"

@@ -1,6 +1,6 @@
-//===- Failures.cpp - Returns run-time errors to the caller ---------------===//
+//===- HostFailures.cpp - Returns run-time errors to the caller -----------===//
 
-#include "Conversion/KinToLLVM/Failures.h"
+#include "Conversion/KinToLLVM/HostFailures.h"
 
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToLLVM/LLVMFunctions.h"

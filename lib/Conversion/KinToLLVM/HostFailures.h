@@ -1,7 +1,7 @@
-//===- Failures.h - Returns run-time errors to the caller -------*- C++ -*-===//
+//===- HostFailures.h - Returns run-time errors to the caller ---*- C++ -*-===//
 
-#ifndef KIN_CONVERSION_KINTOLLVM_FAILURES_H
-#define KIN_CONVERSION_KINTOLLVM_FAILURES_H
+#ifndef KIN_CONVERSION_KINTOLLVM_HOSTFAILURES_H
+#define KIN_CONVERSION_KINTOLLVM_HOSTFAILURES_H
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -15,4 +15,4 @@ LogicalResult returnFailures(ModuleOp module);
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOLLVM_FAILURES_H
+#endif // KIN_CONVERSION_KINTOLLVM_HOSTFAILURES_H

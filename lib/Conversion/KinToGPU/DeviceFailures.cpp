@@ -1,6 +1,6 @@
-//===- Failures.cpp - Failed checks in device code ------------------------===//
+//===- DeviceFailures.cpp - Failed checks in device code ------------------===//
 
-#include "Conversion/KinToGPU/Failures.h"
+#include "Conversion/KinToGPU/DeviceFailures.h"
 
 #include "Conversion/KinToGPU/Grid.h"
 #include "Runtime/Devices/Device.h"

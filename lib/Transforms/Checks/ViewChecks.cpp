@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Codegen/Checks.h"
+#include "Transforms/Checks/BoundsChecks.h"
 
 #include "Codegen/HostCode.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -1,4 +1,4 @@
-//===- Failures.h - Failed checks in device code ----------------*- C++ -*-===//
+//===- DeviceFailures.h - Failed checks in device code ----------*- C++ -*-===//
 //
 // A work item whose check fails notes that in a private array, and leaves each
 // function at once. Its kernel writes the note to the failure record as it
@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_CONVERSION_KINTOGPU_FAILURES_H
-#define KIN_CONVERSION_KINTOGPU_FAILURES_H
+#ifndef KIN_CONVERSION_KINTOGPU_DEVICEFAILURES_H
+#define KIN_CONVERSION_KINTOGPU_DEVICEFAILURES_H
 
 #include "Codegen/Emitter.h"
 #include "Conversion/KinToGPU/EarlyExit.h"
@@ -73,4 +73,4 @@ MemRefType getRecordType(MLIRContext *context);
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOGPU_FAILURES_H
+#endif // KIN_CONVERSION_KINTOGPU_DEVICEFAILURES_H

@@ -1,7 +1,7 @@
-//===- ArrayBytes.h - The size of a static array ----------------*- C++ -*-===//
+//===- TypeSizes.h - The size of a static array -----------------*- C++ -*-===//
 
-#ifndef KIN_CODEGEN_ARRAYBYTES_H
-#define KIN_CODEGEN_ARRAYBYTES_H
+#ifndef KIN_CODEGEN_TYPESIZES_H
+#define KIN_CODEGEN_TYPESIZES_H
 
 #include "Codegen/HostCode.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -20,4 +20,4 @@ inline std::optional<int64_t> getArrayBytes(MemRefType type) {
 
 } // namespace mlir::kin
 
-#endif // KIN_CODEGEN_ARRAYBYTES_H
+#endif // KIN_CODEGEN_TYPESIZES_H
