@@ -1,6 +1,7 @@
 add_kin_library(KinAnalysis
   ArrayAccesses.cpp
   Cost.cpp
+  MayFail.cpp
   Uniformity.cpp
   ViewSources.cpp
 

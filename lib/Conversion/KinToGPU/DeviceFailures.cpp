@@ -48,26 +48,14 @@ void FailureIndex::set(Emitter &b, Value index) const {
 // Notes
 //===----------------------------------------------------------------------===//
 
-bool FailureLowering::mayFail(Operation *root) const {
-  return root
-      ->walk([&](Operation *op) {
-        auto call = dyn_cast<func::CallOp>(op);
-        return isa<CheckOp>(op) || (call && failing.contains(
-                                                call.getCalleeAttr().getAttr()))
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
-Exits FailureLowering::writeNotes(Operation *function, Value note,
-                                  Function &facts) {
+Exits DeviceFailureLowering::writeNotes(Operation *function, Value note,
+                                        Function &facts) {
   Exits exits;
   facts.firstCheck = checks.size();
   function->walk([&](Operation *op) {
     if (auto call = dyn_cast<func::CallOp>(op)) {
       if (StringAttr callee = call.getCalleeAttr().getAttr();
-          failing.contains(callee)) {
+          analysis.mayFail(callee)) {
         call.getOperandsMutable().append(note);
         call.removeArgAttrsAttr();
         facts.callees.insert(callee);
@@ -96,17 +84,12 @@ Exits FailureLowering::writeNotes(Operation *function, Value note,
 }
 
 LogicalResult
-FailureLowering::lowerFunctions(ArrayRef<func::FuncOp> functions) {
-  // Callees tend to come last, so this seldom takes more than two rounds.
-  for (size_t known = SIZE_MAX; known != failing.size();) {
-    known = failing.size();
-    for (func::FuncOp function : llvm::reverse(functions))
-      if (!failing.contains(function.getNameAttr()) && mayFail(function))
-        failing.try_emplace(function.getNameAttr());
-  }
+DeviceFailureLowering::lowerFunctions(ArrayRef<func::FuncOp> functions) {
+  for (func::FuncOp function : functions)
+    analysis.addFunction(function);
   for (func::FuncOp function : functions) {
-    auto facts = failing.find(function.getNameAttr());
-    if (facts == failing.end())
+    StringAttr name = function.getNameAttr();
+    if (!analysis.mayFail(name))
       continue;
     Builder b(function);
     if (failed(function.insertArgument(function.getNumArguments(),
@@ -114,7 +97,7 @@ FailureLowering::lowerFunctions(ArrayRef<func::FuncOp> functions) {
       return failure();
     Value note = function.getArguments().back();
     if (failed(returnOnFailure(function, note,
-                               writeNotes(function, note, facts->second))))
+                               writeNotes(function, note, failing[name]))))
       return failure();
   }
   return success();
@@ -181,11 +164,11 @@ static Value takeIndexCell(gpu::GPUFuncOp kernel) {
 }
 
 FailureOr<SmallVector<Attribute>>
-FailureLowering::lowerKernel(gpu::GPUFuncOp kernel,
-                             function_ref<Value(Emitter &)> emitId) {
+DeviceFailureLowering::lowerKernel(gpu::GPUFuncOp kernel,
+                                   function_ref<Value(Emitter &)> emitId) {
   SmallVector<Attribute> failures;
   Value indexCell = takeIndexCell(kernel);
-  if (!mayFail(kernel)) {
+  if (!analysis.mayFail(kernel)) {
     if (indexCell) {
       for (Operation *store : llvm::make_early_inc_range(indexCell.getUsers()))
         store->erase();

@@ -9,6 +9,7 @@
 #ifndef KIN_CONVERSION_KINTOGPU_DEVICEFAILURES_H
 #define KIN_CONVERSION_KINTOGPU_DEVICEFAILURES_H
 
+#include "Analysis/MayFail.h"
 #include "Codegen/Emitter.h"
 #include "Conversion/KinToGPU/EarlyExit.h"
 #include "kin/Dialect/Kin.h"
@@ -18,9 +19,10 @@
 namespace mlir::kin {
 
 /// Lowers the `kin.check`s of one `gpu.module`.
-class FailureLowering {
+class DeviceFailureLowering {
 public:
-  explicit FailureLowering(bool hasAtomics64) : hasAtomics64(hasAtomics64) {}
+  explicit DeviceFailureLowering(bool hasAtomics64)
+      : hasAtomics64(hasAtomics64) {}
 
   /// Lowers functions that call only each other, or ones lowered before. Those
   /// that can fail get the note as a last parameter.
@@ -43,12 +45,12 @@ private:
     size_t numValues;
   };
 
-  bool mayFail(Operation *root) const;
   /// Numbers the checks of `function`, notes each one that fails in `note`, and
   /// passes `note` to callees. Returns the ops after which it may be set.
   Exits writeNotes(Operation *function, Value note, Function &facts);
 
   bool hasAtomics64;
+  MayFailAnalysis analysis;
   SmallVector<Check> checks;
   DenseMap<StringAttr, Function> failing;
 };

@@ -17,7 +17,7 @@ public:
 
   const HardwareNode &getNode() const { return node; }
   const GPULimits &getLimits() const { return limits; }
-  FailureLowering &getFailures() { return failures; }
+  DeviceFailureLowering &getFailures() { return failures; }
 
   /// An empty entry point for the kernel instance `instance`.
   gpu::GPUFuncOp addKernel(func::FuncOp instance, TypeRange parameters);
@@ -40,7 +40,7 @@ private:
   FrozenRewritePatternSet simplifications;
   gpu::GPUModuleOp module;
   SymbolTable symbols;
-  FailureLowering failures;
+  DeviceFailureLowering failures;
 };
 
 /// Erases `#kin.device` from every type in `root`, and dispatch's marks.

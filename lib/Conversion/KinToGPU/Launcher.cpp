@@ -2,6 +2,7 @@
 
 #include "Conversion/KinToGPU/Launcher.h"
 
+#include "Analysis/MayFail.h"
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
 #include "Conversion/KinToGPU/Grid.h"
@@ -20,7 +21,7 @@ static bool plainOpMayFail(DispatchSite site) {
   Emitter b(site.getLoc(), site.getContext());
   b.setInsertionPointToEnd(&block);
   emitCallee(b, site, block.getArguments());
-  return containsOp<CheckOp>(block);
+  return mayFail(block);
 }
 
 Launcher::Launcher(Operation *site, const HardwareNode &node,
@@ -35,16 +36,19 @@ Launcher::Launcher(Operation *site, const HardwareNode &node,
     calleeMayFail = plainOpMayFail(dispatch);
     return;
   }
-  auto reach = [&](FlatSymbolRefAttr name) {
-    if (auto function = symbols.lookup<func::FuncOp>(name.getAttr()))
+  auto reach = [&](FlatSymbolRefAttr symbol) {
+    if (auto function = symbols.lookup<func::FuncOp>(symbol.getAttr()))
       callees.insert(function);
   };
-  reach(cast<FlatSymbolRefAttr>(callee));
+  auto name = cast<FlatSymbolRefAttr>(callee);
+  reach(name);
+  MayFailAnalysis analysis;
   for (size_t next = 0; next < callees.size();) {
     func::FuncOp function = callees[next++];
-    calleeMayFail |= containsOp<CheckOp, MapOp, ReduceOp>(function.getBody());
+    analysis.addFunction(function);
     function.walk([&](func::CallOp call) { reach(call.getCalleeAttr()); });
   }
+  calleeMayFail = analysis.mayFail(name.getAttr());
 }
 
 int64_t Launcher::getGroupItems() const {

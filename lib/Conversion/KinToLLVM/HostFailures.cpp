@@ -2,6 +2,7 @@
 
 #include "Conversion/KinToLLVM/HostFailures.h"
 
+#include "Analysis/MayFail.h"
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToLLVM/LLVMFunctions.h"
 #include "Conversion/KinToLLVM/StackChecks.h"
@@ -21,15 +22,14 @@ static constexpr StringLiteral kFailingRuntimeFunctions[] = {
     "kin_parallel_for"};
 
 namespace {
-class FailureLowering {
+class HostFailureLowering {
 public:
-  explicit FailureLowering(ModuleOp module) : module(module), symbols(module) {}
+  explicit HostFailureLowering(ModuleOp module)
+      : module(module), symbols(module) {}
   LogicalResult run();
 
 private:
   void useRuntimeMemory(LLVM::CallOp call);
-  void findFailingFunctions();
-  bool mayFail(Operation *op) const;
   void lowerCheck(CheckOp check, Block *exit);
   Value getStatusAddress(LLVM::LLVMFuncOp function);
   LLVM::LLVMFuncOp passStatusDown(LLVM::LLVMFuncOp function,
@@ -38,13 +38,13 @@ private:
 
   ModuleOp module;
   RuntimeSymbols symbols;
-  DenseSet<StringRef> failingFunctions;
+  MayFailAnalysis analysis;
   DenseSet<Operation *> recursiveFunctions;
 };
 } // namespace
 
 /// The runtime tracks each block, so that a failed call can free them.
-void FailureLowering::useRuntimeMemory(LLVM::CallOp call) {
+void HostFailureLowering::useRuntimeMemory(LLVM::CallOp call) {
   Emitter b(call);
   Type pointer = getPointerType(b);
   if (call.getCallee() == kUpstreamFree) {
@@ -71,32 +71,6 @@ void FailureLowering::useRuntimeMemory(LLVM::CallOp call) {
                   call.getArgOperands());
 }
 
-bool FailureLowering::mayFail(Operation *op) const {
-  auto call = dyn_cast<LLVM::CallOp>(op);
-  if (!call)
-    return isa<CheckOp>(op);
-  std::optional<StringRef> callee = call.getCallee();
-  return !callee || failingFunctions.contains(*callee);
-}
-
-void FailureLowering::findFailingFunctions() {
-  SmallVector<StringRef> pending(std::begin(kFailingRuntimeFunctions),
-                                 std::end(kFailingRuntimeFunctions));
-  DenseMap<StringRef, SmallVector<StringRef>> callers;
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    function.walk([&](Operation *op) {
-      if (mayFail(op))
-        pending.push_back(function.getName());
-      else if (auto call = dyn_cast<LLVM::CallOp>(op))
-        callers[call.getCallee().value_or("")].push_back(function.getName());
-    });
-  while (!pending.empty()) {
-    StringRef name = pending.pop_back_val();
-    if (failingFunctions.insert(name).second)
-      llvm::append_range(pending, callers[name]);
-  }
-}
-
 /// Ends the block before `next` with a branch that rarely goes to `cold`.
 static void branchUnless(Value isFine, Block *cold, Operation *next) {
   Block *block = next->getBlock();
@@ -106,7 +80,7 @@ static void branchUnless(Value isFine, Block *cold, Operation *next) {
                          std::pair<uint32_t, uint32_t>(1U << 20, 1));
 }
 
-void FailureLowering::lowerCheck(CheckOp check, Block *exit) {
+void HostFailureLowering::lowerCheck(CheckOp check, Block *exit) {
   Emitter b(check);
   Type i32 = b.getI32Type(), i64 = b.getI64Type(), pointer = getPointerType(b);
   auto constant = [&](Type type, int64_t value) -> Value {
@@ -137,7 +111,7 @@ void FailureLowering::lowerCheck(CheckOp check, Block *exit) {
   check.erase();
 }
 
-Value FailureLowering::getStatusAddress(LLVM::LLVMFuncOp function) {
+Value HostFailureLowering::getStatusAddress(LLVM::LLVMFuncOp function) {
   Emitter b(function.getLoc(), &function.front(), function.front().begin());
   return getThreadConstant(b, symbols, "kin_status", getPointerType(b));
 }
@@ -146,8 +120,8 @@ Value FailureLowering::getStatusAddress(LLVM::LLVMFuncOp function) {
 /// small function's call. So the body of one that recurses moves to a function
 /// that takes those two, last.
 LLVM::LLVMFuncOp
-FailureLowering::passStatusDown(LLVM::LLVMFuncOp function,
-                                ArrayRef<LLVM::CallOp> selfCalls) {
+HostFailureLowering::passStatusDown(LLVM::LLVMFuncOp function,
+                                    ArrayRef<LLVM::CallOp> selfCalls) {
   LLVM::LLVMFuncOp inner =
       wrapBody(function, symbols, ".recursive", [&](Emitter &b) {
         return Values{
@@ -189,11 +163,11 @@ static bool isInTailPosition(Operation *op) {
   return false;
 }
 
-LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
+LogicalResult HostFailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
   SmallVector<Operation *> failing;
   SmallVector<LLVM::CallOp> selfCalls;
   function.walk([&](Operation *op) {
-    if (!mayFail(op))
+    if (!isa<CheckOp, LLVM::CallOp>(op) || !analysis.mayFail(op))
       return;
     auto call = dyn_cast<LLVM::CallOp>(op);
     // The caller tests the status anyway. Without a test here, LLVM can turn
@@ -244,12 +218,15 @@ LogicalResult FailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
   return success();
 }
 
-LogicalResult FailureLowering::run() {
+LogicalResult HostFailureLowering::run() {
   recursiveFunctions = insertStackChecks(module, symbols);
   auto functions = llvm::to_vector(module.getOps<LLVM::LLVMFuncOp>());
-  for (LLVM::LLVMFuncOp function : functions)
+  for (StringRef name : kFailingRuntimeFunctions)
+    analysis.markFailing(StringAttr::get(module.getContext(), name));
+  for (LLVM::LLVMFuncOp function : functions) {
     function.walk([&](LLVM::CallOp call) { useRuntimeMemory(call); });
-  findFailingFunctions();
+    analysis.addFunction(function);
+  }
   for (LLVM::LLVMFuncOp function : functions)
     if (failed(lowerFunction(function)))
       return failure();
@@ -260,5 +237,5 @@ LogicalResult FailureLowering::run() {
 }
 
 LogicalResult kin::returnFailures(ModuleOp module) {
-  return FailureLowering(module).run();
+  return HostFailureLowering(module).run();
 }
