@@ -10,6 +10,7 @@ add_kin_library(KinCodegen
   Num.cpp
   Pointers.cpp
   RuntimeSymbols.cpp
+  TypeSizes.cpp
 
   LINK_LIBS KinAnalysis KinBackend KinDispatch
 )

@@ -2,7 +2,7 @@
 
 #include "Codegen/Checks.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "kin-c/Runtime.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -2,6 +2,7 @@
 
 #include "Codegen/Emitter.h"
 
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -13,9 +14,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 static unsigned getIntegerWidth(Type type) {
-  Type element = getElementTypeOrSelf(type);
-  return element.isIndex() ? IndexType::kInternalStorageBitWidth
-                           : element.getIntOrFloatBitWidth();
+  return getBitWidth(getElementTypeOrSelf(type));
 }
 
 Value Emitter::integer(Type type, int64_t value) {
@@ -59,6 +58,22 @@ Value Emitter::castInteger(Value value, Type type) {
   if (getIntegerWidth(from) < getIntegerWidth(type))
     return createOrFold<arith::ExtSIOp>(type, value);
   return createOrFold<arith::TruncIOp>(type, value);
+}
+
+Value Emitter::toBits(Value value) {
+  Type bits = getIntegerType(getBitWidth(value.getType()));
+  if (isa<FloatType>(value.getType()))
+    return arith::BitcastOp::create(*this, bits, value);
+  return castInteger(value, bits);
+}
+
+Value Emitter::castBits(Value value, Type type) {
+  if (isa<FloatType>(value.getType()))
+    value = toBits(value);
+  if (!isa<FloatType>(type))
+    return castInteger(value, type);
+  value = castInteger(value, getIntegerType(getBitWidth(type)));
+  return arith::BitcastOp::create(*this, type, value);
 }
 
 Values Emitter::sizes(Value memref) {

@@ -62,6 +62,10 @@ public:
   /// Converts between integer and index types, or vectors of them, as signed.
   Value castInteger(Value value, Type type);
   Value toI64(Value value) { return castInteger(value, getI64Type()); }
+  /// Converts between numbers of any kind, keeping the low bits.
+  Value castBits(Value value, Type type);
+  /// The bits of a number, as an integer of its width.
+  Value toBits(Value value);
 
   /// The sizes of a ranked memref.
   Values sizes(Value memref);

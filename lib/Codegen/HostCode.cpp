@@ -1,10 +1,27 @@
-//===- HostCode.cpp - Finds the code that the host lowers -----------------===//
+//===- HostCode.cpp - Finds the code that a pass lowers -------------------===//
 
 #include "Codegen/HostCode.h"
 
 #include "kin/Backend/GPUBackend.h"
+
 using namespace mlir;
 using namespace mlir::kin;
+
+LogicalResult
+kin::visitUntilFailure(Operation *root,
+                       function_ref<LogicalResult(Operation *)> visit) {
+  WalkResult result = root->walk<WalkOrder::PreOrder>(
+      [&](Operation *op) { return WalkResult(visit(op)); });
+  return failure(result.wasInterrupted());
+}
+
+Type kin::findType(Operation *op, function_ref<bool(Type)> matches) {
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+    if (matches(type))
+      return type;
+  return nullptr;
+}
 
 LogicalResult kin::forEachModule(
     ModuleOp root,
@@ -24,17 +41,6 @@ kin::getHostFunctions(ModuleOp module, const ModuleHardware &hardware) {
         hardware.getHardware(function).getBackend() == kHostBackend)
       functions.push_back(function);
   return functions;
-}
-
-LogicalResult kin::forEachHostFunction(
-    ModuleOp root, function_ref<LogicalResult(FunctionOpInterface)> visit) {
-  return forEachModule(
-      root, [&](ModuleOp module, const ModuleHardware &hardware) {
-        for (FunctionOpInterface function : getHostFunctions(module, hardware))
-          if (failed(visit(function)))
-            return failure();
-        return success();
-      });
 }
 
 bool kin::usesSharedLowering(MLIRContext *context, const HardwareNode &node) {
@@ -70,28 +76,4 @@ void kin::markLowered(Operation *function, const HardwareNode &node) {
   for (StringRef mark :
        {KinDialect::kResolvedAttrName, KinDialect::kLiteralAttrName})
     function->setDiscardableAttr(mark, UnitAttr::get(context));
-}
-
-std::optional<int64_t> kin::getElementBytes(Type type) {
-  auto getBits = [](Type scalar) -> int64_t {
-    return scalar.isIndex() ? 64 : scalar.getIntOrFloatBitWidth();
-  };
-  auto getPaddedBytes = [](int64_t bits) {
-    return static_cast<int64_t>(llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8)));
-  };
-  if (type.isIntOrIndexOrFloat()) {
-    // No scalar is aligned to more than 16 bytes.
-    int64_t bits = getBits(type);
-    return bits <= 128 ? getPaddedBytes(bits) : (bits + 127) / 128 * 16;
-  }
-  if (auto complex = dyn_cast<ComplexType>(type))
-    return 2 * getPaddedBytes(getBits(complex.getElementType()));
-  auto vector = dyn_cast<VectorType>(type);
-  if (!vector || vector.isScalable() ||
-      !vector.getElementType().isIntOrIndexOrFloat())
-    return std::nullopt;
-  // Only the last dimension is an LLVM vector; the others are arrays.
-  int64_t lanes = vector.getRank() == 0 ? 1 : vector.getShape().back();
-  return vector.getNumElements() / lanes *
-         getPaddedBytes(lanes * getBits(vector.getElementType()));
 }

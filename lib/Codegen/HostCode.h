@@ -1,4 +1,4 @@
-//===- HostCode.h - Finds the code that the host lowers ---------*- C++ -*-===//
+//===- HostCode.h - Finds the code that a pass lowers -----------*- C++ -*-===//
 
 #ifndef KIN_CODEGEN_HOSTCODE_H
 #define KIN_CODEGEN_HOSTCODE_H
@@ -7,10 +7,6 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace mlir::kin {
-
-/// An address that is a multiple of this suits any vector, and no vector's
-/// access from it straddles two lines.
-inline constexpr int64_t kCacheLineBytes = 64;
 
 /// Whether `root`, a block or a region, holds one of `Ops` at any depth.
 template <typename... Ops>
@@ -23,6 +19,13 @@ bool containsOp(auto &root) {
       .wasInterrupted();
 }
 
+/// Visits `root` and the ops in it, outer ones first, until one fails.
+LogicalResult visitUntilFailure(Operation *root,
+                                function_ref<LogicalResult(Operation *)> visit);
+
+/// The first type of an operand or a result of `op` that `matches`, or null.
+Type findType(Operation *op, function_ref<bool(Type)> matches);
+
 /// Visits each module nested in `root`, and then `root`, until one fails.
 LogicalResult forEachModule(
     ModuleOp root,
@@ -31,11 +34,6 @@ LogicalResult forEachModule(
 /// The functions of `module` that have a body and are on the host back end.
 SmallVector<FunctionOpInterface>
 getHostFunctions(ModuleOp module, const ModuleHardware &hardware);
-
-/// Visits the host functions of `root` and the modules nested in it.
-LogicalResult
-forEachHostFunction(ModuleOp root,
-                    function_ref<LogicalResult(FunctionOpInterface)> visit);
 
 /// Whether Kin's own passes lower the code for `node`: on the host, or through
 /// the GPU dialect.
@@ -52,10 +50,6 @@ const HardwareNode &getPlacement(Operation *op, const ModuleHardware &hardware);
 
 /// Marks `function` as compiled for `node`, with nothing left to dispatch.
 void markLowered(Operation *function, const HardwareNode &node);
-
-/// The bytes from one element of a memref to the next, or nothing if the type's
-/// own dialect decides that.
-std::optional<int64_t> getElementBytes(Type type);
 
 } // namespace mlir::kin
 

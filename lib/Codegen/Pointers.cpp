@@ -2,10 +2,10 @@
 
 #include "Codegen/Pointers.h"
 
-#include "Codegen/HostCode.h"
-#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "Codegen/TypeSizes.h"
+#include "kin/Dialect/Kin.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -26,34 +26,54 @@ Value kin::castLowered(Emitter &b, Value value, Type type) {
   return UnrealizedConversionCastOp::create(b, type, value).getResult(0);
 }
 
-Value kin::getFirstElementAddress(Emitter &b, Value memref) {
-  LLVMTypeConverter converter(b.getContext());
-  auto type = cast<MemRefType>(eraseDevice(memref.getType()));
-  MemRefDescriptor descriptor(
-      castLowered(b, memref, converter.convertType(type)));
-  return descriptor.bufferPtr(b, b.getLoc(), converter, type);
+MemRefDescriptor kin::getDescriptor(Emitter &b, Value memref) {
+  return MemRefDescriptor(
+      castLowered(b, memref, getLoweredType(memref.getType())));
 }
 
-Value kin::viewAsMemRef(Emitter &b, Value address, Type element, Value count) {
+Value kin::getElementAddress(Emitter &b, Value memref, ValueRange indices) {
+  LLVMTypeConverter converter(b.getContext());
+  auto type = cast<MemRefType>(eraseDevice(memref.getType()));
+  Value descriptor = castLowered(b, memref, converter.convertType(type));
+  Values lowered = llvm::map_to_vector(indices, [&](Value index) {
+    return castLowered(b, index, b.getI64Type());
+  });
+  return LLVM::getStridedElementPtr(b, b.getLoc(), converter, type, descriptor,
+                                    lowered);
+}
+
+Value kin::viewAsMemRef(Emitter &b, Value address, MemRefType type,
+                        ValueRange sizes) {
   Location loc = b.getLoc();
-  auto type = MemRefType::get(ShapedType::kDynamic, element);
   auto descriptor = MemRefDescriptor::poison(b, loc, getLoweredType(type));
   descriptor.setAllocatedPtr(b, loc, address);
   descriptor.setAlignedPtr(b, loc, address);
   descriptor.setConstantOffset(b, loc, 0);
-  descriptor.setSize(b, loc, 0, b.toI64(count));
-  descriptor.setConstantStride(b, loc, 0, 1);
+  for (unsigned dim : llvm::seq<unsigned>(sizes.size())) {
+    descriptor.setSize(b, loc, dim, b.toI64(sizes[dim]));
+    descriptor.setStride(b, loc, dim,
+                         b.toI64(b.product(sizes.drop_front(dim + 1))));
+  }
   return castLowered(b, descriptor, type);
 }
 
-Value kin::allocateOnStack(Emitter &b, Type type, int64_t count) {
-  Region *scope = b.getInsertionBlock()->getParent();
+Value kin::viewAsMemRef(Emitter &b, Value address, Type element, Value count) {
+  return viewAsMemRef(b, address,
+                      MemRefType::get(ShapedType::kDynamic, element),
+                      ValueRange(count));
+}
+
+Block &kin::getFrameEntry(Block *block) {
+  Region *scope = block->getParent();
   while (!scope->getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>() ||
          isa<scf::ForOp, memref::AllocaScopeOp>(scope->getParentOp()))
     scope = scope->getParentRegion();
+  return scope->front();
+}
 
+Value kin::allocateOnStack(Emitter &b, Type type, int64_t count) {
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(&scope->front());
+  b.setInsertionPointToStart(&getFrameEntry(b.getInsertionBlock()));
   return LLVM::AllocaOp::create(b, getPointerType(b), type,
                                 b.integer(b.getI64Type(), count),
                                 /*alignment=*/kCacheLineBytes);

@@ -9,12 +9,19 @@
 #define KIN_CODEGEN_POINTERS_H
 
 #include "Codegen/Emitter.h"
-#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace mlir::kin {
 
 inline Type getPointerType(Builder &b) {
   return LLVM::LLVMPointerType::get(b.getContext());
+}
+
+/// A constant for code that must stay in the LLVM dialect.
+inline Value getLLVMConstant(Emitter &b, uint64_t value) {
+  return LLVM::ConstantOp::create(b, b.getI64Type(),
+                                  static_cast<int64_t>(value));
 }
 
 /// What `type` becomes in the LLVM dialect, or null if it cannot be lowered.
@@ -23,14 +30,29 @@ Type getLoweredType(Type type);
 /// `value` as `type`, where one is the lowered form of the other.
 Value castLowered(Emitter &b, Value value, Type type);
 
+/// The descriptor that a strided memref becomes.
+MemRefDescriptor getDescriptor(Emitter &b, Value memref);
+
+/// The address of an element of a strided memref.
+Value getElementAddress(Emitter &b, Value memref, ValueRange indices);
+
 /// The address of element (0, ..., 0) of a strided memref.
-Value getFirstElementAddress(Emitter &b, Value memref);
+inline Value getFirstElementAddress(Emitter &b, Value memref) {
+  return getElementAddress(b, memref, {});
+}
+
+/// A dense memref of `type`, with these `sizes`, at `address`.
+Value viewAsMemRef(Emitter &b, Value address, MemRefType type,
+                   ValueRange sizes);
 
 /// A `memref<?xT>` of the `count` elements at `address`.
 Value viewAsMemRef(Emitter &b, Value address, Type element, Value count);
 
-/// Room for `count` values of the LLVM type `type`, on the stack. It is
-/// reserved once, however many loops are around the insertion point.
+/// The first block of the function or parallel body that `block` is in. What is
+/// allocated there is allocated once, whatever loops lie between the two.
+Block &getFrameEntry(Block *block);
+
+/// Room for `count` values of the LLVM type `type`, in the frame's entry block.
 Value allocateOnStack(Emitter &b, Type type, int64_t count = 1);
 
 /// Loads or stores entry `position` of an array of the value's LLVM type.

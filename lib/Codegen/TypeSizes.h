@@ -1,22 +1,29 @@
-//===- TypeSizes.h - The size of a static array -----------------*- C++ -*-===//
+//===- TypeSizes.h - The sizes of numbers and arrays ------------*- C++ -*-===//
 
 #ifndef KIN_CODEGEN_TYPESIZES_H
 #define KIN_CODEGEN_TYPESIZES_H
 
-#include "Codegen/HostCode.h"
-#include "llvm/Support/CheckedArithmetic.h"
+#include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::kin {
 
+/// An address that is a multiple of this suits any vector, and no vector's
+/// access from it straddles two lines.
+inline constexpr int64_t kCacheLineBytes = 64;
+
+/// The width of an integer, an index or a float.
+inline unsigned getBitWidth(Type number) {
+  return number.isIndex() ? IndexType::kInternalStorageBitWidth
+                          : number.getIntOrFloatBitWidth();
+}
+
+/// The bytes from one element of a memref to the next, or nothing if the type's
+/// own dialect decides that.
+std::optional<int64_t> getElementBytes(Type type);
+
 /// The bytes of a dense array with a static shape, unless its element has no
 /// known size, or they are so many that aligning them could overflow.
-inline std::optional<int64_t> getArrayBytes(MemRefType type) {
-  std::optional<int64_t> bytes = getElementBytes(type.getElementType());
-  for (int64_t size : type.getShape())
-    if (bytes)
-      bytes = llvm::checkedMul(*bytes, size);
-  return bytes < INT64_MAX / 2 ? bytes : std::nullopt;
-}
+std::optional<int64_t> getArrayBytes(MemRefType type);
 
 } // namespace mlir::kin
 

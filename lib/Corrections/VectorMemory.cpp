@@ -9,7 +9,7 @@
 #include "Corrections/Corrections.h"
 
 #include "Codegen/Emitter.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;

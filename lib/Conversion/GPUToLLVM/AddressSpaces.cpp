@@ -8,8 +8,6 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Codegen/Pointers.h"
-#include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -90,16 +88,4 @@ void kin::assignAddressSpaces(gpu::GPUModuleOp module,
     else if (auto shared = dyn_cast<gpu::DynamicSharedMemoryOp>(op))
       retype(shared, withSpace(shared.getType(), workgroup));
   });
-}
-
-Value kin::getElementAddress(Emitter &b, TypedValue<MemRefType> array,
-                             ValueRange indices,
-                             const LLVMTypeConverter &converter) {
-  auto lower = [&](Value value) {
-    return castLowered(b, value, converter.convertType(value.getType()));
-  };
-  Value descriptor = lower(array);
-  return LLVM::getStridedElementPtr(b, b.getLoc(), converter, array.getType(),
-                                    descriptor,
-                                    llvm::map_to_vector(indices, lower));
 }

@@ -7,6 +7,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
+#include "Codegen/Pointers.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -101,11 +102,11 @@ namespace {
 class Element {
 public:
   Element(Operation *op, TypedValue<MemRefType> array, ValueRange indices,
-          Order order, StringRef scope, const LLVMTypeConverter &converter)
+          Order order, StringRef scope)
       : b(op), type(array.getType().getElementType()), order(order),
         scope(scope) {
     bits = b.getIntegerType(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
-    address = getElementAddress(b, array, indices, converter);
+    address = getElementAddress(b, array, indices);
   }
 
   Value load() { return fromBits(loadBits(withoutRelease(order))); }
@@ -195,13 +196,12 @@ static Value lowerGeneric(memref::GenericAtomicRMWOp op, Element &element) {
 }
 
 template <typename OpT>
-static LogicalResult lowerAtomic(OpT op, const DeviceTarget &target,
-                                 const LLVMTypeConverter &converter) {
+static LogicalResult lowerAtomic(OpT op, const DeviceTarget &target) {
   if (failed(verifyAtomicType(op, op.getMemref().getType())))
     return failure();
 
   Element element(op, op.getMemref(), op.getIndices(), getOrder(op),
-                  getScope(op, target.scopes), converter);
+                  getScope(op, target.scopes));
   if constexpr (std::is_same_v<OpT, memref::StoreOp>)
     element.store(op.getValue());
   else if constexpr (std::is_same_v<OpT, memref::LoadOp>)
@@ -225,16 +225,15 @@ static void renameScope(LLVM::FenceOp fence, const SyncScopes &scopes) {
 
 LogicalResult kin::lowerAtomics(gpu::GPUModuleOp module,
                                 const DeviceTarget &target) {
-  LLVMTypeConverter converter(module.getContext());
   WalkResult result = module.walk([&](Operation *op) -> WalkResult {
     return TypeSwitch<Operation *, LogicalResult>(op)
         .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
-            [&](auto atomic) { return lowerAtomic(atomic, target, converter); })
+            [&](auto atomic) { return lowerAtomic(atomic, target); })
         .Case<memref::LoadOp, memref::StoreOp>([&](auto access) {
           if (!op->hasAttr(KinDialect::kOrderAttrName) &&
               !op->hasAttr(KinDialect::kScopeAttrName))
             return success();
-          return lowerAtomic(access, target, converter);
+          return lowerAtomic(access, target);
         })
         .Case([&](LLVM::FenceOp fence) {
           renameScope(fence, target.scopes);

@@ -8,6 +8,7 @@
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
+#include "Codegen/Pointers.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -29,8 +30,7 @@ static bool isViewOfParameter(Value array, unsigned globalSpace) {
 }
 
 template <typename OpT>
-static void widen(OpT op, unsigned globalSpace,
-                  const LLVMTypeConverter &converter) {
+static void widen(OpT op, unsigned globalSpace) {
   auto type = dyn_cast<ComplexType>(op.getMemRefType().getElementType());
   if (!type || !isa<FloatType>(type.getElementType()) ||
       !isViewOfParameter(op.getMemref(), globalSpace))
@@ -43,8 +43,7 @@ static void widen(OpT op, unsigned globalSpace,
   Value base =
       memref::ExtractAlignedPointerAsIndexOp::create(b, op.getMemref());
   auto whole = [&]() -> Values {
-    Value address =
-        getElementAddress(b, op.getMemref(), op.getIndices(), converter);
+    Value address = getElementAddress(b, op.getMemref(), op.getIndices());
     if constexpr (kIsLoad) {
       // The optimizer would split the load of a vector again.
       Value both =
@@ -74,11 +73,10 @@ static void widen(OpT op, unsigned globalSpace,
 
 void kin::widenComplexAccesses(gpu::GPUModuleOp module,
                                const AddressSpaces &spaces) {
-  LLVMTypeConverter converter(module.getContext());
   module.walk([&](Operation *op) {
     if (auto load = dyn_cast<memref::LoadOp>(op))
-      widen(load, spaces.global, converter);
+      widen(load, spaces.global);
     else if (auto store = dyn_cast<memref::StoreOp>(op))
-      widen(store, spaces.global, converter);
+      widen(store, spaces.global);
   });
 }

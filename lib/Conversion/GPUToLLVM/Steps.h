@@ -13,11 +13,6 @@ namespace mlir::kin {
 /// private arrays and globals get their own, and are cast to the generic one.
 void assignAddressSpaces(gpu::GPUModuleOp module, const AddressSpaces &spaces);
 
-/// The address of an element, through unrealized casts that cancel once the
-/// array is converted. It needs `assignAddressSpaces` to have run.
-Value getElementAddress(Emitter &b, TypedValue<MemRefType> array,
-                        ValueRange indices, const LLVMTypeConverter &converter);
-
 /// Loads and stores each complex number of a kernel's parameters as a vector,
 /// if the array turns out to be aligned for that.
 void widenComplexAccesses(gpu::GPUModuleOp module, const AddressSpaces &spaces);

@@ -3,8 +3,8 @@
 #include "Conversion/KinToGPU/GroupMemory.h"
 
 #include "Codegen/Checks.h"
-#include "Codegen/HostCode.h"
 #include "Codegen/Kernel.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToGPU/Launcher.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

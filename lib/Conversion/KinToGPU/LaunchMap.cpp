@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToGPU/Launcher.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"

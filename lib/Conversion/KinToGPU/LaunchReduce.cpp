@@ -10,7 +10,7 @@
 #include "Conversion/KinToGPU/Launcher.h"
 
 #include "Codegen/Callee.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "Conversion/KinToGPU/Collectives.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/GroupMemory.h"

@@ -5,6 +5,7 @@
 #include "Codegen/Complex/ComplexToReal.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
+#include "Codegen/TypeSizes.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

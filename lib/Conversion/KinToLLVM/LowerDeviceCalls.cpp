@@ -4,11 +4,11 @@
 
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
+#include "Codegen/TypeSizes.h"
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 #include "Dispatch/Devices.h"
 #include "Runtime/Devices/Device.h"
 #include "Transforms/Hardware/EraseDevices.h"
-#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -56,27 +56,6 @@ static Value spill(Emitter &b, ValueRange fields) {
   return array;
 }
 
-static MemRefDescriptor getDescriptor(Emitter &b, Value array) {
-  return MemRefDescriptor(
-      castLowered(b, array, getLoweredType(array.getType())));
-}
-
-/// A dense array of `type` at `address`.
-static Value viewAs(Emitter &b, Value address, MemRefType type,
-                    ValueRange sizes) {
-  Location loc = b.getLoc();
-  auto descriptor = MemRefDescriptor::poison(b, loc, getLoweredType(type));
-  descriptor.setAllocatedPtr(b, loc, address);
-  descriptor.setAlignedPtr(b, loc, address);
-  descriptor.setConstantOffset(b, loc, 0);
-  for (unsigned dim : llvm::seq<unsigned>(sizes.size())) {
-    descriptor.setSize(b, loc, dim, b.toI64(sizes[dim]));
-    descriptor.setStride(b, loc, dim,
-                         b.toI64(b.product(sizes.drop_front(dim + 1))));
-  }
-  return castLowered(b, descriptor, type);
-}
-
 static Value getElementSize(Emitter &b, Value array) {
   return b.integer(b.getI64Type(),
                    getElementBytes(getElementTypeOrSelf(array)).value_or(0));
@@ -94,7 +73,7 @@ LogicalResult DeviceCalls::lower(Emitter &b, gpu::AllocOp op) {
   Value address = runtime.call(b, "kin_device_alloc", getPointerType(b),
                                {symbols.getDevice(b, getDevice(type)), bytes,
                                 runtime.getLocation(b)})[0];
-  op.getMemref().replaceAllUsesWith(viewAs(b, address, type, sizes));
+  op.getMemref().replaceAllUsesWith(viewAsMemRef(b, address, type, sizes));
   return success();
 }
 
@@ -232,7 +211,8 @@ LogicalResult DeviceCalls::lower(Emitter &b, FailureRecordOp op) {
                     b.integer(b.getI64Type(), std::ssize(op.getFailures())),
                     runtime.getLocation(b)})[0];
   op.replaceAllUsesWith(
-      viewAs(b, address, op.getType(), b.index(op.getType().getDimSize(0))));
+      viewAsMemRef(b, address, op.getType(),
+                   ValueRange(b.index(op.getType().getDimSize(0)))));
   return success();
 }
 

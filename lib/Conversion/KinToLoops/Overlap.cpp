@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToLoops/Overlap.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToParallel/BlockedReduction.h"
 
-#include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 

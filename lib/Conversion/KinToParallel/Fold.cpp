@@ -2,8 +2,8 @@
 
 #include "Conversion/KinToParallel/Fold.h"
 
-#include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
+#include "Codegen/TypeSizes.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
 #include "Transforms/Vectorize/Vectorizer.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

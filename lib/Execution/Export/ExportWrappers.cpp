@@ -6,7 +6,7 @@
 
 #include "Execution/Export/ExportWrappers.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "Conversion/Link/CConvention.h"
 #include "Runtime/Core/CPU.h"
 #include "Runtime/Exports/Export.h"

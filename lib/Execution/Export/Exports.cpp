@@ -2,7 +2,7 @@
 
 #include "Execution/Export/Exports.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "Execution/Compile/SystemLinker.h"
 #include "Execution/Export/Embedded.h"
 #include "Execution/Values/Signature.h"

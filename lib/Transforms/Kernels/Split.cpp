@@ -2,8 +2,8 @@
 
 #include "Transforms/Kernels/Splitter.h"
 
-#include "Codegen/HostCode.h"
 #include "Codegen/Kernel.h"
+#include "Codegen/TypeSizes.h"
 #include "Transforms/Vectorize/Simplify.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

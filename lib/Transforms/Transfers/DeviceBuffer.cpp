@@ -3,7 +3,7 @@
 #include "Transforms/Transfers/DeviceBuffer.h"
 
 #include "Analysis/ViewSources.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,8 +2,8 @@
 
 #include "Transforms/Vectorize/LaneMemory.h"
 
-#include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
