@@ -2,6 +2,7 @@ add_kin_library(KinCodegen
   Callee.cpp
   Checks.cpp
   Emitter.cpp
+  ExactMath.cpp
   Forall.cpp
   HostCode.cpp
   Inliner.cpp

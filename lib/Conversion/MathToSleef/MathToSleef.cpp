@@ -6,6 +6,7 @@
 #include "Conversion/MathToSleef/Routines.h"
 #include "Conversion/MathToSleef/Sleef.h"
 
+#include "Codegen/ExactMath.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -95,22 +96,6 @@ static SmallVector<Routine, 2> getRoutines(Operation *op) {
   if (!found)
     return {};
   return {std::move(found)};
-}
-
-/// Expands an exact op that upstream does not convert to the LLVM dialect.
-/// Returns nothing for any other op.
-static std::optional<Num> expandExact(HostBuilder &builder, Operation *op) {
-  Num x(builder, op->getOperand(0));
-  return TypeSwitch<Operation *, std::optional<Num>>(op)
-      .Case([&](math::IsNaNOp) { return isNaN(x); })
-      .Case([&](math::IsInfOp) { return isInfinite(x); })
-      .Case([&](math::IsFiniteOp) { return isFinite(x); })
-      .Case([&](math::IsNormalOp) { return isNormal(x); })
-      .Case([&](math::ClampFOp clamp) {
-        Num capped = x.emit<arith::MinimumFOp>(x.getValue(), clamp.getMax());
-        return x.emit<arith::MaximumFOp>(capped.getValue(), clamp.getMin());
-      })
-      .Default(std::optional<Num>());
 }
 
 /// Applies `emit` to scalars or 1-D vectors, computing 16-bit floats in f32.

@@ -4,9 +4,9 @@
 
 #include "Conversion/MathToSleef/Approximation.h"
 
+#include "Codegen/ExactMath.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 
@@ -121,8 +121,6 @@ Num emitPow(Num x, Num y) {
   return callPow(x, y);
 }
 
-static Num isOdd(Num n) { return isEqual(n & 1, 1); }
-
 static Num integerToF64(Num n) {
   return n.emit<arith::SIToFPOp>(n.getTypeWith(n.getBuilder().getF64Type()),
                                  n.getValue());
@@ -155,39 +153,6 @@ Num emitFPowI(Num x, Num n) {
   // The sign comes from `n` itself, which may be even once it is a float.
   Num withSign = copySign(magnitude, x);
   return select(isOdd(n), withSign, magnitude);
-}
-
-Num emitIPowI(Num x, Num n) {
-  NumBuilder &builder = x.getBuilder();
-  // In one bit, 1 is -1, and no shift is defined.
-  if (x.getElementType().isInteger(1))
-    return x | isEqual(n, 0);
-
-  // Only 1 and -1 have a negative power that does not truncate to zero.
-  Num isNegative = n < 0;
-  Num isUnit = isEqual(x, 1) | isEqual(x, -1);
-  Num start = select(isNegative, select(isUnit, x.constant(1), 0), 1);
-  Num count = select(isNegative, n & 1, n);
-
-  SmallVector<Value> state = {start.getValue(), x.getValue(), count.getValue()};
-  SmallVector<Type> types(state.size(), x.getValue().getType());
-  SmallVector<Location> locs(state.size(), builder.getLoc());
-  auto loop = scf::WhileOp::create(builder, types, state);
-  OpBuilder::InsertionGuard guard(builder);
-
-  Block *test = builder.createBlock(&loop.getBefore(), {}, types, locs);
-  Value unfinished = anyLane(Num(builder, test->getArgument(2)) > 0);
-  scf::ConditionOp::create(builder, unfinished, test->getArguments());
-
-  Block *step = builder.createBlock(&loop.getAfter(), {}, types, locs);
-  Num product(builder, step->getArgument(0));
-  Num square(builder, step->getArgument(1));
-  Num bits(builder, step->getArgument(2));
-  Num factor = select(isOdd(bits), square, 1);
-  scf::YieldOp::create(builder, ValueRange{(product * factor).getValue(),
-                                           (square * square).getValue(),
-                                           (bits >> 1).getValue()});
-  return {builder, loop.getResult(0)};
 }
 
 Num emitRsqrt(Num x) {

@@ -32,8 +32,6 @@ Num emitAtanh(Num x);
 Num emitPow(Num x, Num y);
 /// A float to an integer power.
 Num emitFPowI(Num x, Num n);
-/// An integer to an integer power. It wraps, and truncates towards zero.
-Num emitIPowI(Num x, Num n);
 Num emitRsqrt(Num x);
 
 // Remainder.cpp
