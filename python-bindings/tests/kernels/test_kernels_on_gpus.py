@@ -12,7 +12,7 @@ import kin
 import numpy as np
 import pytest
 
-ROOT = pathlib.Path(__file__).parents[2]
+ROOT = pathlib.Path(__file__).parents[3]
 X, GROUPS = np.ones(64, np.float32), kin.NdRange(64, 32)
 
 
