@@ -28,8 +28,8 @@ from kin.errors import Note
 from kin.frontend.definitions import scopes
 from kin.frontend.syntax import source
 from kin.mlir import hardware
-from kin.pickling import arrivals
 from kin.pickling.portable import Luggage, Portable
+from kin.pickling.state import State, adopt, fill, make_scopes
 from kin.pickling.uses import Uses
 
 # A later version of marshal's format depends on reference counts.
@@ -135,7 +135,7 @@ def _write(root: Portable, *, seals: bool) -> bytes:
     pickler.dump((root, uses.overloads, sealed))
     while pickler.empty:
         value = pickler.empty.pop()
-        pickler.dump((value, arrivals.State.of(value)))
+        pickler.dump((value, State.of(value)))
     pickler.dump(None)
     return file.getvalue()
 
@@ -160,10 +160,10 @@ def _read(data: bytes) -> Portable:
     root: Portable
     root, overloads, sealed = read_next()
     states = dict(iter(read_next, None))
-    brought = arrivals.make_scopes(overloads, sealed)
+    brought = make_scopes(overloads, sealed)
     for value, state in states.items():
-        arrivals.fill(value, state, brought)
-    return root if root in states else arrivals.adopt(root, brought)
+        fill(value, state, brought)
+    return root if root in states else adopt(root, brought)
 
 
 def dump(root: Portable, *, seals: bool = True) -> tuple[str, bytes]:
