@@ -8,22 +8,22 @@ import numpy as np
 
 from kin import errors, types
 from kin.errors import Note
-from kin.pickling.portable import identify
+from kin.pickling.portable import canonicalize_callee
 from kin.runtime import device_arrays
 from kin.types.data import LimitError
 
 
-def _identify_functions(type: types.Type) -> types.Type:
+def _canonicalize_functions(type: types.Type) -> types.Type:
     if isinstance(type, types.Tuple):
-        return types.Tuple(map(_identify_functions, type), type.classes)
+        return types.Tuple(map(_canonicalize_functions, type), type.classes)
     if isinstance(type, types.Constant):
-        return types.Constant(identify(type.value))
+        return types.Constant(canonicalize_callee(type.value))
     return type
 
 
 def typeof(value: object) -> types.Type:
     """Raises `TypeError`."""
-    return _identify_functions(types.typeof(device_arrays.as_array(value)))
+    return _canonicalize_functions(types.typeof(device_arrays.as_array(value)))
 
 
 def _list_leaves(value: object) -> Iterator[object]:

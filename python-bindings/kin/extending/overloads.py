@@ -12,7 +12,7 @@ from kin import errors, types
 from kin.compilation import settings
 from kin.errors import Note
 from kin.frontend.definitions import registry
-from kin.frontend.definitions.registry import Member, Overload
+from kin.frontend.definitions.registry import Always, Member, Overload
 from kin.frontend.syntax import source
 from kin.mlir import hardware
 from kin.pickling import portable
@@ -28,7 +28,7 @@ def read_level(name: str | None, target: str | None = None) -> str:
 
 
 def _add(overload: Overload) -> None:
-    portable.pack(overload.callee)
+    portable.attach_carrier(overload.callee)
     registry.add(replace(overload, token=os.urandom(16).hex()))
 
 
@@ -87,7 +87,7 @@ def overload(function: object, **options: object) -> Callable[[_F], _F]:
             f"only a function can be overloaded, not {function!r}",
             notes=[Note("for an operator, use its function, such as operator.add")],
         )
-    return _declare(portable.identify(function), None, options)
+    return _declare(portable.canonicalize_callee(function), None, options)
 
 
 def _declare_member(
@@ -116,17 +116,6 @@ def overload_attribute(
 ) -> Callable[[_F], _F]:
     """Like `overload`, for an attribute of a type or a class of types."""
     return _declare_member(Member("attribute", name), owner, options)
-
-
-class Always:
-    """Offers one implementation, whatever the types."""
-
-    def __init__(self, implementation: object, place: errors.Location) -> None:
-        self.implementation = implementation
-        self.place = place
-
-    def __call__(self, *args: types.Type, **kwargs: types.Type) -> object:
-        return self.implementation
 
 
 def implement(

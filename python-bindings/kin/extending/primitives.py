@@ -14,7 +14,8 @@ from kin.extending import overloads
 from kin.frontend.definitions import rules, signatures
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, assemble, leaves
-from kin.pickling.portable import Arguments, Portable
+from kin.pickling.portable import Portable
+from kin.pickling.state import Arguments
 
 
 class Primitive(Portable):

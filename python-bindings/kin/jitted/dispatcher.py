@@ -18,7 +18,8 @@ from kin.frontend.ir.slots import Slot
 from kin.frontend.program import Program
 from kin.jitted import entry
 from kin.jitted.entry import Call
-from kin.pickling.portable import Arguments, Portable
+from kin.pickling.portable import Portable
+from kin.pickling.state import Arguments
 
 _Arguments = tuple[types.Type, ...]
 

@@ -23,7 +23,8 @@ from kin.kernels.items import WrongItemError
 from kin.kernels.ranges import NdRange, Range
 from kin.kernels.variants import Variant
 from kin.mlir.module import Module
-from kin.pickling.portable import Arguments, Portable
+from kin.pickling.portable import Portable
+from kin.pickling.state import Arguments
 from kin.types.items import ItemType, NdItemType
 
 _EVERY_ITEM = [kind(rank) for rank in (1, 2, 3) for kind in (ItemType, NdItemType)]

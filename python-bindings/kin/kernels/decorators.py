@@ -14,7 +14,8 @@ from kin.frontend.ir.slots import Slot
 from kin.frontend.program import Options, Program
 from kin.kernels.compiling import Kernel
 from kin.kernels.variants import in_space
-from kin.pickling.portable import Arguments, Portable
+from kin.pickling.portable import Portable
+from kin.pickling.state import Arguments
 
 _T = TypeVar("_T")
 _Signatures = str | list[Any] | tuple[types.Type, ...] | types.Signature | None

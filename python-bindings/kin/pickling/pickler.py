@@ -28,8 +28,14 @@ from kin.errors import Note
 from kin.frontend.definitions import scopes
 from kin.frontend.syntax import source
 from kin.mlir import hardware
-from kin.pickling.portable import Luggage, Portable
-from kin.pickling.state import State, adopt, fill, make_scopes
+from kin.pickling.state import (
+    OverloadsOf,
+    Restorable,
+    State,
+    make_scopes,
+    restore,
+    with_scopes,
+)
 from kin.pickling.uses import Uses
 
 # A later version of marshal's format depends on reference counts.
@@ -37,10 +43,10 @@ _MARSHAL_VERSION = 2
 # What has been loaded is kept with its machine code, until this many others have been.
 _MOST_KEPT = 256
 
-_sent: weakref.WeakValueDictionary[bytes, Portable] = weakref.WeakValueDictionary()
+_sent: weakref.WeakValueDictionary[bytes, Restorable] = weakref.WeakValueDictionary()
 
 
-def _find_import(value: Portable) -> str | None:
+def _find_import(value: Restorable) -> str | None:
     """The name under which another process can import it, if there is one."""
     module, path = value.__module__, getattr(value, "__qualname__", "<none>")
     by_value = cloudpickle.list_registry_pickle_by_value()
@@ -56,7 +62,11 @@ def _find_import(value: Portable) -> str | None:
 
 
 def _cut_source(function: FunctionType) -> tuple[int, str, bool]:
-    """The lines before its top-level statement, that, and whether it matches."""
+    """The top-level statement that holds it.
+
+    Gives the number of lines before that, its text, and whether the text is known to
+    compile to the function's code.
+    """
     checked = source.find_file(function)
     file = checked or source.remember(function)
     statements = [file.tree.body[i] for i in file.find_statements(function)]
@@ -98,7 +108,7 @@ def _load_class(main: str | None, name: str, pickled: bytes) -> object:
     return own if own and main == _locate_main() else pickle.loads(pickled)
 
 
-def _allocate(cls: type[Portable]) -> Portable:
+def _allocate(cls: type[Restorable]) -> Restorable:
     return cls.__new__(cls)
 
 
@@ -106,11 +116,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         #: Those that have been written empty, since a function may refer back to them.
-        self.empty: list[Portable] = []
+        self.empty: list[Restorable] = []
         self._sources: dict[int, FunctionType] = {}
 
     def reducer_override(self, value: object) -> object:
-        if isinstance(value, Portable):
+        if isinstance(value, Restorable):
             if name := _find_import(value):
                 return pkgutil.resolve_name, (name,)
             self.empty.append(value)
@@ -126,13 +136,13 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def _write(root: Portable, *, seals: bool) -> bytes:
+def _write(root: Restorable, *, defers: bool) -> bytes:
     uses, file = Uses(root), io.BytesIO()
-    passable = uses.list_passable() if seals else []
-    sealed = {scopes.name_for_import(each): _seal(each) for each in passable}
+    callees = uses.list_possible_arguments() if defers else []
+    deferred = {scopes.name_for_import(each): _defer(each) for each in callees}
     pickler = _Pickler(file)
     pickler.dump(uses.targets)
-    pickler.dump((root, uses.overloads, sealed))
+    pickler.dump((root, uses.overloads, deferred))
     while pickler.empty:
         value = pickler.empty.pop()
         pickler.dump((value, State.of(value)))
@@ -144,32 +154,32 @@ def _refuse(message: str) -> NoReturn:
     raise errors.PicklingError(message)
 
 
-def _seal(callee: object) -> Callable[[], Portable]:
-    """Apart from the rest, so that what cannot travel fails only if it is called."""
+def _defer(callee: object) -> Callable[[], Restorable]:
+    """Pickles its overloads apart, so that a failure shows only if it is called."""
     try:
-        return partial(load, *dump(Luggage(callee), seals=False))
+        return partial(load, *dump(OverloadsOf(callee), defers=False))
     except errors.PicklingError as error:
         return partial(_refuse, error.message)
 
 
 @lru_cache(_MOST_KEPT)
-def _read(data: bytes) -> Portable:
+def _read(data: bytes) -> Restorable:
     read_next: Callable[[], Any] = pickle.Unpickler(io.BytesIO(data)).load
     for name, (parent, backend, chip, capabilities) in read_next().items():
         hardware.target(name, parent, backend=backend, chip=chip, **capabilities)
-    root: Portable
-    root, overloads, sealed = read_next()
+    root: Restorable
+    root, overloads, deferred = read_next()
     states = dict(iter(read_next, None))
-    brought = make_scopes(overloads, sealed)
+    brought = make_scopes(overloads, deferred)
     for value, state in states.items():
-        fill(value, state, brought)
-    return root if root in states else adopt(root, brought)
+        restore(value, state, brought)
+    return root if root in states else with_scopes(root, brought)
 
 
-def dump(root: Portable, *, seals: bool = True) -> tuple[str, bytes]:
+def dump(root: Restorable, *, defers: bool = True) -> tuple[str, bytes]:
     """The arguments of `load`."""
     try:
-        data = _write(root, seals=seals)
+        data = _write(root, defers=defers)
     except Exception as problem:  # Each class refuses in its own way.
         raise errors.PicklingError(
             f"{root!r} uses something that cannot be pickled: {problem}",
@@ -179,7 +189,7 @@ def dump(root: Portable, *, seals: bool = True) -> tuple[str, bytes]:
     return sys.implementation.cache_tag, data
 
 
-def load(python: str, data: bytes) -> Portable:
+def load(python: str, data: bytes) -> Restorable:
     if python != sys.implementation.cache_tag:
         raise errors.PicklingError(
             f"this function was pickled by {python}, "

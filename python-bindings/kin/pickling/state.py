@@ -1,42 +1,65 @@
-"""Makes the objects of a pickle, and gives them the overloads that came with them."""
+"""The state of an object in a pickle, and how the object is restored from it."""
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from kin.frontend.definitions import registry, scopes
 from kin.frontend.definitions.registry import Overload, Routine
-from kin.frontend.definitions.scopes import Scope, Traveller
-from kin.pickling.portable import Arguments, Portable
+from kin.frontend.definitions.scopes import Scope, Scoped
+
+#: Positional and keyword arguments.
+Arguments = tuple[tuple[object, ...], dict[str, object]]
+
+
+class Restorable(Scoped):
+    """A pickle allocates it first and initializes it last, as it may be in a cycle."""
+
+    @abstractmethod
+    def _get_arguments(self) -> Arguments:
+        """What `__init__` was given. It must not compile for them."""
+
+
+class OverloadsOf(Restorable):
+    """Stands for a function that is not Kin's, so that its overloads can be pickled."""
+
+    def __init__(self, function: object) -> None:
+        self._original = function
+
+    def _get_arguments(self) -> Arguments:
+        return (self._original,), {}
+
+    def __repr__(self) -> str:
+        return f"an overload of {self._original!r}"
 
 
 class State(NamedTuple):
-    """What fills a `Portable` that was written empty."""
-
     arguments: Arguments
     original: object
     scopes: tuple[Scope, ...]
 
     @staticmethod
-    def of(value: Portable) -> State:
+    def of(value: Restorable) -> State:
         return State(value._get_arguments(), value._original, value._scopes)
 
 
 def make_scopes(
-    overloads: Sequence[Overload], sealed: Mapping[str, Callable[[], Traveller]]
+    overloads: Sequence[Overload], deferred: Mapping[str, Callable[[], Scoped]]
 ) -> tuple[Scope, ...]:
-    """One, or none if it would be empty."""
+    """The scope of a pickle's overloads, or no scope if it would be empty."""
     scope = Scope()
-    scope.sealed.update(sealed)
+    scope.deferred.update(deferred)
     for each in overloads:
         known = scope.overloads.get(each.callee, ())
         scope.overloads[each.callee] = *known, replace(each, scopes=(scope,))
-    return (scope,) if overloads or sealed else ()
+    return (scope,) if overloads or deferred else ()
 
 
-def fill(value: Portable, state: State, brought: tuple[Scope, ...]) -> None:
+def restore(value: Restorable, state: State, brought: tuple[Scope, ...]) -> None:
+    """Initializes `value`, whose code will see the overloads of `brought` too."""
     brought = scopes.join(brought, state.scopes)
     args, kwargs = state.arguments
     given = [replace(a, scopes=brought) if isinstance(a, Routine) else a for a in args]
@@ -44,17 +67,17 @@ def fill(value: Portable, state: State, brought: tuple[Scope, ...]) -> None:
     value._original, value._scopes = state.original, brought
 
 
-def _is_new(scope: Scope) -> bool:
-    return bool(scope.sealed) or any(
+def _adds_overloads(scope: Scope) -> bool:
+    return bool(scope.deferred) or any(
         scopes.subtract(overloads, registry.find(callee))
         for callee, overloads in scope.overloads.items()
     )
 
 
-def adopt(imported: Portable, brought: tuple[Scope, ...]) -> Portable:
+def with_scopes(imported: Restorable, brought: tuple[Scope, ...]) -> Restorable:
     """What came by name is this process's own, so only a copy gets more overloads."""
-    if not any(map(_is_new, brought)):
+    if not any(map(_adds_overloads, brought)):
         return imported
     copy = type(imported).__new__(type(imported))
-    fill(copy, State.of(imported)._replace(original=imported), brought)
+    restore(copy, State.of(imported)._replace(original=imported), brought)
     return copy

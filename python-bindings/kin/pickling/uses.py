@@ -16,14 +16,18 @@ from types import CodeType, FunctionType, MethodType
 import numpy as np
 
 from kin import _kin, errors
-from kin.extending.overloads import Always
 from kin.frontend.definitions import registry, rules
-from kin.frontend.definitions.registry import Member, Overload, Routine
-from kin.frontend.definitions.scopes import Scope, get_luggage, name_for_import
+from kin.frontend.definitions.registry import Always, Member, Overload, Routine
+from kin.frontend.definitions.scopes import (
+    Scope,
+    get_carrier,
+    is_predefined,
+    name_for_import,
+)
 from kin.frontend.lowering.expressions import OPERATORS
 from kin.frontend.syntax import source
 from kin.mlir import hardware
-from kin.pickling.portable import Portable, is_from_library
+from kin.pickling.state import Restorable
 
 _TESTS = (
     ast.If | ast.While | ast.Assert | ast.IfExp | ast.BoolOp | ast.Not | ast.Compare
@@ -107,7 +111,7 @@ def _list_referents(function: FunctionType) -> Iterator[object]:
 
 
 def _goes_by_name(callee: object) -> bool:
-    if isinstance(callee, Portable | Member | MethodType):
+    if isinstance(callee, Restorable | Member | MethodType):
         return False
     try:
         return hasattr(callee, "__name__") and bool(pickle.dumps(callee))
@@ -116,7 +120,9 @@ def _goes_by_name(callee: object) -> bool:
 
 
 class Uses:
-    def __init__(self, root: Portable) -> None:
+    """The overloads and targets that are reachable from `root`."""
+
+    def __init__(self, root: Restorable) -> None:
         #: For each callee, in the order of their declaration.
         self.overloads: list[Overload] = []
         self._nodes: set[str | None] = set()
@@ -143,7 +149,7 @@ class Uses:
         used = {name for path in paths for name in path}
         return {name: each for name, each in hardware.targets.items() if name in used}
 
-    def list_passable(self) -> list[object]:
+    def list_possible_arguments(self) -> list[object]:
         """The functions that may be arguments, and cannot bring their overloads."""
         if not self._calls_arguments:
             return []
@@ -157,7 +163,7 @@ class Uses:
         ]
 
     def _follow(self, value: object) -> Iterator[object]:
-        if isinstance(value, Portable):
+        if isinstance(value, Restorable):
             yield from (*value._get_arguments(), value._original, value._scopes)
         elif isinstance(value, Scope):
             for overloads in value.overloads.values():
@@ -180,11 +186,11 @@ class Uses:
             yield from self._follow_function(value)
 
     def _follow_function(self, function: FunctionType) -> Iterator[object]:
-        if not is_from_library(function):
+        if not is_predefined(function):
             nodes = _list_nodes(function)
             self._calls_arguments |= _calls_variable(nodes)
             yield from (*_list_operators(nodes), *_list_referents(function))
-            yield get_luggage(function)
+            yield get_carrier(function)
         elif rules.for_function(function):
             # As a group's reduction does, it may take the operator to apply.
             self._calls_arguments |= any(map(callable, function.__defaults__ or ()))

@@ -16,7 +16,8 @@ from kin.compilation import compiled, settings
 from kin.errors import Note
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.registry import Routine
-from kin.pickling.portable import Arguments, Portable
+from kin.pickling.portable import Portable
+from kin.pickling.state import Arguments
 from kin.runtime import pending
 from kin.runtime.device_arrays import as_array
 from kin.ufuncs import device_arrays, host_arrays, promotion, reductions

@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from kin import _kin, types
+from kin.errors import Location
 
 if TYPE_CHECKING:
     from kin.frontend.definitions.scopes import Scope
@@ -74,6 +75,17 @@ class Overload:
         return (
             type == owner if isinstance(owner, types.Type) else isinstance(type, owner)
         )
+
+
+class Always:
+    """A `choose` that offers one implementation, whatever the types."""
+
+    def __init__(self, implementation: object, place: Location) -> None:
+        self.implementation = implementation
+        self.place = place
+
+    def __call__(self, *args: types.Type, **kwargs: types.Type) -> object:
+        return self.implementation
 
 
 _overloads: dict[Hashable, tuple[Overload, ...]] = {}

@@ -6,6 +6,7 @@ their callees, as hardware does. The rest of the process never sees them.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from types import FunctionType
@@ -15,18 +16,19 @@ from kin.frontend.definitions import registry
 from kin.frontend.definitions.registry import Overload
 from kin.frontend.syntax import source
 
-#: The key of a plain function's `Traveller`, in the function's `__dict__`.
-LUGGAGE = "__kin_luggage__"
+#: The key in a plain function's `__dict__` of the object that carries its overloads.
+CARRIER_KEY = "__kin_overloads__"
+_PREDEFINED = sys.stdlib_module_names | {"kin", "numpy"}
 
 
 class Scope:
     def __init__(self) -> None:
         self.overloads: dict[Hashable, tuple[Overload, ...]] = {}
         #: For each function that may be passed by name, loads what has its overloads.
-        self.sealed: dict[str, Callable[[], Traveller]] = {}
+        self.deferred: dict[str, Callable[[], Scoped]] = {}
 
 
-class Traveller:
+class Scoped:
     """What may have come from another process."""
 
     #: Its pickle's, and those of any pickle that it came in before.
@@ -39,6 +41,11 @@ def join(outer: tuple[Scope, ...], inner: tuple[Scope, ...]) -> tuple[Scope, ...
     return tuple(dict.fromkeys(outer + inner))
 
 
+def is_predefined(function: object) -> bool:
+    """Whether it is Python's, NumPy's or Kin's, whose code is never sent."""
+    return str(getattr(function, "__module__", "")).partition(".")[0] in _PREDEFINED
+
+
 def name_for_import(callee: object) -> str:
     """The same in each process, for what `pickle` sends by name."""
     module = getattr(callee, "__module__", None)
@@ -46,13 +53,13 @@ def name_for_import(callee: object) -> str:
     return f"{'__main__' if module == '__mp_main__' else module}:{name}"
 
 
-def get_luggage(function: object) -> Traveller | None:
+def get_carrier(function: object) -> Scoped | None:
     """Not that which `functools.wraps` has copied from another function."""
     if not isinstance(function, FunctionType):
         return None
-    found = vars(function).get(LUGGAGE)
-    wrapped = getattr(vars(function).get("__wrapped__"), LUGGAGE, None)
-    return found if isinstance(found, Traveller) and found is not wrapped else None
+    found = vars(function).get(CARRIER_KEY)
+    wrapped = getattr(vars(function).get("__wrapped__"), CARRIER_KEY, None)
+    return found if isinstance(found, Scoped) and found is not wrapped else None
 
 
 def _describe(overload: Overload) -> Hashable:
@@ -81,25 +88,25 @@ def subtract(
     return [o for o in overloads if o.token not in known and _describe(o) not in known]
 
 
-def _find_traveller(callee: object, scopes: Sequence[Scope]) -> Traveller | None:
-    if isinstance(callee, Traveller):
+def _find_scoped(callee: object, scopes: Sequence[Scope]) -> Scoped | None:
+    if isinstance(callee, Scoped):
         return callee
-    luggage = get_luggage(callee)
-    if luggage and luggage._scopes:
-        return luggage
+    carrier = get_carrier(callee)
+    if carrier and carrier._scopes:
+        return carrier
     for scope in reversed(scopes):
-        if load := scope.sealed.get(name_for_import(callee)):
+        if load := scope.deferred.get(name_for_import(callee)):
             return load()
-    return luggage
+    return carrier
 
 
 def find(callee: object, scopes: tuple[Scope, ...]) -> tuple[Overload, ...]:
     """This process's overloads of `callee`, and those that have been brought."""
     callees = [callee]
-    if traveller := _find_traveller(callee, scopes):
-        scopes = join(scopes, traveller._scopes)
-        if traveller._original is not None and traveller._original is not callee:
-            callees.append(traveller._original)
+    if scoped := _find_scoped(callee, scopes):
+        scopes = join(scopes, scoped._scopes)
+        if scoped._original is not None and scoped._original is not callee:
+            callees.append(scoped._original)
     found = [overload for each in callees for overload in registry.find(each)]
     for scope in scopes:
         brought = [o for each in callees for o in scope.overloads.get(each, ())]
