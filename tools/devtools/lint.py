@@ -1,6 +1,7 @@
 """Checks or formats the project's C, C++ and Python. `tools/dev` runs it."""
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import tidy
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
+PACKAGE = ROOT / "python-bindings" / "kin"
 C_FAMILY = (".c", ".cpp", ".h")
 
 
@@ -22,7 +24,8 @@ def list_project_files() -> list[Path]:
 def is_typed(path: Path) -> bool:
     """Tests need no annotations, and lit injects names into its configurations."""
     is_test = not {"Inputs", "tests"}.isdisjoint(path.relative_to(ROOT).parts)
-    return not is_test and not path.name.startswith("lit.")
+    has_stub = path.with_suffix(".pyi").exists()
+    return not (is_test or has_stub or path.name.startswith("lit."))
 
 
 def run(title: str, command: list[str], files: list[Path]) -> bool:
@@ -62,6 +65,20 @@ def check_types(files: list[Path]) -> bool:
     return all(results)
 
 
+def check_imports(files: list[Path]) -> bool:
+    """Checks the layers that pyproject.toml lists, if any file is in the package."""
+    if not any(path.is_relative_to(PACKAGE) for path in files):
+        return True
+    print("import-linter", flush=True)
+    command = [
+        Path(sys.executable).with_name("lint-imports"),
+        "--no-cache",
+        "--no-logo",
+    ]
+    settings = os.environ | {"PYTHONPATH": str(PACKAGE.parent)}
+    return subprocess.run(command, cwd=ROOT, env=settings, check=False).returncode == 0
+
+
 def check_files(
     c_family: list[Path], python: list[Path], project: list[Path]
 ) -> list[bool]:
@@ -70,6 +87,7 @@ def check_files(
         run("ruff check", python_tool("ruff", "check", "--quiet"), python),
         run("ruff format", python_tool("ruff", "format", "--quiet", "--diff"), python),
         check_types(python),
+        check_imports(python),
         tidy.check(ROOT, BUILD, c_family, project),
     ]
 
