@@ -31,15 +31,19 @@ def pytest_configure(config):
 
 
 @pytest.fixture(autouse=True)
-def own_overloads():
-    """An overload that a test declares ends with that test."""
-    before, version = dict(registry._overloads), registry.version
-    yield
-    if registry.version != version:
-        registry._overloads.clear()
-        registry._overloads.update(before)
-        registry.version += 1
-        _kin.invalidate_dispatchers()
+def forget_overloads():
+    """An overload that a test declares ends with that test, or when it calls this."""
+    before = dict(registry._overloads)
+
+    def restore():
+        if registry._overloads != before:
+            registry._overloads.clear()
+            registry._overloads.update(before)
+            registry.version += 1
+            _kin.invalidate_dispatchers()
+
+    yield restore
+    restore()
 
 
 @pytest.fixture
