@@ -14,11 +14,11 @@ from kin.extending.overloads import (
     overload_method,
     register_jitable,
 )
-from kin.frontend.builtin.ranges import prange
 from kin.jitted.dispatcher import Dispatcher, jit, njit
 from kin.mlir.hardware import target
 from kin.mlir.module import Module
 from kin.mlir.providers import Declined, provider
+from kin.rules.objects.ranges import prange
 from kin.runtime.device_arrays import DeviceArray, to_device, to_host
 from kin.runtime.devices import Device, devices
 from kin.runtime.threads import get_num_threads, set_num_threads

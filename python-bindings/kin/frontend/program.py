@@ -11,18 +11,19 @@ from dataclasses import replace
 
 from kin import errors, types
 from kin.errors import Note
-from kin.frontend.builtin import objects, tuples
-from kin.frontend.calls import linkage, outlining
+from kin.frontend.calls import outlining, routines
 from kin.frontend.calls.bound_calls import find_overloaded
 from kin.frontend.calls.instances import Body, Instance, Instances, Request
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.options import Options
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.lowering import functions
 from kin.frontend.syntax import source
 from kin.mlir import hardware
+from kin.rules.objects import identity as objects
+from kin.rules.objects import tuples
 
 __all__ = ["Instance", "Options", "Program"]
 
@@ -80,7 +81,7 @@ class Program:
 
         It is compiled for the program's hardware. There is a slot for each parameter.
         """
-        options = linkage.options_for(routine, self.options)
+        options = routines.options_for(routine, self.options)
         options = options._replace(hardware=self.options.hardware)
         place = source.locate(routine.function)
         caller = Body(self.table, Instance("", slots, place, False), options)

@@ -14,7 +14,7 @@ from kin.compilation.variants import Variants
 from kin.frontend.definitions import signatures
 from kin.frontend.definitions.frozen import Snapshots
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.program import Program
 from kin.jitted import entry
 from kin.jitted.entry import Call

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from kin import errors, types
 from kin.compilation.compiled import Unit
 from kin.errors import Note
-from kin.frontend.calls import linkage
+from kin.frontend.calls import routines
 from kin.frontend.calls.instances import Body, Instance
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import leaf_types
 from kin.frontend.program import Options, Program
 from kin.frontend.syntax import source
@@ -97,10 +97,10 @@ def build_entry(
     instance = Instance(f"@{_ENTRY}", slots, source.locate(routine.function), False)
     b = Body(program.table, instance, program.options._replace(hardware=host.name))
     if host.name == node.name:
-        result = linkage.emit_call(b, found, b.arguments, found.call_op)
+        result = routines.emit_call(b, found, b.arguments, found.call_op)
     else:
         placed = replace(found, parameters=slots)
-        result = linkage.emit_call(b, placed, b.arguments, "kin.dispatch", node.name)
+        result = routines.emit_call(b, placed, b.arguments, "kin.dispatch", node.name)
     # The runtime hands the caller the blocks that the results are in.
     b.region.held.clear()
     instance.slot = Slot(result.type)

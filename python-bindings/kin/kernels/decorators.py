@@ -10,7 +10,7 @@ from kin import errors, types
 from kin.compilation import settings
 from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.program import Options, Program
 from kin.kernels.compiling import Kernel
 from kin.kernels.variants import in_space

@@ -22,7 +22,7 @@ from kin.kernels.placeholders import refuse_call, require_kernel
 from kin.rules.arrays.arrays import Array, memref_type
 from kin.rules.arrays.assignment import fill
 from kin.rules.arrays.creation import get_extents
-from kin.rules.scalars.builtin_functions import as_dtype
+from kin.rules.scalars.conversions import as_dtype
 
 GROUP_SPACE = "#gpu.address_space<workgroup>"
 # On a CPU they are on a thread's stack, whose overflow is not checked.

@@ -11,7 +11,7 @@ from kin.compilation.arguments import refuse, typeof
 from kin.errors import Note
 from kin.frontend.definitions import signatures
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import leaf_types
 from kin.kernels.memory import GROUP_SPACE, LocalAccessor, WholeArray
 from kin.mlir import hardware

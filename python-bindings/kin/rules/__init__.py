@@ -12,9 +12,9 @@ from kin.rules.arrays import (
     updates,
 )
 from kin.rules.scalars import (
-    builtin_functions,
     comparisons,
     complex_functions,
+    conversions,
     division,
     integer_functions,
     operators,
@@ -27,7 +27,7 @@ from kin.rules.scalars import (
 __all__ = [
     "array_attributes",
     "assignment",
-    "builtin_functions",
+    "conversions",
     "comparisons",
     "complex_functions",
     "creation",

@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 from kin import _kin, errors, types
-from kin.frontend.calls.calls import OPERATOR_FUNCTIONS, try_pinned
 from kin.frontend.calls.instances import Body, Instance
+from kin.frontend.calls.lookup import OPERATOR_FUNCTIONS, try_pinned
 from kin.frontend.definitions import rules
 from kin.frontend.definitions.options import Options
 from kin.frontend.ir import origins
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import (
     Value,
     describe,

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from kin import errors, types
 from kin.errors import Note
-from kin.frontend.calls import linkage
+from kin.frontend.calls import routines
 from kin.frontend.calls.bound_calls import find_overloaded
 from kin.frontend.calls.instances import Body, Instance, Instances
 from kin.frontend.definitions.options import Options
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import Value, make_tuple
 from kin.frontend.syntax import source
 from kin.mlir import hardware
@@ -61,12 +61,12 @@ class Element:
 
     def options_on(self, node: str) -> Options:
         """For a map over arrays that live on `node`, which nothing moves."""
-        options = linkage.options_for(self.routine, Options(node))
+        options = routines.options_for(self.routine, Options(node))
         return options._replace(hardware=node, offload=None)
 
     def place(self, caller: Options, compile: Callable[[Options], _T]) -> _T:
         """Compiles for a map, which is offloaded whole if all beneath it resolves."""
-        options = linkage.options_for(self.routine, caller)
+        options = routines.options_for(self.routine, caller)
         node, target = hardware.lookup(options.hardware), options.offload
         options = options._replace(hardware=node.name, offload=None, recursive=False)
         if target and "cpu" in node.path:
@@ -81,7 +81,7 @@ class Element:
         """Calls the function itself, with exactly the types of `args`."""
         listed = (types.Signature(result, tuple(value.type for value in args)),)
         routine = replace(self.routine, signatures=listed if result else ())
-        return linkage.call_routine(b, routine, args, {})
+        return routines.call_routine(b, routine, args, {})
 
     def infer(self, table: Instances, options: Options, inputs: Scalars) -> Scalars:
         b = self._begin(table, options, inputs)
@@ -124,7 +124,7 @@ class Element:
     ) -> Value:
         if found := find_overloaded(b, self.callee, self.routine, args):
             b.table.overloaded_operations += 1
-            return linkage.emit_call(b, found, args, found.call_op)
+            return routines.emit_call(b, found, args, found.call_op)
         # The map has been placed, so the function runs where it is called.
         routine = replace(self.routine, hardware=None, offload=None)
         return replace(self, routine=routine).call(b, args, result)

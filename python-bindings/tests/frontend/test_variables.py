@@ -4,7 +4,7 @@ import kin
 import numpy as np
 import pytest
 from helpers import agrees, agrees_exactly, check, define
-from kin.frontend.lowering.actions import Actions
+from kin.frontend.lowering.assignments import Actions
 
 # A float64 holds neither, nor tells them apart.
 TIMES = np.array([2**60 + 1, 2**60 + 101, 2**60 + 104])

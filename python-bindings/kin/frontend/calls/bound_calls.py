@@ -5,9 +5,9 @@ from __future__ import annotations
 import inspect
 from collections.abc import Sequence
 
-from kin.frontend.calls import calls
-from kin.frontend.calls.calls import Arguments, Keywords
+from kin.frontend.calls import lookup as calls
 from kin.frontend.calls.instances import Body, Instance
+from kin.frontend.calls.lookup import Arguments, Keywords
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.values import Value
 

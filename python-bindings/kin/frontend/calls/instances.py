@@ -14,8 +14,8 @@ from kin.frontend.definitions.options import Options
 from kin.frontend.definitions.registry import Overload, Routine
 from kin.frontend.definitions.scopes import Scope
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.slots import Slot, flatten, leave
 from kin.frontend.ir.symbols import Symbols
+from kin.frontend.ir.type_info import Slot, flatten, leave
 from kin.frontend.ir.values import Value
 from kin.frontend.ir.writer import declare_values, format_location, list_operands
 from kin.frontend.syntax import source

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from kin.frontend.calls import linkage
+from kin.frontend.calls import routines
 from kin.frontend.calls.instances import Body, Instance
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import NONE, Value
 
 # A call costs as much as a short loop, but LLVM's time grows faster than the number of
@@ -48,7 +48,7 @@ def call_outlined(
         instance.slot = Slot(result.type)
         instance.text = body.finish(f"func.func private {symbol}", result)
         b.table.known[key] = instance
-    return linkage.emit_call(b, instance, args)
+    return routines.emit_call(b, instance, args)
 
 
 def join_texts(instances: Sequence[Instance]) -> str:

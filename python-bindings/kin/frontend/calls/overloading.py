@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 from kin import errors
 from kin.errors import Note
-from kin.frontend.calls import linkage
+from kin.frontend.calls import routines
 from kin.frontend.calls.instances import Body, Instance
 from kin.frontend.definitions import rules, scopes
 from kin.frontend.definitions.options import Options
 from kin.frontend.definitions.registry import Overload, Routine
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import Value, describe
 from kin.frontend.syntax import source
 from kin.frontend.syntax.bytecode import list_nested
@@ -105,7 +105,7 @@ class Site:
         instance = self.find(callee, is_operation=is_operation)
         if instance is None:
             return None
-        return linkage.emit_call(self.b, instance, self._values, instance.call_op)
+        return routines.emit_call(self.b, instance, self._values, instance.call_op)
 
     def find(self, callee: object, *, is_operation: bool) -> Instance | None:
         """What the call dispatches to, or None if no overload accepts it."""
@@ -124,14 +124,14 @@ class Site:
         if is_operation:
             table.open_operations.add(cycle)
         try:
-            parameters = linkage.list_slots(self._values)
+            parameters = routines.list_slots(self._values)
             instance = self._find(key, parameters)
             if instance is None:
                 table.known[key] = None
                 return None
             if is_operation:
                 table.overloaded_operations += 1
-            return linkage.instantiate(
+            return routines.instantiate(
                 self._values,
                 parameters,
                 lambda slots: self._find(key, slots) or instance,

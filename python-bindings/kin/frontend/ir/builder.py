@@ -15,8 +15,8 @@ from kin.errors import Location
 from kin.frontend.definitions import rules
 from kin.frontend.definitions.options import Options
 from kin.frontend.ir import casts, memory, origins
-from kin.frontend.ir.slots import Slot, advise_on, common_slot, flatten, leave
 from kin.frontend.ir.symbols import Symbols
+from kin.frontend.ir.type_info import Slot, advise_on, common_slot, flatten, leave
 from kin.frontend.ir.values import (
     NONE,
     Iteration,

@@ -14,8 +14,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from kin import types
+from kin.frontend.lowering.environment import Frame
 from kin.frontend.lowering.expressions import OPERATORS
-from kin.frontend.lowering.frame import Frame
 
 _Relation = type[ast.cmpop]
 _OPPOSITE: dict[_Relation, _Relation] = {

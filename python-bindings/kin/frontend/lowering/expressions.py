@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from kin import types
-from kin.frontend.calls.calls import Calls
 from kin.frontend.calls.instances import Body, UnknownResultError
+from kin.frontend.calls.lookup import Calls
 from kin.frontend.calls.misspellings import refuse_name
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Slice, Value, make_tuple
-from kin.frontend.lowering.frame import Frame
+from kin.frontend.lowering.environment import Frame
 from kin.frontend.lowering.refusals import refuse
 
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {

@@ -7,7 +7,7 @@ from functools import cache
 
 from kin import types
 from kin.errors import Note
-from kin.frontend.calls import linkage
+from kin.frontend.calls import routines
 from kin.frontend.calls.instances import (
     Body,
     EndlessError,
@@ -17,8 +17,8 @@ from kin.frontend.calls.instances import (
     Request,
     UnknownResultError,
 )
-from kin.frontend.ir.slots import Slot
-from kin.frontend.lowering.frame import Frame
+from kin.frontend.ir.type_info import Slot
+from kin.frontend.lowering.environment import Frame
 from kin.frontend.lowering.refusals import refuse
 from kin.frontend.lowering.statements import Statements
 from kin.frontend.syntax import flow, mangling, source
@@ -103,6 +103,6 @@ def define(table: Instances, request: Request, instance: Instance) -> None:
         counting = request.options._replace(recursive=True)
         inner = table.get(request._replace(options=counting))
         b = Body(table, instance, request.options)
-        result = linkage.emit_call(b, inner, b.arguments)
+        result = routines.emit_call(b, inner, b.arguments)
         instance.slot = inner.slot
         instance.text = b.finish(f"func.func private {instance.symbol}", result)

@@ -8,16 +8,16 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from kin import errors, types
-from kin.frontend.builtin.ranges import Range
 from kin.frontend.ir import memory
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.slots import Slot, flatten, leave
+from kin.frontend.ir.type_info import Slot, flatten, leave
 from kin.frontend.ir.values import Value
 from kin.frontend.ir.writer import Region, declare_values, list_operands
-from kin.frontend.lowering.carried import Carried
-from kin.frontend.lowering.frame import ASSIGNED, Frame, Scope
+from kin.frontend.lowering.environment import ASSIGNED, Frame, Scope
+from kin.frontend.lowering.phis import Carried
 from kin.frontend.syntax import flow
 from kin.frontend.syntax.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
+from kin.rules.objects.ranges import Range
 
 _T = TypeVar("_T")
 _FLAG = Slot(types.boolean)

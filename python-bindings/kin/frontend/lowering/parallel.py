@@ -12,13 +12,13 @@ import numpy as np
 from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import memory, origins
-from kin.frontend.ir.slots import Slot, flatten
+from kin.frontend.ir.type_info import Slot, flatten
 from kin.frontend.ir.values import Value
 from kin.frontend.ir.writer import Region, declare_values, list_operands
-from kin.frontend.lowering.carried import Carried
+from kin.frontend.lowering.environment import Frame, Scope
 from kin.frontend.lowering.expressions import OPERATORS, Expressions
-from kin.frontend.lowering.frame import Frame, Scope
 from kin.frontend.lowering.loops import Span
+from kin.frontend.lowering.phis import Carried
 from kin.frontend.syntax import flow
 from kin.mlir import providers
 

@@ -6,19 +6,19 @@ import ast
 from collections.abc import Callable, Sequence
 
 from kin import errors, types
-from kin.frontend.builtin.ranges import ParallelRange
 from kin.frontend.calls.instances import EndlessError, Request
 from kin.frontend.ir import lifetimes, memory
-from kin.frontend.ir.slots import Slot, advise_on
+from kin.frontend.ir.type_info import Slot, advise_on
 from kin.frontend.ir.values import NONE, Value, leaves
 from kin.frontend.lowering import bounds, loops
-from kin.frontend.lowering.actions import Actions
+from kin.frontend.lowering.assignments import Actions
+from kin.frontend.lowering.environment import Frame, Scope
 from kin.frontend.lowering.expressions import Expressions
-from kin.frontend.lowering.frame import Frame, Scope
 from kin.frontend.lowering.parallel import ParallelLoop
 from kin.frontend.lowering.refusals import refuse
 from kin.frontend.syntax import flow
 from kin.frontend.syntax.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
+from kin.rules.objects.ranges import ParallelRange
 
 
 class Statements:

@@ -11,7 +11,7 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, make_constant, make_tuple
 from kin.rules.arrays.arrays import Array, Layout, integer, lay_out, memref_type
-from kin.rules.scalars.builtin_functions import as_dtype
+from kin.rules.scalars.conversions import as_dtype
 from kin.rules.scalars.num import Num
 from kin.rules.scalars.promotion import not_negative
 

@@ -11,7 +11,7 @@ from kin.rules.arrays import tuple_assignment
 from kin.rules.arrays.array_attributes import transpose
 from kin.rules.arrays.arrays import Array
 from kin.rules.arrays.assignment import assign, copy_elements
-from kin.rules.scalars.builtin_functions import as_dtype
+from kin.rules.scalars.conversions import as_dtype
 
 
 def _allocate(b: Builder, element: types.Scalar, extents: list[str]) -> Array:

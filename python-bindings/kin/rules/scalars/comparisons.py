@@ -13,7 +13,7 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.slots import common_slot
+from kin.frontend.ir.type_info import common_slot
 from kin.frontend.ir.values import Value, promote
 from kin.rules.scalars.num import Num
 from kin.rules.scalars.promotion import (

@@ -14,7 +14,7 @@ from kin import types
 from kin.frontend.definitions import rules, signatures
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.slots import advise_on, common_slot
+from kin.frontend.ir.type_info import advise_on, common_slot
 from kin.frontend.ir.values import (
     NONE,
     Iteration,

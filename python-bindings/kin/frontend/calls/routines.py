@@ -11,7 +11,7 @@ from kin.frontend.definitions import scopes, signatures
 from kin.frontend.definitions.options import Options
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir import lifetimes, memory
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import Value, describe, make_tuple
 from kin.mlir import hardware
 

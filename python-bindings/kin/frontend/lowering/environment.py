@@ -15,14 +15,14 @@ from dataclasses import dataclass, field
 
 from kin import errors, types
 from kin.errors import Location
-from kin.frontend.builtin.iterables import SPENT, list_iterators
 from kin.frontend.calls.instances import Body, UnknownResultError
-from kin.frontend.ir.slots import Slot, advise_on
+from kin.frontend.ir.type_info import Slot, advise_on
 from kin.frontend.ir.values import Transient, Value, settle
 from kin.frontend.ir.writer import Region
-from kin.frontend.lowering.dataflow import Dataflow
+from kin.frontend.lowering.propagation import Dataflow
 from kin.frontend.syntax import flow
 from kin.frontend.syntax.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN, Names
+from kin.rules.objects.iterables import SPENT, list_iterators
 
 ASSIGNED = "$assigned"
 

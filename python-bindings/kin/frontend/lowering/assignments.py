@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import class_of
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import Value, make_tuple
+from kin.frontend.lowering.environment import Frame
 from kin.frontend.lowering.expressions import OPERATORS, Expressions
-from kin.frontend.lowering.frame import Frame
 from kin.frontend.lowering.refusals import refuse
 from kin.frontend.syntax import flow
 from kin.mlir.failures import RunTimeValue

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import Value
-from kin.frontend.lowering.dataflow import Dataflow
-from kin.frontend.lowering.frame import Frame
+from kin.frontend.lowering.environment import Frame
+from kin.frontend.lowering.propagation import Dataflow
 from kin.frontend.syntax import flow
 
 _T = TypeVar("_T")

@@ -19,7 +19,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kin import errors
-from kin.frontend.ir.slots import Slot
+from kin.frontend.ir.type_info import Slot
 from kin.frontend.ir.values import Value
 
 #: Gives the outputs' slots from the inputs', where None is an input that is as it was.

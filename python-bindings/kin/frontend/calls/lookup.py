@@ -8,14 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, ModuleType
 
 from kin import errors, types
-from kin.frontend.builtin import tuples
-from kin.frontend.calls import linkage, misspellings
+from kin.frontend.calls import misspellings, routines
 from kin.frontend.calls.instances import Body, Instance
 from kin.frontend.calls.overloading import Site
 from kin.frontend.definitions import rules
 from kin.frontend.definitions.registry import Member, Overload, Routine, routine_of
 from kin.frontend.ir.builder import class_of, name_of
 from kin.frontend.ir.values import Value, describe, make_constant, promote
+from kin.rules.objects import tuples
 
 Arguments = Sequence[Value]
 Keywords = Mapping[str, Value]
@@ -39,7 +39,7 @@ def _call_directly(
         result = b.apply(found, make_constant(callee), *args, **kwargs)
     if result is None and (routine := routine_of(callee)):
         result = try_pinned(b, callee, routine, args, kwargs)
-        result = result or linkage.call_routine(b, routine, args, kwargs)
+        result = result or routines.call_routine(b, routine, args, kwargs)
     return result
 
 
@@ -52,7 +52,7 @@ def find_overloaded(
         return None
 
     def own(b: Body, args: Arguments, kwargs: Keywords) -> Value:
-        return linkage.call_routine(b, routine, args, kwargs)
+        return routines.call_routine(b, routine, args, kwargs)
 
     site = Calls(b, routine)._site(callee, overloads, args, kwargs, own, False)
     return site.find(callee, is_operation=False)
@@ -62,7 +62,7 @@ def try_pinned(
     b: Body, callee: object, routine: Routine, args: Arguments, kwargs: Keywords
 ) -> Value | None:
     """A function that names other hardware has the overloads that are seen there."""
-    options = linkage.options_for(routine, b.options)
+    options = routines.options_for(routine, b.options)
     on = "" if options.hardware == b.options.hardware else options.hardware
     if not on and options.offload == b.options.offload:
         return None
@@ -71,7 +71,7 @@ def try_pinned(
     if found is None:
         return None
     values = [*args, *kwargs.values()]
-    return linkage.emit_call(b, found, values, found.call_op, on)
+    return routines.emit_call(b, found, values, found.call_op, on)
 
 
 def _settle_literals(b: Body, args: Arguments) -> Arguments:

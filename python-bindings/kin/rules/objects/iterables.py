@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from kin import types
-from kin.frontend.builtin.ranges import as_int64
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Iteration, Transient, Value, make_tuple
+from kin.rules.objects.ranges import as_int64
 
 
 class Iterator(Transient):

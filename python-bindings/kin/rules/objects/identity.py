@@ -10,11 +10,11 @@ from types import UnionType
 import numpy as np
 
 from kin import types
-from kin.frontend.builtin.tuples import is_named
 from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Transient, Value, leaves, with_origin
+from kin.rules.objects.tuples import is_named
 
 
 def _is_object(value: Value) -> bool:
