@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from kin import errors, types
-from kin.frontend.calls.instances import Body
+from kin.frontend.calls.instances import FunctionBuilder
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import quote
@@ -180,7 +180,7 @@ def _is_group(value: Value) -> bool:
 
 def _find_item(b: Builder) -> Value:
     """Python's call does not name the work item, so the function's own serves."""
-    assert isinstance(b, Body)
+    assert isinstance(b, FunctionBuilder)
     for argument in filter(_is_group, b.arguments):
         return argument
     raise refuse_item(
@@ -202,7 +202,7 @@ def execute(b: Builder, transform: Value, *args: Value) -> Value:
             raise b.error("an FFT works in place, so its arrays cannot be read-only")
     if descriptor.execution == "block" and not any(map(_is_group, operands)):
         operands.insert(0, _find_item(b))
-    b.declare("fft.execute", lambda _: "kin.function @fft.execute")
+    b.symbols.declare("fft.execute", lambda _: "kin.function @fft.execute")
     names = [b.op(f"kin.descriptor : {descriptor!r}"), *(each.ir for each in operands)]
     ir_types = [repr(descriptor), *(each.type.ir for each in operands)]
     b.emit(

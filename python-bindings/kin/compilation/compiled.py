@@ -47,11 +47,11 @@ class Unit(NamedTuple):
             check=table.boundscheck,
             **options,  # type: ignore[arg-type]
         )
-        text, tables = self.program.text(), table.symbols.tables
+        text, tables = self.program.text(), table.symbols.arrays
         return compile_function(text, tables, self.entry, settings)
 
     def module(self) -> Module:
-        tables = self.program.table.symbols.tables
+        tables = self.program.table.symbols.arrays
         return parse_generated(self.program.text(), tables)
 
     def compile(self, *, cache: bool) -> _kin.Function:
@@ -88,7 +88,7 @@ class Unit(NamedTuple):
             passes.append(f"kin-resolve{{hardware={node}}}")
         if not passes:
             return str(self.module())
-        text, tables = self.program.text(), table.symbols.tables
+        text, tables = self.program.text(), table.symbols.arrays
         return run_passes_on(text, tables, ",".join(passes))[0]
 
 

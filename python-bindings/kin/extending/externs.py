@@ -61,7 +61,7 @@ class _External(Foreign):
             f" attributes {{kin.link = [{', '.join(map(quote, files))}]}}"
         )
         key = _External, text
-        b.declare(key, lambda _: f"{text} {format_location(self.place)}")
+        b.symbols.declare(key, lambda _: f"{text} {format_location(self.place)}")
         return symbol
 
 

@@ -45,7 +45,7 @@ class _Text(Foreign):
             private = _HEAD.sub(r"func.func private @\1", self.text, count=1)
             return re.sub(rf"@{re.escape(self.name)}(?![\w.$])", symbol, private)
 
-        return b.declare(self, define, self.name)
+        return b.symbols.declare(self, define, self.name)
 
 
 def _read_type(text: str) -> types.Type:

@@ -14,7 +14,7 @@ from kin.compilation.variants import Variants
 from kin.frontend.definitions import signatures
 from kin.frontend.definitions.frozen import Snapshots
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.program import Program
 from kin.jitted import entry
 from kin.jitted.entry import Call
@@ -39,7 +39,7 @@ class Dispatcher(_kin.Dispatcher, Portable):
         functools.update_wrapper(self, routine.function)
         self._routine = routine
         self._cache = cache
-        self._variants: Variants[tuple[Slot, ...], _Variant] = Variants()
+        self._variants: Variants[tuple[TypeInfo, ...], _Variant] = Variants()
         self._snapshots = Snapshots()
         #: Those that `compile` was given, with their return types.
         self._declared: dict[_Arguments, Call] = {}
@@ -163,7 +163,7 @@ class Dispatcher(_kin.Dispatcher, Portable):
             given.append(value)
         if self._routine.signatures or tuple(given) in self._declared:
             return self._select(tuple(given))
-        return Call(tuple(map(Slot.of_object, given, args)))
+        return Call(tuple(map(TypeInfo.of_object, given, args)))
 
     def _select(self, given: _Arguments) -> Call:
         listed = self._routine.signatures

@@ -10,12 +10,12 @@ from kin import errors, types
 from kin.compilation.compiled import Unit
 from kin.errors import Note
 from kin.frontend.calls import routines
-from kin.frontend.calls.instances import Body, Instance
+from kin.frontend.calls.instances import FunctionBuilder, Instance
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import leaf_types
-from kin.frontend.program import Options, Program
+from kin.frontend.program import FunctionOptions, Program
 from kin.frontend.syntax import source
 from kin.mlir import hardware
 
@@ -28,16 +28,16 @@ _ENTRY = "__call"
 class Call(NamedTuple):
     """What an entry is compiled for."""
 
-    parameters: tuple[Slot, ...]
+    parameters: tuple[TypeInfo, ...]
     return_type: types.Type | None = None
 
     @staticmethod
     def of(signature: types.Signature) -> Call:
-        return Call(tuple(map(Slot, signature.args)), signature.return_type)
+        return Call(tuple(map(TypeInfo, signature.args)), signature.return_type)
 
     @property
     def args(self) -> tuple[types.Type, ...]:
-        return tuple(slot.type for slot in self.parameters)
+        return tuple(info.type for info in self.parameters)
 
 
 def _name_dtype(type: types.Type) -> str:
@@ -89,20 +89,22 @@ def build_entry(
     if not node.driver:
         _check_spaces(routine.function.__name__, call.args)
 
-    program = Program(Options(hardware=node.name, explain=explain), frozen)
-    slots = call.parameters
-    inside = tuple(each.with_type(change_arrays(each.type, space="")) for each in slots)
+    program = Program(FunctionOptions(hardware=node.name, explain=explain), frozen)
+    infos = call.parameters
+    inside = tuple(each.with_type(change_arrays(each.type, space="")) for each in infos)
     found = program.function(callee, routine, inside, call.return_type)
 
-    instance = Instance(f"@{_ENTRY}", slots, source.locate(routine.function), False)
-    b = Body(program.table, instance, program.options._replace(hardware=host.name))
+    instance = Instance(f"@{_ENTRY}", infos, source.locate(routine.function), False)
+    b = FunctionBuilder(
+        program.table, instance, program.options._replace(hardware=host.name)
+    )
     if host.name == node.name:
         result = routines.emit_call(b, found, b.arguments, found.call_op)
     else:
-        placed = replace(found, parameters=slots)
+        placed = replace(found, parameters=infos)
         result = routines.emit_call(b, placed, b.arguments, "kin.dispatch", node.name)
     # The runtime hands the caller the blocks that the results are in.
     b.region.held.clear()
-    instance.slot = Slot(result.type)
+    instance.returns = TypeInfo(result.type)
     program.add(b.finish(f"func.func {instance.symbol}", result))
     return Unit(program, _ENTRY, host.name), result.type

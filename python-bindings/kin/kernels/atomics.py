@@ -10,7 +10,7 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value, make_constant
 from kin.kernels.placeholders import refuse_call
-from kin.rules.arrays.arrays import Array
+from kin.rules.arrays.arrays import ArrayValue
 from kin.rules.arrays.assignment import as_element
 from kin.rules.arrays.indexing import get_position, names_element
 from kin.rules.scalars.num import Num
@@ -122,7 +122,9 @@ def make_reference(
     memory_scope: Value | None = None,
     address_space: Value | None = None,
 ) -> Value:
-    if not isinstance(ref.type, types.Array) or not names_element(Array(b, ref), index):
+    if not isinstance(ref.type, types.Array) or not names_element(
+        ArrayValue(b, ref), index
+    ):
         raise b.error("AtomicRef takes an array, and an integer for each of its axes")
     dtype = ref.type.dtype
     if dtype.numpy.kind not in "iuf" or dtype.bitwidth < 32:
@@ -130,7 +132,7 @@ def make_reference(
     read_enum(b, address_space, AddressSpace.GENERIC)
     order = read_enum(b, memory_order, MemoryOrder.RELAXED)
     scope = read_enum(b, memory_scope, MemoryScope.DEVICE)
-    parts = (ref.ir, *get_position(Array(b, ref), index))
+    parts = (ref.ir, *get_position(ArrayValue(b, ref), index))
     return Value(_ReferenceType(ref.type, order, scope), parts)
 
 
@@ -138,7 +140,7 @@ class _Reference:
     def __init__(self, b: Builder, value: Value) -> None:
         assert isinstance(value.type, _ReferenceType)
         self.b, self.type = b, value.type
-        self.array = Array(b, Value(self.type.array, value.parts[:1]))
+        self.array = ArrayValue(b, Value(self.type.array, value.parts[:1]))
         self.dtype = self.type.array.dtype
         self._place = f"{value.parts[0]}[{', '.join(value.parts[1:])}]"
 
@@ -206,7 +208,7 @@ def compare_exchange(
     """Whether it stored. If `expected` is an array, its element gets the old value."""
     reference, holder = _Reference(b, target), None
     if isinstance(expected.type, types.Array):
-        holder, index = Array(b, expected), expected_idx or b.freeze(0)
+        holder, index = ArrayValue(b, expected), expected_idx or b.freeze(0)
         if holder.type.readonly or not names_element(holder, index):
             raise b.error("expected_idx must name one element of a writable array")
         position = get_position(holder, index)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from kin import errors, types
-from kin.frontend.calls.instances import Body
+from kin.frontend.calls.instances import FunctionBuilder
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value
@@ -80,7 +80,7 @@ def _as_number(b: Builder, x: Value) -> Num:
     return Num(b, x)
 
 
-def _find_overloaded(b: Body, op: object, x: Value) -> types.Type | None:
+def _find_overloaded(b: FunctionBuilder, op: object, x: Value) -> types.Type | None:
     """The type that `op` gives for two like `x`, if an overload takes that call."""
     if not b.overloads(op):
         return None
@@ -109,7 +109,9 @@ def _combine_in_order(
         )
 
     size = functools.reduce(operator.mul, get_sizes(b, group, "local"))
-    return b.fold(b.index(1), b.to_index(size.value), broadcast(b, group, x), step)
+    return b.accumulate(
+        b.index(1), b.to_index(size.value), broadcast(b, group, x), step
+    )
 
 
 def _combine(b: Builder, group: Value, x: Value, op: object, spelling: str) -> Value:
@@ -132,7 +134,9 @@ def _refuse_combining(b: Builder, x: Value) -> errors.CompileError:
 
 def _register_combining(function: Callable[..., object], spelling: str) -> None:
     @rules.function(function)
-    def combine(b: Body, group: Value, x: Value, op: Value | None = None) -> Value:
+    def combine(
+        b: FunctionBuilder, group: Value, x: Value, op: Value | None = None
+    ) -> Value:
         _check_group(b, group)
         _as_number(b, x)
         applied = op.constant if op else operator.add

@@ -10,8 +10,8 @@ from kin import errors, types
 from kin.compilation import settings
 from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.type_info import Slot
-from kin.frontend.program import Options, Program
+from kin.frontend.ir.type_info import TypeInfo
+from kin.frontend.program import FunctionOptions, Program
 from kin.kernels.compiling import Kernel
 from kin.kernels.variants import in_space
 from kin.pickling.portable import Portable
@@ -122,9 +122,9 @@ def device_func(first: object = None, /, **options: object) -> object:
 
     def make(routine: Routine) -> DeviceFunction:
         for signature in routine.signatures:
-            program = Program(Options(kernel=True))
-            slots = tuple(map(Slot, signature.args))
-            program.function(None, routine, slots, signature.return_type)
+            program = Program(FunctionOptions(kernel=True))
+            infos = tuple(map(TypeInfo, signature.args))
+            program.function(None, routine, infos, signature.return_type)
         return DeviceFunction(routine)
 
     return _decorate(first, _read_options(options), make)

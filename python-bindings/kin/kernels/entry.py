@@ -12,7 +12,7 @@ from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.values import leaf_types
 from kin.frontend.ir.writer import declare_values, list_operands
-from kin.frontend.program import Instance, Options, Program
+from kin.frontend.program import FunctionOptions, Instance, Program
 from kin.frontend.syntax import source
 from kin.kernels.memory import WholeArray, check_lifetimes
 from kin.kernels.variants import Variant, in_space
@@ -76,7 +76,7 @@ def _define_launch(symbol: str, variant: Variant, program: Program, loc: str) ->
 
 
 def _refuse_result(routine: Routine, body: Instance) -> errors.CompileError:
-    place = body.place
+    place = body.location
     for node in ast.walk(source.find_definition(routine.function)):
         if isinstance(node, ast.Return) and node.value:
             place = Location(place.file, node.lineno, node.col_offset + 1)
@@ -98,7 +98,9 @@ def build_entry(
     explain: bool = False,
 ) -> Unit:
     """The launch is on `node`, and its caller on the host."""
-    program = Program(Options(hardware=node, kernel=True, explain=explain), frozen)
+    program = Program(
+        FunctionOptions(hardware=node, kernel=True, explain=explain), frozen
+    )
     routine = replace(routine, signatures=(), hardware=None)
     body = program.function(callee, routine, variant.parameters)
     if body.result != types.none:

@@ -12,7 +12,6 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import not_negative
 from kin.types.items import GroupType, ItemType, NdItemType, PositionType
 
 
@@ -21,7 +20,7 @@ class WrongItemError(errors.TypingError):
 
 
 def refuse_item(b: Builder, message: str, hint: str) -> WrongItemError:
-    return WrongItemError(message, b.place, [Note(hint)])
+    return WrongItemError(message, b.location, [Note(hint)])
 
 
 class Item(Protocol):
@@ -95,14 +94,14 @@ def _ask(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Valu
     )
     for axis, other in enumerate(answers[1:], start=1):
         answer = answer.unless(wanted.equals(axis), other)
-    return not_negative(answer).value
+    return answer.mark_nonnegative().value
 
 
 def get_linear_id(b: Builder, item: Value, level: str) -> Num:
     first, *rest = _ask_all(b, item, "id", level)
     for position, size in zip(rest, _ask_all(b, item, "range", level)[1:], strict=True):
         first = first * size + position
-    return not_negative(first)
+    return first.mark_nonnegative()
 
 
 def get_sizes(b: Builder, item: Value, level: str) -> list[Num]:
@@ -124,9 +123,8 @@ def _register(owner: type[PositionType], level: str, prefix: str) -> None:
 
     @rules.method(owner, f"{prefix}linear_range")
     def linear_range(b: Builder, item: Value) -> Value:
-        return not_negative(
-            functools.reduce(operator.mul, get_sizes(b, item, level))
-        ).value
+        total = functools.reduce(operator.mul, get_sizes(b, item, level))
+        return total.mark_nonnegative().value
 
 
 _register(ItemType, "global", "get_")

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from kin import errors, types
 from kin.errors import Location, Note
-from kin.frontend.calls.instances import Body, Instance, Instances
+from kin.frontend.calls.instances import FunctionBuilder, Instance, InstanceTable
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, leaf_types
 from kin.kernels.items import refuse_item
 from kin.kernels.placeholders import refuse_call, require_kernel
-from kin.rules.arrays.arrays import Array, memref_type
+from kin.rules.arrays.arrays import ArrayValue, memref_type
 from kin.rules.arrays.assignment import fill
 from kin.rules.arrays.creation import get_extents
 from kin.rules.scalars.conversions import as_dtype
@@ -34,7 +34,7 @@ _Shape = SupportsIndex | Iterable[SupportsIndex]
 
 #: The size of each private array of a module, by its function and its place.
 _Sizes = dict[tuple[Instance, Location], int]
-_private_bytes: WeakKeyDictionary[Instances, _Sizes] = WeakKeyDictionary()
+_private_bytes: WeakKeyDictionary[InstanceTable, _Sizes] = WeakKeyDictionary()
 
 
 class WholeArray(types.Array):
@@ -117,14 +117,14 @@ def _get_constants(b: Builder, shape: Value) -> list[int | None]:
     return [None if size.constant is None else int(size.constant) for size in sizes]
 
 
-def _list_private(table: Instances) -> _Sizes:
+def _list_private(table: InstanceTable) -> _Sizes:
     """Without those of the instances that the front end has begun again."""
     kept = set(table.known.values())
     found = _private_bytes.get(table, {})
     return {key: size for key, size in found.items() if key[0] in kept}
 
 
-def check_lifetimes(table: Instances) -> None:
+def check_lifetimes(table: InstanceTable) -> None:
     """A private array ends with its function, which so must not return a view of it."""
     for function, place in _list_private(table):
         results = leaf_types(function.result)
@@ -137,8 +137,8 @@ def check_lifetimes(table: Instances) -> None:
 
 
 def _reserve(b: Builder, size: int) -> None:
-    assert isinstance(b, Body)
-    _private_bytes.setdefault(b.table, {})[b.instance, b.place] = size
+    assert isinstance(b, FunctionBuilder)
+    _private_bytes.setdefault(b.table, {})[b.instance, b.location] = size
     if (total := sum(_list_private(b.table).values())) > _MOST_PRIVATE_BYTES:
         raise b.error(
             f"a work item has {_MOST_PRIVATE_BYTES} bytes of private memory, "
@@ -162,17 +162,17 @@ def make_private(
     type = WholeArray(as_dtype(b, dtype), sizes, "")
     _reserve(b, math.prod(each or 0 for each in sizes) * type.dtype.numpy.itemsize)
     name = b.prologue(f"memref.alloca() {{alignment = {_ALIGNMENT}}} : {type.ir}")
-    array = Value(type, (name,), made_at=frozenset({b.place}))
+    array = Value(type, (name,), allocation_sites=frozenset({b.location}))
     if fill_zeros is not None and fill_zeros.constant:
-        fill(Array(b, array), b.freeze(0))
+        fill(ArrayValue(b, array), b.freeze(0))
     return array
 
 
 @rules.function(GroupArray)
 def make_shared(b: Builder, shape: Value, dtype: Value) -> Value:
     require_kernel(b, "GroupArray")
-    assert isinstance(b, Body)
-    if any(isinstance(p.type, types.ItemType) for p in b.table.open[0].parameters):
+    assert isinstance(b, FunctionBuilder)
+    if any(isinstance(p.type, types.ItemType) for p in b.table.stack[0].parameters):
         raise refuse_item(
             b,
             "a GroupArray belongs to a group, but a Range launches the kernel",
@@ -182,4 +182,4 @@ def make_shared(b: Builder, shape: Value, dtype: Value) -> Value:
     dynamic = [name for name, size in zip(extents, sizes, strict=True) if size is None]
     type = WholeArray(as_dtype(b, dtype), sizes, GROUP_SPACE)
     name = b.op(f"kin.group_memory({', '.join(dynamic)}) : {type.ir}")
-    return Value(type, (name,), made_at=frozenset({b.place}))
+    return Value(type, (name,), allocation_sites=frozenset({b.location}))

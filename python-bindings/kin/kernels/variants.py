@@ -11,7 +11,7 @@ from kin.compilation.arguments import refuse, typeof
 from kin.errors import Note
 from kin.frontend.definitions import signatures
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import leaf_types
 from kin.kernels.memory import GROUP_SPACE, LocalAccessor, WholeArray
 from kin.mlir import hardware
@@ -27,15 +27,15 @@ class Variant(NamedTuple):
     #: Of the launch's arrays.
     space: str = ""
     #: For each argument, unless a signature gave their types.
-    slots: tuple[Slot, ...] = ()
+    infos: tuple[TypeInfo, ...] = ()
 
     @property
     def signature(self) -> tuple[types.Type, ...]:
         return self.item, *self.arguments
 
     @property
-    def parameters(self) -> tuple[Slot, ...]:
-        return Slot(self.item), *(self.slots or map(Slot, self.arguments))
+    def parameters(self) -> tuple[TypeInfo, ...]:
+        return TypeInfo(self.item), *(self.infos or map(TypeInfo, self.arguments))
 
 
 def in_space(type: types.Type, space: str) -> types.Type:
@@ -143,5 +143,5 @@ def choose(
     arguments = [in_space(each, "") for each in given.values()]
     if routine.signatures:
         return Variant(item, tuple(_fit(routine, item, arguments)), space)
-    slots = tuple(map(Slot.of_object, arguments, args))
-    return Variant(item, tuple(arguments), space, slots)
+    infos = tuple(map(TypeInfo.of_object, arguments, args))
+    return Variant(item, tuple(arguments), space, infos)

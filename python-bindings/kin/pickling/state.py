@@ -8,8 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kin.frontend.definitions import registry, scopes
-from kin.frontend.definitions.registry import Overload, Routine
-from kin.frontend.definitions.scopes import Scope, Scoped
+from kin.frontend.definitions.registry import Overload, Routine, Scope, Scoped
 
 #: Positional and keyword arguments.
 Arguments = tuple[tuple[object, ...], dict[str, object]]

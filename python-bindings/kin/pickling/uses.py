@@ -17,13 +17,8 @@ import numpy as np
 
 from kin import _kin, errors
 from kin.frontend.definitions import registry, rules
-from kin.frontend.definitions.registry import Always, Member, Overload, Routine
-from kin.frontend.definitions.scopes import (
-    Scope,
-    get_carrier,
-    is_predefined,
-    name_for_import,
-)
+from kin.frontend.definitions.registry import Always, Member, Overload, Routine, Scope
+from kin.frontend.definitions.scopes import get_carrier, is_predefined, name_for_import
 from kin.frontend.lowering.expressions import OPERATORS
 from kin.frontend.syntax import source
 from kin.mlir import hardware

@@ -1,7 +1,9 @@
 """What operators, builtins, `math`, `cmath` and NumPy mean in compiled code.
 
-Importing a module here registers its rules with the front end.
+Importing a module registers its rules with the front end, which imports none of them.
 """
+
+# ruff: noqa: F401
 
 from kin.rules.arrays import (
     array_attributes,
@@ -11,6 +13,7 @@ from kin.rules.arrays import (
     indexing,
     updates,
 )
+from kin.rules.objects import identity, iterables, ranges, tuples
 from kin.rules.scalars import (
     comparisons,
     complex_functions,
@@ -23,22 +26,3 @@ from kin.rules.scalars import (
     rounding,
     special_functions,
 )
-
-__all__ = [
-    "array_attributes",
-    "assignment",
-    "conversions",
-    "comparisons",
-    "complex_functions",
-    "creation",
-    "division",
-    "frozen_arrays",
-    "indexing",
-    "integer_functions",
-    "operators",
-    "powers",
-    "real_functions",
-    "rounding",
-    "special_functions",
-    "updates",
-]

@@ -10,12 +10,13 @@ from functools import partial
 import numpy as np
 
 from kin import _kin, errors, types
-from kin.frontend.calls.instances import Body, Instance
-from kin.frontend.calls.lookup import OPERATOR_FUNCTIONS, try_pinned
+from kin.frontend.calls.instances import FunctionBuilder, Instance
+from kin.frontend.calls.lookup import try_pinned
+from kin.frontend.calls.overloading import OPERATOR_FUNCTIONS
 from kin.frontend.definitions import rules
-from kin.frontend.definitions.options import Options
+from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.ir import origins
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import (
     Value,
     describe,
@@ -24,7 +25,7 @@ from kin.frontend.ir.values import (
     with_origin,
 )
 from kin.mlir import hardware
-from kin.rules.arrays.arrays import Array
+from kin.rules.arrays.arrays import ArrayValue
 from kin.rules.scalars.python_numbers import adapt, python_class
 from kin.ufuncs import entry, promotion
 from kin.ufuncs.elements import Element
@@ -46,18 +47,23 @@ def _list_operands(args: Sequence[Value]) -> list[Operand]:
     ]
 
 
-def _choose(b: Body, options: Options, element: Element, args: Sequence[Value]) -> Loop:
+def _choose(
+    b: FunctionBuilder,
+    options: FunctionOptions,
+    element: Element,
+    args: Sequence[Value],
+) -> Loop:
     infer = partial(element.infer, b.table, options)
     try:
         return element.choose(infer, _list_operands(args))
     except errors.ArgumentError as error:
-        raise errors.TypingError(error.message, b.place, error.notes[:1]) from None
+        raise errors.TypingError(error.message, b.location, error.notes[:1]) from None
 
 
-def _call_unmoved(b: Body, element: Element, args: Sequence[Value]) -> Value:
+def _call_unmoved(b: FunctionBuilder, element: Element, args: Sequence[Value]) -> Value:
     def call(inputs: Scalars, result: types.Type | None = None) -> Value:
-        given = [Slot(t).convert(b, v) for v, t in zip(args, inputs, strict=True)]
-        found = try_pinned(b, element.callee, element.routine, given, {})
+        given = [TypeInfo(t).convert(b, v) for v, t in zip(args, inputs, strict=True)]
+        found = try_pinned(b, element.callee, element.routine, *given)
         if found is None:
             found = element.call(b, given, result)
         elif result is not None:
@@ -70,7 +76,7 @@ def _call_unmoved(b: Body, element: Element, args: Sequence[Value]) -> Value:
     return call(loop.inputs, loop.result)
 
 
-def _overloads_operators(b: Body, target: str) -> bool:
+def _overloads_operators(b: FunctionBuilder, target: str) -> bool:
     """Whether `target` sees an overload of an operator that the caller does not."""
     seen = hardware.lookup(b.options.hardware).path
     levels = set(hardware.lookup(target).path) - set(seen)
@@ -81,7 +87,9 @@ def _overloads_operators(b: Body, target: str) -> bool:
     )
 
 
-def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
+def _call_on_numbers(
+    b: FunctionBuilder, element: Element, args: Sequence[Value]
+) -> Value:
     # A ufunc's offload moves its operators too. Where that changes nothing, one
     # element is not worth moving.
     target = element.routine.offload
@@ -92,9 +100,11 @@ def _call_on_numbers(b: Body, element: Element, args: Sequence[Value]) -> Value:
     return _call_unmoved(b, element, args)
 
 
-def _broadcast(b: Body, args: Sequence[Value]) -> list[str]:
+def _broadcast(b: FunctionBuilder, args: Sequence[Value]) -> list[str]:
     """The result's sizes. The map checks that each argument has them."""
-    arrays = [Array(b, value) for value in args if isinstance(value.type, types.Array)]
+    arrays = [
+        ArrayValue(b, value) for value in args if isinstance(value.type, types.Array)
+    ]
     sizes = [b.index(1)] * max(array.type.ndim for array in arrays)
     for array in arrays:
         for axis in range(array.type.ndim):
@@ -107,7 +117,7 @@ def _broadcast(b: Body, args: Sequence[Value]) -> list[str]:
 
 
 def _check_outputs(
-    b: Body, element: Element, outs: Sequence[Value], loop: Loop
+    b: FunctionBuilder, element: Element, outs: Sequence[Value], loop: Loop
 ) -> None:
     for out, result in zip(outs, loop.outputs, strict=False):
         if not isinstance(out.type, types.Array) or out.type.readonly:
@@ -119,14 +129,14 @@ def _check_outputs(
 
 
 def _map(
-    b: Body, element: Element, args: Sequence[Value], outs: Sequence[Value]
+    b: FunctionBuilder, element: Element, args: Sequence[Value], outs: Sequence[Value]
 ) -> Value:
     if b.options.kernel:
         raise b.unsupported(
             "a ufunc on whole arrays in a kernel", "call it on their elements"
         )
 
-    def define(options: Options) -> tuple[Instance, Loop, str]:
+    def define(options: FunctionOptions) -> tuple[Instance, Loop, str]:
         loop = _choose(b, options, element, args)
         _check_outputs(b, element, outs, loop)
         inputs = tuple(
@@ -151,13 +161,15 @@ def _map(
 
 
 @rules.frozen(np.ufunc)
-def _freeze_real(b: Body, ufunc: np.ufunc) -> Value | None:
+def _freeze_real(b: FunctionBuilder, ufunc: np.ufunc) -> Value | None:
     owner = _kin.get_ufunc_owner(ufunc)
     return None if owner is None else make_constant(owner)
 
 
 @rules.instance_call(Ufunc)
-def _call(b: Body, callee: Value, *given: Value, out: Value | None = None) -> Value:
+def _call(
+    b: FunctionBuilder, callee: Value, *given: Value, out: Value | None = None
+) -> Value:
     element: Element = callee.constant.element
     count = element.routine.function.__code__.co_argcount
     args, outs = given[:count], given[count:]

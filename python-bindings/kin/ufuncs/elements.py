@@ -10,11 +10,11 @@ from typing import TypeVar
 from kin import errors, types
 from kin.errors import Note
 from kin.frontend.calls import routines
-from kin.frontend.calls.bound_calls import find_overloaded
-from kin.frontend.calls.instances import Body, Instance, Instances
-from kin.frontend.definitions.options import Options
+from kin.frontend.calls.instances import FunctionBuilder, Instance, InstanceTable
+from kin.frontend.calls.lookup import find_overloaded
+from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, make_tuple
 from kin.frontend.syntax import source
 from kin.mlir import hardware
@@ -59,12 +59,14 @@ class Element:
             return promotion.choose_listed(self.name, loops, given, demands)
         return promotion.choose_lazily(self.name, infer, given, demands)
 
-    def options_on(self, node: str) -> Options:
+    def options_on(self, node: str) -> FunctionOptions:
         """For a map over arrays that live on `node`, which nothing moves."""
-        options = routines.options_for(self.routine, Options(node))
+        options = routines.options_for(self.routine, FunctionOptions(node))
         return options._replace(hardware=node, offload=None)
 
-    def place(self, caller: Options, compile: Callable[[Options], _T]) -> _T:
+    def place(
+        self, caller: FunctionOptions, compile: Callable[[FunctionOptions], _T]
+    ) -> _T:
         """Compiles for a map, which is offloaded whole if all beneath it resolves."""
         options = routines.options_for(self.routine, caller)
         node, target = hardware.lookup(options.hardware), options.offload
@@ -76,14 +78,19 @@ class Element:
         return compile(options)
 
     def call(
-        self, b: Body, args: Sequence[Value], result: types.Type | None = None
+        self,
+        b: FunctionBuilder,
+        args: Sequence[Value],
+        result: types.Type | None = None,
     ) -> Value:
         """Calls the function itself, with exactly the types of `args`."""
         listed = (types.Signature(result, tuple(value.type for value in args)),)
         routine = replace(self.routine, signatures=listed if result else ())
         return routines.call_routine(b, routine, args, {})
 
-    def infer(self, table: Instances, options: Options, inputs: Scalars) -> Scalars:
+    def infer(
+        self, table: InstanceTable, options: FunctionOptions, inputs: Scalars
+    ) -> Scalars:
         b = self._begin(table, options, inputs)
         result = self._dispatch(b, b.arguments, None).type
         items = list_results(result)
@@ -95,12 +102,12 @@ class Element:
         hint = [Note(f"give kin.vectorize nout={len(outputs)}")]
         raise errors.TypingError(
             f"the ufunc '{self.name}' must return {wanted}, not {result}",
-            b.place,
+            b.location,
             hint if len(outputs) == len(items) > 1 else [],
         )
 
     def define(
-        self, table: Instances, options: Options, loop: Loop, stored: Loop
+        self, table: InstanceTable, options: FunctionOptions, loop: Loop, stored: Loop
     ) -> Instance:
         """The callee of a map over elements of the types `stored`."""
         b = self._begin(table, options, stored.inputs)
@@ -108,19 +115,21 @@ class Element:
         result = self._dispatch(b, args, loop.result)
         items = result.items if self.nout > 1 else (result,)
         outputs = map(b.cast, map(b.cast, items, loop.outputs), stored.outputs)
-        b.instance.slot = Slot(types.Tuple(stored.outputs))
+        b.instance.returns = TypeInfo(types.Tuple(stored.outputs))
         head = f"func.func private {b.instance.symbol}"
         b.instance.text = b.finish(head, make_tuple(outputs))
         table.known[b.instance] = b.instance
         return b.instance
 
-    def _begin(self, table: Instances, options: Options, inputs: Scalars) -> Body:
-        symbol, slots = table.symbols.fresh(self.name), tuple(map(Slot, inputs))
+    def _begin(
+        self, table: InstanceTable, options: FunctionOptions, inputs: Scalars
+    ) -> FunctionBuilder:
+        symbol, infos = table.symbols.fresh(self.name), tuple(map(TypeInfo, inputs))
         place = source.locate(self.routine.function)
-        return Body(table, Instance(symbol, slots, place, False), options)
+        return FunctionBuilder(table, Instance(symbol, infos, place, False), options)
 
     def _dispatch(
-        self, b: Body, args: Sequence[Value], result: types.Type | None
+        self, b: FunctionBuilder, args: Sequence[Value], result: types.Type | None
     ) -> Value:
         if found := find_overloaded(b, self.callee, self.routine, args):
             b.table.overloaded_operations += 1

@@ -11,7 +11,7 @@ from kin.compilation.compiled import Unit
 from kin.compilation.variants import Variants
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.frozen import Frozen, Snapshots
-from kin.frontend.program import Options, Program
+from kin.frontend.program import FunctionOptions, Program
 from kin.mlir import hardware
 from kin.ufuncs import entry, folds, promotion
 from kin.ufuncs.elements import Element
@@ -89,7 +89,7 @@ class Loops:
     def _build(self, variant: Variant, frozen: Frozen, *, explain: bool) -> Unit:
         loop, operands = variant.loop, variant.operands
 
-        def write(program: Program, options: Options) -> Unit:
+        def write(program: Program, options: FunctionOptions) -> Unit:
             stored, node = loop, options.hardware
             if operands:
                 elements = _list_elements(operands)
@@ -120,11 +120,11 @@ class Loops:
         self,
         node: str | None,
         frozen: Frozen,
-        work: Callable[[Program, Options], _T],
+        work: Callable[[Program, FunctionOptions], _T],
         *,
         explain: bool = False,
     ) -> _T:
-        def attempt(options: Options) -> _T:
+        def attempt(options: FunctionOptions) -> _T:
             program = Program(options, frozen)
             with program.compiling(self._element.routine):
                 return work(program, options)
@@ -133,10 +133,12 @@ class Loops:
             return attempt(self._element.options_on(node)._replace(explain=explain))
         pinned = self._element.routine.hardware
         first = "native" if pinned in (None, "generic") else str(pinned)
-        return self._element.place(Options(first, explain=explain), attempt)
+        return self._element.place(FunctionOptions(first, explain=explain), attempt)
 
     def _infer(self, node: str | None, inputs: Scalars) -> Scalars:
-        def infer(program: Program, options: Options) -> tuple[Program, Scalars]:
+        def infer(
+            program: Program, options: FunctionOptions
+        ) -> tuple[Program, Scalars]:
             return program, self._element.infer(program.table, options, inputs)
 
         def compile() -> tuple[Program, Scalars]:

@@ -4,7 +4,7 @@ import kin
 import numpy as np
 import pytest
 from helpers import agrees, agrees_exactly, check, define
-from kin.frontend.lowering.assignments import Actions
+from kin.frontend.lowering import assignments
 
 # A float64 holds neither, nor tells them apart.
 TIMES = np.array([2**60 + 1, 2**60 + 101, 2**60 + 104])
@@ -222,8 +222,8 @@ def test_the_limit_of_nesting():
 @pytest.fixture
 def count_stores(monkeypatch):
     """Compiles a function, and counts the assignments that the front end emits."""
-    stores, store = [], Actions.store
-    monkeypatch.setattr(Actions, "store", lambda *args: stores.append(store(*args)))
+    stores, store = [], assignments.store
+    monkeypatch.setattr(assignments, "store", lambda *args: stores.append(store(*args)))
 
     def count(text):
         stores.clear()

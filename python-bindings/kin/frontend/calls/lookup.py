@@ -1,92 +1,101 @@
-"""What a call, an operator or an attribute means: an overload, a rule or a routine."""
+"""Finds what a call, an operator or an attribute means.
+
+An overload that accepts the arguments comes first. Otherwise the callee has its own
+meaning: a rule, the constructor of a named tuple, or a routine to compile.
+"""
 
 from __future__ import annotations
 
 import inspect
-import operator
-from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, ModuleType
 
 from kin import errors, types
 from kin.frontend.calls import misspellings, routines
-from kin.frontend.calls.instances import Body, Instance
-from kin.frontend.calls.overloading import Site
-from kin.frontend.definitions import rules
-from kin.frontend.definitions.registry import Member, Overload, Routine, routine_of
-from kin.frontend.ir.builder import class_of, name_of
-from kin.frontend.ir.values import Value, describe, make_constant, promote
-from kin.rules.objects import tuples
-
-Arguments = Sequence[Value]
-Keywords = Mapping[str, Value]
-_Meaning = Callable[[Body, Arguments, Keywords], Value | None]
-
-OPERATOR_FUNCTIONS = frozenset(
-    f for f in vars(operator).values() if inspect.isbuiltin(f)
+from kin.frontend.calls.instances import FunctionBuilder, Instance
+from kin.frontend.calls.overloading import (
+    OPERATOR_FUNCTIONS,
+    Arguments,
+    CallSite,
+    Keywords,
+    find_rules,
+)
+from kin.frontend.definitions import rules, signatures
+from kin.frontend.definitions.registry import Member, Routine, routine_of
+from kin.frontend.ir.builder import Builder, class_of, name_of
+from kin.frontend.ir.values import (
+    NONE,
+    Value,
+    are_numbers,
+    describe,
+    is_named_tuple,
+    make_constant,
+    make_tuple,
+    promote,
 )
 
 
-def _call_directly(
-    b: Body, callee: object, args: Arguments, kwargs: Keywords, *, is_literal: bool
-) -> Value | None:
-    """A call that no overload takes, or None if it has no meaning for these types."""
-    are_numbers = all(isinstance(value.type, types.Scalar) for value in args)
-    with b.taking_literally(is_literal or not are_numbers):
-        result = b.try_call(callee, *args, **kwargs)
-    if result is None and tuples.is_named(callee):
-        result = tuples.make_named(b, callee, args, kwargs)
-    if result is None and (found := rules.for_class("call", type(callee))):
-        result = b.apply(found, make_constant(callee), *args, **kwargs)
-    if result is None and (routine := routine_of(callee)):
-        result = try_pinned(b, callee, routine, args, kwargs)
-        result = result or routines.call_routine(b, routine, args, kwargs)
-    return result
+def _make_named_tuple(
+    b: Builder, named: type, args: Arguments, kwargs: Keywords
+) -> Value:
+    for base in named.__mro__:
+        if "_fields" in vars(base):
+            break
+        if vars(base).keys() & {"__new__", "__init__"}:
+            what = f"'{named.__name__}', which has a constructor of its own,"
+            raise b.unsupported(what, "make a plain named tuple")
+    try:
+        bound = signatures.bind(
+            named.__new__, [NONE, *args], kwargs, b.freeze, make_tuple
+        )
+    except TypeError as problem:
+        raise b.error(f"in this call of '{named.__name__}': {problem}") from None
+    return make_tuple(bound[1:], [named])
 
 
 def find_overloaded(
-    b: Body, callee: object, routine: Routine, args: Arguments, kwargs: Keywords
+    b: FunctionBuilder, callee: object, routine: Routine, bound: Arguments
 ) -> Instance | None:
-    """What a call dispatches to in place of `routine`, if an overload accepts it."""
-    overloads = b.overloads(callee)
-    if not overloads:
-        return None
+    """What an entry or a map dispatches to instead of `routine`, if anything accepts.
 
-    def own(b: Body, args: Arguments, kwargs: Keywords) -> Value:
-        return routines.call_routine(b, routine, args, kwargs)
-
-    site = Calls(b, routine)._site(callee, overloads, args, kwargs, own, False)
-    return site.find(callee, is_operation=False)
+    `bound` has a value for each parameter. The instance has the same operands, though
+    it takes the items of `*args` one by one.
+    """
+    code = routine.function.__code__
+    count = code.co_argcount
+    args, rest = list(bound[:count]), list(bound[count:])
+    if code.co_flags & inspect.CO_VARARGS:
+        args += rest.pop(0).items
+    kwargs = dict(zip(code.co_varnames[count:], rest, strict=False))
+    site = Calls(b, routine).find_site(callee, args, kwargs, default=routine)
+    return site.find() if site else None
 
 
 def try_pinned(
-    b: Body, callee: object, routine: Routine, args: Arguments, kwargs: Keywords
+    b: FunctionBuilder,
+    callee: object,
+    routine: Routine,
+    /,
+    *args: Value,
+    **kwargs: Value,
 ) -> Value | None:
     """A function that names other hardware has the overloads that are seen there."""
     options = routines.options_for(routine, b.options)
     on = "" if options.hardware == b.options.hardware else options.hardware
     if not on and options.offload == b.options.offload:
         return None
-    there = Body(b.table, Instance("", (), b.place, False), options)
-    found = find_overloaded(there, callee, routine, args, kwargs)
-    if found is None:
+    there = FunctionBuilder(b.table, Instance("", (), b.location, False), options)
+    site = Calls(there, routine).find_site(callee, args, kwargs, default=routine)
+    if not (site and (found := site.find())):
         return None
-    values = [*args, *kwargs.values()]
-    return routines.emit_call(b, found, values, found.call_op, on)
+    return routines.emit_call(b, found, site.values, found.call_op, on)
 
 
-def _settle_literals(b: Body, args: Arguments) -> Arguments:
+def _type_literals(b: FunctionBuilder, args: Arguments) -> Arguments:
     """An overload of `x + 1` sees the literal with the type that it would take."""
-    if not any(value.weak for value in args):
-        return args
-    if not all(isinstance(value.type, types.Scalar) for value in args):
+    if {value.weak for value in args} != {False, True} or not are_numbers(*args):
         return args
     type = promote(*args)
-    if isinstance(type, types.Integer) and any(
-        value.weak and not type.minval <= value.constant <= type.maxval
-        for value in args
-    ):
-        return args
-    if all(value.weak for value in args):
+    if not all(value.fits(type) for value in args):
         return args
     return [b.cast(value, type) if value.weak else value for value in args]
 
@@ -94,7 +103,7 @@ def _settle_literals(b: Body, args: Arguments) -> Arguments:
 class Calls:
     """Emits the calls of one routine."""
 
-    def __init__(self, b: Body, routine: Routine) -> None:
+    def __init__(self, b: FunctionBuilder, routine: Routine) -> None:
         self._b = b
         self._routine = routine
         #: The functions that an overload has served, with each operand's type.
@@ -111,14 +120,11 @@ class Calls:
     ) -> Value | None:
         if callee is getattr and len(args) == 2 and isinstance(args[1].constant, str):
             return self.attribute(args[0], args[1].constant)
-        site = self._function_site(callee, args, kwargs)
-        is_operation = site is not None and bool(rules.for_function(callee))
-        result = site.emit(callee, is_operation=is_operation) if site else None
-        if result is not None:
+        site = self.find_site(callee, args, kwargs)
+        if site and (result := site.emit()):
             self.overloaded.update((callee, value.type) for value in args)
-        return result or _call_directly(
-            self._b, callee, args, kwargs, is_literal=self._routine.literal
-        )
+            return result
+        return self._call_default(callee, args, kwargs)
 
     def call_value(self, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         if isinstance(callee.type, types.Constant):
@@ -131,7 +137,7 @@ class Calls:
 
     def attribute(self, value: Value, name: str) -> Value:
         b = self._b
-        result = self._member(Member("attribute", name), [value], {})
+        result = self._try_member(Member("attribute", name), [value], {})
         if result is not None:
             return result
         if isinstance(value.type, types.Tuple) and name in value.type.fields:
@@ -155,7 +161,7 @@ class Calls:
     def method(
         self, value: Value, name: str, args: Arguments, kwargs: Keywords
     ) -> Value:
-        result = self._member(Member("method", name), [value, *args], kwargs)
+        result = self._try_member(Member("method", name), [value, *args], kwargs)
         if result is not None:
             return result
         if rules.for_class("method", class_of(value), name):
@@ -165,71 +171,68 @@ class Calls:
             )
         return self.call_value(self.attribute(value, name), args, kwargs)
 
-    def _member(
+    def _try_member(
         self, member: Member, args: Arguments, kwargs: Keywords
     ) -> Value | None:
-        b, receiver = self._b, args[0]
-        found = rules.for_class(member.kind, class_of(receiver), member.name)
-
-        def own(b: Body, args: Arguments, kwargs: Keywords) -> Value | None:
-            result: Value | None = b.apply(found, *args, **kwargs)
-            return result
-
-        overloads = [o for o in b.overloads(member) if o.is_member_of(receiver.type)]
-        if not overloads or (found and self._routine.literal):
-            return own(b, args, kwargs)
-        site = self._site(member, overloads, args, kwargs, own, bool(found))
-        result = site.emit(member, is_operation=bool(found)) or own(b, args, kwargs)
-        if result is None:
+        site = self.find_site(member, args, kwargs)
+        result = (site and site.emit()) or self._call_default(member, args, kwargs)
+        if site and result is None:
             raise site.refuse()
         return result
 
-    def _function_site(
+    def _call_default(
         self, callee: object, args: Arguments, kwargs: Keywords
-    ) -> Site | None:
-        overloads = self._b.overloads(callee)
+    ) -> Value | None:
+        """The callee's own meaning, or None if it has none for these types."""
+        b = self._b
+        if isinstance(callee, Member):
+            member: Value | None = b.apply(find_rules(callee, args), *args, **kwargs)
+            return member
+        with b.taking_literally(self._routine.literal or not are_numbers(*args)):
+            result = b.try_call(callee, *args, **kwargs)
+        if result is None and is_named_tuple(callee):
+            result = _make_named_tuple(b, callee, args, kwargs)
+        if result is None and (found := rules.for_class("call", type(callee))):
+            result = b.apply(found, make_constant(callee), *args, **kwargs)
+        if result is None and (routine := routine_of(callee)):
+            result = try_pinned(b, callee, routine, *args, **kwargs)
+            result = result or routines.call_routine(b, routine, args, kwargs)
+        return result
+
+    def find_site(
+        self, callee: object, args: Arguments, kwargs: Keywords, default: object = None
+    ) -> CallSite | None:
+        """None if no overload applies. `default` replaces the callee's own meaning."""
+        overloads, routine = self._b.overloads(callee), self._routine
+        if overloads and isinstance(callee, Member):
+            overloads = tuple(o for o in overloads if o.is_member_of(args[0].type))
         if not overloads:
             return None
-        is_operation = bool(rules.for_function(callee)) or callee in OPERATOR_FUNCTIONS
-        if is_operation and self._routine.literal:
+        is_operation = find_rules(callee, args) or callee in OPERATOR_FUNCTIONS
+        if is_operation and routine.literal:
             return None
-        if is_operation:
-            args = _settle_literals(self._b, args)
+        if is_operation and not isinstance(callee, Member):
+            args = _type_literals(self._b, args)
 
-        def own(b: Body, args: Arguments, kwargs: Keywords) -> Value | None:
-            is_literal = self._routine.literal
-            return _call_directly(b, callee, args, kwargs, is_literal=is_literal)
-
-        return self._site(callee, overloads, args, kwargs, own, is_operation)
-
-    def _site(
-        self,
-        callee: object,
-        overloads: Sequence[Overload],
-        args: Arguments,
-        kwargs: Keywords,
-        own: _Meaning,
-        is_operation: bool,
-    ) -> Site:
         def invoke(
-            b: Body, implementation: object, args: Arguments, kwargs: Keywords
+            b: FunctionBuilder, chosen: object, args: Arguments, kwargs: Keywords
         ) -> Value | None:
-            if implementation is None:
-                return own(b, args, kwargs)
-            return Calls(b, self._routine).call(implementation, args, kwargs)
+            if chosen is None:
+                return Calls(b, routine)._call_default(default or callee, args, kwargs)
+            return Calls(b, routine).call(chosen, args, kwargs)
 
-        inside = self._routine.overload
-        is_next = is_operation and inside is not None and inside.callee == callee
-        name = callee.name if isinstance(callee, Member) else name_of(callee)
-        may_move = callee not in OPERATOR_FUNCTIONS
-        below = inside if is_next else None
-        return Site(self._b, name, overloads, args, kwargs, invoke, may_move, below)
+        # In its own overload, an operation means the next-best candidate.
+        is_next = (
+            is_operation and routine.overload and routine.overload.callee == callee
+        )
+        after = routine.overload if is_next else None
+        return CallSite(self._b, callee, overloads, args, kwargs, invoke, after)
 
     def _refuse(
         self, callee: object, args: Arguments, kwargs: Keywords
     ) -> errors.CompileError:
         b, name = self._b, name_of(callee)
-        if site := self._function_site(callee, args, kwargs):
+        if site := self.find_site(callee, args, kwargs):
             return site.refuse()
         if (
             rules.for_function(callee)

@@ -1,4 +1,4 @@
-"""Errors for the names that a function cannot use."""
+"""Words the errors for unknown names, with suggestions."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def refuse_name(b: Builder, function: FunctionType, name: str) -> UndefinedNameE
     # A variable whose cell is still empty is spelled rightly.
     hint = name not in known and errors.suggest(name, [*known, *vars(builtins)])
     note = Note(hint or "define it before the function is first compiled")
-    return UndefinedNameError(f"the name '{name}' is not defined", b.place, [note])
+    return UndefinedNameError(f"the name '{name}' is not defined", b.location, [note])
 
 
 def _list_members(value: Value) -> Iterable[str]:
@@ -52,8 +52,8 @@ def suggest_member(value: Value, name: str) -> str:
 
 def name_in_full(callee: object, user: FunctionType) -> str:
     """With the module that exports it, unless it is from the user's own package."""
-    name, home = name_of(callee), getattr(callee, "__module__", None)
-    package = home and home.partition(".")[0]
+    name, module_name = name_of(callee), getattr(callee, "__module__", None)
+    package = module_name and module_name.partition(".")[0]
     if package in ("builtins", "__main__", str(user.__module__).partition(".")[0]):
         return name
     short = name.rpartition(".")[2]

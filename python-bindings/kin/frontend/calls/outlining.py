@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from kin.frontend.calls import routines
-from kin.frontend.calls.instances import Body, Instance
+from kin.frontend.calls.instances import FunctionBuilder, Instance
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import NONE, Value
 
 # A call costs as much as a short loop, but LLVM's time grows faster than the number of
@@ -33,19 +33,19 @@ def call_outlined(
     `dispatches`, it meets overloads as its caller does, and serves only that function.
     One that `is_cold` is never inlined.
     """
-    assert isinstance(b, Body)
-    slots = tuple(Slot(value.type) for value in args)
+    assert isinstance(b, FunctionBuilder)
+    infos = tuple(TypeInfo(value.type) for value in args)
     dispatch = b.dispatch if dispatches else None
-    key = emit, slots, b.options, dispatch, is_cold
+    key = emit, infos, b.options, dispatch, is_cold
     instance = b.table.known.get(key)
     if not isinstance(instance, Instance):
         symbol = b.symbols.fresh(emit.__name__)
-        instance = _Outlined(symbol, slots, b.place, b.options.recursive)
+        instance = _Outlined(symbol, infos, b.location, b.options.recursive)
         instance.is_cold = is_cold
-        body = Body(b.table, instance, b.options)
+        body = FunctionBuilder(b.table, instance, b.options)
         body.dispatch = dispatch
         result = emit(body, *body.arguments) or NONE
-        instance.slot = Slot(result.type)
+        instance.returns = TypeInfo(result.type)
         instance.text = body.finish(f"func.func private {symbol}", result)
         b.table.known[key] = instance
     return routines.emit_call(b, instance, args)

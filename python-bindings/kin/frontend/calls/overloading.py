@@ -1,42 +1,57 @@
-"""Declares a call's overloads for the resolver, which chooses among them.
+"""Chooses among a call's overloads, and declares them for the resolver.
 
-An implementation is Python, so it has no result type until it has been compiled, and
-the caller needs one at once. The overloads are therefore asked level by level, as
-providers are, and the call gets the type of what the first level to accept offers.
+The caller needs the result's type at once, and an implementation has none until it has
+been compiled. So Python cannot wait for `--kin-resolve`, and repeats its search: the
+nearest level that accepts, and there the highest priority. Only that one is compiled.
+
+    @overload(f)                    kin.function @py.f
+    @overload(f, hardware="gpu")    kin.overload @py.f on gpu (%x: f64) -> f64 { ... }
+    f(x)  # on dpu                  %y = kin.dispatch @py.f(%x) : (f64) -> f64
+
+The level's other offers are declared with empty bodies, so the resolver reports a tie.
+test_overload_choice.py checks that the two searches agree.
 """
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+import operator
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from types import FunctionType
-from typing import NamedTuple
 
 from kin import errors
 from kin.errors import Note
 from kin.frontend.calls import routines
-from kin.frontend.calls.instances import Body, Instance
-from kin.frontend.definitions import rules, scopes
-from kin.frontend.definitions.options import Options
-from kin.frontend.definitions.registry import Overload, Routine
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.calls.instances import FunctionBuilder, Instance
+from kin.frontend.definitions import rules, scopes, signatures
+from kin.frontend.definitions.options import FunctionOptions
+from kin.frontend.definitions.registry import Member, Overload, Routine
+from kin.frontend.ir.builder import class_of, name_of
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, describe
 from kin.frontend.syntax import source
-from kin.frontend.syntax.bytecode import list_nested
+from kin.frontend.syntax.bytecode import walk_code
 from kin.mlir import contexts, hardware
 
+Arguments = Sequence[Value]
+Keywords = Mapping[str, Value]
 #: Emits a call of an implementation, or of the callee's own meaning if that is None.
-Invoke = Callable[[Body, object, Sequence[Value], Mapping[str, Value]], Value | None]
+_Invoke = Callable[[FunctionBuilder, object, Arguments, Keywords], Value | None]
+#: The code of each chosen overload, or of the callee's own meaning, and its result.
+_Bodies = dict[Overload | None, tuple[FunctionBuilder, Value]]
+
+OPERATOR_FUNCTIONS = frozenset(filter(inspect.isbuiltin, vars(operator).values()))
 
 
 class NoOverloadError(errors.TypingError):
     """Nothing that the hardware can see accepts a call."""
 
 
-class _Offer(NamedTuple):
-    overload: Overload
-    implementation: object
+def find_rules(callee: object, args: Arguments) -> list[rules.Rule]:
+    if isinstance(callee, Member):
+        return rules.for_class(callee.kind, class_of(args[0]), callee.name)
+    return rules.for_function(callee)
 
 
 def _search_path(name: str, overloads: Sequence[Overload]) -> list[str]:
@@ -52,89 +67,75 @@ def _search_path(name: str, overloads: Sequence[Overload]) -> list[str]:
     return node.path
 
 
-def _options_within(overload: Overload, caller: Options) -> Options:
-    """Its settings flow down, since it may offer a function that is compiled apart."""
-    settings = {k: v for k, v in overload.settings.items() if k in Options._fields}
-    brought = scopes.join(caller.scopes, overload.scopes)
-    return caller._replace(**settings, scopes=brought)
-
-
 def _check_settings(overload: Overload, implementation: object) -> None:
-    """Those that do not flow down are for a function that the overload defines."""
-    problem, settings = "", overload.settings
-    if isinstance(implementation, FunctionType):
-        # A variable may belong to another of its implementations.
-        codes = [implementation.__code__, getattr(overload.choose, "__code__", None)]
-        known = {
-            name
-            for code in filter(None, codes)
-            for each in (code, *list_nested(code))
-            for name in each.co_varnames
-        }
-        for name, _ in settings.get("locals", ()):
-            if name not in known:
-                problem = (
-                    f"locals names {name!r}, which is no variable of this overload"
-                )
-    elif names := sorted(settings.keys() - Options._fields):
-        problem = f"this overload's {names[0]}= cannot apply to {implementation!r}"
-    if problem:
-        raise errors.CompileError(problem, source.locate(overload.choose))
+    """A setting that callees do not inherit needs a plain function to apply to."""
+    location, settings = source.locate(overload.choose), overload.settings
+    if not isinstance(implementation, FunctionType):
+        for name in sorted(settings.keys() - FunctionOptions._fields):
+            problem = f"this overload's {name}= cannot apply to {implementation!r}"
+            raise errors.CompileError(problem, location)
+        return
+    # A variable may belong to another of its implementations.
+    codes = [implementation.__code__, getattr(overload.choose, "__code__", None)]
+    known = {
+        n for code in codes if code for c in walk_code(code) for n in c.co_varnames
+    }
+    for name in sorted(dict(settings.get("locals", ())).keys() - known):
+        problem = f"locals names {name!r}, which is no variable of this overload"
+        raise errors.CompileError(problem, location)
 
 
 @dataclass
-class Site:
+class CallSite:
     """One call of something that has overloads."""
 
-    b: Body
-    name: str
+    b: FunctionBuilder
+    callee: object
     overloads: Sequence[Overload]
-    args: Sequence[Value]
-    kwargs: Mapping[str, Value]
-    invoke: Invoke
-    may_move: bool
-    #: If the call means the next-best candidate, the overload that it is in.
-    below: Overload | None
+    args: Arguments
+    kwargs: Keywords
+    invoke: _Invoke
+    #: If the call means `kin.dispatch next`, the overload that it is in.
+    after: Overload | None
 
     def __post_init__(self) -> None:
-        self._values = [*self.args, *self.kwargs.values()]
+        callee = self.callee
+        self.name = callee.name if isinstance(callee, Member) else name_of(callee)
+        self.values = [*self.args, *self.kwargs.values()]
+        self._types = tuple(value.type for value in self.values), tuple(self.kwargs)
         self._path = _search_path(self.b.options.hardware, self.overloads)
 
-    def emit(self, callee: object, *, is_operation: bool) -> Value | None:
+    def emit(self) -> Value | None:
         """The call's result, or None if no overload accepts it."""
-        instance = self.find(callee, is_operation=is_operation)
-        if instance is None:
+        if not (found := self.find()):
             return None
-        return routines.emit_call(self.b, instance, self._values, instance.call_op)
+        return routines.emit_call(self.b, found, self.values, found.call_op)
 
-    def find(self, callee: object, *, is_operation: bool) -> Instance | None:
+    def find(self) -> Instance | None:
         """What the call dispatches to, or None if no overload accepts it."""
         b, table = self.b, self.b.table
-        arg_types = tuple(value.type for value in self._values)
-        call = callee, arg_types, tuple(self.kwargs), self.below
-        key = *call, b.options
-        if key in table.known and table.known[key] is None:
+        call = self.callee, self._types, self.after
+        key, cycle = (*call, b.options), (*call, b.options.hardware)
+        if key in table.known:
             return None
-        cycle = *call, b.options.hardware
         if cycle in table.open_operations:
             raise b.error(
-                f"an overload of {self.name} for {describe(self._values)} needs itself",
+                f"an overload of {self.name} for {describe(self.values)} needs itself",
                 "use a kin.intrinsic, whose operators are taken literally",
             )
-        if is_operation:
+        if has_rule := bool(find_rules(self.callee, self.args)):
             table.open_operations.add(cycle)
         try:
-            parameters = routines.list_slots(self._values)
-            instance = self._find(key, parameters)
+            parameters = routines.infer_parameters(self.values)
+            instance = self._get_instance(key, parameters)
             if instance is None:
                 table.known[key] = None
                 return None
-            if is_operation:
-                table.overloaded_operations += 1
+            table.overloaded_operations += has_rule
             return routines.instantiate(
-                self._values,
+                self.values,
                 parameters,
-                lambda slots: self._find(key, slots) or instance,
+                lambda infos: self._get_instance(key, infos) or instance,
             )
         finally:
             table.open_operations.discard(cycle)
@@ -146,29 +147,28 @@ class Site:
             if overload.hardware in self._path:
                 answer = self._ask(overload)
                 verdict = answer if isinstance(answer, str) else "is not next in rank"
-            place = source.locate(inspect.unwrap(overload.choose))
-            notes.append(Note(f"candidate on {overload.hardware} {verdict}", place))
+            location = source.locate(inspect.unwrap(overload.choose))
+            notes.append(Note(f"candidate on {overload.hardware} {verdict}", location))
         return NoOverloadError(
-            f"no overload of '{self.name}' accepts {describe(self._values)}; "
+            f"no overload of '{self.name}' accepts {describe(self.values)}; "
             f"searched {', '.join(self._path)}",
-            self.b.place,
+            self.b.location,
             notes,
         )
 
-    def _ask(self, overload: Overload) -> _Offer | str:
-        """Its offer, or why it makes none."""
-        table = self.b.table
-        key = overload, tuple(v.type for v in self._values), tuple(self.kwargs)
+    def _ask(self, overload: Overload) -> object:
+        """Its implementation, or a string that says why it offers none."""
+        table, key = self.b.table, (overload, self._types)
         # A chooser makes a new function each time, and recursion needs the same.
-        answers = table.frozen.answers
-        if key not in answers:
-            answers[key] = self._run_chooser(overload)
-        answer = answers[key]
-        if not isinstance(answer, str):
-            return _Offer(overload, answer)
-        text = f"candidate for '{self.name}' on {overload.hardware} {answer}"
-        table.remarks[Note(text, source.locate(overload.choose))] = None
+        if key not in table.frozen.answers:
+            table.frozen.answers[key] = self._run_chooser(overload)
+        if isinstance(answer := table.frozen.answers[key], str):
+            text = f"candidate for '{self.name}' on {overload.hardware} {answer}"
+            table.remarks[Note(text, source.locate(overload.choose))] = None
         return answer
+
+    def _accepts(self, overload: Overload) -> bool:
+        return not isinstance(self._ask(overload), str)
 
     def _run_chooser(self, overload: Overload) -> object:
         args = [value.type for value in self.args]
@@ -178,25 +178,20 @@ class Site:
         except errors.TypingError as error:
             return f"declined: {error.message}"
         except Exception as error:
-            if isinstance(error, TypeError) and not (
-                error.__traceback__ and error.__traceback__.tb_next
-            ):
+            if signatures.is_arity_error(error):
                 return f"takes other arguments: {error}"
             raise errors.CompileError(
                 f"an overload of '{self.name}' raised {type(error).__name__}: {error}",
-                self.b.place,
+                self.b.location,
                 [Note("the overload is here", source.locate(overload.choose))],
             ) from error
         if found is None:
-            return f"declined {describe(self._values)}"
+            return f"declined {describe(self.values)}"
         _check_settings(overload, found)
         if isinstance(found, FunctionType):
             return Routine(found, overload=overload, **overload.settings)
-        if not (
-            callable(found)
-            or isinstance(found, Routine)
-            or rules.for_class("call", type(found))
-        ):
+        is_callable = callable(found) or rules.for_class("call", type(found))
+        if not (is_callable or isinstance(found, Routine)):
             raise errors.CompileError(
                 f"an overload of '{self.name}' returned {found!r}",
                 source.locate(overload.choose),
@@ -204,117 +199,114 @@ class Site:
             )
         return found
 
-    def _offers(self, levels: Sequence[str]) -> list[_Offer]:
-        """Those of the first level that has any."""
-        below = self.below
-        if below and below.hardware in levels:
-            levels = levels[levels.index(below.hardware) :]
+    def _search(self, levels: Sequence[str]) -> list[Overload]:
+        """The overloads that accept, on the first level that has any."""
+        after = self.after
+        if after and after.hardware in levels:
+            levels = levels[levels.index(after.hardware) :]
         for level in levels:
             asked = [each for each in self.overloads if each.hardware == level]
-            if below and below.hardware == level:
-                asked = [each for each in asked if each.priority < below.priority]
-            offers = [a for a in map(self._ask, asked) if isinstance(a, _Offer)]
-            if offers:
+            if after and after.hardware == level:
+                asked = [each for each in asked if each.priority < after.priority]
+            if offers := list(filter(self._accepts, asked)):
                 return offers
         return []
 
-    def _find(
-        self, key: tuple[object, ...], slots: tuple[Slot, ...]
+    def _get_instance(
+        self, key: Hashable, infos: tuple[TypeInfo, ...]
     ) -> Instance | None:
         known = self.b.table.known
-        found = known.get((key, slots))
-        if not isinstance(found, Instance):
-            found = self._declare(slots)
-            if found:
-                # Recursion may have declared the same call meanwhile.
-                known[found if (key, slots) in known else (key, slots)] = found
-        return found
+        found = known.get((key, infos))
+        if isinstance(found, Instance):
+            return found
+        if made := self._declare(infos):
+            # Recursion may have declared the same call meanwhile.
+            known[made if (key, infos) in known else (key, infos)] = made
+        return made
 
-    def _offload_levels(self) -> list[str]:
+    def _list_offload_levels(self) -> list[str]:
         """The levels that the offload's hardware sees and the host does not."""
         target = self.b.options.offload
-        if not (target and self.may_move and not self.below and "cpu" in self._path):
+        may_move = not self.after and self.callee not in OPERATOR_FUNCTIONS
+        if not (target and may_move and "cpu" in self._path):
             return []
         path = _search_path(target, self.overloads)
         return [level for level in path if level not in self._path]
 
-    def _declare(self, slots: tuple[Slot, ...]) -> Instance | None:
+    def _declare(self, infos: tuple[TypeInfo, ...]) -> Instance | None:
         b, options = self.b, self.b.options
-        here, there = self._offers(self._path), self._offers(self._offload_levels())
+        here = self._search(self._path)
+        there = self._search(self._list_offload_levels())
         if not here and not there:
             return None
         symbol = b.symbols.fresh(self.name)
-        instance = Instance(symbol, slots, b.place, options.recursive, "kin.dispatch")
-        bodies: dict[Overload | None, tuple[Body, Value]] = {}
-        self._compile_best(instance, here, options, bodies)
+        instance = Instance(
+            symbol, infos, b.location, options.recursive, "kin.dispatch"
+        )
+        bodies = self._compile_best(instance, here, options)
         if there:
             moved = options._replace(hardware=str(options.offload), offload=None)
             try:
-                self._compile_best(instance, there, moved, bodies)
+                bodies |= self._compile_best(instance, there, moved)
             except NoOverloadError as error:
                 # What does not resolve there stays on the host.
-                stays = Note(f"'{self.name}' stays: {error.message}", b.place)
+                stays = Note(f"'{self.name}' stays: {error.message}", b.location)
                 b.table.remarks[stays] = None
                 there = []
         if not bodies:
             return None
-        instance.slot = self._unify([result for _, result in bodies.values()])
-        declared = [offer.overload for offer in here + there]
+        instance.returns = self._join_results([result for _, result in bodies.values()])
+        declared = here + there
         if options.explain:
-            declared += self._losers(declared)
+            declared += self._list_losers(declared)
         instance.text = self._write(instance, declared, bodies)
         return instance
 
     def _compile_best(
-        self,
-        instance: Instance,
-        offers: Sequence[_Offer],
-        options: Options,
-        bodies: dict[Overload | None, tuple[Body, Value]],
-    ) -> None:
+        self, instance: Instance, offers: list[Overload], options: FunctionOptions
+    ) -> _Bodies:
         """With no offers, compiles the callee's own meaning. Resolve reports a tie."""
-        best = max(offers, key=lambda offer: offer.overload.priority, default=None)
+        best = max(offers, key=lambda overload: overload.priority, default=None)
         if best:
-            options = _options_within(best.overload, options)
-        body = Body(self.b.table, instance, options)
-        count = len(self.args)
+            # The implementation inherits its settings, even if that is a jit function.
+            inherited = {k: v for k, v in best.settings.items() if k in options._fields}
+            visible = scopes.join(options.scopes, best.scopes)
+            options = options._replace(**inherited, scopes=visible)
+        body, count = FunctionBuilder(self.b.table, instance, options), len(self.args)
         kwargs = dict(zip(self.kwargs, body.arguments[count:], strict=True))
-        implementation = best.implementation if best else None
-        result = self.invoke(body, implementation, body.arguments[:count], kwargs)
-        if result is not None:
-            bodies[best.overload if best else None] = body, result
+        result = self.invoke(
+            body, best and self._ask(best), body.arguments[:count], kwargs
+        )
+        return {best: (body, result)} if result else {}
 
-    def _unify(self, results: Sequence[Value]) -> Slot:
+    def _join_results(self, results: Sequence[Value]) -> TypeInfo:
         first, last = results[0].type, results[-1].type
-        slot = Slot.of(results[0]).merge(Slot.of(results[-1]))
-        if slot is None:
+        info = TypeInfo.of(results[0]).join(TypeInfo.of(results[-1]))
+        if info is None:
             raise self.b.error(
                 f"'{self.name}' returns {first} on the host, "
                 f"but {last} on {self.b.options.offload}",
                 "a call that may be offloaded needs one type for both",
             )
-        return slot
+        return info
 
-    def _losers(self, declared: Sequence[Overload]) -> list[Overload]:
-        """Those that can be declared without changing what is chosen or moved."""
+    def _list_losers(self, declared: Sequence[Overload]) -> list[Overload]:
+        """The overloads whose declaration changes nothing that is chosen or moved."""
         target = self.b.options.offload
         seen_there = _search_path(target, self.overloads) if target else []
         return [
             overload
             for overload in self.overloads
-            if overload not in declared and not self.below
+            if overload not in declared and not self.after
             if (
-                isinstance(self._ask(overload), _Offer)
+                self._accepts(overload)
                 if overload.hardware in self._path
                 else overload.hardware not in seen_there
             )
         ]
 
     def _write(
-        self,
-        instance: Instance,
-        declared: Sequence[Overload],
-        bodies: Mapping[Overload | None, tuple[Body, Value]],
+        self, instance: Instance, declared: list[Overload], bodies: _Bodies
     ) -> str:
         texts = [f"kin.function {instance.symbol} {instance.loc}"]
         if None in bodies:
@@ -322,10 +314,10 @@ class Site:
             texts = [body.finish(f"func.func private {instance.symbol}", value)]
         for overload in declared:
             # One that cannot win needs no code.
-            unused = Body(self.b.table, instance, self.b.options), None
+            unused = FunctionBuilder(self.b.table, instance, self.b.options), None
             body, result = bodies.get(overload, unused)
             head = f"kin.overload {instance.symbol} on {overload.hardware} "
             tail = f" priority {overload.priority}" if overload.priority else ""
-            place = source.locate(inspect.unwrap(overload.choose))
-            texts.append(body.finish(head, result, tail, "kin.return", place))
+            location = source.locate(inspect.unwrap(overload.choose))
+            texts.append(body.finish(head, result, tail, "kin.return", location))
         return "\n".join(texts)

@@ -1,4 +1,4 @@
-"""Emits calls of compiled functions."""
+"""Emits calls of compiled functions: binds arguments, and picks the instance."""
 
 from __future__ import annotations
 
@@ -6,12 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 
 from kin import errors, types
 from kin.errors import Note
-from kin.frontend.calls.instances import Body, Instance, Request, UnknownResultError
+from kin.frontend.calls.instances import (
+    FunctionBuilder,
+    Instance,
+    InstanceKey,
+    UnknownResultError,
+)
 from kin.frontend.definitions import scopes, signatures
-from kin.frontend.definitions.options import Options
+from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir import lifetimes, memory
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, describe, make_tuple
 from kin.mlir import hardware
 
@@ -20,8 +25,8 @@ _DEEPEST_RECURSION = 1 << 20
 _MOST_NOTES = 6
 
 
-def options_for(routine: Routine, caller: Options) -> Options:
-    """Hardware flows down, unless the routine names some that the caller's is not."""
+def options_for(routine: Routine, caller: FunctionOptions) -> FunctionOptions:
+    """Hardware flows down, unless the routine names a node that is not above it."""
     changes = {
         name: value
         for name in ("offload", "fastmath", "boundscheck", "error_model")
@@ -35,28 +40,31 @@ def options_for(routine: Routine, caller: Options) -> Options:
     return caller._replace(**changes) if changes else caller
 
 
-def list_slots(args: Sequence[Value]) -> tuple[Slot, ...]:
+def infer_parameters(args: Sequence[Value]) -> tuple[TypeInfo, ...]:
     """The parameters of a callee that takes `args` as they are."""
-    return tuple(Slot.of(value).as_parameter() for value in args)
+    return tuple(TypeInfo.of(value).as_parameter() for value in args)
 
 
 def instantiate(
     args: Sequence[Value],
-    slots: tuple[Slot, ...],
-    make: Callable[[tuple[Slot, ...]], Instance],
+    infos: tuple[TypeInfo, ...],
+    make: Callable[[tuple[TypeInfo, ...]], Instance],
 ) -> Instance:
     """A callee gets its arguments' owners only if it may return a view of one."""
-    instance = make(slots)
-    if instance.slot and memory.has_arrays(instance.result) and memory.owners(args):
-        return make(tuple(slot._replace(counted=True) for slot in slots))
+    instance = make(infos)
+    if instance.returns and memory.has_arrays(instance.result) and memory.owners(args):
+        return make(tuple(info._replace(has_owners=True) for info in infos))
     return instance
 
 
-def _go_deeper(b: Body, callee: Instance) -> str:
+def _pass_depth(b: FunctionBuilder, callee: Instance) -> str:
     """The depth to give `callee`. A device's back end refuses recursion itself."""
     if b.depth is None:
         return b.index(0)
-    if not callee.is_open or hardware.lookup(b.options.hardware).backend != "host":
+    if (
+        callee not in b.table.stack
+        or hardware.lookup(b.options.hardware).backend != "host"
+    ):
         return b.depth
     depth = b.op(f"arith.addi {b.depth}, {b.index(1)} : index")
     fits = b.op(f"arith.cmpi ult, {depth}, {b.index(_DEEPEST_RECURSION)} : index")
@@ -65,31 +73,33 @@ def _go_deeper(b: Body, callee: Instance) -> str:
 
 
 def emit_call(
-    b: Body,
+    b: FunctionBuilder,
     callee: Instance,
     args: Sequence[Value],
     op: str = "func.call",
     on: str = "",
 ) -> Value:
-    if callee.slot is None:
+    if callee.returns is None:
         raise UnknownResultError(
             "cannot tell what this recursive call returns",
-            b.place,
+            b.location,
             [Note("give the function a return that does not recurse, or a signature")],
         )
     operands = []
-    for slot, value in zip(callee.parameters, args, strict=True):
-        operands += slot.lend(b, value)
+    for info, value in zip(callee.parameters, args, strict=True):
+        operands += info.pass_borrowed(b, value)
     if callee.counts_depth:
-        operands.append(_go_deeper(b, callee))
-    results = callee.slot.ir_types
+        operands.append(_pass_depth(b, callee))
+    results = callee.returns.ir_types
     names = b.ops(
         len(results),
         f"{op} {callee.symbol}({', '.join(operands)}){on and f' on {on}'} : "
         f"({', '.join(callee.ir_types)}) -> ({', '.join(results)})",
     )
-    result = callee.slot.take(b, iter(names))
-    return lifetimes.trace_result(result, args, b.place) if b.options.kernel else result
+    result = callee.returns.receive_owned(b, iter(names))
+    return (
+        lifetimes.trace_result(result, args, b.location) if b.options.kernel else result
+    )
 
 
 def _move_to_spaces(
@@ -104,7 +114,10 @@ def _move_to_spaces(
 
 
 def call_routine(
-    b: Body, routine: Routine, args: Sequence[Value], kwargs: Mapping[str, Value]
+    b: FunctionBuilder,
+    routine: Routine,
+    args: Sequence[Value],
+    kwargs: Mapping[str, Value],
 ) -> Value:
     name = routine.function.__name__
 
@@ -115,28 +128,25 @@ def call_routine(
         bound = signatures.bind(routine.function, args, kwargs, freeze, make_tuple)
     except TypeError as error:
         raise b.error(f"in this call of '{name}': {error}") from None
-    signature = types.Signature(None, tuple(value.type for value in bound))
+    parameters, result = infer_parameters(bound), None
     if routine.signatures:
-        listed = [_move_to_spaces(each, signature.args) for each in routine.signatures]
+        given = [value.type for value in bound]
+        listed = [_move_to_spaces(each, given) for each in routine.signatures]
         try:
-            signature = signatures.select(name, listed, signature.args)
+            signature = signatures.select(name, listed, given)
         except TypeError as error:
             raise b.error(str(error)) from None
+        parameters, result = tuple(map(TypeInfo, signature.args)), signature.return_type
     options = options_for(routine, b.options)
+    key = InstanceKey(routine, parameters, result, options)
     try:
         callee = instantiate(
-            bound,
-            tuple(map(Slot, signature.args))
-            if routine.signatures
-            else list_slots(bound),
-            lambda slots: b.table.get(
-                Request(routine, slots, signature.return_type, options)
-            ),
+            bound, parameters, lambda infos: b.table.get(key._replace(parameters=infos))
         )
     except errors.CompileError as error:
         if len(error.notes) >= _MOST_NOTES:
             raise
-        note = Note(f"in '{name}', called here with {describe(bound)}", b.place)
+        note = Note(f"in '{name}', called here with {describe(bound)}", b.location)
         notes = [*error.notes, note]
         raise type(error)(error.message, error.location, notes) from error.__cause__
     if options.hardware == b.options.hardware:

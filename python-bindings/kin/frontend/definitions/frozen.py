@@ -1,8 +1,8 @@
-"""What a program has read from the Python around it.
+"""The globals, closure values and defaults that a function was compiled with.
 
-A later overload has a function compiled again, and a ufunc has several loops for one
-set of types. Each such program starts from what the earlier ones read, so none sees a
-global that has changed since.
+They are frozen at their first use. A function may be compiled again for the same types,
+after a later overload or for another of a ufunc's loops. It then starts from what was
+frozen before, and so never sees a global that has changed since.
 """
 
 from __future__ import annotations
@@ -58,14 +58,14 @@ def _look_up(function: FunctionType, name: str) -> object:
 
 
 class Frozen:
-    """Each function reads for itself, so a new overload sees the present values."""
+    """Values are kept for each reader, so a new overload sees the present ones."""
 
     def __init__(self) -> None:
         #: Each is kept with the object whose identity is in its key.
         self._values: dict[Hashable, tuple[object, object]] = {}
-        #: What each overload offered for each types, or why it did not, as a string.
+        #: For an overload and types, its implementation, or a string on why not.
         self.answers: dict[Hashable, object] = {}
-        #: The files and lines that have drawn their warning.
+        #: The files and lines that have been warned of.
         self.warned: set[tuple[str, int]] = set()
 
     def variable(self, reader: FunctionType, name: str) -> object:
@@ -106,7 +106,7 @@ class Snapshots:
         self._kept: dict[Hashable, Frozen] = {}
 
     def peek(self, key: Hashable) -> Frozen:
-        """For a program that will not run. What more it reads is forgotten."""
+        """A copy, for a program that will not run and so must freeze nothing."""
         frozen = Frozen()
         if kept := self._kept.get(key):
             frozen.update(kept)
@@ -114,7 +114,7 @@ class Snapshots:
 
     @contextmanager
     def extend(self, key: Hashable) -> Iterator[Frozen]:
-        """Keeps what is read inside, unless that fails: its cause may be mended."""
+        """Keeps what is read inside, unless it fails: the user may mend a global."""
         yield (frozen := self.peek(key))
         self._kept.setdefault(key, Frozen()).update(frozen)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from kin.frontend.definitions.scopes import Scope
+from kin.frontend.definitions.registry import Scope
 
 
-class Options(NamedTuple):
-    """They flow from a caller to its callees, and each has an instance for each."""
+class FunctionOptions(NamedTuple):
+    """Callees inherit these, and are compiled once for each distinct set."""
 
     #: Where the code runs. A call's type may depend on it.
     hardware: str = "native"
@@ -18,9 +18,9 @@ class Options(NamedTuple):
     boundscheck: bool = False
     #: "python" or "numpy". By default, only integers raise when divided by zero.
     error_model: str | None = None
-    #: Whether the code is beneath a kernel.
+    #: Whether the code is a kernel, or is called from one.
     kernel: bool = False
-    #: Whether to declare the overloads that cannot win, for the resolver's account.
+    #: Whether to declare the overloads that cannot win, so that remarks show them.
     explain: bool = False
     #: Whether the code is beneath a recursive function, and so counts its depth.
     recursive: bool = False

@@ -1,4 +1,4 @@
-"""The one registry that the decorators fill."""
+"""The functions to compile, and the overloads that the decorators have declared."""
 
 from __future__ import annotations
 
@@ -6,13 +6,10 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kin import _kin, types
 from kin.errors import Location
-
-if TYPE_CHECKING:
-    from kin.frontend.definitions.scopes import Scope
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class Routine:
     boundscheck: bool | None = None
     error_model: str | None = None
     parallel: bool = True
-    #: Whether its operators and library calls ignore overloads.
+    #: Whether its operators and built-in functions ignore overloads.
     literal: bool = False
     #: If there are any, a call's arguments are converted to one of them.
     signatures: tuple[types.Signature, ...] = ()
@@ -77,12 +74,30 @@ class Overload:
         )
 
 
+class Scope:
+    """The overloads that one pickle has brought; see `scopes`."""
+
+    def __init__(self) -> None:
+        self.overloads: dict[Hashable, tuple[Overload, ...]] = {}
+        #: For each function that may be passed by name, loads what has its overloads.
+        self.deferred: dict[str, Callable[[], Scoped]] = {}
+
+
+class Scoped:
+    """What may have come from another process."""
+
+    #: Its pickle's, and those of any pickle that it came in before.
+    _scopes: tuple[Scope, ...] = ()
+    #: If it stands for another callee, it has that one's overloads too.
+    _original: object = None
+
+
 class Always:
     """A `choose` that offers one implementation, whatever the types."""
 
-    def __init__(self, implementation: object, place: Location) -> None:
+    def __init__(self, implementation: object, location: Location) -> None:
         self.implementation = implementation
-        self.place = place
+        self.location = location
 
     def __call__(self, *args: types.Type, **kwargs: types.Type) -> object:
         return self.implementation

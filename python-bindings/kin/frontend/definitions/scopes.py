@@ -7,34 +7,18 @@ their callees, as hardware does. The rest of the process never sees them.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from types import FunctionType
 
 from kin import types
 from kin.frontend.definitions import registry
-from kin.frontend.definitions.registry import Overload
+from kin.frontend.definitions.registry import Overload, Scope, Scoped
 from kin.frontend.syntax import source
 
 #: The key in a plain function's `__dict__` of the object that carries its overloads.
 CARRIER_KEY = "__kin_overloads__"
 _PREDEFINED = sys.stdlib_module_names | {"kin", "numpy"}
-
-
-class Scope:
-    def __init__(self) -> None:
-        self.overloads: dict[Hashable, tuple[Overload, ...]] = {}
-        #: For each function that may be passed by name, loads what has its overloads.
-        self.deferred: dict[str, Callable[[], Scoped]] = {}
-
-
-class Scoped:
-    """What may have come from another process."""
-
-    #: Its pickle's, and those of any pickle that it came in before.
-    _scopes: tuple[Scope, ...] = ()
-    #: If it stands for another callee, it has that one's overloads too.
-    _original: object = None
 
 
 def join(outer: tuple[Scope, ...], inner: tuple[Scope, ...]) -> tuple[Scope, ...]:

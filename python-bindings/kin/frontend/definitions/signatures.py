@@ -16,12 +16,18 @@ _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 
 
 def count_parameters(function: object) -> int | None:
-    """None unless it is a Python function with only a fixed list of positional ones."""
+    """None unless it is a Python function whose parameters are all positional."""
     if not isinstance(function, FunctionType):
         return None
     code = function.__code__
     is_plain = not (code.co_kwonlyargcount or code.co_flags & _VARIADIC)
     return code.co_argcount if is_plain else None
+
+
+def is_arity_error(error: Exception) -> bool:
+    """Whether the call that raised `error` failed before it entered its callee."""
+    traceback = error.__traceback__
+    return isinstance(error, TypeError) and not (traceback and traceback.tb_next)
 
 
 def bind(

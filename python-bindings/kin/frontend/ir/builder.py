@@ -1,4 +1,4 @@
-"""What a rule writes its code through."""
+"""Adds to the writer what needs types: rules, frozen values, branches and loops."""
 
 from __future__ import annotations
 
@@ -12,21 +12,28 @@ import numpy as np
 
 from kin import types
 from kin.errors import Location
-from kin.frontend.definitions import rules
-from kin.frontend.definitions.options import Options
+from kin.frontend.definitions import rules, signatures
+from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.ir import casts, memory, origins
 from kin.frontend.ir.symbols import Symbols
-from kin.frontend.ir.type_info import Slot, advise_on, common_slot, flatten, leave
+from kin.frontend.ir.type_info import (
+    TypeInfo,
+    advise_on,
+    exit_region,
+    flatten,
+    join_values,
+)
 from kin.frontend.ir.values import (
     NONE,
     Iteration,
     Value,
+    are_numbers,
     describe,
     make_constant,
     make_tuple,
     with_origin,
 )
-from kin.frontend.ir.writer import Region, Writer, list_operands
+from kin.frontend.ir.writer import Region, Writer
 
 Dispatch = Callable[["Builder", object, Sequence[Value]], Value | None]
 
@@ -47,13 +54,15 @@ def class_of(value: Value) -> type:
 
 
 class Builder(Writer):
-    def __init__(self, symbols: Symbols, options: Options, place: Location) -> None:
-        super().__init__(symbols, options, place)
-        #: Makes a call as the function's own code would, or gives None. The builder
-        #: is this one, or that of a loop which it has outlined.
+    def __init__(
+        self, symbols: Symbols, options: FunctionOptions, location: Location
+    ) -> None:
+        super().__init__(symbols, options, location)
+        #: Emits a call that meets overloads, as one in the source would, or gives None.
+        #: It is passed this builder, or that of a loop which this one has outlined.
         self.dispatch: Dispatch | None = None
         #: For a long tuple of constants, what finds its item at a position.
-        self.tables: dict[Value, Callable[[str], Value]] = {}
+        self.tuple_lookups: dict[Value, Callable[[str], Value]] = {}
         # Each is kept with the tuple whose identity is its key.
         self._tuples: dict[int, tuple[Value, object]] = {}
 
@@ -67,9 +76,8 @@ class Builder(Writer):
         """`not value`."""
         flag = self.truth(value)
         if flag.constant is not None:
-            return self.literal(not flag.constant, types.boolean)
-        true = self.literal(True, types.boolean)
-        name = self.op(f"arith.xori {flag.ir}, {true.ir} : i1")
+            return self.boolean(not flag.constant)
+        name = self.op(f"arith.xori {flag.ir}, {self.boolean(True).ir} : i1")
         return Value(types.boolean, (name,), origin=origins.PYTHON)
 
     def allocate(self, dtype: types.Scalar, sizes: Sequence[str]) -> Value:
@@ -121,7 +129,7 @@ class Builder(Writer):
         if id(items) in self._tuples:
             return self._tuples[id(items)][0]
         value = make_tuple(map(self.freeze, items), [type(items)])
-        # Only an array's ops are not at the start of the function, where all see them.
+        # A number's op dominates the whole function, but an array's ops do not.
         if not memory.has_arrays(value.type):
             self._tuples[id(items)] = value, items
         return value
@@ -134,15 +142,15 @@ class Builder(Writer):
             try:
                 result = rule(self, *args, **kwargs)
             except TypeError as error:
-                if error.__traceback__ and error.__traceback__.tb_next:
-                    raise
-                continue  # The arguments do not fit its parameters.
+                if signatures.is_arity_error(error):
+                    continue
+                raise
             if result is not None:
                 return result
         return None
 
     def call(self, callee: object, /, *args: Value, **kwargs: Value) -> Value:
-        """A call as the library defines it, whatever overloads it has."""
+        """A call as its rule defines it, ignoring any overloads."""
         result = self.try_call(callee, *args, **kwargs)
         if result is None:
             given = describe([*args, *kwargs.values()])
@@ -153,7 +161,7 @@ class Builder(Writer):
         self, callee: object, /, *args: Value, **kwargs: Value
     ) -> Value | None:
         result: Value | None = self.apply(rules.for_function(callee), *args, **kwargs)
-        if result is None or not all(isinstance(x.type, types.Scalar) for x in args):
+        if result is None or not are_numbers(*args):
             return result
         origin = origins.of_result(callee, [value.origin for value in args])
         return with_origin(result, origin) if origin else result
@@ -173,45 +181,44 @@ class Builder(Writer):
             raise self.error(f"cannot iterate over {value.type}", hint)
         return found
 
-    def end_region(self, slots: Sequence[Slot], values: Iterable[Value]) -> None:
-        operands = leave(self, slots, values)
-        self.emit(f"scf.yield{list_operands(operands, flatten(slots))}")
+    def _yield_values(self, infos: Sequence[TypeInfo], values: Iterable[Value]) -> None:
+        self.emit_yield(exit_region(self, infos, values), flatten(infos))
 
-    def join(
+    def emit_if(
         self,
         condition: str,
-        slots: Sequence[Slot],
+        infos: Sequence[TypeInfo],
         sides: Sequence[tuple[Region, Sequence[Value]]],
     ) -> list[Value]:
         """Makes an `scf.if` of two unfinished regions, and the values of each."""
         for region, values in sides:
             with self.inside(region):
-                self.end_region(slots, values)
-        results = flatten(slots)
+                self._yield_values(infos, values)
+        results = flatten(infos)
         header = f"scf.if {condition} -> ({', '.join(results)})"
         pieces: list[str | Region] = [header, sides[0][0]]
         if results or len(sides[1][0].lines) > 1:
             pieces += ["else", sides[1][0]]
         names = iter(self.nest(len(results), *pieces))
-        return [slot.take(self, names) for slot in slots]
+        return [info.receive_owned(self, names) for info in infos]
 
     def branch(
         self, condition: str, then: Callable[[], Value], otherwise: Callable[[], Value]
     ) -> Value:
         """Evaluates one of two expressions."""
-        place, sides = self.place, []
+        location, sides = self.location, []
         for side in (then, otherwise):
             with self.inside(Region()) as region:
                 sides.append((region, [side() or NONE]))
-        self.move_to(place)
+        self.move_to(location)
         first, second = (values[0] for _, values in sides)
-        slot = common_slot([first, second])
-        if slot is None:
+        info = join_values([first, second])
+        if info is None:
             raise self.error(
                 f"this is {first.type} or {second.type}, which have no common type",
                 advise_on(first.type, second.type, ""),
             )
-        return self.join(condition, [slot], sides)[0]
+        return self.emit_if(condition, [info], sides)[0]
 
     def choose(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]
@@ -228,21 +235,16 @@ class Builder(Writer):
         position = self.fresh()
         with self.inside(Region()) as body:
             yield position
-            self.end_region([], [])
-        header = f"scf.for {position} = {lower} to {upper} step {self.index(1)}"
-        self.nest(0, header, body)
+            self._yield_values([], [])
+        self.emit_for(position, lower, upper, body)
 
-    def fold(
+    def accumulate(
         self, lower: str, upper: str, init: Value, step: Callable[[str, Value], Value]
     ) -> Value:
         """A loop that carries numbers, which keep the type of `init`."""
-        slot = Slot(init.type)
-        position, names = self.fresh(), [self.fresh() for _ in slot.ir_types]
+        info = TypeInfo(init.type)
+        position, names = self.fresh(), [self.fresh() for _ in info.ir_types]
         with self.inside(Region()) as body:
-            self.end_region([slot], [step(position, slot.borrow(iter(names)))])
-        pairs = ", ".join(map(" = ".join, zip(names, init.parts, strict=True)))
-        header = (
-            f"scf.for {position} = {lower} to {upper} step {self.index(1)} "
-            f"iter_args({pairs}) -> ({', '.join(slot.ir_types)})"
-        )
-        return slot.borrow(iter(self.nest(len(names), header, body)))
+            self._yield_values([info], [step(position, info.receive(iter(names)))])
+        carried = list(zip(names, init.parts, info.ir_types, strict=True))
+        return info.receive(iter(self.emit_for(position, lower, upper, body, carried)))

@@ -25,9 +25,9 @@ def cast(w: Writer, value: Value, to: types.Type) -> Value:
     elif source == to:
         return replace(value, weak=False) if value.weak else value
     elif isinstance(source, types.Scalar) and isinstance(to, types.Scalar):
-        if value.wraps and (to.bitwidth > source.bitwidth or to in types.floats):
-            w.warnings.setdefault(value.wraps, _WRAPS.format(source, to))
-        return replace(_cast_number(w, value, to), origin=value.origin, wraps=None)
+        if value.wrapped_at and (to.bitwidth > source.bitwidth or to in types.floats):
+            w.warnings.setdefault(value.wrapped_at, _WRAPS.format(source, to))
+        return replace(_cast_number(w, value, to), origin=value.origin, wrapped_at=None)
     elif isinstance(source, types.Array) and source.unify(to) == to:
         if source.ir == to.ir:
             return replace(value, type=to)
@@ -36,8 +36,10 @@ def cast(w: Writer, value: Value, to: types.Type) -> Value:
     raise w.error(f"cannot convert {source} to {to}")
 
 
-def narrow(w: Writer, value: Value) -> Value:
-    """A uint64 as an int64, which it must fit."""
+def to_int64(w: Writer, value: Value) -> Value:
+    """Converts an integer. A uint64 that does not fit raises `OverflowError`."""
+    if value.type is not types.uint64:
+        return cast(w, value, types.int64)
     bits = cast(w, replace(value, weak=False), types.int64)
     if bits.constant is None or bits.constant < 0:
         with w.taking_literally():
@@ -54,11 +56,7 @@ def _cast_number(w: Writer, value: Value, to: types.Scalar) -> Value:
     if isinstance(source, types.Complex) and not isinstance(to, types.Complex):
         raise w.error(f"cannot convert {source} to {to}", "use .real, .imag or abs()")
     if isinstance(to, types.Integer) and known is not None:
-        if (
-            value.weak
-            and isinstance(known, int)
-            and not to.minval <= known <= to.maxval
-        ):
+        if not value.fits(to):
             raise w.error(f"the integer {known} is out of bounds for {to}")
         known = known if math.isfinite(known) else None
     if known is not None:
@@ -132,9 +130,9 @@ def truth(w: Writer, value: Value) -> Value:
     """`bool(value)`."""
     type = value.type
     if isinstance(type, types.Tuple):
-        return w.literal(type.count, types.boolean)
+        return w.boolean(type.count)
     if value.constant is not None or type == types.none:
-        return w.literal(value.constant, types.boolean)
+        return w.boolean(value.constant)
     if isinstance(type, types.Boolean):
         return value
     if not isinstance(type, types.Number):

@@ -1,15 +1,21 @@
 """Frees the arrays that compiled code makes, by counting references.
 
 An array is a view of a block of bytes, its `owner`, that ends in the count. A region
-holds a reference to each block that it makes or receives, and gives them up as it
-ends. A rule that makes a view gives it its source's owner. Arguments have none, so code
-that allocates nothing counts nothing. A failed check needs no clean-up, since the
-runtime frees what the call allocated.
+holds a reference to each block that it makes or receives, and releases it once no
+variable needs it. A view has the owner of its source.
+
+    a = np.empty(n)     # Allocates a block, with a count of 1.
+    b = a[1:]           # Has the same owner, and counts nothing.
+    a = b = None        # Releases the block.
+
+Arguments from Python have no owner, so code that allocates nothing counts nothing. A
+failed check needs no clean-up, since the runtime frees what the call allocated.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from kin import types
 from kin.frontend.ir.values import Value, leaf_types, leaves
@@ -20,7 +26,7 @@ _COUNT_BYTES = 8
 _LARGEST_BLOCK = 1 << 62
 
 # An empty block stands for no owner.
-_ADJUST = """func.func private {symbol}(%block: memref<?xi8>) {{
+_ADJUST = """func.func private {0}(%block: memref<?xi8>) {{
   %c0 = arith.constant 0 : index
   %size = memref.dim %block, %c0 : memref<?xi8>
   %exists = arith.cmpi ne, %size, %c0 : index
@@ -41,15 +47,10 @@ _FREE_IF_LAST = """%one = arith.constant 1 : i64
     }"""
 
 
-def adjust(w: Writer, block: str, change: int) -> None:
+def adjust_count(w: Writer, block: str, change: int) -> None:
     name, then = ("retain", "") if change > 0 else ("release", _FREE_IF_LAST)
-    symbol = w.declare(
-        (__name__, name),
-        lambda s: _ADJUST.format(
-            symbol=s, bytes=_COUNT_BYTES, change=change, then=then
-        ),
-        name,
-    )
+    define = partial(_ADJUST.format, bytes=_COUNT_BYTES, change=change, then=then)
+    symbol = w.symbols.declare((__name__, name), define, name)
     w.emit(f"func.call {symbol}({block}) : ({BLOCK}) -> ()")
 
 
@@ -77,8 +78,8 @@ def allocate(w: Writer, dtype: types.Scalar, sizes: Sequence[str]) -> Value:
     """A new C-contiguous array, with sizes of type `index`."""
     if w.options.kernel:
         raise w.error(
-            "a kernel cannot allocate an array on the heap",
-            "use kin.PrivateArray or kin.GroupArray, or pass the array in",
+            "a kernel cannot allocate an array",
+            "use kin.PrivateArray or kin.GroupArray, or pass one in",
         )
     end = _count_bytes(w, dtype.numpy.itemsize, sizes)
     size = w.op(f"arith.addi {end}, {w.index(_COUNT_BYTES)} : index")
@@ -109,5 +110,5 @@ def release(w: Writer, keeping: Iterable[Value] = ()) -> None:
         kept = set(owners(keeping))
         for block in w.region.held:
             if block not in kept:
-                adjust(w, block, -1)
+                adjust_count(w, block, -1)
         w.region.held = [block for block in w.region.held if block in kept]

@@ -1,8 +1,12 @@
-"""Whether a number is Python's or NumPy's.
+"""Tracks whether a number is Python's or NumPy's.
 
-The two have the same types, but Python's booleans add as integers, its integers have
-no unsigned kind, and its numbers take the dtype of an array beside them. An origin is
-the set of what a number may be at one place, and it acts as NumPy's if it may be.
+The two have the same types, but not the same rules. Python's booleans add as integers,
+its integers have no unsigned kind, and its numbers take the dtype of an array:
+
+    (x > 0) + (y > 0)       # 0, 1 or 2 for Python's x and y; their `or` for NumPy's.
+
+An origin is the set of what a number may be, and a phi takes the union. A number that
+may be NumPy's follows NumPy's rules.
 """
 
 from __future__ import annotations
@@ -28,6 +32,7 @@ _NEVER_NEGATIVE = (
     *(operator.add, operator.mul, operator.floordiv, operator.mod, operator.pow),
     *(operator.and_, operator.or_, operator.xor, operator.lshift, operator.rshift),
 )
+_TESTS = (operator.not_, operator.is_, operator.is_not)
 _SHRINKING = (operator.mod, operator.floordiv, operator.and_, operator.rshift, divmod)
 
 
@@ -49,7 +54,7 @@ def of_object(number: object) -> Origin:
     return PYTHON if type(number) in _BUILT_IN else frozenset({type(number)})
 
 
-def merge(first: Origin, second: Origin) -> Origin:
+def join(first: Origin, second: Origin) -> Origin:
     both = first | second
     return (both - LITERAL) | PYTHON if both > LITERAL else both
 
@@ -61,11 +66,7 @@ def of_result(callee: object, operands: Sequence[Origin]) -> Origin | None:
         return PYTHON
     if isinstance(callee, np.ufunc) or module.startswith("numpy"):
         return NUMPY
-    if not is_operator(callee) or callee in (
-        operator.not_,
-        operator.is_,
-        operator.is_not,
-    ):
+    if not is_operator(callee) or callee in _TESTS:
         return None
     if NUMPY in operands:
         return NUMPY

@@ -23,7 +23,7 @@ class Symbols:
         #: Top-level ops.
         self.texts: list[str] = []
         #: The array whose bytes each global has, by its name without the `@`.
-        self.tables: dict[str, NDArray[Any]] = {}
+        self.arrays: dict[str, NDArray[Any]] = {}
         self._declared: dict[Hashable, str] = {}
         self._counts: dict[str, int] = {}
 

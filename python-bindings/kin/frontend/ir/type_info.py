@@ -1,4 +1,16 @@
-"""How values cross the edge of a region or a function, and meet where paths do."""
+"""The lattice of type inference, and how values cross the edge of a region.
+
+A phi, a parameter or a result has many values, and its `TypeInfo` is what holds for all
+of them. It is the join of theirs:
+
+    x = 1                   # Python's int64
+    if c:
+        x = a[0]            # NumPy's float32
+    return x                # A float64 that may be either's
+
+An array on the heap crosses together with its owner (see `memory`). It is passed
+borrowed to a callee, and owned to a phi or a caller, which must then release it.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +26,7 @@ from kin.frontend.ir.origins import Origin
 from kin.frontend.ir.values import (
     Transient,
     Value,
+    are_numbers,
     assemble,
     leaf_types,
     leaves,
@@ -23,76 +36,78 @@ from kin.frontend.ir.values import (
 from kin.frontend.ir.writer import Writer
 
 
-class Slot(NamedTuple):
-    """What is known of any value that crosses. By default, what a signature says."""
+class TypeInfo(NamedTuple):
+    """The defaults are what a signature implies."""
 
     type: types.Type
     #: Whether each array is followed by its owner.
-    counted: bool = False
+    has_owners: bool = False
     origin: Origin = origins.EITHER
-    wraps: Location | None = None
-    #: If a tuple has these, there is one for each item.
-    items: tuple[Slot, ...] = ()
-    made_at: frozenset[Location] = frozenset()
+    wrapped_at: Location | None = None
+    #: For a tuple, one for each item, or none if they all have the defaults.
+    items: tuple[TypeInfo, ...] = ()
+    allocation_sites: frozenset[Location] = frozenset()
 
     @staticmethod
-    def of(value: Value) -> Slot:
+    def of(value: Value) -> TypeInfo:
         if isinstance(value.type, types.Tuple):
-            return _join_items(value.type.classes, map(Slot.of, value.items))
+            return _of_items(value.type.classes, map(TypeInfo.of, value.items))
         if not isinstance(value.type, types.Scalar):
-            return Slot(value.type, bool(value.owner), made_at=value.made_at)
+            sites = value.allocation_sites
+            return TypeInfo(value.type, bool(value.owner), allocation_sites=sites)
+        # A literal that has been converted is no longer one.
         is_stale = value.origin == origins.LITERAL and value.type is not types.int64
         origin = origins.PYTHON if is_stale else value.origin
-        return Slot(value.type, False, origin, value.wraps)
+        return TypeInfo(value.type, False, origin, value.wrapped_at)
 
     @staticmethod
-    def of_object(type: types.Type, given: object) -> Slot:
+    def of_object(type: types.Type, given: object) -> TypeInfo:
         """For an argument of `type` that Python passes."""
         if isinstance(type, types.Tuple) and isinstance(given, tuple):
-            return _join_items(type.classes, map(Slot.of_object, type, given))
+            return _of_items(type.classes, map(TypeInfo.of_object, type, given))
         if isinstance(type, types.Scalar) and not isinstance(given, types.Type):
-            return Slot(type, origin=origins.of_object(given))
-        return Slot(type)
+            return TypeInfo(type, origin=origins.of_object(given))
+        return TypeInfo(type)
 
-    def as_parameter(self) -> Slot:
-        """Without what is no reason to compile a callee again."""
+    def as_parameter(self) -> TypeInfo:
+        """Drops the facts that are not worth another instance of a callee."""
         origin = origins.PYTHON if self.origin == origins.LITERAL else self.origin
         items = tuple(item.as_parameter() for item in self.items)
-        return Slot(self.type, False, origin, None, items)
+        return TypeInfo(self.type, False, origin, None, items)
 
-    def with_type(self, type: types.Type) -> Slot:
+    def with_type(self, type: types.Type) -> TypeInfo:
         """For the same values, with their arrays described in another way."""
         if self.items and isinstance(type, types.Tuple):
-            return _join_items(type.classes, map(Slot.with_type, self.items, type))
+            return _of_items(type.classes, map(TypeInfo.with_type, self.items, type))
         return self._replace(type=type)
 
-    def _list_items(self) -> list[Slot]:
+    def _list_items(self) -> list[TypeInfo]:
         assert isinstance(self.type, types.Tuple)
-        items = self.items or map(Slot, self.type)
-        return [item._replace(counted=self.counted) for item in items]
+        items = self.items or map(TypeInfo, self.type)
+        return [item._replace(has_owners=self.has_owners) for item in items]
 
-    def merge(self, other: Slot) -> Slot | None:
-        """The slot that takes the values of both, if there is one."""
+    def join(self, other: TypeInfo) -> TypeInfo | None:
+        """The least that covers the values of both, if their types can meet."""
         if self == other:
             return self
         first, second = self.type, other.type
         if isinstance(first, types.Tuple) and isinstance(second, types.Tuple):
-            items = list(map(Slot.merge, self._list_items(), other._list_items()))
+            items = list(map(TypeInfo.join, self._list_items(), other._list_items()))
             if first.count != second.count or None in items:
                 return None
-            return _join_items(first.classes | second.classes, filter(None, items))
+            return _of_items(first.classes | second.classes, filter(None, items))
         type = first.unify(second)
         if first in types.integers and second in types.integers:
             type = type if type in types.integers else _choose_sign(self, other)
         if type is None:
             return None
-        wraps = [each.wraps for each in (self, other) if each.type == type]
-        return Slot(
+        wraps = [each.wrapped_at for each in (self, other) if each.type == type]
+        return TypeInfo(
             type,
-            self.counted or other.counted,
-            origins.merge(self.origin, other.origin),
+            self.has_owners or other.has_owners,
+            origins.join(self.origin, other.origin),
             next(filter(None, wraps), None),
-            made_at=self.made_at | other.made_at,
+            allocation_sites=self.allocation_sites | other.allocation_sites,
         )
 
     @property
@@ -100,7 +115,7 @@ class Slot(NamedTuple):
         found: list[str] = []
         for leaf in leaf_types(self.type):
             found += leaf.ir_types
-            if self.counted and isinstance(leaf, types.Array):
+            if self.has_owners and isinstance(leaf, types.Array):
                 found.append(memory.BLOCK)
         return found
 
@@ -112,27 +127,27 @@ class Slot(NamedTuple):
                 parts.append(w.literal(0, leaf).ir)
             else:
                 parts += (w.constant(f"ub.poison : {ir}") for ir in leaf.ir_types)
-        return self._replace(counted=False).borrow(iter(parts))
+        return self._replace(has_owners=False).receive(iter(parts))
 
     def convert(self, w: Writer, value: Value) -> Value:
-        """`value`, as it is on the other side."""
+        """`value`, with this type and no more facts than this has."""
         source, type = value.type, self.type
         if isinstance(source, types.Tuple) and isinstance(type, types.Tuple):
             if source.count == type.count:
                 pairs = zip(self._list_items(), value.items, strict=True)
                 return make_tuple([s.convert(w, v) for s, v in pairs], type.classes)
-        elif type is types.int64 and value.is_large:
-            value = casts.narrow(w, value)
+        elif type is types.int64 and value.is_python_uint64:
+            value = casts.to_int64(w, value)
         value = casts.cast(w, value, type)
         if not isinstance(type, types.Scalar):
             return value
-        return replace(value, origin=self.origin, wraps=self.wraps)
+        return replace(value, origin=self.origin, wrapped_at=self.wrapped_at)
 
-    def lend(self, w: Writer, value: Value) -> list[str]:
+    def pass_borrowed(self, w: Writer, value: Value) -> list[str]:
         """The operands that pass `value` with no reference of their own."""
         return self._pack(w, value, [])
 
-    def give(self, w: Writer, value: Value, *, is_last_use: bool) -> list[str]:
+    def pass_owned(self, w: Writer, value: Value, *, is_last_use: bool) -> list[str]:
         """The operands that pass `value` with a reference to each of its blocks."""
         blocks: list[str] = []
         operands = self._pack(w, value, blocks)
@@ -140,7 +155,7 @@ class Slot(NamedTuple):
             if is_last_use and block in w.region.held:
                 w.region.held.remove(block)
             else:
-                memory.adjust(w, block, 1)
+                memory.adjust_count(w, block, 1)
         return operands
 
     def _pack(self, w: Writer, value: Value, blocks: list[str]) -> list[str]:
@@ -153,43 +168,45 @@ class Slot(NamedTuple):
         operands: list[str] = []
         for leaf in leaves(self.convert(w, value)):
             operands += leaf.parts
-            if self.counted and isinstance(leaf.type, types.Array):
+            if self.has_owners and isinstance(leaf.type, types.Array):
                 operands.append(leaf.owner or memory.no_owner(w))
                 blocks += [leaf.owner] if leaf.owner else []
         return operands
 
-    def borrow(self, names: Iterator[str]) -> Value:
-        """The value that `lend` passed."""
+    def receive(self, names: Iterator[str]) -> Value:
+        """The value that `pass_borrowed` passed."""
         type = self.type
         if isinstance(type, types.Tuple):
-            items = [item.borrow(names) for item in self._list_items()]
+            items = [item.receive(names) for item in self._list_items()]
             return make_tuple(items, type.classes)
         if isinstance(type, types.Scalar):
-            return Value(type, (next(names),), origin=self.origin, wraps=self.wraps)
+            return Value(
+                type, (next(names),), origin=self.origin, wrapped_at=self.wrapped_at
+            )
         value = assemble(type, names)
         if not isinstance(type, types.Array):
             return value
-        owner = next(names) if self.counted else None
-        return replace(value, owner=owner, made_at=self.made_at)
+        owner = next(names) if self.has_owners else None
+        return replace(value, owner=owner, allocation_sites=self.allocation_sites)
 
-    def take(self, w: Writer, names: Iterator[str]) -> Value:
-        """The value that `give` passed, whose references the region now holds."""
-        value = self.borrow(names)
-        if self.counted:
+    def receive_owned(self, w: Writer, names: Iterator[str]) -> Value:
+        """The value that `pass_owned` passed. The region takes its references."""
+        value = self.receive(names)
+        if self.has_owners:
             w.region.held += memory.owners([value])
         return value
 
 
-def _join_items(classes: frozenset[type], slots: Iterable[Slot]) -> Slot:
-    items = list(slots)
-    return Slot(
+def _of_items(classes: frozenset[type], infos: Iterable[TypeInfo]) -> TypeInfo:
+    items = list(infos)
+    return TypeInfo(
         types.Tuple([item.type for item in items], classes),
-        any(item.counted for item in items),
-        items=tuple(item._replace(counted=False) for item in items),
+        any(item.has_owners for item in items),
+        items=tuple(item._replace(has_owners=False) for item in items),
     )
 
 
-def _choose_sign(first: Slot, second: Slot) -> types.Type | None:
+def _choose_sign(first: TypeInfo, second: TypeInfo) -> types.Type | None:
     """For a uint64 and a signed integer, whose promotion would lose digits."""
     unsigned, signed = (
         (first, second) if first.type is types.uint64 else (second, first)
@@ -213,31 +230,35 @@ def advise_on(first: types.Type, second: types.Type, otherwise: str) -> str:
     return otherwise
 
 
-def common_slot(values: Sequence[Value]) -> Slot | None:
+def join_values(values: Sequence[Value]) -> TypeInfo | None:
     """For an expression that may have any of `values`. Constants adapt to the rest."""
-    adapts = all(isinstance(v.type, types.Scalar) for v in values) and any(
-        not (value.weak or value.is_large) for value in values
+    adapts = are_numbers(*values) and any(
+        not (value.weak or value.is_python_uint64) for value in values
     )
     constants = [value for value in values if adapts and value.weak]
-    first, *rest = dict.fromkeys(Slot.of(v) for v in values if not (adapts and v.weak))
-    found: Slot | None = first
-    for slot in rest:
-        found = found and found.merge(slot)
+    first, *rest = dict.fromkeys(
+        TypeInfo.of(v) for v in values if not (adapts and v.weak)
+    )
+    found: TypeInfo | None = first
+    for info in rest:
+        found = found and found.join(info)
     for value in constants:
         if found:
             type = promote(Value(found.type), value)
-            found = found.merge(Slot.of(value)._replace(type=type))
+            found = found.join(TypeInfo.of(value)._replace(type=type))
     return found
 
 
-def flatten(slots: Iterable[Slot]) -> list[str]:
-    return [ir for slot in slots for ir in slot.ir_types]
+def flatten(infos: Iterable[TypeInfo]) -> list[str]:
+    return [ir for info in infos for ir in info.ir_types]
 
 
-def leave(w: Writer, slots: Iterable[Slot], values: Iterable[Value]) -> list[str]:
-    """Ends the region's references, and returns its terminator's operands."""
+def exit_region(
+    w: Writer, infos: Iterable[TypeInfo], values: Iterable[Value]
+) -> list[str]:
+    """Releases the region's references, and returns its terminator's operands."""
     operands: list[str] = []
-    for slot, value in zip(slots, values, strict=True):
-        operands += slot.give(w, value, is_last_use=True)
+    for info, value in zip(infos, values, strict=True):
+        operands += info.pass_owned(w, value, is_last_use=True)
     memory.release(w)
     return operands

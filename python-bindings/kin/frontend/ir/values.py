@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -30,26 +30,26 @@ class Value:
     #: Whether it is negative only if Python's integer would not fit in 64 bits. As an
     #: index it is then out of bounds, so it never counts from the end.
     forward: bool = False
-    #: In either case, it is at least this.
+    #: If it is `nonnegative` or `forward`, a lower bound.
     least: int = 0
     #: A tuple's items.
     items: tuple[Value, ...] = ()
     #: For an array on the heap, the block that keeps it alive. See `memory`.
     owner: str | None = None
-    #: For an array of a kernel's own, where it may have been made. See `lifetimes`.
-    made_at: frozenset[Location] = frozenset()
+    #: For a private or group array, where it may have been made. See `lifetimes`.
+    allocation_sites: frozenset[Location] = frozenset()
     origin: Origin = origins.NUMPY
     #: For an integer of 8 or 16 bits, the arithmetic that may have wrapped around.
-    wraps: Location | None = None
+    wrapped_at: Location | None = None
 
     @property
-    def is_large(self) -> bool:
+    def is_python_uint64(self) -> bool:
         """Whether it is Python's integer, and held in a uint64."""
         is_python = origins.is_python(self.origin)
         return self.type is types.uint64 and is_python and not self.weak
 
     @property
-    def is_huge(self) -> bool:
+    def exceeds_64_bits(self) -> bool:
         """Whether it is a literal integer that no type holds. A float stands for it."""
         return isinstance(self.type, types.Float) and isinstance(self.constant, int)
 
@@ -57,6 +57,13 @@ class Value:
     def ir(self) -> str:
         (only,) = self.parts
         return only
+
+    def fits(self, type: types.Type) -> bool:
+        """False only for a literal integer that is out of the range of `type`."""
+        if not (self.weak and isinstance(type, types.Integer)):
+            return True
+        known = self.constant
+        return not isinstance(known, int) or type.minval <= known <= type.maxval
 
 
 NONE = Value(types.none)
@@ -77,10 +84,44 @@ class Transient(types.Type):
     """
 
 
-class Slice(Transient):
+class SliceType(Transient):
     """The type of `start:stop:step`, whose three `items` may each be `NONE`."""
 
     name = "slice"
+
+
+class RangeType(Transient):
+    """Its items are the start and the stop, as int64 or uint64, and the int64 step."""
+
+    name = "range"
+
+
+class ParallelRangeType(RangeType):
+    name = "prange"
+
+
+class IteratorType(Transient):
+    """The base of those that, in Python, keep a position from one loop to the next."""
+
+    name = "iterator"
+
+
+def are_numbers(*values: Value) -> bool:
+    return all(isinstance(value.type, types.Scalar) for value in values)
+
+
+def are_tuples(*values: Value) -> bool:
+    return all(isinstance(value.type, types.Tuple) for value in values)
+
+
+def is_named_tuple(callee: object) -> TypeGuard[type]:
+    is_tuple = isinstance(callee, type) and issubclass(callee, tuple)
+    return is_tuple and hasattr(callee, "_fields")
+
+
+def as_items(value: Value) -> tuple[Value, ...]:
+    """A tuple's items, or any other value as the only item."""
+    return value.items if isinstance(value.type, types.Tuple) else (value,)
 
 
 def make_tuple(items: Iterable[Value], classes: Iterable[type] = (tuple,)) -> Value:
@@ -137,11 +178,15 @@ def with_origin(value: Value, origin: Origin) -> Value:
     return replace(value, origin=origin)
 
 
-def settle(value: Value) -> Value:
+def make_strong(value: Value) -> Value:
     """`value` in a variable, where a literal no longer adapts to other operands."""
     if isinstance(value.type, types.Tuple):
-        return make_tuple(map(settle, value.items), value.type.classes)
-    return replace(value, weak=False) if value.weak and not value.is_huge else value
+        return make_tuple(map(make_strong, value.items), value.type.classes)
+    return (
+        replace(value, weak=False)
+        if value.weak and not value.exceeds_64_bits
+        else value
+    )
 
 
 def promote(*values: Value) -> types.Scalar:

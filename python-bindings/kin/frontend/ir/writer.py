@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,7 +13,7 @@ import numpy as np
 
 from kin import errors, types
 from kin.errors import Location, Note
-from kin.frontend.definitions.options import Options
+from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.ir import origins
 from kin.frontend.ir.symbols import Symbols, quote
 from kin.frontend.ir.values import Value
@@ -26,7 +26,7 @@ _DISPATCHED = re.compile(r"(?:arith|math)\.(?!index_cast|.*: index$).*?(?= : )")
 # The compiler refuses text that is 512 brackets deep, and types take a few of those.
 _DEEPEST_REGION = 500
 
-# The codes whose errors are of these classes, and show the user's line too.
+# The code of `kin.check` that raises each class, in an error that quotes the line.
 _CODES: dict[type[BaseException], str] = {
     AssertionError: "assertion",
     errors.ShapeError: "shape",
@@ -37,8 +37,8 @@ _CODES: dict[type[BaseException], str] = {
 }
 
 
-def format_location(place: Location) -> str:
-    return f"loc({_quote_file(place.file)}:{place.line}:{place.column})"
+def format_location(location: Location) -> str:
+    return f"loc({_quote_file(location.file)}:{location.line}:{location.column})"
 
 
 def declare_values(names: Sequence[str], ir_types: Sequence[str]) -> str:
@@ -63,7 +63,9 @@ class Region:
 
 
 class Writer:
-    def __init__(self, symbols: Symbols, options: Options, place: Location) -> None:
+    def __init__(
+        self, symbols: Symbols, options: FunctionOptions, location: Location
+    ) -> None:
         self.symbols = symbols
         self.options = options
         self.region = self.body = Region()
@@ -73,12 +75,12 @@ class Writer:
         self._depth = 0
         self._is_literal = True
         self.warnings: dict[Location, str] = {}
-        self.move_to(place)
+        self.move_to(location)
 
-    def move_to(self, place: Location) -> None:
-        """Later ops and errors are at `place`."""
-        self.place = place
-        self.loc = format_location(place)
+    def move_to(self, location: Location) -> None:
+        """Later ops and errors are at `location`."""
+        self.location = location
+        self.loc = format_location(location)
 
     @property
     def fastmath(self) -> str:
@@ -89,13 +91,12 @@ class Writer:
         return f" fastmath<{'fast' if flags is True else ','.join(sorted(flags))}>"
 
     def error(self, message: str, hint: str = "") -> errors.CompileError:
-        return errors.TypingError(message, self.place, [Note(hint)] if hint else [])
+        return errors.TypingError(message, self.location, [Note(hint)] if hint else [])
 
     def unsupported(self, what: str, hint: str = "") -> errors.CompileError:
         message = f"{what} is not supported in compiled code"
-        return errors.UnsupportedError(
-            message, self.place, [Note(hint)] if hint else []
-        )
+        notes = [Note(hint)] if hint else []
+        return errors.UnsupportedError(message, self.location, notes)
 
     def fresh(self) -> str:
         self._count += 1
@@ -125,15 +126,9 @@ class Writer:
     @contextmanager
     def inside(self, region: Region) -> Iterator[Region]:
         if self._depth == _DEEPEST_REGION:
-            raise errors.UnsupportedError(
-                f"branches and loops nest more than {_DEEPEST_REGION} deep here",
-                self.place,
-                [
-                    Note(
-                        "each elif is one level deeper; use a table, or split the chain"
-                    )
-                ],
-            )
+            message = f"branches and loops nest more than {_DEEPEST_REGION} deep here"
+            hint = "each elif is one level deeper; use a table, or split the chain"
+            raise errors.UnsupportedError(message, self.location, [Note(hint)])
         outer, self.region = self.region, region
         self._depth += 1
         try:
@@ -168,6 +163,24 @@ class Writer:
         )
         return self.ops(count, " ".join(texts))
 
+    def emit_yield(self, names: Sequence[str], ir_types: Sequence[str]) -> None:
+        self.emit(f"scf.yield{list_operands(names, ir_types)}")
+
+    def emit_for(
+        self,
+        position: str,
+        lower: str,
+        upper: str,
+        body: Region,
+        carried: Sequence[tuple[str, str, str]] = (),
+    ) -> list[str]:
+        """`carried` has the name, the initial value and the type of each phi."""
+        header = f"scf.for {position} = {lower} to {upper} step {self.index(1)}"
+        if carried:
+            pairs = ", ".join(f"{name} = {initial}" for name, initial, _ in carried)
+            header += f" iter_args({pairs}) -> ({', '.join(ir for *_, ir in carried)})"
+        return self.nest(len(carried), header, body)
+
     def prologue(self, text: str) -> str:
         """Emits an op at the start of the function."""
         name = self.fresh()
@@ -182,6 +195,9 @@ class Writer:
 
     def index(self, number: int) -> str:
         return self.constant(f"arith.constant {number} : index")
+
+    def boolean(self, truth: object) -> Value:
+        return self.literal(truth, types.boolean)
 
     def literal(self, number: Any, type: types.Scalar) -> Value:  # noqa: ANN401
         """`number` as a constant of `type`. An integer wraps around."""
@@ -209,14 +225,13 @@ class Writer:
             type, parts, number, nonnegative=nonnegative, least=least, origin=origin
         )
 
-    def declare(
-        self, key: Hashable, define: Callable[[str], str], hint: str = "constant"
-    ) -> str:
-        return self.symbols.declare(key, define, hint)
-
-    def check(self, condition: str, code: str, message: str, *indices: str) -> None:
-        """Fails with `code` unless `condition` holds. `{0}` shows the first index."""
-        self._check(condition, code, message, indices, "index")
+    def check(
+        self, condition: str, code: str, message: str, *shown: str, ir: str = "index"
+    ) -> None:
+        """Fails with `code` unless `condition` holds. `{0}` is the first of `shown`."""
+        values = list_operands(shown, [ir] * len(shown)).strip()
+        values = f"({values})" if values else ""
+        self.emit(f"kin.check {code} {condition}, {quote(message)}{values}")
 
     def require(
         self, condition: str, exception: type[BaseException], message: str
@@ -237,17 +252,10 @@ class Writer:
     ) -> None:
         """`words` has an i64 for each argument that is a `failures.RunTimeValue`."""
         message = failures.encode_raise(exception, arguments)
-        self._check(condition, "assertion", message, words, "i64")
-
-    def _check(
-        self, condition: str, code: str, message: str, shown: Sequence[str], ir: str
-    ) -> None:
-        values = list_operands(shown, [ir] * len(shown)).strip()
-        values = f"({values})" if values else ""
-        self.emit(f"kin.check {code} {condition}, {quote(message)}{values}")
+        self.check(condition, "assertion", message, *words, ir="i64")
 
     def lines(self) -> Iterable[str]:
-        """Without unused constants, whose types the hardware may lack."""
+        """The ops, without unused constants, whose types the hardware may lack."""
         used, entry = set(_NAME.findall("\n".join(self.body.lines))), []
         for line in reversed(self._entry):
             defined, *operands = _NAME.findall(line)

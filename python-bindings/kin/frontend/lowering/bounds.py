@@ -14,7 +14,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from kin import types
-from kin.frontend.lowering.environment import Frame
+from kin.frontend.lowering.environment import Environment
 from kin.frontend.lowering.expressions import OPERATORS
 
 _Relation = type[ast.cmpop]
@@ -32,43 +32,40 @@ _MIRRORED: dict[_Relation, _Relation] = {
 
 
 def _list_facts(
-    frame: Frame, test: ast.expr, holds: bool
+    env: Environment, test: ast.expr, holds: bool
 ) -> Iterator[tuple[ast.expr, _Relation | None, ast.expr]]:
     match test:
         case ast.UnaryOp(ast.Not(), operand):
-            yield from _list_facts(frame, operand, not holds)
+            yield from _list_facts(env, operand, not holds)
         case ast.BoolOp(joint, operands) if isinstance(joint, ast.And) == holds:
             for operand in operands:
-                yield from _list_facts(frame, operand, holds)
+                yield from _list_facts(env, operand, holds)
         case ast.Compare(first, ops, rest) if holds or len(ops) == 1:
             for op, (left, right) in zip(ops, pairwise([first, *rest]), strict=True):
                 kind = type(op)
-                if kind in _OPPOSITE and not frame.b.overloads(OPERATORS[kind]):
+                if kind in _OPPOSITE and not env.b.overloads(OPERATORS[kind]):
                     relation = kind if holds else _OPPOSITE[kind]
                     yield left, relation, right
                     yield right, _MIRRORED.get(relation), left
 
 
-def _get_least(frame: Frame, node: ast.expr) -> int | None:
+def _get_least(env: Environment, node: ast.expr) -> int | None:
     if isinstance(node, ast.Constant) and isinstance(node.value, int):
         return node.value
-    value = frame.values.get(node.id) if isinstance(node, ast.Name) else None
+    value = env.values.get(node.id) if isinstance(node, ast.Name) else None
     return value.least if value and value.nonnegative else None
 
 
 @contextmanager
-def assume(frame: Frame, test: ast.expr, holds: bool) -> Iterator[None]:
+def assume(env: Environment, test: ast.expr, holds: bool) -> Iterator[None]:
     """Surrounds the code that runs only if `test` is true, or only if it is not."""
     replaced = []
-    if any(map(frame.b.overloads, (operator.not_, operator.truth))):
+    if any(map(env.b.overloads, (operator.not_, operator.truth))):
         test = ast.Constant(None)
-    for left, relation, right in _list_facts(frame, test, holds):
-        if (
-            not isinstance(left, ast.Name)
-            or (least := _get_least(frame, right)) is None
-        ):
+    for left, relation, right in _list_facts(env, test, holds):
+        if not isinstance(left, ast.Name) or (least := _get_least(env, right)) is None:
             continue
-        old, known = frame.values.get(left.id), _get_least(frame, left)
+        old, known = env.values.get(left.id), _get_least(env, left)
         is_not_the_least = relation is ast.NotEq and isinstance(right, ast.Constant)
         if relation is ast.Gt or (is_not_the_least and known == least):
             least += 1
@@ -76,10 +73,10 @@ def assume(frame: Frame, test: ast.expr, holds: bool) -> Iterator[None]:
             continue
         if old and old.type is types.int64:
             new = replace(old, nonnegative=True, least=max(least, known or 0))
-            frame.connect([old], new)
-            frame.values[left.id] = new
+            env.record_phi([old], new)
+            env.values[left.id] = new
             replaced.append((left.id, old, new))
     yield
     for name, old, new in reversed(replaced):
-        if frame.values.get(name) is new:
-            frame.values[name] = old
+        if env.values.get(name) is new:
+            env.values[name] = old

@@ -1,9 +1,20 @@
-"""A function's variables as it is emitted, and how branches merge them.
+"""Constructs SSA form: tracks each variable's reaching definition, and places phis.
 
-Each assignment has its own type, and types are merged only where paths meet.
+The environment maps a variable to the `Value` that it has at this point. An assignment
+only rebinds the name, so each has its own type. Where two branches meet, a variable
+that is live and differs gets a phi, which in structured IR is a result of the
+`scf.if`. Its type is the join of the two.
 
-The output is structured, so a jump is a hidden boolean variable, which is in the frame
-only where the jump may be under way. A variable that may be unassigned has one too.
+    x = 1                       %x = scf.if %c -> (f64) {
+    if c:                         scf.yield %half : f64
+        x = 0.5                 } else {
+    return x                      scf.yield %one : f64
+                                }
+
+Structured IR has no jumps either. So `break`, `continue` and `return` each set a hidden
+boolean variable, such as `$break`, which guards the statements that follow. It is in
+the environment only where that jump may have been taken. Likewise `x$assigned` exists
+only where `x` may be unbound.
 """
 
 from __future__ import annotations
@@ -15,169 +26,173 @@ from dataclasses import dataclass, field
 
 from kin import errors, types
 from kin.errors import Location
-from kin.frontend.calls.instances import Body, UnknownResultError
-from kin.frontend.ir.type_info import Slot, advise_on
-from kin.frontend.ir.values import Transient, Value, settle
+from kin.frontend.calls.instances import FunctionBuilder, UnknownResultError
+from kin.frontend.ir.type_info import TypeInfo, advise_on
+from kin.frontend.ir.values import IteratorType, Transient, Value, make_strong
 from kin.frontend.ir.writer import Region
-from kin.frontend.lowering.propagation import Dataflow
+from kin.frontend.lowering.propagation import UseDefGraph
 from kin.frontend.syntax import flow
 from kin.frontend.syntax.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN, Names
-from kin.rules.objects.iterables import SPENT, list_iterators
 
 ASSIGNED = "$assigned"
 
+# What a variable holds once its iterator may have been used.
+_EXHAUSTED = Value(IteratorType())
 
-@dataclass
-class Findings:
-    """What earlier emissions of a function's loops found, as a head start."""
-
-    carried: dict[flow.Loop, dict[str, Slot]] = field(default_factory=dict)
-    #: The loops whose `Scope` must separate.
-    separated: set[flow.Loop] = field(default_factory=set)
+#: The value from each branch, or None where the variable is dead or unbound.
+_Incoming = list[Value | None]
 
 
 @dataclass
-class Scope:
+class LoopContext:
     """The innermost loop.
 
-    A `break` or a `continue` passes through the merges of the statements that it skips,
-    though its path meets none of theirs. Where that would change a type, the loop
-    separates: a jump takes the variables along under names such as `x$break`.
+    A variable that is live at the target of a `break` or a `continue` flows through the
+    phis of the statements that the jump skips, though its path meets none of theirs:
+
+        x = 0.5
+        if c: break     # After the loop, this x is a float.
+        x = 1           # This one is an integer, until the guard's phi joins the two.
+        a[x] = 0
+
+    If such a phi would change a type, the loop is emitted again with split live ranges:
+    the jump renames `x` to `x$break`, and its target renames it back.
     """
 
-    targets: flow.Targets = field(default_factory=flow.Targets)
+    live: flow.LoopLiveness = field(default_factory=flow.LoopLiveness)
     #: What the loop assigns; None outside any loop.
     assigned: Names | None = None
-    separates: bool = False
-    #: Whether a type was merged with one that a jump was taking along.
+    splits_ranges: bool = False
+    #: Whether a phi has joined a type with another that a jump was carrying.
     has_conflict: bool = False
 
-    def needed_after(self, jump: str) -> Names:
-        targets = self.targets
-        return targets.after_break if jump == BREAK else targets.after_continue
-
-    def list_separated(self, jump: str) -> list[str]:
-        if not (self.separates and self.assigned):
+    def list_split(self, jump: str) -> list[str]:
+        if not (self.splits_ranges and self.assigned):
             return []
-        return sorted(self.needed_after(jump) & self.assigned)
+        return sorted(self.live.at_target(jump) & self.assigned)
 
 
 @dataclass
-class _Side:
+class _Branch:
     region: Region
     values: dict[str, Value]
     falls_through: bool
-    needs: Names
+    live_out: Names
 
 
-class Frame:
-    def __init__(self, b: Body, declared: dict[str, types.Type]) -> None:
+def _list_iterators(value: Value) -> set[Value]:
+    if isinstance(value.type, IteratorType):
+        return {value}
+    return {each for item in value.items for each in _list_iterators(item)}
+
+
+class Environment:
+    def __init__(self, b: FunctionBuilder, declared: dict[str, types.Type]) -> None:
         self.b = b
-        self.findings = Findings()
+        #: The reaching definition of each variable.
         self.values: dict[str, Value] = {}
-        #: Whether control can come here other than in a jump.
+        #: Whether control can come here without having taken a jump.
         self.falls_through = True
-        self.scope = Scope()
-        #: The first. It may only be due to a type that a later statement widens.
+        self.loop = LoopContext()
+        #: The first error. It is kept, since it may go away once a type has widened.
         self.error: errors.CompileError | None = None
-        #: Why a value that was given is only a guess, for the next round to settle.
-        self.doubt: UnknownResultError | None = None
-        #: If it is set, it records how each value comes from others.
-        self.dataflow: Dataflow | None = None
+        #: Set if an expression was typed without its recursive call, and is not final.
+        self.unknown_result: UnknownResultError | None = None
+        #: While it is set, it records how each value is computed from others.
+        self.graph: UseDefGraph | None = None
         #: For each variable in `locals=`, the other types that it has been given.
         self.converted: dict[str, set[types.Type]] = {}
+        # An inner loop is emitted many times. It resumes from what it last found.
+        self.phi_types: dict[flow.Loop, dict[str, TypeInfo]] = {}
+        self.split_loops: set[flow.Loop] = set()
         self._declared = declared
 
     def move_to(self, node: ast.stmt | ast.expr) -> None:
-        self.b.move_to(Location(self.b.place.file, node.lineno, node.col_offset + 1))
-
-    def flag(self, value: bool) -> Value:
-        return self.b.literal(value, types.boolean)
+        file = self.b.location.file
+        self.b.move_to(Location(file, node.lineno, node.col_offset + 1))
 
     def checkpoint(self) -> Callable[[], None]:
-        """What undoes the next emission, which must be in regions of its own."""
+        """Returns what undoes the next emission, which must have regions of its own."""
         b, instance = self.b, self.b.instance
-        state = dict(self.values), self.falls_through, self.error, self.doubt
-        result, warnings = instance.slot, dict(b.warnings)
+        state = dict(self.values), self.falls_through, self.error, self.unknown_result
+        result, warnings = instance.returns, dict(b.warnings)
 
         def undo() -> None:
-            values, self.falls_through, self.error, self.doubt = state
+            values, self.falls_through, self.error, self.unknown_result = state
             self.values, b.warnings = dict(values), dict(warnings)
-            if not instance.is_assumed:
-                instance.slot = result
+            if not instance.is_reentered:
+                instance.returns = result
 
         return undo
 
     @contextmanager
-    def trial(self, values: dict[str, Value]) -> Iterator[None]:
+    def dry_run(self, values: dict[str, Value]) -> Iterator[None]:
         """Surrounds simple statements that are emitted only for their types."""
-        saved = self.values, self.dataflow
-        self.values, self.dataflow = values, None
+        saved = self.values, self.graph
+        self.values, self.graph = values, None
         try:
             with self.b.inside(Region()):
                 yield
         finally:
-            self.values, self.dataflow = saved
+            self.values, self.graph = saved
 
     def assign(self, name: str, value: Value) -> None:
         if name in self._declared and not isinstance(value.type, Transient):
             if value.type != self._declared[name]:
                 self.converted.setdefault(name, set()).add(value.type)
-            value = Slot(self._declared[name]).convert(self.b, value)
-        self.values[name] = settle(value)
+            value = TypeInfo(self._declared[name]).convert(self.b, value)
+        self.values[name] = make_strong(value)
         self.values.pop(name + ASSIGNED, None)
 
     def read(self, name: str) -> Value:
+        message = f"the variable '{name}' is read before it is assigned"
         if name not in self.values:
-            raise self.b.error(
-                f"the variable '{name}' is read before it is assigned",
-                "assign it first; in a prange loop, each iteration has its own",
-            )
+            hint = "assign it first; in a prange loop, each iteration has its own"
+            raise self.b.error(message, hint)
         if flag := self.values.get(name + ASSIGNED):
-            message = f"the variable '{name}' is read before it is assigned"
             self.b.require(flag.ir, UnboundLocalError, message)
         value = self.values[name]
-        if iterators := list_iterators(value):
-            self._spend(name, iterators)
+        if iterators := _list_iterators(value):
+            self._exhaust(name, iterators)
         return value
 
-    def _spend(self, name: str, iterators: set[Value]) -> None:
-        """An iterator keeps no position, so it must be used at most once."""
-        assigned = self.scope.assigned
-        if SPENT in iterators or (assigned is not None and name not in assigned):
+    def _exhaust(self, name: str, iterators: set[Value]) -> None:
+        """A compiled iterator keeps no position, so it must be used at most once."""
+        assigned = self.loop.assigned
+        if _EXHAUSTED in iterators or (assigned is not None and name not in assigned):
             raise self.b.unsupported(
                 f"using the iterator in '{name}' more than once",
                 "call zip, enumerate or reversed in each loop, or loop over positions",
             )
         for other, value in self.values.items():
-            if iterators & list_iterators(value):
-                self.values[other] = SPENT
+            if iterators & _list_iterators(value):
+                self.values[other] = _EXHAUSTED
 
-    def forget(self, names: Iterable[str]) -> None:
+    def kill(self, names: Iterable[str]) -> None:
         for name in names:
             self.values.pop(name, None)
             self.values.pop(name + ASSIGNED, None)
 
     def _rename(self, old: str, new: str) -> None:
-        self.forget([new])
+        self.kill([new])
         for suffix in ("", ASSIGNED):
             if old + suffix in self.values:
                 self.values[new + suffix] = self.values.pop(old + suffix)
 
-    def jump(self, kind: str) -> None:
+    def take_jump(self, kind: str) -> None:
         if kind != RETURN:
-            for name in self.scope.list_separated(kind):
+            for name in self.loop.list_split(kind):
                 self._rename(name, name + kind)
-        self.values[kind] = self.flag(True)
+        self.values[kind] = self.b.boolean(True)
         self.falls_through = False
 
-    def land(self, kind: str, scope: Scope) -> None:
-        """Takes back the variables that a jump in `scope` took along."""
-        for name in scope.list_separated(kind):
+    def rejoin_ranges(self, kind: str, loop: LoopContext) -> None:
+        """At the target of a jump, gives the split variables their names back."""
+        for name in loop.list_split(kind):
             self._rename(name + kind, name)
 
-    def any_of(self, kinds: Iterable[str] = JUMPS) -> Value | None:
-        """Whether one of these jumps is under way, or None if none can be."""
+    def test_jumps(self, kinds: Iterable[str] = JUMPS) -> Value | None:
+        """Whether one of these jumps has been taken, or None if none can have been."""
         found = None
         for kind in kinds:
             flag = self.values.get(kind)
@@ -186,109 +201,106 @@ class Frame:
             found = flag or found
         return found
 
-    def needs(self, live: Names) -> Names:
-        """The variables that matter now, given those that falling through needs."""
-        found = live if self.falls_through else frozenset()
+    def list_live(self, without_jumps: Names) -> Names:
+        """Adds the variables that are live at the targets of the pending jumps."""
+        live = without_jumps if self.falls_through else frozenset()
         for kind in self.values.keys() & {BREAK, CONTINUE}:
-            separated = self.scope.list_separated(kind)
-            found |= self.scope.needed_after(kind).difference(separated)
-            found |= {name + kind for name in separated}
-        return found | {RESULT} if RETURN in self.values else found
+            split = self.loop.list_split(kind)
+            live |= self.loop.live.at_target(kind).difference(split)
+            live |= {name + kind for name in split}
+        return live | {RESULT} if RETURN in self.values else live
 
-    def fork(
+    def emit_if(
         self,
         condition: str,
         then: Callable[[], None],
         otherwise: Callable[[], None],
-        live: Names,
+        live_out: Names,
     ) -> None:
-        """Emits both sides. `live` are the variables that are read afterwards."""
-        b, before, place, sides = self.b, self.values, self.b.place, []
+        """Emits both branches, and a phi for each live variable that they change."""
+        b, before, location, branches = self.b, self.values, self.b.location, []
         for emit in (then, otherwise):
             self.values, self.falls_through = dict(before), True
             with b.inside(Region()) as region:
                 emit()
-            sides.append(
-                _Side(region, self.values, self.falls_through, self.needs(live))
-            )
-        b.move_to(place)
+            live = self.list_live(live_out)
+            branches.append(_Branch(region, self.values, self.falls_through, live))
+        b.move_to(location)
         self.values = dict(before)
-        self.falls_through = any(side.falls_through for side in sides)
+        self.falls_through = any(each.falls_through for each in branches)
 
-        choices = self._list_choices(before, sides)
-        slots = [self._slot_for(name, pair, sides) for name, pair in choices.items()]
+        phis = self._place_phis(before, branches)
+        infos = {name: self._type_phi(name, phis[name], branches) for name in phis}
         yields = [
-            (
-                side.region,
-                [
-                    pair[position] or slot.placeholder(b)
-                    for pair, slot in zip(choices.values(), slots, strict=True)
-                ],
-            )
-            for position, side in enumerate(sides)
+            (branch.region, [phis[x][i] or infos[x].placeholder(b) for x in phis])
+            for i, branch in enumerate(branches)
         ]
-        self.values.update(zip(choices, b.join(condition, slots, yields), strict=True))
-        for name, pair in choices.items():
-            self.connect(pair, self.values[name])
+        results = b.emit_if(condition, list(infos.values()), yields)
+        for name, result in zip(phis, results, strict=True):
+            self.values[name] = result
+            self.record_phi(phis[name], result)
 
-    def connect(self, sources: Iterable[Value | None], merged: Value) -> None:
-        if self.dataflow:
-            for source in filter(None, sources):
-                self.dataflow.connect(source, merged)
+    def record_phi(self, incoming: Iterable[Value | None], phi: Value) -> None:
+        if self.graph:
+            for value in filter(None, incoming):
+                self.graph.add([value], [phi], lambda infos: infos)
 
-    def _list_choices(
-        self, before: dict[str, Value], sides: list[_Side]
-    ) -> dict[str, list[Value | None]]:
-        """Each side's value of what must be yielded; None where it does not matter."""
-        choices: dict[str, list[Value | None]] = {}
+    def _place_phis(
+        self, before: dict[str, Value], branches: list[_Branch]
+    ) -> dict[str, _Incoming]:
+        """Also updates the changed variables that need no phi."""
+        phis: dict[str, _Incoming] = {}
         changed = {
             name.removesuffix(ASSIGNED)
-            for side in sides
-            for name, _ in side.values.items() ^ before.items()
+            for branch in branches
+            for name, _ in branch.values.items() ^ before.items()
         }
         for name in sorted(changed):
-            self.forget([name])
+            self.kill([name])
             if name in JUMPS:
-                if any(name in side.values for side in sides):
-                    no = self.flag(False)
-                    choices[name] = [side.values.get(name, no) for side in sides]
+                if any(name in each.values for each in branches):
+                    no = self.b.boolean(False)
+                    phis[name] = [each.values.get(name, no) for each in branches]
                 continue
-            pair = [s.values.get(name) if name in s.needs else None for s in sides]
-            given = [value for value in pair if value]
-            if not given:
+            incoming = [
+                each.values.get(name) if name in each.live_out else None
+                for each in branches
+            ]
+            defined = [value for value in incoming if value]
+            if not defined:
                 continue
-            if SPENT in given:
-                self.values[name] = SPENT
-            elif all(value is before.get(name) for value in given):
-                self.values[name] = given[0]
+            if _EXHAUSTED in defined:
+                self.values[name] = _EXHAUSTED
+            elif all(value is before.get(name) for value in defined):
+                self.values[name] = defined[0]
             else:
-                choices[name] = pair
-            flags = [self._is_assigned(name, side) for side in sides]
+                phis[name] = incoming
+            flags = [self._is_assigned(name, each) for each in branches]
             if any(each and each.constant is not True for each in flags):
-                choices[name + ASSIGNED] = flags
-        return choices
+                phis[name + ASSIGNED] = flags
+        return phis
 
-    def _is_assigned(self, name: str, side: _Side) -> Value | None:
-        if name not in side.needs or name == RESULT:
+    def _is_assigned(self, name: str, branch: _Branch) -> Value | None:
+        if name not in branch.live_out or name == RESULT:
             return None
-        return side.values.get(name + ASSIGNED, self.flag(name in side.values))
+        return branch.values.get(name + ASSIGNED, self.b.boolean(name in branch.values))
 
-    def _slot_for(
-        self, name: str, pair: list[Value | None], sides: list[_Side]
-    ) -> Slot:
-        given = [value for value in pair if value]
-        first, last = given[0], given[-1]
+    def _type_phi(
+        self, name: str, incoming: _Incoming, branches: list[_Branch]
+    ) -> TypeInfo:
+        defined = [value for value in incoming if value]
+        first, last = defined[0], defined[-1]
         if first.type != last.type:
-            self.scope.has_conflict |= any(
-                kind in side.values and name in self.scope.needed_after(kind)
-                for side in sides
+            self.loop.has_conflict |= any(
+                kind in branch.values and name in self.loop.live.at_target(kind)
+                for branch in branches
                 for kind in (BREAK, CONTINUE)
             )
-        return self.merge(name, Slot.of(first), Slot.of(last))
+        return self.join_types(name, TypeInfo.of(first), TypeInfo.of(last))
 
-    def merge(self, name: str, first: Slot, second: Slot) -> Slot:
-        if merged := first.merge(second):
-            return merged
+    def join_types(self, name: str, first: TypeInfo, second: TypeInfo) -> TypeInfo:
+        if joined := first.join(second):
+            return joined
         variable, _, _ = name.partition("$")
         advice = "give it the same type on every path, or use two variables"
         raise self.b.error(

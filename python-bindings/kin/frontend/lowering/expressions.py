@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from kin import types
-from kin.frontend.calls.instances import Body, UnknownResultError
+from kin.frontend.calls.instances import FunctionBuilder, UnknownResultError
 from kin.frontend.calls.lookup import Calls
 from kin.frontend.calls.misspellings import refuse_name
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import NONE, Slice, Value, make_tuple
-from kin.frontend.lowering.environment import Frame
-from kin.frontend.lowering.refusals import refuse
+from kin.frontend.ir.values import NONE, SliceType, Value, make_tuple
+from kin.frontend.lowering.environment import Environment
+from kin.frontend.syntax import refusals
 
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -46,22 +46,22 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 
 
 class Expressions:
-    def __init__(self, frame: Frame, routine: Routine) -> None:
-        self._frame = frame
-        self._b = frame.b
+    def __init__(self, env: Environment, routine: Routine) -> None:
+        self.env = env
+        self._b = env.b
         self._routine = routine
-        self.calls = Calls(frame.b, routine)
-        frame.b.dispatch = self._dispatch
+        self.calls = Calls(env.b, routine)
+        env.b.dispatch = self._dispatch
 
     def _dispatch(
         self, b: Builder, callee: object, args: Sequence[Value]
     ) -> Value | None:
-        assert isinstance(b, Body)
+        assert isinstance(b, FunctionBuilder)
         calls = self.calls if b is self._b else Calls(b, self._routine)
         return calls.try_call(callee, args, {})
 
     def evaluate(self, node: ast.expr) -> Value:
-        b, at = self._b, self._frame.move_to
+        b, at = self._b, self.env.move_to
         at(node)
         match node:
             case ast.Name(name):
@@ -104,15 +104,15 @@ class Expressions:
                 return make_tuple(self.evaluate_all(items))
             case ast.Slice(start, stop, step):
                 bounds = [self.evaluate(x) if x else NONE for x in (start, stop, step)]
-                return Value(Slice(), items=tuple(bounds))
-        raise refuse(b, node)
+                return Value(SliceType(), items=tuple(bounds))
+        raise b.unsupported(*refusals.describe(node))
 
     def test(self, node: ast.expr) -> Value:
         """`bool(node)`, for which the operands of `and` need no common type."""
         if isinstance(node, ast.BoolOp):
             return self._short_circuit(node.op, node.values, self.test)
         value = self.evaluate(node)
-        self._frame.move_to(node)
+        self.env.move_to(node)
         return self._truth(value)
 
     def _truth(self, value: Value) -> Value:
@@ -123,7 +123,7 @@ class Expressions:
     def operate(
         self, node: ast.expr | ast.stmt, function: object, operands: Sequence[Value]
     ) -> Value:
-        self._frame.move_to(node)
+        self.env.move_to(node)
         return self.calls.call(function, operands, {})
 
     def evaluate_all(self, nodes: Sequence[ast.expr]) -> list[Value]:
@@ -142,7 +142,7 @@ class Expressions:
         function = self._routine.function
         code = function.__code__
         if name in code.co_varnames or name in code.co_cellvars:
-            return self._frame.read(name)
+            return self.env.read(name)
         try:
             found = self._b.table.frozen.variable(function, name)
         except KeyError:
@@ -150,19 +150,20 @@ class Expressions:
         return self._b.freeze(found)
 
     def _call(self, node: ast.Call) -> Value:
-        function = node.func
-        is_method = isinstance(function, ast.Attribute)
-        first = self.evaluate(function.value if is_method else function)  # type: ignore[attr-defined]
+        callee = node.func
+        first = self.evaluate(
+            callee.value if isinstance(callee, ast.Attribute) else callee
+        )
         args = self.evaluate_all(node.args)
         kwargs = {}
         for keyword in node.keywords:
             if keyword.arg is None:
-                self._frame.move_to(keyword.value)
+                self.env.move_to(keyword.value)
                 raise self._b.unsupported("'**' in a call", "name each argument")
             kwargs[keyword.arg] = self.evaluate(keyword.value)
-        self._frame.move_to(node)
-        if isinstance(function, ast.Attribute):
-            return self.calls.method(first, function.attr, args, kwargs)
+        self.env.move_to(node)
+        if isinstance(callee, ast.Attribute):
+            return self.calls.method(first, callee.attr, args, kwargs)
         return self.calls.call_value(first, args, kwargs)
 
     def _compare(self, node: ast.Compare, left: Value, position: int) -> Value:
@@ -212,7 +213,7 @@ class Expressions:
         except UnknownResultError as error:
             if test.constant is not None:
                 raise
-            self._frame.doubt = self._frame.doubt or error
+            self.env.unknown_result = self.env.unknown_result or error
         try:
             return then()
         except UnknownResultError:

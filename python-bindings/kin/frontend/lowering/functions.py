@@ -1,4 +1,12 @@
-"""Compiles one instance, by emitting it until the type of its result has settled."""
+"""Compiles one instance, by emitting it until its result's type is a fixed point.
+
+    def f(n):
+        if n == 0:
+            return 1            # The first round finds an int64 here,
+        return f(n - 1) / 2     # assumes it for this call, and then finds a float64.
+
+Another round is needed only if a recursive call has assumed a type that then widened.
+"""
 
 from __future__ import annotations
 
@@ -9,19 +17,18 @@ from kin import types
 from kin.errors import Note
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import (
-    Body,
-    EndlessError,
+    FoundRecursion,
+    FunctionBuilder,
+    GrowthError,
     Instance,
-    Instances,
-    Recursion,
-    Request,
+    InstanceKey,
+    InstanceTable,
     UnknownResultError,
 )
-from kin.frontend.ir.type_info import Slot
-from kin.frontend.lowering.environment import Frame
-from kin.frontend.lowering.refusals import refuse
+from kin.frontend.ir.type_info import TypeInfo
+from kin.frontend.lowering.environment import Environment
 from kin.frontend.lowering.statements import Statements
-from kin.frontend.syntax import flow, mangling, source
+from kin.frontend.syntax import flow, mangling, refusals, source
 from kin.types.data import LimitError
 
 
@@ -32,10 +39,10 @@ def _list_statements(node: source.Definition) -> list[ast.stmt]:
     return [*node.body, ast.copy_location(ast.Return(None), node.body[-1])]
 
 
-def _list_parameters(b: Body, node: source.Definition) -> list[str]:
+def _list_parameters(b: FunctionBuilder, node: source.Definition) -> list[str]:
     a = node.args
     if isinstance(node, ast.AsyncFunctionDef):
-        raise refuse(b, node)
+        raise b.unsupported(*refusals.describe(node))
     if a.kwarg:
         raise b.unsupported(f"'**{a.kwarg.arg}'", "name each parameter")
     listed = [*a.posonlyargs, *a.args, a.vararg, *a.kwonlyargs]
@@ -51,58 +58,59 @@ def _returns_values(body: list[ast.stmt]) -> bool:
     return any(isinstance(each, ast.Return) and each.value for each in nodes)
 
 
-def _emit_rounds(table: Instances, request: Request, instance: Instance) -> None:
-    function = request.routine.function
+def _emit_rounds(table: InstanceTable, key: InstanceKey, instance: Instance) -> None:
+    function = key.routine.function
     node = mangling.mangle(source.find_definition(function), function.__code__)
     body = _list_statements(node)
     liveness = cache(lambda: flow.Liveness(body))
     count = len(table.known)
-    if request.options.recursive and not _returns_values(body):
-        instance.slot = instance.slot or Slot(types.none)
+    if key.options.recursive and not _returns_values(body):
+        instance.returns = instance.returns or TypeInfo(types.none)
     while True:
-        b, assumed = Body(table, instance, request.options), instance.slot
-        frame = Frame(b, dict(request.routine.locals))
+        b, assumed = FunctionBuilder(table, instance, key.options), instance.returns
+        env = Environment(b, dict(key.routine.locals))
         for name, value in zip(_list_parameters(b, node), b.arguments, strict=True):
-            frame.assign(name, value)
+            env.assign(name, value)
         try:
-            Statements(frame, request, liveness).block(body)
+            Statements(env, key, liveness).emit_block(body)
         except LimitError as problem:
-            raise table.refuse_growth(instance, str(problem), "", b.place) from None
+            raise table.refuse_growth(instance, str(problem), "", b.location) from None
         except RecursionError:
             hint = Note("split its longest expression, or the chain of calls to it")
-            raise EndlessError(
-                "this nests too deeply to compile", b.place, [hint]
-            ) from None
-        if not instance.is_assumed or instance.slot == assumed:
+            message = "this nests too deeply to compile"
+            raise GrowthError(message, b.location, [hint]) from None
+        if not instance.is_reentered or instance.returns == assumed:
             break
-        # Its recursive calls, and its callees, took its result to be another.
-        table.forget_since(count)
+        # Its callees may have been compiled with the narrower result too.
+        table.roll_back(count)
 
-    if error := frame.error or frame.doubt:
+    if error := env.error or env.unknown_result:
         # A caller's next round compiles this one again, knowing its own result.
-        waits = any(outer.is_assumed and not outer.slot for outer in table.open[:-1])
-        if not (isinstance(error, UnknownResultError) and waits and instance.slot):
+        waits = any(
+            outer.is_reentered and not outer.returns for outer in table.stack[:-1]
+        )
+        if not (isinstance(error, UnknownResultError) and waits and instance.returns):
             raise error
         return
-    instance.slot = instance.slot or Slot(types.none)
-    returns = flow.RETURN in frame.values
-    result = frame.values.get(flow.RESULT) if returns else None
+    instance.returns = instance.returns or TypeInfo(types.none)
+    returns = flow.RETURN in env.values
+    result = env.values.get(flow.RESULT) if returns else None
     instance.text = b.finish(f"func.func private {instance.symbol}", result)
 
 
-def define(table: Instances, request: Request, instance: Instance) -> None:
+def define(table: InstanceTable, key: InstanceKey, instance: Instance) -> None:
     count = len(table.known)
-    instance.slot = Slot(request.return_type) if request.return_type else None
+    instance.returns = TypeInfo(key.return_type) if key.return_type else None
     try:
-        _emit_rounds(table, request, instance)
-    except Recursion as recursion:
+        _emit_rounds(table, key, instance)
+    except FoundRecursion as recursion:
         if recursion.instance is not instance:
             raise
-        # It becomes the way in to a form that counts its depth.
-        table.forget_since(count)
-        counting = request.options._replace(recursive=True)
-        inner = table.get(request._replace(options=counting))
-        b = Body(table, instance, request.options)
+        # It becomes a wrapper of an instance that counts its depth.
+        table.roll_back(count)
+        counting = key.options._replace(recursive=True)
+        inner = table.get(key._replace(options=counting))
+        b = FunctionBuilder(table, instance, key.options)
         result = routines.emit_call(b, inner, b.arguments)
-        instance.slot = inner.slot
+        instance.returns = inner.returns
         instance.text = b.finish(f"func.func private {instance.symbol}", result)

@@ -1,4 +1,14 @@
-"""Emits a `prange` loop as an `scf.parallel`, and finds its reductions."""
+"""Emits a `prange` loop as an `scf.parallel`, and finds its reductions.
+
+A variable that the loop assigns is private to an iteration, unless it is live at the
+header. Then each use of it must be part of a reduction. The body starts from the
+operator's identity, and what the variable holds at the end is that iteration's term:
+
+    for i in prange(n):         scf.parallel (%i) = (%c0) to (%n) step (%c1) init (%s) {
+        s -= a[i]                 %term = arith.subf %minus_zero, %a_i
+                                  scf.reduce(%term) { arith.addf }
+                                }
+"""
 
 from __future__ import annotations
 
@@ -12,13 +22,13 @@ import numpy as np
 from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import memory, origins
-from kin.frontend.ir.type_info import Slot, flatten
+from kin.frontend.ir.type_info import TypeInfo, flatten
 from kin.frontend.ir.values import Value
 from kin.frontend.ir.writer import Region, declare_values, list_operands
-from kin.frontend.lowering.environment import Frame, Scope
+from kin.frontend.lowering.environment import LoopContext
 from kin.frontend.lowering.expressions import OPERATORS, Expressions
-from kin.frontend.lowering.loops import Span
-from kin.frontend.lowering.phis import Carried
+from kin.frontend.lowering.loops import IterationSpace
+from kin.frontend.lowering.phis import HeaderPhis
 from kin.frontend.syntax import flow
 from kin.mlir import providers
 
@@ -61,52 +71,46 @@ def _find_operand(node: ast.expr, name: str, combiner: _Combiner) -> ast.expr | 
 
 
 class ParallelLoop:
-    def __init__(
-        self,
-        frame: Frame,
-        node: ast.For,
-        targets: flow.Targets,
-        expressions: Expressions,
-    ) -> None:
-        self._frame = frame
-        self._b = frame.b
+    def __init__(self, e: Expressions, node: ast.For, live: flow.LoopLiveness) -> None:
+        self._env = e.env
+        self._b = e.env.b
         self._node = node
-        self._targets = targets
-        self._expressions = expressions
+        self._live = live
+        self._expressions = e
         self._assigned = flow.assigned(node.target, *node.body)
+        self._combiners: dict[str, _Combiner] = {}
 
-    def _read_update(
+    def _match_update(
         self, node: ast.AST, name: str
     ) -> tuple[_Combiner, list[ast.expr]] | None:
         """If `node` reduces into `name`, how, and its mentions of the name."""
         match node:
-            case ast.AugAssign(target, op) if _is_name(target, name):
+            case ast.AugAssign(ast.Name(assigned) as target, op) if assigned == name:
                 if type(op) in _COMBINERS:
                     return _COMBINERS[type(op)], [target]
-            case ast.Assign([target], ast.BinOp(op=op) as sum) if _is_name(
-                target, name
-            ):
-                combiner = _COMBINERS.get(type(op))
-                if combiner and (operand := _find_operand(sum, name, combiner)):
-                    return combiner, [target, operand]
-            case ast.Assign([target], ast.Call(callee, args)) if _is_name(target, name):
-                function = self._expressions.evaluate(callee).constant
-                if any(function is each for each in _EXTREMES):
-                    return function, [target, *(x for x in args if _is_name(x, name))]
+            case ast.Assign([ast.Name(assigned) as target], value) if assigned == name:
+                if isinstance(value, ast.BinOp):
+                    combiner = _COMBINERS.get(type(value.op))
+                    if combiner and (use := _find_operand(value, name, combiner)):
+                        return combiner, [target, use]
+                elif isinstance(value, ast.Call):
+                    function = self._expressions.evaluate(value.func).constant
+                    uses = [each for each in value.args if _is_name(each, name)]
+                    if uses and any(function is each for each in _EXTREMES):
+                        return function, [target, *uses]
         return None
 
     def _find_combiner(self, name: str) -> _Combiner:
-        b, at = self._b, self._frame.move_to
+        b, at = self._b, self._env.move_to
         roots = [self._node.target, *self._node.body]
         nodes = [each for root in roots for each in ast.walk(root)]
-        combiners, explained = [], set()
+        combiners, matched = [], set()
         for node in nodes:
-            update = self._read_update(node, name)
-            if update and (len(update[1]) > 1 or isinstance(node, ast.AugAssign)):
+            if update := self._match_update(node, name):
                 combiners.append(update[0])
-                explained.update(update[1])
+                matched.update(update[1])
         for node in nodes:
-            if isinstance(node, ast.Name) and node.id == name and node not in explained:
+            if isinstance(node, ast.Name) and node.id == name and node not in matched:
                 at(node)
                 raise b.error(
                     f"the iterations of a prange loop share '{name}', "
@@ -116,7 +120,7 @@ class ParallelLoop:
         at(self._node)
         if len(set(combiners)) > 1:
             raise b.error(f"'{name}' is reduced with operators that do not mix", _HINT)
-        type = self._frame.values[name].type
+        type = self._env.values[name].type
         if not isinstance(type, types.Scalar):
             raise b.error(
                 f"a prange loop cannot reduce into '{name}', which is {type}",
@@ -124,53 +128,52 @@ class ParallelLoop:
             )
         return combiners[0]
 
-    def emit(self, span: Span, body: Callable[[str], None]) -> bool:
+    def emit(self, space: IterationSpace, body: Callable[[str], None]) -> bool:
         """Emits nothing, and returns False, if the loop must run in order."""
-        b, frame = self._b, self._frame
+        b, env = self._b, self._env
         for jump in sorted(flow.jumps(self._node.body) - {flow.CONTINUE}):
             raise b.unsupported(
                 f"'{jump.lstrip('$')}' in a prange loop",
                 "its iterations run in no order; use range, or continue",
             )
-        shared = self._assigned & self._targets.after_continue & frame.values.keys()
-        combiners = {name: self._find_combiner(name) for name in sorted(shared)}
-        initial = {name: frame.read(name) for name in combiners}
-        carried, position = Carried(frame, self._node, initial), b.fresh()
+        shared = self._assigned & self._live.at_header & env.values.keys()
+        self._combiners = {name: self._find_combiner(name) for name in sorted(shared)}
+        initial = {name: env.read(name) for name in self._combiners}
+        phis, position = HeaderPhis(env, self._node, initial), b.fresh()
 
         def run() -> Region:
             with b.inside(Region()) as region:
-                self._run_body(carried, combiners, initial, lambda: body(position))
+                self._emit_body(phis, initial, lambda: body(position))
             return region
 
-        region = carried.settle(
-            run, lambda: any(self._is_ordered(n, combiners[n], carried) for n in shared)
+        region = phis.find_fixed_point(
+            run, lambda: any(self._is_ordered(n, phis.assumed[n]) for n in shared)
         )
         if region is None:
-            # A serial loop carries more, and finds out what for itself.
-            frame.findings.carried.pop(self._node, None)
+            # A serial loop has other phis, so it must not resume from these.
+            env.phi_types.pop(self._node, None)
             return False
 
-        slots = carried.slots
+        infos = phis.assumed
         header = (
-            f"scf.parallel ({position}) = ({span.lower}) to ({span.upper}) "
+            f"scf.parallel ({position}) = ({space.lower}) to ({space.upper}) "
             f"step ({b.index(1)})"
         )
-        if slots:
-            first = (slot.convert(b, initial[name]).ir for name, slot in slots.items())
+        if infos:
+            first = (info.convert(b, initial[name]).ir for name, info in infos.items())
             header += f" init ({', '.join(first)})"
-            header += f" -> ({', '.join(flatten(slots.values()))})"
-        names = iter(b.nest(len(slots), header, region))
-        results = {name: slot.borrow(names) for name, slot in slots.items()}
-        carried.end_loop(results)
-        frame.forget(self._assigned)
-        frame.values.update(results)
+            header += f" -> ({', '.join(flatten(infos.values()))})"
+        names = iter(b.nest(len(infos), header, region))
+        results = {name: info.receive(names) for name, info in infos.items()}
+        phis.end_loop(results)
+        env.kill(self._assigned)
+        env.values.update(results)
         return True
 
-    def _is_ordered(self, name: str, combiner: _Combiner, carried: Carried) -> bool:
+    def _is_ordered(self, name: str, info: TypeInfo) -> bool:
         """Whether regrouping the reduction could change more than its rounding."""
-        slot = carried.slots[name]
-        type = slot.type
-        if slot.origin >= origins.WIDE:
+        combiner, type = self._combiners[name], info.type
+        if info.origin >= origins.WIDE:
             return True  # A term that starts from 0 could leave the uint64.
         plain = [OPERATORS[op] for op in _COMBINERS if _COMBINERS[op] is combiner]
         overloaded = self._expressions.calls.overloaded
@@ -180,61 +183,52 @@ class ParallelLoop:
         ):
             return True
         # With `locals=`, each partial result is cut down to the variable's type.
-        converted = self._frame.converted.get(name, ())
+        converted = self._env.converted.get(name, ())
         if type in types.floats or type in types.complexes:
             return False
         wraps = type in types.integers and combiner not in _EXTREMES
         return any(not (wraps and each in types.integers) for each in converted)
 
-    def _run_body(
-        self,
-        carried: Carried,
-        combiners: dict[str, _Combiner],
-        initial: dict[str, Value],
-        body: Callable[[], None],
+    def _emit_body(
+        self, phis: HeaderPhis, initial: dict[str, Value], body: Callable[[], None]
     ) -> None:
-        b, frame = self._b, self._frame
-        outside, outer = frame.values, frame.scope
-        frame.values, frame.scope = dict(outside), Scope(self._targets, self._assigned)
-        frame.forget(self._assigned)
+        b, env = self._b, self._env
+        outside, outer = env.values, env.loop
+        env.values, env.loop = dict(outside), LoopContext(self._live, self._assigned)
+        env.kill(self._assigned)
         starts = {}
-        for name, slot in carried.slots.items():
-            assert isinstance(slot.type, types.Scalar)
+        for name, info in phis.assumed.items():
+            assert isinstance(info.type, types.Scalar)
             start = initial[name]
-            if combiners[name] in _IDENTITIES:
-                start = b.literal(_IDENTITIES[combiners[name]], slot.type)
-            # Nothing that is known of it holds for the variable.
-            starts[name] = slot.borrow(iter(slot.lend(b, start)))
-            frame.converted.pop(name, None)
-        frame.values.update(starts)
-        carried.begin_trip(starts)
+            if self._combiners[name] in _IDENTITIES:
+                start = b.literal(_IDENTITIES[self._combiners[name]], info.type)
+            # The body must not take the variable for a constant.
+            starts[name] = info.receive(iter(info.pass_borrowed(b, start)))
+            env.converted.pop(name, None)
+        env.values.update(starts)
+        phis.begin_body(starts)
         try:
             body()
-            frame.move_to(self._node)
-            terms = {name: frame.values.get(name, starts[name]) for name in starts}
+            env.move_to(self._node)
+            terms = {name: env.values.get(name, starts[name]) for name in starts}
             for name, term in terms.items():
-                carried.widen(name, term)
+                phis.add_back_edge(name, term)
         finally:
-            frame.values, frame.scope, frame.falls_through = outside, outer, True
-        if carried.has_settled:
-            self._reduce(carried.slots, combiners, terms)
+            env.values, env.loop, env.falls_through = outside, outer, True
+        if phis.are_stable:
+            self._emit_reduce(phis.assumed, terms)
 
-    def _reduce(
-        self,
-        slots: dict[str, Slot],
-        combiners: dict[str, _Combiner],
-        terms: dict[str, Value],
-    ) -> None:
+    def _emit_reduce(self, infos: dict[str, TypeInfo], terms: dict[str, Value]) -> None:
         b = self._b
         memory.release(b)
-        names = [slot.convert(b, terms[name]).ir for name, slot in slots.items()]
+        names = [info.convert(b, terms[name]).ir for name, info in infos.items()]
         pieces: list[str | Region] = []
-        for name, slot in slots.items():
-            type, pair = slot.type, [b.fresh(), b.fresh()]
+        for name, info in infos.items():
+            type, pair = info.type, [b.fresh(), b.fresh()]
             with b.inside(Region()) as region, b.taking_literally(False):
                 b.emit_raw(f"^pair({declare_values(pair, [type.ir] * 2)}):")
-                both = b.call(combiners[name], *(Value(type, (n,)) for n in pair))
+                both = b.call(self._combiners[name], *(Value(type, (n,)) for n in pair))
                 b.emit(f"scf.reduce.return {b.cast(both, type).ir} : {type.ir}")
             pieces += [",", region]
-        operands = list_operands(names, flatten(slots.values())).strip()
+        operands = list_operands(names, flatten(infos.values())).strip()
         b.nest(0, f"scf.reduce({operands})" if names else "scf.reduce", *pieces[1:])

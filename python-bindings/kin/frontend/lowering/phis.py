@@ -1,96 +1,99 @@
-"""Finds the types of the variables that a loop carries from each trip to the next.
+"""Types the phis at a loop's header, by iterating to a fixed point.
 
-The body is emitted with the types that they have on entry. If it widens one, its text
-is dropped and it is emitted again, so nothing outside the loop is emitted twice.
+    s = 0               # The phi of s starts as an int64.
+    for x in a:
+        s += x          # The back edge brings a float64, so the phi widens to that.
+
+The body is emitted with the types that the variables have on entry. If it widens one,
+its text is dropped and it is emitted again. Nothing outside the loop is emitted twice.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import count
 from typing import TypeVar
 
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value
-from kin.frontend.lowering.environment import Frame
-from kin.frontend.lowering.propagation import Dataflow
+from kin.frontend.lowering.environment import Environment
+from kin.frontend.lowering.propagation import UseDefGraph
 from kin.frontend.syntax import flow
 
 _T = TypeVar("_T")
 
-# Most loops settle in so many emissions, and need no `Dataflow`.
+# Most loops are stable after this many emissions, and need no `UseDefGraph`.
 _PLAIN_EMISSIONS = 2
 
 
-class Carried:
+class HeaderPhis:
     def __init__(
-        self, frame: Frame, node: flow.Loop, entering: Mapping[str, Value]
+        self, env: Environment, node: flow.Loop, entering: Mapping[str, Value]
     ) -> None:
-        self._frame = frame
+        self._env = env
         self._entering = entering
-        #: What the body is being emitted with.
-        self.slots: dict[str, Slot] = {}
-        # An enclosing loop's earlier emission saves this one its own first steps.
-        self._known = frame.findings.carried.setdefault(node, {})
+        #: The types that this emission of the body assumes.
+        self.assumed: dict[str, TypeInfo] = {}
+        #: Those types, widened by the back edges that have been seen.
+        self.found = env.phi_types.setdefault(node, {})
         self._restarted: set[str] = set()
-        self._heads: dict[str, Value] = {}
+        self._phis: dict[str, Value] = {}
         for name, value in entering.items():
-            slot = Slot.of(value)
-            self._known[name] = self._known.get(name, slot).merge(slot) or slot
+            info = TypeInfo.of(value)
+            self.found[name] = self.found.get(name, info).join(info) or info
 
-    def begin_trip(self, heads: Mapping[str, Value]) -> None:
-        """`heads` are the values that a trip starts with."""
-        self._heads = dict(heads)
-        for name, head in heads.items():
-            self._frame.connect([self._entering.get(name)], head)
+    def begin_body(self, phis: Mapping[str, Value]) -> None:
+        self._phis = dict(phis)
+        for name, phi in phis.items():
+            self._env.record_phi([self._entering.get(name)], phi)
+
+    def add_back_edge(self, name: str, value: Value) -> None:
+        """Says that an iteration may end with `value` in `name`."""
+        env, info = self._env, TypeInfo.of(value)
+        old = self.found.get(name, info)
+        if not old.join(info) and name not in self._restarted:
+            # Typing is not monotonic: an array's dtype may follow a number that has
+            # since widened. So each phi may drop what it has found, once.
+            self._restarted.add(name)
+            old = TypeInfo.of(self._entering.get(name, value))
+        self.found[name] = env.join_types(name, old, info)
+        if name in self._phis:
+            env.record_phi([value], self._phis[name])
 
     def end_loop(self, results: Mapping[str, Value]) -> None:
         for name, result in results.items():
-            self._frame.connect([self._heads[name]], result)
-
-    def widen(self, name: str, value: Value) -> None:
-        """Says that a trip may end with `value` in `name`."""
-        frame, slot = self._frame, Slot.of(value)
-        old = self._known.get(name, slot)
-        if not old.merge(slot) and name not in self._restarted:
-            # It may have come from a type that has since widened, as a dtype can.
-            self._restarted.add(name)
-            old = Slot.of(self._entering.get(name, value))
-        self._known[name] = frame.merge(name, old, slot)
-        if name in self._heads:
-            frame.connect([value], self._heads[name])
-
-    def add(self, name: str, slot: Slot) -> None:
-        self._known[name] = slot
+            self._env.record_phi([self._phis[name]], result)
 
     @property
-    def has_settled(self) -> bool:
-        return self._known == self.slots
+    def are_stable(self) -> bool:
+        return self.found == self.assumed
 
-    def settle(self, emit: Callable[[], _T], gives_up: Callable[[], bool]) -> _T | None:
+    def find_fixed_point(
+        self, emit: Callable[[], _T], gives_up: Callable[[], bool]
+    ) -> _T | None:
         """What the last emission returns. If it gives up, nothing has been emitted."""
-        frame, outer = self._frame, self._frame.dataflow
-        undo, count = frame.checkpoint(), 0
+        env, outer, undo = self._env, self._env.graph, self._env.checkpoint()
         try:
-            while True:
-                count += 1
-                if count > _PLAIN_EMISSIONS:
-                    frame.dataflow = outer or Dataflow()
-                self.slots = dict(sorted(self._known.items()))
+            for emissions in count(1):
+                if emissions > _PLAIN_EMISSIONS:
+                    env.graph = outer or UseDefGraph()
+                self.assumed = dict(sorted(self.found.items()))
                 result = emit()
                 if gives_up():
-                    undo()
-                    return None
-                if self.has_settled:
+                    break
+                if self.are_stable:
                     return result
-                if frame.dataflow:
-                    self._look_ahead(frame.dataflow)
+                if env.graph:
+                    self._propagate(env.graph)
                 undo()
         finally:
-            frame.dataflow = outer
+            env.graph = outer
+        undo()
+        return None
 
-    def _look_ahead(self, dataflow: Dataflow) -> None:
-        heads, known = self._heads, self._known
-        widened = dataflow.propagate(
-            {heads[n]: known[n] for n in heads if known[n] != self.slots[n]}
+    def _propagate(self, graph: UseDefGraph) -> None:
+        phis, found = self._phis, self.found
+        widened = graph.propagate(
+            {phis[n]: found[n] for n in phis if found[n] != self.assumed[n]}
         )
-        known.update((n, widened[head]) for n, head in heads.items() if head in widened)
+        found.update((n, widened[phi]) for n, phi in phis.items() if phi in widened)

@@ -1,4 +1,4 @@
-"""Follows a widened type through a loop's body, without emitting all of it again.
+"""Propagates a widened type through a loop's body, without emitting all of it again.
 
     for i in range(n):
         a = b
@@ -6,8 +6,8 @@
         c = c / 2
 
 Each emission of this body makes one more variable a float, so a long chain would take
-quadratic time. An emission can instead record how each value came from others. A
-worklist then types again only the statements that a change reaches.
+quadratic time. An emission can instead record the use-def edges of its assignments and
+phis. A worklist then types again only the definitions that a change reaches.
 """
 
 from __future__ import annotations
@@ -19,59 +19,57 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kin import errors
-from kin.frontend.ir.type_info import Slot
+from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value
 
-#: Gives the outputs' slots from the inputs', where None is an input that is as it was.
-Retype = Callable[[Sequence[Slot | None]], Sequence[Slot | None]]
+#: Gives the outputs' types from the inputs', where None is an unchanged input.
+Retype = Callable[[Sequence[TypeInfo | None]], Sequence[TypeInfo | None]]
 
 
-class _Step(NamedTuple):
+class _Definition(NamedTuple):
     inputs: Sequence[Value]
     outputs: Sequence[Value]
     retype: Retype
 
 
-class Dataflow:
+class UseDefGraph:
     def __init__(self) -> None:
-        self._steps: list[_Step] = []
+        self._definitions: list[_Definition] = []
         self._users: defaultdict[Value, list[int]] = defaultdict(list)
 
     def add(
         self, inputs: Sequence[Value], outputs: Sequence[Value], retype: Retype
     ) -> None:
         for value in inputs:
-            self._users[value].append(len(self._steps))
-        self._steps.append(_Step(inputs, outputs, retype))
+            self._users[value].append(len(self._definitions))
+        self._definitions.append(_Definition(inputs, outputs, retype))
 
-    def connect(self, source: Value, merged: Value) -> None:
-        """Says that `merged` may be `source`, where paths meet."""
-        self.add([source], [merged], lambda slots: slots)
-
-    def propagate(self, changes: Mapping[Value, Slot]) -> dict[Value, Slot]:
-        """`changes`, and the slots that they widen other values to."""
-        widened: dict[Value, Slot] = {}
-        queue: list[tuple[int, int]] = []
+    def propagate(self, changes: Mapping[Value, TypeInfo]) -> dict[Value, TypeInfo]:
+        """`changes`, and the types that they widen other values to."""
+        widened: dict[Value, TypeInfo] = {}
+        worklist: list[tuple[int, int]] = []
         queued: set[int] = set()
 
-        def widen(value: Value, slot: Slot) -> None:
-            widened[value] = slot
+        def widen(value: Value, info: TypeInfo) -> None:
+            widened[value] = info
             for number in set(self._users[value]) - queued:
                 queued.add(number)
-                # A step with many inputs waits for all of them to change.
-                heapq.heappush(queue, (len(self._steps[number].inputs), number))
+                # A definition with many inputs waits for all of them to change.
+                heapq.heappush(
+                    worklist, (len(self._definitions[number].inputs), number)
+                )
 
-        for value, slot in changes.items():
-            widen(value, slot)
-        while queue:
-            _, number = heapq.heappop(queue)
+        for value, info in changes.items():
+            widen(value, info)
+        while worklist:
+            _, number = heapq.heappop(worklist)
             queued.remove(number)
-            inputs, outputs, retype = self._steps[number]
+            inputs, outputs, retype = self._definitions[number]
             # The next emission reports an error, if it is still one by then.
             with suppress(errors.CompileError):
-                slots = retype([widened.get(value) for value in inputs])
-                for value, found in zip(outputs, slots, strict=True):
-                    old = widened.get(value) or Slot.of(value)
-                    if found and (new := old.merge(found)) and new != old:
+                infos = retype([widened.get(value) for value in inputs])
+                for value, found in zip(outputs, infos, strict=True):
+                    old = widened.get(value) or TypeInfo.of(value)
+                    if found and (new := old.join(found)) and new != old:
                         widen(value, new)
         return widened

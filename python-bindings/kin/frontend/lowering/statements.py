@@ -1,4 +1,8 @@
-"""Emits a function's statements."""
+"""Emits a function's statements.
+
+An error does not stop the walk, since a later statement may widen a type and so cure
+it. The first one is raised if it is still there at the fixed point.
+"""
 
 from __future__ import annotations
 
@@ -6,200 +10,197 @@ import ast
 from collections.abc import Callable, Sequence
 
 from kin import errors, types
-from kin.frontend.calls.instances import EndlessError, Request
+from kin.frontend.calls.instances import GrowthError, InstanceKey
 from kin.frontend.ir import lifetimes, memory
-from kin.frontend.ir.type_info import Slot, advise_on
-from kin.frontend.ir.values import NONE, Value, leaves
-from kin.frontend.lowering import bounds, loops
-from kin.frontend.lowering.assignments import Actions
-from kin.frontend.lowering.environment import Frame, Scope
+from kin.frontend.ir.type_info import TypeInfo, advise_on
+from kin.frontend.ir.values import NONE, ParallelRangeType, Value, leaves
+from kin.frontend.lowering import assignments, bounds, loops, raising
+from kin.frontend.lowering.environment import Environment, LoopContext
 from kin.frontend.lowering.expressions import Expressions
 from kin.frontend.lowering.parallel import ParallelLoop
-from kin.frontend.lowering.refusals import refuse
-from kin.frontend.syntax import flow
+from kin.frontend.syntax import flow, refusals
 from kin.frontend.syntax.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
-from kin.rules.objects.ranges import ParallelRange
 
 
 class Statements:
     def __init__(
-        self, frame: Frame, request: Request, liveness: Callable[[], flow.Liveness]
+        self, env: Environment, key: InstanceKey, liveness: Callable[[], flow.Liveness]
     ) -> None:
-        self._frame = frame
-        self._b = frame.b
-        self._return_type = request.return_type
+        self._env = env
+        self._b = env.b
+        self._return_type = key.return_type
         self._liveness = liveness
-        self._expressions = Expressions(frame, request.routine)
-        self._actions = Actions(frame, self._expressions)
-        self._may_be_parallel = request.routine.parallel and not request.options.kernel
+        self._expressions = Expressions(env, key.routine)
+        self._may_be_parallel = key.routine.parallel and not key.options.kernel
 
-    def block(self, body: Sequence[ast.stmt]) -> None:
-        frame, start = self._frame, 0
-        while start < len(body) and frame.falls_through:
+    def emit_block(self, body: Sequence[ast.stmt]) -> None:
+        env, start = self._env, 0
+        while start < len(body) and env.falls_through:
             end = start + 1
-            if jumped := frame.any_of():
+            if jumped := env.test_jumps():
                 # One guard serves until the next statement that may jump.
                 while end < len(body) and not flow.jumps(body[end - 1 : end]):
                     end += 1
-                self._attempt(self._guard, jumped, body[start:end])
+                self._attempt(self._emit_guarded, jumped, body[start:end])
             else:
-                self._attempt(self._statement, body[start])
-            memory.release(self._b, keeping=frame.values.values())
+                self._attempt(self._emit_statement, body[start])
+            memory.release(self._b, keeping=env.values.values())
             start = end
 
     def _attempt(self, emit: Callable[..., None], *args: object) -> None:
-        before = self._frame.values
+        before = self._env.values
         try:
             emit(*args)
-        except EndlessError:
+        except GrowthError:
             raise
         except errors.CompileError as error:
-            self._frame.error = self._frame.error or error
-            self._frame.values, self._frame.falls_through = before, True
+            self._env.error = self._env.error or error
+            self._env.values, self._env.falls_through = before, True
 
-    def _guard(self, jumped: Value, body: Sequence[ast.stmt]) -> None:
-        frame = self._frame
+    def _emit_guarded(self, jumped: Value, body: Sequence[ast.stmt]) -> None:
+        env = self._env
 
         def skip() -> None:
-            frame.falls_through = False
+            env.falls_through = False
 
         def run() -> None:
-            frame.forget([*JUMPS, RESULT])
-            self.block(body)
+            env.kill([*JUMPS, RESULT])
+            self.emit_block(body)
 
-        live = self._liveness().after[body[-1]]
-        frame.fork(self._b.negate(jumped).ir, run, skip, live)
+        live = self._liveness().live_out[body[-1]]
+        env.emit_if(self._b.negate(jumped).ir, run, skip, live)
 
-    def _statement(self, node: ast.stmt) -> None:
-        frame, actions = self._frame, self._actions
-        frame.move_to(node)
-        if self._b.options.kernel and frame.scope.assigned:
+    def _emit_statement(self, node: ast.stmt) -> None:
+        env, expressions = self._env, self._expressions
+        env.move_to(node)
+        if self._b.options.kernel and env.loop.assigned:
             self._check_lifetimes(node)
         match node:
             case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
                 pass
             case ast.Assign() | ast.AugAssign() | ast.AnnAssign():
-                actions.assign(node)
+                assignments.emit_assignment(expressions, node)
             case ast.Expr(value):
-                self._expressions.evaluate(value)
+                expressions.evaluate(value)
             case ast.Return():
-                self._return(node)
+                self._emit_return(node)
             case ast.If():
-                self._if(node)
+                self._emit_if(node)
             case ast.For():
-                self._for(node)
+                self._emit_for(node)
             case ast.While():
-                self._while(node)
+                self._emit_while(node)
             case ast.Break():
-                frame.jump(BREAK)
+                env.take_jump(BREAK)
             case ast.Continue():
-                frame.jump(CONTINUE)
+                env.take_jump(CONTINUE)
             case ast.Assert():
                 if __debug__:
-                    actions.check(node)
+                    raising.emit_assert(expressions, node)
             case ast.Raise():
-                actions.throw(node)
+                raising.emit_raise(expressions, node)
             case _:
-                raise refuse(self._b, node)
+                raise self._b.unsupported(*refusals.describe(node))
 
     def _check_lifetimes(self, node: ast.stmt) -> None:
         own: ast.stmt | ast.expr = node
         if isinstance(node, ast.If | flow.Loop):
             own = node.iter if isinstance(node, ast.For) else node.test
-        for name in sorted(self._liveness().before[node]):
-            if value := self._frame.values.get(name):
-                lifetimes.check_not_made(own, value, f"'{name}'")
+        for name in sorted(self._liveness().live_in[node]):
+            if value := self._env.values.get(name):
+                lifetimes.check_not_reallocated(own, value, f"'{name}'")
 
-    def _return(self, node: ast.Return) -> None:
+    def _emit_return(self, node: ast.Return) -> None:
         b, instance = self._b, self._b.instance
-        if self._frame.error and node.value is None:
+        if self._env.error and node.value is None:
             # Control may only seem to come here, since a `return` failed.
             return
         value = self._expressions.evaluate(node.value) if node.value else NONE
-        self._frame.move_to(node)
+        self._env.move_to(node)
         for leaf in leaves(value):
-            if leaf.is_huge and float(leaf.constant) != leaf.constant:
+            if leaf.exceeds_64_bits and float(leaf.constant) != leaf.constant:
                 message = f"the integer {leaf.constant} does not fit in 64 bits"
                 raise b.error(message, "write it as a float")
-        own = Slot.of(value)
-        old = instance.slot or own
-        new = old._replace(counted=old.counted or own.counted)
-        slot = new if self._return_type else old.merge(own)
-        if slot is None or (slot.type == types.none) != (value.type == types.none):
+        own = TypeInfo.of(value)
+        old = instance.returns or own
+        new = old._replace(has_owners=old.has_owners or own.has_owners)
+        info = new if self._return_type else old.join(own)
+        if info is None or (info.type == types.none) != (value.type == types.none):
             advice = f"return {'one type' if node.value else 'a value'} on every path"
             raise b.error(
                 f"the function returns {value.type} here, but {old.type} "
                 + ("by its signature" if self._return_type else "elsewhere"),
                 advise_on(value.type, old.type, advice),
             )
-        # Earlier returns are converted where they merge.
-        self._frame.values[RESULT] = slot.convert(b, value)
-        self._frame.jump(RETURN)
-        instance.slot = slot
+        # Earlier returns are converted by the phi where they meet this one.
+        self._env.values[RESULT] = info.convert(b, value)
+        self._env.take_jump(RETURN)
+        instance.returns = info
 
-    def _if(self, node: ast.If) -> None:
+    def _emit_if(self, node: ast.If) -> None:
         test = self._expressions.test(node.test)
         if test.constant is not None:
-            self.block(node.body if test.constant else node.orelse)
+            self.emit_block(node.body if test.constant else node.orelse)
             return
 
         def side(holds: bool) -> None:
-            with bounds.assume(self._frame, node.test, holds):
-                self.block(node.body if holds else node.orelse)
+            with bounds.assume(self._env, node.test, holds):
+                self.emit_block(node.body if holds else node.orelse)
 
-        self._frame.move_to(node)
-        live = self._liveness().after[node]
-        self._frame.fork(test.ir, lambda: side(True), lambda: side(False), live)
+        self._env.move_to(node)
+        live = self._liveness().live_out[node]
+        self._env.emit_if(test.ir, lambda: side(True), lambda: side(False), live)
 
-    def _for(self, node: ast.For) -> None:
-        frame = self._frame
+    def _emit_for(self, node: ast.For) -> None:
+        env = self._env
         iterable = self._expressions.evaluate(node.iter)
         if self._b.options.kernel:
             for statement in node.body:
-                lifetimes.check_not_made(statement, iterable, "the loop over it")
-        frame.move_to(node.iter)
-        span = loops.span_of(self._b, iterable)
-        targets = self._liveness().loops[node]
+                lifetimes.check_not_reallocated(statement, iterable, "the loop over it")
+        env.move_to(node.iter)
+        space = loops.find_space(self._b, iterable)
+        live = self._liveness().loops[node]
 
         def body(position: str) -> None:
-            frame.move_to(node.iter)
-            self._actions.store(node.target, span.item(position))
-            self.block(node.body)
+            env.move_to(node.iter)
+            assignments.store(self._expressions, node.target, space.item(position))
+            self.emit_block(node.body)
 
-        frame.move_to(node)
-        if isinstance(iterable.type, ParallelRange) and self._may_be_parallel:
+        env.move_to(node)
+        if isinstance(iterable.type, ParallelRangeType) and self._may_be_parallel:
             # The outermost loop already occupies every thread.
             self._may_be_parallel = False
             try:
-                parallel = ParallelLoop(frame, node, targets, self._expressions)
-                is_parallel = parallel.emit(span, body)
+                parallel = ParallelLoop(self._expressions, node, live)
+                is_parallel = parallel.emit(space, body)
             finally:
                 self._may_be_parallel = True
             if is_parallel:
-                self.block(node.orelse)
+                self.emit_block(node.orelse)
                 return
-        loop = loops.Loop(frame, node, targets)
-        loop.emit_for(span, body)
-        self._after_loop(node, loop.scope)
+        loop = loops.SerialLoop(env, node, live)
+        loop.emit_for(space, body)
+        self._emit_loop_else(node, loop.context)
 
-    def _while(self, node: ast.While) -> None:
-        loop = loops.Loop(self._frame, node, self._liveness().loops[node])
+    def _emit_while(self, node: ast.While) -> None:
+        loop = loops.SerialLoop(self._env, node, self._liveness().loops[node])
         loop.emit_while(
-            lambda _: self._expressions.test(node.test), lambda _: self.block(node.body)
+            lambda _: self._expressions.test(node.test),
+            lambda _: self.emit_block(node.body),
         )
-        self._after_loop(node, loop.scope)
+        self._emit_loop_else(node, loop.context)
 
-    def _after_loop(self, node: flow.Loop, scope: Scope) -> None:
-        frame = self._frame
-        broke = frame.values.pop(BREAK, None)
+    def _emit_loop_else(self, node: flow.Loop, context: LoopContext) -> None:
+        env = self._env
+        broke = env.values.pop(BREAK, None)
         if flow.is_endless(node):
-            frame.land(BREAK, scope)
+            env.rejoin_ranges(BREAK, context)
         elif broke is None:
-            self.block(node.orelse)
-        elif node.orelse or scope.separates:
-            frame.fork(
+            self.emit_block(node.orelse)
+        elif node.orelse or context.splits_ranges:
+            env.emit_if(
                 broke.ir,
-                lambda: frame.land(BREAK, scope),
-                lambda: self.block(node.orelse),
-                self._liveness().after[node],
+                lambda: env.rejoin_ranges(BREAK, context),
+                lambda: self.emit_block(node.orelse),
+                self._liveness().live_out[node],
             )

@@ -39,11 +39,12 @@ def _describe(value: object) -> object:
     return type(value), repr(value) if isinstance(value, float | complex) else value
 
 
-def list_nested(code: CodeType) -> Iterator[CodeType]:
+def walk_code(code: CodeType) -> Iterator[CodeType]:
+    """`code`, and that of each function that is nested in it."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield constant
-            yield from list_nested(constant)
+            yield from walk_code(constant)
 
 
 class Recompiler:
@@ -51,20 +52,22 @@ class Recompiler:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        #: For each way, the functions that start on each line.
+        #: For each way to compile, the functions that start on each line.
         self._functions: dict[Hashable, dict[int, list[CodeType]]] = {}
 
-    def gives(self, function: FunctionType, statements: range) -> bool:
+    def reproduces(self, function: FunctionType, statements: range) -> bool:
         """`statements` are the positions of the top-level ones that may hold it."""
         code = function.__code__
         wanted = _describe(code)
         return any(
             _describe(each) == wanted
-            for key, way in self._list_ways(function, statements)
-            for each in self._run(key, way).get(code.co_firstlineno, ())
+            for key, compiler in self._list_compilers(function, statements)
+            for each in self._index_functions(key, compiler).get(
+                code.co_firstlineno, ()
+            )
         )
 
-    def _list_ways(
+    def _list_compilers(
         self, function: FunctionType, statements: range
     ) -> Iterator[tuple[Hashable, Callable[[], CodeType]]]:
         code, scope = function.__code__, function.__globals__
@@ -72,8 +75,10 @@ class Recompiler:
         # A module's imports change how its functions load attributes.
         for part in (None, *statements):
             for asserts in (None, scope) if "@pytest_ar" in scope else (None,):
-                way = partial(self._compile, code.co_filename, flags, part, asserts)
-                yield (flags, part, asserts is None), way
+                compiler = partial(
+                    self._compile, code.co_filename, flags, part, asserts
+                )
+                yield (flags, part, asserts is None), compiler
         loader = scope.get("__loader__")
         if hook := getattr(loader, "source_to_code", None):
             yield (
@@ -97,14 +102,14 @@ class Recompiler:
         code: CodeType = compile(source, name, "exec", flags, dont_inherit=True)
         return code
 
-    def _run(
-        self, key: Hashable, way: Callable[[], CodeType]
+    def _index_functions(
+        self, key: Hashable, compiler: Callable[[], CodeType]
     ) -> dict[int, list[CodeType]]:
         if key not in self._functions:
             found: dict[int, list[CodeType]] = {}
-            # A way that fails, however a hook fails, did not make the function.
+            # An import hook may raise anything. It then did not make the function.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
-                for code in list_nested(way()):
+                for code in walk_code(compiler()):
                     found.setdefault(code.co_firstlineno, []).append(code)
             self._functions[key] = found
         return self._functions[key]

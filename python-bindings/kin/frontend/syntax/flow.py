@@ -1,4 +1,17 @@
-"""Which variables a function's statements assign and need, and where they jump."""
+"""Which variables a function's statements assign and read, and which are live.
+
+A variable is live if it may be read before it is next assigned. Only a live one gets a
+phi, so the two types of `t` never meet here:
+
+    if c:
+        t = a[1:]
+    else:
+        t = 0.5
+    t = 1
+
+This is the usual backward analysis, but on the syntax tree: a jump takes the live set
+of its target, and a loop is repeated until its header's set stops growing.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +22,7 @@ from typing import NamedTuple
 Names = frozenset[str]
 Loop = ast.For | ast.While
 
-# The hidden variables that say that a jump is under way. None is a Python name.
+# The hidden variables that say that a jump was taken. No user can spell them.
 BREAK, CONTINUE, RETURN = "$break", "$continue", "$return"
 JUMPS = (BREAK, CONTINUE, RETURN)
 RESULT = "$result"
@@ -58,24 +71,23 @@ def is_endless(node: Loop) -> bool:
     return isinstance(test, ast.Constant) and bool(test.value)
 
 
-class Targets(NamedTuple):
-    """The variables that may be read after each of a loop's jumps."""
+class LoopLiveness(NamedTuple):
+    at_header: Names = _NOTHING
+    at_exit: Names = _NOTHING
 
-    after_continue: Names = _NOTHING
-    after_break: Names = _NOTHING
+    def at_target(self, jump: str) -> Names:
+        return self.at_exit if jump == BREAK else self.at_header
 
 
 class Liveness:
-    """The variables that may be read before they are next assigned."""
-
     def __init__(self, body: Sequence[ast.stmt]) -> None:
-        self.before: dict[ast.stmt, Names] = {}
-        self.after: dict[ast.stmt, Names] = {}
-        self.loops: dict[Loop, Targets] = {}
+        self.live_in: dict[ast.stmt, Names] = {}
+        self.live_out: dict[ast.stmt, Names] = {}
+        self.loops: dict[Loop, LoopLiveness] = {}
         self._effects: dict[ast.AST, tuple[Names, Names]] = {}
-        self._block(body, _NOTHING, Targets())
+        self._visit_block(body, _NOTHING, LoopLiveness())
 
-    def _through(self, node: ast.AST, live: Names) -> Names:
+    def _transfer(self, node: ast.AST, live: Names) -> Names:
         if node not in self._effects:
             reads, writes = read(node), assigned(node)
             if isinstance(node, ast.AnnAssign) and node.value is None:
@@ -84,40 +96,39 @@ class Liveness:
         reads, writes = self._effects[node]
         return live - writes | reads
 
-    def _block(self, body: Sequence[ast.stmt], live: Names, targets: Targets) -> Names:
+    def _visit_block(
+        self, body: Sequence[ast.stmt], live: Names, loop: LoopLiveness
+    ) -> Names:
         for node in reversed(body):
-            self.after[node] = live
+            self.live_out[node] = live
             match node:
                 case ast.Break():
-                    live = targets.after_break
+                    live = loop.at_exit
                 case ast.Continue():
-                    live = targets.after_continue
+                    live = loop.at_header
                 case ast.Return() | ast.Raise():
-                    live = self._through(node, _NOTHING)
+                    live = self._transfer(node, _NOTHING)
                 case ast.If():
-                    then = self._block(node.body, live, targets)
-                    otherwise = self._block(node.orelse, live, targets)
-                    live = self._through(node.test, then | otherwise)
+                    then = self._visit_block(node.body, live, loop)
+                    otherwise = self._visit_block(node.orelse, live, loop)
+                    live = self._transfer(node.test, then | otherwise)
                 case ast.For() | ast.While():
-                    live = self._loop(node, live, targets)
+                    live = self._visit_loop(node, live, loop)
                 case _:
-                    live = self._through(node, live)
-            self.before[node] = live
+                    live = self._transfer(node, live)
+            self.live_in[node] = live
         return live
 
-    def _loop(self, node: Loop, after: Names, outer: Targets) -> Names:
-        ended = _NOTHING if is_endless(node) else self._block(node.orelse, after, outer)
-        # The sets only grow, so an enclosing loop's last round is a head start.
-        head = self.loops.get(node, Targets()).after_continue | ended
+    def _visit_loop(self, node: Loop, after: Names, outer: LoopLiveness) -> Names:
+        # The sets only grow, so an inner loop resumes from its last result.
+        head = self.loops.get(node, LoopLiveness()).at_header
+        if not is_endless(node):
+            head |= self._visit_block(node.orelse, after, outer)
+        header = node.target if isinstance(node, ast.For) else node.test
         while True:
-            targets = self.loops[node] = Targets(head, after)
-            live = self._block(node.body, head, targets)
-            header = node.target if isinstance(node, ast.For) else node.test
-            live = self._through(header, live)
+            loop = self.loops[node] = LoopLiveness(head, after)
+            live = self._transfer(header, self._visit_block(node.body, head, loop))
             if live <= head:
-                return (
-                    self._through(node.iter, head)
-                    if isinstance(node, ast.For)
-                    else head
-                )
+                break
             head |= live
+        return self._transfer(node.iter, head) if isinstance(node, ast.For) else head

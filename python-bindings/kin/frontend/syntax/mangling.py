@@ -17,7 +17,7 @@ _FIELDS: dict[type[ast.AST], str] = {
 
 
 def _find_class(code: CodeType) -> str:
-    """The innermost around it. In a qualified name, '<locals>' follows a function."""
+    """The innermost enclosing class. '<locals>' follows only a function's name."""
     found = ""
     for name, following in pairwise(code.co_qualname.split(".")):
         if "<locals>" not in (name, following) and name.isidentifier():

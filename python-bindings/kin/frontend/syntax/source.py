@@ -1,4 +1,8 @@
-"""Finds the syntax tree of a Python function."""
+"""Finds the syntax tree of a Python function.
+
+Its file may have been edited since it was run. So each text that a file has had is kept
+while a function needs it, and is used only if it compiles to that function's bytecode.
+"""
 
 from __future__ import annotations
 
@@ -8,12 +12,12 @@ import warnings
 import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from types import CodeType, FunctionType
 
 from kin import errors
 from kin.errors import Location, Note
-from kin.frontend.syntax.bytecode import Recompiler
+from kin.frontend.syntax.bytecode import Recompiler, walk_code
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -44,7 +48,7 @@ class File:
     def is_source_of(self, function: FunctionType) -> bool:
         statements = self.find_statements(function)
         return bool(statements) and (
-            self._is_checked or self._recompiler.gives(function, statements)
+            self._is_checked or self._recompiler.reproduces(function, statements)
         )
 
 
@@ -57,11 +61,9 @@ _files: dict[int, tuple[weakref.ref[CodeType], File]] = {}
 
 def attach(code: CodeType, file: File) -> None:
     """Says that `code`, and the functions nested in it, came from `file`."""
-    key, files = id(code), _files
-    files[key] = weakref.ref(code, lambda _: files.pop(key, None)), file
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            attach(constant, file)
+    for each in walk_code(code):
+        forget = partial(_files.pop, id(each))
+        _files[id(each)] = weakref.ref(each, forget), file
 
 
 def remember(function: FunctionType) -> File:
@@ -88,9 +90,9 @@ def find_file(function: FunctionType) -> File | None:
 
 
 def locate(function: object) -> Location:
-    """The start of the function's first line, unless it states its own `place`."""
-    if isinstance(place := getattr(function, "place", None), Location):
-        return place
+    """The start of the function's first line, unless it states its own `location`."""
+    if isinstance(location := getattr(function, "location", None), Location):
+        return location
     code = getattr(function, "__code__", None)
     if code is None:
         return Location("<unknown>", 0)
@@ -104,7 +106,7 @@ def first_line(node: ast.AST) -> int:
     return int(getattr(decorators[0] if decorators else node, "lineno", 0))
 
 
-def _starting_at(node: ast.AST, line: int) -> Iterator[Definition]:
+def _find_definitions_at(node: ast.AST, line: int) -> Iterator[Definition]:
     if isinstance(node, Definition) and first_line(node) == line:
         yield node
     for _, field in ast.iter_fields(node):
@@ -117,7 +119,7 @@ def _starting_at(node: ast.AST, line: int) -> Iterator[Definition]:
             if not isinstance(child, ast.AST):
                 continue
             if first_line(child) <= line <= getattr(child, "end_lineno", line):
-                yield from _starting_at(child, line)
+                yield from _find_definitions_at(child, line)
             elif isinstance(child, ast.stmt):
                 break
 
@@ -151,7 +153,7 @@ def _count_instructions_in(node: Definition, code: CodeType) -> int:
 
 def find_definition(function: FunctionType) -> Definition:
     code, file = function.__code__, find_file(function)
-    nodes = _starting_at(file.tree, code.co_firstlineno) if file else ()
+    nodes = _find_definitions_at(file.tree, code.co_firstlineno) if file else ()
     found = [node for node in nodes if _matches(node, code)]
     if len(found) > 1:
         # Lambdas share a line. Of nested ones that fit, the last is the innermost.

@@ -10,41 +10,40 @@ from kin import errors, types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, make_constant, make_tuple
-from kin.rules.arrays.arrays import Array, Layout, integer, lay_out, memref_type
+from kin.rules.arrays.arrays import ArrayValue, Layout, integer, lay_out, memref_type
 from kin.rules.scalars.conversions import as_dtype
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import not_negative
 
 
 @rules.attribute(types.Array, "shape")
 def shape(b: Builder, array: Value) -> Value:
-    return make_tuple(size.value for size in Array(b, array).sizes())
+    return make_tuple(size.value for size in ArrayValue(b, array).sizes())
 
 
 @rules.attribute(types.Array, "size")
 def size(b: Builder, array: Value) -> Value:
-    sizes = Array(b, array).sizes() or [integer(b, 1)]
-    return not_negative(functools.reduce(operator.mul, sizes)).value
+    sizes = ArrayValue(b, array).sizes() or [integer(b, 1)]
+    return functools.reduce(operator.mul, sizes).mark_nonnegative().value
 
 
 @rules.attribute(types.Array, "ndim")
 def ndim(b: Builder, array: Value) -> Value:
-    return b.freeze(Array(b, array).type.ndim)
+    return b.freeze(ArrayValue(b, array).type.ndim)
 
 
 @rules.attribute(types.Array, "dtype")
 def dtype(b: Builder, array: Value) -> Value:
-    return make_constant(Array(b, array).type.dtype.numpy)
+    return make_constant(ArrayValue(b, array).type.dtype.numpy)
 
 
 @rules.attribute(types.Array, "itemsize")
 def itemsize(b: Builder, array: Value) -> Value:
-    return b.freeze(Array(b, array).type.dtype.numpy.itemsize)
+    return b.freeze(ArrayValue(b, array).type.dtype.numpy.itemsize)
 
 
 @rules.attribute(types.Array, "strides")
 def strides(b: Builder, value: Value) -> Value:
-    array = Array(b, value)
+    array = ArrayValue(b, value)
     width = array.type.dtype.numpy.itemsize
     return make_tuple((stride * width).value for stride in array.layout().strides)
 
@@ -55,13 +54,13 @@ def length(b: Builder, array: Value) -> Value | None:
         return None
     if array.type.ndim == 0:
         raise b.error("an array of no dimensions has no len()")
-    return Array(b, array).size(0).value
+    return ArrayValue(b, array).size(0).value
 
 
 @rules.attribute(types.Array, "T")
 @rules.method(types.Array, "transpose")
 def transpose(b: Builder, value: Value) -> Value:
-    array = Array(b, value).plain()
+    array = ArrayValue(b, value).plain()
     if array.type.ndim < 2:
         return array.value
     type = array.type.copy(layout={"C": "F", "F": "C", "A": "A"}[array.type.layout])
@@ -71,7 +70,7 @@ def transpose(b: Builder, value: Value) -> Value:
     return array.view(b.op(text), type).value
 
 
-def _rebase(array: Array, layout: Layout, element: types.Scalar) -> str:
+def _rebase(array: ArrayValue, layout: Layout, element: types.Scalar) -> str:
     """A memref of rank 0 and another element type, at the array's first element."""
     b, space = array.b, array.type.space
     one_byte, all_bytes = memref_type("i8", space), memref_type("i8", space, "?x")
@@ -102,7 +101,7 @@ def _rescale(number: Num, old: int, new: int, problem: str) -> Num:
 
 @rules.method(types.Array, "view")
 def view(b: Builder, value: Value, dtype: Value | None = None) -> Value:
-    array = Array(b, value).plain()
+    array = ArrayValue(b, value).plain()
     element = array.type.dtype if dtype is None else as_dtype(b, dtype)
     type = array.type.copy(dtype=element)
     if type.ir == array.type.ir:
@@ -132,14 +131,9 @@ def view(b: Builder, value: Value, dtype: Value | None = None) -> Value:
     return lay_out(array, moved, type).value
 
 
-def _register_function(name: str) -> None:
-    @rules.function(getattr(np, name))
-    def as_function(b: Builder, a: Value) -> Value | None:
-        rule = {"shape": shape, "size": size, "ndim": ndim, "transpose": transpose}[
-            name
-        ]
-        return rule(b, a) if isinstance(a.type, types.Array) else None
+def _as_function(rule: rules.Rule, b: Builder, a: Value) -> Value | None:
+    return rule(b, a) if isinstance(a.type, types.Array) else None
 
 
-for _name in ("shape", "size", "ndim", "transpose"):
-    _register_function(_name)
+for _rule in (shape, size, ndim, transpose):
+    rules.function(getattr(np, _rule.__name__))(functools.partial(_as_function, _rule))

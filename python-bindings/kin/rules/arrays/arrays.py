@@ -28,7 +28,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Array:
+class ArrayValue:
     """An array of compiled code. Positions are SSA names of type `index`."""
 
     b: Builder
@@ -80,18 +80,18 @@ class Array:
 
         nest([])
 
-    def view(self, name: str, type: types.Array) -> Array:
+    def view(self, name: str, type: types.Array) -> ArrayValue:
         """The SSA value `name`, which is in this array's memory, and keeps it alive."""
-        return Array(self.b, replace(self.value, type=type, parts=(name,)))
+        return ArrayValue(self.b, replace(self.value, type=type, parts=(name,)))
 
-    def retype(self, ir: str, type: types.Array) -> Array:
+    def retype(self, ir: str, type: types.Array) -> ArrayValue:
         """This array, whose SSA value has the MLIR type `ir`, as `type`."""
         if ir == type.ir:
             return self.view(self.value.ir, type)
         cast = f"memref.cast {self.value.ir} : {ir} to {type.ir}"
         return self.view(self.b.op(cast), type)
 
-    def plain(self) -> Array:
+    def plain(self) -> ArrayValue:
         """Forgets what a subclass of its type knows, such as a static shape."""
         return self.retype(self.type.ir, self.type.copy())
 
@@ -107,7 +107,7 @@ class Array:
         return Layout(first, offset, shape[:rank], shape[rank:])
 
 
-def lay_out(source: Array, layout: Layout, type: types.Array) -> Array:
+def lay_out(source: ArrayValue, layout: Layout, type: types.Array) -> ArrayValue:
     """The view of `source`, of the plain `type`, that `layout` describes."""
     b = source.b
     sizes, strides = (

@@ -12,7 +12,7 @@ from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value, leaves
 from kin.mlir import hardware
 from kin.rules.arrays import tuple_assignment
-from kin.rules.arrays.arrays import Array, integer, memref_type
+from kin.rules.arrays.arrays import ArrayValue, integer, memref_type
 from kin.rules.arrays.indexing import get_position, get_view, names_element
 from kin.rules.scalars.num import Num
 from kin.rules.scalars.promotion import convert
@@ -22,7 +22,7 @@ from kin.rules.scalars.python_numbers import adapt, python_class, to_python_int
 _Store = Callable[[Value, list[str]], None]
 
 
-def _check_dtype(b: Builder, source: types.Type, target: Array) -> None:
+def _check_dtype(b: Builder, source: types.Type, target: ArrayValue) -> None:
     dtype = target.type.dtype
     if not isinstance(source, types.Scalar):
         raise b.error(f"cannot store {source} in an element of {target.type}")
@@ -30,7 +30,7 @@ def _check_dtype(b: Builder, source: types.Type, target: Array) -> None:
         raise b.error(f"cannot store {source} as {dtype}", hint="take its .real")
 
 
-def as_element(array: Array, value: Value) -> Value:
+def as_element(array: ArrayValue, value: Value) -> Value:
     """NumPy's numbers are cast, and Python's must fit, except in a kernel."""
     b, dtype = array.b, array.type.dtype
     _check_dtype(b, value.type, array)
@@ -46,15 +46,15 @@ def as_element(array: Array, value: Value) -> Value:
 
 
 def _fill(b: Builder, to: Value, element: Value) -> None:
-    target = Array(b, to)
+    target = ArrayValue(b, to)
     target.for_each(lambda position: target.store(element, position))
 
 
-def fill(array: Array, value: Value) -> None:
+def fill(array: ArrayValue, value: Value) -> None:
     call_outlined(array.b, _fill, array.value, as_element(array, value))
 
 
-def check_source(target: Array, source: Array) -> None:
+def check_source(target: ArrayValue, source: ArrayValue) -> None:
     """The source's extra axes, and any that the target does not match, have size 1."""
     b, extra = target.b, source.type.ndim - target.type.ndim
     _check_dtype(b, source.type.dtype, target)
@@ -70,8 +70,8 @@ def check_source(target: Array, source: Array) -> None:
 
 
 def _broadcast(
-    target: Array,
-    source: Array,
+    target: ArrayValue,
+    source: ArrayValue,
     store: _Store,
     backwards: Num | None = None,
 ) -> None:
@@ -96,7 +96,7 @@ def _broadcast(
     target.for_each(copy_element)
 
 
-def _get_span(array: Array) -> tuple[Num, Num]:
+def _get_span(array: ArrayValue) -> tuple[Num, Num]:
     """The addresses from its lowest byte to just after its highest."""
     b, layout, width = array.b, array.layout(), array.type.dtype.numpy.itemsize
     origin = b.op(f"memref.extract_aligned_pointer_as_index {array.typed} -> index")
@@ -108,7 +108,7 @@ def _get_span(array: Array) -> tuple[Num, Num]:
     return low, high
 
 
-def _compare_spans(target: Array, source: Array) -> tuple[Num, Num]:
+def _compare_spans(target: ArrayValue, source: ArrayValue) -> tuple[Num, Num]:
     """Whether they overlap, and whether the target starts above the source."""
     (low, high), (other_low, other_high) = _get_span(target), _get_span(source)
     return (low < other_high) & (other_low < high), low > other_low
@@ -116,18 +116,18 @@ def _compare_spans(target: Array, source: Array) -> tuple[Num, Num]:
 
 def copy_elements(b: Builder, to: Value, source: Value) -> None:
     """They have one shape, and do not overlap."""
-    target = Array(b, to)
-    target.for_each(lambda at: target.store(Array(b, source).load(at), at))
+    target = ArrayValue(b, to)
+    target.for_each(lambda at: target.store(ArrayValue(b, source).load(at), at))
 
 
-def _broadcast_with_heap(target: Array, source: Array, store: _Store) -> None:
+def _broadcast_with_heap(target: ArrayValue, source: ArrayValue, store: _Store) -> None:
     b, (overlap, _) = target.b, _compare_spans(target, source)
 
     def through_copy() -> Value:
         type = source.type.copy(layout="C")
         dense = memref_type(type.dtype.ir, "", "?x" * type.ndim)
         block = b.op(f"memref.alloc({', '.join(source.extents())}) : {dense}")
-        copy = Array(b, Value(type, (block,))).retype(dense, type)
+        copy = ArrayValue(b, Value(type, (block,))).retype(dense, type)
         call_outlined(b, copy_elements, copy.value, source.value, is_cold=True)
         _broadcast(target, copy, store)
         b.emit(f"memref.dealloc {block} : {dense}")
@@ -140,7 +140,7 @@ def _broadcast_with_heap(target: Array, source: Array, store: _Store) -> None:
     b.branch(overlap.ir, through_copy, directly)
 
 
-def _broadcast_in_place(target: Array, source: Array, store: _Store) -> Value:
+def _broadcast_in_place(target: ArrayValue, source: ArrayValue, store: _Store) -> Value:
     """Returns false, and stores nothing, if it would need a copy of `source`."""
     b, (overlap, is_above) = target.b, _compare_spans(target, source)
     is_single = overlap.like(True)
@@ -171,7 +171,7 @@ def _broadcast_in_place(target: Array, source: Array, store: _Store) -> Value:
     return is_safe.value
 
 
-def try_broadcast(target: Array, source: Array, store: _Store) -> Value:
+def try_broadcast(target: ArrayValue, source: ArrayValue, store: _Store) -> Value:
     """Returns whether it was done, or `NONE` if it always is."""
     options = target.b.options
     if target.type.space != source.type.space:
@@ -194,11 +194,11 @@ def require_done(b: Builder, is_done: Value) -> None:
 
 
 def _copy(b: Builder, to: Value, value: Value) -> Value:
-    target = Array(b, to)
-    return try_broadcast(target, Array(b, value), target.store)
+    target = ArrayValue(b, to)
+    return try_broadcast(target, ArrayValue(b, value), target.store)
 
 
-def assign(target: Array, value: Value) -> None:
+def assign(target: ArrayValue, value: Value) -> None:
     """`target[...] = value`."""
     b = target.b
     if isinstance(value.type, types.Tuple):
@@ -208,12 +208,12 @@ def assign(target: Array, value: Value) -> None:
     elif not isinstance(value.type, types.Array):
         fill(target, value)
     else:
-        check_source(target, Array(b, value))
+        check_source(target, ArrayValue(b, value))
         require_done(b, call_outlined(b, _copy, target.value, value))
 
 
-def get_writable(b: Builder, target: Value) -> Array:
-    array = Array(b, target)
+def get_writable(b: Builder, target: Value) -> ArrayValue:
+    array = ArrayValue(b, target)
     if array.type.readonly:
         raise b.error(
             "cannot assign to a read-only array",

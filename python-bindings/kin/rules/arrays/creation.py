@@ -6,25 +6,16 @@ from kin import types
 from kin.frontend.calls.outlining import call_outlined
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Value
+from kin.frontend.ir.values import Value, as_items
 from kin.rules.arrays import tuple_assignment
 from kin.rules.arrays.array_attributes import transpose
-from kin.rules.arrays.arrays import Array
+from kin.rules.arrays.arrays import ArrayValue
 from kin.rules.arrays.assignment import assign, copy_elements
 from kin.rules.scalars.conversions import as_dtype
 
 
-def _allocate(b: Builder, element: types.Scalar, extents: list[str]) -> Array:
-    if b.options.kernel:
-        raise b.error(
-            "a kernel cannot allocate an array",
-            hint="use kin.PrivateArray or kin.GroupArray, or pass one in",
-        )
-    return Array(b, b.allocate(element, extents))
-
-
 def get_extents(b: Builder, shape: Value) -> list[str]:
-    sizes = shape.items if isinstance(shape.type, types.Tuple) else (shape,)
+    sizes = as_items(shape)
     if not all(isinstance(size.type, types.Integer) for size in sizes):
         raise b.error(f"a shape is an integer or a tuple of integers, not {shape.type}")
     return [b.to_index(b.cast(size, types.int64)) for size in sizes]
@@ -38,24 +29,22 @@ def _choose_dtype(
 
 @rules.function(np.empty)
 def empty(b: Builder, shape: Value, dtype: Value | None = None) -> Value:
-    return _allocate(
-        b, _choose_dtype(b, dtype, types.float64), get_extents(b, shape)
-    ).value
+    return b.allocate(_choose_dtype(b, dtype, types.float64), get_extents(b, shape))
 
 
 @rules.function(np.empty_like)
 def empty_like(b: Builder, prototype: Value, dtype: Value | None = None) -> Value:
     if not isinstance(prototype.type, types.Array):
         raise b.error(f"expected an array to take the shape of, not {prototype.type}")
-    extents = Array(b, prototype).extents()
+    extents = ArrayValue(b, prototype).extents()
     element = _choose_dtype(b, dtype, prototype.type.dtype)
     if prototype.type.layout == "F":
-        return transpose(b, _allocate(b, element, extents[::-1]).value)
-    return _allocate(b, element, extents).value
+        return transpose(b, b.allocate(element, extents[::-1]))
+    return b.allocate(element, extents)
 
 
 def _filled(b: Builder, array: Value, value: Value) -> Value:
-    assign(Array(b, array), value)
+    assign(ArrayValue(b, array), value)
     return array
 
 
@@ -67,7 +56,7 @@ def full(
         element = _choose_dtype(b, dtype, fill_value.type.dtype)
     else:
         element = _choose_dtype(b, dtype, tuple_assignment.get_dtype(b, fill_value))
-    return _filled(b, _allocate(b, element, get_extents(b, shape)).value, fill_value)
+    return _filled(b, b.allocate(element, get_extents(b, shape)), fill_value)
 
 
 @rules.function(np.full_like)
@@ -93,7 +82,7 @@ _register_constant("ones", 1)
 
 @rules.method(types.Array, "copy")
 def copy_of(b: Builder, array: Value) -> Value:
-    source = Array(b, array)
-    result = _allocate(b, source.type.dtype, source.extents())
-    call_outlined(b, copy_elements, result.value, array)
-    return result.value
+    source = ArrayValue(b, array)
+    result = b.allocate(source.type.dtype, source.extents())
+    call_outlined(b, copy_elements, result, array)
+    return result

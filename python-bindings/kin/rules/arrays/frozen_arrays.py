@@ -9,7 +9,7 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
 from kin.rules.arrays.array_attributes import transpose
-from kin.rules.arrays.arrays import Array, memref_type
+from kin.rules.arrays.arrays import ArrayValue, memref_type
 
 # It may be viewed as any dtype.
 _ALIGNMENT = 16
@@ -29,16 +29,16 @@ def freeze(b: Builder, array: np.ndarray[Any, Any]) -> Value:
     block = f"memref<{max(array.nbytes, 1)}xi8>"
 
     def define(symbol: str) -> str:
-        b.symbols.tables[symbol.removeprefix("@")] = array
+        b.symbols.arrays[symbol.removeprefix("@")] = array
         return (
             f'memref.global "private" constant {symbol} : {block} = uninitialized '
             f"{{alignment = {_ALIGNMENT}}} {b.loc}"
         )
 
-    symbol = b.declare((freeze, id(array)), define, hint="array")
+    symbol = b.symbols.declare((freeze, id(array)), define, hint="array")
     start = b.op(f"memref.get_global {symbol} : {block}")
     dense = memref_type(element.ir, "", "".join(f"{size}x" for size in shape))
     view = b.op(f"memref.view {start}[{b.index(0)}][] : {block} to {dense}")
     type = types.Array(element, array.ndim, "C", readonly=True)
-    whole = Array(b, Value(type, (view,))).retype(dense, type).value
+    whole = ArrayValue(b, Value(type, (view,))).retype(dense, type).value
     return transpose(b, whole) if is_fortran else whole

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import NONE, Iteration, Slice, Value
-from kin.rules.arrays.arrays import Array, integer, lay_out, memref_type
+from kin.frontend.ir.values import NONE, Iteration, SliceType, Value, as_items
+from kin.rules.arrays.arrays import ArrayValue, integer, lay_out, memref_type
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import is_forward
 
-_WHOLE = Value(Slice(), items=(NONE, NONE, NONE))
+_WHOLE = Value(SliceType(), items=(NONE, NONE, NONE))
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,18 @@ def _is_ellipsis(item: Value) -> bool:
     return item.constant is Ellipsis
 
 
-def expand(array: Array, index: Value) -> list[Value]:
+def _expand_index(array: ArrayValue, index: Value) -> list[Value]:
     """An integer or a slice for each axis, and `NONE` for each new one."""
     b, rank = array.b, array.type.ndim
-    items = list(index.items if isinstance(index.type, types.Tuple) else [index])
+    items = as_items(index)
     for item in items:
-        if not isinstance(
-            item.type, types.Integer | Slice | types.NoneType
-        ) and not _is_ellipsis(item):
+        is_basic = isinstance(item.type, types.Integer | SliceType | types.NoneType)
+        if not (is_basic or _is_ellipsis(item)):
             raise b.error(
                 f"an array cannot be indexed with {item.type}",
                 hint="use integers, slices, None and '...'; cast a number with int()",
             )
-    count = sum(isinstance(item.type, types.Integer | Slice) for item in items)
+    count = sum(isinstance(item.type, types.Integer | SliceType) for item in items)
     gaps = [position for position, item in enumerate(items) if _is_ellipsis(item)]
     if count > rank:
         raise b.error(f"too many indices: {count} for an array of {rank} dimensions")
@@ -53,21 +51,21 @@ def expand(array: Array, index: Value) -> list[Value]:
     return [*items[:gap], *[_WHOLE] * (rank - count), *items[gap + 1 :]]
 
 
-def names_element(array: Array, index: Value) -> bool:
-    items = index.items if isinstance(index.type, types.Tuple) else (index,)
+def names_element(array: ArrayValue, index: Value) -> bool:
+    items = as_items(index)
     return len(items) == array.type.ndim and all(
         isinstance(item.type, types.Integer) for item in items
     )
 
 
-def locate(array: Array, axis: int, index: Value) -> str:
+def _wrap_index(array: ArrayValue, axis: int, index: Value) -> str:
     """A negative index counts from the end."""
     given = Num(array.b, index)
     if given.type is types.uint64 and array.b.options.boundscheck:
         # The error would show a negative index.
         given = given.minimum(types.int64.maxval)
     wide = given.to(types.int64)
-    if not is_forward(given):
+    if not given.is_forward:
         from_end = wide + array.size(axis)
         # One that is before the start stays as it is, for `boundscheck` to show.
         counts_back = (
@@ -77,9 +75,12 @@ def locate(array: Array, axis: int, index: Value) -> str:
     return array.b.to_index(wide.value)
 
 
-def get_position(array: Array, index: Value) -> list[str]:
+def get_position(array: ArrayValue, index: Value) -> list[str]:
     """For an index that `names_element`."""
-    return [locate(array, axis, item) for axis, item in enumerate(expand(array, index))]
+    return [
+        _wrap_index(array, axis, item)
+        for axis, item in enumerate(_expand_index(array, index))
+    ]
 
 
 def _get_bound(b: Builder, bound: Value) -> Num | None:
@@ -93,7 +94,7 @@ def _get_bound(b: Builder, bound: Value) -> Num | None:
     return number.to(types.int64)
 
 
-def _slice(array: Array, axis: int, item: Value) -> _Axis:
+def _slice(array: ArrayValue, axis: int, item: Value) -> _Axis:
     """Clamps the bounds as Python does."""
     b = array.b
     start, stop, given_step = (_get_bound(b, bound) for bound in item.items)
@@ -134,7 +135,7 @@ def _stays_contiguous(axes: list[_Axis]) -> bool:
     return not axes or (axes[0].step == "1" and all(a.is_whole for a in axes[1:]))
 
 
-def _take(array: Array, axes: list[_Axis]) -> Array:
+def _make_subview(array: ArrayValue, axes: list[_Axis]) -> ArrayValue:
     source = array.plain()
     if all(axis.is_whole for axis in axes):
         return source
@@ -158,7 +159,7 @@ def _take(array: Array, axes: list[_Axis]) -> Array:
     return source.view(view, result).retype(taken, result)
 
 
-def _add_axes(array: Array, is_new: list[bool]) -> Array:
+def _add_axes(array: ArrayValue, is_new: list[bool]) -> ArrayValue:
     old, zero, one = array.layout(), integer(array.b, 0), integer(array.b, 1)
     sizes, strides = iter(old.sizes), iter(old.strides)
     layout = replace(
@@ -169,15 +170,15 @@ def _add_axes(array: Array, is_new: list[bool]) -> Array:
     return lay_out(array, layout, array.type.copy(ndim=len(is_new), layout="A"))
 
 
-def get_view(array: Array, index: Value) -> Array:
-    items = expand(array, index)
+def get_view(array: ArrayValue, index: Value) -> ArrayValue:
+    items = _expand_index(array, index)
     old = [item for item in items if item.type != types.none]
-    view = _take(
+    view = _make_subview(
         array,
         [
             _slice(array, axis, item)
-            if isinstance(item.type, Slice)
-            else _Axis(locate(array, axis, item))
+            if isinstance(item.type, SliceType)
+            else _Axis(_wrap_index(array, axis, item))
             for axis, item in enumerate(old)
         ],
     )
@@ -191,7 +192,7 @@ def get_view(array: Array, index: Value) -> Array:
 def get_item(b: Builder, target: Value, index: Value) -> Value | None:
     if not isinstance(target.type, types.Array):
         return None
-    array = Array(b, target)
+    array = ArrayValue(b, target)
     if names_element(array, index):
         return array.load(get_position(array, index))
     return get_view(array, index).value
@@ -199,7 +200,7 @@ def get_item(b: Builder, target: Value, index: Value) -> Value | None:
 
 @rules.iteration(types.Array)
 def iterate(b: Builder, target: Value) -> Iteration:
-    array = Array(b, target)
+    array = ArrayValue(b, target)
     if array.type.ndim == 0:
         raise b.error("cannot iterate over an array of no dimensions")
 

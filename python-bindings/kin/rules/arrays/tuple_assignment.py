@@ -5,7 +5,7 @@ import numpy as np
 from kin import types
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, leaves
-from kin.rules.arrays.arrays import Array
+from kin.rules.arrays.arrays import ArrayValue
 
 
 def get_shape(b: Builder, value: Value) -> tuple[int, ...]:
@@ -27,7 +27,9 @@ def get_dtype(b: Builder, value: Value) -> types.Scalar:
     return types.from_dtype(np.result_type(*dtypes)) if dtypes else types.float64
 
 
-def broadcast(target: Array, shape: tuple[int, ...], elements: list[Value]) -> None:
+def broadcast(
+    target: ArrayValue, shape: tuple[int, ...], elements: list[Value]
+) -> None:
     """Stores `elements`, which are in row-major order, and have `shape`."""
     b, rank = target.b, target.type.ndim
     if any(size != 1 for size in shape[: max(len(shape) - rank, 0)]):

@@ -9,7 +9,7 @@ from kin.frontend.calls.outlining import call_outlined
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value
-from kin.rules.arrays.arrays import Array
+from kin.rules.arrays.arrays import ArrayValue
 from kin.rules.arrays.assignment import (
     check_source,
     get_writable,
@@ -24,7 +24,7 @@ def _register_update(name: str) -> None:
     in_place = rules.in_place(plain)
 
     def update_elements(b: Builder, target: Value, value: Value) -> Value:
-        array = Array(b, target)
+        array = ArrayValue(b, target)
 
         def store(operand: Value, position: list[str]) -> None:
             old = array.load(position)
@@ -39,7 +39,7 @@ def _register_update(name: str) -> None:
             array.store(result, position)
 
         if isinstance(value.type, types.Array):
-            return try_broadcast(array, Array(b, value), store)
+            return try_broadcast(array, ArrayValue(b, value), store)
         array.for_each(lambda position: store(value, position))
         return NONE
 
@@ -54,7 +54,7 @@ def _register_update(name: str) -> None:
         elif value.type.ndim > array.type.ndim:
             raise b.error(f"cannot update {array.type} in place with {value.type}")
         else:
-            check_source(array, Array(b, value))
+            check_source(array, ArrayValue(b, value))
         if plain is operator.pow:
             # It has a check, which needs this line, and special forms for constants.
             is_done = update_elements(b, target, value)

@@ -1,1 +1,1 @@
-"""Tuples, ranges, iterables and the objects that exist only at compile time."""
+"""The rules for tuples, ranges, iterators, and objects known at compile time."""

@@ -1,4 +1,4 @@
-"""Identity, and what objects that exist only at compile time support."""
+"""`is`, `not` and `isinstance`, and the objects that exist only at compile time."""
 
 from __future__ import annotations
 
@@ -13,8 +13,14 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Transient, Value, leaves, with_origin
-from kin.rules.objects.tuples import is_named
+from kin.frontend.ir.values import (
+    Transient,
+    Value,
+    are_tuples,
+    is_named_tuple,
+    leaves,
+    with_origin,
+)
 
 
 def _is_object(value: Value) -> bool:
@@ -24,7 +30,7 @@ def _is_object(value: Value) -> bool:
 @rules.function(operator.is_)
 def _is(b: Builder, left: Value, right: Value) -> Value:
     if _is_object(left) or _is_object(right):
-        return b.literal(left.type == right.type, types.boolean)
+        return b.boolean(left.type == right.type)
     if left.type == right.type == types.boolean:
         return with_origin(b.call(operator.eq, left, right), origins.PYTHON)
     what = f"'is' between {left.type} and {right.type}"
@@ -48,14 +54,14 @@ def _truth(b: Builder, value: Value) -> Value:
 
 @rules.function(operator.eq)
 def _equal(b: Builder, left: Value, right: Value) -> Value | None:
-    if _is_object(left) and _is_object(right):
-        return b.literal(left.constant == right.constant, types.boolean)
     return _is(b, left, right) if types.none in (left.type, right.type) else None
 
 
 @rules.function(operator.ne)
 def _unequal(b: Builder, left: Value, right: Value) -> Value | None:
-    equal = _equal(b, left, right)
+    """The opposite of `==`, for None and for tuples."""
+    applies = types.none in (left.type, right.type) or are_tuples(left, right)
+    equal = b.try_call(operator.eq, left, right) if applies else None
     return equal and b.negate(equal)
 
 
@@ -82,7 +88,9 @@ def _is_instance(b: Builder, value: Value, wanted: type) -> bool:
     # After a signature, or where the two meet, a number is both Python's and NumPy's.
     is_known = len(verdicts) == 1 or value.origin == origins.EITHER
     for base in classes & {np.ndarray, tuple}:
-        is_known &= wanted is base or not issubclass(wanted, base) or is_named(wanted)
+        is_known &= (
+            wanted is base or not issubclass(wanted, base) or is_named_tuple(wanted)
+        )
     if not is_known:
         raise b.error(
             f"cannot tell when compiling whether this is a {wanted.__name__}",
@@ -106,7 +114,7 @@ def _isinstance(b: Builder, value: Value, classes: Value) -> Value | None:
                 found |= isinstance(value.constant, wanted)
             else:
                 found = found or _is_instance(b, value, wanted)
-    return b.literal(found, types.boolean)
+    return b.boolean(found)
 
 
 @rules.function(operator.or_)
@@ -119,7 +127,6 @@ def _union(b: Builder, left: Value, right: Value) -> Value | None:
 @rules.instance_call(types.Scalar)
 def _convert(b: Builder, callee: Value, value: Value) -> Value | None:
     """`types.float32(x)`."""
-    is_type = isinstance(callee.type, types.Constant)
-    if not is_type:
+    if not isinstance(callee.type, types.Constant):
         return None
     return with_origin(b.cast(value, callee.constant), origins.NUMPY)

@@ -6,37 +6,21 @@ from dataclasses import replace
 
 from kin import types
 from kin.frontend.definitions import rules
+from kin.frontend.ir import casts
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Iteration, Transient, Value, make_tuple
-from kin.rules.objects.ranges import as_int64
+from kin.frontend.ir.values import Iteration, IteratorType, Value, make_tuple
 
 
-class Iterator(Transient):
-    """In Python it keeps its position from one loop to the next."""
-
-    name = "iterator"
-
-
-class Enumerate(Iterator):
+class Enumerate(IteratorType):
     name = "enumerate"
 
 
-class Zip(Iterator):
+class Zip(IteratorType):
     name = "zip"
 
 
-class Reversed(Iterator):
+class Reversed(IteratorType):
     name = "reversed"
-
-
-#: What a variable holds once its iterator may have been used.
-SPENT = Value(Iterator())
-
-
-def list_iterators(value: Value) -> set[Value]:
-    if isinstance(value.type, Iterator):
-        return {value}
-    return {each for item in value.items for each in list_iterators(item)}
 
 
 @rules.function(enumerate)
@@ -44,7 +28,7 @@ def _enumerate(b: Builder, iterable: Value, start: Value | None = None) -> Value
     start = start or b.literal(0, types.int64)
     if not isinstance(start.type, types.Integer):
         return None
-    return Value(Enumerate(), items=(iterable, as_int64(b, start)))
+    return Value(Enumerate(), items=(iterable, casts.to_int64(b, start)))
 
 
 @rules.iteration(Enumerate)

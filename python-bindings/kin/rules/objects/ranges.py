@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import operator
 from dataclasses import replace
+from functools import partial
 
 from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import casts, origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Iteration, Transient, Value
+from kin.frontend.ir.values import Iteration, ParallelRangeType, RangeType, Value
 
 # A count that starts and steps by less cannot reach 2^63 in any program's lifetime.
 _SMALL = 1 << 10
@@ -20,30 +21,14 @@ def prange(*args: int) -> range:
     return range(*args)
 
 
-class Range(Transient):
-    """Its items are the start and the stop, as int64 or uint64, and the int64 step."""
-
-    name = "range"
-
-
-class ParallelRange(Range):
-    name = "prange"
-
-
-def as_int64(b: Builder, value: Value) -> Value:
-    if value.type is types.uint64:
-        return casts.narrow(b, value)
-    return b.cast(value, types.int64)
-
-
 def _as_bound(b: Builder, value: Value) -> Value:
     is_small = value.constant is not None and value.constant <= types.int64.maxval
     if value.type is types.uint64 and not is_small:
         return b.cast(value, types.uint64)
-    return as_int64(b, value)
+    return casts.to_int64(b, value)
 
 
-def _make_range(b: Builder, type: Range, args: tuple[Value, ...]) -> Value:
+def _make_range(type: RangeType, b: Builder, *args: Value) -> Value:
     if not 1 <= len(args) <= 3:
         raise b.error(f"{type} takes 1 to 3 arguments, not {len(args)}")
     for value in args:
@@ -52,21 +37,15 @@ def _make_range(b: Builder, type: Range, args: tuple[Value, ...]) -> Value:
             raise b.error(f"{type} needs integers, not {value.type}", hint)
     start, stop = (b.freeze(0), *args) if len(args) == 1 else args[:2]
     with b.taking_literally():
-        step = as_int64(b, args[2] if len(args) == 3 else b.freeze(1))
+        step = casts.to_int64(b, args[2] if len(args) == 3 else b.freeze(1))
         moves = b.truth(step)
         if not moves.constant:
             b.require(moves.ir, ValueError, f"the step of a {type} must not be zero")
         return Value(type, items=(_as_bound(b, start), _as_bound(b, stop), step))
 
 
-@rules.function(range)
-def _range(b: Builder, *args: Value) -> Value:
-    return _make_range(b, Range(), args)
-
-
-@rules.function(prange)
-def _prange(b: Builder, *args: Value) -> Value:
-    return _make_range(b, ParallelRange(), args)
+rules.function(range)(partial(_make_range, RangeType()))
+rules.function(prange)(partial(_make_range, ParallelRangeType()))
 
 
 def _as_bits(b: Builder, value: Value) -> str:
@@ -74,7 +53,7 @@ def _as_bits(b: Builder, value: Value) -> str:
 
 
 def _count_steps(b: Builder, first: Value, end: Value, stride: Value) -> str:
-    """It stops at the largest index. The distance is unsigned, so that it fits."""
+    """The length, capped at the largest index. The distance is taken as unsigned."""
     zero, one = b.index(0), b.index(1)
     start, stop, step = (_as_bits(b, each) for each in (first, end, stride))
     rises = b.op(f"arith.cmpi sgt, {step}, {zero} : index")
@@ -100,7 +79,7 @@ def _count_steps(b: Builder, first: Value, end: Value, stride: Value) -> str:
 
 
 def _check_item(b: Builder, item: Value, first: Value, stride: Value) -> None:
-    """An item has the start's type, and the stop may lie beyond that."""
+    """An item has the start's type, which it may overflow on its way to the stop."""
     if first.type is types.int64 and all(
         each.constant is not None and abs(each.constant) < _SMALL
         for each in (first, stride)
@@ -113,7 +92,7 @@ def _check_item(b: Builder, item: Value, first: Value, stride: Value) -> None:
     b.require(fits, OverflowError, f"this range leaves {first.type}")
 
 
-@rules.iteration(Range)
+@rules.iteration(RangeType)
 def _iterate(b: Builder, value: Value) -> Iteration:
     first, end, stride = value.items
     start, step = _as_bits(b, first), b.to_index(stride)
@@ -138,7 +117,7 @@ def _iterate(b: Builder, value: Value) -> Iteration:
 
 @rules.function(len)
 def _len(b: Builder, value: Value) -> Value | None:
-    if not isinstance(value.type, Range):
+    if not isinstance(value.type, RangeType):
         return None
     count = b.iterate(value).length
     fits = b.op(f"arith.cmpi ne, {count}, {b.index(types.int64.maxval)} : index")

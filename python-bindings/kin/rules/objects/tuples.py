@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TypeGuard
+from functools import partial, reduce
 
 import numpy as np
 
 from kin import types
-from kin.frontend.definitions import rules, signatures
+from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.type_info import advise_on, common_slot
+from kin.frontend.ir.type_info import advise_on, join_values
 from kin.frontend.ir.values import (
-    NONE,
     Iteration,
-    Slice,
+    SliceType,
     Value,
+    are_tuples,
     leaves,
     make_tuple,
     with_origin,
@@ -27,33 +26,6 @@ from kin.frontend.ir.values import (
 
 # More constants than this are looked up in a table, and not chosen by branches.
 _MOST_BRANCHES = 8
-
-
-def _are_tuples(*values: Value) -> bool:
-    return all(isinstance(value.type, types.Tuple) for value in values)
-
-
-def is_named(callee: object) -> TypeGuard[type]:
-    is_tuple = isinstance(callee, type) and issubclass(callee, tuple)
-    return is_tuple and hasattr(callee, "_fields")
-
-
-def make_named(
-    b: Builder, named: type, args: Sequence[Value], kwargs: Mapping[str, Value]
-) -> Value:
-    for base in named.__mro__:
-        if "_fields" in vars(base):
-            break
-        if vars(base).keys() & {"__new__", "__init__"}:
-            what = f"'{named.__name__}', which has a constructor of its own,"
-            raise b.unsupported(what, "make a plain named tuple")
-    try:
-        _, *items = signatures.bind(
-            named.__new__, [NONE, *args], kwargs, b.freeze, make_tuple
-        )
-    except TypeError as problem:
-        raise b.error(f"in this call of '{named.__name__}': {problem}") from None
-    return make_tuple(items, [named])
 
 
 def _tabulate(b: Builder, items: Sequence[Value]) -> Callable[[str], Value]:
@@ -73,11 +45,11 @@ def _tabulate(b: Builder, items: Sequence[Value]) -> Callable[[str], Value]:
 
 def _pick(b: Builder, value: Value, position: str) -> Value:
     """The item at a valid position that is known only at run time."""
-    if value in b.tables:
-        return b.tables[value](position)
+    if value in b.tuple_lookups:
+        return b.tuple_lookups[value](position)
     given = value.items or [b.literal(0, types.int64)]
-    slot = common_slot(given)
-    if slot is None:
+    info = join_values(given)
+    if info is None:
         other = next(item.type for item in given if item.type != given[0].type)
         raise b.error(
             f"the items of {value.type} have no common type",
@@ -87,13 +59,13 @@ def _pick(b: Builder, value: Value, position: str) -> Value:
         isinstance(leaf.type, types.Scalar) and leaf.constant is not None
         for leaf in leaves(value)
     ):
-        b.tables[value] = _tabulate(b, [slot.convert(b, item) for item in given])
-        return b.tables[value](position)
+        b.tuple_lookups[value] = _tabulate(b, [info.convert(b, item) for item in given])
+        return b.tuple_lookups[value](position)
 
     def among(low: int, high: int) -> Value:
         middle = (low + high) // 2
         if middle == low:
-            return slot.convert(b, given[low])
+            return info.convert(b, given[low])
         is_low = b.op(f"arith.cmpi ult, {position}, {b.index(middle)} : index")
         return b.branch(
             is_low, partial(among, low, middle), partial(among, middle, high)
@@ -104,10 +76,10 @@ def _pick(b: Builder, value: Value, position: str) -> Value:
 
 @rules.function(operator.getitem)
 def _getitem(b: Builder, value: Value, index: Value) -> Value | None:
-    if not _are_tuples(value):
+    if not are_tuples(value):
         return None
     count = len(value.items)
-    if isinstance(index.type, Slice):
+    if isinstance(index.type, SliceType):
         bounds = [bound.constant for bound in index.items]
         if bounds[2] == 0 or not all(
             bound.type == types.none or isinstance(bound.constant, int)
@@ -141,46 +113,34 @@ def _iterate(b: Builder, value: Value) -> Iteration:
 
 @rules.function(len)
 def _len(b: Builder, value: Value) -> Value | None:
-    return b.literal(len(value.items), types.int64) if _are_tuples(value) else None
+    return b.literal(len(value.items), types.int64) if are_tuples(value) else None
 
 
 @rules.function(operator.add)
 def _concatenate(b: Builder, left: Value, right: Value) -> Value | None:
-    return make_tuple(left.items + right.items) if _are_tuples(left, right) else None
-
-
-def _combine(b: Builder, flags: Iterable[Value], *, needs_all: bool) -> Value:
-    result = b.literal(needs_all, types.boolean)
-    for flag in flags:
-        result = b.call(operator.and_ if needs_all else operator.or_, result, flag)
-    return with_origin(result, origins.PYTHON)
+    return make_tuple(left.items + right.items) if are_tuples(left, right) else None
 
 
 def _compare_items(
-    b: Builder, left: Sequence[Value], right: Sequence[Value]
-) -> list[Value]:
+    b: Builder, left: Sequence[Value], right: Sequence[Value], *, needs_all: bool
+) -> Value:
     pairs = zip(left, right, strict=True)
-    return [b.truth(b.operate(operator.eq, x, y)) for x, y in pairs]
+    flags = [b.truth(b.operate(operator.eq, x, y)) for x, y in pairs]
+    combine = partial(b.call, operator.and_ if needs_all else operator.or_)
+    return with_origin(reduce(combine, flags, b.boolean(needs_all)), origins.PYTHON)
 
 
 @rules.function(operator.eq)
 def _equal(b: Builder, left: Value, right: Value) -> Value | None:
-    if not _are_tuples(left, right):
+    if not are_tuples(left, right):
         return None
     if len(left.items) != len(right.items):
-        return b.literal(False, types.boolean)
-    return _combine(b, _compare_items(b, left.items, right.items), needs_all=True)
-
-
-@rules.function(operator.ne)
-def _unequal(b: Builder, left: Value, right: Value) -> Value | None:
-    equal = _equal(b, left, right)
-    return equal and b.negate(equal)
+        return b.boolean(False)
+    return _compare_items(b, left.items, right.items, needs_all=True)
 
 
 @rules.function(operator.contains)
 def _contains(b: Builder, value: Value, item: Value) -> Value | None:
-    if not _are_tuples(value):
+    if not are_tuples(value):
         return None
-    flags = _compare_items(b, value.items, [item] * len(value.items))
-    return _combine(b, flags, needs_all=False)
+    return _compare_items(b, value.items, [item] * len(value.items), needs_all=False)

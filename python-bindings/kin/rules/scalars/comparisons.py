@@ -1,11 +1,11 @@
 """Comparisons, and the functions that choose by one."""
 
 import cmath
-import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
@@ -13,17 +13,13 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.type_info import common_slot
-from kin.frontend.ir.values import Value, promote
+from kin.frontend.ir.type_info import join_values
+from kin.frontend.ir.values import Value, are_numbers, are_tuples, promote
 from kin.rules.scalars.num import Num
 from kin.rules.scalars.promotion import (
     Callee,
-    are_numbers,
     convert,
-    fits,
-    fold,
-    is_forward,
-    is_not_negative,
+    fold_constants,
     numeric,
     to_double,
 )
@@ -50,18 +46,18 @@ def _compare_mixed_signs(relation: str, x: Num, y: Num) -> Num:
 def _compare(relation: str, b: Builder, x: Value, y: Value) -> Value | None:
     python: Callee = getattr(operator, relation)
     if isinstance(x.type, types.Constant) and isinstance(y.type, types.Constant):
-        return fold(b, python, x, y)
+        return fold_constants(b, python, x, y)
     if not are_numbers(x, y):
         return None
     common = promote(x, y)
     if isinstance(common, types.Complex) and relation not in ("eq", "ne"):
         raise b.error("complex numbers have no order", hint="compare abs() or .real")
-    if folded := fold(b, python, x, y):
+    if folded := fold_constants(b, python, x, y):
         return folded
-    if not (fits(x, common) and fits(y, common)):
+    if not (x.fits(common) and y.fits(common)):
         # Every value of the type compares with such a literal as zero does.
-        known = python(*(0 if fits(each, common) else each.constant for each in (x, y)))
-        return b.literal(known, types.boolean)
+        known = python(*(0 if each.fits(common) else each.constant for each in (x, y)))
+        return b.boolean(known)
     if isinstance(common, types.Float) and all(
         isinstance(each.type, types.Integer) for each in (x, y)
     ):
@@ -69,14 +65,8 @@ def _compare(relation: str, b: Builder, x: Value, y: Value) -> Value | None:
     return convert(b, x, common).compare(relation, convert(b, y, common)).value
 
 
-def _register(relation: str) -> None:
-    @rules.function(getattr(operator, relation), _RELATIONS[relation])
-    def compare(b: Builder, x: Value, y: Value) -> Value | None:
-        return _compare(relation, b, x, y)
-
-
-for _relation in _RELATIONS:
-    _register(_relation)
+for _relation, _ufunc in _RELATIONS.items():
+    rules.function(getattr(operator, _relation), _ufunc)(partial(_compare, _relation))
 
 
 def _clamp_signs(b: Builder, python: Callee, values: Sequence[Value]) -> list[Value]:
@@ -93,57 +83,43 @@ def _clamp_signs(b: Builder, python: Callee, values: Sequence[Value]) -> list[Va
     return found
 
 
-def _choose(b: Builder, python: Callee, values: Sequence[Value]) -> Value | None:
+def _choose(python: Callee, b: Builder, *values: Value) -> Value | None:
     """As in Python, the first wins unless a later one is strictly better."""
     if len(values) == 1:
-        values = values[0].items if isinstance(values[0].type, types.Tuple) else ()
+        values = values[0].items if are_tuples(*values) else ()
     if not values or not are_numbers(*values):
         return None
     if isinstance(promote(*values), types.Complex):
         return None
     if len(values) > 1 and all(value.weak for value in values):
-        return fold(b, python, *values)
+        return fold_constants(b, python, *values)
     kinds = {value.type for value in values}
     if kinds & types.floats:
         common = promote(*values)
-        values = [b.cast(value, common) for value in values]
+        values = tuple(b.cast(value, common) for value in values)
     elif types.uint64 in kinds and any(
         each.type in types.signed_domain and each.origin != origins.LITERAL
         for each in values
     ):
-        values = _clamp_signs(b, python, values)
-    slot = common_slot(values)
-    assert slot is not None
-    numbers = [Num(b, slot.convert(b, value)) for value in values]
+        values = tuple(_clamp_signs(b, python, values))
+    info = join_values(values)
+    assert info is not None
+    numbers = [Num(b, info.convert(b, value)) for value in values]
     relation, sign_holds = ("lt", all) if python is min else ("gt", any)
-    best = functools.reduce(lambda x, y: x.unless(y.compare(relation, x), y), numbers)
+    best = reduce(lambda x, y: x.unless(y.compare(relation, x), y), numbers)
     return replace(
         best.value,
-        origin=slot.origin,
-        wraps=slot.wraps,
-        nonnegative=best.kind == "i" and sign_holds(map(is_not_negative, numbers)),
-        forward=all(map(is_forward, numbers)),
+        origin=info.origin,
+        wrapped_at=info.wrapped_at,
+        nonnegative=best.kind == "i" and sign_holds(x.is_nonnegative for x in numbers),
+        forward=all(x.is_forward for x in numbers),
     )
 
 
-@rules.function(min)
-def smallest(b: Builder, *values: Value) -> Value | None:
-    return _choose(b, min, values)
-
-
-@rules.function(max)
-def largest(b: Builder, *values: Value) -> Value | None:
-    return _choose(b, max, values)
-
-
-@numeric(np.minimum, kinds="biuf")
-def minimum(x: Num, y: Num) -> Num:
-    return x.minimum(y)
-
-
-@numeric(np.maximum, kinds="biuf")
-def maximum(x: Num, y: Num) -> Num:
-    return x.maximum(y)
+for _extreme in (min, max):
+    rules.function(_extreme)(partial(_choose, _extreme))
+numeric(np.minimum, kinds="biuf")(Num.minimum)
+numeric(np.maximum, kinds="biuf")(Num.maximum)
 
 
 @numeric(np.fmin, kinds="biuf")

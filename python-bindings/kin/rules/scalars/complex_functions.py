@@ -27,8 +27,7 @@ def _op(name: str) -> Callable[[Num], Num]:
 
 
 for _name in (*_UPSTREAM, *_OWN, *_INVERSE):
-    _numpy_name = f"arc{_name[1:]}" if _name in _INVERSE else _name
-    numeric(getattr(np, _numpy_name), kinds="c")(_op(_name))
+    numeric(getattr(np, _name), kinds="c")(_op(_name))
     if hasattr(cmath, _name) and _name != "log":
         numeric(getattr(cmath, _name), kinds="c", widen=to_complex)(_op(_name))
 
@@ -36,11 +35,6 @@ for _name in (*_UPSTREAM, *_OWN, *_INVERSE):
 @numeric(np.rint, kinds="c")
 def round_parts(z: Num) -> Num:
     return z.real.math("roundeven").with_imag(z.imag.math("roundeven"))
-
-
-@numeric(cmath.log, kinds="c", widen=to_complex)
-def logarithm(z: Num, base: Num | None = None) -> Num:
-    return z.math("log") if base is None else z.math("log") / base.math("log")
 
 
 @numeric(cmath.phase, kinds="fc", widen=to_float)

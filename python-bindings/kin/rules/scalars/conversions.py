@@ -1,6 +1,7 @@
 """Casts, and the attributes of numbers."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,49 +9,44 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Value, make_constant, promote, with_origin
+from kin.frontend.ir.values import (
+    Value,
+    are_numbers,
+    make_constant,
+    promote,
+    with_origin,
+)
 from kin.rules.scalars.complex_functions import conjugate
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import Callee, are_numbers, convert, fold
+from kin.rules.scalars.promotion import Callee, convert, fold_constants
 from kin.rules.scalars.python_numbers import to_python_int
 
 
-def _cast(b: Builder, value: Value, type: types.Scalar) -> Value | None:
+def _cast(
+    python: type, type: types.Scalar, b: Builder, value: Value | None = None
+) -> Value | None:
+    value = value or b.freeze(0)
+    if isinstance(value.constant, str):
+        try:
+            return b.freeze(python(value.constant))
+        except (ValueError, OverflowError) as problem:
+            raise b.error(str(problem)) from None
     if not are_numbers(value):
         return None
-    if isinstance(value.type, types.Complex) and type.numpy.kind not in "bc":
-        raise b.error(f"cannot convert {value.type} to {type}", hint="take its .real")
+    can_fold = value.weak and not issubclass(python, np.generic)
+    if can_fold and (folded := fold_constants(b, python, value)):
+        return folded
+    if python is int and value.type in types.floats | types.integers:
+        return to_python_int(Num(b, value)).value
     if isinstance(value.constant, float):
         value = replace(value, weak=False)
     # A cast to its own type says that wrapping is meant.
-    return replace(convert(b, value, type).value, weak=False, wraps=None)
+    return replace(convert(b, value, type).value, weak=False, wrapped_at=None)
 
 
-def _register_cast(python: type, type: types.Scalar) -> None:
-    @rules.function(python)
-    def cast(b: Builder, value: Value | None = None) -> Value | None:
-        value = value or b.freeze(0)
-        if isinstance(value.constant, str):
-            try:
-                return b.freeze(python(value.constant))
-            except (ValueError, OverflowError) as problem:
-                raise b.error(str(problem)) from None
-        is_builtin = not issubclass(python, np.generic)
-        folded = fold(b, python, value) if is_builtin and value.weak else None
-        if not folded and python is int and value.type in types.floats | types.integers:
-            return to_python_int(Num(b, value)).value
-        return folded or _cast(b, value, type)
-
-
-for _class in {
-    *(dtype.type for dtype in types.data.SCALARS),
-    np.longlong,
-    np.ulonglong,
-}:
-    _register_cast(_class, types.from_dtype(_class))
-_register_cast(bool, types.boolean)
-_register_cast(int, types.int64)
-_register_cast(float, types.float64)
+_CLASSES: set[type] = {bool, int, float, np.longlong, np.ulonglong}
+for _class in _CLASSES | {dtype.type for dtype in types.data.SCALARS}:
+    rules.function(_class)(partial(_cast, _class, types.from_dtype(_class)))
 
 
 @rules.function(complex)
@@ -61,15 +57,13 @@ def make_complex(
     if not are_numbers(*parts):
         return None
     if all(part.weak for part in parts):
-        return fold(b, complex, *parts)
+        return fold_constants(b, complex, *parts)
     whole = types.complex128
     if isinstance(promote(*parts), types.Complex):
         p, q = (convert(b, part, whole) for part in parts)
-        return (
-            p.value
-            if imag is None
-            else (p.real - q.imag).with_imag(p.imag + q.real).value
-        )
+        if imag is None:
+            return p.value
+        return (p.real - q.imag).with_imag(p.imag + q.real).value
     p, q = (convert(b, part, whole.underlying_float) for part in parts)
     return p.with_imag(q).value
 
@@ -92,17 +86,15 @@ def as_dtype(b: Builder, description: Value) -> types.Scalar:
     )
 
 
-def _register_limits(python: Callee) -> None:
-    @rules.function(python)
-    def limits(b: Builder, description: Value) -> Value:
-        try:
-            return make_constant(python(as_dtype(b, description).numpy))
-        except ValueError as problem:
-            raise b.error(str(problem)) from None
+def _get_limits(python: Callee, b: Builder, description: Value) -> Value:
+    try:
+        return make_constant(python(as_dtype(b, description).numpy))
+    except ValueError as problem:
+        raise b.error(str(problem)) from None
 
 
-_register_limits(np.finfo)
-_register_limits(np.iinfo)
+for _limits in (np.finfo, np.iinfo):
+    rules.function(_limits)(partial(_get_limits, _limits))
 
 
 @rules.attribute(types.Scalar, "real")
@@ -144,8 +136,7 @@ def is_integer(b: Builder, x: Value) -> Value:
 @rules.method(types.Scalar, "view")
 def view_bits(b: Builder, x: Value, dtype: Value) -> Value:
     number, type = Num(b, x), as_dtype(b, dtype)
-    if number.type.bitwidth != type.bitwidth or {number.kind, type.numpy.kind} & {
-        *"bc"
-    }:
+    are_real = number.kind in "iuf" and type.numpy.kind in "iuf"
+    if not are_real or number.type.bitwidth != type.bitwidth:
         raise b.error(f"cannot view {number.type} as {type}")
     return with_origin(number.reinterpret(type).value, origins.NUMPY)

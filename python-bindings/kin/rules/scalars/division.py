@@ -2,6 +2,7 @@
 
 import math
 import operator
+from functools import partial
 
 import numpy as np
 
@@ -9,18 +10,9 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Value, promote
+from kin.frontend.ir.values import Value, are_numbers, promote
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import (
-    Callee,
-    are_numbers,
-    is_not_negative,
-    not_negative,
-    numeric,
-    to_double,
-    to_float,
-    to_integer,
-)
+from kin.rules.scalars.promotion import Callee, numeric, to_double, to_float, to_integer
 
 
 def _check_divisor(y: Num) -> None:
@@ -28,40 +20,24 @@ def _check_divisor(y: Num) -> None:
         y.b.check(y.differs(0).ir, "division_by_zero", "division by zero")
 
 
-def _register_check(callee: Callee) -> None:
-    """It comes before the rule that divides, and leaves the call to that."""
-
-    @rules.function(callee)
-    def check(b: Builder, x: Value, y: Value) -> None:
-        if not are_numbers(x, y):
-            return
-        model, common = b.options.error_model, promote(x, y)
-        if any(each.type in types.floats | types.complexes for each in (x, y)):
-            if model == "python" and origins.is_operator(callee):
-                _check_divisor(Num(b, y).to(common))
-        elif model != "numpy" and (
-            # The ops that give integers check their divisors themselves.
-            callee in (operator.truediv, np.divide) or common in types.floats
-        ):
-            _check_divisor(Num(b, y))
+def _check_division(callee: Callee, b: Builder, x: Value, y: Value) -> None:
+    """A rule that only checks. It comes before the one that divides, and declines."""
+    if not are_numbers(x, y):
+        return
+    model, common = b.options.error_model, promote(x, y)
+    if any(each.type in types.floats | types.complexes for each in (x, y)):
+        if model == "python" and origins.is_operator(callee):
+            _check_divisor(Num(b, y).to(common))
+    elif model != "numpy" and (
+        # The ops that give integers check their divisors themselves.
+        callee in (operator.truediv, np.divide) or common in types.floats
+    ):
+        _check_divisor(Num(b, y))
 
 
 for _callee in (operator.truediv, operator.floordiv, operator.mod, divmod, np.divide):
-    _register_check(_callee)
-
-
-@rules.function(operator.pow, pow)
-def check_negative_power(b: Builder, x: Value, y: Value) -> None:
-    """A negative power of zero is a division by it."""
-    is_real = are_numbers(x, y) and promote(x, y) in types.floats
-    if is_real and b.options.error_model == "python":
-        is_valid = Num(b, x).differs(0) | ~(Num(b, y) < 0)
-        b.check(is_valid.ir, "division_by_zero", "zero to a negative power")
-
-
-@numeric(operator.truediv, np.true_divide, kinds="fc", widen=to_double)
-def divide(x: Num, y: Num) -> Num:
-    return x / y
+    rules.function(_callee)(partial(_check_division, _callee))
+numeric(operator.truediv, np.divide, kinds="fc", widen=to_double)(Num.__truediv__)
 
 
 @numeric(np.reciprocal, kinds="fc")
@@ -113,7 +89,7 @@ def floor_divide(x: Num, y: Num) -> Num:
     negates = y.equals(-1)
     quotient = _divide_integers(x, "arith.floordivsi", y.unless(negates, 1))
     quotient = quotient.unless(negates, -x)
-    return not_negative(quotient, is_not_negative(x) and is_not_negative(y))
+    return quotient.mark_nonnegative(x.is_nonnegative and y.is_nonnegative)
 
 
 @numeric(operator.mod, np.remainder, kinds="iuf", widen=to_integer)
@@ -123,7 +99,7 @@ def remainder(x: Num, y: Num) -> Num:
     rest = _truncated_remainder(x, y)
     if x.kind == "i":
         rest = rest.unless(rest.differs(0) & ((rest ^ y) < 0), rest + y)
-    return not_negative(rest, is_not_negative(y))
+    return rest.mark_nonnegative(y.is_nonnegative)
 
 
 @numeric(divmod, np.divmod, kinds="iuf", widen=to_integer)

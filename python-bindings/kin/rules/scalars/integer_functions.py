@@ -5,7 +5,6 @@ integer types, and give the exact result or raise OverflowError.
 """
 
 import functools
-import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,25 +16,16 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import (
-    Callee,
-    fold,
-    is_not_negative,
-    not_negative,
-    numeric,
-)
+from kin.rules.scalars.promotion import Callee, count_operands, fold_constants, numeric
 
 _Implementation = Callable[..., Num]
+_INTEGRAL = types.integers | {types.boolean}
 #: Any product of more steps than this has overflowed before their end.
 _MOST_STEPS = 64
 
 
-def _magnitude(x: Num) -> Num:
-    return abs(x).reinterpret(types.from_dtype(f"uint{x.type.bitwidth}"))
-
-
 def greatest_common_divisor(x: Num, y: Num) -> Num:
-    b, p, q = x.b, _magnitude(x), _magnitude(y)
+    b, p, q = x.b, x.magnitude(), y.magnitude()
     ir, pair, rest = p.type.ir, b.fresh(), b.fresh()
     # Euclid's algorithm, until the second of the pair is zero.
     b.emit_raw(
@@ -46,15 +36,15 @@ def greatest_common_divisor(x: Num, y: Num) -> Num:
     b.emit(f"scf.condition({goes_on.ir}) {pair}_p, {pair}_q : {ir}, {ir}")
     b.emit_raw(f"}} do {{ ^step({rest}_p: {ir}, {rest}_q: {ir}):")
     left = b.op(f"arith.remui {rest}_p, {rest}_q : {ir}")
-    b.emit(f"scf.yield {rest}_q, {left} : {ir}, {ir}")
+    b.emit_yield([f"{rest}_q", left], [ir, ir])
     b.emit_raw("}")
     return Num(b, Value(x.type, (f"{pair}#0",)))
 
 
-def _share(x: Num, y: Num) -> Num:
+def _cofactor(x: Num, y: Num) -> Num:
     """What the size of `y` is multiplied by to reach their least common multiple."""
-    divisor = _magnitude(greatest_common_divisor(x, y))
-    return _magnitude(x).apply("arith.divui", divisor.maximum(1))
+    divisor = greatest_common_divisor(x, y).magnitude()
+    return x.magnitude().apply("arith.divui", divisor.maximum(1))
 
 
 numeric(np.gcd, kinds="iu")(greatest_common_divisor)
@@ -62,7 +52,7 @@ numeric(np.gcd, kinds="iu")(greatest_common_divisor)
 
 @numeric(np.lcm, kinds="iu")
 def least_common_multiple(x: Num, y: Num) -> Num:
-    return (_share(x, y) * _magnitude(y)).reinterpret(x.type)
+    return (_cofactor(x, y) * y.magnitude()).reinterpret(x.type)
 
 
 @numeric(np.bitwise_count, kinds="iu")
@@ -74,21 +64,19 @@ def _exact(callee: Callee) -> Callable[[_Implementation], _Implementation]:
     """Makes a function of integers, each of its own type, the meaning of `callee`."""
 
     def register(implementation: _Implementation) -> _Implementation:
-        signature = inspect.signature(implementation)
+        least, most = count_operands(implementation)
 
         @rules.function(callee)
         def rule(b: Builder, *values: Value) -> Value | None:
-            if all(v.weak for v in values) and (folded := fold(b, callee, *values)):
+            can_fold = all(v.weak for v in values)
+            if can_fold and (folded := fold_constants(b, callee, *values)):
                 return folded
-            if not all(v.type in types.integers | {types.boolean} for v in values):
-                return None
-            try:
-                signature.bind(*values)
-            except TypeError:
+            are_integers = all(v.type in _INTEGRAL for v in values)
+            if not (are_integers and least <= len(values) <= most):
                 return None
             numbers = (Num(b, replace(each, weak=False)) for each in values)
             counted = (x.to(types.uint8) if x.kind == "b" else x for x in numbers)
-            return not_negative(implementation(*counted)).value
+            return implementation(*counted).mark_nonnegative().value
 
         return implementation
 
@@ -105,7 +93,7 @@ def _largest(x: Num) -> int:
 def _sizes(xs: Sequence[Num], most: int) -> list[Num]:
     """In the narrowest type that holds `most`, which divides fastest."""
     type = types.from_dtype(np.min_scalar_type(min(most, types.uint64.maxval)))
-    return [_magnitude(x).to(type) for x in xs]
+    return [x.magnitude().to(type) for x in xs]
 
 
 def _result_type(xs: Sequence[Num], most: float) -> types.Integer:
@@ -124,7 +112,7 @@ def _can_multiply(x: Num, y: Num, type: types.Integer) -> Num:
 
 
 def _require_not_negative(x: Num, message: str) -> None:
-    if not is_not_negative(x):
+    if not x.is_nonnegative:
         x.b.require((x >= 0).ir, ValueError, message)
 
 
@@ -150,8 +138,8 @@ def multiple_of_all(x: Num, *others: Num) -> Num:
         return functools.reduce(least_common_multiple, sizes).to(type)
     multiple, fits = sizes[0], sizes[0] <= type.maxval
     for size in sizes[1:]:
-        share = _share(multiple, size)
-        multiple, fits = share * size, fits & _can_multiply(share, size, type)
+        cofactor = _cofactor(multiple, size)
+        multiple, fits = cofactor * size, fits & _can_multiply(cofactor, size, type)
     # A zero undoes an overflow.
     for size in sizes:
         fits |= size.equals(0)
@@ -191,7 +179,7 @@ def _multiply_up(
         return (x * y).value
 
     steps = b.to_index(count.minimum(_MOST_STEPS).to(types.int64).value)
-    return Num(b, b.fold(b.index(0), steps, count.like(1).value, step)).to(type)
+    return Num(b, b.accumulate(b.index(0), steps, count.like(1).value, step)).to(type)
 
 
 @_exact(math.factorial)

@@ -1,8 +1,11 @@
-"""Numbers of compiled code that Python's own operators emit ops for."""
+"""A wrapper of a compiled number, on which Python's operators emit ops.
+
+(x * x + 1).unless(x < 0, 0)    # arith.mulf, arith.addf, arith.cmpf, arith.select
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kin import types
 from kin.frontend.ir import origins
@@ -42,6 +45,22 @@ class Num:
         origin = self.value.origin
         return origins.PYTHON if origins.is_python(origin) else origin
 
+    @property
+    def is_nonnegative(self) -> bool:
+        """Whether it is an integer that is known not to be negative."""
+        known = self.value.constant
+        if self.kind == "i":
+            return self.value.nonnegative if known is None else bool(known >= 0)
+        return self.kind in "bu"
+
+    @property
+    def is_forward(self) -> bool:
+        """Whether, as an index, it never counts from the end."""
+        return self.value.forward or self.is_nonnegative
+
+    def mark_nonnegative(self, holds: bool = True) -> Num:
+        return Num(self.b, replace(self.value, nonnegative=True)) if holds else self
+
     def like(self, other: Operand) -> Num:
         if isinstance(other, Num):
             return other
@@ -65,6 +84,13 @@ class Num:
         if type.ir == self.type.ir:
             return Num(self.b, Value(type, (self.ir,)))
         return self.emit(type, f"arith.bitcast {self.ir} : {self.type.ir} to {type.ir}")
+
+    def as_unsigned(self) -> Num:
+        return self.reinterpret(types.from_dtype(f"uint{self.type.bitwidth}"))
+
+    def magnitude(self) -> Num:
+        """An integer's absolute value, as an unsigned one, so that it always fits."""
+        return abs(self).as_unsigned()
 
     def _arithmetic(self, name: str, other: Operand) -> Num:
         if self.kind == "c":
@@ -165,9 +191,8 @@ class Num:
 
     def math(self, name: str, *others: Operand) -> Num:
         """A function of the `math` dialect, or of `complex`."""
-        return self.apply(
-            f"{'complex' if self.kind == 'c' else 'math'}.{name}", *others
-        )
+        dialect = "complex" if self.kind == "c" else "math"
+        return self.apply(f"{dialect}.{name}", *others)
 
     def is_nan(self) -> Num:
         if self.kind == "c":
@@ -179,7 +204,7 @@ class Num:
             return self.real.is_infinite() | self.imag.is_infinite()
         if self.kind == "f":
             return abs(self).equals(float("inf"))
-        return Num(self.b, self.b.literal(False, types.boolean))
+        return Num(self.b, self.b.boolean(False))
 
     def hypot(self, other: Num) -> Num:
         """It overflows only if the result does."""

@@ -8,13 +8,7 @@ import numpy as np
 from kin import types
 from kin.frontend.ir import origins
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import (
-    is_forward,
-    is_not_negative,
-    not_negative,
-    numeric,
-    to_integer,
-)
+from kin.rules.scalars.promotion import numeric, to_integer
 
 # A constant this large is no size or stride, but is there to wrap, as in a hash.
 _LARGEST_STRIDE = 1 << 32
@@ -24,7 +18,7 @@ def _keep_forward(result: Num, x: Num, y: Num) -> Num:
     """A sum or a product of Python's integers can wrap only far out of bounds."""
     holds = x.type is types.int64 and all(
         origins.is_python(each.value.origin)
-        and is_forward(each)
+        and each.is_forward
         and (each.value.constant or 0) < _LARGEST_STRIDE
         for each in (x, y)
     )
@@ -41,25 +35,25 @@ def multiply(x: Num, y: Num) -> Num:
     return x & y if x.kind == "b" else _keep_forward(x * y, x, y)
 
 
-def _count_booleans(callee: object, type: types.Scalar) -> types.Scalar:
+def _widen_boolean(callee: object, type: types.Scalar) -> types.Scalar:
     """NumPy has no '-' for booleans, so they are Python's integers here."""
     return types.int64 if type is types.boolean else type
 
 
-@numeric(operator.sub, np.subtract, kinds="iufc", widen=_count_booleans)
+@numeric(operator.sub, np.subtract, kinds="iufc", widen=_widen_boolean)
 def subtract(x: Num, y: Num) -> Num:
     known = y.value.constant
     if x.type is not types.int64 or known is None or not 0 <= known <= x.value.least:
         return x - y
-    return not_negative(_keep_forward(x - y, x, y), is_not_negative(x))
+    return _keep_forward(x - y, x, y).mark_nonnegative(x.is_nonnegative)
 
 
-@numeric(operator.neg, np.negative, kinds="iufc", widen=_count_booleans)
-def negate(x: Num) -> Num:
-    return -x
+numeric(operator.neg, np.negative, kinds="iufc", widen=_widen_boolean)(Num.__neg__)
+numeric(abs, operator.abs, np.absolute, kinds="biufc")(Num.__abs__)
+numeric(operator.invert, np.invert, kinds="biu")(Num.__invert__)
 
 
-@numeric(operator.pos, np.positive, kinds="iufc", widen=_count_booleans)
+@numeric(operator.pos, np.positive, kinds="iufc", widen=_widen_boolean)
 def keep(x: Num) -> Num:
     return x
 
@@ -67,11 +61,6 @@ def keep(x: Num) -> Num:
 @numeric(np.square, kinds="iufc", widen=to_integer)
 def square(x: Num) -> Num:
     return x * x
-
-
-@numeric(abs, operator.abs, np.absolute, kinds="biufc")
-def absolute(x: Num) -> Num:
-    return abs(x)
 
 
 @numeric(np.sign, kinds="iufc")
@@ -84,28 +73,22 @@ def sign(x: Num) -> Num:
 
 @numeric(operator.and_, np.bitwise_and, kinds="biu")
 def bitwise_and(x: Num, y: Num) -> Num:
-    return not_negative(x & y, is_not_negative(x) or is_not_negative(y))
+    return (x & y).mark_nonnegative(x.is_nonnegative or y.is_nonnegative)
 
 
 @numeric(operator.or_, np.bitwise_or, kinds="biu")
 def bitwise_or(x: Num, y: Num) -> Num:
-    return not_negative(x | y, is_not_negative(x) and is_not_negative(y))
+    return (x | y).mark_nonnegative(x.is_nonnegative and y.is_nonnegative)
 
 
 @numeric(operator.xor, np.bitwise_xor, kinds="biu")
 def bitwise_xor(x: Num, y: Num) -> Num:
-    return not_negative(x ^ y, is_not_negative(x) and is_not_negative(y))
-
-
-@numeric(operator.invert, np.invert, kinds="biu")
-def invert(x: Num) -> Num:
-    return ~x
+    return (x ^ y).mark_nonnegative(x.is_nonnegative and y.is_nonnegative)
 
 
 def _is_too_far(count: Num) -> Num:
     """A negative count is the largest of all."""
-    bits = count.type.bitwidth
-    return count.reinterpret(types.from_dtype(f"uint{bits}")) >= bits
+    return count.as_unsigned() >= count.type.bitwidth
 
 
 @numeric(operator.lshift, np.left_shift, kinds="iu", widen=to_integer)
@@ -118,22 +101,16 @@ def shift_right(x: Num, count: Num) -> Num:
     if x.kind == "u":
         return (x >> count).unless(_is_too_far(count), 0)
     shifted = x >> count.unless(_is_too_far(count), x.type.bitwidth - 1)
-    return not_negative(shifted, is_not_negative(x))
+    return shifted.mark_nonnegative(x.is_nonnegative)
 
 
-@numeric(np.logical_and, kinds="biufc")
-def logical_and(x: Num, y: Num) -> Num:
-    return x.differs(0) & y.differs(0)
+def _register_logical(ufunc: np.ufunc, op: str) -> None:
+    numeric(ufunc, kinds="biufc")(lambda x, y: x.differs(0).apply(op, y.differs(0)))
 
 
-@numeric(np.logical_or, kinds="biufc")
-def logical_or(x: Num, y: Num) -> Num:
-    return x.differs(0) | y.differs(0)
-
-
-@numeric(np.logical_xor, kinds="biufc")
-def logical_xor(x: Num, y: Num) -> Num:
-    return x.differs(0) ^ y.differs(0)
+_register_logical(np.logical_and, "arith.andi")
+_register_logical(np.logical_or, "arith.ori")
+_register_logical(np.logical_xor, "arith.xori")
 
 
 @numeric(np.logical_not, kinds="biufc")

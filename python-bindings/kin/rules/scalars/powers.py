@@ -6,8 +6,11 @@ import operator
 import numpy as np
 
 from kin import types
+from kin.frontend.definitions import rules
+from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Value, are_numbers, promote
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import is_not_negative, numeric, to_float, to_integer
+from kin.rules.scalars.promotion import numeric, to_float, to_integer
 
 #: A constant whole power below this is multiplied out.
 _MOST_MULTIPLIED = 100
@@ -30,7 +33,7 @@ def _small_integer(exponent: Num) -> int | None:
 
 
 def _integer_power(x: Num, y: Num) -> Num:
-    if not is_not_negative(y) or y.value.constant is None:
+    if not y.is_nonnegative or y.value.constant is None:
         message = "integers to negative integer powers are not allowed"
         x.b.require((y >= 0).ir, ValueError, message)
     elif (small := _small_integer(y)) is not None:
@@ -39,6 +42,15 @@ def _integer_power(x: Num, y: Num) -> Num:
         # The op is signed. Beyond 2^62, powers repeat with that period.
         y = y.unless(y >= 1 << 63, (y & (1 << 62) - 1) | 1 << 62)
     return x.to(types.int64).math("ipowi", y.to(types.int64)).to(x.type)
+
+
+@rules.function(operator.pow, pow)
+def check_negative_power(b: Builder, x: Value, y: Value) -> None:
+    """A negative power of zero is a division by it. This rule only checks."""
+    is_real = are_numbers(x, y) and promote(x, y) in types.floats
+    if is_real and b.options.error_model == "python":
+        is_valid = Num(b, x).differs(0) | ~(Num(b, y) < 0)
+        b.check(is_valid.ir, "division_by_zero", "zero to a negative power")
 
 
 @numeric(operator.pow, pow, np.power, kinds="iufc", widen=to_integer)

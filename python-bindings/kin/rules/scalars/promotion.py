@@ -1,4 +1,12 @@
-"""Turns a function of `Num`s into a rule, with NumPy 2's promotion and folding."""
+"""Turns a function of `Num`s into a rule, with NumPy 2's promotion and folding.
+
+    @numeric(np.square, kinds="iufc")
+    def square(x: Num) -> Num:
+        return x * x
+
+The rule declines any other operands, folds constants by calling the real function, and
+otherwise converts all operands to one type before it calls the implementation.
+"""
 
 from __future__ import annotations
 
@@ -15,13 +23,12 @@ from kin import types
 from kin.errors import Location
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Value, make_tuple, promote
+from kin.frontend.ir.values import Value, are_numbers, make_tuple, promote
 from kin.rules.scalars.num import Num
 from kin.rules.scalars.python_numbers import reconcile
 
 Callee = Callable[..., Any]
-Result = Num | tuple[Num, ...] | None
-Implementation = Callable[..., Result]
+Implementation = Callable[..., Num | tuple[Num, ...]]
 _I = TypeVar("_I", bound=Implementation)
 #: Gives the type to compute in, from the callee and the promoted type.
 Widening = Callable[[Any, types.Scalar], types.Scalar]
@@ -31,10 +38,6 @@ _MAY_WRAP = (
     *(operator.add, operator.sub, operator.mul, operator.neg),
     *(operator.pow, operator.lshift, pow),
 )
-
-
-def are_numbers(*values: Value) -> bool:
-    return all(isinstance(value.type, types.Scalar) for value in values)
 
 
 def as_is(callee: object, type: types.Scalar) -> types.Scalar:
@@ -63,15 +66,8 @@ def to_complex(callee: object, type: types.Scalar) -> types.Complex:
     return types.complex64 if is_single else types.complex128
 
 
-def fits(value: Value, type: types.Scalar) -> bool:
-    """Whether `value` is not a literal outside the integer `type`."""
-    if not value.weak or not isinstance(type, types.Integer):
-        return True
-    return bool(type.minval <= value.constant <= type.maxval)
-
-
 def convert(b: Builder, value: Value, type: types.Scalar) -> Num:
-    if not fits(value, type):
+    if not value.fits(type):
         raise b.error(
             f"the literal {value.constant} is out of range for {type}",
             hint="cast the other operand to a wider type",
@@ -79,7 +75,7 @@ def convert(b: Builder, value: Value, type: types.Scalar) -> Num:
     return Num(b, b.cast(value, type))
 
 
-def fold(b: Builder, callee: Callee, *values: Value) -> Value | None:
+def fold_constants(b: Builder, callee: Callee, *values: Value) -> Value | None:
     """What Python itself gives for constants, unless that fails."""
     if any(value.constant is None for value in values):
         return None
@@ -109,23 +105,28 @@ def _as_value(result: Num | tuple[Num, ...], wraps: Location | None) -> Value:
     if isinstance(result, tuple):
         return make_tuple(_as_value(item, wraps) for item in result)
     is_narrow = result.kind in "iu" and result.type.bitwidth <= 16
-    return replace(result.value, weak=False, wraps=wraps if is_narrow else None)
+    return replace(result.value, weak=False, wrapped_at=wraps if is_narrow else None)
 
 
 def _find_wrapping(b: Builder, callee: Callee, xs: Sequence[Num]) -> Location | None:
     """The first arithmetic that a narrow result may have wrapped around in."""
-    places = [x.value.wraps for x in xs]
+    places = [x.value.wrapped_at for x in xs]
     if callee is operator.and_ and None in places:
         return None  # The mask shows that wrapping is meant.
-    return next(filter(None, places), b.place if callee in _MAY_WRAP else None)
+    return next(filter(None, places), b.location if callee in _MAY_WRAP else None)
+
+
+def count_operands(implementation: Implementation) -> tuple[int, float]:
+    """The fewest and the most that it takes."""
+    code = implementation.__code__
+    least = code.co_argcount - len(implementation.__defaults__ or ())
+    return least, math.inf if code.co_flags & inspect.CO_VARARGS else code.co_argcount
 
 
 def _make_rule(
     callee: Callee, implementation: Implementation, kinds: str, widen: Widening
 ) -> rules.Rule:
-    code = implementation.__code__
-    least = code.co_argcount - len(implementation.__defaults__ or ())
-    most = math.inf if code.co_flags & inspect.CO_VARARGS else code.co_argcount
+    least, most = count_operands(implementation)
     if isinstance(callee, np.ufunc):
         # Further arguments would be outputs.
         least = most = callee.nin
@@ -145,16 +146,15 @@ def _make_rule(
         if type.numpy.kind not in kinds:
             return None
         can_fold = keeps_types or all(value.weak for value in values)
-        folded = fold(b, callee, *values) if can_fold else None
-        if folded is not None:
+        if can_fold and (folded := fold_constants(b, callee, *values)):
             return folded
         operands = [convert(b, value, type) for value in values]
         wraps = _find_wrapping(b, callee, operands)
-        # An implementation may widen them for its own ends.
+        # If the implementation widens an operand, that must draw no warning.
         result = implementation(
-            *(Num(b, replace(x.value, wraps=None)) for x in operands)
+            *(Num(b, replace(x.value, wrapped_at=None)) for x in operands)
         )
-        return None if result is None else _as_value(result, wraps)
+        return _as_value(result, wraps)
 
     return rule
 
@@ -174,19 +174,3 @@ def numeric(
         return implementation
 
     return register
-
-
-def not_negative(x: Num, holds: bool = True) -> Num:
-    return Num(x.b, replace(x.value, nonnegative=True)) if holds else x
-
-
-def is_not_negative(x: Num) -> bool:
-    known = x.value.constant
-    if x.kind == "i" and known is not None:
-        return bool(known >= 0)
-    return x.kind in "bu" or (x.kind == "i" and x.value.nonnegative)
-
-
-def is_forward(x: Num) -> bool:
-    """Whether `x`, as an index, never counts from the end."""
-    return x.value.forward or is_not_negative(x)

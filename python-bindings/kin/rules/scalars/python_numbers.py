@@ -1,4 +1,11 @@
-"""Where Python's numbers act unlike NumPy's of the same type."""
+"""Where Python's numbers act unlike NumPy's of the same type.
+
+Python's integer is an int64, or a uint64 if it may not fit. NumPy would make a float of
+a uint64 beside a signed integer, so such operands are first given one type:
+
+    int(u) % n      # Exact for any uint64 u.
+    int(u) - k      # An int64, since it may be negative. It raises if u does not fit.
+"""
 
 from __future__ import annotations
 
@@ -33,8 +40,10 @@ def _count_booleans(b: Builder, values: Sequence[Value]) -> list[Value]:
 
 def _stays_unsigned(callee: object, first: Value, last: Value) -> bool:
     if callee in (operator.sub, operator.floordiv, divmod):
-        return first.is_large and first.origin >= origins.WIDE
-    is_wide = any(x.is_large and x.origin >= origins.WIDE for x in (first, last))
+        return first.is_python_uint64 and first.origin >= origins.WIDE
+    is_wide = any(
+        x.is_python_uint64 and x.origin >= origins.WIDE for x in (first, last)
+    )
     return is_wide and callee in _COMMUTATIVE
 
 
@@ -45,8 +54,8 @@ def _as_unsigned(b: Builder, value: Value) -> Value:
     return b.cast(value, types.uint64)
 
 
-def _sign_large(b: Builder, callee: object, values: Sequence[Value]) -> list[Value]:
-    """Python's integer leaves its uint64 wherever a result may be negative."""
+def _match_signs(b: Builder, callee: object, values: Sequence[Value]) -> list[Value]:
+    """Python's uint64 becomes an int64 wherever the result may be negative."""
     first, last = values[0], values[-1]
     is_mixed = any(map(_may_be_negative, values))
     if _stays_unsigned(callee, first, last):
@@ -54,12 +63,12 @@ def _sign_large(b: Builder, callee: object, values: Sequence[Value]) -> list[Val
         if callee is operator.sub:
             b.require((x >= y).ir, OverflowError, "this integer does not fit in uint64")
         return [x.value, y.value]
-    if callee is operator.and_ or (callee in _SHIFTS and first.is_large):
+    if callee is operator.and_ or (callee in _SHIFTS and first.is_python_uint64):
         # The other operand's sign cannot make these negative.
         return [b.cast(replace(each, weak=False), types.uint64) for each in values]
-    # Taking off what cancels anyway lets the operands of these two be of any size.
-    if callee is operator.mod and is_mixed and first.is_large:
-        size = abs(Num(b, last).to(types.int64)).reinterpret(types.uint64)
+    # For % and -, the part that cancels is removed first, so any operands fit.
+    if callee is operator.mod and is_mixed and first.is_python_uint64:
+        size = Num(b, last).to(types.int64).magnitude()
         rest = Num(b, first).apply("arith.remui", size.maximum(1))
         return [rest.reinterpret(types.int64).value, last]
     if callee is operator.sub and not is_mixed:
@@ -67,9 +76,12 @@ def _sign_large(b: Builder, callee: object, values: Sequence[Value]) -> list[Val
             return list(values)
         x, y = (Num(b, each).to(types.uint64) for each in values)
         shared = x.minimum(y)
-        return [casts.narrow(b, (each - shared).value) for each in (x, y)]
+        return [casts.to_int64(b, (each - shared).value) for each in (x, y)]
     if is_mixed or callee in (operator.neg, operator.invert):
-        return [casts.narrow(b, each) if each.is_large else each for each in values]
+        return [
+            casts.to_int64(b, each) if each.is_python_uint64 else each
+            for each in values
+        ]
     return list(values)
 
 
@@ -84,8 +96,8 @@ def reconcile(b: Builder, callee: object, values: Sequence[Value]) -> Sequence[V
         return values
     if all(value.weak for value in values) or callee is operator.truediv:
         return values
-    if any(value.is_large for value in values) and origins.is_operator(callee):
-        values = _sign_large(b, callee, values)
+    if any(value.is_python_uint64 for value in values) and origins.is_operator(callee):
+        values = _match_signs(b, callee, values)
     if all(value.type is not types.uint64 for value in values):
         return values
     return [
@@ -122,7 +134,7 @@ def beside_array(b: Builder, value: Value, dtype: types.Scalar) -> Value:
     return replace(adapt(b, value, type), origin=origins.NUMPY)
 
 
-def _check_edge(x: Num) -> Value:
+def _check_unfitting(x: Num) -> Value:
     x.b.require((~x.is_nan()).ir, ValueError, "cannot convert NaN to an integer")
     fits = x.equals(types.int64.minval)
     x.b.require(fits.ir, OverflowError, "this float does not fit in int64")
@@ -134,5 +146,5 @@ def to_python_int(x: Num) -> Num:
     if x.kind == "f":
         x = x.to(types.float32) if x.type is types.float16 else x
         # The cast makes the same test, so the usual path costs one branch more.
-        x.b.branch((abs(x) < 2.0**63).ir, lambda: NONE, lambda: _check_edge(x))
+        x.b.branch((abs(x) < 2.0**63).ir, lambda: NONE, lambda: _check_unfitting(x))
     return x if x.type is types.uint64 else x.to(types.int64)

@@ -11,28 +11,27 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Value, promote, with_origin
+from kin.frontend.ir.values import Value, are_numbers, are_tuples, promote, with_origin
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import are_numbers, numeric, to_double, to_float
+from kin.rules.scalars.promotion import Callee, numeric, to_complex, to_double, to_float
 from kin.rules.scalars.python_numbers import to_python_int
 
-#: Each has an op of this name, and in NumPy the name beside it.
-_FUNCTIONS = {
-    **{name: name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan")},
-    **{f"a{name}h": f"arc{name}h" for name in ("sin", "cos", "tan")},
-    **{name: name for name in ("exp", "exp2", "expm1", "log2", "log10", "log1p")},
-    **{name: name for name in ("sqrt", "cbrt")},
-}
+#: Each has this name in `math`, in NumPy, and in the `math` dialect.
+_FUNCTIONS = (
+    *("sin", "cos", "tan", "sinh", "cosh", "tanh"),
+    *("asin", "acos", "atan", "asinh", "acosh", "atanh"),
+    *("exp", "exp2", "expm1", "log2", "log10", "log1p", "sqrt", "cbrt"),
+)
 
 
 def _op(name: str) -> Callable[[Num], Num]:
     return lambda x: x.math(name)
 
 
-for _name, _numpy_name in _FUNCTIONS.items():
-    _callees = getattr(math, _name), getattr(np, _numpy_name)
-    numeric(*_callees, kinds="f", widen=to_float)(_op(_name))
+for _name in _FUNCTIONS:
+    numeric(getattr(math, _name), getattr(np, _name), kinds="f", widen=to_float)(
+        _op(_name)
+    )
 numeric(np.log, kinds="f", widen=to_float)(_op("log"))
 numeric(np.rint, kinds="f", widen=to_float)(_op("roundeven"))
 numeric(math.fabs, np.fabs, kinds="f", widen=to_float)(_op("absf"))
@@ -40,22 +39,21 @@ numeric(math.erf, kinds="f", widen=to_float)(_op("erf"))
 numeric(math.erfc, kinds="f", widen=to_float)(_op("erfc"))
 
 
-def _register_rounding(name: str) -> None:
-    @numeric(getattr(np, name), kinds="biuf")
+def _register_rounding(name: str, *synonyms: Callee) -> None:
+    @numeric(getattr(np, name), *synonyms, kinds="biuf")
     def keeping_type(x: Num) -> Num:
         return x.math(name) if x.kind == "f" else x
 
-    @numeric(getattr(math, name), kinds="biuf")
-    def to_integer(x: Num) -> Num:
-        return to_python_int(keeping_type(x))
+    numeric(getattr(math, name), kinds="biuf")(lambda x: to_python_int(keeping_type(x)))
 
 
-for _name in ("floor", "ceil", "trunc"):
-    _register_rounding(_name)
-numeric(np.fix, kinds="biuf")(lambda x: x.math("trunc") if x.kind == "f" else x)
+_register_rounding("floor")
+_register_rounding("ceil")
+_register_rounding("trunc", np.fix)
 
 
 @numeric(math.log, kinds="f", widen=to_float)
+@numeric(cmath.log, kinds="c", widen=to_complex)
 def logarithm(x: Num, base: Num | None = None) -> Num:
     return x.math("log") if base is None else x.math("log") / base.math("log")
 
@@ -88,9 +86,9 @@ def length_of_nothing(b: Builder) -> Value:
 
 @rules.function(math.dist)
 def distance(b: Builder, p: Value, q: Value) -> Value | None:
-    if not (isinstance(p.type, types.Tuple) and isinstance(q.type, types.Tuple)):
+    if not are_tuples(p, q) or not are_numbers(*p.items, *q.items):
         return None
-    if len(p.items) != len(q.items) or not are_numbers(*p.items, *q.items):
+    if len(p.items) != len(q.items):
         return None
     if not p.items:
         return length_of_nothing(b)
@@ -224,8 +222,8 @@ def split_wide_exponent(x: Num) -> tuple[Num, Num]:
 
 
 def _scale(callee: object, b: Builder, value: Value, power: Value) -> Value | None:
-    if not are_numbers(value) or not isinstance(
-        power.type, types.Integer | types.Boolean
+    if not (
+        are_numbers(value) and isinstance(power.type, types.Integer | types.Boolean)
     ):
         return None
     type = to_float(callee, promote(value))

@@ -8,11 +8,12 @@ from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, with_origin
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import fold
+from kin.rules.scalars.promotion import fold_constants
 from kin.rules.scalars.python_numbers import to_python_int
 
 # 10^19 is the last power of ten that 64 bits hold.
 _MOST_ZEROS = 19
+_REAL = types.integers | types.floats
 
 
 def _round_float(x: Num, digits: Num) -> Num:
@@ -32,8 +33,7 @@ def _round_integer(x: Num, digits: Num) -> Num:
     known = digits.value.constant
     if digits.kind == "u" or (known is not None and known >= 0):
         return x
-    size = abs(x).reinterpret(types.from_dtype(f"uint{x.type.bitwidth}"))
-    size, digits = size.to(types.uint64), digits.to(types.int64)
+    size, digits = x.magnitude().to(types.uint64), digits.to(types.int64)
     if known is None:
         zeros = -digits.minimum(0).maximum(-_MOST_ZEROS)
         unit = zeros.like(10).math("ipowi", zeros).reinterpret(types.uint64)
@@ -50,10 +50,7 @@ def _round_integer(x: Num, digits: Num) -> Num:
 @rules.function(np.round, np.around)
 def round_numpy(b: Builder, a: Value, decimals: Value | None = None) -> Value | None:
     decimals = decimals or b.freeze(0)
-    if (
-        a.type not in types.integers | types.floats
-        or decimals.type not in types.integers
-    ):
+    if a.type not in _REAL or decimals.type not in types.integers:
         return None
     rounding = _round_float if a.type in types.floats else _round_integer
     return b.cast(rounding(Num(b, a), Num(b, decimals)).value, a.type)
@@ -64,14 +61,16 @@ def round_python(
     b: Builder, number: Value, ndigits: Value | None = None
 ) -> Value | None:
     given = [number] if not ndigits or ndigits.type == types.none else [number, ndigits]
-    if all(value.weak for value in given) and (folded := fold(b, round, *given)):
+    if all(value.weak for value in given) and (
+        folded := fold_constants(b, round, *given)
+    ):
         return folded
     if number.type is types.boolean:
         number = b.cast(number, types.int64)
     if len(given) == 2:
         rounded = round_numpy(b, number, ndigits)
         return rounded and with_origin(rounded, number.origin)
-    if number.type not in types.integers | types.floats:
+    if number.type not in _REAL:
         return None
     x = Num(b, number)
     whole = to_python_int(x.math("roundeven") if x.kind == "f" else x)

@@ -1,15 +1,12 @@
 """Names the syntax that is outside the compiled subset."""
 
-from __future__ import annotations
-
 import ast
-
-from kin import errors
-from kin.frontend.ir.writer import Writer
 
 _ARRAY = "use a tuple, or an array from np.empty"
 _LOOP = "write a for loop"
 _OUTSIDE = "move it outside the function"
+_OWN_FUNCTION = "make it a kin.jit function of its own"
+_NO_TRY = "test for the case with if, or catch it in the caller"
 
 _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
     ast.List: ("a list", _ARRAY),
@@ -19,17 +16,14 @@ _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
     ast.SetComp: ("a set comprehension", _LOOP),
     ast.DictComp: ("a dict comprehension", _LOOP),
     ast.GeneratorExp: ("a generator expression", _LOOP),
-    ast.Lambda: ("a lambda", "make it a kin.jit function of its own"),
-    ast.FunctionDef: (
-        "a nested function (def)",
-        "make it a kin.jit function of its own",
-    ),
+    ast.Lambda: ("a lambda", _OWN_FUNCTION),
+    ast.FunctionDef: ("a nested function (def)", _OWN_FUNCTION),
     ast.AsyncFunctionDef: ("'async def'", "use a plain def"),
     ast.ClassDef: ("a class definition", _OUTSIDE),
     ast.Import: ("'import'", _OUTSIDE),
     ast.ImportFrom: ("'import'", _OUTSIDE),
-    ast.Try: ("'try'", "test for the case with if, or catch it in the caller"),
-    ast.TryStar: ("'try'", "test for the case with if, or catch it in the caller"),
+    ast.Try: ("'try'", _NO_TRY),
+    ast.TryStar: ("'try'", _NO_TRY),
     ast.With: ("'with'", _OUTSIDE),
     ast.Match: ("'match'", "use if and elif"),
     ast.Delete: ("'del'", "remove it: arrays are freed automatically"),
@@ -50,5 +44,6 @@ _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
 }
 
 
-def refuse(w: Writer, node: ast.AST) -> errors.CompileError:
-    return w.unsupported(*_REFUSALS.get(type(node), (type(node).__name__, "")))
+def describe(node: ast.AST) -> tuple[str, str]:
+    """What an error calls `node`, and a hint."""
+    return _REFUSALS.get(type(node), (type(node).__name__, ""))
