@@ -150,11 +150,10 @@ def _make_rule(
             return folded
         operands = [convert(b, value, type) for value in values]
         wraps = _find_wrapping(b, callee, operands)
-        # If the implementation widens an operand, that must draw no warning.
-        result = implementation(
-            *(Num(b, replace(x.value, wrapped_at=None)) for x in operands)
-        )
-        return _as_value(result, wraps)
+        if any(x.value.wrapped_at for x in operands):
+            # If the implementation widens an operand, that must draw no warning.
+            operands = [Num(b, replace(x.value, wrapped_at=None)) for x in operands]
+        return _as_value(implementation(*operands), wraps)
 
     return rule
 
