@@ -1,4 +1,5 @@
 add_kin_library(KinCodegen
+  Atomics.cpp
   Callee.cpp
   Checks.cpp
   Emitter.cpp

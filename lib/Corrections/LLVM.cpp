@@ -40,29 +40,6 @@ struct SignedStrideAccess : ConvertOpToLLVMPattern<OpT> {
 };
 } // namespace
 
-/// Upstream lowers a generic atomic on floats to a `cmpxchg` of them, but LLVM
-/// compares only their bits.
-static void exchangeAsIntegers(LLVM::AtomicCmpXchgOp op) {
-  auto type = dyn_cast<FloatType>(op.getVal().getType());
-  if (!type)
-    return;
-  Emitter b(op);
-  Type bits = b.getIntegerType(type.getWidth());
-  for (OpOperand *operand : {&op.getCmpMutable(), &op.getValMutable()})
-    operand->set(LLVM::BitcastOp::create(b, bits, operand->get()));
-  op.getResult().setType(
-      LLVM::LLVMStructType::getLiteral(b.getContext(), {bits, b.getI1Type()}));
-  for (Operation *user : op->getUsers()) {
-    Value found = user->getResult(0);
-    if (found.getType() != type)
-      continue;
-    found.setType(bits);
-    b.setInsertionPointAfter(user);
-    auto asFloat = LLVM::BitcastOp::create(b, type, found);
-    found.replaceAllUsesExcept(asFloat, asFloat);
-  }
-}
-
 /// LLVM folds a cast between vectors wrongly, or crashes, unless the width of
 /// one's elements divides the other's. So these go through one wide integer.
 static void expandUnevenBitcast(LLVM::BitcastOp op) {
@@ -111,7 +88,6 @@ LogicalResult kin::convertToLLVM(Operation *root,
   config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
   if (failed(applyPartialConversion(root, target, std::move(patterns), config)))
     return failure();
-  root->walk(exchangeAsIntegers);
   root->walk(expandUnevenBitcast);
 
   SmallVector<UnrealizedConversionCastOp> casts;

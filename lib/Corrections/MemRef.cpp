@@ -2,6 +2,7 @@
 
 #include "Corrections/Corrections.h"
 
+#include "Codegen/Atomics.h"
 #include "Codegen/Emitter.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
@@ -136,29 +137,18 @@ void kin::correctAtomic(memref::GenericAtomicRMWOp op) {
   if (llvm::all_of(body.without_terminator(), isPlainArithmetic))
     return;
   Emitter b(op);
-  auto exchange = [&](function_ref<Value(Value)> update) -> Value {
-    auto atomic =
-        memref::GenericAtomicRMWOp::create(b, op.getMemref(), op.getIndices());
-    OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToStart(&atomic.body().front());
-    memref::AtomicYieldOp::create(b, update(atomic.getCurrentValue()));
-    return atomic;
-  };
-  auto isSame = [&](Value x, Value y) {
-    Type bits = b.getIntegerType(op.getType().getIntOrFloatBitWidth());
-    Value left = b.createOrFold<arith::BitcastOp>(bits, x);
-    return b.equal(left, b.createOrFold<arith::BitcastOp>(bits, y));
-  };
+  Value array = op.getMemref();
+  Value first = createGenericAtomic(b, array, op.getIndices(), std::identity());
   auto loop = scf::WhileOp::create(
-      b, op.getType(), exchange(std::identity()),
-      [&](OpBuilder &, Location, ValueRange expected) {
-        IRMapping mapping;
-        Value wanted = b.cloneBlock(body, expected, mapping).front();
-        Value found = exchange([&](Value current) {
-          return b.select(isSame(current, expected[0]), wanted, current);
-        });
-        scf::ConditionOp::create(b, b.negate(isSame(found, expected[0])),
-                                 found);
+      b, op.getType(), first,
+      [&](OpBuilder &, Location, ValueRange guess) {
+        Value expected = b.toBits(guess[0]);
+        Value found =
+            CompareAndSwap{expected, emitAtomicUpdate(b, op, guess[0])}.create(
+                b, array, op.getIndices());
+        scf::ConditionOp::create(
+            b, b.compare(Emitter::Predicate::ne, b.toBits(found), expected),
+            found);
       },
       [&](OpBuilder &, Location, ValueRange found) {
         scf::YieldOp::create(b, found);

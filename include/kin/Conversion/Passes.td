@@ -118,10 +118,10 @@ def LowerLinkedCallsPass : Pass<"kin-lower-linked-calls", "::mlir::ModuleOp"> {
 def ExpandForHostPass : Pass<"kin-expand-for-host", "::mlir::ModuleOp"> {
   let summary = "Expands the ops that have no direct form in LLVM";
   let description = [{
-    Expects no parallel op. Expands complex arithmetic, strided copies, atomic
-    products, rounding divisions and the higher `vector` ops. Releases the stack
-    at the end of each allocation scope, and aligns arrays to a cache line. An
-    op on tensors is an error.
+    Expects no parallel op. Expands complex arithmetic, strided copies, rounding
+    divisions and the higher `vector` ops, and turns atomics into LLVM's.
+    Releases the stack at the end of each allocation scope, and aligns arrays to
+    a cache line. An op on tensors is an error.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",

@@ -10,9 +10,10 @@ using namespace mlir::kin;
 
 DeviceTarget nvvm::describeTarget() {
   DeviceTarget target;
-  target.scopes.workgroup = "block";
+  target.atomics.groupScope = "block";
   target.needsAlignedPairs = true;
-  target.hasFloatAtomic = [](arith::AtomicRMWKind kind, FloatType type) {
+  target.atomics.hasFloatAtomic = [](arith::AtomicRMWKind kind,
+                                     FloatType type) {
     return kind == arith::AtomicRMWKind::addf && (type.isF32() || type.isF64());
   };
   target.populatePatterns = [](LLVMTypeConverter &converter,

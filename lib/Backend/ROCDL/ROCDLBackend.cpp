@@ -50,9 +50,9 @@ static void emitNoChip(const HardwareNode &node, Location location) {
 static DeviceTarget describeTarget(amdgpu::Chipset chipset) {
   DeviceTarget target;
   target.spaces.stack = ROCDL::ROCDLDialect::kPrivateMemoryAddressSpace;
-  target.scopes.device = "agent";
+  target.atomics.deviceScope = "agent";
   // LLVM makes a loop of whichever the chip has no instruction for.
-  target.hasFloatAtomic = [](arith::AtomicRMWKind kind, FloatType) {
+  target.atomics.hasFloatAtomic = [](arith::AtomicRMWKind kind, FloatType) {
     using Kind = arith::AtomicRMWKind;
     return llvm::is_contained({Kind::addf, Kind::maxnumf, Kind::minnumf}, kind);
   };

@@ -1,6 +1,5 @@
 add_kin_library(KinGPUToLLVM
   AddressSpaces.cpp
-  Atomics.cpp
   ComplexAccesses.cpp
   DeviceToLLVM.cpp
   ExpandForDevice.cpp
@@ -8,5 +7,5 @@ add_kin_library(KinGPUToLLVM
   GPUToLLVM.cpp
   Math.cpp
 
-  LINK_LIBS KinComplexToReal KinToLLVM
+  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinLinkedCalls KinLLVMCommon
 )

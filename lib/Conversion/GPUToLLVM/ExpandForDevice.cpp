@@ -86,7 +86,7 @@ struct ExpandForDevicePass
     module.walk(hoistPrivateArray);
     module.walk(inlineAllocaScope);
     assignAddressSpaces(module, target.spaces);
-    if (failed(lowerAtomics(module, target)) ||
+    if (failed(lowerAtomics(module, target.atomics)) ||
         failed(lowerExternalCalls(module, target.spaces)))
       return signalPassFailure();
     if (target.needsAlignedPairs)

@@ -8,8 +8,8 @@
 #ifndef KIN_CONVERSION_GPUTOLLVM_GPUTOLLVM_H
 #define KIN_CONVERSION_GPUTOLLVM_GPUTOLLVM_H
 
+#include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/DialectConversion.h"
 
@@ -30,23 +30,11 @@ struct AddressSpaces {
   unsigned constant = 1;
 };
 
-/// LLVM's names for the scopes of atomics and fences.
-struct SyncScopes {
-  std::string workgroup = "workgroup";
-  std::string device = "device";
-  std::string system;
-};
-
 struct DeviceTarget {
   AddressSpaces spaces;
-  SyncScopes scopes;
+  AtomicTarget atomics;
   /// Whether two numbers are moved at once only if the pair is aligned.
   bool needsAlignedPairs = false;
-
-  /// Whether `llvm.atomicrmw` serves for arithmetic of this kind on a float of
-  /// this type. Where it does not, or this is unset, a compare-and-swap loop
-  /// is used.
-  std::function<bool(arith::AtomicRMWKind, FloatType)> hasFloatAtomic;
 
   /// Adds the patterns for the GPU dialect and for math, and makes what they
   /// create legal. They win over the shared patterns for the same op. A math op

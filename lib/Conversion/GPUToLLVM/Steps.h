@@ -17,9 +17,6 @@ void assignAddressSpaces(gpu::GPUModuleOp module, const AddressSpaces &spaces);
 /// if the array turns out to be aligned for that.
 void widenComplexAccesses(gpu::GPUModuleOp module, const AddressSpaces &spaces);
 
-/// Turns atomics into LLVM's, and renames the scopes of fences.
-LogicalResult lowerAtomics(gpu::GPUModuleOp module, const DeviceTarget &target);
-
 /// Gives each declaration, and the calls of it, the C ABI.
 LogicalResult lowerExternalCalls(gpu::GPUModuleOp module,
                                  const AddressSpaces &spaces);

@@ -1,5 +1,4 @@
 add_kin_library(KinToGPU
-  Atomics.cpp
   Collectives.cpp
   DeviceFailures.cpp
   DeviceModule.cpp
@@ -18,5 +17,5 @@ add_kin_library(KinToGPU
   Parts.cpp
   SerialLoops.cpp
 
-  LINK_LIBS KinComplexToReal KinCorrections KinToLoops
+  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinLLVMCommon KinToLoops
 )

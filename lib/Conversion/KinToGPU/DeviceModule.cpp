@@ -4,6 +4,7 @@
 
 #include "Codegen/Complex/ComplexToReal.h"
 #include "Codegen/Kernel.h"
+#include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Conversion/KinToGPU/Expansions.h"
 #include "Corrections/Corrections.h"
 #include "Dispatch/Naming.h"
@@ -136,7 +137,7 @@ LogicalResult DeviceModule::legalizeBody(FunctionOpInterface function) {
     return failure();
   hoistAllocas(function);
   // Nothing may fold after this, since an atomic load looks like any other.
-  expandAtomics(function);
+  convertAtomicsToUpstream(function);
   return success();
 }
 

@@ -13,9 +13,6 @@ namespace mlir::kin {
 /// loops that one work item runs.
 void expandToSerialLoops(Operation *function);
 
-/// Turns Kin's atomics and fences into upstream's.
-void expandAtomics(Operation *function);
-
 } // namespace mlir::kin
 
 #endif // KIN_CONVERSION_KINTOGPU_EXPANSIONS_H

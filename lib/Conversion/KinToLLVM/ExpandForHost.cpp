@@ -6,6 +6,7 @@
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
+#include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -55,17 +56,6 @@ static LogicalResult rejectScalableVectors(FunctionOpInterface function,
          << ", which has no scalable vectors";
 }
 
-static LogicalResult rejectOddAtomics(FunctionOpInterface function) {
-  WalkResult result = function->walk([](Operation *op) -> WalkResult {
-    return TypeSwitch<Operation *, LogicalResult>(op)
-        .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([](auto atomic) {
-          return verifyAtomicType(atomic, atomic.getMemRefType());
-        })
-        .Default(success());
-  });
-  return failure(result.wasInterrupted());
-}
-
 /// A dense copy is left to `memcpy`.
 static void expandStridedCopy(memref::CopyOp op) {
   if (llvm::any_of(op->getOperandTypes(), [](Type type) {
@@ -73,22 +63,6 @@ static void expandStridedCopy(memref::CopyOp op) {
         return array && !array.getLayout().isIdentity();
       }))
     expandCopy(op);
-}
-
-/// LLVM has no atomic multiplication, so it becomes a compare-and-swap loop.
-static void expandAtomicProduct(memref::AtomicRMWOp op) {
-  if (op.getKind() != arith::AtomicRMWKind::mulf &&
-      op.getKind() != arith::AtomicRMWKind::muli)
-    return;
-  Emitter b(op);
-  auto generic =
-      memref::GenericAtomicRMWOp::create(b, op.getMemref(), op.getIndices());
-  b.setInsertionPointToStart(&generic.body().front());
-  memref::AtomicYieldOp::create(
-      b, arith::getReductionOp(op.getKind(), b, op.getLoc(),
-                               generic.getCurrentValue(), op.getValue()));
-  op.replaceAllUsesWith(generic.getResult());
-  op.erase();
 }
 
 /// Releases, at the end of `block`, what it allocates on the stack.
@@ -150,12 +124,12 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
 
   LogicalResult runOnFunction(FunctionOpInterface function,
                               const HardwareNode &cpu) {
-    if (failed(rejectTensors(function)) || failed(rejectOddAtomics(function)) ||
-        failed(rejectScalableVectors(function, cpu)))
+    if (failed(rejectTensors(function)) ||
+        failed(rejectScalableVectors(function, cpu)) ||
+        failed(lowerAtomics(function, AtomicTarget::getHost())))
       return failure();
     expandComplexOps(function);
     function->walk(expandStridedCopy);
-    function->walk(expandAtomicProduct);
     function->walk([](memref::AllocOp alloc) {
       if (!alloc.getAlignment() &&
           !isa<VectorType>(alloc.getType().getElementType()))

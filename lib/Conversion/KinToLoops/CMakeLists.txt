@@ -3,5 +3,5 @@ add_kin_library(KinToLoops
   MapsToLoops.cpp
   Overlap.cpp
 
-  LINK_LIBS KinComplexToReal KinKernelTransforms
+  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinKernelTransforms
 )

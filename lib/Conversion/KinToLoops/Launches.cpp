@@ -4,6 +4,7 @@
 
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
+#include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Transforms/Kernels/HostKernel.h"
 #include "Transforms/Kernels/MemoryModel.h"
 #include "Transforms/Kernels/Split.h"
@@ -105,5 +106,7 @@ LogicalResult kin::lowerLaunchesToLoops(ModuleOp module,
   for (LaunchOp op : launches)
     if (failed(lower(op, hardware, symbols, inliner, checksArrival)))
       return failure();
-  return finishKernels(module, hardware, inliner);
+  if (failed(finishKernels(module, hardware, inliner)))
+    return failure();
+  return lowerKinAtomics(module, hardware);
 }

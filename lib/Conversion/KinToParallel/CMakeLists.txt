@@ -12,5 +12,5 @@ add_kin_library(KinToParallel
   Outliner.cpp
   ScalarBody.cpp
 
-  LINK_LIBS KinKernelTransforms KinVectorize
+  LINK_LIBS KinAtomicsToLLVM KinKernelTransforms KinVectorize
 )

@@ -4,6 +4,7 @@
 
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
+#include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Conversion/KinToParallel/Lowerings.h"
 #include "Transforms/Kernels/HostKernel.h"
 #include "Transforms/Kernels/MemoryModel.h"
@@ -100,7 +101,9 @@ static LogicalResult lowerModule(ParallelModule &module, bool check) {
       if (failed(lower(module, op, check)))
         return failure();
   }
-  return finishKernels(module.module, module.hardware, module.inliner);
+  if (failed(finishKernels(module.module, module.hardware, module.inliner)))
+    return failure();
+  return lowerKinAtomics(module.module, module.hardware);
 }
 
 namespace {

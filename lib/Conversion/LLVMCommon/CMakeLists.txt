@@ -2,5 +2,5 @@ add_kin_library(KinLLVMCommon
   Booleans.cpp
   ToLLVM.cpp
 
-  LINK_LIBS KinCodegen
+  LINK_LIBS KinCorrections
 )

@@ -58,32 +58,6 @@ Operation *kin::findScalableOp(Operation *root) {
   return found;
 }
 
-LLVM::AtomicOrdering kin::getOrdering(MemoryOrder order) {
-  switch (order) {
-  case MemoryOrder::Relaxed:
-    return LLVM::AtomicOrdering::monotonic;
-  case MemoryOrder::Acquire:
-    return LLVM::AtomicOrdering::acquire;
-  case MemoryOrder::Release:
-    return LLVM::AtomicOrdering::release;
-  case MemoryOrder::AcquireRelease:
-    return LLVM::AtomicOrdering::acq_rel;
-  case MemoryOrder::SequentiallyConsistent:
-    return LLVM::AtomicOrdering::seq_cst;
-  }
-  llvm_unreachable("unknown order");
-}
-
-LogicalResult kin::verifyAtomicType(Operation *atomic, MemRefType array) {
-  Type type = array.getElementType();
-  if (type.isIndex() ||
-      (type.isIntOrFloat() &&
-       llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth())))
-    return success();
-  return emitError(atomic->getLoc(), "an atomic cannot be of ")
-         << type << "; use a number of 8, 16, 32 or 64 bits";
-}
-
 LogicalResult kin::verifyConverted(Operation *root,
                                    const ConversionTarget &target,
                                    StringRef goal) {

@@ -27,11 +27,6 @@ void populateUpstreamExpansions(RewritePatternSet &patterns);
 /// The first op in `root` that needs scalable vectors, or null.
 Operation *findScalableOp(Operation *root);
 
-LLVM::AtomicOrdering getOrdering(MemoryOrder order);
-
-/// Emits an error at `atomic` if LLVM has none for the elements of `array`.
-LogicalResult verifyAtomicType(Operation *atomic, MemRefType array);
-
 /// Reports the first op in `root` that `target` does not take, with `goal` at
 /// the end of the message.
 LogicalResult verifyConverted(Operation *root, const ConversionTarget &target,

@@ -10,5 +10,5 @@ add_kin_library(KinKernelTransforms
   Spine.cpp
   Split.cpp
 
-  LINK_LIBS KinLLVMCommon KinVectorize
+  LINK_LIBS KinVectorize
 )

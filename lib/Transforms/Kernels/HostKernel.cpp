@@ -222,7 +222,7 @@ LogicalResult kin::finishKernels(ModuleOp module,
           function.getLoc(),
           "a function that takes a work item can only be launched, "
           "or called from a kernel");
-    if (failed(verifyNoGroupMemory(function)) || failed(lowerAtomics(function)))
+    if (failed(verifyNoGroupMemory(function)))
       return failure();
   }
   return success();

@@ -37,8 +37,8 @@ void expandSpecializations(ModuleOp module, const ModuleHardware &hardware,
 /// Whether `function` is a kernel, or can only be a part of one.
 bool isKernelCode(FunctionOpInterface function);
 
-/// Erases the host functions that lowering has left unused, and lowers the
-/// atomics of the rest. Emits an error if a part of a kernel remains.
+/// Erases the host functions that lowering has left unused. Emits an error if
+/// a part of a kernel remains.
 LogicalResult finishKernels(ModuleOp module, const ModuleHardware &hardware,
                             Inliner &inliner);
 

@@ -12,9 +12,6 @@ namespace mlir::kin {
 /// `scf.execute_region`, which lanes run one at a time.
 void unlockLocalAtomics(Operation *kernel);
 
-/// Lowers the `kin.atomic_*` and `kin.fence` ops in `function` to LLVM's.
-LogicalResult lowerAtomics(Operation *function);
-
 /// Takes `#gpu.address_space` out of the host's functions and globals, where
 /// all memory is alike.
 LogicalResult eraseAddressSpaces(ModuleOp module,

@@ -1,0 +1,5 @@
+add_kin_library(KinAtomicsToLLVM
+  AtomicsToLLVM.cpp
+
+  LINK_LIBS KinCodegen
+)
