@@ -4,6 +4,7 @@
 
 #include "Codegen/TypeSizes.h"
 #include "kin-c/Runtime.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -31,8 +32,8 @@ static void checkDivisor(Emitter &b, Value divisor) {
 
 static void checkSignedQuotient(Emitter &b, Value dividend, Value divisor) {
   checkDivisor(b, divisor);
-  Type type = dividend.getType(), element = getElementTypeOrSelf(type);
-  unsigned width = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+  Type type = dividend.getType();
+  unsigned width = getBitWidth(getElementTypeOrSelf(type));
   Value minimum = b.createOrFold<arith::ShLIOp>(b.integer(type, 1),
                                                 b.integer(type, width - 1));
   Value overflows = b.both(b.equal(dividend, minimum), b.equal(divisor, -1));
@@ -79,11 +80,8 @@ void kin::checkAllocation(Emitter &b, MemRefType type,
   // A byte count that wrapped around would allocate too little, and succeed.
   // The margin of four leaves room for alignment and the sign.
   int64_t bytes = 4 * getElementBytes(type.getElementType()).value_or(1024);
-  Values sizes;
-  auto dynamicSize = dynamicSizes.begin();
-  for (int64_t extent : type.getShape())
-    sizes.push_back(ShapedType::isDynamic(extent) ? *dynamicSize++
-                                                  : b.index(extent));
+  Values sizes = getValueOrCreateConstantIndexOp(
+      b, b.getLoc(), getMixedValues(type.getShape(), dynamicSizes, b));
   emitCheck(b, ErrorCode::OutOfMemory, productFits(b, bytes, sizes),
             "cannot allocate an array whose size in bytes overflows");
 }
@@ -94,8 +92,7 @@ static void checkStep(Emitter &b, Value begin, Value end, Value step,
       b.compare(isUnsigned ? Predicate::ne : Predicate::sgt, step, 0);
   Value isEmpty =
       b.compare(isUnsigned ? Predicate::uge : Predicate::sge, begin, end);
-  bool canShow =
-      step.getType().isIndex() || step.getType().getIntOrFloatBitWidth() <= 64;
+  bool canShow = getBitWidth(step.getType()) <= 64;
   emitCheck(b, ErrorCode::Range, b.either(isEmpty, advances),
             Twine("a loop's step must be positive") +
                 (canShow ? ", not {0}" : ""),

@@ -2,6 +2,7 @@
 
 #include "Codegen/RuntimeSymbols.h"
 
+#include "Codegen/Pointers.h"
 #include "kin-c/Runtime.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -37,7 +38,7 @@ Values RuntimeSymbols::call(Emitter &b, StringRef name, TypeRange results,
 
 LLVM::GlobalOp RuntimeSymbols::addConstant(Location loc, const Twine &name,
                                            Type type, Attribute value) {
-  OpBuilder builder(module.getContext());
+  OpBuilder builder(loc.getContext());
   auto global =
       LLVM::GlobalOp::create(builder, loc, type, /*isConstant=*/true,
                              LLVM::Linkage::Private, getFreshName(name), value);
@@ -92,8 +93,7 @@ Value RuntimeSymbols::getLocation(Emitter &b) {
     Type i32 = b.getI32Type();
     return Values{
         source ? getString(b, source.getFilename())
-               : LLVM::ZeroOp::create(
-                     b, LLVM::LLVMPointerType::get(b.getContext())),
+               : LLVM::ZeroOp::create(b, getPointerType(b)),
         LLVM::ConstantOp::create(b, i32, source ? source.getStartLine() : 0),
         LLVM::ConstantOp::create(b, i32, source ? source.getStartColumn() : 0)};
   });

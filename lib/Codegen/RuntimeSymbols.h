@@ -13,7 +13,7 @@ namespace mlir::kin {
 /// Adds to a module what its calls of the runtime refer to, each once.
 class RuntimeSymbols {
 public:
-  explicit RuntimeSymbols(ModuleOp module) : module(module), table(module) {}
+  explicit RuntimeSymbols(ModuleOp module) : table(module) {}
 
   SymbolTable &getTable() { return table; }
 
@@ -42,7 +42,6 @@ private:
   LLVM::GlobalOp addConstant(Location loc, const Twine &name, Type type,
                              Attribute value);
 
-  ModuleOp module;
   SymbolTable table;
   unsigned nextSuffix = 1;
   llvm::StringMap<LLVM::GlobalOp> strings;

@@ -24,7 +24,7 @@ static MemRefType withSpace(Type type, unsigned space) {
 }
 
 /// Changes the type of `array`. Its users get a cast to the type that it had.
-static void retype(Value array, MemRefType type) {
+static void changeType(Value array, MemRefType type) {
   Type old = array.getType();
   if (old == type)
     return;
@@ -35,8 +35,8 @@ static void retype(Value array, MemRefType type) {
   array.replaceAllUsesExcept(cast, cast);
 }
 
-static unsigned getNumber(gpu::AddressSpace space,
-                          const AddressSpaces &spaces) {
+static unsigned getSpaceNumber(gpu::AddressSpace space,
+                               const AddressSpaces &spaces) {
   if (space == gpu::AddressSpace::Workgroup)
     return spaces.workgroup;
   return space == gpu::AddressSpace::Private ? spaces.stack : spaces.global;
@@ -47,7 +47,7 @@ static void numberSpaces(gpu::GPUModuleOp module, const AddressSpaces &spaces) {
   replacer.addReplacement([&](MemRefType type) {
     Attribute space = type.getMemorySpace();
     if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
-      type = withSpace(type, getNumber(named.getValue(), spaces));
+      type = withSpace(type, getSpaceNumber(named.getValue(), spaces));
     else if (!space)
       type = withSpace(type, spaces.generic);
     return std::pair<Type, WalkResult>(type, WalkResult::skip());
@@ -57,12 +57,12 @@ static void numberSpaces(gpu::GPUModuleOp module, const AddressSpaces &spaces) {
                                         /*replaceTypes=*/true);
 }
 
-static void placeParameters(gpu::GPUFuncOp kernel, unsigned space) {
+static void setParameterSpace(gpu::GPUFuncOp kernel, unsigned space) {
   SmallVector<Type> types;
   for (Value parameter :
        kernel.getArguments().take_front(kernel.getArgumentTypes().size())) {
     if (isa<MemRefType>(parameter.getType()))
-      retype(parameter, withSpace(parameter.getType(), space));
+      changeType(parameter, withSpace(parameter.getType(), space));
     types.push_back(parameter.getType());
   }
   kernel.setFunctionType(FunctionType::get(kernel.getContext(), types, {}));
@@ -73,7 +73,7 @@ void kin::assignAddressSpaces(gpu::GPUModuleOp module,
   numberSpaces(module, spaces);
   for (auto function : module.getOps<gpu::GPUFuncOp>())
     if (function.isKernel())
-      placeParameters(function, spaces.global);
+      setParameterSpace(function, spaces.global);
   for (auto global : module.getOps<memref::GlobalOp>())
     global.setType(withSpace(global.getType(), spaces.constant));
 
@@ -81,11 +81,11 @@ void kin::assignAddressSpaces(gpu::GPUModuleOp module,
                                               gpu::AddressSpace::Workgroup);
   module.walk([&](Operation *op) {
     if (auto alloca = dyn_cast<memref::AllocaOp>(op))
-      retype(alloca, withSpace(alloca.getType(), spaces.stack));
+      changeType(alloca, withSpace(alloca.getType(), spaces.stack));
     else if (auto global = dyn_cast<memref::GetGlobalOp>(op))
-      retype(global, withSpace(global.getType(), spaces.constant));
-    // Its verifier takes no number.
+      changeType(global, withSpace(global.getType(), spaces.constant));
+    // The verifier of this op wants the space by name.
     else if (auto shared = dyn_cast<gpu::DynamicSharedMemoryOp>(op))
-      retype(shared, withSpace(shared.getType(), workgroup));
+      changeType(shared, withSpace(shared.getType(), workgroup));
   });
 }

@@ -1,8 +1,10 @@
 //===- ComplexAccesses.cpp - Moves a complex number at once ---------------===//
 //
-// A complex array need be aligned only as its parts are, so each part would be
-// an access of its own, to every second word of memory. Nearly every array is
-// aligned to its whole element, which a kernel can test.
+// A complex array need only be aligned as its parts are, so each part would be
+// a separate access, to every second word of memory. Nearly every array is
+// aligned to its whole element, so the kernel tests for that:
+//
+//   z = a[i]   ->   z = load both parts at once if a is aligned, else a[i]
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,7 +32,7 @@ static bool isViewOfParameter(Value array, unsigned globalSpace) {
 }
 
 template <typename OpT>
-static void widen(OpT op, unsigned globalSpace) {
+static void widenAccess(OpT op, unsigned globalSpace) {
   auto type = dyn_cast<ComplexType>(op.getMemRefType().getElementType());
   if (!type || !isa<FloatType>(type.getElementType()) ||
       !isViewOfParameter(op.getMemref(), globalSpace))
@@ -75,8 +77,8 @@ void kin::widenComplexAccesses(gpu::GPUModuleOp module,
                                const AddressSpaces &spaces) {
   module.walk([&](Operation *op) {
     if (auto load = dyn_cast<memref::LoadOp>(op))
-      widen(load, spaces.global);
+      widenAccess(load, spaces.global);
     else if (auto store = dyn_cast<memref::StoreOp>(op))
-      widen(store, spaces.global);
+      widenAccess(store, spaces.global);
   });
 }

@@ -1,10 +1,8 @@
-//===- DeviceToLLVM.cpp - Converts expanded device code -------------------===//
+//===- DeviceToLLVM.cpp - The pass kin-device-to-llvm ---------------------===//
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
-#include "Conversion/LLVMCommon/Booleans.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
-#include "Corrections/Corrections.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -41,9 +39,9 @@ static void populateSharedPatterns(const LLVMTypeConverter &converter,
   populateVectorToLLVMConversionPatterns(converter, patterns);
 }
 
-static void describeDefinitions(gpu::GPUModuleOp module,
-                                const DenseSet<StringRef> &kernels,
-                                const AddressSpaces &spaces) {
+static void setLinkageAndAlignment(gpu::GPUModuleOp module,
+                                   const DenseSet<StringRef> &kernels,
+                                   const AddressSpaces &spaces) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (function.isExternal())
       continue;
@@ -72,8 +70,8 @@ static void describeDefinitions(gpu::GPUModuleOp module,
 namespace {
 /// Raises the benefit of a pattern above those of the shared ones. Otherwise
 /// `arith.remf` could become `frem`, which a GPU does not compute exactly.
-struct Preferred : RewritePattern {
-  explicit Preferred(std::unique_ptr<RewritePattern> pattern)
+struct PreferredPattern : RewritePattern {
+  explicit PreferredPattern(std::unique_ptr<RewritePattern> pattern)
       : RewritePattern(pattern->getRootKind()->getStringRef(),
                        pattern->getBenefit().getBenefit() + 2,
                        pattern->getContext()),
@@ -105,8 +103,7 @@ struct DeviceToLLVMPass
         kernels.insert(function.getName());
     if (failed(convert(module)))
       return signalPassFailure();
-    accessBooleansAsBytes(module);
-    describeDefinitions(module, kernels, target.spaces);
+    setLinkageAndAlignment(module, kernels, target.spaces);
   }
 
   LogicalResult convert(gpu::GPUModuleOp module) {
@@ -123,11 +120,10 @@ struct DeviceToLLVMPass
     for (std::unique_ptr<RewritePattern> &pattern :
          patterns.getNativePatterns())
       if (pattern->getRootKind())
-        pattern = std::make_unique<Preferred>(std::move(pattern));
+        pattern = std::make_unique<PreferredPattern>(std::move(pattern));
     populateSharedPatterns(converter, patterns, symbols);
-    if (failed(convertToLLVM(module, legal, converter, std::move(patterns))))
-      return failure();
-    return verifyConverted(module, legal, "for a device");
+    return convertAllToLLVM(module, legal, converter, std::move(patterns),
+                            "for a device");
   }
 
   DeviceTarget target;

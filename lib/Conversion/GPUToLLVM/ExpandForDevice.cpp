@@ -1,8 +1,9 @@
-//===- ExpandForDevice.cpp - Expands what cannot be converted -------------===//
+//===- ExpandForDevice.cpp - The pass kin-expand-for-device ---------------===//
 
 #include "Conversion/GPUToLLVM/Steps.h"
 
 #include "Codegen/Complex/ComplexToReal.h"
+#include "Codegen/HostCode.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
@@ -12,7 +13,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-static bool isForeignFloat(Type type) {
+static bool isUnsupportedFloat(Type type) {
   type = getElementTypeOrSelf(type);
   if (auto complex = dyn_cast<ComplexType>(type))
     type = complex.getElementType();
@@ -30,21 +31,11 @@ static LogicalResult verifySupported(Operation *op) {
   if (isa<memref::AllocOp, memref::DeallocOp>(op))
     return emitError(op->getLoc(), "cannot lower '")
            << op->getName() << "' for a device; use 'memref.alloca'";
-  for (TypeRange types :
-       {TypeRange(op->getOperandTypes()), TypeRange(op->getResultTypes())})
-    for (Type type : llvm::make_filter_range(types, isForeignFloat))
-      return emitError(op->getLoc(), "cannot lower '")
-             << op->getName() << "' on " << type
-             << " for a device, whose floats are f16, bf16, f32 and f64";
+  if (Type type = findType(op, isUnsupportedFloat))
+    return emitError(op->getLoc(), "cannot lower '")
+           << op->getName() << "' on " << type
+           << " for a device, whose floats are f16, bf16, f32 and f64";
   return success();
-}
-
-/// Only an array in LLVM's entry block can become registers, and that block
-/// ends at the first op with a region.
-static void hoistPrivateArray(memref::AllocaOp alloca) {
-  Block &entry = alloca->getParentOfType<FunctionOpInterface>().front();
-  if (alloca != &entry.front())
-    alloca->moveBefore(&entry, entry.begin());
 }
 
 static RewritePatternSet getExpansions(MLIRContext *context) {
@@ -72,19 +63,11 @@ struct ExpandForDevicePass
 
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
-    if (module
-            .walk(
-                [](Operation *op) -> WalkResult { return verifySupported(op); })
-            .wasInterrupted())
+    if (failed(visitUntilFailure(module, verifySupported)) ||
+        failed(rejectScalableVectors(module, "a device")))
       return signalPassFailure();
-    if (Operation *op = findScalableOp(module)) {
-      emitError(op->getLoc(), "cannot lower '")
-          << op->getName() << "' for a device, which has no scalable vectors";
-      return signalPassFailure();
-    }
     module.walk(expandCopy);
-    module.walk(hoistPrivateArray);
-    module.walk(inlineAllocaScope);
+    hoistPrivateArrays(module);
     assignAddressSpaces(module, target.spaces);
     if (failed(lowerAtomics(module, target.atomics)) ||
         failed(lowerExternalCalls(module, target.spaces)))

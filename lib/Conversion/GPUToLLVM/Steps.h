@@ -3,7 +3,6 @@
 #ifndef KIN_CONVERSION_GPUTOLLVM_STEPS_H
 #define KIN_CONVERSION_GPUTOLLVM_STEPS_H
 
-#include "Codegen/Emitter.h"
 #include "Conversion/GPUToLLVM/GPUToLLVM.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -25,7 +24,8 @@ LogicalResult lowerExternalCalls(gpu::GPUModuleOp module,
 /// class.
 void expandMath(gpu::GPUModuleOp module);
 
-/// Does the above, and expands the ops that have no conversion of their own.
+/// Does the above, lowers atomics, and expands the ops that have no conversion
+/// of their own.
 std::unique_ptr<Pass> createExpandForDevicePass(const DeviceTarget &target);
 
 /// Converts what is left, and reports an op that it cannot.

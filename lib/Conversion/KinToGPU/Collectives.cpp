@@ -1,8 +1,14 @@
 //===- Collectives.cpp - Barriers and group operations --------------------===//
 //
-// A group may have any size, so its last subgroup may be short. No value is
-// read from a lane that is not there, and none is combined with an identity,
-// which would lose a negative zero or a NaN.
+// A reduction or a scan over a group has two levels. Each subgroup scans with
+// shuffles and stores its total in group memory. After a barrier, each item
+// adds the totals that it needs. For an inclusive sum in subgroups of two:
+//
+//   values 1 2 | 3 4 | 5      scans 1 3 | 3 7 | 5      result 1 3 | 6 10 | 15
+//
+// Without shuffles, one item scans each run of neighbours in group memory. The
+// last subgroup may be short. No value is read from a missing lane, and none is
+// combined with an identity, which would lose a negative zero or a NaN.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,9 +41,9 @@ Value kin::emitShuffle(Emitter &b, gpu::ShuffleMode mode, Value value,
 namespace {
 /// The work items of a group in row-major order, and the memory that all the
 /// group operations of one kernel share.
-class Group {
+class GroupEmitter {
 public:
-  Group(func::FuncOp body, const GPULimits &limits)
+  GroupEmitter(func::FuncOp body, const GPULimits &limits)
       : top(body.getLoc(), &body.front(), body.front().begin()),
         item(body.getArgument(0)), width(limits.subgroupSize),
         mostItems(limits.block[0]) {
@@ -46,7 +52,7 @@ public:
       ids.push_back(IdOp::create(top, Level::Local, item, dim));
       shape.push_back(RangeOp::create(top, Level::Local, item, dim));
     }
-    self = linearize(top, ids);
+    self = top.linearize(ids, shape);
     size = top.product(shape);
   }
 
@@ -55,7 +61,6 @@ public:
   Value scan(Emitter &b, GroupScanOp op);
 
 private:
-  Value linearize(Emitter &b, ValueRange ids) const;
   Value getArray(DenseMap<Type, Value> &arrays, Type element, Value length);
   /// An element for each subgroup, or for each item if there are no shuffles.
   Value getScratch(Type element);
@@ -90,15 +95,8 @@ static Value getPrevious(Emitter &b, Value position) {
   return b.sub(b.max(position, one), one);
 }
 
-Value Group::linearize(Emitter &b, ValueRange ids) const {
-  Value linear = ids.front();
-  for (auto [id, extent] : llvm::drop_begin(llvm::zip_equal(ids, shape)))
-    linear = b.add(b.mul(linear, extent), id);
-  return linear;
-}
-
-Value Group::getArray(DenseMap<Type, Value> &arrays, Type element,
-                      Value length) {
+Value GroupEmitter::getArray(DenseMap<Type, Value> &arrays, Type element,
+                             Value length) {
   Value &array = arrays[element];
   if (!array)
     array = GroupMemoryOp::create(
@@ -106,22 +104,22 @@ Value Group::getArray(DenseMap<Type, Value> &arrays, Type element,
   return array;
 }
 
-Value Group::getScratch(Type element) {
+Value GroupEmitter::getScratch(Type element) {
   return getArray(scratches, element,
                   width ? top.index(llvm::divideCeil(mostItems, width)) : size);
 }
 
-Value Group::broadcast(Emitter &b, GroupBroadcastOp op) {
+Value GroupEmitter::broadcast(Emitter &b, GroupBroadcastOp op) {
   Value cell = getArray(cells, op.getType(), top.index(1)), zero = b.index(0);
-  b.ifThen(b.equal(self, linearize(b, op.getSource())),
+  b.ifThen(b.equal(self, b.linearize(op.getSource(), shape)),
            [&] { memref::StoreOp::create(b, op.getValue(), cell, zero); });
   gpu::BarrierOp::create(b);
   return load(b, cell, zero);
 }
 
 /// Combines the first `count` elements of `array`, or gives the first alone.
-Value Group::fold(Emitter &b, Combiner combiner, Value array,
-                  Value count) const {
+Value GroupEmitter::fold(Emitter &b, Combiner combiner, Value array,
+                         Value count) const {
   Value one = b.index(1);
   return b
       .forLoop(one, count, one, load(b, array, b.index(0)),
@@ -134,7 +132,7 @@ Value Group::fold(Emitter &b, Combiner combiner, Value array,
 
 /// Returns the inclusive scan within this subgroup, and leaves each subgroup's
 /// total in the scratch array.
-Value Group::scanSubgroups(Emitter &b, Combiner combiner, Value value) {
+Value GroupEmitter::scanSubgroups(Emitter &b, Combiner combiner, Value value) {
   Value lane = b.rem(self, b.index(width));
   for (unsigned step = 1; step < width; step *= 2) {
     Value distance = b.index(step);
@@ -153,8 +151,8 @@ Value Group::scanSubgroups(Emitter &b, Combiner combiner, Value value) {
 
 /// Leaves in the scratch array the inclusive scan of each run of items, except
 /// that a run's last element covers the runs before it too. No barrier is in a
-/// loop, which suits a CPU that plays the device.
-void Group::scanRuns(Emitter &b, Combiner combiner, Value value) {
+/// loop, since that is slow in an OpenCL driver for CPUs.
+void GroupEmitter::scanRuns(Emitter &b, Combiner combiner, Value value) {
   Value scratch = getScratch(value.getType());
   Value one = b.index(1), run = b.index(kRunItems), last = b.sub(size, one);
   // Visits `first` and every `step` after it, and always ends at `end`.
@@ -181,8 +179,8 @@ void Group::scanRuns(Emitter &b, Combiner combiner, Value value) {
 }
 
 /// The inclusive scan at `position`, after `scanRuns`.
-Value Group::readRuns(Emitter &b, Combiner combiner, Value scratch,
-                      Value position) const {
+Value GroupEmitter::readRuns(Emitter &b, Combiner combiner, Value scratch,
+                             Value position) const {
   Value run = b.index(kRunItems), next = b.add(position, b.index(1));
   Value first = b.sub(position, b.rem(position, run));
   Value endsGroup = b.equal(next, size);
@@ -193,7 +191,7 @@ Value Group::readRuns(Emitter &b, Combiner combiner, Value scratch,
   return b.select(b.either(b.equal(first, 0), endsRun), own, both);
 }
 
-Value Group::reduce(Emitter &b, GroupReduceOp op) {
+Value GroupEmitter::reduce(Emitter &b, GroupReduceOp op) {
   Value scratch = getScratch(op.getType());
   if (!width) {
     scanRuns(b, op.getCombiner(), op.getValue());
@@ -204,7 +202,7 @@ Value Group::reduce(Emitter &b, GroupReduceOp op) {
   return fold(b, op.getCombiner(), scratch, b.div(padded, b.index(width)));
 }
 
-Value Group::scan(Emitter &b, GroupScanOp op) {
+Value GroupEmitter::scan(Emitter &b, GroupScanOp op) {
   Combiner combiner = op.getCombiner();
   Value scratch = getScratch(op.getType()), result;
   if (width) {
@@ -233,7 +231,7 @@ Value Group::scan(Emitter &b, GroupScanOp op) {
 void kin::expandCollectives(func::FuncOp body, const GPULimits &limits) {
   SmallVector<Collective> ops;
   body.walk([&](Collective op) { ops.push_back(op); });
-  std::optional<Group> group;
+  std::optional<GroupEmitter> group;
   if (!llvm::all_of(ops, [](Collective op) { return isa<BarrierOp>(*op); }))
     group.emplace(body, limits);
 
@@ -248,7 +246,8 @@ void kin::expandCollectives(func::FuncOp body, const GPULimits &limits) {
     else if (MemoryScope scope = cast<BarrierOp>(*op).getScope();
              scope != MemoryScope::Group)
       FenceOp::create(b, MemoryOrder::AcquireRelease, scope);
-    // After a group operation, it frees the memory for the next.
+    // After a group operation, this keeps the next from reusing its memory
+    // early.
     gpu::BarrierOp::create(b);
   }
   // The group inserts before the body's first op, which may be one of these.

@@ -2,13 +2,20 @@
 
 #include "Conversion/KinToGPU/DeviceFailures.h"
 
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToGPU/Grid.h"
 #include "Runtime/Devices/Device.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "kin-outline-gpu"
 
 using namespace mlir;
 using namespace mlir::kin;
+
+STATISTIC(NumFailingKernels, "Kernels that take a failure record");
 
 /// Marks the op that stands for a `FailureIndex`, until its kernel is lowered.
 static constexpr StringLiteral kIndexAttrName = "kin.failure_index";
@@ -21,13 +28,11 @@ MemRefType kin::getRecordType(MLIRContext *context) {
   return MemRefType::get(KIN_RECORD_WORDS, IntegerType::get(context, 64));
 }
 
-/// A note holds a status, as EarlyExit.h defines it, and the check's values.
-/// The status of a failed item is its check's number plus one.
-static MemRefType getNoteType(Builder &b) {
+static MemRefType getStateType(Builder &b) {
   return MemRefType::get(1 + CheckOp::kMostValues, b.getI64Type());
 }
 
-// A real array that is only written would be simplified away.
+// It is a placeholder, since an array that is only written would be erased.
 FailureIndex::FailureIndex(Emitter &b) {
   auto placeholder = UnrealizedConversionCastOp::create(
       b, MemRefType::get({}, b.getIndexType()), ValueRange());
@@ -45,18 +50,18 @@ void FailureIndex::set(Emitter &b, Value index) const {
 }
 
 //===----------------------------------------------------------------------===//
-// Notes
+// The failure state
 //===----------------------------------------------------------------------===//
 
-Exits DeviceFailureLowering::writeNotes(Operation *function, Value note,
-                                        Function &facts) {
+Exits DeviceFailureLowering::lowerChecks(Operation *function, Value state,
+                                         FailingFunction &facts) {
   Exits exits;
   facts.firstCheck = checks.size();
   function->walk([&](Operation *op) {
     if (auto call = dyn_cast<func::CallOp>(op)) {
       if (StringAttr callee = call.getCalleeAttr().getAttr();
           analysis.mayFail(callee)) {
-        call.getOperandsMutable().append(note);
+        call.getOperandsMutable().append(state);
         call.removeArgAttrsAttr();
         facts.callees.insert(callee);
         exits[call] = Exit::ReadStatus;
@@ -73,7 +78,7 @@ Exits DeviceFailureLowering::writeNotes(Operation *function, Value note,
       llvm::append_range(words, check.getValues());
       for (auto [position, word] : llvm::enumerate(words)) {
         Value wide = b.toI64(word);
-        memref::StoreOp::create(b, wide, note, b.index(position));
+        memref::StoreOp::create(b, wide, state, b.index(position));
       }
       exits[write] = Exit::IfTaken;
       check.erase();
@@ -93,11 +98,11 @@ DeviceFailureLowering::lowerFunctions(ArrayRef<func::FuncOp> functions) {
       continue;
     Builder b(function);
     if (failed(function.insertArgument(function.getNumArguments(),
-                                       getNoteType(b), {}, function.getLoc())))
+                                       getStateType(b), {}, function.getLoc())))
       return failure();
-    Value note = function.getArguments().back();
-    if (failed(returnOnFailure(function, note,
-                               writeNotes(function, note, failing[name]))))
+    Value state = function.getArguments().back();
+    if (failed(returnOnFailure(function, state,
+                               lowerChecks(function, state, failing[name]))))
       return failure();
   }
   return success();
@@ -108,7 +113,8 @@ DeviceFailureLowering::lowerFunctions(ArrayRef<func::FuncOp> functions) {
 //===----------------------------------------------------------------------===//
 
 /// The words for the record, as Device.h lays them out.
-static Values encode(Emitter &b, Value index, Value number, ValueRange values) {
+static Values encodeRecord(Emitter &b, Value index, Value number,
+                           ValueRange values) {
   Type word = b.getI64Type();
   index = b.createOrFold<arith::MinUIOp>(b.toI64(index),
                                          b.integer(word, KIN_RECORD_NO_INDEX));
@@ -126,18 +132,19 @@ static Values encode(Emitter &b, Value index, Value number, ValueRange values) {
   return words;
 }
 
-static void offer(Emitter &b, Value record, ValueRange words) {
+/// Every word ends up from the item with the lowest index.
+static void writeMinima(Emitter &b, Value record, ValueRange words) {
   for (auto [position, word] : llvm::enumerate(words))
     memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::minu, word, record,
                                 b.index(position));
 }
 
-/// The first item to clear half of the record's last word has it to itself.
+/// For a device with only 32-bit atomics. The first item to clear half of the
+/// record's last word writes the record, and the others do nothing.
 static void claimAndWrite(Emitter &b, Value record, ValueRange words) {
   Type half = b.getI32Type();
-  Value halves = UnrealizedConversionCastOp::create(
-                     b, MemRefType::get(2 * KIN_RECORD_WORDS, half), record)
-                     .getResult(0);
+  Value halves =
+      castLowered(b, record, MemRefType::get(2 * KIN_RECORD_WORDS, half));
   Value zero = b.zero(half);
   Value old =
       memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::assign, zero, halves,
@@ -178,32 +185,33 @@ DeviceFailureLowering::lowerKernel(gpu::GPUFuncOp kernel,
   }
 
   Emitter b(kernel.getLoc(), &kernel.front(), kernel.front().begin());
-  Value note = memref::AllocaOp::create(b, getNoteType(b));
-  Function own;
-  if (failed(stopOnFailure(kernel, note, writeNotes(kernel, note, own))))
+  Value state = memref::AllocaOp::create(b, getStateType(b));
+  FailingFunction own;
+  if (failed(stopOnFailure(kernel, state, lowerChecks(kernel, state, own))))
     return failure();
 
-  SmallVector<const Function *> reached = {&own};
+  SmallVector<const FailingFunction *> reached = {&own};
   DenseSet<StringAttr> seen;
   for (size_t next = 0; next < reached.size(); ++next)
     for (StringAttr callee : reached[next]->callees)
       if (seen.insert(callee).second)
         reached.push_back(&failing.at(callee));
-  llvm::erase_if(reached, [](const Function *function) {
+  llvm::erase_if(reached, [](const FailingFunction *function) {
     return function->firstCheck == function->endCheck;
   });
-  llvm::sort(reached, [](const Function *x, const Function *y) {
+  llvm::sort(reached, [](const FailingFunction *x, const FailingFunction *y) {
     return x->firstCheck < y->firstCheck;
   });
 
   Value record = appendParameter(kernel, getRecordType(b.getContext()));
   size_t numValues = 0;
   b.setInsertionPoint(kernel.front().getTerminator());
-  Value status = memref::LoadOp::create(b, note, b.index(0));
+  Value status = memref::LoadOp::create(b, state, b.index(0));
   b.ifThen(b.compare(Emitter::Predicate::sgt, status, 0), [&] {
-    // The record numbers only the checks that this kernel reaches.
+    // The status numbers the module's checks, and the record only those that
+    // this kernel reaches. The difference is constant within each function.
     Value skipped;
-    for (const Function *function : reached) {
+    for (const FailingFunction *function : reached) {
       Value gap = b.integer(status.getType(),
                             function->firstCheck + 1 - failures.size());
       Value isReached =
@@ -216,15 +224,18 @@ DeviceFailureLowering::lowerKernel(gpu::GPUFuncOp kernel,
     }
     Values values;
     for (size_t i : llvm::seq(numValues))
-      values.push_back(memref::LoadOp::create(b, note, b.index(i + 1)));
+      values.push_back(memref::LoadOp::create(b, state, b.index(i + 1)));
     Value index = indexCell ? memref::LoadOp::create(b, indexCell) : emitId(b);
-    Values words = encode(b, index, b.sub(status, skipped), values);
-    (hasAtomics64 ? offer : claimAndWrite)(b, record, words);
+    Values words = encodeRecord(b, index, b.sub(status, skipped), values);
+    (hasAtomics64 ? writeMinima : claimAndWrite)(b, record, words);
   });
 
-  b.setInsertionPointAfterValue(note);
+  ++NumFailingKernels;
+  LLVM_DEBUG(llvm::dbgs() << "@" << kernel.getName() << " reaches "
+                          << failures.size() << " checks\n");
+  b.setInsertionPointAfterValue(state);
   Value zero = b.zero(b.getI64Type());
   for (size_t i : llvm::seq(numValues + 1))
-    memref::StoreOp::create(b, zero, note, b.index(i));
+    memref::StoreOp::create(b, zero, state, b.index(i));
   return failures;
 }

@@ -1,8 +1,13 @@
 //===- DeviceFailures.h - Failed checks in device code ----------*- C++ -*-===//
 //
-// A work item whose check fails notes that in a private array, and leaves each
-// function at once. Its kernel writes the note to the failure record as it
-// ends.
+// A device cannot unwind. So each work item has a private failure state: a
+// status, as EarlyExit.h defines it, and a check's values. Each function that
+// may fail takes it as a last parameter. The kernel ends by copying it to the
+// launch's failure record, which the host reads:
+//
+//   kin.check %ok, "{0}"(%n)  ->  if not ok: state = [number + 1, n]; goto end
+//   ...                           ...
+//                                 end: if state[0] > 0: write the record
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +30,7 @@ public:
       : hasAtomics64(hasAtomics64) {}
 
   /// Lowers functions that call only each other, or ones lowered before. Those
-  /// that can fail get the note as a last parameter.
+  /// that can fail get the failure state as a last parameter.
   LogicalResult lowerFunctions(ArrayRef<func::FuncOp> functions);
 
   /// Returns the failures that `kernel` can report. Unless there are none, it
@@ -36,30 +41,30 @@ public:
 
 private:
   /// A function that can fail. Its own checks have consecutive numbers.
-  struct Function {
+  struct FailingFunction {
     size_t firstCheck = 0, endCheck = 0;
     SetVector<StringAttr> callees;
   };
-  struct Check {
+  struct NumberedCheck {
     FailureAttr failure;
     size_t numValues;
   };
 
-  /// Numbers the checks of `function`, notes each one that fails in `note`, and
-  /// passes `note` to callees. Returns the ops after which it may be set.
-  Exits writeNotes(Operation *function, Value note, Function &facts);
+  /// Numbers the checks of `function`, makes each write `state` if it fails,
+  /// and passes `state` to callees. Returns the ops after which it may be set.
+  Exits lowerChecks(Operation *function, Value state, FailingFunction &facts);
 
   bool hasAtomics64;
   MayFailAnalysis analysis;
-  SmallVector<Check> checks;
-  DenseMap<StringAttr, Function> failing;
+  SmallVector<NumberedCheck> checks;
+  DenseMap<StringAttr, FailingFunction> failing;
 };
 
-/// Lets a kernel that Kin makes say which element it is working on. It costs
+/// Lets a generated kernel say which element it is working on. It costs
 /// nothing in a kernel that cannot fail.
 class FailureIndex {
 public:
-  /// It starts as none.
+  /// Until it is set, a failure reports no index.
   explicit FailureIndex(Emitter &b);
   void set(Emitter &b, Value index) const;
 

@@ -3,9 +3,11 @@
 #include "Conversion/KinToGPU/DeviceModule.h"
 
 #include "Codegen/Complex/ComplexToReal.h"
+#include "Codegen/HostCode.h"
 #include "Codegen/Kernel.h"
 #include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Conversion/KinToGPU/Expansions.h"
+#include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"
 #include "Dispatch/Naming.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -14,7 +16,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-void kin::enterDevice(Operation *root) {
+void kin::eraseHostMarks(Operation *root) {
   AttrTypeReplacer replacer;
   replacer.addReplacement(
       [](BaseMemRefType type) { return eraseDevice(type); });
@@ -30,7 +32,7 @@ void kin::enterDevice(Operation *root) {
   });
 }
 
-/// Every assembler takes these characters. Resolve uses no others.
+/// A name that every assembler takes. Those that resolve makes are kept.
 static std::string toEntryName(StringRef name) {
   std::string plain = name.str();
   std::ranges::replace_if(plain, std::not_fn(llvm::isAlnum), '_');
@@ -82,24 +84,7 @@ gpu::GPUFuncOp DeviceModule::addKernel(func::FuncOp instance,
 // One function
 //===----------------------------------------------------------------------===//
 
-/// A device has no stack pointer to move, so each frame has one size.
-static void hoistAllocas(FunctionOpInterface function) {
-  Block &entry = function.front();
-  IRRewriter rewriter(function.getContext());
-  function->walk([&](Operation *op) {
-    if (isa<memref::AllocaOp>(op) && op->getBlock() != &entry) {
-      op->moveBefore(&entry, entry.begin());
-    } else if (isa<memref::AllocaScopeOp>(op)) {
-      Block &block = op->getRegion(0).front();
-      Operation *terminator = block.getTerminator();
-      rewriter.inlineBlockBefore(&block, op);
-      rewriter.replaceOp(op, terminator->getOperands());
-      rewriter.eraseOp(terminator);
-    }
-  });
-}
-
-LogicalResult DeviceModule::verify(Operation *op) const {
+LogicalResult DeviceModule::verifyOp(Operation *op) const {
   auto refuse = [&] {
     // Folding takes a constant's location away.
     Operation *site = op->hasTrait<OpTrait::ConstantLike>() && !op->use_empty()
@@ -110,8 +95,7 @@ LogicalResult DeviceModule::verify(Operation *op) const {
   };
   if (StringRef reason = GPUBackend::explainObstacle(op); !reason.empty())
     return refuse() << ": " << reason;
-  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) ||
-      llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+  if (findType(op, llvm::IsaPred<TensorType>))
     return refuse() << ": it works on tensors; bufferize the module first";
   if (isa<arith::ConstantOp>(op) && isa<MemRefType>(op->getResultTypes()[0]))
     return refuse() << ": a constant array must be a memref.global";
@@ -131,11 +115,10 @@ LogicalResult DeviceModule::legalizeBody(FunctionOpInterface function) {
   expandComplexOps(function);
   // Constants make arrays static, and settle many checks.
   rewriteGreedily(function, simplifications);
-  WalkResult result = function->walk<WalkOrder::PreOrder>(
-      [&](Operation *op) { return WalkResult(verify(op)); });
-  if (result.wasInterrupted())
+  if (failed(visitUntilFailure(function,
+                               [&](Operation *op) { return verifyOp(op); })))
     return failure();
-  hoistAllocas(function);
+  hoistPrivateArrays(function);
   // Nothing may fold after this, since an atomic load looks like any other.
   convertAtomicsToUpstream(function);
   return success();
@@ -145,7 +128,7 @@ LogicalResult DeviceModule::legalizeBody(FunctionOpInterface function) {
 // What a kernel reaches
 //===----------------------------------------------------------------------===//
 
-Operation *DeviceModule::import(StringAttr name, Operation *user) {
+Operation *DeviceModule::importSymbol(StringAttr name, Operation *user) {
   Operation *source = hostSymbols.lookup(name);
   auto refuse = [&](const Twine &what, StringRef remedy) {
     InFlightDiagnostic error = emitError(user->getLoc(), "code for ")
@@ -169,7 +152,7 @@ Operation *DeviceModule::import(StringAttr name, Operation *user) {
     return refuse("which is no func.func or memref.global", "");
   }
   Operation *copy = source->clone();
-  enterDevice(copy);
+  eraseHostMarks(copy);
   SymbolTable::setSymbolVisibility(copy, SymbolTable::Visibility::Private);
   symbols.insert(copy);
   return copy;
@@ -181,22 +164,22 @@ LogicalResult DeviceModule::verifyNoRecursion(gpu::GPUFuncOp kernel) const {
     SmallVector<func::CallOp> calls;
   };
   SmallVector<Frame> stack;
-  DenseMap<Operation *, bool> isRunning;
+  DenseMap<Operation *, bool> isOnStack;
   auto enter = [&](Operation *function) {
-    isRunning[function] = true;
+    isOnStack[function] = true;
     Frame &frame = stack.emplace_back(Frame{function, {}});
     function->walk([&](func::CallOp call) { frame.calls.push_back(call); });
   };
   for (enter(kernel); !stack.empty();) {
     if (stack.back().calls.empty()) {
-      isRunning[stack.pop_back_val().function] = false;
+      isOnStack[stack.pop_back_val().function] = false;
       continue;
     }
     func::CallOp call = stack.back().calls.pop_back_val();
     Operation *callee = symbols.lookup(call.getCallee());
-    if (!isRunning.contains(callee))
+    if (!isOnStack.contains(callee))
       enter(callee);
-    else if (isRunning[callee])
+    else if (isOnStack[callee])
       return emitError(call.getLoc(), "this call is recursive, which code for ")
              << node.getName() << " cannot be; write a loop instead";
   }
@@ -214,7 +197,7 @@ LogicalResult DeviceModule::legalize(gpu::GPUFuncOp kernel) {
       StringAttr name = use.getSymbolRef().getRootReference();
       if (symbols.lookup(name))
         continue;
-      Operation *copy = import(name, use.getUser());
+      Operation *copy = importSymbol(name, use.getUser());
       if (!copy)
         return failure();
       if (auto callee = dyn_cast<func::FuncOp>(copy);

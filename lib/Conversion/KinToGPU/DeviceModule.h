@@ -22,15 +22,15 @@ public:
   /// An empty entry point for the kernel instance `instance`.
   gpu::GPUFuncOp addKernel(func::FuncOp instance, TypeRange parameters);
 
-  /// Rewrites `kernel`, all but its checks, and copies in what it refers to.
+  /// Rewrites `kernel`, except for its checks, and copies in what it refers to.
   /// Emits an error for what the device cannot do.
   LogicalResult legalize(gpu::GPUFuncOp kernel);
 
 private:
   LogicalResult legalizeBody(FunctionOpInterface function);
-  LogicalResult verify(Operation *op) const;
+  LogicalResult verifyOp(Operation *op) const;
   /// Copies the host's symbol `name`. Returns null after an error at `user`.
-  Operation *import(StringAttr name, Operation *user);
+  Operation *importSymbol(StringAttr name, Operation *user);
   LogicalResult verifyNoRecursion(gpu::GPUFuncOp kernel) const;
 
   SymbolTable &hostSymbols;
@@ -44,7 +44,7 @@ private:
 };
 
 /// Erases `#kin.device` from every type in `root`, and dispatch's marks.
-void enterDevice(Operation *root);
+void eraseHostMarks(Operation *root);
 
 } // namespace mlir::kin
 

@@ -3,7 +3,12 @@
 // A failed item cannot compute the conditions that lead to later barriers, and
 // its group cannot use what it never wrote. So between a check and the next
 // barrier, or the next control flow that holds one, the items agree on whether
-// any has failed. From there they all go on, or all skip their work.
+// any has failed. From there they all go on, or all skip their work:
+//
+//   check(ok); a()        if ok: a()
+//   barrier()        ->   else: flag = True       # in group memory
+//   b()                   barrier()
+//                         if not flag: b()
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,16 +22,22 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "kin-outline-gpu"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-static Value loadStatus(Emitter &b, Value note) {
-  return memref::LoadOp::create(b, note, b.index(0));
+STATISTIC(NumAgreements, "Barriers at which a group learns of a failure");
+
+static Value loadStatus(Emitter &b, Value state) {
+  return memref::LoadOp::create(b, state, b.index(0));
 }
 
-static Value emitHasStopped(Emitter &b, Value note) {
-  return b.compare(Emitter::Predicate::ne, loadStatus(b, note), 0);
+static Value emitHasStopped(Emitter &b, Value state) {
+  return b.compare(Emitter::Predicate::ne, loadStatus(b, state), 0);
 }
 
 //===----------------------------------------------------------------------===//
@@ -34,8 +45,8 @@ static Value emitHasStopped(Emitter &b, Value note) {
 //===----------------------------------------------------------------------===//
 
 /// Turns the `scf` around `points` into `cf`, up to `region`.
-static LogicalResult flattenAround(ArrayRef<Operation *> points,
-                                   Region &region) {
+static LogicalResult lowerParentsToBranches(ArrayRef<Operation *> points,
+                                            Region &region) {
   DenseSet<Operation *> around;
   for (Operation *point : points) {
     for (Operation *op = point; op->getParentRegion() != &region;) {
@@ -64,8 +75,8 @@ static void branchIf(Emitter &b, Value hasStopped, Block *exit) {
 /// Leaves `region` through a new `Terminator` after each exit that is taken.
 /// Returns the block of that terminator.
 template <typename Terminator>
-static FailureOr<Block *> addExit(Region &region, TypeRange results, Value note,
-                                  const Exits &exits) {
+static FailureOr<Block *> addExit(Region &region, TypeRange results,
+                                  Value state, const Exits &exits) {
   SmallVector<Operation *> points;
   region.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (!exits.contains(op))
@@ -73,7 +84,7 @@ static FailureOr<Block *> addExit(Region &region, TypeRange results, Value note,
     points.push_back(op);
     return WalkResult::skip();
   });
-  if (failed(flattenAround(points, region)))
+  if (failed(lowerParentsToBranches(points, region)))
     return failure();
 
   Emitter b(region.getLoc(), region.getContext());
@@ -86,43 +97,43 @@ static FailureOr<Block *> addExit(Region &region, TypeRange results, Value note,
     branchIf(b,
              exits.at(point) == Exit::IfTaken
                  ? cast<scf::IfOp>(point).getCondition()
-                 : emitHasStopped(b, note),
+                 : emitHasStopped(b, state),
              exit);
   }
   return exit;
 }
 
-LogicalResult kin::returnOnFailure(func::FuncOp function, Value note,
+LogicalResult kin::returnOnFailure(func::FuncOp function, Value state,
                                    const Exits &exits) {
   return addExit<func::ReturnOp>(function.getBody(), function.getResultTypes(),
-                                 note, exits);
+                                 state, exits);
 }
 
 //===----------------------------------------------------------------------===//
 // Stopping a group
 //===----------------------------------------------------------------------===//
 
-static bool holdsCollective(Operation *op) {
+static bool containsCollective(Operation *op) {
   return containsOp<gpu::BarrierOp, gpu::ShuffleOp>(*op);
 }
 
 namespace {
 class GroupStopper {
 public:
-  GroupStopper(gpu::GPUFuncOp kernel, Value note, Exits exits)
-      : kernel(kernel), note(note), exits(std::move(exits)) {}
+  GroupStopper(gpu::GPUFuncOp kernel, Value state, Exits exits)
+      : kernel(kernel), state(state), exits(std::move(exits)) {}
 
   /// Guards the ops of `block`, which all the items of a group enter together.
   /// `mayDisagree` says if one may have failed since they last agreed.
   LogicalResult guardBlock(Block &block, bool mayDisagree);
 
 private:
-  bool holdsExit(Operation *root) const;
+  bool containsExit(Operation *root) const;
   void emitAgreement(Operation *before);
-  LogicalResult guardStretch(ArrayRef<Operation *> ops, Operation *end);
+  LogicalResult guardOps(ArrayRef<Operation *> ops, Operation *end);
 
   gpu::GPUFuncOp kernel;
-  Value note;
+  Value state;
   Exits exits;
   /// Two flags in group memory, and which one this item uses next. They take
   /// turns, so that none is written while a slower item may still read it.
@@ -130,7 +141,7 @@ private:
 };
 } // namespace
 
-bool GroupStopper::holdsExit(Operation *root) const {
+bool GroupStopper::containsExit(Operation *root) const {
   return root
       ->walk([&](Operation *op) {
         return exits.contains(op) ? WalkResult::interrupt()
@@ -141,11 +152,14 @@ bool GroupStopper::holdsExit(Operation *root) const {
 
 /// A barrier, after which either every item of the group runs or none does.
 void GroupStopper::emitAgreement(Operation *before) {
+  ++NumAgreements;
+  LLVM_DEBUG(llvm::dbgs() << "the group agrees before " << before->getName()
+                          << "\n");
   Emitter b(before);
   Type flag = b.getI32Type();
   if (!flags) {
     OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointAfterValue(note);
+    b.setInsertionPointAfterValue(state);
     flags = kernel.addWorkgroupAttribution(getGroupArrayType(flag, 2),
                                            kernel.getLoc());
     turn = memref::AllocaOp::create(b, MemRefType::get({}, b.getIndexType()));
@@ -157,7 +171,7 @@ void GroupStopper::emitAgreement(Operation *before) {
   }
   Value position = memref::LoadOp::create(b, turn);
   memref::StoreOp::create(b, b.sub(b.index(1), position), turn);
-  Value status = loadStatus(b, note), isRunning = b.equal(status, 0);
+  Value status = loadStatus(b, state), isRunning = b.equal(status, 0);
   b.ifThen(b.negate(isRunning), [&] {
     memref::StoreOp::create(b, b.integer(flag, -1), flags, position);
   });
@@ -166,12 +180,12 @@ void GroupStopper::emitAgreement(Operation *before) {
   Value goesOn = b.equal(memref::LoadOp::create(b, flags, position), 0);
   Value stopped = b.select(isRunning, b.integer(status.getType(), -1), status);
   Value agreed = b.select(goesOn, b.zero(status.getType()), stopped);
-  memref::StoreOp::create(b, agreed, note, b.index(0));
+  memref::StoreOp::create(b, agreed, state, b.index(0));
 }
 
 /// Whether `op` is safe whatever the checks before it have found. Upstream
-/// calls some divisions pure.
-static bool isHarmless(Operation *op) {
+/// marks some divisions pure, although they can trap.
+static bool isSafeAfterFailure(Operation *op) {
   return isPure(op) && op->getNumRegions() == 0 &&
          !isa<arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
               math::IPowIOp>(op);
@@ -179,8 +193,8 @@ static bool isHarmless(Operation *op) {
 
 /// Moves `ops`, which come before `end`, into a region that only a running item
 /// enters, and that it leaves when it fails.
-LogicalResult GroupStopper::guardStretch(ArrayRef<Operation *> ops,
-                                         Operation *end) {
+LogicalResult GroupStopper::guardOps(ArrayRef<Operation *> ops,
+                                     Operation *end) {
   // What can do no harm stays outside, so that it need not be yielded.
   SetVector<Operation *> guarded;
   auto isGuarded = [&](Value value) {
@@ -188,7 +202,7 @@ LogicalResult GroupStopper::guardStretch(ArrayRef<Operation *> ops,
   };
   for (Operation *op : ops)
     if (!isa<memref::AllocaOp>(op) &&
-        (!isHarmless(op) || llvm::any_of(op->getOperands(), isGuarded)))
+        (!isSafeAfterFailure(op) || llvm::any_of(op->getOperands(), isGuarded)))
       guarded.insert(op);
   if (guarded.empty())
     return success();
@@ -204,31 +218,31 @@ LogicalResult GroupStopper::guardStretch(ArrayRef<Operation *> ops,
         escaping.push_back(result);
 
   Emitter b(guarded.front()->getLoc(), end);
-  auto stretch =
+  auto region =
       scf::ExecuteRegionOp::create(b, TypeRange(ValueRange(escaping)));
-  for (auto [inner, outer] : llvm::zip_equal(escaping, stretch.getResults()))
+  for (auto [inner, outer] : llvm::zip_equal(escaping, region.getResults()))
     inner.replaceUsesWithIf(outer, isOutside);
-  Block *entry = b.createBlock(&stretch.getRegion());
+  Block *entry = b.createBlock(&region.getRegion());
   auto yield = scf::YieldOp::create(b, escaping);
   for (Operation *op : guarded)
     op->moveBefore(yield);
 
   FailureOr<Block *> exit = addExit<scf::YieldOp>(
-      stretch.getRegion(), stretch.getResultTypes(), note, exits);
+      region.getRegion(), region.getResultTypes(), state, exits);
   if (failed(exit))
     return failure();
   b.setInsertionPointToStart(entry);
-  branchIf(b, emitHasStopped(b, note), *exit);
+  branchIf(b, emitHasStopped(b, state), *exit);
   return success();
 }
 
 LogicalResult GroupStopper::guardBlock(Block &block, bool mayDisagree) {
-  SmallVector<Operation *> stretch;
+  SmallVector<Operation *> pending;
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(block.without_terminator()))) {
-    bool isCollective = holdsCollective(op), mayFail = holdsExit(op);
+    bool isCollective = containsCollective(op), mayFail = containsExit(op);
     if (isCollective && std::exchange(mayDisagree, false)) {
-      if (failed(guardStretch(std::exchange(stretch, {}), op)))
+      if (failed(guardOps(std::exchange(pending, {}), op)))
         return failure();
       emitAgreement(op);
       if (isa<gpu::BarrierOp>(op)) {
@@ -244,24 +258,24 @@ LogicalResult GroupStopper::guardBlock(Block &block, bool mayDisagree) {
       exits[op] = Exit::ReadStatus;
     }
     mayDisagree |= mayFail;
-    stretch.push_back(op);
+    pending.push_back(op);
   }
 
   Operation *terminator = block.getTerminator();
-  if (failed(guardStretch(stretch, terminator)))
+  if (failed(guardOps(pending, terminator)))
     return failure();
   if (auto condition = dyn_cast<scf::ConditionOp>(terminator)) {
     if (mayDisagree)
       emitAgreement(terminator);
     Emitter b(terminator);
     condition.getConditionMutable().assign(b.select(
-        emitHasStopped(b, note), b.boolean(false), condition.getCondition()));
+        emitHasStopped(b, state), b.boolean(false), condition.getCondition()));
   }
   return success();
 }
 
-LogicalResult kin::stopOnFailure(gpu::GPUFuncOp kernel, Value note,
+LogicalResult kin::stopOnFailure(gpu::GPUFuncOp kernel, Value state,
                                  Exits exits) {
-  return GroupStopper(kernel, note, std::move(exits))
+  return GroupStopper(kernel, state, std::move(exits))
       .guardBlock(kernel.front(), /*mayDisagree=*/false);
 }

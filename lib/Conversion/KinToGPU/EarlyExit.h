@@ -1,8 +1,8 @@
 //===- EarlyExit.h - Skips the code after a failure -------------*- C++ -*-===//
 //
-// Element 0 of a work item's `note` is its status: zero while it runs, positive
-// once it has failed, and negative if it has stopped because another item of
-// its group failed.
+// Element 0 of a work item's failure `state` is its status: zero while it runs,
+// positive once it has failed, and negative if it has stopped because another
+// item of its group failed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,12 +24,12 @@ enum class Exit : uint8_t {
 using Exits = DenseMap<Operation *, Exit>;
 
 /// Makes `function` return, with results that mean nothing, once it has failed.
-LogicalResult returnOnFailure(func::FuncOp function, Value note,
+LogicalResult returnOnFailure(func::FuncOp function, Value state,
                               const Exits &exits);
 
 /// Makes a failed item skip to the end of `kernel`, whose first op defines
-/// `note`. It still reaches the next barrier, and there its whole group stops.
-LogicalResult stopOnFailure(gpu::GPUFuncOp kernel, Value note, Exits exits);
+/// `state`. It still reaches the next barrier, and there its whole group stops.
+LogicalResult stopOnFailure(gpu::GPUFuncOp kernel, Value state, Exits exits);
 
 } // namespace mlir::kin
 

@@ -1,4 +1,16 @@
 //===- Grid.cpp - Ranges as grids of blocks -------------------------------===//
+//
+// A kernel needs up to four quantities for each dimension: the range, the local
+// size, the number of groups, and the first group of this grid. Each is a
+// constant if all launches agree on it, and otherwise a parameter. A range with
+// more groups than a grid may have is launched in a loop:
+//
+//   for base in range(0, groups, most):
+//       launch(blocks=min(groups - base, most), args=(..., base))
+//
+// and the kernel's `kin.id global` is `(block_id + base) * local + thread_id`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/KinToGPU/Grid.h"
 
@@ -8,7 +20,8 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// A block with other dimensions is a tile, so that rows share a cache.
+/// A block of several dimensions is at most this wide while it has rows to
+/// take, so that neighbouring rows share a cache.
 static constexpr int64_t kTileWidth = 64;
 
 BlockArgument kin::appendParameter(gpu::GPUFuncOp kernel, Type type) {
@@ -63,34 +76,35 @@ Values Grid::chooseLocal(Emitter &b, ValueRange range) const {
   return local;
 }
 
-void Grid::findConstants(Axis &axis, unsigned dim, bool isOpen) {
+void Grid::findConstants(Axis &axis, unsigned dim, bool hasOtherLaunches) {
   int64_t mostGroups = getLimit(limits.grid, axis.dimension);
   int64_t mostItems = getLimit(limits.block, axis.dimension);
   auto mayExceed = [&](Quantity quantity, int64_t limit) {
-    return isOpen || llvm::any_of(shapes.values(), [&](const Shape &shape) {
+    return hasOtherLaunches ||
+           llvm::any_of(shapes.values(), [&](const Shape &shape) {
              return !isAtMost(shape[quantity][dim], limit);
            });
   };
-  axis.isCut = mostGroups < INT64_MAX && mayExceed(Groups, mostGroups);
-  if (!axis.isCut)
+  axis.isSplit = mostGroups < INT64_MAX && mayExceed(Groups, mostGroups);
+  if (!axis.isSplit)
     axis.constants[Base] = 0;
   if (axis.dimension == gpu::Dimension::z && item.getGrouped())
     foldsZIntoY = mostItems < limits.block[1] && mayExceed(Local, mostItems);
-  if (isOpen)
+  if (hasOtherLaunches)
     return;
 
   for (Quantity quantity : {Range, Local, Groups}) {
     auto values = llvm::map_to_vector(shapes.values(), [&](const Shape &shape) {
       return getConstantIntValue(shape[quantity][dim]);
     });
-    // A launch with any other size never reaches the kernel.
+    // A launch with a size that is not positive never reaches the kernel.
     if (llvm::all_equal(values) && values.front() > 0)
       axis.constants[quantity] = values.front();
   }
 }
 
 Grid::Grid(const GPULimits &limits, ItemType item, ArrayRef<LaunchOp> launches,
-           bool isOpen)
+           bool hasOtherLaunches)
     : limits(limits), item(item), axes(item.getRank()) {
   for (auto [number, axis] : llvm::enumerate(llvm::reverse(axes)))
     axis.dimension = static_cast<gpu::Dimension>(number);
@@ -105,7 +119,7 @@ Grid::Grid(const GPULimits &limits, ItemType item, ArrayRef<LaunchOp> launches,
       shape[Groups].push_back(b.ceilDiv(range, b.max(local, b.index(1))));
   }
   for (auto [dim, axis] : llvm::enumerate(axes))
-    findConstants(axis, dim, isOpen);
+    findConstants(axis, dim, hasOtherLaunches);
 }
 
 static gpu::KernelDim3 toXYZ(Emitter &b, ValueRange sizes) {
@@ -125,7 +139,7 @@ void Grid::forEachGrid(
   if (foldsZIntoY)
     block = {b.mul(block[0], block[1]), block[2]};
 
-  std::function<void(unsigned)> cutFrom = [&](unsigned dim) {
+  std::function<void(unsigned)> splitFrom = [&](unsigned dim) {
     if (dim == axes.size()) {
       Values arguments;
       for (auto [own, axis] : llvm::enumerate(axes))
@@ -135,16 +149,16 @@ void Grid::forEachGrid(
       gpu::KernelDim3 gridSize = toXYZ(b, grid);
       return start(gridSize, toXYZ(b, block), arguments);
     }
-    if (!axes[dim].isCut)
-      return cutFrom(dim + 1);
+    if (!axes[dim].isSplit)
+      return splitFrom(dim + 1);
     Value most = b.index(getLimit(limits.grid, axes[dim].dimension));
     b.forLoop(b.index(0), shape[Groups][dim], most, [&](Value base) {
       shape[Base][dim] = base;
       grid[dim] = b.min(b.sub(shape[Groups][dim], base), most);
-      cutFrom(dim + 1);
+      splitFrom(dim + 1);
     });
   };
-  cutFrom(0);
+  splitFrom(0);
 }
 
 //===----------------------------------------------------------------------===//
@@ -210,12 +224,12 @@ Value Grid::emitIsInRange(Emitter &b) const {
 }
 
 Value Grid::emitLinearId(Emitter &b) const {
-  Value linear = emitId(b, Level::Global, 0);
-  for (unsigned dim : llvm::seq(1U, item.getRank())) {
-    linear = b.mul(linear, emitQuantity(b, Range, dim));
-    linear = b.add(linear, emitId(b, Level::Global, dim));
+  Values ids, range;
+  for (unsigned dim : llvm::seq(item.getRank())) {
+    ids.push_back(emitId(b, Level::Global, dim));
+    range.push_back(emitQuantity(b, Range, dim));
   }
-  return linear;
+  return b.linearize(ids, range);
 }
 
 void Grid::setKnownSizes(gpu::GPUFuncOp kernel) const {
@@ -223,7 +237,7 @@ void Grid::setKnownSizes(gpu::GPUFuncOp kernel) const {
   bool knowsBlock = true, knowsGrid = true;
   int64_t room = limits.block[0];
   for (auto [dim, axis] : llvm::enumerate(axes)) {
-    // A block that is too large is for the driver to refuse, by name.
+    // A block that is too large gets no known size, so the driver reports it.
     int64_t local = axis.constants[Local].value_or(INT64_MAX);
     room /= local;
     knowsBlock &= room > 0;
@@ -231,7 +245,7 @@ void Grid::setKnownSizes(gpu::GPUFuncOp kernel) const {
       block[llvm::to_underlying(isFolded(dim) ? gpu::Dimension::y
                                               : axis.dimension)] *= local;
     int64_t groups = axis.constants[Groups].value_or(INT64_MAX);
-    knowsGrid &= !axis.isCut && groups <= INT32_MAX;
+    knowsGrid &= !axis.isSplit && groups <= INT32_MAX;
     if (knowsGrid)
       grid[llvm::to_underlying(axis.dimension)] = groups;
   }

@@ -16,10 +16,10 @@ inline constexpr int64_t kGroupItems = 256;
 /// and how that kernel finds its ids again. Kin's last dimension is x.
 class Grid {
 public:
-  /// Emits each launch's shape in front of it. `isOpen` says that there may be
-  /// other launches, of any shape.
+  /// Emits each launch's shape in front of it. With `hasOtherLaunches`, the
+  /// kernel must also serve launches of any shape.
   Grid(const GPULimits &limits, ItemType item, ArrayRef<LaunchOp> launches,
-       bool isOpen);
+       bool hasOtherLaunches);
 
   /// Replaces each `kin.range` on which the launches agree by a constant.
   void foldRanges(Operation *body) const;
@@ -44,20 +44,20 @@ public:
 
 private:
   /// What a launch knows about one dimension. A range that is too large for one
-  /// grid is cut into several, and `Base` is the first group of this one.
+  /// grid is split into several, and `Base` is the first group of this one.
   enum Quantity : uint8_t { Range, Local, Groups, Base, NumQuantities };
   using Shape = std::array<Values, NumQuantities>;
 
   struct Axis {
     gpu::Dimension dimension;
-    bool isCut = false;
+    bool isSplit = false;
     /// Set where every launch has the same constant.
     std::array<std::optional<int64_t>, NumQuantities> constants;
     std::array<BlockArgument, NumQuantities> parameters;
   };
 
   Values chooseLocal(Emitter &b, ValueRange range) const;
-  void findConstants(Axis &axis, unsigned dim, bool isOpen);
+  void findConstants(Axis &axis, unsigned dim, bool hasOtherLaunches);
   static Quantity getQuantity(Level level);
   /// Whether `dim` is one of the two that share the block's y.
   bool isFolded(unsigned dim) const { return foldsZIntoY && dim < 2; }

@@ -10,9 +10,15 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "kin-outline-gpu"
 
 using namespace mlir;
 using namespace mlir::kin;
+
+STATISTIC(NumDynamicGroupArrays, "Arrays of group memory sized by the launch");
 
 /// Every device can declare this much. More must be asked for at the launch.
 static constexpr int64_t kMostFixedBytes = 32 * 1024;
@@ -38,7 +44,7 @@ static int64_t getAlignment(MemRefType type) {
 }
 
 /// The type of `op` with its constant sizes filled in.
-static MemRefType foldType(GroupMemoryOp op) {
+static MemRefType getFoldedType(GroupMemoryOp op) {
   (void)applyOpPatternsGreedily(getSizeSlice(op).getArrayRef(), {},
                                 GreedyRewriteConfig().setStrictness(
                                     GreedyRewriteStrictness::ExistingOps));
@@ -67,18 +73,22 @@ GroupMemoryPlan::GroupMemoryPlan(func::FuncOp body) : body(body) {
   body.walk([&](GroupMemoryOp op) { arrays.push_back(op); });
   int64_t room = kMostFixedBytes;
   for (GroupMemoryOp op : arrays) {
-    MemRefType type = foldType(op);
+    MemRefType type = getFoldedType(op);
     if (int64_t bytes = getFixedBytes(type); bytes > 0 && bytes <= room) {
       room -= bytes;
       fixed.emplace_back(op, type);
     } else {
-      viewed.push_back(op);
+      ++NumDynamicGroupArrays;
+      LLVM_DEBUG(llvm::dbgs() << type << " goes in dynamic group memory, with "
+                              << room << " fixed bytes left\n");
+      dynamic.push_back(op);
     }
   }
 }
 
 /// Places an array after `end`, which it advances, and returns its offset.
-static Value place(Emitter &b, MemRefType type, ValueRange sizes, Value &end) {
+static Value placeArray(Emitter &b, MemRefType type, ValueRange sizes,
+                        Value &end) {
   int64_t alignment = getAlignment(type);
   Value offset =
       b.both(b.add(end, b.index(alignment - 1)), b.index(-alignment));
@@ -90,8 +100,8 @@ static Value place(Emitter &b, MemRefType type, ValueRange sizes, Value &end) {
   return offset;
 }
 
-/// The kernel's views of its arrays have no `#kin.device`, but those that the
-/// launch makes of the same arrays, to learn their sizes, must.
+/// To learn the sizes, the host repeats ops of the kernel, where arrays have no
+/// `#kin.device`. This gives it back to the views that those ops make.
 static void restoreDevice(Operation *op) {
   Operation *owner =
       op->hasTrait<OpTrait::IsTerminator>() ? op->getParentOp() : op;
@@ -103,15 +113,15 @@ static void restoreDevice(Operation *op) {
 }
 
 Value GroupMemoryPlan::emitDynamicBytes(Emitter &b, LaunchOp launch) const {
-  if (viewed.empty())
+  if (dynamic.empty())
     return {};
   Value end = b.index(0);
   Block::iterator first = end.getDefiningOp()->getIterator();
-  for (GroupMemoryOp op : viewed) {
-    place(b, op.getType(),
-          emitGroupMemorySizes(b, op, launch.getRange(), launch.getLocal(),
-                               launch.getArguments()),
-          end);
+  for (GroupMemoryOp op : dynamic) {
+    placeArray(b, op.getType(),
+               emitGroupMemorySizes(b, op, launch.getRange(), launch.getLocal(),
+                                    launch.getArguments()),
+               end);
     emitCheck(b, ErrorCode::Device,
               b.compare(Emitter::Predicate::ule, end, INT32_MAX),
               "this launch needs {0} bytes of group memory, which is more than "
@@ -133,7 +143,7 @@ void GroupMemoryPlan::replaceOps(gpu::GPUFuncOp kernel) {
     op.replaceAllUsesWith(b.createOrFold<memref::CastOp>(op.getType(), array));
     op.erase();
   }
-  if (viewed.empty())
+  if (dynamic.empty())
     return;
 
   // An array's offset depends on those before it, wherever they are declared.
@@ -142,16 +152,16 @@ void GroupMemoryPlan::replaceOps(gpu::GPUFuncOp kernel) {
       b, getGroupArrayType(b.getI8Type(), ShapedType::kDynamic));
   Value end = b.index(0);
   IRMapping mapping;
-  for (GroupMemoryOp op : viewed) {
+  for (GroupMemoryOp op : dynamic) {
     for (Operation *step : getSizeSlice(op))
       if (!mapping.contains(step))
         b.clone(*step, mapping);
     Values sizes = lookupAll(mapping, op.getDynamicSizes());
-    Value offset = place(b, op.getType(), sizes, end);
+    Value offset = placeArray(b, op.getType(), sizes, end);
     op.replaceAllUsesWith(
         memref::ViewOp::create(b, op.getType(), memory, offset, sizes)
             .getResult());
   }
-  for (GroupMemoryOp op : viewed)
+  for (GroupMemoryOp op : dynamic)
     op.erase();
 }

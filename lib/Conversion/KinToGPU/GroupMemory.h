@@ -10,8 +10,9 @@
 
 namespace mlir::kin {
 
-/// Divides the `kin.group_memory` of a flattened kernel between attributions
-/// and the memory that a launch sizes.
+/// Places the `kin.group_memory` of a flattened kernel. Arrays of constant size
+/// are `workgroup` attributions while they fit. The others lie end to end in
+/// `gpu.dynamic_shared_memory`, whose size each launch computes.
 class GroupMemoryPlan {
 public:
   explicit GroupMemoryPlan(func::FuncOp body);
@@ -26,7 +27,7 @@ public:
 private:
   func::FuncOp body;
   SmallVector<std::pair<GroupMemoryOp, MemRefType>> fixed;
-  SmallVector<GroupMemoryOp> viewed;
+  SmallVector<GroupMemoryOp> dynamic;
 };
 
 /// `memref<size x element, #gpu.address_space<workgroup>>`.

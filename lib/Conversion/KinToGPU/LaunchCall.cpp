@@ -37,7 +37,7 @@ LogicalResult kin::launchCall(func::CallOp op, Launcher &launcher) {
       return emitError(op.getLoc(), "cannot return ")
              << type << " from a device, which returns numbers and vectors";
 
-  // The arrays from before the casts say which device this is.
+  // Only the arrays before the casts still name their device.
   SetVector<Operation *> casts;
   for (OpOperand &operand : op->getOpOperands()) {
     if (auto cast = operand.get().getDefiningOp<memref::MemorySpaceCastOp>();

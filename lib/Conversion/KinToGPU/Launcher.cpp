@@ -5,11 +5,11 @@
 #include "Analysis/MayFail.h"
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/Pointers.h"
 #include "Conversion/KinToGPU/Grid.h"
 #include "Conversion/KinToGPU/MapRules.h"
 #include "Conversion/KinToGPU/OutlineKernel.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -25,8 +25,8 @@ static bool plainOpMayFail(DispatchSite site) {
 }
 
 Launcher::Launcher(Operation *site, const HardwareNode &node,
-                   SymbolTable &symbols, MadeKernels &made)
-    : site(site), node(node), symbols(symbols), made(made),
+                   SymbolTable &symbols, GeneratedKernels &generated)
+    : site(site), node(node), symbols(symbols), generated(generated),
       limits(lookupGPUBackend(site->getContext(), node)->getLimits(node)) {
   auto dispatch = dyn_cast<DispatchSite>(site);
   callee = dispatch ? dispatch.getCalleeAttr()
@@ -78,10 +78,10 @@ void Launcher::launch(Emitter &b, Value groups, int64_t items,
                                 hardware, TypeAttr::get(type)};
   if (calleeAttrs)
     key.push_back(calleeAttrs);
-  // The checks of an op are at the site's location.
+  // A plain op's checks report the site's location, so sites cannot share them.
   if (calleeMayFail && isa<OpNameAttr>(callee))
     key.push_back(LocationAttr(site->getLoc()));
-  func::FuncOp &kernel = made[b.getArrayAttr(key)];
+  func::FuncOp &kernel = generated[b.getArrayAttr(key)];
   if (!kernel) {
     kernel = func::FuncOp::create(b.getLoc(), nameKernel(site, callee), type);
     kernel.setPrivate();
@@ -100,7 +100,7 @@ void Launcher::launch(Emitter &b, Value groups, int64_t items,
 Value Launcher::allocate(Emitter &b, ArrayRef<int64_t> shape, Type element,
                          ValueRange dynamicSizes) const {
   auto type = MemRefType::get(shape, element, MemRefLayoutAttrInterface(),
-                              findDevice(site, node));
+                              getSiteDevice(site, node));
   checkAllocation(b, type, dynamicSizes);
   return gpu::AllocOp::create(b, type, /*asyncToken=*/Type(),
                               /*asyncDependencies=*/ValueRange(), dynamicSizes,
@@ -119,12 +119,7 @@ void kin::copyArray(Emitter &b, Value from, Value to) {
 }
 
 Value Launcher::fetch(Emitter &b, Value cell) const {
-  // Outside every serial loop, it does not grow the stack with each trip.
-  Operation *scope = site;
-  do
-    scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
-  while (isa<scf::ForOp, memref::AllocaScopeOp>(scope));
-  OpBuilder top(&scope->getRegion(0));
+  OpBuilder top = OpBuilder::atBlockBegin(&getFrameEntry(site->getBlock()));
   Value copy = memref::AllocaOp::create(
       top, b.getLoc(), MemRefType::get({}, getElementTypeOrSelf(cell)));
   copyArray(b, cell, copy);

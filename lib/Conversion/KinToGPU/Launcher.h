@@ -1,6 +1,6 @@
 //===- Launcher.h - Other work for a device, as launches --------*- C++ -*-===//
 //
-// Maps, reductions and calls become kernels of Kin's own making, which are then
+// Maps, reductions and calls become generated kernels, which are then
 // outlined like any other.
 //
 //===----------------------------------------------------------------------===//
@@ -16,7 +16,7 @@
 namespace mlir::kin {
 
 /// The kernels that have been made for one module, by what they do.
-using MadeKernels = DenseMap<Attribute, func::FuncOp>;
+using GeneratedKernels = DenseMap<Attribute, func::FuncOp>;
 
 /// Makes and launches the kernels of one site.
 class Launcher {
@@ -25,7 +25,7 @@ public:
   using Body = function_ref<void(Emitter &, Value item, ValueRange)>;
 
   Launcher(Operation *site, const HardwareNode &node, SymbolTable &symbols,
-           MadeKernels &made);
+           GeneratedKernels &generated);
 
   const GPULimits &getLimits() const { return limits; }
   /// The work items of a group that Kin chooses.
@@ -50,7 +50,7 @@ private:
   Operation *site;
   const HardwareNode &node;
   SymbolTable &symbols;
-  MadeKernels &made;
+  GeneratedKernels &generated;
   GPULimits limits;
   Attribute callee, calleeAttrs;
   SetVector<func::FuncOp> callees;

@@ -88,9 +88,9 @@ SmallVector<Operation *> ModuleOutliner::findSites() {
 }
 
 LogicalResult ModuleOutliner::turnIntoLaunches() {
-  MadeKernels made;
+  GeneratedKernels generated;
   for (Operation *site : findSites<MapOp, ReduceOp, func::CallOp>()) {
-    Launcher launcher(site, *getGPU(site), symbols, made);
+    Launcher launcher(site, *getGPU(site), symbols, generated);
     for (func::FuncOp callee : launcher.getCallees())
       if (failed(verifyNoGroupMemory(callee)))
         return failure();
@@ -106,7 +106,7 @@ LogicalResult ModuleOutliner::turnIntoLaunches() {
 
 /// Erases the device functions, and the private symbols that only they use.
 LogicalResult ModuleOutliner::eraseDeviceCode() {
-  SetVector<Operation *> erased, suspects;
+  SetVector<Operation *> erased, candidates;
   for (Operation &op : module) {
     if (!isDeviceFunction(&op))
       continue;
@@ -114,7 +114,7 @@ LogicalResult ModuleOutliner::eraseDeviceCode() {
     forEachSymbolUse(&op, [&](StringAttr name) {
       if (auto used = symbols.lookup<SymbolOpInterface>(name);
           used && used.isPrivate())
-        suspects.insert(used);
+        candidates.insert(used);
     });
   }
   if (erased.empty())
@@ -131,9 +131,9 @@ LogicalResult ModuleOutliner::eraseDeviceCode() {
       return emitError(function->getLoc(), "code for ")
              << hardware.getHardware(function).getName()
              << " has no address on the host; call this function directly";
-  for (Operation *suspect : suspects)
-    if (!needed.contains(suspect))
-      erased.insert(suspect);
+  for (Operation *candidate : candidates)
+    if (!needed.contains(candidate))
+      erased.insert(candidate);
   for (Operation *op : erased)
     symbols.erase(op);
   return success();

@@ -1,4 +1,15 @@
 //===- OutlineKernel.cpp - A kernel and its launches ----------------------===//
+//
+// A kernel instance becomes one entry point that all its launches share. So its
+// launches are studied first, and what they agree on becomes a constant:
+//
+//   kin.launch @k range(%n) args(%a)  ->  scf.if %n > 0 {
+//                                           gpu.launch_func @kin_sm_90::@k
+//                                               blocks(ceil(%n / 256))
+//                                               threads(256) args(%a, %n)
+//                                         }
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/KinToGPU/OutlineKernel.h"
 
@@ -7,6 +18,7 @@
 #include "Conversion/KinToGPU/Grid.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
 #include "Conversion/KinToGPU/Parts.h"
+#include "Dispatch/Devices.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -18,10 +30,9 @@ using namespace mlir::kin;
 // Arguments
 //===----------------------------------------------------------------------===//
 
-DeviceAttr kin::findDevice(Operation *site, const HardwareNode &node) {
-  for (Type type : site->getOperandTypes())
-    if (DeviceAttr device = getDevice(type))
-      return device;
+DeviceAttr kin::getSiteDevice(Operation *site, const HardwareNode &node) {
+  if (DeviceAttr device = findDevice(site->getOperandTypes()))
+    return device;
   MLIRContext *context = site->getContext();
   return DeviceAttr::get(context, HardwareAttr::get(context, node.getName()),
                          0);
@@ -30,14 +41,13 @@ DeviceAttr kin::findDevice(Operation *site, const HardwareNode &node) {
 /// Emits an error at `loc` for an argument that no launch can pass.
 static FailureOr<SmallVector<Type>> getParameters(TypeRange arguments,
                                                   Location loc) {
-  Parts parts = Parts::forParameters();
   SmallVector<Type> parameters;
   for (Type type : arguments) {
     auto array = dyn_cast<MemRefType>(type);
     if (array && array.isStrided() && !array.getMemorySpace())
       parameters.push_back(type);
-    else if (parts.canSplit(type))
-      parameters.append(parts.getTypes(type));
+    else if (auto parts = Parts::forParameters().getTypes(type); !parts.empty())
+      parameters.append(parts);
     else
       return emitError(loc, "cannot pass ")
              << type
@@ -115,8 +125,8 @@ static bool skipIfEmpty(LaunchOp launch) {
   return true;
 }
 
-/// Device code that is emitted alone has no driver to say this. It is no error,
-/// since the program may never reach the launch.
+/// The driver would report this, but device code may be compiled and never run
+/// here. It is only a warning, since the program may never reach the launch.
 static void warnOfLargeGroup(LaunchOp launch, const DeviceModule &device) {
   int64_t items = 1, most = device.getLimits().block[0];
   for (Value size : launch.getLocal())
@@ -159,7 +169,7 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
   OwningOpRef<func::FuncOp> body = flattenKernel(instance, inliner);
   if (!body)
     return failure();
-  enterDevice(*body);
+  eraseHostMarks(*body);
   ArrayRef<Type> types = body->getArgumentTypes();
   FailureOr<SmallVector<Type>> parameters = getParameters(
       types.drop_front(), uses.launches.empty()
@@ -173,7 +183,8 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
   for (LaunchOp launch : launches)
     warnOfLargeGroup(launch, device);
   Grid grid(device.getLimits(), cast<ItemType>(types.front()), launches,
-            /*isOpen=*/launches.empty() || !uses.specializations.empty());
+            /*hasOtherLaunches=*/launches.empty() ||
+                !uses.specializations.empty());
   expandCollectives(*body, device.getLimits());
   grid.foldRanges(*body);
 
@@ -196,7 +207,7 @@ LogicalResult kin::outlineKernel(func::FuncOp instance, const KernelUses &uses,
 
   for (auto [launch, bytes] : llvm::zip_equal(launches, dynamicBytes))
     replaceLaunch(launch, kernel, grid, bytes, *failures,
-                  findDevice(launch, device.getNode()));
+                  getSiteDevice(launch, device.getNode()));
   for (SpecializeOp specialization : uses.specializations)
     specialization.erase();
   return success();

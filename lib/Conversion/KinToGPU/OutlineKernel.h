@@ -19,7 +19,7 @@ LogicalResult outlineKernel(func::FuncOp instance, const KernelUses &uses,
                             DeviceModule &device, Inliner &inliner);
 
 /// The device that the arrays of `site` live on, or else the first of `node`.
-DeviceAttr findDevice(Operation *site, const HardwareNode &node);
+DeviceAttr getSiteDevice(Operation *site, const HardwareNode &node);
 
 } // namespace mlir::kin
 

@@ -2,16 +2,12 @@
 
 #include "Conversion/KinToGPU/Parts.h"
 
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::kin;
-
-static unsigned getBits(Type number) {
-  return number.isIndex() ? IndexType::kInternalStorageBitWidth
-                          : number.getIntOrFloatBitWidth();
-}
 
 /// The element type and count of a complex number or a vector; else null.
 static std::pair<Type, int64_t> getElements(Type type) {
@@ -23,37 +19,19 @@ static std::pair<Type, int64_t> getElements(Type type) {
   return {};
 }
 
-/// Converts between numbers, keeping the low bits.
-static Value castBits(Emitter &b, Value value, Type type) {
-  if (isa<FloatType>(value.getType()))
-    value = arith::BitcastOp::create(
-        b, b.getIntegerType(getBits(value.getType())), value);
-  if (!isa<FloatType>(type))
-    return b.castInteger(value, type);
-  return arith::BitcastOp::create(
-      b, type, b.castInteger(value, b.getIntegerType(getBits(type))));
-}
-
 bool Parts::isWhole(Type type) const {
   if (!isa<IntegerType, IndexType, BFloat16Type, Float16Type, Float32Type,
            Float64Type>(type))
     return false;
-  unsigned bits = getBits(type);
+  unsigned bits = getBitWidth(type);
   return llvm::isPowerOf2_32(bits) && bits >= fewestBits && bits <= mostBits;
 }
 
 std::pair<IntegerType, unsigned> Parts::getPieces(Type number) const {
-  unsigned bits = getBits(number);
+  unsigned bits = getBitWidth(number);
   unsigned width = std::clamp(llvm::bit_ceil(bits), fewestBits, mostBits);
   return {IntegerType::get(number.getContext(), width),
           llvm::divideCeil(bits, width)};
-}
-
-bool Parts::canSplit(Type type) const {
-  if (Type element = getElements(type).first)
-    return canSplit(element);
-  return isWhole(type) ||
-         (type.isSignlessIntOrIndexOrFloat() && getBits(type) > 0);
 }
 
 SmallVector<Type> Parts::getTypes(Type type) const {
@@ -63,10 +41,10 @@ SmallVector<Type> Parts::getTypes(Type type) const {
   if (auto [element, count] = getElements(type); element) {
     while (count-- > 0)
       types.append(getTypes(element));
-    return types;
+  } else if (type.isSignlessIntOrIndexOrFloat()) {
+    auto [piece, pieces] = getPieces(type);
+    types.assign(pieces, piece);
   }
-  auto [piece, count] = getPieces(type);
-  types.assign(count, piece);
   return types;
 }
 
@@ -84,7 +62,7 @@ Values Parts::split(Emitter &b, Value value) const {
   } else {
     auto [piece, count] = getPieces(type);
     Type wide = b.getIntegerType(piece.getWidth() * count);
-    Value bits = castBits(b, value, wide);
+    Value bits = b.castBits(value, wide);
     for (unsigned i : llvm::seq(count)) {
       Value shift = b.integer(wide, i * piece.getWidth());
       parts.push_back(
@@ -108,7 +86,7 @@ Value Parts::join(Emitter &b, Type type, ValueRange &parts) const {
   }
   auto [piece, count] = getPieces(type);
   if (count == 1)
-    return castBits(b, take(), type);
+    return b.castBits(take(), type);
   Type wide = b.getIntegerType(piece.getWidth() * count);
   Value bits = b.integer(wide, 0);
   for (unsigned i : llvm::seq(count)) {
@@ -116,5 +94,5 @@ Value Parts::join(Emitter &b, Type type, ValueRange &parts) const {
     Value shift = b.integer(wide, i * piece.getWidth());
     bits = b.either(b.createOrFold<arith::ShLIOp>(part, shift), bits);
   }
-  return castBits(b, bits, type);
+  return b.castBits(bits, type);
 }

@@ -8,7 +8,8 @@
 namespace mlir::kin {
 
 /// Carries a number, a complex number or a vector through something that takes
-/// only numbers of certain widths.
+/// only numbers of certain widths. A shuffle takes a `complex<f64>` as four
+/// `i32`s, for example, and a parameter takes an `i1` as an `i8`.
 class Parts {
 public:
   /// `i8` to `i64`, `index` and the usual floats.
@@ -16,8 +17,9 @@ public:
   /// `i32` and `f32`.
   static Parts forShuffles() { return {32, 32}; }
 
-  bool canSplit(Type type) const;
+  /// The types of the parts; none if `type` cannot be split.
   SmallVector<Type> getTypes(Type type) const;
+  bool canSplit(Type type) const { return !getTypes(type).empty(); }
   Values split(Emitter &b, Value value) const;
   /// Rebuilds a value of `type` from the front of `parts`, which it consumes.
   Value join(Emitter &b, Type type, ValueRange &parts) const;

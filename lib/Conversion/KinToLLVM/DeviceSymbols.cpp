@@ -13,12 +13,7 @@ using namespace mlir::kin;
 
 static_assert(sizeof(kin_device_id) == 16 && sizeof(kin_program) == 48 &&
                   sizeof(kin_kernel) == 40 && sizeof(kin_check) == 24,
-              "the structs below have a field for each eight bytes");
-
-static Value getWord(Emitter &b, uint64_t value) {
-  return LLVM::ConstantOp::create(b, b.getI64Type(),
-                                  static_cast<int64_t>(value));
-}
+              "each field of the structs below is eight bytes");
 
 LogicalResult DeviceSymbols::verifyDrivers(Operation *op) const {
   SmallVector<HardwareAttr> names;
@@ -53,7 +48,7 @@ Value DeviceSymbols::getDevice(Emitter &b, DeviceAttr device) {
     return LLVM::ZeroOp::create(b, getPointerType(b));
   return runtime.getStruct(b, "__kin_device", device, [&] {
     return Values{runtime.getString(b, getDriver(device.getHardware())),
-                  getWord(b, device.getOrdinal())};
+                  getLLVMConstant(b, device.getOrdinal())};
   });
 }
 
@@ -75,11 +70,11 @@ Value DeviceSymbols::getProgram(Emitter &b, gpu::BinaryOp binary) {
     auto node =
         binary->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
     return Values{runtime.getString(b, image, /*alignment=*/16),
-                  getWord(b, image.size()),
-                  getWord(b, digest.low64),
-                  getWord(b, digest.high64),
+                  getLLVMConstant(b, image.size()),
+                  getLLVMConstant(b, digest.low64),
+                  getLLVMConstant(b, digest.high64),
                   runtime.getString(b, node.getName()),
-                  getWord(b, getNeeds(binary))};
+                  getLLVMConstant(b, getNeeds(binary))};
   });
 }
 
@@ -100,8 +95,8 @@ Value DeviceSymbols::getKernel(Emitter &b, gpu::BinaryOp binary,
   return runtime.getStruct(b, "__kin_kernel", key, [&] {
     return Values{getProgram(b, binary), runtime.getString(b, name),
                   runtime.getString(b, llvm::toStringRef(parameterSizes)),
-                  getWord(b, parameterSizes.size()),
-                  getWord(b, getPrivateBytes(binary, name))};
+                  getLLVMConstant(b, parameterSizes.size()),
+                  getLLVMConstant(b, getPrivateBytes(binary, name))};
   });
 }
 
@@ -111,7 +106,7 @@ Value DeviceSymbols::getChecks(Emitter &b, ArrayAttr failures) {
     Location own = b.getLoc();
     for (auto check : failures.getAsRange<FailureAttr>()) {
       b.setLoc(check.getLocation());
-      fields.append({getWord(b, static_cast<uint64_t>(check.getCode())),
+      fields.append({getLLVMConstant(b, static_cast<uint64_t>(check.getCode())),
                      runtime.getString(b, check.getMessage()),
                      runtime.getLocation(b)});
     }

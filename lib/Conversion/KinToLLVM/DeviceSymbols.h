@@ -16,7 +16,7 @@ inline constexpr std::pair<Capability, uint32_t> kDeviceCapabilities[] = {
     {Capability::F64, KIN_DEVICE_F64},
     {Capability::Atomics64, KIN_DEVICE_ATOMICS64}};
 
-/// Gives the addresses of the structs of Runtime/Device.h, each made once.
+/// Gives the addresses of the constant structs of Runtime/Devices/Device.h.
 class DeviceSymbols {
 public:
   DeviceSymbols(RuntimeSymbols &runtime, const ModuleHardware &hardware)

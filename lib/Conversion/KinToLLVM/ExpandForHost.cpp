@@ -28,32 +28,18 @@ using namespace mlir::kin;
 
 /// Later passes would take tensors apart before failing on some inner op.
 static LogicalResult rejectTensors(FunctionOpInterface function) {
-  WalkResult result = function->walk<WalkOrder::PreOrder>([](Operation *op) {
-    if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
-        llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
-      return WalkResult::advance();
-    emitError(op->getLoc(), "cannot lower '")
-        << op->getName() << "' on tensors; bufferize the module first";
-    return WalkResult::interrupt();
+  return visitUntilFailure(function, [](Operation *op) -> LogicalResult {
+    if (!findType(op, llvm::IsaPred<TensorType>))
+      return success();
+    return emitError(op->getLoc(), "cannot lower '")
+           << op->getName() << "' on tensors; bufferize the module first";
   });
-  return failure(result.wasInterrupted());
 }
 
 /// A named chip of these families may have them.
 static bool hasScalableVectors(const HardwareNode &cpu) {
   llvm::Triple triple(cpu.getTriple());
   return (triple.isAArch64() || triple.isRISCV()) && cpu.getChip() != "generic";
-}
-
-/// LLVM's code generator would end the process.
-static LogicalResult rejectScalableVectors(FunctionOpInterface function,
-                                           const HardwareNode &cpu) {
-  Operation *op = findScalableOp(function);
-  if (!op || hasScalableVectors(cpu))
-    return success();
-  return emitError(op->getLoc(), "cannot lower '")
-         << op->getName() << "' for " << cpu.getName()
-         << ", which has no scalable vectors";
 }
 
 /// A dense copy is left to `memcpy`.
@@ -84,14 +70,14 @@ static void scopeAllocas(FunctionOpInterface function) {
     bool isScoped = isa<scf::ForOp, memref::AllocaScopeOp>(scope);
     if (alloca->getBlock() == &entry || !(isScoped || scope == function))
       return;
-    // No use can outlive the next allocation if its scope ends first, or if
-    // only loads and stores see it.
-    bool staysLocal = llvm::all_of(alloca->getUses(), [](OpOperand &use) {
+    // All trips may share one array if none can see an earlier trip's: its
+    // scope ends first, or its address goes only to loads and stores.
+    bool isOnlyAccessed = llvm::all_of(alloca->getUses(), [](OpOperand &use) {
       Operation *user = use.getOwner();
       return isa<memref::LoadOp, UnrealizedConversionCastOp>(user) ||
              (isa<memref::StoreOp>(user) && use.getOperandNumber() == 1);
     });
-    if ((staysLocal || isScoped) && alloca->getNumOperands() == 0)
+    if ((isOnlyAccessed || isScoped) && alloca->getNumOperands() == 0)
       alloca->moveBefore(&entry, entry.begin());
     else if (isScoped)
       scopes.insert(&scope->getRegion(0).front());
@@ -125,7 +111,8 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
   LogicalResult runOnFunction(FunctionOpInterface function,
                               const HardwareNode &cpu) {
     if (failed(rejectTensors(function)) ||
-        failed(rejectScalableVectors(function, cpu)) ||
+        (!hasScalableVectors(cpu) &&
+         failed(rejectScalableVectors(function, cpu.getName()))) ||
         failed(lowerAtomics(function, AtomicTarget::getHost())))
       return failure();
     expandComplexOps(function);

@@ -1,4 +1,13 @@
-//===- HostFailures.cpp - Returns run-time errors to the caller -----------===//
+//===- HostFailures.cpp - Failed checks in host code ----------------------===//
+//
+// A failed check sets its thread's status and returns zeros. A caller tests the
+// status after each call that may fail, so no signature changes:
+//
+//   kin.check %ok, "no"        if not ok: kin_fail("no"); return 0
+//   %y = llvm.call @g()   ->   y = g()
+//                              if *kin_status(): return 0
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/KinToLLVM/HostFailures.h"
 
@@ -7,9 +16,15 @@
 #include "Conversion/KinToLLVM/LLVMFunctions.h"
 #include "Conversion/KinToLLVM/StackChecks.h"
 #include "kin/Dialect/Kin.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "kin-host-to-llvm"
 
 using namespace mlir;
 using namespace mlir::kin;
+
+STATISTIC(NumStatusTests, "Host calls that are followed by a test");
 
 /// What upstream's lowering of memrefs calls, when asked for generic functions.
 static constexpr StringLiteral kUpstreamAlloc = "_mlir_memref_to_llvm_alloc";
@@ -31,7 +46,7 @@ public:
 private:
   void useRuntimeMemory(LLVM::CallOp call);
   void lowerCheck(CheckOp check, Block *exit);
-  Value getStatusAddress(LLVM::LLVMFuncOp function);
+  Value getStatusAddress(Emitter &b);
   LLVM::LLVMFuncOp passStatusDown(LLVM::LLVMFuncOp function,
                                   ArrayRef<LLVM::CallOp> selfCalls);
   LogicalResult lowerFunction(LLVM::LLVMFuncOp function);
@@ -83,42 +98,39 @@ static void branchUnless(Value isFine, Block *cold, Operation *next) {
 void HostFailureLowering::lowerCheck(CheckOp check, Block *exit) {
   Emitter b(check);
   Type i32 = b.getI32Type(), i64 = b.getI64Type(), pointer = getPointerType(b);
-  auto constant = [&](Type type, int64_t value) -> Value {
-    return LLVM::ConstantOp::create(b, type, value);
-  };
   Block *cold = b.createBlock(exit);
 
   auto numValues = static_cast<int64_t>(check.getValues().size());
   Value values = LLVM::ZeroOp::create(b, pointer);
   if (numValues > 0) {
-    // In the entry block, since any other would need a frame pointer.
+    // An alloca outside the entry block would need a frame pointer.
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(&exit->getParent()->front());
-    values = LLVM::AllocaOp::create(b, pointer, i64, constant(i64, numValues));
+    values =
+        LLVM::AllocaOp::create(b, pointer, i64, getLLVMConstant(b, numValues));
   }
   for (int64_t position : llvm::seq(numValues))
     storeField(b, values, check.getValues()[position], position);
 
   LLVM::LLVMFuncOp fail = declareRuntimeFunction(
       b, symbols, "kin_fail", {}, {i32, pointer, pointer, pointer, i64});
-  Value arguments[] = {constant(i32, static_cast<int64_t>(check.getCode())),
-                       symbols.getLocation(b),
-                       symbols.getString(b, check.getMessage()), values,
-                       constant(i64, numValues)};
+  Value arguments[] = {
+      LLVM::ConstantOp::create(b, i32, static_cast<int64_t>(check.getCode())),
+      symbols.getLocation(b), symbols.getString(b, check.getMessage()), values,
+      getLLVMConstant(b, numValues)};
   LLVM::CallOp::create(b, fail, arguments);
   LLVM::BrOp::create(b, exit);
   branchUnless(check.getCondition(), cold, check);
   check.erase();
 }
 
-Value HostFailureLowering::getStatusAddress(LLVM::LLVMFuncOp function) {
-  Emitter b(function.getLoc(), &function.front(), function.front().begin());
+Value HostFailureLowering::getStatusAddress(Emitter &b) {
   return getThreadConstant(b, symbols, "kin_status", getPointerType(b));
 }
 
 /// Asking for the stack's limit and the status's address costs more than a
-/// small function's call. So the body of one that recurses moves to a function
-/// that takes those two, last.
+/// call of a small function. So the body of a recursive function moves to a new
+/// one, which takes the two as its last arguments.
 LLVM::LLVMFuncOp
 HostFailureLowering::passStatusDown(LLVM::LLVMFuncOp function,
                                     ArrayRef<LLVM::CallOp> selfCalls) {
@@ -126,7 +138,7 @@ HostFailureLowering::passStatusDown(LLVM::LLVMFuncOp function,
       wrapBody(function, symbols, ".recursive", [&](Emitter &b) {
         return Values{
             getThreadConstant(b, symbols, kStackLimitName, b.getI64Type()),
-            getThreadConstant(b, symbols, "kin_status", getPointerType(b))};
+            getStatusAddress(b)};
       });
   ValueRange added = inner.getArguments().take_back(2);
   for (LLVM::CallOp call : selfCalls) {
@@ -181,6 +193,8 @@ LogicalResult HostFailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
   if (failing.empty())
     return success();
 
+  LLVM_DEBUG(llvm::dbgs() << "@" << function.getName() << " may fail at "
+                          << failing.size() << " ops\n");
   Value statusAddress;
   if (!selfCalls.empty() && !function.isVarArg()) {
     function = passStatusDown(function, selfCalls);
@@ -204,8 +218,12 @@ LogicalResult HostFailureLowering::lowerFunction(LLVM::LLVMFuncOp function) {
       lowerCheck(check, exit);
       continue;
     }
-    if (!statusAddress)
-      statusAddress = getStatusAddress(function);
+    ++NumStatusTests;
+    if (!statusAddress) {
+      Emitter top(function.getLoc(), &function.front(),
+                  function.front().begin());
+      statusAddress = getStatusAddress(top);
+    }
     Operation *next = op->getNextNode();
     b.setInsertionPoint(next);
     b.setLoc(op->getLoc());
@@ -236,6 +254,6 @@ LogicalResult HostFailureLowering::run() {
   return success();
 }
 
-LogicalResult kin::returnFailures(ModuleOp module) {
+LogicalResult kin::lowerHostFailures(ModuleOp module) {
   return HostFailureLowering(module).run();
 }

@@ -1,4 +1,4 @@
-//===- HostFailures.h - Returns run-time errors to the caller ---*- C++ -*-===//
+//===- HostFailures.h - Failed checks in host code --------------*- C++ -*-===//
 
 #ifndef KIN_CONVERSION_KINTOLLVM_HOSTFAILURES_H
 #define KIN_CONVERSION_KINTOLLVM_HOSTFAILURES_H
@@ -7,11 +7,10 @@
 
 namespace mlir::kin {
 
-/// Applies the convention of kin-c/Runtime.h to a module that holds only the
-/// LLVM dialect and `kin.check`s of `i64` values. A failed check or allocation,
-/// on the heap or on the stack, records its error and returns, and so does each
-/// caller that may see one.
-LogicalResult returnFailures(ModuleOp module);
+/// Makes a failed check or allocation, on the heap or on the stack, return to
+/// the caller as kin-c/Runtime.h describes. `module` holds only the LLVM
+/// dialect and `kin.check`s of `i64` values.
+LogicalResult lowerHostFailures(ModuleOp module);
 
 } // namespace mlir::kin
 

@@ -5,9 +5,7 @@
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
 #include "Conversion/KinToLLVM/HostFailures.h"
-#include "Conversion/LLVMCommon/Booleans.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
-#include "Corrections/Corrections.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
@@ -58,15 +56,13 @@ static LogicalResult convertDialects(ModuleOp module) {
             dyn_cast_if_present<ConvertToLLVMPatternInterface>(dialect))
       interface->populateConvertToLLVMConversionPatterns(target, converter,
                                                          patterns);
-  if (failed(convertToLLVM(module, target, converter, std::move(patterns))))
-    return failure();
-  accessBooleansAsBytes(module);
-  return verifyConverted(module, target, "to LLVM");
+  return convertAllToLLVM(module, target, converter, std::move(patterns),
+                          "to LLVM");
 }
 
 /// Gives each function its CPU, and keeps private ones out of the linker's way.
-static LogicalResult describeTarget(ModuleOp module,
-                                    const ModuleHardware &hardware) {
+static LogicalResult setTargetAttributes(ModuleOp module,
+                                         const ModuleHardware &hardware) {
   Builder b(module.getContext());
   const HardwareNode *first = nullptr;
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
@@ -90,7 +86,7 @@ static LogicalResult describeTarget(ModuleOp module,
   return success();
 }
 
-static void removeKin(ModuleOp module) {
+static void eraseKinAttributes(ModuleOp module) {
   module.walk([](Operation *op) {
     if (isa<TargetOp>(op))
       return op->erase();
@@ -106,11 +102,11 @@ struct HostToLLVMPass : kin::impl::HostToLLVMPassBase<HostToLLVMPass> {
     ModuleOp root = getOperation();
     if (failed(convertDialects(root)) ||
         failed(forEachModule(root, [](ModuleOp module, auto &hardware) {
-          return failure(failed(returnFailures(module)) ||
-                         failed(describeTarget(module, hardware)));
+          return failure(failed(lowerHostFailures(module)) ||
+                         failed(setTargetAttributes(module, hardware)));
         })))
       return signalPassFailure();
-    removeKin(root);
+    eraseKinAttributes(root);
   }
 };
 } // namespace

@@ -9,6 +9,7 @@
 #include "Dispatch/Devices.h"
 #include "Runtime/Devices/Device.h"
 #include "Transforms/Hardware/EraseDevices.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -21,10 +22,10 @@ using namespace mlir;
 using namespace mlir::kin;
 
 namespace {
-/// Each method replaces one op with a call of Runtime/Device.h.
-class DeviceCalls {
+/// Each method replaces one op with a call of Runtime/Devices/Device.h.
+class DeviceCallLowering {
 public:
-  DeviceCalls(ModuleOp module, const ModuleHardware &hardware)
+  DeviceCallLowering(ModuleOp module, const ModuleHardware &hardware)
       : runtime(module), symbols(runtime, hardware) {}
 
   LogicalResult lower(Operation *op);
@@ -35,8 +36,8 @@ private:
   LogicalResult lower(Emitter &b, gpu::MemcpyOp op);
   LogicalResult lower(Emitter &b, gpu::LaunchFuncOp op);
   LogicalResult lower(Emitter &b, FailureRecordOp op);
-  LogicalResult verifyPlaces(gpu::LaunchFuncOp op, HardwareAttr code,
-                             DeviceAttr device) const;
+  LogicalResult verifyResidency(gpu::LaunchFuncOp op, HardwareAttr code,
+                                DeviceAttr device) const;
   Value getView(Emitter &b, Value array);
 
   RuntimeSymbols runtime;
@@ -45,7 +46,7 @@ private:
 } // namespace
 
 /// The address of a copy of `fields`, which are eight bytes each, on the stack.
-static Value spill(Emitter &b, ValueRange fields) {
+static Value storeOnStack(Emitter &b, ValueRange fields) {
   auto count = static_cast<int64_t>(fields.size());
   Value array = allocateOnStack(b, b.getI64Type(), std::max<int64_t>(count, 1));
   for (int64_t position : llvm::seq(count)) {
@@ -61,13 +62,10 @@ static Value getElementSize(Emitter &b, Value array) {
                    getElementBytes(getElementTypeOrSelf(array)).value_or(0));
 }
 
-LogicalResult DeviceCalls::lower(Emitter &b, gpu::AllocOp op) {
+LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::AllocOp op) {
   MemRefType type = op.getType();
-  Values sizes;
-  auto dynamicSize = op.getDynamicSizes().begin();
-  for (int64_t size : type.getShape())
-    sizes.push_back(ShapedType::isDynamic(size) ? *dynamicSize++
-                                                : b.index(size));
+  Values sizes = getValueOrCreateConstantIndexOp(
+      b, b.getLoc(), getMixedValues(type.getShape(), op.getDynamicSizes(), b));
   Value bytes =
       b.mul(b.toI64(b.product(sizes)), getElementSize(b, op.getMemref()));
   Value address = runtime.call(b, "kin_device_alloc", getPointerType(b),
@@ -77,7 +75,7 @@ LogicalResult DeviceCalls::lower(Emitter &b, gpu::AllocOp op) {
   return success();
 }
 
-LogicalResult DeviceCalls::lower(Emitter &b, gpu::DeallocOp op) {
+LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::DeallocOp op) {
   Value array = op.getMemref();
   runtime.call(b, "kin_device_free", {},
                {symbols.getDevice(b, getDevice(array.getType())),
@@ -87,24 +85,25 @@ LogicalResult DeviceCalls::lower(Emitter &b, gpu::DeallocOp op) {
 }
 
 /// A `kin_device_view`.
-Value DeviceCalls::getView(Emitter &b, Value array) {
-  return spill(b,
-               {symbols.getDevice(b, getDevice(array.getType())),
-                getFirstElementAddress(b, array), spill(b, b.strides(array))});
+Value DeviceCallLowering::getView(Emitter &b, Value array) {
+  return storeOnStack(b, {symbols.getDevice(b, getDevice(array.getType())),
+                          getFirstElementAddress(b, array),
+                          storeOnStack(b, b.strides(array))});
 }
 
-LogicalResult DeviceCalls::lower(Emitter &b, gpu::MemcpyOp op) {
+LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::MemcpyOp op) {
   Values sizes = b.sizes(op.getDst());
   runtime.call(b, "kin_device_copy", {},
                {getView(b, op.getDst()), getView(b, op.getSrc()),
-                b.integer(b.getI64Type(), std::ssize(sizes)), spill(b, sizes),
-                getElementSize(b, op.getDst()), runtime.getLocation(b)});
+                b.integer(b.getI64Type(), std::ssize(sizes)),
+                storeOnStack(b, sizes), getElementSize(b, op.getDst()),
+                runtime.getLocation(b)});
   return success();
 }
 
 namespace {
 /// A launch's arguments, as `kin_device_launch` takes them.
-struct Arguments {
+struct KernelArguments {
   LogicalResult add(Emitter &b, Value argument);
 
   Values slots;
@@ -112,7 +111,7 @@ struct Arguments {
 };
 } // namespace
 
-LogicalResult Arguments::add(Emitter &b, Value argument) {
+LogicalResult KernelArguments::add(Emitter &b, Value argument) {
   Type type = argument.getType();
   if (auto array = dyn_cast<MemRefType>(type); array && array.isStrided()) {
     Values fields;
@@ -128,21 +127,19 @@ LogicalResult Arguments::add(Emitter &b, Value argument) {
   }
   if (!type.isSignlessIntOrIndexOrFloat() || *getElementBytes(type) > 8)
     return emitError(b.getLoc(), "cannot pass ") << type << " to a kernel";
-  if (isa<FloatType>(type))
-    argument = arith::BitcastOp::create(
-        b, b.getIntegerType(type.getIntOrFloatBitWidth()), argument);
   // A device may rely on the padding of an odd width, such as `i1`, being 0.
-  slots.push_back(type.isIndex() || type.getIntOrFloatBitWidth() == 64
-                      ? b.toI64(argument)
-                      : arith::ExtUIOp::create(b, b.getI64Type(), argument));
+  Value bits = b.toBits(argument);
+  slots.push_back(getBitWidth(type) == 64
+                      ? bits
+                      : arith::ExtUIOp::create(b, b.getI64Type(), bits));
   sizes.push_back(getElementBytes(type).value_or(0));
   return success();
 }
 
-/// Checks that the `code` and the arrays of `op` are those of `device`, to
-/// which any other address means nothing.
-LogicalResult DeviceCalls::verifyPlaces(gpu::LaunchFuncOp op, HardwareAttr code,
-                                        DeviceAttr device) const {
+/// Checks that `device` can run the `code` of `op`, and holds its arrays.
+LogicalResult DeviceCallLowering::verifyResidency(gpu::LaunchFuncOp op,
+                                                  HardwareAttr code,
+                                                  DeviceAttr device) const {
   StringRef driver = symbols.getDriver(device.getHardware());
   if (symbols.getDriver(code) != driver)
     return emitError(op.getLoc(), "a kernel for ")
@@ -150,18 +147,19 @@ LogicalResult DeviceCalls::verifyPlaces(gpu::LaunchFuncOp op, HardwareAttr code,
   for (auto [number, argument] : llvm::enumerate(op.getKernelOperands())) {
     if (!isa<BaseMemRefType>(argument.getType()))
       continue;
-    DeviceAttr home = getHome(argument);
-    if (home && symbols.getDriver(home.getHardware()) == driver &&
-        home.getOrdinal() == device.getOrdinal())
+    DeviceAttr resident = getHome(argument);
+    if (resident && symbols.getDriver(resident.getHardware()) == driver &&
+        resident.getOrdinal() == device.getOrdinal())
       continue;
     InFlightDiagnostic error = emitError(op.getLoc(), "this launch runs on ")
                                << device << ", but argument " << number + 1;
-    return home ? error << " is on " << home : error << " is on the host";
+    return resident ? error << " is on " << resident
+                    : error << " is on the host";
   }
   return success();
 }
 
-LogicalResult DeviceCalls::lower(Emitter &b, gpu::LaunchFuncOp op) {
+LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::LaunchFuncOp op) {
   auto binary =
       runtime.getTable().lookup<gpu::BinaryOp>(op.getKernelModuleName());
   auto hardware =
@@ -175,9 +173,9 @@ LogicalResult DeviceCalls::lower(Emitter &b, gpu::LaunchFuncOp op) {
   auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName);
   if (!device)
     device = DeviceAttr::get(b.getContext(), hardware, 0);
-  if (failed(verifyPlaces(op, hardware, device)))
+  if (failed(verifyResidency(op, hardware, device)))
     return failure();
-  Arguments arguments;
+  KernelArguments arguments;
   for (Value argument : op.getKernelOperands())
     if (failed(arguments.add(b, argument)))
       return failure();
@@ -199,11 +197,12 @@ LogicalResult DeviceCalls::lower(Emitter &b, gpu::LaunchFuncOp op) {
       b, "kin_device_launch", {},
       {symbols.getDevice(b, device),
        symbols.getKernel(b, binary, op.getKernelName(), arguments.sizes),
-       spill(b, grid), spill(b, arguments.slots), runtime.getLocation(b)});
+       storeOnStack(b, grid), storeOnStack(b, arguments.slots),
+       runtime.getLocation(b)});
   return success();
 }
 
-LogicalResult DeviceCalls::lower(Emitter &b, FailureRecordOp op) {
+LogicalResult DeviceCallLowering::lower(Emitter &b, FailureRecordOp op) {
   Value address =
       runtime.call(b, "kin_device_record", getPointerType(b),
                    {symbols.getDevice(b, getDevice(op.getType())),
@@ -221,7 +220,7 @@ static bool isDeviceCall(Operation *op) {
              gpu::LaunchFuncOp, FailureRecordOp>(op);
 }
 
-/// Why this form of a device call has no lowering; empty if it has one.
+/// Why this device call has no lowering, or empty if it has one.
 static StringRef explainObstacle(Operation *op) {
   if (isa<gpu::LaunchOp>(op))
     return "outline it with --gpu-kernel-outlining, and give its gpu.module a "
@@ -239,7 +238,7 @@ static StringRef explainObstacle(Operation *op) {
   return {};
 }
 
-LogicalResult DeviceCalls::lower(Operation *op) {
+LogicalResult DeviceCallLowering::lower(Operation *op) {
   if (StringRef reason = explainObstacle(op); !reason.empty())
     return emitError(op->getLoc(), "cannot lower '")
            << op->getName() << "': " << reason;
@@ -266,7 +265,7 @@ static LogicalResult lowerModule(ModuleOp module,
         calls.push_back(op);
     });
   if (!calls.empty()) {
-    DeviceCalls lowering(module, hardware);
+    DeviceCallLowering lowering(module, hardware);
     for (Operation *op : calls)
       if (failed(lowering.lower(op)))
         return failure();

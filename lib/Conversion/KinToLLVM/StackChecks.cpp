@@ -29,39 +29,50 @@
 #include "kin/Dialect/Kin.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "kin-host-to-llvm"
 
 using namespace mlir;
 using namespace mlir::kin;
 
+STATISTIC(NumStackChecks, "Checks of the stack on entry to a function");
+
 static constexpr uint64_t kMostUncheckedBytes = 4096;
-/// What any call takes, so that a long chain of calls has checks too.
+/// Every call counts for this much, so that a long chain of them is checked
+/// too.
 static constexpr uint64_t kCallBytes = 16;
 /// More than any stack has, and few enough that a sum cannot overflow.
 static constexpr uint64_t kMostBytes = uint64_t{1} << 60;
 
 namespace {
 /// A function with a body, in the graph of calls.
-struct Node {
+struct FunctionNode {
   LLVM::LLVMFuncOp function;
   /// What it calls or takes the address of, and the op that does so.
-  SmallVector<Node *> callees;
+  SmallVector<FunctionNode *> callees;
   SmallVector<Operation *> uses;
   SmallVector<LLVM::AllocaOp> allocas;
   /// A call that closes a cycle, if this function has that cycle's check.
   Operation *recursiveCall = nullptr;
-  /// What a call of it may take without a check. It is set when it is visited.
+  /// The stack that a call of it may use before any check, once that is known.
   std::optional<uint64_t> uncheckedBytes;
 };
 } // namespace
 
 template <>
-struct llvm::GraphTraits<Node *> {
-  using NodeRef = Node *;
-  using ChildIteratorType = Node **;
-  static Node *getEntryNode(Node *node) { return node; }
+struct llvm::GraphTraits<FunctionNode *> {
+  using NodeRef = FunctionNode *;
+  using ChildIteratorType = FunctionNode **;
+  static FunctionNode *getEntryNode(FunctionNode *node) { return node; }
   // NOLINTBEGIN(readability-identifier-naming): LLVM chooses these names.
-  static Node **child_begin(Node *node) { return node->callees.begin(); }
-  static Node **child_end(Node *node) { return node->callees.end(); }
+  static FunctionNode **child_begin(FunctionNode *node) {
+    return node->callees.begin();
+  }
+  static FunctionNode **child_end(FunctionNode *node) {
+    return node->callees.end();
+  }
   // NOLINTEND(readability-identifier-naming)
 };
 
@@ -72,16 +83,16 @@ public:
   DenseSet<Operation *> run();
 
 private:
-  void scan(Node &node);
-  void visit(Node &node);
-  uint64_t getElementBytes(LLVM::AllocaOp alloca) const;
+  void collectUses(FunctionNode &node);
+  void checkFunction(FunctionNode &node);
+  uint64_t getElementSize(LLVM::AllocaOp alloca) const;
   Value getRoom(Emitter &b);
   void checkAlloca(LLVM::AllocaOp alloca, uint64_t reservedBytes);
-  void checkEntry(Emitter &b, const Node &node, uint64_t bytes);
+  void checkEntry(Emitter &b, FunctionNode &node, uint64_t bytes);
 
   RuntimeSymbols &symbols;
   DataLayout layout;
-  llvm::MapVector<StringRef, Node> nodes;
+  llvm::MapVector<StringRef, FunctionNode> nodes;
 };
 } // namespace
 
@@ -91,10 +102,10 @@ StackChecker::StackChecker(ModuleOp module, RuntimeSymbols &symbols)
     if (!function.isExternal())
       nodes[function.getName()].function = function;
   for (auto &[name, node] : nodes)
-    scan(node);
+    collectUses(node);
 }
 
-void StackChecker::scan(Node &node) {
+void StackChecker::collectUses(FunctionNode &node) {
   auto addUse = [&](Operation *use, StringRef name) {
     if (auto *callee = nodes.find(name); callee != nodes.end()) {
       node.callees.push_back(&callee->second);
@@ -119,11 +130,6 @@ void StackChecker::scan(Node &node) {
 // Checks
 //===----------------------------------------------------------------------===//
 
-static Value getConstant(Emitter &b, uint64_t value) {
-  return LLVM::ConstantOp::create(b, b.getI64Type(),
-                                  static_cast<int64_t>(value));
-}
-
 /// The bytes that are left above the limit, which may be negative.
 Value StackChecker::getRoom(Emitter &b) {
   Type i64 = b.getI64Type();
@@ -132,18 +138,19 @@ Value StackChecker::getRoom(Emitter &b) {
   return LLVM::SubOp::create(b, LLVM::PtrToIntOp::create(b, i64, top), limit);
 }
 
-static Value atLeastZero(Emitter &b, Value value) {
-  return LLVM::SMaxOp::create(b, value, getConstant(b, 0));
+static Value clampToZero(Emitter &b, Value value) {
+  return LLVM::SMaxOp::create(b, value, getLLVMConstant(b, 0));
 }
 
-static void checkAllocation(Emitter &b, Value fits, Value bytes, Value room) {
+static void checkStackAllocation(Emitter &b, Value fits, Value bytes,
+                                 Value room) {
   CheckOp::create(b, ErrorCode::OutOfMemory, fits,
                   "stack overflow: cannot allocate {0} bytes on a stack that "
                   "has room for {1}",
                   ValueRange{bytes, room});
 }
 
-uint64_t StackChecker::getElementBytes(LLVM::AllocaOp alloca) const {
+uint64_t StackChecker::getElementSize(LLVM::AllocaOp alloca) const {
   Type type = alloca.getElemType();
   return std::clamp<uint64_t>(
       llvm::alignTo(layout.getTypeSize(type).getKnownMinValue(),
@@ -159,24 +166,27 @@ void StackChecker::checkAlloca(LLVM::AllocaOp alloca, uint64_t reservedBytes) {
   else if (width > 64)
     count = LLVM::TruncOp::create(b, b.getI64Type(), count);
   Value reserved =
-      getConstant(b, reservedBytes + alloca.getAlignment().value_or(0));
-  Value room = atLeastZero(b, LLVM::SubOp::create(b, getRoom(b), reserved));
+      getLLVMConstant(b, reservedBytes + alloca.getAlignment().value_or(0));
+  Value room = clampToZero(b, LLVM::SubOp::create(b, getRoom(b), reserved));
   // A product could wrap around.
-  Value size = getConstant(b, getElementBytes(alloca));
+  Value size = getLLVMConstant(b, getElementSize(alloca));
   Value fits = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ule, count,
                                     LLVM::UDivOp::create(b, room, size));
-  checkAllocation(b, fits, LLVM::MulOp::create(b, count, size), room);
+  checkStackAllocation(b, fits, LLVM::MulOp::create(b, count, size), room);
 }
 
-void StackChecker::checkEntry(Emitter &b, const Node &node, uint64_t bytes) {
-  Value room = getRoom(b), needed = getConstant(b, bytes);
+void StackChecker::checkEntry(Emitter &b, FunctionNode &node, uint64_t bytes) {
+  ++NumStackChecks;
+  LLVM_DEBUG(llvm::dbgs() << "@" << node.function.getName() << " checks for "
+                          << bytes << " bytes of stack\n");
+  Value room = getRoom(b), needed = getLLVMConstant(b, bytes);
   Value fits = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sge, room, needed);
   if (node.recursiveCall && bytes <= kMostUncheckedBytes)
     CheckOp::create(b, node.recursiveCall->getLoc(), ErrorCode::OutOfMemory,
                     fits, "stack overflow: a recursion is too deep",
                     ValueRange());
   else
-    checkAllocation(b, fits, needed, atLeastZero(b, room));
+    checkStackAllocation(b, fits, needed, clampToZero(b, room));
 }
 
 //===----------------------------------------------------------------------===//
@@ -201,9 +211,8 @@ static DenseSet<Block *> findBlocksInLoops(LLVM::LLVMFuncOp function) {
 
 /// A check ends its block, and LLVM keeps in registers only what the first
 /// block allocates. Leaves `b` after those allocations.
-static void hoistFrame(Emitter &b, const Node &node) {
-  LLVM::LLVMFuncOp function = node.function;
-  Block *entry = &function.front();
+static void hoistFrame(Emitter &b, FunctionNode &node) {
+  Block *entry = &node.function.front();
   b.setInsertionPointToStart(entry);
   for (LLVM::AllocaOp alloca : node.allocas) {
     if (alloca->getBlock() != entry || !getStaticCount(alloca))
@@ -214,8 +223,8 @@ static void hoistFrame(Emitter &b, const Node &node) {
   }
 }
 
-/// Its callees come first, except where they close a cycle.
-void StackChecker::visit(Node &node) {
+/// The callees of `node` have been checked, except those that close a cycle.
+void StackChecker::checkFunction(FunctionNode &node) {
   uint64_t calleeBytes = 0;
   for (auto [callee, use] : llvm::zip_equal(node.callees, node.uses)) {
     calleeBytes = std::max(calleeBytes, callee->uncheckedBytes.value_or(0));
@@ -235,7 +244,7 @@ void StackChecker::visit(Node &node) {
       continue;
     }
     uint64_t own = llvm::SaturatingMultiplyAdd<uint64_t>(
-        *count, getElementBytes(alloca), alloca.getAlignment().value_or(0));
+        *count, getElementSize(alloca), alloca.getAlignment().value_or(0));
     bytes = std::min(llvm::SaturatingAdd(bytes, own), kMostBytes);
     if (own > largest) {
       largest = own;
@@ -262,15 +271,15 @@ void StackChecker::visit(Node &node) {
 }
 
 DenseSet<Operation *> StackChecker::run() {
-  Node root;
+  FunctionNode root;
   for (auto &[name, node] : nodes)
     root.callees.push_back(&node);
   DenseSet<Operation *> recursive;
   for (auto cycle = llvm::scc_begin(&root); !cycle.isAtEnd(); ++cycle) {
-    for (Node *node : *cycle) {
+    for (FunctionNode *node : *cycle) {
       if (node == &root)
         continue;
-      visit(*node);
+      checkFunction(*node);
       if (cycle.hasCycle())
         recursive.insert(node->function);
     }

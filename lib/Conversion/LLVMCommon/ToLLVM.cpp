@@ -3,11 +3,13 @@
 #include "Conversion/LLVMCommon/ToLLVM.h"
 
 #include "Codegen/Emitter.h"
+#include "Codegen/HostCode.h"
+#include "Corrections/Corrections.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
-#include "mlir/Transforms/DialectConversion.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -33,6 +35,17 @@ void kin::inlineAllocaScope(memref::AllocaScopeOp scope) {
   rewriter.eraseOp(terminator);
 }
 
+void kin::hoistPrivateArrays(Operation *root) {
+  // Only an array in LLVM's entry block can become registers, and that block
+  // ends at the first op with a region.
+  root->walk([](memref::AllocaOp alloca) {
+    Block &entry = alloca->getParentOfType<FunctionOpInterface>().front();
+    if (alloca != &entry.front())
+      alloca->moveBefore(&entry, entry.begin());
+  });
+  root->walk(inlineAllocaScope);
+}
+
 void kin::populateUpstreamExpansions(RewritePatternSet &patterns) {
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   memref::populateExpandOpsPatterns(patterns);
@@ -41,26 +54,45 @@ void kin::populateUpstreamExpansions(RewritePatternSet &patterns) {
   vector::populateVectorScanLoweringPatterns(patterns);
 }
 
-Operation *kin::findScalableOp(Operation *root) {
+LogicalResult kin::rejectScalableVectors(Operation *root, StringRef hardware) {
   auto isScalable = [](Type type) {
     auto vector = dyn_cast<VectorType>(type);
     return vector && vector.isScalable();
   };
-  Operation *found = nullptr;
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (!isa<vector::VectorScaleOp>(op) &&
-        llvm::none_of(op->getOperandTypes(), isScalable) &&
-        llvm::none_of(op->getResultTypes(), isScalable))
-      return WalkResult::advance();
-    found = op;
-    return WalkResult::interrupt();
+  return visitUntilFailure(root, [&](Operation *op) -> LogicalResult {
+    if (!isa<vector::VectorScaleOp>(op) && !findType(op, isScalable))
+      return success();
+    return emitError(op->getLoc(), "cannot lower '")
+           << op->getName() << "' for " << hardware
+           << ", which has no scalable vectors";
   });
-  return found;
 }
 
-LogicalResult kin::verifyConverted(Operation *root,
-                                   const ConversionTarget &target,
-                                   StringRef goal) {
+/// NumPy takes any byte but 0 for true, and LLVM assumes that an `i1` in memory
+/// is 0 or 1. So a boolean is loaded and stored as a byte.
+static void loadAsByte(LLVM::LoadOp load) {
+  if (!load.getType().isInteger(1))
+    return;
+  Emitter b(load);
+  b.setInsertionPointAfter(load);
+  Value byte = load.getResult();
+  byte.setType(b.getI8Type());
+  Value zero = LLVM::ConstantOp::create(b, b.getI8Type(), 0);
+  auto isTrue = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, byte, zero);
+  byte.replaceAllUsesExcept(isTrue, isTrue);
+}
+
+static void storeAsByte(LLVM::StoreOp store) {
+  if (!store.getValue().getType().isInteger(1))
+    return;
+  Emitter b(store);
+  store.getValueMutable().set(
+      LLVM::ZExtOp::create(b, b.getI8Type(), store.getValue()));
+}
+
+static LogicalResult verifyConverted(Operation *root,
+                                     const ConversionTarget &target,
+                                     StringRef goal) {
   // A cast is a symptom of some other op, if there is one.
   Operation *left = nullptr;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -82,4 +114,17 @@ LogicalResult kin::verifyConverted(Operation *root,
           << FunctionType::get(left->getContext(), left->getOperandTypes(),
                                left->getResultTypes());
   return error << " " << goal;
+}
+
+LogicalResult kin::convertAllToLLVM(Operation *root,
+                                    const ConversionTarget &target,
+                                    const LLVMTypeConverter &converter,
+                                    RewritePatternSet patterns,
+                                    StringRef goal) {
+  if (failed(convertToLLVM(root, target, converter, std::move(patterns))))
+    return failure();
+  root->walk([](Operation *op) {
+    llvm::TypeSwitch<Operation *>(op).Case(loadAsByte).Case(storeAsByte);
+  });
+  return verifyConverted(root, target, goal);
 }

@@ -3,12 +3,11 @@
 #ifndef KIN_CONVERSION_LLVMCOMMON_TOLLVM_H
 #define KIN_CONVERSION_LLVMCOMMON_TOLLVM_H
 
-#include "kin/Dialect/Kin.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir {
-class ConversionTarget;
+class LLVMTypeConverter;
 } // namespace mlir
 
 namespace mlir::kin {
@@ -21,16 +20,22 @@ void expandCopy(memref::CopyOp op);
 /// branches that scf becomes.
 void inlineAllocaScope(memref::AllocaScopeOp scope);
 
+/// Moves each `memref.alloca` of device code to the start of its function. A
+/// device has no stack pointer to move, so each frame has one size.
+void hoistPrivateArrays(Operation *root);
+
 /// Expands the upstream ops that have no conversion of their own.
 void populateUpstreamExpansions(RewritePatternSet &patterns);
 
-/// The first op in `root` that needs scalable vectors, or null.
-Operation *findScalableOp(Operation *root);
+/// Reports an op that needs scalable vectors, which `hardware` lacks. LLVM's
+/// code generator would end the process.
+LogicalResult rejectScalableVectors(Operation *root, StringRef hardware);
 
-/// Reports the first op in `root` that `target` does not take, with `goal` at
-/// the end of the message.
-LogicalResult verifyConverted(Operation *root, const ConversionTarget &target,
-                              StringRef goal);
+/// Converts `root` to the LLVM dialect. Reports the first op that is left, with
+/// `goal` at the end of the message.
+LogicalResult convertAllToLLVM(Operation *root, const ConversionTarget &target,
+                               const LLVMTypeConverter &converter,
+                               RewritePatternSet patterns, StringRef goal);
 
 } // namespace mlir::kin
 

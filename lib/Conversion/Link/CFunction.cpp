@@ -3,6 +3,7 @@
 #include "Conversion/Link/CFunction.h"
 
 #include "Codegen/Pointers.h"
+#include "Codegen/TypeSizes.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
@@ -31,8 +32,7 @@ static std::string getWhyNotCValue(Type type, const HardwareNode &cpu) {
   Type lane = vector.getElementType();
   if (vector.getRank() == 1 && !vector.isScalable() && isCNumber(lane) &&
       !lane.isInteger(1)) {
-    int64_t bits = vector.getNumElements() *
-                   (lane.isIndex() ? 64 : lane.getIntOrFloatBitWidth());
+    int64_t bits = vector.getNumElements() * getBitWidth(lane);
     if (bits >= 128 && llvm::isPowerOf2_64(bits) && bits <= cpu.getVectorBits())
       return "";
   }
@@ -69,10 +69,8 @@ LogicalResult kin::verifyCSignature(func::FuncOp declaration,
   return check("the result", type, getWhyNotCValue(type, cpu));
 }
 
-/// The one LLVM type for `type`, which for `OnStack` is what lies there.
-static Type getCarrier(Type type, Passing passing) {
-  if (isa<MemRefType>(type))
-    return LLVM::LLVMPointerType::get(type.getContext());
+/// The LLVM type in which a number is passed, or lies on the stack.
+static Type getABIType(Type type, Passing passing) {
   if (passing == Passing::Packed)
     return VectorType::get(2, cast<ComplexType>(type).getElementType());
   if (passing == Passing::Array)
@@ -81,22 +79,24 @@ static Type getCarrier(Type type, Passing passing) {
   return getLoweredType(type);
 }
 
-/// A callee may rely on a narrow integer having been extended to 32 bits.
-static StringRef getExtension(func::FuncOp declaration, unsigned index) {
-  auto integer = dyn_cast<IntegerType>(declaration.getArgumentTypes()[index]);
-  if (!integer || integer.getWidth() >= 32)
-    return "";
+DictionaryAttr kin::getCExtension(Type type, DictionaryAttr declared) {
+  Builder b(type.getContext());
+  if (!type.isInteger() || type.getIntOrFloatBitWidth() >= 32)
+    return b.getDictionaryAttr({});
   StringRef zero = LLVM::LLVMDialect::getZExtAttrName();
-  return integer.isUnsigned() || integer.getWidth() == 1 ||
-                 declaration.getArgAttr(index, zero)
-             ? zero
-             : LLVM::LLVMDialect::getSExtAttrName();
+  bool isUnsigned = type.isInteger(1) || type.isUnsignedInteger() ||
+                    (declared && declared.contains(zero));
+  return b.getDictionaryAttr(
+      b.getNamedAttr(isUnsigned ? zero : LLVM::LLVMDialect::getSExtAttrName(),
+                     b.getUnitAttr()));
 }
 
-CFunction::CFunction(func::FuncOp declaration, const HardwareNode &cpu)
-    : type(declaration.getFunctionType()) {
+CFunction::CFunction(func::FuncOp declaration, const llvm::Triple &triple,
+                     unsigned addressSpace)
+    : type(declaration.getFunctionType()),
+      pointer(LLVM::LLVMPointerType::get(type.getContext(), addressSpace)) {
   OpBuilder b(declaration.getContext());
-  CConvention convention{llvm::Triple(cpu.getTriple())};
+  CConvention convention(triple);
   SmallVector<Type> inputs;
   SmallVector<DictionaryAttr> attributes;
   auto add = [&](Type input, ArrayRef<NamedAttribute> attrs = {}) {
@@ -105,57 +105,56 @@ CFunction::CFunction(func::FuncOp declaration, const HardwareNode &cpu)
   };
   for (auto [index, input] : llvm::enumerate(type.getInputs())) {
     Passing passing = parameters.emplace_back(convention.addParameter(input));
-    Type carrier = getCarrier(input, passing);
-    StringRef extension = getExtension(declaration, index);
+    Type lowered =
+        isa<MemRefType>(input) ? pointer : getABIType(input, passing);
     if (passing == Passing::Parts) {
       add(cast<ComplexType>(input).getElementType());
       add(inputs.back());
     } else if (passing == Passing::OnStack) {
-      add(getPointerType(b),
-          {{LLVM::LLVMDialect::getByValAttrName(), TypeAttr::get(carrier)},
+      add(pointer,
+          {{LLVM::LLVMDialect::getByValAttrName(), TypeAttr::get(lowered)},
            {LLVM::LLVMDialect::getAlignAttrName(), b.getI64IntegerAttr(8)}});
-    } else if (!extension.empty()) {
-      add(carrier, {{extension, b.getUnitAttr()}});
     } else {
-      add(carrier);
+      add(lowered,
+          getCExtension(input, declaration.getArgAttrDict(index)).getValue());
     }
   }
   Type output = LLVM::LLVMVoidType::get(b.getContext());
   if (type.getNumResults() == 1) {
     result = convention.getResult(type.getResult(0));
-    output = getCarrier(type.getResult(0), result);
+    output = getABIType(type.getResult(0), result);
   }
 
   function =
       LLVM::LLVMFuncOp::create(b, declaration.getLoc(), declaration.getName(),
                                LLVM::LLVMFunctionType::get(output, inputs));
   function.setAllArgAttrs(attributes);
-  // LLVM must not take it for the C library's function of that name.
-  function.setPassthroughAttr(b.getStrArrayAttr({"nobuiltin"}));
-  function->setAttr(KinDialect::kLinkAttrName,
-                    declaration->getAttr(KinDialect::kLinkAttrName));
+  if (Attribute files = declaration->getAttr(KinDialect::kLinkAttrName))
+    function->setAttr(KinDialect::kLinkAttrName, files);
 }
 
 //===----------------------------------------------------------------------===//
 // Calls
 //===----------------------------------------------------------------------===//
 
-static Values lowerArgument(Emitter &b, Value value, Passing passing) {
+static Values lowerArgument(Emitter &b, Value value, Passing passing,
+                            Type pointer) {
   if (isa<MemRefType>(value.getType()))
-    return {getFirstElementAddress(b, value)};
-  Type carrier = getCarrier(value.getType(), passing);
+    return {b.createOrFold<LLVM::AddrSpaceCastOp>(
+        pointer, getFirstElementAddress(b, value))};
+  Type lowered = getABIType(value.getType(), passing);
   if (passing == Passing::Direct)
-    return {castLowered(b, value, carrier)};
+    return {castLowered(b, value, lowered)};
   if (passing == Passing::OnStack) {
-    Value copy = allocateOnStack(b, carrier);
-    LLVM::StoreOp::create(b, castLowered(b, value, carrier), copy);
+    Value copy = allocateOnStack(b, lowered);
+    LLVM::StoreOp::create(b, castLowered(b, value, lowered), copy);
     return {copy};
   }
   Values parts = {complex::ReOp::create(b, value),
                   complex::ImOp::create(b, value)};
   if (passing == Passing::Parts)
     return parts;
-  Value whole = LLVM::PoisonOp::create(b, carrier);
+  Value whole = LLVM::PoisonOp::create(b, lowered);
   for (int64_t i : {0, 1}) {
     if (passing == Passing::Array)
       whole = LLVM::InsertValueOp::create(b, whole, parts[i], i);
@@ -169,7 +168,7 @@ static Values lowerArgument(Emitter &b, Value value, Passing passing) {
 Values CFunction::emitCall(Emitter &b, ValueRange arguments) {
   Values operands;
   for (auto [argument, passing] : llvm::zip_equal(arguments, parameters))
-    llvm::append_range(operands, lowerArgument(b, argument, passing));
+    llvm::append_range(operands, lowerArgument(b, argument, passing, pointer));
   auto call = LLVM::CallOp::create(b, function, operands);
   call.setArgAttrsAttr(function.getArgAttrsAttr());
   if (type.getNumResults() == 0)

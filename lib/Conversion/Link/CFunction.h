@@ -15,11 +15,18 @@ namespace mlir::kin {
 LogicalResult verifyCSignature(func::FuncOp declaration,
                                const HardwareNode &cpu);
 
+/// The attribute with which C widens an integer of less than 32 bits; empty for
+/// any other type. `declared` has the attributes that the user gave, or is
+/// null.
+DictionaryAttr getCExtension(Type type, DictionaryAttr declared);
+
 /// The `llvm.func` that C's compiler would make of a declaration.
 class CFunction {
 public:
-  /// Creates it with the same name, and in no block.
-  CFunction(func::FuncOp declaration, const HardwareNode &cpu);
+  /// Creates it with the same name and `kin.link`, and in no block. It takes
+  /// arrays as pointers in `addressSpace`.
+  CFunction(func::FuncOp declaration, const llvm::Triple &triple,
+            unsigned addressSpace = 0);
 
   LLVM::LLVMFuncOp getOp() const { return function; }
 
@@ -28,6 +35,7 @@ public:
 
 private:
   FunctionType type;
+  Type pointer;
   SmallVector<Passing> parameters;
   Passing result = Passing::Direct;
   LLVM::LLVMFuncOp function;

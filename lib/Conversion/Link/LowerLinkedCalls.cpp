@@ -30,9 +30,10 @@ static func::FuncOp createThunk(func::FuncOp declaration, CFunction &callee,
   return thunk;
 }
 
-static LogicalResult lower(func::FuncOp declaration,
-                           ArrayRef<Operation *> users, SymbolTable &symbols,
-                           const ModuleHardware &hardware) {
+static LogicalResult lowerDeclaration(func::FuncOp declaration,
+                                      ArrayRef<Operation *> users,
+                                      SymbolTable &symbols,
+                                      const ModuleHardware &hardware) {
   auto getCaller = [](Operation *user) -> Operation * {
     return user->getParentOfType<FunctionOpInterface>();
   };
@@ -45,7 +46,12 @@ static LogicalResult lower(func::FuncOp declaration,
       return failure();
   }
 
-  CFunction callee(declaration, hardware.getCPU(getCaller(users.front())));
+  CFunction callee(
+      declaration,
+      llvm::Triple(hardware.getCPU(getCaller(users.front())).getTriple()));
+  // LLVM must not take it for the C library's function of that name.
+  callee.getOp().setPassthroughAttr(
+      Builder(declaration).getStrArrayAttr({"nobuiltin"}));
   DenseMap<const HardwareNode *, func::FuncOp> thunks;
   for (Operation *user : users) {
     if (auto call = dyn_cast<func::CallOp>(user)) {
@@ -81,7 +87,8 @@ static LogicalResult lowerModule(ModuleOp module,
     // If only devices call it, the host needs none of its files.
     if (users.empty())
       symbols.erase(declaration);
-    else if (function && failed(lower(function, users, symbols, hardware)))
+    else if (function &&
+             failed(lowerDeclaration(function, users, symbols, hardware)))
       return failure();
   }
   return success();

@@ -68,10 +68,10 @@ static Value flatten(Emitter &b, Value vector) {
 
 namespace {
 /// The lanes of a masked access, in one dimension.
-class Lanes {
+class MaskedAccess {
 public:
   /// All the lanes of `mask` start at `indices`.
-  Lanes(Emitter &b, Value memref, ValueRange indices, Value mask)
+  MaskedAccess(Emitter &b, Value memref, ValueRange indices, Value mask)
       : b(b), memref(memref), positions(indices),
         shape(cast<VectorType>(mask.getType()).getShape()),
         active(flatten(b, mask)),
@@ -135,7 +135,7 @@ static Value getMask(Emitter &b, Operation *op, Value own) {
 
 static void checkMasked(Emitter &b, Value memref, ValueRange indices,
                         Value mask) {
-  Lanes lanes(b, memref, indices, mask);
+  MaskedAccess lanes(b, memref, indices, mask);
   int64_t dim = std::ssize(indices);
   int64_t maskDim = cast<VectorType>(mask.getType()).getRank();
   while (dim > 0 && maskDim > 0)
@@ -147,7 +147,7 @@ static void checkGather(Emitter &b, Value memref, ValueRange indices,
                         Value mask, Value offsets) {
   if (indices.empty())
     return;
-  Lanes lanes(b, memref, indices, mask);
+  MaskedAccess lanes(b, memref, indices, mask);
   lanes.move(std::ssize(indices) - 1, offsets);
   lanes.check();
 }
@@ -185,7 +185,7 @@ getVectorDims(VectorTransferOpInterface op) {
 /// A mask's dimensions are in the order of the memref's.
 static void checkMaskedTransfer(Emitter &b, VectorTransferOpInterface op,
                                 Value mask) {
-  Lanes lanes(b, op.getBase(), op.getIndices(), mask);
+  MaskedAccess lanes(b, op.getBase(), op.getIndices(), mask);
   int64_t dim = 0, maskDim = 0;
   for (std::optional<unsigned> vectorDim : getVectorDims(op)) {
     if (vectorDim)

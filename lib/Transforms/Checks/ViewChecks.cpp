@@ -32,7 +32,8 @@ static Value checkSizes(Emitter &b, ValueRange sizes) {
 }
 
 /// Checks that the sum of the products of `terms` cannot wrap around, and so
-/// pass for a small number. Every device has f32, and few have wider integers.
+/// pass for a small number. The sum is estimated in f32, since every device has
+/// that, and few have integers of more than 64 bits.
 static void checkNoOverflow(Emitter &b, ArrayRef<Values> terms) {
   auto getConstant = [&](float value) -> Value {
     return arith::ConstantOp::create(b, b.getF32FloatAttr(value));
@@ -41,7 +42,7 @@ static void checkNoOverflow(Emitter &b, ArrayRef<Values> terms) {
   for (const Values &factors : terms) {
     Value product = getConstant(1);
     for (Value factor : factors) {
-      Value size = b.toI64(b.max(factor, b.sub(b.index(0), factor)));
+      Value size = b.toI64(b.abs(factor));
       product = b.createOrFold<arith::MulFOp>(
           product, b.createOrFold<arith::UIToFPOp>(b.getF32Type(), size));
     }
@@ -154,13 +155,13 @@ static std::optional<int64_t> getBytes(Value array) {
 
 namespace {
 /// The bytes from `begin` up to `end`, counted from a memref's base pointer.
-struct Span {
+struct ByteRange {
   Value begin, end;
 };
 } // namespace
 
-static Span getSpan(Emitter &b, Value offset, ValueRange sizes,
-                    ValueRange strides, int64_t bytes) {
+static ByteRange getByteRange(Emitter &b, Value offset, ValueRange sizes,
+                              ValueRange strides, int64_t bytes) {
   Value zero = b.index(0), low = offset, high = b.add(offset, b.index(1));
   for (auto [size, stride] : llvm::zip_equal(sizes, strides)) {
     Value extent = b.mul(countSteps(b, size), stride);
@@ -170,7 +171,8 @@ static Span getSpan(Emitter &b, Value offset, ValueRange sizes,
   return {b.mul(low, b.index(bytes)), b.mul(high, b.index(bytes))};
 }
 
-static void checkWithin(Emitter &b, Span view, Span source, Value hasElements) {
+static void checkWithin(Emitter &b, ByteRange view, ByteRange source,
+                        Value hasElements) {
   Value isWithin = b.both(b.compare(Predicate::sge, view.begin, source.begin),
                           b.compare(Predicate::sle, view.end, source.end));
   emitCheck(b, ErrorCode::OutOfBounds,
@@ -194,11 +196,8 @@ static void checkView(Emitter &b, memref::ViewOp op) {
   std::optional<int64_t> bytes = getBytes(op);
   if (!bytes || isOnlyAddress(op))
     return;
-  Values factors;
-  auto dynamicSize = op.getSizes().begin();
-  for (int64_t size : op.getType().getShape())
-    factors.push_back(ShapedType::isDynamic(size) ? *dynamicSize++
-                                                  : b.index(size));
+  Values factors =
+      getValues(b, getMixedValues(op.getType().getShape(), op.getSizes(), b));
   Value hasElements = checkSizes(b, factors), shift = op.getByteShift();
   factors.push_back(b.index(*bytes));
   checkNoOverflow(b, {factors, Values{shift}});
@@ -209,7 +208,7 @@ static void checkView(Emitter &b, memref::ViewOp op) {
 /// The memory that views of `array` may reach: that of the array which it comes
 /// from, as far back as its function shows. Nothing if that may be a bare
 /// pointer.
-static std::optional<Span> getReach(Emitter &b, Value array) {
+static std::optional<ByteRange> getReachableBytes(Emitter &b, Value array) {
   Value shift = b.index(0);
   while (
       isa_and_present<memref::AssumeAlignmentOp, memref::CastOp,
@@ -235,11 +234,11 @@ static std::optional<Span> getReach(Emitter &b, Value array) {
   if (type.getStridesAndOffset().second != 0)
     offset = memref::ExtractStridedMetadataOp::create(b, array).getOffset();
   Values sizes = b.sizes(array);
-  Span span = getSpan(b, offset, sizes, b.strides(array), *bytes);
+  ByteRange span = getByteRange(b, offset, sizes, b.strides(array), *bytes);
   // What lies between the base pointer and the elements is allocated too.
   Value begin = b.min(span.begin, zero);
   Value end = b.select(b.equal(b.product(sizes), 0), begin, span.end);
-  return Span{b.sub(begin, shift), b.sub(end, shift)};
+  return ByteRange{b.sub(begin, shift), b.sub(end, shift)};
 }
 
 static void checkReinterpretCast(Emitter &b, memref::ReinterpretCastOp op) {
@@ -248,7 +247,7 @@ static void checkReinterpretCast(Emitter &b, memref::ReinterpretCastOp op) {
     return;
   Values sizes = getValues(b, op.getMixedSizes());
   Value hasElements = checkSizes(b, sizes);
-  std::optional<Span> reach = getReach(b, op.getSource());
+  std::optional<ByteRange> reach = getReachableBytes(b, op.getSource());
   if (!reach)
     return;
   Value offset = getValues(b, op.getMixedOffsets())[0];
@@ -257,7 +256,7 @@ static void checkReinterpretCast(Emitter &b, memref::ReinterpretCastOp op) {
   for (auto [size, stride] : llvm::zip_equal(sizes, strides))
     terms.push_back({countSteps(b, size), stride, b.index(*bytes)});
   checkNoOverflow(b, terms);
-  checkWithin(b, getSpan(b, offset, sizes, strides, *bytes), *reach,
+  checkWithin(b, getByteRange(b, offset, sizes, strides, *bytes), *reach,
               hasElements);
 }
 
