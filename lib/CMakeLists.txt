@@ -10,6 +10,8 @@ add_custom_command(OUTPUT ${stamp}
 add_custom_target(kin-layers ALL DEPENDS ${stamp})
 
 add_subdirectory(Support)
+add_subdirectory(Toolkit)
+add_subdirectory(LLVMIR)
 add_subdirectory(Runtime)
 add_subdirectory(Source)
 add_subdirectory(Hardware)

@@ -4,7 +4,7 @@
 
 #include "CAPI/EnoughStack.h"
 #include "CAPI/Wrap.h"
-#include "Execution/JIT/Engine.h"
+#include "Execution/JIT/LoadedFunction.h"
 #include "kin/Execution/Compile.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"

@@ -1,10 +1,8 @@
 add_kin_library(KinPipelines
-  CompileGPU.cpp
-  LowerDevices.cpp
   Pipelines.cpp
 
   LINK_LIBS
-  KinCache
+  KinBackendPasses
   KinChecks
   KinLinkedCalls
   KinLoopTransforms

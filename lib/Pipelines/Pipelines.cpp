@@ -3,8 +3,8 @@
 #include "kin/Pipelines/Pipelines.h"
 
 #include "Corrections/Corrections.h"
-#include "Pipelines/CompileGPU.h"
-#include "Pipelines/LowerDevices.h"
+#include "Transforms/Backends/CompileGPU.h"
+#include "Transforms/Backends/LowerDevices.h"
 #include "kin/Conversion/Passes.h"
 #include "kin/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"

@@ -27,20 +27,20 @@ function(kin_runtime_library name kind)
     Core/CPU.c
     Core/Call.c
     Core/Memory.c
-    Core/Quota.c
     Core/Stack.c
-    Core/ThreadCount.c
+    Core/ThreadSetting.c
     Devices/DeviceCopy.c
     Devices/DeviceLaunch.c
     Devices/DeviceRecords.c
+    Devices/DeviceRegistry.c
     Devices/DeviceUse.c
-    Devices/Drivers.c
     Devices/Stream.c
     Exports/Export.c
     Exports/ExportArrays.c
     Exports/ExportFree.c
     Threads/Parallel.c
-    Threads/Pool.c)
+    Threads/Pool.c
+    Threads/Quota.c)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
   get_property(drivers GLOBAL PROPERTY KIN_DRIVER_SOURCES)
   add_library(${name} ${kind} ${sources} ${drivers})

@@ -2,7 +2,7 @@
 
 #include "Backend/Common/DeviceCode.h"
 
-#include "Backend/Common/CallChains.h"
+#include "LLVMIR/CallChains.h"
 #include "Backend/Common/Stages.h"
 #include "Corrections/Corrections.h"
 #include "mlir/Target/LLVMIR/Export.h"

@@ -2,7 +2,7 @@
 
 #include "Backend/NVVM/JitLink.h"
 
-#include "Backend/NVVM/Toolkit.h"
+#include "Toolkit/CUDA.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"

@@ -3,7 +3,7 @@
 #include "Backend/Common/Stages.h"
 #include "Backend/NVVM/JitLink.h"
 #include "Backend/NVVM/Steps.h"
-#include "Backend/NVVM/Toolkit.h"
+#include "Toolkit/CUDA.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Target/LLVM/NVVM/Target.h"

@@ -9,10 +9,10 @@
 #include "Backend/NVVM/Steps.h"
 
 #include "Backend/Common/DeviceCode.h"
-#include "Backend/Common/Tool.h"
+#include "Support/Tool.h"
 #include "Backend/NVVM/Driver/Image.h"
 #include "Backend/NVVM/JitLink.h"
-#include "Backend/NVVM/Toolkit.h"
+#include "Toolkit/CUDA.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"

@@ -2,7 +2,7 @@
 
 #include "Backend/Common/Stages.h"
 #include "Backend/ROCDL/Serialize.h"
-#include "Backend/ROCDL/Toolkit.h"
+#include "Toolkit/ROCm.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"

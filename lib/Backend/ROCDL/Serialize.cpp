@@ -3,8 +3,8 @@
 #include "Backend/ROCDL/Serialize.h"
 
 #include "Backend/Common/DeviceCode.h"
-#include "Backend/Common/Tool.h"
-#include "Backend/ROCDL/Toolkit.h"
+#include "Support/Tool.h"
+#include "Toolkit/ROCm.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"

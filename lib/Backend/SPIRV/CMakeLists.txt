@@ -9,7 +9,6 @@ add_kin_component(Backend
   Legalize/NarrowFloats.cpp
   Legalize/Negations.cpp
   Legalize/PrivateArrays.cpp
-  Legalize/Rewriting.cpp
   Linking.cpp
   LowerKernels.cpp
   LowerMath.cpp

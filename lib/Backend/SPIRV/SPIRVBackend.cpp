@@ -2,7 +2,7 @@
 
 #include "Backend/Common/DeviceCode.h"
 #include "Backend/Common/Stages.h"
-#include "Backend/Common/Tool.h"
+#include "Support/Tool.h"
 #include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 #include "Backend/SPIRV/Linking.h"

@@ -4,7 +4,7 @@
 #define KIN_CONVERSION_LINK_CFUNCTION_H
 
 #include "Codegen/Emitter.h"
-#include "Conversion/Link/CConvention.h"
+#include "Codegen/ABI/CConvention.h"
 #include "kin/Hardware/HardwareTree.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -1,16 +1,13 @@
 add_kin_library(KinCompile
-  CodeGen.cpp
-  Compiler.cpp
   DiagnosticPrinter.cpp
-  EntryFacts.cpp
+  HostCompiler.cpp
   HostLinks.cpp
-  HostModule.cpp
+  HostLowering.cpp
   Machine.cpp
   PackedEntry.cpp
   SystemLinker.cpp
-  Tables.cpp
 
-  LINK_LIBS KinBackendCommon KinPipelines
+  LINK_LIBS KinLLVMIR KinPipelines KinSupport
 )
 
 set_source_files_properties(SystemLinker.cpp PROPERTIES

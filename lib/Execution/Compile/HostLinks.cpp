@@ -2,7 +2,7 @@
 
 #include "Execution/Compile/HostLinks.h"
 
-#include "Execution/Compile/CodeGen.h"
+#include "Execution/Compile/HostCompiler.h"
 #include "Support/Errors.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/Bitcode/BitcodeReader.h"

@@ -2,7 +2,7 @@
 
 #include "Execution/Compile/SystemLinker.h"
 
-#include "Backend/Common/Tool.h"
+#include "Support/Tool.h"
 #include "Support/Errors.h"
 #include "Support/Writing.h"
 #include "llvm/ADT/SetVector.h"

@@ -1,9 +1,9 @@
 add_kin_library(KinExport
-  Compile.cpp
+  CInterface.cpp
+  CompileModule.cpp
   DeviceBinary.cpp
   Embedded.cpp
   ExportWrappers.cpp
-  Exports.cpp
   Header.cpp
   HostBinary.cpp
 

@@ -7,7 +7,7 @@
 #include "Execution/Export/ExportWrappers.h"
 
 #include "Codegen/TypeSizes.h"
-#include "Conversion/Link/CConvention.h"
+#include "Codegen/ABI/CConvention.h"
 #include "Runtime/Core/CPU.h"
 #include "Runtime/Exports/Export.h"
 #include "llvm/IR/IRBuilder.h"

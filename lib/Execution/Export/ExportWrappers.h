@@ -3,7 +3,7 @@
 #ifndef KIN_EXECUTION_EXPORT_EXPORTWRAPPERS_H
 #define KIN_EXECUTION_EXPORT_EXPORTWRAPPERS_H
 
-#include "Execution/Export/Exports.h"
+#include "Execution/Export/CInterface.h"
 
 namespace llvm {
 class Module;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Execution/Export/Embedded.h"
-#include "Execution/Export/Exports.h"
+#include "Execution/Export/CInterface.h"
 
 #include "llvm/ADT/StringSet.h"
 

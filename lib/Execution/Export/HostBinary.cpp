@@ -2,8 +2,8 @@
 
 #include "Execution/Export/HostBinary.h"
 
-#include "Execution/Compile/CodeGen.h"
-#include "Execution/Compile/HostModule.h"
+#include "Execution/Compile/HostCompiler.h"
+#include "Execution/Compile/HostLowering.h"
 #include "Execution/Compile/PackedEntry.h"
 #include "Execution/Export/Embedded.h"
 #include "Execution/Export/ExportWrappers.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_EXECUTION_EXPORT_HOSTBINARY_H
 #define KIN_EXECUTION_EXPORT_HOSTBINARY_H
 
-#include "Execution/Export/Exports.h"
+#include "Execution/Export/CInterface.h"
 #include "kin/Execution/Compile.h"
 
 namespace mlir::kin {

@@ -1,12 +1,15 @@
 add_kin_library(KinExecution
   Call.cpp
-  Engine.cpp
+  CompiledEntries.cpp
+  EntryFacts.cpp
   Executable.cpp
-  Run.cpp
-  Symbols.cpp
+  LargeConstants.cpp
+  LoadedFunction.cpp
+  RunModule.cpp
+  SymbolFinder.cpp
 
-  LINK_LIBS KinExport ${CMAKE_DL_LIBS}
+  LINK_LIBS KinExport
 )
 
-set_source_files_properties(Symbols.cpp PROPERTIES
+set_source_files_properties(SymbolFinder.cpp PROPERTIES
   COMPILE_DEFINITIONS KIN_SLEEF_LIBRARY="${KIN_SLEEF}")

@@ -5,7 +5,7 @@
 
 #include "Execution/JIT/Executable.h"
 #include "Execution/Values/HostArray.h"
-#include "Execution/Values/Signature.h"
+#include "Execution/Values/EntrySignature.h"
 
 #include <chrono>
 #include <optional>

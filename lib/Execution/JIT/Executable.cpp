@@ -2,7 +2,7 @@
 
 #include "Execution/JIT/Executable.h"
 
-#include "Execution/JIT/Symbols.h"
+#include "Execution/JIT/SymbolFinder.h"
 #include "Support/Errors.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"

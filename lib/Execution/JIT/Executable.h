@@ -3,7 +3,7 @@
 #ifndef KIN_EXECUTION_JIT_EXECUTABLE_H
 #define KIN_EXECUTION_JIT_EXECUTABLE_H
 
-#include "Execution/Compile/Compiler.h"
+#include "Execution/JIT/CompiledEntries.h"
 
 #include <memory>
 #include <string>

@@ -1,9 +1,9 @@
 add_kin_library(KinValues
+  EntrySignature.cpp
   HostArray.cpp
   Layout.cpp
   Npy.cpp
   NpyHeader.cpp
-  Signature.cpp
   Strides.cpp
   TextReader.cpp
   TextWriter.cpp

@@ -10,7 +10,7 @@
 #define KIN_EXECUTION_VALUES_LAYOUT_H
 
 #include "Execution/Values/HostArray.h"
-#include "Execution/Values/Signature.h"
+#include "Execution/Values/EntrySignature.h"
 
 namespace mlir::kin {
 

@@ -4,7 +4,7 @@
 #define KIN_EXECUTION_VALUES_NPY_H
 
 #include "Execution/Values/HostArray.h"
-#include "Execution/Values/Signature.h"
+#include "Execution/Values/EntrySignature.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::kin {

@@ -4,7 +4,7 @@
 #define KIN_EXECUTION_VALUES_TEXT_H
 
 #include "Execution/Values/HostArray.h"
-#include "Execution/Values/Signature.h"
+#include "Execution/Values/EntrySignature.h"
 
 namespace mlir::kin {
 

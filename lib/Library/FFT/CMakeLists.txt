@@ -14,7 +14,7 @@ add_kin_component(Library
   TeamTransform.cpp
   Vectors.cpp
 
-  LINK_LIBS KinCodegen KinDispatch KinNVVMBackend ${CMAKE_DL_LIBS}
+  LINK_LIBS KinCodegen KinDispatch KinToolkit
 )
 
 # libmathdx comes as a Python package, which may be installed after the build.

@@ -7,7 +7,7 @@
 
 #include "Library/FFT/MathDx.h"
 
-#include "Backend/NVVM/Toolkit.h"
+#include "Toolkit/CUDA.h"
 #include "Dispatch/Report.h"
 #include "llvm/Support/FileSystem.h"
 

@@ -2,7 +2,7 @@
 
 #include "Call.h"
 
-#include "ThreadCount.h"
+#include "ThreadSetting.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Devices.h"
+#include "DeviceState.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 //===- DeviceLaunch.c - Builds programs and starts kernels ----------------===//
 
-#include "Devices.h"
+#include "DeviceState.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

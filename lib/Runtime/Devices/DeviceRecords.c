@@ -1,6 +1,6 @@
 //===- DeviceRecords.c - Checks that fail on a device ---------------------===//
 
-#include "Devices.h"
+#include "DeviceState.h"
 
 #include <stdlib.h>
 #include <string.h>

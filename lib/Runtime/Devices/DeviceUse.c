@@ -1,6 +1,6 @@
 //===- DeviceUse.c - What a call holds on a device ------------------------===//
 
-#include "Devices.h"
+#include "DeviceState.h"
 
 #include <stdlib.h>
 

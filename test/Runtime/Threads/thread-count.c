@@ -5,7 +5,7 @@
 // RUN: %tsan/thread-count %t
 // RUN: %asan/thread-count %t
 
-#include "Runtime/Core/Quota.h"
+#include "Runtime/Threads/Quota.h"
 #include "Test.h"
 
 static void reads_quotas(const char *directory) {

@@ -1,7 +1,7 @@
 //===- CUDA.c - The driver for NVIDIA's GPUs ------------------------------===//
 
 #include "Image.h"
-#include "Library.h"
+#include "API.h"
 
 #include <stdio.h>
 #include <stdlib.h>

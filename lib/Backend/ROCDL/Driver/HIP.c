@@ -1,6 +1,6 @@
 //===- HIP.c - The driver for AMD's GPUs ----------------------------------===//
 
-#include "Library.h"
+#include "API.h"
 
 #include <stdio.h>
 #include <stdlib.h>

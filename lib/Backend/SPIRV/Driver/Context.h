@@ -8,7 +8,7 @@
 #ifndef KIN_BACKEND_SPIRV_DRIVER_CONTEXT_H
 #define KIN_BACKEND_SPIRV_DRIVER_CONTEXT_H
 
-#include "Library.h"
+#include "Platforms.h"
 
 /// The most commands that are queued before the host waits for them.
 enum { KINRT_CL_MAX_PENDING = 4096 };

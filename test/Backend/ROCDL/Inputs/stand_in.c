@@ -8,7 +8,7 @@
 #define __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
 
-#include "Backend/ROCDL/Driver/Library.h"
+#include "Backend/ROCDL/Driver/API.h"
 
 #include <assert.h>
 #include <elf.h>

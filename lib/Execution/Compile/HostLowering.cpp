@@ -1,0 +1,141 @@
+//===- HostLowering.cpp - From a module to LLVM IR for the host -----------===//
+
+#include "Execution/Compile/HostLowering.h"
+
+#include "kin/Conversion/Passes.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// No C identifier ends like this, so a name with it is no library's.
+static constexpr StringLiteral kPrivateSuffix = ".kin";
+
+/// Leaves only `entries` public, so that what they do not reach is dropped.
+static void hideAllBut(ModuleOp module, ArrayRef<func::FuncOp> entries) {
+  for (auto symbol : module.getOps<SymbolOpInterface>()) {
+    // Lowering would take a private global with no value for a definition.
+    auto global = dyn_cast<memref::GlobalOp>(*symbol);
+    if (global ? !global.isExternal()
+               : isa<func::FuncOp, LLVM::LLVMFuncOp, LLVM::GlobalOp, ModuleOp>(
+                     symbol))
+      symbol.setPrivate();
+  }
+  for (func::FuncOp entry : entries)
+    entry.setPublic();
+}
+
+/// Whether lowering may declare a library function called `name`.
+static bool isUsedByLowering(StringRef name) {
+  return name.starts_with("kin_") || name.starts_with("Sleef_") ||
+         llvm::is_contained({"aligned_alloc", "free", "malloc", "memrefCopy",
+                             "printBF16", "printClose", "printComma",
+                             "printF16", "printF32", "printF64", "printI64",
+                             "printNewline", "printOpen", "printString",
+                             "printU64"},
+                            name);
+}
+
+/// Keeps lowering from taking a function of the user's for a library's. The
+/// other names stay, since diagnostics show them.
+static LogicalResult renameClashingFunctions(ModuleOp module) {
+  SymbolTable symbols(module);
+  for (func::FuncOp function : module.getOps<func::FuncOp>()) {
+    if (function.isExternal() || !isUsedByLowering(function.getName()))
+      continue;
+    std::string name = function.getName().str();
+    while (symbols.lookup(name))
+      name += kPrivateSuffix;
+    if (failed(symbols.rename(function, name)))
+      return function.emitError("cannot rename this function, whose name is "
+                                "that of a library function");
+  }
+  return success();
+}
+
+namespace {
+/// Copies the linked declarations that the host uses. Only lowering can tell
+/// which those are, and it leaves no `kin.link` at its end.
+struct LinkRecorder : PassInstrumentation {
+  void runAfterPass(Pass *pass, Operation *module) override {
+    if (pass->getTypeID() != passID)
+      return;
+    for (Operation *declaration : getLinkedDeclarations(module))
+      copies.push_back(declaration->clone());
+  }
+
+  TypeID passID = createLowerLinkedCallsPass()->getTypeID();
+  Block copies;
+};
+} // namespace
+
+LogicalResult HostLowering::resolve(ArrayRef<func::FuncOp> entries) {
+  hideAllBut(module, entries);
+  if (failed(renameClashingFunctions(module)))
+    return failure();
+  for (func::FuncOp entry : entries)
+    names.emplace_back(entry.getSymNameAttr(), entry.getLoc());
+  pm.addPass(createSymbolDCEPass());
+  buildDispatchPipeline(pm, options);
+  return pm.run(module);
+}
+
+FailureOr<SmallVector<LLVM::LLVMFuncOp>> HostLowering::lower(HostLinks &links) {
+  auto recorder = std::make_unique<LinkRecorder>();
+  Block &linked = recorder->copies;
+  pm.addInstrumentation(std::move(recorder));
+  pm.clear();
+  buildResolvedToLLVMPipeline(pm, options);
+  if (failed(pm.run(module)))
+    return failure();
+
+  for (Operation &op : module.getOps())
+    if (isa<LLVM::GlobalCtorsOp, LLVM::GlobalDtorsOp>(op))
+      return op.emitOpError("cannot be run; call its functions from the entry");
+  SymbolTable symbols(module);
+  SmallVector<LLVM::LLVMFuncOp> lowered;
+  for (auto [name, location] : names)
+    if (!lowered.emplace_back(symbols.lookup<LLVM::LLVMFuncOp>(name)))
+      return emitError(location, "the entry was not lowered to an llvm.func");
+
+  if (failed(links.add(llvm::to_vector(llvm::make_pointer_range(linked)),
+                       getExtensions(module.getContext()).hardware,
+                       getTriple(module))))
+    return failure();
+  return lowered;
+}
+
+llvm::Triple kin::getTriple(ModuleOp lowered) {
+  Attribute triple =
+      lowered->getAttr(LLVM::LLVMDialect::getTargetTripleAttrName());
+  return llvm::Triple(cast<StringAttr>(triple).getValue());
+}
+
+void kin::internalize(llvm::Module &module) {
+  for (llvm::GlobalValue &value : module.global_values()) {
+    if (value.isDeclaration() || value.hasAppendingLinkage())
+      continue;
+    value.setLinkage(llvm::GlobalValue::InternalLinkage);
+    value.setName(value.getName() + kPrivateSuffix);
+  }
+}
+
+LogicalResult kin::linkBitcode(llvm::Module &module, HostLinks &links,
+                               CodeGen &codeGen) {
+  if (!links.canMergeBitcode())
+    return links.compileBitcode(codeGen);
+  llvm::StringSet<> visible;
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration() && !function.hasLocalLinkage())
+      visible.insert(function.getName());
+  if (failed(links.mergeBitcode(module)))
+    return failure();
+  llvm::internalizeModule(module, [&](const llvm::GlobalValue &value) {
+    return visible.contains(value.getName());
+  });
+  return success();
+}

@@ -1,0 +1,67 @@
+//===- CInterface.h - The C interface of a module ---------------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_EXPORT_CINTERFACE_H
+#define KIN_EXECUTION_EXPORT_CINTERFACE_H
+
+#include "Runtime/Exports/Export.h"
+#include "kin/Dialect/ModuleHardware.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/Support/Allocator.h"
+
+#include <string>
+#include <vector>
+
+namespace mlir::kin {
+
+/// An argument or a result, as C sees it.
+struct ExportType {
+  Type type;
+  /// The scalar's part in the name of an array's struct, such as "f32".
+  StringRef tag;
+  /// The scalar's C type.
+  StringRef scalar;
+  /// The driver of the device that holds an array; empty for the host.
+  StringRef driver;
+
+  /// The C type, such as `float` or `kin_array2_f32`.
+  std::string getCName() const;
+  /// What the runtime checks a value against. It points into `storage`.
+  kin_export_type describe(llvm::BumpPtrAllocator &storage) const;
+};
+
+/// A public function.
+struct Export {
+  func::FuncOp function;
+  /// With the prefix.
+  std::string name;
+  std::vector<ExportType> arguments;
+  std::vector<ExportType> results;
+};
+
+/// Emits an error if C cannot call `function`. The result has no name yet.
+FailureOr<Export> describeExport(func::FuncOp function,
+                                 const ModuleHardware &hardware);
+
+struct Exports {
+  /// Emits an error if there is no public function, or if C cannot name or call
+  /// one. A function that takes a work item is a kernel's, and is left out.
+  static FailureOr<Exports>
+  find(ModuleOp module, const ModuleHardware &hardware, StringRef prefix);
+
+  std::string getFreeName() const { return prefix + "_free"; }
+  /// Every symbol that is visible.
+  std::vector<std::string> getNames() const;
+
+  std::string prefix;
+  std::vector<Export> functions;
+};
+
+/// `name`, with `_` for each character that a C identifier cannot hold.
+std::string toIdentifier(StringRef name);
+
+/// The header that declares `exports`, for C99 and C++.
+std::string formatHeader(const Exports &exports);
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_EXPORT_CINTERFACE_H

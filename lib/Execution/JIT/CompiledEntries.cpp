@@ -1,0 +1,192 @@
+//===- CompiledEntries.cpp - From a module to machine code ----------------===//
+
+#include "Execution/JIT/CompiledEntries.h"
+
+#include "Cache/CachedStep.h"
+#include "Execution/Compile/HostCompiler.h"
+#include "Execution/Compile/HostLowering.h"
+#include "Execution/Compile/PackedEntry.h"
+#include "Support/Spelling.h"
+#include "kin/Dialect/ModuleHardware.h"
+#include "kin/Execution/Machine.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+std::string kin::getPackedEntryName(size_t index) {
+  return "__kin_packed_entry" + (index > 0 ? "." + std::to_string(index) : "");
+}
+
+func::FuncOp kin::findEntry(ModuleOp module, StringRef name) {
+  name.consume_front("@");
+  Operation *symbol = module.lookupSymbol(name);
+  if (!symbol) {
+    SpellingSuggestion suggestion(name);
+    for (func::FuncOp function : module.getOps<func::FuncOp>())
+      if (!function.isExternal())
+        suggestion.consider(function.getName());
+    module.emitError() << "there is no function @" << name << " to run"
+                       << suggestion.format("@", "");
+    return nullptr;
+  }
+  auto entry = dyn_cast<func::FuncOp>(symbol);
+  if (!entry)
+    symbol->emitError() << "the entry must be a func.func, but @" << name
+                        << " is a " << symbol->getName().getStringRef();
+  else if (entry.isExternal())
+    symbol->emitError() << "the entry @" << name << " has no body";
+  else
+    return entry;
+  return nullptr;
+}
+
+static llvm::StringMap<LocationAttr> findLocations(ModuleOp module) {
+  llvm::StringMap<LocationAttr> locations;
+  for (auto symbol : module.getOps<SymbolOpInterface>())
+    locations[symbol.getName()] = symbol.getLoc();
+  return locations;
+}
+
+/// What shapes the code, or decides whether it may run, besides the resolved
+/// module and the names of its entries.
+static std::vector<std::string> getSettings(const LoweringOptions &options,
+                                            const HardwareTree &tree) {
+  std::vector<std::string> settings = {"entry", options.check ? "check" : "",
+                                       options.explain ? "explain" : ""};
+  for (const HardwareNode *node : tree.getNodes())
+    if (canRunEntry(*node))
+      settings.push_back(node->getName().str());
+  return settings;
+}
+
+/// Kin's functions name their own CPUs, so this one serves only linked code.
+static std::optional<CodeGen> createCodeGen(const HardwareTree &tree,
+                                            Location location) {
+  const HardwareNode &cpu = *tree.lookup(kNativeHardware);
+  return CodeGen::create(llvm::Triple(cpu.getTriple()), cpu.getChip(),
+                         location);
+}
+
+static LogicalResult addTable(HostLinks &links, CodeGen &codeGen) {
+  return links.hasObjects() ? links.addTable(kLinkTableName, codeGen)
+                            : success();
+}
+
+/// Takes a resolved module to `compiled.object`.
+static LogicalResult generate(ModuleOp module, HostLowering &steps,
+                              ArrayRef<FunctionType> types,
+                              const HardwareTree &tree,
+                              CompiledEntries &compiled, TimingScope &timing) {
+  auto entries = steps.lower(compiled.links);
+  if (failed(entries) || failed(checkCodeCanRun(module, tree)))
+    return failure();
+
+  TimingScope phase = timing.nest("Translate to LLVM IR");
+  std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
+  compiled.tables.dropValues(module);
+  std::unique_ptr<llvm::Module> code =
+      codeGen ? codeGen->translate(module) : nullptr;
+  if (!code)
+    return failure();
+  auto functions = llvm::map_to_vector(*entries, [&](LLVM::LLVMFuncOp entry) {
+    return code->getFunction(entry.getName());
+  });
+  compiled.tables.rename(*code);
+  internalize(*code);
+  for (auto [index, entry, function, type] :
+       llvm::enumerate(*entries, functions, types))
+    if (!addPackedEntry(*function, type, getPackedEntryName(index),
+                        entry.getLoc()))
+      return failure();
+  if (failed(linkBitcode(*code, compiled.links, *codeGen)) ||
+      failed(addTable(compiled.links, *codeGen)))
+    return failure();
+
+  phase = timing.nest("Optimize");
+  codeGen->optimize(*code);
+  phase = timing.nest("Generate machine code");
+  compiled.object = codeGen->emitObject(*code);
+  return success(compiled.object != nullptr);
+}
+
+/// Leaves `compiled` as `generate` would. The parts are the object, and the
+/// names of the linked functions that it calls.
+static LogicalResult restore(ArrayRef<std::string> parts, ModuleOp module,
+                             const HardwareTree &tree,
+                             CompiledEntries &compiled) {
+  compiled.object = llvm::MemoryBuffer::getMemBufferCopy(parts.front());
+  if (parts.size() == 1)
+    return success();
+  SymbolTable symbols(module);
+  auto declarations = llvm::map_to_vector(
+      parts.drop_front(), [&](StringRef name) { return symbols.lookup(name); });
+  llvm::Triple triple(tree.lookup(kNativeHardware)->getTriple());
+  if (failed(compiled.links.add(declarations, tree, triple)))
+    return failure();
+  if (compiled.links.canMergeBitcode())
+    return success();
+  std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
+  return failure(!codeGen || failed(compiled.links.compileBitcode(*codeGen)) ||
+                 failed(addTable(compiled.links, *codeGen)));
+}
+
+std::optional<CompiledEntries>
+kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
+                    PassManager &pm, TimingScope &timing) {
+  options.host = kNativeHardware;
+  if (options.hardware.empty())
+    options.hardware = kNativeHardware;
+
+  TimingScope phase = timing.nest("Find the hardware");
+  auto module = cast<ModuleOp>(entries.front()->getParentOp());
+  std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
+  if (!hardware)
+    return std::nullopt;
+  SmallVector<FunctionType> types;
+  for (func::FuncOp entry : entries) {
+    if (failed(checkEntryCanRun(entry, *hardware, options.hardware)))
+      return std::nullopt;
+    types.push_back(entry.getFunctionType());
+  }
+  if (failed(bindToMachine(module, options)))
+    return std::nullopt;
+  phase.stop();
+
+  CompiledEntries compiled = {nullptr, {}, {}, entries.front()->getLoc()};
+  HostLowering steps(module, options, pm);
+  if (failed(steps.resolve(entries)))
+    return std::nullopt;
+  // A library may have added nodes.
+  std::optional<ModuleHardware> resolved = ModuleHardware::get(module);
+  if (!resolved)
+    return std::nullopt;
+  const HardwareTree &tree = resolved->getTree();
+  compiled.declarations = findLocations(module);
+  std::vector<std::string> settings = getSettings(options, tree);
+  for (size_t index : llvm::seq(entries.size())) {
+    StringRef name = steps.getEntryName(index);
+    settings.push_back("@" + name.str());
+    compiled.facts.push_back(
+        EntryFacts::find(module.lookupSymbol<func::FuncOp>(name)));
+  }
+  compiled.tables = Tables(module);
+
+  phase = timing.nest("Look in the cache");
+  CachedStep step(module, *resolved, options.cache, options.device, settings);
+  if (auto parts = step.load()) {
+    if (failed(restore(*parts, module, tree, compiled)))
+      return std::nullopt;
+    return compiled;
+  }
+  phase.stop();
+  if (failed(generate(module, steps, types, tree, compiled, timing)))
+    return std::nullopt;
+
+  phase = timing.nest("Store in the cache");
+  SmallVector<StringRef> parts = {compiled.object->getBuffer()};
+  llvm::append_range(parts, compiled.links.getFunctions());
+  step.store(parts);
+  return compiled;
+}

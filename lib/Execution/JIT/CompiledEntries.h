@@ -1,0 +1,61 @@
+//===- CompiledEntries.h - From a module to machine code --------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_JIT_COMPILEDENTRIES_H
+#define KIN_EXECUTION_JIT_COMPILEDENTRIES_H
+
+#include "Execution/JIT/EntryFacts.h"
+#include "Execution/Compile/HostLinks.h"
+#include "Execution/JIT/LargeConstants.h"
+#include "kin/Pipelines/Pipelines.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Support/Timing.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <memory>
+#include <optional>
+
+namespace mlir {
+class PassManager;
+} // namespace mlir
+
+namespace mlir::kin {
+
+/// The symbol of the entry number `index`; see `addPackedEntry`. Compiled
+/// entries define no others.
+std::string getPackedEntryName(size_t index);
+
+/// The table of linked functions, if there are objects to link.
+inline constexpr StringLiteral kLinkTableName = "__kin_link_table";
+
+/// Some entries and all that they reach, as machine code.
+struct CompiledEntries {
+  /// A position-independent object file.
+  std::unique_ptr<llvm::MemoryBuffer> object;
+  HostLinks links;
+  /// Where the source declares each symbol.
+  llvm::StringMap<LocationAttr> declarations;
+  /// Where the first entry is.
+  Location location;
+  /// For each entry.
+  std::vector<EntryFacts> facts = {};
+  Tables tables = {};
+};
+
+/// The defined `func.func` called `name`. Emits an error and returns null if
+/// there is none.
+func::FuncOp findEntry(ModuleOp module, StringRef name);
+
+/// Compiles one or more `entries` of a module to run on this machine, or finds
+/// their code in `options.cache`. The module is used up. The passes run in
+/// `pm`, which may be instrumented, and the other phases are timed under
+/// `timing`. Emits an error and returns nothing on failure.
+std::optional<CompiledEntries> compileEntries(ArrayRef<func::FuncOp> entries,
+                                              LoweringOptions options,
+                                              PassManager &pm,
+                                              TimingScope &timing);
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_JIT_COMPILEDENTRIES_H

@@ -1,0 +1,53 @@
+//===- LargeConstants.h - Large constants that stay out of the object -*- C++ -*-===//
+//
+// LLVM copies a constant several times on its way to an object, and the linker
+// copies it once more. So code for this process only names a large resource,
+// and is linked with its bytes.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_EXECUTION_JIT_LARGECONSTANTS_H
+#define KIN_EXECUTION_JIT_LARGECONSTANTS_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace mlir::kin {
+
+/// The large `dense_resource` constants of a module. It needs their context.
+class Tables {
+public:
+  Tables() = default;
+  /// Those of a resolved module.
+  explicit Tables(ModuleOp module);
+
+  /// Leaves only their declarations in the module, once it has been lowered.
+  void dropValues(ModuleOp lowered) const;
+  /// Gives those declarations the symbols that `load` takes.
+  void rename(llvm::Module &code) const;
+
+  /// Says that the resources will outlive the code, which so needs no copies.
+  void allowBorrowing() { mayBorrow = true; }
+
+  /// The bytes that `symbol` stands for, or null if it is not one of these.
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+  load(StringRef symbol) const;
+
+private:
+  struct Table {
+    ArrayRef<char> bytes;
+    llvm::Align alignment;
+  };
+
+  llvm::StringMap<Table> tables;
+  bool mayBorrow = false;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_JIT_LARGECONSTANTS_H

@@ -1,0 +1,70 @@
+//===- EntrySignature.h - What an entry takes and returns -------*- C++ -*-===//
+
+#ifndef KIN_EXECUTION_VALUES_ENTRYSIGNATURE_H
+#define KIN_EXECUTION_VALUES_ENTRYSIGNATURE_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/Support/Error.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mlir::kin {
+
+/// A type that the host can pass or receive: a scalar, a vector, or a memref of
+/// either. Its values are `HostArray`s.
+class ValueType {
+public:
+  /// Fails, with the reason, for any other type.
+  static llvm::Expected<ValueType> get(Type type);
+
+  Type getType() const { return type; }
+  /// What the memref holds, or else the type itself.
+  Type getElementType() const;
+  Type getScalarType() const;
+  /// Empty unless the element is a vector.
+  ArrayRef<int64_t> getVectorShape() const;
+  /// The shape of its values, where sizes may be dynamic. An unranked memref
+  /// has none.
+  std::optional<SmallVector<int64_t>> getShape() const;
+
+  /// Fails if no value of this type has `shape`. `subject` says whose it is.
+  llvm::Error checkShape(ArrayRef<int64_t> shape, StringRef subject) const;
+
+private:
+  explicit ValueType(Type type) : type(type) {}
+
+  Type type;
+};
+
+/// The types and locations of an entry, which outlive its lowering.
+class Signature {
+public:
+  /// Emits an error, and returns nothing, if a type cannot be exchanged.
+  static std::optional<Signature> get(func::FuncOp entry);
+
+  /// Has no `ValueType`s, and serves only to report errors.
+  explicit Signature(func::FuncOp entry);
+
+  StringRef getName() const { return name; }
+  Location getLoc() const { return location; }
+  ArrayRef<ValueType> getArguments() const { return arguments; }
+  ArrayRef<ValueType> getResults() const { return results; }
+
+  /// Emits "argument 1 of @f has type T, but " and then `problem`.
+  LogicalResult emitArgumentError(size_t index, llvm::Error problem) const;
+  LogicalResult emitResultError(size_t index, llvm::Error problem) const;
+
+private:
+  std::string name;
+  Location location;
+  FunctionType type;
+  std::vector<Location> argumentLocations;
+  std::vector<ValueType> arguments;
+  std::vector<ValueType> results;
+};
+
+} // namespace mlir::kin
+
+#endif // KIN_EXECUTION_VALUES_ENTRYSIGNATURE_H

@@ -1,0 +1,5 @@
+add_kin_library(KinLLVMIR
+  CallChains.cpp
+  DivisionRuns.cpp
+  Rewriting.cpp
+)
