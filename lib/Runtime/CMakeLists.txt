@@ -34,13 +34,15 @@ function(kin_runtime_library name kind)
     Devices/DeviceRecords.c
     Devices/DeviceRegistry.c
     Devices/DeviceUse.c
+    Devices/Driver.c
     Devices/Stream.c
     Exports/Export.c
     Exports/ExportArrays.c
     Exports/ExportFree.c
     Threads/Parallel.c
     Threads/Pool.c
-    Threads/Quota.c)
+    Threads/Quota.c
+    Threads/ThreadCount.c)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
   get_property(drivers GLOBAL PROPERTY KIN_DRIVER_SOURCES)
   add_library(${name} ${kind} ${sources} ${drivers})

@@ -150,7 +150,7 @@ static KIN_NOINLINE int call_during_failure(kinrt_thread *self,
 KIN_EXPORT int kin_call(void (*function)(void *), void *argument,
                         kin_error *error) {
   // Here and not in a region, so that small inputs do not hide a bad setting.
-  if (!atomic_load_explicit(&kinrt_is_thread_count_valid,
+  if (!atomic_load_explicit(&kinrt_thread_setting.is_valid,
                             memory_order_relaxed)) {
     int code = kinrt_check_thread_count(error);
     if (code != KIN_OK)

@@ -1,4 +1,11 @@
 //===- Memory.c - The blocks that a call has allocated --------------------===//
+//
+// A failed check returns at once, past every `memref.dealloc`. So each call has
+// a scope, which lists the blocks that are live, and frees them if the call
+// fails. The scope has one list, a ledger, for each thread that allocates, so
+// that the threads of a parallel region do not contend.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Memory.h"
 #include "Call.h"
@@ -138,7 +145,7 @@ void kinrt_add_resource(kinrt_scope *scope, kinrt_resource *resource) {
 void kinrt_close_scope(kinrt_scope *scope) {
   kinrt_resource *resource = kinrt_first_resource(scope);
   for (kinrt_resource *each = resource; each; each = each->next)
-    each->settle(each);
+    each->finish(each);
   bool has_failed = kinrt_self.status != KIN_OK;
   while (resource) {
     kinrt_resource *next = resource->next;

@@ -7,8 +7,9 @@
 
 enum { KINRT_LEDGER_INLINE_SLOTS = 8 };
 
-/// What stands for the block of a lent array. Every view keeps it, and
-/// freeing it does nothing, since no real block is at an odd address.
+/// A stand-in for the block of an array that the caller has only lent. Every
+/// view of the array keeps it, so it tells which argument a result is a view
+/// of. Freeing it does nothing, since no real block is at an odd address.
 static inline char *kinrt_lent_block(uintptr_t number) {
   return (char *)((2 * number) + 1);
 }
@@ -44,11 +45,12 @@ bool kinrt_ledger_erase(kinrt_ledger *ledger, const void *block);
 /// Frees what the ledger itself has allocated.
 void kinrt_ledger_destroy(kinrt_ledger *ledger);
 
-/// Something else that a call holds until it ends. Its thread then settles
-/// each, which may record a failure, and then releases each.
+/// Something else that a call holds, such as its use of a device. When the call
+/// ends, `finish` waits for the work of each, which may record a failure. Only
+/// then is each released.
 typedef struct kinrt_resource {
   struct kinrt_resource *next;
-  void (*settle)(struct kinrt_resource *resource);
+  void (*finish)(struct kinrt_resource *resource);
   void (*release)(struct kinrt_resource *resource, bool has_failed);
 } kinrt_resource;
 

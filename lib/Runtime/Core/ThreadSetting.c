@@ -1,24 +1,16 @@
-//===- ThreadSetting.c - How many threads a region uses -------------------===//
+//===- ThreadSetting.c - The number of threads asked for ------------------===//
 
 #include "ThreadSetting.h"
 
 #include "Call.h"
-#include "Runtime/Threads/Quota.h"
 #include "Tuning.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-// Any thread writes these. They order no other memory, and zero is unset.
-static _Atomic int32_t chosen_count;
-static _Atomic int32_t default_count;
+struct kinrt_thread_setting kinrt_thread_setting;
 
-_Atomic bool kinrt_is_thread_count_valid;
-
-/// Returns zero unless `text`, which may be null, is a positive decimal number.
-static int64_t parse_count(const char *text) {
+int64_t kinrt_parse_thread_count(const char *text) {
   if (!text)
     return 0;
   char *end;
@@ -28,10 +20,9 @@ static int64_t parse_count(const char *text) {
 
 int kinrt_check_thread_count(kin_error *error) {
   const char *text = getenv("KIN_NUM_THREADS");
-  if (!text || !*text || parse_count(text) > 0 ||
-      atomic_load_explicit(&chosen_count, memory_order_relaxed) > 0) {
-    atomic_store_explicit(&kinrt_is_thread_count_valid, true,
-                          memory_order_relaxed);
+  if (!text || !*text || kinrt_parse_thread_count(text) > 0 ||
+      atomic_load(&kinrt_thread_setting.chosen_count) > 0) {
+    atomic_store(&kinrt_thread_setting.is_valid, true);
     return KIN_OK;
   }
   if (error) {
@@ -44,29 +35,9 @@ int kinrt_check_thread_count(kin_error *error) {
   return KIN_ERROR_DEVICE;
 }
 
-static int64_t count_from_affinity(void) {
-  // The kernel refuses a mask smaller than its own, which has up to 8192 bits.
-  cpu_set_t mask[8192 / CPU_SETSIZE];
-  if (sched_getaffinity(0, sizeof mask, mask) == 0)
-    return CPU_COUNT_S(sizeof mask, mask);
-  return sysconf(_SC_NPROCESSORS_ONLN);
-}
-
-static KIN_NOINLINE int32_t find_default_count(void) {
-  int64_t count = parse_count(getenv("KIN_NUM_THREADS"));
-  if (count == 0) {
-    count = count_from_affinity();
-    int64_t quota = kinrt_cpu_quota("");
-    if (quota > 0)
-      count = kinrt_min(count, quota);
-  }
-  return (int32_t)kinrt_clamp(count, 1, KINRT_MAX_THREADS);
-}
-
 static void forget_default_count(void) {
-  atomic_store_explicit(&default_count, 0, memory_order_relaxed);
-  atomic_store_explicit(&kinrt_is_thread_count_valid, false,
-                        memory_order_relaxed);
+  atomic_store(&kinrt_thread_setting.default_count, 0);
+  atomic_store(&kinrt_thread_setting.is_valid, false);
 }
 
 /// A child of `fork` is often given other CPUs before it starts work.
@@ -77,18 +48,6 @@ __attribute__((constructor)) static void watch_for_fork(void) {
 KIN_EXPORT void kin_set_num_threads(int32_t count) {
   if (count <= 0)
     forget_default_count();
-  atomic_store_explicit(&chosen_count,
-                        (int32_t)kinrt_clamp(count, 0, KINRT_MAX_THREADS),
-                        memory_order_relaxed);
-}
-
-KIN_EXPORT int32_t kin_get_num_threads(void) {
-  int32_t count = atomic_load_explicit(&chosen_count, memory_order_relaxed);
-  if (count == 0)
-    count = atomic_load_explicit(&default_count, memory_order_relaxed);
-  if (count == 0) {
-    count = find_default_count();
-    atomic_store_explicit(&default_count, count, memory_order_relaxed);
-  }
-  return count;
+  atomic_store(&kinrt_thread_setting.chosen_count,
+               (int32_t)kinrt_clamp(count, 0, KINRT_MAX_THREADS));
 }

@@ -56,7 +56,7 @@ static kinrt_built_program *get_program(kinrt_device *device,
     return NULL;
   known = malloc(sizeof *known);
   if (!known) {
-    kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+    kinrt_out_of_memory(error);
     return NULL;
   }
   *known =
@@ -80,7 +80,7 @@ get_kernel(kinrt_device *device, const kin_kernel *kernel, kin_error *error) {
   size_t length = strlen(kernel->name) + 1;
   known = calloc(1, sizeof *known + length);
   if (!known) {
-    kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+    kinrt_out_of_memory(error);
     return NULL;
   }
   if (!device->driver->find(device->context, program->built, kernel->name,

@@ -29,7 +29,7 @@ static kinrt_record_pool *take_pool(kinrt_device *device, kin_error *error) {
   }
   pool = calloc(1, sizeof *pool);
   if (!pool) {
-    kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+    kinrt_out_of_memory(error);
     return NULL;
   }
   void *address = NULL;

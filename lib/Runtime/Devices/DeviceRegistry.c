@@ -3,8 +3,6 @@
 #include "DeviceState.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,19 +26,6 @@ static driver_state states[] = {
   {.driver = &(name), .mutex = PTHREAD_MUTEX_INITIALIZER},
 #include "kin-c/Drivers.inc"
     {.driver = NULL}};
-
-bool kinrt_driver_fail(kin_error *error, int32_t code, const char *format,
-                       ...) {
-  // One byte longer than a message, so that appending marks a cut.
-  char text[KIN_MESSAGE_CAPACITY + 1];
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(text, sizeof text, format, arguments);
-  va_end(arguments);
-  *error = (kin_error){.code = code};
-  kinrt_append_text(error, text);
-  return false;
-}
 
 /// A vendor's threads and handles do not survive `fork`, and its locks may be
 /// held, so a child is refused before it takes any.
@@ -100,7 +85,7 @@ static kinrt_device *open_device(driver_state *state, int64_t ordinal,
                                  kin_error *error) {
   kinrt_device *device = calloc(1, sizeof *device);
   if (!device) {
-    kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+    kinrt_out_of_memory(error);
     return NULL;
   }
   if (!describe(state, ordinal, &device->info, error) ||

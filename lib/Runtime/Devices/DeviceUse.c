@@ -21,7 +21,7 @@ void kinrt_note_work(kinrt_device_use *use, const kin_location *location) {
 
 /// A check that failed on the device came before whatever the host has met
 /// since, so it takes that failure's place.
-static void settle(kinrt_resource *resource) {
+static void finish(kinrt_resource *resource) {
   kinrt_device_use *use = (kinrt_device_use *)resource;
   kinrt_device *device = use->device;
   kin_error error;
@@ -61,7 +61,7 @@ static void release(kinrt_resource *resource, bool has_failed) {
 static kinrt_device_use *find_use(kinrt_resource *resource,
                                   const kinrt_device *device) {
   for (; resource; resource = resource->next)
-    if (resource->settle == settle &&
+    if (resource->finish == finish &&
         ((kinrt_device_use *)resource)->device == device)
       return (kinrt_device_use *)resource;
   return NULL;
@@ -80,7 +80,7 @@ static kinrt_device_use *get_use(kinrt_device *device) {
   use = malloc(sizeof *use);
   if (!use)
     return NULL;
-  *use = (kinrt_device_use){.resource = {.settle = settle, .release = release},
+  *use = (kinrt_device_use){.resource = {.finish = finish, .release = release},
                             .device = device,
                             .owner = self};
   kinrt_ledger_init(&use->blocks);
@@ -97,7 +97,7 @@ kinrt_device_use *kinrt_enter_device(const kin_device_id *id,
   if (use)
     pthread_mutex_lock(&device->mutex);
   else
-    kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+    kinrt_out_of_memory(error);
   return use;
 }
 
@@ -114,7 +114,7 @@ static void *allocate(kinrt_device_use *use, int64_t bytes, kin_error *error) {
   if (use == &device->outside || kinrt_ledger_insert(&use->blocks, block))
     return block;
   device->driver->release(device->context, block, error);
-  kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+  kinrt_out_of_memory(error);
   return NULL;
 }
 

@@ -1,7 +1,7 @@
 //===- Driver.h - The interface of a device's driver --------------*- C -*-===//
 //
 // A folder lib/Backend/<Name>/Driver defines `kinrt_<name>_driver`, and is
-// compiled into the runtime. It loads its vendor's library on first use.
+// compiled into the runtime. It loads its vendor's shared object on first use.
 //
 // The runtime checks sizes and capabilities against `describe`, builds each
 // program once, and calls a driver for one device from one thread at a time,
@@ -16,6 +16,7 @@
 #include "Device.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum kinrt_direction {
   KINRT_TO_DEVICE,
@@ -34,8 +35,9 @@ typedef struct kinrt_driver {
   /// What `GPUBackend::getDriver` returns.
   const char *name;
 
-  /// Loads the library, and counts the devices. Finding none is a failure. It
-  /// is called from one thread at a time, and again until it succeeds.
+  /// Loads the vendor's code, and counts the devices. Finding none is a
+  /// failure. It is called from one thread at a time, and again until it
+  /// succeeds.
   bool (*load)(int32_t *count, kin_error *error);
   bool (*describe)(int32_t ordinal, kin_device_info *info, kin_error *error);
   /// Makes a context with one in-order queue. It is never closed.
@@ -70,5 +72,20 @@ typedef struct kinrt_driver {
 /// `KIN_ERROR_DEVICE`, or `KIN_ERROR_OUT_OF_MEMORY` for an allocation.
 __attribute__((format(printf, 3, 4))) bool
 kinrt_driver_fail(kin_error *error, int32_t code, const char *format, ...);
+
+static inline bool kinrt_out_of_memory(kin_error *error) {
+  return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+}
+
+/// A vendor's function, and its place in a struct of pointers to functions.
+typedef struct kinrt_symbol {
+  const char *name;
+  size_t offset;
+} kinrt_symbol;
+
+/// Fills that struct, `table`, from `handle`, which is from `dlopen`. `symbols`
+/// ends with a null name. Returns the first name that is missing, or null.
+const char *kinrt_bind_symbols(void *handle, const kinrt_symbol *symbols,
+                               void *table);
 
 #endif // KIN_RUNTIME_DEVICES_DRIVER_H

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,19 +16,27 @@ enum { STAGING_BYTES = 4 << 20, MAX_STAGED_BYTES = 1 << 20 };
 
 enum { PINNED_ALLOCATION = 1, DEVICE_LOCATION = 1, RELEASE_THRESHOLD = 4 };
 
-/// Declares `status`, and sets it to `work` while the device is current.
-#define WITH_DEVICE(stream, work)                                              \
-  intptr_t saved = 0;                                                          \
-  int status = (stream)->api->enter(stream, &saved);                           \
-  if (status == KINRT_STREAM_SUCCESS) {                                        \
-    status = (work);                                                           \
-    (stream)->api->leave(saved);                                               \
-  }
+/// `CUfunction_attribute` and `hipFunction_attribute` agree on these.
+enum { MAX_THREADS_PER_BLOCK = 0, SHARED_SIZE_BYTES = 1 };
 
-static bool check(const kinrt_stream *stream, int status, const char *action,
-                  kin_error *error) {
-  return status == KINRT_STREAM_SUCCESS ||
-         stream->api->fail(error, status, action);
+bool kinrt_stream_check(const kinrt_stream_api *api, int status,
+                        kin_error *error, const char *action, ...) {
+  if (status == KINRT_STREAM_SUCCESS)
+    return true;
+  char text[320];
+  va_list arguments;
+  va_start(arguments, action);
+  (void)vsnprintf(text, sizeof text, action, arguments);
+  va_end(arguments);
+  return api->fail(error, status, text);
+}
+
+int kinrt_stream_start(const kinrt_stream_api *api, int32_t *count) {
+  int status = api->init(0);
+  if (status == KINRT_STREAM_SUCCESS)
+    status = api->count_devices(count);
+  return status == KINRT_STREAM_SUCCESS && *count == 0 ? KINRT_STREAM_NO_DEVICE
+                                                       : status;
 }
 
 static int create(kinrt_stream *stream, bool has_pools, int64_t memory_bytes) {
@@ -57,10 +66,18 @@ static int create(kinrt_stream *stream, bool has_pools, int64_t memory_bytes) {
   return KINRT_STREAM_SUCCESS;
 }
 
-bool kinrt_stream_open(kinrt_stream *stream, bool has_pools,
-                       int64_t memory_bytes, kin_error *error) {
-  WITH_DEVICE(stream, create(stream, has_pools, memory_bytes))
-  return check(stream, status, "open the device", error);
+bool kinrt_stream_open(kinrt_stream given, bool has_pools, int64_t memory_bytes,
+                       void **context, kin_error *error) {
+  kinrt_stream *stream = malloc(sizeof *stream);
+  if (!stream)
+    return kinrt_out_of_memory(error);
+  *stream = given;
+  KINRT_WITH_DEVICE(stream, create(stream, has_pools, memory_bytes))
+  if (status == KINRT_STREAM_SUCCESS)
+    *context = stream;
+  else
+    free(stream);
+  return kinrt_stream_check(given.api, status, error, "open the device");
 }
 
 static int synchronize(kinrt_stream *stream) {
@@ -72,8 +89,9 @@ static int synchronize(kinrt_stream *stream) {
 
 bool kinrt_stream_wait(void *context, kin_error *error) {
   kinrt_stream *stream = context;
-  WITH_DEVICE(stream, synchronize(stream))
-  return check(stream, status, "finish the device's work", error);
+  KINRT_WITH_DEVICE(stream, synchronize(stream))
+  return kinrt_stream_check(stream->api, status, error,
+                            "finish the device's work");
 }
 
 static int allocate(kinrt_stream *stream, size_t bytes, void **address) {
@@ -96,13 +114,14 @@ static int allocate(kinrt_stream *stream, size_t bytes, void **address) {
 bool kinrt_stream_allocate(void *context, int64_t bytes, void **address,
                            kin_error *error) {
   kinrt_stream *stream = context;
-  WITH_DEVICE(stream, allocate(stream, (size_t)bytes, address))
+  KINRT_WITH_DEVICE(stream, allocate(stream, (size_t)bytes, address))
   if (status == KINRT_STREAM_OUT_OF_MEMORY)
     return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
                              "cannot allocate %" PRId64 " bytes: the device is "
                              "out of memory",
                              bytes);
-  return check(stream, status, "allocate on the device", error);
+  return kinrt_stream_check(stream->api, status, error,
+                            "allocate on the device");
 }
 
 static int release(kinrt_stream *stream, void *address) {
@@ -114,8 +133,9 @@ static int release(kinrt_stream *stream, void *address) {
 
 bool kinrt_stream_release(void *context, void *address, kin_error *error) {
   kinrt_stream *stream = context;
-  WITH_DEVICE(stream, release(stream, address))
-  return check(stream, status, "free the device's memory", error);
+  KINRT_WITH_DEVICE(stream, release(stream, address))
+  return kinrt_stream_check(stream->api, status, error,
+                            "free the device's memory");
 }
 
 static int copy(kinrt_stream *stream, kinrt_direction direction, void *to,
@@ -140,13 +160,37 @@ static int copy(kinrt_stream *stream, kinrt_direction direction, void *to,
 
 bool kinrt_stream_copy(void *context, kinrt_direction direction, void *to,
                        const void *from, int64_t bytes, kin_error *error) {
-  static const char *const actions[] = {
-      [KINRT_TO_DEVICE] = "copy to the device",
-      [KINRT_TO_HOST] = "copy from the device",
-      [KINRT_WITHIN_DEVICE] = "copy within the device"};
+  static const char *const prepositions[] = {[KINRT_TO_DEVICE] = "to",
+                                             [KINRT_TO_HOST] = "from",
+                                             [KINRT_WITHIN_DEVICE] = "within"};
   kinrt_stream *stream = context;
-  WITH_DEVICE(stream, copy(stream, direction, to, from, (size_t)bytes))
-  return check(stream, status, actions[direction], error);
+  KINRT_WITH_DEVICE(stream, copy(stream, direction, to, from, (size_t)bytes))
+  return kinrt_stream_check(stream->api, status, error, "copy %s the device",
+                            prepositions[direction]);
+}
+
+static int find(const kinrt_stream *stream, void *module, const char *symbol,
+                void **function, kinrt_kernel_limits *limits) {
+  const kinrt_stream_api *api = stream->api;
+  int items = 0;
+  int bytes = 0;
+  int status = api->get_function(function, module, symbol);
+  if (status == KINRT_STREAM_SUCCESS)
+    status =
+        api->get_function_attribute(&items, MAX_THREADS_PER_BLOCK, *function);
+  if (status == KINRT_STREAM_SUCCESS)
+    status = api->get_function_attribute(&bytes, SHARED_SIZE_BYTES, *function);
+  if (status == KINRT_STREAM_SUCCESS && api->prepare)
+    status = api->prepare(stream, *function, bytes);
+  *limits = (kinrt_kernel_limits){items, bytes};
+  return status;
+}
+
+bool kinrt_stream_find(const kinrt_stream *stream, void *module,
+                       const char *name, const char *symbol, void **function,
+                       kinrt_kernel_limits *limits, kin_error *error) {
+  KINRT_WITH_DEVICE(stream, find(stream, module, symbol, function, limits))
+  return kinrt_stream_check(stream->api, status, error, "load @%s", name);
 }
 
 bool kinrt_stream_launch(void *context, void *function,
@@ -170,20 +214,17 @@ bool kinrt_stream_launch(void *context, void *function,
                           ? few
                           : (void **)malloc(count * sizeof *parameters);
   if (!parameters)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+    return kinrt_out_of_memory(error);
   for (size_t i = 0; i < count; ++i)
     parameters[i] = (void *)&arguments[i];
 
   kinrt_stream *stream = context;
-  WITH_DEVICE(stream,
-              stream->api->launch(function, groups[0], groups[1], groups[2],
+  KINRT_WITH_DEVICE(
+      stream, stream->api->launch(function, groups[0], groups[1], groups[2],
                                   size[0], size[1], size[2], grid->group_bytes,
                                   stream->stream, parameters, NULL))
   if (parameters != few)
     free((void *)parameters);
-  if (status == KINRT_STREAM_SUCCESS)
-    return true;
-  char action[256];
-  (void)snprintf(action, sizeof action, "launch @%s", kernel->name);
-  return stream->api->fail(error, status, action);
+  return kinrt_stream_check(stream->api, status, error, "launch @%s",
+                            kernel->name);
 }

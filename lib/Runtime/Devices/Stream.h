@@ -1,6 +1,6 @@
 //===- Stream.h - A driver over a stream API ----------------------*- C -*-===//
 //
-// CUDA's driver API and HIP have the same calls for memory, copies and
+// CUDA's driver API and HIP have the same calls for memory, copies, kernels and
 // launches. These functions are those of `kinrt_driver` for either, given a
 // table of the calls. A vendor's driver adds devices, modules and the text of
 // errors.
@@ -12,10 +12,12 @@
 
 #include "Runtime/Devices/Driver.h"
 
-#include <stddef.h>
-
-/// Both vendors number these two statuses alike.
-enum { KINRT_STREAM_SUCCESS = 0, KINRT_STREAM_OUT_OF_MEMORY = 2 };
+/// Both vendors number these statuses alike.
+enum {
+  KINRT_STREAM_SUCCESS = 0,
+  KINRT_STREAM_OUT_OF_MEMORY = 2,
+  KINRT_STREAM_NO_DEVICE = 100
+};
 
 /// `CUmemPoolProps`, or `hipMemPoolProps`.
 typedef struct kinrt_pool_properties {
@@ -30,6 +32,11 @@ typedef struct kinrt_stream kinrt_stream;
 
 /// The vendor's functions, each of which returns a status.
 typedef struct kinrt_stream_api {
+  int (*init)(unsigned flags);
+  int (*count_devices)(int *count);
+  int (*get_function)(void **function, void *module, const char *name);
+  int (*get_function_attribute)(int *value, int attribute, void *function);
+
   int (*create_stream)(void **stream, unsigned flags);
   int (*destroy_stream)(void *stream);
   int (*synchronize)(void *stream);
@@ -56,6 +63,8 @@ typedef struct kinrt_stream_api {
   /// left in `saved`, only if it succeeds.
   int (*enter)(const kinrt_stream *stream, intptr_t *saved);
   void (*leave)(intptr_t saved);
+  /// Readies a kernel that takes `static_bytes` of group memory. May be null.
+  int (*prepare)(const kinrt_stream *stream, void *function, int static_bytes);
   /// Says that `action`, such as "launch @f", failed, and returns false.
   bool (*fail)(kin_error *error, int status, const char *action);
 } kinrt_stream_api;
@@ -76,10 +85,33 @@ struct kinrt_stream {
   size_t staged;
 };
 
-/// Fills in the rest of `stream`, whose first three fields are set. Its pool
-/// keeps up to a quarter of `memory_bytes` after they are freed.
-bool kinrt_stream_open(kinrt_stream *stream, bool has_pools,
-                       int64_t memory_bytes, kin_error *error);
+/// Declares `status`, and sets it to `work` while the device is current.
+#define KINRT_WITH_DEVICE(stream, work)                                        \
+  intptr_t saved = 0;                                                          \
+  int status = (stream)->api->enter(stream, &saved);                           \
+  if (status == KINRT_STREAM_SUCCESS) {                                        \
+    status = (work);                                                           \
+    (stream)->api->leave(saved);                                               \
+  }
+
+/// Whether `status` is success. If not, `error` says that the action failed,
+/// which is formatted as by `printf`.
+__attribute__((format(printf, 4, 5))) bool
+kinrt_stream_check(const kinrt_stream_api *api, int status, kin_error *error,
+                   const char *action, ...);
+
+/// Starts the vendor's API and counts its devices. Returns a status.
+int kinrt_stream_start(const kinrt_stream_api *api, int32_t *count);
+
+/// Makes a context from the first three fields of `given`. Its pool keeps up to
+/// a quarter of `memory_bytes` after they are freed.
+bool kinrt_stream_open(kinrt_stream given, bool has_pools, int64_t memory_bytes,
+                       void **context, kin_error *error);
+
+/// `kinrt_driver.find`, for the kernel `name`, which is `symbol` in `module`.
+bool kinrt_stream_find(const kinrt_stream *stream, void *module,
+                       const char *name, const char *symbol, void **function,
+                       kinrt_kernel_limits *limits, kin_error *error);
 
 bool kinrt_stream_allocate(void *context, int64_t bytes, void **address,
                            kin_error *error);

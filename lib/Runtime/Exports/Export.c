@@ -1,4 +1,12 @@
 //===- Export.c - One call of an exported function ------------------------===//
+//
+// Compiled code may return any view: of a new block, of an argument, of a
+// global or of another result. A C caller must be able to free each result by
+// itself, so a result keeps its block only if no other value has it, and is
+// copied otherwise. A caller that tracks ownership, as Python does, can ask for
+// a result's lender, the value that it is a view of, in place of that copy.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Export.h"
 

@@ -1,4 +1,4 @@
-//===- Export.h - The C interface of a compiled library -----------*- C -*-===//
+//===- Export.h - What exported functions call --------------------*- C -*-===//
 //
 // The compiler describes each exported function in constant data, and its C
 // function only passes that on with the addresses of its parameters. Every

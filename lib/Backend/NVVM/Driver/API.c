@@ -5,26 +5,19 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#define LIBRARY "libcuda.so.1"
+#define SONAME "libcuda.so.1"
 #define UPDATE "update NVIDIA's driver"
-
-enum { NO_DEVICE = 100 };
-
-kinrt_cuda_api kinrt_cuda;
 
 #define ENTRY(symbol, field) {#symbol, offsetof(kinrt_cuda_api, field)}
 
 /// cuda.h renames some functions with a suffix, and the plain names are an
 /// older ABI. All of these date from CUDA 11.2 or before.
-static const struct {
-  const char *symbol;
-  size_t offset;
-} entries[] = {
-    ENTRY(cuInit, init),
+static const kinrt_symbol symbols[] = {
+    ENTRY(cuInit, stream.init),
     ENTRY(cuDriverGetVersion, get_version),
     ENTRY(cuGetErrorName, get_error_name),
     ENTRY(cuGetErrorString, get_error_string),
-    ENTRY(cuDeviceGetCount, count_devices),
+    ENTRY(cuDeviceGetCount, stream.count_devices),
     ENTRY(cuDeviceGet, get_device),
     ENTRY(cuDeviceGetName, get_device_name),
     ENTRY(cuDeviceTotalMem_v2, get_device_memory),
@@ -34,8 +27,8 @@ static const struct {
     ENTRY(cuCtxPushCurrent_v2, push_context),
     ENTRY(cuCtxPopCurrent_v2, pop_context),
     ENTRY(cuModuleLoadDataEx, load_module),
-    ENTRY(cuModuleGetFunction, get_function),
-    ENTRY(cuFuncGetAttribute, get_function_attribute),
+    ENTRY(cuModuleGetFunction, stream.get_function),
+    ENTRY(cuFuncGetAttribute, stream.get_function_attribute),
     ENTRY(cuFuncSetAttribute, set_function_attribute),
     ENTRY(cuLinkCreate_v2, create_link),
     ENTRY(cuLinkAddData_v2, add_to_link),
@@ -56,6 +49,7 @@ static const struct {
     ENTRY(cuMemcpyDtoHAsync_v2, stream.copy[KINRT_TO_HOST]),
     ENTRY(cuMemcpyDtoDAsync_v2, stream.copy[KINRT_WITHIN_DEVICE]),
     ENTRY(cuLaunchKernel, stream.launch),
+    {0},
 };
 
 #define FAULTED "; CUDA cannot be used again in this process"
@@ -72,7 +66,7 @@ static const struct {
     {"NOT_INITIALIZED", "CUDA cannot be used in a process that was forked "
                         "after using it; start a new process"},
     {"SYSTEM_DRIVER_MISMATCH", "restart the machine, so that the kernel's "
-                               "module matches " LIBRARY},
+                               "module matches " SONAME},
     {"DEVICE_UNAVAILABLE", "another process may hold the card exclusively"},
     {"UNSUPPORTED_PTX_VERSION", UPDATE},
     {"CALL_REQUIRES_NEWER_DRIVER", UPDATE},
@@ -101,8 +95,7 @@ static const char *find_remedy(const char *name) {
   return "";
 }
 
-bool kinrt_cuda_fail(kin_error *error, int status, const char *action,
-                     const char *log) {
+static bool fail(kin_error *error, int status, const char *action) {
   enum { STUB_LIBRARY = 34 };
   const char *name = NULL;
   const char *text = NULL;
@@ -111,19 +104,14 @@ bool kinrt_cuda_fail(kin_error *error, int status, const char *action,
   // The toolkit's stub does not even name its error.
   if (!name && status == STUB_LIBRARY) {
     name = "CUDA_ERROR_STUB_LIBRARY";
-    text = LIBRARY " is a stub";
+    text = SONAME " is a stub";
   }
   if (!name || !text)
     return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
                              "cannot %s: CUDA error %d", action, status);
   const char *remedy = find_remedy(name);
-  return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                           "cannot %s: %s (%s)%s%s%s%s", action, name, text,
-                           *remedy ? "; " : "", remedy, *log ? "\n" : "", log);
-}
-
-static bool fail(kin_error *error, int status, const char *action) {
-  return kinrt_cuda_fail(error, status, action, "");
+  return kinrt_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: %s (%s)%s%s",
+                           action, name, text, *remedy ? "; " : "", remedy);
 }
 
 /// Pushing leaves the caller's own context as it was.
@@ -136,37 +124,36 @@ static void leave(intptr_t saved) {
   kinrt_cuda.pop_context(&popped);
 }
 
-static bool resolve(void *library, kin_error *error) {
-  for (size_t i = 0; i < sizeof entries / sizeof *entries; ++i) {
-    void *function = dlsym(library, entries[i].symbol);
-    if (!function)
-      return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                               LIBRARY " is too old: it lacks %s, of CUDA "
-                                       "11.2; " UPDATE,
-                               entries[i].symbol);
-    memcpy((char *)&kinrt_cuda + entries[i].offset, (const void *)&function,
-           sizeof function);
-  }
-  kinrt_cuda.stream.enter = enter;
-  kinrt_cuda.stream.leave = leave;
-  kinrt_cuda.stream.fail = fail;
-  return true;
+/// A kernel gets more than 48 KiB of group memory only if it asks.
+static int prepare(const kinrt_stream *stream, void *function,
+                   int static_bytes) {
+  int most = 0;
+  int status = kinrt_cuda.get_device_attribute(
+      &most, KINRT_CUDA_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, stream->device);
+  if (status != KINRT_STREAM_SUCCESS)
+    return status;
+  return kinrt_cuda.set_function_attribute(
+      function, KINRT_CUDA_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+      most - static_bytes);
 }
+
+kinrt_cuda_api kinrt_cuda = {
+    .stream = {
+        .enter = enter, .leave = leave, .prepare = prepare, .fail = fail}};
 
 bool kinrt_cuda_load(int32_t *count, kin_error *error) {
   // It is never closed, since it starts threads of its own.
-  void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  if (!library)
+  void *handle = dlopen(SONAME, RTLD_NOW | RTLD_LOCAL);
+  if (!handle)
     return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
                              "cannot load NVIDIA's driver (%s); install it, or "
                              "run on other hardware",
                              dlerror());
-  if (!resolve(library, error))
-    return false;
-  int status = kinrt_cuda.init(0);
-  if (status == KINRT_STREAM_SUCCESS)
-    status = kinrt_cuda.count_devices(count);
-  if (status == KINRT_STREAM_SUCCESS && *count == 0)
-    status = NO_DEVICE;
+  const char *missing = kinrt_bind_symbols(handle, symbols, &kinrt_cuda);
+  if (missing)
+    return kinrt_driver_fail(
+        error, KIN_ERROR_DEVICE,
+        SONAME " is too old: it lacks %s, of CUDA 11.2; " UPDATE, missing);
+  int status = kinrt_stream_start(&kinrt_cuda.stream, count);
   return status == KINRT_STREAM_SUCCESS || fail(error, status, "start CUDA");
 }

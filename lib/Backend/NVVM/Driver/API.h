@@ -22,11 +22,7 @@ enum {
 };
 
 /// `CUfunction_attribute`
-enum {
-  KINRT_CUDA_FUNC_MAX_THREADS_PER_BLOCK = 0,
-  KINRT_CUDA_FUNC_SHARED_SIZE_BYTES = 1,
-  KINRT_CUDA_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
-};
+enum { KINRT_CUDA_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8 };
 
 /// `CUjit_option`
 enum {
@@ -38,12 +34,10 @@ enum {
 typedef struct kinrt_cuda_api {
   kinrt_stream_api stream;
 
-  int (*init)(unsigned flags);
   int (*get_version)(int *version);
   int (*get_error_name)(int status, const char **name);
   int (*get_error_string)(int status, const char **text);
 
-  int (*count_devices)(int *count);
   int (*get_device)(int *device, int ordinal);
   int (*get_device_name)(char *name, int size, int device);
   int (*get_device_memory)(size_t *bytes, int device);
@@ -56,8 +50,6 @@ typedef struct kinrt_cuda_api {
 
   int (*load_module)(void **module, const void *image, unsigned num_options,
                      int *options, void **values);
-  int (*get_function)(void **function, void *module, const char *name);
-  int (*get_function_attribute)(int *value, int attribute, void *function);
   int (*set_function_attribute)(void *function, int attribute, int value);
 
   int (*create_link)(unsigned num_options, int *options, void **values,
@@ -74,10 +66,5 @@ extern kinrt_cuda_api kinrt_cuda;
 
 /// `kinrt_driver.load`.
 bool kinrt_cuda_load(int32_t *count, kin_error *error);
-
-/// Says that `action` failed, with the name of `status`, its remedy, and `log`
-/// unless it is empty. Returns false.
-bool kinrt_cuda_fail(kin_error *error, int status, const char *action,
-                     const char *log);
 
 #endif // KIN_BACKEND_NVVM_DRIVER_API_H

@@ -1,7 +1,8 @@
 //===- CUDA.c - The driver for NVIDIA's GPUs ------------------------------===//
 
-#include "Image.h"
 #include "API.h"
+#include "Image.h"
+#include "Runtime/Core/Call.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,34 +51,27 @@ static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
   int status = kinrt_cuda.get_device(&device, ordinal);
   if (status == KINRT_STREAM_SUCCESS)
     status = query(device, info);
-  return status == KINRT_STREAM_SUCCESS ||
-         kinrt_cuda_fail(error, status, "describe the device", "");
+  return kinrt_stream_check(&kinrt_cuda.stream, status, error,
+                            "describe the device");
 }
 
 /// The primary context is the one that CUDA's runtime uses, so other libraries
 /// in the process can share arrays with Kin.
 static bool open_device(int32_t ordinal, void **context, kin_error *error) {
-  kinrt_stream *stream = calloc(1, sizeof *stream);
-  if (!stream)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
-  stream->api = &kinrt_cuda.stream;
+  kinrt_stream stream = {.api = &kinrt_cuda.stream};
   int status = KINRT_STREAM_SUCCESS;
   int has_pools = 0;
   size_t memory = 0;
-  TRY(get_device(&stream->device, ordinal));
-  TRY(get_device_memory(&memory, stream->device));
+  TRY(get_device(&stream.device, ordinal));
+  TRY(get_device_memory(&memory, stream.device));
   TRY(get_device_attribute(&has_pools, KINRT_CUDA_MEMORY_POOLS_SUPPORTED,
-                           stream->device));
-  TRY(retain_context(&stream->context, stream->device));
-  if (status != KINRT_STREAM_SUCCESS) {
-    kinrt_cuda_fail(error, status, "open the device", "");
-  } else if (kinrt_stream_open(stream, has_pools, (int64_t)memory, error)) {
-    *context = stream;
+                           stream.device));
+  TRY(retain_context(&stream.context, stream.device));
+  if (!kinrt_stream_check(stream.api, status, error, "open the device"))
+    return false;
+  if (kinrt_stream_open(stream, has_pools, (int64_t)memory, context, error))
     return true;
-  } else {
-    kinrt_cuda.release_context(stream->device);
-  }
-  free(stream);
+  kinrt_cuda.release_context(stream.device);
   return false;
 }
 
@@ -91,12 +85,6 @@ typedef struct jit_log {
   int options[2];
   void *values[2];
 } jit_log;
-
-static void start_log(jit_log *log) {
-  *log = (jit_log){.options = {KINRT_CUDA_JIT_ERROR_LOG_BUFFER,
-                               KINRT_CUDA_JIT_ERROR_LOG_BUFFER_SIZE_BYTES},
-                   .values = {log->text, (void *)(sizeof log->text - 1)}};
-}
 
 static int load_bundle(const kin_program *program, void **module,
                        jit_log *log) {
@@ -126,17 +114,15 @@ static int load_bundle(const kin_program *program, void **module,
 static bool build(void *context, const kin_program *program, void **built,
                   kin_error *error) {
   const kinrt_stream *stream = context;
-  jit_log log;
-  start_log(&log);
-  int status = kinrt_cuda.push_context(stream->context);
-  if (status == KINRT_STREAM_SUCCESS) {
-    if (strncmp(program->image, KINRT_CUDA_BUNDLE, strlen(KINRT_CUDA_BUNDLE)) !=
-        0)
-      TRY(load_module(built, program->image, 2, log.options, log.values));
-    else
-      status = load_bundle(program, built, &log);
-    stream->api->leave(0);
-  }
+  jit_log log = {.options = {KINRT_CUDA_JIT_ERROR_LOG_BUFFER,
+                             KINRT_CUDA_JIT_ERROR_LOG_BUFFER_SIZE_BYTES},
+                 .values = {log.text, (void *)(sizeof log.text - 1)}};
+  bool is_bundle = strncmp(program->image, KINRT_CUDA_BUNDLE,
+                           strlen(KINRT_CUDA_BUNDLE)) == 0;
+  KINRT_WITH_DEVICE(stream,
+                    is_bundle ? load_bundle(program, built, &log)
+                              : kinrt_cuda.load_module(built, program->image, 2,
+                                                       log.options, log.values))
   if (status == KINRT_STREAM_SUCCESS)
     return true;
 
@@ -144,53 +130,26 @@ static bool build(void *context, const kin_program *program, void **built,
   int version = 0;
   query(stream->device, &info);
   kinrt_cuda.get_version(&version);
-  char action[320];
-  (void)snprintf(action, sizeof action,
-                 "load code for %s on %s, which is %s with CUDA %d.%d",
-                 program->hardware, info.name, info.chip, version / 1000,
-                 version % 1000 / 10);
-  return kinrt_cuda_fail(error, status, action, log.text);
-}
-
-static int prepare(const kinrt_stream *stream, void *module, const char *symbol,
-                   void **function, kinrt_kernel_limits *limits) {
-  int status = KINRT_STREAM_SUCCESS;
-  int items = 0;
-  int fixed = 0;
-  int most = 0;
-  TRY(get_function(function, module, symbol));
-  TRY(get_function_attribute(&items, KINRT_CUDA_FUNC_MAX_THREADS_PER_BLOCK,
-                             *function));
-  TRY(get_function_attribute(&fixed, KINRT_CUDA_FUNC_SHARED_SIZE_BYTES,
-                             *function));
-  // A kernel gets more than 48 KiB only if it asks.
-  TRY(get_device_attribute(&most, KINRT_CUDA_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
-                           stream->device));
-  TRY(set_function_attribute(
-      *function, KINRT_CUDA_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, most - fixed));
-  *limits = (kinrt_kernel_limits){items, fixed};
-  return status;
+  kinrt_stream_check(stream->api, status, error,
+                     "load code for %s on %s, which is %s with CUDA %d.%d",
+                     program->hardware, info.name, info.chip, version / 1000,
+                     version % 1000 / 10);
+  kinrt_append_text(error, *log.text ? "\n" : "");
+  kinrt_append_text(error, log.text);
+  return false;
 }
 
 static bool find(void *context, void *built, const char *name, void **function,
                  kinrt_kernel_limits *limits, kin_error *error) {
-  const kinrt_stream *stream = context;
   size_t length = strlen(name);
   char *symbol = malloc((3 * length) + 1);
   if (!symbol)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
+    return kinrt_out_of_memory(error);
   kinrt_cuda_spell(name, length, symbol);
-  int status = kinrt_cuda.push_context(stream->context);
-  if (status == KINRT_STREAM_SUCCESS) {
-    status = prepare(stream, built, symbol, function, limits);
-    stream->api->leave(0);
-  }
+  bool is_found =
+      kinrt_stream_find(context, built, name, symbol, function, limits, error);
   free(symbol);
-  if (status == KINRT_STREAM_SUCCESS)
-    return true;
-  char action[256];
-  (void)snprintf(action, sizeof action, "load @%s", name);
-  return kinrt_cuda_fail(error, status, action, "");
+  return is_found;
 }
 
 const kinrt_driver kinrt_nvvm_driver = {

@@ -5,27 +5,20 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#define LIBRARY "libamdhip64.so"
-
-enum { NO_DEVICE = 100 };
-
-kinrt_hip_api kinrt_hip;
+#define SONAME "libamdhip64.so"
 
 #define ENTRY(symbol, field) {#symbol, offsetof(kinrt_hip_api, field)}
 
-static const struct {
-  const char *symbol;
-  size_t offset;
-} entries[] = {
-    ENTRY(hipInit, init),
+static const kinrt_symbol symbols[] = {
+    ENTRY(hipInit, stream.init),
     ENTRY(hipGetErrorName, get_error_name),
-    ENTRY(hipGetDeviceCount, count_devices),
+    ENTRY(hipGetDeviceCount, stream.count_devices),
     ENTRY(hipGetDeviceProperties, get_properties),
     ENTRY(hipGetDevice, get_current_device),
     ENTRY(hipSetDevice, set_current_device),
     ENTRY(hipModuleLoadData, load_module),
-    ENTRY(hipModuleGetFunction, get_function),
-    ENTRY(hipFuncGetAttribute, get_function_attribute),
+    ENTRY(hipModuleGetFunction, stream.get_function),
+    ENTRY(hipFuncGetAttribute, stream.get_function_attribute),
     ENTRY(hipStreamCreateWithFlags, stream.create_stream),
     ENTRY(hipStreamDestroy, stream.destroy_stream),
     ENTRY(hipStreamSynchronize, stream.synchronize),
@@ -36,6 +29,7 @@ static const struct {
     ENTRY(hipMemcpyDtoHAsync, stream.copy[KINRT_TO_HOST]),
     ENTRY(hipMemcpyDtoDAsync, stream.copy[KINRT_WITHIN_DEVICE]),
     ENTRY(hipModuleLaunchKernel, stream.launch),
+    {0},
 };
 
 #define NO_CARD                                                                \
@@ -82,18 +76,21 @@ static void leave(intptr_t saved) {
     kinrt_hip.set_current_device((int)saved);
 }
 
+kinrt_hip_api kinrt_hip = {
+    .stream = {.enter = enter, .leave = leave, .fail = fail}};
+
 /// It is never closed, since it starts threads of its own.
-static void *open_library(kin_error *error) {
+static void *open_hip(kin_error *error) {
   // Only a package for developers has the name with no version.
-  static const char *const names[] = {LIBRARY ".7", LIBRARY ".6", LIBRARY ".5",
-                                      ("/opt/rocm/lib/" LIBRARY), LIBRARY};
+  static const char *const names[] = {SONAME ".7", SONAME ".6", SONAME ".5",
+                                      ("/opt/rocm/lib/" SONAME), SONAME};
   enum { COUNT = sizeof names / sizeof *names };
   // One that the program uses already knows its blocks and its current device.
   for (int i = 0; i < 2 * COUNT; ++i) {
-    void *library = dlopen(names[i % COUNT], RTLD_NOW | RTLD_LOCAL |
-                                                 (i < COUNT ? RTLD_NOLOAD : 0));
-    if (library)
-      return library;
+    void *handle = dlopen(names[i % COUNT], RTLD_NOW | RTLD_LOCAL |
+                                                (i < COUNT ? RTLD_NOLOAD : 0));
+    if (handle)
+      return handle;
   }
   kinrt_driver_fail(error, KIN_ERROR_DEVICE,
                     "cannot load AMD's HIP runtime (%s); install ROCm, or run "
@@ -102,30 +99,15 @@ static void *open_library(kin_error *error) {
   return NULL;
 }
 
-static bool resolve(void *library, kin_error *error) {
-  for (size_t i = 0; i < sizeof entries / sizeof *entries; ++i) {
-    void *function = dlsym(library, entries[i].symbol);
-    if (!function)
-      return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                               LIBRARY " lacks %s; install ROCm 5, 6 or 7",
-                               entries[i].symbol);
-    memcpy((char *)&kinrt_hip + entries[i].offset, (const void *)&function,
-           sizeof function);
-  }
-  kinrt_hip.stream.enter = enter;
-  kinrt_hip.stream.leave = leave;
-  kinrt_hip.stream.fail = fail;
-  return true;
-}
-
 bool kinrt_hip_load(int32_t *count, kin_error *error) {
-  void *library = open_library(error);
-  if (!library || !resolve(library, error))
+  void *handle = open_hip(error);
+  if (!handle)
     return false;
-  int status = kinrt_hip.init(0);
-  if (status == KINRT_STREAM_SUCCESS)
-    status = kinrt_hip.count_devices(count);
-  if (status == KINRT_STREAM_SUCCESS && *count == 0)
-    status = NO_DEVICE;
+  const char *missing = kinrt_bind_symbols(handle, symbols, &kinrt_hip);
+  if (missing)
+    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
+                             SONAME " lacks %s; install ROCm 5, 6 or 7",
+                             missing);
+  int status = kinrt_stream_start(&kinrt_hip.stream, count);
   return status == KINRT_STREAM_SUCCESS || fail(error, status, "start HIP");
 }

@@ -11,12 +11,6 @@
 
 #include "Runtime/Devices/Stream.h"
 
-/// `hipFunction_attribute`
-enum {
-  KINRT_HIP_FUNC_MAX_THREADS_PER_BLOCK = 0,
-  KINRT_HIP_FUNC_SHARED_SIZE_BYTES = 1
-};
-
 /// ROCm 5's `hipDeviceProp_t`. ROCm 6 gave its new layout a new symbol, and
 /// kept this one for `hipGetDeviceProperties`.
 typedef struct kinrt_hip_properties {
@@ -37,17 +31,11 @@ typedef struct kinrt_hip_properties {
 typedef struct kinrt_hip_api {
   kinrt_stream_api stream;
 
-  int (*init)(unsigned flags);
   const char *(*get_error_name)(int status);
-
-  int (*count_devices)(int *count);
   int (*get_properties)(kinrt_hip_properties *properties, int device);
   int (*get_current_device)(int *device);
   int (*set_current_device)(int device);
-
   int (*load_module)(void **module, const void *image);
-  int (*get_function)(void **function, void *module, const char *name);
-  int (*get_function_attribute)(int *value, int attribute, void *function);
 } kinrt_hip_api;
 
 /// Set by the first `kinrt_hip_load` that succeeds, and only read after it.

@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool out_of_memory(kin_error *error) {
-  return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "out of memory");
-}
-
 static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
   kinrt_hip_properties card = {0};
   int status = kinrt_hip.get_properties(&card, ordinal);
@@ -31,17 +27,9 @@ static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
 }
 
 static bool open_device(int32_t ordinal, void **context, kin_error *error) {
-  kinrt_stream *stream = malloc(sizeof *stream);
-  if (!stream)
-    return out_of_memory(error);
-  *stream = (kinrt_stream){.api = &kinrt_hip.stream, .device = ordinal};
+  kinrt_stream stream = {.api = &kinrt_hip.stream, .device = ordinal};
   // HIP's memory pools are marked as beta.
-  if (!kinrt_stream_open(stream, /*has_pools=*/false, 0, error)) {
-    free(stream);
-    return false;
-  }
-  *context = stream;
-  return true;
+  return kinrt_stream_open(stream, /*has_pools=*/false, 0, context, error);
 }
 
 typedef struct loaded_program {
@@ -55,14 +43,10 @@ static bool build(void *context, const kin_program *program, void **built,
   const kinrt_stream *stream = context;
   loaded_program *loaded = malloc(sizeof *loaded + program->size);
   if (!loaded)
-    return out_of_memory(error);
+    return kinrt_out_of_memory(error);
   memcpy(loaded->image, program->image, program->size);
-  intptr_t saved = 0;
-  int status = stream->api->enter(stream, &saved);
-  if (status == KINRT_STREAM_SUCCESS) {
-    status = kinrt_hip.load_module(&loaded->module, loaded->image);
-    stream->api->leave(saved);
-  }
+  KINRT_WITH_DEVICE(stream,
+                    kinrt_hip.load_module(&loaded->module, loaded->image))
   if (status == KINRT_STREAM_SUCCESS) {
     *built = loaded;
     return true;
@@ -71,42 +55,16 @@ static bool build(void *context, const kin_program *program, void **built,
   free(loaded);
   kin_device_info info = {0};
   describe(stream->device, &info, error);
-  char action[320];
-  (void)snprintf(action, sizeof action, "load code for %s on %s, which is %s",
-                 program->hardware, info.name, info.chip);
-  return stream->api->fail(error, status, action);
-}
-
-static int prepare(void *module, const char *name, void **function,
-                   kinrt_kernel_limits *limits) {
-  int items = 0;
-  int bytes = 0;
-  int status = kinrt_hip.get_function(function, module, name);
-  if (status == KINRT_STREAM_SUCCESS)
-    status = kinrt_hip.get_function_attribute(
-        &items, KINRT_HIP_FUNC_MAX_THREADS_PER_BLOCK, *function);
-  if (status == KINRT_STREAM_SUCCESS)
-    status = kinrt_hip.get_function_attribute(
-        &bytes, KINRT_HIP_FUNC_SHARED_SIZE_BYTES, *function);
-  *limits = (kinrt_kernel_limits){items, bytes};
-  return status;
+  return kinrt_stream_check(stream->api, status, error,
+                            "load code for %s on %s, which is %s",
+                            program->hardware, info.name, info.chip);
 }
 
 static bool find(void *context, void *built, const char *name, void **function,
                  kinrt_kernel_limits *limits, kin_error *error) {
-  const kinrt_stream *stream = context;
   const loaded_program *loaded = built;
-  intptr_t saved = 0;
-  int status = stream->api->enter(stream, &saved);
-  if (status == KINRT_STREAM_SUCCESS) {
-    status = prepare(loaded->module, name, function, limits);
-    stream->api->leave(saved);
-  }
-  if (status == KINRT_STREAM_SUCCESS)
-    return true;
-  char action[256];
-  (void)snprintf(action, sizeof action, "load @%s", name);
-  return stream->api->fail(error, status, action);
+  return kinrt_stream_find(context, loaded->module, name, name, function,
+                           limits, error);
 }
 
 const kinrt_driver kinrt_rocdl_driver = {

@@ -54,13 +54,6 @@ static inline size_t kinrt_cl_whole_words(size_t bytes) {
   return (bytes + 3) & ~(size_t)3;
 }
 
-// Devices.c
-
-bool kinrt_cl_count(int32_t *count, kin_error *error);
-bool kinrt_cl_describe(int32_t ordinal, kin_device_info *info,
-                       kin_error *error);
-bool kinrt_cl_open(int32_t ordinal, void **opened, kin_error *error);
-
 // Queue.c
 
 /// Starts a command that was just queued, and takes over its event and staging.

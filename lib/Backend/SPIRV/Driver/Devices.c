@@ -8,7 +8,7 @@
 
 enum { MAX_DEVICES = 64 };
 
-/// Written by the `kinrt_cl_count` that succeeds, and only read after it.
+/// Written by the `count_devices` that succeeds, and only read after it.
 static struct {
   cl_handle platform;
   cl_handle device;
@@ -48,7 +48,7 @@ static bool takes_spirv(cl_handle device) {
   return bits == 64 && mentions(device, CL_DEVICE_IL_VERSION, "SPIR-V");
 }
 
-bool kinrt_cl_count(int32_t *count, kin_error *error) {
+static bool count_devices(int32_t *count, kin_error *error) {
   kinrt_cl_platforms platforms;
   if (!kinrt_cl_load(&platforms, error))
     return false;
@@ -88,8 +88,7 @@ static bool query(cl_handle device, uint32_t name, size_t size, void *value,
   return KINRT_CL_CALL(error, clGetDeviceInfo, device, name, size, value, NULL);
 }
 
-bool kinrt_cl_describe(int32_t ordinal, kin_device_info *info,
-                       kin_error *error) {
+static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
   cl_handle device = devices[ordinal].device;
   // The back end computes f16 in f32, which every device has.
   *info = (kin_device_info){.capabilities = KIN_DEVICE_F16};
@@ -126,7 +125,7 @@ static bool create_queue(kinrt_cl_context *context, kin_error *error) {
   return kinrt_cl_check(status, "clCreateCommandQueue", error);
 }
 
-bool kinrt_cl_open(int32_t ordinal, void **opened, kin_error *error) {
+static bool open_device(int32_t ordinal, void **opened, kin_error *error) {
   kinrt_cl_context *context = calloc(1, sizeof *context);
   if (!context)
     return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
@@ -146,9 +145,9 @@ bool kinrt_cl_open(int32_t ordinal, void **opened, kin_error *error) {
 }
 
 const kinrt_driver kinrt_spirv_driver = {.name = "opencl",
-                                         .load = kinrt_cl_count,
-                                         .describe = kinrt_cl_describe,
-                                         .open = kinrt_cl_open,
+                                         .load = count_devices,
+                                         .describe = describe,
+                                         .open = open_device,
                                          .allocate = kinrt_cl_allocate,
                                          .release = kinrt_cl_release,
                                          .copy = kinrt_cl_copy,

@@ -47,13 +47,10 @@ static bool load_functions(kin_error *error) {
         "ocl-icd-libopencl1 does, and " KINRT_CL_REMEDY,
         dlerror());
 
-  const char *missing = NULL;
-#define RESOLVE(result, name, ...)                                             \
-  *(void **)&kinrt_cl.name = dlsym(loader, #name);                             \
-  if (!kinrt_cl.name)                                                          \
-    missing = #name;
-  KINRT_CL_FUNCTIONS(RESOLVE)
-#undef RESOLVE
+#define SYMBOL(result, name, ...) {#name, offsetof(kinrt_cl_functions, name)},
+  static const kinrt_symbol symbols[] = {KINRT_CL_FUNCTIONS(SYMBOL){0}};
+#undef SYMBOL
+  const char *missing = kinrt_bind_symbols(loader, symbols, &kinrt_cl);
   if (!missing)
     return true;
   dlclose(loader);
@@ -68,14 +65,14 @@ static bool load_functions(kin_error *error) {
 static void *open_implementation(search *search, const char *path) {
   // A sanitizer that replaces malloc ends the process on RTLD_DEEPBIND.
   bool sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size");
-  void *library =
+  void *handle =
       dlopen(path, RTLD_NOW | RTLD_LOCAL | (sanitized ? 0 : RTLD_DEEPBIND));
-  if (!library)
+  if (!handle)
     (void)snprintf(search->problem, sizeof search->problem, " (%s)", dlerror());
-  return library;
+  return handle;
 }
 
-/// Opens the library that the first line of an .icd file names.
+/// Opens the shared object that the first line of an .icd file names.
 static void *open_icd(search *search, const char *icd) {
   FILE *file = fopen(icd, "re");
   if (!file)
@@ -101,8 +98,8 @@ static void add_platforms(kinrt_cl_platforms *platforms, list_function list) {
   }
 }
 
-static list_function get_list_function(void *library) {
-  void *(*find)(const char *) = dlsym(library, "clGetExtensionFunctionAddress");
+static list_function get_list_function(void *handle) {
+  void *(*find)(const char *) = dlsym(handle, "clGetExtensionFunctionAddress");
   return find ? (list_function)find("clIcdGetPlatformIDsKHR") : NULL;
 }
 
@@ -114,16 +111,16 @@ static bool open_folder(search *search, const char *folder, bool direct) {
   glob_t icds = {0};
   bool found = glob(pattern, 0, NULL, &icds) == 0;
   for (size_t i = 0; found && i < icds.gl_pathc; ++i) {
-    void *library = open_icd(search, icds.gl_pathv[i]);
-    if (library && direct)
-      add_platforms(search->platforms, get_list_function(library));
+    void *handle = open_icd(search, icds.gl_pathv[i]);
+    if (handle && direct)
+      add_platforms(search->platforms, get_list_function(handle));
   }
   globfree(&icds);
   return found;
 }
 
 /// Opens what the loader is about to. Its variable may name a folder, an .icd
-/// file or a library.
+/// file or a shared object.
 static void open_for_loader(search *search, const char *vendors) {
   const char *folder = get_variable("OPENCL_VENDOR_PATH");
   folder = folder ? folder : SYSTEM_VENDORS;
@@ -197,13 +194,13 @@ static bool is_on_path(const char *name) {
 static bool has_linker(cl_handle pocl) {
   if (is_on_path("ld"))
     return true;
-  // A platform starts with the address of a table in its library.
-  Dl_info library;
-  if (!dladdr(*(void **)pocl, &library))
+  // A platform starts with the address of a table in its shared object.
+  Dl_info object;
+  if (!dladdr(*(void **)pocl, &object))
     return false;
-  const char *slash = strrchr(library.dli_fname, '/');
+  const char *slash = strrchr(object.dli_fname, '/');
   return slash &&
-         has_program(library.dli_fname, slash - library.dli_fname, "../bin/ld");
+         has_program(object.dli_fname, slash - object.dli_fname, "../bin/ld");
 }
 
 static bool is_pocl(cl_handle platform) {
