@@ -1,9 +1,9 @@
 add_kin_tool(kin-unit-tests
-  BackendTest.cpp
-  HardwareTest.cpp
+  ../Backend/BackendTest.cpp
+  ../Dispatch/ProviderTest.cpp
+  ../Dispatch/ResolverTest.cpp
+  ../Hardware/HardwareTest.cpp
   Main.cpp
-  ProviderTest.cpp
-  ResolverTest.cpp
 
   LINK_LIBS KinRegistration
 )

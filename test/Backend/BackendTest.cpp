@@ -1,6 +1,6 @@
 //===- BackendTest.cpp - Lowering through a back end from C++ -------------===//
 
-#include "Test.h"
+#include "../Unit/Test.h"
 
 #include "kin/Backend/Backend.h"
 #include "kin/Pipelines/Pipelines.h"

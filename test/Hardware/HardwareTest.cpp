@@ -1,6 +1,6 @@
 //===- HardwareTest.cpp - Hardware and back ends from C++ -----------------===//
 
-#include "Test.h"
+#include "../Unit/Test.h"
 
 #include "kin/Backend/Backend.h"
 #include "kin/Transforms/Passes.h"

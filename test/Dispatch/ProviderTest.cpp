@@ -1,6 +1,6 @@
 //===- ProviderTest.cpp - Providers in resolve and offload ----------------===//
 
-#include "Test.h"
+#include "../Unit/Test.h"
 
 #include "kin/Dispatch/Provider.h"
 #include "kin/Transforms/Passes.h"

@@ -1,6 +1,6 @@
 //===- ResolverTest.cpp - Resolver::lookup --------------------------------===//
 
-#include "Test.h"
+#include "../Unit/Test.h"
 
 #include "kin/Dispatch/Resolver.h"
 
