@@ -71,19 +71,9 @@ const KinDiagnostic *kinDiagnosticLogGet(KinDiagnosticLog log,
 
 void kinDiagnosticLogClear(KinDiagnosticLog log) { unwrap(log)->clear(); }
 
-static StringRef getName(MlirDiagnosticSeverity severity) {
-  switch (severity) {
-  case MlirDiagnosticError:
-    return "error";
-  case MlirDiagnosticWarning:
-    return "warning";
-  case MlirDiagnosticNote:
-    return "note";
-  case MlirDiagnosticRemark:
-    return "remark";
-  }
-  llvm_unreachable("unknown severity");
-}
+/// In the order of `MlirDiagnosticSeverity`.
+static constexpr StringLiteral kSeverities[] = {"error", "warning", "note",
+                                                "remark"};
 
 void kinDiagnosticLogPrint(KinDiagnosticLog log, MlirStringCallback print,
                            void *userData) {
@@ -94,6 +84,6 @@ void kinDiagnosticLogPrint(KinDiagnosticLog log, MlirStringCallback print,
          << ": ";
     else if (entry.file.length > 0)
       os << unwrap(entry.file) << ": ";
-    os << getName(entry.severity) << ": " << unwrap(entry.message) << '\n';
+    os << kSeverities[entry.severity] << ": " << unwrap(entry.message) << '\n';
   }
 }

@@ -4,6 +4,7 @@
 
 #include "CAPI/EnoughStack.h"
 #include "CAPI/Wrap.h"
+#include "Support/Errors.h"
 #include "kin/Dialect/Library.h"
 #include "kin/Registration/Registration.h"
 #include "kin/Source/Source.h"
@@ -96,14 +97,6 @@ bool kinItemTypeIsGrouped(MlirType type) {
   return cast<ItemType>(unwrap(type)).getGrouped();
 }
 
-template <typename T>
-static T orReport(llvm::Expected<T> value, Location location) {
-  if (value)
-    return *value;
-  emitError(location, toString(value.takeError()));
-  return {};
-}
-
 bool kinTypeIsADescriptor(MlirType type) {
   return isa<DescriptorType>(unwrap(type));
 }
@@ -113,8 +106,9 @@ MlirType kinDescriptorTypeGetChecked(MlirLocation location,
                                      MlirAttribute fields) {
   auto dictionary = dyn_cast_if_present<DictionaryAttr>(unwrap(fields));
   if (dictionary)
-    return wrap(
-        orReport(getDescriptor(unwrap(library), dictionary), unwrap(location)));
+    return wrap(reportError(unwrap(location),
+                            getDescriptor(unwrap(library), dictionary))
+                    .value_or(nullptr));
   emitError(unwrap(location), "a descriptor's fields must be a dictionary");
   return {};
 }
@@ -137,8 +131,10 @@ MlirAttribute kinDescriptorTypeQuery(MlirType type, MlirStringRef key,
     if (kinHardwareIsNull(node))
       return {};
   }
-  return wrap(orReport(queryDescriptor(descriptor, unwrap(key), unwrap(node)),
-                       UnknownLoc::get(context)));
+  return wrap(
+      reportError(UnknownLoc::get(context),
+                  queryDescriptor(descriptor, unwrap(key), unwrap(node)))
+          .value_or(nullptr));
 }
 
 //===----------------------------------------------------------------------===//

@@ -77,7 +77,7 @@ MlirLogicalResult kinCompileToFile(MlirModule module, MlirStringRef format,
   compile.output = unwrap(path);
   compile.prefix = unwrap(prefix);
   compile.lowering = given.lowering;
-  compile.sharedLibraries = given.sharedLibraries;
+  compile.sharedLibraries = given.sharedObjects;
   for (StringRef node : llvm::split(given.lowering.hardware, ','))
     if (!node.empty())
       compile.hardware.emplace_back(node);
@@ -102,7 +102,7 @@ MlirLogicalResult kinFunctionCompileTogether(MlirModule module, intptr_t count,
   runWithEnoughStack([&] {
     compiled = LoadedFunction::compile(
         unwrap(module), unwrapList(count, names, storage), given.lowering,
-        given.sharedLibraries, given.borrowsResources, stopwatch.root);
+        given.sharedObjects, given.borrowsResources, stopwatch.root);
   });
   for (intptr_t i : llvm::seq(count))
     functions[i] =
@@ -121,19 +121,21 @@ void kinFunctionDestroy(KinFunction function) { delete unwrap(function); }
 
 int kinFunctionCall(KinFunction function, void *const *values,
                     kin_error *error) {
-  return unwrap(function)->call(values, error);
+  return kin_export_call(unwrap(function)->getDescription(), values, error);
 }
 
 int kinFunctionCallLending(KinFunction function, void *const *values,
                            int64_t *lenders, kin_error *error) {
-  return unwrap(function)->callLending(values, lenders, error);
+  return kin_export_call_lending(unwrap(function)->getDescription(), values,
+                                 lenders, error);
 }
 
 int kinFunctionCallSharing(KinFunction function, void *const *values,
                            int64_t *lenders, kin_error *error) {
   static_assert(int{KinLenderNone} == KIN_EXPORT_NO_LENDER &&
                 int{KinLenderStatic} == KIN_EXPORT_STATIC_LENDER);
-  return unwrap(function)->callSharing(values, lenders, error);
+  return kin_export_call_sharing(unwrap(function)->getDescription(), values,
+                                 lenders, error);
 }
 
 intptr_t kinFunctionGetNumArguments(KinFunction function) {

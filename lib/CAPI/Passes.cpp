@@ -42,7 +42,7 @@ void kinOptionsAddLibrary(KinOptions options, MlirStringRef path) {
 }
 
 void kinOptionsAddSharedLibrary(KinOptions options, MlirStringRef path) {
-  unwrap(options)->sharedLibraries.emplace_back(unwrap(path));
+  unwrap(options)->sharedObjects.emplace_back(unwrap(path));
 }
 
 void kinOptionsSetCheck(KinOptions options, bool check) {

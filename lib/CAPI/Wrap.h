@@ -14,7 +14,7 @@ namespace mlir::kin {
 /// What a `KinOptions` holds.
 struct COptions {
   LoweringOptions lowering;
-  std::vector<std::string> sharedLibraries;
+  std::vector<std::string> sharedObjects;
   bool borrowsResources = false;
   KinTimingCallback reportTiming = nullptr;
   void *timingData = nullptr;

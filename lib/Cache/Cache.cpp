@@ -3,14 +3,16 @@
 // An entry is a checksum of its key and the rest, and then each part after its
 // size. It is written beside its place and renamed, so no lock is needed.
 //
-// So that a store looks at few files, small entries are spread over shards by
-// their key's first digit, and any one shard stands for all of them. Large
-// entries, of which there can be only a few, have a folder of their own.
+// A store evicts the entries that were used longest ago. So that it need not
+// list the whole cache, small entries are spread over 16 shards by their key's
+// first digit, and the size of one shard, times 16, estimates that of all.
+// Large entries would spoil that estimate, so they have a folder of their own.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Cache/Cache.h"
 
+#include "Support/Tool.h"
 #include "Support/Writing.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/BLAKE3.h"
@@ -18,7 +20,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 
 #include <cmath>
 #include <fcntl.h>
@@ -54,16 +55,13 @@ static std::optional<uint64_t> parseSize(StringRef text) {
 }
 
 CacheOptions CacheOptions::fromEnvironment() {
-  auto get = [](StringRef name) {
-    return llvm::sys::Process::GetEnv(name).value_or("");
-  };
   CacheOptions options;
-  options.directory = get("KIN_CACHE_DIR");
+  options.directory = getVariable("KIN_CACHE_DIR");
   if (SmallString<128> home; options.directory.empty() &&
                              llvm::sys::path::cache_directory(home) &&
                              llvm::sys::path::is_absolute(home))
     options.directory = (home + "/kin").str();
-  if (std::string size = get("KIN_CACHE_SIZE"); !size.empty()) {
+  if (std::string size = getVariable("KIN_CACHE_SIZE"); !size.empty()) {
     std::optional<uint64_t> bytes = parseSize(size);
     options.maxBytes = bytes.value_or(0);
     if (!bytes)
@@ -106,8 +104,8 @@ static std::string getChecksum(StringRef key, ArrayRef<StringRef> body) {
 }
 
 /// Reads a file and marks it as used, or returns null.
-static std::unique_ptr<llvm::MemoryBuffer> use(const std::string &path,
-                                               uint64_t maxBytes) {
+static std::unique_ptr<llvm::MemoryBuffer> readEntry(const std::string &path,
+                                                     uint64_t maxBytes) {
   // Opening a pipe would otherwise wait.
   int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (file < 0)
@@ -127,9 +125,9 @@ static std::unique_ptr<llvm::MemoryBuffer> use(const std::string &path,
 
 std::optional<std::vector<std::string>> Cache::load(StringRef key) const {
   std::unique_ptr<llvm::MemoryBuffer> entry =
-      use(getShard(key.front()) + "/" + key.str(), maxBytes);
+      readEntry(getShard(key.front()) + "/" + key.str(), maxBytes);
   if (!entry)
-    entry = use(getLargeFolder() + "/" + key.str(), maxBytes);
+    entry = readEntry(getLargeFolder() + "/" + key.str(), maxBytes);
   if (!entry)
     return std::nullopt;
   StringRef body = entry->getBuffer().substr(LLVM_BLAKE3_OUT_LEN);

@@ -4,9 +4,12 @@
 
 #include "Dialect/Link.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/Object/BuildID.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/Debug.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/HashBuilder.h"
 
 #include <link.h>
 
@@ -14,27 +17,14 @@ using namespace mlir;
 using namespace mlir::kin;
 namespace fs = llvm::sys::fs;
 
+#define DEBUG_TYPE "kin-cache"
+
+STATISTIC(NumHits, "Steps whose code was in the cache");
+STATISTIC(NumMisses, "Steps whose code was not in the cache");
+
+using Digest = llvm::HashBuilder<llvm::BLAKE3, llvm::endianness::native>;
+
 namespace {
-/// A digest of a sequence of values.
-class Digest {
-public:
-  Digest &operator<<(uint64_t number) {
-    hasher.update({reinterpret_cast<const uint8_t *>(&number), sizeof number});
-    return *this;
-  }
-  Digest &operator<<(StringRef text) {
-    *this << text.size();
-    hasher.update(text);
-    return *this;
-  }
-  std::string finish() {
-    return llvm::toHex(hasher.final(), /*LowerCase=*/true);
-  }
-
-private:
-  llvm::BLAKE3 hasher;
-};
-
 /// Hashes what is written, so that a module's resources are not copied.
 class HashingStream : public raw_ostream {
 public:
@@ -56,10 +46,10 @@ private:
 /// Stands for a file that is too large to read on every run.
 static void addIdentity(Digest &digest, const Twine &path) {
   fs::file_status status;
-  digest << path.str();
+  digest.add(path.str());
   if (!fs::status(path, status))
-    digest << status.getUniqueID().getFile() << status.getSize()
-           << status.getLastModificationTime().time_since_epoch().count();
+    digest.add(status.getUniqueID().getFile(), status.getSize(),
+               status.getLastModificationTime().time_since_epoch().count());
 }
 
 //===----------------------------------------------------------------------===//
@@ -106,7 +96,7 @@ static void addBuild(Digest &digest, MLIRContext *context) {
     if (llvm::none_of(addresses, [&](auto *at) { return holds(file, at); }))
       return;
     if (StringRef id = findBuildID(file); !id.empty())
-      digest << id;
+      digest.add(id);
     else
       addIdentity(digest, *file.dlpi_name ? file.dlpi_name : "/proc/self/exe");
   };
@@ -124,14 +114,14 @@ static void addBuild(Digest &digest, MLIRContext *context) {
 
 static void addTree(Digest &digest, const HardwareTree &tree) {
   for (const HardwareNode *node : tree.getNodes()) {
-    digest << node->getName()
-           << (node->getParent() ? node->getParent()->getName() : "")
-           << node->getBackend() << node->getTriple() << node->getChip()
-           << node->getVectorBits();
+    digest.add(node->getName(),
+               node->getParent() ? node->getParent()->getName() : "",
+               node->getBackend(), node->getTriple(), node->getChip(),
+               node->getVectorBits());
     for (Capability capability :
          llvm::enum_seq_inclusive(Capability::F16, Capability::OwnMemory,
                                   llvm::force_iteration_on_noniterable_enum))
-      digest << node->has(capability);
+      digest.add(node->has(capability));
   }
 }
 
@@ -184,12 +174,12 @@ std::string CachedStep::describeFiles() const {
   Digest digest;
   for (const std::string &path : linkedFiles) {
     auto contents = llvm::MemoryBuffer::getFile(path);
-    digest << path << static_cast<bool>(contents)
-           << (contents ? (*contents)->getBuffer() : "");
+    digest.add(path, static_cast<bool>(contents),
+               contents ? (*contents)->getBuffer() : "");
   }
   for (const std::string &path : tools)
     addIdentity(digest, path);
-  return digest.finish();
+  return llvm::toHex(digest.final());
 }
 
 CachedStep::CachedStep(Operation *input, const ModuleHardware &hardware,
@@ -207,14 +197,13 @@ CachedStep::CachedStep(Operation *input, const ModuleHardware &hardware,
   files = describeFiles();
 
   Digest digest;
-  digest << bytecode.finish() << files << device.format
-         << device.inlineThreshold.has_value()
-         << device.inlineThreshold.value_or(0) << settings.size();
-  for (const std::string &setting : settings)
-    digest << setting;
+  digest.add(bytecode.finish(), files, device.format,
+             device.inlineThreshold.has_value(),
+             device.inlineThreshold.value_or(0));
+  digest.addRange(settings);
   addTree(digest, hardware.getTree());
   addBuild(digest, context);
-  key = digest.finish();
+  key = llvm::toHex(digest.final(), /*LowerCase=*/true);
   cache = Cache::open(options);
 }
 
@@ -222,16 +211,20 @@ std::optional<std::vector<std::string>> CachedStep::load() {
   if (!cache)
     return std::nullopt;
   listener.emplace(context, [this](Diagnostic &) {
-    hasSpoken = true;
+    hasEmittedDiagnostic = true;
     // It goes on to the next handler.
     return failure();
   });
-  return cache->load(key);
+  std::optional<std::vector<std::string>> parts = cache->load(key);
+  ++(parts ? NumHits : NumMisses);
+  LLVM_DEBUG(llvm::dbgs() << (parts ? "hit " : "miss ") << key << "\n");
+  return parts;
 }
 
 void CachedStep::store(ArrayRef<StringRef> parts) {
-  if (!cache || hasSpoken || describeFiles() != files)
+  if (!cache || hasEmittedDiagnostic || describeFiles() != files)
     return;
+  LLVM_DEBUG(llvm::dbgs() << "storing " << key << "\n");
   if (cache->canHold(parts))
     cache->store(key, parts);
   else

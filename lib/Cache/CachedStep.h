@@ -39,7 +39,7 @@ private:
   std::vector<std::string> tools;
   /// `describeFiles` before the step.
   std::string files;
-  std::atomic<bool> hasSpoken = false;
+  std::atomic<bool> hasEmittedDiagnostic = false;
   std::optional<ScopedDiagnosticHandler> listener;
 };
 

@@ -4,6 +4,7 @@
 #define KIN_DIALECT_LINK_H
 
 #include "kin/Dialect/Kin.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::kin {
@@ -19,6 +20,14 @@ struct LinkedFile {
   /// As an error names it.
   std::string describe() const;
 };
+
+/// The descriptions of `files`, with `separator` between them.
+inline std::string describeAll(ArrayRef<LinkedFile> files,
+                               StringRef separator) {
+  return llvm::join(
+      llvm::map_to_vector(files, std::mem_fn(&LinkedFile::describe)),
+      separator);
+}
 
 /// `path` from the `kin.link` of `declaration`, made absolute. A relative one
 /// starts at the folder of the source file that holds the declaration.

@@ -1,33 +1,38 @@
 //===- CallChains.cpp - Keeps LLVM's inliner linear -----------------------===//
+//
+// LLVM inlines from the leaves, and at each link simplifies all that it has
+// gathered, so its time grows with the square of a chain's length. In a chain
+// in which f1 calls f2 and so on to f200, this keeps f137, f73 and f9 as calls.
+//
+//===----------------------------------------------------------------------===//
 
-#include "LLVMIR/CallChains.h"
+#include "LLVMIR/Modules.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 
-using namespace mlir;
-using llvm::CallGraphNode;
+using namespace llvm;
 
 /// Far deeper than the layers of abstraction that a program expects to be free.
 static constexpr unsigned kLongestChain = 64;
 
-void kin::cutCallChains(llvm::Module &module) {
-  llvm::CallGraph graph(module);
-  llvm::DenseMap<const CallGraphNode *, unsigned> lengths;
+void kin::cutCallChains(Module &module) {
+  CallGraph graph(module);
+  DenseMap<const CallGraphNode *, unsigned> lengths;
   // Callees come before their callers.
   for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
     for (const CallGraphNode *node : *component) {
-      llvm::Function *function = node->getFunction();
+      Function *function = node->getFunction();
       if (!function || function->isDeclaration())
         continue;
       unsigned length = 1;
       for (const auto &[call, callee] : *node)
         length = std::max(length, lengths.lookup(callee) + 1);
       if (length < kLongestChain ||
-          function->hasFnAttribute(llvm::Attribute::AlwaysInline))
+          function->hasFnAttribute(Attribute::AlwaysInline))
         lengths[node] = length;
       else
-        function->addFnAttr(llvm::Attribute::NoInline);
+        function->addFnAttr(Attribute::NoInline);
     }
   }
 }

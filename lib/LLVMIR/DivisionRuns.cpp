@@ -1,6 +1,13 @@
 //===- DivisionRuns.cpp - Keeps LLVM linear in divisions ------------------===//
+//
+// Each division's checks are facts about its operands, all of which LLVM reads
+// again at every later use, and its SLP vectorizer tries every window of their
+// sum. So `a // b + a // (b + 1) + ...` with 100 terms is cut into pieces of 16
+// divisions, each in a `noinline` function. A call costs little beside those.
+//
+//===----------------------------------------------------------------------===//
 
-#include "LLVMIR/DivisionRuns.h"
+#include "LLVMIR/Modules.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
@@ -94,9 +101,8 @@ static void outlinePieces(Function &function) {
   }
 }
 
-PreservedAnalyses
-mlir::kin::CutDivisionRunsPass::run(llvm::Module &module,
-                                    llvm::ModuleAnalysisManager &) {
+PreservedAnalyses kin::CutDivisionRunsPass::run(Module &module,
+                                                ModuleAnalysisManager &) {
   SmallVector<Function *> functions;
   for (Function &function : module)
     if (count_if(instructions(function), isDivision) > kMostDivisions)

@@ -1,29 +1,51 @@
-//===- Rewriting.cpp - What the legalizer's steps share -------------------===//
+//===- Rewriting.cpp - Helpers for rewriting instructions -----------------===//
 
-#include "Backend/SPIRV/Legalize/Legalize.h"
+#include "LLVMIR/Rewriting.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
-CallInst *kin::callBuiltin(IRBuilderBase &b, StringRef symbol, Type *result,
-                           ArrayRef<Value *> arguments) {
-  SmallVector<Type *> types;
-  for (Value *argument : arguments)
-    types.push_back(argument->getType());
-  FunctionCallee callee = b.GetInsertBlock()->getModule()->getOrInsertFunction(
-      symbol, FunctionType::get(result, types, /*isVarArg=*/false));
-  cast<Function>(callee.getCallee())->setCallingConv(CallingConv::SPIR_FUNC);
-  CallInst *call = b.CreateCall(callee, arguments);
-  call->setCallingConv(CallingConv::SPIR_FUNC);
-  return call;
+CallInst *kin::callByName(IRBuilderBase &b, const Twine &name, Type *result,
+                          ArrayRef<Value *> arguments) {
+  auto types = map_to_vector(arguments, std::mem_fn(&Value::getType));
+  return b.CreateCall(
+      b.GetInsertBlock()->getModule()->getOrInsertFunction(
+          name.str(), FunctionType::get(result, types, /*isVarArg=*/false)),
+      arguments);
 }
 
-bool kin::isPlainScalar(Type *type) {
-  return type->isFloatTy() || type->isDoubleTy() ||
-         (type->isIntegerTy() &&
-          is_contained({1u, 8u, 16u, 32u, 64u}, type->getIntegerBitWidth()));
+Value *kin::createPair(IRBuilderBase &b, Type *type, Value *first,
+                       Value *second) {
+  Value *pair = b.CreateInsertValue(PoisonValue::get(type), first, 0);
+  return b.CreateInsertValue(pair, second, 1);
+}
+
+Value *kin::expandReduction(IRBuilderBase &b, Instruction &op) {
+  auto *call = dyn_cast<IntrinsicInst>(&op);
+  if (!call ||
+      !call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))
+    return nullptr;
+  Intrinsic::ID id = call->getIntrinsicID();
+  auto combine = [&](Value *x, Value *y) -> Value * {
+    StringRef name = Intrinsic::getBaseName(id);
+    if (name.contains("min") || name.contains("max"))
+      return b.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), x, y);
+    return b.CreateBinOp(
+        Instruction::BinaryOps(getArithmeticReductionInstruction(id)), x, y);
+  };
+  // A sum or a product of floats has a first value.
+  Value *vector = call->getArgOperand(call->arg_size() - 1);
+  Value *result = call->arg_size() == 2 ? call->getArgOperand(0) : nullptr;
+  for (unsigned lane :
+       seq(cast<FixedVectorType>(vector->getType())->getNumElements())) {
+    Value *next = b.CreateExtractElement(vector, lane);
+    result = result ? combine(result, next) : next;
+  }
+  return result;
 }
 
 void kin::rewriteEach(

@@ -3,8 +3,7 @@
 #include "kin/Pipelines/Pipelines.h"
 
 #include "Corrections/Corrections.h"
-#include "Transforms/Backends/CompileGPU.h"
-#include "Transforms/Backends/LowerDevices.h"
+#include "Transforms/Backends/Passes.h"
 #include "kin/Conversion/Passes.h"
 #include "kin/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"

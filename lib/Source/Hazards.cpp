@@ -1,6 +1,6 @@
 //===- Hazards.cpp - Text that crashes upstream's reader ------------------===//
 
-#include "Source/Hazards.h"
+#include "Source/Nesting.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,8 +1,13 @@
 //===- Nesting.cpp - Finding what is nested too deeply --------------------===//
+//
+// Upstream's parser recurses once for each level of nesting, and never checks
+// its stack. So the text is scanned first. An alias counts as deep as its
+// definition: after `#a = [[1]]`, the text `[#a]` is three levels deep.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Source/Nesting.h"
 
-#include "Source/Hazards.h"
 #include "kin/Source/Source.h"
 
 using namespace mlir;
@@ -14,7 +19,7 @@ static constexpr size_t kMaxAffineOperators = 4096;
 
 namespace {
 /// Follows the brackets of MLIR text, without recursion.
-class Scanner {
+class BracketScanner {
 public:
   /// Consumes a token of `rest`, and returns the depth that it reaches.
   size_t advance(StringRef &rest);
@@ -48,7 +53,7 @@ static bool startsWithAffineKeyword(StringRef text) {
          (text.empty() || !llvm::isAlnum(text.front()));
 }
 
-void Scanner::endDefinition() {
+void BracketScanner::endDefinition() {
   if (!defined.empty())
     aliasDepths[defined] = definedDepth;
   defined = {};
@@ -56,7 +61,7 @@ void Scanner::endDefinition() {
 }
 
 /// Returns the depth of the alias if this is a use of it.
-size_t Scanner::consumeAlias(StringRef &rest) {
+size_t BracketScanner::consumeAlias(StringRef &rest) {
   StringRef name = rest.take_front(rest.find_if_not(
       [](char c) { return llvm::isAlnum(c) || StringRef("$._-").contains(c); },
       1));
@@ -69,7 +74,7 @@ size_t Scanner::consumeAlias(StringRef &rest) {
   return 0;
 }
 
-size_t Scanner::advance(StringRef &rest) {
+size_t BracketScanner::advance(StringRef &rest) {
   size_t length = 1, inner = 0;
   switch (rest.front()) {
   case '"':
@@ -142,7 +147,7 @@ static UnsafeText locateEnd(StringRef text, std::string message) {
 }
 
 std::optional<UnsafeText> kin::findUnsafeText(StringRef text) {
-  Scanner scanner;
+  BracketScanner scanner;
   for (StringRef rest = text; !rest.empty();) {
     StringRef before = text.drop_back(rest.size());
     if (StringRef hazard = explainHazard(before, rest); !hazard.empty())

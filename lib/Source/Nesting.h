@@ -21,6 +21,10 @@ struct UnsafeText {
 /// upstream, if any is. An alias is as deep as the text that it stands for.
 std::optional<UnsafeText> findUnsafeText(StringRef text);
 
+/// Why upstream's parser or verifiers may crash on the type or attribute whose
+/// `<` starts `rest` and follows `before`. Empty if there is no such reason.
+StringRef explainHazard(StringRef before, StringRef rest);
+
 /// What is wrong with nesting beyond `kMaxNesting`.
 std::string describeDeepNesting();
 

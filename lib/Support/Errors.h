@@ -23,6 +23,14 @@ inline LogicalResult reportError(Location location, llvm::Error error) {
   return emitError(location, toString(std::move(error)));
 }
 
+/// Emits the error of `value` at `location`, if it has one.
+template <typename T>
+FailureOr<T> reportError(Location location, llvm::Expected<T> value) {
+  if (!value)
+    return reportError(location, value.takeError());
+  return std::move(*value);
+}
+
 } // namespace mlir::kin
 
 #endif // KIN_SUPPORT_ERRORS_H

@@ -1,15 +1,16 @@
-//===- Tool.cpp - Runs a vendor's program ---------------------------------===//
+//===- Tool.cpp - Finds and runs vendors' programs ------------------------===//
 
 #include "Support/Tool.h"
 
+#include "Support/Errors.h"
 #include "Support/Writing.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 using namespace mlir;
+using namespace mlir::kin;
 namespace fs = llvm::sys::fs;
 
 std::optional<std::string> kin::findTool(StringRef name,
@@ -21,43 +22,57 @@ std::optional<std::string> kin::findTool(StringRef name,
   return std::nullopt;
 }
 
-std::string kin::getTemporaryPattern() {
-  SmallString<128> path;
-  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, path);
+/// Upstream's would take a `%` in the name of `TMPDIR` for a wildcard.
+static std::error_code createFolder(std::string &path) {
+  SmallString<128> parent;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);
   // A tool could take a relative path for a flag.
-  std::ignore = fs::make_absolute(path);
-  llvm::sys::path::append(path, "kin-XXXXXX");
-  return std::string(path);
+  std::ignore = fs::make_absolute(parent);
+  llvm::sys::path::append(parent, "kin-XXXXXX");
+  std::string pattern(parent);
+  if (!mkdtemp(pattern.data()))
+    return llvm::errnoAsErrorCode();
+  path = pattern;
+  return {};
 }
 
-static std::error_code writeFile(StringRef path, StringRef contents) {
+TemporaryFolder::~TemporaryFolder() {
+  if (!path.empty())
+    std::ignore = fs::remove_directories(path);
+}
+
+llvm::Expected<std::string> TemporaryFolder::add(const Twine &name,
+                                                 StringRef contents) {
+  std::error_code code = path.empty() ? createFolder(path) : std::error_code();
   int descriptor = -1;
-  std::error_code code = fs::openFileForWrite(path, descriptor);
-  return code ? code : kin::writeAndClose(descriptor, contents);
+  if (!code)
+    code = fs::openFileForWrite(getPath(name), descriptor);
+  if (!code)
+    code = writeAndClose(descriptor, contents);
+  if (code)
+    return makeError("cannot write a temporary file: {0}; set TMPDIR to a "
+                     "folder that is writable",
+                     code.message());
+  return getPath(name);
 }
 
-llvm::Expected<std::string> kin::runTool(StringRef program,
+llvm::Expected<std::string> kin::runTool(FoundFile found,
                                          ArrayRef<StringRef> arguments,
                                          StringRef input, StringRef extension) {
-  std::string folder = getTemporaryPattern();
-  if (!mkdtemp(folder.data())) {
-    std::error_code code = llvm::errnoAsErrorCode();
-    return llvm::createStringError("cannot make a temporary folder for '" +
-                                   program + "': " + code.message() +
-                                   "; set TMPDIR to a folder that is writable");
-  }
-  llvm::scope_exit removeFolder(
-      [&] { std::ignore = fs::remove_directories(folder); });
-  std::string inputPath = (folder + "/device." + extension).str();
-  std::string outputPath = folder + "/output";
-  std::string logPath = folder + "/log";
-  if (std::error_code code = writeFile(inputPath, input))
-    return llvm::createStringError("cannot write a temporary file for '" +
-                                   program + "': " + code.message());
+  if (!found)
+    return found;
+  StringRef program = *found;
+  TemporaryFolder folder;
+  llvm::Expected<std::string> inputPath =
+      folder.add("device." + extension, input);
+  if (!inputPath)
+    return inputPath;
+  std::string outputPath = folder.getPath("output");
+  std::string logPath = folder.getPath("log");
 
   SmallVector<StringRef> command = {program};
   llvm::append_range(command, arguments);
-  llvm::replace(command, StringRef(kToolInput), StringRef(inputPath));
+  llvm::replace(command, StringRef(kToolInput), StringRef(*inputPath));
   llvm::replace(command, StringRef(kToolOutput), StringRef(outputPath));
   // The program can then say which file is too large.
   FileSizeSignalBlocker blocker;

@@ -1,21 +1,15 @@
 //===- CUDA.cpp - Finds the parts of the CUDA toolkit ---------------------===//
 
-#include "Toolkit/CUDA.h"
+#include "Toolkit/Toolkit.h"
 
-#include "Support/Tool.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
-
-static std::string getVariable(StringRef name) {
-  return llvm::sys::Process::GetEnv(name).value_or("");
-}
 
 /// Where NVIDIA's wheels are in a Python environment; empty if it has none.
 static std::string findWheels(const std::string &prefix) {
@@ -53,8 +47,7 @@ static SmallVector<std::string> getHomes() {
   return homes;
 }
 
-static llvm::Expected<std::string> find(StringRef name,
-                                        ArrayRef<StringRef> folders) {
+static FoundFile find(StringRef name, ArrayRef<StringRef> folders) {
   SmallVector<std::string> homes = getHomes();
   for (const std::string &home : homes)
     for (StringRef folder : folders)
@@ -68,20 +61,22 @@ static llvm::Expected<std::string> find(StringRef name,
       "nvidia-nvjitlink, or set KIN_CUDA_HOME to the toolkit's folder");
 }
 
-llvm::Expected<std::string> nvvm::findLibdevice() {
+FoundFile cuda::findLibdevice() {
   return find("libdevice.10.bc", {"nvvm/libdevice"});
 }
 
-llvm::Expected<std::string> nvvm::findPtxas() { return find("ptxas", {"bin"}); }
+FoundFile cuda::findPtxas() { return find("ptxas", {"bin"}); }
 
-llvm::Expected<std::string> nvvm::findJitLink() {
-  return findSharedLibrary("libnvJitLink.so.13");
-}
+FoundFile cuda::findJitLink() { return findSharedObject("libnvJitLink.so.13"); }
 
-llvm::Expected<std::string> nvvm::findLibNVVM() {
-  return findSharedLibrary("libnvvm.so.4");
-}
+FoundFile cuda::findLibNVVM() { return findSharedObject("libnvvm.so.4"); }
 
-llvm::Expected<std::string> nvvm::findSharedLibrary(StringRef name) {
+FoundFile cuda::findSharedObject(StringRef name) {
   return find(name, {"lib64", "lib", "nvvm/lib64"});
+}
+
+unsigned cuda::parseComputeCapability(StringRef chip) {
+  unsigned number = 0;
+  return chip.consume_front("sm_") && !chip.consumeInteger(10, number) ? number
+                                                                       : 0;
 }

@@ -1,18 +1,12 @@
-//===- ROCm.cpp - Finds ROCm's libraries and a linker ---------------------===//
+//===- ROCm.cpp - Finds ROCm's bitcode and a linker -----------------------===//
 
-#include "Toolkit/ROCm.h"
+#include "Toolkit/Toolkit.h"
 
-#include "Support/Tool.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Process.h"
 
 using namespace mlir;
 using namespace mlir::kin;
-
-static std::string getVariable(StringRef name) {
-  return llvm::sys::Process::GetEnv(name).value_or("");
-}
 
 /// The folders that may hold `amdgcn/bitcode` and `llvm/bin`.
 static SmallVector<std::string> getHomes() {
@@ -24,7 +18,7 @@ static SmallVector<std::string> getHomes() {
   return homes;
 }
 
-llvm::Expected<std::string> rocdl::findDeviceLibrary(StringRef name) {
+FoundFile rocm::findBitcode(StringRef name) {
   SmallVector<std::string> homes = getHomes();
   for (const std::string &home : homes)
     if (std::string file = home + "/amdgcn/bitcode/" + name.str();
@@ -36,7 +30,7 @@ llvm::Expected<std::string> rocdl::findDeviceLibrary(StringRef name) {
       "; install rocm-device-libs, or set KIN_ROCM_HOME to ROCm's folder");
 }
 
-llvm::Expected<std::string> rocdl::findLinker() {
+FoundFile rocm::findLinker() {
   // The one from this LLVM is sure to know the objects that it writes.
   SmallVector<std::string> folders = {KIN_LLVM_TOOLS};
   for (const std::string &home : getHomes())

@@ -2,15 +2,12 @@
 
 #include "Backend/Common/DeviceCode.h"
 
-#include "LLVMIR/CallChains.h"
 #include "Backend/Common/Stages.h"
 #include "Corrections/Corrections.h"
-#include "mlir/Target/LLVMIR/Export.h"
+#include "LLVMIR/Modules.h"
+#include "Support/Errors.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -20,61 +17,36 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// Without a handler, LLVM prints an error and exits.
-static void collectError(const llvm::DiagnosticInfo *info, void *errors) {
-  if (info->getSeverity() != llvm::DS_Error)
-    return;
-  auto &text = *static_cast<std::string *>(errors);
-  llvm::raw_string_ostream os(text);
-  os << (text.empty() ? "" : "; ");
-  llvm::DiagnosticPrinterRawOStream printer(os);
-  info->print(printer);
-}
-
 DeviceCode::DeviceCode(gpu::GPUModuleOp source, CodeTarget target,
                        DeviceOptions options)
     : source(source), target(std::move(target)), options(std::move(options)) {
-  context.setDiagnosticHandlerCallBack(collectError, &errors);
+  llvm::kin::collectErrors(context, errors);
 }
 
 DeviceCode::~DeviceCode() = default;
-
-LogicalResult DeviceCode::createMachine() {
-  llvm::Triple triple(target.triple);
-  std::string reason;
-  // The default options fuse only the ops that have the flag `contract`.
-  if (const auto *generator =
-          llvm::TargetRegistry::lookupTarget(triple, reason))
-    machine.reset(generator->createTargetMachine(
-        triple, target.chip, target.features, llvm::TargetOptions(),
-        std::nullopt, std::nullopt, llvm::CodeGenOptLevel::Aggressive));
-  if (!machine)
-    return emitError(source.getLoc(), "this LLVM cannot generate code for ")
-           << target.triple << ": " << reason;
-  return success();
-}
 
 std::unique_ptr<DeviceCode>
 DeviceCode::translate(gpu::GPUModuleOp source, const CodeTarget &target,
                       const DeviceOptions &options) {
   std::unique_ptr<DeviceCode> code(new DeviceCode(source, target, options));
-  if (failed(code->createMachine()) ||
-      failed(dumpStage(source, options.dumpDirectory, "llvm.mlir",
-                       [&](raw_ostream &os) {
-                         source->print(os, OpPrintingFlags().useLocalScope());
-                       })))
+  llvm::Triple triple(target.triple);
+  std::string reason;
+  // The default options fuse only the ops that have the flag `contract`.
+  if (const auto *generator =
+          llvm::TargetRegistry::lookupTarget(triple, reason))
+    code->machine.reset(generator->createTargetMachine(
+        triple, target.chip, target.features, llvm::TargetOptions(),
+        std::nullopt, std::nullopt, llvm::CodeGenOptLevel::Aggressive));
+  if (!code->machine) {
+    emitError(source.getLoc(), "this LLVM cannot generate code for ")
+        << target.triple << ": " << reason;
+    return nullptr;
+  }
+  if (failed(dumpSource(source, options.dumpDirectory, "llvm.mlir")))
     return nullptr;
 
-  // The translation takes each access's alignment from the layout.
-  Builder b(source);
-  source->setAttr(
-      LLVM::LLVMDialect::getDataLayoutAttrName(),
-      b.getStringAttr(
-          code->machine->createDataLayout().getStringRepresentation()));
-  source->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
-                  b.getStringAttr(target.triple));
-  code->module =
-      translateModuleToLLVMIR(source, code->context, source.getName());
+  code->module = llvm::kin::translate(source, *code->machine, code->context,
+                                      source.getName(), /*verifies=*/true);
   if (!code->module)
     return nullptr;
   // At any threshold, the inliner would take a function that is called once.
@@ -83,7 +55,7 @@ DeviceCode::translate(gpu::GPUModuleOp source, const CodeTarget &target,
       if (function.hasLocalLinkage() &&
           !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
         function.addFnAttr(llvm::Attribute::NoInline);
-  cutCallChains(*code->module);
+  llvm::kin::cutCallChains(*code->module);
   return succeeded(code->dumpModule("ll")) ? std::move(code) : nullptr;
 }
 
@@ -91,54 +63,37 @@ DeviceCode::translate(gpu::GPUModuleOp source, const CodeTarget &target,
 // Linking
 //===----------------------------------------------------------------------===//
 
-static InFlightDiagnostic emitLinkError(const Twine &name, Location loc) {
-  return emitError(loc, "cannot link ") << name.str() << ": ";
+/// Emits `error`, if it is one, as the reason why `name` cannot be linked.
+static LogicalResult reportLinkError(const Twine &name, Location loc,
+                                     llvm::Error error) {
+  if (!error)
+    return success();
+  return emitError(loc,
+                   "cannot link " + name + ": " + toString(std::move(error)));
 }
 
 FailureOr<std::vector<LinkedFile>> DeviceCode::readLinkedFiles() {
   return kin::readLinkedFiles(getLinkedDeclarations(source));
 }
 
-std::unique_ptr<llvm::Module> DeviceCode::parse(llvm::MemoryBufferRef bitcode,
-                                                const Twine &name,
-                                                Location loc) {
+llvm::Error DeviceCode::addBitcode(llvm::Module &all,
+                                   llvm::MemoryBufferRef bitcode) {
   auto parsed = llvm::parseBitcodeFile(bitcode, context);
-  if (!parsed) {
-    emitLinkError(name, loc) << llvm::toString(parsed.takeError());
-    return nullptr;
-  }
+  if (!parsed)
+    return parsed.takeError();
   const llvm::Triple &triple = (*parsed)->getTargetTriple();
   if (!llvm::is_contained({machine->getTargetTriple().getArch(),
                            target.otherArch, llvm::Triple::UnknownArch},
-                          triple.getArch())) {
-    emitLinkError(name, loc)
-        << "it is for " << triple.str() << ", not " << target.triple;
-    return nullptr;
-  }
-  std::string faults;
-  llvm::raw_string_ostream os(faults);
-  if (llvm::verifyModule(**parsed, &os)) {
-    emitLinkError(name, loc) << StringRef(faults).trim();
-    return nullptr;
-  }
+                          triple.getArch()))
+    return makeError("it is for {0}, not {1}", triple.str(), target.triple);
+  if (llvm::Error error = llvm::kin::verify(**parsed))
+    return error;
   // A function is not inlined into one for another chip.
   for (llvm::Function &function : **parsed) {
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");
   }
-  return std::move(*parsed);
-}
-
-LogicalResult DeviceCode::merge(llvm::Module &into,
-                                std::unique_ptr<llvm::Module> other,
-                                unsigned flags, const Twine &name,
-                                Location loc) {
-  other->setTargetTriple(into.getTargetTriple());
-  other->setDataLayout(into.getDataLayout());
-  if (llvm::Linker::linkModules(into, std::move(other), flags) ||
-      !errors.empty())
-    return emitLinkError(name, loc) << std::exchange(errors, {});
-  return success();
+  return llvm::kin::linkInto(all, std::move(*parsed));
 }
 
 LogicalResult DeviceCode::link(ArrayRef<LinkedFile> files) {
@@ -147,49 +102,57 @@ LogicalResult DeviceCode::link(ArrayRef<LinkedFile> files) {
   auto all = std::make_unique<llvm::Module>("linked", context);
   all->setTargetTriple(module->getTargetTriple());
   all->setDataLayout(module->getDataLayout());
-  for (const LinkedFile &file : files) {
-    Location loc = file.declaration->getLoc();
-    auto parsed = parse(*file.contents, file.describe(), loc);
-    if (!parsed || failed(merge(*all, std::move(parsed), llvm::Linker::None,
-                                file.describe(), loc)))
+  for (const LinkedFile &file : files)
+    if (failed(reportLinkError(file.describe(), file.declaration->getLoc(),
+                               addBitcode(*all, *file.contents))))
       return failure();
-  }
   // The optimizer would turn a call of the wrong type into a trap, or nothing.
   for (llvm::Function &declared : *module) {
     llvm::Function *defined = all->getFunction(declared.getName());
     if (!declared.isDeclaration() || !defined || defined->isDeclaration() ||
         defined->hasLocalLinkage())
       continue;
-    if (defined->getFunctionType() != declared.getFunctionType()) {
-      std::string types;
-      llvm::raw_string_ostream(types)
-          << "' is declared as " << *declared.getFunctionType()
-          << ", but is linked as " << *defined->getFunctionType();
-      return emitError(locate(declared.getName()), "'")
-             << declared.getName() << types;
-    }
+    if (defined->getFunctionType() != declared.getFunctionType())
+      return reportError(
+          locate(declared.getName()),
+          makeError("'{0}' is declared as {1}, but is linked as {2}",
+                    declared.getName(), *declared.getFunctionType(),
+                    *defined->getFunctionType()));
     for (llvm::User *user : declared.users())
       if (auto *call = dyn_cast<llvm::CallBase>(user))
         call->setCallingConv(defined->getCallingConv());
   }
-  return merge(*module, std::move(all), llvm::Linker::LinkOnlyNeeded,
-               files.front().describe(), files.front().declaration->getLoc());
+  return reportLinkError(files.front().describe(),
+                         files.front().declaration->getLoc(),
+                         llvm::kin::linkInto(*module, std::move(all),
+                                             llvm::Linker::LinkOnlyNeeded));
 }
 
-LogicalResult DeviceCode::linkLibrary(StringRef path) {
-  std::string name = ("'" + path + "'").str();
+static llvm::Error linkNeeded(llvm::Module &module, StringRef path) {
   auto contents = llvm::MemoryBuffer::getFile(path);
   if (!contents)
-    return emitLinkError(name, source.getLoc())
-           << contents.getError().message();
+    return llvm::errorCodeToError(contents.getError());
   // Only the few functions that are called get parsed.
-  auto library =
-      llvm::getOwningLazyBitcodeModule(std::move(*contents), context);
-  if (!library)
-    return emitLinkError(name, source.getLoc())
-           << llvm::toString(library.takeError());
-  return merge(*module, std::move(*library), llvm::Linker::LinkOnlyNeeded, name,
-               source.getLoc());
+  auto lazy = llvm::getOwningLazyBitcodeModule(std::move(*contents),
+                                               module.getContext());
+  if (!lazy)
+    return lazy.takeError();
+  return llvm::kin::linkInto(module, std::move(*lazy),
+                             llvm::Linker::LinkOnlyNeeded);
+}
+
+FailureOr<bool> DeviceCode::linkVendorBitcode(StringRef prefix,
+                                              function_ref<FoundFile()> find) {
+  if (llvm::none_of(*module, [&](const llvm::Function &function) {
+        return function.isDeclaration() && !function.use_empty() &&
+               function.getName().starts_with(prefix);
+      }))
+    return false;
+  FailureOr<std::string> path = reportError(source.getLoc(), find());
+  if (failed(path) || failed(reportLinkError("'" + *path + "'", source.getLoc(),
+                                             linkNeeded(*module, *path))))
+    return failure();
+  return true;
 }
 
 Location DeviceCode::locate(StringRef symbol) {
@@ -212,11 +175,7 @@ DeviceCode::verifyDefined(function_ref<bool(StringRef)> isProvided) {
     FailureOr<std::vector<LinkedFile>> files = readLinkedFiles();
     if (failed(files) || files->empty())
       return error << "; name the file that defines it in 'kin.link'";
-    error << "; it is not in ";
-    llvm::interleave(
-        *files, [&](const LinkedFile &file) { error << file.describe(); },
-        [&] { error << " or "; });
-    return error;
+    return error << "; it is not in " << describeAll(*files, " or ");
   }
   return success();
 }
@@ -237,28 +196,14 @@ LogicalResult DeviceCode::optimize(StringRef passes) {
   // A work item is one lane already.
   tuning.LoopVectorization = tuning.SLPVectorization = false;
   tuning.LoopInterleaving = false;
-  // LLVM scales the threshold in an `int`.
-  tuning.InlinerThreshold = static_cast<int>(std::min(
-      options.inlineThreshold.value_or(target.inlineThreshold), 1u << 24));
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraphs;
-  llvm::ModuleAnalysisManager modules;
-  // A device has no C library for the optimizer to call.
-  llvm::TargetLibraryInfoImpl library(machine->getTargetTriple());
-  library.disableAllFunctions();
-  functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+  tuning.InlinerThreshold = getInlineThreshold();
   llvm::PassBuilder builder(machine.get(), tuning);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(callGraphs);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, callGraphs, modules);
   llvm::ModulePassManager pipeline;
   if (llvm::Error error = builder.parsePassPipeline(pipeline, passes))
     errors = llvm::toString(std::move(error));
   else
-    pipeline.run(*module, modules);
+    llvm::kin::runPasses(*module, builder, std::move(pipeline),
+                         /*isFreestanding=*/true);
   if (!errors.empty())
     return emitError(source.getLoc(), "cannot optimize device code: ")
            << std::exchange(errors, {});

@@ -10,6 +10,7 @@
 #define KIN_BACKEND_COMMON_DEVICECODE_H
 
 #include "Dialect/Link.h"
+#include "Support/Tool.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
@@ -45,6 +46,11 @@ public:
 
   llvm::Module &getModule() { return *module; }
   llvm::TargetMachine &getTargetMachine() { return *machine; }
+  int getInlineThreshold() const {
+    // LLVM scales it in an `int`.
+    return static_cast<int>(std::min(
+        options.inlineThreshold.value_or(target.inlineThreshold), 1u << 24));
+  }
 
   /// What the module's `kin.link` declarations name, each content once.
   FailureOr<std::vector<LinkedFile>> readLinkedFiles();
@@ -55,8 +61,11 @@ public:
   /// Links what is needed of `kin.link` files of bitcode, which may call each
   /// other.
   LogicalResult link(ArrayRef<LinkedFile> files);
-  /// Links what is needed of a vendor's library of bitcode.
-  LogicalResult linkLibrary(StringRef path);
+  /// If the code calls a function whose name starts with `prefix`, links what
+  /// it needs of the vendor's bitcode that `find` finds. Returns whether it
+  /// did.
+  FailureOr<bool> linkVendorBitcode(StringRef prefix,
+                                    function_ref<FoundFile()> find);
 
   /// Hides all but the kernels, and runs passes that are named as for `opt`.
   /// Dumps `linked.ll` and `opt.ll`.
@@ -74,11 +83,7 @@ public:
 private:
   DeviceCode(gpu::GPUModuleOp source, CodeTarget target, DeviceOptions options);
 
-  LogicalResult createMachine();
-  std::unique_ptr<llvm::Module> parse(llvm::MemoryBufferRef bitcode,
-                                      const Twine &name, Location loc);
-  LogicalResult merge(llvm::Module &into, std::unique_ptr<llvm::Module> other,
-                      unsigned flags, const Twine &name, Location loc);
+  llvm::Error addBitcode(llvm::Module &all, llvm::MemoryBufferRef bitcode);
   LogicalResult dumpModule(StringRef suffix);
 
   gpu::GPUModuleOp source;

@@ -36,6 +36,13 @@ LogicalResult kin::dumpStage(gpu::GPUModuleOp module, StringRef directory,
   return success();
 }
 
+LogicalResult kin::dumpSource(gpu::GPUModuleOp module, StringRef directory,
+                              StringRef suffix) {
+  return dumpStage(module, directory, suffix, [&](raw_ostream &os) {
+    module->print(os, OpPrintingFlags().useLocalScope());
+  });
+}
+
 namespace {
 struct DumpPass : PassWrapper<DumpPass, OperationPass<gpu::GPUModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DumpPass)
@@ -44,9 +51,7 @@ struct DumpPass : PassWrapper<DumpPass, OperationPass<gpu::GPUModuleOp>> {
 
   void runOnOperation() override {
     markAllAnalysesPreserved();
-    if (failed(dumpStage(getOperation(), directory, "gpu.mlir", [&](auto &os) {
-          getOperation()->print(os, OpPrintingFlags().useLocalScope());
-        })))
+    if (failed(dumpSource(getOperation(), directory, "gpu.mlir")))
       signalPassFailure();
   }
 

@@ -22,6 +22,10 @@ LogicalResult dumpStage(gpu::GPUModuleOp module, StringRef directory,
                         StringRef suffix,
                         function_ref<void(raw_ostream &)> print);
 
+/// Likewise writes `module` itself.
+LogicalResult dumpSource(gpu::GPUModuleOp module, StringRef directory,
+                         StringRef suffix);
+
 } // namespace mlir::kin
 
 #endif // KIN_BACKEND_COMMON_STAGES_H

@@ -7,9 +7,9 @@
 
 #include "Backend/NVVM/Steps.h"
 
-#include "llvm/IR/IRBuilder.h"
+#include "LLVMIR/Rewriting.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -33,30 +33,19 @@ static StringRef spellOrder(AtomicOrdering order, bool reads, bool writes) {
 
 /// The operation with the letter of its type, or nothing if PTX lacks it.
 static StringRef spellOperation(const AtomicRMWInst &atomic) {
-  switch (atomic.getOperation()) {
-  case AtomicRMWInst::Xchg:
-    return "exch.b";
-  case AtomicRMWInst::Add:
-    return "add.u";
-  case AtomicRMWInst::FAdd:
-    return "add.f";
-  case AtomicRMWInst::And:
-    return "and.b";
-  case AtomicRMWInst::Or:
-    return "or.b";
-  case AtomicRMWInst::Xor:
-    return "xor.b";
-  case AtomicRMWInst::Max:
-    return "max.s";
-  case AtomicRMWInst::Min:
-    return "min.s";
-  case AtomicRMWInst::UMax:
-    return "max.u";
-  case AtomicRMWInst::UMin:
-    return "min.u";
-  default:
-    return "";
-  }
+  return StringSwitch<StringRef>(
+             AtomicRMWInst::getOperationName(atomic.getOperation()))
+      .Case("xchg", "exch.b")
+      .Case("add", "add.u")
+      .Case("fadd", "add.f")
+      .Case("and", "and.b")
+      .Case("or", "or.b")
+      .Case("xor", "xor.b")
+      .Case("max", "max.s")
+      .Case("min", "min.s")
+      .Case("umax", "max.u")
+      .Case("umin", "min.u")
+      .Default("");
 }
 
 static Value *emitAssembly(Instruction &before, const std::string &text,
@@ -119,9 +108,8 @@ static Value *emitCompareAndSwap(AtomicCmpXchgInst &swap) {
   if (!found)
     return nullptr;
   IRBuilder<> b(&swap);
-  Value *pair = b.CreateInsertValue(PoisonValue::get(swap.getType()), found, 0);
-  return b.CreateInsertValue(
-      pair, b.CreateICmpEQ(found, swap.getCompareOperand()), 1);
+  return kin::createPair(b, swap.getType(), found,
+                         b.CreateICmpEQ(found, swap.getCompareOperand()));
 }
 
 static Value *emitSpelled(Instruction &atomic) {

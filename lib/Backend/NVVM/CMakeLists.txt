@@ -3,7 +3,6 @@ add_kin_component(Backend
   JitLink.cpp
   LegacyIR.cpp
   LegacyOps.cpp
-  Lowering.cpp
   NVVMBackend.cpp
   Serialize.cpp
 

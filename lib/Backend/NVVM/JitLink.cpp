@@ -1,19 +1,18 @@
-//===- JitLink.cpp - NVIDIA's linker and compiler libraries ---------------===//
+//===- JitLink.cpp - Calls NVIDIA's linker and compiler -------------------===//
 
 #include "Backend/NVVM/JitLink.h"
 
-#include "Toolkit/CUDA.h"
+#include "LLVMIR/Modules.h"
+#include "Support/SharedObject.h"
+#include "Toolkit/Toolkit.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/TargetParser/Triple.h"
-
-#include <dlfcn.h>
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -45,65 +44,48 @@ std::optional<FileKind> nvvm::identify(StringRef contents) {
     return FileKind::Cubin;
   if (llvm::identify_magic(contents) == llvm::file_magic::bitcode) {
     // Linking it will say why it cannot be read.
-    auto triple =
-        llvm::expectedToOptional(llvm::getBitcodeTargetTriple({contents, ""}));
-    if (!triple || triple->empty() || llvm::Triple(*triple).isNVPTX())
+    using llvm::Triple;
+    if (llvm::is_contained(
+            {Triple::UnknownArch, Triple::nvptx, Triple::nvptx64},
+            llvm::kin::getBitcodeArch(contents).value_or(Triple::UnknownArch)))
       return FileKind::Bitcode;
   }
   return isPTX(contents) ? std::optional(FileKind::PTX) : std::nullopt;
 }
 
-namespace {
-/// One of NVIDIA's libraries. Its functions return a status, 0 for success.
-class Library {
-public:
-  /// It stays loaded, since loading it again would be slow.
-  static llvm::Expected<Library> load(llvm::Expected<std::string> path) {
-    if (!path)
-      return path.takeError();
-    void *handle = dlopen(path->c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (!handle)
-      return llvm::createStringError("cannot load '" + *path +
-                                     "': " + dlerror());
-    return Library(handle);
-  }
+/// It stays loaded, since loading it again would be slow.
+static llvm::Expected<SharedObject> load(FoundFile path) {
+  if (!path)
+    return path.takeError();
+  llvm::Expected<SharedObject> api = SharedObject::open(*path, RTLD_NODELETE);
+  if (!api)
+    return makeError("cannot load '{0}': {1}", *path,
+                     toString(api.takeError()));
+  return api;
+}
 
-  /// Each argument must have its parameter's type. A missing function fails.
-  template <typename... Arguments>
-  int call(const Twine &name, Arguments... arguments) const {
-    void *function = dlsym(handle, name.str().c_str());
-    if (!function)
-      return -1;
-    return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
-  }
+/// Reads what the functions `<getter>Size` and `<getter>` give for `object`.
+static std::string readBytes(const SharedObject &api, const Twine &getter,
+                             void *object) {
+  size_t size = 0;
+  if (api.call(getter + "Size", object, &size) != 0)
+    return "";
+  std::string bytes(size, '\0');
+  return api.call(getter, object, bytes.data()) == 0 ? bytes : "";
+}
 
-  /// Reads what the functions `<getter>Size` and `<getter>` give for `object`.
-  std::string read(const Twine &getter, void *object) const {
-    size_t size = 0;
-    if (call(getter + "Size", object, &size) != 0)
-      return "";
-    std::string bytes(size, '\0');
-    return call(getter, object, bytes.data()) == 0 ? bytes : "";
-  }
-
-  std::string readText(const Twine &getter, void *object) const {
-    return StringRef(read(getter, object)).rtrim('\0').str();
-  }
-
-private:
-  explicit Library(void *handle) : handle(handle) {}
-
-  void *handle;
-};
-} // namespace
+static std::string readText(const SharedObject &api, const Twine &getter,
+                            void *object) {
+  return StringRef(readBytes(api, getter, object)).rtrim('\0').str();
+}
 
 /// `status` is an `nvJitLinkResult`.
 static std::string describeFailure(int status, StringRef log) {
-  constexpr int kOutdatedLibrary = 14;
+  constexpr int kOutdatedLinker = 14;
   std::string reason =
       log.empty() ? "nvJitLink failed with status " + std::to_string(status)
                   : log.str();
-  if (status == kOutdatedLibrary)
+  if (status == kOutdatedLinker)
     reason += "; it is too new, so install a later CUDA toolkit";
   return reason;
 }
@@ -127,13 +109,13 @@ static bool isCutShort(const LinkInput &input) {
 
 llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
                                        StringRef chip, LinkMode mode) {
-  llvm::Expected<Library> library = Library::load(findJitLink());
-  if (!library)
-    return library.takeError();
+  llvm::Expected<SharedObject> api = load(cuda::findJitLink());
+  if (!api)
+    return api.takeError();
   std::string architecture = ("-arch=" + chip).str();
   SmallVector<const char *> options = {architecture.c_str()};
   if (mode != LinkMode::Separate)
-    // A library may bring megabytes of tables, of which a kernel reads few.
+    // A linked file may bring megabytes of tables, of which a kernel reads few.
     options.append({"-lto", "-optimize-unused-variables"});
   if (mode == LinkMode::WholeToPTX)
     options.push_back("-ptx");
@@ -141,11 +123,11 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
   void *linker = nullptr;
   llvm::scope_exit destroy([&] {
     if (linker)
-      library->call("nvJitLinkDestroy", &linker);
+      api->call("nvJitLinkDestroy", &linker);
   });
   auto fail = [&](ArrayRef<LinkInput> culprits, int status) {
     std::string log =
-        linker ? library->readText("nvJitLinkGetErrorLog", linker) : "";
+        linker ? readText(*api, "nvJitLinkGetErrorLog", linker) : "";
     auto names = llvm::map_range(
         culprits, [](const LinkInput &input) { return StringRef(input.name); });
     return llvm::createStringError(
@@ -153,8 +135,8 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
         describeFailure(status, StringRef(log).trim()));
   };
 
-  if (int status = library->call("nvJitLinkCreate", &linker,
-                                 uint32_t(options.size()), options.data()))
+  if (int status = api->call("nvJitLinkCreate", &linker,
+                             uint32_t(options.size()), options.data()))
     return fail(inputs.drop_front(), status);
   for (const LinkInput &input : inputs) {
     if (isCutShort(input))
@@ -162,19 +144,18 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
                                      ": the file is cut short");
     // It reads PTX up to a zero.
     std::string bytes = input.contents.str();
-    if (int status =
-            library->call("nvJitLinkAddData", linker, int(input.kind),
-                          bytes.c_str(), bytes.size(), input.name.c_str()))
+    if (int status = api->call("nvJitLinkAddData", linker, int(input.kind),
+                               bytes.c_str(), bytes.size(), input.name.c_str()))
       return fail(input, status);
   }
-  if (int status = library->call("nvJitLinkComplete", linker))
+  if (int status = api->call("nvJitLinkComplete", linker))
     return fail(inputs.drop_front(), status);
   std::string linked = mode == LinkMode::WholeToPTX
-                           ? library->readText("nvJitLinkGetLinkedPtx", linker)
-                           : library->read("nvJitLinkGetLinkedCubin", linker);
+                           ? readText(*api, "nvJitLinkGetLinkedPtx", linker)
+                           : readBytes(*api, "nvJitLinkGetLinkedCubin", linker);
   // Some failures are only logged.
   if (linked.empty() ||
-      StringRef(library->readText("nvJitLinkGetErrorLog", linker))
+      StringRef(readText(*api, "nvJitLinkGetErrorLog", linker))
           .contains_insensitive("error"))
     return fail(inputs.drop_front(), 0);
   return linked;
@@ -182,12 +163,12 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
 
 llvm::Expected<std::string> nvvm::compileToLTOIR(StringRef legacyIR,
                                                  StringRef chip) {
-  llvm::Expected<Library> library = Library::load(findLibNVVM());
-  if (!library)
-    return library.takeError();
+  llvm::Expected<SharedObject> api = load(cuda::findLibNVVM());
+  if (!api)
+    return api.takeError();
   std::unique_ptr<llvm::MemoryBuffer> libdevice;
   if (legacyIR.contains("__nv_")) {
-    llvm::Expected<std::string> path = findLibdevice();
+    FoundFile path = cuda::findLibdevice();
     if (!path)
       return path.takeError();
     auto contents = llvm::MemoryBuffer::getFile(*path);
@@ -197,22 +178,20 @@ llvm::Expected<std::string> nvvm::compileToLTOIR(StringRef legacyIR,
   }
 
   void *program = nullptr;
-  if (library->call("nvvmCreateProgram", &program) != 0)
+  if (api->call("nvvmCreateProgram", &program) != 0)
     return llvm::createStringError("libNVVM cannot start");
-  llvm::scope_exit destroy(
-      [&] { library->call("nvvmDestroyProgram", &program); });
+  llvm::scope_exit destroy([&] { api->call("nvvmDestroyProgram", &program); });
   std::string architecture = ("-arch=compute" + chip.drop_front(2)).str();
   const char *options[] = {architecture.c_str(), "-gen-lto"};
-  if (library->call("nvvmAddModuleToProgram", program, legacyIR.data(),
-                    legacyIR.size(), "kernels") != 0 ||
-      (libdevice &&
-       library->call("nvvmLazyAddModuleToProgram", program,
-                     libdevice->getBufferStart(), libdevice->getBufferSize(),
-                     "libdevice") != 0) ||
-      library->call("nvvmCompileProgram", program, int(std::size(options)),
-                    &options[0]) != 0)
+  if (api->call("nvvmAddModuleToProgram", program, legacyIR.data(),
+                legacyIR.size(), "kernels") != 0 ||
+      (libdevice && api->call("nvvmLazyAddModuleToProgram", program,
+                              libdevice->getBufferStart(),
+                              libdevice->getBufferSize(), "libdevice") != 0) ||
+      api->call("nvvmCompileProgram", program, int(std::size(options)),
+                &options[0]) != 0)
     return llvm::createStringError(
         "libNVVM failed: " +
-        StringRef(library->readText("nvvmGetProgramLog", program)).trim());
-  return library->read("nvvmGetCompiledResult", program);
+        StringRef(readText(*api, "nvvmGetProgramLog", program)).trim());
+  return readBytes(*api, "nvvmGetCompiledResult", program);
 }

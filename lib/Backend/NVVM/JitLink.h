@@ -1,4 +1,4 @@
-//===- JitLink.h - NVIDIA's linker and compiler libraries -------*- C++ -*-===//
+//===- JitLink.h - Calls NVIDIA's linker and compiler -----------*- C++ -*-===//
 //
 // nvJitLink and libNVVM are loaded when they are first needed. Neither needs a
 // GPU.

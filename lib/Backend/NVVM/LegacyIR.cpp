@@ -4,6 +4,13 @@
 // which reads LLVM 7 for every chip before sm_100. The chief difference is that
 // its pointers have types: here each is an `i8*`, and is cast where it is used.
 //
+//   store float %x, ptr %p
+//
+// becomes
+//
+//   %t0 = bitcast i8 addrspace(0)* %v1 to float addrspace(0)*
+//   store float %v0, float addrspace(0)* %t0
+//
 // The input is not optimized, so it holds only what MLIR's translation creates.
 // Whatever is not listed here is refused, never guessed at.
 //
@@ -11,7 +18,6 @@
 
 #include "Backend/NVVM/Steps.h"
 
-#include "Backend/NVVM/LegacyOps.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
@@ -19,6 +25,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace llvm;
 
@@ -39,7 +46,7 @@ static std::string list(Range &&range, Spell spell) {
 }
 
 namespace {
-class Printer {
+class LegacyPrinter {
 public:
   Expected<std::string> print(Module &module);
 
@@ -89,7 +96,7 @@ private:
 };
 } // namespace
 
-std::string Printer::spell(Type *type) {
+std::string LegacyPrinter::spell(Type *type) {
   auto spellEach = [&](Type *part) { return spell(part); };
   if (auto *pointer = dyn_cast<PointerType>(type))
     return formatv("i8 addrspace({0})*", pointer->getAddressSpace());
@@ -108,12 +115,10 @@ std::string Printer::spell(Type *type) {
   if (!type->isIntegerTy() && !type->isHalfTy() && !type->isFloatTy() &&
       !type->isDoubleTy() && !type->isVoidTy() && !type->isLabelTy())
     return refuse(*type);
-  std::string name;
-  raw_string_ostream(name) << *type;
-  return name;
+  return to_string(*type);
 }
 
-std::string Printer::getName(const Value *value) {
+std::string LegacyPrinter::getName(const Value *value) {
   const auto *global = dyn_cast<GlobalValue>(value);
   if (global && !global->hasLocalLinkage())
     return formatv("@\"{0}\"", global->getName());
@@ -121,7 +126,7 @@ std::string Printer::getName(const Value *value) {
   return (global ? "@kin$" : "%v") + std::to_string(number);
 }
 
-std::string Printer::spellConstant(const Constant *constant) {
+std::string LegacyPrinter::spellConstant(const Constant *constant) {
   Type *type = constant->getType();
   if (const auto *global = dyn_cast<GlobalValue>(constant))
     return "bitcast (" + typedGlobal(global) + " to " + spell(type) + ")";
@@ -150,18 +155,18 @@ std::string Printer::spellConstant(const Constant *constant) {
   return type->isArrayTy() ? "[" + spelled + "]" : "<" + spelled + ">";
 }
 
-std::string Printer::spell(const Value *value) {
+std::string LegacyPrinter::spell(const Value *value) {
   const auto *constant = dyn_cast<Constant>(value);
   return constant ? spellConstant(constant) : getName(value);
 }
 
-std::string Printer::define(const Twine &instruction) {
+std::string LegacyPrinter::define(const Twine &instruction) {
   std::string name = "%t" + std::to_string(numTemporaries++);
   os << "  " << name << " = " << instruction << "\n";
   return name;
 }
 
-std::string Printer::pointAt(Type *type, const Value *address) {
+std::string LegacyPrinter::pointAt(Type *type, const Value *address) {
   if (!address->getType()->isPointerTy())
     return refuse(*address);
   std::string pointer =
@@ -169,7 +174,7 @@ std::string Printer::pointAt(Type *type, const Value *address) {
   return pointer + " " + define("bitcast " + typed(address) + " to " + pointer);
 }
 
-std::string Printer::spellArithmetic(const BinaryOperator &instruction) {
+std::string LegacyPrinter::spellArithmetic(const BinaryOperator &instruction) {
   std::string flags;
   if (isa<OverflowingBinaryOperator>(instruction))
     flags = std::string(instruction.hasNoUnsignedWrap() ? " nuw" : "") +
@@ -187,7 +192,7 @@ static StringRef spellExtension(AttributeSet attributes) {
   return attributes.hasAttribute(Attribute::ZExt) ? "zeroext " : "";
 }
 
-std::string Printer::spellCall(const CallInst &call) {
+std::string LegacyPrinter::spellCall(const CallInst &call) {
   std::string callee;
   if (const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
     callee = formatv("asm {0}\"{1}\", \"{2}\"",
@@ -202,7 +207,7 @@ std::string Printer::spellCall(const CallInst &call) {
          ")" + (call.isInlineAsm() && call.isConvergent() ? " convergent" : "");
 }
 
-std::string Printer::spell(const Instruction &instruction) {
+std::string LegacyPrinter::spell(const Instruction &instruction) {
   auto typedOperand = [&](const Value *value) { return typed(value); };
   auto spellIndex = [](auto index) { return std::to_string(index); };
   std::string opcode = std::string(instruction.getOpcodeName()) + " ";
@@ -286,7 +291,7 @@ std::string Printer::spell(const Instruction &instruction) {
   return refuse(instruction);
 }
 
-void Printer::print(const GlobalVariable &variable) {
+void LegacyPrinter::print(const GlobalVariable &variable) {
   bool isDefined = variable.hasInitializer();
   os << getName(&variable) << (isDefined ? " = internal" : " = external")
      << " addrspace(" << variable.getAddressSpace() << ") "
@@ -296,7 +301,7 @@ void Printer::print(const GlobalVariable &variable) {
      << ", align " << variable.getAlign().valueOrOne().value() << "\n";
 }
 
-void Printer::print(const Function &function) {
+void LegacyPrinter::print(const Function &function) {
   if (function.isDeclaration() && function.use_empty())
     return;
   if (function.isIntrinsic() && !mlir::kin::nvvm::isLegacyIntrinsic(function))
@@ -334,7 +339,7 @@ void Printer::print(const Function &function) {
 }
 
 /// The linker drops a kernel that is not also marked as used.
-void Printer::printKernels(const Module &module) {
+void LegacyPrinter::printKernels(const Module &module) {
   SmallVector<const Function *> kernels;
   for (const Function &function : module)
     if (function.hasKernelCallingConv())
@@ -354,7 +359,7 @@ void Printer::printKernels(const Module &module) {
   }
 }
 
-Expected<std::string> Printer::print(Module &module) {
+Expected<std::string> LegacyPrinter::print(Module &module) {
   os << kHeader;
   for (const GlobalVariable &variable : module.globals())
     print(variable);
@@ -370,5 +375,5 @@ Expected<std::string> Printer::print(Module &module) {
 Expected<std::string> mlir::kin::nvvm::printLegacyIR(Module &module) {
   spellAllAtomics(module);
   replaceNewOps(module);
-  return Printer().print(module);
+  return LegacyPrinter().print(module);
 }

@@ -1,14 +1,12 @@
 //===- LegacyOps.cpp - The operations that libNVVM knows ------------------===//
 
-#include "Backend/NVVM/LegacyOps.h"
+#include "Backend/NVVM/Steps.h"
 
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
+#include "LLVMIR/Rewriting.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/NoFolder.h"
 #include "llvm/IR/ReplaceConstant.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using Builder = IRBuilder<NoFolder>;
@@ -24,21 +22,11 @@ bool mlir::kin::nvvm::isLegacyIntrinsic(const Function &function) {
   return is_contained({"llvm.fma.f32", "llvm.fma.f64"}, name);
 }
 
-static Value *callByName(Builder &b, const Twine &name, Type *result,
-                         ArrayRef<Value *> arguments) {
-  SmallVector<Type *> types;
-  for (Value *argument : arguments)
-    types.push_back(argument->getType());
-  return b.CreateCall(
-      b.GetInsertBlock()->getModule()->getOrInsertFunction(
-          name.str(), FunctionType::get(result, types, /*isVarArg=*/false)),
-      arguments);
-}
-
 static Value *callLibdevice(Builder &b, StringRef name,
                             ArrayRef<Value *> arguments) {
   Type *type = arguments.front()->getType();
-  return callByName(b, name + (type->isFloatTy() ? "f" : ""), type, arguments);
+  return kin::callByName(b, name + (type->isFloatTy() ? "f" : ""), type,
+                         arguments);
 }
 
 /// Applies `emit` to scalars of f32 or f64. An f32 has the bits to spare for an
@@ -73,16 +61,17 @@ static Value *emitUnfused(Builder &b, Instruction &op) {
       b, op.getOperand(0), op.getOperand(1), [&](Value *x, Value *y) {
         if (op.getOpcode() == Instruction::FSub)
           y = negate(b, y);
-        return callByName(b,
-                          Twine(op.getOpcode() == Instruction::FMul
-                                    ? "llvm.nvvm.mul.rn."
-                                    : "llvm.nvvm.add.rn.") +
-                              (x->getType()->isFloatTy() ? "f" : "d"),
-                          x->getType(), {x, y});
+        return kin::callByName(b,
+                               Twine(op.getOpcode() == Instruction::FMul
+                                         ? "llvm.nvvm.mul.rn."
+                                         : "llvm.nvvm.add.rn.") +
+                                   (x->getType()->isFloatTy() ? "f" : "d"),
+                               x->getType(), {x, y});
       });
 }
 
-/// PTX's own order -0 before +0, as these must, but drop a NaN.
+/// PTX's `min` and `max` order -0 before +0, as `llvm.minimum` must, but they
+/// drop a NaN.
 static Value *emitExtreme(Builder &b, IntrinsicInst &call, StringRef name) {
   return onWideScalars(
       b, call.getOperand(0), call.getOperand(1), [&](Value *x, Value *y) {
@@ -121,39 +110,18 @@ static Value *replaceIntrinsic(Builder &b, IntrinsicInst &call) {
   case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
     if (auto *id = dyn_cast<ConstantInt>(call.getOperand(0));
         id && id->isZero())
-      return callByName(b, "llvm.nvvm.barrier0", b.getVoidTy(), {});
+      return kin::callByName(b, "llvm.nvvm.barrier0", b.getVoidTy(), {});
     return nullptr;
   default:
     return nullptr;
   }
 }
 
-/// Folds the lanes in order. Returns null if `op` is no reduction.
-static Value *expandReduction(Instruction &op) {
-  auto *call = dyn_cast<IntrinsicInst>(&op);
-  if (!call ||
-      !call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))
-    return nullptr;
-  Builder b(call);
-  if (isa<FPMathOperator>(call))
-    b.setFastMathFlags(call->getFastMathFlags());
-  Intrinsic::ID id = call->getIntrinsicID();
-  auto combine = [&](Value *x, Value *y) -> Value * {
-    StringRef name = Intrinsic::getBaseName(id);
-    if (name.contains("min") || name.contains("max"))
-      return b.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), x, y);
-    return b.CreateBinOp(
-        Instruction::BinaryOps(getArithmeticReductionInstruction(id)), x, y);
-  };
-  // A sum or a product of floats has a first value.
-  Value *vector = call->getArgOperand(call->arg_size() - 1);
-  Value *result = call->arg_size() == 2 ? call->getArgOperand(0) : nullptr;
-  for (unsigned lane :
-       seq(cast<FixedVectorType>(vector->getType())->getNumElements())) {
-    Value *next = b.CreateExtractElement(vector, lane);
-    result = result ? combine(result, next) : next;
-  }
-  return result;
+static Value *replaceReduction(Instruction &op) {
+  Builder b(&op);
+  if (isa<FPMathOperator>(op))
+    b.setFastMathFlags(op.getFastMathFlags());
+  return kin::expandReduction(b, op);
 }
 
 /// Returns null if `op` stays.
@@ -180,7 +148,7 @@ void mlir::kin::nvvm::replaceNewOps(Module &module) {
     globals.push_back(&variable);
   convertUsersOfConstantsToInstructions(globals);
 
-  for (auto *rewrite : {expandReduction, replace})
+  for (auto *rewrite : {replaceReduction, replace})
     for (Function &function : module)
       for (Instruction &op : make_early_inc_range(instructions(function)))
         if (llvm::Value *replacement = rewrite(op)) {

@@ -3,8 +3,9 @@
 #include "Backend/Common/Stages.h"
 #include "Backend/NVVM/JitLink.h"
 #include "Backend/NVVM/Steps.h"
-#include "Toolkit/CUDA.h"
+#include "Toolkit/Toolkit.h"
 #include "kin/Dialect/Kin.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Target/LLVM/NVVM/Target.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
@@ -25,20 +26,30 @@ static StringRef getChip(const HardwareNode &node) {
   return node.getChip().empty() ? kChips[0] : node.getChip();
 }
 
-/// 86 for "sm_86", or 0 if `chip` has another form.
-static unsigned getGeneration(StringRef chip) {
-  unsigned number = 0;
-  if (!chip.consume_front("sm_") || chip.rtrim("af").getAsInteger(10, number))
-    return 0;
-  return number;
-}
-
 static bool isKnown(StringRef chip) {
-  unsigned generation = getGeneration(chip);
-  if ((generation >= 90 && chip.ends_with("a")) ||
-      (generation >= 100 && chip.ends_with("f")))
+  unsigned capability = cuda::parseComputeCapability(chip);
+  if ((capability >= 90 && chip.ends_with("a")) ||
+      (capability >= 100 && chip.ends_with("f")))
     chip = chip.drop_back();
   return llvm::is_contained(kChips, chip);
+}
+
+static DeviceTarget describeTarget() {
+  DeviceTarget target;
+  target.atomics.groupScope = "block";
+  target.needsAlignedPairs = true;
+  target.atomics.hasFloatAtomic = [](arith::AtomicRMWKind kind,
+                                     FloatType type) {
+    return kind == arith::AtomicRMWKind::addf && (type.isF32() || type.isF64());
+  };
+  target.populatePatterns = [](LLVMTypeConverter &converter,
+                               RewritePatternSet &patterns,
+                               ConversionTarget &legal) {
+    // These include the calls of libdevice.
+    populateGpuToNVVMConversionPatterns(converter, patterns);
+    legal.addLegalDialect<NVVM::NVVMDialect>();
+  };
+  return target;
 }
 
 namespace {
@@ -61,7 +72,8 @@ public:
   /// its like, which runs on that chip, or for "sm_100f", on that family.
   bool runsOn(const HardwareNode &node, StringRef chip) const override {
     StringRef own = getChip(node);
-    unsigned built = getGeneration(own), present = getGeneration(chip);
+    unsigned built = cuda::parseComputeCapability(own),
+             present = cuda::parseComputeCapability(chip);
     if (!isKnown(own) || present < built)
       return false;
     if (own.ends_with("a"))
@@ -74,12 +86,8 @@ public:
   }
 
   std::optional<std::vector<std::string>> getTools() const override {
-    std::vector<std::string> paths;
-    for (auto *find : {nvvm::findLibdevice, nvvm::findPtxas, nvvm::findJitLink,
-                       nvvm::findLibNVVM})
-      if (std::optional<std::string> path = llvm::expectedToOptional(find()))
-        paths.push_back(*path);
-    return paths;
+    return keepFound(cuda::findLibdevice(), cuda::findPtxas(),
+                     cuda::findJitLink(), cuda::findLibNVVM());
   }
 
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -90,7 +98,7 @@ public:
 
   void buildModulePipeline(OpPassManager &pm, const HardwareNode &,
                            const DeviceOptions &options) const override {
-    addDeviceLowering(pm, nvvm::describeTarget(), options);
+    addDeviceLowering(pm, describeTarget(), options);
   }
 
   gpu::ObjectAttr serialize(gpu::GPUModuleOp module, const HardwareNode &node,

@@ -2,17 +2,23 @@
 //
 // The default format runs on every chip from the one that it was built for.
 // That is PTX, or, where linked files cannot become one PTX module, a bundle
-// that the driver links.
+// that the driver links. What is made depends on the `kin.link` files:
+//
+//   none, or bitcode    LLVM links them, and writes PTX.
+//   LTO-IR              libNVVM makes LTO-IR of Kin's code too, so that
+//                       nvJitLink can inline. PTX if it can be, else a cubin.
+//   PTX or a cubin      A bundle, or a cubin if that is asked for.
+//   a fatbin            Either of the last two, by what it holds.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Backend/NVVM/Steps.h"
 
 #include "Backend/Common/DeviceCode.h"
-#include "Support/Tool.h"
 #include "Backend/NVVM/Driver/Image.h"
 #include "Backend/NVVM/JitLink.h"
-#include "Toolkit/CUDA.h"
+#include "Support/Errors.h"
+#include "Toolkit/Toolkit.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
@@ -95,10 +101,8 @@ public:
 private:
   LogicalResult readFiles();
   LogicalResult spellSymbols();
-  LogicalResult linkLibdevice();
   FailureOr<std::string> compileToPTX();
   llvm::Expected<std::string> compileToLTOIR();
-  FailureOr<Image> assemble(StringRef ptx);
   FailureOr<Image> linkWithFiles();
 
   llvm::Expected<std::string> link(const LinkInput &kernels, LinkMode mode) {
@@ -151,7 +155,8 @@ LogicalResult Serializer::readFiles() {
   return code.link(bitcode);
 }
 
-/// LLVM renames only private symbols, and ends the process for the others.
+/// PTX allows few characters in a name. LLVM renames only private symbols to
+/// suit it, and ends the process for the others.
 LogicalResult Serializer::spellSymbols() {
   for (llvm::Function &function : code.getModule()) {
     std::string name = function.getName().str();
@@ -165,24 +170,14 @@ LogicalResult Serializer::spellSymbols() {
   return success();
 }
 
-LogicalResult Serializer::linkLibdevice() {
-  if (llvm::none_of(code.getModule(), [](const llvm::Function &function) {
-        return function.isDeclaration() && !function.use_empty() &&
-               function.getName().starts_with("__nv_");
-      }))
-    return success();
-  llvm::Expected<std::string> path = findLibdevice();
-  if (!path)
-    return emitError(source.getLoc(), llvm::toString(path.takeError()));
-  if (failed(code.linkLibrary(*path)))
-    return failure();
-  requireExactSquareRoots(code.getModule());
-  return success();
-}
-
 FailureOr<std::string> Serializer::compileToPTX() {
-  if (failed(linkLibdevice()) ||
-      failed(code.optimize("default<O3>,function(infer-address-spaces)")) ||
+  FailureOr<bool> hasLibdevice =
+      code.linkVendorBitcode("__nv_", cuda::findLibdevice);
+  if (failed(hasLibdevice))
+    return failure();
+  if (*hasLibdevice)
+    requireExactSquareRoots(code.getModule());
+  if (failed(code.optimize("default<O3>,function(infer-address-spaces)")) ||
       (files.empty() && failed(code.verifyDefined(isSystemCall))))
     return failure();
   spellOrderedAtomics(code.getModule());
@@ -200,17 +195,6 @@ llvm::Expected<std::string> Serializer::compileToLTOIR() {
   // An earlier dump has found whether the folder can be written.
   (void)code.dump("llvm7.ll", *text);
   return nvvm::compileToLTOIR(*text, chip);
-}
-
-FailureOr<Image> Serializer::assemble(StringRef ptx) {
-  llvm::Expected<std::string> ptxas = findPtxas();
-  if (!ptxas)
-    return emitError(source.getLoc(), llvm::toString(ptxas.takeError()));
-  llvm::Expected<std::string> cubin = runTool(
-      *ptxas, {"-arch", chip, kToolInput, "-o", kToolOutput}, ptx, "ptx");
-  if (!cubin)
-    return emitError(source.getLoc(), llvm::toString(cubin.takeError()));
-  return Image{Format::Binary, std::move(*cubin)};
 }
 
 FailureOr<Image> Serializer::linkWithFiles() {
@@ -278,9 +262,15 @@ FailureOr<Image> Serializer::run() {
   FailureOr<std::string> ptx = compileToPTX();
   if (failed(ptx))
     return failure();
-  if (format == "cubin")
-    return assemble(*ptx);
-  return Image{Format::Assembly, std::move(*ptx)};
+  if (format != "cubin")
+    return Image{Format::Assembly, std::move(*ptx)};
+  FailureOr<std::string> cubin = reportError(
+      source.getLoc(),
+      runTool(cuda::findPtxas(), {"-arch", chip, kToolInput, "-o", kToolOutput},
+              *ptx, "ptx"));
+  if (failed(cubin))
+    return failure();
+  return Image{Format::Binary, std::move(*cubin)};
 }
 
 gpu::ObjectAttr nvvm::serialize(gpu::GPUModuleOp module, StringRef chip,

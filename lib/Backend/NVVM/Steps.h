@@ -3,7 +3,6 @@
 #ifndef KIN_BACKEND_NVVM_STEPS_H
 #define KIN_BACKEND_NVVM_STEPS_H
 
-#include "Conversion/GPUToLLVM/GPUToLLVM.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/IR/Module.h"
 
@@ -11,15 +10,20 @@ namespace mlir::kin::nvvm {
 
 inline constexpr StringLiteral kTriple = "nvptx64-nvidia-cuda";
 
-/// NVIDIA's address spaces, scopes and patterns.
-DeviceTarget describeTarget();
-
 /// Writes as inline PTX each `atomicrmw` that is not relaxed or whose scope is
 /// the system, since LLVM 22 drops both from that instruction.
 void spellOrderedAtomics(llvm::Module &module);
 
 /// Writes every atomic access and fence as inline PTX.
 void spellAllAtomics(llvm::Module &module);
+
+/// Rewrites what is newer than LLVM 7, where it can be done exactly, and keeps
+/// libNVVM from fusing arithmetic that lacks the flag `contract`. The module
+/// is then fit only for printing.
+void replaceNewOps(llvm::Module &module);
+
+/// Whether libNVVM has the intrinsic `function`, with the same meaning.
+bool isLegacyIntrinsic(const llvm::Function &function);
 
 /// Prints `module` as the LLVM 7 that libNVVM reads. It fails, and names the
 /// obstacle, if the module holds anything that has no exact equivalent there.

@@ -2,7 +2,8 @@
 
 #include "Backend/Common/Stages.h"
 #include "Backend/ROCDL/Serialize.h"
-#include "Toolkit/ROCm.h"
+#include "LLVMIR/Modules.h"
+#include "Toolkit/Toolkit.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
@@ -59,7 +60,7 @@ static DeviceTarget describeTarget(amdgpu::Chipset chipset) {
   target.populatePatterns = [chipset](LLVMTypeConverter &converter,
                                       RewritePatternSet &patterns,
                                       ConversionTarget &legal) {
-    // These include the calls of the device libraries.
+    // These include the calls of ROCm's bitcode.
     populateGpuToROCDLConversionPatterns(converter, patterns,
                                          gpu::amd::Runtime::Unknown, chipset);
     legal.addLegalDialect<ROCDL::ROCDLDialect>();
@@ -84,19 +85,12 @@ public:
   }
 
   bool canLink(StringRef contents) const override {
-    return rocdl::getBitcodeArch(contents) == llvm::Triple::amdgcn;
+    return llvm::kin::getBitcodeArch(contents) == llvm::Triple::amdgcn;
   }
 
   std::optional<std::vector<std::string>> getTools() const override {
-    std::vector<std::string> paths;
-    auto add = [&](llvm::Expected<std::string> found) {
-      if (auto path = llvm::expectedToOptional(std::move(found)))
-        paths.push_back(*path);
-    };
-    add(rocdl::findDeviceLibrary("ocml.bc"));
-    add(rocdl::findDeviceLibrary("ockl.bc"));
-    add(rocdl::findLinker());
-    return paths;
+    return keepFound(rocm::findBitcode("ocml.bc"), rocm::findBitcode("ockl.bc"),
+                     rocm::findLinker());
   }
 
   void getDependentDialects(DialectRegistry &registry) const override {

@@ -3,11 +3,11 @@
 #include "Backend/ROCDL/Serialize.h"
 
 #include "Backend/Common/DeviceCode.h"
-#include "Support/Tool.h"
-#include "Toolkit/ROCm.h"
+#include "LLVMIR/Modules.h"
+#include "Support/Errors.h"
+#include "Toolkit/Toolkit.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -19,19 +19,10 @@ using rocdl::Chip;
 static constexpr StringLiteral kTriple = "amdgcn-amd-amdhsa";
 
 /// The newest version that ROCm 5 knows, and later ones still load. It fixes
-/// where a kernel finds the shape of its launch, so the device libraries must
+/// where a kernel finds the shape of its launch, so ROCm's bitcode must
 /// be told the same.
 static constexpr uint32_t kCodeObjectVersion = 500;
 static constexpr StringLiteral kVersionFlag = "amdhsa_code_object_version";
-
-std::optional<llvm::Triple::ArchType>
-rocdl::getBitcodeArch(StringRef contents) {
-  std::optional<std::string> triple = llvm::expectedToOptional(
-      llvm::getBitcodeTargetTriple(llvm::MemoryBufferRef(contents, "")));
-  if (!triple)
-    return std::nullopt;
-  return llvm::Triple(*triple).getArch();
-}
 
 /// Without these promises LLVM makes most atomics loops of compare-and-swap.
 /// They hold for the driver's blocks, which are coarse-grained and on the card.
@@ -68,7 +59,7 @@ static LogicalResult linkFiles(DeviceCode &code) {
   // Bitcode that cannot be read stays, for the linker to say why.
   llvm::erase_if(*files, [](const LinkedFile &file) {
     StringRef contents = file.contents->getBuffer();
-    auto arch = rocdl::getBitcodeArch(contents);
+    auto arch = llvm::kin::getBitcodeArch(contents);
     return llvm::identify_magic(contents) != llvm::file_magic::bitcode ||
            (arch && arch != llvm::Triple::amdgcn &&
             arch != llvm::Triple::UnknownArch);
@@ -82,30 +73,12 @@ static LogicalResult linkFiles(DeviceCode &code) {
   if (!version || version->getZExtValue() >= kCodeObjectVersion)
     return success();
   return emitError(files->front().declaration->getLoc(), "cannot link ")
-         << llvm::join(
-                llvm::map_to_vector(*files, std::mem_fn(&LinkedFile::describe)),
-                ", ")
+         << describeAll(*files, ", ")
          << ": the code is for an old version of code object; compile it with "
             "-mcode-object-version=5";
 }
 
-/// Links ROCm's library `name`, such as "ocml", if the code calls it.
-static LogicalResult linkLibrary(DeviceCode &code, StringRef name,
-                                 Location location) {
-  std::string prefix = ("__" + name + "_").str();
-  if (llvm::none_of(code.getModule(), [&](const llvm::Function &function) {
-        return function.isDeclaration() &&
-               function.getName().starts_with(prefix);
-      }))
-    return success();
-  llvm::Expected<std::string> path =
-      rocdl::findDeviceLibrary((name + ".bc").str());
-  if (!path)
-    return emitError(location, llvm::toString(path.takeError()));
-  return code.linkLibrary(*path);
-}
-
-/// Defines the constants that steer the device libraries. ROCm has a file for
+/// Defines the constants that steer ROCm's bitcode. ROCm has a file for
 /// each value, but none for a chip that is newer than itself.
 static void defineControls(llvm::Module &module, const Chip &chip) {
   const amdgpu::Chipset &isa = chip.version;
@@ -133,9 +106,13 @@ static void defineControls(llvm::Module &module, const Chip &chip) {
 static FailureOr<std::string> compile(DeviceCode &code, const Chip &chip,
                                       Location location) {
   describeFunctions(code.getModule());
-  if (failed(linkFiles(code)) || failed(linkLibrary(code, "ocml", location)) ||
-      failed(linkLibrary(code, "ockl", location)))
+  if (failed(linkFiles(code)))
     return failure();
+  for (std::string name : {"ocml", "ockl"})
+    if (failed(code.linkVendorBitcode("__" + name + "_", [&] {
+          return rocm::findBitcode(name + ".bc");
+        })))
+      return failure();
   defineControls(code.getModule(), chip);
   if (failed(code.optimize()) || failed(code.verifyDefined()))
     return failure();
@@ -143,17 +120,14 @@ static FailureOr<std::string> compile(DeviceCode &code, const Chip &chip,
   if (failed(object))
     return failure();
 
-  llvm::Expected<std::string> linker = rocdl::findLinker();
-  if (!linker)
-    return emitError(location, llvm::toString(linker.takeError()));
-  llvm::Expected<std::string> image = runTool(
-      *linker, {"-shared", "--no-undefined", kToolInput, "-o", kToolOutput},
-      *object, "o");
-  if (!image)
-    return emitError(location, llvm::toString(image.takeError()));
-  if (failed(code.dump("hsaco", *image)))
+  FailureOr<std::string> image = reportError(
+      location,
+      runTool(rocm::findLinker(),
+              {"-shared", "--no-undefined", kToolInput, "-o", kToolOutput},
+              *object, "o"));
+  if (failed(image) || failed(code.dump("hsaco", *image)))
     return failure();
-  return std::move(*image);
+  return image;
 }
 
 gpu::ObjectAttr rocdl::serialize(gpu::GPUModuleOp module, const Chip &chip,

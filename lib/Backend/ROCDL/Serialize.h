@@ -5,7 +5,6 @@
 
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
-#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::kin::rocdl {
 
@@ -17,9 +16,6 @@ struct Chip {
   amdgpu::Chipset version;
   unsigned wavefrontSize;
 };
-
-/// The architecture that `contents` is for, if it is bitcode that can be read.
-std::optional<llvm::Triple::ArchType> getBitcodeArch(StringRef contents);
 
 /// Compiles and links a lowered module. Emits an error and returns null on
 /// failure.

@@ -1,7 +1,8 @@
 //===- Linking.cpp - Links bitcode into SPIR-V ----------------------------===//
 
-#include "Backend/SPIRV/Linking.h"
+#include "Backend/SPIRV/Steps.h"
 
+#include "LLVMIR/Modules.h"
 #include "mlir/Target/SPIRV/SPIRVBinaryUtils.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -13,13 +14,12 @@ using mlir::kin::LinkedFile;
 namespace opencl = mlir::kin::opencl;
 
 bool opencl::isLinkableBitcode(StringRef contents) {
-  if (identify_magic(contents) != file_magic::bitcode)
-    return false;
   // If it cannot be read, the linker says why.
-  Triple triple(
-      expectedToOptional(getBitcodeTargetTriple(MemoryBufferRef(contents, "")))
-          .value_or(""));
-  return triple.isSPIROrSPIRV() || triple.getArch() == Triple::UnknownArch;
+  Triple triple;
+  triple.setArch(
+      llvm::kin::getBitcodeArch(contents).value_or(Triple::UnknownArch));
+  return identify_magic(contents) == file_magic::bitcode &&
+         (triple.isSPIROrSPIRV() || triple.getArch() == Triple::UnknownArch);
 }
 
 StringSet<> opencl::findImports(StringRef binary) {

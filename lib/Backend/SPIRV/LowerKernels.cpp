@@ -1,7 +1,7 @@
 //===- LowerKernels.cpp - Kernels, barriers and group memory --------------===//
 
 #include "Backend/SPIRV/Legalize/Conventions.h"
-#include "Backend/SPIRV/Lowering.h"
+#include "Backend/SPIRV/Steps.h"
 
 #include "mlir/Conversion/GPUToLLVMSPV/GPUToLLVMSPVPass.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"

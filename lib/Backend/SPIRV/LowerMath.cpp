@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Backend/SPIRV/Legalize/Conventions.h"
-#include "Backend/SPIRV/Lowering.h"
+#include "Backend/SPIRV/Steps.h"
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 

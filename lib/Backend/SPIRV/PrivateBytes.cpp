@@ -1,6 +1,6 @@
 //===- PrivateBytes.cpp - The size of kernels' private arrays -------------===//
 
-#include "Backend/SPIRV/PrivateBytes.h"
+#include "Backend/SPIRV/Steps.h"
 
 #include "Codegen/KernelMetadata.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -1,20 +1,18 @@
 //===- SPIRVBackend.cpp - The back end for OpenCL devices -----------------===//
 
-#include "Backend/Common/DeviceCode.h"
 #include "Backend/Common/Stages.h"
-#include "Support/Tool.h"
 #include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
-#include "Backend/SPIRV/Linking.h"
-#include "Backend/SPIRV/Lowering.h"
-#include "Backend/SPIRV/PrivateBytes.h"
+#include "Backend/SPIRV/Steps.h"
 
+#include "Support/Errors.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/Target/SPIRV/Target.h"
 #include "llvm/Config/Targets.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace mlir;
@@ -24,35 +22,19 @@ using namespace mlir::kin::opencl;
 /// The version that every OpenCL implementation with SPIR-V takes.
 static constexpr StringLiteral kTriple = "spirv64v1.0-unknown-unknown";
 
-static constexpr StringLiteral kGenerator = "llc";
-/// It validates what it reads and, unlike `spirv-val`, writes a file.
-static constexpr StringLiteral kValidator = "spirv-opt";
-
-static std::optional<std::string> findInstalled(StringRef name) {
-  return findTool(name, {KIN_LLVM_TOOLS_DIR, KIN_SPIRV_TOOLS_DIR});
-}
-
-static llvm::Expected<std::string>
-runInstalled(StringRef name, StringRef package, ArrayRef<StringRef> arguments,
-             StringRef input, StringRef extension) {
-  if (std::optional<std::string> tool = findInstalled(name))
-    return runTool(*tool, arguments, input, extension);
-  return llvm::createStringError("'" + name + "' is not on PATH; install " +
-                                 package);
+static FoundFile findInstalled(StringRef name, StringRef package) {
+  if (auto path = findTool(name, {KIN_LLVM_TOOLS_DIR, KIN_SPIRV_TOOLS_DIR}))
+    return *path;
+  return makeError("'{0}' is not on PATH; install {1}", name, package);
 }
 
 /// LLVM's target runs in a process of its own: it keeps state from one module
 /// to the next, and some of its errors end the process.
-static llvm::Expected<std::string> generate(StringRef code) {
-  return runInstalled(kGenerator, "LLVM 22",
-                      {"-O0", "-filetype=obj", kToolInput, "-o", kToolOutput},
-                      code, "ll");
-}
+static FoundFile findGenerator() { return findInstalled("llc", "LLVM 22"); }
 
-static llvm::Error validate(StringRef binary) {
-  return runInstalled(kValidator, "SPIRV-Tools",
-                      {kToolInput, "-o", kToolOutput}, binary, "spv")
-      .takeError();
+/// It validates what it reads and, unlike `spirv-val`, writes a file.
+static FoundFile findValidator() {
+  return findInstalled("spirv-opt", "SPIRV-Tools");
 }
 
 namespace {
@@ -78,11 +60,7 @@ public:
   }
 
   std::optional<std::vector<std::string>> getTools() const override {
-    std::vector<std::string> paths;
-    for (StringRef name : {kGenerator, kValidator})
-      if (std::optional<std::string> path = findInstalled(name))
-        paths.push_back(*path);
-    return paths;
+    return keepFound(findGenerator(), findValidator());
   }
 
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -157,24 +135,27 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
     return nullptr;
 
   llvm::Error error = llvm::kin::legalize(
-      code->getModule(), code->getTargetMachine(),
-      options.inlineThreshold.value_or(target.inlineThreshold));
+      code->getModule(), code->getTargetMachine(), code->getInlineThreshold());
   if (error)
     return report("cannot generate SPIR-V", std::move(error));
-  std::string text;
-  llvm::raw_string_ostream(text) << code->getModule();
+  std::string text = llvm::to_string(code->getModule());
   if (failed(code->dump("legal.ll", text)))
     return nullptr;
 
-  llvm::Expected<std::string> binary = generate(text);
+  llvm::Expected<std::string> binary = runTool(
+      findGenerator(), {"-O0", "-filetype=obj", kToolInput, "-o", kToolOutput},
+      text, "ll");
   if (!binary)
     return report("cannot generate SPIR-V", binary.takeError());
   if (failed(code->dump("spv", *binary)))
     return nullptr;
-  if ((error = validate(*binary)))
+  error =
+      runTool(findValidator(), {kToolInput, "-o", kToolOutput}, *binary, "spv")
+          .takeError();
+  if (error)
     return report("cannot validate the SPIR-V", std::move(error));
-  // A C++ function is named as a built-in one is. A driver says which it lacks,
-  // but a file must be whole.
+  // An undefined C++ function has a mangled name too, so it has passed for a
+  // built-in one. A driver would report it, but none sees an emitted file.
   if (!options.format.empty() &&
       failed(
           code->verifyDefined([imports = findImports(*binary)](StringRef name) {

@@ -3,18 +3,12 @@
 #ifndef KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H
 #define KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H
 
+#include "Codegen/ABI/DeviceCapabilities.h"
 #include "Codegen/RuntimeSymbols.h"
-#include "Runtime/Devices/Device.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::kin {
-
-/// The capabilities that a device may lack, with the runtime's bit for each.
-inline constexpr std::pair<Capability, uint32_t> kDeviceCapabilities[] = {
-    {Capability::F16, KIN_DEVICE_F16},
-    {Capability::F64, KIN_DEVICE_F64},
-    {Capability::Atomics64, KIN_DEVICE_ATOMICS64}};
 
 /// Gives the addresses of the constant structs of Runtime/Devices/Device.h.
 class DeviceSymbols {

@@ -3,8 +3,8 @@
 #ifndef KIN_CONVERSION_LINK_CFUNCTION_H
 #define KIN_CONVERSION_LINK_CFUNCTION_H
 
-#include "Codegen/Emitter.h"
 #include "Codegen/ABI/CConvention.h"
+#include "Codegen/Emitter.h"
 #include "kin/Hardware/HardwareTree.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -2,17 +2,13 @@
 
 #include "Execution/Compile/HostCompiler.h"
 
-#include "LLVMIR/CallChains.h"
-#include "LLVMIR/DivisionRuns.h"
 #include "Corrections/Corrections.h"
+#include "LLVMIR/Modules.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
@@ -36,12 +32,9 @@ struct ForwardingHandler : llvm::DiagnosticHandler {
     bool isError = info.getSeverity() == llvm::DS_Error;
     if (!isError && info.getSeverity() != llvm::DS_Warning)
       return true;
-    std::string message;
-    llvm::raw_string_ostream stream(message);
-    llvm::DiagnosticPrinterRawOStream printer(stream);
-    info.print(printer);
     (isError ? emitError(location) : emitWarning(location))
-        << "in LLVM: " << StringRef(message).rtrim();
+        << "in LLVM: "
+        << StringRef(llvm::kin::formatDiagnostic(info)).rtrim().str();
     return true;
   }
 
@@ -67,8 +60,9 @@ static void initializeTarget(const llvm::Triple &triple) {
   });
 }
 
-std::optional<CodeGen> CodeGen::create(const llvm::Triple &triple,
-                                       StringRef cpu, Location location) {
+std::optional<HostCompiler> HostCompiler::create(const llvm::Triple &triple,
+                                                 StringRef cpu,
+                                                 Location location) {
   initializeTarget(triple);
   std::string error;
   const llvm::Target *target =
@@ -82,61 +76,51 @@ std::optional<CodeGen> CodeGen::create(const llvm::Triple &triple,
   // A multiplication and an addition fuse only if both allow contraction.
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
   options.UseInitArray = true;
-  return CodeGen(
+  return HostCompiler(
       std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
           triple, cpu, /*Features=*/"", options, llvm::Reloc::PIC_,
           llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive)),
       location);
 }
 
-CodeGen::CodeGen(std::unique_ptr<llvm::TargetMachine> machine,
-                 Location location)
+HostCompiler::HostCompiler(std::unique_ptr<llvm::TargetMachine> machine,
+                           Location location)
     : machine(std::move(machine)),
       context(std::make_unique<llvm::LLVMContext>()), location(location) {
   context->setDiagnosticHandler(std::make_unique<ForwardingHandler>(location));
 }
 
-CodeGen::CodeGen(CodeGen &&) noexcept = default;
-CodeGen::~CodeGen() = default;
+HostCompiler::HostCompiler(HostCompiler &&) noexcept = default;
+HostCompiler::~HostCompiler() = default;
 
-std::unique_ptr<llvm::Module> CodeGen::createModule() {
+std::unique_ptr<llvm::Module> HostCompiler::createModule() {
   auto module = std::make_unique<llvm::Module>("kin", *context);
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
   return module;
 }
 
-std::unique_ptr<llvm::Module> CodeGen::translate(ModuleOp module) {
+std::unique_ptr<llvm::Module> HostCompiler::translate(ModuleOp module) {
   registerBuiltinDialectTranslation(*module.getContext());
   registerLLVMDialectTranslation(*module.getContext());
-  // Translation takes the alignment of each load and store from the layout.
-  Builder builder(module);
-  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
-                  builder.getStringAttr(
-                      machine->createDataLayout().getStringRepresentation()));
-  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
-                  builder.getStringAttr(machine->getTargetTriple().str()));
-
-  std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(
-      module, *context, "kin", /*disableVerification=*/true);
+  std::unique_ptr<llvm::Module> code = llvm::kin::translate(
+      module, *machine, *context, "kin", /*verifies=*/false);
   if (!code)
     return nullptr;
   // A large frame could otherwise step over the stack's guard page.
   for (llvm::Function &function : *code)
     if (!function.isDeclaration())
       function.addFnAttr("probe-stack", "inline-asm");
-  std::string problem;
-  llvm::raw_string_ostream stream(problem);
-  if (llvm::verifyModule(*code, &stream)) {
-    emitError(location) << "the LLVM IR is not valid: "
-                        << StringRef(problem).rtrim();
+  if (llvm::Error error = llvm::kin::verify(*code)) {
+    emitError(location, "the LLVM IR is not valid: ")
+        << toString(std::move(error));
     return nullptr;
   }
   return code;
 }
 
-void CodeGen::optimize(llvm::Module &module) {
-  cutCallChains(module);
+void HostCompiler::optimize(llvm::Module &module) {
+  llvm::kin::cutCallChains(module);
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   // This pass takes time in the square of a function's parameters, and only
@@ -149,7 +133,9 @@ void CodeGen::optimize(llvm::Module &module) {
   llvm::PassBuilder builder(machine.get(), tuning, std::nullopt, &callbacks);
   builder.registerPipelineEarlySimplificationEPCallback(
       [](llvm::ModulePassManager &passes, llvm::OptimizationLevel,
-         llvm::ThinOrFullLTOPhase) { passes.addPass(CutDivisionRunsPass()); });
+         llvm::ThinOrFullLTOPhase) {
+        passes.addPass(llvm::kin::CutDivisionRunsPass());
+      });
   // No back end knows these, and the default pipeline leaves them.
   builder.registerPipelineStartEPCallback(
       [](llvm::ModulePassManager &passes, llvm::OptimizationLevel) {
@@ -157,21 +143,15 @@ void CodeGen::optimize(llvm::Module &module) {
             llvm::LowerMatrixIntrinsicsPass(/*Minimal=*/true)));
       });
 
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager calls;
-  llvm::ModuleAnalysisManager modules;
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(calls);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, calls, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3)
-      .run(module, modules);
+  llvm::kin::runPasses(
+      module, builder,
+      builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3),
+      /*isFreestanding=*/false);
   correctOptimizedCode(module);
 }
 
-std::unique_ptr<llvm::MemoryBuffer> CodeGen::emitObject(llvm::Module &module) {
+std::unique_ptr<llvm::MemoryBuffer>
+HostCompiler::emitObject(llvm::Module &module) {
   SmallVector<char, 0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;

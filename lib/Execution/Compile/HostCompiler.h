@@ -20,15 +20,15 @@ namespace mlir::kin {
 
 /// Takes the LLVM dialect to position-independent code for a CPU. A step that
 /// fails emits an error and returns nothing.
-class CodeGen {
+class HostCompiler {
 public:
   /// `cpu` serves the functions that name none of their own. Errors from LLVM
   /// are reported at `location`.
-  static std::optional<CodeGen> create(const llvm::Triple &triple,
-                                       StringRef cpu, Location location);
+  static std::optional<HostCompiler> create(const llvm::Triple &triple,
+                                            StringRef cpu, Location location);
 
-  CodeGen(CodeGen &&) noexcept;
-  ~CodeGen();
+  HostCompiler(HostCompiler &&) noexcept;
+  ~HostCompiler();
 
   /// These results must not outlive this object.
   std::unique_ptr<llvm::Module> createModule();
@@ -38,7 +38,7 @@ public:
   std::unique_ptr<llvm::MemoryBuffer> emitObject(llvm::Module &module);
 
 private:
-  CodeGen(std::unique_ptr<llvm::TargetMachine> machine, Location location);
+  HostCompiler(std::unique_ptr<llvm::TargetMachine> machine, Location location);
 
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::LLVMContext> context;

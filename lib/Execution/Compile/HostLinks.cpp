@@ -3,16 +3,12 @@
 #include "Execution/Compile/HostLinks.h"
 
 #include "Execution/Compile/HostCompiler.h"
+#include "LLVMIR/Modules.h"
 #include "Support/Errors.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
-#include "llvm/Linker/Linker.h"
-#include "llvm/Object/Archive.h"
 #include "llvm/Object/ObjectFile.h"
 
 using namespace mlir;
@@ -58,16 +54,6 @@ static Expected<Triple::ArchType> getArch(llvm::MemoryBufferRef file,
   }
 }
 
-static Expected<std::unique_ptr<llvm::Module>>
-parse(llvm::MemoryBufferRef bitcode, llvm::LLVMContext &context) {
-  auto module = llvm::parseBitcodeFile(bitcode, context);
-  std::string faults;
-  llvm::raw_string_ostream os(faults);
-  if (module && llvm::verifyModule(**module, &os))
-    return llvm::createStringError(faults);
-  return module;
-}
-
 static bool isForLoader(const llvm::GlobalVariable &global) {
   return global.isThreadLocal() || global.getName() == "llvm.global_ctors" ||
          global.getName() == "llvm.global_dtors";
@@ -101,15 +87,15 @@ LogicalResult HostLinks::addFile(LinkedFile &linked, const HardwareTree &tree,
 
   Kind kind = Kind::Object;
   if (magic == file_magic::elf_shared_object) {
-    kind = Kind::SharedLibrary;
+    kind = Kind::SharedObject;
     if (linked.path.empty())
       return fail(makeError("a shared library must be a file"));
   } else if (magic == file_magic::bitcode) {
     kind = Kind::Bitcode;
     llvm::LLVMContext context;
-    auto module = parse(*linked.contents, context);
-    if (!module)
-      return fail(module.takeError());
+    auto module = llvm::parseBitcodeFile(*linked.contents, context);
+    if (Error error = module ? llvm::kin::verify(**module) : module.takeError())
+      return fail(std::move(error));
     needsLoader |= llvm::any_of((*module)->globals(), isForLoader);
   }
   if (Error error = symbols.add(*linked.contents))
@@ -126,10 +112,7 @@ static LogicalResult emitUndefined(Operation *declaration, StringRef name,
     return failure();
   return emitError(declaration->getLoc(), "undefined symbol '")
          << name << "'; no " << triple.getArchName() << " code in "
-         << llvm::join(
-                llvm::map_to_vector(*named, std::mem_fn(&LinkedFile::describe)),
-                " or ")
-         << " defines it";
+         << describeAll(*named, " or ") << " defines it";
 }
 
 LogicalResult HostLinks::add(ArrayRef<Operation *> declarations,
@@ -153,22 +136,6 @@ LogicalResult HostLinks::add(ArrayRef<Operation *> declarations,
 // Bitcode
 //===----------------------------------------------------------------------===//
 
-namespace {
-/// Keeps the errors of LLVM's linker, which do not say what it was linking.
-struct ErrorCollector : llvm::DiagnosticHandler {
-  explicit ErrorCollector(std::string &text) : os(text) {}
-
-  bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
-    llvm::DiagnosticPrinterRawOStream printer(os);
-    if (info.getSeverity() == llvm::DS_Error)
-      info.print(printer);
-    return true;
-  }
-
-  llvm::raw_string_ostream os;
-};
-} // namespace
-
 /// Drops what bitcode that was meant for a program assumes of its addresses.
 static void makePositionIndependent(llvm::Module &module) {
   module.setModuleFlag(llvm::Module::Max, "PIE Level", 0U);
@@ -177,21 +144,11 @@ static void makePositionIndependent(llvm::Module &module) {
 }
 
 static Error merge(llvm::MemoryBufferRef bitcode, llvm::Module &module) {
-  llvm::LLVMContext &context = module.getContext();
-  auto other = parse(bitcode, context);
+  auto other = llvm::parseBitcodeFile(bitcode, module.getContext());
   if (!other)
     return other.takeError();
-  (*other)->setTargetTriple(module.getTargetTriple());
-  (*other)->setDataLayout(module.getDataLayout());
   makePositionIndependent(**other);
-
-  std::string message;
-  std::unique_ptr<llvm::DiagnosticHandler> usual =
-      context.getDiagnosticHandler();
-  context.setDiagnosticHandler(std::make_unique<ErrorCollector>(message));
-  bool hasFailed = llvm::Linker::linkModules(module, std::move(*other));
-  context.setDiagnosticHandler(std::move(usual));
-  return hasFailed ? llvm::createStringError(message) : Error::success();
+  return llvm::kin::linkInto(module, std::move(*other));
 }
 
 LogicalResult HostLinks::mergeBitcode(llvm::Module &module) {
@@ -202,8 +159,9 @@ LogicalResult HostLinks::mergeBitcode(llvm::Module &module) {
   return success();
 }
 
-LogicalResult HostLinks::addObject(llvm::Module &module, CodeGen &codeGen) {
-  std::unique_ptr<llvm::MemoryBuffer> object = codeGen.emitObject(module);
+LogicalResult HostLinks::addObject(llvm::Module &module,
+                                   HostCompiler &compiler) {
+  std::unique_ptr<llvm::MemoryBuffer> object = compiler.emitObject(module);
   if (!object)
     return failure();
   Location location = files.front().location;
@@ -213,18 +171,18 @@ LogicalResult HostLinks::addObject(llvm::Module &module, CodeGen &codeGen) {
   return success();
 }
 
-LogicalResult HostLinks::compileBitcode(CodeGen &codeGen) {
-  std::unique_ptr<llvm::Module> module = codeGen.createModule();
+LogicalResult HostLinks::compileBitcode(HostCompiler &compiler) {
+  std::unique_ptr<llvm::Module> module = compiler.createModule();
   if (failed(mergeBitcode(*module)))
     return failure();
   if (module->empty() && module->global_empty())
     return success();
-  codeGen.optimize(*module);
-  return addObject(*module, codeGen);
+  compiler.optimize(*module);
+  return addObject(*module, compiler);
 }
 
-LogicalResult HostLinks::addTable(StringRef table, CodeGen &codeGen) {
-  std::unique_ptr<llvm::Module> module = codeGen.createModule();
+LogicalResult HostLinks::addTable(StringRef table, HostCompiler &compiler) {
+  std::unique_ptr<llvm::Module> module = compiler.createModule();
   auto *type = llvm::FunctionType::get(
       llvm::Type::getVoidTy(module->getContext()), /*isVarArg=*/false);
   SmallVector<llvm::Constant *> addresses;
@@ -233,7 +191,7 @@ LogicalResult HostLinks::addTable(StringRef table, CodeGen &codeGen) {
         module->getOrInsertFunction(name, type).getCallee()));
   llvm::Constant *value = llvm::ConstantStruct::getAnon(addresses);
   module->getOrInsertGlobal(table, value->getType())->setInitializer(value);
-  return addObject(*module, codeGen);
+  return addObject(*module, compiler);
 }
 
 //===----------------------------------------------------------------------===//
@@ -246,18 +204,18 @@ bool HostLinks::hasObjects() const {
 }
 
 SmallVector<std::pair<StringRef, Location>>
-HostLinks::getSharedLibraries() const {
-  SmallVector<std::pair<StringRef, Location>> libraries;
+HostLinks::getSharedObjects() const {
+  SmallVector<std::pair<StringRef, Location>> paths;
   for (const File &file : files)
-    if (file.kind == Kind::SharedLibrary)
-      libraries.emplace_back(file.path, file.location);
-  return libraries;
+    if (file.kind == Kind::SharedObject)
+      paths.emplace_back(file.path, file.location);
+  return paths;
 }
 
 void HostLinks::addTo(SystemLinker &linker) const {
   for (const File &file : files) {
-    if (file.kind == Kind::SharedLibrary)
-      linker.addSharedLibrary(file.path);
+    if (file.kind == Kind::SharedObject)
+      linker.addSharedObject(file.path);
     else if (file.kind == Kind::Object && file.path.empty())
       linker.addContents(file.contents->getBuffer());
     else if (file.kind == Kind::Object)

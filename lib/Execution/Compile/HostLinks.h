@@ -13,7 +13,7 @@ class Module;
 } // namespace llvm
 
 namespace mlir::kin {
-class CodeGen;
+class HostCompiler;
 
 /// The `kin.link` files that are meant for the host, each content once. A step
 /// that fails emits an error that names the file.
@@ -32,10 +32,10 @@ public:
   /// Moves the definitions of the bitcode into `module`, still visible.
   LogicalResult mergeBitcode(llvm::Module &module);
   /// Turns the bitcode into one of the objects.
-  LogicalResult compileBitcode(CodeGen &codeGen);
+  LogicalResult compileBitcode(HostCompiler &compiler);
   /// Adds an object whose one symbol, `table`, holds the address of each of
   /// `getFunctions`. Through it even a hidden function can be found.
-  LogicalResult addTable(StringRef table, CodeGen &codeGen);
+  LogicalResult addTable(StringRef table, HostCompiler &compiler);
 
   bool hasObjects() const;
   /// Whether one of the files uses `symbol` without defining it.
@@ -43,8 +43,8 @@ public:
     return symbols.undefined.contains(symbol);
   }
   ArrayRef<std::string> getFunctions() const { return functions; }
-  SmallVector<std::pair<StringRef, Location>> getSharedLibraries() const;
-  /// Gives it the objects, archives and shared libraries.
+  SmallVector<std::pair<StringRef, Location>> getSharedObjects() const;
+  /// Gives it the objects, archives and shared objects.
   void addTo(SystemLinker &linker) const;
 
   /// Emits the failure of a link that these files were part of, at `fallback`
@@ -52,7 +52,7 @@ public:
   LogicalResult emitLinkError(llvm::Error error, Location fallback) const;
 
 private:
-  enum class Kind { Object, SharedLibrary, Bitcode };
+  enum class Kind { Object, SharedObject, Bitcode };
   struct File {
     Kind kind;
     /// Empty for contents that no file holds.
@@ -65,7 +65,7 @@ private:
 
   LogicalResult addFile(LinkedFile &linked, const HardwareTree &tree,
                         const llvm::Triple &triple);
-  LogicalResult addObject(llvm::Module &module, CodeGen &codeGen);
+  LogicalResult addObject(llvm::Module &module, HostCompiler &compiler);
 
   std::vector<File> files;
   std::vector<std::string> functions;

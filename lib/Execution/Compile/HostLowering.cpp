@@ -2,17 +2,18 @@
 
 #include "Execution/Compile/HostLowering.h"
 
+#include "Execution/Compile/PackedEntry.h"
 #include "kin/Conversion/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// No C identifier ends like this, so a name with it is no library's.
+/// No C identifier ends like this, so a name with it is no C function's.
 static constexpr StringLiteral kPrivateSuffix = ".kin";
 
 /// Leaves only `entries` public, so that what they do not reach is dropped.
@@ -29,7 +30,7 @@ static void hideAllBut(ModuleOp module, ArrayRef<func::FuncOp> entries) {
     entry.setPublic();
 }
 
-/// Whether lowering may declare a library function called `name`.
+/// Whether lowering may declare an external function called `name`.
 static bool isUsedByLowering(StringRef name) {
   return name.starts_with("kin_") || name.starts_with("Sleef_") ||
          llvm::is_contained({"aligned_alloc", "free", "malloc", "memrefCopy",
@@ -40,7 +41,7 @@ static bool isUsedByLowering(StringRef name) {
                             name);
 }
 
-/// Keeps lowering from taking a function of the user's for a library's. The
+/// Keeps lowering from taking a function of the user's for one of those. The
 /// other names stay, since diagnostics show them.
 static LogicalResult renameClashingFunctions(ModuleOp module) {
   SymbolTable symbols(module);
@@ -73,18 +74,19 @@ struct LinkRecorder : PassInstrumentation {
 };
 } // namespace
 
-LogicalResult HostLowering::resolve(ArrayRef<func::FuncOp> entries) {
-  hideAllBut(module, entries);
+LogicalResult HostLowering::resolve(ArrayRef<func::FuncOp> functions) {
+  hideAllBut(module, functions);
   if (failed(renameClashingFunctions(module)))
     return failure();
-  for (func::FuncOp entry : entries)
-    names.emplace_back(entry.getSymNameAttr(), entry.getLoc());
+  for (func::FuncOp entry : functions)
+    entries.push_back(
+        {entry.getSymNameAttr(), entry.getFunctionType(), entry.getLoc()});
   pm.addPass(createSymbolDCEPass());
   buildDispatchPipeline(pm, options);
   return pm.run(module);
 }
 
-FailureOr<SmallVector<LLVM::LLVMFuncOp>> HostLowering::lower(HostLinks &links) {
+LogicalResult HostLowering::lower(HostLinks &links) {
   auto recorder = std::make_unique<LinkRecorder>();
   Block &linked = recorder->copies;
   pm.addInstrumentation(std::move(recorder));
@@ -97,16 +99,14 @@ FailureOr<SmallVector<LLVM::LLVMFuncOp>> HostLowering::lower(HostLinks &links) {
     if (isa<LLVM::GlobalCtorsOp, LLVM::GlobalDtorsOp>(op))
       return op.emitOpError("cannot be run; call its functions from the entry");
   SymbolTable symbols(module);
-  SmallVector<LLVM::LLVMFuncOp> lowered;
-  for (auto [name, location] : names)
-    if (!lowered.emplace_back(symbols.lookup<LLVM::LLVMFuncOp>(name)))
-      return emitError(location, "the entry was not lowered to an llvm.func");
+  for (const EntryPoint &entry : entries)
+    if (!symbols.lookup<LLVM::LLVMFuncOp>(entry.name))
+      return emitError(entry.location,
+                       "the entry was not lowered to an llvm.func");
 
-  if (failed(links.add(llvm::to_vector(llvm::make_pointer_range(linked)),
-                       getExtensions(module.getContext()).hardware,
-                       getTriple(module))))
-    return failure();
-  return lowered;
+  return links.add(llvm::to_vector(llvm::make_pointer_range(linked)),
+                   getExtensions(module.getContext()).hardware,
+                   getTriple(module));
 }
 
 llvm::Triple kin::getTriple(ModuleOp lowered) {
@@ -115,7 +115,9 @@ llvm::Triple kin::getTriple(ModuleOp lowered) {
   return llvm::Triple(cast<StringAttr>(triple).getValue());
 }
 
-void kin::internalize(llvm::Module &module) {
+/// Makes every definition internal. Each is renamed too: LLVM calls functions
+/// such as `exp` and `memcpy` by name, and would get the user's.
+static void internalize(llvm::Module &module) {
   for (llvm::GlobalValue &value : module.global_values()) {
     if (value.isDeclaration() || value.hasAppendingLinkage())
       continue;
@@ -124,10 +126,26 @@ void kin::internalize(llvm::Module &module) {
   }
 }
 
+FailureOr<SmallVector<llvm::Function *>>
+HostLowering::packEntries(llvm::Module &code,
+                          function_ref<std::string(size_t)> getName) const {
+  SmallVector<llvm::Function *> functions;
+  for (const EntryPoint &entry : entries)
+    functions.push_back(code.getFunction(entry.name));
+  internalize(code);
+  for (auto [index, entry, function] : llvm::enumerate(entries, functions)) {
+    function =
+        addPackedEntry(*function, entry.type, getName(index), entry.location);
+    if (!function)
+      return failure();
+  }
+  return functions;
+}
+
 LogicalResult kin::linkBitcode(llvm::Module &module, HostLinks &links,
-                               CodeGen &codeGen) {
+                               HostCompiler &compiler) {
   if (!links.canMergeBitcode())
-    return links.compileBitcode(codeGen);
+    return links.compileBitcode(compiler);
   llvm::StringSet<> visible;
   for (llvm::Function &function : module)
     if (!function.isDeclaration() && !function.hasLocalLinkage())

@@ -1,6 +1,6 @@
 //===- HostLowering.h - From a module to LLVM IR for the host ---*- C++ -*-===//
 //
-// The steps that running an entry and building a library share.
+// The steps that running an entry and exporting a module share.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,7 +10,7 @@
 #include "Execution/Compile/HostLinks.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/IR/Module.h"
 
 namespace mlir {
 class PassManager;
@@ -18,41 +18,48 @@ class PassManager;
 
 namespace mlir::kin {
 
-/// Lowers what some entries reach, in two steps. Each runs its own passes in a
-/// pass manager that may be instrumented.
+/// Lowers what some entries reach, in steps. The passes run in a pass manager
+/// that may be instrumented.
 class HostLowering {
 public:
   HostLowering(ModuleOp module, const LoweringOptions &options, PassManager &pm)
       : module(module), options(options), pm(pm) {}
 
-  /// Drops what `entries` do not reach, and dispatches the rest.
-  LogicalResult resolve(ArrayRef<func::FuncOp> entries);
+  /// Drops what `functions` do not reach, and dispatches the rest.
+  LogicalResult resolve(ArrayRef<func::FuncOp> functions);
 
   /// An entry's name once it is resolved, which renames one such as `free`.
-  StringAttr getEntryName(size_t index) const { return names[index].first; }
+  StringAttr getEntryName(size_t index) const { return entries[index].name; }
 
-  /// Returns what the entries have become, and adds their files to `links`.
-  FailureOr<SmallVector<LLVM::LLVMFuncOp>> lower(HostLinks &links);
+  /// Goes on to the LLVM dialect, and adds the files that it links to `links`.
+  LogicalResult lower(HostLinks &links);
+
+  /// Makes all of `code`, the translated module, internal. Returns a packed
+  /// entry for each entry, with the name that `getName` gives for its index.
+  FailureOr<SmallVector<llvm::Function *>>
+  packEntries(llvm::Module &code,
+              function_ref<std::string(size_t)> getName) const;
 
 private:
+  struct EntryPoint {
+    StringAttr name;
+    FunctionType type;
+    Location location;
+  };
+
   ModuleOp module;
   const LoweringOptions &options;
   PassManager &pm;
-  SmallVector<std::pair<StringAttr, Location>> names;
+  SmallVector<EntryPoint> entries;
 };
 
 /// The triple of a module whose entries have been lowered.
 llvm::Triple getTriple(ModuleOp lowered);
 
-/// Makes every definition internal. Each is renamed too: the back end calls
-/// library functions such as `exp` and `memcpy` by name, and would get the
-/// user's.
-void internalize(llvm::Module &module);
-
 /// Merges the bitcode of `links` into `module` as a private part of it, or else
 /// compiles it to join their objects.
 LogicalResult linkBitcode(llvm::Module &module, HostLinks &links,
-                          CodeGen &codeGen);
+                          HostCompiler &compiler);
 
 } // namespace mlir::kin
 

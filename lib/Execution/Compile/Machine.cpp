@@ -2,7 +2,7 @@
 
 #include "kin/Execution/Machine.h"
 
-#include "Conversion/KinToLLVM/DeviceSymbols.h"
+#include "Codegen/ABI/DeviceCapabilities.h"
 #include "Dispatch/Sites.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringSet.h"
@@ -99,9 +99,9 @@ static const HardwareNode *findDeepest(ArrayRef<const HardwareNode *> chips,
   return deepest;
 }
 
-/// The ordinals of each hardware that code is placed on. A `DenseSet` here
-/// would lend its assertions to upstream's verifier of `scf.index_switch`,
-/// which puts any number in one.
+/// The ordinals of each hardware that code is placed on. It avoids
+/// `DenseSet<int64_t>`: upstream's verifier of `scf.index_switch` puts any
+/// number in one, and would be linked with this copy, which has assertions.
 using Placements =
     llvm::MapVector<HardwareAttr, SetVector<int64_t, SmallVector<int64_t>,
                                             llvm::SmallDenseSet<int64_t>>>;
@@ -169,7 +169,7 @@ LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
     return failure();
   Placements placements = findPlacements(module);
   auto offload = HardwareAttr::get(context, options.offload);
-  // A library may declare it, and offload reports a name that nothing does.
+  // A file of overloads may yet declare it. If none does, offload says so.
   if (hardware->getTree().lookup(options.offload))
     placements[offload];
 

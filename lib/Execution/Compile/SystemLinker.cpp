@@ -2,19 +2,16 @@
 
 #include "Execution/Compile/SystemLinker.h"
 
-#include "Support/Tool.h"
 #include "Support/Errors.h"
-#include "Support/Writing.h"
+#include "Support/Tool.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
-
-#include <fcntl.h>
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -24,37 +21,20 @@ namespace fs = llvm::sys::fs;
 namespace objcopy = llvm::objcopy;
 namespace object = llvm::object;
 
-Expected<std::string> TemporaryFiles::add(StringRef contents,
-                                          StringRef extension) {
-  std::string path = getTemporaryPattern() + "." + extension.str();
-  int descriptor = mkostemps(path.data(), extension.size() + 1, O_CLOEXEC);
-  std::error_code code =
-      descriptor < 0 ? llvm::errnoAsErrorCode() : std::error_code();
-  if (!code) {
-    removers.emplace_back(path);
-    code = writeAndClose(descriptor, contents);
-  }
-  if (code)
-    return makeError("cannot write a temporary file: {0}; set TMPDIR to a "
-                     "folder that is writable",
-                     code.message());
-  return path;
-}
-
 //===----------------------------------------------------------------------===//
 // SystemLinker
 //===----------------------------------------------------------------------===//
 
-void SystemLinker::addSharedLibrary(StringRef path) {
+void SystemLinker::addSharedObject(StringRef path) {
   SmallString<128> absolute(path);
   // Without a current folder, the linker will fail and say so.
   std::ignore = fs::make_absolute(absolute);
   llvm::sys::path::remove_dots(absolute);
-  sharedLibraries.emplace_back(absolute);
+  sharedObjects.emplace_back(absolute);
 }
 
 static Expected<std::string> findCompiler() {
-  std::string chosen = llvm::sys::Process::GetEnv("KIN_CC").value_or("");
+  std::string chosen = getVariable("KIN_CC");
   if (!chosen.empty()) {
     std::optional<std::string> path = findTool(chosen);
     if (path && fs::can_execute(*path))
@@ -82,18 +62,19 @@ Expected<std::string> SystemLinker::run(ArrayRef<StringRef> compilerFlags,
     llvm::append_values(command, "-Xlinker", argument.str());
   };
 
-  TemporaryFiles files;
+  TemporaryFolder folder;
   pass("--start-group");
   for (auto [path, contents] : inputs) {
     if (path.empty())
-      if (Error error = files.add(contents, "o").moveInto(path))
+      if (Error error =
+              folder.add(Twine(command.size()) + ".o", contents).moveInto(path))
         return error;
     pass(path);
   }
   pass("--end-group");
   llvm::for_each(linkerFlags, pass);
   SmallVector<StringRef> arguments(command.begin(), command.end());
-  return runTool(*compiler, arguments, script, "map");
+  return runTool(std::move(compiler), arguments, script, "map");
 }
 
 Expected<std::string>
@@ -103,7 +84,7 @@ SystemLinker::linkShared(ArrayRef<std::string> exports) const {
                                   "--as-needed"};
   llvm::append_values(flags, "-z", "text", "-z", "noexecstack");
   llvm::SmallSetVector<StringRef, 4> folders;
-  for (StringRef path : sharedLibraries) {
+  for (StringRef path : sharedObjects) {
     flags.push_back(path);
     folders.insert("$ORIGIN");
     folders.insert(llvm::sys::path::parent_path(path));

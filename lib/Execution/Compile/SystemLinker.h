@@ -6,24 +6,12 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
-#include <deque>
 #include <string>
 #include <vector>
 
 namespace mlir::kin {
-
-/// Files that last as long as this object.
-class TemporaryFiles {
-public:
-  /// Returns the path of a new file that holds `contents`.
-  llvm::Expected<std::string> add(StringRef contents, StringRef extension);
-
-private:
-  std::deque<llvm::FileRemover> removers;
-};
 
 /// One link. The compiler is `KIN_CC`, or else `cc`, since only it knows the
 /// system's start-up files and libraries. No shell sees the command.
@@ -32,9 +20,9 @@ public:
   /// Adds an object or an archive. The contents must outlive the link.
   void addFile(StringRef path) { inputs.push_back({path.str(), ""}); }
   void addContents(StringRef contents) { inputs.push_back({"", contents}); }
-  /// A shared object depends on it only if it uses it, and looks for it beside
+  /// The output depends on `path` only if it uses it, and looks for it beside
   /// itself and then where it is now.
-  void addSharedLibrary(StringRef path);
+  void addSharedObject(StringRef path);
 
   /// These return a file in which only `exports` are visible. An error carries
   /// the linker's message.
@@ -53,10 +41,10 @@ private:
                                   StringRef script) const;
 
   std::vector<Input> inputs;
-  std::vector<std::string> sharedLibraries;
+  std::vector<std::string> sharedObjects;
 };
 
-/// The global symbols of an object, an archive, a shared library or bitcode.
+/// The global symbols of an object, an archive, a shared object or bitcode.
 struct GlobalSymbols {
   llvm::Error add(llvm::MemoryBufferRef file);
 

@@ -3,12 +3,12 @@
 #include "Execution/Export/CInterface.h"
 
 #include "Codegen/TypeSizes.h"
-#include "Execution/Compile/SystemLinker.h"
 #include "Execution/Export/Embedded.h"
 #include "Execution/Values/EntrySignature.h"
 #include "Support/Errors.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace mlir;
@@ -51,15 +51,13 @@ std::string ExportType::getCName() const {
 }
 
 kin_export_type ExportType::describe(llvm::BumpPtrAllocator &storage) const {
-  std::string name;
-  llvm::raw_string_ostream(name) << type;
   auto memref = dyn_cast<MemRefType>(type);
   Type element = memref ? memref.getElementType() : type;
   auto keep = [&](StringRef text) {
     return llvm::StringSaver(storage).save(text).data();
   };
   kin_export_type described = {};
-  described.name = keep(name);
+  described.name = keep(llvm::to_string(type));
   described.rank = memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR};
   described.element_bytes = *getElementBytes(element);
   described.alignment =
@@ -91,9 +89,8 @@ getExportType(Type type, const ModuleHardware &hardware) {
     return makeError("an exported array must be in the memory of the host or "
                      "of a #kin.device");
 
-  std::string spelling;
-  llvm::raw_string_ostream(spelling)
-      << (memref ? memref.getElementType() : type);
+  std::string spelling =
+      llvm::to_string(memref ? memref.getElementType() : type);
   StringRef source = spelling;
   if (source.starts_with("si"))
     source = source.drop_front();
@@ -121,16 +118,12 @@ FailureOr<Export> kin::describeExport(func::FuncOp function,
            << function.getName() << ", which is pinned to " << node.getName()
            << "; make it private, and call it from the host";
 
-  Export result = {function, "", {}, {}};
-  Signature signature(function);
-  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (llvm::Error error = getExportType(type, hardware)
-                                .moveInto(result.arguments.emplace_back()))
-      return signature.emitArgumentError(index, std::move(error));
-  for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
-    if (llvm::Error error = getExportType(type, hardware)
-                                .moveInto(result.results.emplace_back()))
-      return signature.emitResultError(index, std::move(error));
+  Export result = {function, "", {}, function.getNumArguments()};
+  if (failed(EntrySignature(function).checkTypes([&](Type type) {
+        return getExportType(type, hardware)
+            .moveInto(result.types.emplace_back());
+      })))
+    return failure();
   return result;
 }
 
@@ -146,7 +139,7 @@ std::string kin::toIdentifier(StringRef name) {
   return identifier;
 }
 
-std::vector<std::string> Exports::getNames() const {
+std::vector<std::string> CInterface::getNames() const {
   std::vector<std::string> names = {getFreeName()};
   for (const Export &function : functions)
     names.push_back(function.name);
@@ -156,8 +149,7 @@ std::vector<std::string> Exports::getNames() const {
 /// Who has each name that an export cannot.
 static llvm::StringMap<std::string> findTakenNames(ModuleOp module) {
   llvm::StringMap<std::string> owners;
-  GlobalSymbols runtime;
-  cantFail(runtime.add(llvm::MemoryBufferRef(getRuntimeArchive(), "")));
+  GlobalSymbols runtime = listRuntimeSymbols();
   for (const llvm::StringSet<> *names : {&runtime.defined, &runtime.undefined})
     for (StringRef name : names->keys())
       owners[name] = "a symbol that Kin's runtime uses";
@@ -177,22 +169,22 @@ static void warnOfDeviceDeallocs(func::FuncOp function, StringRef freeName) {
             << freeName;
 }
 
-FailureOr<Exports> Exports::find(ModuleOp module,
-                                 const ModuleHardware &hardware,
-                                 StringRef prefix) {
+FailureOr<CInterface> CInterface::find(ModuleOp module,
+                                       const ModuleHardware &hardware,
+                                       StringRef prefix) {
   Location nowhere = UnknownLoc::get(module.getContext());
   if (prefix.empty() || llvm::isDigit(prefix[0]) ||
       toIdentifier(prefix) != prefix)
     return emitError(nowhere, "the prefix '")
            << prefix << "' is not a C identifier";
 
-  Exports exports = {prefix.str(), {}};
+  CInterface interface = {prefix.str(), {}};
   llvm::StringMap<std::string> owners = findTakenNames(module);
   if (auto [owner, isNew] = owners.try_emplace(
-          exports.getFreeName(), "the function that releases arrays");
+          interface.getFreeName(), "the function that releases arrays");
       !isNew)
     return emitError(nowhere, "cannot export ")
-           << exports.getFreeName() << ", which is the name of "
+           << interface.getFreeName() << ", which is the name of "
            << owner->second << "; choose another --prefix";
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
     if (!function.isPublic() || function.isExternal() ||
@@ -201,17 +193,17 @@ FailureOr<Exports> Exports::find(ModuleOp module,
     FailureOr<Export> described = describeExport(function, hardware);
     if (failed(described))
       return failure();
-    described->name = exports.prefix + "_" + toIdentifier(function.getName());
+    described->name = interface.prefix + "_" + toIdentifier(function.getName());
     auto [owner, isNew] = owners.try_emplace(
         described->name, "the export of @" + function.getName().str());
     if (!isNew)
       return emitError(function.getLoc(), "cannot export @")
              << function.getName() << " as " << described->name
              << ", which is the name of " << owner->second << "; rename it";
-    warnOfDeviceDeallocs(function, exports.getFreeName());
-    exports.functions.push_back(std::move(*described));
+    warnOfDeviceDeallocs(function, interface.getFreeName());
+    interface.functions.push_back(std::move(*described));
   }
-  if (exports.functions.empty())
+  if (interface.functions.empty())
     return emitError(module.getLoc(), "there is no public func.func to export");
-  return exports;
+  return interface;
 }

@@ -34,18 +34,27 @@ struct Export {
   func::FuncOp function;
   /// With the prefix.
   std::string name;
-  std::vector<ExportType> arguments;
-  std::vector<ExportType> results;
+  /// The arguments, and then the results.
+  std::vector<ExportType> types;
+  size_t numArguments;
+
+  ArrayRef<ExportType> getArguments() const {
+    return ArrayRef(types).take_front(numArguments);
+  }
+  ArrayRef<ExportType> getResults() const {
+    return ArrayRef(types).drop_front(numArguments);
+  }
 };
 
 /// Emits an error if C cannot call `function`. The result has no name yet.
 FailureOr<Export> describeExport(func::FuncOp function,
                                  const ModuleHardware &hardware);
 
-struct Exports {
+/// All the exports of a module.
+struct CInterface {
   /// Emits an error if there is no public function, or if C cannot name or call
   /// one. A function that takes a work item is a kernel's, and is left out.
-  static FailureOr<Exports>
+  static FailureOr<CInterface>
   find(ModuleOp module, const ModuleHardware &hardware, StringRef prefix);
 
   std::string getFreeName() const { return prefix + "_free"; }
@@ -59,8 +68,8 @@ struct Exports {
 /// `name`, with `_` for each character that a C identifier cannot hold.
 std::string toIdentifier(StringRef name);
 
-/// The header that declares `exports`, for C99 and C++.
-std::string formatHeader(const Exports &exports);
+/// The header that declares `interface`, for C99 and C++.
+std::string formatHeader(const CInterface &interface);
 
 } // namespace mlir::kin
 

@@ -11,7 +11,7 @@ add_kin_library(KinExport
 )
 
 set_source_files_properties(HostBinary.cpp PROPERTIES
-  COMPILE_DEFINITIONS KIN_SLEEF_LIBRARY="${KIN_SLEEF}")
+  COMPILE_DEFINITIONS KIN_SLEEF_PATH="${KIN_SLEEF}")
 
 function(kin_embed name file dependency)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake)

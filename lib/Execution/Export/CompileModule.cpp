@@ -2,11 +2,9 @@
 
 #include "kin/Execution/Compile.h"
 
-#include "Execution/Export/DeviceBinary.h"
-#include "Execution/Export/HostBinary.h"
+#include "Execution/Export/Binaries.h"
 #include "Support/Errors.h"
 #include "Support/OutputFiles.h"
-#include "mlir/Pass/PassManager.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -19,57 +17,39 @@ std::string kin::getDefaultPrefix(StringRef path) {
   return llvm::isDigit(stem.front()) ? "_" + stem : stem;
 }
 
-static FailureOr<std::string> emitDeviceCode(ModuleOp module,
-                                             const HardwareTree &tree,
-                                             const CompileOptions &options,
-                                             TimingScope &timing) {
-  MLIRContext *context = module.getContext();
-  if (options.hardware.size() > 1)
-    return emitError(UnknownLoc::get(context), "--emit=")
-           << options.format << " takes one node as --hardware, not "
-           << options.hardware.size();
-  LoweringOptions lowering = options.lowering;
-  lowering.hardware = options.hardware.empty() ? "" : options.hardware.front();
-  lowering.device.format = options.format;
-  PassManager pm(context);
-  pm.enableTiming(timing);
-  if (options.preparePasses && failed(options.preparePasses(pm)))
-    return failure();
-  OwningOpRef<ModuleOp> copy = module.clone();
-  FailureOr<StringRef> code = compileDeviceCode(*copy, tree, lowering, pm);
-  if (failed(code))
-    return failure();
-  return code->str();
-}
-
 static FailureOr<std::string>
 emit(ModuleOp module, const CompileOptions &options, TimingScope &timing) {
   MLIRContext *context = module.getContext();
   std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
   if (!hardware)
     return failure();
-  SmallVector<StringRef> formats =
-      getDeviceFormats(context, hardware->getTree());
-  if (llvm::is_contained(formats, options.format))
-    return emitDeviceCode(module, hardware->getTree(), options, timing);
+  SetVector<StringRef> formats(
+      llvm::from_range, ArrayRef<StringRef>{"llvm", "obj", "shared", "header"});
+  for (const HardwareNode *node : hardware->getTree().getNodes()) {
+    const GPUBackend *backend = lookupGPUBackend(context, *node);
+    if (!backend)
+      continue;
+    if (llvm::is_contained(backend->getFormats(), options.format))
+      return buildDeviceBinary(module, hardware->getTree(), options, timing);
+    formats.insert_range(backend->getFormats());
+  }
 
-  auto library = StringSwitch<std::optional<LibraryFormat>>(options.format)
-                     .Case("llvm", LibraryFormat::LLVM)
-                     .Case("obj", LibraryFormat::Object)
-                     .Case("shared", LibraryFormat::Shared)
-                     .Default(std::nullopt);
-  if (!library && options.format != "header") {
-    formats.insert(formats.begin(), {"llvm", "obj", "shared", "header"});
+  auto host = StringSwitch<std::optional<HostFormat>>(options.format)
+                  .Case("llvm", HostFormat::LLVM)
+                  .Case("obj", HostFormat::Object)
+                  .Case("shared", HostFormat::Shared)
+                  .Default(std::nullopt);
+  if (!formats.contains(options.format))
     return emitError(UnknownLoc::get(context), "cannot emit '")
            << options.format << "'; the formats are "
            << llvm::join(formats, ", ");
-  }
-  FailureOr<Exports> exports = Exports::find(module, *hardware, options.prefix);
-  if (failed(exports))
+  FailureOr<CInterface> interface =
+      CInterface::find(module, *hardware, options.prefix);
+  if (failed(interface))
     return failure();
-  if (!library)
-    return formatHeader(*exports);
-  return buildLibrary(module, *hardware, *exports, *library, options, timing);
+  if (!host)
+    return formatHeader(*interface);
+  return buildHostBinary(module, *hardware, *interface, *host, options, timing);
 }
 
 static llvm::Error print(StringRef contents) {

@@ -1,35 +1,39 @@
 //===- DeviceBinary.cpp - The device code of a module, alone --------------===//
 
-#include "Execution/Export/DeviceBinary.h"
+#include "Execution/Export/Binaries.h"
 
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-SmallVector<StringRef> kin::getDeviceFormats(MLIRContext *context,
-                                             const HardwareTree &tree) {
-  SetVector<StringRef> formats;
-  for (const HardwareNode *node : tree.getNodes())
-    if (const GPUBackend *backend = lookupGPUBackend(context, *node))
-      formats.insert_range(backend->getFormats());
-  return llvm::to_vector(formats);
-}
-
 static StringRef getHardwareName(Operation *op) {
   auto mark = op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
   return mark ? StringRef(mark.getName()) : StringRef();
 }
 
-FailureOr<StringRef> kin::compileDeviceCode(ModuleOp module,
-                                            const HardwareTree &tree,
-                                            const LoweringOptions &options,
-                                            PassManager &pm) {
-  StringRef format = options.device.format;
+FailureOr<std::string> kin::buildDeviceBinary(ModuleOp source,
+                                              const HardwareTree &tree,
+                                              const CompileOptions &options,
+                                              TimingScope &timing) {
+  MLIRContext *context = source.getContext();
+  StringRef format = options.format;
+  if (options.hardware.size() > 1)
+    return emitError(UnknownLoc::get(context), "--emit=")
+           << format << " takes one node as --hardware, not "
+           << options.hardware.size();
+  LoweringOptions lowering = options.lowering;
+  lowering.hardware = options.hardware.empty() ? "" : options.hardware.front();
+  lowering.device.format = format;
+  PassManager pm(context);
+  pm.enableTiming(timing);
+  if (options.preparePasses && failed(options.preparePasses(pm)))
+    return failure();
+
   SetVector<StringRef> backends;
   SmallVector<StringRef> nodes;
   for (const HardwareNode *node : tree.getNodes()) {
-    const GPUBackend *backend = lookupGPUBackend(module.getContext(), *node);
+    const GPUBackend *backend = lookupGPUBackend(context, *node);
     if (!backend || !llvm::is_contained(backend->getFormats(), format))
       continue;
     backends.insert(backend->getName());
@@ -38,23 +42,24 @@ FailureOr<StringRef> kin::compileDeviceCode(ModuleOp module,
 
   // A binary that the input already holds may be in any format.
   DenseSet<StringAttr> given;
-  module.walk([&](gpu::BinaryOp op) { given.insert(op.getSymNameAttr()); });
+  OwningOpRef<ModuleOp> module = source.clone();
+  module->walk([&](gpu::BinaryOp op) { given.insert(op.getSymNameAttr()); });
   for (StringRef backend : backends)
-    buildToBackendPipeline(pm, backend, options);
-  if (failed(pm.run(module)))
+    buildToBackendPipeline(pm, backend, lowering);
+  if (failed(pm.run(*module)))
     return failure();
   SmallVector<gpu::BinaryOp> binaries;
-  module.walk([&](gpu::BinaryOp op) {
+  module->walk([&](gpu::BinaryOp op) {
     if (!given.contains(op.getSymNameAttr()))
       binaries.push_back(op);
   });
 
   if (binaries.empty())
-    return emitError(module.getLoc(), "there is no device code to emit as ")
+    return emitError(source.getLoc(), "there is no device code to emit as ")
            << format << "; place some on one of " << llvm::join(nodes, ", ")
            << ", with --offload, 'on' or kin.specialize";
   if (binaries.size() > 1)
-    return emitError(module.getLoc(), "one ")
+    return emitError(source.getLoc(), "one ")
            << format << " file holds the code of one node, but there is code "
            << "for "
            << llvm::join(llvm::map_to_vector(binaries, getHardwareName),
@@ -62,5 +67,5 @@ FailureOr<StringRef> kin::compileDeviceCode(ModuleOp module,
            << "; place it all on one, or use --emit=shared";
   return cast<gpu::ObjectAttr>(binaries.front().getObjects()[0])
       .getObject()
-      .getValue();
+      .str();
 }

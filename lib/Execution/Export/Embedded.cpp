@@ -7,8 +7,6 @@
 
 #include "Execution/Export/Embedded.h"
 
-#include "llvm/ADT/StringRef.h"
-
 using namespace mlir;
 
 StringRef kin::getRuntimeArchive() {
@@ -17,6 +15,12 @@ StringRef kin::getRuntimeArchive() {
 #include "RuntimeArchive.inc"
       ;
   return {kBytes, sizeof kBytes - 1};
+}
+
+kin::GlobalSymbols kin::listRuntimeSymbols() {
+  GlobalSymbols runtime;
+  cantFail(runtime.add(llvm::MemoryBufferRef(getRuntimeArchive(), "")));
+  return runtime;
 }
 
 StringRef kin::getErrorHeader() {

@@ -1,13 +1,13 @@
-//===- ExportWrappers.cpp - The C functions of a library ------------------===//
+//===- ExportWrappers.cpp - The C function of each export -----------------===//
 //
-// The constants here mirror the structs of Runtime/Export.h.
+// The constants here mirror the structs of Runtime/Exports/Export.h.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Execution/Export/ExportWrappers.h"
 
-#include "Codegen/TypeSizes.h"
 #include "Codegen/ABI/CConvention.h"
+#include "Codegen/TypeSizes.h"
 #include "Runtime/Core/CPU.h"
 #include "Runtime/Exports/Export.h"
 #include "llvm/IR/IRBuilder.h"
@@ -66,9 +66,9 @@ static SetVector<StringRef> findChips(llvm::Function &entry) {
 //===----------------------------------------------------------------------===//
 
 namespace {
-class Describer {
+class ExportDescriber {
 public:
-  Describer(llvm::Module &module, const HardwareTree &tree)
+  ExportDescriber(llvm::Module &module, const HardwareTree &tree)
       : module(module), tree(tree), b(module.getContext()) {}
 
   /// The address of a `kin_export`.
@@ -103,7 +103,7 @@ private:
 };
 } // namespace
 
-Constant *Describer::describe(const ExportType &type) {
+Constant *ExportDescriber::describe(const ExportType &type) {
   llvm::BumpPtrAllocator storage;
   kin_export_type fields = type.describe(storage);
   auto dimensions = [&](const int64_t *values) {
@@ -118,7 +118,7 @@ Constant *Describer::describe(const ExportType &type) {
               : null()});
 }
 
-Constant *Describer::describe(const ExportVariant &variant) {
+Constant *ExportDescriber::describe(const ExportVariant &variant) {
   llvm::Function *entry = module.getFunction(variant.entry);
   uint64_t features = getFeatures(variant.node->getChip()), reached = features;
   StringRef deepest = variant.node->getName();
@@ -135,7 +135,7 @@ Constant *Describer::describe(const ExportVariant &variant) {
   return record({entry, word(features), word(reached), text(deepest)});
 }
 
-Constant *Describer::describe(Location location) {
+Constant *ExportDescriber::describe(Location location) {
   auto source = location->findInstanceOf<FileLineColRange>();
   if (!source)
     return null();
@@ -144,8 +144,8 @@ Constant *Describer::describe(Location location) {
               b.getInt32(source.getStartColumn())}));
 }
 
-Constant *Describer::describe(const Export &exported,
-                              ArrayRef<ExportVariant> variants) {
+Constant *ExportDescriber::describe(const Export &exported,
+                                    ArrayRef<ExportVariant> variants) {
   auto describeAll = [&](auto &&all) {
     SmallVector<Constant *> records;
     for (const auto &one : all)
@@ -154,9 +154,8 @@ Constant *Describer::describe(const Export &exported,
   };
   return address(
       record({text(exported.name), describe(exported.function->getLoc()),
-              word(exported.arguments.size()), word(exported.results.size()),
-              describeAll(llvm::concat<const ExportType>(exported.arguments,
-                                                         exported.results)),
+              word(exported.getArguments().size()),
+              word(exported.getResults().size()), describeAll(exported.types),
               word(variants.size()), describeAll(variants)}));
 }
 
@@ -166,7 +165,7 @@ Constant *Describer::describe(const Export &exported,
 
 namespace {
 /// How one parameter of C arrives in LLVM.
-struct Parameter {
+struct CParameter {
   /// One type, or the two parts of a complex number. With none, it is the
   /// address of the value.
   SmallVector<llvm::Type *, 2> parts;
@@ -175,8 +174,8 @@ struct Parameter {
 };
 } // namespace
 
-static Parameter classify(Type type, CConvention &convention,
-                          llvm::IRBuilder<> &b) {
+static CParameter classify(Type type, CConvention &convention,
+                           llvm::IRBuilder<> &b) {
   if (auto memref = dyn_cast<MemRefType>(type)) {
     if (memref.getRank() == 0)
       return {{b.getPtrTy()}};
@@ -205,7 +204,7 @@ static Parameter classify(Type type, CConvention &convention,
 }
 
 /// Takes the next of the wrapper's arguments, and returns the value's address.
-static llvm::Value *receive(const Parameter &parameter, llvm::Argument *&next,
+static llvm::Value *receive(const CParameter &parameter, llvm::Argument *&next,
                             llvm::IRBuilder<> &b) {
   if (parameter.stackWords > 0) {
     next->addAttr(llvm::Attribute::getWithByValType(
@@ -241,12 +240,12 @@ void kin::addExportWrapper(llvm::Module &module, const Export &exported,
   llvm::IRBuilder<> b(module.getContext());
   llvm::Type *pointer = b.getPtrTy();
   CConvention convention(module.getTargetTriple());
-  SmallVector<Parameter> parameters;
-  for (const ExportType &argument : exported.arguments)
+  SmallVector<CParameter> parameters;
+  for (const ExportType &argument : exported.getArguments())
     parameters.push_back(classify(argument.type, convention, b));
-  parameters.append(exported.results.size(), Parameter());
+  parameters.append(exported.getResults().size(), CParameter());
   SmallVector<llvm::Type *> types;
-  for (const Parameter &parameter : parameters)
+  for (const CParameter &parameter : parameters)
     llvm::append_range(types, parameter.parts.empty()
                                   ? ArrayRef(pointer)
                                   : ArrayRef(parameter.parts));
@@ -260,10 +259,11 @@ void kin::addExportWrapper(llvm::Module &module, const Export &exported,
     llvm::Value *address = receive(parameter, next, b);
     b.CreateStore(address, b.CreateConstGEP1_64(pointer, values, index));
   }
-  b.CreateRet(b.CreateCall(
-      module.getOrInsertFunction("kin_export_call", b.getInt32Ty(), pointer,
-                                 pointer, pointer),
-      {Describer(module, tree).describe(exported, variants), values, next}));
+  b.CreateRet(
+      b.CreateCall(module.getOrInsertFunction("kin_export_call", b.getInt32Ty(),
+                                              pointer, pointer, pointer),
+                   {ExportDescriber(module, tree).describe(exported, variants),
+                    values, next}));
 }
 
 void kin::addFreeWrapper(llvm::Module &module, StringRef name) {

@@ -1,4 +1,4 @@
-//===- ExportWrappers.h - The C functions of a library ----------*- C++ -*-===//
+//===- ExportWrappers.h - The C function of each export ---------*- C++ -*-===//
 
 #ifndef KIN_EXECUTION_EXPORT_EXPORTWRAPPERS_H
 #define KIN_EXECUTION_EXPORT_EXPORTWRAPPERS_H

@@ -1,11 +1,11 @@
-//===- Header.cpp - The C header of a library -----------------------------===//
+//===- Header.cpp - The C header of the exports ---------------------------===//
 //
 // No text of the user's gets into it but identifiers and types.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Execution/Export/Embedded.h"
 #include "Execution/Export/CInterface.h"
+#include "Execution/Export/Embedded.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -26,7 +26,7 @@ static constexpr StringLiteral kIntroduction =
 )";
 
 namespace {
-/// Defines each struct once. Every library's header has the same definitions
+/// Defines each struct once. Every module's header has the same definitions
 /// under the same guards, so that one's results can be another's arguments.
 class StructPrinter {
 public:
@@ -66,36 +66,35 @@ void StructPrinter::define(const ExportType &type) {
 static void declare(const Export &exported, raw_ostream &os) {
   os << "/// " << func::FuncOp(exported.function).getFunctionType() << "\nint "
      << exported.name << "(";
-  for (auto [index, type] : llvm::enumerate(exported.arguments))
+  for (auto [index, type] : llvm::enumerate(exported.getArguments()))
     os << type.getCName() << " argument" << index + 1 << ", ";
-  for (auto [index, type] : llvm::enumerate(exported.results))
+  for (auto [index, type] : llvm::enumerate(exported.getResults()))
     os << type.getCName() << " *result" << index + 1 << ", ";
   os << "kin_error *error);\n\n";
 }
 
-std::string kin::formatHeader(const Exports &exports) {
+std::string kin::formatHeader(const CInterface &interface) {
   std::string text;
   llvm::raw_string_ostream os(text);
   // Prefixes may differ in letter case alone.
   os << kIntroduction
      << llvm::formatv("#ifndef KIN_EXPORTS_{0}\n#define KIN_EXPORTS_{0}\n\n",
-                      exports.prefix)
+                      interface.prefix)
      << "#include <stdbool.h>\n\n";
   StringRef errors = getErrorHeader();
   os << errors.substr(errors.find("#ifndef")) << '\n';
 
   StructPrinter structs(os);
-  for (const Export &exported : exports.functions)
-    for (const ExportType &type :
-         llvm::concat<const ExportType>(exported.arguments, exported.results))
+  for (const Export &exported : interface.functions)
+    for (const ExportType &type : exported.types)
       structs.define(type);
 
   os << "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
-  for (const Export &exported : exports.functions)
+  for (const Export &exported : interface.functions)
     declare(exported, os);
   os << "/// Releases the `data` of an array that this library returned. "
         "Accepts null.\nvoid "
-     << exports.getFreeName() << "(void *data);\n\n"
+     << interface.getFreeName() << "(void *data);\n\n"
      << "#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
   return text;
 }

@@ -1,16 +1,26 @@
-//===- HostBinary.cpp - A module as a library with a C interface ----------===//
+//===- HostBinary.cpp - A module's code with a C interface ----------------===//
+//
+// The module is compiled once for each CPU of `--hardware`, and those variants
+// are linked into one LLVM module. Each export's C function has the runtime
+// call the deepest variant that the machine can run:
+//
+//   int m_f(float x, float *result, kin_error *error)
+//     -> kin_export_call -> m_f.x86_64_v3, or else m_f.cpu
+//
+//===----------------------------------------------------------------------===//
 
-#include "Execution/Export/HostBinary.h"
+#include "Execution/Export/Binaries.h"
 
 #include "Execution/Compile/HostCompiler.h"
 #include "Execution/Compile/HostLowering.h"
-#include "Execution/Compile/PackedEntry.h"
 #include "Execution/Export/Embedded.h"
 #include "Execution/Export/ExportWrappers.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -67,10 +77,9 @@ static FailureOr<Nodes> findNodes(ArrayRef<std::string> names,
 
 static bool usesBFloat16(const llvm::Module &module) {
   for (const llvm::Function &function : module)
-    for (const llvm::BasicBlock &block : function)
-      for (const llvm::Instruction &instruction : block)
-        if (instruction.getType()->getScalarType()->isBFloatTy())
-          return true;
+    for (const llvm::Instruction &instruction : llvm::instructions(function))
+      if (instruction.getType()->getScalarType()->isBFloatTy())
+        return true;
   return false;
 }
 
@@ -95,8 +104,7 @@ static void addBFloat16Helpers(llvm::Module &module) {
 /// For a module that its user links with the runtime. The linker gives a symbol
 /// the narrowest visibility that any object declares for it.
 static void hideRuntime(llvm::Module &module) {
-  GlobalSymbols runtime;
-  cantFail(runtime.add(llvm::MemoryBufferRef(getRuntimeArchive(), "")));
+  GlobalSymbols runtime = listRuntimeSymbols();
   SmallVector<StringRef> names = llvm::to_vector(runtime.defined.keys());
   llvm::sort(names);
   SmallVector<llvm::GlobalValue *> declarations;
@@ -112,30 +120,30 @@ static void hideRuntime(llvm::Module &module) {
 }
 
 namespace {
-class LibraryBuilder {
+class HostBinaryBuilder {
 public:
-  LibraryBuilder(ModuleOp source, const Exports &exports,
-                 const CompileOptions &options, TimingScope &timing,
-                 CodeGen codeGen)
-      : source(source), exports(exports), options(options), timing(timing),
-        codeGen(std::move(codeGen)), code(this->codeGen.createModule()),
-        variants(exports.functions.size()) {}
+  HostBinaryBuilder(ModuleOp source, const CInterface &interface,
+                    const CompileOptions &options, TimingScope &timing,
+                    HostCompiler compiler)
+      : source(source), interface(interface), options(options), timing(timing),
+        compiler(std::move(compiler)), code(this->compiler.createModule()),
+        variants(interface.functions.size()) {}
 
   LogicalResult addVariant(const HardwareNode &node);
   /// Adds the C functions and the linked bitcode, and optimizes.
-  LogicalResult finish(const HardwareTree &tree, LibraryFormat format);
+  LogicalResult finish(const HardwareTree &tree, HostFormat format);
 
-  std::string print() const;
+  std::string print() const { return llvm::to_string(*code); }
   /// The module's own machine code, with no runtime.
   FailureOr<std::string> emitObject();
-  FailureOr<std::string> link(LibraryFormat format);
+  FailureOr<std::string> link(HostFormat format);
 
 private:
   ModuleOp source;
-  const Exports &exports;
+  const CInterface &interface;
   const CompileOptions &options;
   TimingScope &timing;
-  CodeGen codeGen;
+  HostCompiler compiler;
   std::unique_ptr<llvm::Module> code;
   HostLinks links;
   /// For each export.
@@ -143,11 +151,11 @@ private:
 };
 } // namespace
 
-LogicalResult LibraryBuilder::addVariant(const HardwareNode &node) {
+LogicalResult HostBinaryBuilder::addVariant(const HardwareNode &node) {
   IRMapping copies;
   OwningOpRef<ModuleOp> module = cast<ModuleOp>(source->clone(copies));
   SmallVector<func::FuncOp> entries;
-  for (const Export &exported : exports.functions)
+  for (const Export &exported : interface.functions)
     entries.push_back(cast<func::FuncOp>(
         copies.lookup(static_cast<Operation *>(exported.function))));
 
@@ -160,61 +168,53 @@ LogicalResult LibraryBuilder::addVariant(const HardwareNode &node) {
   if (options.preparePasses && failed(options.preparePasses(pm)))
     return failure();
   HostLowering steps(*module, lowering, pm);
-  if (failed(steps.resolve(entries)))
-    return failure();
-  auto lowered = steps.lower(links);
-  if (failed(lowered))
+  if (failed(steps.resolve(entries)) || failed(steps.lower(links)))
     return failure();
   TimingScope phase = timing.nest("Translate to LLVM IR");
   llvm::Triple triple = getTriple(*module);
   if (triple != code->getTargetTriple())
-    return emitError(lowered->front().getLoc(), "this code is pinned to ")
+    return emitError(interface.functions.front().function->getLoc(),
+                     "this code is pinned to ")
            << triple.getArchName() << ", but --hardware is " << node.getName();
-  std::unique_ptr<llvm::Module> part = codeGen.translate(*module);
+  std::unique_ptr<llvm::Module> part = compiler.translate(*module);
   if (!part)
     return failure();
 
-  auto functions = llvm::map_to_vector(*lowered, [&](LLVM::LLVMFuncOp entry) {
-    return part->getFunction(entry.getName());
+  auto packed = steps.packEntries(*part, [&](size_t index) {
+    return interface.functions[index].name + "." + node.getName().str();
   });
-  internalize(*part);
-  for (auto [exported, function, known] :
-       llvm::zip_equal(exports.functions, functions, variants)) {
-    func::FuncOp original = exported.function;
-    llvm::Function *packed =
-        addPackedEntry(*function, original.getFunctionType(),
-                       exported.name + "." + node.getName(), original.getLoc());
-    if (!packed)
-      return failure();
-    known.push_back({packed->getName().str(), &node});
-  }
+  if (failed(packed))
+    return failure();
+  for (auto [entry, known] : llvm::zip_equal(*packed, variants))
+    known.push_back({entry->getName().str(), &node});
   return failure(llvm::Linker::linkModules(*code, std::move(part)));
 }
 
-LogicalResult LibraryBuilder::finish(const HardwareTree &tree,
-                                     LibraryFormat format) {
-  for (StringRef name : exports.getNames())
+LogicalResult HostBinaryBuilder::finish(const HardwareTree &tree,
+                                        HostFormat format) {
+  for (StringRef name : interface.getNames())
     if (code->getNamedValue(name))
       return emitError(source.getLoc(), "cannot export ")
              << name << ", which the code calls; choose another --prefix";
-  for (auto [exported, known] : llvm::zip_equal(exports.functions, variants)) {
+  for (auto [exported, known] :
+       llvm::zip_equal(interface.functions, variants)) {
     addExportWrapper(*code, exported, known, tree);
     for (const ExportVariant &variant : known)
       code->getFunction(variant.entry)
           ->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
-  addFreeWrapper(*code, exports.getFreeName());
+  addFreeWrapper(*code, interface.getFreeName());
 
   // Text has no objects beside it that the bitcode could join.
-  if (failed(format == LibraryFormat::LLVM && !links.canMergeBitcode()
+  if (failed(format == HostFormat::LLVM && !links.canMergeBitcode()
                  ? links.mergeBitcode(*code)
-                 : linkBitcode(*code, links, codeGen)))
+                 : linkBitcode(*code, links, compiler)))
     return failure();
   TimingScope phase = timing.nest("Optimize");
-  codeGen.optimize(*code);
+  compiler.optimize(*code);
   if (usesBFloat16(*code))
     addBFloat16Helpers(*code);
-  if (format == LibraryFormat::LLVM)
+  if (format == HostFormat::LLVM)
     hideRuntime(*code);
   return success();
 }
@@ -223,21 +223,15 @@ LogicalResult LibraryBuilder::finish(const HardwareTree &tree,
 // Outputs
 //===----------------------------------------------------------------------===//
 
-std::string LibraryBuilder::print() const {
-  std::string text;
-  llvm::raw_string_ostream(text) << *code;
-  return text;
-}
-
-FailureOr<std::string> LibraryBuilder::emitObject() {
+FailureOr<std::string> HostBinaryBuilder::emitObject() {
   TimingScope phase = timing.nest("Generate machine code");
-  std::unique_ptr<llvm::MemoryBuffer> object = codeGen.emitObject(*code);
+  std::unique_ptr<llvm::MemoryBuffer> object = compiler.emitObject(*code);
   if (!object)
     return failure();
   return object->getBuffer().str();
 }
 
-FailureOr<std::string> LibraryBuilder::link(LibraryFormat format) {
+FailureOr<std::string> HostBinaryBuilder::link(HostFormat format) {
   bool callsSleef = llvm::any_of(*code, [](const llvm::Function &function) {
     return function.isDeclaration() && function.getName().starts_with("Sleef_");
   });
@@ -250,21 +244,21 @@ FailureOr<std::string> LibraryBuilder::link(LibraryFormat format) {
   linker.addContents(getRuntimeArchive());
   links.addTo(linker);
   for (StringRef path : options.sharedLibraries)
-    linker.addSharedLibrary(path);
+    linker.addSharedObject(path);
   if (callsSleef)
-    linker.addSharedLibrary(KIN_SLEEF_LIBRARY);
+    linker.addSharedObject(KIN_SLEEF_PATH);
   llvm::Expected<std::string> contents =
-      format == LibraryFormat::Shared ? linker.linkShared(exports.getNames())
-                                      : linker.linkObject(exports.getNames());
+      format == HostFormat::Shared ? linker.linkShared(interface.getNames())
+                                   : linker.linkObject(interface.getNames());
   if (!contents)
     return links.emitLinkError(contents.takeError(), source.getLoc());
   return std::move(*contents);
 }
 
 FailureOr<std::string>
-kin::buildLibrary(ModuleOp module, const ModuleHardware &hardware,
-                  const Exports &exports, LibraryFormat format,
-                  const CompileOptions &options, TimingScope &timing) {
+kin::buildHostBinary(ModuleOp module, const ModuleHardware &hardware,
+                     const CInterface &interface, HostFormat format,
+                     const CompileOptions &options, TimingScope &timing) {
   Location nowhere = UnknownLoc::get(module.getContext());
   FailureOr<Nodes> nodes = findNodes(options.hardware, hardware, nowhere);
   if (failed(nodes))
@@ -274,24 +268,25 @@ kin::buildLibrary(ModuleOp module, const ModuleHardware &hardware,
     cpu = hardware.getTree().lookup(kBaselineHardware);
   llvm::Triple triple(cpu->getTriple()), machine(llvm::sys::getProcessTriple());
   bool isForeign = triple.getArch() != machine.getArch();
-  if (isForeign && format == LibraryFormat::Shared)
+  if (isForeign && format == HostFormat::Shared)
     return emitError(nowhere, "cannot link a shared object for ")
            << cpu->getName() << " on " << machine.getArchName()
            << "; use --emit=obj, and link it there";
 
   // The C functions run on any machine, to say what it lacks.
-  std::optional<CodeGen> codeGen = CodeGen::create(
+  std::optional<HostCompiler> compiler = HostCompiler::create(
       triple, triple.isX86() ? "x86-64" : "generic", module.getLoc());
-  if (!codeGen)
+  if (!compiler)
     return failure();
-  LibraryBuilder builder(module, exports, options, timing, std::move(*codeGen));
+  HostBinaryBuilder builder(module, interface, options, timing,
+                            std::move(*compiler));
   for (const HardwareNode *node : *nodes)
     if (failed(builder.addVariant(*node)))
       return failure();
   if (failed(builder.finish(hardware.getTree(),
-                            isForeign ? LibraryFormat::LLVM : format)))
+                            isForeign ? HostFormat::LLVM : format)))
     return failure();
-  if (format == LibraryFormat::LLVM)
+  if (format == HostFormat::LLVM)
     return builder.print();
   if (!isForeign)
     return builder.link(format);

@@ -12,4 +12,4 @@ add_kin_library(KinExecution
 )
 
 set_source_files_properties(SymbolFinder.cpp PROPERTIES
-  COMPILE_DEFINITIONS KIN_SLEEF_LIBRARY="${KIN_SLEEF}")
+  COMPILE_DEFINITIONS KIN_SLEEF_PATH="${KIN_SLEEF}")

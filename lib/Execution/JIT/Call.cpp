@@ -145,7 +145,7 @@ static void emitRunTimeError(const kin_error &error, Location entry) {
 }
 
 std::optional<CallResult> kin::callEntry(const Executable &executable,
-                                         const Signature &signature,
+                                         const EntrySignature &signature,
                                          ArrayRef<HostArray> arguments) {
   Frame frame(executable.getEntry());
   for (auto [index, array, type] :

@@ -4,8 +4,8 @@
 #define KIN_EXECUTION_JIT_CALL_H
 
 #include "Execution/JIT/Executable.h"
-#include "Execution/Values/HostArray.h"
 #include "Execution/Values/EntrySignature.h"
+#include "Execution/Values/HostArray.h"
 
 #include <chrono>
 #include <optional>
@@ -25,7 +25,7 @@ struct CallResult {
 /// entry may overwrite. Emits an error and returns nothing on failure, such as
 /// that of a run-time check.
 std::optional<CallResult> callEntry(const Executable &executable,
-                                    const Signature &signature,
+                                    const EntrySignature &signature,
                                     ArrayRef<HostArray> arguments);
 
 } // namespace mlir::kin

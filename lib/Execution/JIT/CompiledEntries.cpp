@@ -1,15 +1,18 @@
-//===- CompiledEntries.cpp - From a module to machine code ----------------===//
+//===- CompiledEntries.cpp - Entries as machine code ----------------------===//
+//
+// A module is bound to this machine and resolved, which gives its key in the
+// cache. Only on a miss is it lowered, optimized and compiled.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Execution/JIT/CompiledEntries.h"
 
 #include "Cache/CachedStep.h"
 #include "Execution/Compile/HostCompiler.h"
 #include "Execution/Compile/HostLowering.h"
-#include "Execution/Compile/PackedEntry.h"
 #include "Support/Spelling.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/Machine.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/Module.h"
 
 using namespace mlir;
@@ -62,52 +65,44 @@ static std::vector<std::string> getSettings(const LoweringOptions &options,
 }
 
 /// Kin's functions name their own CPUs, so this one serves only linked code.
-static std::optional<CodeGen> createCodeGen(const HardwareTree &tree,
-                                            Location location) {
+static std::optional<HostCompiler> createCompiler(const HardwareTree &tree,
+                                                  Location location) {
   const HardwareNode &cpu = *tree.lookup(kNativeHardware);
-  return CodeGen::create(llvm::Triple(cpu.getTriple()), cpu.getChip(),
-                         location);
+  return HostCompiler::create(llvm::Triple(cpu.getTriple()), cpu.getChip(),
+                              location);
 }
 
-static LogicalResult addTable(HostLinks &links, CodeGen &codeGen) {
-  return links.hasObjects() ? links.addTable(kLinkTableName, codeGen)
+static LogicalResult addTable(HostLinks &links, HostCompiler &compiler) {
+  return links.hasObjects() ? links.addTable(kLinkTableName, compiler)
                             : success();
 }
 
 /// Takes a resolved module to `compiled.object`.
 static LogicalResult generate(ModuleOp module, HostLowering &steps,
-                              ArrayRef<FunctionType> types,
                               const HardwareTree &tree,
                               CompiledEntries &compiled, TimingScope &timing) {
-  auto entries = steps.lower(compiled.links);
-  if (failed(entries) || failed(checkCodeCanRun(module, tree)))
+  if (failed(steps.lower(compiled.links)) ||
+      failed(checkCodeCanRun(module, tree)))
     return failure();
 
   TimingScope phase = timing.nest("Translate to LLVM IR");
-  std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
-  compiled.tables.dropValues(module);
+  std::optional<HostCompiler> compiler =
+      createCompiler(tree, compiled.location);
+  compiled.constants.dropValues(module);
   std::unique_ptr<llvm::Module> code =
-      codeGen ? codeGen->translate(module) : nullptr;
+      compiler ? compiler->translate(module) : nullptr;
   if (!code)
     return failure();
-  auto functions = llvm::map_to_vector(*entries, [&](LLVM::LLVMFuncOp entry) {
-    return code->getFunction(entry.getName());
-  });
-  compiled.tables.rename(*code);
-  internalize(*code);
-  for (auto [index, entry, function, type] :
-       llvm::enumerate(*entries, functions, types))
-    if (!addPackedEntry(*function, type, getPackedEntryName(index),
-                        entry.getLoc()))
-      return failure();
-  if (failed(linkBitcode(*code, compiled.links, *codeGen)) ||
-      failed(addTable(compiled.links, *codeGen)))
+  compiled.constants.rename(*code);
+  if (failed(steps.packEntries(*code, getPackedEntryName)) ||
+      failed(linkBitcode(*code, compiled.links, *compiler)) ||
+      failed(addTable(compiled.links, *compiler)))
     return failure();
 
   phase = timing.nest("Optimize");
-  codeGen->optimize(*code);
+  compiler->optimize(*code);
   phase = timing.nest("Generate machine code");
-  compiled.object = codeGen->emitObject(*code);
+  compiled.object = compiler->emitObject(*code);
   return success(compiled.object != nullptr);
 }
 
@@ -127,9 +122,11 @@ static LogicalResult restore(ArrayRef<std::string> parts, ModuleOp module,
     return failure();
   if (compiled.links.canMergeBitcode())
     return success();
-  std::optional<CodeGen> codeGen = createCodeGen(tree, compiled.location);
-  return failure(!codeGen || failed(compiled.links.compileBitcode(*codeGen)) ||
-                 failed(addTable(compiled.links, *codeGen)));
+  std::optional<HostCompiler> compiler =
+      createCompiler(tree, compiled.location);
+  return failure(!compiler ||
+                 failed(compiled.links.compileBitcode(*compiler)) ||
+                 failed(addTable(compiled.links, *compiler)));
 }
 
 std::optional<CompiledEntries>
@@ -144,12 +141,9 @@ kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
   std::optional<ModuleHardware> hardware = ModuleHardware::get(module);
   if (!hardware)
     return std::nullopt;
-  SmallVector<FunctionType> types;
-  for (func::FuncOp entry : entries) {
+  for (func::FuncOp entry : entries)
     if (failed(checkEntryCanRun(entry, *hardware, options.hardware)))
       return std::nullopt;
-    types.push_back(entry.getFunctionType());
-  }
   if (failed(bindToMachine(module, options)))
     return std::nullopt;
   phase.stop();
@@ -158,7 +152,7 @@ kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
   HostLowering steps(module, options, pm);
   if (failed(steps.resolve(entries)))
     return std::nullopt;
-  // A library may have added nodes.
+  // A file of overloads may have added nodes.
   std::optional<ModuleHardware> resolved = ModuleHardware::get(module);
   if (!resolved)
     return std::nullopt;
@@ -171,7 +165,7 @@ kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
     compiled.facts.push_back(
         EntryFacts::find(module.lookupSymbol<func::FuncOp>(name)));
   }
-  compiled.tables = Tables(module);
+  compiled.constants = LargeConstants(module);
 
   phase = timing.nest("Look in the cache");
   CachedStep step(module, *resolved, options.cache, options.device, settings);
@@ -181,7 +175,7 @@ kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
     return compiled;
   }
   phase.stop();
-  if (failed(generate(module, steps, types, tree, compiled, timing)))
+  if (failed(generate(module, steps, tree, compiled, timing)))
     return std::nullopt;
 
   phase = timing.nest("Store in the cache");

@@ -1,10 +1,10 @@
-//===- CompiledEntries.h - From a module to machine code --------*- C++ -*-===//
+//===- CompiledEntries.h - Entries as machine code --------------*- C++ -*-===//
 
 #ifndef KIN_EXECUTION_JIT_COMPILEDENTRIES_H
 #define KIN_EXECUTION_JIT_COMPILEDENTRIES_H
 
-#include "Execution/JIT/EntryFacts.h"
 #include "Execution/Compile/HostLinks.h"
+#include "Execution/JIT/EntryFacts.h"
 #include "Execution/JIT/LargeConstants.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -40,7 +40,7 @@ struct CompiledEntries {
   Location location;
   /// For each entry.
   std::vector<EntryFacts> facts = {};
-  Tables tables = {};
+  LargeConstants constants = {};
 };
 
 /// The defined `func.func` called `name`. Emits an error and returns null if

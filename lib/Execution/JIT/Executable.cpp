@@ -34,7 +34,7 @@ struct Executable::Linker {
   Expected<const void *> find(StringRef name, const CompiledEntries &code);
 
   SymbolFinder symbols;
-  std::vector<std::unique_ptr<llvm::MemoryBuffer>> tables;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> constants;
   /// Why linking failed. The lookup that starts it only says that it did.
   std::string cause;
   orc::ExecutionSession session;
@@ -44,14 +44,14 @@ struct Executable::Linker {
 Expected<std::vector<Executable::PackedEntry>>
 Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
                          orc::SymbolMap imports, size_t numEntries) {
-  orc::JITDylib &library = session.createBareJITDylib("kin");
-  if (Error error = library.define(orc::absoluteSymbols(std::move(imports))))
+  orc::JITDylib &dylib = session.createBareJITDylib("kin");
+  if (Error error = dylib.define(orc::absoluteSymbols(std::move(imports))))
     return error;
-  if (Error error = layer.add(library, std::move(object)))
+  if (Error error = layer.add(dylib, std::move(object)))
     return error;
   std::vector<PackedEntry> entries;
   for (size_t index : llvm::seq(numEntries)) {
-    auto symbol = session.lookup({&library}, getPackedEntryName(index));
+    auto symbol = session.lookup({&dylib}, getPackedEntryName(index));
     if (!symbol) {
       std::string message = toString(symbol.takeError());
       return llvm::createStringError(cause.empty() ? message : cause);
@@ -63,12 +63,12 @@ Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
 
 Expected<const void *> Executable::Linker::find(StringRef name,
                                                 const CompiledEntries &code) {
-  std::unique_ptr<llvm::MemoryBuffer> table;
-  if (Error error = code.tables.load(name).moveInto(table))
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  if (Error error = code.constants.load(name).moveInto(bytes))
     return error;
-  if (!table)
+  if (!bytes)
     return symbols.find(name);
-  return tables.emplace_back(std::move(table))->getBufferStart();
+  return constants.emplace_back(std::move(bytes))->getBufferStart();
 }
 
 /// The symbols that `object` needs from elsewhere.
@@ -109,14 +109,14 @@ static void emitUndefined(ArrayRef<StringRef> names,
     error.attachNote(locate(name)) << "'" << name << "' is undefined too";
 }
 
-static LogicalResult loadLibraries(SymbolFinder &symbols,
-                                   const CompiledEntries &code,
-                                   ArrayRef<std::string> sharedLibraries) {
-  auto libraries = code.links.getSharedLibraries();
-  for (StringRef path : sharedLibraries)
-    libraries.emplace_back(path, UnknownLoc::get(code.location.getContext()));
-  for (auto [path, location] : libraries)
-    if (failed(reportError(location, symbols.addLibrary(path))))
+static LogicalResult loadSharedObjects(SymbolFinder &symbols,
+                                       const CompiledEntries &code,
+                                       ArrayRef<std::string> sharedObjects) {
+  auto paths = code.links.getSharedObjects();
+  for (StringRef path : sharedObjects)
+    paths.emplace_back(path, UnknownLoc::get(code.location.getContext()));
+  for (auto [path, location] : paths)
+    if (failed(reportError(location, symbols.addSharedObject(path))))
       return failure();
   if (code.links.hasObjects())
     if (Error error = symbols.addObjects(code.links, kLinkTableName))
@@ -124,18 +124,18 @@ static LogicalResult loadLibraries(SymbolFinder &symbols,
   return success();
 }
 
-std::unique_ptr<Executable>
-Executable::load(CompiledEntries code, ArrayRef<std::string> sharedLibraries) {
+std::optional<Executable>
+Executable::load(CompiledEntries code, ArrayRef<std::string> sharedObjects) {
   auto fail = [&](Error error) {
     emitError(code.location) << "cannot link: " << toString(std::move(error));
-    return nullptr;
+    return std::nullopt;
   };
   auto process = orc::SelfExecutorProcessControl::Create();
   if (!process)
     return fail(process.takeError());
-  auto linker = std::make_unique<Linker>(std::move(*process));
-  if (failed(loadLibraries(linker->symbols, code, sharedLibraries)))
-    return nullptr;
+  auto linker = std::make_shared<Linker>(std::move(*process));
+  if (failed(loadSharedObjects(linker->symbols, code, sharedObjects)))
+    return std::nullopt;
 
   Expected<std::vector<StringRef>> names = findImports(*code.object);
   if (!names)
@@ -156,24 +156,20 @@ Executable::load(CompiledEntries code, ArrayRef<std::string> sharedLibraries) {
     if (code.links.needs(name) && !code.declarations.contains(name)) {
       (void)code.links.emitLinkError(makeError("undefined symbol '{0}'", name),
                                      code.location);
-      return nullptr;
+      return std::nullopt;
     }
   }
   if (!undefined.empty()) {
     emitUndefined(undefined, code);
-    return nullptr;
+    return std::nullopt;
   }
 
-  Expected<std::vector<PackedEntry>> entries = linker->link(
-      std::move(code.object), std::move(imports), code.facts.size());
-  if (!entries)
-    return fail(entries.takeError());
-  return std::unique_ptr<Executable>(
-      new Executable(std::move(linker), std::move(*entries)));
+  Executable executable;
+  executable.linker = linker;
+  if (Error error = linker
+                        ->link(std::move(code.object), std::move(imports),
+                               code.facts.size())
+                        .moveInto(executable.entries))
+    return fail(std::move(error));
+  return executable;
 }
-
-Executable::Executable(std::unique_ptr<Linker> linker,
-                       std::vector<PackedEntry> entries)
-    : linker(std::move(linker)), entries(std::move(entries)) {}
-
-Executable::~Executable() = default;

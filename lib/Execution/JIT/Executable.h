@@ -10,26 +10,24 @@
 
 namespace mlir::kin {
 
-/// Compiled entries, linked and ready to call from any thread.
+/// Compiled entries, linked and ready to call from any thread. The code stays
+/// loaded while any copy of this lives.
 class Executable {
 public:
   /// The type of what `getPackedEntryName` names.
   using PackedEntry = void (*)(void **slots);
 
-  /// Links `code` with the runtime, `sharedLibraries`, SLEEF and the C library.
+  /// Links `code` with the runtime, `sharedObjects`, SLEEF and the C library.
   /// Emits an error and returns null on failure.
-  static std::unique_ptr<Executable>
-  load(CompiledEntries code, ArrayRef<std::string> sharedLibraries);
-  ~Executable();
+  static std::optional<Executable> load(CompiledEntries code,
+                                        ArrayRef<std::string> sharedObjects);
 
   /// It must be called through `kin_call`, as `callEntry` does.
   PackedEntry getEntry(size_t index = 0) const { return entries[index]; }
 
 private:
   struct Linker;
-  Executable(std::unique_ptr<Linker> linker, std::vector<PackedEntry> entries);
-
-  std::unique_ptr<Linker> linker;
+  std::shared_ptr<Linker> linker;
   std::vector<PackedEntry> entries;
 };
 

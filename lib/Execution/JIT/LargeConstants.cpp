@@ -1,4 +1,4 @@
-//===- LargeConstants.cpp - Large constants that stay out of the object ---===//
+//===- LargeConstants.cpp - Constants kept out of the object --------------===//
 
 #include "Execution/JIT/LargeConstants.h"
 
@@ -14,10 +14,10 @@ using namespace mlir::kin;
 
 /// A smaller one stays, so that LLVM can fold the loads from it.
 static constexpr int64_t kFewestBytes = 64 << 10;
-/// No C identifier ends like this, so a name with it is no library's.
+/// No C identifier ends like this, so a name with it is no C symbol.
 static constexpr StringLiteral kSuffix = ".table.kin";
 
-Tables::Tables(ModuleOp module) {
+LargeConstants::LargeConstants(ModuleOp module) {
   for (auto global : module.getOps<memref::GlobalOp>()) {
     auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(
         global.getConstantInitValue());
@@ -31,30 +31,30 @@ Tables::Tables(ModuleOp module) {
       continue;
     llvm::Align alignment(std::max<uint64_t>(global.getAlignment().value_or(1),
                                              alignof(std::max_align_t)));
-    tables[global.getName()] = {bytes, alignment};
+    resources[global.getName()] = {bytes, alignment};
   }
 }
 
-void Tables::dropValues(ModuleOp lowered) const {
+void LargeConstants::dropValues(ModuleOp lowered) const {
   for (auto global : lowered.getOps<LLVM::GlobalOp>()) {
-    if (!tables.contains(global.getName()))
+    if (!resources.contains(global.getName()))
       continue;
     global.removeValueAttr();
     global.setLinkage(LLVM::Linkage::External);
   }
 }
 
-void Tables::rename(llvm::Module &code) const {
-  for (StringRef name : tables.keys())
+void LargeConstants::rename(llvm::Module &code) const {
+  for (StringRef name : resources.keys())
     if (llvm::GlobalVariable *variable = code.getNamedGlobal(name))
       variable->setName(name + kSuffix);
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-Tables::load(StringRef symbol) const {
-  if (!symbol.consume_back(kSuffix) || !tables.contains(symbol))
+LargeConstants::load(StringRef symbol) const {
+  if (!symbol.consume_back(kSuffix) || !resources.contains(symbol))
     return nullptr;
-  auto [bytes, alignment] = tables.at(symbol);
+  auto [bytes, alignment] = resources.at(symbol);
   if (mayBorrow && llvm::isAddrAligned(alignment, bytes.data()))
     return llvm::MemoryBuffer::getMemBuffer({bytes.data(), bytes.size()}, "",
                                             /*RequiresNullTerminator=*/false);

@@ -1,4 +1,4 @@
-//===- LargeConstants.h - Large constants that stay out of the object -*- C++ -*-===//
+//===- LargeConstants.h - Constants kept out of the object ------*- C++ -*-===//
 //
 // LLVM copies a constant several times on its way to an object, and the linker
 // copies it once more. So code for this process only names a large resource,
@@ -20,18 +20,18 @@ class Module;
 namespace mlir::kin {
 
 /// The large `dense_resource` constants of a module. It needs their context.
-class Tables {
+class LargeConstants {
 public:
-  Tables() = default;
+  LargeConstants() = default;
   /// Those of a resolved module.
-  explicit Tables(ModuleOp module);
+  explicit LargeConstants(ModuleOp module);
 
   /// Leaves only their declarations in the module, once it has been lowered.
   void dropValues(ModuleOp lowered) const;
   /// Gives those declarations the symbols that `load` takes.
   void rename(llvm::Module &code) const;
 
-  /// Says that the resources will outlive the code, which so needs no copies.
+  /// Says that the resources will outlive the code, so that it needs no copies.
   void allowBorrowing() { mayBorrow = true; }
 
   /// The bytes that `symbol` stands for, or null if it is not one of these.
@@ -39,12 +39,12 @@ public:
   load(StringRef symbol) const;
 
 private:
-  struct Table {
+  struct Resource {
     ArrayRef<char> bytes;
     llvm::Align alignment;
   };
 
-  llvm::StringMap<Table> tables;
+  llvm::StringMap<Resource> resources;
   bool mayBorrow = false;
 };
 

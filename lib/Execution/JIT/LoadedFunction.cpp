@@ -4,6 +4,7 @@
 
 #include "Execution/Export/CInterface.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace mlir;
@@ -20,9 +21,8 @@ static const char *keep(llvm::BumpPtrAllocator &storage, const Twine &text) {
 
 void LoadedFunction::addSlot(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
-  std::string element;
-  llvm::raw_string_ostream(element)
-      << (memref ? memref.getElementType() : type);
+  std::string element =
+      llvm::to_string(memref ? memref.getElementType() : type);
   DeviceAttr device = getDevice(type);
   slots.push_back({&description.types[slots.size()], keep(storage, element),
                    device ? keep(storage, device.getHardware().getName()) : "",
@@ -38,16 +38,13 @@ void LoadedFunction::describe(const Export &exported) {
                               static_cast<int32_t>(source.getStartLine()),
                               static_cast<int32_t>(source.getStartColumn())});
   SmallVector<kin_export_type> types;
-  for (const ExportType &type :
-       llvm::concat<const ExportType>(exported.arguments, exported.results))
+  for (const ExportType &type : exported.types)
     types.push_back(type.describe(storage));
   description.types = keep<kin_export_type>(storage, types);
-  for (Type type : function.getArgumentTypes())
-    addSlot(type);
-  for (Type type : function.getResultTypes())
-    addSlot(type);
-  description.num_arguments = std::ssize(exported.arguments);
-  description.num_results = std::ssize(exported.results);
+  for (const ExportType &type : exported.types)
+    addSlot(type.type);
+  description.num_arguments = std::ssize(exported.getArguments());
+  description.num_results = std::ssize(exported.getResults());
   description.num_variants = 1;
   description.variants = &variant;
 }
@@ -55,7 +52,7 @@ void LoadedFunction::describe(const Export &exported) {
 FailureOr<LoadedFunction::List>
 LoadedFunction::compile(ModuleOp module, ArrayRef<StringRef> names,
                         const LoweringOptions &options,
-                        ArrayRef<std::string> sharedLibraries,
+                        ArrayRef<std::string> sharedObjects,
                         bool borrowsResources, TimingScope &timing) {
   List functions;
   if (names.empty())
@@ -85,14 +82,14 @@ LoadedFunction::compile(ModuleOp module, ArrayRef<StringRef> names,
   for (auto [function, facts] : llvm::zip_equal(functions, code->facts))
     function->facts = facts;
   if (borrowsResources)
-    code->tables.allowBorrowing();
+    code->constants.allowBorrowing();
   TimingScope phase = timing.nest("Link");
-  std::shared_ptr<Executable> executable =
-      Executable::load(std::move(*code), sharedLibraries);
+  std::optional<Executable> executable =
+      Executable::load(std::move(*code), sharedObjects);
   if (!executable)
     return failure();
   for (auto [index, function] : llvm::enumerate(functions)) {
-    function->executable = executable;
+    function->executable = *executable;
     function->variant.entry = executable->getEntry(index);
   }
   return functions;

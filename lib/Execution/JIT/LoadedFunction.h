@@ -21,25 +21,11 @@ public:
   /// Leaves `module` as it was. Emits an error on failure.
   static FailureOr<List> compile(ModuleOp module, ArrayRef<StringRef> names,
                                  const LoweringOptions &options,
-                                 ArrayRef<std::string> sharedLibraries,
+                                 ArrayRef<std::string> sharedObjects,
                                  bool borrowsResources, TimingScope &timing);
 
-  /// As `kin_export_call`.
-  int call(void *const *values, kin_error *error) const {
-    return kin_export_call(&description, values, error);
-  }
-
-  /// As `kin_export_call_lending`.
-  int callLending(void *const *values, int64_t *lenders,
-                  kin_error *error) const {
-    return kin_export_call_lending(&description, values, lenders, error);
-  }
-
-  /// As `kin_export_call_sharing`.
-  int callSharing(void *const *values, int64_t *lenders,
-                  kin_error *error) const {
-    return kin_export_call_sharing(&description, values, lenders, error);
-  }
+  /// What `kin_export_call` and its variants take.
+  const kin_export *getDescription() const { return &description; }
 
   /// An argument or a result. Its strings live as long as the function.
   struct Slot {
@@ -60,7 +46,7 @@ private:
   void describe(const Export &exported);
   void addSlot(Type type);
 
-  std::shared_ptr<Executable> executable;
+  Executable executable;
   /// Holds all that `description` points to.
   llvm::BumpPtrAllocator storage;
   kin_export_variant variant = {};

@@ -21,7 +21,8 @@ namespace {
 /// command is reported at once.
 class Runner {
 public:
-  Runner(Signature signature, const RunOptions &options, TimingScope &timing)
+  Runner(EntrySignature signature, const RunOptions &options,
+         TimingScope &timing)
       : signature(std::move(signature)), options(options), timing(timing) {}
 
   LogicalResult run(func::FuncOp entry, PassManager &pm);
@@ -29,12 +30,12 @@ public:
 private:
   LogicalResult readInputs();
   LogicalResult openOutputs();
-  std::unique_ptr<Executable> compile(func::FuncOp entry, PassManager &pm);
+  std::optional<Executable> compile(func::FuncOp entry, PassManager &pm);
   LogicalResult call(const Executable &executable);
   LogicalResult writeResults();
   LogicalResult report(llvm::Error error) const;
 
-  Signature signature;
+  EntrySignature signature;
   const RunOptions &options;
   TimingScope &timing;
   std::vector<HostArray> arguments;
@@ -104,17 +105,16 @@ LogicalResult Runner::openOutputs() {
   return success();
 }
 
-std::unique_ptr<Executable> Runner::compile(func::FuncOp entry,
-                                            PassManager &pm) {
+std::optional<Executable> Runner::compile(func::FuncOp entry, PassManager &pm) {
   std::optional<CompiledEntries> code =
       compileEntries(entry, options.lowering, pm, timing);
   if (!code)
-    return nullptr;
+    return std::nullopt;
   // It is committed by itself, since it helps most when the run fails.
   auto save = [&](raw_ostream &os) { os << code->object->getBuffer(); };
   if (!options.objectFile.empty() &&
       failed(report(writeOutputFile(options.objectFile, save))))
-    return nullptr;
+    return std::nullopt;
   TimingScope phase = timing.nest("Link");
   return Executable::load(std::move(*code), options.sharedLibraries);
 }
@@ -199,7 +199,7 @@ LogicalResult Runner::run(func::FuncOp entry, PassManager &pm) {
   if (failed(readInputs()) || failed(openOutputs()))
     return failure();
   Clock::time_point start = Clock::now();
-  std::unique_ptr<Executable> executable = compile(entry, pm);
+  std::optional<Executable> executable = compile(entry, pm);
   Milliseconds compileTime = Clock::now() - start;
   if (!executable || failed(call(*executable)) || failed(writeResults()))
     return failure();
@@ -213,7 +213,7 @@ LogicalResult kin::runModule(ModuleOp module, const RunOptions &options,
   func::FuncOp entry = findEntry(module, options.entry);
   if (!entry)
     return failure();
-  std::optional<Signature> signature = Signature::get(entry);
+  std::optional<EntrySignature> signature = EntrySignature::get(entry);
   if (!signature)
     return failure();
   return Runner(std::move(*signature), options, timing).run(entry, pm);

@@ -6,16 +6,15 @@
 #include "Runtime/Core/BFloat16.h"
 #include "Runtime/Core/Stack.h"
 #include "Runtime/Devices/Device.h"
-#include "Support/Errors.h"
+#include "Support/Tool.h"
 #include "llvm/Support/FileSystem.h"
 
-#include <dlfcn.h>
 #include <gnu/lib-names.h>
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The functions that are linked into this library.
+/// The functions that are linked into the compiler.
 static void *findBuiltin(StringRef name) {
   auto address = [](auto *function) {
     return reinterpret_cast<void *>(function);
@@ -50,43 +49,36 @@ static void *findBuiltin(StringRef name) {
 #undef KIN_RUNTIME_FUNCTION
 }
 
-llvm::Expected<SymbolFinder::Library>
-SymbolFinder::open(const std::string &path) {
-  void *handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!handle)
-    return makeError("cannot load a shared library: {0}", dlerror());
-  return Library(handle, dlclose);
+static llvm::Expected<SharedObject> load(const std::string &path) {
+  llvm::Expected<SharedObject> object = SharedObject::open(path);
+  if (!object)
+    return makeError("cannot load a shared library: {0}",
+                     toString(object.takeError()));
+  return object;
 }
 
-llvm::Error SymbolFinder::addLibrary(StringRef path) {
+llvm::Error SymbolFinder::addSharedObject(StringRef path) {
   // Given a bare name, the loader would search everywhere but here.
   bool isHere = !path.contains('/') && llvm::sys::fs::exists(path);
   if (path.empty())
     return makeError("the path of a shared library is empty");
-  llvm::Expected<Library> library = open((isHere ? "./" : "") + path.str());
-  if (!library)
-    return library.takeError();
-  libraries.push_back(std::move(*library));
-  return llvm::Error::success();
+  return load((isHere ? "./" : "") + path.str()).moveInto(given.emplace_back());
 }
 
 llvm::Error SymbolFinder::addObjects(const HostLinks &links, StringRef table) {
   SystemLinker linker;
   links.addTo(linker);
   std::string contents, path;
-  TemporaryFiles files;
-  Library library;
+  TemporaryFolder folder;
   if (llvm::Error error = linker.linkShared(table.str()).moveInto(contents))
     return error;
-  if (llvm::Error error = files.add(contents, "so").moveInto(path))
+  if (llvm::Error error = folder.add("linked.so", contents).moveInto(path))
     return error;
-  if (llvm::Error error = open(path).moveInto(library))
+  if (llvm::Error error = load(path).moveInto(objects))
     return error;
-  auto *addresses =
-      static_cast<void **>(dlsym(library.get(), table.str().c_str()));
+  auto *addresses = static_cast<void **>(objects.find(table));
   for (auto [index, name] : llvm::enumerate(links.getFunctions()))
     linked[name] = addresses[index];
-  objects = std::move(library);
   return llvm::Error::success();
 }
 
@@ -95,27 +87,26 @@ llvm::Expected<void *> SymbolFinder::find(StringRef name) {
     return address;
   if (void *address = findBuiltin(name))
     return address;
-  std::string terminated = name.str();
-  for (const Library &library : libraries)
-    if (void *address = dlsym(library.get(), terminated.c_str()))
+  for (const SharedObject &object : given)
+    if (void *address = object.find(name))
       return address;
 
   if (name.starts_with("Sleef_")) {
     if (!sleef)
-      if (llvm::Error error = open(KIN_SLEEF_LIBRARY).moveInto(sleef))
+      if (llvm::Error error = load(KIN_SLEEF_PATH).moveInto(sleef))
         return error;
-    return dlsym(sleef.get(), terminated.c_str());
+    return sleef->find(name);
   }
 
   // libgcc has the helpers that LLVM calls for f16, i128 and integer powers.
   if (system.empty())
     for (const char *path : {LIBM_SO, LIBC_SO, LIBGCC_S_SO})
-      if (llvm::Error error = open(path).moveInto(system.emplace_back()))
+      if (llvm::Error error = load(path).moveInto(system.emplace_back()))
         return error;
-  for (const Library &library : system) {
-    if (void *address = dlsym(library.get(), terminated.c_str())) {
+  for (const SharedObject &object : system) {
+    if (void *address = object.find(name)) {
       // The process may have replaced it, as a sanitizer replaces `free`.
-      void *replacement = dlsym(RTLD_DEFAULT, terminated.c_str());
+      void *replacement = dlsym(RTLD_DEFAULT, name.str().c_str());
       return replacement ? replacement : address;
     }
   }

@@ -72,10 +72,10 @@ llvm::Error ValueType::checkShape(ArrayRef<int64_t> shape,
 }
 
 //===----------------------------------------------------------------------===//
-// Signature
+// EntrySignature
 //===----------------------------------------------------------------------===//
 
-Signature::Signature(func::FuncOp entry)
+EntrySignature::EntrySignature(func::FuncOp entry)
     : name(entry.getName()), location(entry.getLoc()),
       type(entry.getFunctionType()) {
   for (BlockArgument argument : entry.getArguments())
@@ -83,36 +83,39 @@ Signature::Signature(func::FuncOp entry)
         isa<UnknownLoc>(argument.getLoc()) ? location : argument.getLoc());
 }
 
-std::optional<Signature> Signature::get(func::FuncOp entry) {
-  Signature signature(entry);
-  for (auto [index, type] : llvm::enumerate(entry.getArgumentTypes())) {
-    llvm::Expected<ValueType> argument = ValueType::get(type);
-    if (!argument) {
-      (void)signature.emitArgumentError(index, argument.takeError());
-      return std::nullopt;
-    }
-    signature.arguments.push_back(*argument);
-  }
-  for (auto [index, type] : llvm::enumerate(entry.getResultTypes())) {
-    llvm::Expected<ValueType> result = ValueType::get(type);
-    if (!result) {
-      (void)signature.emitResultError(index, result.takeError());
-      return std::nullopt;
-    }
-    signature.results.push_back(*result);
-  }
+std::optional<EntrySignature> EntrySignature::get(func::FuncOp entry) {
+  EntrySignature signature(entry);
+  auto add = [&](Type type) {
+    llvm::Expected<ValueType> value = ValueType::get(type);
+    if (value)
+      signature.types.push_back(*value);
+    return value.takeError();
+  };
+  if (failed(signature.checkTypes(add)))
+    return std::nullopt;
   return signature;
 }
 
-LogicalResult Signature::emitArgumentError(size_t index,
-                                           llvm::Error problem) const {
+LogicalResult
+EntrySignature::checkTypes(function_ref<llvm::Error(Type)> check) const {
+  for (auto [index, argument] : llvm::enumerate(type.getInputs()))
+    if (llvm::Error error = check(argument))
+      return emitArgumentError(index, std::move(error));
+  for (auto [index, result] : llvm::enumerate(type.getResults()))
+    if (llvm::Error error = check(result))
+      return emitResultError(index, std::move(error));
+  return success();
+}
+
+LogicalResult EntrySignature::emitArgumentError(size_t index,
+                                                llvm::Error problem) const {
   return emitError(argumentLocations[index])
          << "argument " << index + 1 << " of @" << name << " has type "
          << type.getInput(index) << ", but " << toString(std::move(problem));
 }
 
-LogicalResult Signature::emitResultError(size_t index,
-                                         llvm::Error problem) const {
+LogicalResult EntrySignature::emitResultError(size_t index,
+                                              llvm::Error problem) const {
   return emitError(location)
          << "result " << index + 1 << " of @" << name << " has type "
          << type.getResult(index) << ", but " << toString(std::move(problem));

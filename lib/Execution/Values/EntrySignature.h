@@ -39,18 +39,26 @@ private:
 };
 
 /// The types and locations of an entry, which outlive its lowering.
-class Signature {
+class EntrySignature {
 public:
   /// Emits an error, and returns nothing, if a type cannot be exchanged.
-  static std::optional<Signature> get(func::FuncOp entry);
+  static std::optional<EntrySignature> get(func::FuncOp entry);
 
   /// Has no `ValueType`s, and serves only to report errors.
-  explicit Signature(func::FuncOp entry);
+  explicit EntrySignature(func::FuncOp entry);
 
   StringRef getName() const { return name; }
   Location getLoc() const { return location; }
-  ArrayRef<ValueType> getArguments() const { return arguments; }
-  ArrayRef<ValueType> getResults() const { return results; }
+  ArrayRef<ValueType> getArguments() const {
+    return ArrayRef(types).take_front(type.getNumInputs());
+  }
+  ArrayRef<ValueType> getResults() const {
+    return ArrayRef(types).take_back(type.getNumResults());
+  }
+
+  /// Offers `check` the type of each argument and then of each result, and
+  /// emits its first error as below.
+  LogicalResult checkTypes(function_ref<llvm::Error(Type)> check) const;
 
   /// Emits "argument 1 of @f has type T, but " and then `problem`.
   LogicalResult emitArgumentError(size_t index, llvm::Error problem) const;
@@ -61,8 +69,8 @@ private:
   Location location;
   FunctionType type;
   std::vector<Location> argumentLocations;
-  std::vector<ValueType> arguments;
-  std::vector<ValueType> results;
+  /// Those of the arguments, and then of the results.
+  std::vector<ValueType> types;
 };
 
 } // namespace mlir::kin

@@ -9,8 +9,8 @@
 #ifndef KIN_EXECUTION_VALUES_LAYOUT_H
 #define KIN_EXECUTION_VALUES_LAYOUT_H
 
-#include "Execution/Values/HostArray.h"
 #include "Execution/Values/EntrySignature.h"
+#include "Execution/Values/HostArray.h"
 
 namespace mlir::kin {
 

@@ -3,8 +3,8 @@
 #ifndef KIN_EXECUTION_VALUES_NPY_H
 #define KIN_EXECUTION_VALUES_NPY_H
 
-#include "Execution/Values/HostArray.h"
 #include "Execution/Values/EntrySignature.h"
+#include "Execution/Values/HostArray.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::kin {

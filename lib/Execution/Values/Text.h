@@ -3,8 +3,8 @@
 #ifndef KIN_EXECUTION_VALUES_TEXT_H
 #define KIN_EXECUTION_VALUES_TEXT_H
 
-#include "Execution/Values/HostArray.h"
 #include "Execution/Values/EntrySignature.h"
+#include "Execution/Values/HostArray.h"
 
 namespace mlir::kin {
 

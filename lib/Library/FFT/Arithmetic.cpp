@@ -14,8 +14,8 @@ using namespace mlir::kin::fft;
 /// The widest vector that loads from a table.
 static constexpr int64_t kTableAlignment = 64;
 
-Complexes fft::swapAll(ArrayRef<Complex> values) {
-  return llvm::map_to_vector(values, [](Complex z) { return z.swap(); });
+Points fft::swapAll(ArrayRef<Point> values) {
+  return llvm::map_to_vector(values, [](Point z) { return z.swap(); });
 }
 
 //===----------------------------------------------------------------------===//
@@ -68,36 +68,36 @@ Value Arithmetic::mulAdd(Value x, Value y, Value addend) {
 // Complex numbers
 //===----------------------------------------------------------------------===//
 
-Complex Arithmetic::constant(Constant c) {
+Point Arithmetic::constant(Constant c) {
   return {constant(c.real()), constant(c.imag())};
 }
 
-Complex Arithmetic::materialize(Complex z) {
+Point Arithmetic::materialize(Point z) {
   return {z.re ? z.re : b.zero(type), z.im ? z.im : b.zero(type)};
 }
 
-Complex Arithmetic::select(Value condition, Complex x, Complex y) {
+Point Arithmetic::select(Value condition, Point x, Point y) {
   if (APInt known; matchPattern(condition, m_ConstantInt(&known)))
     return known.isZero() ? y : x;
-  Complex left = materialize(x), right = materialize(y);
+  Point left = materialize(x), right = materialize(y);
   return {x.re || y.re ? b.select(condition, left.re, right.re) : Value(),
           x.im || y.im ? b.select(condition, left.im, right.im) : Value()};
 }
 
-Complex Arithmetic::add(Complex x, Complex y) {
+Point Arithmetic::add(Point x, Point y) {
   return {add(x.re, y.re), add(x.im, y.im)};
 }
 
-Complex Arithmetic::sub(Complex x, Complex y) {
+Point Arithmetic::sub(Point x, Point y) {
   return {sub(x.re, y.re), sub(x.im, y.im)};
 }
 
-Complex Arithmetic::mul(Complex x, Complex y) {
+Point Arithmetic::mul(Point x, Point y) {
   return {mulAdd(x.re, y.re, negate(mulAdd(x.im, y.im, {}))),
           mulAdd(x.re, y.im, mulAdd(x.im, y.re, {}))};
 }
 
-Complex Arithmetic::mul(Complex z, Constant c) {
+Point Arithmetic::mul(Point z, Constant c) {
   if (c.imag() == 0)
     return scale(z, c.real());
   if (c.real() == 0)
@@ -105,7 +105,7 @@ Complex Arithmetic::mul(Complex z, Constant c) {
   return mul(z, constant(c));
 }
 
-Complex Arithmetic::scale(Complex z, long double factor, Complex addend) {
+Point Arithmetic::scale(Point z, long double factor, Point addend) {
   if (factor == 1)
     return add(addend, z);
   if (factor == -1)
@@ -118,12 +118,12 @@ Complex Arithmetic::scale(Complex z, long double factor, Complex addend) {
 // Memory
 //===----------------------------------------------------------------------===//
 
-Complex Arithmetic::load(Value array, Value index) {
+Point Arithmetic::load(Value array, Value index) {
   Value z = memref::LoadOp::create(b, array, index);
   return {complex::ReOp::create(b, z), complex::ImOp::create(b, z)};
 }
 
-void Arithmetic::store(Complex z, Value array, Value index) {
+void Arithmetic::store(Point z, Value array, Value index) {
   z = materialize(z);
   memref::StoreOp::create(
       b, complex::CreateOp::create(b, ComplexType::get(type), z.re, z.im),

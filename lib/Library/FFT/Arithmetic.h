@@ -10,19 +10,19 @@
 
 namespace mlir::kin::fft {
 
-/// A null part is known to be zero, and costs nothing. That halves the work of
-/// a real transform, and of a padded one.
-struct Complex {
+/// One complex value of a signal. A null part is known to be zero, and costs
+/// nothing. That halves the work of a real transform, and of a padded one.
+struct Point {
   Value re;
   Value im;
 
   /// The inverse transform is the forward one between two of these.
-  Complex swap() const { return {im, re}; }
+  Point swap() const { return {im, re}; }
 };
-using Complexes = SmallVector<Complex>;
+using Points = SmallVector<Point>;
 
 /// Swaps the parts of each of `values`.
-Complexes swapAll(ArrayRef<Complex> values);
+Points swapAll(ArrayRef<Point> values);
 
 class Arithmetic {
 public:
@@ -36,23 +36,23 @@ public:
   ModuleOp getModule() const { return module; }
   Type getType() const { return type; }
 
-  Complex constant(Constant c);
+  Point constant(Constant c);
   /// `z` with no null part.
-  Complex materialize(Complex z);
-  Complex select(Value condition, Complex x, Complex y);
+  Point materialize(Point z);
+  Point select(Value condition, Point x, Point y);
 
-  Complex add(Complex x, Complex y);
-  Complex sub(Complex x, Complex y);
-  Complex conjugate(Complex z) { return {z.re, negate(z.im)}; }
-  Complex timesI(Complex z) { return {negate(z.im), z.re}; }
-  Complex mul(Complex x, Complex y);
-  Complex mul(Complex z, Constant c);
+  Point add(Point x, Point y);
+  Point sub(Point x, Point y);
+  Point conjugate(Point z) { return {z.re, negate(z.im)}; }
+  Point timesI(Point z) { return {negate(z.im), z.re}; }
+  Point mul(Point x, Point y);
+  Point mul(Point z, Constant c);
   /// `z * factor + addend`.
-  Complex scale(Complex z, long double factor, Complex addend = {});
+  Point scale(Point z, long double factor, Point addend = {});
 
   /// Loads or stores an element of a one-dimensional array.
-  Complex load(Value array, Value index);
-  void store(Complex z, Value array, Value index);
+  Point load(Value array, Value index);
+  void store(Point z, Value array, Value index);
 
   /// Adds `values` to the module as a constant, with a row for each part.
   Value addTable(ArrayRef<Constant> values);
@@ -71,7 +71,7 @@ private:
 };
 
 /// The forward transform of `x`, as straight-line code.
-Complexes emitCodelet(Arithmetic &a, ArrayRef<Complex> x);
+Points emitCodelet(Arithmetic &a, ArrayRef<Point> x);
 
 } // namespace mlir::kin::fft
 

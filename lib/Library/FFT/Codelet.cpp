@@ -1,4 +1,10 @@
 //===- Codelet.cpp - Short transforms as straight-line code ---------------===//
+//
+// A length is split into factors until each is prime. A small prime uses the
+// definition, and a large one Rader's algorithm. So 12 points become three
+// transforms of 4 and four of 3. Every root of unity is a constant.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Library/FFT/Arithmetic.h"
 
@@ -12,9 +18,9 @@ static constexpr int64_t kSmallestRaderPrime = 29;
 
 /// The definition, with each input and each output paired with its mirror
 /// image, which shares its cosines and negates its sines.
-static Complexes emitOddLength(Arithmetic &a, ArrayRef<Complex> x) {
+static Points emitOddLength(Arithmetic &a, ArrayRef<Point> x) {
   int64_t n = x.size();
-  Complexes sums, differences, y(n);
+  Points sums, differences, y(n);
   y[0] = x[0];
   for (int64_t j = 1; j <= n / 2; ++j) {
     sums.push_back(a.add(x[j], x[n - j]));
@@ -22,7 +28,7 @@ static Complexes emitOddLength(Arithmetic &a, ArrayRef<Complex> x) {
     y[0] = a.add(y[0], sums.back());
   }
   for (int64_t k = 1; k <= n / 2; ++k) {
-    Complex cosines = x[0], sines;
+    Point cosines = x[0], sines;
     for (int64_t j = 1; j <= n / 2; ++j) {
       Constant root = getRoot(n, j * k);
       cosines = a.scale(sums[j - 1], root.real(), cosines);
@@ -37,18 +43,18 @@ static Complexes emitOddLength(Arithmetic &a, ArrayRef<Complex> x) {
 
 /// Rader: in the order of a generator's powers, all but the first element of a
 /// prime length is a cyclic convolution.
-static Complexes emitRader(Arithmetic &a, ArrayRef<Complex> x) {
+static Points emitRader(Arithmetic &a, ArrayRef<Point> x) {
   int64_t n = x.size(), cycle = n - 1;
   SmallVector<int64_t> powers = getGeneratorPowers(n);
   auto getInversePower = [&](int64_t q) { return powers[(cycle - q) % cycle]; };
-  Complexes signal;
+  Points signal;
   SmallVector<Constant> filter;
   for (int64_t q : llvm::seq(cycle)) {
     signal.push_back(x[powers[q]]);
     filter.push_back(getRoot(n, getInversePower(q)) / Constant(cycle));
   }
 
-  Complexes spectrum = emitCodelet(a, signal), y(n);
+  Points spectrum = emitCodelet(a, signal), y(n);
   y[0] = a.add(x[0], spectrum[0]);
   for (auto [z, factor] : llvm::zip(spectrum, transformConstants(filter)))
     z = a.mul(z, factor);
@@ -60,27 +66,27 @@ static Complexes emitRader(Arithmetic &a, ArrayRef<Complex> x) {
 
 /// `rows` transforms, and then transforms of length `rows` across them. If the
 /// two lengths are coprime, the order of Good and Thomas needs no twiddles.
-static Complexes emitSplit(Arithmetic &a, ArrayRef<Complex> x, int64_t rows) {
+static Points emitSplit(Arithmetic &a, ArrayRef<Point> x, int64_t rows) {
   int64_t n = x.size(), columns = n / rows;
   bool isCoprime = std::gcd(rows, columns) == 1;
-  SmallVector<Complexes> byColumn(columns);
+  SmallVector<Points> byColumn(columns);
   for (int64_t row : llvm::seq(rows)) {
-    Complexes line;
+    Points line;
     for (int64_t j : llvm::seq(columns))
       line.push_back(x[(j * rows + row * (isCoprime ? columns : 1)) % n]);
     for (auto [k, z] : llvm::enumerate(emitCodelet(a, line)))
       byColumn[k].push_back(isCoprime ? z : a.mul(z, getRoot(n, row * k)));
   }
-  for (Complexes &line : byColumn)
+  for (Points &line : byColumn)
     line = emitCodelet(a, line);
 
-  Complexes y;
+  Points y;
   for (int64_t k : llvm::seq(n))
     y.push_back(byColumn[k % columns][isCoprime ? k % rows : k / columns]);
   return y;
 }
 
-Complexes fft::emitCodelet(Arithmetic &a, ArrayRef<Complex> x) {
+Points fft::emitCodelet(Arithmetic &a, ArrayRef<Point> x) {
   int64_t n = x.size();
   if (n == 1)
     return {x[0]};

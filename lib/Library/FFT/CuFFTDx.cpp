@@ -10,6 +10,7 @@
 #include "Dispatch/Naming.h"
 #include "Dispatch/Report.h"
 #include "Library/FFT/MathDx.h"
+#include "Toolkit/Toolkit.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -24,9 +25,7 @@ static constexpr StringLiteral kHardware = "cuda";
 static constexpr int64_t kBaselineCapability = 75;
 
 int64_t fft::getComputeCapability(const HardwareNode &hardware) {
-  StringRef chip = hardware.getChip();
-  int64_t capability = 0;
-  if (chip.consume_front("sm_") && !chip.consumeInteger(10, capability))
+  if (int64_t capability = cuda::parseComputeCapability(hardware.getChip()))
     return capability;
   for (const HardwareNode *node = &hardware; node; node = node->getParent())
     if (node->getName() == kHardware)
@@ -114,7 +113,7 @@ private:
                                             const std::string &symbol) const;
 
   mutable std::mutex mutex;
-  mutable std::unique_ptr<MathDx> library;
+  mutable std::optional<MathDx> mathDx;
   /// By symbol, so that offload, resolve and every call share one compilation.
   mutable llvm::StringMap<DenseElementsAttr> codes;
 };
@@ -124,10 +123,10 @@ llvm::Expected<DenseElementsAttr>
 CuFFTDxProvider::getCode(const Request &request, const VendorFunction &function,
                          const std::string &symbol) const {
   std::scoped_lock lock(mutex);
-  if (!library)
-    if (llvm::Error error = MathDx::load().moveInto(library))
+  if (!mathDx)
+    if (llvm::Error error = MathDx::load().moveInto(mathDx))
       return error;
-  llvm::Expected<VendorLayout> layout = library->getLayout(function);
+  llvm::Expected<VendorLayout> layout = mathDx->getLayout(function);
   if (!layout)
     return layout.takeError();
   if (std::string why = findMismatch(request, *layout); !why.empty())
@@ -136,7 +135,7 @@ CuFFTDxProvider::getCode(const Request &request, const VendorFunction &function,
   DenseElementsAttr &code = codes[symbol];
   if (code)
     return code;
-  llvm::Expected<std::string> bytes = library->compile(function, symbol);
+  llvm::Expected<std::string> bytes = mathDx->compile(function, symbol);
   if (!bytes)
     return bytes.takeError();
   auto type = RankedTensorType::get(

@@ -15,11 +15,11 @@ Team fft::makeTeam(Arithmetic &a, const Request &request,
                    const Operands &operands) {
   const Plan &plan = request.plan;
   int64_t capacity = request.getScratchCapacity();
-  Span scratch = {operands.group,
-                  getBatch(plan, operands).times(a.getEmitter(), capacity),
-                  capacity};
+  Slice scratch = {operands.group,
+                   getBatch(plan, operands).times(a.getEmitter(), capacity),
+                   capacity};
   scratch.isShuffled = request.hardware->has(Capability::OwnMemory) &&
-                       capacity % Span::kBanks == 0;
+                       capacity % Slice::kBanks == 0;
   return {a, operands.item, Position::below(operands.x, plan.getStride()),
           scratch};
 }
@@ -28,27 +28,24 @@ Team fft::makeTeam(Arithmetic &a, const Request &request,
 // Private arrays
 //===----------------------------------------------------------------------===//
 
-static Complexes readPrivate(Team &team, Value array, Signal signal) {
-  Complexes share;
+static Points readPrivate(Team &team, Value array, Signal signal) {
+  Points share;
   for (int64_t slot : llvm::seq(team.getShare(signal.length).size())) {
-    Complex z =
-        team.a.load(array, team.b.index(signal.isReal ? slot / 2 : slot));
-    share.push_back(signal.isReal ? Complex{slot % 2 == 0 ? z.re : z.im, {}}
-                                  : z);
+    Point z = team.a.load(array, team.b.index(signal.isReal ? slot / 2 : slot));
+    share.push_back(signal.isReal ? Point{slot % 2 == 0 ? z.re : z.im, {}} : z);
   }
   return share;
 }
 
 /// Joins the real parts of neighbours.
-static Complexes pairUp(ArrayRef<Complex> reals) {
-  Complexes pairs((reals.size() + 1) / 2);
+static Points pairUp(ArrayRef<Point> reals) {
+  Points pairs((reals.size() + 1) / 2);
   for (auto [slot, x] : llvm::enumerate(reals))
     (slot % 2 == 0 ? pairs[slot / 2].re : pairs[slot / 2].im) = x.re;
   return pairs;
 }
 
-static void writePrivate(Team &team, Complexes share, Value array,
-                         Signal signal) {
+static void writePrivate(Team &team, Points share, Value array, Signal signal) {
   if (signal.isReal)
     share = pairUp(share);
   for (auto [slot, z] : llvm::enumerate(share))
@@ -59,11 +56,11 @@ static void writePrivate(Team &team, Complexes share, Value array,
 // Group memory
 //===----------------------------------------------------------------------===//
 
-static Complexes readGroup(Team &team, Position batch, Signal signal) {
+static Points readGroup(Team &team, Position batch, Signal signal) {
   Emitter &b = team.b;
   Value array = team.getScratch().array;
   Position start = batch.times(b, signal.length);
-  Complexes share;
+  Points share;
   for (Position position : team.getShare(signal.length)) {
     if (!signal.isReal) {
       share.push_back(team.read(position, {array, start, signal.length}));
@@ -71,7 +68,7 @@ static Complexes readGroup(Team &team, Position batch, Signal signal) {
     }
     auto [pair, part] =
         position.clamp(b, signal.length).plus(b, start).divide(b, 2);
-    Complex z = team.a.load(array, pair.emit(b));
+    Point z = team.a.load(array, pair.emit(b));
     share.push_back(team.a.select(part.is(b, 0), {z.re, {}}, {z.im, {}}));
   }
   return share;
@@ -80,17 +77,17 @@ static Complexes readGroup(Team &team, Position batch, Signal signal) {
 /// An element of the array holds two reals, which two items have computed. For
 /// an odd size they may even be of two transforms, so the whole group pairs
 /// them up as one team.
-static void writeGroupReals(Team &team, ArrayRef<Complex> share, Position batch,
+static void writeGroupReals(Team &team, ArrayRef<Point> share, Position batch,
                             Value item, int64_t length) {
   Emitter &b = team.b;
   int64_t numTeams = batch.last + 1, total = numTeams * length;
-  Span all = {team.getScratch().array, Position::constant(0), total};
+  Slice all = {team.getScratch().array, Position::constant(0), total};
   Team group(team.a, item,
              batch.times(b, team.getSize()).plus(b, team.getMember()), all);
 
-  SmallVector<Element> held = team.place(share);
+  SmallVector<HeldPoint> held = team.place(share);
   Position start = batch.times(b, length);
-  for (Element &element : held)
+  for (HeldPoint &element : held)
     element = {element.position.plus(b, start),
                {element.value.re, {}},
                element.position.isWithin(b, 0, length)};
@@ -98,7 +95,7 @@ static void writeGroupReals(Team &team, ArrayRef<Complex> share, Position batch,
   for (Position pair : group.getShare((total + 1) / 2))
     for (int64_t part : {0, 1})
       wanted.push_back(pair.times(b, 2) + part);
-  Complexes pairs = pairUp(group.exchange(held, wanted, total));
+  Points pairs = pairUp(group.exchange(held, wanted, total));
   group.wait();
   group.write(group.place(pairs), all.resize((total + 1) / 2));
 }
@@ -110,14 +107,14 @@ void fft::emitExecute(Emitter &b, const Request &request,
   Team team = makeTeam(a, request, operands);
   Signal output = plan.getOutput();
   if (request.form != Form::Shared) {
-    Complexes share = readPrivate(team, operands.own, plan.getInput());
+    Points share = readPrivate(team, operands.own, plan.getInput());
     return writePrivate(team, emitTransform(team, plan, share, core),
                         operands.own, output);
   }
 
   Position batch = getBatch(plan, operands);
   team.wait();
-  Complexes share =
+  Points share =
       emitTransform(team, plan, readGroup(team, batch, plan.getInput()), core);
   if (output.isReal) {
     writeGroupReals(team, share, batch, operands.item, output.length);

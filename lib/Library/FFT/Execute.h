@@ -10,15 +10,14 @@ namespace mlir::kin::fft {
 
 /// Emits a forward complex transform of the plan's core length, from and to
 /// each member's share.
-using Core = function_ref<Complexes(Team &, ArrayRef<Complex>)>;
+using Core = function_ref<Points(Team &, ArrayRef<Point>)>;
 
 /// The team of the running item.
 Team makeTeam(Arithmetic &a, const Request &request, const Operands &operands);
 
 /// Turns a share of the plan's input into a share of its output. A real element
 /// has no imaginary part.
-Complexes emitTransform(Team &team, const Plan &plan, Complexes input,
-                        Core core);
+Points emitTransform(Team &team, const Plan &plan, Points input, Core core);
 
 /// Reads the caller's array, transforms it and writes it back.
 void emitExecute(Emitter &b, const Request &request, const Operands &operands,

@@ -40,7 +40,7 @@ public:
 
 private:
   Offer serve(const Request &request) const override {
-    auto core = [&](Team &team, ArrayRef<Complex> share) {
+    auto core = [&](Team &team, ArrayRef<Point> share) {
       return emitTeamTransform(team, share, request.plan.getCoreLength());
     };
     return request.accept(getHardware(),

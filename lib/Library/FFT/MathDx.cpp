@@ -7,11 +7,9 @@
 
 #include "Library/FFT/MathDx.h"
 
-#include "Toolkit/CUDA.h"
 #include "Dispatch/Report.h"
+#include "Toolkit/Toolkit.h"
 #include "llvm/Support/FileSystem.h"
-
-#include <dlfcn.h>
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -37,47 +35,46 @@ enum class Option : int { SymbolName = 0, TargetSM = 1, NVRTCArguments = 4 };
 enum class Precision : int { F32 = 5, F64 = 6 };
 } // namespace
 
-static constexpr StringLiteral kLibrary = "libmathdx.so.0";
+static constexpr StringLiteral kMathDx = "libmathdx.so.0";
 static constexpr StringLiteral kCompiler = "libnvrtc.so.13";
 
 //===----------------------------------------------------------------------===//
 // Loading
 //===----------------------------------------------------------------------===//
 
-static void *openLibrary(const std::string &path) {
-  return dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+/// It is never closed, since NVRTC cannot be unloaded.
+static llvm::Expected<SharedObject> openForever(const std::string &path) {
+  return SharedObject::open(path, RTLD_NODELETE);
 }
 
-static std::string findLibrary() {
-  if (const char *named = std::getenv("KIN_LIBMATHDX"); named && *named)
+static std::string findMathDx() {
+  if (std::string named = getVariable("KIN_LIBMATHDX"); !named.empty())
     return named;
-  if (auto found = llvm::expectedToOptional(nvvm::findSharedLibrary(kLibrary)))
+  if (auto found = llvm::expectedToOptional(cuda::findSharedObject(kMathDx)))
     return *found;
   std::string packaged =
-      concat(KIN_PYTHON_PACKAGES, "/nvidia/cu13/lib/", kLibrary);
-  return llvm::sys::fs::exists(packaged) ? packaged : kLibrary.str();
+      concat(KIN_PYTHON_PACKAGES, "/nvidia/cu13/lib/", kMathDx);
+  return llvm::sys::fs::exists(packaged) ? packaged : kMathDx.str();
 }
 
 /// libmathdx needs NVRTC, but does not look for it in the toolkit.
 static bool openCompiler() {
-  auto found = llvm::expectedToOptional(nvvm::findSharedLibrary(kCompiler));
-  return found && openLibrary(*found);
+  auto found = llvm::expectedToOptional(cuda::findSharedObject(kCompiler));
+  return found && llvm::expectedToOptional(openForever(*found));
 }
 
-llvm::Expected<std::unique_ptr<MathDx>> MathDx::load() {
-  std::string path = findLibrary();
-  void *library = openLibrary(path);
-  std::string problem = library ? "" : dlerror();
-  if (StringRef(problem).contains(kCompiler) && openCompiler()) {
-    library = openLibrary(path);
-    problem = library ? "" : dlerror();
-  }
-  if (!library)
+llvm::Expected<MathDx> MathDx::load() {
+  std::string path = findMathDx();
+  SharedObject api;
+  std::string problem = toString(openForever(path).moveInto(api));
+  if (StringRef(problem).contains(kCompiler) && openCompiler())
+    problem = toString(openForever(path).moveInto(api));
+  if (!problem.empty())
     return llvm::createStringError(
         "libmathdx cannot be loaded (" + problem +
         "); install the Python package nvidia-libmathdx-cu13, or set "
         "KIN_LIBMATHDX to the library's path");
-  return std::unique_ptr<MathDx>(new MathDx(library));
+  return MathDx(std::move(api));
 }
 
 //===----------------------------------------------------------------------===//
@@ -90,11 +87,10 @@ void MathDx::call(std::string &problem, const char *name,
                   Arguments... arguments) const {
   if (!problem.empty())
     return;
-  auto *function =
-      reinterpret_cast<int (*)(Arguments...)>(dlsym(library, name));
-  if (!function)
+  int status = api.call(name, arguments...);
+  if (status == SharedObject::kMissing)
     problem = concat("libmathdx is too old to have ", name);
-  else if (int status = function(arguments...))
+  else if (status != 0)
     problem = concat("libmathdx failed in ", name, ", with status ", status);
 }
 

@@ -4,8 +4,8 @@
 #define KIN_LIBRARY_FFT_MATHDX_H
 
 #include "Library/FFT/Plan.h"
+#include "Support/SharedObject.h"
 
-#include <memory>
 #include <string>
 
 namespace mlir::kin::fft {
@@ -29,8 +29,8 @@ struct VendorLayout {
 class MathDx {
 public:
   /// Tries `$KIN_LIBMATHDX` if that is set; or else the CUDA toolkit, the
-  /// build's Python packages and the system's libraries.
-  static llvm::Expected<std::unique_ptr<MathDx>> load();
+  /// build's Python packages and the system's folders.
+  static llvm::Expected<MathDx> load();
 
   /// Fails if cuFFTDx has no such function.
   llvm::Expected<VendorLayout> getLayout(const VendorFunction &function) const;
@@ -40,7 +40,7 @@ public:
                                       const std::string &symbol) const;
 
 private:
-  explicit MathDx(void *library) : library(library) {}
+  explicit MathDx(SharedObject api) : api(std::move(api)) {}
 
   template <typename... Arguments>
   void call(std::string &problem, const char *name,
@@ -48,8 +48,7 @@ private:
   long long describe(std::string &problem,
                      const VendorFunction &function) const;
 
-  /// Never closed, since NVRTC cannot be unloaded.
-  void *library;
+  SharedObject api;
 };
 
 } // namespace mlir::kin::fft

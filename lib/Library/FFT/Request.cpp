@@ -9,10 +9,16 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 using namespace mlir::kin::fft;
+
+#define DEBUG_TYPE "kin-fft"
+
+STATISTIC(NumOverloads, "Overloads of @fft.execute that were generated");
 
 //===----------------------------------------------------------------------===//
 // Checking a call
@@ -248,6 +254,9 @@ fillOverload(Emitter &b, const Request &request, IntrinsicOp overload,
 Offer Request::accept(
     StringRef level,
     function_ref<void(Emitter &, const Operands &)> emitBody) const {
+  ++NumOverloads;
+  LLVM_DEBUG(llvm::dbgs() << "generating on " << level << ": " << plan.write()
+                          << "\n");
   MLIRContext *context = type.getContext();
   Location loc = NameLoc::get(callee.getAttr());
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);

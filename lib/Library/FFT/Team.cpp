@@ -61,10 +61,10 @@ Value Position::isWithin(Emitter &b, int64_t begin, int64_t end) const {
 }
 
 //===----------------------------------------------------------------------===//
-// Table
+// FactorTable
 //===----------------------------------------------------------------------===//
 
-Complex Table::multiply(Complex z, Position position) {
+Point FactorTable::multiply(Point z, Position position) {
   Emitter &b = a.getEmitter();
   position = position.clamp(b, values.size());
   if (!position.variable)
@@ -75,7 +75,7 @@ Complex Table::multiply(Complex z, Position position) {
   auto loadPart = [&](int64_t row) -> Value {
     return memref::LoadOp::create(b, array, ValueRange{b.index(row), index});
   };
-  return a.mul(z, Complex{loadPart(0), loadPart(1)});
+  return a.mul(z, Point{loadPart(0), loadPart(1)});
 }
 
 //===----------------------------------------------------------------------===//
@@ -89,8 +89,8 @@ SmallVector<Position> Team::getShare(int64_t length) const {
   return share;
 }
 
-SmallVector<Element> Team::place(ArrayRef<Complex> share) const {
-  SmallVector<Element> elements;
+SmallVector<HeldPoint> Team::place(ArrayRef<Point> share) const {
+  SmallVector<HeldPoint> elements;
   for (auto [slot, value] : llvm::enumerate(share))
     elements.push_back({member + slot * getSize(), value});
   return elements;
@@ -98,21 +98,22 @@ SmallVector<Element> Team::place(ArrayRef<Complex> share) const {
 
 void Team::wait() { BarrierOp::create(b, item); }
 
-static Value emitIndex(Emitter &b, Position position, const Span &span) {
-  Value index = position.plus(b, span.start).emit(b);
-  if (!span.isShuffled)
+static Value emitIndex(Emitter &b, Position position, const Slice &slice) {
+  Value index = position.plus(b, slice.start).emit(b);
+  if (!slice.isShuffled)
     return index;
-  Value banks = b.index(Span::kBanks);
+  Value banks = b.index(Slice::kBanks);
   return b.createOrFold<arith::XOrIOp>(index,
                                        b.rem(b.div(index, banks), banks));
 }
 
-void Team::write(ArrayRef<Element> elements, const Span &span) {
-  for (const Element &element : elements) {
+void Team::write(ArrayRef<HeldPoint> elements, const Slice &slice) {
+  for (const HeldPoint &element : elements) {
     auto store = [&] {
-      a.store(element.value, span.array, emitIndex(b, element.position, span));
+      a.store(element.value, slice.array,
+              emitIndex(b, element.position, slice));
     };
-    Value exists = element.position.isWithin(b, 0, span.length);
+    Value exists = element.position.isWithin(b, 0, slice.length);
     if (element.isHeld)
       exists = b.both(exists, element.isHeld);
     if (matchPattern(exists, m_One()))
@@ -122,16 +123,17 @@ void Team::write(ArrayRef<Element> elements, const Span &span) {
   }
 }
 
-Complex Team::read(Position position, const Span &span) {
-  return a.load(span.array, emitIndex(b, position.clamp(b, span.length), span));
+Point Team::read(Position position, const Slice &slice) {
+  return a.load(slice.array,
+                emitIndex(b, position.clamp(b, slice.length), slice));
 }
 
-Complexes Team::exchange(ArrayRef<Element> held, ArrayRef<Position> wanted,
-                         int64_t length) {
-  Complexes values(wanted.size());
+Points Team::exchange(ArrayRef<HeldPoint> held, ArrayRef<Position> wanted,
+                      int64_t length) {
+  Points values(wanted.size());
   SmallVector<size_t> missing;
   for (auto [slot, position] : llvm::enumerate(wanted)) {
-    const Element *own = llvm::find_if(held, [&](const Element &element) {
+    const HeldPoint *own = llvm::find_if(held, [&](const HeldPoint &element) {
       return element.position.variable == position.variable &&
              element.position.offset == position.offset;
     });
@@ -147,8 +149,8 @@ Complexes Team::exchange(ArrayRef<Element> held, ArrayRef<Position> wanted,
       length, llvm::divideCeilSigned(length, scratch.length));
   for (int64_t begin = 0; begin < length; begin += chunk) {
     int64_t count = std::min(chunk, length - begin);
-    SmallVector<Element> shifted(held);
-    for (Element &element : shifted)
+    SmallVector<HeldPoint> shifted(held);
+    for (HeldPoint &element : shifted)
       element.position = element.position + -begin;
     wait();
     write(shifted, scratch.resize(count));
@@ -157,7 +159,7 @@ Complexes Team::exchange(ArrayRef<Element> held, ArrayRef<Position> wanted,
       Position position = wanted[slot] + -begin;
       if (position.last < 0 || position.first >= count)
         continue;
-      Complex z = read(position, scratch.resize(count));
+      Point z = read(position, scratch.resize(count));
       values[slot] = values[slot].re ? a.select(position.isWithin(b, 0, count),
                                                 z, values[slot])
                                      : z;
@@ -166,9 +168,9 @@ Complexes Team::exchange(ArrayRef<Element> held, ArrayRef<Position> wanted,
   return values;
 }
 
-Complex Team::send(Complex value, int64_t from, int64_t to) {
+Point Team::send(Point value, int64_t from, int64_t to) {
   if (from == to)
     return value;
-  return exchange(Element{member + -from, value}, Position::constant(0), 1)
+  return exchange(HeldPoint{member + -from, value}, Position::constant(0), 1)
       .front();
 }

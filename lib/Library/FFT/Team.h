@@ -43,21 +43,21 @@ struct Position {
 };
 
 /// An element of a sequence, as one member holds it.
-struct Element {
+struct HeldPoint {
   Position position;
-  Complex value;
+  Point value;
   /// If this is given and false, the member holds nothing.
   Value isHeld = nullptr;
 };
 
 /// Constants that are looked up by position.
-class Table {
+class FactorTable {
 public:
-  Table(Arithmetic &a, SmallVector<Constant> values)
+  FactorTable(Arithmetic &a, SmallVector<Constant> values)
       : a(a), values(std::move(values)) {}
 
   /// `z` times the entry at `position`, or the nearest entry if there is none.
-  Complex multiply(Complex z, Position position);
+  Point multiply(Point z, Position position);
 
 private:
   Arithmetic &a;
@@ -66,8 +66,10 @@ private:
 };
 
 /// The part of an array that holds a sequence, or can.
-struct Span {
-  Span resize(int64_t count) const { return {array, start, count, isShuffled}; }
+struct Slice {
+  Slice resize(int64_t count) const {
+    return {array, start, count, isShuffled};
+  }
 
   Value array;
   Position start;
@@ -84,32 +86,32 @@ struct Span {
 class Team {
 public:
   /// A team of one needs no `item` and no `scratch`.
-  Team(Arithmetic &a, Value item, Position member, Span scratch)
+  Team(Arithmetic &a, Value item, Position member, Slice scratch)
       : a(a), b(a.getEmitter()), item(item), member(member), scratch(scratch) {}
 
   int64_t getSize() const { return member.last + 1; }
   Position getMember() const { return member; }
-  const Span &getScratch() const { return scratch; }
+  const Slice &getScratch() const { return scratch; }
 
   /// The positions of a member's share of `length` elements.
   SmallVector<Position> getShare(int64_t length) const;
   /// Gives the values of a share their positions.
-  SmallVector<Element> place(ArrayRef<Complex> share) const;
+  SmallVector<HeldPoint> place(ArrayRef<Point> share) const;
 
   /// Waits for the whole group, of which the team may be a part.
   void wait();
 
   /// The elements at `wanted` of a sequence of `length` that the members hold
   /// between them. It takes several rounds if the scratch is shorter than that.
-  Complexes exchange(ArrayRef<Element> held, ArrayRef<Position> wanted,
-                     int64_t length);
+  Points exchange(ArrayRef<HeldPoint> held, ArrayRef<Position> wanted,
+                  int64_t length);
   /// Gives the member `to` the `value` of the member `from`.
-  Complex send(Complex value, int64_t from, int64_t to);
+  Point send(Point value, int64_t from, int64_t to);
 
-  /// Stores those of `elements` that lie within `span`.
-  void write(ArrayRef<Element> elements, const Span &span);
-  /// What it gives for a position outside `span` means nothing.
-  Complex read(Position position, const Span &span);
+  /// Stores those of `elements` that lie within `slice`.
+  void write(ArrayRef<HeldPoint> elements, const Slice &slice);
+  /// What it gives for a position outside `slice` means nothing.
+  Point read(Position position, const Slice &slice);
 
   Arithmetic &a;
   Emitter &b;
@@ -117,12 +119,11 @@ public:
 private:
   Value item;
   Position member;
-  Span scratch;
+  Slice scratch;
 };
 
 /// The forward transform of `length` elements, from and to each member's share.
-Complexes emitTeamTransform(Team &team, ArrayRef<Complex> share,
-                            int64_t length);
+Points emitTeamTransform(Team &team, ArrayRef<Point> share, int64_t length);
 
 } // namespace mlir::kin::fft
 

@@ -1,32 +1,44 @@
 //===- TeamTransform.cpp - Complex transforms by a team -------------------===//
+//
+// Stockham's algorithm factors the length into radices, and makes a pass for
+// each. A member computes whole butterflies in registers, and between passes
+// the team exchanges points through group memory. So 512 points, 8 for each of
+// 64 members, take three passes of radix 8 and two exchanges. A length with a
+// large prime factor first becomes a convolution whose length is a power of
+// two.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Library/FFT/Team.h"
 
 #include "Library/FFT/Plan.h"
+#include "llvm/Support/Debug.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 using namespace mlir::kin::fft;
 
+#define DEBUG_TYPE "kin-fft"
+
 /// One pass of Stockham's algorithm, which joins transforms of length `span`,
 /// `radix` at a time. The members share its butterflies as they share elements.
 /// So if `radix` divides a share, the first pass finds its inputs in registers,
 /// and the last leaves its outputs there.
-static SmallVector<Element> emitPass(Team &team, ArrayRef<Element> held,
-                                     int64_t length, int64_t span,
-                                     int64_t radix) {
+static SmallVector<HeldPoint> emitPass(Team &team, ArrayRef<HeldPoint> held,
+                                       int64_t length, int64_t span,
+                                       int64_t radix) {
   Emitter &b = team.b;
   SmallVector<Position> butterflies = team.getShare(length / radix), wanted;
   for (Position butterfly : butterflies)
     for (int64_t q : llvm::seq(radix))
       wanted.push_back(butterfly + q * (length / radix));
-  Complexes inputs = team.exchange(held, wanted, length);
+  Points inputs = team.exchange(held, wanted, length);
 
-  Table twiddles(team.a, getTwiddles(span, radix));
-  SmallVector<Element> outputs;
+  FactorTable twiddles(team.a, getTwiddles(span, radix));
+  SmallVector<HeldPoint> outputs;
   for (auto [number, butterfly] : llvm::enumerate(butterflies)) {
     auto [group, k] = butterfly.divide(b, span);
-    Complexes x(ArrayRef(inputs).slice(number * radix, radix));
+    Points x(ArrayRef(inputs).slice(number * radix, radix));
     for (int64_t q : llvm::seq<int64_t>(1, radix))
       x[q] = twiddles.multiply(x[q], k + (q - 1) * span);
     // A butterfly past the last one has outputs past the end.
@@ -37,14 +49,17 @@ static SmallVector<Element> emitPass(Team &team, ArrayRef<Element> held,
   return outputs;
 }
 
-static Complexes emitMixedRadix(Team &team, ArrayRef<Complex> share,
-                                int64_t length) {
+static Points emitMixedRadix(Team &team, ArrayRef<Point> share,
+                             int64_t length) {
   SmallVector<Position> positions = team.getShare(length);
-  SmallVector<Element> held = team.place(share);
+  SmallVector<HeldPoint> held = team.place(share);
   int64_t span = 1;
   // With a radix of 2, more passes would cost more than idle members do.
   int64_t largest = std::clamp<int64_t>(positions.size(), 4, kMostPerItem);
   for (int64_t radix : chooseRadices(length, largest)) {
+    LLVM_DEBUG(llvm::dbgs()
+               << "a team of " << team.getSize() << " makes a pass of radix "
+               << radix << " over " << length << " points\n");
     held = emitPass(team, held, length, span, radix);
     span *= radix;
   }
@@ -53,8 +68,7 @@ static Complexes emitMixedRadix(Team &team, ArrayRef<Complex> share,
 
 /// Bluestein: between two multiplications by a chirp, a transform of any length
 /// is a convolution with that chirp, which can be padded to a power of two.
-static Complexes emitBluestein(Team &team, ArrayRef<Complex> share,
-                               int64_t length) {
+static Points emitBluestein(Team &team, ArrayRef<Point> share, int64_t length) {
   int64_t padded = getPaddedLength(length);
   SmallVector<Constant> chirpValues, filterValues(padded);
   for (int64_t n : llvm::seq(length)) {
@@ -62,11 +76,11 @@ static Complexes emitBluestein(Team &team, ArrayRef<Complex> share,
     filterValues[n] = filterValues[(padded - n) % padded] =
         std::conj(chirpValues.back()) / Constant(padded);
   }
-  Table chirp(team.a, std::move(chirpValues));
-  Table filter(team.a, transformConstants(filterValues));
+  FactorTable chirp(team.a, std::move(chirpValues));
+  FactorTable filter(team.a, transformConstants(filterValues));
 
   SmallVector<Position> positions = team.getShare(padded);
-  Complexes values(positions.size());
+  Points values(positions.size());
   for (auto [z, x, position] : llvm::zip(values, share, positions))
     z = team.a.select(position.isWithin(team.b, 0, length),
                       chirp.multiply(x, position), {});
@@ -80,8 +94,8 @@ static Complexes emitBluestein(Team &team, ArrayRef<Complex> share,
   return values;
 }
 
-Complexes fft::emitTeamTransform(Team &team, ArrayRef<Complex> share,
-                                 int64_t length) {
+Points fft::emitTeamTransform(Team &team, ArrayRef<Point> share,
+                              int64_t length) {
   return needsBluestein(length) ? emitBluestein(team, share, length)
                                 : emitMixedRadix(team, share, length);
 }

@@ -58,9 +58,9 @@ public:
 
 private:
   Value getAddress(Value index);
-  Complex load(Value buffer, Value index);
-  void store(Complex z, Value buffer, Value index);
-  Complexes transpose(ArrayRef<Complex> square);
+  Point load(Value buffer, Value index);
+  void store(Point z, Value buffer, Value index);
+  Points transpose(ArrayRef<Point> square);
   Value addTwiddles(int64_t span, int64_t radix);
   void emitPass(Value from, Value to, int64_t span, int64_t radix);
 
@@ -81,7 +81,7 @@ Value VectorTransform::getAddress(Value index) {
                              b.toI64(index));
 }
 
-Complex VectorTransform::load(Value buffer, Value index) {
+Point VectorTransform::load(Value buffer, Value index) {
   if (buffer)
     return {memref::LoadOp::create(b, buffer, ValueRange{index, b.index(0)}),
             memref::LoadOp::create(b, buffer, ValueRange{index, b.index(1)})};
@@ -92,11 +92,11 @@ Complex VectorTransform::load(Value buffer, Value index) {
         b, whole, whole,
         llvm::map_to_vector(order, [&](int64_t n) { return 2 * n + part; }));
   };
-  Complex z = {takePart(0), takePart(1)};
+  Point z = {takePart(0), takePart(1)};
   return isInverse ? z.swap() : z;
 }
 
-void VectorTransform::store(Complex z, Value buffer, Value index) {
+void VectorTransform::store(Point z, Value buffer, Value index) {
   if (buffer) {
     memref::StoreOp::create(b, z.re, buffer, ValueRange{index, b.index(0)});
     memref::StoreOp::create(b, z.im, buffer, ValueRange{index, b.index(1)});
@@ -112,23 +112,23 @@ void VectorTransform::store(Complex z, Value buffer, Value index) {
 }
 
 /// Each round swaps one bit of a row's number with that bit of a lane's.
-Complexes VectorTransform::transpose(ArrayRef<Complex> square) {
-  Complexes rows =
+Points VectorTransform::transpose(ArrayRef<Point> square) {
+  Points rows =
       llvm::map_to_vector(order, [&](int64_t n) { return square[n]; });
   for (int64_t bit = 1; bit < width; bit *= 2) {
-    auto blend = [&](Complex low, Complex high, int64_t side) {
+    auto blend = [&](Point low, Point high, int64_t side) {
       SmallVector<int64_t> lanes;
       for (int64_t lane : llvm::seq(width))
         lanes.push_back((lane & ~bit) + side + ((lane & bit) != 0 ? width : 0));
-      return Complex{vector::ShuffleOp::create(b, low.re, high.re, lanes),
-                     vector::ShuffleOp::create(b, low.im, high.im, lanes)};
+      return Point{vector::ShuffleOp::create(b, low.re, high.re, lanes),
+                   vector::ShuffleOp::create(b, low.im, high.im, lanes)};
     };
-    Complexes next;
+    Points next;
     for (int64_t row : llvm::seq(width))
       next.push_back(blend(rows[row & ~bit], rows[row | bit], row & bit));
     rows = std::move(next);
   }
-  Complexes columns(width);
+  Points columns(width);
   for (auto [n, row] : llvm::zip_equal(order, rows))
     columns[n] = row;
   return columns;
@@ -154,11 +154,11 @@ void VectorTransform::emitPass(Value from, Value to, int64_t span,
       return vector::LoadOp::create(b, type, twiddles,
                                     ValueRange{b.index(part), first});
     };
-    Complexes x;
+    Points x;
     for (int64_t q : llvm::seq(radix)) {
       x.push_back(load(from, b.add(j, b.index(q * (count / radix)))));
       if (twiddles && q > 0)
-        x[q] = a.mul(x[q], Complex{loadTwiddle(0, q), loadTwiddle(1, q)});
+        x[q] = a.mul(x[q], Point{loadTwiddle(0, q), loadTwiddle(1, q)});
     }
     x = emitCodelet(a, x);
     Value start = b.add(b.mul(b.sub(j, k), b.index(radix)), k);
@@ -224,7 +224,7 @@ static void emitCall(Arithmetic &outer, const Request &request, int64_t width,
 /// The first member of `team` transforms `array`, while the others wait.
 static void emitCallByLeader(Team &team, const Request &request, int64_t width,
                              Direction direction) {
-  const Span &scratch = team.getScratch();
+  const Slice &scratch = team.getScratch();
   team.wait();
   team.b.ifThen(team.getMember().is(team.b, 0), [&] {
     emitCall(team.a, request, width, direction, scratch.array,
@@ -233,11 +233,11 @@ static void emitCallByLeader(Team &team, const Request &request, int64_t width,
   team.wait();
 }
 
-static Complexes emitCore(Team &team, ArrayRef<Complex> share,
-                          const Request &request, int64_t width) {
+static Points emitCore(Team &team, ArrayRef<Point> share,
+                       const Request &request, int64_t width) {
   const Plan &plan = request.plan;
   int64_t length = plan.getCoreLength();
-  Span buffer = {team.getScratch().array, team.getScratch().start, length};
+  Slice buffer = {team.getScratch().array, team.getScratch().start, length};
   if (team.getSize() == 1) {
     buffer = {memref::AllocaOp::create(
                   team.b, MemRefType::get(length, plan.getValueType())),
@@ -272,7 +272,7 @@ static void emitBody(Emitter &b, const Request &request,
       isContiguous(request.own))
     return emitCall(a, request, width, plan.direction, operands.own,
                     b.index(0));
-  emitExecute(b, request, operands, [&](Team &team, ArrayRef<Complex> share) {
+  emitExecute(b, request, operands, [&](Team &team, ArrayRef<Point> share) {
     return emitCore(team, share, request, width);
   });
 }

@@ -1,6 +1,6 @@
 //===- CompileGPU.cpp - Compiles each gpu.module --------------------------===//
 
-#include "Transforms/Backends/CompileGPU.h"
+#include "Transforms/Backends/Passes.h"
 
 #include "Cache/CachedStep.h"
 #include "Codegen/HostCode.h"

@@ -1,6 +1,6 @@
 //===- LowerDevices.cpp - Runs each back end's own passes -----------------===//
 
-#include "Transforms/Backends/LowerDevices.h"
+#include "Transforms/Backends/Passes.h"
 
 #include "Codegen/HostCode.h"
 #include "kin/Backend/GPUBackend.h"

@@ -1,15 +1,14 @@
 //===- Aggregates.cpp - Takes structs, arrays and vectors apart -----------===//
 //
 // An instruction on an aggregate becomes one for each member, between
-// extractions and insertions that later cancel.
+// extractions and insertions that later cancel. So a `select` of
+// two `{ptr, i64}` becomes a `select` of two `ptr` and another of two `i64`.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <numeric>
 
@@ -136,28 +135,6 @@ static Value *emitBitCast(IRBuilder<> &b, Value *value, Type *to) {
   return result;
 }
 
-/// Upstream's expansion leaves some kinds, and lengths that are not powers
-/// of 2.
-static Value *expandReduction(IRBuilder<> &b, IntrinsicInst &call) {
-  Intrinsic::ID id = call.getIntrinsicID();
-  Value *vector = call.getArgOperand(call.arg_size() - 1);
-  bool hasStart = call.arg_size() == 2;
-  Value *total = hasStart ? call.getArgOperand(0)
-                          : b.CreateExtractElement(vector, uint64_t(0));
-  for (unsigned i = hasStart ? 0 : 1; i < countLanes(vector->getType()); ++i) {
-    Value *lane = b.CreateExtractElement(vector, i);
-    unsigned opcode = Intrinsic::getBaseName(id).contains(".fm") &&
-                              id != Intrinsic::vector_reduce_fmul
-                          ? Instruction::FCmp
-                          : getArithmeticReductionInstruction(id);
-    total = Instruction::isBinaryOp(opcode)
-                ? b.CreateBinOp(Instruction::BinaryOps(opcode), total, lane)
-                : b.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id),
-                                          total, lane);
-  }
-  return total;
-}
-
 /// The lanes of a vector of booleans, say, share bytes.
 static Value *expandPackedAccess(IRBuilder<> &b, Instruction &access) {
   Type *type = getLoadStoreType(&access);
@@ -182,10 +159,6 @@ void kin::expandVectorCode(Function &function) {
         cast &&
         (cast->getSrcTy()->isVectorTy() || cast->getDestTy()->isVectorTy()))
       return emitBitCast(b, cast->getOperand(0), cast->getDestTy());
-    if (auto *call = dyn_cast<IntrinsicInst>(&old);
-        call && Intrinsic::getBaseName(call->getIntrinsicID())
-                    .starts_with("llvm.vector.reduce."))
-      return expandReduction(b, *call);
-    return nullptr;
+    return expandReduction(b, old);
   });
 }

@@ -6,13 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
-namespace opencl = mlir::kin::opencl;
+using namespace llvm::kin;
 
 /// SPIR-V's memory semantics.
 static unsigned getSemantics(AtomicOrdering order) {
@@ -57,9 +56,9 @@ static StringRef getInstruction(AtomicRMWInst::BinOp kind) {
 
 namespace {
 /// The word in memory that holds the element of an atomic.
-class Word {
+class AtomicWord {
 public:
-  Word(IRBuilder<> &b, Instruction &atomic, Value *element, Type *type)
+  AtomicWord(IRBuilder<> &b, Instruction &atomic, Value *element, Type *type)
       : b(b), address(element), type(type), scope(getScope(atomic)) {
     unsigned width = atomic.getDataLayout().getTypeSizeInBits(type);
     bits = b.getIntNTy(width);
@@ -111,9 +110,8 @@ private:
     for (AtomicOrdering order : orders)
       arguments.push_back(b.getInt32(getSemantics(order)));
     append_range(arguments, operands);
-    return kin::callBuiltin(b,
-                            opencl::mangle("__spirv_Atomic" + name, parameters),
-                            name == "Store" ? b.getVoidTy() : word, arguments);
+    return callBuiltin(b, "__spirv_Atomic" + name, parameters,
+                       name == "Store" ? b.getVoidTy() : word, arguments);
   }
 
   Value *exchange(Value *expected, Value *desired, AtomicOrdering order) {
@@ -172,27 +170,27 @@ static Value *lower(IRBuilder<> &b, Instruction &old) {
   if (!old.isAtomic())
     return nullptr;
   if (auto *fence = dyn_cast<FenceInst>(&old))
-    return kin::callBuiltin(b, opencl::mangle("__spirv_MemoryBarrier", "ii"),
-                            b.getVoidTy(),
-                            {b.getInt32(getScope(old)),
-                             b.getInt32(getSemantics(fence->getOrdering()))});
+    return callBuiltin(b, "__spirv_MemoryBarrier", "ii", b.getVoidTy(),
+                       {b.getInt32(getScope(old)),
+                        b.getInt32(getSemantics(fence->getOrdering()))});
   if (auto *load = dyn_cast<LoadInst>(&old))
-    return Word(b, old, load->getPointerOperand(), load->getType())
+    return AtomicWord(b, old, load->getPointerOperand(), load->getType())
         .load(load->getOrdering());
   if (auto *store = dyn_cast<StoreInst>(&old))
-    return Word(b, old, store->getPointerOperand(), getLoadStoreType(store))
+    return AtomicWord(b, old, store->getPointerOperand(),
+                      getLoadStoreType(store))
         .store(store->getValueOperand(), store->getOrdering());
   if (auto *rmw = dyn_cast<AtomicRMWInst>(&old))
-    return Word(b, old, rmw->getPointerOperand(), rmw->getType())
+    return AtomicWord(b, old, rmw->getPointerOperand(), rmw->getType())
         .combine(rmw->getOperation(), rmw->getValOperand(), rmw->getOrdering());
 
   auto &swap = cast<AtomicCmpXchgInst>(old);
   Value *expected = swap.getCompareOperand();
-  Value *found = Word(b, old, swap.getPointerOperand(), expected->getType())
-                     .compareAndSwap(expected, swap.getNewValOperand(),
-                                     swap.getMergedOrdering());
-  Value *pair = b.CreateInsertValue(PoisonValue::get(old.getType()), found, 0);
-  return b.CreateInsertValue(pair, b.CreateICmpEQ(found, expected), 1);
+  Value *found =
+      AtomicWord(b, old, swap.getPointerOperand(), expected->getType())
+          .compareAndSwap(expected, swap.getNewValOperand(),
+                          swap.getMergedOrdering());
+  return createPair(b, old.getType(), found, b.CreateICmpEQ(found, expected));
 }
 
 /// SPIR-V forbids an atomic on a work item's own memory, where none is needed.

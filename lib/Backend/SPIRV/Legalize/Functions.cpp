@@ -1,13 +1,18 @@
 //===- Functions.cpp - Which functions stay, and kernels' parameters ------===//
 
-#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/Debug.h"
 
 using namespace llvm;
-namespace opencl = mlir::kin::opencl;
+using namespace llvm::kin;
+
+#define DEBUG_TYPE "kin-spirv-legalize"
+
+STATISTIC(NumForcedInline, "Functions that SPIR-V cannot have as functions");
 
 static bool hasPlainSignature(Function &function) {
   Type *result = function.getReturnType();
@@ -22,7 +27,7 @@ static SetVector<Value *> findGroupUsers(Module &module) {
   for (GlobalVariable &variable : module.globals())
     if (variable.getAddressSpace() == opencl::Group)
       reached.insert(&variable);
-  if (Function *barrier = module.getFunction(opencl::mangle("barrier", "j")))
+  if (Function *barrier = findBarrier(module))
     reached.insert(barrier);
   for (size_t i = 0; i < reached.size(); ++i)
     for (User *user : reached[i]->users())
@@ -42,6 +47,10 @@ void kin::markMustInline(Module &module) {
     function.removeFnAttr(Attribute::OptimizeNone);
     if (hasPlainSignature(function) && !groupUsers.contains(&function))
       continue;
+    LLVM_DEBUG(dbgs() << "inlining @" << function.getName() << " for its "
+                      << (hasPlainSignature(function) ? "use of the group\n"
+                                                      : "signature\n"));
+    ++NumForcedInline;
     function.removeFnAttr(Attribute::NoInline);
     function.addFnAttr(Attribute::AlwaysInline);
   }
@@ -77,15 +86,17 @@ void kin::recoverGlobalIds(Function &kernel) {
     if (!dimension || getDimension(local, "get_local_id") != dimension ||
         !isLocalSize(size, dimension, kernel))
       return nullptr;
-    CallInst *id = callBuiltin(b, opencl::mangle("get_global_id", "j"),
-                               sum.getType(), dimension);
+    CallInst *id =
+        callBuiltin(b, "get_global_id", "j", sum.getType(), dimension);
     id->setAttributes(
         cast<CallInst>(local)->getCalledFunction()->getAttributes());
     return id;
   });
 }
 
-/// See the driver's `set_arguments`.
+/// OpenCL passes a buffer, not an address. So each pointer becomes a buffer and
+/// an offset, as the driver's `set_arguments` expects, and dynamic group memory
+/// becomes the last parameter.
 static void defineEntryPoint(Function &kernel, GlobalVariable *dynamicMemory) {
   IRBuilder<> b(kernel.getContext());
   auto isInKernel = [&](Use &use) {

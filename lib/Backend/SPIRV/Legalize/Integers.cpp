@@ -5,6 +5,8 @@
 // extension of a truncation becomes a mask. A boolean is widened only to be
 // stored, compared or counted with.
 //
+//   udiv i24 %x, %y    becomes    udiv i32 (%x & 0xffffff), (%y & 0xffffff)
+//
 //===----------------------------------------------------------------------===//
 
 #include "Backend/SPIRV/Legalize/Legalize.h"

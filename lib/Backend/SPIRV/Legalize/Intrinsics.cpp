@@ -1,6 +1,5 @@
 //===- Intrinsics.cpp - Expands what the target gets wrong ----------------===//
 
-#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -8,7 +7,7 @@
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
 using namespace llvm;
-namespace opencl = mlir::kin::opencl;
+using namespace llvm::kin;
 
 /// A function of OpenCL C on floats of one type, which has 32 or 64 bits.
 static Value *compute(IRBuilder<> &b, StringRef name,
@@ -19,7 +18,7 @@ static Value *compute(IRBuilder<> &b, StringRef name,
     letters += operand->getType()->isIntegerTy() ? 'i'
                : type->isDoubleTy()              ? 'd'
                                                  : 'f';
-  return kin::callBuiltin(b, opencl::mangle(name, letters), type, operands);
+  return callBuiltin(b, name, letters, type, operands);
 }
 
 static Value *getBits(IRBuilder<> &b, Value *real) {
@@ -72,13 +71,6 @@ static Value *emitClassTest(IRBuilder<> &b, Value *x, FPClassTest test) {
   return result;
 }
 
-static Value *emitPair(IRBuilder<> &b, WithOverflowInst &call, Value *result,
-                       Value *overflows) {
-  Value *pair =
-      b.CreateInsertValue(PoisonValue::get(call.getType()), result, 0);
-  return b.CreateInsertValue(pair, overflows, 1);
-}
-
 static Value *emitCheckedSum(IRBuilder<> &b, WithOverflowInst &call) {
   Value *x = call.getLHS();
   Value *y = call.getRHS();
@@ -90,7 +82,7 @@ static Value *emitCheckedSum(IRBuilder<> &b, WithOverflowInst &call) {
       result, x);
   if (call.isSigned())
     overflows = b.CreateXor(overflows, b.CreateIsNeg(y));
-  return emitPair(b, call, result, overflows);
+  return createPair(b, call.getType(), result, overflows);
 }
 
 static Value *emitCheckedProduct(IRBuilder<> &b, WithOverflowInst &call) {
@@ -100,14 +92,13 @@ static Value *emitCheckedProduct(IRBuilder<> &b, WithOverflowInst &call) {
   Value *x = extend(call.getLHS());
   Value *y = extend(call.getRHS());
   Value *low = b.CreateMul(x, y);
-  Value *high = kin::callBuiltin(
-      b, opencl::mangle("mul_hi", call.isSigned() ? "ll" : "mm"), x->getType(),
-      {x, y});
+  Value *high = callBuiltin(b, "mul_hi", call.isSigned() ? "ll" : "mm",
+                            x->getType(), {x, y});
   Value *result = b.CreateTrunc(low, call.getLHS()->getType());
   Value *isCut = b.CreateICmpNE(low, extend(result));
   Value *sign = call.isSigned() ? b.CreateAShr(low, 63) : b.getInt64(0);
-  return emitPair(b, call, result,
-                  b.CreateOr(isCut, b.CreateICmpNE(high, sign)));
+  return createPair(b, call.getType(), result,
+                    b.CreateOr(isCut, b.CreateICmpNE(high, sign)));
 }
 
 /// Reverses the order of the pieces of `width` bits.

@@ -2,18 +2,21 @@
 
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
-#include "Backend/SPIRV/Legalize/Conventions.h"
+#include "LLVMIR/Modules.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/ReplaceConstant.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Debug.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/Scalar/InferAddressSpaces.h"
 
 using namespace llvm;
-namespace opencl = mlir::kin::opencl;
+using namespace llvm::kin;
+
+#define DEBUG_TYPE "kin-spirv-legalize"
 
 /// PoCL arranges a kernel's work items before it optimizes, and is several
 /// times faster if short loops are gone by then. `instcombine` and `indvars`
@@ -24,27 +27,28 @@ static constexpr StringLiteral kSimplification =
     "loop-unroll<O3;no-partial;no-runtime;no-peeling>,"
     "sroa,early-cse<memssa>,simplifycfg)";
 
+CallInst *kin::callBuiltin(IRBuilderBase &b, const Twine &name,
+                           const Twine &parameters, Type *result,
+                           ArrayRef<Value *> arguments) {
+  CallInst *call =
+      callByName(b, opencl::mangle(name, parameters), result, arguments);
+  cast<Function>(call->getCalledOperand())
+      ->setCallingConv(CallingConv::SPIR_FUNC);
+  call->setCallingConv(CallingConv::SPIR_FUNC);
+  return call;
+}
+
+bool kin::isPlainScalar(Type *type) {
+  return type->isFloatTy() || type->isDoubleTy() ||
+         (type->isIntegerTy() &&
+          is_contained({1u, 8u, 16u, 32u, 64u}, type->getIntegerBitWidth()));
+}
+
 namespace {
 /// Runs upstream's passes and Kin's steps, in turn, on one module.
-class Runner {
-public:
-  Runner(Module &module, TargetMachine &machine)
-      : module(module), builder(&machine), library(machine.getTargetTriple()) {
-    library.disableAllFunctions();
-  }
-
+struct StepRunner {
   void run(ModulePassManager passes) {
-    LoopAnalysisManager loops;
-    FunctionAnalysisManager functions;
-    CGSCCAnalysisManager callGraphs;
-    ModuleAnalysisManager modules;
-    functions.registerPass([&] { return TargetLibraryAnalysis(library); });
-    builder.registerModuleAnalyses(modules);
-    builder.registerCGSCCAnalyses(callGraphs);
-    builder.registerFunctionAnalyses(functions);
-    builder.registerLoopAnalyses(loops);
-    builder.crossRegisterProxies(loops, functions, callGraphs, modules);
-    passes.run(module, modules);
+    runPasses(module, builder, std::move(passes), /*isFreestanding=*/true);
   }
 
   /// Passes that are named as for `opt`.
@@ -52,6 +56,8 @@ public:
     ModulePassManager passes;
     cantFail(builder.parsePassPipeline(passes, names));
     run(std::move(passes));
+    LLVM_DEBUG(dbgs() << module.getInstructionCount() << " instructions after "
+                      << names << "\n");
   }
 
   void run(void (*step)(Function &)) {
@@ -60,18 +66,14 @@ public:
         step(function);
   }
 
-private:
   Module &module;
   PassBuilder builder;
-  TargetLibraryInfoImpl library;
 };
 } // namespace
 
-static ModulePassManager getInliner(unsigned threshold) {
+static ModulePassManager getInliner(int threshold) {
   ModulePassManager passes;
-  // LLVM scales the threshold in an `int`.
-  passes.addPass(ModuleInlinerWrapperPass(
-      getInlineParams(static_cast<int>(std::min(threshold, 1u << 24)))));
+  passes.addPass(ModuleInlinerWrapperPass(getInlineParams(threshold)));
   return passes;
 }
 
@@ -101,8 +103,8 @@ static void sortBlocks(Function &function) {
   }
 }
 
-/// What the steps leave comes from linked code, or from an integer that an op's
-/// expansion has doubled.
+/// Refuses a type that no step can remove. Such a type comes from linked code,
+/// or from the expansion of an op into an integer of twice its width.
 static Error checkTypes(Module &module) {
   for (Function &function : module) {
     for (Instruction &op : instructions(function)) {
@@ -110,20 +112,18 @@ static Error checkTypes(Module &module) {
       if ((!type->isIntegerTy() && !type->isFloatingPointTy()) ||
           kin::isPlainScalar(type) || type->isHalfTy())
         continue;
-      std::string message;
-      raw_string_ostream(message)
-          << "'" << function.getName() << "' needs LLVM's '"
-          << op.getOpcodeName() << "' on " << *type << ", which SPIR-V lacks";
-      return createStringError(message);
+      return createStringError(
+          formatv("'{0}' needs LLVM's '{1}' on {2}, which SPIR-V lacks",
+                  function.getName(), op.getOpcodeName(), *type));
     }
   }
   return Error::success();
 }
 
 Error kin::legalize(Module &module, TargetMachine &machine,
-                    unsigned inlineThreshold) {
+                    int inlineThreshold) {
   StripDebugInfo(module);
-  Runner runner(module, machine);
+  StepRunner runner{module, PassBuilder(&machine)};
   runner.run(getInliner(inlineThreshold));
 
   // Addresses can be followed once they are out of the memrefs' descriptors.
@@ -157,9 +157,7 @@ Error kin::legalize(Module &module, TargetMachine &machine,
   pinVariableTypes(module);
   runner.run(sortBlocks);
 
-  std::string faults;
-  raw_string_ostream os(faults);
-  if (verifyModule(module, &os))
-    return createStringError(StringRef(faults).trim());
+  if (Error error = verify(module))
+    return error;
   return checkTypes(module);
 }

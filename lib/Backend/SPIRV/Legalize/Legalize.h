@@ -11,24 +11,23 @@
 #ifndef KIN_BACKEND_SPIRV_LEGALIZE_LEGALIZE_H
 #define KIN_BACKEND_SPIRV_LEGALIZE_LEGALIZE_H
 
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Module.h"
+#include "Backend/SPIRV/Legalize/Conventions.h"
+#include "LLVMIR/Rewriting.h"
 #include "llvm/Support/Error.h"
 
 namespace llvm {
 class TargetMachine;
 } // namespace llvm
 
-// In `mlir`, the names of types would be those of MLIR's.
 namespace llvm::kin {
+namespace opencl = mlir::kin::opencl;
 
 /// Marks each function that cannot stay one as `alwaysinline`.
 void markMustInline(Module &module);
 
-/// Does all that follows, to a module in which those have been inlined.
-Error legalize(Module &module, TargetMachine &machine,
-               unsigned inlineThreshold);
+/// Runs the steps below, on a module in which those functions have been
+/// inlined.
+Error legalize(Module &module, TargetMachine &machine, int inlineThreshold);
 
 /// Replaces each value of a struct or an array with its members.
 void splitAggregates(Function &function);
@@ -68,23 +67,19 @@ void pinVariableTypes(Module &module);
 /// Gives each kernel the parameters that the driver passes.
 void defineEntryPoints(Module &module);
 
-/// Calls a function of OpenCL C, which is declared if this is its first call.
-CallInst *callBuiltin(IRBuilderBase &b, StringRef symbol, Type *result,
+/// Calls a function of OpenCL C. `parameters` are as `opencl::mangle` takes
+/// them.
+CallInst *callBuiltin(IRBuilderBase &b, const Twine &name,
+                      const Twine &parameters, Type *result,
                       ArrayRef<Value *> arguments);
+
+/// OpenCL's `barrier`, or null if `module` never calls it.
+inline Function *findBarrier(Module &module) {
+  return module.getFunction(opencl::mangle("barrier", "j"));
+}
 
 /// Whether SPIR-V has this type, for a value that is not in memory.
 bool isPlainScalar(Type *type);
-
-/// Offers `rewrite` each instruction that is in `function` now, with a builder
-/// before it. It returns what replaces the instruction, or null to keep it. For
-/// an instruction with no result, any value will do.
-void rewriteEach(Function &function,
-                 function_ref<Value *(IRBuilder<> &, Instruction &)> rewrite);
-
-/// A phi of `type`, before `phi`, of what `convert` makes of each of its
-/// inputs. It leaves the builder after the block's phis.
-Value *convertPhi(IRBuilder<> &b, PHINode &phi, Type *type,
-                  function_ref<Value *(IRBuilder<> &, Value *)> convert);
 
 } // namespace llvm::kin
 

@@ -1,13 +1,19 @@
 //===- Memory.cpp - Variables as words, addresses as offsets --------------===//
+//
+// The target guesses what each pointer points to, and goes wrong if one is used
+// as several types. So every variable becomes an array of i32, and every
+// address a pointer plus one offset: `getelementptr [4 x float], ptr %a, i64
+// %i, i64 1` becomes `getelementptr i8, ptr %a, i64 (16 * %i + 4)`.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
-namespace opencl = mlir::kin::opencl;
+using namespace llvm::kin;
 
 /// An instruction, and so a constant array, has fewer than 65536 words.
 static constexpr uint64_t kWordsPerRow = 4096;

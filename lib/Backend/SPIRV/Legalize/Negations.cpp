@@ -7,13 +7,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-namespace opencl = mlir::kin::opencl;
+using namespace llvm::kin;
 
 /// The instructions of which nothing is left in a register, or in a private
 /// array, at the next barrier.
@@ -49,8 +48,7 @@ static Value *getNegated(Instruction &op) {
 }
 
 void kin::hideNegations(Function &function) {
-  Function *barrier =
-      function.getParent()->getFunction(opencl::mangle("barrier", "j"));
+  Function *barrier = findBarrier(*function.getParent());
   auto isHere = [&](User *call) {
     return cast<Instruction>(call)->getFunction() == &function;
   };
@@ -64,8 +62,8 @@ void kin::hideNegations(Function &function) {
     if (!x || shortLived.contains(&op))
       return nullptr;
     // The driver launches with no offset.
-    CallInst *zero = callBuiltin(b, opencl::mangle("get_global_offset", "j"),
-                                 b.getInt64Ty(), b.getInt32(0));
+    CallInst *zero =
+        callBuiltin(b, "get_global_offset", "j", b.getInt64Ty(), b.getInt32(0));
     zero->setDoesNotAccessMemory();
     unsigned width = x->getType()->getScalarSizeInBits();
     Type *bits = b.getIntNTy(width);

@@ -6,11 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 using namespace llvm;
-namespace opencl = mlir::kin::opencl;
+using namespace llvm::kin;
 
 static bool isChosenAtRunTime(Value *address) {
   return any_of(address->users(), [](User *user) {
@@ -21,8 +20,7 @@ static bool isChosenAtRunTime(Value *address) {
 }
 
 void kin::exposePrivateArrays(Function &function) {
-  Function *barrier =
-      function.getParent()->getFunction(opencl::mangle("barrier", "j"));
+  Function *barrier = findBarrier(*function.getParent());
   if (!barrier)
     return;
   SmallVector<Instruction *> hidden;

@@ -1,11 +1,13 @@
-//===- Lowering.h - Device code as OpenCL's LLVM dialect --------*- C++ -*-===//
+//===- Steps.h - The parts of the SPIR-V back end ---------------*- C++ -*-===//
 
-#ifndef KIN_BACKEND_SPIRV_LOWERING_H
-#define KIN_BACKEND_SPIRV_LOWERING_H
+#ifndef KIN_BACKEND_SPIRV_STEPS_H
+#define KIN_BACKEND_SPIRV_STEPS_H
 
+#include "Backend/Common/DeviceCode.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/Pass.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::kin::opencl {
 
@@ -31,6 +33,22 @@ std::unique_ptr<Pass> createVerifyTypesPass();
 /// into a variable.
 std::unique_ptr<Pass> createDeclareGroupMemoryPass();
 
+/// Whether `contents` is LLVM bitcode, and not for another architecture.
+bool isLinkableBitcode(StringRef contents);
+
+/// Links the files that `kin.link` names. A function there may declare any
+/// address space for a pointer.
+LogicalResult linkBitcode(DeviceCode &code);
+
+/// The symbols that `binary`, which is valid SPIR-V, leaves to be linked.
+llvm::StringSet<> findImports(StringRef binary);
+
+/// The bytes that a work item needs, with its callees, for each kernel of
+/// `source` that has private arrays left in `code`. Null if none has. PoCL does
+/// not report this, and crashes on a group that needs too many.
+gpu::KernelTableAttr describePrivateBytes(gpu::GPUModuleOp source,
+                                          llvm::Module &code);
+
 } // namespace mlir::kin::opencl
 
-#endif // KIN_BACKEND_SPIRV_LOWERING_H
+#endif // KIN_BACKEND_SPIRV_STEPS_H

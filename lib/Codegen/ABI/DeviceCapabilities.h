@@ -1,0 +1,19 @@
+//===- DeviceCapabilities.h - Capabilities as bits --------------*- C++ -*-===//
+
+#ifndef KIN_CODEGEN_ABI_DEVICECAPABILITIES_H
+#define KIN_CODEGEN_ABI_DEVICECAPABILITIES_H
+
+#include "Runtime/Devices/Device.h"
+#include "kin/Hardware/HardwareTree.h"
+
+namespace mlir::kin {
+
+/// The capabilities that a device may lack, with the runtime's bit for each.
+inline constexpr std::pair<Capability, uint32_t> kDeviceCapabilities[] = {
+    {Capability::F16, KIN_DEVICE_F16},
+    {Capability::F64, KIN_DEVICE_F64},
+    {Capability::Atomics64, KIN_DEVICE_ATOMICS64}};
+
+} // namespace mlir::kin
+
+#endif // KIN_CODEGEN_ABI_DEVICECAPABILITIES_H
