@@ -1,7 +1,6 @@
 add_kin_library(KinDialect
   AtomicOps.cpp
   Bufferization.cpp
-  Bytecode.cpp
   Callee.cpp
   Combiner.cpp
   ConstantOp.cpp

@@ -139,7 +139,7 @@ LogicalResult kin::verifyCallee(Operation *user, Attribute callee,
          << symbol << suggestion.format("@", "");
 }
 
-LogicalResult kin::verifyOnePlace(DispatchSite site, ValueRange arguments) {
+LogicalResult kin::verifySameDevice(DispatchSite site, ValueRange arguments) {
   auto isArray = [](Value value) {
     return isa<BaseMemRefType>(value.getType());
   };

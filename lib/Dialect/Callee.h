@@ -12,7 +12,7 @@ LogicalResult verifyCallee(Operation *user, Attribute callee,
                            SymbolTableCollection &symbols);
 
 /// Checks that the arrays among `arguments` live in one place.
-LogicalResult verifyOnePlace(DispatchSite site, ValueRange arguments);
+LogicalResult verifySameDevice(DispatchSite site, ValueRange arguments);
 
 } // namespace mlir::kin
 

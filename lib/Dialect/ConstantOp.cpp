@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Syntax.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "llvm/ADT/APSInt.h"
 
 #include <charconv>
@@ -124,8 +125,7 @@ static Attribute convertToInteger(Attribute value, Type type) {
   } else {
     source = getInteger(cast<IntegerAttr>(value));
   }
-  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
-                                  : type.getIntOrFloatBitWidth();
+  unsigned width = ConstantIntRanges::getStorageBitwidth(type);
   // A signless type holds both the signed and the unsigned range.
   unsigned needed = source.isNegative() ? source.getSignificantBits()
                                         : source.getActiveBits();

@@ -32,11 +32,7 @@ static FunctionType getKernelType(MLIRContext *context, ItemType item,
 
 ParseResult LaunchOp::parse(OpAsmParser &parser, OperationState &result) {
   auto &properties = result.getOrAddProperties<Properties>();
-  auto parseOn = [&] {
-    return failure(!properties.hardware &&
-                   succeeded(parser.parseOptionalKeyword("on")) &&
-                   parseHardware(parser, properties.hardware));
-  };
+  auto parseOn = [&] { return parseOptionalOn(parser, properties.hardware); };
   auto parseIndices = [&](int32_t &count) {
     SmallVector<OpAsmParser::UnresolvedOperand> operands;
     if (parser.parseOperandList(operands, AsmParser::Delimiter::Paren))
@@ -47,11 +43,11 @@ ParseResult LaunchOp::parse(OpAsmParser &parser, OperationState &result) {
   };
   auto &[numRange, numLocal, numArguments] = properties.operandSegmentSizes;
   numLocal = numArguments = 0;
-  if (parseCallee(parser, properties.callee) || failed(parseOn()) ||
+  if (parseCallee(parser, properties.callee) || parseOn() ||
       parser.parseKeyword("range") || failed(parseIndices(numRange)) ||
       (succeeded(parser.parseOptionalKeyword("local")) &&
        failed(parseIndices(numLocal))) ||
-      failed(parseOn()))
+      parseOn())
     return failure();
   if (succeeded(parser.parseOptionalKeyword("args"))) {
     FailureOr<int32_t> count = parseOperandGroup(parser, result);
@@ -59,8 +55,7 @@ ParseResult LaunchOp::parse(OpAsmParser &parser, OperationState &result) {
       return failure();
     numArguments = *count;
   }
-  return failure(failed(parseOn()) ||
-                 parser.parseOptionalAttrDict(result.attributes));
+  return failure(parseOn() || parser.parseOptionalAttrDict(result.attributes));
 }
 
 void LaunchOp::print(OpAsmPrinter &p) {
@@ -95,7 +90,7 @@ LogicalResult LaunchOp::verify() {
   if (!getHardware() && llvm::none_of(getArguments().getTypes(),
                                       llvm::IsaPred<BaseMemRefType, VarType>))
     return emitOpError("has no array to say where it runs, so it needs 'on'");
-  return verifyOnePlace(*this, getArguments());
+  return verifySameDevice(*this, getArguments());
 }
 
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {

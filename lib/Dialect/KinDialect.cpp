@@ -2,8 +2,8 @@
 
 #include "kin/Dialect/Kin.h"
 
-#include "Dialect/Bytecode.h"
 #include "Support/Spelling.h"
+#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -15,6 +15,36 @@ using namespace mlir::kin;
 #include "kin/Dialect/KinInterfaces.cpp.inc"
 
 namespace {
+/// Writes the version of the format, and refuses a later one. Types and
+/// attributes are written as text, so their syntax is part of the format.
+struct KinBytecodeInterface : BytecodeDialectInterface {
+  explicit KinBytecodeInterface(Dialect *dialect)
+      : BytecodeDialectInterface(dialect) {}
+
+  /// Any change that an earlier release could not read raises this, and adds
+  /// frozen files to test/Compatibility. An op's properties are stored by
+  /// position, so adding one needs a reader for the earlier layout too.
+  static constexpr uint64_t kVersion = 1;
+
+  void writeVersion(DialectBytecodeWriter &writer) const final {
+    writer.writeVarInt(kVersion);
+  }
+
+  std::unique_ptr<DialectVersion>
+  readVersion(DialectBytecodeReader &reader) const final {
+    uint64_t version = 0;
+    if (failed(reader.readVarInt(version)))
+      return nullptr;
+    if (version <= kVersion)
+      return std::make_unique<DialectVersion>();
+    reader.emitError()
+        << "this bytecode is from a newer Kin: its format has version "
+        << version << ", and this release reads up to version " << kVersion
+        << "; upgrade Kin";
+    return nullptr;
+  }
+};
+
 struct KinInlinerInterface : DialectInlinerInterface {
   using DialectInlinerInterface::DialectInlinerInterface;
 
@@ -43,7 +73,7 @@ void KinDialect::initialize() {
 #define GET_OP_LIST
 #include "kin/Dialect/KinOps.cpp.inc"
       >();
-  addInterfaces<BytecodeInterface, KinInlinerInterface>();
+  addInterfaces<KinBytecodeInterface, KinInlinerInterface>();
   attachBufferizationModels();
 }
 

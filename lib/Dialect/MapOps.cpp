@@ -105,13 +105,13 @@ static LogicalResult verifyArrays(Operation *op) {
   for (Type type : op->getOperandTypes())
     if (auto array = dyn_cast<MemRefType>(type); array && !array.isStrided())
       return op->emitOpError("needs a strided layout, not ") << type;
-  return verifyOnePlace(cast<DispatchSite>(op), op->getOperands());
+  return verifySameDevice(cast<DispatchSite>(op), op->getOperands());
 }
 
 /// Narrows `shape`, from its last dimension, with what `sizes` must equal.
 /// Returns false if the static sizes can never agree.
-static bool meetShape(MutableArrayRef<int64_t> shape, ArrayRef<int64_t> sizes,
-                      bool broadcasts) {
+static bool refineShape(MutableArrayRef<int64_t> shape, ArrayRef<int64_t> sizes,
+                        bool broadcasts) {
   if (broadcasts ? sizes.size() > shape.size() : sizes.size() != shape.size())
     return false;
   for (auto [known, size] : llvm::zip(shape.take_back(sizes.size()), sizes)) {
@@ -130,7 +130,7 @@ LogicalResult MapOp::verify() {
   auto first = cast<MemRefType>(getOutputs().front().getType());
   SmallVector<int64_t> shape(first.getShape());
   for (Type type : getOutputs().getTypes())
-    if (!meetShape(shape, cast<MemRefType>(type).getShape(), false))
+    if (!refineShape(shape, cast<MemRefType>(type).getShape(), false))
       return emitOpError("outputs never broadcast, but ")
              << first << " and " << type << " differ in shape";
 
@@ -140,7 +140,7 @@ LogicalResult MapOp::verify() {
              << number + 1 << " must be a scalar or a ranked memref, not "
              << type;
     auto array = dyn_cast<MemRefType>(type);
-    if (array && !meetShape(shape, array.getShape(), true))
+    if (array && !refineShape(shape, array.getShape(), true))
       return emitOpError("cannot broadcast input ")
              << number + 1 << ", " << type << ", to the shape of the output, "
              << first;

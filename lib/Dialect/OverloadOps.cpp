@@ -16,16 +16,12 @@ using namespace mlir::kin;
 
 /// Parses what follows `where`.
 static ParseResult parseBounds(OpAsmParser &parser, ArrayAttr &result) {
-  SmallVector<Attribute> bounds;
-  if (parser.parseCommaSeparatedList([&]() -> ParseResult {
-        BoundAttr bound;
-        if (parseBound(parser, bound))
-          return failure();
-        bounds.push_back(bound);
-        return success();
-      }))
+  SmallVector<BoundAttr> bounds;
+  if (parser.parseCommaSeparatedList(
+          [&] { return parseBound(parser, bounds.emplace_back()); }))
     return failure();
-  result = parser.getBuilder().getArrayAttr(bounds);
+  result =
+      parser.getBuilder().getArrayAttr(llvm::to_vector_of<Attribute>(bounds));
   return success();
 }
 

@@ -38,17 +38,19 @@ void kin::printCallee(AsmPrinter &printer, Operation *, Attribute callee) {
   printer << formatCallee(callee);
 }
 
+ParseResult kin::parseOptionalOn(AsmParser &parser, HardwareAttr &hardware) {
+  return failure(!hardware && succeeded(parser.parseOptionalKeyword("on")) &&
+                 parseHardware(parser, hardware));
+}
+
 ParseResult kin::parsePlacement(AsmParser &parser, HardwareAttr &hardware,
                                 DictionaryAttr &calleeAttrs,
                                 NamedAttrList &ownAttrs) {
-  auto parseOn = [&] {
-    return failure(!hardware && succeeded(parser.parseOptionalKeyword("on")) &&
-                   parseHardware(parser, hardware));
-  };
   SMLoc loc = parser.getCurrentLocation();
   NamedAttrList written;
-  if (failed(parseOn()) || parser.parseOptionalAttrDict(written) ||
-      failed(parseOn()))
+  if (parseOptionalOn(parser, hardware) ||
+      parser.parseOptionalAttrDict(written) ||
+      parseOptionalOn(parser, hardware))
     return failure();
 
   NamedAttrList forCallee(calleeAttrs);

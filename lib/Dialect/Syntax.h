@@ -15,6 +15,9 @@ void printHardware(AsmPrinter &printer, Operation *op, HardwareAttr hardware);
 ParseResult parseCallee(AsmParser &parser, Attribute &callee);
 void printCallee(AsmPrinter &printer, Operation *op, Attribute callee);
 
+/// `on dpu` or nothing. It reads nothing if `hardware` is set already.
+ParseResult parseOptionalOn(AsmParser &parser, HardwareAttr &hardware);
+
 /// `on dpu` and `{attributes}`, each optional, in either order. Attributes with
 /// a dialect prefix are the op's own, and the rest are the callee's. What was
 /// parsed by an earlier call is kept.
