@@ -3,13 +3,11 @@
 #include "Codegen/ExactMath.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::kin::formula {
 
 Num emitIPowI(Num x, Num n) {
-  NumBuilder &builder = x.getBuilder();
   // In one bit, 1 is -1, and no shift is defined.
   if (x.getElementType().isInteger(1))
     return x | isEqual(n, 0);
@@ -20,26 +18,12 @@ Num emitIPowI(Num x, Num n) {
   Num start = select(isNegative, select(isUnit, x.constant(1), 0), 1);
   Num count = select(isNegative, n & 1, n);
 
-  SmallVector<Value> state = {start.getValue(), x.getValue(), count.getValue()};
-  SmallVector<Type> types(state.size(), x.getValue().getType());
-  SmallVector<Location> locs(state.size(), builder.getLoc());
-  auto loop = scf::WhileOp::create(builder, types, state);
-  OpBuilder::InsertionGuard guard(builder);
-
-  Block *test = builder.createBlock(&loop.getBefore(), {}, types, locs);
-  Value unfinished =
-      builder.any((Num(builder, test->getArgument(2)) > 0).getValue());
-  scf::ConditionOp::create(builder, unfinished, test->getArguments());
-
-  Block *step = builder.createBlock(&loop.getAfter(), {}, types, locs);
-  Num product(builder, step->getArgument(0));
-  Num square(builder, step->getArgument(1));
-  Num bits(builder, step->getArgument(2));
-  Num factor = select(isOdd(bits), square, 1);
-  scf::YieldOp::create(builder, ValueRange{(product * factor).getValue(),
-                                           (square * square).getValue(),
-                                           (bits >> 1).getValue()});
-  return {builder, loop.getResult(0)};
+  auto step = [](const Nums &state) -> Nums {
+    Num product = state[0], square = state[1], bits = state[2];
+    return {product * select(isOdd(bits), square, 1), square * square,
+            bits >> 1};
+  };
+  return loopWhilePositive({start, x, count}, step).front();
 }
 
 std::optional<Num> expandExact(NumBuilder &builder, Operation *op) {
@@ -50,8 +34,8 @@ std::optional<Num> expandExact(NumBuilder &builder, Operation *op) {
       .Case([&](math::IsFiniteOp) { return isFinite(x); })
       .Case([&](math::IsNormalOp) { return isNormal(x); })
       .Case([&](math::ClampFOp clamp) {
-        Num capped = x.emit<arith::MinimumFOp>(x.getValue(), clamp.getMax());
-        return x.emit<arith::MaximumFOp>(capped.getValue(), clamp.getMin());
+        Num capped = x.emit<arith::MinimumFOp>(x, clamp.getMax());
+        return x.emit<arith::MaximumFOp>(capped, clamp.getMin());
       })
       .Default(std::optional<Num>());
 }

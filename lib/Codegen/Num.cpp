@@ -2,12 +2,13 @@
 
 #include "Codegen/Num.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::kin::formula {
 
-NumBuilder::NumBuilder(Operation *op) : Emitter(op) {
+NumBuilder::NumBuilder(Operation *op, Listener *listener) : Emitter(op) {
+  setListener(listener);
   if (auto fastMath = dyn_cast<arith::ArithFastMathInterface>(op))
     if (arith::FastMathFlagsAttr given = fastMath.getFastMathFlagsAttr())
       flags = given.getValue();
@@ -23,12 +24,6 @@ int Num::getExponentBias() const {
   return APFloat::semanticsMaxExponent(type.getFloatSemantics());
 }
 
-Type Num::getTypeWith(Type element) const {
-  if (auto type = dyn_cast<VectorType>(value.getType()))
-    return type.clone(element);
-  return element;
-}
-
 Num Num::constant(TypedAttr number) const {
   if (auto type = dyn_cast<VectorType>(value.getType()))
     number = DenseElementsAttr::get(type, number);
@@ -39,14 +34,6 @@ Num Num::constant(double number) const {
   if (!isFloat())
     return integer(static_cast<int64_t>(number));
   return constant(FloatAttr::get(getElementType(), number));
-}
-
-Num Num::integer(int64_t number) const {
-  Type type = getElementType();
-  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
-                                  : type.getIntOrFloatBitWidth();
-  APInt bits = APInt(64, number, /*isSigned=*/true).sextOrTrunc(width);
-  return constant(IntegerAttr::get(type, bits));
 }
 
 Num Num::powerOfTwo(int exponent) const {
@@ -67,16 +54,14 @@ static std::pair<Num, Num> unify(Operand lhs, Operand rhs) {
 template <typename FloatOp, typename IntegerOp>
 static Num emitBinary(Operand lhs, Operand rhs) {
   auto [a, b] = unify(lhs, rhs);
-  return a.isFloat() ? a.emit<FloatOp>(a.getValue(), b.getValue())
-                     : a.emit<IntegerOp>(a.getValue(), b.getValue());
+  return a.isFloat() ? a.emit<FloatOp>(a, b) : a.emit<IntegerOp>(a, b);
 }
 
 static Num compare(Operand lhs, Operand rhs, arith::CmpFPredicate ifFloat,
                    arith::CmpIPredicate ifInteger) {
   auto [a, b] = unify(lhs, rhs);
-  return a.isFloat()
-             ? a.emit<arith::CmpFOp>(ifFloat, a.getValue(), b.getValue())
-             : a.emit<arith::CmpIOp>(ifInteger, a.getValue(), b.getValue());
+  return a.isFloat() ? a.emit<arith::CmpFOp>(ifFloat, a, b)
+                     : a.emit<arith::CmpIOp>(ifInteger, a, b);
 }
 
 Num operator+(Operand lhs, Operand rhs) {
@@ -105,25 +90,26 @@ Num isEqual(Operand lhs, Operand rhs) {
   return compare(lhs, rhs, arith::CmpFPredicate::OEQ, arith::CmpIPredicate::eq);
 }
 
+Num compare(arith::CmpFPredicate predicate, Num lhs, Operand rhs) {
+  return lhs.emit<arith::CmpFOp>(predicate, lhs, rhs.like(lhs));
+}
+
 Num operator/(Operand lhs, Operand rhs) {
   auto [a, b] = unify(lhs, rhs);
-  return a.emit<arith::DivFOp>(a.getValue(), b.getValue());
+  return a.emit<arith::DivFOp>(a, b);
 }
 
-Num operator-(Num x) { return x.emit<arith::NegFOp>(x.getValue()); }
+Num operator-(Num x) { return x.emit<arith::NegFOp>(x); }
 
-Num abs(Num x) { return x.emit<math::AbsFOp>(x.getValue()); }
+Num abs(Num x) { return x.emit<math::AbsFOp>(x); }
 
-Num sqrt(Num x) { return x.emit<math::SqrtOp>(x.getValue()); }
+Num sqrt(Num x) { return x.emit<math::SqrtOp>(x); }
 
 Num copySign(Num magnitude, Num sign) {
-  return sign.emit<math::CopySignOp>(magnitude.getValue(), sign.getValue());
+  return sign.emit<math::CopySignOp>(magnitude, sign);
 }
 
-Num isNaN(Num x) {
-  return x.emit<arith::CmpFOp>(arith::CmpFPredicate::UNO, x.getValue(),
-                               x.getValue());
-}
+Num isNaN(Num x) { return compare(arith::CmpFPredicate::UNO, x, x); }
 
 Num isInfinite(Num x) { return isEqual(abs(x), kInfinity); }
 
@@ -133,9 +119,8 @@ Num isNormal(Num x) {
   auto type = cast<FloatType>(x.getElementType());
   APFloat least = APFloat::getSmallestNormalized(type.getFloatSemantics());
   Num size = abs(x);
-  Num isLarge =
-      x.emit<arith::CmpFOp>(arith::CmpFPredicate::OGE, size.getValue(),
-                            x.constant(FloatAttr::get(type, least)).getValue());
+  Num isLarge = compare(arith::CmpFPredicate::OGE, size,
+                        x.constant(FloatAttr::get(type, least)));
   return isLarge & (size < kInfinity);
 }
 
@@ -147,11 +132,10 @@ Num atMost(Num x, double limit) {
 Num convert(Num x, Type element) {
   if (x.getElementType() == element)
     return x;
-  Type type = x.getTypeWith(element);
   if (element.getIntOrFloatBitWidth() >
       x.getElementType().getIntOrFloatBitWidth())
-    return x.emit<arith::ExtFOp>(type, x.getValue());
-  return x.emit<arith::TruncFOp>(type, x.getValue());
+    return x.castTo<arith::ExtFOp>(element);
+  return x.castTo<arith::TruncFOp>(element);
 }
 
 Num toF64(Num x) { return convert(x, x.getBuilder().getF64Type()); }
@@ -162,45 +146,70 @@ Num keepLeadingBits(Num x, int count) {
   return fromBits(bits & bits.integer(-(int64_t{1} << dropped)));
 }
 
-Num operator!(Num x) {
-  return x.emit<arith::XOrIOp>(x.getValue(), x.integer(-1).getValue());
+DoubleWord multiplyExactly(Num a, Num b) {
+  Num product = a * b;
+  return {product, a.emit<math::FmaOp>(a, b, -product)};
 }
 
+Num operator!(Num x) { return x.emit<arith::XOrIOp>(x, x.integer(-1)); }
+
 Num operator&(Num lhs, Operand rhs) {
-  return lhs.emit<arith::AndIOp>(lhs.getValue(), rhs.like(lhs).getValue());
+  return lhs.emit<arith::AndIOp>(lhs, rhs.like(lhs));
 }
 
 Num operator|(Num lhs, Operand rhs) {
-  return lhs.emit<arith::OrIOp>(lhs.getValue(), rhs.like(lhs).getValue());
+  return lhs.emit<arith::OrIOp>(lhs, rhs.like(lhs));
 }
 
 Num operator<<(Num lhs, int count) {
-  return lhs.emit<arith::ShLIOp>(lhs.getValue(), lhs.integer(count).getValue());
+  return lhs.emit<arith::ShLIOp>(lhs, lhs.integer(count));
 }
 
 Num operator>>(Num lhs, int count) {
-  return lhs.emit<arith::ShRUIOp>(lhs.getValue(),
-                                  lhs.integer(count).getValue());
+  return lhs.emit<arith::ShRUIOp>(lhs, lhs.integer(count));
 }
 
 Num toBits(Num x) {
-  Type element =
-      x.getBuilder().getIntegerType(x.getElementType().getIntOrFloatBitWidth());
-  return x.emit<arith::BitcastOp>(x.getTypeWith(element), x.getValue());
+  unsigned width = x.getElementType().getIntOrFloatBitWidth();
+  return x.castTo<arith::BitcastOp>(x.getBuilder().getIntegerType(width));
 }
 
 Num fromBits(Num bits) {
-  Builder &builder = bits.getBuilder();
-  Type element = bits.getElementType().isInteger(32) ? builder.getF32Type()
-                                                     : builder.getF64Type();
-  return bits.emit<arith::BitcastOp>(bits.getTypeWith(element),
-                                     bits.getValue());
+  Builder &b = bits.getBuilder();
+  return bits.castTo<arith::BitcastOp>(
+      bits.getElementType().isInteger(32) ? b.getF32Type() : b.getF64Type());
 }
 
 Num select(Num condition, Operand ifTrue, Operand ifFalse) {
   auto [a, b] = unify(ifTrue, ifFalse);
-  return a.emit<arith::SelectOp>(condition.getValue(), a.getValue(),
-                                 b.getValue());
+  return a.emit<arith::SelectOp>(condition, a, b);
+}
+
+Num branch(Num condition, function_ref<Num()> ifTrue,
+           function_ref<Num()> ifFalse) {
+  NumBuilder &builder = condition.getBuilder();
+  Values results = builder.ifElse(
+      condition, [&] { return Values{ifTrue()}; },
+      [&] { return Values{ifFalse()}; });
+  return {builder, results.front()};
+}
+
+Nums loopWhilePositive(const Nums &state,
+                       function_ref<Nums(const Nums &)> step) {
+  NumBuilder &b = state.front().getBuilder();
+  auto wrap = [&](ValueRange values) {
+    return llvm::map_to_vector<6>(values, [&](Value x) { return Num(b, x); });
+  };
+  Values initial(state.begin(), state.end());
+  auto loop = scf::WhileOp::create(
+      b, ValueRange(initial).getTypes(), initial,
+      [&](OpBuilder &, Location, ValueRange values) {
+        scf::ConditionOp::create(b, b.any(Num(b, values.back()) > 0), values);
+      },
+      [&](OpBuilder &, Location, ValueRange values) {
+        scf::YieldOp::create(b, llvm::to_vector_of<Value>(step(wrap(values))));
+      });
+  return wrap(loop.getResults());
 }
 
 } // namespace mlir::kin::formula

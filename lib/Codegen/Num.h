@@ -19,10 +19,16 @@ namespace mlir::kin::formula {
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
+/// `element`, in the shape of `type` if that has one.
+inline Type withElementType(Type type, Type element) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.clone(element) : element;
+}
+
 /// Builds the code that replaces one op.
 class NumBuilder : public Emitter {
 public:
-  explicit NumBuilder(Operation *op);
+  explicit NumBuilder(Operation *op, Listener *listener = nullptr);
 
   /// The op's fast-math flags, for a formula to apply where they are safe.
   arith::FastMathFlags getFlags() const { return flags; }
@@ -41,20 +47,21 @@ public:
   Num(NumBuilder &builder, Value value) : builder(&builder), value(value) {}
 
   NumBuilder &getBuilder() const { return *builder; }
-  Value getValue() const { return value; }
+  operator Value() const { return value; }
+  Type getType() const { return value.getType(); }
   Type getElementType() const { return getElementTypeOrSelf(value); }
   bool isFloat() const { return isa<FloatType>(getElementType()); }
   bool isF32() const { return getElementType().isF32(); }
   /// The number of stored bits in a float's significand.
   int getFractionBits() const;
   int getExponentBias() const;
-  /// This shape, with lanes of type `element`.
-  Type getTypeWith(Type element) const;
 
   /// A constant of this type.
   Num constant(double number) const;
   Num constant(TypedAttr number) const;
-  Num integer(int64_t number) const;
+  Num integer(int64_t number) const {
+    return {*builder, builder->integer(getType(), number)};
+  }
   /// `2^exponent`, which may be beyond the range of a double.
   Num powerOfTwo(int exponent) const;
 
@@ -62,6 +69,12 @@ public:
   template <typename OpT, typename... Args>
   Num emit(Args &&...args) const {
     return {*builder, OpT::create(*builder, std::forward<Args>(args)...)};
+  }
+
+  /// Casts each lane to `element`, with the op `OpT`.
+  template <typename OpT>
+  Num castTo(Type element) const {
+    return emit<OpT>(withElementType(getType(), element), value);
   }
 
 private:
@@ -92,6 +105,7 @@ Num operator>(Operand lhs, Operand rhs);
 Num isEqual(Operand lhs, Operand rhs);
 
 // Floats only.
+Num compare(arith::CmpFPredicate predicate, Num lhs, Operand rhs);
 Num operator/(Operand lhs, Operand rhs);
 Num operator-(Num x);
 Num abs(Num x);
@@ -110,6 +124,13 @@ Num toF64(Num x);
 /// of a few such numbers are exact.
 Num keepLeadingBits(Num x, int count);
 
+/// A number to twice the precision: a rounded result, and its error.
+struct DoubleWord {
+  Num high, low;
+};
+/// `a * b` and its rounding error, by a fused multiply-add.
+DoubleWord multiplyExactly(Num a, Num b);
+
 // Integers and booleans only. The right shift fills with zeros.
 Num operator!(Num x);
 Num operator&(Num lhs, Operand rhs);
@@ -120,6 +141,17 @@ Num operator>>(Num lhs, int count);
 Num toBits(Num x);
 Num fromBits(Num bits);
 Num select(Num condition, Operand ifTrue, Operand ifFalse);
+
+/// Like `select`, but computes only the side that a scalar `condition` takes.
+Num branch(Num condition, function_ref<Num()> ifTrue,
+           function_ref<Num()> ifFalse);
+
+/// Replaces `state` with `step(state)` for as long as any lane of its last
+/// entry is positive, and returns what it ends as.
+using Nums = SmallVector<Num, 6>;
+Nums loopWhilePositive(const Nums &state,
+                       function_ref<Nums(const Nums &)> step);
+
 } // namespace mlir::kin::formula
 
 #endif // KIN_CODEGEN_NUM_H

@@ -8,12 +8,13 @@
 
 #include "Corrections/Corrections.h"
 
-#include "Codegen/Emitter.h"
+#include "Codegen/Num.h"
 #include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
+using formula::withElementType;
 
 /// The integer that fills an array's element of `type`, or null if `type` does.
 static IntegerType getPaddedType(Type type) {
@@ -25,14 +26,9 @@ static IntegerType getPaddedType(Type type) {
              : IntegerType::get(type.getContext(), bits);
 }
 
-static Type withElements(Type type, Type element) {
-  auto shaped = dyn_cast<ShapedType>(type);
-  return shaped ? shaped.clone(element) : element;
-}
-
 /// Keeps the bits. A cast that is left goes when both sides are lowered.
 static Value reinterpret(Emitter &b, Value value, Type element) {
-  Type type = withElements(value.getType(), element);
+  Type type = withElementType(value.getType(), element);
   if (type == value.getType())
     return value;
   if (!isa<MemRefType>(type) &&
@@ -79,20 +75,20 @@ void kin::padVectorAccess(Operation *op) {
   array->set(reinterpret(b, array->get(), padded));
   if (elements)
     elements->set(b.createOrFold<arith::ExtUIOp>(
-        withElements(elements->get().getType(), padded),
+        withElementType(elements->get().getType(), padded),
         reinterpret(b, elements->get(), bits)));
   if (op->getNumResults() == 0)
     return;
 
   Value loaded = op->getResult(0);
   auto uses = llvm::to_vector(llvm::make_pointer_range(loaded.getUses()));
-  loaded.setType(withElements(loaded.getType(), padded));
+  loaded.setType(withElementType(loaded.getType(), padded));
   b.setInsertionPointAfter(op);
   // Any byte but 0 is true.
   Value result =
       bits.isInteger(1)
           ? b.compare(Emitter::Predicate::ne, loaded, 0)
-          : b.castInteger(loaded, withElements(loaded.getType(), bits));
+          : b.castInteger(loaded, withElementType(loaded.getType(), bits));
   result = reinterpret(b, result, element);
   for (OpOperand *use : uses)
     use->set(result);
@@ -145,12 +141,11 @@ void kin::scalarizeRowAccess(Operation *op) {
             (mayStay && array.isLastDimUnitStride()))
           return;
         Emitter b(op);
-        op->replaceAllUsesWith(b.ifElse(
-            mayStay ? b.equal(b.strides(access.getBase()).back(), 1)
-                    : b.boolean(false),
-            [&] { return Values(b.clone(*op)->getResults()); },
-            [&] { return accessLanes(b, access); }));
-        op->erase();
+        Value stays = mayStay ? b.equal(b.strides(access.getBase()).back(), 1)
+                              : b.boolean(false);
+        auto whole = [&] { return Values(b.clone(*op)->getResults()); };
+        auto byLane = [&] { return accessLanes(b, access); };
+        IRRewriter(op).replaceOp(op, b.ifElse(stays, whole, byLane));
       });
 }
 
@@ -164,22 +159,20 @@ void kin::branchOnSingleMask(VectorTransferOpInterface op) {
   (read ? read.getMaskMutable()
         : cast<vector::TransferWriteOp>(*op).getMaskMutable())
       .clear();
-  op->replaceAllUsesWith(b.ifElse(
-      vector::ExtractOp::create(b, mask, 0),
-      [&] { return Values(b.clone(*op)->getResults()); },
-      [&] {
-        if (!read)
-          return Values();
-        return Values{
-            vector::BroadcastOp::create(b, read.getType(), read.getPadding())};
-      }));
-  op.erase();
+  auto transfer = [&] { return Values(b.clone(*op)->getResults()); };
+  auto pad = [&]() -> Values {
+    if (!read)
+      return {};
+    return {vector::BroadcastOp::create(b, read.getType(), read.getPadding())};
+  };
+  Value isOn = vector::ExtractOp::create(b, mask, 0);
+  IRRewriter(op).replaceOp(op, b.ifElse(isOn, transfer, pad));
 }
 
 /// Moves `position` to the element that `op` transfers at `lane`, and returns
 /// whether that is in the array.
-static Value locate(Emitter &b, VectorTransferOpInterface op,
-                    ArrayRef<int64_t> lane, Values &position) {
+static Value locateLane(Emitter &b, VectorTransferOpInterface op,
+                        ArrayRef<int64_t> lane, Values &position) {
   Value isInside = b.boolean(true);
   for (auto [number, expr] :
        llvm::enumerate(op.getPermutationMap().getResults())) {
@@ -211,7 +204,7 @@ void kin::unrollTransferOfVectors(VectorTransferOpInterface op) {
   for (int64_t number : llvm::seq(ShapedType::getNumElements(outer))) {
     SmallVector<int64_t> lane = delinearize(number, strides);
     Values position = op.getIndices();
-    Value isInside = locate(b, op, lane, position);
+    Value isInside = locateLane(b, op, lane, position);
     if (!read) {
       b.ifThen(isInside, [&] {
         memref::StoreOp::create(b, vector::ExtractOp::create(b, whole, lane),
@@ -299,12 +292,9 @@ static void accessSource(Operation *user, vector::TypeCastOp cast) {
   };
   SmallVector<bool> inBounds(type.getRank(), true);
   if (auto load = dyn_cast<memref::LoadOp>(user)) {
-    load.replaceAllUsesWith(
-        vector::TransferReadOp::create(b, type, cast.getMemref(),
-                                       extend(load.getIndices()),
-                                       /*padding=*/std::nullopt, inBounds)
-            .getResult());
-    load.erase();
+    IRRewriter(load).replaceOpWithNewOp<vector::TransferReadOp>(
+        load, type, cast.getMemref(), extend(load.getIndices()),
+        /*padding=*/std::nullopt, inBounds);
   } else if (auto store = dyn_cast<memref::StoreOp>(user);
              store && store.getValue().getType() == type) {
     vector::TransferWriteOp::create(b, store.getValue(), cast.getMemref(),

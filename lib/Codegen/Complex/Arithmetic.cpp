@@ -6,8 +6,7 @@ namespace mlir::kin::complexmath {
 
 template <typename OpT, typename... Others>
 static Num withFlags(Num x, Others... others) {
-  return x.emit<OpT>(x.getValue(), others.getValue()...,
-                     x.getBuilder().getFlags());
+  return x.emit<OpT>(x, others..., x.getBuilder().getFlags());
 }
 
 Complex emitAdd(Complex z, Complex w) {

@@ -35,23 +35,12 @@ Complex select(Num condition, Complex ifTrue, Complex ifFalse) {
           select(condition, ifTrue.im, ifFalse.im)};
 }
 
-Num branch(Num condition, function_ref<Num()> ifTrue,
-           function_ref<Num()> ifFalse) {
-  NumBuilder &builder = condition.getBuilder();
-  Values results = builder.ifElse(
-      condition.getValue(), [&] { return Values{ifTrue().getValue()}; },
-      [&] { return Values{ifFalse().getValue()}; });
-  return {builder, results.front()};
-}
-
 Complex branch(Num condition, function_ref<Complex()> ifTrue,
                function_ref<Complex()> ifFalse) {
-  auto getParts = [](Complex z) {
-    return Values{z.re.getValue(), z.im.getValue()};
-  };
+  auto getParts = [](Complex z) { return Values{z.re, z.im}; };
   NumBuilder &builder = condition.getBuilder();
   Values parts = builder.ifElse(
-      condition.getValue(), [&] { return getParts(ifTrue()); },
+      condition, [&] { return getParts(ifTrue()); },
       [&] { return getParts(ifFalse()); });
   return {{builder, parts[0]}, {builder, parts[1]}};
 }

@@ -32,9 +32,6 @@ Complex operator*(Complex z, Operand factor);
 Complex operator/(Complex z, Operand divisor);
 Complex select(Num condition, Complex ifTrue, Complex ifFalse);
 
-/// Like `select`, but computes only the side that is taken.
-Num branch(Num condition, function_ref<Num()> ifTrue,
-           function_ref<Num()> ifFalse);
 Complex branch(Num condition, function_ref<Complex()> ifTrue,
                function_ref<Complex()> ifFalse);
 
@@ -45,7 +42,7 @@ Complex rotated(Complex (*f)(Complex), Complex z);
 /// the formulas pass infinities and signed zeros through it.
 template <typename OpT, typename... Others>
 Num callMath(Num x, Others... others) {
-  return x.emit<OpT>(x.getValue(), others.getValue()...,
+  return x.emit<OpT>(x, others...,
                      x.getBuilder().getFlags() & arith::FastMathFlags::afn);
 }
 

@@ -60,7 +60,7 @@ private:
   /// The parts of an operand. Narrow ones are computed in f32, unless the op is
   /// one of the few that real arithmetic does not widen either.
   Complex getOperand(unsigned position);
-  Value makeResult(Num x) { return convert(x, getResultType()).getValue(); }
+  Value makeResult(Num x) { return convert(x, getResultType()); }
   Value makeResult(Complex z);
   Type getResultType() { return op->getResult(0).getType(); }
 
@@ -92,9 +92,8 @@ Complex Expander::getOperand(unsigned position) {
 
 Value Expander::makeResult(Complex z) {
   Type part = cast<ComplexType>(getResultType()).getElementType();
-  Value re = convert(z.re, part).getValue();
-  return complex::CreateOp::create(b, getResultType(), re,
-                                   convert(z.im, part).getValue());
+  Value re = convert(z.re, part);
+  return complex::CreateOp::create(b, getResultType(), re, convert(z.im, part));
 }
 
 Num Expander::emitEquality() {
@@ -121,17 +120,14 @@ Value Expander::expandBitcast(Value source) {
   int width = static_cast<int>(part.getIntOrFloatBitWidth());
   Type half = b.getIntegerType(width), whole = b.getIntegerType(2 * width);
   if (isJoin) {
-    auto widen = [&](Num x) {
-      return x.emit<arith::ExtUIOp>(whole, toBits(x).getValue());
-    };
+    auto widen = [&](Num x) { return toBits(x).castTo<arith::ExtUIOp>(whole); };
     Complex z = getOperand(0);
     Num low = widen(z.re);
     Num bits = low | widen(z.im) << width;
-    return b.createOrFold<arith::BitcastOp>(type, bits.getValue());
+    return b.createOrFold<arith::BitcastOp>(type, bits);
   }
   auto narrow = [&](Num bits) {
-    Value low = arith::TruncIOp::create(b, half, bits.getValue());
-    return bits.emit<arith::BitcastOp>(part, low);
+    return bits.castTo<arith::TruncIOp>(half).castTo<arith::BitcastOp>(part);
   };
   Num bits(b, b.createOrFold<arith::BitcastOp>(whole, source));
   return makeResult({narrow(bits), narrow(bits >> width)});
@@ -149,14 +145,14 @@ Value Expander::expand() {
       .Case([&](ConjOp) { return apply(emitConj); })
       .Case([&](CosOp) { return apply(emitCos); })
       .Case([&](DivOp) { return apply(emitDiv); })
-      .Case([&](EqualOp) { return emitEquality().getValue(); })
+      .Case([&](EqualOp) { return emitEquality(); })
       .Case([&](ExpOp) { return apply(emitExp); })
       .Case([&](Expm1Op) { return apply(emitExpm1); })
       .Case([&](LogOp) { return apply(emitLog); })
       .Case([&](Log1pOp) { return apply(emitLog1p); })
       .Case([&](MulOp) { return apply(emitMul); })
       .Case([&](NegOp) { return apply(emitNeg); })
-      .Case([&](NotEqualOp) { return (!emitEquality()).getValue(); })
+      .Case([&](NotEqualOp) { return !emitEquality(); })
       .Case([&](PowOp) { return apply(emitPow); })
       .Case([&](PowiOp power) { return expandIntegerPower(power.getRhs()); })
       .Case([&](RsqrtOp) { return apply(emitRsqrt); })
@@ -170,10 +166,8 @@ Value Expander::expand() {
 }
 
 static void expandOp(Operation *op) {
-  if (Value result = Expander(op).expand()) {
-    op->getResult(0).replaceAllUsesWith(result);
-    op->erase();
-  }
+  if (Value result = Expander(op).expand())
+    IRRewriter(op).replaceOp(op, result);
 }
 
 void kin::expandComplexOps(Operation *root) {

@@ -52,8 +52,8 @@ Complex emitCis(Num angle) {
 }
 
 /// `power * direction`, with the special cases of the exponential of `z`.
-static Complex extend(Complex z, Complex direction,
-                      const ReducedExponent &exponent, Num power) {
+static Complex finishExponential(Complex z, Complex direction,
+                                 const ReducedExponent &exponent, Num power) {
   // An infinite or zero result has that size at an unknown angle too.
   Num isLost = isInfinite(z.re) & isNaN(direction.re);
   direction = {select(isLost, 1, direction.re),
@@ -65,7 +65,8 @@ static Complex extend(Complex z, Complex direction,
 
 Complex emitExpAlong(Complex z, Complex direction) {
   ReducedExponent exponent = reduceForExp(z.re);
-  return extend(z, direction, exponent, callMath<math::ExpOp>(exponent.rest));
+  return finishExponential(z, direction, exponent,
+                           callMath<math::ExpOp>(exponent.rest));
 }
 
 Complex emitExp(Complex z) { return emitExpAlong(z, emitCis(z.im)); }
@@ -73,8 +74,8 @@ Complex emitExp(Complex z) { return emitExpAlong(z, emitCis(z.im)); }
 Complex emitExp2(Complex z) {
   int step = z.re.isF32() ? 127 : 1023;
   ReducedExponent exponent(z.re, step, std::ldexp(1.0, step));
-  return extend(z, emitCis(z.im * ln2), exponent,
-                callMath<math::Exp2Op>(exponent.rest));
+  return finishExponential(z, emitCis(z.im * ln2), exponent,
+                           callMath<math::Exp2Op>(exponent.rest));
 }
 
 Complex emitExpm1(Complex z) {
@@ -95,7 +96,7 @@ static Hyperbolic emitHyperbolic(Num size) {
 
 /// Multiplies one part of `direction` by the sinh of `x`, and the other by the
 /// cosh. The real part gets the sinh if `isOdd`.
-static Complex stretch(Complex direction, Num x, bool isOdd) {
+static Complex scaleByHyperbolics(Complex direction, Num x, bool isOdd) {
   // Where steps are taken, both functions are half of the exponential.
   ReducedExponent exponent = reduceForExp(abs(x), /*share=*/0.5);
   auto [sinh, cosh, exp] = emitHyperbolic(exponent.rest);
@@ -109,7 +110,8 @@ static Complex stretch(Complex direction, Num x, bool isOdd) {
 Complex emitSinh(Complex z) {
   auto [cos, sin] = emitCis(z.im);
   Num keepsSize = isNaN(cos) & (isEqual(z.re, 0) | isInfinite(z.re));
-  Complex w = stretch({select(keepsSize, 1, cos), sin}, z.re, /*isOdd=*/true);
+  Complex w = scaleByHyperbolics({select(keepsSize, 1, cos), sin}, z.re,
+                                 /*isOdd=*/true);
   return {w.re, select(isEqual(z.im, 0), z.im, w.im)};
 }
 
@@ -118,7 +120,7 @@ Complex emitCosh(Complex z) {
   Num isLost = isNaN(cos);
   Complex direction{select(isLost & isInfinite(z.re), 1, cos),
                     select(isLost & isEqual(z.re, 0), 1, sin)};
-  Complex w = stretch(direction, z.re, /*isOdd=*/false);
+  Complex w = scaleByHyperbolics(direction, z.re, /*isOdd=*/false);
   Num zero = z.im * copySign(z.re.constant(1), z.re);
   return {w.re, select(isEqual(z.im, 0), zero, w.im)};
 }

@@ -10,20 +10,8 @@
 
 namespace mlir::kin::complexmath {
 
-namespace {
-/// The result of an operation, and what rounding took from it.
-struct Exact {
-  Num rounded, error;
-};
-} // namespace
-
-static Exact squareExactly(Num x) {
-  Num square = x * x;
-  return {square, x.emit<math::FmaOp>(x.getValue(), x.getValue(),
-                                      (-square).getValue())};
-}
-
-static Exact addExactly(Num a, Num b) {
+/// Knuth's TwoSum.
+static DoubleWord addExactly(Num a, Num b) {
   Num sum = a + b;
   Num fromB = sum - a;
   return {sum, (a - (sum - fromB)) + (b - fromB)};
@@ -31,12 +19,11 @@ static Exact addExactly(Num a, Num b) {
 
 /// `|z|^2 + addend`, however much of it cancels.
 static Num addToNorm(Complex z, Num addend) {
-  Exact re = squareExactly(z.re), im = squareExactly(z.im);
-  Exact first = addExactly(re.rounded, addend);
-  Exact second = addExactly(first.rounded, im.rounded);
-  Exact errors = addExactly(re.error, im.error);
-  return ((second.rounded + first.error) + errors.rounded) +
-         (second.error + errors.error);
+  DoubleWord re = multiplyExactly(z.re, z.re), im = multiplyExactly(z.im, z.im);
+  DoubleWord first = addExactly(re.high, addend);
+  DoubleWord second = addExactly(first.high, im.high);
+  DoubleWord errors = addExactly(re.low, im.low);
+  return ((second.high + first.low) + errors.high) + (second.low + errors.low);
 }
 
 /// The logarithm of `z`, to the base of `LogOp`, in which that of e is

@@ -8,7 +8,6 @@
 
 #include "Codegen/Complex/Functions.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 
 #include <cmath>
@@ -22,7 +21,7 @@ static constexpr double kMostWithoutOne = 3;
 
 static std::optional<double> getConstant(Num x) {
   FloatAttr known;
-  if (!matchPattern(x.getValue(), m_Constant(&known)))
+  if (!matchPattern(x, m_Constant(&known)))
     return std::nullopt;
   return known.getValueAsDouble();
 }
@@ -43,34 +42,22 @@ static Complex multiplyUnrolled(Complex z, int power) {
 
 /// The same, for a `power` that is known only at run time.
 static Complex multiplyInLoop(Complex z, Num power) {
-  NumBuilder &b = power.getBuilder();
   Complex one = constant(z.re, 1, 0);
   Num skipsOne = (power > 0) & (power < kMostWithoutOne + 1);
   Num count =
-      power.emit<arith::FPToSIOp>(b.getI32Type(), abs(power).getValue());
-  auto pack = [](Complex product, Complex square, Num bits, Num isFirst) {
-    return llvm::map_to_vector(
-        ArrayRef{product.re, product.im, square.re, square.im, bits, isFirst},
-        [](Num each) { return each.getValue(); });
+      abs(power).castTo<arith::FPToSIOp>(power.getBuilder().getI32Type());
+  auto step = [](const Nums &state) -> Nums {
+    Complex product{state[0], state[1]}, square{state[2], state[3]};
+    Num isFirst = state[4], bits = state[5], isEven = isEqual(bits & 1, 0);
+    Complex more = select(isFirst, square, emitMul(product, square));
+    product = select(isEven, product, more);
+    square = emitMul(square, square);
+    return {product.re, product.im,       square.re,
+            square.im,  isFirst & isEven, bits >> 1};
   };
-  auto initial = pack(one, z, count, skipsOne);
-  auto loop = scf::WhileOp::create(
-      b, ValueRange(initial).getTypes(), initial,
-      [&](OpBuilder &, Location, ValueRange state) {
-        scf::ConditionOp::create(b, (Num(b, state[4]) > 0).getValue(), state);
-      },
-      [&](OpBuilder &, Location, ValueRange state) {
-        Complex product{{b, state[0]}, {b, state[1]}};
-        Complex square{{b, state[2]}, {b, state[3]}};
-        Num bits(b, state[4]), isFirst(b, state[5]);
-        Num isEven = isEqual(bits & 1, 0);
-        Complex more = select(isFirst, square, emitMul(product, square));
-        product = select(isEven, product, more);
-        square = emitMul(square, square);
-        scf::YieldOp::create(
-            b, pack(product, square, bits >> 1, isFirst & isEven));
-      });
-  return {{b, loop.getResult(0)}, {b, loop.getResult(1)}};
+  Nums last =
+      loopWhilePositive({one.re, one.im, z.re, z.im, skipsOne, count}, step);
+  return {last[0], last[1]};
 }
 
 /// The reciprocal of `product`, which is a power of `z`.
@@ -108,7 +95,7 @@ Complex emitPow(Complex z, Complex w) {
     return *re < 0 ? invert(product, z) : product;
   }
   Num isWhole = isEqual(w.im, 0) & (abs(w.re) < kMostMultiplied + 1) &
-                isEqual(w.re, w.re.emit<math::TruncOp>(w.re.getValue()));
+                isEqual(w.re, w.re.emit<math::TruncOp>(w.re));
   return branch(
       isWhole,
       [&] {

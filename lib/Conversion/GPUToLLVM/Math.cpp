@@ -13,7 +13,7 @@ using namespace mlir::kin::formula;
 /// The vendors' functions multiply repeatedly, so their error grows with `n`.
 static Num emitFloatPower(Num x, Num n) {
   APInt known;
-  if (matchPattern(n.getValue(), m_ConstantInt(&known)) && known == 2 &&
+  if (matchPattern(n, m_ConstantInt(&known)) && known == 2 &&
       !known.isNegative())
     return x * x;
   Type element = x.getElementType();
@@ -21,8 +21,8 @@ static Num emitFloatPower(Num x, Num n) {
     return convert(emitFloatPower(convert(x, x.getBuilder().getF32Type()), n),
                    element);
   Num size = abs(x);
-  Num exponent = x.emit<arith::SIToFPOp>(x.getValue().getType(), n.getValue());
-  Num power = x.emit<math::PowFOp>(size.getValue(), exponent.getValue());
+  Num exponent = x.emit<arith::SIToFPOp>(x.getType(), n);
+  Num power = x.emit<math::PowFOp>(size, exponent);
   // A large exponent is rounded, but still decides the sign.
   Num signedPower = copySign(power, x);
   return select(isOdd(n), signedPower, power);
@@ -33,14 +33,14 @@ static Values expandMathOp(Operation *op) {
   NumBuilder b(op);
   Num x(b, op->getOperand(0));
   if (auto both = dyn_cast<math::SincosOp>(op))
-    return {math::SinOp::create(b, x.getValue(), both.getFastmath()),
-            math::CosOp::create(b, x.getValue(), both.getFastmath())};
+    return {math::SinOp::create(b, x, both.getFastmath()),
+            math::CosOp::create(b, x, both.getFastmath())};
   if (auto power = dyn_cast<math::IPowIOp>(op))
-    return {emitIPowI(x, Num(b, power.getRhs())).getValue()};
+    return {emitIPowI(x, Num(b, power.getRhs()))};
   if (auto power = dyn_cast<math::FPowIOp>(op))
-    return {emitFloatPower(x, Num(b, power.getRhs())).getValue()};
+    return {emitFloatPower(x, Num(b, power.getRhs()))};
   std::optional<Num> exact = expandExact(b, op);
-  return exact ? Values{exact->getValue()} : Values();
+  return exact ? Values{*exact} : Values();
 }
 
 void kin::expandMath(gpu::GPUModuleOp module) {

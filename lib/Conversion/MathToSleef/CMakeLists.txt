@@ -1,5 +1,4 @@
 add_kin_library(KinMathToSleef
-  Approximation.cpp
   ErrorFunction.cpp
   Exponential.cpp
   HostNum.cpp

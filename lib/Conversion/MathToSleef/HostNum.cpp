@@ -1,4 +1,4 @@
-//===- HostNum.cpp - What formulas can use on a CPU -----------------------===//
+//===- HostNum.cpp - The steps that the host's routines share -------------===//
 
 #include "Conversion/MathToSleef/HostNum.h"
 
@@ -6,8 +6,9 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <cmath>
+#include <numbers>
 
 namespace mlir::kin::hostmath {
 
@@ -22,31 +23,16 @@ Num mulAdd(Num a, Operand b, Operand c) {
   Num addend = c.like(a);
   if (!hasFMA(a))
     return a * factor + addend;
-  return a.emit<math::FmaOp>(a.getValue(), factor.getValue(),
-                             addend.getValue());
-}
-
-Value anyLane(Num condition) {
-  Value value = condition.getValue();
-  if (!isa<VectorType>(value.getType()))
-    return value;
-  return vector::ReductionOp::create(condition.getBuilder(),
-                                     vector::CombiningKind::OR, value);
+  return a.emit<math::FmaOp>(a, factor, addend);
 }
 
 Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch) {
-  ImplicitLocOpBuilder &builder = usual.getBuilder();
+  NumBuilder &b = usual.getBuilder();
   // Without the hint, LLVM may run a short patch always, to save the branch.
-  Value never = arith::ConstantIntOp::create(builder, 0, 1);
-  Value needed = LLVM::ExpectOp::create(builder, anyLane(isRare), never);
-  auto branch = scf::IfOp::create(builder, usual.getValue().getType(), needed,
-                                  /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToEnd(branch.thenBlock());
-  scf::YieldOp::create(builder, select(isRare, patch(), usual).getValue());
-  builder.setInsertionPointToEnd(branch.elseBlock());
-  scf::YieldOp::create(builder, usual.getValue());
-  return {usual.getBuilder(), branch.getResult(0)};
+  Value never = b.boolean(false);
+  return branch(
+      usual.emit<LLVM::ExpectOp>(b.any(isRare), never),
+      [&] { return select(isRare, patch(), usual); }, [&] { return usual; });
 }
 
 Num callSleef(StringRef function, ArrayRef<Num> arguments) {
@@ -56,10 +42,58 @@ Num callSleef(StringRef function, ArrayRef<Num> arguments) {
 
 Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments) {
   HostBuilder &builder = getHostBuilder(arguments.front());
-  SmallVector<Value, 2> values;
-  for (Num argument : arguments)
-    values.push_back(argument.getValue());
+  auto values = llvm::to_vector_of<Value>(arguments);
   return {builder, builder.sleef.call(builder, function, accuracy, values)};
+}
+
+static Num horner(Num x, ArrayRef<double> coefficients, Num tail) {
+  for (double coefficient : llvm::reverse(coefficients))
+    tail = mulAdd(tail, x, coefficient);
+  return tail;
+}
+
+static Num horner(Num x, ArrayRef<double> coefficients) {
+  return horner(x, coefficients.drop_back(), x.constant(coefficients.back()));
+}
+
+Num evaluate(Num x, ArrayRef<double> coefficients) {
+  // Horner's rule rounds best, so it does the terms that matter most. The even
+  // and the odd ones of the rest form two chains, which run side by side.
+  constexpr size_t kLeading = 2;
+  if (coefficients.size() < 8)
+    return horner(x, coefficients);
+  SmallVector<double> chains[2];
+  for (auto [i, coefficient] : enumerate(coefficients.drop_front(kLeading)))
+    chains[i % 2].push_back(coefficient);
+  Num square = x * x;
+  Num even = horner(square, chains[0]);
+  Num odd = horner(square, chains[1]);
+  return horner(x, coefficients.take_front(kLeading), mulAdd(odd, x, even));
+}
+
+SplitLn2 getSplitLn2(Num like) {
+  if (like.isF32())
+    return {0x1.62e4p-1, std::numbers::ln2 - 0x1.62e4p-1};
+  return {0x1.62e42ffp-1, -0x1.718432a1b0e26p-35};
+}
+
+/// Adding this rounds a small number to an integer, and leaves that integer in
+/// the low bits of the sum.
+static double getRounder(Num like) {
+  return std::ldexp(1.5, like.getFractionBits());
+}
+
+Binades::Binades(Num x)
+    : shifted(mulAdd(x, std::numbers::log2e, getRounder(x))),
+      count(shifted - getRounder(x)) {}
+
+Num Binades::getPower(int offset) const {
+  Num biased = toBits(shifted) + (shifted.getExponentBias() + offset);
+  return fromBits(biased << shifted.getFractionBits());
+}
+
+Num keepTiny(Num x, Num result) {
+  return select(abs(x) < (x.isF32() ? 0x1p-13 : 0x1p-27), x, result);
 }
 
 } // namespace mlir::kin::hostmath

@@ -1,4 +1,4 @@
-//===- HostNum.h - What formulas can use on a CPU ---------------*- C++ -*-===//
+//===- HostNum.h - The steps that the host's routines share -----*- C++ -*-===//
 
 #ifndef KIN_CONVERSION_MATHTOSLEEF_HOSTNUM_H
 #define KIN_CONVERSION_MATHTOSLEEF_HOSTNUM_H
@@ -23,8 +23,6 @@ bool hasFMA(Num x);
 /// `a * b + c`, with one rounding if the CPU can, and otherwise two.
 Num mulAdd(Num a, Operand b, Operand c);
 
-/// One boolean: whether `condition` holds in any lane.
-Value anyLane(Num condition);
 /// `usual`, but `patch()` in the lanes where `isRare`. The patch runs only if
 /// there is such a lane, and never affects the others.
 Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch);
@@ -34,6 +32,34 @@ Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments);
 /// Calls a function that SLEEF has at 1 and at 3.5 ULP, at the cheaper accuracy
 /// that is allowed.
 Num callSleef(StringRef function, ArrayRef<Num> arguments);
+
+/// The polynomial with `coefficients`, constant term first.
+Num evaluate(Num x, ArrayRef<double> coefficients);
+
+/// log(2) in two parts. The first times any exponent of the type is exact.
+struct SplitLn2 {
+  double high, low;
+};
+SplitLn2 getSplitLn2(Num like);
+
+/// A whole number of binades, for reducing an exponential's argument.
+class Binades {
+public:
+  /// The count whose power of two is nearest to exp(`x`).
+  explicit Binades(Num x);
+
+  Num getCount() const { return count; }
+  /// 2^(count + `offset`), which must be a normal number.
+  Num getPower(int offset) const;
+
+private:
+  Num shifted;
+  Num count;
+};
+
+/// `x` itself where it is so small that f(x) = x + O(x^3) rounds to it, and
+/// `result` elsewhere. SLEEF's odd functions lose a bit or the sign there.
+Num keepTiny(Num x, Num result);
 
 } // namespace mlir::kin::hostmath
 

@@ -5,7 +5,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/MathToSleef/Approximation.h"
 #include "Conversion/MathToSleef/Coefficients.h"
 #include "Conversion/MathToSleef/Routines.h"
 

@@ -1,4 +1,12 @@
 //===- MathToSleef.cpp - Lowers math functions for a CPU ------------------===//
+//
+// Each math op becomes a routine: a call of SLEEF, Kin's own formula, or a call
+// whose rare wrong lanes a formula patches. For `math.exp` on f64:
+//
+//   %usual = llvm.call @Sleef_finz_expd4_u10avx2(%x)
+//   %y = scf.if <any lane of %x is near overflow> { <patch them> } else %usual
+//
+//===----------------------------------------------------------------------===//
 
 #include "kin/Conversion/Passes.h"
 
@@ -37,7 +45,7 @@ static Routine routine(Num (*emit)(Num, Num)) {
 }
 
 /// A function that SLEEF has at 1 and at 3.5 ULP.
-static Routine sleef(StringRef function) {
+static Routine sleefCall(StringRef function) {
   return [=](ArrayRef<Num> operands) { return callSleef(function, operands); };
 }
 
@@ -51,9 +59,8 @@ static Routine sleefU10(StringRef function) {
 /// The op itself, for one that upstream cannot convert on a vector of vectors.
 template <typename OpT>
 static Routine rowByRow(OpT) {
-  return [](ArrayRef<Num> operands) {
-    return operands[0].emit<OpT>(operands[0].getValue());
-  };
+  return
+      [](ArrayRef<Num> operands) { return operands[0].emit<OpT>(operands[0]); };
 }
 
 /// The routine for each result of `op`; none if `op` needs no routine.
@@ -62,27 +69,27 @@ static SmallVector<Routine, 2> getRoutines(Operation *op) {
     return {routine(emitSin), routine(emitCos)};
   Routine found = TypeSwitch<Operation *, Routine>(op)
                       .Case([](arith::RemFOp) { return routine(emitRem); })
-                      .Case([](math::AcosOp) { return sleef("acos"); })
+                      .Case([](math::AcosOp) { return sleefCall("acos"); })
                       .Case([](math::AcoshOp) { return routine(emitAcosh); })
-                      .Case([](math::AsinOp) { return sleef("asin"); })
+                      .Case([](math::AsinOp) { return sleefCall("asin"); })
                       .Case([](math::AsinhOp) { return routine(emitAsinh); })
-                      .Case([](math::AtanOp) { return sleef("atan"); })
+                      .Case([](math::AtanOp) { return sleefCall("atan"); })
                       .Case([](math::Atan2Op) { return routine(emitAtan2); })
                       .Case([](math::AtanhOp) { return routine(emitAtanh); })
-                      .Case([](math::CbrtOp) { return sleef("cbrt"); })
+                      .Case([](math::CbrtOp) { return sleefCall("cbrt"); })
                       .Case([](math::CosOp) { return routine(emitCos); })
                       .Case([](math::CoshOp) { return routine(emitCosh); })
                       .Case([](math::ErfOp) { return routine(emitErf); })
                       .Case([](math::ErfcOp) { return routine(emitErfc); })
                       .Case([](math::ExpOp) { return routine(emitExp); })
-                      .Case([](math::Exp2Op) { return sleef("exp2"); })
+                      .Case([](math::Exp2Op) { return sleefCall("exp2"); })
                       .Case([](math::ExpM1Op) { return sleefU10("expm1"); })
                       .Case([](math::FPowIOp) { return routine(emitFPowI); })
                       .Case([](math::IPowIOp) { return routine(emitIPowI); })
-                      .Case([](math::LogOp) { return sleef("log"); })
+                      .Case([](math::LogOp) { return sleefCall("log"); })
                       .Case([](math::Log10Op) { return sleefU10("log10"); })
                       .Case([](math::Log1pOp) { return routine(emitLog1p); })
-                      .Case([](math::Log2Op) { return sleef("log2"); })
+                      .Case([](math::Log2Op) { return sleefCall("log2"); })
                       .Case([](math::PowFOp) { return routine(emitPow); })
                       .Case([](math::RsqrtOp) { return routine(emitRsqrt); })
                       .Case([](math::SinOp) { return routine(emitSin); })
@@ -108,7 +115,7 @@ static Value applyToRow(HostBuilder &builder, const Routine &emit,
       operand = convert(operand, builder.getF32Type());
     operands.push_back(operand);
   }
-  return convert(emit(operands), getElementTypeOrSelf(row.front())).getValue();
+  return convert(emit(operands), getElementTypeOrSelf(row.front()));
 }
 
 /// Applies `emit` to operands of any rank.
@@ -154,16 +161,16 @@ static LogicalResult checkOperandType(Operation *op, bool isExact) {
          << " on " << element << "; expected f16, bf16, f32 or f64";
 }
 
-static LogicalResult lowerOp(Operation *op, Sleef &library) {
+static LogicalResult lowerOp(Operation *op, Sleef &sleef) {
   SmallVector<Routine, 2> routines = getRoutines(op);
   if (failed(checkOperandType(op, /*isExact=*/routines.empty())))
     return failure();
 
-  HostBuilder builder(op, library);
+  HostBuilder builder(op, sleef);
   SmallVector<Value, 2> results;
   for (const Routine &emit : routines)
     results.push_back(apply(builder, emit, op->getOperands()));
-  if (Operation *clash = library.getClash()) {
+  if (Operation *clash = sleef.getClash()) {
     InFlightDiagnostic error =
         emitCannotLower(op) << "; the name of SLEEF's function "
                             << SymbolTable::getSymbolName(clash) << " is taken";
@@ -171,7 +178,7 @@ static LogicalResult lowerOp(Operation *op, Sleef &library) {
     return error;
   }
   if (std::optional<Num> expanded = expandExact(builder, op))
-    results.push_back(expanded->getValue());
+    results.push_back(*expanded);
 
   if (!results.empty()) {
     op->replaceAllUsesWith(results);
@@ -203,12 +210,12 @@ static LogicalResult lowerFunction(Operation *function, const HardwareNode &cpu,
   if (ops.empty())
     return success();
 
-  std::optional<Sleef> library = Sleef::get(cpu, symbols);
-  if (!library)
+  std::optional<Sleef> sleef = Sleef::get(cpu, symbols);
+  if (!sleef)
     return emitCannotLower(ops.front())
            << " for " << cpu.getTriple() << "; expected x86-64 or AArch64";
   return success(llvm::all_of(
-      ops, [&](Operation *op) { return succeeded(lowerOp(op, *library)); }));
+      ops, [&](Operation *op) { return succeeded(lowerOp(op, *sleef)); }));
 }
 
 namespace {

@@ -2,8 +2,6 @@
 
 #include "Conversion/MathToSleef/Routines.h"
 
-#include "Conversion/MathToSleef/Approximation.h"
-
 #include "Codegen/ExactMath.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -17,7 +15,7 @@ namespace mlir::kin::hostmath {
 /// The constant in every lane of `n`. It sees through what vectorizing and
 /// widening add, or else scalar and vector code would choose differently.
 static std::optional<double> getConstant(Num n) {
-  Value value = n.getValue();
+  Value value = n;
   while (isa_and_present<vector::BroadcastOp, vector::ExtractOp, arith::ExtFOp>(
       value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
@@ -44,16 +42,12 @@ static Num multiplyOut(Num x, int n) {
 }
 
 /// x^n for n >= 2, keeping what each product rounds off. It needs FMA.
-static Sum multiplyOutExactly(Num x, int n) {
-  auto multiply = [](Num a, Num b) {
-    Num product = a * b;
-    return Sum{product, mulAdd(a, b, -product)};
-  };
+static DoubleWord multiplyOutExactly(Num x, int n) {
   if (n == 2)
-    return multiply(x, x);
+    return multiplyExactly(x, x);
   bool isOdd = n % 2;
-  Sum part = multiplyOutExactly(x, isOdd ? n - 1 : n / 2);
-  Sum product = multiply(part.high, isOdd ? x : part.high);
+  DoubleWord part = multiplyOutExactly(x, isOdd ? n - 1 : n / 2);
+  DoubleWord product = multiplyExactly(part.high, isOdd ? x : part.high);
   Num slope = isOdd ? x : part.high + part.high;
   return {product.high, mulAdd(part.low, slope, product.low)};
 }
@@ -75,14 +69,13 @@ static Num callPow(Num x, Num y) {
                       [&] { return callSleef("pow", "u10", {x, y}); });
   }
   // SLEEF's error grows with the result's exponent, to over 1 ULP, and it
-  // overflows too early. The C library has neither fault.
+  // overflows too early. The C sleef has neither fault.
   Num usual = callSleef("pow", "u10", {x, y});
   Num size = abs(usual);
   Num isTiny = size < 0x1p-200;
   isTiny = isTiny & (size > 0);
-  return patchLanes(usual, isTiny | (size > 0x1p200), [&] {
-    return x.emit<LLVM::PowOp>(x.getValue(), y.getValue());
-  });
+  return patchLanes(usual, isTiny | (size > 0x1p200),
+                    [&] { return x.emit<LLVM::PowOp>(x, y); });
 }
 
 /// `x` to a constant whole power, if multiplying can be accurate enough.
@@ -122,8 +115,7 @@ Num emitPow(Num x, Num y) {
 }
 
 static Num integerToF64(Num n) {
-  return n.emit<arith::SIToFPOp>(n.getTypeWith(n.getBuilder().getF64Type()),
-                                 n.getValue());
+  return n.castTo<arith::SIToFPOp>(n.getBuilder().getF64Type());
 }
 
 /// Makes up for what `n` lost when it became `y`. If `power`, which is `x` to
@@ -141,10 +133,8 @@ static Num restoreLowBits(Num power, Num x, Num n, Num y) {
 Num emitFPowI(Num x, Num n) {
   if (std::optional<Num> product = tryMultiplying(x, n))
     return *product;
-  Builder &builder = x.getBuilder();
   if (n.getElementType().isIndex())
-    n = n.emit<arith::IndexCastOp>(n.getTypeWith(builder.getI64Type()),
-                                   n.getValue());
+    n = n.castTo<arith::IndexCastOp>(n.getBuilder().getI64Type());
   Num y = integerToF64(n);
   Num magnitude = x.isF32() ? emitWidePow(x, y) : callPow(abs(x), y);
   if (!x.isF32() && n.getElementType().getIntOrFloatBitWidth() > 54)

@@ -1,6 +1,6 @@
 //===- Remainder.cpp - The remainder of a division ------------------------===//
 //
-// LLVM calls the C library's fmod for each lane. That is exact but slow, and
+// LLVM calls the C sleef's fmod for each lane. That is exact but slow, and
 // SLEEF's is undefined for large quotients.
 //
 //===----------------------------------------------------------------------===//
@@ -16,9 +16,7 @@
 namespace mlir::kin::hostmath {
 
 Num emitRem(Num x, Num y) {
-  auto callLibm = [&] {
-    return x.emit<arith::RemFOp>(x.getValue(), y.getValue());
-  };
+  auto callLibm = [&] { return x.emit<arith::RemFOp>(x, y); };
   if (!hasFMA(x))
     return callLibm();
 
@@ -26,7 +24,7 @@ Num emitRem(Num x, Num y) {
   // and either way its remainder is exact.
   Num a = abs(x);
   Num b = abs(y);
-  Num quotient = x.emit<math::TruncOp>((a / b).getValue());
+  Num quotient = x.emit<math::TruncOp>(a / b);
   Num rest = mulAdd(-quotient, b, a);
   Num isOvershot = rest < 0;
   Num usual = copySign(select(isOvershot, rest + b, rest), x);

@@ -7,7 +7,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/MathToSleef/Approximation.h"
 #include "Conversion/MathToSleef/Coefficients.h"
 #include "Conversion/MathToSleef/Routines.h"
 
@@ -27,7 +26,7 @@ static Num isTooClose(Num a, Num distance) {
 }
 
 /// a - n pi/2, for an `a` that is too close to that multiple.
-static Sum reduce(Num a) {
+static DoubleWord reduce(Num a) {
   // Both halves of n, and all pieces but the last, have 24 bits. Their products
   // are exact, and so are the differences while they cancel.
   Num n = mulAdd(a, 2 / std::numbers::pi, 0x1.8p52) - 0x1.8p52;
@@ -51,7 +50,7 @@ static Num emitSinOrCos(StringRef function, Num x) {
     return usual;
   Num a = abs(x);
   return patchLanes(usual, isTooClose(a, abs(usual)), [&] {
-    Sum r = reduce(a);
+    DoubleWord r = reduce(a);
     return copySign(r.high + r.low, usual);
   });
 }
@@ -60,7 +59,7 @@ Num emitSin(Num x) { return emitSinOrCos("sin", x); }
 
 Num emitCos(Num x) { return emitSinOrCos("cos", x); }
 
-static Num invert(Sum x) {
+static Num invert(DoubleWord x) {
   Num estimate = keepLeadingBits(1 / (x.high + x.low), 26);
   Num lead = keepLeadingBits(x.high, 26);
   Num largePart = mulAdd(-estimate, lead, 1);
@@ -77,7 +76,7 @@ Num emitTan(Num x) {
   Num isNearPole = size > 1;
   Num distance = select(isNearPole, 1 / size, size);
   return patchLanes(usual, isTooClose(a, distance), [&] {
-    Sum r = reduce(a);
+    DoubleWord r = reduce(a);
     Num inverse = invert(r);
     return copySign(select(isNearPole, inverse, r.high + r.low), usual);
   });
