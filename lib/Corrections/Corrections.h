@@ -35,25 +35,9 @@ namespace mlir::kin {
 
 class Emitter;
 
-//===----------------------------------------------------------------------===//
-// Passes, in their order
-//===----------------------------------------------------------------------===//
-
-/// Rewrites the ops that upstream gets wrong as ones that it gets right. It
-/// comes straight after dispatch, before anything folds.
-std::unique_ptr<Pass> createCorrectOpsPass();
-/// Stands for `--lower-affine`.
-std::unique_ptr<Pass> createAffineToSCFPass();
-/// Stands for `--convert-bufferization-to-memref` and `--expand-realloc`.
-std::unique_ptr<Pass> createExpandAllocationsPass();
-/// Stands for `--convert-vector-to-scf` and `--expand-strided-metadata`.
-std::unique_ptr<Pass> createExpandAccessesPass();
-/// Stands for the rewrites that `--convert-vector-to-llvm` starts with.
-std::unique_ptr<Pass> createExpandVectorsPass();
-/// Stands for `--convert-scf-to-cf`.
-std::unique_ptr<Pass> createSCFToBranchesPass();
-
-void registerCorrectionPasses();
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "kin/Corrections/Passes.h.inc"
 
 //===----------------------------------------------------------------------===//
 // Folds and canonicalization
@@ -89,7 +73,7 @@ LogicalResult lowerAffine(Operation *root);
 /// Turns `bufferization` ops and `memref.realloc` into plain allocations.
 LogicalResult expandAllocations(Operation *root);
 
-// The steps of `createCorrectOpsPass`. Each may erase its op.
+// The steps of `--kin-correct-ops`. Each may erase its op.
 void correctArithOp(Operation *op);
 void correctAtomic(memref::GenericAtomicRMWOp op);
 void correctSwitch(cf::SwitchOp op);

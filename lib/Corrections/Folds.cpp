@@ -47,8 +47,8 @@ static bool mayFold(Operation *op) {
 }
 
 namespace {
-struct Fold : RewritePattern {
-  explicit Fold(MLIRContext *context)
+struct VettedFold : RewritePattern {
+  explicit VettedFold(MLIRContext *context)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1000, context) {}
 
   LogicalResult matchAndRewrite(Operation *op,
@@ -66,7 +66,7 @@ struct Fold : RewritePattern {
 } // namespace
 
 FrozenRewritePatternSet kin::withFolds(RewritePatternSet patterns) {
-  patterns.add<Fold>(patterns.getContext());
+  patterns.add<VettedFold>(patterns.getContext());
   return patterns;
 }
 

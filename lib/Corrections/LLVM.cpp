@@ -74,8 +74,7 @@ static void expandUnevenBitcast(LLVM::BitcastOp op) {
     result = LLVM::InsertElementOp::create(b, result, part,
                                            constant(b.getI64Type(), i));
   }
-  op.replaceAllUsesWith(result);
-  op.erase();
+  IRRewriter(op).replaceOp(op, result);
 }
 
 LogicalResult kin::convertToLLVM(Operation *root,

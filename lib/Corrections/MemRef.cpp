@@ -43,14 +43,13 @@ void kin::correctSubView(memref::SubViewOp view) {
   Value result = memref::CollapseShapeOp::create(b, whole, groups);
   for (MemRefType step : {anyLayout, type})
     result = b.createOrFold<memref::CastOp>(step, result);
-  view.replaceAllUsesWith(result);
-  view.erase();
+  IRRewriter(view).replaceOp(view, result);
 }
 
 /// Replaces `view` with the memory of its source in another shape.
 static void reinterpret(Emitter &b, TypedValue<MemRefType> view, Value source,
                         ValueRange sizes, ValueRange strides) {
-  auto prefer = [&](ArrayRef<int64_t> known, ValueRange values) {
+  auto preferStatic = [&](ArrayRef<int64_t> known, ValueRange values) {
     SmallVector<OpFoldResult> mixed = values;
     for (auto [entry, number] : llvm::zip_equal(mixed, known))
       if (ShapedType::isStatic(number))
@@ -62,13 +61,14 @@ static void reinterpret(Emitter &b, TypedValue<MemRefType> view, Value source,
   auto metadata = memref::ExtractStridedMetadataOp::create(b, source);
   view.replaceAllUsesWith(memref::ReinterpretCastOp::create(
       b, type, metadata.getBaseBuffer(),
-      prefer(knownOffset, metadata.getOffset()).front(),
-      prefer(type.getShape(), sizes), prefer(knownStrides, strides)));
+      preferStatic(knownOffset, metadata.getOffset()).front(),
+      preferStatic(type.getShape(), sizes),
+      preferStatic(knownStrides, strides)));
   view.getDefiningOp()->erase();
 }
 
 /// Upstream crashes if a dimension becomes two dynamic ones.
-static void expand(memref::ExpandShapeOp op) {
+static void lowerExpandShape(memref::ExpandShapeOp op) {
   Emitter b(op);
   Values sizes =
       getValueOrCreateConstantIndexOp(b, op.getLoc(), op.getMixedOutputShape());
@@ -81,7 +81,7 @@ static void expand(memref::ExpandShapeOp op) {
 
 /// A group has the stride of its last dimension whose size is not 1. Upstream
 /// looks only at static sizes.
-static void collapse(memref::CollapseShapeOp op) {
+static void lowerCollapseShape(memref::CollapseShapeOp op) {
   Emitter b(op);
   Values innerSizes = b.sizes(op.getSrc());
   Values innerStrides = b.strides(op.getSrc()), sizes, strides;
@@ -101,10 +101,10 @@ static void collapse(memref::CollapseShapeOp op) {
 void kin::expandReshape(Operation *op) {
   if (auto view = dyn_cast<memref::ExpandShapeOp>(op);
       view && view.getSrcType().isStrided())
-    expand(view);
+    lowerExpandShape(view);
   else if (auto view = dyn_cast<memref::CollapseShapeOp>(op);
            view && view.getSrcType().isStrided())
-    collapse(view);
+    lowerCollapseShape(view);
 }
 
 void kin::selectDimension(memref::DimOp op) {
@@ -118,8 +118,7 @@ void kin::selectDimension(memref::DimOp op) {
   Value result = b.index(0);
   for (auto [dim, size] : llvm::enumerate(b.sizes(op.getSource())))
     result = b.select(b.equal(op.getIndex(), b.index(dim)), size, result);
-  op.replaceAllUsesWith(result);
-  op.erase();
+  IRRewriter(op).replaceOp(op, result);
 }
 
 /// Whether `op` is lowered to straight code that needs no check.
@@ -153,6 +152,5 @@ void kin::correctAtomic(memref::GenericAtomicRMWOp op) {
       [&](OpBuilder &, Location, ValueRange found) {
         scf::YieldOp::create(b, found);
       });
-  op->replaceAllUsesWith(loop);
-  op.erase();
+  IRRewriter(op).replaceOp(op, loop);
 }

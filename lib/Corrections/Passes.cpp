@@ -8,6 +8,16 @@
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 
+namespace mlir::kin {
+#define GEN_PASS_DEF_AFFINETOSCFPASS
+#define GEN_PASS_DEF_CORRECTOPSPASS
+#define GEN_PASS_DEF_EXPANDACCESSESPASS
+#define GEN_PASS_DEF_EXPANDALLOCATIONSPASS
+#define GEN_PASS_DEF_EXPANDVECTORSPASS
+#define GEN_PASS_DEF_SCFTOBRANCHESPASS
+#include "kin/Corrections/Passes.h.inc"
+} // namespace mlir::kin
+
 using namespace mlir;
 using namespace mlir::kin;
 
@@ -118,68 +128,22 @@ static LogicalResult lowerAllToBranches(Operation *root) {
 }
 
 namespace {
-/// Calls `Step` on a module of the host or of a device.
-template <LogicalResult (*Step)(Operation *)>
-struct StepPass : PassWrapper<StepPass<Step>, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StepPass)
-
-  StepPass(StringRef name, StringRef summary) : name(name), summary(summary) {}
-
-  StringRef getName() const override { return name; }
-  StringRef getArgument() const override { return name; }
-  StringRef getDescription() const override { return summary; }
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry
-        .insert<affine::AffineDialect, arith::ArithDialect,
-                cf::ControlFlowDialect, func::FuncDialect, math::MathDialect,
-                memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
-                ub::UBDialect, vector::VectorDialect>();
-  }
-
+/// The pass `Base`, which calls `Run` on a module of the host or of a device.
+template <template <typename> class Base, LogicalResult (*Run)(Operation *)>
+struct CorrectionPass : Base<CorrectionPass<Base, Run>> {
   void runOnOperation() override {
-    if (failed(Step(this->getOperation())))
+    if (failed(Run(this->getOperation())))
       this->signalPassFailure();
   }
-
-  StringRef name, summary;
 };
+
+template struct CorrectionPass<kin::impl::AffineToSCFPassBase, lowerAffine>;
+template struct CorrectionPass<kin::impl::CorrectOpsPassBase, correctOps>;
+template struct CorrectionPass<kin::impl::ExpandAccessesPassBase,
+                               expandAccesses>;
+template struct CorrectionPass<kin::impl::ExpandAllocationsPassBase,
+                               expandAllocations>;
+template struct CorrectionPass<kin::impl::ExpandVectorsPassBase, expandVectors>;
+template struct CorrectionPass<kin::impl::SCFToBranchesPassBase,
+                               lowerAllToBranches>;
 } // namespace
-
-std::unique_ptr<Pass> kin::createCorrectOpsPass() {
-  return std::make_unique<StepPass<correctOps>>(
-      "kin-correct-ops", "Rewrites the ops that upstream lowers wrongly");
-}
-
-std::unique_ptr<Pass> kin::createAffineToSCFPass() {
-  return std::make_unique<StepPass<lowerAffine>>(
-      "kin-affine-to-scf", "Lowers the affine dialect to scf and arith");
-}
-
-std::unique_ptr<Pass> kin::createExpandAllocationsPass() {
-  return std::make_unique<StepPass<expandAllocations>>(
-      "kin-expand-allocations",
-      "Expands clones, deallocations and reallocations");
-}
-
-std::unique_ptr<Pass> kin::createExpandAccessesPass() {
-  return std::make_unique<StepPass<expandAccesses>>(
-      "kin-expand-accesses", "Unrolls vector transfers, and expands views");
-}
-
-std::unique_ptr<Pass> kin::createExpandVectorsPass() {
-  return std::make_unique<StepPass<expandVectors>>(
-      "kin-expand-vectors", "Leaves only the vector ops that LLVM has");
-}
-
-std::unique_ptr<Pass> kin::createSCFToBranchesPass() {
-  return std::make_unique<StepPass<lowerAllToBranches>>(
-      "kin-scf-to-branches", "Lowers the scf dialect to cf");
-}
-
-void kin::registerCorrectionPasses() {
-  for (auto create : {createCorrectOpsPass, createAffineToSCFPass,
-                      createExpandAllocationsPass, createExpandAccessesPass,
-                      createExpandVectorsPass, createSCFToBranchesPass})
-    registerPass(create);
-}

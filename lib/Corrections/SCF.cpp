@@ -3,15 +3,14 @@
 #include "Corrections/Corrections.h"
 
 #include "Codegen/Emitter.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
 static APInt getLowest(scf::ForOp loop) {
-  Type type = loop.getStep().getType();
-  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
-                                  : type.getIntOrFloatBitWidth();
+  unsigned width = getBitWidth(loop.getStep().getType());
   return loop.getUnsignedCmp() ? APInt::getZero(width)
                                : APInt::getSignedMinValue(width);
 }

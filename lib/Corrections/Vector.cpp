@@ -10,6 +10,7 @@
 #include "Corrections/Corrections.h"
 
 #include "Codegen/Emitter.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -29,8 +30,7 @@ static Attribute getNeutral(Kind kind, Type type) {
       return get(APFloat::getQNaN(semantics));
     return get(APFloat::getInf(semantics, kind == Kind::MAXIMUMF));
   }
-  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
-                                  : type.getIntOrFloatBitWidth();
+  unsigned width = getBitWidth(type);
   APInt bits(width, kind == Kind::MUL);
   if (kind == Kind::AND || kind == Kind::MINUI)
     bits = APInt::getAllOnes(width);
@@ -145,11 +145,6 @@ static Value expandContraction(Emitter &b, vector::ContractionOp op,
                        llvm::to_vector(llvm::seq(numKept, rank)));
 }
 
-static void replace(Operation *op, ValueRange results) {
-  op->replaceAllUsesWith(results);
-  op->erase();
-}
-
 /// Corrects `op`, which has left the region of `mask`. That may be null.
 static LogicalResult correctUnderMask(Operation *op, Value mask) {
   Emitter b(op);
@@ -165,15 +160,16 @@ static LogicalResult correctUnderMask(Operation *op, Value mask) {
     Value source = multiple.getSource();
     if (mask)
       source = neutralize(b, multiple.getKind(), source, mask);
-    replace(op, emitReduction(b, multiple.getKind(), source, multiple.getAcc(),
-                              multiple.getReductionDims()));
+    IRRewriter(op).replaceOp(op, emitReduction(b, multiple.getKind(), source,
+                                               multiple.getAcc(),
+                                               multiple.getReductionDims()));
   } else if (auto contraction = dyn_cast<vector::ContractionOp>(op)) {
     if (failed(verifyPromotion(contraction)))
       return failure();
     if (mask || contraction.getKind() != Kind::ADD ||
         contraction.getLhsType().getElementType() !=
             getElementTypeOrSelf(contraction.getType()))
-      replace(op, expandContraction(b, contraction, mask));
+      IRRewriter(op).replaceOp(op, expandContraction(b, contraction, mask));
   } else if (auto gather = dyn_cast<vector::GatherOp>(op)) {
     correctIndices(gather.getIndicesMutable());
   } else if (auto scatter = dyn_cast<vector::ScatterOp>(op)) {
@@ -210,7 +206,7 @@ static LogicalResult removeMask(vector::MaskOp op) {
   Values results = op.getMaskBlock()->getTerminator()->getOperands();
   if (others && !results.empty())
     results.front() = b.select(used, results.front(), others);
-  replace(op, results);
+  IRRewriter(op).replaceOp(op, results);
   return success();
 }
 

@@ -32,7 +32,7 @@ static LogicalResult markFunction(FunctionOpInterface function,
     function.setPrivate();
   if (failed(verifyHasBackend(function, node)))
     return failure();
-  WalkResult result = function->walk([&](Operation *op) -> WalkResult {
+  return visitUntilFailure(function, [&](Operation *op) {
     DeviceAttr device = findDevice(op->getResultTypes());
     if (device &&
         failed(verifyHasBackend(op, hardware.lookup(device.getHardware()))))
@@ -41,7 +41,6 @@ static LogicalResult markFunction(FunctionOpInterface function,
                ? verifyHasBackend(op, getPlacement(op, hardware))
                : success();
   });
-  return failure(result.wasInterrupted());
 }
 
 /// A stage's output may be printed, and read again from anywhere.

@@ -22,9 +22,7 @@ void kin::eraseDevices(ModuleOp module,
         /*replaceLocs=*/false, /*replaceTypes=*/true);
   });
   module.walk([](memref::MemorySpaceCastOp cast) {
-    if (cast.getType() != cast.getSource().getType())
-      return;
-    cast.replaceAllUsesWith(cast.getSource());
-    cast.erase();
+    if (cast.getType() == cast.getSource().getType())
+      IRRewriter(cast).replaceOp(cast, cast.getSource());
   });
 }

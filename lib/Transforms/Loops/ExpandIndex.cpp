@@ -12,7 +12,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-static constexpr std::pair<StringLiteral, StringLiteral> kTwins[] = {
+static constexpr std::pair<StringLiteral, StringLiteral> kArithOps[] = {
     {"index.add", "arith.addi"},
     {"index.sub", "arith.subi"},
     {"index.mul", "arith.muli"},
@@ -37,7 +37,7 @@ static constexpr std::pair<StringLiteral, StringLiteral> kTwins[] = {
     {"index.castu", "arith.index_castui"},
 };
 
-static Value buildTwin(Emitter &b, Operation *op) {
+static Value buildArithOp(Emitter &b, Operation *op) {
   if (auto constant = dyn_cast<index::ConstantOp>(op))
     return arith::ConstantOp::create(b, constant.getValueAttr());
   if (auto constant = dyn_cast<index::BoolConstantOp>(op))
@@ -51,10 +51,10 @@ static Value buildTwin(Emitter &b, Operation *op) {
   if (!llvm::all_of(op->getOperandTypes(), isSignless) ||
       !llvm::all_of(op->getResultTypes(), isSignless))
     return {};
-  for (auto [name, twin] : kTwins)
+  for (auto [name, equivalent] : kArithOps)
     if (op->getName().getStringRef() == name)
       return b
-          .OpBuilder::create(op->getLoc(), b.getStringAttr(twin),
+          .OpBuilder::create(op->getLoc(), b.getStringAttr(equivalent),
                              op->getOperands(), op->getResultTypes())
           ->getResult(0);
   return {};
@@ -62,8 +62,6 @@ static Value buildTwin(Emitter &b, Operation *op) {
 
 void kin::expandIndexOp(Operation *op) {
   Emitter b(op);
-  if (Value twin = buildTwin(b, op)) {
-    op->getResult(0).replaceAllUsesWith(twin);
-    op->erase();
-  }
+  if (Value equivalent = buildArithOp(b, op))
+    IRRewriter(op).replaceOp(op, equivalent);
 }

@@ -13,8 +13,7 @@ LogicalResult expandLinalgOp(linalg::LinalgOp op);
 /// The same for `linalg.softmax`, which upstream expands only on tensors.
 void expandSoftmax(linalg::SoftmaxOp op);
 
-/// Replaces an op of the `index` dialect with its twin in `arith`, if it has
-/// one.
+/// Replaces an op of the `index` dialect with its `arith` equivalent, if any.
 void expandIndexOp(Operation *op);
 
 } // namespace mlir::kin
