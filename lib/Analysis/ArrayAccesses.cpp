@@ -1,4 +1,4 @@
-//===- ArrayAccesses.cpp - What code does to an array ---------------------===//
+//===- ArrayAccesses.cpp - Mod/ref analysis of arrays ---------------------===//
 
 #include "Analysis/ArrayAccesses.h"
 
@@ -17,7 +17,7 @@ static bool isArray(Value value) {
 }
 
 /// Whether `value` could reach an array's memory without being an array.
-static bool isOtherHandle(Value value) {
+static bool isNonArrayPointer(Value value) {
   return !isArray(value) &&
          isa<TensorType, PtrLikeTypeInterface>(value.getType());
 }
@@ -72,7 +72,7 @@ static Access getOwnAccess(OpOperand &array) {
       isa<memref::ExtractAlignedPointerAsIndexOp, UnrealizedConversionCastOp>(
           op) ||
       (store && &array == &store.getValueMutable()) ||
-      llvm::any_of(op->getResults(), isOtherHandle))
+      llvm::any_of(op->getResults(), isNonArrayPointer))
     return kAnything;
   return {hasEffect<MemoryEffects::Read>(op, array.get()),
           hasEffect<MemoryEffects::Write>(op, array.get()) ||
@@ -120,7 +120,8 @@ Access AccessAnalysis::getAccess(OpOperand &array) {
 }
 
 /// Visits each value that an operand of `op` may become, within its function.
-static void forEachSuccessor(Operation *op, function_ref<void(Value)> visit) {
+static void forEachDerivedValue(Operation *op,
+                                function_ref<void(Value)> visit) {
   for (Block *successor : op->getSuccessors())
     llvm::for_each(successor->getArguments(), visit);
   if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0)
@@ -148,7 +149,7 @@ Access AccessAnalysis::getAllAccesses(Value array) {
         all = {all.reads || own.reads, all.writes || own.writes,
                all.escapes || own.escapes};
       }
-      forEachSuccessor(use.getOwner(), [&](Value made) {
+      forEachDerivedValue(use.getOwner(), [&](Value made) {
         if (isArray(made))
           aliases.insert(made);
       });
@@ -178,18 +179,18 @@ static bool callsFunction(Operation *op) {
               : isa<func::CallOp>(op);
 }
 
-bool AccessAnalysis::hasHiddenEffects(Operation *op) {
+bool AccessAnalysis::hasUnknownEffects(Operation *op) {
   if (!callsFunction(op))
     return touchesUnnamedMemory(op);
   FunctionOpInterface callee = getCallee(op);
   if (!callee)
     return true;
-  if (auto known = hiddenEffects.find(callee); known != hiddenEffects.end())
+  if (auto known = unknownEffects.find(callee); known != unknownEffects.end())
     return known->second;
 
   SetVector<Operation *> reached;
   reached.insert(callee);
-  auto isHidden = [&](Operation *inner) {
+  auto isUnknown = [&](Operation *inner) {
     if (auto global = dyn_cast<memref::GetGlobalOp>(inner))
       return !symbols
                   .lookupNearestSymbolFrom<memref::GlobalOp>(
@@ -206,12 +207,7 @@ bool AccessAnalysis::hasHiddenEffects(Operation *op) {
   };
   bool found = false;
   for (size_t next = 0; next < reached.size() && !found; ++next)
-    found = reached[next]
-                ->getRegion(0)
-                .walk([&](Operation *inner) {
-                  return isHidden(inner) ? WalkResult::interrupt()
-                                         : WalkResult::advance();
-                })
-                .wasInterrupted();
-  return hiddenEffects[callee] = found;
+    reached[next]->getRegion(0).walk(
+        [&](Operation *inner) { found = found || isUnknown(inner); });
+  return unknownEffects[callee] = found;
 }

@@ -1,4 +1,10 @@
-//===- ArrayAccesses.h - What code does to an array -------------*- C++ -*-===//
+//===- ArrayAccesses.h - Mod/ref analysis of arrays -------------*- C++ -*-===//
+//
+// Says whether code may read an array, write it, or let it escape. It follows
+// the uses of the array through views, control flow and calls, and ignores the
+// order of ops. Where it cannot tell, it says that all three happen.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef KIN_ANALYSIS_ARRAYACCESSES_H
 #define KIN_ANALYSIS_ARRAYACCESSES_H
@@ -19,8 +25,7 @@ struct Access {
 /// The position of `operand` among the arguments that its user passes on.
 unsigned getArgumentNumber(OpOperand &operand);
 
-/// Answers for a resolved module, looking into callees and kernels. Where it
-/// cannot tell, it says that the array is read and written.
+/// Expects a resolved module, and caches its answers.
 class AccessAnalysis {
 public:
   /// What the user of `array`, and whatever that calls, does to it.
@@ -31,7 +36,7 @@ public:
 
   /// Whether `op` itself, or what it calls, may touch memory that its operands
   /// do not name.
-  bool hasHiddenEffects(Operation *op);
+  bool hasUnknownEffects(Operation *op);
 
 private:
   /// What a call, a launch or a map calls; null if it has no body to look into.
@@ -41,7 +46,7 @@ private:
 
   SymbolTableCollection symbols;
   DenseMap<Value, Access> accesses;
-  DenseMap<Operation *, bool> hiddenEffects;
+  DenseMap<Operation *, bool> unknownEffects;
 };
 
 } // namespace mlir::kin

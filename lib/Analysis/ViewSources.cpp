@@ -1,4 +1,4 @@
-//===- ViewSources.cpp - What an array is a view of -----------------------===//
+//===- ViewSources.cpp - Which arrays a view comes from -------------------===//
 
 #include "Analysis/ViewSources.h"
 
@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-Value kin::getViewed(Value view) {
+Value kin::getViewSource(Value view) {
   Operation *op = view.getDefiningOp();
   if (!isa_and_present<memref::AssumeAlignmentOp, memref::CastOp,
                        memref::CollapseShapeOp, memref::ExpandShapeOp,
@@ -20,32 +20,38 @@ Value kin::getViewed(Value view) {
 }
 
 Value kin::stripCasts(Value array) {
-  while (array.getDefiningOp<memref::CastOp>() && getViewed(array))
-    array = getViewed(array);
+  while (array.getDefiningOp<memref::CastOp>() && getViewSource(array))
+    array = getViewSource(array);
   return array;
 }
 
-Value kin::getBase(Value array) {
-  while (Value viewed = getViewed(array))
-    array = viewed;
+Value kin::getRootArray(Value array) {
+  while (Value source = getViewSource(array))
+    array = source;
   return array;
 }
 
-bool kin::isLocal(Value array) {
+Value kin::findViewSourceIn(Value view, const SetVector<Value> &arrays) {
+  while (view && !arrays.contains(view))
+    view = getViewSource(view);
+  return view;
+}
+
+bool kin::isLocalAllocation(Value array) {
   return isa_and_present<memref::AllocOp, memref::AllocaOp>(
-      getBase(array).getDefiningOp());
+      getRootArray(array).getDefiningOp());
 }
 
 /// Whether `array` is allocated in `block`, and `holds` for each op that does
 /// more with that allocation than view, measure or free it.
-static bool allUsers(Value array, Block *block,
-                     function_ref<bool(Operation *)> holds) {
-  SmallVector<Value> views = {getBase(array)};
-  if (!isLocal(array) || views.front().getParentBlock() != block)
+static bool allUsersOfAllocation(Value array, Block *block,
+                                 function_ref<bool(Operation *)> holds) {
+  SmallVector<Value> views = {getRootArray(array)};
+  if (!isLocalAllocation(array) || views.front().getParentBlock() != block)
     return false;
   while (!views.empty())
     for (Operation *user : views.pop_back_val().getUsers()) {
-      if (user->getNumResults() == 1 && getViewed(user->getResult(0)))
+      if (user->getNumResults() == 1 && getViewSource(user->getResult(0)))
         views.push_back(user->getResult(0));
       else if (!isa<memref::DeallocOp, memref::DimOp>(user) && !holds(user))
         return false;
@@ -58,25 +64,27 @@ static bool isBefore(Operation *user, Operation *op) {
   return ancestor && ancestor->isBeforeInBlock(op);
 }
 
-bool kin::isFreshAt(Value array, Operation *op) {
-  return allUsers(array, op->getBlock(),
-                  [&](Operation *user) { return !isBefore(user, op); });
-}
-
-bool kin::isDeadAt(Value array, Operation *op) {
-  return allUsers(array, op->getBlock(), [&](Operation *user) {
-    // Any other op may keep the array for later.
-    auto store = dyn_cast<memref::StoreOp>(user);
-    bool isPassing =
-        isa<DispatchSite, memref::CopyOp, memref::LoadOp>(user) ||
-        (store && !isa<BaseMemRefType>(store.getValue().getType()));
-    return isPassing && isBefore(user, op);
+bool kin::isUninitializedAt(Value array, Operation *op) {
+  return allUsersOfAllocation(array, op->getBlock(), [&](Operation *user) {
+    return !isBefore(user, op);
   });
 }
 
-/// The values that control flow or a select may give to `value`; empty if it
-/// comes from something else.
-static SmallVector<Value, 2> getAlternatives(Value value) {
+bool kin::isDeadAt(Value array, Operation *op) {
+  return allUsersOfAllocation(array, op->getBlock(), [&](Operation *user) {
+    // Any other op may keep the array for later.
+    auto store = dyn_cast<memref::StoreOp>(user);
+    bool isNonCapturing =
+        isa<DispatchSite, memref::CopyOp, memref::LoadOp>(user) ||
+        (store && !isa<BaseMemRefType>(store.getValue().getType()));
+    return isNonCapturing && isBefore(user, op);
+  });
+}
+
+/// The values that `value` may be, or be a view of; empty if it is made anew.
+static SmallVector<Value, 2> getIncomingValues(Value value) {
+  if (Value source = getViewSource(value))
+    return {source};
   if (auto select = value.getDefiningOp<arith::SelectOp>())
     return {select.getTrueValue(), select.getFalseValue()};
   auto argument = dyn_cast<BlockArgument>(value);
@@ -100,8 +108,9 @@ static SmallVector<Value, 2> getAlternatives(Value value) {
   return {loop.getConditionOp().getArgs()[number]};
 }
 
-std::optional<Origins> kin::findOrigins(Value array, Operation *scope) {
-  Origins origins;
+std::optional<OuterSources> kin::findOuterSources(Value array,
+                                                  Operation *scope) {
+  OuterSources sources;
   SetVector<Value> reached;
   reached.insert(stripCasts(array));
   for (size_t next = 0; next < reached.size(); ++next) {
@@ -110,17 +119,14 @@ std::optional<Origins> kin::findOrigins(Value array, Operation *scope) {
     if (!type || !type.isStrided())
       return std::nullopt;
     if (!scope->isAncestor(value.getParentBlock()->getParentOp())) {
-      origins.arrays.push_back(value);
+      sources.arrays.push_back(value);
       continue;
     }
-    SmallVector<Value, 2> sources = getAlternatives(value);
-    if (Value viewed = getViewed(value))
-      sources = {viewed};
-    if (sources.empty())
+    SmallVector<Value, 2> incoming = getIncomingValues(value);
+    if (incoming.empty())
       return std::nullopt;
-    origins.isWhole &= !value.getDefiningOp<memref::SubViewOp>();
-    for (Value source : sources)
-      reached.insert(stripCasts(source));
+    sources.isWhole &= !value.getDefiningOp<memref::SubViewOp>();
+    reached.insert_range(llvm::map_range(incoming, stripCasts));
   }
-  return origins;
+  return sources;
 }

@@ -1,4 +1,4 @@
-//===- ViewSources.h - What an array is a view of ---------------*- C++ -*-===//
+//===- ViewSources.h - Which arrays a view comes from -----------*- C++ -*-===//
 
 #ifndef KIN_ANALYSIS_VIEWSOURCES_H
 #define KIN_ANALYSIS_VIEWSOURCES_H
@@ -7,36 +7,40 @@
 
 namespace mlir::kin {
 
-/// The array that `view` is made from by an op that reaches no element outside
-/// it, or null.
-Value getViewed(Value view);
+/// The array that `view` is directly made from, or null. Unlike upstream's
+/// `ViewLikeOpInterface`, it counts only views that stay within their source.
+Value getViewSource(Value view);
 
 /// `array` before any `memref.cast` between ranked types.
 Value stripCasts(Value array);
 
-/// The end of the chain of `getViewed`.
-Value getBase(Value array);
+/// The array at the end of the chain of `getViewSource`.
+Value getRootArray(Value array);
+
+/// The first of `arrays` on that chain, `view` itself included, or null.
+Value findViewSourceIn(Value view, const SetVector<Value> &arrays);
 
 /// Whether `array` is a view of an allocation that its function makes.
-bool isLocal(Value array);
+bool isLocalAllocation(Value array);
 
 /// Whether `array` is a view of an allocation in the block of `op`, which
 /// nothing has used before `op`.
-bool isFreshAt(Value array, Operation *op);
+bool isUninitializedAt(Value array, Operation *op);
 
 /// Whether `array` is a view of an allocation in the block of `op`, which
 /// nothing uses from `op` on, except to free it.
 bool isDeadAt(Value array, Operation *op);
 
-/// The arrays, defined outside `scope`, that one inside it may be a view of.
-struct Origins {
+/// The arrays from outside an op that an array inside it may be a view of.
+struct OuterSources {
   SmallVector<Value, 2> arrays;
-  /// Whether it has all the elements of whichever it is.
+  /// Whether the view covers all of its source, whichever that is.
   bool isWhole = true;
 };
 
-/// Nothing if they are not all known.
-std::optional<Origins> findOrigins(Value array, Operation *scope);
+/// Follows `array` back through views, selects and `scf` until it leaves
+/// `scope`. Returns nothing if a path ends anywhere else.
+std::optional<OuterSources> findOuterSources(Value array, Operation *scope);
 
 } // namespace mlir::kin
 

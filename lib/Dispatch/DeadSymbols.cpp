@@ -1,88 +1,90 @@
-//===- DeadSymbols.cpp - What resolve leaves behind -----------------------===//
+//===- DeadSymbols.cpp - What resolve erases ------------------------------===//
+//
+// A private function that nothing reaches is left alone, unless it would be
+// invalid without the overloads, or only served code that has been copied.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Dispatch/DeadSymbols.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Dispatch/Instantiate.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
 using OpSet = SetVector<Operation *>;
 
-/// Adds to `ops` the functions that they use, and so on, if `admits` them.
+/// Adds to `ops` the functions that they use, transitively, but for `excluded`.
 static void addUsedFunctions(Program &program, OpSet &ops,
-                             function_ref<bool(Operation *)> admits) {
+                             const DenseSet<Operation *> &excluded = {}) {
   for (size_t next = 0; next < ops.size(); ++next)
     forEachSymbolUse(ops[next], [&](StringAttr name) {
       Operation *used = program.lookup(name);
-      if (isa_and_present<func::FuncOp>(used) && admits(used))
+      if (isa_and_present<func::FuncOp>(used) && !excluded.contains(used))
         ops.insert(used);
     });
 }
 
 DenseSet<Operation *> kin::findKeptFunctions(Program &program) {
   OpSet ops(llvm::from_range, program.getOverloads());
-  addUsedFunctions(program, ops, [](Operation *) { return true; });
+  addUsedFunctions(program, ops);
   return {llvm::from_range,
           llvm::make_filter_range(ops, llvm::IsaPred<func::FuncOp>)};
 }
 
 /// Whether `function` would be wrong, or invalid, without the overloads.
-static bool needsResolving(Scanner &scanner, Operation *function) {
-  const Contents &contents = scanner.scan(function);
-  bool isResolved = function->hasAttr(KinDialect::kResolvedAttrName);
-  return contents.genericOp || contents.strandedOp ||
-         llvm::any_of(contents.sites, [&](const Site &site) {
+static bool needsResolving(BodyScanner &scanner, Operation *function) {
+  const BodySummary &summary = scanner.scan(function);
+  return summary.genericOp || summary.opInSymbolTable ||
+         llvm::any_of(summary.sites, [&](const Site &site) {
            return isa<DispatchOp, ConstantOp>(site.op) ||
                   site.op->hasAttr(KinDialect::kMovesAttrName) ||
-                  (site.kind == Site::Kind::Dispatch && !isResolved);
+                  (site.kind == Site::Kind::Dispatch &&
+                   !isMarkedResolved(function));
          });
 }
 
-SmallVector<Operation *> kin::findLeftovers(InstanceGraph &graph,
-                                            const DenseSet<Operation *> &live,
-                                            const DenseSet<Operation *> &kept,
-                                            bool keepOverloads) {
+SmallVector<Operation *> kin::findDeadSymbols(InstanceGraph &graph,
+                                              const DenseSet<Operation *> &live,
+                                              const DenseSet<Operation *> &kept,
+                                              bool keepOverloads) {
   Program &program = graph.getProgram();
   SmallVector<Operation *> unreached;
-  OpSet doomed;
+  OpSet dead;
   DenseMap<Operation *, SmallVector<Operation *, 1>> users;
   for (Operation &op : program.getModule()) {
     if (isa<Overload, FunctionOp>(op)) {
       if (!keepOverloads)
-        doomed.insert(&op);
+        dead.insert(&op);
     } else if (isa<func::FuncOp>(op) && !live.contains(&op) &&
                !kept.contains(&op) &&
                program.lookup(SymbolTable::getSymbolName(&op)) == &op) {
       unreached.push_back(&op);
       if (needsResolving(graph.getScanner(), &op))
-        doomed.insert(&op);
+        dead.insert(&op);
       forEachSymbolUse(&op, [&](StringAttr name) {
         users[program.lookup(name)].push_back(&op);
       });
     }
   }
-  // What uses a function that must go cannot stay.
-  for (size_t next = 0; next < doomed.size(); ++next)
-    doomed.insert_range(users.lookup(doomed[next]));
+  // The users of a dead function are dead too.
+  for (size_t next = 0; next < dead.size(); ++next)
+    dead.insert_range(users.lookup(dead[next]));
 
-  // What only served those, or has been copied, need not.
-  OpSet spent = doomed;
+  // So is a function that has been copied, or that only those use.
+  OpSet obsolete = dead;
   for (const Instance *instance : graph.getExplored())
     if (instance->source && !isa<ModuleOp>(instance->source))
-      spent.insert(instance->source);
+      obsolete.insert(instance->source);
   if (!unreached.empty())
-    addUsedFunctions(program, spent, [](Operation *) { return true; });
+    addUsedFunctions(program, obsolete);
 
-  OpSet staying;
+  OpSet survivors;
   for (Operation *function : unreached)
-    if (!spent.contains(function))
-      staying.insert(function);
-  addUsedFunctions(program, staying,
-                   [&](Operation *used) { return !live.contains(used); });
+    if (!obsolete.contains(function))
+      survivors.insert(function);
+  addUsedFunctions(program, survivors, live);
 
   for (Operation *function : unreached)
-    if (!staying.contains(function))
-      doomed.insert(function);
-  return llvm::to_vector(doomed);
+    if (!survivors.contains(function))
+      dead.insert(function);
+  return llvm::to_vector(dead);
 }

@@ -15,17 +15,17 @@ DeviceAttr kin::findDevice(TypeRange types) {
   return nullptr;
 }
 
-DeviceAttr kin::getHome(Value array) {
-  auto entering = array.getDefiningOp<memref::MemorySpaceCastOp>();
-  return getDevice((entering ? entering.getSource() : array).getType());
+DeviceAttr kin::getOperandDevice(Value array) {
+  auto boundary = array.getDefiningOp<memref::MemorySpaceCastOp>();
+  return getDevice((boundary ? boundary.getSource() : array).getType());
 }
 
-bool kin::isOwnCode(const HardwareNode &node, DeviceAttr device,
-                    const ModuleHardware &hardware) {
-  const HardwareNode &home = hardware.lookup(device.getHardware());
-  return node.isWithin(home) ||
-         (home.isWithin(node) && node.has(Capability::OwnMemory) &&
-          node.getBackend() == home.getBackend());
+bool kin::runsOnDevice(const HardwareNode &node, DeviceAttr device,
+                       const ModuleHardware &hardware) {
+  const HardwareNode &owner = hardware.lookup(device.getHardware());
+  return node.isWithin(owner) ||
+         (owner.isWithin(node) && node.has(Capability::OwnMemory) &&
+          node.getBackend() == owner.getBackend());
 }
 
 FunctionType kin::eraseOwnDevice(FunctionType type, const HardwareNode &node,
@@ -34,20 +34,19 @@ FunctionType kin::eraseOwnDevice(FunctionType type, const HardwareNode &node,
     return type;
   auto erase = [&](Type part) {
     DeviceAttr device = getDevice(part);
-    return device && isOwnCode(node, device, hardware) ? eraseDevice(part)
-                                                       : part;
+    return device && runsOnDevice(node, device, hardware) ? eraseDevice(part)
+                                                          : part;
   };
   return FunctionType::get(type.getContext(),
                            llvm::map_to_vector(type.getInputs(), erase),
                            llvm::map_to_vector(type.getResults(), erase));
 }
 
-std::string kin::getWhyNotTransferable(FunctionType type,
+std::string kin::getWhyNotTransferable(TypeRange inputs, TypeRange results,
                                        const HardwareNode &node) {
-  for (Type result : type.getResults())
-    if (isa<BaseMemRefType>(result))
-      return concat("code on ", node.getName(), " cannot return an array");
-  for (Type input : type.getInputs()) {
+  if (llvm::any_of(results, llvm::IsaPred<BaseMemRefType>))
+    return concat("code on ", node.getName(), " cannot return an array");
+  for (Type input : inputs) {
     if (!isa<BaseMemRefType>(input))
       continue;
     auto array = dyn_cast<MemRefType>(input);
@@ -64,7 +63,7 @@ std::string kin::getWhyNotTransferable(FunctionType type,
 }
 
 /// Whether `op` itself reads or writes the array `operand`.
-static bool accesses(Operation *op, Value operand) {
+static bool accessesElements(Operation *op, Value operand) {
   if (isa<memref::CopyOp, gpu::MemcpyOp, DispatchSite, CallOpInterface>(op))
     return false;
   if (isa<Atomic, memref::GenericAtomicRMWOp, memref::ReallocOp>(op))
@@ -74,28 +73,29 @@ static bool accesses(Operation *op, Value operand) {
 }
 
 /// Whether `op` only hands an array to its device's code, or takes one from it.
-static bool isEntering(memref::MemorySpaceCastOp op, DeviceAttr device,
-                       const ModuleHardware &hardware,
-                       SymbolTableCollection &symbols) {
-  auto isOwnCall = [&](Operation *other) {
+static bool isCallBoundaryCast(memref::MemorySpaceCastOp op, DeviceAttr device,
+                               const ModuleHardware &hardware,
+                               SymbolTableCollection &symbols) {
+  auto isCallOnDevice = [&](Operation *other) {
     if (isa_and_present<gpu::LaunchFuncOp>(other))
       return true;
     auto call = dyn_cast_if_present<CallOpInterface>(other);
     Operation *callee = call ? call.resolveCallableInTable(&symbols) : nullptr;
-    return callee && isOwnCode(hardware.getHardware(callee), device, hardware);
+    return callee &&
+           runsOnDevice(hardware.getHardware(callee), device, hardware);
   };
   if (getDevice(op.getType()))
     return !getDevice(op.getSource().getType()) &&
-           isOwnCall(op.getSource().getDefiningOp());
-  return llvm::all_of(op->getUsers(), isOwnCall);
+           isCallOnDevice(op.getSource().getDefiningOp());
+  return llvm::all_of(op->getUsers(), isCallOnDevice);
 }
 
 static LogicalResult verifyAccess(Operation *op, const HardwareNode &node,
                                   const ModuleHardware &hardware,
                                   SymbolTableCollection &symbols) {
-  auto isForeign = [&](Type type) {
+  auto isRemote = [&](Type type) {
     DeviceAttr device = getDevice(type);
-    return device && !isOwnCode(node, device, hardware);
+    return device && !runsOnDevice(node, device, hardware);
   };
   auto reject = [&](StringRef what, Type type) {
     InFlightDiagnostic error = emitError(op->getLoc(), "'")
@@ -108,21 +108,21 @@ static LogicalResult verifyAccess(Operation *op, const HardwareNode &node,
   };
   if (auto cast = dyn_cast<memref::MemorySpaceCastOp>(op))
     for (Type type : {Type(cast.getSource().getType()), Type(cast.getType())})
-      if (isForeign(type) &&
-          !isEntering(cast, getDevice(type), hardware, symbols))
+      if (isRemote(type) &&
+          !isCallBoundaryCast(cast, getDevice(type), hardware, symbols))
         return reject("change the space of", type);
   if (isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
       op->getNumResults() == 1) {
     Type from = op->getOperand(0).getType(), to = op->getResult(0).getType();
     if (isa<BaseMemRefType>(from) && isa<BaseMemRefType>(to) &&
-        getDevice(from) != getDevice(to) && (isForeign(from) || isForeign(to)))
-      return reject("change the space of", isForeign(from) ? from : to);
+        getDevice(from) != getDevice(to) && (isRemote(from) || isRemote(to)))
+      return reject("change the space of", isRemote(from) ? from : to);
   }
   if (isa<memref::AllocaOp, memref::GetGlobalOp>(op) &&
-      isForeign(op->getResult(0).getType()))
+      isRemote(op->getResult(0).getType()))
     return reject("give", op->getResult(0).getType());
   for (Value operand : op->getOperands())
-    if (isForeign(operand.getType()) && accesses(op, operand))
+    if (isRemote(operand.getType()) && accessesElements(op, operand))
       return reject("access", operand.getType());
   return success();
 }

@@ -13,19 +13,20 @@ DeviceAttr findDevice(TypeRange types);
 
 /// The device that an operand of a launch or a call is on, or null. It may have
 /// been cast to the type that the device's code takes.
-DeviceAttr getHome(Value array);
+DeviceAttr getOperandDevice(Value array);
 
-/// Whether code on `node` is the own code of `device`.
-bool isOwnCode(const HardwareNode &node, DeviceAttr device,
-               const ModuleHardware &hardware);
+/// Whether code for `node` runs on `device`, and so may access its memory.
+bool runsOnDevice(const HardwareNode &node, DeviceAttr device,
+                  const ModuleHardware &hardware);
 
 /// `type` as code on `node` sees it: without the spaces of its own device.
 FunctionType eraseOwnDevice(FunctionType type, const HardwareNode &node,
                             const ModuleHardware &hardware);
 
-/// Why the values of `type` cannot be passed to or from `node`, which has
-/// memory of its own, as a phrase. Empty if they can.
-std::string getWhyNotTransferable(FunctionType type, const HardwareNode &node);
+/// Why `inputs` cannot be passed to `node`, which has memory of its own, or
+/// `results` returned from it, as a phrase. Empty if they can.
+std::string getWhyNotTransferable(TypeRange inputs, TypeRange results,
+                                  const HardwareNode &node);
 
 /// Emits an error for each op of the resolved `module` that touches the memory
 /// of a device from other hardware.

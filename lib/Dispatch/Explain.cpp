@@ -1,7 +1,6 @@
 //===- Explain.cpp - Why a call chose what it did -------------------------===//
 
 #include "Dispatch/Selector.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -51,11 +50,11 @@ static std::string formatCandidate(const HardwareNode &level,
                 " on ", level.getName(), " ");
 }
 
-static std::string summarize(const Call &call, const Choice &choice,
-                             const Candidate *after) {
+std::string kin::formatChoice(const Call &call, const Choice &choice,
+                              bool isNext) {
   std::string callee = formatCallee(call.callee), types = formatTypes(call);
-  std::string subject = concat(after ? "next " : "", callee, " ", types, " on ",
-                               call.hardware->getName());
+  std::string subject = concat(isNext ? "next " : "", callee, " ", types,
+                               " on ", call.hardware->getName());
   std::string searched =
       "; searched " + formatPath(call.hardware, choice.level);
   switch (choice.outcome) {
@@ -68,7 +67,7 @@ static std::string summarize(const Call &call, const Choice &choice,
                                                : "its own body",
                   searched);
   case Outcome::NoMatch:
-    return concat(after ? "no next overload of " : "no overload of ", callee,
+    return concat(isNext ? "no next overload of " : "no overload of ", callee,
                   " accepts ", types, searched);
   case Outcome::Ambiguous:
     return concat(subject, " is ambiguous", searched);
@@ -82,9 +81,9 @@ static std::string summarize(const Call &call, const Choice &choice,
 }
 
 /// `contenders` is empty unless the search ended at the candidate's level.
-Verdict Selector::judge(const Candidate &candidate, const Call &call,
-                        const Choice &choice, ArrayRef<Match> contenders,
-                        const Candidate *after) {
+Verdict Selector::getVerdict(const Candidate &candidate, const Call &call,
+                             const Choice &choice, ArrayRef<Match> contenders,
+                             const Candidate *after) {
   using Kind = Verdict::Kind;
   auto give = [&](Kind kind, const auto &...parts) {
     return Verdict{kind, candidate.overload->getLoc(), candidate.level,
@@ -106,21 +105,19 @@ Verdict Selector::judge(const Candidate &candidate, const Call &call,
   if (own == contenders.end())
     return give(Kind::Passed,
                 "does not rank below the overload that says 'next'");
-  int64_t priority = Overload(candidate.overload).getSignedPriority();
   if (own->rank != choice.match->rank) {
     if (std::any_of(contenders.begin(), own, [&](const Match &match) {
-          return isNarrower(*match.candidate, candidate);
+          return match.candidate->signature.isNarrowerThan(candidate.signature);
         }))
       return give(Kind::Outranked, "is less specific than another");
-    return give(
-        Kind::Outranked, "has priority ", priority, ", less than ",
-        Overload(choice.match->candidate->overload).getSignedPriority());
+    return give(Kind::Outranked, "has priority ", candidate.priority,
+                ", less than ", choice.match->candidate->priority);
   }
   if (choice.outcome == Outcome::Ambiguous)
     return give(Kind::Tied,
                 "ties: it is no more specific than another, and "
                 "both have priority ",
-                priority);
+                candidate.priority);
   return give(Kind::Chosen, "is chosen", own->bindings.empty() ? "" : ", with ",
               formatBindings(own->bindings));
 }
@@ -131,7 +128,7 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
   Call call = normalize(given);
   Resolution resolution;
   resolution.outcome = choice.outcome;
-  resolution.message = summarize(call, choice, after);
+  resolution.message = formatChoice(call, choice, after != nullptr);
   if (choice.outcome == Outcome::Overloaded) {
     resolution.overload = choice.match->candidate->overload;
     resolution.type = choice.match->type;
@@ -140,9 +137,9 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
   SmallVector<Verdict> &verdicts = resolution.verdicts;
   bool breaksSignature = choice.outcome == Outcome::Invalid && !choice.level;
   auto known = levels.find(call.callee);
-  for (const Level &level : known == levels.end() || breaksSignature
-                                ? ArrayRef<Level>()
-                                : ArrayRef(known->second)) {
+  for (const CandidateLevel &level : known == levels.end() || breaksSignature
+                                         ? ArrayRef<CandidateLevel>()
+                                         : ArrayRef(known->second)) {
     const HardwareNode &node = *level.node;
     auto add = [&](Kind kind, Location loc, const Provider *provider,
                    const Twine &text) {
@@ -164,7 +161,8 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
     if (&node == choice.level)
       contenders = getContenders(level, call, after);
     for (const Candidate *candidate : level.written)
-      verdicts.push_back(judge(*candidate, call, choice, contenders, after));
+      verdicts.push_back(
+          getVerdict(*candidate, call, choice, contenders, after));
     // Asking may be costly, so it is done only where the search did it.
     for (const Provider *provider : level.providers) {
       if (choice.level && node.getDepth() < choice.level->getDepth())
@@ -173,24 +171,21 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
       else if (after && node.getDepth() > after->level->getDepth())
         add(Kind::Passed, nowhere, provider,
             "does not rank below the overload that says 'next'");
-      else if (const Answer &answer = ask(*provider, node, call);
+      else if (const Answer &answer = askProvider(*provider, node, call);
                answer.candidate)
         verdicts.push_back(
-            judge(*answer.candidate, call, choice, contenders, after));
+            getVerdict(*answer.candidate, call, choice, contenders, after));
       else
         add(Kind::Rejected, nowhere, provider,
             (answer.isError ? "fails: " : "declines: ") + answer.reason);
     }
   }
 
-  auto symbol = dyn_cast<FlatSymbolRefAttr>(call.callee);
-  if (auto function = dyn_cast_if_present<func::FuncOp>(
-          symbol ? program.lookup(symbol.getAttr()) : nullptr)) {
-    Bindings unused;
+  if (func::FuncOp function = program.lookupFunction(call.callee)) {
     if (std::string why;
-        !Signature(function.getFunctionType()).match(call.type, unused, &why))
+        !SignaturePattern(function.getFunctionType()).accepts(call.type, &why))
       verdicts.push_back({Kind::Rejected, function.getLoc(), nullptr,
-                          concat(symbol, " ", why)});
+                          concat(call.callee, " ", why)});
     else if (choice.outcome == Outcome::Default)
       verdicts.push_back(
           {Kind::Chosen, function.getLoc(), nullptr, "its own body is chosen"});

@@ -31,45 +31,47 @@ void kin::addCallChain(Report &report, const Instance &instance,
     link = link->caller;
   }
   if (link->depth > 1)
-    report.addNote(link->call,
-                   concat("(", link->depth - 1, " more calls are not shown)"));
+    report.addNote(link->call, "(", link->depth - 1,
+                   " more calls are not shown)");
   if (link->caller)
     addCall(*link->outermostCallee);
 }
 
 namespace {
-struct Step {
+struct PathEdge {
   const Instance *from;
   const Edge *edge;
 };
 } // namespace
 
 /// The shortest way from `first`'s target back to where it starts.
-static SmallVector<Step> findCycle(Step first) {
-  DenseMap<const Instance *, Step> arrivals = {{first.edge->target, first}};
+static SmallVector<PathEdge> findCycle(PathEdge first) {
+  DenseMap<const Instance *, PathEdge> predecessors = {
+      {first.edge->target, first}};
   SmallVector<const Instance *> queue = {first.edge->target};
-  for (size_t next = 0; !arrivals.contains(first.from); ++next)
+  for (size_t next = 0; !predecessors.contains(first.from); ++next)
     for (const Edge &edge : queue[next]->edges)
       if (edge.target && edge.target->component == first.from->component &&
-          arrivals.try_emplace(edge.target, Step{queue[next], &edge}).second)
+          predecessors.try_emplace(edge.target, PathEdge{queue[next], &edge})
+              .second)
         queue.push_back(edge.target);
 
-  SmallVector<Step> cycle = {arrivals.at(first.from)};
+  SmallVector<PathEdge> cycle = {predecessors.at(first.from)};
   while (cycle.back().edge != first.edge)
-    cycle.push_back(arrivals.at(cycle.back().from));
+    cycle.push_back(predecessors.at(cycle.back().from));
   std::reverse(cycle.begin(), cycle.end());
   return cycle;
 }
 
-static Report describeCycle(ArrayRef<Step> cycle) {
+static Report describeCycle(ArrayRef<PathEdge> cycle) {
   const Edge &plain = *cycle.front().edge;
   Report report(plain.site->op->getLoc(), "");
   std::string chain = formatCallee(plain.call.callee);
   for (auto [from, edge] : cycle.drop_front().take_front(kMaxCallsShown)) {
     chain += " -> " + formatCallee(edge->target->callee);
-    report.addNote(
-        edge->site ? edge->site->op->getLoc() : from->getLoc(),
-        concat(formatInstance(*from), " uses ", formatInstance(*edge->target)));
+    report.addNote(edge->site ? edge->site->op->getLoc() : from->getLoc(),
+                   formatInstance(*from), " uses ",
+                   formatInstance(*edge->target));
   }
   if (cycle.size() > kMaxCallsShown + 1)
     chain += " -> ...";

@@ -1,4 +1,4 @@
-//===- Instance.h - Code, compiled for one hardware -------------*- C++ -*-===//
+//===- Instance.h - The nodes and edges of the graph ------------*- C++ -*-===//
 
 #ifndef KIN_DISPATCH_INSTANCE_H
 #define KIN_DISPATCH_INSTANCE_H
@@ -9,11 +9,11 @@
 namespace mlir::kin {
 struct Instance;
 
-/// What one site of an instance becomes.
+/// An edge of the graph: what one site of an instance resolves to.
 struct Edge {
-  /// Null in a forwarder.
+  /// Null in a thunk.
   const Site *site = nullptr;
-  /// Its callee is null if the site asks nothing.
+  /// Its callee is null if `needsNoSearch`.
   Call call;
   Choice choice;
   /// What it calls or refers to; null if it is the op itself.
@@ -22,13 +22,14 @@ struct Edge {
   bool isNext = false;
   /// It means the op, or the function's own body, whatever the overloads.
   bool isLiteral = false;
-  /// An earlier run has settled it, or it names no function.
-  bool isSettled = false;
+  /// An earlier run has resolved it, or it names no function.
+  bool needsNoSearch = false;
   /// Its hardware was named, by `on` or by offload.
   bool isPlaced = false;
   std::unique_ptr<Report> error;
 };
 
+/// A node of the graph: one body, for one hardware and one signature.
 struct Instance {
   enum class Kind : uint8_t {
     /// The own body of a `func.func`.
@@ -38,7 +39,7 @@ struct Instance {
     PlainOp,
     /// A function that only calls its target, where that has the wrong name,
     /// type or hardware: for an export, a function's address, a map's callee.
-    Forwarder,
+    Thunk,
     /// A top-level op that is never copied, such as a global or a declaration.
     Fixed,
   };
@@ -46,41 +47,39 @@ struct Instance {
   /// Where its errors point, if no op of its own is to blame.
   Location getLoc() const { return source ? source->getLoc() : Location(call); }
   /// Whether an earlier run made it.
-  bool isResolved() const {
-    return source && source->hasAttr(KinDialect::kResolvedAttrName);
-  }
+  bool isResolved() const { return source && isMarkedResolved(source); }
 
   Kind kind = Kind::Fixed;
-  /// The top-level op that it is made from. A forwarder has one only if it is
+  /// The top-level op that it is made from. A thunk has one only if it is
   /// an export, and a plain op never.
   Operation *source = nullptr;
   /// Null for a declaration, which any hardware may call.
   const HardwareNode *hardware = nullptr;
   /// The name that it was called by.
-  Attribute callee;
-  FunctionType type;
+  Attribute callee{};
+  FunctionType type{};
   /// Only for a plain op.
-  DictionaryAttr attributes;
+  DictionaryAttr attributes{};
   /// Only for an overload.
   const Match *match = nullptr;
 
   /// The op that holds its sites: `source`, or a copy with its types put in.
   Operation *body = nullptr;
-  const Contents *contents = nullptr;
+  const BodySummary *summary = nullptr;
   /// One for each site, once it is explored.
-  SmallVector<Edge, 0> edges;
+  SmallVector<Edge, 0> edges{};
   /// A failure that is not one site's.
-  std::unique_ptr<Report> error;
+  std::unique_ptr<Report> error{};
 
   /// The first chain of calls that reached it.
   Instance *caller = nullptr;
-  LocationAttr call;
+  LocationAttr call{};
   const Instance *outermostCallee = nullptr;
   unsigned depth = 0;
 
   /// Its place in the order of exploration, from 1.
   unsigned number = 0;
-  /// Instances that reach each other share this; 0 while it is not known.
+  /// Its strongly connected component; 0 while that is not known.
   unsigned component = 0;
 };
 

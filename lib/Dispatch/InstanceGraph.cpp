@@ -2,7 +2,11 @@
 
 #include "Dispatch/InstanceGraph.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/Statistic.h"
+
+#define DEBUG_TYPE "kin-resolve"
+STATISTIC(NumInstances, "Instances explored");
+STATISTIC(NumSites, "Sites in those instances");
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -19,10 +23,6 @@ static DenseSet<OperationName> getWatchedOps(const Selector &selector,
   return ops;
 }
 
-static bool isResolved(Operation *op) {
-  return op->hasAttr(KinDialect::kResolvedAttrName);
-}
-
 InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
                              ArrayRef<OperationName> extraOps)
     : program(program), hardware(hardware), selector(program),
@@ -30,7 +30,7 @@ InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
       specializations(program.getModule(), program.getHardware()),
       scratch(ModuleOp::create(program.getModule().getLoc())) {
   for (auto function : program.getModule().getOps<func::FuncOp>())
-    if (isResolved(function))
+    if (isMarkedResolved(function))
       resolvedTypes.insert(function.getFunctionType());
 }
 
@@ -39,7 +39,7 @@ InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
 //===----------------------------------------------------------------------===//
 
 /// The module's moves say which chip a name such as `cuda` stands for.
-const HardwareNode *InstanceGraph::lookupPlace(HardwareAttr name) const {
+const HardwareNode *InstanceGraph::lookupHardware(HardwareAttr name) const {
   if (auto moves = program.getModule()->getAttrOfType<ArrayAttr>(
           KinDialect::kMovesAttrName))
     for (auto move : moves.getAsRange<MoveAttr>())
@@ -48,25 +48,26 @@ const HardwareNode *InstanceGraph::lookupPlace(HardwareAttr name) const {
   return &program.getHardware().lookup(name);
 }
 
-const HardwareNode *InstanceGraph::getPinOr(Operation *op,
-                                            const HardwareNode *other) const {
+const HardwareNode *
+InstanceGraph::getPinnedHardwareOr(Operation *op,
+                                   const HardwareNode *other) const {
   auto pin = op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
-  return pin ? lookupPlace(pin) : other;
+  return pin ? lookupHardware(pin) : other;
 }
 
 std::string InstanceGraph::getName(const Instance &instance) {
   std::string identity;
   if (instance.kind == Instance::Kind::Overload)
-    identity = namer.getIdentity(cast<Overload>(instance.source));
-  else if (instance.kind == Instance::Kind::Forwarder)
+    identity = mangler.getIdentity(cast<Overload>(instance.source));
+  else if (instance.kind == Instance::Kind::Thunk)
     identity = getName(*instance.edges.front().target);
   else if (instance.attributes)
     identity = concat(instance.attributes);
   else if (instance.isResolved())
     return SymbolTable::getSymbolName(instance.source).str();
-  return namer.getName(instance.callee,
-                       instance.hardware ? *instance.hardware : hardware,
-                       instance.type, identity);
+  return mangler.getName(instance.callee,
+                         instance.hardware ? *instance.hardware : hardware,
+                         instance.type, identity);
 }
 
 Instance *InstanceGraph::intern(Instance instance, Instance *caller,
@@ -74,18 +75,19 @@ Instance *InstanceGraph::intern(Instance instance, Instance *caller,
   const void *origin = instance.source;
   if (instance.kind == Instance::Kind::PlainOp)
     origin = instance.callee.getAsOpaquePointer();
-  else if (instance.kind == Instance::Kind::Forwarder)
+  else if (instance.kind == Instance::Kind::Thunk)
     origin = instance.edges.front().target;
   std::tuple key(origin, instance.hardware, Type(instance.type),
                  Attribute(instance.attributes));
   if (Instance *known = instancesByKey.lookup(key))
     return known;
 
+  // An earlier run may have made this very instance.
   if (resolvedTypes.contains(instance.type) && caller &&
       instance.kind != Instance::Kind::Fixed && !instance.isResolved()) {
-    auto earlier = dyn_cast_if_present<func::FuncOp>(program.lookup(
-        StringAttr::get(program.getContext(), getName(instance))));
-    if (earlier && isResolved(earlier) && !earlier.isExternal() &&
+    auto earlier = program.lookupFunction(
+        FlatSymbolRefAttr::get(program.getContext(), getName(instance)));
+    if (earlier && isMarkedResolved(earlier) && !earlier.isExternal() &&
         earlier.getFunctionType() == instance.type) {
       Instance *reused = getOwnBody(earlier, *instance.hardware, caller, call);
       return instancesByKey[key] = reused;
@@ -104,63 +106,59 @@ Instance *InstanceGraph::intern(Instance instance, Instance *caller,
 
 Instance *InstanceGraph::getFixed(Operation *op, Instance *caller,
                                   Operation *call) {
-  Instance instance;
-  instance.source = op;
+  Instance instance{.kind = Instance::Kind::Fixed, .source = op};
   if (auto name =
           op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()))
     instance.callee = FlatSymbolRefAttr::get(name);
   if (auto function = dyn_cast<func::FuncOp>(op))
     instance.type = function.getFunctionType();
   else
-    instance.hardware = isa<ModuleOp>(op) ? &hardware : getPinOr(op, &hardware);
+    instance.hardware =
+        isa<ModuleOp>(op) ? &hardware : getPinnedHardwareOr(op, &hardware);
   return intern(std::move(instance), caller, call);
 }
 
-Instance *InstanceGraph::getOwnBody(Operation *op, const HardwareNode &where,
-                                    Instance *caller, Operation *call) {
-  auto function = cast<func::FuncOp>(op);
+Instance *InstanceGraph::getOwnBody(func::FuncOp function,
+                                    const HardwareNode &where, Instance *caller,
+                                    Operation *call) {
   if (function.isExternal())
     return getFixed(function, caller, call);
-  Instance instance;
-  instance.kind = Instance::Kind::Function;
-  instance.source = function;
-  instance.callee = FlatSymbolRefAttr::get(function.getSymNameAttr());
-  instance.type = function.getFunctionType();
-  instance.hardware = getPinOr(function, &where);
-  return intern(std::move(instance), caller, call);
+  return intern({.kind = Instance::Kind::Function,
+                 .source = function,
+                 .hardware = getPinnedHardwareOr(function, &where),
+                 .callee = FlatSymbolRefAttr::get(function.getSymNameAttr()),
+                 .type = function.getFunctionType()},
+                caller, call);
 }
 
-Instance *InstanceGraph::getForwarder(const Edge &edge, Instance &caller,
-                                      Operation *call) {
-  Instance instance;
-  instance.kind = Instance::Kind::Forwarder;
-  instance.hardware = edge.call.hardware;
-  instance.callee = edge.call.callee;
-  instance.type = edge.call.type;
-  instance.edges.emplace_back().target = edge.target;
-  return intern(std::move(instance), &caller, call);
+static Instance makeThunk(const Call &call) {
+  return {.kind = Instance::Kind::Thunk,
+          .hardware = call.hardware,
+          .callee = call.callee,
+          .type = call.type};
+}
+
+Instance *InstanceGraph::getThunk(const Edge &edge, Instance &caller,
+                                  Operation *call) {
+  Instance thunk = makeThunk(edge.call);
+  thunk.edges.emplace_back().target = edge.target;
+  return intern(std::move(thunk), &caller, call);
 }
 
 /// An exported symbol denotes what a call would choose.
-Instance *InstanceGraph::getExport(Operation *op) {
-  auto function = cast<func::FuncOp>(op);
-  Edge edge;
-  edge.call = {FlatSymbolRefAttr::get(function.getSymNameAttr()),
-               getPinOr(function, &hardware), function.getFunctionType(),
-               nullptr};
-  if (isResolved(function) ||
-      selector.choose(edge.call).outcome == Outcome::Default)
+Instance *InstanceGraph::getExport(func::FuncOp function) {
+  Call call{FlatSymbolRefAttr::get(function.getSymNameAttr()),
+            getPinnedHardwareOr(function, &hardware),
+            function.getFunctionType(), nullptr};
+  if (isMarkedResolved(function) ||
+      selector.choose(call).outcome == Outcome::Default)
     return getOwnBody(function, hardware, nullptr, nullptr);
 
-  Instance &instance = instances.emplace_back();
-  instance.kind = Instance::Kind::Forwarder;
-  instance.source = function;
-  instance.hardware = edge.call.hardware;
-  instance.callee = edge.call.callee;
-  instance.type = edge.call.type;
-  dispatch(instance, edge, function);
-  instance.edges.push_back(std::move(edge));
-  return &instance;
+  Instance &thunk = instances.emplace_back(makeThunk(call));
+  thunk.source = function;
+  thunk.edges.emplace_back().call = call;
+  bindTarget(thunk, thunk.edges.front(), function);
+  return &thunk;
 }
 
 SmallVector<Instance *> InstanceGraph::getRoots() {
@@ -178,15 +176,15 @@ SmallVector<Instance *> InstanceGraph::getRoots() {
 }
 
 //===----------------------------------------------------------------------===//
-// Looking into them
+// Exploring
 //===----------------------------------------------------------------------===//
 
-InstanceGraph::TypeExtent InstanceGraph::measure(Type type) {
+InstanceGraph::TypeExtent InstanceGraph::measureType(Type type) {
   if (auto known = extents.find(type); known != extents.end())
     return known->second;
   TypeExtent extent{0, 1};
   auto include = [&](Type part) {
-    TypeExtent inner = measure(part);
+    TypeExtent inner = measureType(part);
     extent.depth = std::max(extent.depth, inner.depth + 1);
     extent.numParts = llvm::SaturatingAdd(extent.numParts, inner.numParts);
   };
@@ -195,7 +193,7 @@ InstanceGraph::TypeExtent InstanceGraph::measure(Type type) {
   return extents[type] = extent;
 }
 
-void InstanceGraph::specialize(Instance &instance) {
+void InstanceGraph::substituteTypes(Instance &instance) {
   const Bindings &bindings = instance.match->bindings;
   const Provider *provider = instance.match->candidate->provider;
   if (bindings.empty() && !provider)
@@ -204,14 +202,14 @@ void InstanceGraph::specialize(Instance &instance) {
   const void *origin = provider;
   if (!origin)
     origin = instance.source;
-  TypeExtent extent = measure(instance.type);
+  TypeExtent extent = measureType(instance.type);
   if (growing.contains(origin) || extent.depth > kMaxGrowth ||
       extent.numParts > kMaxTypeParts ||
       (provider && providerDepths[provider] > kMaxGrowth)) {
     instance.error = std::make_unique<Report>(
-        instance.call, concat("instantiation of ", formatInstance(instance),
-                              " keeps growing its types past depth ",
-                              kMaxGrowth, " or ", kMaxTypeParts, " parts"));
+        instance.call, "instantiation of ", formatInstance(instance),
+        " keeps growing its types past depth ", kMaxGrowth, " or ",
+        kMaxTypeParts, " parts");
     instance.body = nullptr;
     growing.insert(origin);
     runaway = runaway ? runaway : &instance;
@@ -223,64 +221,62 @@ void InstanceGraph::specialize(Instance &instance) {
   Operation *copy = instance.source->clone();
   scratch->push_back(copy);
   copy->removeAttr("bounds");
-  std::optional<Report> error;
   if (std::optional<std::string> problem = substituteIn(copy, bindings))
-    error.emplace(copy->getLoc(), *problem);
-  else
-    error = findVerifierError(copy);
-  instance.body = error ? nullptr : copy;
-  if (error)
+    instance.error = std::make_unique<Report>(copy->getLoc(), *problem);
+  else if (std::optional<Report> error = findVerifierError(copy))
     instance.error = std::make_unique<Report>(std::move(*error));
+  instance.body = instance.error ? nullptr : copy;
 }
 
-void InstanceGraph::prepare(Instance &instance) {
-  if (instance.kind == Instance::Kind::Forwarder || !instance.source)
+void InstanceGraph::scanBody(Instance &instance) {
+  if (instance.kind == Instance::Kind::Thunk || !instance.source)
     return;
   instance.body = instance.source;
   if (instance.match)
-    specialize(instance);
+    substituteTypes(instance);
   if (!instance.body)
     return;
-  instance.contents = &scanner.scan(instance.body);
-  instance.edges.reserve(instance.contents->sites.size());
+  instance.summary = &scanner.scan(instance.body);
+  instance.edges.reserve(instance.summary->sites.size());
 }
 
 void InstanceGraph::checkBody(Instance &instance) {
-  // A call that fails is the better account of the same trouble.
-  const Contents *contents = instance.contents;
-  if (!contents ||
+  // If a call fails, its error is the better account of the same trouble.
+  const BodySummary *summary = instance.summary;
+  if (!summary ||
       llvm::any_of(instance.edges, [](Edge &edge) { return !!edge.error; }))
     return;
   auto fail = [&](Operation *op, const auto &...parts) {
-    instance.error = std::make_unique<Report>(op->getLoc(), concat(parts...));
+    instance.error = std::make_unique<Report>(op->getLoc(), parts...);
   };
-  if (Operation *op = contents->genericOp)
+  if (Operation *op = summary->genericOp)
     return fail(op, "a type variable is only allowed inside an overload");
-  if (Operation *op = contents->strandedOp)
+  if (Operation *op = summary->opInSymbolTable)
     return fail(op, "'", op->getName(), "' cannot be resolved inside '",
                 SymbolTable::getNearestSymbolTable(op)->getName(),
                 "', which can hold no overloads");
   if (!instance.hardware || instance.isResolved())
     return;
-  for (auto [capability, op] : contents->needs)
+  for (auto [capability, op] : summary->needs)
     if (!instance.hardware->has(capability))
       return fail(op, "'", op->getName(), "' needs ",
                   getCapabilityName(capability), ", which ",
                   instance.hardware->getName(), " lacks");
-  if (Operation *op = contents->indirectCall;
+  if (Operation *op = summary->indirectCall;
       op && instance.hardware->has(Capability::OwnMemory))
     fail(op, "code on ", instance.hardware->getName(),
          " cannot call indirectly, since it has memory of its own");
 }
 
-/// Tarjan's algorithm, on a graph that grows as it is walked.
+/// Tarjan's algorithm for strongly connected components, without recursion, on
+/// a graph that grows as it is walked.
 void InstanceGraph::explore(Instance &root) {
-  struct Frame {
+  struct Visit {
     Instance *instance;
     size_t numVisited;
-    unsigned lowest;
+    unsigned lowLink;
   };
-  SmallVector<Frame> frames;
+  SmallVector<Visit> visits;
   SmallVector<Instance *> open;
   auto getProviderDepth = [&](Instance &instance) -> unsigned & {
     return providerDepths[instance.match ? instance.match->candidate->provider
@@ -289,33 +285,35 @@ void InstanceGraph::explore(Instance &root) {
   auto enter = [&](Instance &instance) {
     instance.number = ++numStarted;
     ++getProviderDepth(instance);
-    prepare(instance);
-    frames.push_back({&instance, 0, instance.number});
+    scanBody(instance);
+    visits.push_back({&instance, 0, instance.number});
     open.push_back(&instance);
   };
   if (root.number == 0)
     enter(root);
 
-  while (!frames.empty()) {
-    Frame &frame = frames.back();
-    Instance &instance = *frame.instance;
-    if (instance.contents && frame.numVisited < instance.contents->sites.size())
+  while (!visits.empty()) {
+    Visit &visit = visits.back();
+    Instance &instance = *visit.instance;
+    if (instance.summary && visit.numVisited < instance.summary->sites.size())
       instance.edges.push_back(
-          connect(instance, instance.contents->sites[frame.numVisited]));
-    if (frame.numVisited < instance.edges.size()) {
-      Instance *target = instance.edges[frame.numVisited++].target;
+          resolveSite(instance, instance.summary->sites[visit.numVisited]));
+    if (visit.numVisited < instance.edges.size()) {
+      Instance *target = instance.edges[visit.numVisited++].target;
       if (target && target->number == 0)
         enter(*target);
       else if (target && target->component == 0)
-        frame.lowest = std::min(frame.lowest, target->number);
+        visit.lowLink = std::min(visit.lowLink, target->number);
       continue;
     }
 
+    ++NumInstances;
+    NumSites += instance.edges.size();
     checkBody(instance);
     --getProviderDepth(instance);
-    unsigned lowest = frames.pop_back_val().lowest;
-    if (lowest != instance.number) {
-      frames.back().lowest = std::min(frames.back().lowest, lowest);
+    unsigned lowLink = visits.pop_back_val().lowLink;
+    if (lowLink != instance.number) {
+      visits.back().lowLink = std::min(visits.back().lowLink, lowLink);
       continue;
     }
     ArrayRef<Instance *> component(

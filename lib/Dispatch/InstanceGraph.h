@@ -1,8 +1,17 @@
 //===- InstanceGraph.h - What calls what, on which hardware -----*- C++ -*-===//
 //
-// Hardware flows down from the public functions, and each call that is met is
-// dispatched. The graph records the outcome, errors included, and changes no
-// IR: resolve then makes it real, and offload only reads it.
+// This is monomorphization, by hardware as well as by type. Hardware flows down
+// from the public functions. Each site that is met chooses an overload, whose
+// instance is then explored in turn:
+//
+//   func @main: dispatch @f(f32)            @main on cpu
+//               dispatch @f(f32) on dpu       |- @f(T = f32) on cpu
+//   overload @f on generic (T): call @g       |    `- @g on cpu
+//   func @g                                   `- @f(T = f32) on dpu
+//                                                  `- @g on dpu
+//
+// The graph records the outcome, errors included, and changes no IR. Resolve
+// then makes a function of each instance, and offload only reads the graph.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +33,7 @@ public:
 
   Program &getProgram() const { return program; }
   Selector &getSelector() { return selector; }
-  Scanner &getScanner() { return scanner; }
+  BodyScanner &getScanner() { return scanner; }
   const HardwareNode &getHardware() const { return hardware; }
 
   /// The instances that exist whoever calls them, in the module's order.
@@ -37,48 +46,50 @@ public:
   const Instance *getRunaway() const { return runaway; }
 
   /// What `site` would become, with `on placement` if that is given. The target
-  /// is not explored. In Connect.cpp.
-  Edge connect(Instance &from, const Site &site,
-               const HardwareNode *placement = nullptr);
+  /// is not explored. In ResolveSite.cpp.
+  Edge resolveSite(Instance &from, const Site &site,
+                   const HardwareNode *placement = nullptr);
 
   /// The name that `instance` has, unless it takes its source's place.
   std::string getName(const Instance &instance);
 
 private:
-  const HardwareNode *lookupPlace(HardwareAttr name) const;
-  const HardwareNode *getPinOr(Operation *op, const HardwareNode *other) const;
+  const HardwareNode *lookupHardware(HardwareAttr name) const;
+  const HardwareNode *getPinnedHardwareOr(Operation *op,
+                                          const HardwareNode *other) const;
   Instance *intern(Instance instance, Instance *caller, Operation *call);
   Instance *getFixed(Operation *op, Instance *caller, Operation *call);
-  Instance *getOwnBody(Operation *function, const HardwareNode &where,
+  Instance *getOwnBody(func::FuncOp function, const HardwareNode &where,
                        Instance *caller, Operation *call);
-  Instance *getExport(Operation *function);
-  Instance *getForwarder(const Edge &edge, Instance &caller, Operation *call);
-  void prepare(Instance &instance);
-  void specialize(Instance &instance);
+  Instance *getExport(func::FuncOp function);
+  Instance *getThunk(const Edge &edge, Instance &caller, Operation *call);
+  void scanBody(Instance &instance);
+  void substituteTypes(Instance &instance);
   void checkBody(Instance &instance);
   /// How deep a type nests, and how many parts it has when it is printed.
   struct TypeExtent {
     unsigned depth = 0;
     uint64_t numParts = 0;
   };
-  TypeExtent measure(Type type);
+  TypeExtent measureType(Type type);
 
   const HardwareNode *getPlacement(const Instance &from, Operation *op);
-  std::optional<Report> followArrays(Edge &edge);
-  bool settle(Instance &from, Edge &edge);
-  void dispatch(Instance &from, Edge &edge, Operation *op);
+  std::optional<Report> placeByOperands(Edge &edge);
+  bool resolveWithoutSearch(Instance &from, Edge &edge);
+  void bindTarget(Instance &from, Edge &edge, Operation *op);
   std::optional<Report> checkHardware(const HardwareNode *caller,
                                       const Edge &edge,
                                       const HardwareNode &where, Location loc);
-  std::optional<Report> choose(const Instance &from, Edge &edge, Location loc);
+  std::optional<Report> chooseOverload(const Instance &from, Edge &edge,
+                                       Location loc);
   Instance *getTarget(Instance &from, const Edge &edge, Operation *op);
 
   Program &program;
   const HardwareNode &hardware;
   Selector selector;
-  Scanner scanner;
+  BodyScanner scanner;
   Specializations specializations;
-  Namer namer;
+  NameMangler mangler;
   /// Holds the copies of generic overloads.
   OwningOpRef<ModuleOp> scratch;
   /// The types of the functions that earlier runs made.
@@ -91,7 +102,7 @@ private:
   std::vector<Instance *> explored;
   unsigned numStarted = 0;
   const Instance *runaway = nullptr;
-  /// The overloads and providers that have been caught at it.
+  /// The overloads and providers whose types have grown past the limit.
   DenseSet<const void *> growing;
   /// How many of each provider's instances the current chain of calls holds.
   DenseMap<const Provider *, unsigned> providerDepths;

@@ -1,12 +1,22 @@
 //===- Instantiate.cpp - Turns a graph of instances into IR ---------------===//
+//
+// One instance of each function or global, its owner, is rewritten in place and
+// keeps the name. Every other instance becomes a new private function:
+//
+//   func @main { dispatch @f on dpu }    func @main { call @f_dpu_1b7c09e4 }
+//   overload @f on gpu { ... }      ==>  func private @f_dpu_1b7c09e4 { ... }
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dispatch/Instantiate.h"
 
 #include "Dispatch/PlainOp.h"
-#include "Dispatch/DeadSymbols.h"
-#include "Dispatch/RewriteSite.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/Statistic.h"
+
+#define DEBUG_TYPE "kin-resolve"
+STATISTIC(NumAdded, "Functions added for instances");
+STATISTIC(NumErased, "Overloads and dead functions erased");
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -28,11 +38,11 @@ private:
   StringAttr claimName(StringRef wanted);
   void chooseNames();
 
-  void mark(Operation *function, const Instance &instance);
+  void markResolved(Operation *function, const Instance &instance);
   void rewriteSites(const Instance &instance, const IRMapping &copies);
   func::FuncOp copyOverload(const Instance &instance);
   void fillBody(func::FuncOp function, const Instance &instance);
-  func::FuncOp build(const Instance &instance);
+  func::FuncOp buildFunction(const Instance &instance);
   void keepSource(func::FuncOp function);
   void resolveInPlace(const Instance &instance);
 
@@ -69,16 +79,16 @@ void Instantiator::chooseOwners() {
       continue;
     }
     auto function = cast<func::FuncOp>(source);
-    if (program.isForeign(source) ||
+    if (program.needsImport(source) ||
         cast<FlatSymbolRefAttr>(instance->callee).getAttr() !=
             function.getSymNameAttr())
       continue;
-    bool isHome = instance->hardware == &graph.getHardware() ||
-                  source->hasAttr(KinDialect::kHardwareAttrName);
+    bool hasOwnHardware = instance->hardware == &graph.getHardware() ||
+                          source->hasAttr(KinDialect::kHardwareAttrName);
     // An export that forwards to an overload has the better claim.
-    if (function.isPrivate()
-            ? !kept.contains(source) && (isHome || numCopies[source] == 1)
-            : isHome)
+    if (function.isPrivate() ? !kept.contains(source) &&
+                                   (hasOwnHardware || numCopies[source] == 1)
+                             : hasOwnHardware)
       owners.try_emplace(source, instance);
   }
 }
@@ -105,7 +115,7 @@ void Instantiator::chooseNames() {
 // Bodies
 //===----------------------------------------------------------------------===//
 
-void Instantiator::mark(Operation *function, const Instance &instance) {
+void Instantiator::markResolved(Operation *function, const Instance &instance) {
   NamedAttrList attrs(function->getRawDictionaryAttrs());
   attrs.set(KinDialect::kHardwareAttrName,
             HardwareAttr::get(context, instance.hardware->getName()));
@@ -142,20 +152,18 @@ func::FuncOp Instantiator::copyOverload(const Instance &instance) {
   if (isa<IntrinsicOp>(overload))
     function->setAttr(KinDialect::kLiteralAttrName, UnitAttr::get(context));
   for (Block &block : function.getBody())
-    if (auto exit = dyn_cast<ReturnOp>(block.back())) {
-      OpBuilder builder(exit);
-      func::ReturnOp::create(builder, exit.getLoc(), exit.getOperands());
-      exit.erase();
-    }
+    if (auto exit = dyn_cast<ReturnOp>(block.back()))
+      IRRewriter(exit).replaceOpWithNewOp<func::ReturnOp>(exit,
+                                                          exit.getOperands());
   return function;
 }
 
-/// Gives an empty function the body of a forwarder or of a plain op.
+/// Gives an empty function the body of a thunk or of a plain op.
 void Instantiator::fillBody(func::FuncOp function, const Instance &instance) {
   auto builder = OpBuilder::atBlockEnd(function.addEntryBlock());
   Location loc = function.getLoc();
   SmallVector<Value> results;
-  if (instance.kind == Instance::Kind::Forwarder) {
+  if (instance.kind == Instance::Kind::Thunk) {
     const Instance &target = *instance.edges.front().target;
     results = buildCall(builder, loc, instance, target, names[&target],
                         function.getArguments(), function.getResultTypes());
@@ -169,7 +177,7 @@ void Instantiator::fillBody(func::FuncOp function, const Instance &instance) {
   func::ReturnOp::create(builder, loc, results);
 }
 
-func::FuncOp Instantiator::build(const Instance &instance) {
+func::FuncOp Instantiator::buildFunction(const Instance &instance) {
   func::FuncOp function;
   if (instance.kind == Instance::Kind::Overload) {
     function = copyOverload(instance);
@@ -184,7 +192,7 @@ func::FuncOp Instantiator::build(const Instance &instance) {
     fillBody(function, instance);
   }
   function.setPrivate();
-  mark(function, instance);
+  markResolved(function, instance);
   return function;
 }
 
@@ -205,19 +213,19 @@ void Instantiator::resolveInPlace(const Instance &instance) {
   bool isCompiled = instance.kind != Instance::Kind::Fixed ||
                     (function && !function.isExternal() &&
                      llvm::any_of(instance.edges, [](const Edge &edge) {
-                       return !edge.isSettled;
+                       return !edge.needsNoSearch;
                      }));
   if (isCompiled && kept.contains(op) && !instance.isResolved())
     keepSource(cast<func::FuncOp>(op));
 
-  if (instance.kind == Instance::Kind::Forwarder) {
+  if (instance.kind == Instance::Kind::Thunk) {
     function.eraseBody();
     fillBody(cast<func::FuncOp>(op), instance);
   } else {
     rewriteSites(instance, IRMapping());
   }
   if (isCompiled)
-    mark(op, instance);
+    markResolved(op, instance);
 }
 
 void Instantiator::run() {
@@ -230,7 +238,7 @@ void Instantiator::run() {
   // A later run keeps what was recorded, unless it has exports to compile.
   bool recordsHardware = !module->hasAttr(KinDialect::kHardwareAttrName);
   DenseSet<Operation *> live;
-  SmallVector<Operation *> foreign;
+  SmallVector<Operation *> imported;
   SmallVector<const Instance *> inPlace;
   for (const Instance *instance : graph.getExplored()) {
     if (!ownsSource(*instance))
@@ -238,28 +246,30 @@ void Instantiator::run() {
     Operation *source = instance->source;
     inPlace.push_back(instance);
     live.insert(source);
-    if (source != module && program.isForeign(source))
-      foreign.push_back(source);
+    if (source != module && program.needsImport(source))
+      imported.push_back(source);
     recordsHardware |= isa<func::FuncOp>(source) && !instance->caller &&
                        !source->hasAttr(KinDialect::kHardwareAttrName);
   }
-  SmallVector<Operation *> leftovers =
-      findLeftovers(graph, live, kept, keepOverloads);
+  SmallVector<Operation *> dead =
+      findDeadSymbols(graph, live, kept, keepOverloads);
 
   // Copies come first, while their sources are as they were written.
   for (const Instance *instance : graph.getExplored())
     if (!ownsSource(*instance))
-      added.push_back(build(*instance));
+      added.push_back(buildFunction(*instance));
   if (keepOverloads)
     program.importOverloads({});
   else
     for (StringRef name :
          {KinDialect::kLibrariesAttrName, KinDialect::kMovesAttrName})
       module->removeAttr(name);
-  program.importSymbols(std::move(foreign));
+  program.importSymbols(std::move(imported));
   for (const Instance *instance : inPlace)
     resolveInPlace(*instance);
-  for (Operation *op : leftovers)
+  NumAdded += added.size();
+  NumErased += dead.size();
+  for (Operation *op : dead)
     op->erase();
 
   llvm::sort(added, [](func::FuncOp left, func::FuncOp right) {

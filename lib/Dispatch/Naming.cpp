@@ -1,4 +1,4 @@
-//===- Naming.cpp - Names for instances -----------------------------------===//
+//===- Naming.cpp - Mangled names for instances ---------------------------===//
 
 #include "Dispatch/Naming.h"
 
@@ -30,8 +30,8 @@ static std::string toIdentifier(StringRef text) {
   return result.empty() || result.back() == '_' ? result : result + '_';
 }
 
-std::string Namer::getName(Attribute callee, const HardwareNode &hardware,
-                           FunctionType type, StringRef identity) {
+std::string NameMangler::getName(Attribute callee, const HardwareNode &hardware,
+                                 FunctionType type, StringRef identity) {
   auto &[whole, brief] = typeTexts[type];
   if (whole.empty()) {
     whole = concat(type);
@@ -53,7 +53,7 @@ std::string Namer::getName(Attribute callee, const HardwareNode &hardware,
                                  hardware.getName(), whole, identity)));
 }
 
-const std::string &Namer::getIdentity(Overload overload) {
+const std::string &NameMangler::getIdentity(Overload overload) {
   std::string &identity = identities[overload];
   if (!identity.empty())
     return identity;

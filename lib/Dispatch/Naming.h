@@ -1,4 +1,4 @@
-//===- Naming.h - Names for instances ---------------------------*- C++ -*-===//
+//===- Naming.h - Mangled names for instances -------------------*- C++ -*-===//
 
 #ifndef KIN_DISPATCH_NAMING_H
 #define KIN_DISPATCH_NAMING_H
@@ -12,7 +12,7 @@ std::string hashToHex(StringRef text);
 
 /// Makes names such as `scale_dpu_f32_1b7c09e4` from what an instance is, never
 /// from when it was made. So a later run finds it by its name.
-class Namer {
+class NameMangler {
 public:
   /// `identity` is whatever else tells it from other instances of `callee`.
   std::string getName(Attribute callee, const HardwareNode &hardware,

@@ -1,12 +1,12 @@
-//===- Program.cpp - A module with its libraries --------------------------===//
+//===- Program.cpp - A module with its files of overloads -----------------===//
 
 #include "Dispatch/Program.h"
 
 #include "Dispatch/Naming.h"
 #include "Dispatch/Sites.h"
 #include "kin/Source/Source.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/Threading.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -14,10 +14,10 @@ using namespace mlir;
 using namespace mlir::kin;
 
 //===----------------------------------------------------------------------===//
-// Reading libraries
+// Loading
 //===----------------------------------------------------------------------===//
 
-static OwningOpRef<ModuleOp> readLibrary(StringRef path, Location user) {
+static OwningOpRef<ModuleOp> readOverloadFile(StringRef path, Location user) {
   llvm::sys::fs::file_status status;
   std::error_code error = llvm::sys::fs::status(path, status);
   if (error || path == "-" || !is_regular_file(status)) {
@@ -33,17 +33,18 @@ static OwningOpRef<ModuleOp> readLibrary(StringRef path, Location user) {
 }
 
 namespace {
-/// A running pass may not load a dialect, and only reading a library tells
+/// A running pass may not load a dialect, and only reading a file tells
 /// which it needs. An extension is applied just before the passes start.
-class LibraryDialects : public DialectExtension<LibraryDialects, KinDialect> {
+class OverloadFileDialects
+    : public DialectExtension<OverloadFileDialects, KinDialect> {
 public:
-  explicit LibraryDialects(ArrayRef<std::string> paths) : paths(paths) {}
+  explicit OverloadFileDialects(ArrayRef<std::string> paths) : paths(paths) {}
 
   void apply(MLIRContext *context, KinDialect *) const final {
     // The pass will read them again, and report what is wrong.
     captureError(context, [&] {
       for (const std::string &path : paths)
-        readLibrary(path, UnknownLoc::get(context));
+        readOverloadFile(path, UnknownLoc::get(context));
     });
   }
 
@@ -55,17 +56,17 @@ private:
 };
 } // namespace
 
-void kin::addLibraryDialects(DialectRegistry &registry,
-                             ArrayRef<std::string> libraries) {
-  if (libraries.empty())
+void kin::addOverloadFileDialects(DialectRegistry &registry,
+                                  ArrayRef<std::string> paths) {
+  if (paths.empty())
     return;
-  auto extension = std::make_unique<LibraryDialects>(libraries);
+  auto extension = std::make_unique<OverloadFileDialects>(paths);
   TypeID id = *extension->id;
   registry.addExtension(id, std::move(extension));
 }
 
 /// The same for text and bytecode, and for any order of declarations.
-static StringAttr getDigest(ModuleOp library) {
+static StringAttr getDigest(ModuleOp file) {
   // A resource gets a new name each time that it is read.
   AttrTypeReplacer resources;
   resources.addReplacement([](DenseResourceElementsAttr attr) -> Attribute {
@@ -74,7 +75,7 @@ static StringAttr getDigest(ModuleOp library) {
                            attr.getType());
   });
   SmallVector<std::string> parts;
-  for (Operation &op : library) {
+  for (Operation &op : file) {
     OwningOpRef<Operation *> copy = op.clone();
     resources.recursivelyReplaceElementsIn(*copy);
     std::string text;
@@ -87,8 +88,7 @@ static StringAttr getDigest(ModuleOp library) {
     parts.push_back(hashToHex(text));
   }
   llvm::sort(parts);
-  return StringAttr::get(library.getContext(),
-                         hashToHex(llvm::join(parts, "")));
+  return StringAttr::get(file.getContext(), hashToHex(llvm::join(parts, "")));
 }
 
 static StringAttr getNameIfSymbol(Operation *op) {
@@ -108,28 +108,54 @@ Program::Program(ModuleOp module) : module(module) {
 }
 
 std::unique_ptr<Program> Program::load(ModuleOp module,
-                                       ArrayRef<std::string> libraries) {
+                                       ArrayRef<std::string> paths) {
   std::unique_ptr<Program> program(new Program(module));
   SmallVector<ModuleOp> loaded;
-  for (const std::string &path : libraries) {
-    OwningOpRef<ModuleOp> library = readLibrary(path, module.getLoc());
-    if (!library)
+  for (const std::string &path : paths) {
+    OwningOpRef<ModuleOp> file = readOverloadFile(path, module.getLoc());
+    if (!file)
       return nullptr;
-    StringAttr digest = getDigest(*library);
+    StringAttr digest = getDigest(*file);
     if (llvm::is_contained(program->digests, digest))
       continue;
     program->digests.push_back(digest);
     if (std::optional<Report> error =
-            program->linkSymbols(*library, digest, /*isLibrary=*/true)) {
+            program->linkSymbols(*file, digest, /*isFile=*/true)) {
       error->emit(DiagnosticSeverity::Error);
       return nullptr;
     }
-    llvm::append_range(program->overloads, library->getOps<Overload>());
-    loaded.push_back(*library);
-    program->units.push_back(std::move(library));
+    llvm::append_range(program->overloads, file->getOps<Overload>());
+    loaded.push_back(*file);
+    program->units.push_back(std::move(file));
   }
   program->hardware = ModuleHardware::get(module, loaded);
   return program->hardware ? std::move(program) : nullptr;
+}
+
+func::FuncOp Program::lookupFunction(Attribute callee) const {
+  auto symbol = dyn_cast_if_present<FlatSymbolRefAttr>(callee);
+  return dyn_cast_if_present<func::FuncOp>(symbol ? lookup(symbol.getAttr())
+                                                  : nullptr);
+}
+
+LogicalResult
+kin::forEachProgram(ModuleOp root, ArrayRef<std::string> paths,
+                    function_ref<LogicalResult(Program &)> action) {
+  // Siblings carry on after a failure, so that errors do not depend on timing.
+  std::atomic<bool> hasFailed = false;
+  for (SmallVector<ModuleOp> level = {root}; !level.empty() && !hasFailed;) {
+    parallelForEach(root.getContext(), level, [&](ModuleOp module) {
+      std::unique_ptr<Program> program = Program::load(module, paths);
+      if (!program || failed(action(*program)))
+        hasFailed = true;
+    });
+    for (ModuleOp module : std::exchange(level, {}))
+      module.getBodyRegion().walk<WalkOrder::PreOrder>([&](ModuleOp nested) {
+        level.push_back(nested);
+        return WalkResult::skip();
+      });
+  }
+  return failure(hasFailed);
 }
 
 //===----------------------------------------------------------------------===//
@@ -143,19 +169,16 @@ static bool isDeclaration(Operation *op) {
   return isa<FunctionOp>(op) || (symbol && symbol.isDeclaration());
 }
 
-std::optional<Report> Program::share(StringAttr name, Operation *symbol) {
+std::optional<Report> Program::mergeSymbol(StringAttr name, Operation *symbol) {
   auto [entry, isNew] = symbols.try_emplace(name, symbol);
   if (isNew)
     return std::nullopt;
   Operation *known = entry->second;
 
-  if (isa<KernelOp>(known) && isa<KernelOp>(symbol)) {
-    Report error(symbol->getLoc(),
-                 concat("the kernel ", FlatSymbolRefAttr::get(name),
-                        " is defined twice"));
-    error.addNote(known->getLoc(), "defined here too");
-    return error;
-  }
+  if (isa<KernelOp>(known) && isa<KernelOp>(symbol))
+    return Report(symbol->getLoc(), "the kernel ", FlatSymbolRefAttr::get(name),
+                  " is defined twice")
+        .addNote(known->getLoc(), "defined here too");
 
   // A `kin.function` only says that a name has overloads, so it fits any
   // function; but a `func.call` needs a `func.func` with its own type.
@@ -166,16 +189,13 @@ std::optional<Report> Program::share(StringAttr name, Operation *symbol) {
   if (fits && known->getName() == symbol->getName())
     for (StringRef attr : {"function_type", "type"})
       fits = fits && known->getAttr(attr) == symbol->getAttr(attr);
-  if (!fits) {
-    Report error(symbol->getLoc(),
-                 concat(FlatSymbolRefAttr::get(name),
-                        " has another kind or type than it has elsewhere"));
-    error.addNote(known->getLoc(), "declared here");
-    return error;
-  }
+  if (!fits)
+    return Report(symbol->getLoc(), FlatSymbolRefAttr::get(name),
+                  " has another kind or type than it has elsewhere")
+        .addNote(known->getLoc(), "declared here");
 
   if (isDeclaration(known) && !isDeclaration(symbol)) {
-    if (!isForeign(known))
+    if (!needsImport(known))
       superseded[name] = known;
     entry->second = symbol;
   }
@@ -183,7 +203,7 @@ std::optional<Report> Program::share(StringAttr name, Operation *symbol) {
 }
 
 std::optional<Report> Program::linkSymbols(ModuleOp unit, StringRef tag,
-                                           bool isLibrary) {
+                                           bool isFile) {
   DenseSet<Attribute> callees;
   for (Overload overload : unit.getOps<Overload>())
     if (!isa<KernelOp>(overload))
@@ -196,12 +216,11 @@ std::optional<Report> Program::linkSymbols(ModuleOp unit, StringRef tag,
     StringAttr name = getNameIfSymbol(&op);
     if (!name)
       return Report(op.getLoc(),
-                    concat("a library holds targets, overloads and symbols, "
-                           "not '",
-                           op.getName(), "'"));
+                    "a library holds targets, overloads and symbols, not '",
+                    op.getName(), "'");
 
-    // A library shares a public function, unless the name is defined already
-    // and the library is not overloading that definition. A provider shares
+    // A file shares a public function, unless the name is defined already
+    // and the file is not overloading that definition. A provider shares
     // none, or the program would depend on the order of the questions.
     Operation *known = lookup(name);
     bool isPublic = SymbolTable::getSymbolVisibility(&op) ==
@@ -211,10 +230,10 @@ std::optional<Report> Program::linkSymbols(ModuleOp unit, StringRef tag,
         isDeclaration(&op) ||
         (isa<KernelOp, func::FuncOp>(op) &&
          (isOverloaded
-              ? isPublic || !isLibrary || (known && isDeclaration(known))
-              : isLibrary && isPublic && (!known || isDeclaration(known))));
+              ? isPublic || !isFile || (known && isDeclaration(known))
+              : isFile && isPublic && (!known || isDeclaration(known))));
     if (isShared) {
-      if (std::optional<Report> error = share(name, &op))
+      if (std::optional<Report> error = mergeSymbol(name, &op))
         return error;
       continue;
     }
@@ -241,7 +260,7 @@ std::optional<Report> Program::link(OwningOpRef<ModuleOp> unit, StringRef tag) {
   if (std::optional<Report> error = captureError(
           getContext(), [&] { (void)hardware->verifyNames(added); }))
     return error;
-  return linkSymbols(added, tag, /*isLibrary=*/false);
+  return linkSymbols(added, tag, /*isFile=*/false);
 }
 
 //===----------------------------------------------------------------------===//
@@ -251,18 +270,18 @@ std::optional<Report> Program::link(OwningOpRef<ModuleOp> unit, StringRef tag) {
 void Program::importSymbols(SmallVector<Operation *> imported) {
   Block *body = module.getBody();
   for (TargetOp target : hardware->getLibraryTargets())
-    if (isForeign(target))
+    if (needsImport(target))
       target->moveBefore(body, body->end());
 
   llvm::sort(imported, [](Operation *left, Operation *right) {
     return getNameIfSymbol(left).getValue() < getNameIfSymbol(right).getValue();
   });
   for (Operation *symbol : imported) {
-    if (!isForeign(symbol))
+    if (!needsImport(symbol))
       continue;
     if (Operation *declaration = superseded.lookup(getNameIfSymbol(symbol)))
       declaration->erase();
-    // A library adds nothing to what the module exports.
+    // A file adds nothing to what the module exports.
     if (!isa<FunctionOp>(symbol))
       SymbolTable::setSymbolVisibility(symbol,
                                        SymbolTable::Visibility::Private);
@@ -273,19 +292,19 @@ void Program::importSymbols(SmallVector<Operation *> imported) {
 void Program::importOverloads(ArrayRef<Overload> provided) {
   SetVector<Operation *> needed;
   for (Overload overload : llvm::concat<const Overload>(overloads, provided))
-    if (isForeign(overload))
+    if (needsImport(overload))
       needed.insert(overload);
   for (StringAttr name : llvm::make_first_range(superseded))
     needed.insert(lookup(name));
   for (size_t next = 0; next < needed.size(); ++next)
     forEachSymbolUse(needed[next], [&](StringAttr name) {
-      if (Operation *symbol = lookup(name); symbol && isForeign(symbol))
+      if (Operation *symbol = lookup(name); symbol && needsImport(symbol))
         needed.insert(symbol);
     });
 
   importSymbols(llvm::filter_to_vector(needed, getNameIfSymbol));
   for (Operation *overload : needed)
-    if (isForeign(overload))
+    if (needsImport(overload))
       overload->moveBefore(module.getBody(), module.getBody()->end());
   if (!digests.empty())
     module->setAttr(KinDialect::kLibrariesAttrName,

@@ -16,12 +16,25 @@
 
 namespace mlir::kin {
 
-struct Report {
-  Report(Location location, std::string message)
-      : location(location), message(std::move(message)) {}
+/// Joins whatever can be printed. Unlike a diagnostic, it quotes no type.
+template <typename... Parts>
+std::string concat(const Parts &...parts) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  (os << ... << parts);
+  return text;
+}
 
-  void addNote(Location where, std::string text) {
-    notes.emplace_back(where, std::move(text));
+/// A diagnostic that has not been emitted. Its texts are given as for `concat`.
+struct Report {
+  template <typename... Parts>
+  explicit Report(Location location, const Parts &...parts)
+      : location(location), message(concat(parts...)) {}
+
+  template <typename... Parts>
+  Report &addNote(Location where, const Parts &...parts) {
+    notes.emplace_back(where, concat(parts...));
+    return *this;
   }
   void emit(DiagnosticSeverity severity) const;
 
@@ -36,15 +49,6 @@ std::optional<Report> captureError(MLIRContext *context,
 
 /// What the verifier says against `op`.
 std::optional<Report> findVerifierError(Operation *op);
-
-/// Joins whatever can be printed. Unlike a diagnostic, it quotes no type.
-template <typename... Parts>
-std::string concat(const Parts &...parts) {
-  std::string text;
-  llvm::raw_string_ostream os(text);
-  (os << ... << parts);
-  return text;
-}
 
 } // namespace mlir::kin
 

@@ -1,22 +1,22 @@
-//===- ResolveSite.cpp - What one site becomes ----------------------------===//
+//===- ResolveSite.cpp - Finds the instance that a site calls -------------===//
+//
+// A site is resolved in four steps: find its hardware, from its `on`, its
+// arrays or its caller; check that the call can be made there; choose an
+// overload; and find or make the winner's instance.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dispatch/Devices.h"
 #include "Dispatch/InstanceGraph.h"
 #include "Dispatch/PlainOp.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+#define DEBUG_TYPE "kin-resolve"
 
 using namespace mlir;
 using namespace mlir::kin;
 
 static bool isMarkedLiteral(Operation *op) {
   return op->hasAttr(KinDialect::kLiteralAttrName);
-}
-
-/// Null unless the callee is a `func.func`.
-static func::FuncOp lookupFunction(const Program &program, Attribute callee) {
-  auto symbol = dyn_cast<FlatSymbolRefAttr>(callee);
-  return dyn_cast_if_present<func::FuncOp>(
-      symbol ? program.lookup(symbol.getAttr()) : nullptr);
 }
 
 /// Whether the op that `site` names means itself.
@@ -46,7 +46,7 @@ const HardwareNode *InstanceGraph::getPlacement(const Instance &from,
                                                 Operation *op) {
   const ModuleHardware &known = program.getHardware();
   if (auto site = dyn_cast<DispatchSite>(op); site && site.getHardwareAttr())
-    return lookupPlace(site.getHardwareAttr());
+    return lookupHardware(site.getHardwareAttr());
   auto moves = op->getAttrOfType<ArrayAttr>(KinDialect::kMovesAttrName);
   if (!moves)
     return nullptr;
@@ -56,21 +56,21 @@ const HardwareNode *InstanceGraph::getPlacement(const Instance &from,
     bool isHost = from.hardware == &host || (from.hardware == &hardware &&
                                              selector.isWithin(hardware, host));
     if (isHost && (!move.getSignature() || move.getSignature() == from.type))
-      return lookupPlace(move.getTo());
+      return lookupHardware(move.getTo());
   }
   return nullptr;
 }
 
 /// Takes a launch or a map to where its arrays live, and gives any other call
 /// its types as the callee's hardware sees them.
-std::optional<Report> InstanceGraph::followArrays(Edge &edge) {
+std::optional<Report> InstanceGraph::placeByOperands(Edge &edge) {
   const ModuleHardware &known = program.getHardware();
   Operation *op = edge.site->op;
   Call &call = edge.call;
   DeviceAttr first = findDevice(op->getOperandTypes());
   if (edge.site->isArraySite() && first && !edge.isPlaced &&
       !call.hardware->isWithin(known.lookup(first.getHardware()))) {
-    call.hardware = lookupPlace(first.getHardware());
+    call.hardware = lookupHardware(first.getHardware());
     edge.isPlaced = true;
   }
   // The host may hand a device's arrays on, but nothing else can.
@@ -78,40 +78,38 @@ std::optional<Report> InstanceGraph::followArrays(Edge &edge) {
     for (auto [number, type] : llvm::enumerate(op->getOperandTypes())) {
       DeviceAttr device = getDevice(type);
       if (device && device != first)
-        return Report(op->getLoc(),
-                      concat(formatCallee(call.callee),
-                             " has arrays in two places: argument ", number + 1,
-                             " is on ", device, ", but an earlier one is on ",
-                             first));
-      if (device && !isOwnCode(*call.hardware, device, known))
-        return Report(op->getLoc(),
-                      concat(formatCallee(call.callee), " cannot run on ",
-                             call.hardware->getName(),
-                             ", since its arrays live on ", device));
+        return Report(op->getLoc(), formatCallee(call.callee),
+                      " has arrays in two places: argument ", number + 1,
+                      " is on ", device, ", but an earlier one is on ", first);
+      if (device && !runsOnDevice(*call.hardware, device, known))
+        return Report(op->getLoc(), formatCallee(call.callee),
+                      " cannot run on ", call.hardware->getName(),
+                      ", since its arrays live on ", device);
     }
-  func::FuncOp function = lookupFunction(program, call.callee);
+  func::FuncOp function = program.lookupFunction(call.callee);
   if (!function || function.getFunctionType() != call.type)
     call.type = eraseOwnDevice(call.type, *call.hardware, known);
   return std::nullopt;
 }
 
-/// Handles a site that asks nothing, and returns whether this is one.
-bool InstanceGraph::settle(Instance &from, Edge &edge) {
+/// Resolves a site that needs no search for overloads, and returns whether it
+/// is one: a constant, a use of a global, or what an earlier run has resolved.
+bool InstanceGraph::resolveWithoutSearch(Instance &from, Edge &edge) {
   const Site &site = *edge.site;
   if (site.kind == Site::Kind::Constant)
     return true;
   // Bufferization turns resolved ops on tensors into new ones on memrefs.
-  bool isOld = from.hardware && from.isResolved() && !isa<DispatchOp>(site.op);
+  bool wasResolved =
+      from.hardware && from.isResolved() && !isa<DispatchOp>(site.op);
   auto symbol = dyn_cast<FlatSymbolRefAttr>(site.callee);
   if (!symbol)
-    return isOld && (site.kind != Site::Kind::PlainOp ||
-                     llvm::none_of(site.op->getOperandTypes(),
-                                   llvm::IsaPred<BaseMemRefType>));
+    return wasResolved && (site.kind != Site::Kind::PlainOp ||
+                           llvm::none_of(site.op->getOperandTypes(),
+                                         llvm::IsaPred<BaseMemRefType>));
 
   Operation *target = program.lookup(symbol.getAttr());
   if (auto function = dyn_cast_if_present<func::FuncOp>(target)) {
-    if (!isOld || (!function.isExternal() &&
-                   !function->hasAttr(KinDialect::kResolvedAttrName)))
+    if (!wasResolved || (!function.isExternal() && !isMarkedResolved(function)))
       return false;
     edge.target = getOwnBody(function, *from.hardware, &from, site.op);
     return true;
@@ -120,22 +118,20 @@ bool InstanceGraph::settle(Instance &from, Edge &edge) {
     return false;
   if (isa_and_present<FunctionOp>(target))
     edge.error = std::make_unique<Report>(
-        site.op->getLoc(),
-        concat(symbol, " is a kin.function, which has no signature or address; "
-                       "it can only be dispatched"));
+        site.op->getLoc(), symbol,
+        " is a kin.function, which has no signature or address; "
+        "it can only be dispatched");
   else if (target)
     edge.target = getFixed(target, &from, site.op);
   return true;
 }
 
-Edge InstanceGraph::connect(Instance &from, const Site &site,
-                            const HardwareNode *placement) {
+Edge InstanceGraph::resolveSite(Instance &from, const Site &site,
+                                const HardwareNode *placement) {
   Edge edge;
   edge.site = &site;
-  // A declaration's attributes may refer to symbols too.
-  const HardwareNode *around = from.hardware ? from.hardware : &hardware;
-  edge.isSettled = settle(from, edge);
-  if (edge.isSettled)
+  edge.needsNoSearch = resolveWithoutSearch(from, edge);
+  if (edge.needsNoSearch)
     return edge;
 
   Operation *op = site.op;
@@ -143,9 +139,12 @@ Edge InstanceGraph::connect(Instance &from, const Site &site,
     placement = getPlacement(from, op);
   edge.isPlaced = placement != nullptr;
   edge.call.callee = site.callee;
-  edge.call.hardware = placement ? placement : around;
+  // A declaration has no hardware, but its attributes may refer to symbols.
+  edge.call.hardware = placement       ? placement
+                       : from.hardware ? from.hardware
+                                       : &hardware;
   if (site.kind == Site::Kind::Reference) {
-    edge.call.type = lookupFunction(program, site.callee).getFunctionType();
+    edge.call.type = program.lookupFunction(site.callee).getFunctionType();
   } else if (site.kind == Site::Kind::Dispatch) {
     edge.call.type = cast<DispatchSite>(op).getCalleeType();
     edge.call.attributes = cast<DispatchSite>(op).getCalleeAttrsAttr();
@@ -161,9 +160,9 @@ Edge InstanceGraph::connect(Instance &from, const Site &site,
 
   std::optional<Report> error;
   if (site.kind != Site::Kind::Reference)
-    error = followArrays(edge);
+    error = placeByOperands(edge);
   if (!error && site.kind == Site::Kind::Dispatch && isa<LaunchOp>(op))
-    error = specializations.fit(edge.call, op->getLoc());
+    error = specializations.adaptLaunch(edge.call, op->getLoc());
   if (error) {
     edge.error = std::make_unique<Report>(std::move(*error));
     return edge;
@@ -177,7 +176,7 @@ Edge InstanceGraph::connect(Instance &from, const Site &site,
     edge.call.attributes = getPlainOpAttributes(op);
     edge.isNext = from.match && from.callee == site.callee;
   }
-  dispatch(from, edge, op);
+  bindTarget(from, edge, op);
   return edge;
 }
 
@@ -189,10 +188,9 @@ std::optional<Report> InstanceGraph::checkHardware(const HardwareNode *caller,
     return concat(formatCalleeAndTypes(edge.call), " on ", where.getName());
   };
   if (caller && caller != &where && caller->has(Capability::OwnMemory))
-    return Report(loc, concat(describe(), " cannot be called from ",
-                              caller->getName(),
-                              ": code on a device with its own memory may not "
-                              "name other hardware"));
+    return Report(loc, describe(), " cannot be called from ", caller->getName(),
+                  ": code on a device with its own memory may not "
+                  "name other hardware");
   // A launch makes its item where it runs, unless its kernel is pinned
   // elsewhere.
   bool makesItem =
@@ -200,35 +198,32 @@ std::optional<Report> InstanceGraph::checkHardware(const HardwareNode *caller,
   if (caller != &where && where.has(Capability::OwnMemory) && edge.site &&
       !makesItem &&
       llvm::any_of(edge.call.type.getInputs(), llvm::IsaPred<ItemType>))
-    return Report(
-        loc,
-        concat(describe(), " cannot be given a work item from other hardware"));
+    return Report(loc, describe(),
+                  " cannot be given a work item from other hardware");
   if (std::optional<Capability> lacking =
-          scanner.findLacking(edge.call.type, where))
-    return Report(loc,
-                  concat(describe(), " needs ", getCapabilityName(*lacking),
-                         ", which ", where.getName(), " lacks"));
+          scanner.findMissingCapability(edge.call.type, where))
+    return Report(loc, describe(), " needs ", getCapabilityName(*lacking),
+                  ", which ", where.getName(), " lacks");
   return std::nullopt;
 }
 
-/// A resolved function is no longer its own body, if it forwards to an overload
-/// or is wanted on other hardware.
+/// The unresolved copy that an earlier run kept of `function`, if `call` needs
+/// it: the function may forward to an overload now, or be for other hardware.
 static Operation *getKeptSource(Program &program, const Selector &selector,
                                 func::FuncOp function, const Call &call) {
-  auto name =
-      function->getAttrOfType<FlatSymbolRefAttr>(KinDialect::kSourceAttrName);
-  auto source = dyn_cast_if_present<func::FuncOp>(
-      name ? program.lookup(name.getAttr()) : nullptr);
+  func::FuncOp source =
+      program.lookupFunction(function->getAttr(KinDialect::kSourceAttrName));
   if (!source || source.isExternal() ||
       source.getFunctionType() != function.getFunctionType())
     return nullptr;
-  bool staysHere =
+  bool isSameHardware =
       source->hasAttr(KinDialect::kHardwareAttrName) ||
       &program.getHardware().getHardware(function) == call.hardware;
-  return staysHere && !selector.hasCandidates(call.callee) ? nullptr : source;
+  return isSameHardware && !selector.hasCandidates(call.callee) ? nullptr
+                                                                : source;
 }
 
-static bool needsForwarder(const Instance &from, const Edge &edge) {
+static bool needsThunk(const Instance &from, const Edge &edge) {
   if (!edge.site)
     return false;
   const Instance &target = *edge.target;
@@ -243,8 +238,8 @@ static bool needsForwarder(const Instance &from, const Edge &edge) {
 }
 
 /// Sets `edge.choice`, or says why there is none.
-std::optional<Report> InstanceGraph::choose(const Instance &from, Edge &edge,
-                                            Location loc) {
+std::optional<Report> InstanceGraph::chooseOverload(const Instance &from,
+                                                    Edge &edge, Location loc) {
   const Call &call = edge.call;
   const Candidate *after = edge.isNext ? from.match->candidate : nullptr;
   edge.choice = edge.isLiteral ? selector.chooseDefault(call)
@@ -252,9 +247,8 @@ std::optional<Report> InstanceGraph::choose(const Instance &from, Edge &edge,
   if (edge.choice.outcome == Outcome::Overloaded)
     return std::nullopt;
   if (edge.isLiteral && edge.choice.outcome == Outcome::NoMatch)
-    return Report(
-        loc, concat(call.callee,
-                    " has no body of its own for a 'kin.literal' call to run"));
+    return Report(loc, call.callee,
+                  " has no body of its own for a 'kin.literal' call to run");
   if (edge.choice.outcome != Outcome::Default)
     return toReport(selector.explain(call, after), loc);
 
@@ -280,21 +274,19 @@ std::optional<Report> InstanceGraph::choose(const Instance &from, Edge &edge,
 Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
                                    Operation *op) {
   const Call &call = edge.call;
-  Instance target;
-  target.callee = call.callee;
-  target.hardware = call.hardware;
+  Instance target{.hardware = call.hardware, .callee = call.callee};
   if (const Match *match = edge.choice.match) {
     target.kind = Instance::Kind::Overload;
     target.match = match;
     target.source = match->candidate->overload;
     target.type = match->type;
-  } else if (func::FuncOp function = lookupFunction(program, call.callee)) {
+  } else if (func::FuncOp function = program.lookupFunction(call.callee)) {
     target.source = getKeptSource(program, selector, function, call);
     if (!target.source)
       return getOwnBody(function, *call.hardware, &from, op);
     target.kind = Instance::Kind::Function;
     target.type = function.getFunctionType();
-    target.hardware = getPinOr(target.source, call.hardware);
+    target.hardware = getPinnedHardwareOr(target.source, call.hardware);
   } else {
     // A map keeps its `on`, and carries the op there.
     if (call.hardware == from.hardware || edge.site->isArraySite())
@@ -308,13 +300,13 @@ Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
 }
 
 /// Gives the edge, whose call is set, its target or its error.
-void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
+void InstanceGraph::bindTarget(Instance &from, Edge &edge, Operation *op) {
   const HardwareNode *where = edge.call.hardware;
   std::optional<Report> error =
       checkHardware(isa<SpecializeOp>(op) ? nullptr : from.hardware, edge,
                     *where, op->getLoc());
   if (!error)
-    error = choose(from, edge, op->getLoc());
+    error = chooseOverload(from, edge, op->getLoc());
   Instance *target = error ? nullptr : getTarget(from, edge, op);
   // A pinned function takes the call further still.
   if (target && target->hardware && target->hardware != where) {
@@ -326,7 +318,10 @@ void InstanceGraph::dispatch(Instance &from, Edge &edge, Operation *op) {
     edge.error = std::make_unique<Report>(std::move(*error));
     return;
   }
+  LLVM_DEBUG(llvm::dbgs() << "in " << formatInstance(from) << ": "
+                          << formatChoice(edge.call, edge.choice, edge.isNext)
+                          << "\n");
   edge.target = target;
-  if (target && needsForwarder(from, edge))
-    edge.target = getForwarder(edge, from, op);
+  if (target && needsThunk(from, edge))
+    edge.target = getThunk(edge, from, op);
 }

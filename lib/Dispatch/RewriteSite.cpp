@@ -1,11 +1,10 @@
-//===- RewriteSite.cpp - Makes a site what its edge says ------------------===//
+//===- RewriteSite.cpp - Rewrites a site as its edge says -----------------===//
 
-#include "Dispatch/RewriteSite.h"
+#include "Dispatch/Instantiate.h"
 
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -60,13 +59,8 @@ SmallVector<Value> kin::buildCall(OpBuilder &builder, Location loc,
   return castAll(builder, loc, call.getResults(), results);
 }
 
-static void replace(Operation *op, ValueRange values) {
-  op->replaceAllUsesWith(values);
-  op->erase();
-}
-
 static void rewriteConstant(ConstantOp op) {
-  OpBuilder builder(op);
+  IRRewriter builder(op);
   std::string problem;
   Attribute value = op.getTypedValue(problem);
   assert(value && "the verifier has accepted the constant");
@@ -78,7 +72,7 @@ static void rewriteConstant(ConstantOp op) {
     constant =
         arith::ConstantOp::create(builder, op.getLoc(), cast<TypedAttr>(value));
   constant->setDiscardableAttrs(op->getDiscardableAttrDictionary());
-  replace(op, constant->getResults());
+  builder.replaceOp(op, constant);
 }
 
 static void rewriteReference(Operation *op, Attribute symbol, StringAttr name) {
@@ -96,8 +90,8 @@ static void rewriteReference(Operation *op, Attribute symbol, StringAttr name) {
         replacer.replace(op->getPropertiesAsAttribute()), nullptr);
 }
 
-/// A later run dispatches ops on memrefs again, which tensors may yet become.
-/// It would not know that this one had passed over its own overload.
+/// A later run dispatches ops on memrefs again, and tensors may become memrefs.
+/// Without the mark, it would choose the overload that `next` has passed over.
 static bool needsLiteralMark(const Instance &from, const Edge &edge,
                              Operation *op) {
   if (!edge.isNext || isa<IntrinsicOp>(from.body))
@@ -129,12 +123,12 @@ void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
   Site::Kind kind = edge.site->kind;
   if (kind == Site::Kind::Constant)
     return rewriteConstant(cast<ConstantOp>(op));
-  if (edge.isSettled)
+  if (edge.needsNoSearch)
     return;
   if (kind == Site::Kind::Reference)
     return rewriteReference(op, edge.site->callee, name);
 
-  OpBuilder builder(op);
+  IRRewriter builder(op);
   op->removeDiscardableAttr(KinDialect::kMovesAttrName);
   if (kind == Site::Kind::Dispatch && !isa<DispatchOp>(op)) {
     auto site = cast<DispatchSite>(op);
@@ -165,9 +159,9 @@ void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
       attrs = op->getAttrs();
     else if (kind == Site::Kind::Dispatch)
       attrs = op->getRawDictionaryAttrs().getValue();
-    return replace(op,
-                   buildCall(builder, op->getLoc(), from, *edge.target, name,
-                             op->getOperands(), op->getResultTypes(), attrs));
+    return builder.replaceOp(
+        op, buildCall(builder, op->getLoc(), from, *edge.target, name,
+                      op->getOperands(), op->getResultTypes(), attrs));
   }
 
   Operation *plain = op;
@@ -177,7 +171,7 @@ void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
                          op->getResultTypes(), edge.call.attributes);
     for (NamedAttribute attr : op->getDiscardableAttrs())
       plain->setDiscardableAttr(attr.getName(), attr.getValue());
-    replace(op, plain->getResults());
+    builder.replaceOp(op, plain);
   }
   if (needsLiteralMark(from, edge, plain))
     plain->setDiscardableAttr(KinDialect::kLiteralAttrName,

@@ -1,11 +1,29 @@
 //===- Selector.cpp - Ranks the candidates for a call ---------------------===//
+//
+// The search goes from the call's hardware up to `generic`, and ends at the
+// first level with a candidate that accepts the call. Within that level the
+// narrowest signature wins, and then the highest priority. For @f(f32) on
+// sm_80:
+//
+//   cuda      (i32)            does not accept the call
+//   gpu       (f32)            rank 0: wins
+//   gpu       (T), T: float    rank 1: is what `next` in the winner calls
+//   generic   (f32)            is not looked at
+//
+// A level is ranked once for each distinct call, and the ranking is cached.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dispatch/Selector.h"
 
 #include "Dispatch/Naming.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/Statistic.h"
 
 #include <map>
+
+#define DEBUG_TYPE "kin-resolve"
+STATISTIC(NumRankings, "Levels of candidates ranked");
+STATISTIC(NumProviderCalls, "Overloads requested from providers");
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -24,8 +42,9 @@ static Attribute getCallee(const Provider &provider, MLIRContext *context) {
 Selector::Selector(Program &program) : program(program) {
   numberHardware();
   DenseMap<std::pair<Attribute, const HardwareNode *>, size_t> positions;
-  auto getLevel = [&](Attribute callee, const HardwareNode *node) -> Level & {
-    std::vector<Level> &known = levels[callee];
+  auto getLevel = [&](Attribute callee,
+                      const HardwareNode *node) -> CandidateLevel & {
+    std::vector<CandidateLevel> &known = levels[callee];
     auto [position, isNew] =
         positions.try_emplace({callee, node}, known.size());
     if (isNew)
@@ -50,10 +69,11 @@ Selector::Selector(Program &program) : program(program) {
           .providers.push_back(provider.get());
 
   for (auto &[callee, known] : levels) {
-    llvm::sort(known, [](const Level &left, const Level &right) {
-      return std::pair(right.node->getDepth(), left.node->getName()) <
-             std::pair(left.node->getDepth(), right.node->getName());
-    });
+    llvm::sort(
+        known, [](const CandidateLevel &left, const CandidateLevel &right) {
+          return std::pair(right.node->getDepth(), left.node->getName()) <
+                 std::pair(left.node->getDepth(), right.node->getName());
+        });
     if (auto op = dyn_cast<OpNameAttr>(callee))
       ops.insert(op.getOperationName());
   }
@@ -69,7 +89,7 @@ void Selector::numberHardware() {
   }
   for (const HardwareNode *node : nodes) {
     unsigned first = nextFree[node->getParent()];
-    spans[node] = {first, first + sizes[node]};
+    subtrees[node] = {first, first + sizes[node]};
     nextFree[node->getParent()] += sizes[node];
     nextFree[node] = first + 1;
   }
@@ -77,8 +97,8 @@ void Selector::numberHardware() {
 
 bool Selector::isWithin(const HardwareNode &node,
                         const HardwareNode &ancestor) const {
-  unsigned number = spans.at(&node).first;
-  auto [first, end] = spans.at(&ancestor);
+  unsigned number = subtrees.at(&node).first;
+  auto [first, end] = subtrees.at(&ancestor);
   return first <= number && number < end;
 }
 
@@ -86,8 +106,8 @@ const Candidate *Selector::addCandidate(Overload overload,
                                         const Provider *provider) {
   candidates.push_back(
       {overload, &program.getHardware().lookup(overload.getHardwareAttr()),
-       Signature(overload.getFunctionType(), overload.getBoundsAttr()),
-       provider});
+       SignaturePattern(overload.getFunctionType(), overload.getBoundsAttr()),
+       overload.getSignedPriority(), provider});
   return candidatesByOp[overload] = &candidates.back();
 }
 
@@ -95,9 +115,9 @@ const Candidate *Selector::addCandidate(Overload overload,
 // Providers
 //===----------------------------------------------------------------------===//
 
-Selector::Answer Selector::admit(Offer offer, const Provider &provider,
-                                 const HardwareNode &level, const Call &call,
-                                 StringAttr key) {
+Selector::Answer Selector::importOffer(Offer offer, const Provider &provider,
+                                       const HardwareNode &level,
+                                       const Call &call, StringAttr key) {
   if (!offer.module)
     return {nullptr, std::move(offer.reason), offer.isError};
   auto reject = [](const Report &error) {
@@ -134,15 +154,15 @@ Selector::Answer Selector::admit(Offer offer, const Provider &provider,
   for (KernelOp kernel : kernels) {
     const Candidate *own = addCandidate(kernel, nullptr);
     levels.try_emplace(kernel.getCalleeAttr(),
-                       std::vector<Level>{{own->level, {own}, {}}});
+                       std::vector<CandidateLevel>{{own->level, {own}, {}}});
   }
   made[0]->setAttr(KinDialect::kProvidedAttrName, key);
-  return {addCandidate(made[0], &provider), "", false};
+  return {addCandidate(made[0], &provider)};
 }
 
-const Selector::Answer &Selector::ask(const Provider &provider,
-                                      const HardwareNode &level,
-                                      const Call &call) {
+const Selector::Answer &Selector::askProvider(const Provider &provider,
+                                              const HardwareNode &level,
+                                              const Call &call) {
   std::unique_ptr<Answer> &answer =
       answers[{&provider, call.hardware, call.type, call.attributes}];
   if (answer)
@@ -151,11 +171,12 @@ const Selector::Answer &Selector::ask(const Provider &provider,
       program.getContext(),
       hashToHex(concat(provider.getName(), " ", level.getName(), " ",
                        call.hardware->getName(), " ", formatCall(call))));
-  if (Overload overload = recorded.lookup(key))
-    answer.reset(new Answer{addCandidate(overload, &provider), "", false});
-  else
-    answer = std::make_unique<Answer>(
-        admit(provider.provide(call), provider, level, call, key));
+  Overload earlier = recorded.lookup(key);
+  NumProviderCalls += !earlier;
+  answer = std::make_unique<Answer>(
+      earlier
+          ? Answer{addCandidate(earlier, &provider)}
+          : importOffer(provider.provide(call), provider, level, call, key));
   return *answer;
 }
 
@@ -184,36 +205,27 @@ std::optional<Match> Selector::match(const Candidate &candidate,
   return Match{&candidate, std::move(bindings), type};
 }
 
-bool Selector::isNarrower(const Candidate &left, const Candidate &right) {
-  return left.signature.getKey() != right.signature.getKey() &&
-         left.signature.isSubsetOf(right.signature) &&
-         !right.signature.isSubsetOf(left.signature);
-}
-
-static int64_t getPriority(const Candidate &candidate) {
-  return Overload(candidate.overload).getSignedPriority();
-}
-
-/// Takes the winner away again and again. Comparing in pairs would not give an
-/// order: a priority counts only between candidates that nothing is narrower
-/// than.
-void Selector::rank(std::vector<Match> &matches) {
+/// Sorts `matches` topologically by narrowness, and takes the highest priority
+/// among those that are ready. Comparing in pairs would not give an order: a
+/// priority counts only between candidates that nothing is narrower than.
+static void sortByRank(std::vector<Match> &matches) {
   SmallVector<SmallVector<unsigned>> wider(matches.size());
   SmallVector<unsigned> numNarrower(matches.size());
   for (auto [i, left] : llvm::enumerate(matches))
     for (auto [j, right] : llvm::enumerate(matches))
-      if (isNarrower(*left.candidate, *right.candidate)) {
+      if (left.candidate->signature.isNarrowerThan(
+              right.candidate->signature)) {
         wider[i].push_back(j);
         ++numNarrower[j];
       }
 
   std::map<int64_t, SmallVector<unsigned>, std::greater<>> narrowest;
-  auto admit = [&](unsigned index) {
-    narrowest[getPriority(*matches[index].candidate)].push_back(index);
+  auto markReady = [&](unsigned index) {
+    narrowest[matches[index].candidate->priority].push_back(index);
   };
   for (auto [index, count] : llvm::enumerate(numNarrower))
     if (count == 0)
-      admit(index);
+      markReady(index);
   std::vector<Match> ranked;
   for (unsigned rank = 0; !narrowest.empty(); ++rank) {
     auto winners = narrowest.extract(narrowest.begin());
@@ -221,13 +233,13 @@ void Selector::rank(std::vector<Match> &matches) {
       ranked.emplace_back(matches[winner]).rank = rank;
       for (unsigned index : wider[winner])
         if (--numNarrower[index] == 0)
-          admit(index);
+          markReady(index);
     }
   }
   matches = std::move(ranked);
 }
 
-const Selector::Ranking &Selector::getRanking(const Level &level,
+const Selector::Ranking &Selector::getRanking(const CandidateLevel &level,
                                               const Call &call) {
   // Only a provider can tell the hardware beneath a level apart.
   std::unique_ptr<Ranking> &ranking =
@@ -236,6 +248,7 @@ const Selector::Ranking &Selector::getRanking(const Level &level,
   if (ranking)
     return *ranking;
   ranking = std::make_unique<Ranking>();
+  ++NumRankings;
   auto consider = [&](const Candidate &candidate) {
     if (std::optional<Match> accepted = match(candidate, call))
       ranking->matches.push_back(std::move(*accepted));
@@ -243,16 +256,17 @@ const Selector::Ranking &Selector::getRanking(const Level &level,
   for (const Candidate *candidate : level.written)
     consider(*candidate);
   for (const Provider *provider : level.providers) {
-    const Answer &answer = ask(*provider, *level.node, call);
+    const Answer &answer = askProvider(*provider, *level.node, call);
     ranking->hasFailedProvider |= answer.isError;
     if (answer.candidate)
       consider(*answer.candidate);
   }
-  rank(ranking->matches);
+  sortByRank(ranking->matches);
   return *ranking;
 }
 
-ArrayRef<Match> Selector::getContenders(const Level &level, const Call &call,
+ArrayRef<Match> Selector::getContenders(const CandidateLevel &level,
+                                        const Call &call,
                                         const Candidate *after) {
   const Ranking &ranking = getRanking(level, call);
   ArrayRef<Match> matches = ranking.matches;
@@ -268,26 +282,23 @@ ArrayRef<Match> Selector::getContenders(const Level &level, const Call &call,
   auto [below, isNew] = rankingsBelow.try_emplace({&ranking, after});
   if (isNew) {
     for (const Match &match : matches)
-      if (isNarrower(*after, *match.candidate) ||
-          (!isNarrower(*match.candidate, *after) &&
-           getPriority(*match.candidate) < getPriority(*after)))
+      if (after->signature.isNarrowerThan(match.candidate->signature) ||
+          (!match.candidate->signature.isNarrowerThan(after->signature) &&
+           match.candidate->priority < after->priority))
         below->second.push_back(match);
-    rank(below->second);
+    sortByRank(below->second);
   }
   return below->second;
 }
 
 Choice Selector::chooseDefault(const Call &call) const {
-  auto symbol = dyn_cast<FlatSymbolRefAttr>(call.callee);
-  if (!symbol)
+  if (isa<OpNameAttr>(call.callee))
     return {Outcome::Default};
-  auto function =
-      dyn_cast_if_present<func::FuncOp>(program.lookup(symbol.getAttr()));
+  func::FuncOp function = program.lookupFunction(call.callee);
   if (!function)
     return {Outcome::NoMatch};
-  Bindings unused;
   bool fits = function.getFunctionType() == call.type ||
-              Signature(function.getFunctionType()).match(call.type, unused);
+              SignaturePattern(function.getFunctionType()).accepts(call.type);
   return {fits ? Outcome::Default : Outcome::Invalid};
 }
 
@@ -299,11 +310,11 @@ Choice Selector::choose(const Call &given, const Candidate *after) {
 
   Call call = normalize(given);
   const HardwareNode &start = after ? *after->level : *call.hardware;
-  std::vector<Level> &all = known->second;
-  auto first = llvm::partition_point(all, [&](const Level &level) {
+  std::vector<CandidateLevel> &all = known->second;
+  auto first = llvm::partition_point(all, [&](const CandidateLevel &level) {
     return level.node->getDepth() > start.getDepth();
   });
-  for (const Level &level : llvm::make_range(first, all.end())) {
+  for (const CandidateLevel &level : llvm::make_range(first, all.end())) {
     if (!isWithin(start, *level.node))
       continue;
     if (!level.providers.empty() && getRanking(level, call).hasFailedProvider)

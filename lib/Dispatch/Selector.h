@@ -16,7 +16,8 @@ namespace mlir::kin {
 struct Candidate {
   Overload overload;
   const HardwareNode *level;
-  Signature signature;
+  SignaturePattern signature;
+  int64_t priority;
   /// Null if it was written.
   const Provider *provider;
 };
@@ -39,6 +40,7 @@ struct Choice {
   const HardwareNode *level = nullptr;
 };
 
+/// Overload resolution for one call at a time. It never looks into a body.
 class Selector {
 public:
   explicit Selector(Program &program);
@@ -62,7 +64,7 @@ public:
 
 private:
   /// One callee's candidates on one node.
-  struct Level {
+  struct CandidateLevel {
     const HardwareNode *node;
     SmallVector<const Candidate *, 1> written;
     SmallVector<const Provider *, 0> providers;
@@ -70,7 +72,7 @@ private:
   /// What a provider said: a candidate, or else why not.
   struct Answer {
     const Candidate *candidate = nullptr;
-    std::string reason;
+    std::string reason{};
     bool isError = false;
   };
   /// The candidates of a level that accept a call, best first.
@@ -86,26 +88,25 @@ private:
   Call normalize(const Call &call);
   std::optional<Match> match(const Candidate &candidate, const Call &call,
                              std::string *why = nullptr);
-  const Answer &ask(const Provider &provider, const HardwareNode &level,
-                    const Call &call);
-  Answer admit(Offer offer, const Provider &provider, const HardwareNode &level,
-               const Call &call, StringAttr key);
-  bool isNarrower(const Candidate &left, const Candidate &right);
-  void rank(std::vector<Match> &matches);
-  const Ranking &getRanking(const Level &level, const Call &call);
-  ArrayRef<Match> getContenders(const Level &level, const Call &call,
+  const Answer &askProvider(const Provider &provider, const HardwareNode &level,
+                            const Call &call);
+  Answer importOffer(Offer offer, const Provider &provider,
+                     const HardwareNode &level, const Call &call,
+                     StringAttr key);
+  const Ranking &getRanking(const CandidateLevel &level, const Call &call);
+  ArrayRef<Match> getContenders(const CandidateLevel &level, const Call &call,
                                 const Candidate *after);
-  Verdict judge(const Candidate &candidate, const Call &call,
-                const Choice &choice, ArrayRef<Match> contenders,
-                const Candidate *after);
+  Verdict getVerdict(const Candidate &candidate, const Call &call,
+                     const Choice &choice, ArrayRef<Match> contenders,
+                     const Candidate *after);
 
   Program &program;
   AttributeFilter attributes;
   /// For each callee, deepest first.
-  DenseMap<Attribute, std::vector<Level>> levels;
+  DenseMap<Attribute, std::vector<CandidateLevel>> levels;
   DenseSet<OperationName> ops;
   /// Each node's number in pre-order, and the first number after its subtree.
-  DenseMap<const HardwareNode *, std::pair<unsigned, unsigned>> spans;
+  DenseMap<const HardwareNode *, std::pair<unsigned, unsigned>> subtrees;
 
   std::deque<Candidate> candidates;
   DenseMap<Operation *, const Candidate *> candidatesByOp;
@@ -121,6 +122,9 @@ private:
 std::string formatCall(const Call &call);
 /// The same without the attributes, which a site may hold in any number.
 std::string formatCalleeAndTypes(const Call &call);
+
+/// One line: the callee, the types, the outcome and the hardware searched.
+std::string formatChoice(const Call &call, const Choice &choice, bool isNext);
 
 /// A resolution as a diagnostic at `location`, with a note for each verdict.
 Report toReport(const Resolution &resolution, Location location);

@@ -1,4 +1,4 @@
-//===- Sites.cpp - What a body holds for the resolver ---------------------===//
+//===- Sites.cpp - The ops in a body that resolve may change --------------===//
 
 #include "Dispatch/Sites.h"
 
@@ -59,7 +59,7 @@ void kin::forEachSymbolUse(Operation *root,
   });
 }
 
-Scanner::TypeFacts Scanner::getFacts(Type type) {
+BodyScanner::TypeFacts BodyScanner::getFacts(Type type) {
   if (auto known = typeFacts.find(type); known != typeFacts.end())
     return known->second;
   TypeFacts facts{type.isF16(), type.isF64(), isa<VarType, RealType>(type),
@@ -80,8 +80,8 @@ Scanner::TypeFacts Scanner::getFacts(Type type) {
   return typeFacts[type] = facts;
 }
 
-std::optional<Capability> Scanner::findLacking(Type type,
-                                               const HardwareNode &hardware) {
+std::optional<Capability>
+BodyScanner::findMissingCapability(Type type, const HardwareNode &hardware) {
   if (!hardware.has(Capability::F64) && getFacts(type).hasF64)
     return Capability::F64;
   if (!hardware.has(Capability::F16) && getFacts(type).hasF16)
@@ -89,10 +89,10 @@ std::optional<Capability> Scanner::findLacking(Type type,
   return std::nullopt;
 }
 
-void Scanner::scanTypes(Operation *op, Contents &contents) {
+void BodyScanner::scanTypes(Operation *op, BodySummary &summary) {
   auto need = [&](Capability capability) {
-    if (!llvm::is_contained(llvm::make_first_range(contents.needs), capability))
-      contents.needs.emplace_back(capability, op);
+    if (!llvm::is_contained(llvm::make_first_range(summary.needs), capability))
+      summary.needs.emplace_back(capability, op);
   };
   auto scanType = [&](Type type) {
     TypeFacts facts = getFacts(type);
@@ -100,10 +100,10 @@ void Scanner::scanTypes(Operation *op, Contents &contents) {
       need(Capability::F16);
     if (facts.hasF64)
       need(Capability::F64);
-    if (facts.hasVariable && !contents.genericOp)
-      contents.genericOp = op;
-    if (facts.hasDevice && !contents.deviceOp)
-      contents.deviceOp = op;
+    if (facts.hasVariable && !summary.genericOp)
+      summary.genericOp = op;
+    if (facts.hasDevice && !summary.deviceOp)
+      summary.deviceOp = op;
   };
   llvm::for_each(op->getOperandTypes(), scanType);
   llvm::for_each(op->getResultTypes(), scanType);
@@ -122,9 +122,9 @@ void Scanner::scanTypes(Operation *op, Contents &contents) {
     need(Capability::Atomics64);
 }
 
-void Scanner::scanReferences(Operation *op, Contents &contents) {
+void BodyScanner::scanReferences(Operation *op, BodySummary &summary) {
   bool namesCallee = isa<func::CallOp, DispatchSite, Overload>(op);
-  size_t first = contents.sites.size();
+  size_t first = summary.sites.size();
   for (NamedAttribute attr : collectAttributes(op)) {
     if ((namesCallee && attr.getName() == "callee") ||
         attr.getName() == KinDialect::kSourceAttrName ||
@@ -135,9 +135,9 @@ void Scanner::scanReferences(Operation *op, Contents &contents) {
     forEachSymbol(attr.getValue(), [&](SymbolRefAttr symbol) {
       found = true;
       auto root = FlatSymbolRefAttr::get(symbol.getRootReference());
-      if (llvm::none_of(ArrayRef(contents.sites).drop_front(first),
+      if (llvm::none_of(ArrayRef(summary.sites).drop_front(first),
                         [&](const Site &site) { return site.callee == root; }))
-        contents.sites.push_back({Site::Kind::Reference, op, root});
+        summary.sites.push_back({Site::Kind::Reference, op, root});
     });
     if (!found)
       attrsWithoutSymbols.insert(attr.getValue());
@@ -153,21 +153,21 @@ static bool canBeReplaced(Operation *op) {
            op->getParentOp()->hasTrait<OpTrait::NoTerminator>()));
 }
 
-void Scanner::scanOp(Operation *op, Contents &contents) {
-  scanReferences(op, contents);
+void BodyScanner::scanOp(Operation *op, BodySummary &summary) {
+  scanReferences(op, summary);
   if (auto call = dyn_cast<func::CallOp>(op)) {
-    contents.sites.push_back({Site::Kind::Call, op, call.getCalleeAttr()});
+    summary.sites.push_back({Site::Kind::Call, op, call.getCalleeAttr()});
   } else if (auto site = dyn_cast<DispatchSite>(op)) {
-    contents.sites.push_back({Site::Kind::Dispatch, op, site.getCalleeAttr()});
+    summary.sites.push_back({Site::Kind::Dispatch, op, site.getCalleeAttr()});
   } else if (isa<ConstantOp>(op)) {
-    contents.sites.push_back({Site::Kind::Constant, op, nullptr});
+    summary.sites.push_back({Site::Kind::Constant, op, nullptr});
   } else if (ops.contains(op->getName()) && canBeReplaced(op)) {
-    contents.sites.push_back(
+    summary.sites.push_back(
         {Site::Kind::PlainOp, op,
          OpNameAttr::get(op->getContext(), op->getName().getStringRef())});
   } else if (auto other = dyn_cast<CallOpInterface>(op)) {
-    if (isa<Value>(other.getCallableForCallee()) && !contents.indirectCall)
-      contents.indirectCall = op;
+    if (isa<Value>(other.getCallableForCallee()) && !summary.indirectCall)
+      summary.indirectCall = op;
   }
 }
 
@@ -184,22 +184,22 @@ static Operation *findKinOp(Operation *table) {
   return found;
 }
 
-const Contents &Scanner::scan(Operation *root) {
-  const Contents *&known = scanned[root];
+const BodySummary &BodyScanner::scan(Operation *root) {
+  const BodySummary *&known = scanned[root];
   if (known)
     return *known;
-  Contents &contents = storage.emplace_back();
-  known = &contents;
+  BodySummary &summary = storage.emplace_back();
+  known = &summary;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    scanOp(op, contents);
+    scanOp(op, summary);
     // The root comes last, so that an error points at a use if there is one.
     if (op != root)
-      scanTypes(op, contents);
+      scanTypes(op, summary);
     if (op->getNumRegions() == 0)
       return WalkResult::advance();
     if (op->hasTrait<OpTrait::SymbolTable>()) {
-      if (!contents.strandedOp)
-        contents.strandedOp = findKinOp(op);
+      if (!summary.opInSymbolTable)
+        summary.opInSymbolTable = findKinOp(op);
       return WalkResult::skip();
     }
     return isa<linalg::LinalgOp>(op) &&
@@ -207,6 +207,6 @@ const Contents &Scanner::scan(Operation *root) {
                ? WalkResult::skip()
                : WalkResult::advance();
   });
-  scanTypes(root, contents);
-  return contents;
+  scanTypes(root, summary);
+  return summary;
 }

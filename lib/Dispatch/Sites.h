@@ -1,4 +1,4 @@
-//===- Sites.h - What a body holds for the resolver -------------*- C++ -*-===//
+//===- Sites.h - The ops in a body that resolve may change ------*- C++ -*-===//
 
 #ifndef KIN_DISPATCH_SITES_H
 #define KIN_DISPATCH_SITES_H
@@ -40,9 +40,9 @@ struct Site {
   Attribute callee;
 };
 
-/// What one top-level op holds. The sites do not depend on types, so they are
-/// the same, in the same order, in every copy of the op.
-struct Contents {
+/// What the resolver needs to know of a top-level op. The sites do not depend
+/// on types, so they are the same, in the same order, in every copy of the op.
+struct BodySummary {
   SmallVector<Site, 0> sites;
   /// The first op that needs each capability, for those that some op needs.
   SmallVector<std::pair<Capability, Operation *>, 0> needs;
@@ -52,36 +52,41 @@ struct Contents {
   Operation *deviceOp = nullptr;
   Operation *indirectCall = nullptr;
   /// The first Kin op inside a symbol table that is not a module.
-  Operation *strandedOp = nullptr;
+  Operation *opInSymbolTable = nullptr;
 };
 
-class Scanner {
+class BodyScanner {
 public:
   /// Only uses of `ops` are sites.
-  explicit Scanner(DenseSet<OperationName> ops) : ops(std::move(ops)) {}
+  explicit BodyScanner(DenseSet<OperationName> ops) : ops(std::move(ops)) {}
 
   /// Covers `root` itself, and none of a module's body. Scans each op once.
-  const Contents &scan(Operation *root);
+  const BodySummary &scan(Operation *root);
 
   /// The capability that `type` needs and `hardware` lacks, if any.
-  std::optional<Capability> findLacking(Type type,
-                                        const HardwareNode &hardware);
+  std::optional<Capability> findMissingCapability(Type type,
+                                                  const HardwareNode &hardware);
 
 private:
   struct TypeFacts {
     bool hasF16 = false, hasF64 = false, hasVariable = false, hasDevice = false;
   };
   TypeFacts getFacts(Type type);
-  void scanTypes(Operation *op, Contents &contents);
-  void scanReferences(Operation *op, Contents &contents);
-  void scanOp(Operation *op, Contents &contents);
+  void scanTypes(Operation *op, BodySummary &summary);
+  void scanReferences(Operation *op, BodySummary &summary);
+  void scanOp(Operation *op, BodySummary &summary);
 
   DenseSet<OperationName> ops;
   DenseMap<Type, TypeFacts> typeFacts;
   DenseSet<Attribute> attrsWithoutSymbols;
-  std::deque<Contents> storage;
-  DenseMap<Operation *, const Contents *> scanned;
+  std::deque<BodySummary> storage;
+  DenseMap<Operation *, const BodySummary *> scanned;
 };
+
+/// Whether an earlier run has resolved the function `op`.
+inline bool isMarkedResolved(Operation *op) {
+  return op->hasAttr(KinDialect::kResolvedAttrName);
+}
 
 /// Visits the name of each symbol that `root`, or an op in it, refers to.
 void forEachSymbolUse(Operation *root, function_ref<void(StringAttr)> visit);

@@ -25,7 +25,8 @@ Specializations::Specializations(ModuleOp module,
     });
 }
 
-std::optional<Report> Specializations::fit(Call &launch, Location loc) const {
+std::optional<Report> Specializations::adaptLaunch(Call &launch,
+                                                   Location loc) const {
   auto known = byKernel.find(launch.callee);
   if (known == byKernel.end())
     return std::nullopt;
@@ -36,10 +37,9 @@ std::optional<Report> Specializations::fit(Call &launch, Location loc) const {
     return std::nullopt;
 
   FunctionType best;
-  Bindings unused;
   for (const Entry &entry : listed)
-    if (Signature(entry.type).match(launch.type, unused) &&
-        (!best || Signature(best).match(entry.type, unused)))
+    if (SignaturePattern(entry.type).accepts(launch.type) &&
+        (!best || SignaturePattern(best).accepts(entry.type)))
       best = entry.type;
   if (best) {
     launch.type = best;
@@ -48,16 +48,16 @@ std::optional<Report> Specializations::fit(Call &launch, Location loc) const {
 
   auto signatures = llvm::map_range(
       listed, [](const Entry &entry) { return formatArguments(entry.type); });
-  Report report(loc, concat(launch.callee, " cannot be launched on ",
-                            launch.hardware->getName(), " with ",
-                            formatArguments(launch.type),
-                            ": it is specialized there for the signatures ",
-                            llvm::join(signatures, ", ")));
+  Report report(loc, launch.callee, " cannot be launched on ",
+                launch.hardware->getName(), " with ",
+                formatArguments(launch.type),
+                ": it is specialized there for the signatures ",
+                llvm::join(signatures, ", "));
   for (const Entry &entry : listed) {
     std::string why;
-    Signature(entry.type).match(launch.type, unused, &why);
-    report.addNote(entry.loc,
-                   concat("this signature ", why, ", counting the work item"));
+    SignaturePattern(entry.type).accepts(launch.type, &why);
+    report.addNote(entry.loc, "this signature ", why,
+                   ", counting the work item");
   }
   return report;
 }

@@ -15,7 +15,7 @@ public:
 
   /// If the kernel of `launch` has signatures for its hardware, gives it the
   /// type of the narrowest one that it fits, or says that it fits none.
-  std::optional<Report> fit(Call &launch, Location loc) const;
+  std::optional<Report> adaptLaunch(Call &launch, Location loc) const;
 
 private:
   struct Entry {

@@ -2,7 +2,11 @@
 //
 // A match takes two steps: each variable is bound to the first type that stands
 // opposite it, and then the substituted signature is compared with the call. So
-// a variable works inside the types of any dialect.
+// a variable works inside the types of any dialect:
+//
+//   signature   (memref<?x!kin.var<T>>, !kin.var<T>)
+//   call        (memref<4xf32>,         f64)          binds T = f32
+//   result      takes f32 as argument 2, not f64
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,12 +26,10 @@ static Type lookup(const Bindings &bindings, StringAttr variable) {
 }
 
 std::string kin::formatBindings(const Bindings &bindings) {
-  return llvm::join(llvm::map_range(bindings,
-                                    [](const auto &binding) {
-                                      return concat(binding.first.getValue(),
-                                                    " = ", binding.second);
-                                    }),
-                    ", ");
+  auto format = [](const auto &binding) {
+    return concat(binding.first.getValue(), " = ", binding.second);
+  };
+  return llvm::join(llvm::map_range(bindings, format), ", ");
 }
 
 //===----------------------------------------------------------------------===//
@@ -126,7 +128,7 @@ static void bindVariables(Type pattern, Type actual, Bindings &bindings) {
 //===----------------------------------------------------------------------===//
 
 /// Whether everything that `to` fixes has the same value in `from`.
-static bool forgets(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+static bool isRefinementOf(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
   return llvm::all_of_zip(from, to, [](int64_t known, int64_t wanted) {
     return ShapedType::isDynamic(wanted) || known == wanted;
   });
@@ -139,7 +141,7 @@ static bool canPassAs(Type from, Type to) {
   if (!source || !target ||
       source.getElementType() != target.getElementType() ||
       source.getMemorySpace() != target.getMemorySpace() ||
-      !forgets(source.getShape(), target.getShape()))
+      !isRefinementOf(source.getShape(), target.getShape()))
     return false;
   if (source.getLayout() == target.getLayout())
     return true;
@@ -156,7 +158,8 @@ static bool canPassAs(Type from, Type to) {
     return false;
   if (isDense && llvm::any_of(wantedStrides, ShapedType::isDynamic))
     return false;
-  return forgets(strides, wantedStrides) && forgets(offset, wantedOffset);
+  return isRefinementOf(strides, wantedStrides) &&
+         isRefinementOf(offset, wantedOffset);
 }
 
 static std::string formatBound(BoundAttr bound) {
@@ -166,12 +169,12 @@ static std::string formatBound(BoundAttr bound) {
   return "one of [" + llvm::join(names, ", ") + "]";
 }
 
-Signature::Signature(FunctionType type, ArrayAttr bounds)
+SignaturePattern::SignaturePattern(FunctionType type, ArrayAttr bounds)
     : type(type), bounds(bounds),
       generic(llvm::any_of(type.getInputs(), isGeneric) ||
               llvm::any_of(type.getResults(), isGeneric)) {}
 
-BoundAttr Signature::getBound(StringAttr variable) const {
+BoundAttr SignaturePattern::getBound(StringAttr variable) const {
   if (bounds)
     for (auto bound : bounds.getAsRange<BoundAttr>())
       if (bound.getVariable() == variable)
@@ -179,13 +182,9 @@ BoundAttr Signature::getBound(StringAttr variable) const {
   return {};
 }
 
-FunctionType Signature::match(FunctionType call, Bindings &bindings,
-                              std::string *why) const {
-  return match(call, nullptr, bindings, why);
-}
-
-FunctionType Signature::match(FunctionType call, const Signature *caller,
-                              Bindings &bindings, std::string *why) const {
+FunctionType SignaturePattern::match(FunctionType call, Bindings &bindings,
+                                     std::string *why,
+                                     const SignaturePattern *caller) const {
   auto reject = [&](const auto &...parts) {
     if (why)
       *why = concat(parts...);
@@ -232,7 +231,7 @@ FunctionType Signature::match(FunctionType call, const Signature *caller,
   return concrete;
 }
 
-bool Signature::isSubsetOf(const Signature &other) const {
+bool SignaturePattern::isSubsetOf(const SignaturePattern &other) const {
   // A variable with a class, or with no bound, stays as a type of its own.
   SmallVector<BoundAttr> lists;
   Bindings sample;
@@ -243,12 +242,11 @@ bool Signature::isSubsetOf(const Signature &other) const {
         sample.emplace_back(bound.getVariable(), bound.getTypes().front());
       }
   auto otherAcceptsSample = [&] {
-    Bindings unused;
     if (sample.empty())
-      return other.match(type, this, unused, nullptr) != nullptr;
+      return other.accepts(type, nullptr, this);
     Substitution substitution(sample);
     auto call = cast<FunctionType>(substitution.replace(type));
-    return substitution.problem || other.match(call, this, unused, nullptr);
+    return substitution.problem || other.accepts(call, nullptr, this);
   };
   if (!otherAcceptsSample())
     return false;

@@ -11,26 +11,30 @@ namespace mlir::kin {
 using Bindings = SmallVector<std::pair<StringAttr, Type>, 2>;
 
 /// The types that an overload, or a function's own body, accepts.
-class Signature {
+class SignaturePattern {
 public:
-  explicit Signature(FunctionType type, ArrayAttr bounds = {});
+  explicit SignaturePattern(FunctionType type, ArrayAttr bounds = {});
 
   /// Returns this signature with its variables substituted, or null if it does
   /// not accept `call`; then `why`, if given, gets a phrase such as "takes f32
-  /// as argument 1, not i64".
-  FunctionType match(FunctionType call, Bindings &bindings,
-                     std::string *why = nullptr) const;
+  /// as argument 1, not i64". `call` may hold variables of `caller`, each of
+  /// which stands for all the types that it may take.
+  FunctionType match(FunctionType call, Bindings &bindings, std::string *why,
+                     const SignaturePattern *caller = nullptr) const;
+  bool accepts(FunctionType call, std::string *why = nullptr,
+               const SignaturePattern *caller = nullptr) const {
+    Bindings unused;
+    return match(call, unused, why, caller) != nullptr;
+  }
 
-  /// Whether `other` accepts every call that this accepts.
-  bool isSubsetOf(const Signature &other) const;
-
-  /// Equal for signatures that are written alike.
-  std::pair<Type, Attribute> getKey() const { return {type, bounds}; }
+  /// Whether `other` accepts every call that this accepts, and some more.
+  bool isNarrowerThan(const SignaturePattern &other) const {
+    return (type != other.type || bounds != other.bounds) &&
+           isSubsetOf(other) && !other.isSubsetOf(*this);
+  }
 
 private:
-  /// `call` may hold variables of `caller`, which stand for all of their types.
-  FunctionType match(FunctionType call, const Signature *caller,
-                     Bindings &bindings, std::string *why) const;
+  bool isSubsetOf(const SignaturePattern &other) const;
   BoundAttr getBound(StringAttr variable) const;
 
   FunctionType type;

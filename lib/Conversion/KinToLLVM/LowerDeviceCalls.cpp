@@ -147,7 +147,7 @@ LogicalResult DeviceCallLowering::verifyResidency(gpu::LaunchFuncOp op,
   for (auto [number, argument] : llvm::enumerate(op.getKernelOperands())) {
     if (!isa<BaseMemRefType>(argument.getType()))
       continue;
-    DeviceAttr resident = getHome(argument);
+    DeviceAttr resident = getOperandDevice(argument);
     if (resident && symbols.getDriver(resident.getHardware()) == driver &&
         resident.getOrdinal() == device.getOrdinal())
       continue;

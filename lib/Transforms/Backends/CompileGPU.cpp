@@ -14,7 +14,7 @@ using namespace mlir::kin;
 
 /// What a device must have to run the code of `module`.
 static ArrayAttr findNeeds(gpu::GPUModuleOp module) {
-  Scanner scanner({});
+  BodyScanner scanner({});
   llvm::SmallSetVector<StringRef, 3> names;
   for (Operation &op : module.getOps())
     for (auto [capability, user] : scanner.scan(&op).needs)

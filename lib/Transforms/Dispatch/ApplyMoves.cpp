@@ -1,9 +1,16 @@
 //===- ApplyMoves.cpp - Writes down what offload decided ------------------===//
+//
+// Instances share the body that they are made from. If a site moves in all of
+// them, it gets an `on`. Otherwise `kin.moves` lists the hardware and the types
+// for which it does:
+//
+//   kin.dispatch @f(%x) {kin.moves = [#kin.move<cpu to dpu in (f32) -> f32>]}
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Dispatch/ApplyMoves.h"
 
 #include "Dispatch/PlainOp.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <map>
@@ -12,12 +19,12 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// Gives `site` an `on`, for which a call or a plain op becomes a dispatch.
-static void place(const Site &site, HardwareAttr target) {
+static void placeForAll(const Site &site, HardwareAttr target) {
   Operation *op = site.op;
   if (site.kind == Site::Kind::Dispatch)
     return cast<DispatchSite>(op).setHardwareAttr(target);
 
-  OpBuilder builder(op);
+  IRRewriter builder(op);
   DictionaryAttr attrs;
   if (auto name = dyn_cast<OpNameAttr>(site.callee))
     attrs = dropDefaults(
@@ -32,12 +39,11 @@ static void place(const Site &site, HardwareAttr target) {
     if (auto [prefix, rest] = attr.getName().strref().split('.');
         !rest.empty() && prefix != op->getName().getDialectNamespace())
       dispatch->setDiscardableAttr(attr.getName(), attr.getValue());
-  op->replaceAllUsesWith(dispatch);
-  op->erase();
+  builder.replaceOp(op, dispatch);
 }
 
-static void placeFor(ArrayRef<const Instance *> instances, Operation *op,
-                     HardwareAttr target) {
+static void placeForSome(ArrayRef<const Instance *> instances, Operation *op,
+                         HardwareAttr target) {
   MLIRContext *context = op->getContext();
   SmallVector<Attribute> moves;
   if (auto earlier = op->getAttrOfType<ArrayAttr>(KinDialect::kMovesAttrName))
@@ -55,7 +61,7 @@ static void placeFor(ArrayRef<const Instance *> instances, Operation *op,
                          ArrayAttr::get(context, moves));
 }
 
-/// The providers' answers that are in use, in an order that is not the work's.
+/// The providers' answers that are in use, sorted so that the output is stable.
 static SmallVector<Overload> findProvided(ArrayRef<Instance *> reached) {
   std::map<StringRef, Overload> byKey;
   for (const Instance *instance : reached)
@@ -85,9 +91,9 @@ void kin::applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
   auto hardware = HardwareAttr::get(program.getContext(), target.getName());
   for (const auto &[site, instances] : movers) {
     if (instances.size() == numAffected[instances.front()->source])
-      place(*site, hardware);
+      placeForAll(*site, hardware);
     else
-      placeFor(instances, site->op, hardware);
+      placeForSome(instances, site->op, hardware);
   }
   // The moves rely on these, and some may be inside them.
   program.importOverloads(findProvided(reached));

@@ -1,7 +1,6 @@
 add_kin_library(KinTransforms
   ApplyMoves.cpp
   Descriptors.cpp
-  Modules.cpp
   Obstacles.cpp
   Offload.cpp
   Resolve.cpp

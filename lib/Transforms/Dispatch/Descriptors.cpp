@@ -1,4 +1,11 @@
 //===- Descriptors.cpp - Answers queries, and erases descriptors ----------===//
+//
+// A descriptor is all in its type, so no value of one is needed at run time:
+//
+//   func @f(%d: !fft) {                     func @f() {
+//     %n = kin.query %d["size"]       ==>     %n = arith.constant 64
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Dispatch/Descriptors.h"
 
@@ -70,7 +77,7 @@ static const HardwareNode *getHardware(QueryOp op, Operation *function,
   return isOnCPU && !isInKernel ? nullptr : &around;
 }
 
-static LogicalResult answer(QueryOp op, const HardwareNode *hardware) {
+static LogicalResult answerQuery(QueryOp op, const HardwareNode *hardware) {
   llvm::Expected<Attribute> value = queryDescriptor(
       cast<DescriptorType>(op.getSource().getType()), op.getKey(), hardware);
   if (!value)
@@ -97,7 +104,7 @@ static LogicalResult answer(QueryOp op, const HardwareNode *hardware) {
   OpBuilder builder(op);
   for (auto [number, result] : llvm::zip_equal(numbers, op.getResults())) {
     Type type = result.getType();
-    unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    unsigned width = ConstantIntRanges::getStorageBitwidth(type);
     if (width == 1 ? !llvm::isUInt<1>(number) : !llvm::isIntN(width, number))
       return refuse() << number << ", which " << type << " cannot hold";
     APInt bits = APInt(64, number, /*isSigned=*/true).sextOrTrunc(width);
@@ -120,7 +127,7 @@ static LogicalResult answerQueries(ModuleOp module,
     Operation *function = module.getBody()->findAncestorOpInBlock(*op);
     if (resolvedOnly && !function->hasAttr(KinDialect::kResolvedAttrName))
       continue;
-    if (failed(answer(query, getHardware(query, function, hardware))))
+    if (failed(answerQuery(query, getHardware(query, function, hardware))))
       faults.insert(op->getLoc());
   }
   return success(faults.empty());
@@ -144,7 +151,7 @@ static bool isProducer(Operation *op) {
 }
 
 /// Whether `op` only hands descriptors on, and is still valid without them.
-static bool isCarrier(Operation *op) {
+static bool isForwarding(Operation *op) {
   return isa<func::FuncDialect, scf::SCFDialect>(op->getDialect()) ||
          isa<BranchOpInterface, LaunchOp, MapOp, SpecializeOp>(op);
 }
@@ -228,7 +235,7 @@ static LogicalResult refuse(Operation *op) {
 static LogicalResult eraseDescriptors(ModuleOp module) {
   SmallVector<Operation *> ops = findMentions(module);
   llvm::erase_if(ops, [](Operation *op) {
-    return !op->isRegistered() || !(isProducer(op) || isCarrier(op));
+    return !op->isRegistered() || !(isProducer(op) || isForwarding(op));
   });
   for (Operation *op : ops)
     dropOperands(op);

@@ -21,8 +21,8 @@ static bool isMutableGlobal(Operation *symbol) {
          !symbol->hasTrait<OpTrait::SymbolTable>();
 }
 
-std::optional<Report> kin::findUnlinked(const Instance &callee,
-                                        const HardwareNode &hardware) {
+std::optional<Report> kin::findMissingDefinition(const Instance &callee,
+                                                 const HardwareNode &hardware) {
   auto declaration = dyn_cast_if_present<FunctionOpInterface>(callee.source);
   if (!declaration || !declaration.isExternal())
     return std::nullopt;
@@ -42,9 +42,8 @@ std::optional<Report> kin::findUnlinked(const Instance &callee,
     });
   if (isLinked)
     return std::nullopt;
-  return Report(declaration.getLoc(),
-                concat(callee.callee, " has no body, and links no file for ",
-                       hardware.getName()));
+  return Report(declaration.getLoc(), callee.callee,
+                " has no body, and links no file for ", hardware.getName());
 }
 
 /// Whether `instance` is an overload that was written for devices alone. What
@@ -63,41 +62,41 @@ static std::optional<Report> findInCall(const Instance &from,
   if (backend && edge.target->component == from.component &&
       !backend->getLimits(hardware).hasRecursion)
     return Report(edge.site ? edge.site->op->getLoc() : from.getLoc(),
-                  concat(formatInstance(from), " is recursive, which ",
-                         hardware.getName(), " does not allow"));
+                  formatInstance(from), " is recursive, which ",
+                  hardware.getName(), " does not allow");
   if (isDeviceOverload(from))
     return std::nullopt;
-  return findUnlinked(*edge.target, hardware);
+  return findMissingDefinition(*edge.target, hardware);
 }
 
-std::optional<Report> Obstacles::findIn(Operation *op,
+std::optional<Report> kin::findObstacle(Operation *op,
                                         const HardwareNode &hardware) {
   if (hardware.getBackend().empty())
-    return Report(op->getLoc(), concat(hardware.getName(), " has no back end"));
+    return Report(op->getLoc(), hardware.getName(), " has no back end");
   // A back end that this build lacks cannot be asked; another tool may have it.
   const Backend *backend = lookupBackend(op->getContext(), hardware);
   if (backend && !backend->canLower(op))
-    return Report(op->getLoc(),
-                  concat("'", op->getName(), "' cannot be lowered for ",
-                         hardware.getName()));
+    return Report(op->getLoc(), "'", op->getName(), "' cannot be lowered for ",
+                  hardware.getName());
   return std::nullopt;
 }
 
-std::optional<Report> Obstacles::findInPlainOp(const Edge &edge, Location loc) {
+std::optional<Report> kin::findPlainOpObstacle(const Edge &edge, Location loc) {
   const Call &call = edge.call;
   std::optional<Report> found;
   withPlainOp(cast<OpNameAttr>(call.callee), call.type, call.attributes,
-              [&](Operation *op) { found = findIn(op, *call.hardware); });
+              [&](Operation *op) { found = findObstacle(op, *call.hardware); });
   if (found)
     found->location = loc;
   return found;
 }
 
-std::optional<Report> Obstacles::findOwn(const Instance &instance) {
+/// The first obstacle in `instance` itself, whatever its callees hold.
+static std::optional<Report> findInBody(const Instance &instance) {
   if (instance.error)
     return *instance.error;
-  if (instance.contents && instance.contents->deviceOp)
-    return Report(instance.contents->deviceOp->getLoc(),
+  if (instance.summary && instance.summary->deviceOp)
+    return Report(instance.summary->deviceOp->getLoc(),
                   "it uses an array that is already on a device");
   // These become calls, constants or other ops.
   DenseSet<Operation *> replaced;
@@ -115,17 +114,16 @@ std::optional<Report> Obstacles::findOwn(const Instance &instance) {
       if (edge.target && edge.target->kind == Instance::Kind::Fixed &&
           isMutableGlobal(edge.target->source) &&
           instance.hardware->has(Capability::OwnMemory))
-        return Report(op->getLoc(), concat("it touches the mutable global ",
-                                           edge.site->callee, ", and ",
-                                           instance.hardware->getName(),
-                                           " has memory of its own"));
+        return Report(op->getLoc(), "it touches the mutable global ",
+                      edge.site->callee, ", and ", instance.hardware->getName(),
+                      " has memory of its own");
     } else if (isa<DispatchOp, ConstantOp>(op) ||
                (edge.site->kind == Site::Kind::PlainOp && edge.target)) {
       replaced.insert(op);
     }
     if (edge.site->kind == Site::Kind::Dispatch && !edge.target &&
-        !edge.isSettled && !found)
-      found = findInPlainOp(edge, op->getLoc());
+        !edge.needsNoSearch && !found)
+      found = findPlainOpObstacle(edge, op->getLoc());
   }
   if (found || !instance.body || !instance.hardware)
     return found;
@@ -135,7 +133,7 @@ std::optional<Report> Obstacles::findOwn(const Instance &instance) {
       return WalkResult::advance();
     if (replaced.contains(op))
       return WalkResult::skip();
-    found = findIn(op, *instance.hardware);
+    found = findObstacle(op, *instance.hardware);
     return found ? WalkResult::interrupt() : WalkResult::advance();
   });
   return found;
@@ -143,11 +141,11 @@ std::optional<Report> Obstacles::findOwn(const Instance &instance) {
 
 const Report *Obstacles::findBeneath(Instance &instance) {
   graph.explore(instance);
-  // Callees come first, and instances that reach each other share their fate.
+  // Callees come first, and a whole component shares one obstacle.
   for (const Instance *next : graph.getExplored().drop_front(numJudged)) {
     const Report *found = byComponent.lookup(next->component);
     if (!found)
-      if (std::optional<Report> own = findOwn(*next))
+      if (std::optional<Report> own = findInBody(*next))
         found = &reports.emplace_back(std::move(*own));
     for (const Edge &edge : next->edges)
       if (!found && edge.target)

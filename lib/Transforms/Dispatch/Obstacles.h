@@ -14,23 +14,23 @@ public:
 
   /// Null if there is none.
   const Report *findBeneath(Instance &instance);
-  /// Leaves aside the ops in its regions.
-  std::optional<Report> findIn(Operation *op, const HardwareNode &hardware);
-  /// For a dispatch that resolves to the op itself.
-  std::optional<Report> findInPlainOp(const Edge &edge, Location loc);
 
 private:
-  std::optional<Report> findOwn(const Instance &instance);
-
   InstanceGraph &graph;
   size_t numJudged = 0;
   std::deque<Report> reports;
   DenseMap<unsigned, const Report *> byComponent;
 };
 
+/// Why `op` cannot be lowered for `hardware`, whatever its regions hold.
+std::optional<Report> findObstacle(Operation *op, const HardwareNode &hardware);
+
+/// The same for a dispatch that resolves to the op itself.
+std::optional<Report> findPlainOpObstacle(const Edge &edge, Location loc);
+
 /// Says so if `callee` is a declaration that has no code for `hardware`.
-std::optional<Report> findUnlinked(const Instance &callee,
-                                   const HardwareNode &hardware);
+std::optional<Report> findMissingDefinition(const Instance &callee,
+                                            const HardwareNode &hardware);
 
 } // namespace mlir::kin
 

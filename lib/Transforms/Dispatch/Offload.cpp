@@ -1,17 +1,30 @@
-//===- Offload.cpp - --kin-offload ----------------------------------------===//
+//===- Offload.cpp - The pass kin-offload ---------------------------------===//
+//
+// For each site in the host's code, offload asks the resolver what the site
+// would call with `on target`. It moves if that is worthwhile, and if all the
+// code beneath it can run there. The pass only writes the `on`; resolve does
+// the rest:
+//
+//   %y = math.sin %x        ==>   %y = kin.dispatch "math.sin"(%x) on dpu
+//
+//===----------------------------------------------------------------------===//
 
 #include "kin/Transforms/Passes.h"
 
 #include "Dispatch/Devices.h"
-#include "Transforms/Dispatch/Modules.h"
-#include "Transforms/Dispatch/Obstacles.h"
 #include "Transforms/Dispatch/ApplyMoves.h"
+#include "Transforms/Dispatch/Obstacles.h"
 #include "kin/Backend/GPUBackend.h"
+#include "llvm/ADT/Statistic.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_OFFLOADPASS
 #include "kin/Transforms/Passes.h.inc"
 } // namespace mlir::kin
+
+#define DEBUG_TYPE "kin-offload"
+STATISTIC(NumMoved, "Sites moved to the target");
+STATISTIC(NumStayed, "Sites left on the host");
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -28,11 +41,12 @@ public:
 
 private:
   bool runsOnHost(const Instance &instance);
-  bool isSite(const Edge &edge);
-  std::optional<Report> checkChoice(const Instance &from, const Edge &moved);
+  bool isMovable(const Edge &edge);
+  std::optional<Report> checkProfitable(const Instance &from,
+                                        const Edge &moved);
   std::optional<Report> findReasonToStay(Instance &from, const Edge &edge,
                                          Edge &moved);
-  Instance *decide(Instance &from, size_t number);
+  Instance *decideSite(Instance &from, size_t number);
 
   InstanceGraph &graph;
   const HardwareNode &target;
@@ -55,8 +69,8 @@ bool Offloader::runsOnHost(const Instance &instance) {
          selector.isWithin(*instance.hardware, graph.getHardware());
 }
 
-bool Offloader::isSite(const Edge &edge) {
-  if (!edge.site || edge.isSettled || isa<SpecializeOp>(edge.site->op))
+bool Offloader::isMovable(const Edge &edge) {
+  if (!edge.site || edge.needsNoSearch || isa<SpecializeOp>(edge.site->op))
     return false;
   if (edge.site->kind == Site::Kind::Call)
     return graph.getSelector().hasCandidates(edge.site->callee);
@@ -64,23 +78,23 @@ bool Offloader::isSite(const Edge &edge) {
 }
 
 /// Why a call gains nothing from moving.
-std::optional<Report> Offloader::checkChoice(const Instance &from,
-                                             const Edge &moved) {
+std::optional<Report> Offloader::checkProfitable(const Instance &from,
+                                                 const Edge &moved) {
   Location loc = moved.site->op->getLoc();
   if (moved.choice.outcome != Outcome::Overloaded)
-    return Report(loc, concat(target.getName(), " has no overload for it"));
+    return Report(loc, target.getName(), " has no overload for it");
   const HardwareNode &level = *moved.choice.level;
   if (inherited || !graph.getSelector().isWithin(*from.hardware, level))
     return std::nullopt;
-  return Report(loc, concat(target.getName(), " would choose the overload on ",
-                            level.getName(), ", which the host can see too"));
+  return Report(loc, target.getName(), " would choose the overload on ",
+                level.getName(), ", which the host can see too");
 }
 
 std::optional<Report>
 Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   Operation *op = edge.site->op;
   auto stay = [&](const auto &...parts) {
-    return Report(op->getLoc(), concat(parts...));
+    return Report(op->getLoc(), parts...);
   };
   if (llvm::any_of(op->getOperandTypes(), isOnDevice) ||
       llvm::any_of(op->getResultTypes(), isOnDevice))
@@ -99,67 +113,69 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
   if (target.getBackend().empty())
     return stay(target.getName(), " has no back end");
 
-  moved = graph.connect(from, *edge.site, &target);
+  moved = graph.resolveSite(from, *edge.site, &target);
   if (moved.error)
     return *moved.error;
   if (!edge.site->isArraySite()) {
-    if (std::optional<Report> reason = checkChoice(from, moved))
+    if (std::optional<Report> reason = checkProfitable(from, moved))
       return reason;
   } else if (!edge.site->isKernelSite()) {
-    if (std::optional<Report> reason = obstacles.findIn(op, target))
+    if (std::optional<Report> reason = findObstacle(op, target))
       return reason;
   }
   if (lookupGPUBackend(op->getContext(), target))
-    if (std::string why = getWhyNotTransferable(
-            FunctionType::get(op->getContext(), op->getOperandTypes(),
-                              op->getResultTypes()),
-            target);
+    if (std::string why = getWhyNotTransferable(op->getOperandTypes(),
+                                                op->getResultTypes(), target);
         !why.empty())
       return stay(why);
   if (!moved.target)
-    return obstacles.findInPlainOp(moved, op->getLoc());
+    return findPlainOpObstacle(moved, op->getLoc());
   const Instance *callee = moved.target;
-  if (callee->kind == Instance::Kind::Forwarder)
+  if (callee->kind == Instance::Kind::Thunk)
     callee = callee->edges.front().target;
   if (callee->hardware && callee->hardware != &target)
     return stay("its callee is pinned to ", callee->hardware->getName());
-  if (std::optional<Report> reason = findUnlinked(*callee, target))
+  if (std::optional<Report> reason = findMissingDefinition(*callee, target))
     return reason;
   if (const Report *obstacle = obstacles.findBeneath(*moved.target))
     return *obstacle;
   return std::nullopt;
 }
 
-/// Returns what the site will call.
-Instance *Offloader::decide(Instance &from, size_t number) {
+/// Says that the site of `edge` stays for `reason`, or else becomes `moved`.
+static Report describeDecision(const Edge &edge, const Edge &moved,
+                               const std::optional<Report> &reason) {
+  Location loc = edge.site->op->getLoc();
+  std::string call = formatCalleeAndTypes(edge.call);
+  if (reason) {
+    Report report(loc, call, " stays on ", edge.call.hardware->getName(), ": ",
+                  reason->message);
+    if (reason->location != loc)
+      report.addNote(reason->location, "the obstacle is here");
+    llvm::append_range(report.notes, reason->notes);
+    return report;
+  }
+  call += concat(" moves to ", moved.call.hardware->getName());
+  const Match *match = moved.choice.match;
+  if (!match || isa<KernelOp>(match->candidate->overload))
+    return Report(loc, call, ", since it can run there");
+  return Report(loc, call, ", which chooses the overload on ",
+                moved.choice.level->getName())
+      .addNote(match->candidate->overload->getLoc(), "the overload is here");
+}
+
+/// Decides whether a site moves, and returns what it will then call.
+Instance *Offloader::decideSite(Instance &from, size_t number) {
   const Edge &edge = from.edges[number];
   Edge moved;
   std::optional<Report> reason = findReasonToStay(from, edge, moved);
   if (!reason)
     moves.push_back({&from, number});
-
-  if (explain) {
-    Location loc = edge.site->op->getLoc();
-    Report report(loc, formatCalleeAndTypes(edge.call));
-    if (reason) {
-      report.message += concat(" stays on ", edge.call.hardware->getName(),
-                               ": ", reason->message);
-      if (reason->location != loc)
-        report.addNote(reason->location, "the obstacle is here");
-      llvm::append_range(report.notes, reason->notes);
-    } else if (moved.choice.outcome == Outcome::Overloaded &&
-               !isa<KernelOp>(moved.choice.match->candidate->overload)) {
-      report.message += concat(" moves to ", target.getName(),
-                               ", which chooses the overload on ",
-                               moved.choice.level->getName());
-      report.addNote(moved.choice.match->candidate->overload->getLoc(),
-                     "the overload is here");
-    } else {
-      report.message +=
-          concat(" moves to ", target.getName(), ", since it can run there");
-    }
-    report.emit(DiagnosticSeverity::Remark);
-  }
+  ++(reason ? NumStayed : NumMoved);
+  LLVM_DEBUG(llvm::dbgs() << describeDecision(edge, moved, reason).message
+                          << "\n");
+  if (explain)
+    describeDecision(edge, moved, reason).emit(DiagnosticSeverity::Remark);
   return reason ? edge.target : moved.target;
 }
 
@@ -172,8 +188,9 @@ void Offloader::run() {
     graph.explore(instance);
     bool isHost = runsOnHost(instance);
     for (auto [number, edge] : llvm::enumerate(instance.edges))
-      if (Instance *callee =
-              isHost && isSite(edge) ? decide(instance, number) : edge.target)
+      if (Instance *callee = isHost && isMovable(edge)
+                                 ? decideSite(instance, number)
+                                 : edge.target)
         reached.insert(callee);
   }
   applyMoves(graph, moves, reached.getArrayRef(), target);
@@ -185,7 +202,7 @@ struct OffloadPass : kin::impl::OffloadPassBase<OffloadPass> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);
-    addLibraryDialects(registry, libraries);
+    addOverloadFileDialects(registry, libraries);
   }
 
   void runOnOperation() override;
@@ -207,19 +224,16 @@ void OffloadPass::runOnOperation() {
     names.push_back(callee.getOperationName());
   }
 
-  auto offload = [&](ModuleOp module) {
-    std::unique_ptr<Program> program = Program::load(module, libraries);
-    if (!program)
-      return failure();
-    const HardwareNode *from = program->getHardware().lookupOption(host);
+  auto offload = [&](Program &program) {
+    const HardwareNode *from = program.getHardware().lookupOption(host);
     const HardwareNode *to =
-        from ? program->getHardware().lookupOption(hardware) : nullptr;
+        from ? program.getHardware().lookupOption(hardware) : nullptr;
     if (!to)
       return failure();
-    InstanceGraph graph(*program, *from, names);
+    InstanceGraph graph(program, *from, names);
     Offloader(graph, *to, names, inherited, explain).run();
     return success();
   };
-  if (failed(forEachModule(getOperation(), offload)))
+  if (failed(forEachProgram(getOperation(), libraries, offload)))
     signalPassFailure();
 }

@@ -1,11 +1,10 @@
-//===- Resolve.cpp - --kin-resolve ----------------------------------------===//
+//===- Resolve.cpp - The pass kin-resolve ---------------------------------===//
 
 #include "kin/Transforms/Passes.h"
 
 #include "Dispatch/Devices.h"
 #include "Dispatch/Instantiate.h"
 #include "Transforms/Dispatch/Descriptors.h"
-#include "Transforms/Dispatch/Modules.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -19,30 +18,29 @@ namespace mlir::kin {
 using namespace mlir;
 using namespace mlir::kin;
 
-/// Whether the module itself asks for anything, whatever the libraries hold.
+/// Whether the module itself asks for anything, whatever other files hold.
 /// `kin.literal` does not: it only asks to be left alone.
-static bool mentionsKin(ModuleOp module, Scanner &scanner) {
+static bool mentionsKin(ModuleOp module, BodyScanner &scanner) {
   auto isMarked = [](Operation *op) {
-    return op->hasAttr(KinDialect::kHardwareAttrName) ||
-           op->hasAttr(KinDialect::kResolvedAttrName);
+    return op->hasAttr(KinDialect::kHardwareAttrName) || isMarkedResolved(op);
   };
   return isMarked(module) || llvm::any_of(module, [&](Operation &op) {
            if (isa<ModuleOp>(op))
              return false;
            if (isa<TargetOp, FunctionOp, Overload>(op) || isMarked(&op))
              return true;
-           const Contents &contents = scanner.scan(&op);
-           return contents.genericOp || contents.deviceOp ||
-                  contents.strandedOp ||
-                  llvm::any_of(contents.sites, [](const Site &site) {
+           const BodySummary &summary = scanner.scan(&op);
+           return summary.genericOp || summary.deviceOp ||
+                  summary.opInSymbolTable ||
+                  llvm::any_of(summary.sites, [](const Site &site) {
                     return isa<DispatchSite, ConstantOp>(site.op) ||
                            site.op->hasAttr(KinDialect::kMovesAttrName);
                   });
          });
 }
 
-/// Whether a library or a provider serves some call, or declares the hardware.
-static bool usesForeignCode(InstanceGraph &graph) {
+/// Whether a file or a provider serves some call, or declares the hardware.
+static bool usesExternalOverloads(InstanceGraph &graph) {
   for (TargetOp target : graph.getProgram().getHardware().getLibraryTargets())
     if (target.getNode().getName() == graph.getHardware().getName())
       return true;
@@ -50,7 +48,7 @@ static bool usesForeignCode(InstanceGraph &graph) {
     return llvm::any_of(instance->edges, [&](const Edge &edge) {
       return edge.choice.level ||
              (edge.target && edge.target->source &&
-              graph.getProgram().isForeign(edge.target->source));
+              graph.getProgram().needsImport(edge.target->source));
     });
   });
 }
@@ -115,27 +113,27 @@ struct ResolvePass : kin::impl::ResolvePassBase<ResolvePass> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);
-    addLibraryDialects(registry, libraries);
+    addOverloadFileDialects(registry, libraries);
   }
 
   void runOnOperation() override {
-    if (failed(forEachModule(getOperation(),
-                             [&](ModuleOp module) { return resolve(module); })))
+    if (failed(forEachProgram(getOperation(), libraries, [&](Program &program) {
+          return resolve(program);
+        })))
       signalPassFailure();
   }
 
-  LogicalResult resolve(ModuleOp module) const;
+  LogicalResult resolve(Program &program) const;
 };
 } // namespace
 
-LogicalResult ResolvePass::resolve(ModuleOp module) const {
-  std::unique_ptr<Program> program = Program::load(module, libraries);
-  const HardwareNode *node =
-      program ? program->getHardware().lookupOption(hardware) : nullptr;
+LogicalResult ResolvePass::resolve(Program &program) const {
+  ModuleOp module = program.getModule();
+  const HardwareNode *node = program.getHardware().lookupOption(hardware);
   if (!node)
     return failure();
 
-  InstanceGraph graph(*program, *node);
+  InstanceGraph graph(program, *node);
   for (Instance *root : graph.getRoots())
     graph.explore(*root);
   if (const Instance *runaway = graph.getRunaway()) {
@@ -153,19 +151,20 @@ LogicalResult ResolvePass::resolve(ModuleOp module) const {
   if (explain)
     for (const Instance *instance : instances)
       explainChoices(graph, *instance);
-  bool keepsAny = keepOverloads && !program->getOverloads().empty();
+  // A module that does not use Kin is left exactly as it is.
+  bool keepsAny = keepOverloads && !program.getOverloads().empty();
   if (!keepsAny && !mentionsKin(module, graph.getScanner()) &&
-      !usesForeignCode(graph) && !hasDescriptors(module))
+      !usesExternalOverloads(graph) && !hasDescriptors(module))
     return success();
   if (failed(emitErrors(instances)))
     return failure();
   bool hasDevices = llvm::any_of(instances, [](const Instance *instance) {
-    return instance->contents && instance->contents->deviceOp;
+    return instance->summary && instance->summary->deviceOp;
   });
   locateProvidedCode(instances);
   instantiate(graph, keepOverloads);
-  if (failed(resolveDescriptors(module, program->getHardware(), keepOverloads)))
+  if (failed(resolveDescriptors(module, program.getHardware(), keepOverloads)))
     return failure();
-  return hasDevices ? verifyDeviceAccesses(module, program->getHardware())
+  return hasDevices ? verifyDeviceAccesses(module, program.getHardware())
                     : success();
 }

@@ -1,4 +1,4 @@
-//===- Copies.h - Carries out a stay ----------------------------*- C++ -*-===//
+//===- Copies.h - Uploads and downloads for live ranges ---------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_TRANSFERS_COPIES_H
 #define KIN_TRANSFORMS_TRANSFERS_COPIES_H
@@ -8,11 +8,16 @@
 
 namespace mlir::kin {
 
-/// Copies the arrays of each stay to their device and back, and gives the steps
-/// the device's copies. With `explain`, a remark says what became of each
-/// array. Returns the copies back.
-SmallVector<gpu::MemcpyOp> emitCopies(ArrayRef<Stay> stays,
+/// Gives each range its buffer, uploads and downloads, and makes its steps use
+/// the buffer. With `explain`, a remark says what became of each array. Returns
+/// the downloads.
+SmallVector<gpu::MemcpyOp> emitCopies(ArrayRef<LiveRange> ranges,
                                       SymbolTable &symbols, bool explain);
+
+/// Marks as `kin.serial` each parallel op of `module` whose iterations may
+/// share an array that one of `downloads` writes. In SharedDownloads.cpp.
+void serializeSharedDownloads(ModuleOp module,
+                              ArrayRef<gpu::MemcpyOp> downloads, bool explain);
 
 } // namespace mlir::kin
 

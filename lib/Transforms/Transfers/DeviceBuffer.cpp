@@ -1,4 +1,14 @@
-//===- DeviceBuffer.cpp - A stay's arrays in device memory ----------------===//
+//===- DeviceBuffer.cpp - The device memory of a live range ---------------===//
+//
+// Arrays that overlap on the host must overlap in the same way on the device,
+// and only the run knows whether they do. So the generated code finds the span
+// of addresses that each array covers, merges the spans that meet, and lays
+// them end to end. Each array keeps its strides, and its place within its span:
+//
+//   host     ...[ a  [ a and b ]  b ]..........[ c ]...
+//   device   [ a  [ a and b ]  b ][ c ]
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Transfers/DeviceBuffer.h"
 
@@ -23,7 +33,7 @@ static MemRefType getTableType(Builder &b,
 
 namespace {
 /// A `memref<?x3xindex>` with a row for each array.
-struct Table {
+struct SpanTable {
   Value get(Value row, Column column) const {
     return memref::LoadOp::create(b, memory, ValueRange{row, b.index(column)});
   }
@@ -37,7 +47,7 @@ struct Table {
 } // namespace
 
 /// Widens each span to the union of all that it overlaps, however indirectly.
-static void joinSpans(Emitter &b, const Table &table, Value count) {
+static void mergeSpans(Emitter &b, const SpanTable &table, Value count) {
   b.loopNest({count, count, count}, [&](ValueRange position) {
     Value one = position[1], other = position[2];
     Value low = table.get(one, kLow), high = table.get(one, kHigh);
@@ -51,7 +61,7 @@ static void joinSpans(Emitter &b, const Table &table, Value count) {
 }
 
 /// Gives equal spans one offset, and returns the bytes that all take.
-static Value placeSpans(Emitter &b, const Table &table, Value count) {
+static Value assignOffsets(Emitter &b, const SpanTable &table, Value count) {
   Value zero = b.index(0), one = b.index(1), line = b.index(kCacheLineBytes);
   return b.forLoop(zero, count, one, zero, [&](Value row, ValueRange total) {
     Value low = table.get(row, kLow);
@@ -67,7 +77,7 @@ static Value placeSpans(Emitter &b, const Table &table, Value count) {
   })[0];
 }
 
-/// The function that turns a table of spans into places in one block.
+/// The function that turns a table of spans into offsets in one buffer.
 static func::FuncOp getPackFunction(Operation *user, SymbolTable &symbols) {
   if (auto known = symbols.lookup<func::FuncOp>(kPackName))
     return known;
@@ -84,10 +94,10 @@ static func::FuncOp getPackFunction(Operation *user, SymbolTable &symbols) {
   symbols.insert(function);
 
   b.setInsertionPointToStart(function.addEntryBlock());
-  Table table{b, function.getArgument(0)};
+  SpanTable table{b, function.getArgument(0)};
   Value count = b.sizes(table.memory)[0];
-  joinSpans(b, table, count);
-  func::ReturnOp::create(b, placeSpans(b, table, count));
+  mergeSpans(b, table, count);
+  func::ReturnOp::create(b, assignOffsets(b, table, count));
   return function;
 }
 
@@ -95,7 +105,7 @@ static MemRefType getMemRefType(Value array) {
   return cast<MemRefType>(array.getType());
 }
 
-static int64_t getBytes(Value array) {
+static int64_t getElementSize(Value array) {
   return getElementBytes(getMemRefType(array).getElementType()).value_or(1);
 }
 
@@ -104,20 +114,21 @@ static int64_t getStaticOffset(Value array) {
 }
 
 /// The address that the offset of `array` counts from.
-static Value getOrigin(Emitter &b, Value array) {
+static Value getBaseAddress(Emitter &b, Value array) {
   return memref::ExtractAlignedPointerAsIndexOp::create(b, array);
 }
 
 static Value getFirstAddress(Emitter &b, Value array) {
   Value offset = memref::ExtractStridedMetadataOp::create(b, array).getOffset();
-  return b.add(getOrigin(b, array), b.mul(offset, b.index(getBytes(array))));
+  return b.add(getBaseAddress(b, array),
+               b.mul(offset, b.index(getElementSize(array))));
 }
 
-/// The addresses that `array` reaches, from a multiple of `alignment`; none if
-/// it is empty.
+/// The span of addresses that `array` covers, with its start rounded down to
+/// `alignment`. An empty array has an empty span.
 static std::pair<Value, Value> getSpan(Emitter &b, Value array,
-                                       int64_t alignment, bool fromOrigin) {
-  Value zero = b.index(0), bytes = b.index(getBytes(array));
+                                       int64_t alignment, bool includesBase) {
+  Value zero = b.index(0), bytes = b.index(getElementSize(array));
   Value low = getFirstAddress(b, array), high = b.add(low, bytes);
   Value isEmpty = b.boolean(false);
   for (auto [size, stride] :
@@ -127,19 +138,19 @@ static std::pair<Value, Value> getSpan(Emitter &b, Value array,
     high = b.add(high, b.max(extent, zero));
     isEmpty = b.either(isEmpty, b.equal(size, 0));
   }
-  if (fromOrigin) {
-    low = b.min(low, getOrigin(b, array));
-    high = b.max(high, b.add(getOrigin(b, array), bytes));
+  if (includesBase) {
+    low = b.min(low, getBaseAddress(b, array));
+    high = b.max(high, b.add(getBaseAddress(b, array), bytes));
   }
   low = b.both(low, b.index(-alignment));
   return {b.select(isEmpty, zero, low), b.select(isEmpty, zero, high)};
 }
 
-static bool isOneDenseArray(const Stay &stay) {
-  Value array = stay.arrays.front();
-  return stay.arrays.size() == 1 &&
+static bool isOneDenseArray(const LiveRange &range) {
+  Value array = range.arrays.front();
+  return range.arrays.size() == 1 &&
          getMemRefType(array).getLayout().isIdentity() &&
-         llvm::all_of(stay.uses, [&](const StepArray &use) {
+         llvm::all_of(range.uses, [&](const DeviceUse &use) {
            return stripCasts(use.operand->get()) == array;
          });
 }
@@ -156,60 +167,63 @@ static Value allocate(Emitter &b, MemRefType type, DeviceAttr device,
       .getMemref();
 }
 
-Mirror::Mirror(Emitter &b, const Stay &stay, SymbolTable &symbols)
-    : device(stay.device) {
-  if (isOneDenseArray(stay)) {
-    Value array = stay.arrays.front();
-    block = allocate(b, getMemRefType(array), device, b.sizes(array));
+DeviceBuffer::DeviceBuffer(Emitter &b, const LiveRange &range,
+                           SymbolTable &symbols)
+    : device(range.device) {
+  if (isOneDenseArray(range)) {
+    Value array = range.arrays.front();
+    memory = allocate(b, getMemRefType(array), device, b.sizes(array));
     return;
   }
 
-  // A type that fixes its offset needs its origin to be in the block too.
+  // A type that fixes its offset needs its base address in the buffer too.
   auto hasFixedOffset = [](Value view) {
     return getStaticOffset(view) != 0 &&
            ShapedType::isStatic(getStaticOffset(view));
   };
-  bool fromOrigin = llvm::any_of(stay.arrays, hasFixedOffset) ||
-                    llvm::any_of(stay.uses, [&](const StepArray &use) {
-                      return hasFixedOffset(use.operand->get()) ||
-                             hasFixedOffset(stripCasts(use.operand->get()));
-                    });
+  bool includesBase = llvm::any_of(range.arrays, hasFixedOffset) ||
+                      llvm::any_of(range.uses, [&](const DeviceUse &use) {
+                        return hasFixedOffset(use.operand->get()) ||
+                               hasFixedOffset(stripCasts(use.operand->get()));
+                      });
   int64_t alignment = 1;
-  for (Value array : stay.arrays)
-    alignment = std::clamp<int64_t>(llvm::bit_ceil<uint64_t>(getBytes(array)),
-                                    alignment, kCacheLineBytes);
+  for (Value array : range.arrays)
+    alignment =
+        std::clamp<int64_t>(llvm::bit_ceil<uint64_t>(getElementSize(array)),
+                            alignment, kCacheLineBytes);
 
-  auto count = static_cast<int64_t>(stay.arrays.size());
-  Table table{b, memref::AllocaOp::create(b, getTableType(b, count))};
+  auto count = static_cast<int64_t>(range.arrays.size());
+  SpanTable table{b, memref::AllocaOp::create(b, getTableType(b, count))};
   for (int64_t row : llvm::seq(count)) {
-    auto [low, high] = getSpan(b, stay.arrays[row], alignment, fromOrigin);
+    auto [low, high] = getSpan(b, range.arrays[row], alignment, includesBase);
     table.set(b.index(row), kLow, low);
     table.set(b.index(row), kHigh, high);
   }
   Value rows = memref::CastOp::create(b, getTableType(b), table.memory);
   Value bytes =
-      func::CallOp::create(b, getPackFunction(stay.begin, symbols), rows)
+      func::CallOp::create(b, getPackFunction(range.begin, symbols), rows)
           .getResult(0);
-  block = allocate(b, MemRefType::get(ShapedType::kDynamic, b.getI8Type()),
-                   device, bytes);
+  memory = allocate(b, MemRefType::get(ShapedType::kDynamic, b.getI8Type()),
+                    device, bytes);
   for (int64_t row : llvm::seq(count)) {
     Value low = table.get(b.index(row), kLow);
-    spans[stay.arrays[row]] = {low, table.get(b.index(row), kHigh),
-                               b.sub(table.get(b.index(row), kOffset), low)};
+    spans[range.arrays[row]] = {low, table.get(b.index(row), kHigh),
+                                b.sub(table.get(b.index(row), kOffset), low)};
   }
 }
 
-Value Mirror::translate(Emitter &b, Value view, ArrayRef<Value> origins) const {
+Value DeviceBuffer::getDeviceView(Emitter &b, Value view,
+                                  ArrayRef<Value> sources) const {
   MemRefType type = getMemRefType(view);
   auto onDevice = cast<MemRefType>(withDevice(type, device));
   if (spans.empty())
-    return block.getType() == onDevice
-               ? block
-               : memref::CastOp::create(b, onDevice, block).getResult();
+    return memory.getType() == onDevice
+               ? memory
+               : memref::CastOp::create(b, onDevice, memory).getResult();
 
   Value first = getFirstAddress(b, view), shift;
-  for (Value origin : origins) {
-    const Span &span = spans.at(origin);
+  for (Value source : sources) {
+    const HostSpan &span = spans.at(source);
     shift = shift ? b.select(b.both(b.negate(b.less(first, span.low)),
                                     b.less(first, span.high)),
                              span.shift, shift)
@@ -218,13 +232,13 @@ Value Mirror::translate(Emitter &b, Value view, ArrayRef<Value> origins) const {
   Values sizes = b.sizes(view), strides = b.strides(view);
   auto [knownStrides, offset] = type.getStridesAndOffset();
   bool isFixed = ShapedType::isStatic(offset);
-  Value start = b.add(isFixed ? getOrigin(b, view) : first, shift);
+  Value start = b.add(isFixed ? getBaseAddress(b, view) : first, shift);
   // An empty view has no place, and may point anywhere.
   start = b.select(b.equal(b.product(sizes), 0), b.index(0), start);
 
   Value element = memref::ViewOp::create(
-      b, MemRefType::get({}, type.getElementType(), AffineMap(), device), block,
-      start, ValueRange());
+      b, MemRefType::get({}, type.getElementType(), AffineMap(), device),
+      memory, start, ValueRange());
   auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
     SmallVector<OpFoldResult> mixed;
     for (auto [fixed, value] : llvm::zip_equal(known, values))
@@ -237,6 +251,6 @@ Value Mirror::translate(Emitter &b, Value view, ArrayRef<Value> origins) const {
       mix(type.getShape(), sizes), mix(knownStrides, strides));
 }
 
-void Mirror::release(Emitter &b) const {
-  gpu::DeallocOp::create(b, /*asyncToken=*/Type(), ValueRange(), block);
+void DeviceBuffer::release(Emitter &b) const {
+  gpu::DeallocOp::create(b, /*asyncToken=*/Type(), ValueRange(), memory);
 }

@@ -1,4 +1,4 @@
-//===- DeviceBuffer.h - A stay's arrays in device memory --------*- C++ -*-===//
+//===- DeviceBuffer.h - The device memory of a live range -------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_TRANSFERS_DEVICEBUFFER_H
 #define KIN_TRANSFORMS_TRANSFERS_DEVICEBUFFER_H
@@ -8,30 +8,29 @@
 
 namespace mlir::kin {
 
-/// One block on a device with room for the arrays of a stay. They keep their
-/// strides, and those that overlap at run time overlap there too.
-class Mirror {
+/// One allocation on a device, with room for the arrays of a live range.
+class DeviceBuffer {
 public:
-  /// Allocates the block. `symbols` is the module's table.
-  Mirror(Emitter &b, const Stay &stay, SymbolTable &symbols);
+  /// Emits the allocation. `symbols` is the module's table.
+  DeviceBuffer(Emitter &b, const LiveRange &range, SymbolTable &symbols);
 
-  /// `view`, which lies within one of `origins`, as it is on the device.
-  Value translate(Emitter &b, Value view, ArrayRef<Value> origins) const;
+  /// The device's counterpart of `view`, which lies within one of `sources`.
+  Value getDeviceView(Emitter &b, Value view, ArrayRef<Value> sources) const;
 
-  /// Frees the block.
+  /// Emits the deallocation.
   void release(Emitter &b) const;
 
 private:
-  /// The host's addresses from `low` up to `high` are `shift` away from their
-  /// offsets in the block.
-  struct Span {
+  /// A host address from `low` up to `high`, plus `shift`, is its offset in the
+  /// buffer.
+  struct HostSpan {
     Value low, high, shift;
   };
 
   DeviceAttr device;
-  Value block;
-  /// Empty if the block is simply a copy of the stay's one dense array.
-  DenseMap<Value, Span> spans;
+  Value memory;
+  /// Empty if the buffer is simply a copy of the range's one dense array.
+  DenseMap<Value, HostSpan> spans;
 };
 
 } // namespace mlir::kin

@@ -1,11 +1,24 @@
 //===- InsertTransfers.cpp - The pass kin-insert-transfers ----------------===//
+//
+// A step is a launch, a map, a reduction or a call that runs on a device with
+// memory of its own. This pass makes the host's arrays resident there:
+//
+//   kin.map @f ins(%a) outs(%t) on gpu      %A, %T, %B = views of gpu.alloc
+//   kin.map @g ins(%t) outs(%b) on gpu      gpu.memcpy %A, %a
+//                                     ==>   kin.map @f ins(%A) outs(%T) on gpu
+//                                           kin.map @g ins(%T) outs(%B) on gpu
+//                                           gpu.memcpy %b, %B
+//
+// LiveRanges decides for how long each array is resident, DeviceBuffer lays the
+// arrays out, and Copies emits the uploads and downloads that are needed.
+//
+//===----------------------------------------------------------------------===//
 
 #include "kin/Transforms/LoweringPasses.h"
 
 #include "Codegen/HostCode.h"
 #include "Dispatch/Devices.h"
 #include "Transforms/Transfers/Copies.h"
-#include "Transforms/Transfers/SharedDownloads.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -35,15 +48,15 @@ private:
   }
   LogicalResult wrapExport(func::FuncOp function);
   const HardwareNode *getStepHardware(Operation *op);
-  DeviceAttr findStep(Operation *op);
-  LogicalResult useGPUMemory(Operation *op);
+  DeviceAttr getStepDevice(Operation *op);
+  WalkResult lowerDeviceMemoryOp(Operation *op);
   LogicalResult runOnFunction(FunctionOpInterface function);
 
   ModuleOp module;
   const ModuleHardware &hardware;
   SymbolTable symbols;
   AccessAnalysis accesses;
-  SmallVector<gpu::MemcpyOp> copiesBack;
+  SmallVector<gpu::MemcpyOp> downloads;
   bool explain;
 };
 } // namespace
@@ -90,14 +103,14 @@ const HardwareNode *TransferInserter::getStepHardware(Operation *op) {
   return node && isGPU(*node) ? node : nullptr;
 }
 
-DeviceAttr TransferInserter::findStep(Operation *op) {
+DeviceAttr TransferInserter::getStepDevice(Operation *op) {
   const HardwareNode *node = getStepHardware(op);
   if (!node)
     return nullptr;
   if (auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName))
     return device;
   for (Value operand : op->getOperands())
-    if (DeviceAttr device = getHome(operand))
+    if (DeviceAttr device = getOperandDevice(operand))
       return device;
   // The nodes of one back end are all the same device.
   while (node->getParent()->getBackend() == node->getBackend())
@@ -107,7 +120,9 @@ DeviceAttr TransferInserter::findStep(Operation *op) {
                          0);
 }
 
-LogicalResult TransferInserter::useGPUMemory(Operation *op) {
+/// Turns an allocation, a copy or a deallocation that the user wrote on a
+/// device's array into its op of the GPU dialect.
+WalkResult TransferInserter::lowerDeviceMemoryOp(Operation *op) {
   if (!isa<memref::AllocOp, memref::CopyOp, memref::DeallocOp, gpu::AllocOp,
            gpu::MemcpyOp>(op))
     return success();
@@ -116,9 +131,8 @@ LogicalResult TransferInserter::useGPUMemory(Operation *op) {
   DeviceAttr device = findDevice(types);
   if (!device || !isGPU(hardware.lookup(device.getHardware())))
     return success();
-  if (std::string why =
-          getWhyNotTransferable(FunctionType::get(op->getContext(), types, {}),
-                                hardware.lookup(device.getHardware()));
+  if (std::string why = getWhyNotTransferable(
+          types, {}, hardware.lookup(device.getHardware()));
       !why.empty())
     return emitError(op->getLoc(), why);
   if (isa<memref::AllocOp, gpu::AllocOp>(op) &&
@@ -142,36 +156,33 @@ LogicalResult TransferInserter::useGPUMemory(Operation *op) {
   return success();
 }
 
+static LogicalResult verifyTransferable(Operation *step,
+                                        const HardwareNode &node) {
+  // A gpu.func may see a device's array in any memory space.
+  SmallVector<Type> operands;
+  for (Value operand : step->getOperands())
+    if (!isa<gpu::LaunchFuncOp>(step) || !getOperandDevice(operand))
+      operands.push_back(operand.getType());
+  std::string why =
+      getWhyNotTransferable(operands, step->getResultTypes(), node);
+  return why.empty() ? success() : emitError(step->getLoc(), why);
+}
+
 LogicalResult TransferInserter::runOnFunction(FunctionOpInterface function) {
   bool hasSteps = false;
-  WalkResult result = function->walk([&](Operation *op) -> WalkResult {
-    const HardwareNode *node = getStepHardware(op);
-    if (!node)
-      return success();
-    hasSteps = true;
-    // A gpu.func may see a device's array in any memory space.
-    SmallVector<Type> operands;
-    for (Value operand : op->getOperands())
-      if (!isa<gpu::LaunchFuncOp>(op) || !getHome(operand))
-        operands.push_back(operand.getType());
-    std::string why = getWhyNotTransferable(
-        FunctionType::get(op->getContext(), operands, op->getResultTypes()),
-        *node);
-    if (!why.empty())
-      return emitError(op->getLoc(), why);
-    return success();
-  });
-  if (result.wasInterrupted())
+  if (failed(visitUntilFailure(function, [&](Operation *op) {
+        const HardwareNode *node = getStepHardware(op);
+        hasSteps |= node != nullptr;
+        return node ? verifyTransferable(op, *node) : success();
+      })))
     return failure();
+  auto deviceOf = [&](Operation *op) { return getStepDevice(op); };
   if (hasSteps)
-    copiesBack.append(emitCopies(
-        planStays(
-            function, [&](Operation *op) { return findStep(op); }, accesses),
-        symbols, explain));
-  return failure(
-      function
-          ->walk([&](Operation *op) -> WalkResult { return useGPUMemory(op); })
-          .wasInterrupted());
+    downloads.append(emitCopies(planLiveRanges(function, deviceOf, accesses),
+                                symbols, explain));
+  WalkResult result =
+      function->walk([&](Operation *op) { return lowerDeviceMemoryOp(op); });
+  return failure(result.wasInterrupted());
 }
 
 LogicalResult TransferInserter::run() {
@@ -182,7 +193,7 @@ LogicalResult TransferInserter::run() {
   for (FunctionOpInterface function : getHostFunctions(module, hardware))
     if (failed(runOnFunction(function)))
       return failure();
-  serializeSharedCopies(module, copiesBack, explain);
+  serializeSharedDownloads(module, downloads, explain);
   return success();
 }
 

@@ -1,4 +1,29 @@
-//===- LiveRanges.cpp - How long arrays stay on a device ------------------===//
+//===- LiveRanges.cpp - When arrays are resident on a device --------------===//
+//
+// A step opens a live range for its arrays. The range stays open, and later
+// uses are coalesced into it, until the host may write one of its arrays or
+// read one that the device has written:
+//
+//                                 %a  %b
+//   map outs(%a) on gpu           |
+//   map ins(%a) outs(%b) on gpu   |   |
+//   memref.load %a[%i]                |     %a is downloaded before the load
+//   map ins(%b) on gpu                |
+//
+// Outer blocks are scanned first, so a range is hoisted around the loops that
+// hold its step. If something else in a loop conflicts with it, the step is
+// left to the scan of the loop's body:
+//
+//   scf.for {               |             scf.for {
+//     map outs(%a) on gpu   |               map outs(%a) on gpu   |
+//     map ins(%a) on gpu    |               memref.load %a[%i]
+//   }                       |             }
+//
+// Arrays that may alias share a range, so that they also alias on the device.
+// An array that joins a range is uploaded where that begins. If the array does
+// not exist there yet, or has been written since, a new range begins instead.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Transfers/LiveRanges.h"
 
@@ -7,164 +32,172 @@
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/Statistic.h"
+
+#define DEBUG_TYPE "kin-insert-transfers"
+STATISTIC(NumCoalesced, "Live ranges coalesced with an earlier one");
+STATISTIC(NumHoisted, "Live ranges hoisted around control flow");
 
 using namespace mlir;
 using namespace mlir::kin;
 
 namespace {
+using Arrays = SetVector<Value>;
+
 /// What an op does to the host's memory.
-struct Touches {
+struct HostEffects {
   void add(Value array, Access access) {
     if (access)
       (access.writes ? writes : reads).insert(array);
   }
-  void add(const Stay &stay) {
-    for (const StepArray &use : stay.uses)
+  void add(const LiveRange &range) {
+    for (const DeviceUse &use : range.uses)
       add(use.operand->get(), use.access);
   }
 
-  SetVector<Value> reads, writes;
-  /// It may read and write any memory that it could have an address for.
-  bool isHidden = false;
+  Arrays reads, writes;
+  /// The op may also read and write any array that has escaped.
+  bool isUnknown = false;
 };
 
-/// Plans the stays of one block, and then of the blocks in it.
-class Planner {
+/// Plans the live ranges of one block, and then of the blocks in it.
+class BlockPlanner {
 public:
-  Planner(StepFinder findStep, AccessAnalysis &accesses,
-          DenseSet<OpOperand *> &planned, std::vector<Stay> &closed)
-      : findStep(findStep), accesses(accesses), planned(planned),
+  BlockPlanner(StepDeviceFn getStepDevice, AccessAnalysis &accesses,
+               DenseSet<OpOperand *> &planned, std::vector<LiveRange> &closed)
+      : getStepDevice(getStepDevice), accesses(accesses), planned(planned),
         closed(closed) {}
 
   void run(Block &block);
 
 private:
-  bool mayOverlap(ArrayRef<Value> left, ArrayRef<Value> right);
-  bool mayOverlap(const Stay &left, const Stay &right);
-  bool mayWrite(const Touches &touches, ArrayRef<Value> arrays);
-  bool disturbs(Touches touches, ArrayRef<Stay> wanted, const Stay &stay);
+  bool mayAlias(const Arrays &left, const Arrays &right);
+  bool mayAlias(const LiveRange &left, const LiveRange &right) {
+    return left.device == right.device && mayAlias(left.arrays, right.arrays);
+  }
+  bool mayWrite(const HostEffects &effects, const Arrays &arrays);
+  bool conflictsWith(HostEffects effects, ArrayRef<LiveRange> pending,
+                     const LiveRange &range);
 
-  std::optional<Stay> offerStay(Operation *op, OpOperand &array,
-                                DeviceAttr device);
-  void addToGroups(Stay added, std::vector<Stay> &groups);
-  std::vector<Stay> findWanted(Operation *op, Touches &touches);
-  bool isOnDevice(Value array, DeviceAttr device, ArrayRef<Stay> wanted) const;
-  void dropDisturbed(std::vector<Stay> &wanted, Touches &touches);
+  std::optional<LiveRange> makeRangeAround(Operation *op, OpOperand &array,
+                                           DeviceAttr device);
+  void addToAliasGroup(LiveRange added, std::vector<LiveRange> &groups);
+  std::vector<LiveRange> collectRanges(Operation *op, HostEffects &effects);
+  void dropConflicting(std::vector<LiveRange> &pending, HostEffects &effects);
 
-  void closeIf(Operation *op, function_ref<bool(const Stay &)> shouldClose);
-  bool canBeginAt(const Stay &stay, Operation *op);
-  std::optional<Stay> extend(ArrayRef<const Stay *> earlier, Stay later);
-  void admit(Stay wanted);
+  void closeRangesIf(Operation *op,
+                     function_ref<bool(const LiveRange &)> shouldClose);
+  bool canUploadAt(const LiveRange &range, Operation *op);
+  std::optional<LiveRange> tryCoalesce(ArrayRef<LiveRange *> earlier,
+                                       LiveRange later);
+  void openRange(LiveRange added);
 
-  StepFinder findStep;
+  StepDeviceFn getStepDevice;
   AccessAnalysis &accesses;
-  LocalAliasAnalysis aliases;
+  LocalAliasAnalysis aliasAnalysis;
+  /// The uses that have a range already, here or in an outer block.
   DenseSet<OpOperand *> &planned;
-  std::vector<Stay> &closed;
-  /// No two of one device may overlap.
-  std::vector<Stay> open;
-  /// What has happened to the host's memory at each op, copies back included.
-  SmallVector<std::pair<Operation *, Touches>, 0> history;
+  std::vector<LiveRange> &closed;
+  /// The ranges that reach the current op. On one device, no two may alias.
+  std::vector<LiveRange> open;
+  /// The writes to the host's memory so far, downloads included.
+  SmallVector<std::pair<Operation *, HostEffects>, 0> history;
 };
 } // namespace
 
-static bool isPlainArray(Value value) {
-  return isa<BaseMemRefType>(value.getType()) && !getHome(value);
+[[maybe_unused]] static raw_ostream &operator<<(raw_ostream &os,
+                                                const LiveRange &range) {
+  return os << "the range of " << range.arrays.size() << " array(s) on "
+            << range.device << " from " << range.begin->getLoc();
 }
 
-static void append(Stay &stay, const Stay &later) {
-  stay.arrays.insert_range(later.arrays);
-  stay.written.insert_range(later.written);
-  llvm::append_range(stay.uses, later.uses);
+static bool isHostArray(Value value) {
+  return isa<BaseMemRefType>(value.getType()) && !getOperandDevice(value);
+}
+
+static void mergeInto(LiveRange &range, const LiveRange &later) {
+  range.arrays.insert_range(later.arrays);
+  range.written.insert_range(later.written);
+  llvm::append_range(range.uses, later.uses);
 }
 
 //===----------------------------------------------------------------------===//
 // Conflicts
 //===----------------------------------------------------------------------===//
 
-bool Planner::mayOverlap(ArrayRef<Value> left, ArrayRef<Value> right) {
+bool BlockPlanner::mayAlias(const Arrays &left, const Arrays &right) {
   for (Value one : left)
     for (Value other : right)
-      if (!aliases.alias(getBase(one), getBase(other)).isNo())
+      if (!aliasAnalysis.alias(getRootArray(one), getRootArray(other)).isNo())
         return true;
   return false;
 }
 
-bool Planner::mayOverlap(const Stay &left, const Stay &right) {
-  return left.device == right.device &&
-         mayOverlap(left.arrays.getArrayRef(), right.arrays.getArrayRef());
-}
-
-bool Planner::mayWrite(const Touches &touches, ArrayRef<Value> arrays) {
+bool BlockPlanner::mayWrite(const HostEffects &effects, const Arrays &arrays) {
   auto isReachable = [&](Value array) {
-    return !isLocal(array) || accesses.getAllAccesses(getBase(array)).escapes;
+    return !isLocalAllocation(array) ||
+           accesses.getAllAccesses(getRootArray(array)).escapes;
   };
-  return (touches.isHidden && llvm::any_of(arrays, isReachable)) ||
-         mayOverlap(touches.writes.getArrayRef(), arrays);
+  return (effects.isUnknown && llvm::any_of(arrays, isReachable)) ||
+         mayAlias(effects.writes, arrays);
 }
 
-/// To one device, the steps on another are like the host's.
-bool Planner::disturbs(Touches touches, ArrayRef<Stay> wanted,
-                       const Stay &stay) {
-  for (const Stay &other : wanted)
-    if (other.device != stay.device)
-      touches.add(other);
-  return mayWrite(touches, stay.arrays.getArrayRef()) ||
-         mayOverlap(touches.reads.getArrayRef(), stay.written.getArrayRef());
+/// Whether an op with `effects`, which needs the `pending` ranges, must close
+/// `range`. Steps on other devices go through the host's memory, so they count.
+bool BlockPlanner::conflictsWith(HostEffects effects,
+                                 ArrayRef<LiveRange> pending,
+                                 const LiveRange &range) {
+  for (const LiveRange &other : pending)
+    if (other.device != range.device)
+      effects.add(other);
+  return mayWrite(effects, range.arrays) ||
+         mayAlias(effects.reads, range.written);
 }
 
 //===----------------------------------------------------------------------===//
-// What one op wants
+// The ranges that one op needs
 //===----------------------------------------------------------------------===//
 
-/// A stay around all of `op` for an array of a step in it, if one can be had.
-std::optional<Stay> Planner::offerStay(Operation *op, OpOperand &array,
-                                       DeviceAttr device) {
+/// A range that covers `op`, for `array`, which is an operand of `op` or of a
+/// step inside it. Returns nothing if the range cannot be hoisted that far.
+std::optional<LiveRange> BlockPlanner::makeRangeAround(Operation *op,
+                                                       OpOperand &array,
+                                                       DeviceAttr device) {
   for (Operation *inner = array.getOwner(); inner != op;) {
     inner = inner->getParentOp();
     if (!isa<scf::ForOp, scf::IfOp, scf::WhileOp>(inner))
       return std::nullopt;
   }
-  std::optional<Origins> origins = findOrigins(array.get(), op);
+  std::optional<OuterSources> sources = findOuterSources(array.get(), op);
   Access access = accesses.getAccess(array);
-  // Only a view's own elements go back, wherever another thread could tell.
-  if (!origins || (access.writes && !origins->isWhole &&
-                   !llvm::all_of(origins->arrays, isLocal)))
+  // A hoisted download writes the whole source. Unless that is local, another
+  // thread may own the elements outside the view.
+  if (!sources || (access.writes && !sources->isWhole &&
+                   !llvm::all_of(sources->arrays, isLocalAllocation)))
     return std::nullopt;
-  Stay stay;
-  stay.device = device;
-  stay.begin = op;
-  stay.arrays.insert_range(origins->arrays);
+  LiveRange range{device, op};
+  range.arrays.insert_range(sources->arrays);
   if (access.writes)
-    stay.written = stay.arrays;
-  stay.uses.push_back({&array, access, origins->arrays});
-  return stay;
+    range.written = range.arrays;
+  range.uses.push_back({&array, access, sources->arrays});
+  return range;
 }
 
-void Planner::addToGroups(Stay added, std::vector<Stay> &groups) {
-  Stay joined;
-  joined.device = added.device;
-  joined.begin = added.begin;
-  llvm::erase_if(groups, [&](const Stay &group) {
-    // Two that would join the same open stay must succeed or fail together.
-    bool joins =
-        mayOverlap(group, added) || llvm::any_of(open, [&](const Stay &stay) {
-          return mayOverlap(stay, group) && mayOverlap(stay, added);
-        });
+void BlockPlanner::addToAliasGroup(LiveRange added,
+                                   std::vector<LiveRange> &groups) {
+  LiveRange merged{added.device, added.begin};
+  llvm::erase_if(groups, [&](const LiveRange &group) {
+    // Two that alias the same open range must be hoisted together, or neither.
+    bool joins = mayAlias(group, added) ||
+                 llvm::any_of(open, [&](const LiveRange &range) {
+                   return mayAlias(range, group) && mayAlias(range, added);
+                 });
     if (joins)
-      append(joined, group);
+      mergeInto(merged, group);
     return joins;
   });
-  append(joined, added);
-  groups.push_back(std::move(joined));
-}
-
-bool Planner::isOnDevice(Value array, DeviceAttr device,
-                         ArrayRef<Stay> wanted) const {
-  auto holds = [&](const Stay &stay) {
-    return stay.device == device && stay.arrays.contains(array);
-  };
-  return llvm::any_of(open, holds) || llvm::any_of(wanted, holds);
+  mergeInto(merged, added);
+  groups.push_back(std::move(merged));
 }
 
 static bool isConditional(Operation *step, Operation *op) {
@@ -172,46 +205,55 @@ static bool isConditional(Operation *step, Operation *op) {
   return choice && op->isAncestor(choice);
 }
 
-/// The stays that the steps in `op` could share. All else goes in `touches`.
-std::vector<Stay> Planner::findWanted(Operation *op, Touches &touches) {
-  std::vector<Stay> wanted, conditional;
+/// The ranges around `op` for the steps in it, one for each group of aliases.
+/// Every access that gets no range is added to `effects`.
+std::vector<LiveRange> BlockPlanner::collectRanges(Operation *op,
+                                                   HostEffects &effects) {
+  std::vector<LiveRange> pending, conditional;
   op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
-    DeviceAttr device = findStep(inner);
-    touches.isHidden |= !device && accesses.hasHiddenEffects(inner);
+    DeviceAttr device = getStepDevice(inner);
+    effects.isUnknown |= !device && accesses.hasUnknownEffects(inner);
     for (OpOperand &array : inner->getOpOperands()) {
-      if (!isPlainArray(array.get()) || planned.contains(&array))
+      if (!isHostArray(array.get()) || planned.contains(&array))
         continue;
-      std::optional<Stay> stay =
-          device ? offerStay(op, array, device) : std::nullopt;
-      if (!stay)
-        touches.add(array.get(), accesses.getAccess(array));
+      std::optional<LiveRange> range =
+          device ? makeRangeAround(op, array, device) : std::nullopt;
+      if (!range)
+        effects.add(array.get(), accesses.getAccess(array));
       else if (isConditional(inner, op))
-        conditional.push_back(std::move(*stay));
+        conditional.push_back(std::move(*range));
       else
-        addToGroups(std::move(*stay), wanted);
+        addToAliasGroup(std::move(*range), pending);
     }
   });
-  // A step that may not run must not be the reason for a copy.
-  for (Stay &stay : conditional) {
-    if (llvm::all_of(stay.arrays, [&](Value array) {
-          return isOnDevice(array, stay.device, wanted);
-        }))
-      addToGroups(std::move(stay), wanted);
+  // A step that may not run is hoisted only if that adds no upload.
+  for (LiveRange &range : conditional) {
+    auto isResident = [&](Value array) {
+      return llvm::any_of(
+          llvm::concat<LiveRange>(open, pending), [&](LiveRange &other) {
+            return other.device == range.device && other.arrays.contains(array);
+          });
+    };
+    if (llvm::all_of(range.arrays, isResident))
+      addToAliasGroup(std::move(range), pending);
     else
-      touches.add(stay);
+      effects.add(range);
   }
-  return wanted;
+  return pending;
 }
 
-/// Leaves the stays that nothing else in their op disturbs.
-void Planner::dropDisturbed(std::vector<Stay> &wanted, Touches &touches) {
-  auto isDisturbed = [&](const Stay &stay) {
-    return disturbs(touches, wanted, stay);
+/// Drops the ranges that conflict with the rest of their op. A dropped range's
+/// steps go through the host's memory, and so may conflict with other ranges.
+void BlockPlanner::dropConflicting(std::vector<LiveRange> &pending,
+                                   HostEffects &effects) {
+  auto hasConflict = [&](const LiveRange &range) {
+    return conflictsWith(effects, pending, range);
   };
-  for (auto stay = llvm::find_if(wanted, isDisturbed); stay != wanted.end();
-       stay = llvm::find_if(wanted, isDisturbed)) {
-    touches.add(*stay);
-    wanted.erase(stay);
+  for (auto range = llvm::find_if(pending, hasConflict); range != pending.end();
+       range = llvm::find_if(pending, hasConflict)) {
+    LLVM_DEBUG(llvm::dbgs() << "cannot hoist " << *range << "\n");
+    effects.add(*range);
+    pending.erase(range);
   }
 }
 
@@ -219,13 +261,15 @@ void Planner::dropDisturbed(std::vector<Stay> &wanted, Touches &touches) {
 // Opening and closing
 //===----------------------------------------------------------------------===//
 
-void Planner::closeIf(Operation *op,
-                      function_ref<bool(const Stay &)> shouldClose) {
-  llvm::erase_if(open, [&](Stay &stay) {
-    if (!shouldClose(stay))
+void BlockPlanner::closeRangesIf(
+    Operation *op, function_ref<bool(const LiveRange &)> shouldClose) {
+  llvm::erase_if(open, [&](LiveRange &range) {
+    if (!shouldClose(range))
       return false;
-    history.emplace_back(op, Touches{{}, stay.written});
-    closed.emplace_back(stay).end = op;
+    LLVM_DEBUG(llvm::dbgs()
+               << "close " << range << " at " << op->getLoc() << "\n");
+    history.emplace_back(op, HostEffects{{}, range.written});
+    closed.emplace_back(range).end = op;
     return true;
   });
 }
@@ -236,94 +280,97 @@ static bool isDefinedBefore(Value value, Operation *op) {
          definition->isBeforeInBlock(op);
 }
 
-/// Whether the arrays of `stay` already hold at `op` what they hold now.
-bool Planner::canBeginAt(const Stay &stay, Operation *op) {
-  for (const auto &[where, touches] : llvm::reverse(history)) {
+/// Whether the arrays of `range` exist at `op`, and are unchanged since.
+bool BlockPlanner::canUploadAt(const LiveRange &range, Operation *op) {
+  for (const auto &[where, effects] : llvm::reverse(history)) {
     if (where->isBeforeInBlock(op))
       break;
-    if (mayWrite(touches, stay.arrays.getArrayRef()))
+    if (mayWrite(effects, range.arrays))
       return false;
   }
-  return llvm::all_of(stay.arrays,
+  return llvm::all_of(range.arrays,
                       [&](Value array) { return isDefinedBefore(array, op); });
 }
 
-/// One stay for the `earlier` ones, which are in order, and `later`.
-std::optional<Stay> Planner::extend(ArrayRef<const Stay *> earlier,
-                                    Stay later) {
-  Stay joined = *earlier.front();
-  for (const Stay *stay : earlier.drop_front()) {
-    if (!canBeginAt(*stay, joined.begin))
+/// Merges the `earlier` ranges, which are in order, and `later` into one that
+/// begins with the first. Returns nothing if an upload cannot move up to there.
+std::optional<LiveRange>
+BlockPlanner::tryCoalesce(ArrayRef<LiveRange *> earlier, LiveRange later) {
+  LiveRange merged = *earlier.front();
+  for (const LiveRange *range : earlier.drop_front()) {
+    if (!canUploadAt(*range, merged.begin))
       return std::nullopt;
-    append(joined, *stay);
+    mergeInto(merged, *range);
   }
-  // A view of what is there already needs no copy of its own.
+  // A view of a resident array needs no upload of its own.
   later.arrays.clear();
-  for (StepArray &use : later.uses)
-    for (Value &origin : use.origins) {
-      Value whole = origin;
-      while (whole && !joined.arrays.contains(whole))
-        whole = getViewed(whole);
-      if (whole)
-        origin = whole;
+  for (DeviceUse &use : later.uses)
+    for (Value &source : use.sources) {
+      if (Value resident = findViewSourceIn(source, merged.arrays))
+        source = resident;
       else
-        later.arrays.insert(origin);
+        later.arrays.insert(source);
     }
-  if (!later.arrays.empty() && !canBeginAt(later, joined.begin))
+  if (!later.arrays.empty() && !canUploadAt(later, merged.begin))
     return std::nullopt;
-  append(joined, later);
-  return joined;
+  mergeInto(merged, later);
+  return merged;
 }
 
-void Planner::admit(Stay wanted) {
-  for (const StepArray &use : wanted.uses)
+/// Coalesces `added` with the open ranges that it may alias, or closes those.
+void BlockPlanner::openRange(LiveRange added) {
+  for (const DeviceUse &use : added.uses)
     planned.insert(use.operand);
-  auto overlaps = [&](const Stay &stay) { return mayOverlap(stay, wanted); };
-  SmallVector<const Stay *> earlier;
-  for (const Stay &stay : open)
-    if (overlaps(stay))
-      earlier.push_back(&stay);
-  llvm::sort(earlier, [](const Stay *left, const Stay *right) {
+  NumHoisted += added.uses.front().operand->getOwner() != added.begin;
+  auto aliasesAdded = [&](const LiveRange &range) {
+    return mayAlias(range, added);
+  };
+  auto earlier = llvm::to_vector(
+      llvm::make_pointer_range(llvm::make_filter_range(open, aliasesAdded)));
+  llvm::sort(earlier, [](LiveRange *left, LiveRange *right) {
     return left->begin == right->begin
                ? left < right
                : left->begin->isBeforeInBlock(right->begin);
   });
 
   if (!earlier.empty())
-    if (std::optional<Stay> joined = extend(earlier, wanted)) {
-      llvm::erase_if(open, overlaps);
-      open.push_back(std::move(*joined));
+    if (std::optional<LiveRange> merged = tryCoalesce(earlier, added)) {
+      LLVM_DEBUG(llvm::dbgs() << "coalesce into " << *merged << "\n");
+      ++NumCoalesced;
+      llvm::erase_if(open, aliasesAdded);
+      open.push_back(std::move(*merged));
       return;
     }
-  closeIf(wanted.begin, overlaps);
-  open.push_back(std::move(wanted));
+  closeRangesIf(added.begin, aliasesAdded);
+  LLVM_DEBUG(llvm::dbgs() << "open " << added << "\n");
+  open.push_back(std::move(added));
 }
 
-void Planner::run(Block &block) {
+void BlockPlanner::run(Block &block) {
   for (Operation &op : block) {
-    Touches touches;
-    std::vector<Stay> wanted = findWanted(&op, touches);
-    dropDisturbed(wanted, touches);
-    closeIf(&op, [&](const Stay &stay) {
-      return &op == &block.back() || disturbs(touches, wanted, stay);
+    HostEffects effects;
+    std::vector<LiveRange> pending = collectRanges(&op, effects);
+    dropConflicting(pending, effects);
+    closeRangesIf(&op, [&](const LiveRange &range) {
+      return &op == &block.back() || conflictsWith(effects, pending, range);
     });
-    if (touches.isHidden || !touches.writes.empty())
-      history.emplace_back(&op, std::move(touches));
-    for (Stay &stay : wanted)
-      admit(std::move(stay));
+    if (effects.isUnknown || !effects.writes.empty())
+      history.emplace_back(&op, std::move(effects));
+    for (LiveRange &range : pending)
+      openRange(std::move(range));
 
     for (Region &region : op.getRegions())
       for (Block &inner : region)
-        Planner(findStep, accesses, planned, closed).run(inner);
+        BlockPlanner(getStepDevice, accesses, planned, closed).run(inner);
   }
 }
 
-std::vector<Stay> kin::planStays(FunctionOpInterface function,
-                                 StepFinder findStep,
-                                 AccessAnalysis &accesses) {
+std::vector<LiveRange> kin::planLiveRanges(FunctionOpInterface function,
+                                           StepDeviceFn getStepDevice,
+                                           AccessAnalysis &accesses) {
   DenseSet<OpOperand *> planned;
-  std::vector<Stay> stays;
+  std::vector<LiveRange> ranges;
   for (Block &block : function.getFunctionBody())
-    Planner(findStep, accesses, planned, stays).run(block);
-  return stays;
+    BlockPlanner(getStepDevice, accesses, planned, ranges).run(block);
+  return ranges;
 }

@@ -1,10 +1,4 @@
-//===- LiveRanges.h - How long arrays stay on a device ----------*- C++ -*-===//
-//
-// A step is a launch, a map, a reduction or a call that runs on a device with
-// memory of its own. Its plain arrays are copied there, and stay for later
-// steps until the host may touch them.
-//
-//===----------------------------------------------------------------------===//
+//===- LiveRanges.h - When arrays are resident on a device ------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_TRANSFERS_LIVERANGES_H
 #define KIN_TRANSFORMS_TRANSFERS_LIVERANGES_H
@@ -14,36 +8,36 @@
 
 namespace mlir::kin {
 
-/// A plain array that a step takes.
-struct StepArray {
+/// An operand of a step that is an array in the host's memory.
+struct DeviceUse {
   OpOperand *operand;
   Access access;
-  /// The arrays of its stay that it may be a view of.
-  SmallVector<Value, 2> origins;
+  /// The arrays of its live range that it may be a view of.
+  SmallVector<Value, 2> sources;
 };
 
-/// Arrays that may overlap, and the ops of one block that they spend on a
-/// device.
-struct Stay {
+/// Arrays that may alias, and the interval of one block during which they are
+/// resident on a device.
+struct LiveRange {
   DeviceAttr device;
-  /// They are copied in before the first of these ops, and back before the
-  /// other.
+  /// Uploads go before `begin`, and downloads before `end`.
   Operation *begin = nullptr;
   Operation *end = nullptr;
-  /// Each is defined before `begin`.
-  SetVector<Value> arrays;
+  /// The resident arrays. Each is defined before `begin`.
+  SetVector<Value> arrays{};
   /// The views of them that steps may write. Each is defined before `end`.
-  SetVector<Value> written;
-  SmallVector<StepArray> uses;
+  SetVector<Value> written{};
+  SmallVector<DeviceUse> uses{};
 };
 
-/// The device that `op` is a step on, or null.
-using StepFinder = function_ref<DeviceAttr(Operation *op)>;
+/// The device that runs `op`, or null if it is not a step.
+using StepDeviceFn = function_ref<DeviceAttr(Operation *op)>;
 
-/// Puts each plain array of each step in `function` in one stay. Of two stays
-/// that meet at an op, the one that ends there comes first.
-std::vector<Stay> planStays(FunctionOpInterface function, StepFinder findStep,
-                            AccessAnalysis &accesses);
+/// Assigns each device use in `function` to one live range. Of two ranges that
+/// meet at an op, the one that ends there comes first.
+std::vector<LiveRange> planLiveRanges(FunctionOpInterface function,
+                                      StepDeviceFn getStepDevice,
+                                      AccessAnalysis &accesses);
 
 } // namespace mlir::kin
 

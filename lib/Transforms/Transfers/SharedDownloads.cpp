@@ -1,9 +1,20 @@
-//===- SharedDownloads.cpp - Copies back from parallel code ---------------===//
+//===- SharedDownloads.cpp - Downloads inside parallel host code ----------===//
+//
+// A download writes all of an array, whichever elements its step changed. So
+// the iterations of this loop would undo one another's work, although each
+// changes only its own element:
+//
+//   scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+//     kin.dispatch @increment(%a, %i) on spirv : (memref<?xi32>, index) -> ()
+//   }
+//
+// Such a loop gets one thread. Little is lost, since a device has one queue.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Transforms/Transfers/SharedDownloads.h"
+#include "Transforms/Transfers/Copies.h"
 
 #include "Analysis/ViewSources.h"
-#include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -21,12 +32,12 @@ static void markSerial(Operation *op, Location copy, bool explain) {
         << "from this step";
 }
 
-void kin::serializeSharedCopies(ModuleOp module,
-                                ArrayRef<gpu::MemcpyOp> copiesBack,
-                                bool explain) {
-  // The functions that overwrite an array of someone else's, and where.
+void kin::serializeSharedDownloads(ModuleOp module,
+                                   ArrayRef<gpu::MemcpyOp> downloads,
+                                   bool explain) {
+  // The functions that download to an array that is not their own, and where.
   llvm::MapVector<Operation *, Location> writers;
-  // Goes outwards from `op`, up to `owner`, which has the array to itself.
+  // Marks the ops around `op` that do not also hold `owner`, the allocation.
   auto markAround = [&](Operation *op, Operation *owner, Location copy) {
     for (; !op->isAncestor(owner); op = op->getParentOp()) {
       if (isa<scf::ParallelOp, LaunchOp, MapOp, ReduceOp>(op))
@@ -37,9 +48,9 @@ void kin::serializeSharedCopies(ModuleOp module,
       }
     }
   };
-  for (gpu::MemcpyOp copy : copiesBack) {
-    Value array = getBase(copy.getDst());
-    markAround(copy, isLocal(array) ? array.getDefiningOp() : module,
+  for (gpu::MemcpyOp copy : downloads) {
+    Value array = getRootArray(copy.getDst());
+    markAround(copy, isLocalAllocation(array) ? array.getDefiningOp() : module,
                copy.getLoc());
   }
   if (writers.empty())
