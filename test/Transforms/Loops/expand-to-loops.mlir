@@ -1,0 +1,56 @@
+// RUN: kin-opt %s --kin-expand-to-loops | FileCheck %s --implicit-check-not='{{ (linalg|index)\.[a-z]+ }}'
+
+// CHECK-LABEL: func.func @dynamic_is_checked_and_parallel(
+// CHECK:         kin.check {{.*}}shape mismatch in linalg.copy: operand 2
+// CHECK:         scf.parallel
+func.func @dynamic_is_checked_and_parallel(%a: memref<?xf32>, %b: memref<?xf32>) {
+  linalg.copy ins(%a : memref<?xf32>) outs(%b : memref<?xf32>)
+  return
+}
+
+// CHECK-LABEL: func.func @small_is_serial(
+// CHECK-NOT:     kin.check
+// CHECK:         scf.for
+func.func @small_is_serial(%a: memref<4095xf32>, %b: memref<4095xf32>) {
+  linalg.copy ins(%a : memref<4095xf32>) outs(%b : memref<4095xf32>)
+  return
+}
+
+// CHECK-LABEL: func.func @effects_keep_their_order(
+// CHECK:         scf.for
+// CHECK:           vector.print
+func.func @effects_keep_their_order(%a: memref<?xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%a : memref<?xf32>) {
+  ^body(%x: f32):
+    vector.print %x : f32
+    linalg.yield %x : f32
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @softmax(
+// CHECK:         arith.maxnumf
+// CHECK:         math.exp
+// CHECK:         arith.divf
+func.func @softmax(%a: memref<8xf32>) {
+  linalg.softmax dimension(0) ins(%a : memref<8xf32>) outs(%a : memref<8xf32>)
+  return
+}
+
+// CHECK-LABEL: func.func @forall(
+// CHECK:         scf.parallel
+func.func @forall(%n: index) {
+  scf.forall (%i) in (%n) {}
+  return
+}
+
+// CHECK-LABEL: func.func @index_ops(
+// CHECK-SAME:    %[[A:.*]]: index, %[[B:.*]]: index
+// CHECK:         %[[Q:.*]] = arith.ceildivsi %[[A]], %[[B]]
+// CHECK:         arith.cmpi ult, %[[Q]], %[[B]]
+func.func @index_ops(%a: index, %b: index) -> i1 {
+  %q = index.ceildivs %a, %b
+  %less = index.cmp ult(%q, %b)
+  return %less : i1
+}
