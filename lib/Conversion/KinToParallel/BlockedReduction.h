@@ -9,7 +9,7 @@
 #ifndef KIN_CONVERSION_KINTOPARALLEL_BLOCKEDREDUCTION_H
 #define KIN_CONVERSION_KINTOPARALLEL_BLOCKEDREDUCTION_H
 
-#include "Conversion/KinToParallel/Fold.h"
+#include "Transforms/Vectorize/Reductions.h"
 
 namespace mlir::kin {
 

@@ -10,10 +10,10 @@
 #include "Codegen/Checks.h"
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
-#include "Conversion/KinToParallel/ItemLoop.h"
+#include "Transforms/Vectorize/Loops.h"
 #include "Conversion/KinToParallel/LowestFailure.h"
 #include "Transforms/Kernels/HostKernel.h"
-#include "Transforms/Kernels/Spine.h"
+#include "Transforms/Kernels/Segments.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 

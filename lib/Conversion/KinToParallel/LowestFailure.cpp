@@ -10,7 +10,7 @@
 #include "Conversion/KinToParallel/LowestFailure.h"
 
 #include "Codegen/Pointers.h"
-#include "Transforms/Kernels/Spine.h"
+#include "Transforms/Kernels/Segments.h"
 #include "kin-c/Runtime.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -4,7 +4,7 @@
 #define KIN_CONVERSION_KINTOPARALLEL_LOWESTFAILURE_H
 
 #include "Conversion/KinToParallel/Outliner.h"
-#include "Transforms/Kernels/Split.h"
+#include "Transforms/Kernels/GroupLoop.h"
 
 namespace mlir::kin {
 

@@ -4,7 +4,7 @@
 #define KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H
 
 #include "Codegen/RuntimeSymbols.h"
-#include "Conversion/KinToParallel/ScalarBody.h"
+#include "Transforms/Simplify/ScalarBody.h"
 #include "Transforms/Vectorize/VectorPlan.h"
 
 namespace mlir::kin {

@@ -1,14 +1,14 @@
 add_kin_library(KinKernelTransforms
   Atomics.cpp
   Collectives.cpp
-  GroupControl.cpp
+  ContextArrays.cpp
+  ControlFlow.cpp
+  GroupLoop.cpp
   HostKernel.cpp
-  ItemLoops.cpp
-  ItemValues.cpp
   MemorySpaces.cpp
   PrivateArrays.cpp
-  Spine.cpp
-  Split.cpp
+  Segments.cpp
+  TrimItemLoop.cpp
 
   LINK_LIBS KinVectorize
 )

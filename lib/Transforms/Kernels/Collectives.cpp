@@ -1,6 +1,6 @@
 //===- Collectives.cpp - What a group does between its loops --------------===//
 
-#include "Transforms/Kernels/Splitter.h"
+#include "Transforms/Kernels/KernelSplitter.h"
 
 #include "Dialect/Combiner.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -5,7 +5,7 @@
 #include "Codegen/HostCode.h"
 #include "Codegen/TypeSizes.h"
 #include "Corrections/Corrections.h"
-#include "Transforms/Kernels/Spine.h"
+#include "Transforms/Kernels/Segments.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,14 +1,15 @@
 add_kin_library(KinVectorize
-  AccessRuns.cpp
   ControlFlow.cpp
   Division.cpp
+  InterleaveGroups.cpp
   LaneAccesses.cpp
   LaneFailures.cpp
   LaneMemory.cpp
-  LaneRows.cpp
-  Simplify.cpp
+  Loops.cpp
+  Reductions.cpp
+  Transpose.cpp
   VectorPlan.cpp
   Vectorizer.cpp
 
-  LINK_LIBS KinAnalysis KinComplexToReal KinCorrections
+  LINK_LIBS KinSimplify
 )

@@ -1,6 +1,6 @@
 //===- ControlFlow.cpp - Branches and loops, on vector lanes --------------===//
 
-#include "Transforms/Vectorize/LaneEmitter.h"
+#include "Transforms/Vectorize/BlockVectorizer.h"
 
 #include "Analysis/Cost.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -1,6 +1,6 @@
 //===- LaneAccesses.cpp - Ops that touch memory, on vector lanes ----------===//
 
-#include "Transforms/Vectorize/LaneEmitter.h"
+#include "Transforms/Vectorize/BlockVectorizer.h"
 
 #include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

@@ -6,7 +6,7 @@
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/TypeSizes.h"
-#include "Transforms/Vectorize/Simplify.h"
+#include "Transforms/Simplify/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_TRANSFORMS_VECTORIZE_VECTORPLAN_H
 #define KIN_TRANSFORMS_VECTORIZE_VECTORPLAN_H
 
-#include "Transforms/Vectorize/AccessRuns.h"
+#include "Transforms/Vectorize/InterleaveGroups.h"
 #include "kin/Hardware/HardwareTree.h"
 
 namespace mlir::kin {

@@ -1,6 +1,6 @@
 //===- Vectorizer.cpp - Ops without regions, on vector lanes --------------===//
 
-#include "Transforms/Vectorize/LaneEmitter.h"
+#include "Transforms/Vectorize/BlockVectorizer.h"
 
 #include "Codegen/HostCode.h"
 #include "Transforms/Vectorize/Division.h"

@@ -1,11 +1,11 @@
-//===- Splitter.h - The state of a kernel's splitting -----------*- C++ -*-===//
+//===- KernelSplitter.h - The state of a kernel's splitting -----*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_KERNELS_SPLITTER_H
-#define KIN_TRANSFORMS_KERNELS_SPLITTER_H
+#ifndef KIN_TRANSFORMS_KERNELS_KERNELSPLITTER_H
+#define KIN_TRANSFORMS_KERNELS_KERNELSPLITTER_H
 
 #include "Analysis/Uniformity.h"
-#include "Transforms/Kernels/Spine.h"
-#include "Transforms/Kernels/Split.h"
+#include "Transforms/Kernels/Segments.h"
+#include "Transforms/Kernels/GroupLoop.h"
 #include "mlir/IR/IRMapping.h"
 
 #include <deque>
@@ -135,4 +135,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_KERNELS_SPLITTER_H
+#endif // KIN_TRANSFORMS_KERNELS_KERNELSPLITTER_H

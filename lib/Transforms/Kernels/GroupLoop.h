@@ -1,4 +1,4 @@
-//===- Split.h - Splits a kernel at its collectives -------------*- C++ -*-===//
+//===- GroupLoop.h - Splits a kernel at its collectives ---------*- C++ -*-===//
 //
 // The code for a group follows the kernel's spine. Each segment becomes a loop
 // over the work items, so every item has finished one before any starts the
@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_TRANSFORMS_KERNELS_SPLIT_H
-#define KIN_TRANSFORMS_KERNELS_SPLIT_H
+#ifndef KIN_TRANSFORMS_KERNELS_GROUPLOOP_H
+#define KIN_TRANSFORMS_KERNELS_GROUPLOOP_H
 
 #include "Codegen/Emitter.h"
 #include "kin/Dialect/Kin.h"
@@ -52,4 +52,4 @@ bool trimItemLoop(scf::ParallelOp loop);
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_KERNELS_SPLIT_H
+#endif // KIN_TRANSFORMS_KERNELS_GROUPLOOP_H

@@ -1,6 +1,6 @@
 //===- Simplify.cpp - Scalar code in the forms that lanes know ------------===//
 
-#include "Transforms/Vectorize/Simplify.h"
+#include "Transforms/Simplify/Simplify.h"
 
 #include "Codegen/Complex/ComplexToReal.h"
 #include "Codegen/Emitter.h"

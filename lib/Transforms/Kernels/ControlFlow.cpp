@@ -1,6 +1,6 @@
-//===- GroupControl.cpp - Control flow around collectives -----------------===//
+//===- ControlFlow.cpp - Control flow around collectives ------------------===//
 
-#include "Transforms/Kernels/Splitter.h"
+#include "Transforms/Kernels/KernelSplitter.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"

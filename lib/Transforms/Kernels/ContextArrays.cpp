@@ -1,6 +1,6 @@
-//===- ItemValues.cpp - Values that cross a collective --------------------===//
+//===- ContextArrays.cpp - Values that cross a collective -----------------===//
 
-#include "Transforms/Kernels/Splitter.h"
+#include "Transforms/Kernels/KernelSplitter.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"

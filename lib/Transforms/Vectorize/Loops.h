@@ -1,7 +1,7 @@
-//===- ItemLoop.h - A loop over work items, on vector lanes -----*- C++ -*-===//
+//===- Loops.h - A loop over work items, on vector lanes --------*- C++ -*-===//
 
-#ifndef KIN_CONVERSION_KINTOPARALLEL_ITEMLOOP_H
-#define KIN_CONVERSION_KINTOPARALLEL_ITEMLOOP_H
+#ifndef KIN_TRANSFORMS_VECTORIZE_LOOPS_H
+#define KIN_TRANSFORMS_VECTORIZE_LOOPS_H
 
 #include "Conversion/KinToParallel/Outliner.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -17,4 +17,4 @@ bool lowerItemLoop(const Outliner &outliner, scf::ParallelOp loop,
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOPARALLEL_ITEMLOOP_H
+#endif // KIN_TRANSFORMS_VECTORIZE_LOOPS_H

@@ -1,14 +1,14 @@
-//===- ItemLoop.cpp - A loop over work items, on vector lanes -------------===//
+//===- Loops.cpp - A loop over work items, on vector lanes ----------------===//
 //
 // Lanes run either along a row, where the other ids are uniform and accesses
 // are contiguous, or across rows, which fills them however short the rows are.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/KinToParallel/ItemLoop.h"
+#include "Transforms/Vectorize/Loops.h"
 
 #include "Conversion/KinToParallel/ElementLoop.h"
-#include "Transforms/Kernels/Spine.h"
+#include "Transforms/Kernels/Segments.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/IRMapping.h"
 

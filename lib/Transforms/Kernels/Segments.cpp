@@ -1,6 +1,6 @@
-//===- Spine.cpp - The ops that a group runs together ---------------------===//
+//===- Segments.cpp - The ops that a group runs together ------------------===//
 
-#include "Transforms/Kernels/Spine.h"
+#include "Transforms/Kernels/Segments.h"
 
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

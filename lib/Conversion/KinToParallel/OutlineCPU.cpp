@@ -1,4 +1,4 @@
-//===- OutlineParallel.cpp - The pass kin-outline-parallel ----------------===//
+//===- OutlineCPU.cpp - The pass kin-outline-parallel ---------------------===//
 
 #include "kin/Conversion/Passes.h"
 

@@ -1,7 +1,7 @@
-//===- LaneEmitter.h - The vectorizer's state -------------------*- C++ -*-===//
+//===- BlockVectorizer.h - The vectorizer's state ---------------*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_VECTORIZE_LANEEMITTER_H
-#define KIN_TRANSFORMS_VECTORIZE_LANEEMITTER_H
+#ifndef KIN_TRANSFORMS_VECTORIZE_BLOCKVECTORIZER_H
+#define KIN_TRANSFORMS_VECTORIZE_BLOCKVECTORIZER_H
 
 #include "Transforms/Vectorize/LaneFailures.h"
 #include "Transforms/Vectorize/LaneMemory.h"
@@ -89,4 +89,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_VECTORIZE_LANEEMITTER_H
+#endif // KIN_TRANSFORMS_VECTORIZE_BLOCKVECTORIZER_H

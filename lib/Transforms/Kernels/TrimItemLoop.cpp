@@ -1,6 +1,6 @@
-//===- ItemLoops.cpp - Leaves out the items that do nothing ---------------===//
+//===- TrimItemLoop.cpp - Leaves out the items that do nothing ------------===//
 
-#include "Transforms/Kernels/Split.h"
+#include "Transforms/Kernels/GroupLoop.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Iterators.h"

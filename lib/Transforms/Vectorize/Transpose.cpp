@@ -1,4 +1,4 @@
-//===- LaneRows.cpp - Moves a row for each lane, by transposing -----------===//
+//===- Transpose.cpp - Moves a row for each lane, by transposing ----------===//
 
 #include "Transforms/Vectorize/LaneMemory.h"
 

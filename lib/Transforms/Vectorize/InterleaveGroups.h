@@ -1,7 +1,7 @@
-//===- AccessRuns.h - Accesses that walk each lane's own row ----*- C++ -*-===//
+//===- InterleaveGroups.h - Accesses that walk each lane's own row -*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_VECTORIZE_ACCESSRUNS_H
-#define KIN_TRANSFORMS_VECTORIZE_ACCESSRUNS_H
+#ifndef KIN_TRANSFORMS_VECTORIZE_INTERLEAVEGROUPS_H
+#define KIN_TRANSFORMS_VECTORIZE_INTERLEAVEGROUPS_H
 
 #include "Analysis/Uniformity.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -49,4 +49,4 @@ ValueRange getAccessIndices(Operation *op);
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_VECTORIZE_ACCESSRUNS_H
+#endif // KIN_TRANSFORMS_VECTORIZE_INTERLEAVEGROUPS_H

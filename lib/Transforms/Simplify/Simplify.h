@@ -1,7 +1,7 @@
 //===- Simplify.h - Scalar code in the forms that lanes know ----*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_VECTORIZE_SIMPLIFY_H
-#define KIN_TRANSFORMS_VECTORIZE_SIMPLIFY_H
+#ifndef KIN_TRANSFORMS_SIMPLIFY_SIMPLIFY_H
+#define KIN_TRANSFORMS_SIMPLIFY_SIMPLIFY_H
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -19,4 +19,4 @@ void rewriteAsIfs(scf::IndexSwitchOp op);
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_VECTORIZE_SIMPLIFY_H
+#endif // KIN_TRANSFORMS_SIMPLIFY_SIMPLIFY_H

@@ -1,10 +1,10 @@
-//===- Split.cpp - Binds a kernel to its groups ---------------------------===//
+//===- GroupLoop.cpp - Binds a kernel to its groups -----------------------===//
 
-#include "Transforms/Kernels/Splitter.h"
+#include "Transforms/Kernels/KernelSplitter.h"
 
 #include "Codegen/Kernel.h"
 #include "Codegen/TypeSizes.h"
-#include "Transforms/Vectorize/Simplify.h"
+#include "Transforms/Simplify/Simplify.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;

@@ -1,7 +1,7 @@
-//===- Fold.h - Combines contiguous elements --------------------*- C++ -*-===//
+//===- Reductions.h - Combines contiguous elements --------------*- C++ -*-===//
 
-#ifndef KIN_CONVERSION_KINTOPARALLEL_FOLD_H
-#define KIN_CONVERSION_KINTOPARALLEL_FOLD_H
+#ifndef KIN_TRANSFORMS_VECTORIZE_REDUCTIONS_H
+#define KIN_TRANSFORMS_VECTORIZE_REDUCTIONS_H
 
 #include "Conversion/KinToParallel/Outliner.h"
 
@@ -41,4 +41,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOPARALLEL_FOLD_H
+#endif // KIN_TRANSFORMS_VECTORIZE_REDUCTIONS_H

@@ -1,7 +1,7 @@
-//===- Spine.h - The ops that a group runs together -------------*- C++ -*-===//
+//===- Segments.h - The ops that a group runs together ----------*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_KERNELS_SPINE_H
-#define KIN_TRANSFORMS_KERNELS_SPINE_H
+#ifndef KIN_TRANSFORMS_KERNELS_SEGMENTS_H
+#define KIN_TRANSFORMS_KERNELS_SEGMENTS_H
 
 #include "Codegen/Emitter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -49,4 +49,4 @@ Value emitItemNumber(Emitter &b, ValueRange ids, ValueRange local);
 
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_KERNELS_SPINE_H
+#endif // KIN_TRANSFORMS_KERNELS_SEGMENTS_H

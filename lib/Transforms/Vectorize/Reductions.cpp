@@ -1,6 +1,6 @@
-//===- Fold.cpp - Combines contiguous elements ----------------------------===//
+//===- Reductions.cpp - Combines contiguous elements ----------------------===//
 
-#include "Conversion/KinToParallel/Fold.h"
+#include "Transforms/Vectorize/Reductions.h"
 
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"

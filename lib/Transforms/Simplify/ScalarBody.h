@@ -1,7 +1,7 @@
 //===- ScalarBody.h - The work for one element ------------------*- C++ -*-===//
 
-#ifndef KIN_CONVERSION_KINTOPARALLEL_SCALARBODY_H
-#define KIN_CONVERSION_KINTOPARALLEL_SCALARBODY_H
+#ifndef KIN_TRANSFORMS_SIMPLIFY_SCALARBODY_H
+#define KIN_TRANSFORMS_SIMPLIFY_SCALARBODY_H
 
 #include "Codegen/Emitter.h"
 #include "Codegen/Inliner.h"
@@ -39,4 +39,4 @@ Values getCapturedValues(Region &region);
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOPARALLEL_SCALARBODY_H
+#endif // KIN_TRANSFORMS_SIMPLIFY_SCALARBODY_H

@@ -1,11 +1,11 @@
 //===- ScalarBody.cpp - The work for one element --------------------------===//
 
-#include "Conversion/KinToParallel/ScalarBody.h"
+#include "Transforms/Simplify/ScalarBody.h"
 
 #include "Codegen/Callee.h"
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
-#include "Transforms/Vectorize/Simplify.h"
+#include "Transforms/Simplify/Simplify.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"

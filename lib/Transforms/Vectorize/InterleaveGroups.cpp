@@ -1,6 +1,6 @@
-//===- AccessRuns.cpp - Accesses that walk each lane's own row ------------===//
+//===- InterleaveGroups.cpp - Accesses that walk each lane's own row ------===//
 
-#include "Transforms/Vectorize/AccessRuns.h"
+#include "Transforms/Vectorize/InterleaveGroups.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
