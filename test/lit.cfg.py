@@ -32,6 +32,8 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 vendors = os.environ.get("OCL_ICD_VENDORS", "~/.cache/kin-dev/opencl")
 if "pocl" in os.path.realpath(os.path.expanduser(vendors)):
     config.available_features.add("pocl")
+if config.has_assertions:
+    config.available_features.add("asserts")
 if config.is_sanitized:
     config.available_features.add("sanitizers")
     for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"):

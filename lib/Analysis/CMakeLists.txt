@@ -5,5 +5,5 @@ add_kin_library(KinAnalysis
   Uniformity.cpp
   ViewSources.cpp
 
-  LINK_LIBS KinDialect
+  LINK_LIBS KinCPUDialect KinDialect
 )

@@ -13,6 +13,9 @@ using namespace mlir::kin;
 
 static constexpr int64_t kDivisionCost = 16;
 static constexpr int64_t kMathFunctionCost = 80;
+/// The instructions that make a hand-off worth its microsecond or two, most of
+/// which goes on moving data between the cores' caches.
+static constexpr int64_t kHandOffCost = 16384;
 
 int64_t kin::estimateCost(Operation *op) {
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
@@ -55,4 +58,8 @@ int64_t kin::estimateCost(Block &block) {
   for (Operation &op : block)
     cost = std::min(cost + estimateCost(&op), kUnboundedCost);
   return cost;
+}
+
+int64_t kin::chooseGrain(Block &block, int64_t lanes) {
+  return std::max<int64_t>(kHandOffCost * lanes / (estimateCost(block) + 1), 1);
 }

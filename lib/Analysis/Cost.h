@@ -15,6 +15,10 @@ inline constexpr int64_t kUnboundedCost = int64_t{1} << 30;
 int64_t estimateCost(Block &block);
 int64_t estimateCost(Operation *op);
 
+/// The fewest runs of `block`, `lanes` at a time, that are worth handing to
+/// another thread.
+int64_t chooseGrain(Block &block, int64_t lanes);
+
 } // namespace mlir::kin
 
 #endif // KIN_ANALYSIS_COST_H

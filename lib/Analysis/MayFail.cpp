@@ -2,6 +2,7 @@
 
 #include "Analysis/MayFail.h"
 
+#include "kin/Dialect/CPU/CPU.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -26,7 +27,8 @@ static bool isFailurePoint(Operation *op) {
 
 bool kin::mayFail(Block &block) {
   auto visit = [](Operation *op) {
-    return isFailurePoint(op) || isa<CallOpInterface, scf::ParallelOp>(op)
+    return isFailurePoint(op) ||
+                   isa<CallOpInterface, scf::ParallelOp, cpu::GroupsOp>(op)
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };

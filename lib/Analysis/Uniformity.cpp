@@ -13,8 +13,8 @@ using namespace mlir::kin;
 Uniformity::Uniformity(Block &body, ArrayRef<Variation> arguments) {
   for (auto [argument, variation] :
        llvm::zip_equal(body.getArguments(), arguments))
-    raise(argument, variation);
-  // Values only rise, and loops carry them back, so repeat until none does.
+    widen(argument, variation);
+  // Values only widen, and loops carry them back, so repeat until none does.
   while (std::exchange(changed, false))
     body.walk([&](Operation *op) { visit(op); });
 }
@@ -51,16 +51,16 @@ bool Uniformity::isNearlyLinear(Value value, int64_t depth) const {
              [&](Value operand) { return isNearlyLinear(operand, depth + 1); });
 }
 
-void Uniformity::raise(Value value, Variation variation) {
+void Uniformity::widen(Value value, Variation variation) {
   if (variation <= get(value))
     return;
   variations[value] = variation;
   changed = true;
 }
 
-void Uniformity::flow(ValueRange from, ValueRange to, bool isDivergent) {
+void Uniformity::propagate(ValueRange from, ValueRange to, bool isDivergent) {
   for (auto [source, target] : llvm::zip_equal(from, to))
-    raise(target,
+    widen(target,
           isDivergent || isPrivate(source) ? Variation::Varying : get(source));
 }
 
@@ -97,25 +97,25 @@ void Uniformity::visit(Operation *op) {
   if (auto branch = dyn_cast<scf::IfOp>(op)) {
     for (Region &region : branch->getRegions())
       if (!region.empty())
-        flow(region.front().getTerminator()->getOperands(), op->getResults(),
-             isDivergent(op));
+        propagate(region.front().getTerminator()->getOperands(),
+                  op->getResults(), isDivergent(op));
   } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    flow(loop.getLowerBound(), loop.getInductionVar(),
-         !isUniform(loop.getStep()));
-    flow(loop.getInitArgs(), loop.getRegionIterArgs());
-    flow(loop.getYieldedValues(), loop.getRegionIterArgs());
-    flow(loop.getRegionIterArgs(), op->getResults(), isDivergent(op));
+    propagate(loop.getLowerBound(), loop.getInductionVar(),
+              !isUniform(loop.getStep()));
+    propagate(loop.getInitArgs(), loop.getRegionIterArgs());
+    propagate(loop.getYieldedValues(), loop.getRegionIterArgs());
+    propagate(loop.getRegionIterArgs(), op->getResults(), isDivergent(op));
   } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
     // A counter stays uniform among the lanes that are still in the loop, but
     // they leave it at different counts.
     ValueRange forwarded = loop.getConditionOp().getArgs();
-    flow(loop.getInits(), loop.getBeforeArguments());
-    flow(loop.getYieldOp().getResults(), loop.getBeforeArguments());
-    flow(forwarded, loop.getAfterArguments());
-    flow(forwarded, op->getResults(), isDivergent(op));
+    propagate(loop.getInits(), loop.getBeforeArguments());
+    propagate(loop.getYieldOp().getResults(), loop.getBeforeArguments());
+    propagate(forwarded, loop.getAfterArguments());
+    propagate(forwarded, op->getResults(), isDivergent(op));
   } else if (op->getNumResults() > 0) {
     Variation variation = classify(op);
     for (Value result : op->getResults())
-      raise(result, variation);
+      widen(result, variation);
   }
 }

@@ -1,4 +1,14 @@
 //===- Uniformity.h - How values differ from lane to lane -------*- C++ -*-===//
+//
+// This is the uniformity, or divergence, analysis of GPU compilers. Every value
+// starts as uniform, and is widened until a fixed point is reached. If lane k
+// has %i = k, and all have the same %n:
+//
+//   %m = arith.muli %n, %n      uniform
+//   %j = arith.muli %i, %m      linear, with the stride %m
+//   %x = memref.load %a[%j]     varying
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef KIN_ANALYSIS_UNIFORMITY_H
 #define KIN_ANALYSIS_UNIFORMITY_H
@@ -8,7 +18,8 @@
 
 namespace mlir::kin {
 
-/// How a value differs among the lanes that reach it. Each includes the last.
+/// How a value differs among the lanes that reach it. Each includes the one
+/// before.
 enum class Variation : uint8_t {
   /// The same in every lane.
   Uniform,
@@ -39,8 +50,8 @@ public:
 private:
   void visit(Operation *op);
   Variation classify(Operation *op) const;
-  void raise(Value value, Variation variation);
-  void flow(ValueRange from, ValueRange to, bool isDivergent = false);
+  void widen(Value value, Variation variation);
+  void propagate(ValueRange from, ValueRange to, bool isDivergent = false);
 
   DenseMap<Value, Variation> variations;
   bool changed = true;

@@ -1,6 +1,7 @@
 add_kin_library(KinCodegen
   Atomics.cpp
   Callee.cpp
+  Captures.cpp
   Checks.cpp
   Emitter.cpp
   ExactMath.cpp

@@ -3,6 +3,7 @@
 #include "Codegen/HostCode.h"
 
 #include "kin/Backend/GPUBackend.h"
+#include "kin/Dialect/CPU/CPU.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -66,7 +67,19 @@ const HardwareNode &kin::getPlacement(Operation *op,
                                       const ModuleHardware &hardware) {
   if (auto site = dyn_cast<DispatchSite>(op); site && site.getHardwareAttr())
     return hardware.lookup(site.getHardwareAttr());
-  return hardware.getHardware(op->getParentOfType<FunctionOpInterface>());
+  for (; !isa<FunctionOpInterface>(op); op = op->getParentOp())
+    if (auto mark =
+            op->getAttrOfType<HardwareAttr>(cpu::CPUDialect::kHardwareAttrName))
+      return hardware.lookup(mark);
+  return hardware.getHardware(op);
+}
+
+const HardwareNode &kin::getRunningCPU(Operation *op,
+                                       const ModuleHardware &hardware) {
+  const HardwareNode &node = getPlacement(op, hardware);
+  return node.getTriple().empty()
+             ? hardware.getCPU(op->getParentOfType<ModuleOp>())
+             : node;
 }
 
 void kin::markLowered(Operation *function, const HardwareNode &node) {

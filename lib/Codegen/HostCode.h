@@ -48,6 +48,10 @@ forEachFunction(ModuleOp root,
 /// The hardware that runs the callee of `op`, a site or a parallel loop.
 const HardwareNode &getPlacement(Operation *op, const ModuleHardware &hardware);
 
+/// The CPU whose instructions do that work, if it is on the host back end.
+const HardwareNode &getRunningCPU(Operation *op,
+                                  const ModuleHardware &hardware);
+
 /// Marks `function` as compiled for `node`, with nothing left to dispatch.
 void markLowered(Operation *function, const HardwareNode &node);
 

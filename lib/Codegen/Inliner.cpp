@@ -5,6 +5,7 @@
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/TypeSizes.h"
+#include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -27,8 +28,8 @@ static constexpr int64_t kMostUnsharedBytes = 4096;
 /// Parallel code keeps its state in its function's frame, which the threads of
 /// an outer region must not share.
 static bool hasParallelCode(func::FuncOp function) {
-  return containsOp<DispatchSite, scf::ParallelOp, LLVM::AllocaOp>(
-      function.getBody());
+  return containsOp<DispatchSite, scf::ParallelOp, cpu::GroupsOp,
+                    LLVM::AllocaOp>(function.getBody());
 }
 
 LogicalResult kin::raiseToStructured(Region &region) {
@@ -115,7 +116,13 @@ Inliner::inlineCall(func::CallOp call, InlinedFrames &frames) {
 void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
   // Each call, with the functions that were inlined to reach it.
   SmallVector<std::pair<func::CallOp, SmallVector<Operation *>>> pending;
-  body->walk([&](func::CallOp call) { pending.push_back({call, {}}); });
+  body->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto call = dyn_cast<func::CallOp>(op))
+      pending.push_back({call, {}});
+    return op->hasAttr(cpu::CPUDialect::kHardwareAttrName)
+               ? WalkResult::skip()
+               : WalkResult::advance();
+  });
 
   InlinedFrames frames;
   int64_t budget = kMostInlinedOps;

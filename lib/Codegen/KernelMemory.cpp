@@ -2,9 +2,9 @@
 
 #include "Codegen/Kernel.h"
 
+#include "Codegen/Captures.h"
 #include "Codegen/Checks.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -25,12 +25,6 @@ static bool isComputable(Operation *op) {
   return isa<CheckOp>(op) ||
          op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
          isMemoryEffectFree(op);
-}
-
-static Values getInputs(Operation *op) {
-  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return Values(inputs.getArrayRef());
 }
 
 SetVector<Operation *> kin::getSizeSlice(GroupMemoryOp op) {

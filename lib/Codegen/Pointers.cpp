@@ -3,6 +3,7 @@
 #include "Codegen/Pointers.h"
 
 #include "Codegen/TypeSizes.h"
+#include "kin/Dialect/CPU/CPU.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -66,7 +67,8 @@ Value kin::viewAsMemRef(Emitter &b, Value address, Type element, Value count) {
 Block &kin::getFrameEntry(Block *block) {
   Region *scope = block->getParent();
   while (!scope->getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>() ||
-         isa<scf::ForOp, memref::AllocaScopeOp>(scope->getParentOp()))
+         isa<scf::ForOp, cpu::SimdOp, cpu::ReduceOp, memref::AllocaScopeOp>(
+             scope->getParentOp()))
     scope = scope->getParentRegion();
   return scope->front();
 }

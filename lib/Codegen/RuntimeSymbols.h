@@ -10,6 +10,9 @@
 
 namespace mlir::kin {
 
+/// The runtime's function that shares a range among threads.
+inline constexpr StringLiteral kParallelForName = "kin_parallel_for";
+
 /// Adds to a module what its calls of the runtime refer to, each once.
 class RuntimeSymbols {
 public:

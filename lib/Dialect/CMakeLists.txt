@@ -19,3 +19,5 @@ add_kin_library(KinDialect
 
   LINK_LIBS KinHardware
 )
+
+add_subdirectory(CPU)

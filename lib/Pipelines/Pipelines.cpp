@@ -2,6 +2,7 @@
 
 #include "kin/Pipelines/Pipelines.h"
 
+#include "Conversion/KinToParallel/OutlineParallel.h"
 #include "Corrections/Corrections.h"
 #include "Transforms/Backends/Passes.h"
 #include "kin/Conversion/Passes.h"
@@ -80,8 +81,7 @@ static void addGPU(OpPassManager &pm, const LoweringOptions &options) {
 }
 
 static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
-  pm.addPass(createOutlineParallelPass(
-      {.explain = options.explain, .check = options.check}));
+  addParallelPasses(pm, {.explain = options.explain, .check = options.check});
 }
 
 static void addHostToLLVM(OpPassManager &pm) {

@@ -4,6 +4,7 @@
 
 #include "kin/Backend/Host.h"
 #include "kin/Conversion/Passes.h"
+#include "kin/Dialect/CPU/CPU.h"
 #include "kin/Dialect/Kin.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "kin/Target/DPU.h"
@@ -18,7 +19,7 @@ namespace mlir::kin {
 using namespace mlir;
 
 void kin::registerKin(DialectRegistry &registry) {
-  registry.insert<KinDialect>();
+  registry.insert<KinDialect, cpu::CPUDialect>();
   registerHostBackend(registry);
 #define KIN_BACKEND(Name) register##Name##Backend(registry);
 #define KIN_LIBRARY(Name) register##Name##Library(registry);

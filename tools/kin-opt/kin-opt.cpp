@@ -3,6 +3,7 @@
 #include "../Common/ToolProcess.h"
 #include "Support/Errors.h"
 #include "Support/OutputFiles.h"
+#include "Tracing.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/DiagnosticPrinter.h"
 #include "kin/Registration/Registration.h"
@@ -69,6 +70,7 @@ int main(int argc, char **argv) {
       "show-hardware",
       llvm::cl::desc("Draw the tree of hardware, with the input's targets"));
 
+  kin::Tracing tracing;
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);
@@ -87,5 +89,7 @@ int main(int argc, char **argv) {
       "kin-opt: error: stack overflow: the input is nested too deeply\n");
   if (showHardwareFlag)
     return asMainReturnCode(showHardware(input, output, registry));
-  return asMainReturnCode(optimize(input, output, registry, config));
+  LogicalResult result = optimize(input, output, registry, config);
+  kin::Tracing::printStatistics();
+  return asMainReturnCode(result);
 }

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_PASSES_TD
 #define KIN_CONVERSION_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "kin/Transforms/CPUPass.td"
 
 def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
   let summary = "Lowers maps, reductions, launches and scf.forall to scf.parallel";
@@ -13,10 +13,7 @@ def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
     becomes a parallel loop over its groups, which holds serial loops over their
     work items. Kin's atomics and fences become LLVM's.
   }];
-  let options = [
-    Option<"check", "check", "bool", "false",
-           "Make a barrier that not every work item reaches an error">,
-  ];
+  let options = [CheckBarriers];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect",
@@ -69,33 +66,31 @@ def LowerDeviceCallsPass : Pass<"kin-lower-device-calls", "::mlir::ModuleOp"> {
   ];
 }
 
-def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
-  let summary = "Runs maps, reductions, launches and scf.parallel on the pool";
+def OutlineCPUPass : CPUPass<"kin-outline-cpu"> {
+  let summary = "Runs maps, reductions and parallel loops on the pool";
   let description = [{
-    Expects a resolved module with its checks inserted. Each op becomes an
-    outlined body and one call of `kin_parallel_for`. The body has its callees
-    inlined, and is vectorized for its CPU where that is possible. A kernel is
-    first split at its collectives into loops over the work items. No kernel op,
-    atomic of Kin's or `#gpu.address_space` is left in the host's code.
+    Expects a resolved module with its checks inserted and its kernels split.
+    Each `kin.map`, `kin.reduce`, `scf.parallel` and `kin_cpu.groups` becomes a
+    function and one call of `kin_parallel_for`. What a thread does is left as
+    a scalar `kin_cpu.simd` or `kin_cpu.reduce`, with its callees inlined.
   }];
-  let options = [
-    Option<"explain", "explain", "bool", "false",
-           "Say of each op how it is vectorized, or why it is not">,
-    Option<"check", "check", "bool", "false",
-           "Make a barrier that not every work item reaches an error">,
-  ];
+}
+
+def AtomicsToLLVMPass : Pass<"kin-atomics-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lowers the host's `kin.atomic_...` and `kin.fence` to LLVM's";
   let dependentDialects = [
-    "::mlir::affine::AffineDialect",
-    "::mlir::arith::ArithDialect",
-    "::mlir::complex::ComplexDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::LLVM::LLVMDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::memref::MemRefDialect",
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect",
-    "::mlir::vector::VectorDialect",
   ];
+}
+
+def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
+  let summary = "Runs the host's parallel ops on the pool and on vector lanes";
+  let description = [{
+    Runs `--kin-split-kernels`, `--kin-outline-cpu`, `--kin-vectorize` and
+    `--kin-atomics-to-llvm`.
+  }];
+  let options = [ExplainVectorization, CheckBarriers];
 }
 
 def LowerLinkedCallsPass : Pass<"kin-lower-linked-calls", "::mlir::ModuleOp"> {

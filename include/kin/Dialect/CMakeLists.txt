@@ -17,3 +17,5 @@ kin_tablegen(KinInterfaces.td
   KinInterfaces.cpp.inc "-gen-op-interface-defs"
 )
 add_kin_doc(KinOps.td dialect -gen-dialect-doc -dialect=kin)
+
+add_subdirectory(CPU)

@@ -3,7 +3,7 @@
 #ifndef KIN_TRANSFORMS_LOWERINGPASSES_TD
 #define KIN_TRANSFORMS_LOWERINGPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "kin/Transforms/CPUPass.td"
 
 def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
   let summary = "Fixes the hardware of every function before lowering";
@@ -78,6 +78,28 @@ def InsertTransfersPass : Pass<"kin-insert-transfers", "::mlir::ModuleOp"> {
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
   ];
+}
+
+def SplitKernelsPass : CPUPass<"kin-split-kernels"> {
+  let summary = "Splits the host's kernels at their barriers, into loops";
+  let description = [{
+    Expects a resolved module with its checks inserted. Each launch on the host
+    gets a copy of its kernel, with callees inlined. That becomes a
+    `kin_cpu.groups` which holds a `kin_cpu.simd` for each part between
+    collectives, or one `scf.parallel` if it has no use for groups. No kernel,
+    work item or `#gpu.address_space` is left in the host's code.
+  }];
+  let options = [CheckBarriers];
+}
+
+def VectorizePass : CPUPass<"kin-vectorize"> {
+  let summary = "Puts `kin_cpu.simd` and `kin_cpu.reduce` on vector lanes";
+  let description = [{
+    Each becomes `scf` loops over vectors that suit its CPU, or over scalars if
+    lanes cannot run its body or would be slower. It inlines nothing, so a call
+    keeps a loop scalar.
+  }];
+  let options = [ExplainVectorization];
 }
 
 #endif // KIN_TRANSFORMS_LOWERINGPASSES_TD

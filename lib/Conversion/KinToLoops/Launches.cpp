@@ -5,11 +5,8 @@
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
 #include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
-#include "Transforms/Kernels/HostKernel.h"
-#include "Transforms/Kernels/MemoryModel.h"
 #include "Transforms/Kernels/GroupLoop.h"
-#include "Transforms/Simplify/Simplify.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "Transforms/Kernels/HostKernel.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "llvm/Support/Regex.h"
 
@@ -36,7 +33,7 @@ static void emitAsserts(Operation *op, function_ref<void()> emit) {
 }
 
 static LogicalResult emitGroups(Emitter &b, LaunchOp op, func::FuncOp kernel,
-                                bool checksArrival) {
+                                bool checkBarriers) {
   Value zero = b.index(0);
   Emitter before(zero.getDefiningOp());
   std::optional<LaunchValues> launch;
@@ -48,65 +45,49 @@ static LogicalResult emitGroups(Emitter &b, LaunchOp op, func::FuncOp kernel,
   Emitter inner(groups.getBody()->getTerminator());
   FailureOr<GroupCode> code =
       splitKernel(inner, kernel, *launch, groups.getInductionVars().front(),
-                  nullptr, checksArrival);
+                  nullptr, checkBarriers);
   if (failed(code))
     return failure();
   llvm::for_each(code->itemLoops, serialize);
   return success();
 }
 
-static LogicalResult lower(LaunchOp op, const ModuleHardware &hardware,
-                           SymbolTable &symbols, Inliner &inliner,
-                           bool checksArrival) {
-  const HardwareNode &placement = getPlacement(op, hardware);
-  const HardwareNode &around =
-      hardware.getHardware(op->getParentOfType<FunctionOpInterface>());
-  if (placement.getBackend() != kHostBackend)
-    return emitError(op.getLoc(), "cannot lower 'kin.launch' on ")
-           << placement.getName() << " to loops on " << around.getName()
-           << ", since they do not share memory";
-  OwningOpRef<func::FuncOp> kernel =
-      prepareKernel(op, symbols, inliner, /*inlinedOn=*/nullptr);
-  if (!kernel)
-    return failure();
-  if (&placement != &around)
-    kernel->walk([](func::CallOp call) { call.setNoInline(true); });
-
+static LogicalResult lower(LaunchOp op, func::FuncOp kernel,
+                           const ModuleHardware &hardware, bool checkBarriers) {
+  if (&getPlacement(op, hardware) != &getPlacement(op->getParentOp(), hardware))
+    kernel.walk([](func::CallOp call) { call.setNoInline(true); });
   emitAsserts(op, [&] { insertChecks(op); });
-  kernel->walk([](GroupBroadcastOp broadcast) {
+  kernel.walk([](GroupBroadcastOp broadcast) {
     emitAsserts(broadcast, [&] { insertChecks(broadcast); });
   });
   Emitter b(op);
-  LogicalResult result = success();
-  if (needsGroups(*kernel, op))
-    emitUnlessEmpty(
-        b, op, [&] { result = emitGroups(b, op, *kernel, checksArrival); });
-  else
-    emitRangeLoop(b, *kernel, op);
-  op.erase();
-  return result;
+  if (needsGroups(kernel, op))
+    return emitUnlessEmpty(
+        b, op, [&] { return emitGroups(b, op, kernel, checkBarriers); });
+  emitRangeLoop(b, kernel, op);
+  return success();
 }
 
 LogicalResult kin::lowerLaunchesToLoops(ModuleOp module,
                                         const ModuleHardware &hardware,
-                                        bool checksArrival) {
-  SymbolTable symbols(module);
-  Inliner inliner(symbols, hardware);
-  expandSpecializations(module, hardware, symbols);
-  if (failed(eraseAddressSpaces(module, hardware)))
-    return failure();
-  SmallVector<LaunchOp> launches;
-  for (FunctionOpInterface function : getHostFunctions(module, hardware)) {
-    if (!isKernelCode(function))
-      function->walk([&](LaunchOp op) { launches.push_back(op); });
-    // A kernel cannot be split inside `affine` control flow.
-    else if (containsOp<affine::AffineForOp, affine::AffineIfOp>(*function))
-      simplifyScalarCode(function);
-  }
-  for (LaunchOp op : launches)
-    if (failed(lower(op, hardware, symbols, inliner, checksArrival)))
+                                        bool checkBarriers) {
+  auto verifyOnHost = [&](LaunchOp op) -> WalkResult {
+    const HardwareNode &placement = getPlacement(op, hardware);
+    if (placement.getBackend() == kHostBackend)
+      return success();
+    return emitError(op.getLoc(), "cannot lower 'kin.launch' on ")
+           << placement.getName() << " to loops on "
+           << getPlacement(op->getParentOp(), hardware).getName()
+           << ", since they do not share memory";
+  };
+  for (Operation *function : getHostFunctions(module, hardware))
+    if (function->walk(verifyOnHost).wasInterrupted())
       return failure();
-  if (failed(finishKernels(module, hardware, inliner)))
+  if (failed(
+          lowerHostLaunches(module, hardware, /*inlineAllCalls=*/false,
+                            [&](LaunchOp op, func::FuncOp kernel, Inliner &) {
+                              return lower(op, kernel, hardware, checkBarriers);
+                            })))
     return failure();
   return lowerKinAtomics(module, hardware);
 }

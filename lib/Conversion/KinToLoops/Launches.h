@@ -8,10 +8,10 @@
 namespace mlir::kin {
 
 /// Lowers the launches, atomics and fences of `module`'s host code. With
-/// `checksArrival`, a collective that a work item misses fails a `kin.check`.
+/// `checkBarriers`, a collective that a work item misses fails a `kin.check`.
 LogicalResult lowerLaunchesToLoops(ModuleOp module,
                                    const ModuleHardware &hardware,
-                                   bool checksArrival);
+                                   bool checkBarriers);
 
 } // namespace mlir::kin
 

@@ -4,6 +4,7 @@
 
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
+#include "Transforms/Vectorize/Reductions.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -12,6 +13,43 @@ using namespace mlir::kin;
 
 /// A block's buffer stays in the first-level cache.
 static constexpr int64_t kBlockBytes = 16384;
+
+BlockReducer::BlockReducer(const Outliner &outliner, const ScalarBody &combiner,
+                           ValueRange captured, bool isCommutative)
+    : captured(captured),
+      grain(ReductionPlan(combiner.getBlock()).chooseGrain()) {
+  Type element = combiner.getBlock().getArgument(0).getType();
+  Builder builder(element.getContext());
+  Type index = builder.getIndexType();
+  SmallVector<Type> types = {MemRefType::get(ShapedType::kDynamic, element),
+                             element, builder.getI1Type(),
+                             getPointerType(builder), index};
+  llvm::append_range(types, captured.getTypes());
+  auto build = [&](Emitter &b, ValueRange all) {
+    Value indexAddress = all[3], firstIndex = all[4];
+    auto op = cpu::ReduceOp::create(b, element, all[0], all[1], all[2],
+                                    isCommutative);
+    OpBuilder::InsertionGuard guard(b);
+    Block &body = addBlock(b, op.getRegion(), {element, element});
+    cpu::YieldOp::create(b, combiner.emit(b, body.getArguments(),
+                                          all.take_back(captured.size())));
+    Value i = addBlock(b, op.getOnFailure(), index).getArgument(0);
+    storeField(b, indexAddress, b.toI64(b.add(firstIndex, i)), 0);
+    cpu::YieldOp::create(b);
+    return Values{op};
+  };
+  function = outliner.addFunction("fold", types, element, build);
+}
+
+Value BlockReducer::emitCall(Emitter &b, Value elements, Value seed,
+                             Value isSeeded, Value indexAddress,
+                             Value firstIndex, const IRMapping &mapping) const {
+  return func::CallOp::create(b, function,
+                              concatValues(elements, seed, isSeeded,
+                                           indexAddress, firstIndex,
+                                           lookupAll(mapping, captured)))
+      .getResult(0);
+}
 
 int64_t BlockedReduction::chooseCapacity(TypeRange types) {
   int64_t widest = 4;
@@ -28,11 +66,9 @@ Values BlockedReduction::emit(Emitter &b, const Outliner &outliner) const {
     partials.push_back(memref::AllocOp::create(
         b, MemRefType::get(ShapedType::kDynamic, type), numBlocks));
 
-  Values shared = {count, blockSize};
-  for (ValueRange values : {captured, initial, ValueRange(partials)})
-    llvm::append_range(shared, values);
-  for (const Fold &fold : folds)
-    llvm::append_range(shared, fold.getCaptured());
+  Values shared = concatValues(count, blockSize, captured, initial, partials);
+  for (const BlockReducer &reducer : reducers)
+    llvm::append_range(shared, reducer.getCaptured());
 
   auto emitBlock = [&](Emitter &inner, IRMapping &mapping, Chunk chunk,
                        Value block) {
@@ -46,14 +82,12 @@ Values BlockedReduction::emit(Emitter &b, const Outliner &outliner) const {
         produce(inner, mapping,
                 {begin, inner.add(begin, length), chunk.indexAddress}, buffers);
 
-    for (auto [fold, address, seed, partial] :
-         llvm::zip_equal(folds, addresses, initial, partials)) {
-      Value total =
-          fold.emitCall(inner,
-                        {viewAsMemRef(inner, address, seed.getType(), length),
-                         length, mapping.lookup(seed), inner.equal(block, 0),
-                         chunk.indexAddress, begin},
-                        mapping);
+    for (auto [reducer, address, seed, partial] :
+         llvm::zip_equal(reducers, addresses, initial, partials)) {
+      Value total = reducer.emitCall(
+          inner, viewAsMemRef(inner, address, seed.getType(), length),
+          mapping.lookup(seed), inner.equal(block, 0), chunk.indexAddress,
+          begin, mapping);
       memref::StoreOp::create(inner, total, mapping.lookup(partial), block);
     }
   };
@@ -68,11 +102,10 @@ Values BlockedReduction::emit(Emitter &b, const Outliner &outliner) const {
   // A failure among the blocks' results belongs to no one element.
   Value unusedIndex = allocateOnStack(b, b.getI64Type());
   Values results;
-  for (auto [fold, seed, partial] : llvm::zip_equal(folds, initial, partials)) {
-    results.push_back(fold.emitCall(
-        b,
-        {partial, numBlocks, seed, b.boolean(false), unusedIndex, b.index(0)},
-        IRMapping()));
+  for (auto [reducer, seed, partial] :
+       llvm::zip_equal(reducers, initial, partials)) {
+    results.push_back(reducer.emitCall(b, partial, seed, b.boolean(false),
+                                       unusedIndex, b.index(0), IRMapping()));
     memref::DeallocOp::create(b, partial);
   }
   return results;

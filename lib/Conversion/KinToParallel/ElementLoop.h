@@ -1,4 +1,4 @@
-//===- ElementLoop.h - A loop over independent elements ---------*- C++ -*-===//
+//===- ElementLoop.h - A thread's loop over elements ------------*- C++ -*-===//
 
 #ifndef KIN_CONVERSION_KINTOPARALLEL_ELEMENTLOOP_H
 #define KIN_CONVERSION_KINTOPARALLEL_ELEMENTLOOP_H
@@ -7,42 +7,30 @@
 
 namespace mlir::kin {
 
-/// Runs a scalar body for each index of a range, on vector lanes if it can. The
+/// Runs a scalar body for each index of a range, as a `kin_cpu.simd`. The
 /// body's first argument is the index, and the others are the same throughout.
 class ElementLoop {
 public:
-  /// `longestRange` narrows the vectors, if no range can fill them.
+  /// `trips` is the length of the longest range, if that is known.
   ElementLoop(const Outliner &outliner, ScalarBody scalar,
-              std::optional<int64_t> longestRange = std::nullopt);
+              std::optional<int64_t> trips = std::nullopt);
 
-  /// The elements in one trip of the loop.
+  /// The lanes that the vectorizer's cost model gives the loop. Chunks are
+  /// multiples of it, so that no vector is split between two threads.
   int64_t getWidth() const { return width; }
-  /// The fewest elements that are worth handing to another thread, in whole
-  /// trips.
+  /// The fewest elements that are worth handing to another thread.
   int64_t getGrain() const { return grain; }
-  bool canFail() const { return body.canFail(); }
-  const VectorPlan &getPlan() const { return plan; }
+  Block &getBody() const { return body.getBlock(); }
 
-  /// If asked to explain, says how wide `what` runs, or why it is scalar.
-  void explain(const Outliner &outliner, StringRef what = "the loop",
-               std::optional<Location> loc = {}) const {
-    outliner.explain(what, plan.getObstacle(), width, loc);
-  }
-
-  /// Before an element fails, `noteIndex` has been given its index.
+  /// Before an element fails, `storeIndex` has been given its index.
   void emit(Emitter &b, Value begin, Value end, ValueRange arguments,
-            function_ref<void(Value)> noteIndex) const;
+            function_ref<void(Value)> storeIndex) const;
 
 private:
   ScalarBody body;
-  VectorPlan plan;
-  int64_t width = 1;
-  int64_t grain = 1;
+  std::optional<int64_t> trips;
+  int64_t width, grain;
 };
-
-/// The fewest runs of `block`, `lanes` at a time, that are worth handing to
-/// another thread.
-int64_t chooseGrain(Block &block, int64_t lanes);
 
 } // namespace mlir::kin
 

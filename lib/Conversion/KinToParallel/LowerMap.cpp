@@ -7,6 +7,7 @@
 
 #include "Conversion/KinToParallel/Lowerings.h"
 
+#include "Analysis/MayFail.h"
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
 #include "Runtime/Arrays/Arrays.h"
@@ -95,7 +96,6 @@ Values kin::lowerMap(const Outliner &outliner, MapOp op) {
   for (Value operand : op.getOperands())
     (isArray(operand) ? arrays : scalars).push_back(operand);
   ElementLoop loop(outliner, buildBody(outliner, op, arrays, scalars));
-  loop.explain(outliner);
 
   Type pointer = getPointerType(b);
   Environment environment(b, scalars);
@@ -121,7 +121,7 @@ Values kin::lowerMap(const Outliner &outliner, MapOp op) {
                  environment.getAddress(), describeArrays(b, arrays),
                  b.index(static_cast<int64_t>(arrays.size()) - numOutputs),
                  b.index(numOutputs), b.index(loop.getGrain()),
-                 b.index(loop.canFail() ? 1 : 0)})
+                 b.index(mayFail(loop.getBody()) ? 1 : 0)})
           .front();
   auto readPlan = [&](size_t offset) {
     return b.castInteger(

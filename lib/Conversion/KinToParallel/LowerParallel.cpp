@@ -7,6 +7,7 @@
 
 #include "Conversion/KinToParallel/Lowerings.h"
 
+#include "Codegen/Callee.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/Trips.h"
 #include "Conversion/KinToParallel/BlockedReduction.h"
@@ -31,7 +32,7 @@ public:
 private:
   Values collectCaptured();
   ScalarBody buildBody();
-  Fold buildFold(Region &reduction);
+  BlockReducer buildReducer(Region &reduction);
   void emitIterations(Emitter &inner, IRMapping &mapping, Chunk chunk,
                       ValueRange buffers);
   Values emitReductions(Value count);
@@ -49,9 +50,7 @@ private:
 ParallelLowering::ParallelLowering(const Outliner &outliner, scf::ParallelOp op)
     : outliner(outliner), op(op), b(op), trips(countTrips(b, op)),
       captured(collectCaptured()),
-      loop(outliner, buildBody(), getConstantIntValue(trips.back())) {
-  loop.explain(outliner);
-}
+      loop(outliner, buildBody(), getConstantIntValue(trips.back())) {}
 
 Values ParallelLowering::collectCaptured() {
   SetVector<Value> values;
@@ -89,7 +88,7 @@ ScalarBody ParallelLowering::buildBody() {
       });
 }
 
-Fold ParallelLowering::buildFold(Region &reduction) {
+BlockReducer ParallelLowering::buildReducer(Region &reduction) {
   Block &block = reduction.front();
   Values used = getCapturedValues(reduction);
   ScalarBody combiner = outliner.buildBody(
@@ -97,14 +96,7 @@ Fold ParallelLowering::buildFold(Region &reduction) {
       [&](Emitter &inner, ValueRange pair, IRMapping &mapping) {
         return inner.cloneBlock(block, pair, mapping);
       });
-  Operation *last = block.getTerminator()->getOperand(0).getDefiningOp();
-  bool isCommutative =
-      last && last->hasTrait<OpTrait::IsCommutative>() &&
-      last->getNumOperands() == 2 &&
-      llvm::all_of(block.getArguments(), [&](Value argument) {
-        return llvm::is_contained(last->getOperands(), argument);
-      });
-  return {outliner, combiner, used, isCommutative};
+  return {outliner, combiner, used, isCommutative(reduction)};
 }
 
 /// Runs the iterations of `chunk`, a row at a time.
@@ -133,27 +125,22 @@ void ParallelLowering::emitIterations(Emitter &inner, IRMapping &mapping,
 
   // The chunk is empty, and has no rows, if any dimension is.
   Value rowSize = inner.max(sizes.back(), inner.index(1));
-  inner.forLoop(inner.div(chunk.begin, rowSize),
-                inner.ceilDiv(chunk.end, rowSize), inner.index(1),
-                [&](Value row) {
-                  Value rowStart = inner.mul(row, rowSize);
-                  Values position(sizes.size() - 1);
-                  for (size_t dim = position.size() - 1; dim > 0; --dim) {
-                    position[dim] = inner.rem(row, sizes[dim]);
-                    row = inner.div(row, sizes[dim]);
-                  }
-                  position.front() = row;
-                  Value begin = inner.max(inner.sub(chunk.begin, rowStart),
-                                          inner.index(0));
-                  emitRow(position, rowStart, begin,
-                          inner.min(inner.sub(chunk.end, rowStart), rowSize));
-                });
+  inner.forLoop(
+      inner.div(chunk.begin, rowSize), inner.ceilDiv(chunk.end, rowSize),
+      inner.index(1), [&](Value row) {
+        Value rowStart = inner.mul(row, rowSize);
+        Values position = inner.delinearize(row, ValueRange(sizes).drop_back());
+        Value begin =
+            inner.max(inner.sub(chunk.begin, rowStart), inner.index(0));
+        emitRow(position, rowStart, begin,
+                inner.min(inner.sub(chunk.end, rowStart), rowSize));
+      });
 }
 
 Values ParallelLowering::emitReductions(Value count) {
-  SmallVector<Fold, 1> folds;
+  SmallVector<BlockReducer, 1> reducers;
   for (Region &reduction : op.getBody()->getTerminator()->getRegions())
-    folds.push_back(buildFold(reduction));
+    reducers.push_back(buildReducer(reduction));
 
   int64_t capacity = BlockedReduction::chooseCapacity(op.getResultTypes());
   Value width = b.index(loop.getWidth());
@@ -166,7 +153,7 @@ Values ParallelLowering::emitReductions(Value count) {
     emitIterations(inner, mapping, chunk, buffers);
     return Values(buffers);
   };
-  return BlockedReduction{.folds = folds,
+  return BlockedReduction{.reducers = reducers,
                           .initial = op.getInitVals(),
                           .count = count,
                           .blockSize = blockSize,
@@ -184,11 +171,10 @@ Values ParallelLowering::emit() {
 
   // The runtime counts whole vectors, so that its chunks do not split them.
   int64_t width = loop.getWidth();
-  Values shared = captured;
-  shared.push_back(count);
   Value numVectors = b.ceilDiv(count, b.index(width));
   outliner.emitParallelFor(
-      b, numVectors, b.index(loop.getGrain() / width), shared,
+      b, numVectors, b.index(loop.getGrain() / width),
+      concatValues(captured, count),
       [&](Emitter &inner, IRMapping &mapping, Chunk chunk) {
         chunk.begin = inner.mul(chunk.begin, inner.index(width));
         chunk.end = inner.min(inner.mul(chunk.end, inner.index(width)),

@@ -18,9 +18,10 @@ Values kin::lowerReduce(const Outliner &outliner, ReduceOp op) {
                          [&](Emitter &inner, ValueRange pair, IRMapping &) {
                            return emitCheckedCallee(inner, op, pair);
                          });
-  Fold fold(outliner, combiner, {}, isCommutative(op));
+  BlockReducer reducer(outliner, combiner, {}, isCommutative(op));
 
-  // A strided array is copied a block at a time, so that it groups the same.
+  // A strided array is copied a block at a time, so that its elements are
+  // grouped as a contiguous array's are.
   Value array = describeArrays(b, op.getInput());
   auto readBlock = [&](Emitter &inner, IRMapping &mapping, Chunk chunk,
                        ValueRange buffers) {
@@ -31,12 +32,12 @@ Values kin::lowerReduce(const Outliner &outliner, ReduceOp op) {
   };
   int64_t capacity = BlockedReduction::chooseCapacity(element);
   Value initial = op.getInit();
-  return BlockedReduction{.folds = fold,
+  return BlockedReduction{.reducers = reducer,
                           .initial = initial,
                           .count = b.product(b.sizes(op.getInput())),
                           .blockSize = b.index(capacity),
                           .capacity = capacity,
-                          .grain = fold.getGrain(),
+                          .grain = reducer.getGrain(),
                           .captured = array,
                           .produce = readBlock}
       .emit(b, outliner);

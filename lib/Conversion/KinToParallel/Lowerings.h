@@ -4,6 +4,7 @@
 #define KIN_CONVERSION_KINTOPARALLEL_LOWERINGS_H
 
 #include "Conversion/KinToParallel/Outliner.h"
+#include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::kin {
@@ -12,10 +13,7 @@ namespace mlir::kin {
 Values lowerMap(const Outliner &outliner, MapOp op);
 Values lowerReduce(const Outliner &outliner, ReduceOp op);
 Values lowerParallel(const Outliner &outliner, scf::ParallelOp op);
-
-/// With `checksArrival`, a collective that a work item misses is a failure.
-LogicalResult lowerLaunch(const Outliner &outliner, LaunchOp op,
-                          bool checksArrival);
+Values lowerGroups(const Outliner &outliner, cpu::GroupsOp op);
 
 } // namespace mlir::kin
 

@@ -1,16 +1,21 @@
 //===- LowestFailure.cpp - The lowest work item that fails ----------------===//
 //
-// Groups of several rows are not in the order of their items: the first row of
-// one group comes before the second row of the group to its left. So a failure
-// is caught and recorded, the rest of that band of groups runs on, and the best
-// record is raised when all threads are done.
+// The runtime reports the first group that fails, but groups of several rows
+// are not in the order of their items. Here item 2 is lower than item 4,
+// although its group comes later:
+//
+//   group 0   group 1
+//    0  1      2  3
+//    4  5      6  7
+//
+// So a failure is caught and recorded, the rest of that row of groups runs on,
+// and the lowest record is raised when all threads are done.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/KinToParallel/LowestFailure.h"
 
 #include "Codegen/Pointers.h"
-#include "Transforms/Kernels/Segments.h"
 #include "kin-c/Runtime.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -93,10 +98,13 @@ static func::FuncOp addAttemptFunction(const Outliner &outliner, Type pointer,
 /// Keeps the failure of `attempt` if it is the lowest yet, and returns the
 /// number of the group that failed.
 static Value emitRecording(Emitter &b, Value attempt, Value record,
-                           const LaunchValues &launch) {
+                           ValueRange counts, ValueRange local) {
+  Values range;
+  for (auto [count, size] : llvm::zip_equal(counts, local))
+    range.push_back(b.mul(count, size));
   Value item = loadIndex(b, attempt, offsetof(Attempt, item));
-  Values group = toPosition(b, item, launch.range);
-  for (auto [id, size] : llvm::zip_equal(group, launch.local))
+  Values group = b.delinearize(item, range);
+  for (auto [id, size] : llvm::zip_equal(group, local))
     id = b.div(id, size);
 
   emitDoWhile(b, b.integer(b.getI64Type(), 1), [&](Value one) {
@@ -105,8 +113,8 @@ static Value emitRecording(Emitter &b, Value attempt, Value record,
     return std::pair(b.equal(old, one), one);
   });
   b.ifThen(b.less(item, loadIndex(b, record, offsetof(Record, item))), [&] {
-    Value band = b.product(ValueRange(launch.numGroups).drop_front());
-    storeIndex(b, b.mul(b.add(group[0], b.index(1)), band), record,
+    Value rowLength = b.product(counts.drop_front());
+    storeIndex(b, b.mul(b.add(group[0], b.index(1)), rowLength), record,
                offsetof(Record, stop), Ordering::monotonic);
     storeIndex(b, item, record, offsetof(Record, item));
     Value target = getMember(b, record, offsetof(Record, error));
@@ -116,10 +124,11 @@ static Value emitRecording(Emitter &b, Value attempt, Value record,
                            /*isVolatile=*/false);
   });
   storeIndex(b, b.index(0), record, offsetof(Record, lock), Ordering::release);
-  return toNumber(b, group, launch.numGroups);
+  return b.linearize(group, counts);
 }
 
-/// Only a parallel body can give a failure its index, so this is one.
+/// Raises the recorded failure from a parallel loop of one trip, since only the
+/// body of such a loop can give a failure an index.
 static void emitRaise(const Outliner &outliner, Emitter &outer, Value record) {
   outliner.emitParallelFor(
       outer, outer.index(1), outer.index(1), record,
@@ -139,9 +148,8 @@ static void emitRaise(const Outliner &outliner, Emitter &outer, Value record) {
 }
 
 void kin::emitGroupsWithLowestFailure(const Outliner &outliner, Emitter &outer,
-                                      Closure groups,
-                                      const LaunchValues &launch, Value grain) {
-  Value count = outer.product(launch.numGroups);
+                                      cpu::GroupsOp op, Closure groups) {
+  Value count = outer.product(op.getCounts());
   Value record = allocateOnStack(outer, outer.getI8Type(), sizeof(Record));
   storeIndex(outer, outer.index(0), record, offsetof(Record, lock));
   storeIndex(outer, count, record, offsetof(Record, stop));
@@ -170,7 +178,8 @@ void kin::emitGroupsWithLowestFailure(const Outliner &outliner, Emitter &outer,
                 [&] {
                   Value failed =
                       emitRecording(b, attempt, mapping.lookup(record),
-                                    launch.remap(mapping));
+                                    lookupAll(mapping, op.getCounts()),
+                                    lookupAll(mapping, op.getLocal()));
                   return Values{b.add(failed, b.index(1))};
                 });
           },
@@ -178,10 +187,10 @@ void kin::emitGroupsWithLowestFailure(const Outliner &outliner, Emitter &outer,
       return std::pair(b.less(next[0], end), next[0]);
     });
   };
-  Values captured = {record, groups.environment};
-  for (const Values &sizes : {launch.range, launch.local, launch.numGroups})
-    llvm::append_range(captured, sizes);
-  outliner.emitParallelFor(outer, count, grain, captured, emitChunk);
+  outliner.emitParallelFor(
+      outer, count, op.getGrain(),
+      concatValues(record, groups.environment, op.getCounts(), op.getLocal()),
+      emitChunk);
 
   Value item = loadIndex(outer, record, offsetof(Record, item));
   auto branch =

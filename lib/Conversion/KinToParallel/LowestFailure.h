@@ -4,15 +4,15 @@
 #define KIN_CONVERSION_KINTOPARALLEL_LOWESTFAILURE_H
 
 #include "Conversion/KinToParallel/Outliner.h"
-#include "Transforms/Kernels/GroupLoop.h"
+#include "kin/Dialect/CPU/CPU.h"
 
 namespace mlir::kin {
 
-/// Runs `groups` on the pool. Of the groups that fail, the one that leaves the
-/// lowest work item as its index is reported, even if it is not the first.
+/// Runs `groups`, the outlined body of `op`, on the pool. Of the groups that
+/// fail, the one that leaves the lowest work item as its index is reported,
+/// even if it is not the first.
 void emitGroupsWithLowestFailure(const Outliner &outliner, Emitter &b,
-                                 Closure groups, const LaunchValues &launch,
-                                 Value grain);
+                                 cpu::GroupsOp op, Closure groups);
 
 } // namespace mlir::kin
 

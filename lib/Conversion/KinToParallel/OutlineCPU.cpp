@@ -1,46 +1,49 @@
-//===- OutlineCPU.cpp - The pass kin-outline-parallel ---------------------===//
+//===- OutlineCPU.cpp - The pass kin-outline-cpu --------------------------===//
+//
+// Each parallel op becomes a function that runs a range of its iterations, and
+// a call that has the pool's threads share the whole range:
+//
+//   scf.parallel %i = 0 to %n {        call @kin_parallel_for(@f, env(%x), %n)
+//     body(%i, %x)                =>
+//   }                                  func @f(%env, %begin, %end) {
+//                                        kin_cpu.simd from %begin to(%end) {
+//                                        ^bb0(%i): body(%i, load %env) } }
+//
+//===----------------------------------------------------------------------===//
 
 #include "kin/Conversion/Passes.h"
 
 #include "Codegen/HostCode.h"
-#include "Codegen/Pointers.h"
-#include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Conversion/KinToParallel/Lowerings.h"
-#include "Transforms/Kernels/HostKernel.h"
-#include "Transforms/Kernels/MemoryModel.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "kin-outline-cpu"
 
 namespace mlir::kin {
-#define GEN_PASS_DEF_OUTLINEPARALLELPASS
+#define GEN_PASS_DEF_OUTLINECPUPASS
 #include "kin/Conversion/Passes.h.inc"
 } // namespace mlir::kin
 
 using namespace mlir;
 using namespace mlir::kin;
 
+STATISTIC(NumOutlined, "Parallel ops outlined");
+
 /// Checks that whatever passes between `op`'s thread and the others fits in
 /// memory.
 static LogicalResult verifyLowerable(Operation *op) {
-  auto reject = [&](Type type, StringRef why) {
-    return emitError(op->getLoc(), "cannot lower '")
-           << op->getName() << "': " << type << " " << why;
-  };
-  Values shared = op->getOperands();
-  for (Region &region : op->getRegions())
-    llvm::append_range(shared, getCapturedValues(region));
-  for (Value value : shared)
-    if (!getLoweredType(value.getType()))
-      return reject(value.getType(), isa<TensorType>(value.getType())
-                                         ? "must be bufferized first"
-                                         : "has no form in LLVM");
+  if (isa<LaunchOp>(op))
+    return emitError(op->getLoc(), "cannot outline a launch; run "
+                                   "--kin-split-kernels first");
+  if (failed(verifyInputsFitInMemory(op)))
+    return failure();
   for (Type type : op->getResultTypes())
     if (!MemRefType::isValidElementType(type))
-      return reject(type, "cannot be reduced, since no memref can hold it");
+      return emitError(op->getLoc(), "cannot lower '")
+             << op->getName() << "': " << type
+             << " cannot be reduced, since no memref can hold it";
 
   if (!isa<scf::ParallelOp>(op))
     return success();
@@ -60,11 +63,13 @@ static void hoistConstants(scf::ParallelOp op) {
       inner.moveBefore(op);
 }
 
-static LogicalResult lower(ParallelModule &module, Operation *op, bool check) {
+static LogicalResult lower(ParallelModule &module, Operation *op) {
   if (auto loop = dyn_cast<scf::ParallelOp>(op))
     hoistConstants(loop);
   if (failed(verifyLowerable(op)))
     return failure();
+  ++NumOutlined;
+  LLVM_DEBUG(llvm::dbgs() << op->getLoc() << ": " << op->getName() << "\n");
   Outliner outliner(module, op);
   if (auto map = dyn_cast<MapOp>(op))
     lowerMap(outliner, map);
@@ -72,50 +77,38 @@ static LogicalResult lower(ParallelModule &module, Operation *op, bool check) {
     op->replaceAllUsesWith(lowerReduce(outliner, reduce));
   else if (auto loop = dyn_cast<scf::ParallelOp>(op))
     op->replaceAllUsesWith(lowerParallel(outliner, loop));
-  else if (failed(lowerLaunch(outliner, cast<LaunchOp>(op), check)))
-    return failure();
+  else
+    lowerGroups(outliner, cast<cpu::GroupsOp>(op));
   op->erase();
   return success();
 }
 
 /// Outer ops go first. The ops in them are met again in the outlined function,
 /// where each thread has a frame of its own for their state.
-static LogicalResult lowerModule(ParallelModule &module, bool check) {
-  expandSpecializations(module.module, module.hardware,
-                        module.symbols.getTable());
-  if (failed(eraseAddressSpaces(module.module, module.hardware)))
-    return failure();
-  module.worklist = getHostFunctions(module.module, module.hardware);
-  // These are lowered as a part of each launch.
-  llvm::erase_if(module.worklist, isKernelCode);
+static LogicalResult lowerModule(ModuleOp op, const ModuleHardware &hardware) {
+  ParallelModule module(op, hardware);
+  module.worklist = getHostFunctions(op, hardware);
   for (size_t next = 0; next < module.worklist.size(); ++next) {
     SmallVector<Operation *> outermost;
     module.worklist[next]->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!isa<LaunchOp, MapOp, ReduceOp, scf::ParallelOp>(op))
+      if (!isa<cpu::GroupsOp, LaunchOp, MapOp, ReduceOp, scf::ParallelOp>(op))
         return WalkResult::advance();
-      if (getPlacement(op, module.hardware).getBackend() == kHostBackend)
+      if (getPlacement(op, hardware).getBackend() == kHostBackend)
         outermost.push_back(op);
       return WalkResult::skip();
     });
     for (Operation *op : outermost)
-      if (failed(lower(module, op, check)))
+      if (failed(lower(module, op)))
         return failure();
   }
-  if (failed(finishKernels(module.module, module.hardware, module.inliner)))
-    return failure();
-  return lowerKinAtomics(module.module, module.hardware);
+  module.inliner.eraseUnusedCallees();
+  return success();
 }
 
 namespace {
-struct OutlineParallelPass
-    : kin::impl::OutlineParallelPassBase<OutlineParallelPass> {
-  using Base::Base;
-
+struct OutlineCPUPass : kin::impl::OutlineCPUPassBase<OutlineCPUPass> {
   void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          ParallelModule state(module, hardware, explain);
-          return lowerModule(state, check);
-        })))
+    if (failed(forEachModule(getOperation(), lowerModule)))
       signalPassFailure();
   }
 };

@@ -2,6 +2,8 @@
 
 #include "Conversion/KinToParallel/Outliner.h"
 
+#include "Codegen/Callee.h"
+#include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "mlir/IR/IRMapping.h"
@@ -51,14 +53,20 @@ Outliner::Outliner(ParallelModule &parent, Operation *site)
     : parent(parent), site(site), node(getPlacement(site, parent.hardware)) {}
 
 const HardwareNode &Outliner::getCPU() const {
-  return node.getTriple().empty() ? parent.hardware.getCPU(parent.module)
-                                  : node;
+  return getRunningCPU(site, parent.hardware);
 }
 
-ScalarBody Outliner::buildBody(
-    TypeRange leading, ValueRange captured,
-    function_ref<Values(Emitter &, ValueRange, IRMapping &)> build) const {
-  return {site->getLoc(), parent.inliner, node, leading, captured, build};
+ScalarBody Outliner::buildBody(TypeRange leading, ValueRange captured,
+                               ScalarBody::BuildFn build) const {
+  return {site->getLoc(), leading, captured, build,
+          [&](Operation *body) { parent.inliner.inlineCalls(body, node); }};
+}
+
+Values kin::emitCheckedCallee(Emitter &b, DispatchSite site,
+                              ValueRange arguments) {
+  Operation *op = buildCallee(b, site, arguments);
+  insertChecks(op);
+  return op->getResults();
 }
 
 func::FuncOp
@@ -115,22 +123,8 @@ void Outliner::emitParallelFor(Emitter &b, Value body, Value environment,
                                Value count, Value grain) const {
   if (site->hasAttr(KinDialect::kSerialAttrName))
     grain = b.integer(grain.getType(), INT64_MAX);
-  parent.symbols.call(b, "kin_parallel_for", {},
+  parent.symbols.call(b, kParallelForName, {},
                       {body, environment, count, grain});
-}
-
-void Outliner::explain(StringRef what, const std::optional<Obstacle> &obstacle,
-                       int64_t width, std::optional<Location> loc) const {
-  if (!parent.explain)
-    return;
-  InFlightDiagnostic remark = emitRemark(loc.value_or(site->getLoc()), what);
-  if (!obstacle) {
-    remark << " is vectorized: " << width << " lanes on " << getCPU().getName();
-    return;
-  }
-  remark << " is not vectorized: " << obstacle->reason;
-  if (obstacle->loc != remark.getUnderlyingDiagnostic()->getLocation())
-    remark.attachNote(obstacle->loc) << "the obstacle is here";
 }
 
 Value kin::describeArrays(Emitter &b, ValueRange arrays) {

@@ -3,21 +3,21 @@
 #ifndef KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H
 #define KIN_CONVERSION_KINTOPARALLEL_OUTLINER_H
 
+#include "Codegen/Captures.h"
+#include "Codegen/Inliner.h"
 #include "Codegen/RuntimeSymbols.h"
 #include "Transforms/Simplify/ScalarBody.h"
-#include "Transforms/Vectorize/VectorPlan.h"
 
 namespace mlir::kin {
 
 /// What the lowerings of one module share.
 struct ParallelModule {
-  ParallelModule(ModuleOp module, const ModuleHardware &hardware, bool explain)
-      : module(module), hardware(hardware), explain(explain), symbols(module),
+  ParallelModule(ModuleOp module, const ModuleHardware &hardware)
+      : module(module), hardware(hardware), symbols(module),
         inliner(symbols.getTable(), hardware) {}
 
   ModuleOp module;
   const ModuleHardware &hardware;
-  bool explain;
   RuntimeSymbols symbols;
   Inliner inliner;
   /// The functions that may still hold parallel ops.
@@ -60,16 +60,12 @@ public:
   Outliner(ParallelModule &parent, Operation *site);
 
   RuntimeSymbols &getSymbols() const { return parent.symbols; }
-  Inliner &getInliner() const { return parent.inliner; }
-  /// The hardware that the op's work is placed on.
-  const HardwareNode &getNode() const { return node; }
   /// The CPU that runs the op's work.
   const HardwareNode &getCPU() const;
 
-  /// See `ScalarBody`'s constructor.
-  ScalarBody buildBody(
-      TypeRange leading, ValueRange captured,
-      function_ref<Values(Emitter &, ValueRange, IRMapping &)> build) const;
+  /// A `ScalarBody` with its callees inlined.
+  ScalarBody buildBody(TypeRange leading, ValueRange captured,
+                       ScalarBody::BuildFn build) const;
 
   /// Adds a private function, named after the op's function and `role`.
   func::FuncOp
@@ -91,16 +87,14 @@ public:
   void emitParallelFor(Emitter &b, Value body, Value environment, Value count,
                        Value grain) const;
 
-  /// If asked to explain, says how wide `what` runs, or why it is scalar. The
-  /// remark is at `loc`, or else at the op.
-  void explain(StringRef what, const std::optional<Obstacle> &obstacle,
-               int64_t width, std::optional<Location> loc = {}) const;
-
 private:
   ParallelModule &parent;
   Operation *site;
   const HardwareNode &node;
 };
+
+/// Applies the callee of a resolved map or reduction to scalars, with checks.
+Values emitCheckedCallee(Emitter &b, DispatchSite site, ValueRange arguments);
 
 /// `function` as a value.
 Value getFunctionValue(Emitter &b, func::FuncOp function);
@@ -108,7 +102,7 @@ Value getFunctionValue(Emitter &b, func::FuncOp function);
 /// The type of a `kin_parallel_body`.
 FunctionType getParallelBodyType(Builder &b);
 
-/// Describes `arrays` to the runtime, as Runtime/Arrays.h lays out.
+/// Describes `arrays` to the runtime, as Runtime/Arrays/Arrays.h lays out.
 Value describeArrays(Emitter &b, ValueRange arrays);
 
 } // namespace mlir::kin

@@ -8,7 +8,8 @@ add_kin_library(KinKernelTransforms
   MemorySpaces.cpp
   PrivateArrays.cpp
   Segments.cpp
+  SplitKernels.cpp
   TrimItemLoop.cpp
 
-  LINK_LIBS KinVectorize
+  LINK_LIBS KinSimplify
 )

@@ -8,18 +8,18 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-void Splitter::emitCollective(Operation *op) {
-  if (mask && checksArrival) {
-    Phase &phase = startUnmaskedPhase();
-    Value arrives = loadOwn(phase, mask);
-    Emitter inner(op->getLoc(), phase.innerEnd);
+void KernelSplitter::emitCollective(Operation *op) {
+  if (mask && checkBarriers) {
+    ItemLoop &loop = startUnmaskedItemLoop();
+    Value arrives = loadItemElement(loop, mask);
+    Emitter inner(op->getLoc(), loop.innerEnd);
     CheckOp::create(inner, ErrorCode::Barrier, arrives,
                     ("a work item does not reach this " +
                      Twine(isa<BarrierOp>(op) ? "barrier" : "group operation") +
                      ", but others of its group do")
                         .str(),
                     ValueRange());
-    endPhase();
+    endItemLoop();
   }
   if (auto reduce = dyn_cast<GroupReduceOp>(op))
     return emitReduce(reduce);
@@ -27,24 +27,24 @@ void Splitter::emitCollective(Operation *op) {
     return emitScan(scan);
   if (auto broadcast = dyn_cast<GroupBroadcastOp>(op))
     return emitBroadcast(broadcast);
-  endPhase();
+  endItemLoop();
   if (MemoryScope scope = cast<BarrierOp>(op).getScope();
       scope != MemoryScope::Group)
     FenceOp::create(b, MemoryOrder::AcquireRelease, scope);
 }
 
-Value Splitter::collect(Value value, TypedAttr filler) {
+Value KernelSplitter::gatherItemValues(Value value, TypedAttr filler) {
   Value buffer = allocate(value.getType(), kernel.count, b.getLoc());
-  Phase &phase = mask ? startUnmaskedPhase() : getPhase();
-  Value element = getInItem(phase, value);
+  ItemLoop &loop = mask ? startUnmaskedItemLoop() : getItemLoop();
+  Value element = materialize(loop, value);
   if (mask) {
-    Value isActive = loadOwn(phase, mask);
-    Emitter inner(phase.innerEnd);
+    Value isActive = loadItemElement(loop, mask);
+    Emitter inner(loop.innerEnd);
     element = inner.select(isActive, element,
                            arith::ConstantOp::create(inner, filler));
   }
-  storeOwn(phase, element, buffer);
-  endPhase();
+  storeItemElement(loop, element, buffer);
+  endItemLoop();
   return buffer;
 }
 
@@ -53,10 +53,10 @@ static Value combine(Emitter &b, Combiner combiner, Value left, Value right) {
                                b.getLoc(), left, right);
 }
 
-void Splitter::emitReduce(GroupReduceOp op) {
+void KernelSplitter::emitReduce(GroupReduceOp op) {
   Combiner combiner = op.getCombiner();
   TypedAttr identity = getIdentity(combiner, op.getType());
-  Value buffer = collect(op.getValue(), identity);
+  Value buffer = gatherItemValues(op.getValue(), identity);
 
   // A sum of negative zeros keeps its sign, and a minimum of NaNs is a NaN.
   if (auto zero = dyn_cast<FloatAttr>(identity);
@@ -79,12 +79,12 @@ void Splitter::emitReduce(GroupReduceOp op) {
                                       arith::FastMathFlags::reassoc));
                   return Values{next};
                 });
-  shared.map(op.getResult(), total.front());
+  uniforms.map(op.getResult(), total.front());
 }
 
-void Splitter::emitScan(GroupScanOp op) {
+void KernelSplitter::emitScan(GroupScanOp op) {
   TypedAttr identity = getIdentity(op.getCombiner(), op.getType());
-  Value buffer = collect(op.getValue(), identity);
+  Value buffer = gatherItemValues(op.getValue(), identity);
   Value first = memref::LoadOp::create(b, buffer, b.index(0));
   if (op.getExclusive())
     memref::StoreOp::create(b, arith::ConstantOp::create(b, identity), buffer,
@@ -97,21 +97,21 @@ void Splitter::emitScan(GroupScanOp op) {
                                       buffer, item);
               return Values{next};
             });
-  buffers[op.getResult()] = buffer;
+  contextArrays[op.getResult()] = buffer;
 }
 
-void Splitter::emitBroadcast(GroupBroadcastOp op) {
+void KernelSplitter::emitBroadcast(GroupBroadcastOp op) {
   // The items agree on the source, so any one of them can say which it is.
   Values source;
   for (size_t dim : kernel.dims)
     source.push_back(op.getSource()[dim]);
   Values ids(source.size());
   for (auto [id, value] : llvm::zip_equal(ids, source))
-    if (!isShared(value))
-      id = readAfter(getPhase(), value);
-  Value buffer = collect(op.getValue(), b.getZeroAttr(op.getType()));
+    if (!isUniform(value))
+      id = extractLastValue(getItemLoop(), value);
+  Value buffer = gatherItemValues(op.getValue(), b.getZeroAttr(op.getType()));
   for (auto [id, value] : llvm::zip_equal(ids, source))
-    id = id ? id : getShared(value);
-  shared.map(op.getResult(),
-             memref::LoadOp::create(b, buffer, toNumber(b, ids, kernel.local)));
+    id = id ? id : materializeUniform(value);
+  uniforms.map(op.getResult(), memref::LoadOp::create(
+                                   b, buffer, b.linearize(ids, kernel.local)));
 }

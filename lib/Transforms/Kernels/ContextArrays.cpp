@@ -1,24 +1,30 @@
-//===- ContextArrays.cpp - Values that cross a collective -----------------===//
+//===- ContextArrays.cpp - Values that are live across a barrier ----------===//
 
 #include "Transforms/Kernels/KernelSplitter.h"
 
+#include "Codegen/Captures.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
 #include "llvm/Support/SaveAndRestore.h"
+
+#define DEBUG_TYPE "kin-split-kernels"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The ops that are run again rather than keep an integer in a buffer. It is
-/// generous, since an index that is loaded is no longer known to be linear.
+STATISTIC(NumContextArrays, "Values kept in memory across a barrier");
+
+/// An integer is rematerialized if that takes at most this many ops. The limit
+/// is high, since an index that is loaded is no longer known to be linear.
 static constexpr int64_t kMostRecomputedOps = 32;
 
-bool Splitter::isShared(Value value) const {
+bool KernelSplitter::isUniform(Value value) const {
   return uniformity.isUniform(value) && !Uniformity::isPrivate(value);
 }
 
-bool Splitter::isCheap(Value value) {
-  if (isShared(value) || llvm::is_contained(kernel.ids, value))
+bool KernelSplitter::isRematerializable(Value value) {
+  if (isUniform(value) || llvm::is_contained(kernel.ids, value))
     return true;
   Operation *op = value.getDefiningOp();
   if (!op || op->getNumRegions() > 0 || !isPure(op))
@@ -30,51 +36,51 @@ bool Splitter::isCheap(Value value) {
     int64_t cost = value.getType().isIntOrIndex() ? 1 : kMostRecomputedOps + 1;
     for (Value operand : op->getOperands())
       if (cost <= kMostRecomputedOps)
-        cost += isCheap(operand) ? costs.lookup(operand) : kMostRecomputedOps;
+        cost += isRematerializable(operand) ? costs.lookup(operand)
+                                            : kMostRecomputedOps;
     costs[value] = cost;
   }
   return costs[value] <= kMostRecomputedOps;
 }
 
-void Splitter::emitPlainOp(Operation *op) {
-  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+void KernelSplitter::emitPlainOp(Operation *op) {
+  Values inputs = getInputs(op);
   auto isReady = [&](Value input) {
-    return isShared(input) &&
+    return isUniform(input) &&
            (!current || owners.lookup(input.getDefiningOp()) != current);
   };
   if (isPure(op) && op->getNumRegions() == 0 && llvm::all_of(inputs, isReady)) {
     for (Value input : inputs)
-      getShared(input);
-    (current ? Emitter(current->loop) : b).clone(*op, shared);
+      materializeUniform(input);
+    (current ? Emitter(current->op) : b).clone(*op, uniforms);
     return;
   }
-  // Cheap values are made where they are used, and operands are met first, so
-  // that `isCheap` does not recurse deeply.
-  if (op->getNumResults() == 1 && !isShared(op->getResult(0)) &&
-      isCheap(op->getResult(0)) &&
+  // A rematerialized value is emitted only where it is used. Asking now, in
+  // program order, fills `costs` so that the question never recurses deeply.
+  if (op->getNumResults() == 1 && !isUniform(op->getResult(0)) &&
+      isRematerializable(op->getResult(0)) &&
       !isa<BaseMemRefType>(op->getResultTypes()[0]))
     return;
 
   b.setLoc(op->getLoc());
-  Phase &phase = getPhase();
+  ItemLoop &loop = getItemLoop();
   for (Value input : inputs)
-    getInItem(phase, input);
-  Emitter(phase.innerEnd).clone(*op, phase.values);
-  owners[op] = &phase;
+    materialize(loop, input);
+  Emitter(loop.innerEnd).clone(*op, loop.values);
+  owners[op] = &loop;
 }
 
-Splitter::Phase &Splitter::getPhase() {
+KernelSplitter::ItemLoop &KernelSplitter::getItemLoop() {
   if (current)
     return *current;
   size_t rank = kernel.ids.size();
   auto loop = scf::ParallelOp::create(b, Values(rank, b.index(0)), kernel.local,
                                       Values(rank, b.index(1)));
-  current = &phases.emplace_back(loop, loop.getBody()->getTerminator(),
-                                 b.index(0).getDefiningOp());
+  current = &itemLoops.emplace_back(loop, loop.getBody()->getTerminator(),
+                                    b.index(0).getDefiningOp());
   current->values.map(kernel.ids, loop.getInductionVars());
   if (mask) {
-    Value isActive = loadOwn(*current, mask);
+    Value isActive = loadItemElement(*current, mask);
     Emitter inner(current->innerEnd);
     current->innerEnd =
         scf::IfOp::create(inner, isActive, /*withElseRegion=*/false)
@@ -83,58 +89,59 @@ Splitter::Phase &Splitter::getPhase() {
   return *current;
 }
 
-Splitter::Phase &Splitter::startUnmaskedPhase() {
-  endPhase();
+KernelSplitter::ItemLoop &KernelSplitter::startUnmaskedItemLoop() {
+  endItemLoop();
   llvm::SaveAndRestore everyItem(mask, Value());
-  return getPhase();
+  return getItemLoop();
 }
 
-Value Splitter::getInItem(Phase &phase, Value value) {
-  if (Value known = phase.values.lookupOrNull(value))
+Value KernelSplitter::materialize(ItemLoop &loop, Value value) {
+  if (Value known = loop.values.lookupOrNull(value))
     return known;
   Operation *op = value.getDefiningOp();
-  if (isShared(value)) {
-    phase.values.map(value, getShared(value));
-  } else if (isCheap(value)) {
+  if (isUniform(value)) {
+    loop.values.map(value, materializeUniform(value));
+  } else if (isRematerializable(value)) {
     for (Value operand : op->getOperands())
-      getInItem(phase, operand);
-    Emitter(phase.innerEnd).clone(*op, phase.values);
+      materialize(loop, operand);
+    Emitter(loop.innerEnd).clone(*op, loop.values);
   } else {
-    if (!buffers.contains(value)) {
-      Phase &owner = *owners.at(op);
-      storeOwn(owner, owner.values.lookup(value), getBuffer(value));
+    if (!contextArrays.contains(value)) {
+      ItemLoop &owner = *owners.at(op);
+      storeItemElement(owner, owner.values.lookup(value),
+                       getContextArray(value));
     }
-    phase.values.map(value, loadOwn(phase, buffers.at(value)));
+    loop.values.map(value, loadItemElement(loop, contextArrays.at(value)));
   }
-  return phase.values.lookup(value);
+  return loop.values.lookup(value);
 }
 
-Value Splitter::getShared(Value value) {
-  if (Value known = shared.lookupOrNull(value))
+Value KernelSplitter::materializeUniform(Value value) {
+  if (Value known = uniforms.lookupOrNull(value))
     return known;
   Operation *op = value.getDefiningOp();
-  Phase &owner = *owners.at(op);
+  ItemLoop &owner = *owners.at(op);
   if (op->getNumRegions() == 0 && isMemoryEffectFree(op)) {
     // After the loop, any check that guards it has passed.
     for (Value operand : op->getOperands())
-      getShared(operand);
-    Emitter(owner.outerEnd).clone(*op, shared);
+      materializeUniform(operand);
+    Emitter(owner.outerEnd).clone(*op, uniforms);
   } else {
-    shared.map(value, readAfter(owner, value));
+    uniforms.map(value, extractLastValue(owner, value));
   }
-  return shared.lookup(value);
+  return uniforms.lookup(value);
 }
 
-Value Splitter::readAfter(Phase &phase, Value value) {
+Value KernelSplitter::extractLastValue(ItemLoop &loop, Value value) {
   Value slot = allocate(value.getType(), {}, value.getLoc());
-  Value element = getInItem(phase, value);
-  Emitter inner(value.getLoc(), phase.innerEnd);
+  Value element = materialize(loop, value);
+  Emitter inner(value.getLoc(), loop.innerEnd);
   memref::StoreOp::create(inner, element, slot);
-  Emitter outer(value.getLoc(), phase.outerEnd);
+  Emitter outer(value.getLoc(), loop.outerEnd);
   return memref::LoadOp::create(outer, slot);
 }
 
-Value Splitter::allocate(Type element, ValueRange size, Location loc) {
+Value KernelSplitter::allocate(Type element, ValueRange size, Location loc) {
   if (!MemRefType::isValidElementType(element)) {
     if (!std::exchange(hasFailed, true))
       emitError(loc, "a value of type ")
@@ -145,20 +152,26 @@ Value Splitter::allocate(Type element, ValueRange size, Location loc) {
   return frame.allocate(MemRefType::get(shape, element), size, loc);
 }
 
-Value Splitter::getBuffer(Value value) {
-  if (!buffers.contains(value))
-    buffers[value] = allocate(value.getType(), kernel.count, value.getLoc());
-  return buffers[value];
+Value KernelSplitter::getContextArray(Value value) {
+  if (!contextArrays.contains(value)) {
+    ++NumContextArrays;
+    LLVM_DEBUG(llvm::dbgs() << value.getLoc() << ": context array of "
+                            << value.getType() << "\n");
+    contextArrays[value] =
+        allocate(value.getType(), kernel.count, value.getLoc());
+  }
+  return contextArrays[value];
 }
 
-Value Splitter::loadOwn(Phase &phase, Value buffer) {
-  Value number = getInItem(phase, kernel.number);
-  Emitter inner(phase.innerEnd);
+Value KernelSplitter::loadItemElement(ItemLoop &loop, Value buffer) {
+  Value number = materialize(loop, kernel.number);
+  Emitter inner(loop.innerEnd);
   return memref::LoadOp::create(inner, buffer, number);
 }
 
-void Splitter::storeOwn(Phase &phase, Value element, Value buffer) {
-  Value number = getInItem(phase, kernel.number);
-  Emitter inner(phase.innerEnd);
+void KernelSplitter::storeItemElement(ItemLoop &loop, Value element,
+                                      Value buffer) {
+  Value number = materialize(loop, kernel.number);
+  Emitter inner(loop.innerEnd);
   memref::StoreOp::create(inner, element, buffer, number);
 }

@@ -1,4 +1,4 @@
-//===- ControlFlow.cpp - Control flow around collectives ------------------===//
+//===- ControlFlow.cpp - Branches and loops around barriers ---------------===//
 
 #include "Transforms/Kernels/KernelSplitter.h"
 
@@ -9,9 +9,9 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-void Splitter::emitBlock(Block &block) {
+void KernelSplitter::emitBlock(Block &block) {
   for (Operation &op : block.without_terminator()) {
-    if (!spine.contains(&op)) {
+    if (!segments.synchronizes(&op)) {
       emitPlainOp(&op);
       continue;
     }
@@ -28,83 +28,87 @@ void Splitter::emitBlock(Block &block) {
 }
 
 /// This saves a loop that would only copy one buffer to another.
-Splitter::Phase *Splitter::findEarlyStore(Value source, Value target,
-                                          Operation *op) {
+KernelSplitter::ItemLoop *
+KernelSplitter::findEarlyStore(Value source, Value target, Operation *op) {
   Operation *producer = source.getDefiningOp();
-  Phase *phase = owners.lookup(producer);
-  if (!phase || phase == current || producer->getBlock() != op->getBlock())
+  ItemLoop *loop = owners.lookup(producer);
+  if (!loop || loop == current || producer->getBlock() != op->getBlock())
     return nullptr;
   bool isReadLater = llvm::any_of(target.getUsers(), [&](Operation *user) {
     user = op->getBlock()->findAncestorOpInBlock(*user);
-    // A view is made again, from its operands, wherever it is used.
+    // A view is rematerialized, so it may read `target` in any later loop.
     return user &&
            (llvm::any_of(user->getResultTypes(),
                          llvm::IsaPred<BaseMemRefType>) ||
-            !(user->isBeforeInBlock(producer) || owners.lookup(user) == phase));
+            !(user->isBeforeInBlock(producer) || owners.lookup(user) == loop));
   });
-  return isReadLater ? nullptr : phase;
+  return isReadLater ? nullptr : loop;
 }
 
-Values Splitter::pass(Operation *op, ValueRange sources, ValueRange targets) {
-  // All are read before any is written, since variables may trade places.
+Values KernelSplitter::forwardValues(Operation *op, ValueRange sources,
+                                     ValueRange targets) {
+  // This is a parallel copy: variables may swap, so read all before writing
+  // any.
   SmallVector<std::pair<Value, Value>> stores;
   for (auto [source, target] : llvm::zip_equal(sources, targets)) {
-    if (isShared(target) || source == target)
+    if (isUniform(target) || source == target)
       continue;
-    Value buffer = getBuffer(target);
-    if (Phase *early = findEarlyStore(source, target, op))
-      storeOwn(*early, getInItem(*early, source), buffer);
+    Value buffer = getContextArray(target);
+    if (ItemLoop *early = findEarlyStore(source, target, op))
+      storeItemElement(*early, materialize(*early, source), buffer);
     else
-      stores.emplace_back(getInItem(getPhase(), source), buffer);
+      stores.emplace_back(materialize(getItemLoop(), source), buffer);
   }
   for (auto [element, buffer] : stores)
-    storeOwn(getPhase(), element, buffer);
-  endPhase();
+    storeItemElement(getItemLoop(), element, buffer);
+  endItemLoop();
 
   Values passed;
   for (auto [source, target] : llvm::zip_equal(sources, targets))
-    if (isShared(target))
-      passed.push_back(getShared(source));
+    if (isUniform(target))
+      passed.push_back(materializeUniform(source));
   return passed;
 }
 
-Values Splitter::emitBranch(Block &block, ValueRange targets) {
+Values KernelSplitter::emitBranch(Block &block, ValueRange targets) {
   emitBlock(block);
   Operation *yield = block.getTerminator();
-  return pass(yield, yield->getOperands(), targets);
+  return forwardValues(yield, yield->getOperands(), targets);
 }
 
-void Splitter::bind(ValueRange targets, ValueRange values) {
+void KernelSplitter::mapUniformValues(ValueRange targets, ValueRange values) {
   for (Value target : targets) {
-    if (isShared(target)) {
-      shared.map(target, values.front());
+    if (isUniform(target)) {
+      uniforms.map(target, values.front());
       values = values.drop_front();
     }
   }
 }
 
-void Splitter::alias(ValueRange results, ValueRange variables) {
+void KernelSplitter::shareContextArrays(ValueRange results,
+                                        ValueRange variables) {
   for (auto [result, variable] : llvm::zip_equal(results, variables)) {
-    if (!isShared(result)) {
-      Value buffer = getBuffer(variable);
-      buffers[result] = buffer;
+    if (!isUniform(result)) {
+      Value buffer = getContextArray(variable);
+      contextArrays[result] = buffer;
     }
   }
 }
 
-Value Splitter::narrowMask(Value target, Value condition, bool expected) {
-  Phase &phase = startUnmaskedPhase();
-  Emitter inner(phase.innerEnd);
-  Value isTaken = condition ? getInItem(phase, condition) : inner.boolean(true);
+Value KernelSplitter::narrowMask(Value target, Value condition, bool expected) {
+  ItemLoop &loop = startUnmaskedItemLoop();
+  Emitter inner(loop.innerEnd);
+  Value isTaken =
+      condition ? materialize(loop, condition) : inner.boolean(true);
   if (!expected)
     isTaken = inner.negate(isTaken);
   // The condition is undefined in an item that is not in the mask.
   if (mask) {
-    Value isActive = loadOwn(phase, mask);
+    Value isActive = loadItemElement(loop, mask);
     isTaken = inner.select(isActive, isTaken, inner.boolean(false));
   }
-  storeOwn(phase, isTaken, target);
-  endPhase();
+  storeItemElement(loop, isTaken, target);
+  endItemLoop();
   return b
       .forLoop(b.index(0), kernel.count, b.index(1), b.boolean(false),
                [&](Value item, ValueRange any) {
@@ -114,20 +118,21 @@ Value Splitter::narrowMask(Value target, Value condition, bool expected) {
       .front();
 }
 
-void Splitter::emitIf(scf::IfOp op) {
-  endPhase();
+void KernelSplitter::emitIf(scf::IfOp op) {
+  endItemLoop();
   auto emitSide = [&](Region &region) {
     if (region.empty())
       return Values();
     return emitBranch(region.front(), op.getResults());
   };
-  bind(op.getResults(), b.ifElse(
-                            getShared(op.getCondition()),
-                            [&] { return emitSide(op.getThenRegion()); },
-                            [&] { return emitSide(op.getElseRegion()); }));
+  mapUniformValues(op.getResults(),
+                   b.ifElse(
+                       materializeUniform(op.getCondition()),
+                       [&] { return emitSide(op.getThenRegion()); },
+                       [&] { return emitSide(op.getElseRegion()); }));
 }
 
-void Splitter::emitDivergentIf(scf::IfOp op) {
+void KernelSplitter::emitDivergentIf(scf::IfOp op) {
   Value taken = allocate(b.getI1Type(), kernel.count, op.getLoc());
   for (Region &region : op->getRegions()) {
     if (region.empty())
@@ -140,28 +145,28 @@ void Splitter::emitDivergentIf(scf::IfOp op) {
   }
 }
 
-void Splitter::emitFor(scf::ForOp op) {
+void KernelSplitter::emitFor(scf::ForOp op) {
   ValueRange carried = op.getRegionIterArgs();
-  Values initial = pass(op, op.getInitArgs(), carried);
-  Value begin = getShared(op.getLowerBound());
-  Value end = getShared(op.getUpperBound());
+  Values initial = forwardValues(op, op.getInitArgs(), carried);
+  Value begin = materializeUniform(op.getLowerBound());
+  Value end = materializeUniform(op.getUpperBound());
   auto loop = scf::ForOp::create(
-      b, begin, end, getShared(op.getStep()), initial,
+      b, begin, end, materializeUniform(op.getStep()), initial,
       [&](OpBuilder &, Location, Value i, ValueRange values) {
-        shared.map(op.getInductionVar(), i);
-        bind(carried, values);
+        uniforms.map(op.getInductionVar(), i);
+        mapUniformValues(carried, values);
         scf::YieldOp::create(b, emitBranch(*op.getBody(), carried));
       },
       op.getUnsignedCmp());
-  bind(op.getResults(), loop.getResults());
-  alias(op.getResults(), carried);
+  mapUniformValues(op.getResults(), loop.getResults());
+  shareContextArrays(op.getResults(), carried);
 }
 
 /// If items leave at different trips, each writes its results on every trip
 /// that it makes, and the loop goes on while any is left.
-void Splitter::emitWhile(scf::WhileOp op) {
+void KernelSplitter::emitWhile(scf::WhileOp op) {
   bool isDivergent = uniformity.isDivergent(op);
-  Values initial = pass(op, op.getInits(), op.getBeforeArguments());
+  Values initial = forwardValues(op, op.getInits(), op.getBeforeArguments());
   llvm::SaveAndRestore inLoop(mask);
   if (isDivergent) {
     Value staying = allocate(b.getI1Type(), kernel.count, op.getLoc());
@@ -171,27 +176,28 @@ void Splitter::emitWhile(scf::WhileOp op) {
 
   SmallVector<Type> types;
   for (Value variable : op.getAfterArguments())
-    if (isShared(variable))
+    if (isUniform(variable))
       types.push_back(variable.getType());
   auto emitBefore = [&](OpBuilder &, Location, ValueRange values) {
-    bind(op.getBeforeArguments(), values);
+    mapUniformValues(op.getBeforeArguments(), values);
     emitBlock(*op.getBeforeBody());
     scf::ConditionOp exit = op.getConditionOp();
     if (isDivergent)
-      pass(exit, exit.getArgs(), op.getResults());
-    Values forwarded = pass(exit, exit.getArgs(), op.getAfterArguments());
+      forwardValues(exit, exit.getArgs(), op.getResults());
+    Values forwarded =
+        forwardValues(exit, exit.getArgs(), op.getAfterArguments());
     Value repeats = isDivergent ? narrowMask(mask, exit.getCondition(), true)
-                                : getShared(exit.getCondition());
+                                : materializeUniform(exit.getCondition());
     scf::ConditionOp::create(b, repeats, forwarded);
   };
   auto emitAfter = [&](OpBuilder &, Location, ValueRange values) {
-    bind(op.getAfterArguments(), values);
+    mapUniformValues(op.getAfterArguments(), values);
     scf::YieldOp::create(
         b, emitBranch(*op.getAfterBody(), op.getBeforeArguments()));
   };
   auto loop = scf::WhileOp::create(b, types, initial, emitBefore, emitAfter);
   if (!isDivergent) {
-    bind(op.getResults(), loop.getResults());
-    alias(op.getResults(), op.getAfterArguments());
+    mapUniformValues(op.getResults(), loop.getResults());
+    shareContextArrays(op.getResults(), op.getAfterArguments());
   }
 }

@@ -1,4 +1,4 @@
-//===- GroupLoop.cpp - Binds a kernel to its groups -----------------------===//
+//===- GroupLoop.cpp - A thread's loop over work groups -------------------===//
 
 #include "Transforms/Kernels/KernelSplitter.h"
 
@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The caller works too, and its stack may be small.
+/// The launching thread runs groups too, and its stack may be small.
 static constexpr int64_t kMostStackBytes = 32 << 10;
 
 //===----------------------------------------------------------------------===//
@@ -27,19 +27,6 @@ LaunchValues::LaunchValues(Emitter &b, LaunchOp launch, func::FuncOp kernel)
     llvm::append_range(memorySizes,
                        emitGroupMemorySizes(b, op, range, local, arguments));
   });
-}
-
-Values LaunchValues::getAll() const {
-  return llvm::to_vector_of<Value>(llvm::concat<const Value>(
-      range, local, numGroups, arguments, memorySizes));
-}
-
-LaunchValues LaunchValues::remap(const IRMapping &mapping) const {
-  LaunchValues copy = *this;
-  for (Values *list : {&copy.range, &copy.local, &copy.numGroups,
-                       &copy.arguments, &copy.memorySizes})
-    *list = lookupAll(mapping, *list);
-  return copy;
 }
 
 //===----------------------------------------------------------------------===//
@@ -75,7 +62,7 @@ Value GroupFrame::allocate(MemRefType type, ValueRange dynamicSizes,
   Value array;
   if (sizes.empty() && stackBytes + bytes <= kMostStackBytes) {
     stackBytes += std::max(bytes, kCacheLineBytes);
-    // LLVM reserves it with the frame only if it precedes every branch.
+    // LLVM makes it a part of the fixed frame only if it precedes every branch.
     Emitter top(loc, &end->getBlock()->front());
     array = memref::AllocaOp::create(top, known, alignment);
   } else {
@@ -117,7 +104,8 @@ static BoundKernel bindKernel(func::FuncOp function, const LaunchValues &launch,
     sizes.push_back(addUniform(launch.local[dim]));
   }
   kernel.number = emitItemNumber(b, kernel.ids, sizes);
-  // The flags let a bound on the global id become one on the local id.
+  // The flags let `trimItemLoop` turn a bound on the global id into one on the
+  // local id.
   for (auto [id, origin] : llvm::zip_equal(ids, code.origin))
     globalIds.push_back(arith::AddIOp::create(
         b, id, addUniform(origin),
@@ -162,35 +150,35 @@ static Uniformity analyze(const BoundKernel &kernel) {
           })};
 }
 
-Splitter::Splitter(Emitter &b, const BoundKernel &kernel, GroupFrame &frame,
-                   bool checksArrival)
-    : b(b), kernel(kernel), frame(frame), checksArrival(checksArrival),
-      uniformity(analyze(kernel)), spine(kernel.function),
-      shared(kernel.uniforms) {}
+KernelSplitter::KernelSplitter(Emitter &b, const BoundKernel &kernel,
+                               GroupFrame &frame, bool checkBarriers)
+    : b(b), kernel(kernel), frame(frame), checkBarriers(checkBarriers),
+      uniformity(analyze(kernel)), segments(kernel.function),
+      uniforms(kernel.uniforms) {}
 
-FailureOr<SmallVector<scf::ParallelOp>> Splitter::run() {
+FailureOr<SmallVector<scf::ParallelOp>> KernelSplitter::run() {
   emitBlock(func::FuncOp(kernel.function).front());
   if (hasFailed)
     return failure();
   SmallVector<scf::ParallelOp> loops;
-  for (Phase &phase : phases) {
-    phase.outerEnd->erase();
-    if (trimItemLoop(phase.loop))
-      loops.push_back(phase.loop);
+  for (ItemLoop &loop : itemLoops) {
+    loop.outerEnd->erase();
+    if (trimItemLoop(loop.op))
+      loops.push_back(loop.op);
   }
   return loops;
 }
 
 FailureOr<GroupCode> kin::splitKernel(Emitter &b, func::FuncOp function,
                                       const LaunchValues &launch, Value begin,
-                                      Value end, bool checksArrival) {
+                                      Value end, bool checkBarriers) {
   Value count = b.product(launch.local);
   GroupFrame frame(b);
   GroupCode code;
-  code.dims = getLongDimensions(launch.local);
+  code.dims = getNonUnitDimensions(launch.local);
   FailureOr<SmallVector<scf::ParallelOp>> loops;
   auto emitGroup = [&](Value number) {
-    Values group = toPosition(b, number, launch.numGroups);
+    Values group = b.delinearize(number, launch.numGroups);
     for (auto [id, size] : llvm::zip_equal(group, launch.local))
       code.origin.push_back(b.mul(id, size));
     BoundKernel kernel = bindKernel(function, launch, code, group, frame);
@@ -198,12 +186,12 @@ FailureOr<GroupCode> kin::splitKernel(Emitter &b, func::FuncOp function,
 
     Uniformity uniformity = analyze(kernel);
     SmallVector<scf::ForOp> divergent;
-    Spine(function).forEachOp([&](Operation *op) {
+    Segments(function).forEachSynchronizingOp([&](Operation *op) {
       if (isa<scf::ForOp>(op) && uniformity.isDivergent(op))
         divergent.push_back(cast<scf::ForOp>(op));
     });
     llvm::for_each(divergent, rewriteAsWhile);
-    loops = Splitter(b, kernel, frame, checksArrival).run();
+    loops = KernelSplitter(b, kernel, frame, checkBarriers).run();
   };
   if (end)
     b.forLoop(begin, end, b.index(1), emitGroup);

@@ -1,10 +1,4 @@
-//===- GroupLoop.h - Splits a kernel at its collectives ---------*- C++ -*-===//
-//
-// The code for a group follows the kernel's spine. Each segment becomes a loop
-// over the work items, so every item has finished one before any starts the
-// next.
-//
-//===----------------------------------------------------------------------===//
+//===- GroupLoop.h - A thread's loop over work groups -----------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_KERNELS_GROUPLOOP_H
 #define KIN_TRANSFORMS_KERNELS_GROUPLOOP_H
@@ -20,9 +14,6 @@ namespace mlir::kin {
 struct LaunchValues {
   /// Computes and checks the sizes of `kernel`'s group memory too.
   LaunchValues(Emitter &b, LaunchOp launch, func::FuncOp kernel);
-
-  Values getAll() const;
-  LaunchValues remap(const IRMapping &mapping) const;
 
   Values range, local, numGroups, arguments;
   /// The dynamic sizes of each `kin.group_memory` in turn.
@@ -40,11 +31,12 @@ struct GroupCode {
 };
 
 /// Emits the groups of a prepared `kernel` that have the row-major numbers from
-/// `begin` up to `end`, or just `begin` if that is null. This uses `kernel` up.
-/// With `checksArrival`, a collective that an item misses is a failure.
+/// `begin` up to `end`, or just `begin` if that is null. This destroys
+/// `kernel`'s body. With `checkBarriers`, a collective that an item misses is a
+/// failure.
 FailureOr<GroupCode> splitKernel(Emitter &b, func::FuncOp kernel,
                                  const LaunchValues &launch, Value begin,
-                                 Value end, bool checksArrival);
+                                 Value end, bool checkBarriers);
 
 /// Erases `loop` if it does nothing, and returns false. Otherwise shortens it
 /// if all its work is under a condition such as `local id < n`.

@@ -7,6 +7,7 @@
 #include "Transforms/Kernels/PrivateArrays.h"
 #include "Transforms/Kernels/Segments.h"
 #include "Transforms/Simplify/Simplify.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -69,10 +70,10 @@ static void simplify(func::FuncOp kernel) {
   eliminateCommonSubExpressions(rewriter, dominance, kernel);
 }
 
-OwningOpRef<func::FuncOp> kin::prepareKernel(LaunchOp launch,
-                                             SymbolTable &symbols,
-                                             Inliner &inliner,
-                                             const HardwareNode *inlinedOn) {
+static OwningOpRef<func::FuncOp> prepareKernel(LaunchOp launch,
+                                               SymbolTable &symbols,
+                                               Inliner &inliner,
+                                               const HardwareNode *inlinedOn) {
   auto instance = symbols.lookup<func::FuncOp>(
       cast<FlatSymbolRefAttr>(launch.getCallee()).getAttr());
   if (!instance) {
@@ -85,7 +86,8 @@ OwningOpRef<func::FuncOp> kin::prepareKernel(LaunchOp launch,
     return nullptr;
   if (inlinedOn)
     inliner.inlineCalls(*kernel, *inlinedOn);
-  // The launch already has every thread and lane, and group memory has no lock.
+  // The launch already uses every thread and lane, and atomics on group memory
+  // count on one thread running the group.
   kernel->walk(serialize);
   substituteConstants(*kernel, launch);
   simplify(*kernel);
@@ -95,7 +97,7 @@ OwningOpRef<func::FuncOp> kin::prepareKernel(LaunchOp launch,
   promotePrivateArrays(*kernel);
   simplify(*kernel);
 
-  Spine(*kernel).forEachOp([](Operation *op) {
+  Segments(*kernel).forEachSynchronizingOp([](Operation *op) {
     if (auto cases = dyn_cast<scf::IndexSwitchOp>(op))
       rewriteAsIfs(cases);
   });
@@ -107,8 +109,9 @@ OwningOpRef<func::FuncOp> kin::prepareKernel(LaunchOp launch,
 bool kin::needsGroups(func::FuncOp kernel, LaunchOp launch) {
   if (containsOp<Collective, GroupMemoryOp>(kernel.getBody()))
     return true;
-  // Across groups, the last local and group ids are not linear in the lane.
-  // That costs less than idle lanes only if the rows are short.
+  // In a loop over the whole range, the last local and group ids take a
+  // division in each lane. That beats a loop for each group only if rows are
+  // too short to fill the lanes.
   bool usesLastIds = false;
   kernel.walk([&](IdOp id) {
     usesLastIds |= id.getLevel() != Level::Global &&
@@ -122,7 +125,7 @@ bool kin::needsGroups(func::FuncOp kernel, LaunchOp launch) {
 scf::ParallelOp kin::emitRangeLoop(Emitter &b, func::FuncOp kernel,
                                    LaunchOp launch) {
   Values range = launch.getRange(), local = launch.getLocal();
-  SmallVector<size_t> dims = getLongDimensions(range);
+  SmallVector<size_t> dims = getNonUnitDimensions(range);
   Values ids(range.size(), b.index(0));
   auto loop = scf::ParallelOp::create(
       b, Values(dims.size(), b.index(0)),
@@ -154,18 +157,21 @@ scf::ParallelOp kin::emitRangeLoop(Emitter &b, func::FuncOp kernel,
   return loop;
 }
 
-void kin::emitUnlessEmpty(Emitter &b, LaunchOp launch,
-                          function_ref<void()> emit) {
+LogicalResult kin::emitUnlessEmpty(Emitter &b, LaunchOp launch,
+                                   function_ref<LogicalResult()> emit) {
   Value hasItems =
       b.compare(Emitter::Predicate::ne, b.product(launch.getRange()), 0);
   auto branch = scf::IfOp::create(b, hasItems, /*withElseRegion=*/false);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPoint(branch.thenYield());
-  emit();
+  return emit();
 }
 
-void kin::expandSpecializations(ModuleOp module, const ModuleHardware &hardware,
-                                SymbolTable &symbols) {
+/// Replaces each `kin.specialize` for the host by a private function that
+/// launches its instance, so that lowering reports that instance's errors.
+static void expandSpecializations(ModuleOp module,
+                                  const ModuleHardware &hardware,
+                                  SymbolTable &symbols) {
   for (auto op : llvm::make_early_inc_range(module.getOps<SpecializeOp>())) {
     const HardwareNode &node = hardware.lookup(op.getHardwareAttr());
     auto instance = symbols.lookup<func::FuncOp>(
@@ -197,14 +203,16 @@ static bool takesItem(FunctionOpInterface function) {
   return llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<ItemType>);
 }
 
-bool kin::isKernelCode(FunctionOpInterface function) {
+/// Whether `function` is a kernel, or can only be a part of one.
+static bool isKernelCode(FunctionOpInterface function) {
   return takesItem(function) ||
          containsOp<GroupMemoryOp>(function.getFunctionBody());
 }
 
-LogicalResult kin::finishKernels(ModuleOp module,
-                                 const ModuleHardware &hardware,
-                                 Inliner &inliner) {
+/// Emits an error if a part of a kernel is still used.
+static LogicalResult eraseKernels(ModuleOp module,
+                                  const ModuleHardware &hardware,
+                                  Inliner &inliner) {
   for (auto function : module.getOps<func::FuncOp>()) {
     if (hardware.getHardware(function).getBackend() != kHostBackend)
       continue;
@@ -226,4 +234,33 @@ LogicalResult kin::finishKernels(ModuleOp module,
       return failure();
   }
   return success();
+}
+
+LogicalResult kin::lowerHostLaunches(ModuleOp module,
+                                     const ModuleHardware &hardware,
+                                     bool inlineAllCalls, LowerLaunchFn lower) {
+  SymbolTable symbols(module);
+  Inliner inliner(symbols, hardware);
+  expandSpecializations(module, hardware, symbols);
+  if (failed(eraseAddressSpaces(module, hardware)))
+    return failure();
+  SmallVector<LaunchOp> launches;
+  for (FunctionOpInterface function : getHostFunctions(module, hardware)) {
+    if (!isKernelCode(function))
+      function->walk([&](LaunchOp op) { launches.push_back(op); });
+    // A kernel cannot be split inside `affine` control flow.
+    else if (containsOp<affine::AffineForOp, affine::AffineIfOp>(*function))
+      simplifyScalarCode(function);
+  }
+  for (LaunchOp op : launches) {
+    const HardwareNode &node = getPlacement(op, hardware);
+    if (node.getBackend() != kHostBackend)
+      continue;
+    OwningOpRef<func::FuncOp> kernel =
+        prepareKernel(op, symbols, inliner, inlineAllCalls ? &node : nullptr);
+    if (!kernel || failed(lower(op, *kernel, inliner)))
+      return failure();
+    op.erase();
+  }
+  return eraseKernels(module, hardware, inliner);
 }

@@ -1,11 +1,34 @@
-//===- KernelSplitter.h - The state of a kernel's splitting -----*- C++ -*-===//
+//===- KernelSplitter.h - Splits a kernel at its barriers -------*- C++ -*-===//
+//
+// One thread runs a whole group, so the kernel gets loop fission, as in MCUDA
+// and PoCL. Each segment becomes a loop over the work items, and so every item
+// has finished one segment before any starts the next:
+//
+//   %n = load %size               %n = load %size
+//   %j = %id + 1                  for %id { %saved[%id] = load %a[%id + 1] }
+//   %x = load %a[%j]         =>
+//   barrier
+//   store %x * %n, %a[%j]         for %id { store %saved[%id] * %n, %a[%id + 1]
+//   }
+//
+// A value that is live across a barrier is handled in one of three ways:
+//
+// - %n is uniform, so the group keeps one copy, outside the loops.
+// - %j is cheap, so it is rematerialized in each loop that needs it.
+// - %x is kept in a context array, which has an element for each item.
+//
+// Where items may disagree on a branch or a loop around a barrier, an array of
+// flags masks those that have not taken it. Each item thus runs just what it
+// would have run alone.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef KIN_TRANSFORMS_KERNELS_KERNELSPLITTER_H
 #define KIN_TRANSFORMS_KERNELS_KERNELSPLITTER_H
 
 #include "Analysis/Uniformity.h"
-#include "Transforms/Kernels/Segments.h"
 #include "Transforms/Kernels/GroupLoop.h"
+#include "Transforms/Kernels/Segments.h"
 #include "mlir/IR/IRMapping.h"
 
 #include <deque>
@@ -33,7 +56,8 @@ struct BoundKernel {
   func::FuncOp function;
   /// What each uniform argument stands for.
   IRMapping uniforms;
-  /// The long dimensions, with their ids in the kernel and sizes outside it.
+  /// The non-unit dimensions, with their ids in the kernel and sizes outside
+  /// it.
   SmallVector<size_t> dims;
   Values ids, local;
   /// An item's number in its group, in the kernel, and how many there are.
@@ -41,66 +65,62 @@ struct BoundKernel {
 };
 
 /// Emits one group of a kernel.
-///
-/// A value of the kernel is *shared* if all items agree on it, and is then
-/// computed once, outside the loops. Any other is computed again in each loop
-/// that needs it, if that is cheap, or else is kept in a buffer.
-///
-/// Where items may disagree on the way through the spine, a mask says which of
-/// them are on it. Each item thus runs just what it would have run alone.
-class Splitter {
+class KernelSplitter {
 public:
-  Splitter(Emitter &b, const BoundKernel &kernel, GroupFrame &frame,
-           bool checksArrival);
+  KernelSplitter(Emitter &b, const BoundKernel &kernel, GroupFrame &frame,
+                 bool checkBarriers);
 
   FailureOr<SmallVector<scf::ParallelOp>> run();
 
 private:
   /// A loop over the items.
-  struct Phase {
-    scf::ParallelOp loop;
-    /// Ops are added before these: to the loop, and after it.
+  struct ItemLoop {
+    scf::ParallelOp op;
+    /// The insertion points for ops in the loop, and for ops just after it.
     Operation *innerEnd, *outerEnd;
     /// The kernel's values, as they are in the loop.
     IRMapping values;
   };
 
-  // ItemValues.cpp
-  bool isShared(Value value) const;
-  bool isCheap(Value value);
+  // ContextArrays.cpp
+  bool isUniform(Value value) const;
+  bool isRematerializable(Value value);
   void emitPlainOp(Operation *op);
   /// The loop that ops are being added to; it is started if there is none.
-  Phase &getPhase();
-  void endPhase() { current = nullptr; }
+  ItemLoop &getItemLoop();
+  void endItemLoop() { current = nullptr; }
   /// Starts a loop for all items, whatever the mask.
-  Phase &startUnmaskedPhase();
-  Value getInItem(Phase &phase, Value value);
-  /// The phase that defines `value` must have ended.
-  Value getShared(Value value);
-  /// What `value` is in the last item that runs `phase`.
-  Value readAfter(Phase &phase, Value value);
+  ItemLoop &startUnmaskedItemLoop();
+  /// Makes `value` available in `loop`, and returns it as it is there.
+  Value materialize(ItemLoop &loop, Value value);
+  /// The same outside the loops. The loop that defines `value` must have ended.
+  Value materializeUniform(Value value);
+  /// What `value` is in the last item that runs `loop`.
+  Value extractLastValue(ItemLoop &loop, Value value);
   Value allocate(Type element, ValueRange size, Location loc);
-  Value getBuffer(Value value);
-  Value loadOwn(Phase &phase, Value buffer);
-  void storeOwn(Phase &phase, Value element, Value buffer);
+  Value getContextArray(Value value);
+  Value loadItemElement(ItemLoop &loop, Value buffer);
+  void storeItemElement(ItemLoop &loop, Value element, Value buffer);
 
-  // GroupControl.cpp
+  // ControlFlow.cpp
   void emitBlock(Block &block);
   void emitIf(scf::IfOp op);
   void emitDivergentIf(scf::IfOp op);
   void emitFor(scf::ForOp op);
   void emitWhile(scf::WhileOp op);
-  /// Ends the phase at `op`, by storing the `sources` of varying `targets`, and
-  /// returns those of the shared ones.
-  Values pass(Operation *op, ValueRange sources, ValueRange targets);
+  /// Passes `sources` to `targets`, the block arguments or results that `op`
+  /// feeds, and ends the item loop. Varying ones go through context arrays, and
+  /// uniform ones are returned.
+  Values forwardValues(Operation *op, ValueRange sources, ValueRange targets);
   /// Emits `block`, and passes what it yields to `targets`.
   Values emitBranch(Block &block, ValueRange targets);
-  /// The phase that defines `source`, if that may already store it in `target`.
-  Phase *findEarlyStore(Value source, Value target, Operation *op);
-  /// Gives the shared ones among `targets` their values.
-  void bind(ValueRange targets, ValueRange values);
-  /// Makes the varying `results` another name for the buffers of `variables`.
-  void alias(ValueRange results, ValueRange variables);
+  /// The loop that defines `source`, if that loop can store it to the context
+  /// array of `target` without overwriting a value that is still needed.
+  ItemLoop *findEarlyStore(Value source, Value target, Operation *op);
+  /// Gives the uniform ones among `targets` their values.
+  void mapUniformValues(ValueRange targets, ValueRange values);
+  /// Lets the varying `results` use the context arrays of `variables`.
+  void shareContextArrays(ValueRange results, ValueRange variables);
   /// Sets `target` for the items of the mask whose `condition`, if there is
   /// one, is `expected`, and returns whether there are any.
   Value narrowMask(Value target, Value condition, bool expected);
@@ -111,22 +131,22 @@ private:
   void emitScan(GroupScanOp op);
   void emitBroadcast(GroupBroadcastOp op);
   /// A buffer of each item's `value`, with `filler` for those not in the mask.
-  Value collect(Value value, TypedAttr filler);
+  Value gatherItemValues(Value value, TypedAttr filler);
 
   Emitter &b;
   const BoundKernel &kernel;
   GroupFrame &frame;
-  bool checksArrival;
+  bool checkBarriers;
   Uniformity uniformity;
-  Spine spine;
+  Segments segments;
 
-  std::deque<Phase> phases;
-  Phase *current = nullptr;
-  /// The phase that each op went into.
-  DenseMap<Operation *, Phase *> owners;
-  IRMapping shared;
-  DenseMap<Value, Value> buffers;
-  /// The ops that it takes to compute a value from ids and shared values.
+  std::deque<ItemLoop> itemLoops;
+  ItemLoop *current = nullptr;
+  /// The loop that each op went into.
+  DenseMap<Operation *, ItemLoop *> owners;
+  IRMapping uniforms;
+  DenseMap<Value, Value> contextArrays;
+  /// The ops that it takes to compute a value from ids and uniform values.
   DenseMap<Value, int64_t> costs;
   /// A buffer of `i1`; null where all items run.
   Value mask;

@@ -1,4 +1,14 @@
 //===- PrivateArrays.cpp - Where a work item's arrays live ----------------===//
+//
+// A private array goes to the first of these that fits it:
+//
+// 1. SSA values, by forwarding stores to loads, if its indices are constant
+// once
+//    short loops are unrolled.
+// 2. The one segment that uses it, where the vectorizer gives each lane a copy.
+// 3. Group memory, with a part for each item, if it is live across a barrier.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Kernels/PrivateArrays.h"
 
@@ -27,7 +37,7 @@ static SmallVector<memref::AllocaOp> collectArrays(func::FuncOp kernel) {
 }
 
 /// Whether `array` is static, and is only loaded from and stored to.
-static bool isPlain(memref::AllocaOp array) {
+static bool hasOnlyDirectAccesses(memref::AllocaOp array) {
   return array.getType().hasStaticShape() &&
          array.getType().getLayout().isIdentity() &&
          llvm::all_of(array->getUses(), [](OpOperand &use) {
@@ -95,13 +105,13 @@ bool kin::unrollOverPrivateArrays(func::FuncOp kernel) {
 
 namespace {
 /// The elements of one array whose values are known, by their indices.
-using Contents = std::map<SmallVector<int64_t>, Value>;
+using KnownElements = std::map<SmallVector<int64_t>, Value>;
 } // namespace
 
 /// `writers` are the stores to `array` and the ops around them.
 static void forwardStores(Block &block, memref::AllocaOp array,
                           const DenseSet<Operation *> &writers,
-                          Contents known) {
+                          KnownElements known) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     if (op.getNumRegions() > 0) {
       if (writers.contains(&op))
@@ -157,7 +167,7 @@ static void splitComplexArray(memref::AllocaOp array, ComplexType type) {
 
 void kin::promotePrivateArrays(func::FuncOp kernel) {
   for (memref::AllocaOp array : collectArrays(kernel)) {
-    if (!isPlain(array))
+    if (!hasOnlyDirectAccesses(array))
       continue;
     DenseSet<Operation *> writers;
     for (Operation *user : array->getUsers())
@@ -176,21 +186,22 @@ void kin::promotePrivateArrays(func::FuncOp kernel) {
 // Arrays that outlive a segment
 //===----------------------------------------------------------------------===//
 
-/// The segment, one run of which holds all of `array`'s life; null if none
-/// does.
-static Operation *findOnlySegment(memref::AllocaOp array, const Spine &spine) {
+/// The segment that holds every use of `array`, if its contents are dead each
+/// time that segment ends; otherwise null.
+static Operation *findOnlySegment(memref::AllocaOp array,
+                                  const Segments &segments) {
   Operation *segment = nullptr;
   SetVector<Value> aliases;
   aliases.insert(array);
   for (size_t next = 0; next < aliases.size(); ++next) {
     for (Operation *user : aliases[next].getUsers()) {
-      Operation *here = spine.getSegment(user);
+      Operation *here = segments.getSegment(user);
       if (!here || (segment && here != segment) ||
           (user->hasTrait<OpTrait::IsTerminator>() &&
-           spine.contains(user->getParentOp())))
+           segments.synchronizes(user->getParentOp())))
         return nullptr;
       segment = here;
-      Values outputs = spine.getOutermost(user)->getResults();
+      Values outputs = segments.getOutermost(user)->getResults();
       for (Value output : outputs)
         if (isa<BaseMemRefType>(output.getType()))
           aliases.insert(output);
@@ -204,14 +215,15 @@ static Operation *findOnlySegment(memref::AllocaOp array, const Spine &spine) {
   return segment;
 }
 
-/// Plain arrays are interleaved, so that a uniform index is contiguous across
-/// items. Any other is a view of consecutive bytes.
+/// The items' copies are interleaved if the array has only direct accesses, so
+/// that a uniform index is contiguous across items. Otherwise each item views
+/// consecutive bytes.
 static LogicalResult moveToGroupMemory(memref::AllocaOp array, Value item,
                                        ArrayRef<size_t> dims) {
   MemRefType type = array.getType();
   std::optional<int64_t> bytes = getElementBytes(type.getElementType());
   if (!type.hasStaticShape() || !type.getLayout().isIdentity() ||
-      !(bytes || isPlain(array)))
+      !(bytes || hasOnlyDirectAccesses(array)))
     return emitError(array.getLoc(),
                      "a private array that is used on both sides of a barrier "
                      "needs a static shape and no layout, not ")
@@ -228,7 +240,7 @@ static LogicalResult moveToGroupMemory(memref::AllocaOp array, Value item,
     local.push_back(RangeOp::create(b, Level::Local, item, dim));
   }
   Value count = b.product(local), number = emitItemNumber(b, ids, local);
-  if (isPlain(array)) {
+  if (hasOnlyDirectAccesses(array)) {
     SmallVector<int64_t> shape(type.getShape());
     shape.push_back(ShapedType::kDynamic);
     for (Operation *access : array->getUsers())
@@ -258,24 +270,24 @@ LogicalResult kin::sharePrivateArrays(func::FuncOp kernel, ValueRange local) {
     while (isa<scf::IfOp>(array->getParentOp()) && array->getNumOperands() == 0)
       array->moveBefore(array->getParentOp());
 
-  Spine spine(kernel);
+  Segments segments(kernel);
   SmallVector<memref::AllocaOp> shared;
   for (memref::AllocaOp array : arrays) {
-    if (spine.getOutermost(array) != array || array->use_empty())
+    if (segments.getOutermost(array) != array || array->use_empty())
       continue;
-    if (!findOnlySegment(array, spine)) {
+    if (!findOnlySegment(array, segments)) {
       shared.push_back(array);
       continue;
     }
-    Operation *first = spine.getOutermost(*array->user_begin());
+    Operation *first = segments.getOutermost(*array->user_begin());
     for (Operation *user : array->getUsers())
-      if (spine.getOutermost(user)->isBeforeInBlock(first))
-        first = spine.getOutermost(user);
+      if (segments.getOutermost(user)->isBeforeInBlock(first))
+        first = segments.getOutermost(user);
     array->moveBefore(first);
   }
   for (memref::AllocaOp array : shared)
     if (failed(moveToGroupMemory(array, kernel.getArgument(0),
-                                 getLongDimensions(local))))
+                                 getNonUnitDimensions(local))))
       return failure();
   return success();
 }

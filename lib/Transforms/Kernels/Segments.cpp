@@ -1,4 +1,4 @@
-//===- Segments.cpp - The ops that a group runs together ------------------===//
+//===- Segments.cpp - The parts of a kernel between barriers --------------===//
 
 #include "Transforms/Kernels/Segments.h"
 
@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-Spine::Spine(func::FuncOp kernel) : kernel(kernel) {
+Segments::Segments(func::FuncOp kernel) : kernel(kernel) {
   DenseSet<Operation *> parents;
   kernel.front().walk([&](Operation *op) {
     if (isa<Collective>(op) || parents.contains(op)) {
@@ -19,12 +19,12 @@ Spine::Spine(func::FuncOp kernel) : kernel(kernel) {
   findSegments(kernel.front());
 }
 
-void Spine::findSegments(Block &block) {
+void Segments::findSegments(Block &block) {
   Operation *first = nullptr;
   for (Operation &op : block) {
-    if (!contains(&op)) {
+    if (!synchronizes(&op)) {
       first = first ? first : &op;
-      segments[&op] = first;
+      leaders[&op] = first;
       continue;
     }
     first = nullptr;
@@ -34,17 +34,18 @@ void Spine::findSegments(Block &block) {
   }
 }
 
-void Spine::forEachOp(function_ref<void(Operation *)> visit) const {
+void Segments::forEachSynchronizingOp(
+    function_ref<void(Operation *)> visit) const {
   llvm::for_each(ops, visit);
 }
 
-Operation *Spine::getOutermost(Operation *op) const {
-  while (op->getParentOp() != kernel && !contains(op->getParentOp()))
+Operation *Segments::getOutermost(Operation *op) const {
+  while (op->getParentOp() != kernel && !synchronizes(op->getParentOp()))
     op = op->getParentOp();
   return op;
 }
 
-SmallVector<size_t> kin::getLongDimensions(ValueRange sizes) {
+SmallVector<size_t> kin::getNonUnitDimensions(ValueRange sizes) {
   SmallVector<size_t> dims;
   for (auto [dim, size] : llvm::enumerate(sizes))
     if (!isOneInteger(size))
@@ -52,25 +53,6 @@ SmallVector<size_t> kin::getLongDimensions(ValueRange sizes) {
   if (dims.empty())
     dims.push_back(sizes.size() - 1);
   return dims;
-}
-
-Value kin::toNumber(Emitter &b, ValueRange position, ValueRange shape) {
-  Value number = position.front();
-  for (auto [index, size] :
-       llvm::zip_equal(position.drop_front(), shape.drop_front()))
-    number = b.add(b.mul(number, size), index);
-  return number;
-}
-
-Values kin::toPosition(Emitter &b, Value number, ValueRange shape) {
-  Values position(shape.size());
-  for (size_t dim = shape.size() - 1; dim > 0; --dim) {
-    Value rest = b.div(number, shape[dim]);
-    position[dim] = b.sub(number, b.mul(rest, shape[dim]));
-    number = rest;
-  }
-  position.front() = number;
-  return position;
 }
 
 Value kin::emitItemNumber(Emitter &b, ValueRange ids, ValueRange local) {

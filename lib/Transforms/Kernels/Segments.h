@@ -1,4 +1,4 @@
-//===- Segments.h - The ops that a group runs together ----------*- C++ -*-===//
+//===- Segments.h - The parts of a kernel between barriers ------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_KERNELS_SEGMENTS_H
 #define KIN_TRANSFORMS_KERNELS_SEGMENTS_H
@@ -8,24 +8,24 @@
 
 namespace mlir::kin {
 
-/// A kernel's collectives, and the control flow around them. The runs of other
-/// ops between those are its segments.
-class Spine {
+/// Divides a kernel at the ops that synchronize its group: collectives, and the
+/// control flow around them. Each run of other ops is a segment.
+class Segments {
 public:
-  explicit Spine(func::FuncOp kernel);
+  explicit Segments(func::FuncOp kernel);
 
-  bool contains(Operation *op) const { return ops.contains(op); }
+  bool synchronizes(Operation *op) const { return ops.contains(op); }
 
   /// Visits inner ops first. `visit` may replace the op that it is given.
-  void forEachOp(function_ref<void(Operation *)> visit) const;
+  void forEachSynchronizingOp(function_ref<void(Operation *)> visit) const;
 
-  /// The op around `op`, or `op` itself, whose block is the kernel's or is
-  /// directly in the spine.
+  /// The ancestor of `op`, or `op` itself, whose parent is the kernel or a
+  /// synchronizing op.
   Operation *getOutermost(Operation *op) const;
 
-  /// The first op of the segment that holds `op`; null if it is in the spine.
+  /// The first op of the segment that holds `op`; null if `op` synchronizes.
   Operation *getSegment(Operation *op) const {
-    return segments.lookup(getOutermost(op));
+    return leaders.lookup(getOutermost(op));
   }
 
 private:
@@ -33,18 +33,14 @@ private:
 
   func::FuncOp kernel;
   SetVector<Operation *> ops;
-  DenseMap<Operation *, Operation *> segments;
+  DenseMap<Operation *, Operation *> leaders;
 };
 
 /// The dimensions of `sizes` that are not known to be 1; the last, if all are.
-SmallVector<size_t> getLongDimensions(ValueRange sizes);
-
-/// The row-major number of `position` in `shape`.
-Value toNumber(Emitter &b, ValueRange position, ValueRange shape);
-Values toPosition(Emitter &b, Value number, ValueRange shape);
+SmallVector<size_t> getNonUnitDimensions(ValueRange sizes);
 
 /// A work item's row-major number in its group, as an op that a loop over the
-/// items can recognize. Both lists hold the long dimensions only.
+/// items can recognize. Both lists hold the non-unit dimensions only.
 Value emitItemNumber(Emitter &b, ValueRange ids, ValueRange local);
 
 } // namespace mlir::kin

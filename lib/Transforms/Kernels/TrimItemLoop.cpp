@@ -1,4 +1,12 @@
 //===- TrimItemLoop.cpp - Leaves out the items that do nothing ------------===//
+//
+// A guard around all of a loop's work becomes its bound:
+//
+//   for %id in 0..256 {                  for %id in 0..min(%n, 256) {
+//     if %id < %n { body }        =>       body
+//   }                                    }
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Kernels/GroupLoop.h"
 
@@ -10,7 +18,7 @@ using namespace mlir::kin;
 using Predicate = arith::CmpIPredicate;
 
 /// The predicate that means the same with its operands exchanged.
-static Predicate mirror(Predicate predicate) {
+static Predicate swapPredicate(Predicate predicate) {
   constexpr std::pair<Predicate, Predicate> kPairs[] = {
       {Predicate::slt, Predicate::sgt},
       {Predicate::sle, Predicate::sge},
@@ -24,8 +32,8 @@ static Predicate mirror(Predicate predicate) {
 
 /// Shortens `loop` to the items for which `position predicate limit` holds, and
 /// returns whether it could.
-static bool narrow(scf::ParallelOp loop, Value position, Predicate predicate,
-                   Value limit) {
+static bool tightenBound(scf::ParallelOp loop, Value position,
+                         Predicate predicate, Value limit) {
   Emitter b(loop);
   Value origin;
   if (auto sum = position.getDefiningOp<arith::AddIOp>();
@@ -57,16 +65,17 @@ static bool narrow(scf::ParallelOp loop, Value position, Predicate predicate,
 
 /// Moves what it can of `condition` into the bounds, and returns whether that
 /// is all of it.
-static bool absorb(scf::ParallelOp loop, Value condition) {
+static bool foldIntoBounds(scf::ParallelOp loop, Value condition) {
   if (auto both = condition.getDefiningOp<arith::AndIOp>()) {
-    bool left = absorb(loop, both.getLhs());
-    return absorb(loop, both.getRhs()) && left;
+    bool left = foldIntoBounds(loop, both.getLhs());
+    return foldIntoBounds(loop, both.getRhs()) && left;
   }
   auto test = condition.getDefiningOp<arith::CmpIOp>();
   return test &&
-         (narrow(loop, test.getLhs(), test.getPredicate(), test.getRhs()) ||
-          narrow(loop, test.getRhs(), mirror(test.getPredicate()),
-                 test.getLhs()));
+         (tightenBound(loop, test.getLhs(), test.getPredicate(),
+                       test.getRhs()) ||
+          tightenBound(loop, test.getRhs(), swapPredicate(test.getPredicate()),
+                       test.getLhs()));
 }
 
 /// The branch that holds all the effects of `block`, if there is one.
@@ -92,7 +101,7 @@ bool kin::trimItemLoop(scf::ParallelOp loop) {
     return false;
   }
   while (scf::IfOp guard = findGuard(*loop.getBody())) {
-    if (!absorb(loop, guard.getCondition()))
+    if (!foldIntoBounds(loop, guard.getCondition()))
       break;
     guard.thenYield().erase();
     IRRewriter(guard).inlineBlockBefore(guard.thenBlock(), guard);

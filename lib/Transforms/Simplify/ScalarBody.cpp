@@ -2,22 +2,16 @@
 
 #include "Transforms/Simplify/ScalarBody.h"
 
-#include "Codegen/Callee.h"
-#include "Codegen/Checks.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/Captures.h"
 #include "Transforms/Simplify/Simplify.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-ScalarBody::ScalarBody(
-    Location loc, Inliner &inliner, const HardwareNode &node, TypeRange leading,
-    ValueRange captured,
-    function_ref<Values(Emitter &, ValueRange, IRMapping &)> build) {
+ScalarBody::ScalarBody(Location loc, TypeRange leading, ValueRange captured,
+                       BuildFn build,
+                       function_ref<void(Operation *)> inlineCalls) {
   Emitter b(loc, loc.getContext());
   SmallVector<Type> types(leading);
   llvm::append_range(types, captured.getTypes());
@@ -34,29 +28,13 @@ ScalarBody::ScalarBody(
   func::ReturnOp::create(b, results);
   function->setType(b.getFunctionType(types, ValueRange(results).getTypes()));
 
-  inliner.inlineCalls(*function, node);
+  if (inlineCalls)
+    inlineCalls(*function);
   simplifyScalarCode(*function);
 }
 
-bool ScalarBody::canFail() const {
-  return containsOp<CheckOp, CallOpInterface, DispatchSite, memref::AllocOp,
-                    scf::ParallelOp>(getBlock());
-}
-
-Values ScalarBody::emit(Emitter &b, ValueRange arguments) const {
+Values ScalarBody::emit(Emitter &b, ValueRange leading,
+                        ValueRange captured) const {
   IRMapping mapping;
-  return b.cloneBlock(getBlock(), arguments, mapping);
-}
-
-Values kin::emitCheckedCallee(Emitter &b, DispatchSite site,
-                              ValueRange arguments) {
-  Operation *op = buildCallee(b, site, arguments);
-  insertChecks(op);
-  return op->getResults();
-}
-
-Values kin::getCapturedValues(Region &region) {
-  SetVector<Value> captured;
-  getUsedValuesDefinedAbove(region, captured);
-  return Values(captured.getArrayRef());
+  return b.cloneBlock(getBlock(), concatValues(leading, captured), mapping);
 }

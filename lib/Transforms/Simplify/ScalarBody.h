@@ -4,38 +4,33 @@
 #define KIN_TRANSFORMS_SIMPLIFY_SCALARBODY_H
 
 #include "Codegen/Emitter.h"
-#include "Codegen/Inliner.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::kin {
 
-/// What a parallel op does for one element, held apart from the module so that
-/// it can be emitted as scalar or as vector code. Its callees are inlined, its
-/// complex arithmetic is spelled out, and its views are folded into accesses.
+/// What a parallel op does for one element, as a simplified function outside
+/// any module. It can be analyzed before anything is emitted, and then emitted
+/// more than once, as scalar or as vector code.
 class ScalarBody {
 public:
-  /// `build` gets values of the `leading` types, and a mapping for `captured`,
-  /// and returns the results. The block's arguments are those two lists.
-  ScalarBody(Location loc, Inliner &inliner, const HardwareNode &node,
-             TypeRange leading, ValueRange captured,
-             function_ref<Values(Emitter &, ValueRange, IRMapping &)> build);
+  /// Gets the leading arguments and a mapping for the captured values, and
+  /// returns the results.
+  using BuildFn = function_ref<Values(Emitter &, ValueRange, IRMapping &)>;
+
+  /// The body takes values of the `leading` types, and then `captured`. If
+  /// `inlineCalls` is given, it is applied before the body is simplified.
+  ScalarBody(Location loc, TypeRange leading, ValueRange captured,
+             BuildFn build,
+             function_ref<void(Operation *)> inlineCalls = nullptr);
 
   Block &getBlock() const { return function.get().front(); }
 
-  /// False only if no run of it can fail.
-  bool canFail() const;
-
   /// Emits it as scalar code.
-  Values emit(Emitter &b, ValueRange arguments) const;
+  Values emit(Emitter &b, ValueRange leading, ValueRange captured) const;
 
 private:
   OwningOpRef<func::FuncOp> function;
 };
-
-/// Applies the callee of a resolved map or reduction to scalars, with checks.
-Values emitCheckedCallee(Emitter &b, DispatchSite site, ValueRange arguments);
-
-/// The values that `region` uses from outside.
-Values getCapturedValues(Region &region);
 
 } // namespace mlir::kin
 

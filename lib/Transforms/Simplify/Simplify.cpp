@@ -1,4 +1,4 @@
-//===- Simplify.cpp - Scalar code in the forms that lanes know ------------===//
+//===- Simplify.cpp - Scalar code in a few plain forms --------------------===//
 
 #include "Transforms/Simplify/Simplify.h"
 
@@ -17,7 +17,7 @@ using namespace mlir::kin;
 
 void kin::simplifyScalarCode(Operation *function) {
   expandComplexOps(function);
-  // What stays an affine op only keeps the body scalar.
+  // An affine op that cannot be lowered here only stops vectorization.
   (void)lowerAffine(function);
 
   MLIRContext *context = function->getContext();
@@ -41,7 +41,8 @@ void kin::rewriteAsWhile(scf::ForOp loop) {
   Values initial = {loop.getLowerBound()};
   llvm::append_range(initial, loop.getInitArgs());
   SmallVector<Type> types(ValueRange(initial).getTypes());
-  // A counter that has wrapped cannot tell, so each trip decides on the next.
+  // If the counter may wrap, comparing it with the end is not enough. Each trip
+  // then works out whether there is another, and passes that on.
   bool carriesCondition = mayStepOverflow(loop);
   if (carriesCondition)
     initial.push_back(isBelowEnd(loop.getLowerBound()));

@@ -1,4 +1,4 @@
-//===- Simplify.h - Scalar code in the forms that lanes know ----*- C++ -*-===//
+//===- Simplify.h - Scalar code in a few plain forms ------------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_SIMPLIFY_SIMPLIFY_H
 #define KIN_TRANSFORMS_SIMPLIFY_SIMPLIFY_H
@@ -7,8 +7,8 @@
 
 namespace mlir::kin {
 
-/// Spells out the complex and affine arithmetic of `function`, folds it, and
-/// folds its views into accesses.
+/// Expands the complex and affine arithmetic of `function`, folds constants,
+/// and folds views into the loads and stores that use them.
 void simplifyScalarCode(Operation *function);
 
 /// Replaces `loop` by an `scf.while` whose first variable is its counter.

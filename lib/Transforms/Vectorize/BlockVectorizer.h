@@ -12,11 +12,12 @@ namespace mlir::kin {
 
 /// Emits each op of a scalar block for all lanes, as `vectorize` describes.
 ///
-/// Code that could trap is reached only while some lane is active, so a uniform
-/// op runs once, as it is: that lane would have run it.
-class LaneEmitter {
+/// Code that could trap is reached only while some lane is active. A uniform op
+/// therefore needs no mask: it runs once, and that lane would have run it.
+class BlockVectorizer {
 public:
-  LaneEmitter(Emitter &b, const VectorPlan &plan, int64_t width, Value count);
+  BlockVectorizer(Emitter &b, const VectorPlan &plan, int64_t width,
+                  Value count);
 
   SmallVector<Lanes> run(ArrayRef<Lanes> arguments,
                          function_ref<void(Value)> onFailure);
@@ -44,12 +45,12 @@ private:
   void emitAlloca(memref::AllocaOp op);
   void emitLoad(memref::LoadOp op);
   void emitStore(memref::StoreOp op);
-  void emitRun(const AccessRun &run);
-  void emitSerial(Operation *op);
+  void emitInterleaveGroup(const InterleaveGroup &group);
+  void emitScalarized(Operation *op);
   Lanes getOffsets(Value memref, ValueRange indices);
   bool canTouchAllLanes(Value memref, ValueRange indices);
   /// An array with an element of `type` for each lane.
-  Value makeSlots(Type type);
+  Value allocateLaneArray(Type type);
   Value spill(Type type, ValueRange parts);
 
   // ControlFlow.cpp
@@ -58,17 +59,19 @@ private:
   Values emitBranch(scf::IfOp op, Region &region, Value taken);
   void emitFor(scf::ForOp op);
   void emitWhile(scf::WhileOp op);
-  /// What carries `sources` into `targets` across the edge of a region.
+  /// The scalars and vectors that carry `sources` into `targets`, which are the
+  /// arguments of a block or the results of an op.
   Values flatten(ValueRange sources, ValueRange targets);
   /// Gives `targets` their values from the front of `flat`; returns the rest.
-  ValueRange bind(ValueRange targets, ValueRange flat);
+  ValueRange unflatten(ValueRange targets, ValueRange flat);
   SmallVector<Type> getFlatTypes(ValueRange targets);
   Values getZeros(ValueRange targets);
   Values blend(Value condition, ValueRange ifSet, ValueRange ifClear);
 
   /// How many lanes, from the first, are within the count and have not failed.
   Value getRunningCount();
-  /// The lanes that are within the count, on this path, and have not failed.
+  /// The lanes that are within the count and the branch's mask, and have not
+  /// failed.
   Value getActive();
   LaneMask getMask();
   /// The lanes of `first` that are also in `second`, which may be poison in the
@@ -80,8 +83,8 @@ private:
   const Uniformity &uniformity;
   int64_t width;
   Value count;
-  /// The lanes that took the path being emitted; null if all did.
-  Value path;
+  /// The lanes that entered the branch or loop being emitted; null if all did.
+  Value branchMask;
   /// Set if the block has checks.
   std::optional<LaneFailures> failures;
   DenseMap<Value, Lanes> lanes;

@@ -9,6 +9,7 @@ add_kin_library(KinVectorize
   Reductions.cpp
   Transpose.cpp
   VectorPlan.cpp
+  Vectorize.cpp
   Vectorizer.cpp
 
   LINK_LIBS KinSimplify

@@ -16,38 +16,39 @@ static constexpr int64_t kMostSpeculatedCost = 24;
 // Masks
 //===----------------------------------------------------------------------===//
 
-Value LaneEmitter::intersect(Value first, Value second) {
+Value BlockVectorizer::intersect(Value first, Value second) {
   return b.select(first, second, b.zero(second.getType()));
 }
 
-Value LaneEmitter::getRunningCount() {
+Value BlockVectorizer::getRunningCount() {
   return failures ? failures->getRunningCount() : count;
 }
 
-Value LaneEmitter::getActive() {
+Value BlockVectorizer::getActive() {
   Type i32 = b.getI32Type();
   Lanes limit = Lanes::uniform(b.castInteger(getRunningCount(), i32));
   Value numbers = getLaneNumbers(b, i32, width);
-  if (!path)
+  if (!branchMask)
     return b.less(numbers, kin::getParts(b, limit, width).front());
-  // A path holds only lanes that were active when it was taken.
+  // The branch's mask holds only lanes that were active when it was entered.
   if (!failures)
-    return path;
-  return b.both(b.less(numbers, kin::getParts(b, limit, width).front()), path);
+    return branchMask;
+  return b.both(b.less(numbers, kin::getParts(b, limit, width).front()),
+                branchMask);
 }
 
-LaneMask LaneEmitter::getMask() {
+LaneMask BlockVectorizer::getMask() {
   Value active = getActive();
-  if (path)
+  if (branchMask)
     return {active, b.boolean(false)};
   return {active, b.equal(getRunningCount(), width)};
 }
 
 //===----------------------------------------------------------------------===//
-// Values that cross a region's edge
+// Block arguments and results
 //===----------------------------------------------------------------------===//
 
-Values LaneEmitter::flatten(ValueRange sources, ValueRange targets) {
+Values BlockVectorizer::flatten(ValueRange sources, ValueRange targets) {
   Values flat;
   for (auto [source, target] : llvm::zip_equal(sources, targets)) {
     if (uniformity.get(target) == Variation::Varying) {
@@ -61,7 +62,7 @@ Values LaneEmitter::flatten(ValueRange sources, ValueRange targets) {
   return flat;
 }
 
-ValueRange LaneEmitter::bind(ValueRange targets, ValueRange flat) {
+ValueRange BlockVectorizer::unflatten(ValueRange targets, ValueRange flat) {
   for (Value target : targets) {
     size_t size = getFlatTypes(target).size();
     if (uniformity.get(target) == Variation::Varying)
@@ -73,7 +74,7 @@ ValueRange LaneEmitter::bind(ValueRange targets, ValueRange flat) {
   return flat;
 }
 
-SmallVector<Type> LaneEmitter::getFlatTypes(ValueRange targets) {
+SmallVector<Type> BlockVectorizer::getFlatTypes(ValueRange targets) {
   SmallVector<Type> types;
   for (Value target : targets) {
     Type type = target.getType();
@@ -89,13 +90,13 @@ SmallVector<Type> LaneEmitter::getFlatTypes(ValueRange targets) {
   return types;
 }
 
-Values LaneEmitter::getZeros(ValueRange targets) {
+Values BlockVectorizer::getZeros(ValueRange targets) {
   return llvm::map_to_vector(getFlatTypes(targets),
                              [&](Type type) { return b.zero(type); });
 }
 
-Values LaneEmitter::blend(Value condition, ValueRange ifSet,
-                          ValueRange ifClear) {
+Values BlockVectorizer::blend(Value condition, ValueRange ifSet,
+                              ValueRange ifClear) {
   Values blended;
   for (auto [set, clear] : llvm::zip_equal(ifSet, ifClear))
     blended.push_back(b.select(condition, set, clear));
@@ -107,7 +108,7 @@ Values LaneEmitter::blend(Value condition, ValueRange ifSet,
 //===----------------------------------------------------------------------===//
 
 /// Emits one side of `op` for the lanes `taken`, or for all if that is null.
-Values LaneEmitter::emitBranch(scf::IfOp op, Region &region, Value taken) {
+Values BlockVectorizer::emitBranch(scf::IfOp op, Region &region, Value taken) {
   if (region.empty())
     return {};
   Block &block = region.front();
@@ -118,39 +119,40 @@ Values LaneEmitter::emitBranch(scf::IfOp op, Region &region, Value taken) {
   if (!taken)
     return emit();
 
-  llvm::SaveAndRestore inBranch(path, intersect(getActive(), taken));
+  llvm::SaveAndRestore inBranch(branchMask, intersect(getActive(), taken));
   if (llvm::all_of(block,
                    [](Operation &inner) {
                      return isPure(&inner) && !canTrap(&inner);
                    }) &&
       estimateCost(block) <= kMostSpeculatedCost)
     return emit();
-  return b.ifElse(b.any(path), emit, [&] { return getZeros(op.getResults()); });
+  return b.ifElse(b.any(branchMask), emit,
+                  [&] { return getZeros(op.getResults()); });
 }
 
-void LaneEmitter::emitUniformIf(scf::IfOp op) {
-  bind(op.getResults(),
-       b.ifElse(
-           getUniform(op.getCondition()),
-           [&] { return emitBranch(op, op.getThenRegion(), nullptr); },
-           [&] { return emitBranch(op, op.getElseRegion(), nullptr); }));
+void BlockVectorizer::emitUniformIf(scf::IfOp op) {
+  unflatten(op.getResults(),
+            b.ifElse(
+                getUniform(op.getCondition()),
+                [&] { return emitBranch(op, op.getThenRegion(), nullptr); },
+                [&] { return emitBranch(op, op.getElseRegion(), nullptr); }));
 }
 
-void LaneEmitter::emitDivergentIf(scf::IfOp op) {
+void BlockVectorizer::emitDivergentIf(scf::IfOp op) {
   Value condition = getVector(op.getCondition());
   Values ifSet = emitBranch(op, op.getThenRegion(), condition);
   Values ifClear = emitBranch(op, op.getElseRegion(), b.negate(condition));
-  bind(op.getResults(), blend(condition, ifSet, ifClear));
+  unflatten(op.getResults(), blend(condition, ifSet, ifClear));
 }
 
 //===----------------------------------------------------------------------===//
 // Loops
 //===----------------------------------------------------------------------===//
 
-void LaneEmitter::emitFor(scf::ForOp op) {
+void BlockVectorizer::emitFor(scf::ForOp op) {
   Value begin = getUniform(op.getLowerBound());
   Value end = getUniform(op.getUpperBound());
-  // The bounds mean nothing once every lane has failed.
+  // If every lane has failed, the bounds may be garbage, so skip the loop.
   if (failures && !op.getStaticTripCount())
     end = b.select(b.any(getActive()), end, begin);
 
@@ -159,19 +161,19 @@ void LaneEmitter::emitFor(scf::ForOp op) {
       b, begin, end, getUniform(op.getStep()),
       flatten(op.getInitArgs(), carried),
       [&](OpBuilder &, Location, Value i, ValueRange flat) {
-        bind(op.getInductionVar(), i);
-        bind(carried, flat);
+        unflatten(op.getInductionVar(), i);
+        unflatten(carried, flat);
         emitBlock(*op.getBody());
         scf::YieldOp::create(b, flatten(op.getYieldedValues(), carried));
       },
       op.getUnsignedCmp());
-  bind(op.getResults(), loop.getResults());
+  unflatten(op.getResults(), loop.getResults());
 }
 
 /// If lanes leave at different trips, the loop also carries the lanes that are
 /// still in it, and each lane's results as of its last trip. Its other values
 /// need no mask: a lane that has left computes on, and nothing reads it.
-void LaneEmitter::emitWhile(scf::WhileOp op) {
+void BlockVectorizer::emitWhile(scf::WhileOp op) {
   bool isDivergent = uniformity.isDivergent(op);
   Values initial = flatten(op.getInits(), op.getBeforeArguments());
   SmallVector<Type> types = getFlatTypes(op.getAfterArguments());
@@ -184,11 +186,11 @@ void LaneEmitter::emitWhile(scf::WhileOp op) {
     llvm::append_range(types, getFlatTypes(op.getResults()));
   }
 
-  llvm::SaveAndRestore inLoop(path);
+  llvm::SaveAndRestore inLoop(branchMask);
   auto emitRegion = [&](Block &block, ValueRange flat) {
-    ValueRange extra = bind(block.getArguments(), flat);
+    ValueRange extra = unflatten(block.getArguments(), flat);
     if (isDivergent)
-      path = extra.front();
+      branchMask = extra.front();
     emitBlock(block);
     return extra;
   };
@@ -200,9 +202,9 @@ void LaneEmitter::emitWhile(scf::WhileOp op) {
     if (isDivergent) {
       Value staying = intersect(getActive(), getVector(condition));
       forwarded.push_back(staying);
-      llvm::append_range(
-          forwarded,
-          blend(path, flatten(arguments, op.getResults()), extra.drop_front()));
+      llvm::append_range(forwarded,
+                         blend(branchMask, flatten(arguments, op.getResults()),
+                               extra.drop_front()));
       repeats = b.any(staying);
     } else {
       repeats = getUniform(condition);
@@ -219,5 +221,5 @@ void LaneEmitter::emitWhile(scf::WhileOp op) {
     scf::YieldOp::create(b, next);
   };
   auto loop = scf::WhileOp::create(b, types, initial, emitBefore, emitAfter);
-  bind(op.getResults(), loop.getResults().drop_front(firstResult));
+  unflatten(op.getResults(), loop.getResults().drop_front(firstResult));
 }

@@ -1,4 +1,4 @@
-//===- InterleaveGroups.cpp - Accesses that walk each lane's own row ------===//
+//===- InterleaveGroups.cpp - Accesses that walk each lane's row ----------===//
 
 #include "Transforms/Vectorize/InterleaveGroups.h"
 
@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The fewest numbers in a run. Pairs are no faster than two plain accesses.
+/// The fewest numbers in a group. Pairs are no faster than two plain accesses.
 static constexpr size_t kFewestNumbers = 3;
 
 TypedValue<MemRefType> kin::getAccessedMemRef(Operation *op) {
@@ -26,7 +26,7 @@ ValueRange kin::getAccessIndices(Operation *op) {
 }
 
 /// Accesses of one kind that differ only by a constant in their last index.
-struct AccessRuns::Candidate {
+struct InterleaveGroups::Candidate {
   /// The array, its other indices, and the rest of the last; that may be null.
   SmallVector<Value> row;
   std::map<int64_t, Operation *> ops;
@@ -43,7 +43,7 @@ static std::pair<Value, int64_t> splitConstant(Value index) {
 }
 
 /// Whether `index` probably moves by more than 1 from lane to lane.
-static bool isSpread(Value index, const Uniformity &uniformity) {
+static bool isStrided(Value index, const Uniformity &uniformity) {
   while (uniformity.get(index) == Variation::Linear) {
     auto sum = index.getDefiningOp<arith::AddIOp>();
     if (!sum)
@@ -53,26 +53,26 @@ static bool isSpread(Value index, const Uniformity &uniformity) {
   return !uniformity.isUniform(index) && !uniformity.isNearlyLinear(index);
 }
 
-static bool canJoinRun(Operation *op, const Uniformity &uniformity) {
+static bool canJoinGroup(Operation *op, const Uniformity &uniformity) {
   MemRefType type = getAccessedMemRef(op).getType();
   Type element = type.getElementType();
   if (type.getRank() == 0 || !type.isLastDimUnitStride() || element.isIndex() ||
       element.isInteger(1))
     return false;
   ValueRange indices = getAccessIndices(op);
-  return isSpread(indices.back(), uniformity) ||
+  return isStrided(indices.back(), uniformity) ||
          (uniformity.isUniform(indices.back()) &&
           !llvm::all_of(indices,
                         [&](Value i) { return uniformity.isUniform(i); }));
 }
 
-AccessRuns::AccessRuns(Block &body, const Uniformity &uniformity) {
+InterleaveGroups::InterleaveGroups(Block &body, const Uniformity &uniformity) {
   body.walk([&](Block *block) { visit(*block, uniformity); });
 }
 
 /// Loads move up past other loads, and stores move down past only the stores
 /// of their own row. Both pass arithmetic and private arrays.
-void AccessRuns::visit(Block &block, const Uniformity &uniformity) {
+void InterleaveGroups::visit(Block &block, const Uniformity &uniformity) {
   SmallVector<Candidate> open;
   bool areStores = false;
   auto finishAll = [&] {
@@ -84,7 +84,7 @@ void AccessRuns::visit(Block &block, const Uniformity &uniformity) {
     if (memref ? Uniformity::isPrivate(memref) : isMemoryEffectFree(&op))
       continue;
     bool isStore = isa<memref::StoreOp>(op);
-    bool joins = memref && canJoinRun(&op, uniformity);
+    bool joins = memref && canJoinGroup(&op, uniformity);
     if (!memref || isStore != areStores || (isStore && !joins))
       finishAll();
     areStores = isStore;
@@ -108,7 +108,7 @@ void AccessRuns::visit(Block &block, const Uniformity &uniformity) {
   finishAll();
 }
 
-void AccessRuns::finish(const Candidate &candidate) {
+void InterleaveGroups::finish(const Candidate &candidate) {
   size_t numParts =
       isa<ComplexType>(getElementTypeOrSelf(candidate.row.front())) ? 2 : 1;
   SmallVector<Operation *> ops;
@@ -121,9 +121,9 @@ void AccessRuns::finish(const Candidate &candidate) {
       auto *anchor = isa<memref::LoadOp>(op)
                          ? llvm::min_element(ops, isEarlier)
                          : llvm::max_element(ops, isEarlier);
-      runs.emplace_back(ops, anchor - ops.begin());
+      groups.emplace_back(ops, anchor - ops.begin());
       for (Operation *member : ops)
-        owners[member] = &runs.back();
+        owners[member] = &groups.back();
     }
     ops.clear();
   }

@@ -1,4 +1,4 @@
-//===- InterleaveGroups.h - Accesses that walk each lane's own row -*- C++ -*-===//
+//===- InterleaveGroups.h - Accesses that walk each lane's row --*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_VECTORIZE_INTERLEAVEGROUPS_H
 #define KIN_TRANSFORMS_VECTORIZE_INTERLEAVEGROUPS_H
@@ -14,7 +14,7 @@ namespace mlir::kin {
 /// Loads, or stores, of consecutive elements in each lane, where the lanes are
 /// far apart: `a[i, 0]`, `a[i, 1]` and so on. Vector code moves each lane's
 /// elements at once and transposes them, in place of gathers or scatters.
-struct AccessRun {
+struct InterleaveGroup {
   /// In the order of their elements.
   SmallVector<Operation *> ops;
   /// The position in `ops` of the first load or the last store, where all of
@@ -22,23 +22,25 @@ struct AccessRun {
   int64_t anchor;
 };
 
-/// The runs of a block, and of the blocks in it.
-class AccessRuns {
+/// The interleave groups of a block, and of the blocks in it.
+class InterleaveGroups {
 public:
-  AccessRuns(Block &body, const Uniformity &uniformity);
-  AccessRuns(const AccessRuns &) = delete;
+  InterleaveGroups(Block &body, const Uniformity &uniformity);
+  InterleaveGroups(const InterleaveGroups &) = delete;
 
-  bool empty() const { return runs.empty(); }
-  /// The run that holds `op`, or null.
-  const AccessRun *lookup(Operation *op) const { return owners.lookup(op); }
+  bool empty() const { return groups.empty(); }
+  /// The group that holds `op`, or null.
+  const InterleaveGroup *lookup(Operation *op) const {
+    return owners.lookup(op);
+  }
 
 private:
   struct Candidate;
   void visit(Block &block, const Uniformity &uniformity);
   void finish(const Candidate &candidate);
 
-  std::deque<AccessRun> runs;
-  DenseMap<Operation *, const AccessRun *> owners;
+  std::deque<InterleaveGroup> groups;
+  DenseMap<Operation *, const InterleaveGroup *> owners;
 };
 
 /// The memref of a load or a store; null for other ops.

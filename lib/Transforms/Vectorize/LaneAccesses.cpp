@@ -2,16 +2,16 @@
 
 #include "Transforms/Vectorize/BlockVectorizer.h"
 
+#include "Codegen/Captures.h"
 #include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
 /// The lanes' copies are interleaved, so that a uniform index is contiguous.
-void LaneEmitter::emitAlloca(memref::AllocaOp op) {
+void BlockVectorizer::emitAlloca(memref::AllocaOp op) {
   MemRefType type = op.getType();
   SmallVector<int64_t> shape(type.getShape());
   shape.push_back(width);
@@ -20,7 +20,7 @@ void LaneEmitter::emitAlloca(memref::AllocaOp op) {
                                b.getI64IntegerAttr(kCacheLineBytes)));
 }
 
-Lanes LaneEmitter::getOffsets(Value memref, ValueRange indices) {
+Lanes BlockVectorizer::getOffsets(Value memref, ValueRange indices) {
   bool isPrivate = Uniformity::isPrivate(memref);
   Lanes offsets = isPrivate ? Lanes::linear(b.index(0), b.index(1))
                             : Lanes::uniform(b.index(0));
@@ -34,7 +34,7 @@ Lanes LaneEmitter::getOffsets(Value memref, ValueRange indices) {
 
 /// Whether an access may include the inactive lanes, each of which has the
 /// element to itself. Without masks, LLVM can keep the array in registers.
-bool LaneEmitter::canTouchAllLanes(Value memref, ValueRange indices) {
+bool BlockVectorizer::canTouchAllLanes(Value memref, ValueRange indices) {
   if (!Uniformity::isPrivate(memref))
     return false;
   ArrayRef<int64_t> shape = cast<MemRefType>(memref.getType()).getShape();
@@ -46,7 +46,7 @@ bool LaneEmitter::canTouchAllLanes(Value memref, ValueRange indices) {
   });
 }
 
-void LaneEmitter::emitLoad(memref::LoadOp op) {
+void BlockVectorizer::emitLoad(memref::LoadOp op) {
   Lanes offsets = getOffsets(op.getMemRef(), op.getIndices());
   LaneMask mask = getMask();
   if (canTouchAllLanes(op.getMemRef(), op.getIndices()))
@@ -55,7 +55,7 @@ void LaneEmitter::emitLoad(memref::LoadOp op) {
       LaneMemory(b, getUniform(op.getMemRef()), width).load(offsets, mask);
 }
 
-void LaneEmitter::emitStore(memref::StoreOp op) {
+void BlockVectorizer::emitStore(memref::StoreOp op) {
   if (!Uniformity::isPrivate(op.getMemRef()) &&
       llvm::all_of(op->getOperands(),
                    [&](Value value) { return uniformity.isUniform(value); }))
@@ -67,73 +67,72 @@ void LaneEmitter::emitStore(memref::StoreOp op) {
   LaneMask mask = getMask();
   if (canTouchAllLanes(op.getMemRef(), op.getIndices())) {
     mask.isFull = b.boolean(true);
-    if (path)
-      parts = blend(path, parts, memory.load(offsets, mask).parts);
-  } else if (path) {
+    if (branchMask)
+      parts = blend(branchMask, parts, memory.load(offsets, mask).parts);
+  } else if (branchMask) {
     // A guard such as `i < n` passes whole vectors nearly always.
     mask.isFull = b.negate(b.any(b.negate(mask.lanes)));
   }
   memory.store(parts, offsets, mask, op.getNontemporal());
 }
 
-void LaneEmitter::emitRun(const AccessRun &run) {
-  Operation *anchor = run.ops[run.anchor];
+void BlockVectorizer::emitInterleaveGroup(const InterleaveGroup &group) {
+  Operation *anchor = group.ops[group.anchor];
   Value memref = getAccessedMemRef(anchor);
   Lanes offsets = addLanes(getOffsets(memref, getAccessIndices(anchor)),
-                           Lanes::uniform(b.index(-run.anchor)));
+                           Lanes::uniform(b.index(-group.anchor)));
   LaneMemory memory(b, getUniform(memref), width);
   Values values;
   if (isa<memref::StoreOp>(anchor)) {
-    for (Operation *store : run.ops)
+    for (Operation *store : group.ops)
       llvm::append_range(values, getParts(store->getOperand(0)));
     return memory.storeRows(values, offsets, getMask());
   }
-  for (Operation *load : run.ops)
+  for (Operation *load : group.ops)
     values.push_back(load->getResult(0));
-  bind(values, memory.loadRows(offsets, getMask(), std::ssize(values)));
+  unflatten(values, memory.loadRows(offsets, getMask(), std::ssize(values)));
 }
 
-Value LaneEmitter::makeSlots(Type type) {
+Value BlockVectorizer::allocateLaneArray(Type type) {
   return memref::AllocaOp::create(b, MemRefType::get(width, type),
                                   b.getI64IntegerAttr(kCacheLineBytes));
 }
 
-Value LaneEmitter::spill(Type type, ValueRange parts) {
-  Value slots = makeSlots(type);
-  LaneMemory(b, slots, width)
+Value BlockVectorizer::spill(Type type, ValueRange parts) {
+  Value array = allocateLaneArray(type);
+  LaneMemory(b, array, width)
       .store(parts, Lanes::linear(b.index(0), b.index(1)),
              {nullptr, b.boolean(true)}, /*streams=*/false);
-  return slots;
+  return array;
 }
 
-/// Operands and results pass through the stack, where a lane can be indexed.
-void LaneEmitter::emitSerial(Operation *op) {
-  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+/// Runs `op` for one lane after another. Its operands and results pass through
+/// arrays on the stack, which the loop over the lanes can index.
+void BlockVectorizer::emitScalarized(Operation *op) {
   IRMapping mapping;
-  SmallVector<std::pair<Value, Value>> inputSlots, resultSlots;
-  for (Value input : inputs) {
+  SmallVector<std::pair<Value, Value>> inputArrays, resultArrays;
+  for (Value input : getInputs(op)) {
     if (uniformity.isUniform(input))
       mapping.map(input, getUniform(input));
     else
-      inputSlots.emplace_back(input, spill(input.getType(), getParts(input)));
+      inputArrays.emplace_back(input, spill(input.getType(), getParts(input)));
   }
   for (Value result : op->getResults())
     if (!result.use_empty())
-      resultSlots.emplace_back(result, makeSlots(result.getType()));
-  Value onPath = path ? spill(b.getI1Type(), path) : nullptr;
+      resultArrays.emplace_back(result, allocateLaneArray(result.getType()));
+  Value maskArray = branchMask ? spill(b.getI1Type(), branchMask) : nullptr;
 
   b.forLoop(b.index(0), getRunningCount(), b.index(1), [&](Value lane) {
-    Value isActive =
-        onPath ? memref::LoadOp::create(b, onPath, lane) : b.boolean(true);
+    Value isActive = maskArray ? memref::LoadOp::create(b, maskArray, lane)
+                               : b.boolean(true);
     b.ifThen(isActive, [&] {
-      for (auto [input, slots] : inputSlots)
-        mapping.map(input, memref::LoadOp::create(b, slots, lane));
+      for (auto [input, array] : inputArrays)
+        mapping.map(input, memref::LoadOp::create(b, array, lane));
       b.clone(*op, mapping);
-      for (auto [result, slots] : resultSlots)
-        memref::StoreOp::create(b, mapping.lookup(result), slots, lane);
+      for (auto [result, array] : resultArrays)
+        memref::StoreOp::create(b, mapping.lookup(result), array, lane);
     });
   });
-  for (auto [result, slots] : resultSlots)
-    lanes[result] = loadLanes(b, slots, b.index(0), width);
+  for (auto [result, array] : resultArrays)
+    lanes[result] = loadLanes(b, array, b.index(0), width);
 }

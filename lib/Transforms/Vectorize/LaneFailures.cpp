@@ -33,8 +33,8 @@ Value LaneFailures::getRunningCount() {
   return b.castInteger(load(kRunningSlot), b.getIndexType());
 }
 
-void LaneFailures::note(CheckOp check, Value failed,
-                        function_ref<Values()> getValues) {
+void LaneFailures::record(CheckOp check, Value failed,
+                          function_ref<Values()> getValues) {
   b.ifThen(b.any(failed), [&] {
     int64_t width = cast<VectorType>(failed.getType()).getNumElements();
     Value numbers = getLaneNumbers(b, b.getI8Type(), width);

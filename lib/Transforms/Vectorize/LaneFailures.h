@@ -11,8 +11,9 @@ namespace mlir::kin {
 /// Finds the failure that a scalar loop would have met first.
 ///
 /// A lane that fails an early check may be above one that fails a later check,
-/// so a failure cannot be raised at once. It is noted, and stops that lane and
-/// all above it. Any later failure is then in a lower lane, and replaces it.
+/// so a failure cannot be raised at once. It is recorded, and stops that lane
+/// and all above it. Any later failure is then in a lower lane, and replaces
+/// it.
 class LaneFailures {
 public:
   /// The first `count` lanes start out running.
@@ -21,11 +22,11 @@ public:
   /// How many lanes, from the first, are still running.
   Value getRunningCount();
 
-  /// Notes a failure of `check` in the lowest lane of `failed`, if any is set.
-  /// `getValues` gives a vector for each value that the message shows.
-  void note(CheckOp check, Value failed, function_ref<Values()> getValues);
+  /// Records a failure of `check` in the lowest lane of `failed`, if any is
+  /// set. `getValues` gives a vector for each value that the message shows.
+  void record(CheckOp check, Value failed, function_ref<Values()> getValues);
 
-  /// Raises the noted failure, if any, after giving `onFailure` its lane.
+  /// Raises the recorded failure, if any, after giving `onFailure` its lane.
   void raise(function_ref<void(Value)> onFailure);
 
 private:
@@ -34,8 +35,8 @@ private:
 
   Emitter &b;
   Value count;
-  /// Variables, which LLVM keeps in registers; threading them through every
-  /// branch and loop would gain nothing.
+  /// A stack array. LLVM promotes it to registers, which saves passing its
+  /// fields through every branch and loop.
   Value state;
   SmallVector<CheckOp> checks;
 };

@@ -38,7 +38,7 @@ public:
   void storeRows(ValueRange parts, const Lanes &offsets, LaneMask mask);
 
 private:
-  // LaneRows.cpp
+  // Transpose.cpp
   Values getRowAddresses(const Lanes &offsets, LaneMask mask, int64_t length);
   void forEachPiece(const Lanes &offsets, LaneMask mask, int64_t length,
                     function_ref<void(int64_t, VectorType, ValueRange)> visit);

@@ -1,172 +1,195 @@
-//===- Loops.cpp - A loop over work items, on vector lanes ----------------===//
+//===- Loops.cpp - Vectorizes kin_cpu.simd --------------------------------===//
 //
-// Lanes run either along a row, where the other ids are uniform and accesses
-// are contiguous, or across rows, which fills them however short the rows are.
+// The loop steps by a whole vector. There is no scalar epilogue: the last trip
+// runs the same instructions under a mask, so an element's bits cannot depend
+// on where a range happens to end.
+//
+//   kin_cpu.simd from %b to(%e) {      scf.for %i = %b to %e step 8 {
+//   ^bb0(%i): body(%i)            =>     body(%i .. %i+8), on min(%e-%i, 8)
+//   lanes }                                  }
+//
+// With several dimensions, lanes run along each row, where accesses are
+// contiguous. If rows are too short to fill the lanes, the dimensions are
+// collapsed into one instead, at the price of gathers. A length that is not
+// constant gets both forms, and a test.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Vectorize/Loops.h"
 
-#include "Conversion/KinToParallel/ElementLoop.h"
-#include "Transforms/Kernels/Segments.h"
+#include "Analysis/MayFail.h"
+#include "Codegen/Captures.h"
+#include "Transforms/Simplify/ScalarBody.h"
+#include "Transforms/Vectorize/Vectorizer.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The lanes for a length that only the run can tell. More would often be idle.
-static constexpr int64_t kAssumedLength = 16;
+/// Rows of this length fill the lanes well enough. It is also what a collapsed
+/// loop is assumed to have, if only the run can tell.
+static constexpr int64_t kLongRow = 16;
 
 namespace {
-class ItemLoopLowering {
+/// One way to run a loop: a body whose first argument goes across the lanes,
+/// and whose others are uniform.
+struct Candidate {
+  Candidate(ScalarBody scalar, const HardwareNode &cpu,
+            std::optional<int64_t> trips)
+      : body(std::move(scalar)), plan(body.getBlock(), Variation::Linear),
+        width(plan.chooseWidth(cpu, trips)) {}
+
+  void emit(Emitter &b, Value begin, Value end, ValueRange uniforms,
+            function_ref<void(Value)> onFailure) const;
+
+  ScalarBody body;
+  VectorPlan plan;
+  int64_t width;
+};
+
+class LoopVectorizer {
 public:
-  ItemLoopLowering(const Outliner &outliner, scf::ParallelOp op,
-                   ValueRange local,
-                   function_ref<void(Emitter &, ValueRange)> noteItem)
-      : outliner(outliner), op(op), b(op), local(local),
-        ends(op.getUpperBound()), noteItem(noteItem),
+  LoopVectorizer(cpu::SimdOp op, const HardwareNode &cpu, ReportFn report)
+      : op(op), cpu(cpu), report(report), b(op), ends(op.getEnds()),
         captured(getCapturedValues(op.getRegion())) {}
 
-  bool emit();
+  void run();
 
 private:
   ScalarBody buildRowBody();
-  ScalarBody buildFlatBody();
-  int64_t getTripCost(const ElementLoop &loop) const;
-  void emitRows(const ElementLoop &loop);
-  void emitFlat(const ElementLoop &loop);
-  void emitScalar(const ScalarBody &body);
+  ScalarBody buildCollapsedBody(std::optional<int64_t> count);
+  void emitRows(const Candidate &loop);
+  void emitCollapsed(const Candidate &loop);
+  void emitOnFailure(ValueRange position);
 
-  const Outliner &outliner;
-  scf::ParallelOp op;
+  cpu::SimdOp op;
+  const HardwareNode &cpu;
+  ReportFn report;
   Emitter b;
-  Values local, ends;
-  function_ref<void(Emitter &, ValueRange)> noteItem;
-  Values captured;
+  Values ends, captured;
 };
 } // namespace
 
-/// The body takes the last id, then the others, and then `captured`.
-ScalarBody ItemLoopLowering::buildRowBody() {
-  return outliner.buildBody(
-      op.getBody()->getArgumentTypes(), captured,
-      [&](Emitter &inner, ValueRange arguments, IRMapping &mapping) {
-        Values ids = arguments.drop_front();
-        ids.push_back(arguments.front());
-        return inner.cloneBlock(*op.getBody(), ids, mapping);
-      });
-}
-
-/// The body takes the item's number, and then `captured` and `ends`.
-ScalarBody ItemLoopLowering::buildFlatBody() {
-  Values used = captured;
-  llvm::append_range(used, ends);
-  std::optional<int64_t> count = getConstantIntValue(b.product(ends));
-  return outliner.buildBody(
-      b.getIndexType(), used,
-      [&](Emitter &inner, ValueRange number, IRMapping &mapping) {
-        // Vectors divide by a constant much faster in 32 bits.
-        Type type = count && llvm::isInt<32>(*count) ? Type(inner.getI32Type())
-                                                     : b.getIndexType();
-        Values shape = llvm::map_to_vector(ends, [&](Value end) {
-          return inner.castInteger(mapping.lookup(end), type);
-        });
-        Values ids = llvm::map_to_vector(
-            toPosition(inner, inner.castInteger(number[0], type), shape),
-            [&](Value id) { return inner.castInteger(id, b.getIndexType()); });
-        inner.cloneBlock(*op.getBody(), ids, mapping);
-
-        // The group's buffers stay contiguous across rows.
-        op.walk([&](affine::AffineLinearizeIndexOp own) {
-          if (own.getMultiIndex() == op.getBody()->getArguments() &&
-              own.getDynamicBasis() == ValueRange(ends).drop_front())
-            mapping.lookup(own.getResult()).replaceAllUsesWith(number[0]);
-        });
-        return Values();
-      });
-}
-
-int64_t ItemLoopLowering::getTripCost(const ElementLoop &loop) const {
-  return loop.getPlan().estimateVectorCost(outliner.getCPU(), loop.getWidth());
-}
-
-void ItemLoopLowering::emitRows(const ElementLoop &loop) {
-  loop.explain(outliner, "the loop over work items", op.getLoc());
-  b.loopNest(ValueRange(ends).drop_back(), [&](ValueRange row) {
-    Values arguments = row;
-    llvm::append_range(arguments, captured);
-    loop.emit(b, b.index(0), ends.back(), arguments, [&](Value last) {
-      Values ids = row;
-      ids.push_back(last);
-      noteItem(b, ids);
-    });
+void Candidate::emit(Emitter &b, Value begin, Value end, ValueRange uniforms,
+                     function_ref<void(Value)> onFailure) const {
+  std::optional<int64_t> length = getConstantIntValue(b.sub(end, begin));
+  bool needsMask = !length || *length % width != 0;
+  b.forLoop(begin, end, b.index(width), [&](Value i) {
+    if (plan.getObstacle()) {
+      if (mayFail(body.getBlock()))
+        onFailure(i);
+      body.emit(b, i, uniforms);
+      return;
+    }
+    SmallVector<Lanes> arguments = {Lanes::linear(i, b.index(1))};
+    llvm::append_range(arguments, llvm::map_range(uniforms, Lanes::uniform));
+    Value count = b.index(width);
+    vectorize(b, plan, width, arguments,
+              needsMask ? b.min(b.sub(end, i), count) : count,
+              [&](Value lane) { onFailure(b.add(i, lane)); });
   });
 }
 
-void ItemLoopLowering::emitFlat(const ElementLoop &loop) {
-  loop.explain(outliner, "the loop across rows of work items", op.getLoc());
-  Values arguments = captured;
-  llvm::append_range(arguments, ends);
-  loop.emit(b, b.index(0), b.product(ends), arguments,
-            [&](Value number) { noteItem(b, toPosition(b, number, ends)); });
+/// The body takes the last index, then the others, and then `captured`.
+ScalarBody LoopVectorizer::buildRowBody() {
+  return {op.getLoc(), op.getRegion().getArgumentTypes(), captured,
+          [&](Emitter &inner, ValueRange arguments, IRMapping &mapping) {
+            Values position = arguments.drop_front();
+            position.push_back(arguments.front());
+            return inner.cloneBlock(*op.getBody(), position, mapping);
+          }};
 }
 
-/// For a loop of one item.
-void ItemLoopLowering::emitScalar(const ScalarBody &body) {
-  Values arguments(ends.size(), b.index(0));
-  if (body.canFail())
-    noteItem(b, arguments);
-  llvm::append_range(arguments, captured);
-  body.emit(b, arguments);
+/// The body takes the row-major number, and then `captured` and `ends`.
+ScalarBody LoopVectorizer::buildCollapsedBody(std::optional<int64_t> count) {
+  Type index = b.getIndexType();
+  // Vectors divide by a constant much faster in 32 bits.
+  Type narrow = count && llvm::isInt<32>(*count) ? b.getI32Type() : index;
+  auto build = [&](Emitter &inner, ValueRange number, IRMapping &mapping) {
+    Values shape = llvm::map_to_vector(ends, [&](Value end) {
+      return inner.castInteger(mapping.lookup(end), narrow);
+    });
+    Values position = llvm::map_to_vector(
+        inner.delinearize(inner.castInteger(number[0], narrow), shape),
+        [&](Value i) { return inner.castInteger(i, index); });
+    inner.cloneBlock(*op.getBody(), position, mapping);
+
+    // An array that is indexed by the number stays contiguous across rows.
+    op.getRegion().walk([&](affine::AffineLinearizeIndexOp own) {
+      if (own.getMultiIndex() == op.getBody()->getArguments() &&
+          own.getDynamicBasis() == ValueRange(ends).drop_front())
+        mapping.lookup(own.getResult()).replaceAllUsesWith(number[0]);
+    });
+    return Values();
+  };
+  return {op.getLoc(), index, concatValues(captured, ends), build};
 }
 
-bool ItemLoopLowering::emit() {
+void LoopVectorizer::emitOnFailure(ValueRange position) {
+  IRMapping mapping;
+  b.cloneBlock(op.getOnFailure().front(), position, mapping);
+}
+
+void LoopVectorizer::emitRows(const Candidate &loop) {
+  report(op.getWorkItems() ? "the loop over work items" : "the loop",
+         loop.plan.getObstacle(), loop.width);
+  b.loopNest(ValueRange(ends).drop_back(), [&](ValueRange row) {
+    loop.emit(b, op.getBegin(), ends.back(), concatValues(row, captured),
+              [&](Value last) { emitOnFailure(concatValues(row, last)); });
+  });
+}
+
+void LoopVectorizer::emitCollapsed(const Candidate &loop) {
+  report(op.getWorkItems() ? "the loop across rows of work items"
+                           : "the loop across rows",
+         loop.plan.getObstacle(), loop.width);
+  loop.emit(b, b.index(0), b.product(ends), concatValues(captured, ends),
+            [&](Value number) { emitOnFailure(b.delinearize(number, ends)); });
+}
+
+void LoopVectorizer::run() {
   ScalarBody body = buildRowBody();
-  bool canFail = body.canFail();
+  bool startsAtZero = isZeroInteger(op.getBegin());
   std::optional<int64_t> count = getConstantIntValue(b.product(ends));
-  if (count == 1) {
-    emitScalar(body);
-    return canFail;
+  if (op.getWorkItems() && startsAtZero && count == 1) {
+    Values origin(ends.size(), op.getBegin());
+    if (mayFail(body.getBlock()))
+      emitOnFailure(origin);
+    body.emit(b, origin, captured);
+    return;
   }
 
-  std::optional<int64_t> length = getConstantIntValue(ends.back());
-  int64_t longest = length.value_or(
-      std::min(getConstantIntValue(local.back()).value_or(kAssumedLength),
-               kAssumedLength));
-  ElementLoop rows(outliner, std::move(body), longest);
+  std::optional<int64_t> length =
+      getConstantIntValue(b.sub(ends.back(), op.getBegin()));
+  std::optional<int64_t> expected = op.getExpectedTrips();
+  Candidate rows(std::move(body), cpu, length ? length : expected);
+  if (ends.size() == 1 || !startsAtZero || rows.plan.getObstacle() ||
+      length.value_or(0) >= kLongRow)
+    return emitRows(rows);
 
-  // Rows up to this length are faster on lanes that run across them.
-  int64_t mostFlat = 0;
-  std::optional<ElementLoop> flat;
-  if (ends.size() > 1 && !rows.getPlan().getObstacle() &&
-      length.value_or(0) < kAssumedLength) {
-    flat.emplace(outliner, buildFlatBody(), count.value_or(kAssumedLength));
-    if (!flat->getPlan().getObstacle())
-      mostFlat = std::min(getTripCost(rows) * flat->getWidth() /
-                              (getTripCost(*flat) + 1),
-                          flat->getWidth() / 2);
-  }
-  if (flat && length && *length <= mostFlat) {
-    emitFlat(*flat);
-  } else if (length || mostFlat == 0) {
-    emitRows(rows);
-  } else {
-    auto choice = scf::IfOp::create(
-        b, b.compare(Emitter::Predicate::sle, ends.back(), mostFlat),
-        /*withElseRegion=*/true);
-    b.setInsertionPoint(choice.thenYield());
-    emitFlat(*flat);
-    b.setInsertionPoint(choice.elseYield());
-    emitRows(rows);
-  }
-  return canFail;
+  // Rows up to this length are faster in the collapsed loop.
+  Candidate collapsed(buildCollapsedBody(count), cpu, count.value_or(kLongRow));
+  auto getTripCost = [&](const Candidate &loop) {
+    return loop.plan.estimateVectorCost(cpu, loop.width);
+  };
+  int64_t breakEven = std::min(getTripCost(rows) * collapsed.width /
+                                   (getTripCost(collapsed) + 1),
+                               collapsed.width / 2);
+  if (breakEven == 0)
+    return emitRows(rows);
+  if (length)
+    return *length <= breakEven ? emitCollapsed(collapsed) : emitRows(rows);
+  auto choice = scf::IfOp::create(
+      b, b.compare(Emitter::Predicate::sle, ends.back(), breakEven),
+      /*withElseRegion=*/true);
+  b.setInsertionPoint(choice.thenYield());
+  emitCollapsed(collapsed);
+  b.setInsertionPoint(choice.elseYield());
+  emitRows(rows);
 }
 
-bool kin::lowerItemLoop(const Outliner &outliner, scf::ParallelOp loop,
-                        ValueRange local,
-                        function_ref<void(Emitter &, ValueRange)> noteItem) {
-  bool canFail = ItemLoopLowering(outliner, loop, local, noteItem).emit();
-  loop.erase();
-  return canFail;
+void kin::vectorizeLoop(cpu::SimdOp op, const HardwareNode &cpu,
+                        ReportFn report) {
+  LoopVectorizer(op, cpu, report).run();
 }

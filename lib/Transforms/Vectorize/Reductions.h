@@ -1,43 +1,29 @@
-//===- Reductions.h - Combines contiguous elements --------------*- C++ -*-===//
+//===- Reductions.h - Vectorizes kin_cpu.reduce -----------------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_VECTORIZE_REDUCTIONS_H
 #define KIN_TRANSFORMS_VECTORIZE_REDUCTIONS_H
 
-#include "Conversion/KinToParallel/Outliner.h"
+#include "Transforms/Vectorize/VectorPlan.h"
+#include "kin/Dialect/CPU/CPU.h"
 
 namespace mlir::kin {
 
-/// A function that combines the elements of a `memref<?xT>` with an associative
-/// operation. How it groups them depends only on their number and type.
-class Fold {
-public:
-  /// `combiner` takes two elements and then `captured`. If `isCommutative` is
-  /// set, elements may also be reordered.
-  Fold(const Outliner &outliner, const ScalarBody &combiner,
-       ValueRange captured, bool isCommutative);
+/// How many elements a reduction combines as one vector. That is the same on
+/// every CPU, so that all give the same bits.
+struct ReductionPlan {
+  /// `combiner` is isolated from above, and takes the two elements first.
+  explicit ReductionPlan(Block &combiner);
 
-  ArrayRef<Value> getCaptured() const { return captured; }
   /// The fewest elements that are worth handing to another thread.
-  int64_t getGrain() const { return grain; }
+  int64_t chooseGrain() const;
 
-  struct Operands {
-    Value elements, count;
-    /// `seed` comes before the elements if `isSeeded`, an `i1`, is true.
-    /// Otherwise there must be at least one element.
-    Value seed, isSeeded;
-    /// Where to leave a failing element's position, plus `firstIndex`.
-    Value indexAddress, firstIndex;
-  };
-
-  /// Calls it. `mapping` gives the captured values at the insertion point.
-  Value emitCall(Emitter &b, const Operands &operands,
-                 const IRMapping &mapping) const;
-
-private:
-  func::FuncOp function;
-  Values captured;
-  int64_t grain;
+  VectorPlan lanes;
+  std::optional<Obstacle> obstacle;
+  int64_t width = 1;
 };
+
+/// Emits `op` before it, on vector lanes if it can, and returns its result.
+Value vectorizeReduction(cpu::ReduceOp op, ReportFn report);
 
 } // namespace mlir::kin
 

@@ -1,4 +1,12 @@
-//===- Transpose.cpp - Moves a row for each lane, by transposing ----------===//
+//===- Transpose.cpp - Loads and stores an interleave group ---------------===//
+//
+// Each lane's elements are one vector in memory, and shuffles transpose those
+// into one vector for each element:
+//
+//   lane 0: [a0 b0]                 a: [a0 a1]
+//   lane 1: [a1 b1]       <=>       b: [b0 b1]
+//
+//===----------------------------------------------------------------------===//
 
 #include "Transforms/Vectorize/LaneMemory.h"
 
@@ -37,8 +45,8 @@ static Values regroup(Emitter &b, Values vectors, int64_t length) {
   return result;
 }
 
-/// Deals the elements of `vectors`, in order, among as many vectors.
-static Values deal(Emitter &b, ValueRange vectors) {
+/// Given n vectors, sends element k of their concatenation to result k mod n.
+static Values deinterleaveAll(Emitter &b, ValueRange vectors) {
   if (vectors.size() == 1)
     return vectors;
   Values evens, odds, result;
@@ -48,22 +56,22 @@ static Values deal(Emitter &b, ValueRange vectors) {
     evens.push_back(halves.getRes1());
     odds.push_back(halves.getRes2());
   }
-  evens = deal(b, evens);
-  odds = deal(b, odds);
+  evens = deinterleaveAll(b, evens);
+  odds = deinterleaveAll(b, odds);
   for (auto [even, odd] : llvm::zip_equal(evens, odds))
     result.append({even, odd});
   return result;
 }
 
-/// The inverse of `deal`.
-static Values merge(Emitter &b, ValueRange vectors) {
+/// The inverse of `deinterleaveAll`.
+static Values interleaveAll(Emitter &b, ValueRange vectors) {
   if (vectors.size() == 1)
     return vectors;
   Values evens, odds, pairs;
   for (auto [i, vector] : llvm::enumerate(vectors))
     (i % 2 == 0 ? evens : odds).push_back(vector);
-  evens = merge(b, evens);
-  odds = merge(b, odds);
+  evens = interleaveAll(b, evens);
+  odds = interleaveAll(b, odds);
   for (auto [even, odd] : llvm::zip_equal(evens, odds))
     pairs.push_back(vector::InterleaveOp::create(b, even, odd));
   return regroup(b, pairs, getLength(vectors.front()));
@@ -122,7 +130,7 @@ Values LaneMemory::loadRows(const Lanes &offsets, LaneMask mask,
                  for (Value address : addresses)
                    pieces.push_back(
                        LLVM::LoadOp::create(b, type, address, alignment));
-                 parts.append(deal(b, regroup(b, pieces, width)));
+                 parts.append(deinterleaveAll(b, regroup(b, pieces, width)));
                });
   return parts;
 }
@@ -133,7 +141,8 @@ void LaneMemory::storeRows(ValueRange parts, const Lanes &offsets,
       offsets, mask, std::ssize(parts) / numParts,
       [&](int64_t first, VectorType type, ValueRange addresses) {
         int64_t size = type.getNumElements();
-        Values pieces = regroup(b, merge(b, parts.slice(first, size)), size);
+        Values pieces =
+            regroup(b, interleaveAll(b, parts.slice(first, size)), size);
         for (auto [piece, address] : llvm::zip_equal(pieces, addresses))
           LLVM::StoreOp::create(b, piece, address, alignment);
       });

@@ -5,6 +5,7 @@
 #include "Analysis/Cost.h"
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/RuntimeSymbols.h"
 #include "Codegen/TypeSizes.h"
 #include "Transforms/Simplify/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -21,7 +22,7 @@ static constexpr int64_t kMostLanes = 64;
 /// Each lane has a copy of a private array, and all should stay in the cache.
 static constexpr int64_t kMostPrivateBytes = 2048;
 /// The work on lanes that pays for moving one op's operands out of them.
-static constexpr int64_t kSerialOpCost = 8;
+static constexpr int64_t kScalarizedOpCost = 8;
 /// The trips that are assumed of a loop whose bounds are unknown.
 static constexpr int64_t kAssumedTrips = 8;
 /// The instructions that a gather or scatter costs, beside a plain access.
@@ -45,7 +46,9 @@ bool kin::isLaneType(Type type) {
 /// Leaves `scf.if`, `scf.while`, and `scf.for` with the same trips in each
 /// lane.
 static Uniformity simplifyControlFlow(Block &body,
-                                      ArrayRef<Variation> arguments) {
+                                      ArrayRef<Variation> leading) {
+  SmallVector<Variation> arguments(leading);
+  arguments.resize(body.getNumArguments(), Variation::Uniform);
   body.walk([](scf::IndexSwitchOp op) {
     // A long switch would nest too deeply, and is faster as a scalar jump.
     if (op.getNumCases() <= 16)
@@ -64,15 +67,15 @@ static Uniformity simplifyControlFlow(Block &body,
   return {body, arguments};
 }
 
-VectorPlan::VectorPlan(Block &body, ArrayRef<Variation> arguments)
-    : body(body), uniformity(simplifyControlFlow(body, arguments)),
-      runs(body, uniformity), obstacle(findObstacle()) {}
+VectorPlan::VectorPlan(Block &body, ArrayRef<Variation> leading)
+    : body(body), uniformity(simplifyControlFlow(body, leading)),
+      groups(body, uniformity), obstacle(findObstacle()) {}
 
 //===----------------------------------------------------------------------===//
 // Legality
 //===----------------------------------------------------------------------===//
 
-bool kin::isSerial(Operation *op) {
+bool kin::needsScalarization(Operation *op) {
   if (!isa<memref::GenericAtomicRMWOp, scf::ExecuteRegionOp>(op))
     return isa<Atomic, memref::AtomicRMWOp>(op);
   // A failure in it would not wait for the lower lanes.
@@ -89,7 +92,7 @@ static bool canPrivatize(memref::AllocaOp alloca) {
          getArrayBytes(type).value_or(INT64_MAX) <= kMostPrivateBytes &&
          llvm::all_of(alloca->getUsers(), [&](Operation *user) {
            return getAccessedMemRef(user) == alloca.getResult() &&
-                  !isSerial(user->getParentOp());
+                  !needsScalarization(user->getParentOp());
          });
 }
 
@@ -105,7 +108,8 @@ std::string VectorPlan::describeObstacle(Operation *op) const {
   if (isa<memref::AllocOp>(op))
     return "each lane would need an allocation of its own";
   // Lanes in lockstep would wait for ever for a lock that one of them holds.
-  if (isSerial(op) && !op->use_empty() && op->getParentOfType<scf::WhileOp>())
+  if (needsScalarization(op) && !op->use_empty() &&
+      op->getParentOfType<scf::WhileOp>())
     return "a loop may be waiting on this atomic";
 
   bool isVarying = false;
@@ -134,7 +138,7 @@ std::string VectorPlan::describeObstacle(Operation *op) const {
                : "a private array must be small, of a static shape, and only "
                  "loaded and stored";
   if (isa<scf::IfOp, scf::ForOp, scf::WhileOp, CheckOp, FenceOp>(op) ||
-      isSerial(op) || op->hasTrait<OpTrait::IsTerminator>())
+      needsScalarization(op) || op->hasTrait<OpTrait::IsTerminator>())
     return "";
   if (op->getNumRegions() > 0)
     return name + " has no vector form";
@@ -154,7 +158,16 @@ std::optional<Obstacle> VectorPlan::findObstacle() const {
       return Obstacle{argument.getLoc(),
                       "its elements do not fit vector lanes"};
 
+  // Look for this first, since the ops that prepare the call would be met
+  // before it, and mean nothing to the user.
   std::optional<Obstacle> found;
+  body.walk([&](func::CallOp call) {
+    if (call.getCallee() == kParallelForName)
+      found = Obstacle{call.getLoc(), "it holds a parallel op of its own"};
+  });
+  if (found)
+    return found;
+
   body.walk([&](Operation *op) {
     std::string reason = describeObstacle(op);
     if (reason.empty())
@@ -164,7 +177,7 @@ std::optional<Obstacle> VectorPlan::findObstacle() const {
   });
   if (!found)
     found = findScatteredLoop();
-  return found ? found : findSerialBottleneck();
+  return found ? found : findScalarizedBottleneck();
 }
 
 //===----------------------------------------------------------------------===//
@@ -173,7 +186,7 @@ std::optional<Obstacle> VectorPlan::findObstacle() const {
 
 bool VectorPlan::isScattered(Operation *op) const {
   auto memref = getAccessedMemRef(op);
-  if (!memref || Uniformity::isPrivate(memref) || runs.lookup(op))
+  if (!memref || Uniformity::isPrivate(memref) || groups.lookup(op))
     return false;
   ValueRange indices = getAccessIndices(op);
   return !indices.empty() &&
@@ -199,13 +212,13 @@ std::optional<Obstacle> VectorPlan::findScatteredLoop() const {
 }
 
 /// A body that does little but its atomics gains nothing from lanes.
-std::optional<Obstacle> VectorPlan::findSerialBottleneck() const {
+std::optional<Obstacle> VectorPlan::findScalarizedBottleneck() const {
   Operation *serial = nullptr;
   int64_t gain = 0;
   body.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isSerial(op)) {
+    if (needsScalarization(op)) {
       serial = op;
-      gain -= kSerialOpCost;
+      gain -= kScalarizedOpCost;
       return WalkResult::skip();
     }
     if (op->getNumRegions() == 0 && op->getNumResults() > 0 &&
@@ -224,7 +237,7 @@ int64_t VectorPlan::estimateVectorCost(Block &block, int64_t width,
   int64_t total = 0;
   for (Operation &op : block.without_terminator()) {
     int64_t cost = 0;
-    if (isScattered(&op) || isSerial(&op)) {
+    if (isScattered(&op) || needsScalarization(&op)) {
       cost = 2 * width;
     } else if (op.getNumRegions() > 0) {
       int64_t trips = isa<LoopLikeOpInterface>(op) ? kAssumedTrips : 1;
@@ -268,13 +281,25 @@ int64_t VectorPlan::getLanesPerRegister(const HardwareNode &cpu) const {
   return std::max<int64_t>(cpu.getVectorBits() / 8 / widest, 1);
 }
 
-int64_t VectorPlan::chooseWidth(const HardwareNode &cpu) const {
-  // A loop's trips depend on each other, so only other lanes can fill its
-  // latency, even at the price of spills. Straight code also overlaps with the
-  // next vector's.
+int64_t VectorPlan::chooseWidth(const HardwareNode &cpu,
+                                std::optional<int64_t> trips) const {
+  if (obstacle)
+    return 1;
+  // The trips of an inner loop depend on each other, so only more lanes can
+  // hide their latency, even at the price of spills. Straight-line code needs
+  // fewer, since it overlaps with the next vector's.
   int64_t registers = containsOp<LoopLikeOpInterface>(body) ? 4 : 2;
-  // A row's elements are independent work already, and fill the registers.
-  if (!runs.empty())
+  // The members of an interleave group already fill the registers.
+  if (!groups.empty())
     registers = 1;
-  return std::min(getLanesPerRegister(cpu) * registers, kMostLanes);
+  int64_t width = std::min(getLanesPerRegister(cpu) * registers, kMostLanes);
+  while (width > 2 && trips && width / 2 >= *trips)
+    width /= 2;
+  return width;
+}
+
+int64_t VectorPlan::chooseGrain(const HardwareNode &cpu, int64_t width) const {
+  int64_t lanes = obstacle ? 1 : std::min(width, getLanesPerRegister(cpu));
+  // A chunk of less than a vector would cost as much as a whole one.
+  return llvm::divideCeilSigned(kin::chooseGrain(body, lanes), width) * width;
 }

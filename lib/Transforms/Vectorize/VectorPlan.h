@@ -14,35 +14,45 @@ struct Obstacle {
   std::string reason;
 };
 
+/// Is told how many lanes `what` got, or why it stays scalar.
+using ReportFn = function_ref<void(
+    StringRef what, const std::optional<Obstacle> &obstacle, int64_t width)>;
+
 /// The decision to run a block on vector lanes, one independent run to a lane.
 class VectorPlan {
 public:
   /// `body` must be isolated from above. It is rewritten, with its meaning
   /// kept, to the forms of control flow that the vectorizer knows.
-  VectorPlan(Block &body, ArrayRef<Variation> arguments);
+  /// `leading` describes its first arguments, and the rest are uniform.
+  VectorPlan(Block &body, ArrayRef<Variation> leading);
 
   Block &getBody() const { return body; }
   const Uniformity &getUniformity() const { return uniformity; }
-  const AccessRuns &getRuns() const { return runs; }
+  const InterleaveGroups &getInterleaveGroups() const { return groups; }
 
   /// Nothing if the block can be vectorized, and is expected to gain by it.
   const std::optional<Obstacle> &getObstacle() const { return obstacle; }
 
-  /// How many lanes of the block's widest type fill a register of `cpu`.
-  int64_t getLanesPerRegister(const HardwareNode &cpu) const;
-
   /// How many lanes to run at once: several registers' worth, so that their
-  /// instructions hide each other's latency.
-  int64_t chooseWidth(const HardwareNode &cpu) const;
+  /// instructions hide each other's latency, but not many more than a loop has
+  /// `trips`. It is 1 if there is an obstacle.
+  int64_t chooseWidth(const HardwareNode &cpu,
+                      std::optional<int64_t> trips) const;
+
+  /// The fewest elements that are worth handing to another thread, as a
+  /// multiple of `width`.
+  int64_t chooseGrain(const HardwareNode &cpu, int64_t width) const;
 
   /// About how many instructions one run of `width` lanes takes.
   int64_t estimateVectorCost(const HardwareNode &cpu, int64_t width) const;
 
 private:
+  /// How many lanes of the block's widest type fill a register of `cpu`.
+  int64_t getLanesPerRegister(const HardwareNode &cpu) const;
   std::optional<Obstacle> findObstacle() const;
   std::string describeObstacle(Operation *op) const;
   std::optional<Obstacle> findScatteredLoop() const;
-  std::optional<Obstacle> findSerialBottleneck() const;
+  std::optional<Obstacle> findScalarizedBottleneck() const;
   /// Whether `op` is a load or a store whose lanes may not be adjacent.
   bool isScattered(Operation *op) const;
   int64_t estimateVectorCost(Block &block, int64_t width,
@@ -50,7 +60,7 @@ private:
 
   Block &body;
   Uniformity uniformity;
-  AccessRuns runs;
+  InterleaveGroups groups;
   std::optional<Obstacle> obstacle;
 };
 
@@ -59,7 +69,7 @@ bool isLaneType(Type type);
 
 /// Whether vector code runs `op` whole for one lane after another: an atomic,
 /// or an `scf.execute_region` of loads, stores and arithmetic.
-bool isSerial(Operation *op);
+bool needsScalarization(Operation *op);
 
 } // namespace mlir::kin
 

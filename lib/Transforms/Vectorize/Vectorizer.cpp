@@ -17,19 +17,19 @@ SmallVector<Lanes> kin::vectorize(Emitter &b, const VectorPlan &plan,
                                   Value count,
                                   function_ref<void(Value)> onFailure) {
   assert(!plan.getObstacle() && "the block must stay scalar");
-  return LaneEmitter(b, plan, width, count).run(arguments, onFailure);
+  return BlockVectorizer(b, plan, width, count).run(arguments, onFailure);
 }
 
-LaneEmitter::LaneEmitter(Emitter &b, const VectorPlan &plan, int64_t width,
-                         Value count)
+BlockVectorizer::BlockVectorizer(Emitter &b, const VectorPlan &plan,
+                                 int64_t width, Value count)
     : b(b), plan(plan), uniformity(plan.getUniformity()), width(width),
       count(count) {
   if (containsOp<CheckOp>(plan.getBody()))
     failures.emplace(b, count);
 }
 
-SmallVector<Lanes> LaneEmitter::run(ArrayRef<Lanes> arguments,
-                                    function_ref<void(Value)> onFailure) {
+SmallVector<Lanes> BlockVectorizer::run(ArrayRef<Lanes> arguments,
+                                        function_ref<void(Value)> onFailure) {
   Block &body = plan.getBody();
   for (auto [argument, value] : llvm::zip_equal(body.getArguments(), arguments))
     lanes[argument] = value;
@@ -41,11 +41,11 @@ SmallVector<Lanes> LaneEmitter::run(ArrayRef<Lanes> arguments,
       [&](Value value) { return Lanes::varying(getParts(value)); });
 }
 
-SmallVector<Value, 2> LaneEmitter::getParts(Value value) {
+SmallVector<Value, 2> BlockVectorizer::getParts(Value value) {
   return kin::getParts(b, lanes.at(value), width);
 }
 
-bool LaneEmitter::canTrap(Operation *op) {
+bool BlockVectorizer::canTrap(Operation *op) {
   if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
            arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
     return isa<memref::LoadOp, memref::StoreOp>(op);
@@ -54,7 +54,7 @@ bool LaneEmitter::canTrap(Operation *op) {
          divisor.isZero() || divisor.isAllOnes();
 }
 
-void LaneEmitter::emitBlock(Block &block) {
+void BlockVectorizer::emitBlock(Block &block) {
   Location outer = b.getLoc();
   for (Operation &op : block.without_terminator()) {
     b.setLoc(op.getLoc());
@@ -63,10 +63,10 @@ void LaneEmitter::emitBlock(Block &block) {
   b.setLoc(outer);
 }
 
-void LaneEmitter::emitOp(Operation *op) {
-  if (const AccessRun *run = plan.getRuns().lookup(op)) {
-    if (op == run->ops[run->anchor])
-      emitRun(*run);
+void BlockVectorizer::emitOp(Operation *op) {
+  if (const InterleaveGroup *group = plan.getInterleaveGroups().lookup(op)) {
+    if (op == group->ops[group->anchor])
+      emitInterleaveGroup(*group);
     return;
   }
   llvm::TypeSwitch<Operation *>(op)
@@ -80,12 +80,12 @@ void LaneEmitter::emitOp(Operation *op) {
       .Case([&](memref::AllocaOp alloca) { emitAlloca(alloca); })
       .Case([&](memref::StoreOp store) { emitStore(store); })
       .Case([&](ub::PoisonOp poison) {
-        // It could reach a mask, and from there a branch.
+        // Poison could reach a mask, and from there a branch, so use zero.
         lanes[poison] = Lanes::uniform(b.zero(poison.getType()));
       })
       .Default([&](Operation *) {
-        if (isSerial(op))
-          emitSerial(op);
+        if (needsScalarization(op))
+          emitScalarized(op);
         else if (op->getNumResults() == 0 ||
                  uniformity.isUniform(op->getResult(0)))
           emitUniform(op);
@@ -104,7 +104,7 @@ void LaneEmitter::emitOp(Operation *op) {
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
-void LaneEmitter::emitUniform(Operation *op) {
+void BlockVectorizer::emitUniform(Operation *op) {
   auto clone = [&] {
     IRMapping mapping;
     for (Value operand : op->getOperands())
@@ -112,14 +112,14 @@ void LaneEmitter::emitUniform(Operation *op) {
     return Values(b.clone(*op, mapping)->getResults());
   };
   // The check that guards this op may just have stopped every lane.
-  bind(op->getResults(),
-       failures && canTrap(op)
-           ? b.ifElse(b.any(getActive()), clone,
-                      [&] { return getZeros(op->getResults()); })
-           : clone());
+  unflatten(op->getResults(),
+            failures && canTrap(op)
+                ? b.ifElse(b.any(getActive()), clone,
+                           [&] { return getZeros(op->getResults()); })
+                : clone());
 }
 
-Lanes LaneEmitter::addLanes(const Lanes &left, const Lanes &right) {
+Lanes BlockVectorizer::addLanes(const Lanes &left, const Lanes &right) {
   if (!left.first || !right.first)
     return Lanes::varying(b.add(kin::getParts(b, left, width).front(),
                                 kin::getParts(b, right, width).front()));
@@ -129,7 +129,7 @@ Lanes LaneEmitter::addLanes(const Lanes &left, const Lanes &right) {
   return Lanes::linear(b.add(left.first, right.first), stride);
 }
 
-Lanes LaneEmitter::scaleLanes(const Lanes &lanes, Value factor) {
+Lanes BlockVectorizer::scaleLanes(const Lanes &lanes, Value factor) {
   if (!lanes.first)
     return Lanes::varying(
         b.mul(lanes.parts.front(),
@@ -139,7 +139,7 @@ Lanes LaneEmitter::scaleLanes(const Lanes &lanes, Value factor) {
 }
 
 /// Overflow flags are dropped, since the first lane may not be active.
-void LaneEmitter::emitLinear(Operation *op) {
+void BlockVectorizer::emitLinear(Operation *op) {
   Value result = op->getResult(0);
   Type type = result.getType();
   Lanes left = lanes.at(op->getOperand(0));
@@ -170,38 +170,38 @@ static Operation *cloneOnVectors(Emitter &b, Operation *op,
   return clone;
 }
 
-void LaneEmitter::emitLanewise(Operation *op) {
+void BlockVectorizer::emitLanewise(Operation *op) {
   if (auto select = dyn_cast<arith::SelectOp>(op)) {
-    bind(op->getResults(), blend(getVector(select.getCondition()),
-                                 getParts(select.getTrueValue()),
-                                 getParts(select.getFalseValue())));
+    unflatten(op->getResults(), blend(getVector(select.getCondition()),
+                                      getParts(select.getTrueValue()),
+                                      getParts(select.getFalseValue())));
     return;
   }
   Values operands;
   for (Value operand : op->getOperands())
     llvm::append_range(operands, getParts(operand));
   if (isa<complex::CreateOp, complex::ReOp>(op))
-    bind(op->getResults(), operands);
+    unflatten(op->getResults(), operands);
   else if (isa<complex::ImOp>(op))
-    bind(op->getResults(), operands.back());
+    unflatten(op->getResults(), operands.back());
   else
-    bind(op->getResults(), cloneOnVectors(b, op, operands)->getResults());
+    unflatten(op->getResults(), cloneOnVectors(b, op, operands)->getResults());
 }
 
-void LaneEmitter::emitDivision(Operation *op) {
+void BlockVectorizer::emitDivision(Operation *op) {
   Value active = getActive(), dividend = getVector(op->getOperand(0));
   Value one = b.integer(dividend.getType(), 1);
   dividend = b.select(active, dividend, one);
   Value divisor = b.select(active, getVector(op->getOperand(1)), one);
-  bind(op->getResults(), divideLanes(b, op, dividend, divisor, [&] {
-         return cloneOnVectors(b, op, {dividend, divisor})->getResult(0);
-       }));
+  unflatten(op->getResults(), divideLanes(b, op, dividend, divisor, [&] {
+              return cloneOnVectors(b, op, {dividend, divisor})->getResult(0);
+            }));
 }
 
-void LaneEmitter::emitCheck(CheckOp op) {
+void BlockVectorizer::emitCheck(CheckOp op) {
   assert(failures && "the constructor looks for checks");
   Value failed = intersect(getActive(), b.negate(getVector(op.getCondition())));
-  failures->note(op, failed, [&] {
+  failures->record(op, failed, [&] {
     return llvm::map_to_vector(op.getValues(),
                                [&](Value value) { return getVector(value); });
   });

@@ -1,8 +1,16 @@
 //===- Vectorizer.h - Runs a scalar block on vector lanes -------*- C++ -*-===//
 //
-// Each lane is an independent run of the block. Branches that lanes disagree on
-// become masks, and a loop goes on until every lane has left it. A lane that is
-// masked off never loads, stores, traps or fails a check.
+// This is SPMD vectorization, as in ISPC: each lane is an independent run of
+// the block. A uniform value stays a scalar, a linear one is its first lane and
+// a stride, and only a varying one is a vector. A branch that lanes disagree on
+// is if-converted, and a loop goes on until every lane has left it.
+//
+//   %x = load %a[%i]              %x = load %a[%i .. %i+8]
+//   %y = if %x < 0 {              %m = %x < 0
+//     yield load %b[%i]     =>    %t = masked load %b[%i .. %i+8], %m
+//   } else { yield %x }           %y = select %m, %t, %x
+//
+// A lane that is masked off never loads, stores, traps or fails a check.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,0 +1,23 @@
+//===- AtomicsToLLVMPass.cpp - The pass kin-atomics-to-llvm ---------------===//
+
+#include "kin/Conversion/Passes.h"
+
+#include "Codegen/HostCode.h"
+#include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_ATOMICSTOLLVMPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+namespace {
+struct AtomicsToLLVMPass : kin::impl::AtomicsToLLVMPassBase<AtomicsToLLVMPass> {
+  void runOnOperation() override {
+    if (failed(forEachModule(getOperation(), lowerKinAtomics)))
+      signalPassFailure();
+  }
+};
+} // namespace

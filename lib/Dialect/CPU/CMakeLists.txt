@@ -1,0 +1,1 @@
+add_kin_library(KinCPUDialect CPUOps.cpp)
