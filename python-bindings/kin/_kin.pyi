@@ -78,7 +78,7 @@ class Context:
     """An MLIR context with all of Kin. One thread may use it at a time."""
 
     def __init__(self) -> None: ...
-    def parse(self, source: bytes, name: str) -> Module: ...
+    def parse(self, source: bytes, name: str) -> ModuleHandle: ...
     def add_hardware(
         self,
         name: str,
@@ -104,7 +104,7 @@ class Context:
     def take_remarks(self) -> list[tuple[str, str, str, int, int]]: ...
 
 @final
-class Module:
+class ModuleHandle:
     """A module, which keeps its context alive."""
 
     def close(self) -> None: ...
@@ -135,7 +135,7 @@ class Function:
     ) -> Function: ...
     def __call__(self, *arguments: Any) -> Any: ...
 
-class Dispatcher:
+class DispatcherBase:
     """Calls the function that was compiled for the types of the arguments.
 
     Tuples are flattened. None and other objects that are no number or array pass
@@ -199,7 +199,7 @@ def from_dlpack(
 LOOP_RANK: int
 MOST_OPERANDS: int
 LOOP_MAP: int
-LOOP_FOLD: int
+LOOP_REDUCE: int
 FEWEST_MAPPED_WHOLE: int
 FEWEST_RESOURCE_BYTES: int
 

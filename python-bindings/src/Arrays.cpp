@@ -66,9 +66,9 @@ struct Block {
   void *address = nullptr;
 };
 
-/// One side of a copy.
-struct Side {
-  explicit Side(const Array &array) : first(array.data) {
+/// The source or the destination of a copy, as the runtime takes it.
+struct CopyOperand {
+  explicit CopyOperand(const Array &array) : first(array.data) {
     if (array.place) {
       std::string place = nb::str(array.place).c_str();
       driver = place.substr(0, place.find(':'));
@@ -98,7 +98,7 @@ static void copy(nb::handle to, nb::handle source) {
       !std::equal(target->shape, target->shape + target->rank, origin->shape,
                   origin->shape + origin->rank))
     raiseError("ArgumentError", "a copy needs arrays of one shape and dtype");
-  Side written(*target), read(*origin);
+  CopyOperand written(*target), read(*origin);
   kin_error error;
   if (withoutGIL([&] {
         return kinDeviceCopy(written.getView(), read.getView(), target->rank,
@@ -124,7 +124,7 @@ static void initView(DeviceView *self, uintptr_t address, nb::object dtype,
                         isReadOnly};
 }
 
-void kin::bindDevices(nb::module_ &module) {
+void kin::bindArrays(nb::module_ &module) {
   nb::class_<DeviceView>(module, "DeviceView",
                          "Strided elements in the memory of a device.")
       .def("__init__", initView, "address"_a, "dtype"_a, "shape"_a, "strides"_a,

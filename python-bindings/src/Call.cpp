@@ -1,6 +1,12 @@
 //===- Call.cpp - Passing arguments and receiving results -----------------===//
 //
-// A call allocates nothing but its results.
+// Compiled code takes an array of pointers, one for each argument and result. A
+// number is stored in place, and an array as its address, its sizes and its
+// strides in elements:
+//
+//   f(2.0, np.ones((3, 4)))  ->  {2.0}, {address, 3, 4, 4, 1}, {the result}
+//
+// All of that is on the stack, so a call allocates nothing but its results.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,13 +25,13 @@ struct Function::Frame {
   int64_t *words;
   /// For each slot, the address of its words.
   void **values;
-  /// For each slot, what was passed or received. The results hold the latter.
+  /// For each slot, a borrowed reference to its argument or its result.
   PyObject **objects;
   /// For each result, the slot that it is a view of, or a `KinLender`.
   int64_t *lenders;
   /// The next slot to pass or receive.
   size_t next = 0;
-  /// Which of the caller's arguments that belongs to.
+  /// Which of the caller's arguments holds the next slot, for messages.
   size_t position = 0;
   bool hasArray = false;
 };
@@ -90,15 +96,15 @@ void Function::passArray(Frame &frame, PyObject *value) const {
   words[0] = reinterpret_cast<intptr_t>(array->data);
   // Every element's size is a power of two.
   int shift = std::countr_zero(static_cast<uint64_t>(bytes));
-  int64_t stray =
+  int64_t misalignment =
       words[0] & ((slot.scalar.kind == 'c' ? bytes / 2 : bytes) - 1);
   for (int64_t d = 0; d < rank; ++d) {
     words[1 + d] = array->shape[d];
     words[1 + rank + d] = array->strides[d] >> shift;
     if (array->shape[d] > 1)
-      stray |= array->strides[d] & (bytes - 1);
+      misalignment |= array->strides[d] & (bytes - 1);
   }
-  if (stray && std::count(array->shape, array->shape + rank, 0) == 0)
+  if (misalignment && std::count(array->shape, array->shape + rank, 0) == 0)
     refuse(frame, "is misaligned, or has strides that are not whole elements; "
                   "pass a copy");
 }
@@ -163,8 +169,9 @@ static bool isSameView(const Array &array, const Slot &slot, const void *data,
   return array.data == data;
 }
 
-/// The argument or the earlier result that result `index` is, or null.
-PyObject *Function::findSame(const Frame &frame, size_t index) const {
+/// The argument or earlier result that has the same elements and shape as
+/// result `index`, or null.
+PyObject *Function::findEqualArray(const Frame &frame, size_t index) const {
   const Slot &slot = slots[index];
   const int64_t *words = frame.words + slot.firstWord, *sizes = words + 1;
   int64_t lender = frame.lenders[index - numArguments];
@@ -180,12 +187,6 @@ PyObject *Function::findSame(const Frame &frame, size_t index) const {
   return nullptr;
 }
 
-static nb::object keepAlive(const std::shared_ptr<Code> &code) {
-  return nb::capsule(new std::shared_ptr<Code>(code), [](void *kept) noexcept {
-    delete static_cast<std::shared_ptr<Code> *>(kept);
-  });
-}
-
 nb::object Function::receive(Frame &frame, size_t index) const {
   const Slot &slot = slots[index];
   int64_t *words = frame.words + slot.firstWord;
@@ -197,7 +198,7 @@ nb::object Function::receive(Frame &frame, size_t index) const {
   int64_t *sizes = words + 1, *strides = sizes + rank;
   for (int d = 0; d < rank; ++d)
     strides[d] *= slot.scalar.bytes;
-  if (PyObject *same = findSame(frame, index))
+  if (PyObject *same = findEqualArray(frame, index))
     return nb::borrow(same);
   nb::object owner;
   bool isReadOnly = false;
@@ -205,7 +206,7 @@ nb::object Function::receive(Frame &frame, size_t index) const {
     owner = nb::borrow(frame.objects[lender]);
     isReadOnly = Array::get(owner.ptr())->isReadOnly;
   } else if (lender == KinLenderStatic) {
-    owner = keepAlive(code);
+    owner = makeOwner(new std::shared_ptr<Code>(code));
     isReadOnly = true;
   } else if (data) {
     owner = nb::capsule(data, [](void *kept) noexcept {
@@ -216,18 +217,18 @@ nb::object Function::receive(Frame &frame, size_t index) const {
     owner = nb::none();
   }
 
-  nb::object dtype = take(reinterpret_cast<PyObject *>(
-      PyArray_DescrFromType(slot.scalar.getTypeNumber())));
+  nb::object dtype = slot.scalar.getDType();
   if (!slot.place)
     return makeHostArray(std::move(dtype), rank, sizes, strides, data,
                          std::move(owner), isReadOnly);
-  return importFrom("kin.runtime.device_arrays", "adopt")(
+  return importFrom("kin.runtime.device_arrays", "wrap_memory")(
       toPython(slot.type.hardware), slot.type.ordinal, words[0], dtype,
       take(PyArray_IntTupleFromIntp(rank, sizes)),
       take(PyArray_IntTupleFromIntp(rank, strides)), owner, isReadOnly);
 }
 
-static nb::object nest(nb::handle nesting, const auto &receiveNext) {
+static nb::object buildNestedResult(nb::handle nesting,
+                                    const auto &receiveNext) {
   if (nesting.is_none())
     return nb::none();
   if (PyList_Check(nesting.ptr()))
@@ -238,7 +239,7 @@ static nb::object nest(nb::handle nesting, const auto &receiveNext) {
   nb::object tuple = take(PyTuple_New(std::ssize(parts)));
   for (Py_ssize_t i = 0; i < std::ssize(parts); ++i)
     PyTuple_SET_ITEM(tuple.ptr(), i,
-                     nest(parts[i], receiveNext).release().ptr());
+                     buildNestedResult(parts[i], receiveNext).release().ptr());
   if (PyTuple_CheckExact(nesting.ptr()))
     return tuple;
   // As `tuple.__new__(cls, items)`, which runs none of the class's own code.
@@ -248,7 +249,7 @@ static nb::object nest(nb::handle nesting, const auto &receiveNext) {
 
 nb::object Function::receiveAll(Frame &frame) const {
   try {
-    return nest(nesting, [&] {
+    return buildNestedResult(nesting, [&] {
       size_t index = frame.next++;
       nb::object result = receive(frame, index);
       frame.objects[index] = result.ptr();

@@ -4,7 +4,6 @@
 
 #include "Errors.h"
 #include "kin-c/Dialect.h"
-#include "mlir-c/BuiltinAttributes.h"
 
 #include <nanobind/stl/string.h>
 
@@ -65,15 +64,8 @@ static nb::object convert(MlirAttribute value) {
     return nb::int_(mlirIntegerAttrGetValueInt(value));
   if (mlirAttributeIsAString(value))
     return toPython(mlirStringAttrGetValue(value));
-  if (mlirAttributeIsADictionary(value)) {
-    nb::dict fields;
-    for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(value); ++i) {
-      MlirNamedAttribute field = mlirDictionaryAttrGetElement(value, i);
-      fields[toPython(mlirIdentifierStr(field.name))] =
-          convert(field.attribute);
-    }
-    return fields;
-  }
+  if (mlirAttributeIsADictionary(value))
+    return toDict(value, convert);
   if (!mlirAttributeIsADenseI64Array(value))
     return toPython(toRef(print(value)));
   nb::list numbers;

@@ -7,6 +7,7 @@
 
 #include "kin-c/Diagnostics.h"
 #include "kin-c/Hardware.h"
+#include "mlir-c/BuiltinAttributes.h"
 
 namespace kin {
 
@@ -24,8 +25,16 @@ public:
   /// class of `kin.errors` called `kind`.
   [[noreturn]] void raise(const char *kind = "CompileError");
 
-  /// Drops what earlier work has left.
+  /// Drops the diagnostics and the exception of earlier work.
   void begin();
+
+  /// Runs `work` without the GIL, and raises its error if it fails.
+  template <typename Work>
+  void run(Work work) {
+    begin();
+    if (mlirLogicalResultIsFailure(withoutGIL(work)))
+      raise();
+  }
 
   /// Keeps a provider's exception, in case the work fails.
   void remember(nb::handle exception);
@@ -42,6 +51,16 @@ void bindParsing(nb::class_<Context> &context);
 
 /// A `_kin.Hardware`, which does not need the context.
 nb::object describeHardware(Context &context, KinHardware node);
+
+/// A dictionary attribute as a dict, with `convert` of each value.
+inline nb::dict toDict(MlirAttribute dictionary, auto convert) {
+  nb::dict result;
+  for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(dictionary); ++i) {
+    MlirNamedAttribute entry = mlirDictionaryAttrGetElement(dictionary, i);
+    result[toPython(mlirIdentifierStr(entry.name))] = convert(entry.attribute);
+  }
+  return result;
+}
 
 inline std::string print(MlirType type) {
   std::string text;

@@ -8,13 +8,13 @@
 
 using namespace kin;
 using namespace nb::literals;
-using Code = nb::dlpack::dtype_code;
+using TypeCode = nb::dlpack::dtype_code;
 
-static constexpr std::pair<char, Code> kKinds[] = {{'i', Code::Int},
-                                                   {'u', Code::UInt},
-                                                   {'f', Code::Float},
-                                                   {'c', Code::Complex},
-                                                   {'b', Code::Bool}};
+static constexpr std::pair<char, TypeCode> kKinds[] = {{'i', TypeCode::Int},
+                                                       {'u', TypeCode::UInt},
+                                                       {'f', TypeCode::Float},
+                                                       {'c', TypeCode::Complex},
+                                                       {'b', TypeCode::Bool}};
 
 template <typename... Traits>
 static nb::object exportAs(const Array &array, nb::handle owner, int deviceType,
@@ -63,12 +63,9 @@ static nb::tuple importView(nb::handle capsule) {
     shape.push_back(tensor.shape(d));
     strides.push_back(tensor.stride(d) * scalar.bytes);
   }
-  nb::capsule owner(new Tensor(tensor), [](void *kept) noexcept {
-    delete static_cast<Tensor *>(kept);
-  });
   return nb::make_tuple(reinterpret_cast<uintptr_t>(tensor.data()),
-                        scalar.getName().c_str(), shape, strides, owner,
-                        !writable.is_valid());
+                        scalar.getName().c_str(), shape, strides,
+                        makeOwner(new Tensor(tensor)), !writable.is_valid());
 }
 
 void kin::bindDLPack(nb::module_ &module) {

@@ -1,6 +1,15 @@
 //===- Dispatcher.cpp - From a call to the code for its types -------------===//
 //
-// This type is written to the C API of Python, for its vectorcall protocol.
+// An inline cache. A call's arguments are summarized as a fingerprint of a few
+// words, and a table maps fingerprints to compiled functions:
+//
+//   f(1.0, np.ones(3))  ->  {Float, ArrayOf(float64, rank 1, C, writable)}
+//
+// On a hit no Python runs. On a miss, the subclass's `_specialize` finds or
+// compiles the function, and the table keeps it. A new overload starts a new
+// epoch, which makes every table stale.
+//
+// The type is written to the C API of Python, for its vectorcall protocol.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +24,7 @@
 using namespace kin;
 
 namespace {
-struct Entry {
+struct TableEntry {
   std::vector<uintptr_t> words;
   /// The objects among the words, and then the function.
   std::vector<nb::object> kept;
@@ -23,11 +32,11 @@ struct Entry {
 };
 
 /// The GIL guards it.
-struct State {
+struct DispatcherState {
   /// Dropping an entry may run any code, so the table is emptied first.
   void forget() { std::exchange(table, {}); }
 
-  std::vector<Entry> table;
+  std::vector<TableEntry> table;
   uint64_t epoch = 0;
   /// Null, or the tuples of `_set_parameters`.
   nb::object names, defaults;
@@ -35,10 +44,10 @@ struct State {
   bool isVariadic = false;
 };
 
-struct Dispatcher {
+struct DispatcherBase {
   PyObject base;
   vectorcallfunc vectorcall;
-  State *state;
+  DispatcherState *state;
 };
 } // namespace
 
@@ -54,12 +63,13 @@ bool kin::isDispatcher(PyObject *value) {
   return PyObject_TypeCheck(value, dispatcherType);
 }
 
-static State &getState(PyObject *self) {
-  return *reinterpret_cast<Dispatcher *>(self)->state;
+static DispatcherState &getState(PyObject *self) {
+  return *reinterpret_cast<DispatcherBase *>(self)->state;
 }
 
-static const Entry *find(const State &state, const Fingerprint &fingerprint) {
-  for (const Entry &entry : state.table)
+static const TableEntry *findEntry(const DispatcherState &state,
+                                   const Fingerprint &fingerprint) {
+  for (const TableEntry &entry : state.table)
     if (std::ranges::equal(entry.words, fingerprint.getWords(),
                            [](auto a, auto b) { return a == b; }))
       return &entry;
@@ -68,7 +78,7 @@ static const Entry *find(const State &state, const Fingerprint &fingerprint) {
 
 static nb::object specialize(PyObject *self, Arguments arguments,
                              const Fingerprint &fingerprint) {
-  State &state = getState(self);
+  DispatcherState &state = getState(self);
   uint64_t before = epoch;
   nb::object compiled = nb::getattr(self, "_specialize")(*makeTuple(arguments));
   const Function &function = nb::cast<Function &>(compiled);
@@ -77,9 +87,9 @@ static nb::object specialize(PyObject *self, Arguments arguments,
     state.forget();
   }
   if (fingerprint.isComplete() && epoch == before &&
-      !find(state, fingerprint)) {
+      !findEntry(state, fingerprint)) {
     auto words = fingerprint.getWords();
-    Entry entry = {{words.begin(), words.end()}, {}, &function};
+    TableEntry entry = {{words.begin(), words.end()}, {}, &function};
     for (uintptr_t word : words)
       if (PyObject *object = getObject(word))
         entry.kept.push_back(nb::borrow(object));
@@ -91,10 +101,10 @@ static nb::object specialize(PyObject *self, Arguments arguments,
 
 static nb::object dispatch(PyObject *self, Arguments arguments,
                            bool mayImport = true) {
-  const State &state = getState(self);
+  const DispatcherState &state = getState(self);
   Fingerprint fingerprint(arguments);
   if (fingerprint.isComplete() && state.epoch == epoch) {
-    if (const Entry *entry = find(state, fingerprint)) {
+    if (const TableEntry *entry = findEntry(state, fingerprint)) {
       // Another thread may empty the table while the function runs.
       nb::object running = entry->kept.back();
       return entry->function->call(arguments);
@@ -107,7 +117,7 @@ static nb::object dispatch(PyObject *self, Arguments arguments,
 
 /// Puts keywords and defaults in their places. Returns false if the call does
 /// not simply fit the parameters.
-static bool bindParameters(const State &state, Arguments positional,
+static bool bindParameters(const DispatcherState &state, Arguments positional,
                            Arguments keywords, std::span<PyObject *> bound) {
   Arguments names = getItems(state.names), defaults = getItems(state.defaults);
   if (positional.size() > names.size() || defaults.size() > names.size())
@@ -130,7 +140,7 @@ static bool bindParameters(const State &state, Arguments positional,
 
 static nb::object bindAndDispatch(PyObject *self, Arguments positional,
                                   PyObject *keywords) {
-  const State &state = getState(self);
+  const DispatcherState &state = getState(self);
   if (nb::object defaults = state.defaults) {
     size_t count = getItems(state.names).size();
     std::span bound(static_cast<PyObject **>(alloca(8 * (count + 1))), count);
@@ -148,7 +158,7 @@ static PyObject *call(PyObject *self, PyObject *const *values, size_t count,
                       PyObject *keywords) {
   return guard<PyObject *>(nullptr, [&] {
     Arguments positional(values, PyVectorcall_NARGS(count));
-    const State &state = getState(self);
+    const DispatcherState &state = getState(self);
     bool isBound = !keywords && (state.names ? getItems(state.names).size() ==
                                                    positional.size()
                                              : !state.isVariadic);
@@ -168,8 +178,8 @@ static PyObject *create(PyTypeObject *type, PyObject *, PyObject *) {
   if (type->tp_call == PyVectorcall_Call)
     type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
   return guard<PyObject *>(nullptr, [&] {
-    auto state = std::make_unique<State>();
-    auto *self = reinterpret_cast<Dispatcher *>(type->tp_alloc(type, 0));
+    auto state = std::make_unique<DispatcherState>();
+    auto *self = reinterpret_cast<DispatcherBase *>(type->tp_alloc(type, 0));
     if (self) {
       self->vectorcall = call;
       self->state = state.release();
@@ -180,7 +190,7 @@ static PyObject *create(PyTypeObject *type, PyObject *, PyObject *) {
 
 static int traverse(PyObject *self, visitproc visit, void *arg) {
   Py_VISIT(Py_TYPE(self));
-  for (const Entry &entry : getState(self).table)
+  for (const TableEntry &entry : getState(self).table)
     for (const nb::object &object : entry.kept)
       Py_VISIT(object.ptr());
   Py_VISIT(getState(self).defaults.ptr());
@@ -188,7 +198,7 @@ static int traverse(PyObject *self, visitproc visit, void *arg) {
 }
 
 static int clear(PyObject *self) {
-  State dropped = std::exchange(getState(self), {});
+  DispatcherState dropped = std::exchange(getState(self), {});
   return 0;
 }
 
@@ -230,8 +240,8 @@ void kin::bindDispatcher(nb::module_ &module) {
        "Has the next call with any types ask `_specialize`."},
       {}};
   static PyMemberDef members[] = {{"__vectorcalloffset__", T_PYSSIZET,
-                                   offsetof(Dispatcher, vectorcall), READONLY,
-                                   nullptr},
+                                   offsetof(DispatcherBase, vectorcall),
+                                   READONLY, nullptr},
                                   {}};
   static char doc[] =
       "Calls the function that was compiled for the types of the arguments.";
@@ -245,12 +255,12 @@ void kin::bindDispatcher(nb::module_ &module) {
       {Py_tp_members, members},
       {Py_tp_doc, doc},
       {}};
-  PyType_Spec spec = {"kin._kin.Dispatcher", sizeof(Dispatcher), 0,
+  PyType_Spec spec = {"kin._kin.DispatcherBase", sizeof(DispatcherBase), 0,
                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE |
                           Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_HAVE_VECTORCALL,
                       slots};
   nb::object type = take(PyType_FromSpec(&spec));
-  module.attr("Dispatcher") = type;
+  module.attr("DispatcherBase") = type;
   dispatcherType = reinterpret_cast<PyTypeObject *>(type.release().ptr());
   module.def(
       "invalidate_dispatchers", [] { ++epoch; },

@@ -26,7 +26,7 @@ NB_MODULE(_kin, module) {
 
   module.doc() = "The extension over Kin's C API.";
   bindContext(module);
-  bindDevices(module);
+  bindArrays(module);
   bindDLPack(module);
   bindFunction(module);
   bindLaunches(module);

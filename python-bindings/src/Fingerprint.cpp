@@ -57,10 +57,10 @@ void Fingerprint::add(PyObject *value, int depth) {
     return push(Bool);
   if (std::optional<Array> array = Array::get(value))
     return addArray(value, *array);
-  addRare(value, depth);
+  addOther(value, depth);
 }
 
-void Fingerprint::addRare(PyObject *value, int depth) {
+void Fingerprint::addOther(PyObject *value, int depth) {
   if (PyTuple_Check(value)) {
     if (depth == kMostNesting)
       raiseError("ArgumentError", "tuples nest at most " +
@@ -77,7 +77,7 @@ void Fingerprint::addRare(PyObject *value, int depth) {
              isDispatcher(value)) {
     push(toWord(value));
   } else {
-    hasOther = true;
+    hasUnknown = true;
     foundProducer |= isProducer(value);
   }
 }

@@ -16,7 +16,7 @@ public:
   }
 
   /// Whether the words say all that matters of the arguments.
-  bool isComplete() const { return !hasOther && size <= kCapacity; }
+  bool isComplete() const { return !hasUnknown && size <= kCapacity; }
   bool hasProducer() const { return foundProducer; }
   /// It must be complete.
   std::span<const uintptr_t> getWords() const { return {words, size}; }
@@ -26,7 +26,7 @@ private:
 
   void add(PyObject *value, int depth);
   void addArray(PyObject *value, const Array &array);
-  void addRare(PyObject *value, int depth);
+  void addOther(PyObject *value, int depth);
 
   void push(uintptr_t word) {
     if (size < kCapacity)
@@ -36,7 +36,7 @@ private:
 
   uintptr_t words[kCapacity];
   size_t size = 0;
-  bool hasOther = false;
+  bool hasUnknown = false;
   bool foundProducer = false;
 };
 
@@ -46,7 +46,7 @@ inline PyObject *getObject(uintptr_t word) {
   return word % 2 == 0 ? std::bit_cast<PyObject *>(word) : nullptr;
 }
 
-/// Whether `value` is a `_kin.Dispatcher`.
+/// Whether `value` is a `_kin.DispatcherBase`.
 bool isDispatcher(PyObject *value);
 
 /// It changes whenever compiled code may have become stale.

@@ -63,7 +63,7 @@ private:
                            const char *kind = "ArgumentError") const;
   nb::object receiveAll(Frame &frame) const;
   nb::object receive(Frame &frame, size_t index) const;
-  PyObject *findSame(const Frame &frame, size_t index) const;
+  PyObject *findEqualArray(const Frame &frame, size_t index) const;
 
   std::shared_ptr<Code> code;
   std::vector<Slot> slots;
@@ -71,8 +71,8 @@ private:
   size_t numWords = 0;
   bool isBrief;
   bool isTyped = false;
-  /// How results nest: None, a string for one, a list of one object to return
-  /// as it is, or a tuple of such, whose class the result has.
+  /// How results buildNestedResult: None, a string for one, a list of one
+  /// object to return as it is, or a tuple of such, whose class the result has.
   nb::object nesting;
 };
 

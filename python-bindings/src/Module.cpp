@@ -4,7 +4,6 @@
 #include "Errors.h"
 #include "Function.h"
 #include "kin-c/Dialect.h"
-#include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 
 #include <nanobind/ndarray.h>
@@ -27,16 +26,16 @@ static constexpr size_t kFewestResourceBytes = 64 << 10;
 namespace {
 /// Several threads may compile with it at once.
 struct Options {
-  void applyTo(KinOptions options) const;
+  OwnedOptions create() const;
 
   std::string hardware, offload;
   Strings ops, libraries, sharedLibraries;
   bool check, explain, cache;
 };
 
-class Module {
+class ModuleHandle {
 public:
-  Module(Context &context, MlirModule module)
+  ModuleHandle(Context &context, MlirModule module)
       : owner(nb::find(context)), context(context), module(module) {}
 
   void close() { module.reset(); }
@@ -58,13 +57,14 @@ private:
 
   nb::object owner;
   Context &context;
-  /// What its resources point to.
+  /// The arrays that its `dense_resource` attributes point to.
   std::vector<Bytes> resources;
   Owned<MlirModule, mlirModuleDestroy> module;
 };
 } // namespace
 
-void Options::applyTo(KinOptions options) const {
+OwnedOptions Options::create() const {
+  KinOptions options = kinOptionsCreate();
   kinOptionsSetHardware(options, toRef(hardware));
   kinOptionsSetOffload(options, toRef(offload));
   for (const std::string &name : ops)
@@ -76,9 +76,10 @@ void Options::applyTo(KinOptions options) const {
   kinOptionsSetCheck(options, check);
   kinOptionsSetExplain(options, explain);
   kinOptionsSetCache(options, cache);
+  return OwnedOptions(options);
 }
 
-nb::object Module::print(bool locations) {
+nb::object ModuleHandle::print(bool locations) {
   Owned<MlirOpPrintingFlags, mlirOpPrintingFlagsDestroy> flags(
       mlirOpPrintingFlagsCreate());
   mlirOpPrintingFlagsEnableDebugInfo(flags, locations, /*prettyForm=*/false);
@@ -88,7 +89,7 @@ nb::object Module::print(bool locations) {
   return toPython(toRef(text));
 }
 
-nb::bytes Module::writeBytecode() {
+nb::bytes ModuleHandle::writeBytecode() {
   std::string bytes;
   mlirOperationWriteBytecode(mlirModuleGetOperation(get()), appendTo, &bytes);
   return nb::bytes(bytes.data(), bytes.size());
@@ -102,7 +103,7 @@ static std::string getString(MlirOperation op, const char *name) {
              : "";
 }
 
-nb::list Module::listPublicFunctions() {
+nb::list ModuleHandle::listPublicFunctions() {
   nb::list names;
   for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(get()));
        !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
@@ -127,7 +128,7 @@ static MlirAttribute makeElements(MlirContext context, const std::string &name,
       /*userData=*/nullptr);
 }
 
-void Module::setGlobals(const nb::dict &contents) {
+void ModuleHandle::setGlobals(const nb::dict &contents) {
   Owned<MlirSymbolTable, mlirSymbolTableDestroy> symbols(
       mlirSymbolTableCreate(mlirModuleGetOperation(get())));
   for (auto [key, value] : contents) {
@@ -141,10 +142,9 @@ void Module::setGlobals(const nb::dict &contents) {
   }
 }
 
-void Module::runPasses(const std::string &pipeline) {
+void ModuleHandle::runPasses(const std::string &pipeline) {
   MlirOperation op = mlirModuleGetOperation(get());
   kinRegisterAllPasses();
-  context.begin();
   Owned<MlirPassManager, mlirPassManagerDestroy> pm(
       mlirPassManagerCreateOnOperation(context, toRef("builtin.module")));
   auto parse = pipeline.starts_with("builtin.module(")
@@ -157,9 +157,7 @@ void Module::runPasses(const std::string &pipeline) {
     raiseError("CompileError",
                "cannot read the pipeline '" + pipeline + "': " + problem);
   }
-  if (mlirLogicalResultIsFailure(
-          withoutGIL([&] { return mlirPassManagerRunOnOp(pm, op); })))
-    context.raise();
+  context.run([&] { return mlirPassManagerRunOnOp(pm, op); });
 }
 
 static void addTiming(MlirStringRef phase, unsigned depth, double seconds,
@@ -168,26 +166,22 @@ static void addTiming(MlirStringRef phase, unsigned depth, double seconds,
                                                 seconds);
 }
 
-std::vector<Function> Module::compile(const Strings &names,
-                                      const Options &options) {
+std::vector<Function> ModuleHandle::compile(const Strings &names,
+                                            const Options &options) {
   MlirModule source = get();
-  OwnedOptions settings(kinOptionsCreate());
-  options.applyTo(settings);
+  OwnedOptions settings = options.create();
   kinOptionsSetBorrowResources(settings, !resources.empty());
   Timings timings;
   kinOptionsSetTimingCallback(settings, addTiming, &timings);
   std::vector<MlirStringRef> spellings;
   std::ranges::transform(names, std::back_inserter(spellings), toRef);
   std::vector<KinFunction> handles(names.size());
-  context.begin();
-  if (mlirLogicalResultIsFailure(withoutGIL([&] {
-        return kinFunctionCompileTogether(source, std::ssize(names),
-                                          spellings.data(), settings,
-                                          handles.data());
-      })))
-    context.raise();
+  context.run([&] {
+    return kinFunctionCompileTogether(
+        source, std::ssize(names), spellings.data(), settings, handles.data());
+  });
 
-  // Each has its owner before any is refused.
+  // A `Function` may refuse its types, so every handle gets an owner first.
   std::vector<std::shared_ptr<Code>> codes;
   for (KinFunction handle : handles) {
     codes.push_back(std::make_shared<Code>(handle));
@@ -200,28 +194,27 @@ std::vector<Function> Module::compile(const Strings &names,
   return functions;
 }
 
-void Module::compileToFile(const std::string &format, const std::string &prefix,
-                           const std::string &path, const Options &options) {
+void ModuleHandle::compileToFile(const std::string &format,
+                                 const std::string &prefix,
+                                 const std::string &path,
+                                 const Options &options) {
   MlirModule source = get();
-  OwnedOptions settings(kinOptionsCreate());
-  options.applyTo(settings);
-  context.begin();
-  if (mlirLogicalResultIsFailure(withoutGIL([&] {
-        return kinCompileToFile(source, toRef(format), toRef(prefix),
-                                toRef(path), settings);
-      })))
-    context.raise();
+  OwnedOptions settings = options.create();
+  context.run([&] {
+    return kinCompileToFile(source, toRef(format), toRef(prefix), toRef(path),
+                            settings);
+  });
 }
 
-static Module *parse(Context &self, const nb::bytes &source,
-                     const std::string &name) {
+static ModuleHandle *parse(Context &self, const nb::bytes &source,
+                           const std::string &name) {
   MlirStringRef contents = {source.c_str(), source.size()};
   self.begin();
   MlirModule module = withoutGIL(
       [&] { return kinModuleCreateParse(self, contents, toRef(name)); });
   if (mlirModuleIsNull(module))
     self.raise("ParseError");
-  return new Module(self, module);
+  return new ModuleHandle(self, module);
 }
 
 void kin::bindParsing(nb::class_<Context> &context) {
@@ -238,21 +231,22 @@ void kin::bindModule(nb::module_ &module) {
            "ops"_a = nb::tuple(), "libraries"_a = nb::tuple(),
            "shared_libraries"_a = nb::tuple(), "check"_a = false,
            "explain"_a = false, "cache"_a = false);
-  nb::class_<Module>(module, "Module",
-                     "A module, which keeps its context alive.")
-      .def("close", &Module::close,
+  nb::class_<ModuleHandle>(module, "ModuleHandle",
+                           "A module, which keeps its context alive.")
+      .def("close", &ModuleHandle::close,
            "Destroys it now, while this thread still has its context.")
-      .def("text", &Module::print, "locations"_a = false, "It as MLIR text.")
-      .def("bytecode", &Module::writeBytecode, "It as MLIR bytecode.")
-      .def("public_functions", &Module::listPublicFunctions,
+      .def("text", &ModuleHandle::print, "locations"_a = false,
+           "It as MLIR text.")
+      .def("bytecode", &ModuleHandle::writeBytecode, "It as MLIR bytecode.")
+      .def("public_functions", &ModuleHandle::listPublicFunctions,
            "The name of each public `func.func`.")
-      .def("set_globals", &Module::setGlobals, "contents"_a,
+      .def("set_globals", &ModuleHandle::setGlobals, "contents"_a,
            "Gives each named `memref.global` of bytes its value. It and its "
            "compiled functions may keep the array, which must not change.")
-      .def("run_passes", &Module::runPasses, "pipeline"_a,
+      .def("run_passes", &ModuleHandle::runPasses, "pipeline"_a,
            "Changes it by a textual pipeline.")
-      .def("compile", &Module::compile, "names"_a, "options"_a,
+      .def("compile", &ModuleHandle::compile, "names"_a, "options"_a,
            "Compiles functions that share its globals, for this machine.")
-      .def("compile_to_file", &Module::compileToFile, "format"_a, "prefix"_a,
-           "path"_a, "options"_a, "Does what `kin-compile` does.");
+      .def("compile_to_file", &ModuleHandle::compileToFile, "format"_a,
+           "prefix"_a, "path"_a, "options"_a, "Does what `kin-compile` does.");
 }

@@ -4,7 +4,6 @@
 
 #include "kin-c/Dialect.h"
 #include "kin-c/Dispatch.h"
-#include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 
 #include <nanobind/stl/string.h>
@@ -33,7 +32,7 @@ struct Provider {
 };
 } // namespace
 
-static Call describe(Context &context, const KinCall &call) {
+static Call describeCall(Context &context, const KinCall &call) {
   Call copy;
   copy.callee =
       kinAttributeIsAOpName(call.callee)
@@ -44,17 +43,14 @@ static Call describe(Context &context, const KinCall &call) {
     copy.arguments.push_back(print(mlirFunctionTypeGetInput(call.type, i)));
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(call.type); ++i)
     copy.results.push_back(print(mlirFunctionTypeGetResult(call.type, i)));
-  for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(call.attributes);
-       ++i) {
-    MlirNamedAttribute entry = mlirDictionaryAttrGetElement(call.attributes, i);
-    copy.attributes[toPython(mlirIdentifierStr(entry.name))] =
-        toPython(toRef(print(entry.attribute)));
-  }
+  copy.attributes = toDict(call.attributes, [](MlirAttribute value) {
+    return toPython(toRef(print(value)));
+  });
   return copy;
 }
 
-static void ask(Provider &self, const KinCall &call, KinOffer offer) {
-  nb::object answer = self.provide(describe(self.context, call));
+static void askProvider(Provider &self, const KinCall &call, KinOffer offer) {
+  nb::object answer = self.provide(describeCall(self.context, call));
   if (answer.is_none())
     return kinOfferDecline(offer, toRef("it returned None"));
   if (nb::isinstance<Declined>(answer))
@@ -69,7 +65,7 @@ static void provide(const KinCall *call, KinOffer offer, void *provider) {
   nb::gil_scoped_acquire gil = retakeGIL();
   Provider &self = *static_cast<Provider *>(provider);
   bool isAnswered = guard(false, [&] {
-    ask(self, *call, offer);
+    askProvider(self, *call, offer);
     return true;
   });
   if (isAnswered)

@@ -12,49 +12,49 @@ static_assert(std::endian::native == std::endian::little,
               "a narrow integer is the start of a wide one");
 
 namespace {
-struct Known {
+struct ScalarType {
   std::string_view type;
   Scalar scalar;
   int typeNumber;
 };
 } // namespace
 
-static constexpr Known kKnown[] = {{"f64", {'f', 8}, NPY_FLOAT64},
-                                   {"f32", {'f', 4}, NPY_FLOAT32},
-                                   {"f16", {'f', 2}, NPY_FLOAT16},
-                                   {"i64", {'i', 8}, NPY_INT64},
-                                   {"index", {'i', 8}, NPY_INT64},
-                                   {"i32", {'i', 4}, NPY_INT32},
-                                   {"i16", {'i', 2}, NPY_INT16},
-                                   {"i8", {'i', 1}, NPY_INT8},
-                                   {"i1", {'b', 1}, NPY_BOOL},
-                                   {"ui64", {'u', 8}, NPY_UINT64},
-                                   {"ui32", {'u', 4}, NPY_UINT32},
-                                   {"ui16", {'u', 2}, NPY_UINT16},
-                                   {"ui8", {'u', 1}, NPY_UINT8},
-                                   {"complex<f64>", {'c', 16}, NPY_COMPLEX128},
-                                   {"complex<f32>", {'c', 8}, NPY_COMPLEX64}};
+static constexpr ScalarType kScalarTypes[] = {
+    {"f64", {'f', 8}, NPY_FLOAT64},
+    {"f32", {'f', 4}, NPY_FLOAT32},
+    {"f16", {'f', 2}, NPY_FLOAT16},
+    {"i64", {'i', 8}, NPY_INT64},
+    {"index", {'i', 8}, NPY_INT64},
+    {"i32", {'i', 4}, NPY_INT32},
+    {"i16", {'i', 2}, NPY_INT16},
+    {"i8", {'i', 1}, NPY_INT8},
+    {"i1", {'b', 1}, NPY_BOOL},
+    {"ui64", {'u', 8}, NPY_UINT64},
+    {"ui32", {'u', 4}, NPY_UINT32},
+    {"ui16", {'u', 2}, NPY_UINT16},
+    {"ui8", {'u', 1}, NPY_UINT8},
+    {"complex<f64>", {'c', 16}, NPY_COMPLEX128},
+    {"complex<f32>", {'c', 8}, NPY_COMPLEX64}};
 
 Scalar Scalar::fromIR(std::string_view type) {
   if (type.starts_with("si"))
     type.remove_prefix(1);
-  for (const Known &known : kKnown)
+  for (const ScalarType &known : kScalarTypes)
     if (known.type == type)
       return known.scalar;
   return {};
 }
 
 int Scalar::getTypeNumber() const {
-  for (const Known &known : kKnown)
+  for (const ScalarType &known : kScalarTypes)
     if (known.scalar == *this)
       return known.typeNumber;
   return NPY_NOTYPE;
 }
 
-std::string Scalar::getName() const {
-  return nb::str(take(reinterpret_cast<PyObject *>(
-                     PyArray_DescrFromType(getTypeNumber()))))
-      .c_str();
+nb::object Scalar::getDType() const {
+  return take(
+      reinterpret_cast<PyObject *>(PyArray_DescrFromType(getTypeNumber())));
 }
 
 template <typename T>
@@ -70,8 +70,8 @@ static T load(const void *from) {
   return value;
 }
 
-/// For a conversion of Python's that has just failed.
-static Conversion takeProblem() {
+/// Clears the error of a conversion of Python's that has just failed.
+static Conversion classifyPythonError() {
   bool isRange = PyErr_ExceptionMatches(PyExc_OverflowError) ||
                  PyErr_ExceptionMatches(PyExc_ValueError);
   PyErr_Clear();
@@ -91,14 +91,14 @@ static Conversion storeInteger(PyObject *value, Scalar type, IntegerRule rule,
       return Conversion::WrongType;
     nb::object integer = nb::steal(PyNumber_Long(value));
     return integer ? storeInteger(integer.ptr(), type, rule, to)
-                   : takeProblem();
+                   : classifyPythonError();
   }
   int overflow = 0, bits = 8 * type.bytes;
   int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
   bool takesUnsigned = type.kind == 'u' || rule == IntegerRule::Signless;
   if (overflow > 0 && takesUnsigned && bits == 64) {
     uint64_t large = PyLong_AsUnsignedLongLong(value);
-    return PyErr_Occurred() ? takeProblem() : store(large, to);
+    return PyErr_Occurred() ? classifyPythonError() : store(large, to);
   }
   int64_t top = number >> (bits - 1);
   bool fits = top == 0 || (top == -1 && type.kind == 'i') ||
@@ -112,20 +112,20 @@ static Conversion storeFloat(PyObject *value, int bytes, void *to) {
     return Conversion::WrongType;
   double number = isExact ? PyFloat_AS_DOUBLE(value) : PyFloat_AsDouble(value);
   if (number == -1 && PyErr_Occurred())
-    return takeProblem();
+    return classifyPythonError();
   if (bytes == 8)
     return store(number, to);
   if (bytes == 4)
     return store(static_cast<float>(number), to);
   return PyFloat_Pack2(number, static_cast<char *>(to), /*le=*/1) == 0
              ? Conversion::Done
-             : takeProblem();
+             : classifyPythonError();
 }
 
 static Conversion storeComplex(PyObject *value, int bytes, void *to) {
   Py_complex parts = PyComplex_AsCComplex(value);
   if (parts.real == -1 && PyErr_Occurred())
-    return takeProblem();
+    return classifyPythonError();
   std::complex<double> number(parts.real, parts.imag);
   return bytes == 16 ? store(number, to)
                      : store(std::complex<float>(number), to);

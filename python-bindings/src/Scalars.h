@@ -19,7 +19,8 @@ struct Scalar {
   bool isInteger() const { return kind == 'i' || kind == 'u'; }
   bool operator==(const Scalar &) const = default;
   /// Such as "float32".
-  std::string getName() const;
+  std::string getName() const { return nb::str(getDType()).c_str(); }
+  nb::object getDType() const;
   int getTypeNumber() const;
 
   /// As NumPy's `dtype.kind`.

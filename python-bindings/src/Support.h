@@ -29,7 +29,7 @@ namespace nb = nanobind;
 namespace kin {
 
 void bindContext(nb::module_ &module);
-void bindDevices(nb::module_ &module);
+void bindArrays(nb::module_ &module);
 void bindDispatcher(nb::module_ &module);
 void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
@@ -62,9 +62,17 @@ inline void appendTo(MlirStringRef part, void *text) {
   static_cast<std::string *>(text)->append(part.data, part.length);
 }
 
-/// Something of the package's, which may itself import the extension.
+/// Looks up a name in the package. That imports the extension, so this cannot
+/// be done while the extension loads.
 inline nb::object importFrom(const char *module, const char *name) {
   return nb::module_::import_(module).attr(name);
+}
+
+/// A capsule that owns `value`.
+template <typename T>
+nb::capsule makeOwner(T *value, const char *name = nullptr) {
+  return nb::capsule(
+      value, name, [](void *kept) noexcept { delete static_cast<T *>(kept); });
 }
 
 /// Runs `work`, which must not throw, without the GIL.

@@ -1,6 +1,9 @@
 //===- Ufunc.cpp - A NumPy ufunc whose loops are compiled -----------------===//
 //
-// Its owner, in Python, chooses the loop for some types and compiles it.
+// The ufunc starts with no loops, and with a promoter that matches any types.
+// When NumPy meets new types it calls the promoter, which asks the ufunc's
+// owner in Python for a loop's dtypes and registers that loop. When NumPy first
+// runs the loop, the owner compiles it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,18 +20,18 @@ using namespace kin;
 using namespace nb::literals;
 
 namespace {
-struct Loop {
+struct CompiledLoop {
   std::shared_ptr<Code> code;
   /// When the owner last gave `code`.
   uint64_t epoch = 0;
 };
 
 /// The GIL guards it.
-struct State {
+struct UfuncState {
   std::string name, doc;
   /// For `ufunc.types`: the type number of each operand of each loop.
   std::string types;
-  std::vector<Loop> loops;
+  std::vector<CompiledLoop> loops;
   /// The classes of dtype that `keepFromReductions` has seen.
   std::set<PyObject *> promoted;
 };
@@ -37,9 +40,10 @@ struct State {
 static constexpr char kStateName[] = "kin.ufunc";
 
 /// Mapping arrays whole takes some 30 us of Python, which fewer elements do not
-/// repay. Where NumPy makes one call of the loop, it only gives errors an
-/// index.
+/// repay.
 static constexpr int kFewestMappedWhole = 1 << 16;
+/// NumPy calls the loop only once for contiguous arrays of one shape. Mapping
+/// those whole gains no speed, only an index for errors, so it starts later.
 static constexpr int kFewestInOneRun = 1 << 19;
 
 // A ufunc's `obj` is a tuple of its owner and its state.
@@ -52,12 +56,12 @@ static nb::handle getOwner(nb::handle ufunc) {
   return PyTuple_GET_ITEM(asUfunc(ufunc)->obj, 0);
 }
 
-static State &getState(nb::handle ufunc) {
-  return *static_cast<State *>(PyCapsule_GetPointer(
+static UfuncState &getState(nb::handle ufunc) {
+  return *static_cast<UfuncState *>(PyCapsule_GetPointer(
       PyTuple_GET_ITEM(asUfunc(ufunc)->obj, 1), kStateName));
 }
 
-static bool isOurs(nb::handle ufunc) {
+static bool isKinUfunc(nb::handle ufunc) {
   if (!PyObject_TypeCheck(ufunc.ptr(), &PyUFunc_Type))
     return false;
   PyObject *held = asUfunc(ufunc)->obj;
@@ -67,7 +71,7 @@ static bool isOurs(nb::handle ufunc) {
 
 /// Returns the number of loops if none has these operands.
 static size_t findLoop(nb::handle ufunc, PyArray_Descr *const *dtypes) {
-  const State &state = getState(ufunc);
+  const UfuncState &state = getState(ufunc);
   size_t width = asUfunc(ufunc)->nargs, index = 0;
   auto isSame = [](PyArray_Descr *dtype, char number) {
     return dtype->type_num == number;
@@ -86,7 +90,7 @@ static int getLoop(PyArrayMethod_Context *context, int, int, const npy_intp *,
     waitForLaunches();
     nb::handle ufunc = context->caller;
     PyUFuncObject &self = *asUfunc(ufunc);
-    State &state = getState(ufunc);
+    UfuncState &state = getState(ufunc);
     size_t index = findLoop(ufunc, context->descriptors);
     if (uint64_t now = getEpoch();
         !state.loops.at(index).code || state.loops[index].epoch != now) {
@@ -142,7 +146,8 @@ static void keepFromReductions(nb::handle ufunc,
 }
 
 static void addLoop(nb::handle ufunc, const nb::tuple &dtypes) {
-  if (!isOurs(ufunc) || std::ssize(getItems(dtypes)) != asUfunc(ufunc)->nargs)
+  if (!isKinUfunc(ufunc) ||
+      std::ssize(getItems(dtypes)) != asUfunc(ufunc)->nargs)
     raiseError("Error", "a loop needs Kin's ufunc, and a dtype per operand");
   std::vector<PyArray_Descr *> descriptors;
   std::vector<PyArray_DTypeMeta *> classes;
@@ -153,7 +158,7 @@ static void addLoop(nb::handle ufunc, const nb::tuple &dtypes) {
     classes.push_back(NPY_DTYPE(dtype));
   }
   PyUFuncObject &self = *asUfunc(ufunc);
-  State &state = getState(ufunc);
+  UfuncState &state = getState(ufunc);
   if (findLoop(ufunc, descriptors.data()) < state.loops.size())
     return;
 
@@ -216,15 +221,13 @@ static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
                             bool isReorderable) {
   if (numInputs + numOutputs > kMostOperands)
     raiseError("UnsupportedError", "a ufunc can have at most 64 operands");
-  auto *state = new State{std::move(name), std::move(doc), {}, {}, {}};
-  nb::capsule kept(state, kStateName, [](void *self) noexcept {
-    delete static_cast<State *>(self);
-  });
-  int lacking = isReorderable ? PyUFunc_ReorderableNone : PyUFunc_None;
+  auto *state = new UfuncState{std::move(name), std::move(doc), {}, {}, {}};
+  nb::capsule kept = makeOwner(state, kStateName);
+  int withoutIdentity = isReorderable ? PyUFunc_ReorderableNone : PyUFunc_None;
   nb::object ufunc = take(PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
       nullptr, nullptr, nullptr, 0, numInputs, numOutputs,
-      identity.is_none() ? lacking : PyUFunc_IdentityValue, state->name.c_str(),
-      state->doc.c_str(), 0, nullptr, identity.ptr()));
+      identity.is_none() ? withoutIdentity : PyUFunc_IdentityValue,
+      state->name.c_str(), state->doc.c_str(), 0, nullptr, identity.ptr()));
   asUfunc(ufunc)->obj = nb::make_tuple(owner, kept).release().ptr();
   asUfunc(ufunc)->type_resolver = nullptr;
   // The owner holds the ufunc too.
@@ -236,8 +239,6 @@ static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
   return ufunc;
 }
 
-/// Whether they are all NumPy's arrays or numbers, too small to be mapped
-/// whole.
 static bool suitsNumPy(const nb::tuple &operands) {
   npy_intp sizes[NPY_MAXDIMS];
   int rank = 0;
@@ -272,7 +273,7 @@ void kin::bindUfunc(nb::module_ &module) {
   module.attr("LOOP_RANK") = kLoopRank;
   module.attr("MOST_OPERANDS") = kMostOperands;
   module.attr("LOOP_MAP") = static_cast<int>(LoopMode::Map);
-  module.attr("LOOP_FOLD") = static_cast<int>(LoopMode::Fold);
+  module.attr("LOOP_REDUCE") = static_cast<int>(LoopMode::Reduce);
   module.attr("FEWEST_MAPPED_WHOLE") = kFewestMappedWhole;
   module.def("suits_numpy", suitsNumPy, "operands"_a,
              "Whether they are all NumPy's arrays or numbers, too small to be "
@@ -287,7 +288,7 @@ void kin::bindUfunc(nb::module_ &module) {
   module.def(
       "get_ufunc_owner",
       [](nb::handle ufunc) {
-        return isOurs(ufunc) ? nb::borrow(getOwner(ufunc)) : nb::none();
+        return isKinUfunc(ufunc) ? nb::borrow(getOwner(ufunc)) : nb::none();
       },
       "ufunc"_a, "None unless `make_ufunc` made it.");
 }

@@ -1,4 +1,14 @@
 //===- UfuncLoop.cpp - NumPy's inner loop over compiled code --------------===//
+//
+// NumPy expects a loop to go through its elements in order, and relies on that
+// for its methods. A map is parallel, so each call's pointers and strides
+// decide how it may run:
+//
+//   add(a, b)          out[i] = a[i] + b[i]           Map
+//   add.reduce(a)      out[0] = out[0] + a[i]         Reduce
+//   add.accumulate(a)  out[i + 1] = out[i] + a[i]     Ordered
+//
+//===----------------------------------------------------------------------===//
 
 #include "UfuncLoop.h"
 
@@ -27,16 +37,16 @@ struct Operand {
 };
 
 /// What NumPy passes for one operand.
-struct Run {
+struct StridedRange {
   /// Whether a map, which reads all inputs first, might give another result
   /// than a loop that writes this and uses `other` in order.
-  bool disturbs(const Run &other, npy_intp count) const {
+  bool hasHazardWith(const StridedRange &other, npy_intp count) const {
     bool isSame =
         data == other.data && stride == other.stride && bytes == other.bytes;
     return !isSame && overlaps(other, count);
   }
 
-  bool overlaps(const Run &other, npy_intp count) const {
+  bool overlaps(const StridedRange &other, npy_intp count) const {
     return begin(count) < other.end(count) && other.begin(count) < end(count);
   }
 
@@ -64,43 +74,43 @@ NpyAuxData *kin::makeLoopData(std::shared_ptr<Code> code, int numInputs,
   return new LoopData{base, std::move(code), numInputs, numOperands};
 }
 
-/// `reduce` and `accumulate` point an output at an input, and count on order.
-static bool needsOrder(std::span<const Run> runs, int numInputs,
+static bool needsOrder(std::span<const StridedRange> runs, int numInputs,
                        npy_intp count) {
-  for (const Run &output : runs.subspan(numInputs)) {
+  for (const StridedRange &output : runs.subspan(numInputs)) {
     if (output.stride == 0)
       return true;
-    for (const Run &other : runs)
-      if (output.disturbs(other, count))
+    for (const StridedRange &other : runs)
+      if (output.hasHazardWith(other, count))
         return true;
   }
   return false;
 }
 
-static bool isFold(std::span<const Run> runs, int numInputs, npy_intp count) {
+static bool isReduction(std::span<const StridedRange> runs, int numInputs,
+                        npy_intp count) {
   return runs.size() == 3 && numInputs == 2 && runs[0].data == runs[2].data &&
          runs[0].stride == 0 && runs[2].stride == 0 &&
          !runs[2].overlaps(runs[1], count);
 }
 
-static LoopMode chooseMode(std::span<const Run> runs, int numInputs,
+static LoopMode chooseMode(std::span<const StridedRange> runs, int numInputs,
                            npy_intp count) {
   if (count <= kFewElements)
     return LoopMode::Ordered;
-  if (isFold(runs, numInputs, count))
-    return LoopMode::Fold;
+  if (isReduction(runs, numInputs, count))
+    return LoopMode::Reduce;
   return needsOrder(runs, numInputs, count) ? LoopMode::Ordered : LoopMode::Map;
 }
 
 /// Runs `count` elements from number `first`.
-static int runPart(const LoopData &loop, std::span<const Run> runs,
+static int runPart(const LoopData &loop, std::span<const StridedRange> runs,
                    npy_intp first, npy_intp count, kin_error &error) {
   auto mode = static_cast<int64_t>(chooseMode(runs, loop.numInputs, count));
   Operand operands[kMostOperands];
   void *values[1 + kMostOperands];
   values[0] = &mode;
   for (size_t i = 0; i < runs.size(); ++i) {
-    const Run &run = runs[i];
+    const StridedRange &run = runs[i];
     operands[i] = {run.data + (first * run.stride),
                    {1, 1, 1, count},
                    {0, 0, 0, run.stride / run.bytes}};
@@ -109,12 +119,14 @@ static int runPart(const LoopData &loop, std::span<const Run> runs,
   return kinFunctionCall(*loop.code, values, &error);
 }
 
-static int runAll(const LoopData &loop, std::span<const Run> runs,
+static int runAll(const LoopData &loop, std::span<const StridedRange> runs,
                   npy_intp count, kin_error &error) {
   // NumPy may have released the GIL.
   NativeWork working;
   // A complex field of a record is aligned, but need not be so far apart.
-  auto hasWholeStride = [](Run run) { return run.stride % run.bytes == 0; };
+  auto hasWholeStride = [](StridedRange run) {
+    return run.stride % run.bytes == 0;
+  };
   if (std::ranges::all_of(runs, hasWholeStride))
     return runPart(loop, runs, 0, count, error);
   for (npy_intp i = 0; i < count; ++i)
@@ -129,7 +141,7 @@ int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
   const auto &loop = *static_cast<LoopData *>(loopData);
   if (*count == 0)
     return 0;
-  Run runs[kMostOperands];
+  StridedRange runs[kMostOperands];
   for (int i = 0; i < loop.numOperands; ++i)
     runs[i] = {data[i], strides[i], PyDataType_ELSIZE(context->descriptors[i])};
 

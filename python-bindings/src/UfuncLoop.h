@@ -17,7 +17,7 @@ enum class LoopMode : uint8_t {
   Ordered,
   /// As `Ordered`, where the first input and the output are one element. An
   /// associative function regroups it.
-  Fold
+  Reduce
 };
 
 /// As in NumPy 2.

@@ -32,7 +32,7 @@ class _Variant(NamedTuple):
     timings: dict[str, float]
 
 
-class Dispatcher(_kin.Dispatcher, Portable):
+class Dispatcher(_kin.DispatcherBase, Portable):
     """A function that is compiled for each set of argument types that it is given."""
 
     def __init__(self, routine: Routine, *, cache: bool = False) -> None:

@@ -30,7 +30,7 @@ from kin.types.items import ItemType, NdItemType
 _EVERY_ITEM = [kind(rank) for rank in (1, 2, 3) for kind in (ItemType, NdItemType)]
 
 
-class _Launcher(_kin.Dispatcher):
+class _Launcher(_kin.DispatcherBase):
     """Takes what `Kernel._pack` gives."""
 
     def __init__(self, kernel: Kernel) -> None:

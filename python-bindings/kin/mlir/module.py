@@ -82,7 +82,7 @@ class Module:
     @contextmanager
     def _open(
         self, name: str = "", tables: _Tables | None = None
-    ) -> Iterator[tuple[_kin.Context, _kin.Module]]:
+    ) -> Iterator[tuple[_kin.Context, _kin.ModuleHandle]]:
         contents = {key: _get_bytes(array) for key, array in (tables or {}).items()}
         # It would also rename the next resource, and so change the cache's key.
         is_large = len(self._bytecode) >= _LARGE_SOURCE_BYTES or any(
@@ -229,7 +229,7 @@ class Compiled:
 
 def _open_generated(
     text: str, tables: _Tables
-) -> AbstractContextManager[tuple[_kin.Context, _kin.Module]]:
+) -> AbstractContextManager[tuple[_kin.Context, _kin.ModuleHandle]]:
     return Module(_encode(text), {})._open("<generated>", tables)
 
 

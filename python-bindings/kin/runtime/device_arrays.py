@@ -235,7 +235,7 @@ class DeviceArray(_kin.DeviceView):
         return _kin.to_dlpack(shared, kind, ordinal).__dlpack__(max_version=max_version)
 
 
-def adopt(family: str, ordinal: int, *view: Any) -> DeviceArray:
+def wrap_memory(family: str, ordinal: int, *view: Any) -> DeviceArray:
     """The extension calls it for an array that compiled code has returned."""
     return DeviceArray(find_device(f"{family}:{ordinal}"), *view)
 
@@ -260,7 +260,7 @@ def as_array(value: Any) -> Any:
             f"the array is on a DLPack device of type {kind}, whose memory Kin cannot "
             "use; copy it to the host"
         )
-    return adopt(_FAMILIES[kind], ordinal, address, np.dtype(dtype), *view)
+    return wrap_memory(_FAMILIES[kind], ordinal, address, np.dtype(dtype), *view)
 
 
 def import_all(values: tuple[object, ...]) -> tuple[object, ...]:

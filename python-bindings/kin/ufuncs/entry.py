@@ -88,7 +88,7 @@ class _HostLoop:
             format_map(self._element, self._names, self._types, self._node),
         ]
         if fold:
-            lines += ["scf.yield", f"}} case {_kin.LOOP_FOLD} {{", *self._fold(fold)]
+            lines += ["scf.yield", f"}} case {_kin.LOOP_REDUCE} {{", *self._fold(fold)]
         lines += [
             "scf.yield",
             "} default {",
