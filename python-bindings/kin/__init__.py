@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from kin import errors, types
 from kin import rules as _rules  # noqa: F401  It registers its rules.
+from kin._kin import Declined
 from kin.errors import Error
 from kin.extending.externs import extern
 from kin.extending.intrinsics import intrinsic
@@ -17,7 +18,7 @@ from kin.extending.overloads import (
 from kin.jitted.dispatcher import Dispatcher, jit, njit
 from kin.mlir.hardware import target
 from kin.mlir.module import Module
-from kin.mlir.providers import Declined, provider
+from kin.mlir.providers import provider
 from kin.rules.objects.ranges import prange
 from kin.runtime.device_arrays import DeviceArray, to_device, to_host
 from kin.runtime.devices import Device, devices
@@ -26,40 +27,12 @@ from kin.types import typeof
 
 if TYPE_CHECKING:
     from kin import fft, kernels
-    from kin.kernels import (
-        AddressSpace,
-        AtomicRef,
-        DeviceFunction,
-        Group,
-        GroupArray,
-        GroupType,
-        Item,
-        ItemType,
-        Kernel,
-        LocalAccessor,
-        MemoryOrder,
-        MemoryScope,
-        NdItem,
-        NdItemType,
-        NdRange,
-        PrivateArray,
-        Range,
-        atomic_fence,
-        call_kernel,
-        call_kernel_async,
-        device_func,
-        exclusive_scan_over_group,
-        group_barrier,
-        group_broadcast,
-        inclusive_scan_over_group,
-        kernel,
-        reduce_over_group,
-        usm_ndarray,
-    )
+    from kin.kernels import *  # noqa: F403
     from kin.ufuncs import Ufunc, vectorize
 
 __version__ = "0.1.0"
 
+# ruff: noqa: F405
 __all__ = [
     "AddressSpace",
     "AtomicRef",

@@ -18,7 +18,7 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.values import NONE, Value
-from kin.kernels.items import refuse_item
+from kin.kernels.items import has_group, refuse_item
 from kin.kernels.placeholders import refuse_call
 from kin.mlir import contexts
 
@@ -43,12 +43,13 @@ class Dim3(NamedTuple):
     z: int
 
 
-def _spell(name: str, value: Any) -> str:
+def _format_field(name: str, value: Any) -> str:
     if name == "precision":
         return types.from_dtype(value).ir
     if isinstance(value, Mapping):
         parts = (
-            f"{quote(str(key))} = {_spell('', item)}" for key, item in value.items()
+            f"{quote(str(key))} = {_format_field('', item)}"
+            for key, item in value.items()
         )
         return f"{{{', '.join(parts)}}}"
     if isinstance(value, str):
@@ -58,12 +59,14 @@ def _spell(name: str, value: Any) -> str:
     return str(number)
 
 
-def _describe(fields: Mapping[str, object]) -> str:
+def _make_descriptor(fields: Mapping[str, object]) -> str:
     """The descriptor's type, which the library has checked and normalized."""
     spelled = []
     for name, value in fields.items():
         try:
-            spelled += [] if value is None else [f"{name} = {_spell(name, value)}"]
+            spelled += (
+                [] if value is None else [f"{name} = {_format_field(name, value)}"]
+            )
         except TypeError as problem:
             raise errors.ArgumentError(
                 f"an FFT's {name} cannot be {value!r}: {problem}"
@@ -114,7 +117,7 @@ class FFT:
             "real_fft_options": real_fft_options,
             "sm": sm,
         }
-        self._descriptor = _describe(self._fields)
+        self._descriptor = _make_descriptor(self._fields)
 
     def valid(self, *knobs: str) -> list[tuple[int, ...]]:
         """The values that elements_per_thread, ffts_per_block or both may have.
@@ -128,7 +131,7 @@ class FFT:
         found = []
         for values in itertools.product(*(_KNOBS[knob] for knob in knobs)):
             with contextlib.suppress(errors.ArgumentError):
-                _describe(self._fields | dict(zip(knobs, values, strict=True)))
+                _make_descriptor(self._fields | dict(zip(knobs, values, strict=True)))
                 found.append(values)
         return found
 
@@ -174,14 +177,10 @@ def fft(*, compiler: str | None = None, **fields: Any) -> FFT:
     return FFT(**fields)
 
 
-def _is_group(value: Value) -> bool:
-    return isinstance(value.type, types.GroupType | types.NdItemType)
-
-
 def _find_item(b: Builder) -> Value:
     """Python's call does not name the work item, so the function's own serves."""
     assert isinstance(b, FunctionBuilder)
-    for argument in filter(_is_group, b.arguments):
+    for argument in filter(has_group, b.arguments):
         return argument
     raise refuse_item(
         b,
@@ -196,11 +195,11 @@ def execute(b: Builder, transform: Value, *args: Value) -> Value:
     descriptor: FFT = transform.constant
     operands = list(args)
     for each in operands:
-        if not isinstance(each.type, types.Array) and not _is_group(each):
+        if not isinstance(each.type, types.Array) and not has_group(each):
             raise b.error(f"an FFT works on arrays, not on {each.type}")
         if isinstance(each.type, types.Array) and each.type.readonly:
             raise b.error("an FFT works in place, so its arrays cannot be read-only")
-    if descriptor.execution == "block" and not any(map(_is_group, operands)):
+    if descriptor.execution == "block" and not any(map(has_group, operands)):
         operands.insert(0, _find_item(b))
     b.symbols.declare("fft.execute", lambda _: "kin.function @fft.execute")
     names = [b.op(f"kin.descriptor : {descriptor!r}"), *(each.ir for each in operands)]

@@ -1,16 +1,18 @@
-"""The types of the arguments that Python passes, and advice on those with none."""
+"""Binds and types the arguments that Python passes, and advises on bad ones."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from kin import errors, types
 from kin.errors import Note
+from kin.frontend.definitions import signatures
+from kin.frontend.definitions.registry import Routine
 from kin.pickling.portable import canonicalize_callee
 from kin.runtime import device_arrays
-from kin.types.data import LimitError
+from kin.types.data import SCALARS, LimitError
 
 
 def _canonicalize_functions(type: types.Type) -> types.Type:
@@ -24,6 +26,40 @@ def _canonicalize_functions(type: types.Type) -> types.Type:
 def typeof(value: object) -> types.Type:
     """Raises `TypeError`."""
     return _canonicalize_functions(types.typeof(device_arrays.as_array(value)))
+
+
+def bind(
+    what: str,
+    routine: Routine,
+    args: Sequence[object],
+    kwargs: Mapping[str, object],
+) -> list[object]:
+    """A value for each parameter. `what` is "call" or "launch", for the error."""
+    try:
+        return signatures.bind(
+            routine.function, args, kwargs, lambda default: default, tuple
+        )
+    except TypeError as problem:
+        message = f"in this {what} of '{routine.function.__name__}': {problem}"
+        raise errors.ArgumentError(message) from None
+
+
+def select_signature(
+    routine: Routine,
+    listed: Sequence[types.Signature],
+    given: Sequence[types.Type],
+) -> types.Signature:
+    try:
+        return signatures.select(routine.function.__name__, listed, given)
+    except TypeError as problem:
+        raise errors.ArgumentError(str(problem)) from None
+
+
+def change_arrays(given: types.Type, **changes: object) -> types.Type:
+    """Changes each array type in `given`, but not a subclass such as group memory."""
+    if isinstance(given, types.Tuple):
+        return types.Tuple([change_arrays(t, **changes) for t in given], given.classes)
+    return given.copy(**changes) if type(given) is types.Array else given
 
 
 def _list_leaves(value: object) -> Iterator[object]:
@@ -45,7 +81,7 @@ def _advise(value: object) -> str | None:
             )
         if value.dtype.names:
             return "pass each field as an array of its own"
-        if value.dtype.kind not in "biufc" or value.dtype.char in "gG":
+        if value.dtype not in SCALARS:
             return "convert it with astype(), to numbers of up to 64 bits"
     elif hasattr(type(value), "to_numpy"):
         return "convert it with its to_numpy()"

@@ -6,11 +6,13 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from kin import _kin, errors
+from kin import _kin, errors, types
 from kin.errors import Note
+from kin.frontend.calls.instances import Instance
+from kin.frontend.ir.values import leaf_types
 from kin.frontend.program import Program
-from kin.mlir import hardware
-from kin.mlir.module import Module, compile_function, parse_generated, run_passes_on
+from kin.mlir import failures, hardware
+from kin.mlir.module import GENERATED, Module, open_generated
 
 _PIPELINES = ("loops", "parallel", "gpu", "llvm", "spirv", "nvvm", "rocdl")
 _STAGES = ("kin", "offload", "resolve", *_PIPELINES)
@@ -19,40 +21,55 @@ _STAGES = ("kin", "offload", "resolve", *_PIPELINES)
 _warned: dict[str, dict[Any, Any]] = {}
 
 
-def read_stage(name: str) -> str:
-    """A stage may also be named as its pass or pipeline is."""
-    stage = str(name).lower().lstrip("-").removeprefix("kin-").removeprefix("to-")
-    stage = {"resolved": "resolve", "offloaded": "offload"}.get(stage, stage)
+def check_stage(stage: str) -> None:
     if stage not in _STAGES:
         raise errors.ArgumentError(
-            f"unknown stage {name!r}; the stages are {', '.join(_STAGES)}"
+            f"unknown stage {stage!r}; the stages are {', '.join(_STAGES)}"
         )
-    return stage
+
+
+def _name_dtypes(type: types.Type) -> _kin._Results:
+    """Describes a value for `Function.typed`, since MLIR's types have no signs."""
+    if isinstance(type, types.Tuple):
+        return tuple.__new__(type.python_class, map(_name_dtypes, type))
+    if isinstance(type, types.Constant):
+        return [type.value]
+    if isinstance(type, types.Array):
+        return type.dtype.name
+    return None if type == types.none else type.name
 
 
 class Unit(NamedTuple):
-    """A program with one public function."""
+    """A program whose one public function is its entry."""
 
     program: Program
-    #: That function's name, without the `@`.
-    entry: str
-    #: Where it runs, which must be hardware with a host back end.
-    hardware: str = "native"
+    entry: Instance
+    #: What messages about its arguments call the entry.
+    name: str
+    #: Where the entry runs, which must be hardware with a host back end.
+    host: str
 
-    def _compile(self, **options: bool) -> tuple[_kin.Function, list[str]]:
+    def _compile(
+        self, *, cache: bool = False, explain: bool = False
+    ) -> tuple[_kin.Function, list[str]]:
+        """The entry's machine code, and the compiler's remarks."""
         table = self.program.table
-        settings = _kin.Options(
-            hardware=self.hardware,
+        options = _kin.Options(
+            hardware=self.host,
             offload=table.offload or "",
             check=table.boundscheck,
-            **options,  # type: ignore[arg-type]
+            cache=cache,
+            explain=explain,
         )
-        text, tables = self.program.text(), table.symbols.arrays
-        return compile_function(text, tables, self.entry, settings)
+        with open_generated(self.program.text(), table.symbols.arrays) as opened:
+            context, module = opened
+            (function,) = module.compile([self.entry.symbol[1:]], options)
+            return function, failures.format_remarks(context.take_remarks())
 
     def module(self) -> Module:
-        tables = self.program.table.symbols.arrays
-        return parse_generated(self.program.text(), tables)
+        text = self.program.text()
+        with open_generated(text, self.program.table.symbols.arrays) as (_, module):
+            return Module(module.bytecode(), {GENERATED: text})
 
     def compile(self, *, cache: bool) -> _kin.Function:
         table = self.program.table
@@ -61,22 +78,23 @@ class Unit(NamedTuple):
                 table.frozen.warned.add((file, line))
                 seen = _warned.setdefault(file, {})
                 warnings.warn_explicit(text, RuntimeWarning, file, line, registry=seen)
-        return self._compile(cache=cache)[0]
+        leaves = (t for info in self.entry.parameters for t in leaf_types(info.type))
+        dtypes = [str(_name_dtypes(leaf)) for leaf in leaves if leaf.ir_types]
+        function, _ = self._compile(cache=cache)
+        return function.typed(self.name, dtypes, _name_dtypes(self.entry.result))
 
     def explain(self) -> str:
         """The program must have been made with the option `explain`."""
-        declined = (
-            f"{place}: remark: {message}" if place else f"remark: {message}"
-            for message, place in self.program.table.remarks
-        )
+        declined = self.program.table.remarks
         # The chain of calls to each would be mostly the front end's own wrappers.
         remarks = (r for r in self._compile(explain=True)[1] if "note: in @" not in r)
-        return "\n".join([*remarks, *declined])
+        return "\n".join(
+            [*remarks, *(failures.format_remark("remark", *x) for x in declined)]
+        )
 
     def inspect(self, stage: str) -> str:
         """The IR after a stage."""
-        stage, table = read_stage(stage), self.program.table
-        node = hardware.lookup(self.hardware).name
+        table, node = self.program.table, hardware.lookup(self.host).name
         passes = []
         if stage in _PIPELINES:
             offload = f" offload={table.offload}" if table.offload else ""
@@ -86,10 +104,10 @@ class Unit(NamedTuple):
             passes.append(f"kin-offload{{hardware={table.offload} host={node}}}")
         if stage == "resolve":
             passes.append(f"kin-resolve{{hardware={node}}}")
-        if not passes:
-            return str(self.module())
-        text, tables = self.program.text(), table.symbols.arrays
-        return run_passes_on(text, tables, ",".join(passes))[0]
+        with open_generated(self.program.text(), table.symbols.arrays) as (_, module):
+            if passes:
+                module.run_passes(",".join(passes))
+            return module.text()
 
 
 def inspect_all(name: str, units: Sequence[Unit], stage: str) -> str:

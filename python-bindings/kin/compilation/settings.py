@@ -14,21 +14,26 @@ from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.syntax import source
 from kin.mlir import hardware
+from kin.types.parse import as_signature
 
 _FASTMATH_FLAGS = ("afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "reassoc")
 # Numba's names for the host, where it compiles for the machine at hand.
-_HOST_TARGETS = ("cpu", "parallel")
+HOST_TARGETS = ("cpu", "parallel")
 # Numba's and numba-dpex's hints, which cannot change what a program does.
 _HINTS = ("debug", "forceinline", "no_cpython_wrapper", "nogil", "nopython")
 _ERROR_MODELS = ("python", "numpy")
 
 
 def read_flag(name: str, given: object) -> bool:
-    """None is false."""
+    """Takes a boolean, 0 or 1, or None for false."""
     is_number = isinstance(given, int | np.integer | np.bool_)
     if not (given is None or (is_number and given in (0, 1))):
         raise errors.ArgumentError(f"{name} is True or False, not {given!r}")
     return bool(given)
+
+
+def pop_flag(options: dict[str, Any], name: str) -> bool:
+    return read_flag(name, options.pop(name, None))
 
 
 def read_function(function: object) -> FunctionType:
@@ -40,41 +45,30 @@ def read_function(function: object) -> FunctionType:
     return function
 
 
-def check_locals(fields: Mapping[str, Any], name: str, known: Collection[str]) -> None:
-    """`known` are the variables of the function called `name`."""
-    for variable, _ in fields.get("locals", ()):
-        if variable not in known:
-            raise errors.ArgumentError(
-                f"locals names {variable!r}, which is no variable of '{name}'",
-                notes=[Note(errors.suggest(str(variable), known) or "leave it out")],
-            )
-
-
 def make_routine(
     given: object, listed: tuple[types.Signature, ...], fields: Mapping[str, Any]
 ) -> Routine:
     """`fields` come from `read_options`."""
     function = read_function(given)
-    code = function.__code__
-    check_locals(fields, function.__name__, code.co_varnames + code.co_cellvars)
+    known = function.__code__.co_varnames + function.__code__.co_cellvars
+    for name, _ in fields.get("locals", ()):
+        if name not in known:
+            raise errors.ArgumentError(
+                f"locals names {name!r}, which is no variable of '{function.__name__}'",
+                notes=[Note(errors.suggest(str(name), known) or "leave it out")],
+            )
     return Routine(function, signatures=listed, **fields)
 
 
 def read_signatures(written: object) -> tuple[types.Signature, ...]:
-    """None, one signature, or a list of them."""
+    """Takes None, one signature, or a list of them."""
     if written is None:
         return ()
     listed = written if isinstance(written, list) else [written]
     try:
-        return tuple(map(types.as_signature, listed))
+        return tuple(map(as_signature, listed))
     except TypeError as problem:
         raise errors.ArgumentError(str(problem)) from None
-
-
-def read_first(first: object) -> tuple[bool, tuple[types.Signature, ...]]:
-    """Whether a decorator's first argument is its function, and else its signatures."""
-    is_function = callable(first) and not isinstance(first, types.Type)
-    return is_function, read_signatures(None if is_function else first)
 
 
 def read_hardware(name: str | None, target: str | None = None) -> str | None:
@@ -91,11 +85,9 @@ def read_hardware(name: str | None, target: str | None = None) -> str | None:
 def _read_fastmath(given: object) -> bool | frozenset[str]:
     if isinstance(given, bool):
         return given
-    if isinstance(given, Mapping):
-        given = [flag for flag, is_set in given.items() if is_set]
-    if not isinstance(given, set | frozenset | list | tuple) or not all(
-        flag in _FASTMATH_FLAGS for flag in given
-    ):
+    if isinstance(given, Mapping):  # As in Numba.
+        given = {flag for flag, is_set in given.items() if is_set}
+    if not isinstance(given, set | frozenset) or not given.issubset(_FASTMATH_FLAGS):
         raise errors.ArgumentError(
             f"fastmath is True, False, or a set of {', '.join(_FASTMATH_FLAGS)}; "
             f"not {given!r}"
@@ -125,10 +117,11 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "parallel": partial(read_flag, "parallel"),
     "locals": _read_locals,
 }
+_JIT_OPTIONS = ("hardware", "target", *_READERS)
 
 
 def _check_hint(name: str, given: object, allowed: Collection[str]) -> None:
-    """For an option that sets no field."""
+    """Accepts Numba's options that cannot matter in Kin, and refuses all others."""
     if name == "forceobj":
         if read_flag(name, given):
             raise errors.ArgumentError(
@@ -163,7 +156,7 @@ def _check_offload(name: str | None, offload: str | None) -> None:
 
 
 def read_options(
-    given: Mapping[str, Any], allowed: Collection[str] = ("hardware", *_READERS)
+    given: Mapping[str, Any], allowed: Collection[str] = _JIT_OPTIONS
 ) -> dict[str, Any]:
     """The fields of a `Routine` that a decorator's keyword arguments set."""
     options = {name: value for name, value in given.items() if value is not None}
@@ -172,9 +165,9 @@ def read_options(
         # This is all that it changes of a program's results, in Numba too.
         options.setdefault("boundscheck", True)
     if "hardware" in allowed:
-        name, target = options.pop("hardware", None), options.pop("target", None)
-        target = "native" if target in _HOST_TARGETS else target
-        fields["hardware"] = read_hardware(name, target)
+        target = options.pop("target", None) if "target" in allowed else None
+        target = "native" if target in HOST_TARGETS else target
+        fields["hardware"] = read_hardware(options.pop("hardware", None), target)
     for name, value in options.items():
         if name in allowed:
             fields[name] = _READERS[name](value)

@@ -1,4 +1,4 @@
-"""Compiles each variant of a function once, whatever threads ask for it."""
+"""Compiles each specialization of a function once, whatever threads ask for it."""
 
 from __future__ import annotations
 
@@ -14,38 +14,36 @@ from kin.frontend.definitions import registry
 from kin.frontend.program import Program
 
 _Key = TypeVar("_Key", bound=Hashable)
-_Variant = TypeVar("_Variant")
+_Result = TypeVar("_Result")
 
 
 class _Failure(NamedTuple):
     error: errors.CompileError
-    #: Of the registry.
+    #: The version of the registry in which it failed.
     version: int
 
 
-# One for each variant that is being compiled.
+# One for each specialization that is being compiled.
 _locks: dict[tuple[int, Hashable], threading.RLock] = {}
 # The threads that held them are not in the child.
 os.register_at_fork(after_in_child=_locks.clear)
 
 
-class Variants(Generic[_Key, _Variant]):
+class Specializations(Generic[_Key, _Result]):
     """A result lasts as long as its program, and a failure until overloads change."""
 
     def __init__(self) -> None:
-        self._compiled: dict[_Key, tuple[Program, _Variant]] = {}
+        self._compiled: dict[_Key, tuple[Program, _Result]] = {}
         self._failures: dict[_Key, _Failure] = {}
 
-    def compiled(self) -> dict[_Key, _Variant]:
+    def compiled(self) -> dict[_Key, _Result]:
         return {key: each for key, (_, each) in self._compiled.copy().items()}
 
     def clear(self) -> None:
         self._compiled.clear()
         self._failures.clear()
 
-    def get(
-        self, key: _Key, compile: Callable[[], tuple[Program, _Variant]]
-    ) -> _Variant:
+    def get(self, key: _Key, compile: Callable[[], tuple[Program, _Result]]) -> _Result:
         while (found := self._find(key)) is None:
             name = id(self), key
             with (lock := _locks.setdefault(name, threading.RLock())):
@@ -58,7 +56,7 @@ class Variants(Generic[_Key, _Variant]):
                         _locks.pop(name, None)
         return found
 
-    def _find(self, key: _Key) -> _Variant | None:
+    def _find(self, key: _Key) -> _Result | None:
         failure = self._failures.get(key)
         if failure and failure.version == registry.version:
             raise copy.copy(failure.error)
@@ -66,11 +64,11 @@ class Variants(Generic[_Key, _Variant]):
         return found[1] if found and found[0].is_current() else None
 
     def _add(
-        self, key: _Key, compile: Callable[[], tuple[Program, _Variant]]
-    ) -> _Variant:
+        self, key: _Key, compile: Callable[[], tuple[Program, _Result]]
+    ) -> _Result:
         version = registry.version
         try:
-            _, variant = self._compiled[key] = compile()
+            _, result = self._compiled[key] = compile()
         except errors.CompileError as error:
             self._compiled.pop(key, None)
             if not isinstance(error, UndefinedNameError):
@@ -78,4 +76,4 @@ class Variants(Generic[_Key, _Variant]):
                 self._failures[key] = _Failure(copy.copy(error), version)
             raise error.with_traceback(None) from error.__cause__
         self._failures.pop(key, None)
-        return variant
+        return result

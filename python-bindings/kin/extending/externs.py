@@ -15,18 +15,19 @@ from kin.extending.primitives import (
     Foreign,
     Primitive,
     locate_caller,
-    publish,
+    make_primitive,
     read_signature,
 )
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.writer import format_location
+from kin.mlir.module import list_strings
 
 _Path = str | os.PathLike[str]
 
 
 def _find_in_process(name: str) -> str | None:
-    """The loaded library that defines `name`."""
+    """The loaded shared object that defines `name`."""
     process = ctypes.CDLL(None)
     # A Dl_info, which starts with the file's name.
     info = (ctypes.c_char_p * 4)()
@@ -39,7 +40,7 @@ def _find_in_process(name: str) -> str | None:
 
 
 @dataclass(frozen=True)
-class _External(Foreign):
+class _CFunction(Foreign):
     files: tuple[str, ...]
     place: Location
 
@@ -60,7 +61,7 @@ class _External(Foreign):
             f" -> ({spell(result) if result and result.ir_types else ''})"
             f" attributes {{kin.link = [{', '.join(map(quote, files))}]}}"
         )
-        key = _External, text
+        key = _CFunction, text
         b.symbols.declare(key, lambda _: f"{text} {format_location(self.place)}")
         return symbol
 
@@ -71,7 +72,6 @@ def extern(
     link: _Path | Iterable[_Path] = (),
     *,
     hardware: str | None = None,
-    target: str | None = None,
 ) -> Primitive:
     """A function with the C ABI, which gets an array as its first element's address.
 
@@ -89,7 +89,6 @@ def extern(
             f"'{name}' has the signature {read}"
         )
     folder = os.path.dirname(place.file) if os.path.isfile(place.file) else ""
-    listed = [link] if isinstance(link, str | os.PathLike) else link
-    files = tuple(os.path.abspath(os.path.join(folder, each)) for each in listed)
-    level = overloads.read_level(hardware, target)
-    return publish(_External(name, read, files, place), level, place)
+    files = tuple(os.path.abspath(os.path.join(folder, x)) for x in list_strings(link))
+    level = overloads.read_level(hardware)
+    return make_primitive(_CFunction(name, read, files, place), level, place)

@@ -15,7 +15,7 @@ from kin.extending.primitives import (
     Foreign,
     Primitive,
     locate_caller,
-    publish,
+    make_primitive,
     read_signature,
 )
 from kin.frontend.definitions.registry import Routine
@@ -33,7 +33,7 @@ _SCALARS = {
 
 
 @dataclass(frozen=True)
-class _Text(Foreign):
+class _MLIRFunction(Foreign):
     text: str
     declared: tuple[str, ...]
 
@@ -61,7 +61,7 @@ def _read_type(text: str) -> types.Type:
     return _SCALARS[text]
 
 
-def _read_text(text: str, written: object) -> _Text:
+def _parse_function(text: str, written: object) -> _MLIRFunction:
     module = Module.parse(text, "<intrinsic>").text()
     head, printed = _HEAD.search(text), _PRINTED.search(module)
     if not head or not printed or len(re.findall(r"^  [^ }^]", module, re.M)) != 1:
@@ -78,13 +78,12 @@ def _read_text(text: str, written: object) -> _Text:
         result if results else types.none, tuple(map(_read_type, declared))
     )
     signature = own if written is None else read_signature(written)
-    if _spell(signature) != _spell(own):
+    if _erase_signs_and_layouts(signature) != _erase_signs_and_layouts(own):
         raise errors.ArgumentError(f"the text is {own}, which is not {signature}")
-    return _Text(head[1], signature, text, tuple(declared))
+    return _MLIRFunction(head[1], signature, text, tuple(declared))
 
 
-def _spell(signature: types.Signature) -> list[tuple[str, ...]]:
-    """The same for a signed and an unsigned type, and for any layout."""
+def _erase_signs_and_layouts(signature: types.Signature) -> list[tuple[str, ...]]:
     return [
         (type.copy(layout="A") if isinstance(type, types.Array) else type).ir_types
         for type in (signature.return_type or types.none, *signature.args)
@@ -97,17 +96,18 @@ def intrinsic(
     *,
     signature: object = None,
     hardware: str | None = None,
-    target: str | None = None,
 ) -> Any:  # noqa: ANN401
     """A function for `hardware`, by default "generic", that overloads do not alter.
 
-    It decorates Python whose operators and library calls are taken literally, or is
+    It decorates Python whose operators and built-ins are taken literally, or is
     given the text of one `func.func`. There, integers are signed unless `signature`
     says otherwise.
     """
-    level = overloads.read_level(hardware, target)
+    level = overloads.read_level(hardware)
     if isinstance(definition, str):
-        return publish(_read_text(definition, signature), level, locate_caller())
+        return make_primitive(
+            _parse_function(definition, signature), level, locate_caller()
+        )
     listed = settings.read_signatures(signature)
 
     def decorate(given: object) -> Primitive:

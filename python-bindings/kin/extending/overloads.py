@@ -34,7 +34,7 @@ def _add(overload: Overload) -> None:
 
 def _read_options(given: dict[str, Any]) -> dict[str, Any]:
     # The code is part of its caller's, and is cached with that.
-    settings.read_flag("cache", given.pop("cache", None))
+    settings.pop_flag(given, "cache")
     return settings.read_options(given, _ROUTINE_OPTIONS)
 
 
@@ -46,8 +46,8 @@ def _read_overload_options(options: dict[str, Any]) -> dict[str, Any]:
         if options.setdefault(name, value) != value:
             raise errors.ArgumentError(f"{name} has another value in jit_options")
     # Numba compares the two functions' parameters. Kin binds each call to both.
-    settings.read_flag("strict", options.pop("strict", None))
-    if settings.read_flag("prefer_literal", options.pop("prefer_literal", None)):
+    settings.pop_flag(options, "strict")
+    if settings.pop_flag(options, "prefer_literal"):
         raise errors.ArgumentError(
             "prefer_literal=True is not supported",
             notes=[Note("a number has no literal type; a string's always has one")],

@@ -84,7 +84,7 @@ def locate_caller() -> Location:
     return Location(frame.f_code.co_filename, frame.f_lineno, 1)
 
 
-def publish(function: Foreign, level: str, place: Location) -> Primitive:
+def make_primitive(function: Foreign, level: str, place: Location) -> Primitive:
     made = Primitive(function.name)
     overloads.implement(made, level, function, place)
     return made

@@ -2,47 +2,50 @@
 
 from __future__ import annotations
 
-import functools
 import time
 from collections.abc import Callable
-from types import FunctionType, MethodType
+from types import MethodType
 from typing import Any, NamedTuple, overload
 
 from kin import _kin, errors, types
 from kin.compilation import arguments, compiled, settings
-from kin.compilation.variants import Variants
+from kin.compilation.decorated import Decorated, Function, Signatures, decorate
+from kin.compilation.variants import Specializations
 from kin.frontend.definitions import signatures
 from kin.frontend.definitions.frozen import Snapshots
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.program import Program
 from kin.jitted import entry
-from kin.jitted.entry import Call
-from kin.pickling.portable import Portable
-from kin.pickling.state import Arguments
+from kin.jitted.entry import CallKey
 
 _Arguments = tuple[types.Type, ...]
 
 
-class _Variant(NamedTuple):
-    call: Call
+class _Specialization(NamedTuple):
+    call: CallKey
     program: Program
     function: _kin.Function
     return_type: types.Type
     timings: dict[str, float]
 
 
-class Dispatcher(_kin.DispatcherBase, Portable):
+class Dispatcher(_kin.DispatcherBase, Decorated):
     """A function that is compiled for each set of argument types that it is given."""
 
+    _kind = "kin.jit function"
+
     def __init__(self, routine: Routine, *, cache: bool = False) -> None:
-        functools.update_wrapper(self, routine.function)
+        super().__init__(routine, cache=cache)
+        #: By this attribute, the front end knows that compiled code can call it.
         self._routine = routine
         self._cache = cache
-        self._variants: Variants[tuple[TypeInfo, ...], _Variant] = Variants()
+        self._specializations: Specializations[
+            tuple[TypeInfo, ...], _Specialization
+        ] = Specializations()
         self._snapshots = Snapshots()
-        #: Those that `compile` was given, with their return types.
-        self._declared: dict[_Arguments, Call] = {}
+        #: The signatures that `compile` was given, with their return types.
+        self._declared: dict[_Arguments, CallKey] = {}
 
         function, code = routine.function, routine.function.__code__
         if signatures.count_parameters(function) is None:
@@ -54,17 +57,13 @@ class Dispatcher(_kin.DispatcherBase, Portable):
             self._set_parameters(names, function.__defaults__ or ())
 
     @property
-    def py_func(self) -> FunctionType:
-        return self._routine.function
-
-    @property
     def signatures(self) -> list[_Arguments]:
         """The argument types that it has been compiled for."""
         return list(self._by_types())
 
     @property
     def nopython_signatures(self) -> list[types.Signature]:
-        """The same, with their return types."""
+        """Its `signatures`, with their return types."""
         found = self._by_types().items()
         return [types.Signature(each.return_type, args) for args, each in found]
 
@@ -73,15 +72,12 @@ class Dispatcher(_kin.DispatcherBase, Portable):
         """For each signature, the seconds of each phase of compiling it."""
         return {args: each.timings for args, each in self._by_types().items()}
 
-    def _by_types(self) -> dict[_Arguments, _Variant]:
-        """The first for each types, of those for Python's numbers and for NumPy's."""
-        found: dict[_Arguments, _Variant] = {}
-        for each in self._variants.compiled().values():
+    def _by_types(self) -> dict[_Arguments, _Specialization]:
+        """Python's numbers and NumPy's are compiled apart, and the first counts."""
+        found: dict[_Arguments, _Specialization] = {}
+        for each in self._specializations.compiled().values():
             found.setdefault(each.call.args, each)
         return found
-
-    def __repr__(self) -> str:
-        return f"<kin.jit function {self.py_func.__qualname__}>"
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:  # noqa: ANN401
         return self if instance is None else MethodType(self, instance)
@@ -91,9 +87,9 @@ class Dispatcher(_kin.DispatcherBase, Portable):
         for each in settings.read_signatures(signature):
             chosen = self._select(each.args)
             is_new = not self._routine.signatures and each.args not in self.signatures
-            found = self._get(Call.of(each) if is_new else chosen).return_type
+            found = self._get(CallKey.of(each) if is_new else chosen).return_type
             if is_new:
-                self._declared[each.args] = Call.of(each)
+                self._declared[each.args] = CallKey.of(each)
             elif chosen.args == each.args and each.return_type not in (None, found):
                 raise errors.ArgumentError(
                     f"'{self.py_func.__name__}' is already compiled as "
@@ -102,8 +98,8 @@ class Dispatcher(_kin.DispatcherBase, Portable):
 
     def recompile(self) -> None:
         """Compiles each signature again, with the present values of its globals."""
-        known = [each.call for each in self._variants.compiled().values()]
-        self._variants.clear()
+        known = [each.call for each in self._specializations.compiled().values()]
+        self._specializations.clear()
         self._snapshots = Snapshots()
         self._forget()
         for call in known:
@@ -123,9 +119,9 @@ class Dispatcher(_kin.DispatcherBase, Portable):
         The stages are kin, offload, resolve, loops, parallel, gpu, llvm, spirv, nvvm
         and rocdl.
         """
-        stage = compiled.read_stage(stage)
+        compiled.check_stage(stage)
         chosen = [
-            Call.of(each)
+            CallKey.of(each)
             if each.return_type and not self._routine.signatures
             else self._select(each.args)
             for each in settings.read_signatures(signature)
@@ -134,24 +130,19 @@ class Dispatcher(_kin.DispatcherBase, Portable):
         units = list(map(self._preview, calls))
         return compiled.inspect_all(self.py_func.__name__, units, stage)
 
-    def _preview(self, call: Call, *, explain: bool = False) -> compiled.Unit:
+    def _preview(self, call: CallKey, *, explain: bool = False) -> compiled.Unit:
         frozen = self._snapshots.peek(call.args)
-        return entry.build_entry(self, self._routine, call, frozen, explain=explain)[0]
-
-    def _get_arguments(self) -> Arguments:
-        return (self._routine,), {"cache": self._cache}
+        return entry.build_entry(self, self._routine, call, frozen, explain=explain)
 
     def _bind(self, *args: object, **kwargs: object) -> tuple[object, ...]:
-        try:
-            return tuple(signatures.bind(self.py_func, args, kwargs, _itself, tuple))
-        except TypeError as problem:
-            message = f"in this call of '{self.py_func.__name__}': {problem}"
-            raise errors.ArgumentError(message) from None
+        return tuple(arguments.bind("call", self._routine, args, kwargs))
 
     def _specialize(self, *args: object) -> _kin.Function:
         return self._get(self._choose(args)).function
 
-    def _choose(self, args: tuple[object, ...], *, takes_types: bool = False) -> Call:
+    def _choose(
+        self, args: tuple[object, ...], *, takes_types: bool = False
+    ) -> CallKey:
         given = []
         for number, value in enumerate(args, start=1):
             try:
@@ -163,68 +154,60 @@ class Dispatcher(_kin.DispatcherBase, Portable):
             given.append(value)
         if self._routine.signatures or tuple(given) in self._declared:
             return self._select(tuple(given))
-        return Call(tuple(map(TypeInfo.of_object, given, args)))
+        return CallKey(tuple(map(TypeInfo.of_object, given, args)))
 
-    def _select(self, given: _Arguments) -> Call:
+    def _select(self, given: _Arguments) -> CallKey:
+        """Like `_choose`, where only the arguments' types are known."""
         listed = self._routine.signatures
         if not listed:
             known = self._by_types().get(given)
-            plain = known.call if known else Call.of(types.Signature(None, given))
+            plain = known.call if known else CallKey.of(types.Signature(None, given))
             return self._declared.get(given, plain)
-        try:
+        if not any(each.args == given for each in listed):
             # The call itself refuses a read-only array that the code writes.
-            writable = [entry.change_arrays(each, readonly=False) for each in given]
-            fits = any(each.args == given for each in listed)
-            name = self.py_func.__name__
-            return Call.of(signatures.select(name, listed, given if fits else writable))
-        except TypeError as problem:
-            raise errors.ArgumentError(str(problem)) from None
+            given = tuple(arguments.change_arrays(t, readonly=False) for t in given)
+        return CallKey.of(arguments.select_signature(self._routine, listed, given))
 
-    def _get(self, call: Call, *, is_new: bool = False) -> _Variant:
-        return self._variants.get(call.parameters, lambda: self._compile(call, is_new))
+    def _get(self, call: CallKey, *, is_new: bool = False) -> _Specialization:
+        return self._specializations.get(
+            call.parameters, lambda: self._compile(call, is_new)
+        )
 
-    def _find_twin(self, call: Call, program: Program) -> _Variant | None:
-        """Whether a number is Python's or NumPy's seldom changes the code."""
-        for each in self._variants.compiled().values():
+    def _find_identical(
+        self, call: CallKey, unit: compiled.Unit
+    ) -> _Specialization | None:
+        """One with the same code, whose numbers differ in being Python's or NumPy's."""
+        for each in self._specializations.compiled().values():
             is_other = each.call != call and each.call.args == call.args
-            if is_other and each.program.is_same_as(program):
-                return each
+            if is_other and each.program.is_same_as(unit.program):
+                return each if each.return_type == unit.entry.result else None
         return None
 
-    def _compile(self, call: Call, is_new: bool) -> tuple[Program, _Variant]:
+    def _compile(self, call: CallKey, is_new: bool) -> tuple[Program, _Specialization]:
         start = time.perf_counter()
         with self._snapshots.extend(call.args) as frozen:
             if is_new:
                 # Its decorator is running, so its name is not yet its own.
                 frozen.bind(self._routine.function, self.py_func.__name__, self)
-            unit, result = entry.build_entry(self, self._routine, call, frozen)
-            twin = self._find_twin(call, unit.program)
-            if twin and twin.return_type == result:
-                return unit.program, twin._replace(call=call, program=unit.program)
+            unit = entry.build_entry(self, self._routine, call, frozen)
+            if same := self._find_identical(call, unit):
+                return unit.program, same._replace(call=call, program=unit.program)
             timings = {"Front end": time.perf_counter() - start}
             function = unit.compile(cache=self._cache)
         timings |= {name: time for name, depth, time in function.timings if depth == 0}
         timings["Total"] = time.perf_counter() - start
-        typed = function.typed(
-            f"'{self.py_func.__name__}'",
-            entry.list_dtypes(call.args),
-            entry.nest_dtypes(result),
+        result = unit.entry.result
+        return unit.program, _Specialization(
+            call, unit.program, function, result, timings
         )
-        return unit.program, _Variant(call, unit.program, typed, result, timings)
-
-
-def _itself(value: object) -> object:
-    return value
 
 
 @overload
-def jit(function: Callable[..., Any], /, **options: object) -> Dispatcher: ...
+def jit(function: Function, /, **options: object) -> Dispatcher: ...
 @overload
 def jit(
-    signatures: str | list[Any] | tuple[types.Type, ...] | types.Signature | None = ...,
-    /,
-    **options: object,
-) -> Callable[[Callable[..., Any]], Dispatcher]: ...
+    signatures: Signatures = ..., /, **options: object
+) -> Callable[[Function], Dispatcher]: ...
 def jit(first: object = None, /, **options: object) -> object:
     """Compiles a function when it is called, or at once for the listed signatures.
 
@@ -233,18 +216,15 @@ def jit(first: object = None, /, **options: object) -> object:
     on disk. `fastmath`, `boundscheck`, `error_model`, `parallel` and `locals` are as in
     Numba.
     """
-    is_function, listed = settings.read_first(first)
-    cache = settings.read_flag("cache", options.pop("cache", None))
-    fields = settings.read_options(options)
+    cache = settings.pop_flag(options, "cache")
 
-    def decorate(function: object) -> Dispatcher:
-        routine = settings.make_routine(function, listed, fields)
+    def make(routine: Routine) -> Dispatcher:
         made = Dispatcher(routine, cache=cache)
-        for signature in listed:
-            made._get(Call.of(signature), is_new=True)
+        for signature in routine.signatures:
+            made._get(CallKey.of(signature), is_new=True)
         return made
 
-    return decorate(first) if is_function else decorate
+    return decorate(first, settings.read_options(options), make)
 
 
 njit = jit

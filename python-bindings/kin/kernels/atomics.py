@@ -147,7 +147,7 @@ class _Reference:
     def operand(self, value: Value) -> Num:
         return Num(self.b, as_element(self.array, value))
 
-    def spell(self, op: str, *values: Num, lacks: MemoryOrder | None = None) -> str:
+    def format_op(self, op: str, *values: Num, lacks: MemoryOrder | None = None) -> str:
         """A load or a store `lacks` the half of its order that means nothing for it."""
         order = self.type.order
         if order is lacks:
@@ -174,7 +174,7 @@ def _register_update(method: str, combiner: str) -> None:
         sign = "u" if kind == "u" and combiner in ("min", "max") else ""
         operand = -operand if method == "fetch_sub" else operand
         return b.value(
-            reference.dtype, reference.spell(f"rmw {sign}{combiner}", operand)
+            reference.dtype, reference.format_op(f"rmw {sign}{combiner}", operand)
         )
 
 
@@ -187,13 +187,17 @@ _register_update("exchange", "exchange")
 @rules.method(_ReferenceType, "load")
 def load(b: Builder, target: Value) -> Value:
     reference = _Reference(b, target)
-    return b.value(reference.dtype, reference.spell("load", lacks=MemoryOrder.RELEASE))
+    return b.value(
+        reference.dtype, reference.format_op("load", lacks=MemoryOrder.RELEASE)
+    )
 
 
 @rules.method(_ReferenceType, "store")
 def store(b: Builder, target: Value, val: Value) -> Value:
     reference = _Reference(b, target)
-    b.emit(reference.spell("store", reference.operand(val), lacks=MemoryOrder.ACQUIRE))
+    b.emit(
+        reference.format_op("store", reference.operand(val), lacks=MemoryOrder.ACQUIRE)
+    )
     return NONE
 
 
@@ -215,7 +219,7 @@ def compare_exchange(
         expected = holder.load(position)
     wanted = reference.operand(expected)
     old = wanted.emit(
-        reference.dtype, reference.spell("cas", wanted, reference.operand(desired))
+        reference.dtype, reference.format_op("cas", wanted, reference.operand(desired))
     )
     if holder is not None:
         holder.store(old.value, position)

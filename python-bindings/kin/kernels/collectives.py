@@ -12,7 +12,7 @@ from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value
 from kin.frontend.ir.writer import Region
 from kin.kernels.atomics import MemoryScope, name_scope, read_enum
-from kin.kernels.items import Group, get_linear_id, get_sizes, refuse_item
+from kin.kernels.items import Group, get_linear_id, get_sizes, has_group, refuse_item
 from kin.kernels.placeholders import refuse_call
 from kin.rules.scalars.num import Num
 
@@ -58,7 +58,7 @@ def group_broadcast(group: Group, x: _T, local_id: int | tuple[int, ...] = 0) ->
 
 
 def _check_group(b: Builder, group: Value) -> None:
-    if not isinstance(group.type, types.GroupType | types.NdItemType):
+    if not has_group(group):
         raise refuse_item(
             b,
             f"expected a group, not {group.type}",

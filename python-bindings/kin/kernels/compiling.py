@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
-from types import FunctionType
 from typing import Any, NoReturn
 
 from kin import _kin, errors, types
+from kin.compilation import arguments, placement
 from kin.compilation.compiled import Unit
-from kin.compilation.variants import Variants
+from kin.compilation.decorated import Decorated
+from kin.compilation.variants import Specializations
 from kin.errors import Note
 from kin.frontend.definitions import rules, signatures
 from kin.frontend.definitions.frozen import Snapshots
@@ -18,13 +18,11 @@ from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
 from kin.frontend.program import Program
 from kin.kernels import variants
-from kin.kernels.entry import build_entry, list_parameters
+from kin.kernels.entry import build_entry
 from kin.kernels.items import WrongItemError
 from kin.kernels.ranges import NdRange, Range
-from kin.kernels.variants import Variant
+from kin.kernels.variants import LaunchKey
 from kin.mlir.module import Module
-from kin.pickling.portable import Portable
-from kin.pickling.state import Arguments
 from kin.types.items import ItemType, NdItemType
 
 _EVERY_ITEM = [kind(rank) for rank in (1, 2, 3) for kind in (ItemType, NdItemType)]
@@ -38,16 +36,20 @@ class _Launcher(_kin.DispatcherBase):
 
     def _specialize(self, *args: Any) -> _kin.Function:  # noqa: ANN401
         kernel = self._kernel
-        return kernel._get(variants.choose(kernel._source, *args))
+        return kernel._get(variants.choose(kernel._definition, *args))
 
 
-class Kernel(Portable):
+class Kernel(Decorated):
     """A function that is compiled for the types and the place of each launch."""
 
+    _kind = "kin.kernel"
+
     def __init__(self, routine: Routine, *, cache: bool = False) -> None:
-        functools.update_wrapper(self, routine.function)
-        self._source, self._cache = routine, cache
-        self._variants: Variants[Variant, _kin.Function] = Variants()
+        super().__init__(routine, cache=cache)
+        self._cache = cache
+        self._specializations: Specializations[LaunchKey, _kin.Function] = (
+            Specializations()
+        )
         self._snapshots = Snapshots()
         self._launcher = _Launcher(self)
         code = routine.function.__code__
@@ -56,20 +58,15 @@ class Kernel(Portable):
                 f"the kernel '{code.co_name}' has no parameter for its work item"
             )
         count = signatures.count_parameters(routine.function)
-        #: So many arguments need no binding.
+        #: A launch with this many arguments needs no binding.
         self._usual_count = count - 1 if count else None
-
-    @property
-    def py_func(self) -> FunctionType:
-        return self._source.function
 
     @property
     def signatures(self) -> list[tuple[types.Type, ...]]:
         """The types that it has been compiled for, the work item's first."""
-        return list(dict.fromkeys(each.signature for each in self._variants.compiled()))
-
-    def __repr__(self) -> str:
-        return f"<kin.kernel {self.py_func.__qualname__}>"
+        return list(
+            dict.fromkeys(each.signature for each in self._specializations.compiled())
+        )
 
     def __call__(self, *args: object, **kwargs: object) -> NoReturn:
         raise errors.ArgumentError(
@@ -80,9 +77,6 @@ class Kernel(Portable):
     def __getitem__(self, sizes: object) -> NoReturn:
         """Numba's way to launch gets the same advice."""
         self()
-
-    def _get_arguments(self) -> Arguments:
-        return (self._source,), {"cache": self._cache}
 
     def module(
         self, index_space: Range | NdRange, *args: object, hardware: str | None = None
@@ -104,24 +98,18 @@ class Kernel(Portable):
         *,
         explain: bool = False,
     ) -> Unit:
-        variant = variants.choose(self._source, *self._pack(index_space, args))
+        key = variants.choose(self._definition, *self._pack(index_space, args))
         if node is None:
-            node = variants.find_hardware(self._source, variant.space)
+            node = placement.choose_hardware(self._definition, key.device)
         else:
-            variant = variant._replace(space="")
-        frozen = self._snapshots.peek(variant.signature)
-        return build_entry(self, self._source, variant, node, frozen, explain=explain)
+            key = key._replace(device=None)
+        frozen = self._snapshots.peek(key.signature)
+        return build_entry(self, self._definition, key, node, frozen, explain=explain)
 
     def _pack(self, index_space: object, args: Sequence[object]) -> tuple[Any, ...]:
         """The range, the local sizes, and a value for each parameter after the item."""
         if len(args) != self._usual_count:
-            try:
-                _, *args = signatures.bind(
-                    self.py_func, (None, *args), {}, lambda x: x, tuple
-                )
-            except TypeError as problem:
-                message = f"in this launch of '{self.py_func.__name__}': {problem}"
-                raise errors.ArgumentError(message) from None
+            _, *args = arguments.bind("launch", self._definition, (None, *args), {})
         if isinstance(index_space, Range):
             return index_space, (), *args
         if isinstance(index_space, NdRange):
@@ -132,31 +120,27 @@ class Kernel(Portable):
 
     def _compile_signature(self, signature: types.Signature) -> None:
         """For NumPy arrays. An omitted item is the first that the body accepts."""
-        items, arguments = _EVERY_ITEM, signature.args
+        items, args = _EVERY_ITEM, signature.args
         if variants.lists_item(signature):
-            items, arguments = list(arguments[:1]), arguments[1:]  # type: ignore[arg-type]
+            items, args = list(args[:1]), args[1:]  # type: ignore[arg-type]
         failures = []
         for item in items:
             try:
-                self._get(Variant(item, arguments))
+                self._get(LaunchKey(item, args))
                 return
             except errors.CompileError as error:
                 failures.append(error)
         # The item that got furthest is the one that was meant.
         raise max(failures, key=_measure_progress)
 
-    def _get(self, variant: Variant) -> _kin.Function:
-        return self._variants.get(variant, lambda: self._compile(variant))
+    def _get(self, key: LaunchKey) -> _kin.Function:
+        return self._specializations.get(key, lambda: self._compile(key))
 
-    def _compile(self, variant: Variant) -> tuple[Program, _kin.Function]:
-        node = variants.find_hardware(self._source, variant.space)
-        with self._snapshots.extend(variant.signature) as frozen:
-            unit = build_entry(self, self._source, variant, node, frozen)
-            function = unit.compile(cache=self._cache)
-        # Its arguments are numbered as those of `call_kernel` are.
-        name = f"call_kernel({self.py_func.__name__}, ...)"
-        dtypes = [dtype for _, dtype in list_parameters(variant)]
-        return unit.program, function.typed(name, dtypes, None)
+    def _compile(self, key: LaunchKey) -> tuple[Program, _kin.Function]:
+        node = placement.choose_hardware(self._definition, key.device)
+        with self._snapshots.extend(key.signature) as frozen:
+            unit = build_entry(self, self._definition, key, node, frozen)
+            return unit.program, unit.compile(cache=self._cache)
 
 
 def _measure_progress(error: errors.CompileError) -> tuple[bool, int]:

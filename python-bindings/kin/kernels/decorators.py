@@ -2,35 +2,30 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, overload
+from dataclasses import replace
+from typing import Any, overload
 
 from kin import errors, types
 from kin.compilation import settings
+from kin.compilation.arguments import change_arrays
+from kin.compilation.decorated import Decorated, Function, Signatures, decorate
 from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.program import FunctionOptions, Program
 from kin.kernels.compiling import Kernel
-from kin.kernels.variants import in_space
-from kin.pickling.portable import Portable
-from kin.pickling.state import Arguments
-
-_T = TypeVar("_T")
-_Signatures = str | list[Any] | tuple[types.Type, ...] | types.Signature | None
 
 
-class DeviceFunction(Portable):
+class DeviceFunction(Decorated):
     """What `kin.device_func` makes: a function for kernels to call."""
 
-    def __init__(self, routine: Routine) -> None:
-        functools.update_wrapper(self, routine.function)
-        self._routine = routine
-        self.py_func = routine.function
+    _kind = "kin.device_func"
 
-    def __repr__(self) -> str:
-        return f"<kin.device_func {self.py_func.__qualname__}>"
+    def __init__(self, routine: Routine) -> None:
+        super().__init__(routine)
+        #: By this attribute, the front end knows that compiled code can call it.
+        self._routine = routine
 
     def __call__(self, *args: object, **kwargs: object) -> Any:  # noqa: ANN401
         raise errors.ArgumentError(
@@ -38,29 +33,18 @@ class DeviceFunction(Portable):
             notes=[Note("use its py_func, or decorate it with kin.jit instead")],
         )
 
-    def _get_arguments(self) -> Arguments:
-        return (self._routine,), {}
-
     @property
     def signatures(self) -> list[tuple[types.Type, ...]]:
         return [signature.args for signature in self._routine.signatures]
 
 
-def _decorate(
-    first: object, fields: dict[str, Any], make: Callable[[Routine], _T]
-) -> _T | Callable[[Callable[..., Any]], _T]:
-    """Serves both `@name` and `@name(signatures, ...)`."""
-    is_function, written = settings.read_first(first)
-    listed = tuple(
-        # `kin.typeof` gives a device array's type a place.
-        types.Signature(each.return_type, tuple(in_space(t, "") for t in each.args))
-        for each in written
+def _drop_spaces(routine: Routine) -> Routine:
+    """A signature holds on every device, even if `kin.typeof` gave it a space."""
+    listed = (
+        replace(each, args=tuple(change_arrays(t, space="") for t in each.args))
+        for each in routine.signatures
     )
-
-    def apply(function: object) -> _T:
-        return make(settings.make_routine(function, listed, fields))
-
-    return apply(first) if is_function else apply
+    return replace(routine, signatures=tuple(listed))
 
 
 def _read_options(options: dict[str, object], *more: str) -> dict[str, Any]:
@@ -76,11 +60,11 @@ def _read_options(options: dict[str, object], *more: str) -> dict[str, Any]:
 
 
 @overload
-def kernel(function: Callable[..., Any], /, **options: object) -> Kernel: ...
+def kernel(function: Function, /, **options: object) -> Kernel: ...
 @overload
 def kernel(
-    signatures: _Signatures = ..., /, **options: object
-) -> Callable[[Callable[..., Any]], Kernel]: ...
+    signatures: Signatures = ..., /, **options: object
+) -> Callable[[Function], Kernel]: ...
 def kernel(first: object = None, /, **options: object) -> object:
     """Makes a kernel, whose first parameter is its work item.
 
@@ -89,9 +73,10 @@ def kernel(first: object = None, /, **options: object) -> object:
     which are then copied there and back. `fastmath`, `boundscheck`, `locals` and
     `cache` are those of `kin.jit`.
     """
-    cache = settings.read_flag("cache", options.pop("cache", None))
+    cache = settings.pop_flag(options, "cache")
 
     def make(routine: Routine) -> Kernel:
+        routine = _drop_spaces(routine)
         made = Kernel(routine, cache=cache)
         for signature in routine.signatures:
             if signature.return_type not in (None, types.none):
@@ -101,30 +86,29 @@ def kernel(first: object = None, /, **options: object) -> object:
             made._compile_signature(signature)
         return made
 
-    return _decorate(first, _read_options(options, "hardware"), make)
+    return decorate(first, _read_options(options, "hardware"), make)
 
 
 @overload
-def device_func(
-    function: Callable[..., Any], /, **options: object
-) -> DeviceFunction: ...
+def device_func(function: Function, /, **options: object) -> DeviceFunction: ...
 @overload
 def device_func(
-    signatures: _Signatures = ..., /, **options: object
-) -> Callable[[Callable[..., Any]], DeviceFunction]: ...
+    signatures: Signatures = ..., /, **options: object
+) -> Callable[[Function], DeviceFunction]: ...
 def device_func(first: object = None, /, **options: object) -> object:
     """Makes a function that kernels can call. It may take the item, and return values.
 
     With signatures it is compiled to Kin IR at once, and refuses other types. Its
     machine code is made, and cached, with that of each kernel that calls it.
     """
-    settings.read_flag("cache", options.pop("cache", None))
+    settings.pop_flag(options, "cache")
 
     def make(routine: Routine) -> DeviceFunction:
+        routine = _drop_spaces(routine)
         for signature in routine.signatures:
             program = Program(FunctionOptions(kernel=True))
             infos = tuple(map(TypeInfo, signature.args))
             program.function(None, routine, infos, signature.return_type)
         return DeviceFunction(routine)
 
-    return _decorate(first, _read_options(options), make)
+    return decorate(first, _read_options(options), make)

@@ -1,78 +1,68 @@
-"""The module that launches one kernel on one set of types."""
+"""The module that launches one kernel on one set of types.
+
+A `LocalAccessor` is passed as its sizes, and a wrapper makes its group memory:
+
+    kin.kernel @py.f_kernel(%item, %x, %size) {
+      %local = kin.group_memory(%size)
+      func.call @py.f(%item, %x, %local)
+    }
+    func.func @__launch(%n, %m, %x, %size) {
+      kin.launch @py.f_kernel range(%n) local(%m) args(%x, %size) on native
+    }
+"""
 
 from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from itertools import islice
 
 from kin import errors, types
+from kin.compilation.arguments import change_arrays
 from kin.compilation.compiled import Unit
+from kin.compilation.entry import INDEX, EntryBuilder
 from kin.errors import Location, Note
+from kin.frontend.calls import routines
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.values import leaf_types
-from kin.frontend.ir.writer import declare_values, list_operands
+from kin.frontend.ir.values import assemble, leaf_types
+from kin.frontend.ir.writer import list_operands
 from kin.frontend.program import FunctionOptions, Instance, Program
 from kin.frontend.syntax import source
 from kin.kernels.memory import WholeArray, check_lifetimes
-from kin.kernels.variants import Variant, in_space
-
-_ENTRY = "__launch"
+from kin.kernels.variants import LaunchKey
 
 
-def _list_passed(variant: Variant) -> list[types.Type]:
-    """The numbers and arrays. A `WholeArray` is a `LocalAccessor`, passed as sizes."""
-    leaves = (leaf for type in variant.arguments for leaf in leaf_types(type))
+def _list_leaves(key: LaunchKey) -> list[types.Type]:
+    """The numbers and arrays among the kernel's arguments."""
+    leaves = (leaf for type in key.arguments for leaf in leaf_types(type))
     return [leaf for leaf in leaves if leaf.ir_types]
 
 
-def list_parameters(variant: Variant) -> list[tuple[str, str]]:
-    """The entry's MLIR types and dtypes: the range, local sizes, and arguments."""
-    size, item = ("index", "int64"), variant.item
-    found = [size] * item.ndim * (2 if isinstance(item, types.NdItemType) else 1)
-    for type in _list_passed(variant):
-        if isinstance(type, WholeArray):
-            found += [size] * type.ndim
-        elif isinstance(type, types.Array):
-            found.append((in_space(type, variant.space).ir, type.dtype.name))
+def _list_passed(key: LaunchKey) -> list[types.Type]:
+    """The same, with each `LocalAccessor` replaced by its sizes."""
+    return [
+        part
+        for leaf in _list_leaves(key)
+        for part in ([INDEX] * leaf.ndim if isinstance(leaf, WholeArray) else [leaf])
+    ]
+
+
+def _add_kernel(program: Program, name: str, body: Instance, key: LaunchKey) -> str:
+    symbol = program.table.symbols.fresh(f"{name}_kernel")
+    b = EntryBuilder(program, symbol, [key.item, *_list_passed(key)], body.location)
+    passed = (value.ir for value in b.arguments)
+    names = [next(passed)]
+    for leaf in _list_leaves(key):
+        if isinstance(leaf, WholeArray):
+            sizes = ", ".join(islice(passed, leaf.ndim))
+            names.append(b.op(f"kin.group_memory({sizes}) : {leaf.ir}"))
         else:
-            found.append((type.ir, type.name))
-    return found
-
-
-def _define_kernel(symbol: str, body: Instance, variant: Variant) -> str:
-    """Wraps `body`, and makes the group memory that it takes."""
-    names, ir_types, given, lines = ["%item"], [variant.item.ir], ["%item"], []
-    for number, type in enumerate(_list_passed(variant)):
-        given.append(f"%a{number}")
-        if not isinstance(type, WholeArray):
-            names.append(given[-1])
-            ir_types.append(type.ir)
-            continue
-        sizes = [f"%a{number}_{axis}" for axis in range(type.ndim)]
-        names += sizes
-        ir_types += ["index"] * type.ndim
-        lines.append(f"{given[-1]} = kin.group_memory({', '.join(sizes)}) : {type.ir}")
-    call = f"{body.symbol}({', '.join(given)}) : ({', '.join(body.ir_types)}) -> ()"
-    lines += [f"{body.call_op} {call}", "kin.return"]
-    text = "".join(f"{line} {body.loc}\n" for line in lines)
-    parameters = declare_values(names, ir_types)
-    return f"kin.kernel {symbol}({parameters}) {{\n{text}}} {body.loc}"
-
-
-def _define_launch(symbol: str, variant: Variant, program: Program, loc: str) -> str:
-    ir_types = [ir for ir, _ in list_parameters(variant)]
-    names = [f"%p{number}" for number in range(len(ir_types))]
-    rank = count = variant.item.ndim
-    shape = f"range({', '.join(names[:rank])})"
-    if isinstance(variant.item, types.NdItemType):
-        count += rank
-        shape += f" local({', '.join(names[rank:count])})"
-    arguments = list_operands(names[count:], ir_types[count:])
-    node = program.options.hardware
-    lines = [f"kin.launch {symbol} {shape} args({arguments}) on {node}", "return"]
-    text = "".join(f"{line} {loc}\n" for line in lines)
-    return f"func.func @{_ENTRY}({declare_values(names, ir_types)}) {{\n{text}}} {loc}"
+            names.append(next(passed))
+    parts = iter(names)
+    args = [assemble(each, parts) for each in key.signature]
+    routines.emit_call(b, body, args, body.call_op)
+    return b.add_function("kin.kernel", "kin.return").symbol
 
 
 def _refuse_result(routine: Routine, body: Instance) -> errors.CompileError:
@@ -91,7 +81,7 @@ def _refuse_result(routine: Routine, body: Instance) -> errors.CompileError:
 def build_entry(
     callee: object,
     routine: Routine,
-    variant: Variant,
+    key: LaunchKey,
     node: str,
     frozen: Frozen,
     *,
@@ -102,11 +92,24 @@ def build_entry(
         FunctionOptions(hardware=node, kernel=True, explain=explain), frozen
     )
     routine = replace(routine, signatures=(), hardware=None)
-    body = program.function(callee, routine, variant.parameters)
+    body = program.function(callee, routine, key.parameters)
     if body.result != types.none:
         raise _refuse_result(routine, body)
     check_lifetimes(program.table)
-    symbol = program.table.symbols.fresh(f"{routine.function.__name__}_kernel")
-    program.add(_define_kernel(symbol, body, variant))
-    program.add(_define_launch(symbol, variant, program, body.loc))
-    return Unit(program, _ENTRY)
+    name = routine.function.__name__
+    kernel = _add_kernel(program, name, body, key)
+
+    rank, has_groups = key.item.ndim, isinstance(key.item, types.NdItemType)
+    count = 2 * rank if has_groups else rank
+    space = key.device.memory_space if key.device else ""
+    passed = [change_arrays(each, space=space) for each in _list_passed(key)]
+    b = EntryBuilder(program, "@__launch", [*[INDEX] * count, *passed], body.location)
+    names = [value.ir for value in b.arguments]
+    local = f" local({', '.join(names[rank:count])})" if has_groups else ""
+    operands = list_operands(names[count:], [each.ir for each in passed])
+    b.emit(
+        f"kin.launch {kernel} range({', '.join(names[:rank])}){local} "
+        f"args({operands}) on {program.options.hardware}"
+    )
+    # Its arguments are numbered as those of `call_kernel` are.
+    return b.add_entry(f"call_kernel({name}, ...)", "native")

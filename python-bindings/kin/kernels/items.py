@@ -23,6 +23,11 @@ def refuse_item(b: Builder, message: str, hint: str) -> WrongItemError:
     return WrongItemError(message, b.location, [Note(hint)])
 
 
+def has_group(value: Value) -> bool:
+    """Whether it is a group, or a work item that stands for its group."""
+    return isinstance(value.type, GroupType | NdItemType)
+
+
 class Item(Protocol):
     """A work item of a `Range`. It annotates a kernel's first parameter."""
 
@@ -64,7 +69,7 @@ class NdItem(_InGroup, Protocol):
     def get_group(self) -> Group: ...
 
 
-def _ask_all(b: Builder, item: Value, op: str, level: str) -> list[Num]:
+def _query_all(b: Builder, item: Value, op: str, level: str) -> list[Num]:
     """`kin.id` or `kin.range` in each dimension. Those that go unused cost nothing."""
     assert isinstance(item.type, PositionType)
     return [
@@ -76,10 +81,10 @@ def _ask_all(b: Builder, item: Value, op: str, level: str) -> list[Num]:
     ]
 
 
-def _ask(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Value:
+def _query(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Value:
     if not isinstance(dimension.type, types.Integer):
         raise b.error(f"a dimension is an integer, not {dimension.type}")
-    answers = _ask_all(b, item, op, level)
+    answers = _query_all(b, item, op, level)
     if dimension.constant is not None:
         if dimension.constant not in range(len(answers)):
             raise refuse_item(
@@ -98,24 +103,26 @@ def _ask(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Valu
 
 
 def get_linear_id(b: Builder, item: Value, level: str) -> Num:
-    first, *rest = _ask_all(b, item, "id", level)
-    for position, size in zip(rest, _ask_all(b, item, "range", level)[1:], strict=True):
+    first, *rest = _query_all(b, item, "id", level)
+    for position, size in zip(
+        rest, _query_all(b, item, "range", level)[1:], strict=True
+    ):
         first = first * size + position
     return first.mark_nonnegative()
 
 
 def get_sizes(b: Builder, item: Value, level: str) -> list[Num]:
-    return _ask_all(b, item, "range", level)
+    return _query_all(b, item, "range", level)
 
 
-def _register(owner: type[PositionType], level: str, prefix: str) -> None:
+def _register_queries(owner: type[PositionType], level: str, prefix: str) -> None:
     @rules.method(owner, f"{prefix}id")
     def get_id(b: Builder, item: Value, dim: Value) -> Value:
-        return _ask(b, item, "id", level, dim)
+        return _query(b, item, "id", level, dim)
 
     @rules.method(owner, f"{prefix}range")
     def get_range(b: Builder, item: Value, dim: Value) -> Value:
-        return _ask(b, item, "range", level, dim)
+        return _query(b, item, "range", level, dim)
 
     @rules.method(owner, f"{prefix}linear_id")
     def linear_id(b: Builder, item: Value) -> Value:
@@ -127,11 +134,11 @@ def _register(owner: type[PositionType], level: str, prefix: str) -> None:
         return total.mark_nonnegative().value
 
 
-_register(ItemType, "global", "get_")
-_register(NdItemType, "global", "get_global_")
+_register_queries(ItemType, "global", "get_")
+_register_queries(NdItemType, "global", "get_global_")
 for _owner in (NdItemType, GroupType):
-    _register(_owner, "local", "get_local_")
-    _register(_owner, "group", "get_group_")
+    _register_queries(_owner, "local", "get_local_")
+    _register_queries(_owner, "group", "get_group_")
 
 
 @rules.method(NdItemType, "get_id", "get_range", "get_linear_id", "get_linear_range")

@@ -27,7 +27,7 @@ from kin.rules.scalars.conversions import as_dtype
 GROUP_SPACE = "#gpu.address_space<workgroup>"
 # On a CPU they are on a thread's stack, whose overflow is not checked.
 _MOST_PRIVATE_BYTES = 64 << 10
-# It may be viewed as any dtype.
+# A private array may be viewed as any dtype.
 _ALIGNMENT = 16
 
 _Shape = SupportsIndex | Iterable[SupportsIndex]
@@ -118,14 +118,14 @@ def _get_constants(b: Builder, shape: Value) -> list[int | None]:
 
 
 def _list_private(table: InstanceTable) -> _Sizes:
-    """Without those of the instances that the front end has begun again."""
+    """The private arrays, but for those of instances that the front end discarded."""
     kept = set(table.known.values())
     found = _private_bytes.get(table, {})
     return {key: size for key, size in found.items() if key[0] in kept}
 
 
 def check_lifetimes(table: InstanceTable) -> None:
-    """A private array ends with its function, which so must not return a view of it."""
+    """A private array ends with its function, so no result may be a view of it."""
     for function, place in _list_private(table):
         results = leaf_types(function.result)
         if any(isinstance(each, types.Array) and not each.space for each in results):

@@ -11,7 +11,7 @@ from kin import _kin
 
 Step = Callable[[_kin.Context], None]
 
-# A context never frees a type or an attribute, so each is retired in time.
+# A context never frees a type or an attribute, so it is dropped after this many uses.
 _MOST_USES = 500
 
 _steps: list[Step] = []
@@ -54,17 +54,15 @@ def borrow(*, is_last_use: bool = False) -> Iterator[_kin.Context]:
 
 
 def install(step: Step) -> None:
-    """Has `step`, which must not fail, run once on each context before its next use."""
-    _steps.append(step)
+    """Has `step` run once on each context before its next use.
 
-
-def install_checked(step: Step) -> None:
-    """Like `install`, but tries `step` at once, and installs nothing if it raises."""
+    It is tried at once, and is not installed if it raises.
+    """
     with _borrow() as pooled:
         step(pooled.context)
         _steps.append(step)
         if _steps[pooled.installed] is step:
             pooled.installed += 1
         else:
-            # Another thread's step came between.
+            # Another thread's step came first, so this context has the wrong order.
             pooled.uses = _MOST_USES

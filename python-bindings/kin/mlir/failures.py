@@ -1,6 +1,14 @@
-"""Turns diagnostics and failed checks into exceptions. The extension calls it."""
+"""Turns diagnostics and failed checks into exceptions. The extension calls it.
+
+The runtime knows only a code and a message. So a `raise` in compiled code is a failed
+assertion whose message encodes the class and the arguments, and the runtime fills in
+those that only the run knows. `raise KeyError("no", i)` has the message
+
+    raise ["builtins:KeyError", ["", "i"], ["no", null]] with {0}
+"""
 
 import json
+import operator
 import struct
 import sys
 import types
@@ -53,11 +61,13 @@ def from_diagnostics(kind: str, diagnostics: Sequence[Diagnostic]) -> errors.Err
     return make(first[1], _locate(*first[2:]), notes)
 
 
+def format_remark(severity: str, message: str, place: Location | None) -> str:
+    return f"{place}: {severity}: {message}" if place else f"{severity}: {message}"
+
+
 def format_remarks(diagnostics: Sequence[Diagnostic]) -> list[str]:
     return [
-        f"{severity}: {message}"
-        if not (place := _locate(file, line, column))
-        else f"{place}: {severity}: {message}"
+        format_remark(severity, message, _locate(file, line, column))
         for severity, message, file, line, column in diagnostics
     ]
 
@@ -99,10 +109,7 @@ def _find_class(name: str) -> Any:  # noqa: ANN401
     if name in _classes:
         return _classes[name]
     module, _, path = name.partition(":")
-    found: Any = sys.modules[module]
-    for part in path.split("."):
-        found = getattr(found, part)
-    return found
+    return operator.attrgetter(path)(sys.modules[module])
 
 
 def _decode_value(kind: str, bits: int) -> object:

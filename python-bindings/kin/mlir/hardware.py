@@ -13,13 +13,18 @@ targets: dict[str, Target] = {}
 _nodes: dict[str, _kin.Hardware] = {}
 
 
-def lookup(name: str) -> _kin.Hardware:
-    """The node called `name`, in any case, or "native"."""
+def check_name(name: object) -> str:
     if not isinstance(name, str):
         raise errors.ArgumentError(
             f"hardware is named by a string such as 'cpu', not by {name!r}"
         )
-    if name not in _nodes:
+    return name
+
+
+def lookup(name: str) -> _kin.Hardware:
+    """The node called `name`, in any case, or "native"."""
+    if not isinstance(name, str) or name not in _nodes:
+        check_name(name)
         with contexts.borrow() as context:
             _nodes[name] = context.lookup_hardware(name)
     return _nodes[name]
@@ -34,18 +39,16 @@ def target(
     name: str,
     extends: str | None = None,
     *,
-    parent: str | None = None,
     backend: str = "",
     chip: str = "",
     **capabilities: bool,
 ) -> str:
-    """Adds a node beneath `extends`, or `parent`, and returns its name.
+    """Adds a node beneath `extends`, and returns its name.
 
     It inherits the back end, the chip and the capabilities that are not given: f16,
     f64, atomics64, fma and own_memory. Adding the same node again does nothing.
     """
-    above = extends or parent
-    if above is None or (extends and parent) or not isinstance(name, str):
+    if not extends or not isinstance(name, str):
         raise errors.ArgumentError(
             "a target needs a name and one parent, as in target('npu', extends='dpu')"
         )
@@ -62,8 +65,8 @@ def target(
         )
     name = name.lower()
     settings = {key: bool(value) for key, value in capabilities.items()}
-    added = (lookup(above).name, backend, chip, settings)
+    added = (lookup(extends).name, backend, chip, settings)
     if targets.get(name) != added:
-        contexts.install_checked(lambda context: context.add_hardware(name, *added))
+        contexts.install(lambda context: context.add_hardware(name, *added))
         targets[name] = added
     return name

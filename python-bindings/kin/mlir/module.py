@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 
 from kin import _kin, errors
 from kin.mlir import contexts, failures
+from kin.mlir.hardware import check_name
 
 _Paths = Iterable[str | os.PathLike[str]]
 #: The arrays that the globals of generated text hold.
-_Tables = Mapping[str, NDArray[Any]]
+_Arrays = Mapping[str, NDArray[Any]]
 
 # A context keeps a module's constants, so it ends with any that is this large.
 _LARGE_SOURCE_BYTES = 1 << 20
 _UNNAMED = "<string>"
+GENERATED = "<generated>"
 
 
 def _encode(source: object) -> bytes:
@@ -31,7 +33,7 @@ def _encode(source: object) -> bytes:
 
 
 def _get_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
-    """At least one, in Fortran's order if it has that, and else in C's.
+    """Its bytes, at least one, in Fortran's order if it has that and else in C's.
 
     Compiled code may keep them, so they are a copy unless nothing can change them.
     """
@@ -43,14 +45,10 @@ def _get_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     return native.reshape(-1).view(np.uint8)
 
 
-def _list_names(names: Iterable[str]) -> list[str]:
-    return names.split(",") if isinstance(names, str) else list(names)
-
-
-def _list_paths(paths: _Paths) -> list[str]:
-    if isinstance(paths, str | os.PathLike):
-        return [os.fspath(paths)]
-    return [os.fspath(path) for path in paths]
+def list_strings(given: str | os.PathLike[str] | _Paths) -> list[str]:
+    """Names or paths, of which a single one needs no list."""
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    return [os.fspath(each) for each in listed]
 
 
 class Module:
@@ -81,10 +79,11 @@ class Module:
 
     @contextmanager
     def _open(
-        self, name: str = "", tables: _Tables | None = None
+        self, name: str = "", arrays: _Arrays | None = None
     ) -> Iterator[tuple[_kin.Context, _kin.ModuleHandle]]:
-        contents = {key: _get_bytes(array) for key, array in (tables or {}).items()}
-        # It would also rename the next resource, and so change the cache's key.
+        contents = {key: _get_bytes(array) for key, array in (arrays or {}).items()}
+        # A context that kept a resource would rename the next one that it is given,
+        # and so change the cache's key.
         is_large = len(self._bytecode) >= _LARGE_SOURCE_BYTES or any(
             len(each) >= _kin.FEWEST_RESOURCE_BYTES for each in contents.values()
         )
@@ -141,7 +140,7 @@ class Module:
             names = (
                 module.public_functions()
                 if functions is None
-                else _list_names(functions)
+                else list_strings(functions)
             )
             compiled = dict(zip(names, module.compile(names, options), strict=True))
             _show_remarks(context)
@@ -187,17 +186,12 @@ def _make_options(
     explain: bool,
     cache: bool,
 ) -> _kin.Options:
-    for name in (hardware, offload):
-        if not isinstance(name, str | None):
-            raise errors.ArgumentError(
-                f"hardware is named by a string such as 'cpu', not by {name!r}"
-            )
     return _kin.Options(
-        hardware=hardware or "",
-        offload=offload or "",
-        ops=_list_names(ops),
-        libraries=_list_paths(libraries),
-        shared_libraries=_list_paths(shared_libs),
+        hardware="" if hardware is None else check_name(hardware),
+        offload="" if offload is None else check_name(offload),
+        ops=list_strings(ops),
+        libraries=list_strings(libraries),
+        shared_libraries=list_strings(shared_libs),
         check=bool(check),
         explain=bool(explain),
         cache=bool(cache),
@@ -227,28 +221,8 @@ class Compiled:
         raise AttributeError(f"no function @{name} was compiled; there are: {known}")
 
 
-def _open_generated(
-    text: str, tables: _Tables
+def open_generated(
+    text: str, arrays: _Arrays
 ) -> AbstractContextManager[tuple[_kin.Context, _kin.ModuleHandle]]:
-    return Module(_encode(text), {})._open("<generated>", tables)
-
-
-def parse_generated(text: str, tables: _Tables) -> Module:
-    with _open_generated(text, tables) as (_, module):
-        return Module(module.bytecode(), {"<generated>": text})
-
-
-def compile_function(
-    text: str, tables: _Tables, entry: str, options: _kin.Options
-) -> tuple[_kin.Function, list[str]]:
-    """Compiles one function of generated text, and returns it with the remarks."""
-    with _open_generated(text, tables) as (context, module):
-        (function,) = module.compile([entry], options)
-        return function, failures.format_remarks(context.take_remarks())
-
-
-def run_passes_on(text: str, tables: _Tables, pipeline: str) -> tuple[str, list[str]]:
-    """Generated text after a pipeline, and the remarks."""
-    with _open_generated(text, tables) as (context, module):
-        module.run_passes(pipeline)
-        return module.text(), failures.format_remarks(context.take_remarks())
+    """Parses the front end's text, and gives its globals their contents."""
+    return Module(_encode(text), {})._open(GENERATED, arrays)

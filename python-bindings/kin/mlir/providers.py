@@ -9,8 +9,6 @@ from kin._kin import Call, Declined
 from kin.mlir import contexts
 from kin.mlir import hardware as tree
 
-__all__ = ["Call", "Declined", "provider"]
-
 _F = TypeVar("_F", bound=Callable[[Call], object])
 
 _installed: set[tuple[str, str]] = set()
@@ -25,7 +23,7 @@ def may_change_arithmetic(hardware: str) -> bool:
     )
 
 
-def _complete(callee: str, answer: object) -> object:
+def _declare_callee(callee: str, answer: object) -> object:
     """Declares the callee, if the answer has only an overload of it."""
     if answer is None or isinstance(answer, Declined) or not callee.startswith("@"):
         return answer
@@ -54,9 +52,9 @@ def provider(callee: str, hardware: str = "generic") -> Callable[[_F], _F]:
         name = getattr(provide, "__name__", type(provide).__name__)
 
         def answer(call: Call) -> object:
-            return _complete(callee, provide(call))
+            return _declare_callee(callee, provide(call))
 
-        contexts.install_checked(
+        contexts.install(
             lambda context: context.add_provider(name, callee, level, answer)
         )
         _installed.add((callee, level))

@@ -99,7 +99,7 @@ class DeviceArray(_kin.DeviceView):
         return to_device, (to_host(self), str(self.device))
 
     def _as_numpy(self) -> NDArray[Any]:
-        """With a driver, the result serves only to compute views: never read it."""
+        """Its layout as NumPy's array. With a driver, never read the elements."""
         interface = {
             "version": 3,
             "data": (self._address, self.readonly),
@@ -236,7 +236,7 @@ class DeviceArray(_kin.DeviceView):
 
 
 def wrap_memory(family: str, ordinal: int, *view: Any) -> DeviceArray:
-    """The extension calls it for an array that compiled code has returned."""
+    """An array over memory that compiled code returned, or that DLPack shared."""
     return DeviceArray(find_device(f"{family}:{ordinal}"), *view)
 
 
@@ -272,7 +272,7 @@ def import_all(values: tuple[object, ...]) -> tuple[object, ...]:
 def empty(shape: Sequence[int], dtype: DTypeLike, device: str) -> DeviceArray:
     """A C-contiguous array whose elements are not set."""
     place, dtype = find_device(device), np.dtype(dtype).newbyteorder("=")
-    if dtype.kind not in "biufc" or dtype.char in "gG":
+    if dtype not in types.data.SCALARS:
         raise errors.ArgumentError(
             f"a device array holds booleans or numbers of up to 64 bits, not {dtype}"
         )

@@ -9,7 +9,7 @@ from kin.mlir import contexts, hardware
 class Device(str):
     """A place for arrays. It is also its own name: "cpu", "spirv" or "cuda:1"."""
 
-    #: With `ordinal`, what `#kin.device` calls it.
+    #: The node and the number in `#kin.device<cuda, 1>`.
     family: str
     ordinal: int
     #: The deepest node that it runs.
@@ -20,12 +20,8 @@ class Device(str):
     info: _kin.DeviceInfo | None
 
     @property
-    def name(self) -> str:
-        return str(self)
-
-    @property
     def memory_space(self) -> str:
-        """That of its arrays' memrefs."""
+        """The memory space of its arrays' memrefs."""
         if self.family == "cpu":
             return ""
         ordinal = f", {self.ordinal}" if self.ordinal else ""
@@ -42,7 +38,7 @@ class Device(str):
         return find_device, (str(self),)
 
 
-def _make(family: str, ordinal: int, info: _kin.DeviceInfo | None) -> Device:
+def _make_device(family: str, ordinal: int, info: _kin.DeviceInfo | None) -> Device:
     device = Device(f"{family}:{ordinal}" if ordinal else family)
     device.family, device.ordinal, device.info = family, ordinal, info
     node = hardware.lookup("native" if family == "cpu" else family)
@@ -53,11 +49,11 @@ def _make(family: str, ordinal: int, info: _kin.DeviceInfo | None) -> Device:
 
 @functools.cache
 def _ask_drivers() -> tuple[list[Device], list[str]]:
-    """Their devices, and why some have none."""
+    """The devices that the drivers find, and why some drivers find none."""
     with contexts.borrow() as context:
         found = context.list_devices()
         reasons = [remark[1] for remark in context.take_remarks()]
-    return [_make(info.family, info.ordinal, info) for info in found], reasons
+    return [_make_device(info.family, info.ordinal, info) for info in found], reasons
 
 
 def devices() -> list[Device]:
@@ -91,9 +87,9 @@ def _find_device(name: str) -> Device:
         raise errors.ArgumentError(f"'{name}' is no device; name one as in 'cuda:1'")
     ordinal = int(number or 0)
     if "cpu" in node.path and node.can_run_entry and ordinal == 0:
-        return _make("cpu", 0, None)
+        return _make_device("cpu", 0, None)
     if "cpu" not in node.path and node.can_run_entry:
-        return _make(node.name, ordinal, None)
+        return _make_device(node.name, ordinal, None)
     found, reasons = _ask_drivers() if node.driver else ([], [])
     for device in found:
         if device.family in node.path and device.ordinal == ordinal:

@@ -3,6 +3,11 @@
 Each thread has a queue of its own, and a worker that runs that in order. A launch stays
 open until it has succeeded or its error has been raised, and an error that is still
 open at exit fails the process.
+
+Waiting for a launch also raises the errors of those that it followed, on any thread.
+A vector clock says which those are. If thread A queues launches 0 and 1, and thread B
+queues launch 2 after launch 0, then launch 2 has the clock {A: 0, B: 2}. Waiting for
+it raises an error of launch 0, but not one of launch 1.
 """
 
 from __future__ import annotations
@@ -22,11 +27,11 @@ from kin import _kin
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
-# A loop of launches may fail any number of times.
+# A loop of launches may fail any number of times, so only some errors become notes.
 _MOST_NOTES = 4
 
-#: For each thread, the number of the last launch that has ended when a launch has.
-_Horizon = dict[threading.Thread, int]
+#: For each thread, the number of its last launch that a given launch follows.
+_VectorClock = dict[threading.Thread, int]
 
 
 class Event:
@@ -34,30 +39,30 @@ class Event:
 
     _numbers = itertools.count()
 
-    def __init__(self, after: Iterable[_Horizon]) -> None:
+    def __init__(self, after: Iterable[_VectorClock]) -> None:
         from concurrent.futures import Future
 
         self._future: Future[None] = Future()
         self._thread, self._number = threading.current_thread(), next(self._numbers)
-        self._follows = {self._thread: self._number}
-        for horizon in after:
-            for thread, number in horizon.items():
-                self._follows[thread] = max(number, self._follows.get(thread, 0))
+        self._clock = {self._thread: self._number}
+        for clock in after:
+            for thread, number in clock.items():
+                self._clock[thread] = max(number, self._clock.get(thread, 0))
 
     def done(self) -> bool:
         return self._future.done()
 
     def wait(self) -> None:
         """Raises its error, or first any unraised one of a launch that it followed."""
-        follows = self._follows
-        _settle([e for e in list(_open) if e._number <= follows.get(e._thread, -1)])
+        last = self._clock.get
+        _wait_and_raise([e for e in list(_open) if e._number <= last(e._thread, -1)])
         self._future.result()
 
 
 class _Queue(threading.local):
     def __init__(self) -> None:
         self.worker: ThreadPoolExecutor | None = None
-        self.follows: _Horizon = {}
+        self.clock: _VectorClock = {}
         self.is_worker = False
 
 
@@ -66,7 +71,7 @@ _queue = _Queue()
 _open: dict[Event, None] = {}
 
 
-def _settle(events: Sequence[Event]) -> None:
+def _wait_and_raise(events: Sequence[Event]) -> None:
     """Waits for them, and raises the first error. The others may follow from it."""
     problems = [event._future.exception() for event in events]
     errors = [
@@ -85,7 +90,7 @@ def _settle(events: Sequence[Event]) -> None:
     raise first
 
 
-def _list_own() -> list[Event]:
+def _list_own_launches() -> list[Event]:
     """This thread's launches, and those of threads that can no longer wait."""
     if _queue.is_worker:
         return []
@@ -96,7 +101,7 @@ def _list_own() -> list[Event]:
 def wait() -> None:
     """Waits for this thread's launches, and raises the first error not yet raised."""
     if _open:
-        _settle(_list_own())
+        _wait_and_raise(_list_own_launches())
 
 
 def _run(event: Event, launch: Callable[[], None], after: Sequence[Event]) -> None:
@@ -119,8 +124,8 @@ def submit(launch: Callable[[], None], after: Sequence[Event] = ()) -> Event:
 
         _queue.worker = ThreadPoolExecutor(1, thread_name_prefix="kin-launches")
         _watch_process(os.getpid())
-    event = Event([_queue.follows, *(each._follows for each in after)])
-    _queue.follows = event._follows
+    event = Event([_queue.clock, *(each._clock for each in after)])
+    _queue.clock = event._clock
     _open[event] = None
     try:
         _queue.worker.submit(_run, event, launch, after)
@@ -131,9 +136,9 @@ def submit(launch: Callable[[], None], after: Sequence[Event] = ()) -> Event:
 
 
 def _report_unraised() -> bool:
-    """Whether there was any error."""
+    """Prints the errors that nothing has raised, and says whether there were any."""
     try:
-        _settle(list(_open))
+        _wait_and_raise(list(_open))
     except BaseException as error:
         print("kin: nothing waited for a launch that failed", file=sys.stderr)
         traceback.print_exception(error)
@@ -165,7 +170,7 @@ def _end_process() -> None:
 
 def _finish_before_fork() -> None:
     """The child would otherwise get arrays that are half written, and no worker."""
-    for event in _list_own():
+    for event in _list_own_launches():
         event._future.exception()
 
 

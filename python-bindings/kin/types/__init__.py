@@ -44,7 +44,6 @@ from kin.types.data import (
     integers,
     intp,
     number_domain,
-    numbers,
     real_domain,
     signed_domain,
     u1,
@@ -62,7 +61,6 @@ from kin.types.data import (
 )
 from kin.types.infer import typeof
 from kin.types.items import GroupType, ItemType, NdItemType, usm_ndarray
-from kin.types.parse import as_signature
 
 BaseTuple = Tuple
 
@@ -84,7 +82,6 @@ __all__ = [
     "Tuple",
     "Type",
     "UniTuple",
-    "as_signature",
     "b1",
     "bool_",
     "boolean",
@@ -119,7 +116,6 @@ __all__ = [
     "intp",
     "none",
     "number_domain",
-    "numbers",
     "real_domain",
     "signed_domain",
     "typeof",

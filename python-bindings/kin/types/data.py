@@ -291,4 +291,4 @@ unsigned_domain = frozenset({uint8, uint16, uint32, uint64})
 integers = integer_domain = signed_domain | unsigned_domain
 floats = real_domain = frozenset({float16, float32, float64})
 complexes = complex_domain = frozenset({complex64, complex128})
-numbers = number_domain = integers | floats | complexes
+number_domain = integers | floats | complexes

@@ -13,7 +13,7 @@ from kin.types.base import Constant, Type, none
 def typeof(value: object) -> Type:
     """The type that `value` has as an argument of a compiled function.
 
-    An object can state its own, as `_kin_type_`. Raises `TypeError` if it has none.
+    Raises `TypeError` if it has none.
     """
     if isinstance(value, np.ndarray):
         if isinstance(value, np.ma.MaskedArray):
@@ -40,6 +40,7 @@ def typeof(value: object) -> Type:
         return data.Tuple(map(typeof, value), [type(value)])
     if value is None:
         return none
+    # A device array states its own type, since this layer cannot import its class.
     stated = getattr(value, "_kin_type_", None)
     if isinstance(stated, Type):
         return stated

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import ast
 import warnings
-from collections.abc import Mapping
 from typing import Any
 
 from kin.types import base, data, items
 from kin.types.base import Signature, Type
 
 #: The names that a signature string may use.
-NAMES: dict[str, Any] = {
+_NAMES: dict[str, Any] = {
     name: value
     for module in (base, data)
     for name, value in vars(module).items()
     if isinstance(value, Type) or name in ("Array", "Tuple", "UniTuple")
 } | {"bool": data.boolean}
-NAMES |= {
+_NAMES |= {
     each.__name__: each
     for each in (items.ItemType, items.NdItemType, items.GroupType, items.usm_ndarray)
 }
@@ -33,7 +32,7 @@ def as_signature(written: object) -> Signature:
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(written.strip(), mode="eval")
-            found = _evaluate(tree.body, NAMES)
+            found = _evaluate(tree.body)
         except (RecursionError, MemoryError):
             raise TypeError("cannot read the signature: it nests too deeply") from None
         except (SyntaxError, TypeError, ValueError, OverflowError, IndexError) as error:
@@ -52,25 +51,25 @@ def as_signature(written: object) -> Signature:
     )
 
 
-def _evaluate(node: ast.expr | None, names: Mapping[str, Any]) -> Any:  # noqa: ANN401
+def _evaluate(node: ast.expr | None) -> Any:  # noqa: ANN401
     match node:
         case None:
             return None
         case ast.Constant(value):
             return value
         case ast.Name(name) | ast.Attribute(attr=name):
-            if name not in names:
+            if name not in _NAMES:
                 raise TypeError(f"there is no type named {name!r}")
-            return names[name]
+            return _NAMES[name]
         case ast.Tuple(items) | ast.List(items):
-            return tuple(_evaluate(item, names) for item in items)
+            return tuple(_evaluate(item) for item in items)
         case ast.Slice(lower, upper, step):
-            return slice(*(_evaluate(part, names) for part in (lower, upper, step)))
+            return slice(*(_evaluate(part) for part in (lower, upper, step)))
         case ast.Subscript(element, index):
-            return _evaluate(element, names)[_evaluate(index, names)]
+            return _evaluate(element)[_evaluate(index)]
         case ast.Call(callee, arguments, keywords):
-            return _evaluate(callee, names)(
-                *(_evaluate(argument, names) for argument in arguments),
-                **{str(k.arg): _evaluate(k.value, names) for k in keywords},
+            return _evaluate(callee)(
+                *(_evaluate(argument) for argument in arguments),
+                **{str(k.arg): _evaluate(k.value) for k in keywords},
             )
     raise TypeError(f"{ast.unparse(node)!r} is not a type")

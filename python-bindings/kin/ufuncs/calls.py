@@ -29,20 +29,16 @@ from kin.rules.arrays.arrays import ArrayValue
 from kin.rules.scalars.python_numbers import adapt, python_class
 from kin.ufuncs import entry, promotion
 from kin.ufuncs.elements import Element
-from kin.ufuncs.promotion import Loop, Operand, Scalars
+from kin.ufuncs.promotion import Loop, Operand, Scalars, get_element_type
 from kin.ufuncs.ufunc import Ufunc
-
-
-def _element_type(value: Value) -> types.Scalar:
-    type = value.type
-    return types.from_dtype(type.dtype if isinstance(type, types.Array) else type)
 
 
 def _list_operands(args: Sequence[Value]) -> list[Operand]:
     """Beside an array, any Python number adapts. Beside a number, only a constant."""
     has_array = any(isinstance(value.type, types.Array) for value in args)
     return [
-        ((has_array or value.weak) and python_class(value)) or _element_type(value)
+        ((has_array or value.weak) and python_class(value))
+        or get_element_type(value.type)
         for value in args
     ]
 
@@ -60,7 +56,9 @@ def _choose(
         raise errors.TypingError(error.message, b.location, error.notes[:1]) from None
 
 
-def _call_unmoved(b: FunctionBuilder, element: Element, args: Sequence[Value]) -> Value:
+def _call_without_offload(
+    b: FunctionBuilder, element: Element, args: Sequence[Value]
+) -> Value:
     def call(inputs: Scalars, result: types.Type | None = None) -> Value:
         given = [TypeInfo(t).convert(b, v) for v, t in zip(args, inputs, strict=True)]
         found = try_pinned(b, element.callee, element.routine, *given)
@@ -96,8 +94,8 @@ def _call_on_numbers(
     if target and not b.options.kernel and _overloads_operators(b, target):
         routine = replace(element.routine, hardware=target, offload=None)
         with suppress(errors.CompileError):
-            return _call_unmoved(b, replace(element, routine=routine), args)
-    return _call_unmoved(b, element, args)
+            return _call_without_offload(b, replace(element, routine=routine), args)
+    return _call_without_offload(b, element, args)
 
 
 def _broadcast(b: FunctionBuilder, args: Sequence[Value]) -> list[str]:
@@ -140,10 +138,14 @@ def _map(
         loop = _choose(b, options, element, args)
         _check_outputs(b, element, outs, loop)
         inputs = tuple(
-            _element_type(value) if isinstance(value.type, types.Array) else wanted
+            get_element_type(value.type)
+            if isinstance(value.type, types.Array)
+            else wanted
             for value, wanted in zip(args, loop.inputs, strict=True)
         )
-        stored = Loop(inputs, tuple(map(_element_type, outs)) or loop.outputs)
+        stored = Loop(
+            inputs, tuple(get_element_type(out.type) for out in outs) or loop.outputs
+        )
         return element.define(b.table, options, loop, stored), stored, options.hardware
 
     instance, stored, node = element.place(b.options, define)
@@ -154,14 +156,12 @@ def _map(
     if not outs:
         sizes = _broadcast(b, args)
         outs = [b.allocate(each, sizes) for each in stored.outputs]
-    operands += outs
-    names, ir_types = [v.ir for v in operands], [v.type.ir for v in operands]
-    b.emit(entry.format_map(instance, names, ir_types, node))
+    entry.emit_map(b, instance, [*operands, *outs], node)
     return outs[0] if element.nout == 1 else make_tuple(outs)
 
 
 @rules.frozen(np.ufunc)
-def _freeze_real(b: FunctionBuilder, ufunc: np.ufunc) -> Value | None:
+def _freeze_numpy_ufunc(b: FunctionBuilder, ufunc: np.ufunc) -> Value | None:
     owner = _kin.get_ufunc_owner(ufunc)
     return None if owner is None else make_constant(owner)
 
@@ -170,7 +170,7 @@ def _freeze_real(b: FunctionBuilder, ufunc: np.ufunc) -> Value | None:
 def _call(
     b: FunctionBuilder, callee: Value, *given: Value, out: Value | None = None
 ) -> Value:
-    element: Element = callee.constant.element
+    element: Element = callee.constant._element
     count = element.routine.function.__code__.co_argcount
     args, outs = given[:count], given[count:]
     if out is not None and out.type != types.none:

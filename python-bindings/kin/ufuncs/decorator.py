@@ -9,8 +9,9 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
-from kin import _kin, errors, types
+from kin import _kin, errors
 from kin.compilation import settings
+from kin.compilation.decorated import Function, Signatures, decorate
 from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.definitions.signatures import count_parameters
@@ -80,13 +81,13 @@ def _check_identity(identity: object) -> None:
 
 
 @overload
-def vectorize(function: Callable[..., Any], /, **options: Any) -> Ufunc: ...  # noqa: ANN401
+def vectorize(function: Function, /, **options: Any) -> Ufunc: ...  # noqa: ANN401
 @overload
 def vectorize(
-    signatures: str | list[Any] | tuple[Any, ...] | types.Signature | None = None,
+    signatures: Signatures = None,
     /,
     **options: Any,  # noqa: ANN401
-) -> Callable[[Callable[..., Any]], Ufunc]: ...
+) -> Callable[[Function], Ufunc]: ...
 def vectorize(
     first: object = None,
     /,
@@ -107,19 +108,16 @@ def vectorize(
     parallel. `hardware` is where it runs on NumPy's arrays, and `offload` where it
     runs if it can. The other options are those of `kin.jit`.
     """
-    is_function, listed = settings.read_first(first)
     _check_identity(identity)
     associative = settings.read_flag("associative", associative)
     cache = settings.read_flag("cache", cache)
     if nout is not None and (not isinstance(nout, int) or nout < 1):
         raise errors.ArgumentError(f"nout is a positive integer, not {nout!r}")
-    if options.get("target") in ("cpu", "parallel") and "hardware" not in options:
+    if options.get("target") in settings.HOST_TARGETS and "hardware" not in options:
         # Numba's names for the default, which also follows arrays and callers.
         del options["target"]
-    fields = settings.read_options(options)
 
-    def decorate(given: object) -> Ufunc:
-        routine = settings.make_routine(given, listed, fields)
+    def make(routine: Routine) -> Ufunc:
         _check_parameters(routine.function)
         count = nout or _count_outputs(routine)
         _check_signatures(routine, count)
@@ -132,4 +130,4 @@ def vectorize(
         made.compile()
         return made
 
-    return decorate(first) if is_function else decorate
+    return decorate(first, settings.read_options(options), make)

@@ -42,7 +42,7 @@ class Element:
         return self.routine.function.__name__
 
     def list_loops(self, infer: Infer) -> list[Loop]:
-        """Those of its signatures."""
+        """The loops of its signatures."""
         loops = []
         for signature in self.routine.signatures:
             inputs = tuple(map(types.from_dtype, signature.args))
@@ -72,7 +72,7 @@ class Element:
         node, target = hardware.lookup(options.hardware), options.offload
         options = options._replace(hardware=node.name, offload=None, recursive=False)
         if target and "cpu" in node.path:
-            # Otherwise it stays. A fault of its own is found again on the host.
+            # If this fails it stays on the host, where a real error shows again.
             with suppress(errors.CompileError):
                 return compile(options._replace(hardware=hardware.lookup(target).name))
         return compile(options)
@@ -109,7 +109,7 @@ class Element:
     def define(
         self, table: InstanceTable, options: FunctionOptions, loop: Loop, stored: Loop
     ) -> Instance:
-        """The callee of a map over elements of the types `stored`."""
+        """The callee of a map, which converts between the types `stored` and `loop`."""
         b = self._begin(table, options, stored.inputs)
         args = list(map(b.cast, b.arguments, loop.inputs))
         result = self._dispatch(b, args, loop.result)

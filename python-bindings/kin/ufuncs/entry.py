@@ -1,109 +1,108 @@
-"""The module that runs one loop of a ufunc over arrays."""
+"""The entries that run one loop of a ufunc over arrays.
+
+NumPy's inner loop, in `UfuncLoop.cpp`, says with a mode how its operands may be run:
+
+    func.func @__ufunc(%mode, %a, %b, %out) {
+      scf.index_switch %mode
+      case LOOP_MAP { kin.map @py.f ins(%a, %b) outs(%out) }
+      case LOOP_REDUCE { %out[0] = kin.reduce @py.f ins(%b) init(%a[0]) }
+      default { kin.dispatch @__ufunc_ordered(%a, %b, %out) }
+    }
+
+Where Kin itself drives the call, as on a device, the entry has only the map.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from kin import _kin, types
+from kin.compilation.compiled import Unit
+from kin.compilation.entry import INDEX, EntryBuilder
+from kin.frontend.calls import routines
 from kin.frontend.calls.instances import Instance
-from kin.frontend.ir.writer import declare_values, list_operands
+from kin.frontend.ir.values import Value, as_items
+from kin.frontend.ir.writer import Region, Writer, list_operands
+from kin.frontend.program import Program
+from kin.mlir import hardware
 from kin.ufuncs.promotion import Loop
 
-ENTRY = "__ufunc"
+_ENTRY = "@__ufunc"
 
 
-def format_map(
-    element: Instance, names: Sequence[str], ir_types: Sequence[str], node: str
-) -> str:
+def _format_operands(values: Sequence[Value]) -> str:
+    return list_operands([x.ir for x in values], [x.type.ir for x in values])
+
+
+def emit_map(w: Writer, element: Instance, operands: Sequence[Value], on: str) -> None:
     """The operands are the inputs and then the outputs."""
     count = len(element.parameters)
-    inputs = list_operands(names[:count], ir_types[:count])
-    outputs = list_operands(names[count:], ir_types[count:])
-    return f"kin.map {element.symbol} ins({inputs}) outs({outputs}) on {node}"
+    inputs, outputs = map(_format_operands, (operands[:count], operands[count:]))
+    w.emit(f"kin.map {element.symbol} ins({inputs}) outs({outputs}) on {on}")
 
 
-def _define(head: str, parameters: str, lines: Sequence[str], loc: str) -> str:
-    """A line that opens a region, or is between two, has no location."""
-    body = (line if line.endswith("{") else f"{line} {loc}" for line in lines)
-    opening = f"func.func {head}({parameters}) {{"
-    return "\n".join([opening, *body, f"return {loc}", f"}} {loc}"])
+def _add_entry(b: EntryBuilder, name: str) -> Unit:
+    node = b.options.hardware
+    return b.add_entry(
+        f"'{name}'", node if "cpu" in hardware.lookup(node).path else "native"
+    )
 
 
-def define_map(element: Instance, operands: Sequence[types.Type], node: str) -> str:
+def build_map(
+    program: Program, name: str, element: Instance, operands: Sequence[types.Type]
+) -> Unit:
     """An entry that only maps. Its operands are arrays of any rank, or scalars."""
-    names = [f"%a{number}" for number in range(len(operands))]
-    ir_types = [each.ir for each in operands]
-    lines = [format_map(element, names, ir_types, node)]
-    return _define(f"@{ENTRY}", declare_values(names, ir_types), lines, element.loc)
+    b = EntryBuilder(program, _ENTRY, operands, element.location)
+    emit_map(b, element, b.arguments, b.options.hardware)
+    return _add_entry(b, name)
 
 
-class _HostLoop:
-    """Writes the function that `UfuncLoop.h` describes."""
+def _format_access(w: Writer, array: Value, position: str) -> str:
+    """NumPy's loop has one axis, which is the last."""
+    indices = ", ".join([w.index(0)] * (_kin.LOOP_RANK - 1) + [position])
+    return f"{array.ir}[{indices}] : {array.type.ir}"
 
-    def __init__(self, element: Instance, loop: Loop, node: str) -> None:
-        self._element, self._loop, self._node = element, loop, node
-        self._names = [f"%a{number}" for number in range(len(loop.operands))]
-        self._types = [types.Array(each, _kin.LOOP_RANK).ir for each in loop.operands]
-        self._parameters = declare_values(self._names, self._types)
 
-    def _at(self, operand: int, position: str) -> str:
-        indices = ", ".join(["%zero"] * (_kin.LOOP_RANK - 1) + [position])
-        return f"{self._names[operand]}[{indices}] : {self._types[operand]}"
-
-    def _define_ordered(self) -> str:
-        inputs, outputs = ([each.ir for each in side] for side in self._loop)
-        loaded = [f"%x{number}" for number in range(len(inputs))]
-        results = [f"%y{number}" for number in range(len(outputs))]
-        lines = [
-            "%zero = arith.constant 0 : index",
-            "%one = arith.constant 1 : index",
-            f"%last = arith.constant {_kin.LOOP_RANK - 1} : index",
-            f"%count = memref.dim %a0, %last : {self._types[0]}",
-            "scf.for %i = %zero to %count step %one {",
-            *(f"{x} = memref.load {self._at(n, '%i')}" for n, x in enumerate(loaded)),
-            f"{', '.join(results)} = func.call {self._element.symbol}"
-            f"({', '.join(loaded)}) : ({', '.join(inputs)}) -> ({', '.join(outputs)})",
-            *(
-                f"memref.store {y}, {self._at(n, '%i')}"
-                for n, y in enumerate(results, start=len(inputs))
-            ),
-            "}",
+def _add_ordered_loop(
+    program: Program, element: Instance, arrays: Sequence[types.Array]
+) -> Instance:
+    b = EntryBuilder(program, f"{_ENTRY}_ordered", arrays, element.location)
+    first, last = b.arguments[0], b.index(_kin.LOOP_RANK - 1)
+    size = b.op(f"memref.dim {first.ir}, {last} : {first.type.ir}")
+    with b.loop(b.index(0), size) as position:
+        accesses = (_format_access(b, array, position) for array in b.arguments)
+        args = [
+            b.value(x.type, f"memref.load {next(accesses)}") for x in element.parameters
         ]
-        head = f"private @{ENTRY}_ordered"
-        return _define(head, self._parameters, lines, self._element.loc)
-
-    def _fold(self, callee: str) -> list[str]:
-        return [
-            "%zero = arith.constant 0 : index",
-            f"%init = memref.load {self._at(0, '%zero')}",
-            f"%total = kin.reduce {callee} "
-            f"ins(%a1 : {self._types[1]}) init(%init : {self._loop.inputs[0].ir}) "
-            f"on {self._node}",
-            f"memref.store %total, {self._at(2, '%zero')}",
-        ]
-
-    def define(self, fold: str | None) -> str:
-        lines = [
-            f"scf.index_switch %mode case {_kin.LOOP_MAP} {{",
-            format_map(self._element, self._names, self._types, self._node),
-        ]
-        if fold:
-            lines += ["scf.yield", f"}} case {_kin.LOOP_REDUCE} {{", *self._fold(fold)]
-        lines += [
-            "scf.yield",
-            "} default {",
-            f"kin.dispatch @{ENTRY}_ordered({', '.join(self._names)}) "
-            f"on {self._node} : ({', '.join(self._types)}) -> ()",
-            "}",
-        ]
-        parameters = f"%mode: index, {self._parameters}"
-        entry = _define(f"@{ENTRY}", parameters, lines, self._element.loc)
-        return f"{self._define_ordered()}\n{entry}"
+        for result in as_items(routines.emit_call(b, element, args)):
+            b.emit(f"memref.store {result.ir}, {next(accesses)}")
+    return b.add_function("func.func private")
 
 
-def define_host_loop(element: Instance, loop: Loop, node: str, fold: str | None) -> str:
-    """An entry for NumPy's arrays, which maps, folds or runs in order.
-
-    `fold` is the callee of its `kin.reduce`, if it may have one.
-    """
-    return _HostLoop(element, loop, node).define(fold)
+def build_inner_loop(
+    program: Program, name: str, element: Instance, loop: Loop, combiner: str | None
+) -> Unit:
+    """`combiner` is the callee of the `kin.reduce`, if the loop may have one."""
+    arrays = [types.Array(each, _kin.LOOP_RANK) for each in loop.operands]
+    ordered = _add_ordered_loop(program, element, arrays)
+    b = EntryBuilder(program, _ENTRY, [INDEX, *arrays], element.location)
+    (mode, *operands), node = b.arguments, b.options.hardware
+    with b.inside(Region()) as case:
+        emit_map(b, element, operands, node)
+        b.emit("scf.yield")
+    cases: list[str | Region] = [f"case {_kin.LOOP_MAP}", case]
+    if combiner:
+        with b.inside(Region()) as case:
+            start, end = (_format_access(b, x, b.index(0)) for x in operands[::2])
+            init = b.value(loop.inputs[0], f"memref.load {start}")
+            total = b.op(
+                f"kin.reduce {combiner} ins({_format_operands(operands[1:2])}) "
+                f"init({_format_operands([init])}) on {node}"
+            )
+            b.emit(f"memref.store {total}, {end}")
+            b.emit("scf.yield")
+        cases += [f"case {_kin.LOOP_REDUCE}", case]
+    with b.inside(Region()) as default:
+        routines.emit_call(b, ordered, operands, "kin.dispatch", node)
+    b.nest(0, f"scf.index_switch {mode.ir}", *cases, "default", default)
+    return _add_entry(b, name)

@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 
 from kin import _kin, errors, types
 from kin.ufuncs import promotion
-from kin.ufuncs.loops import Loops, Variant
+from kin.ufuncs.loops import LoopKey, Loops
 from kin.ufuncs.promotion import Loop
 
 _Array = NDArray[Any]
 
-# From here on, a variant that knows which inputs are scalars is worth compiling. It
+# From here on, an entry that knows which inputs are scalars is worth compiling. It
 # computes with those once, and keeps them out of the vector registers.
 _FEWEST_FOR_SCALARS = 1 << 21
 
@@ -72,14 +72,14 @@ def _allocate(
 def _run(loops: Loops, loop: Loop, operands: Sequence[_Array]) -> None:
     padded = [x[(None,) * (_kin.LOOP_RANK - x.ndim)] for x in operands]
     if operands[-1].size < _FEWEST_FOR_SCALARS or all(x.ndim for x in operands):
-        loops.load(Variant(loop))(_kin.LOOP_MAP, *padded)
+        loops.load(LoopKey(loop))(_kin.LOOP_MAP, *padded)
         return
     passed = [p if x.ndim else x[()] for x, p in zip(operands, padded, strict=True)]
     taken = tuple(
         types.Array(element, _kin.LOOP_RANK) if x.ndim else element
         for x, element in zip(operands, loop.operands, strict=True)
     )
-    loops.load(Variant(loop, None, taken))(*passed)
+    loops.load(LoopKey(loop, None, taken))(*passed)
 
 
 def try_map(

@@ -7,12 +7,12 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from kin import _kin, types
+from kin.compilation import placement
 from kin.compilation.compiled import Unit
-from kin.compilation.variants import Variants
+from kin.compilation.variants import Specializations
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.frozen import Frozen, Snapshots
 from kin.frontend.program import FunctionOptions, Program
-from kin.mlir import hardware
 from kin.ufuncs import entry, folds, promotion
 from kin.ufuncs.elements import Element
 from kin.ufuncs.promotion import Demands, Loop, Operand, Scalars
@@ -20,7 +20,7 @@ from kin.ufuncs.promotion import Demands, Loop, Operand, Scalars
 _T = TypeVar("_T")
 
 
-class Variant(NamedTuple):
+class LoopKey(NamedTuple):
     """A loop for NumPy's arrays, or for one device's."""
 
     loop: Loop
@@ -30,20 +30,17 @@ class Variant(NamedTuple):
     operands: tuple[types.Type, ...] = ()
 
 
-def _list_elements(operands: Sequence[types.Type]) -> Scalars:
-    return tuple(
-        types.from_dtype(each.dtype if isinstance(each, types.Array) else each)
-        for each in operands
-    )
-
-
 class Loops:
+    """Chooses and compiles loops. A `node` of None means NumPy's arrays."""
+
     def __init__(self, element: Element, *, associative: bool, cache: bool) -> None:
         self._element, self._associative, self._cache = element, associative, cache
-        self._compiled: Variants[Variant, _kin.Function] = Variants()
-        self._inferred: Variants[tuple[Scalars, str | None], Scalars] = Variants()
+        self._compiled: Specializations[LoopKey, _kin.Function] = Specializations()
+        self._inferred: Specializations[tuple[Scalars, str | None], Scalars] = (
+            Specializations()
+        )
         self._chosen: dict[tuple[object, ...], Loop] = {}
-        #: By the inputs' types, so that every way to run a loop gives the same.
+        #: Keyed by the inputs' types alone, so every way to run a loop agrees.
         self._snapshots = Snapshots()
 
     def preview(self) -> Loops:
@@ -52,7 +49,7 @@ class Loops:
         made._snapshots = self._snapshots.copy()
         return made
 
-    def compiled(self) -> list[Variant]:
+    def compiled(self) -> list[LoopKey]:
         return list(self._compiled.compiled())
 
     def listed(self) -> list[Loop]:
@@ -79,35 +76,30 @@ class Loops:
             return loop in self.listed()
         return self._infer(None, loop.inputs) == loop.outputs
 
-    def load(self, variant: Variant) -> _kin.Function:
-        return self._compiled.get(variant, lambda: self._compile(variant))
+    def load(self, key: LoopKey) -> _kin.Function:
+        return self._compiled.get(key, lambda: self._compile(key))
 
-    def build(self, variant: Variant, *, explain: bool = False) -> Unit:
-        frozen = self._snapshots.peek(variant.loop.inputs)
-        return self._build(variant, frozen, explain=explain)
+    def build(self, key: LoopKey, *, explain: bool = False) -> Unit:
+        frozen = self._snapshots.peek(key.loop.inputs)
+        return self._build(key, frozen, explain=explain)
 
-    def _build(self, variant: Variant, frozen: Frozen, *, explain: bool) -> Unit:
-        loop, operands = variant.loop, variant.operands
+    def _build(self, key: LoopKey, frozen: Frozen, *, explain: bool) -> Unit:
+        loop, operands = key.loop, key.operands
 
         def write(program: Program, options: FunctionOptions) -> Unit:
-            stored, node = loop, options.hardware
+            name, stored, nin = self._element.name, loop, len(loop.inputs)
             if operands:
-                elements = _list_elements(operands)
-                stored = Loop(
-                    elements[: len(loop.inputs)], elements[len(loop.inputs) :]
-                )
+                elements = tuple(map(promotion.get_element_type, operands))
+                stored = Loop(elements[:nin], elements[nin:])
             callee = self._element.define(program.table, options, loop, stored)
             if operands:
-                program.add(entry.define_map(callee, operands, node))
-            else:
-                fold = self._choose_fold(program, loop, callee.symbol)
-                program.add(entry.define_host_loop(callee, loop, node, fold))
-            is_cpu = "cpu" in hardware.lookup(node).path
-            return Unit(program, entry.ENTRY, node if is_cpu else "native")
+                return entry.build_map(program, name, callee, operands)
+            combiner = self._choose_combiner(program, loop, callee.symbol)
+            return entry.build_inner_loop(program, name, callee, loop, combiner)
 
-        return self._in_program(variant.node, frozen, write, explain=explain)
+        return self._run_in_program(key.node, frozen, write, explain=explain)
 
-    def _choose_fold(self, program: Program, loop: Loop, symbol: str) -> str | None:
+    def _choose_combiner(self, program: Program, loop: Loop, symbol: str) -> str | None:
         if not self._associative or len(set(loop.operands)) > 1:
             return None
         # What was declared associative is the function as it is written.
@@ -116,7 +108,7 @@ class Loops:
         op = folds.find_op(self._element, loop.inputs[0])
         return f'"{op}"' if op else symbol
 
-    def _in_program(
+    def _run_in_program(
         self,
         node: str | None,
         frozen: Frozen,
@@ -131,8 +123,7 @@ class Loops:
 
         if node is not None:
             return attempt(self._element.options_on(node)._replace(explain=explain))
-        pinned = self._element.routine.hardware
-        first = "native" if pinned in (None, "generic") else str(pinned)
+        first = placement.choose_hardware(self._element.routine)
         return self._element.place(FunctionOptions(first, explain=explain), attempt)
 
     def _infer(self, node: str | None, inputs: Scalars) -> Scalars:
@@ -143,15 +134,11 @@ class Loops:
 
         def compile() -> tuple[Program, Scalars]:
             with self._snapshots.extend(inputs) as frozen:
-                return self._in_program(node, frozen, infer)
+                return self._run_in_program(node, frozen, infer)
 
         return self._inferred.get((inputs, node), compile)
 
-    def _compile(self, variant: Variant) -> tuple[Program, _kin.Function]:
-        with self._snapshots.extend(variant.loop.inputs) as frozen:
-            unit = self._build(variant, frozen, explain=False)
-            function = unit.compile(cache=self._cache)
-        dtypes = [each.name for each in _list_elements(variant.operands)]
-        dtypes = dtypes or ["int64", *(each.name for each in variant.loop.operands)]
-        typed = function.typed(f"'{self._element.name}'", dtypes, None)
-        return unit.program, typed
+    def _compile(self, key: LoopKey) -> tuple[Program, _kin.Function]:
+        with self._snapshots.extend(key.loop.inputs) as frozen:
+            unit = self._build(key, frozen, explain=False)
+            return unit.program, unit.compile(cache=self._cache)

@@ -1,4 +1,13 @@
-"""Chooses the types in which a ufunc computes, by NumPy 2's rules."""
+"""Chooses the types in which a ufunc computes, by NumPy 2's rules.
+
+The type of an array or of a NumPy number is strong. A Python number's is weak, so it
+takes the type of the strong operands if their kind is as high. With signatures, the
+narrowest loop that loses nothing wins. Given loops for float32 and float64:
+
+    f(float32 array, 0.5)   float32, since 0.5 is weak
+    f(int16 array, 0.5)     float64, since only an integer is beside 0.5
+    f(int32 array, 1)       float64, since float32 cannot hold every int32
+"""
 
 from __future__ import annotations
 
@@ -69,6 +78,11 @@ def as_demand(name: str, given: type | np.dtype[Any]) -> types.Scalar:
     return _default(as_operand(name, given))
 
 
+def get_element_type(type: types.Type) -> types.Scalar:
+    """For the type of a number or an array."""
+    return types.from_dtype(type.dtype if isinstance(type, types.Array) else type)
+
+
 def is_number(value: object) -> bool:
     return type(value) in (bool, *_PYTHON_NUMBERS) or isinstance(value, np.generic)
 
@@ -90,20 +104,20 @@ def _is_safe(source: Operand, to: types.Scalar) -> bool:
     return np.can_cast(_default(source).numpy, to.numpy)
 
 
-def _common(given: Sequence[Operand]) -> types.Scalar:
+def _find_common_type(given: Sequence[Operand]) -> types.Scalar:
     if not any(isinstance(each, types.Scalar) for each in given):
         return _default(max(given, key=_kind))
     samples = (x.numpy if isinstance(x, types.Scalar) else x(0) for x in given)
     return types.from_dtype(np.result_type(*samples))
 
 
-def _width(given: Sequence[Operand], loop: Loop) -> tuple[object, ...]:
+def _rank_loop(given: Sequence[Operand], loop: Loop) -> tuple[object, ...]:
     """Orders the loops that fit. Where they were listed plays no part."""
     pairs = list(zip(given, loop.inputs, strict=True))
     strong = [(own, to) for own, to in pairs if isinstance(own, types.Scalar)]
     weak = [(own, to) for own, to in pairs if not isinstance(own, types.Scalar)]
     highest = max((_kind(own) for own, _ in strong), default=-1)
-    common = _common(given)
+    common = _find_common_type(given)
     return (
         sum(not _is_safe(own, to) for own, to in strong),
         # A Python number of a higher kind than every array keeps its precision.
@@ -125,7 +139,7 @@ def _fits(given: Sequence[Operand], loop: Loop) -> bool:
     )
 
 
-def _show(operands: Sequence[Operand | None]) -> str:
+def _format_types(operands: Sequence[Operand | None]) -> str:
     names = (getattr(each, "__name__", each or "any") for each in operands)
     return f"({', '.join(map(str, names))})"
 
@@ -139,11 +153,11 @@ def choose_listed(
     if not fitting and any(demands):
         fitting = allowed
     if fitting:
-        return min(fitting, key=lambda loop: _width(given, loop))
-    problem = f"accepts {_show(given)}"
+        return min(fitting, key=lambda loop: _rank_loop(given, loop))
+    problem = f"accepts {_format_types(given)}"
     notes = [Note(f"it has {', '.join(str(loop.signature) for loop in loops)}")]
     if any(demands):
-        problem = f"has the inputs and outputs {_show(demands)}"
+        problem = f"has the inputs and outputs {_format_types(demands)}"
     else:
         notes.append(Note("add a signature, or choose one with dtype="))
     raise errors.ArgumentError(f"no signature of '{name}' {problem}", notes=notes)
@@ -151,7 +165,7 @@ def choose_listed(
 
 def adapt(given: Sequence[Operand], attempt: Callable[[Scalars], _T]) -> _T:
     """Compiles for `given`, where Python's numbers take the type of the rest."""
-    common = _common(given)
+    common = _find_common_type(given)
     adapted = tuple(x if isinstance(x, types.Scalar) else common for x in given)
     try:
         return attempt(adapted)
@@ -184,6 +198,6 @@ def choose_lazily(
     if (loop := find([each or demanded for each in on_inputs])).meets(demands):
         return loop
     raise errors.ArgumentError(
-        f"'{name}' cannot have the inputs and outputs {_show(demands)}",
+        f"'{name}' cannot have the inputs and outputs {_format_types(demands)}",
         notes=[Note(f"the nearest is {loop.signature}")],
     )

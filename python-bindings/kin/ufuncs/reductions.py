@@ -56,7 +56,7 @@ def run(
 
     later = args[_BEFORE_DTYPE[method] :]
     dtype = later[0] if later else kwargs.get("dtype")
-    # By these names alone, NumPy demands a loop of 64-bit integers.
+    # NumPy demands a loop of 64-bit integers of any ufunc with one of these names.
     is_widened = ufunc.__name__ in ("add", "multiply") and array.dtype.kind in "biu"
     if is_widened and dtype is None and not later and kwargs.get("out") is None:
         dtype = kwargs["dtype"] = _choose_for_integers(loops, array.dtype)

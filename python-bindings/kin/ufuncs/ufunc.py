@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import copyreg
-import functools
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from types import FunctionType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from kin import _kin, errors, types
 from kin.compilation import compiled, settings
+from kin.compilation.decorated import Decorated
 from kin.errors import Note
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.registry import Routine
-from kin.pickling.portable import Portable
-from kin.pickling.state import Arguments
 from kin.runtime import pending
 from kin.runtime.device_arrays import as_array
 from kin.ufuncs import device_arrays, host_arrays, promotion, reductions
 from kin.ufuncs.elements import Element, list_results
-from kin.ufuncs.loops import Loops, Variant
+from kin.ufuncs.loops import LoopKey, Loops
 from kin.ufuncs.promotion import Loop
 
 _Classes = Sequence[type | None]
@@ -55,32 +52,33 @@ def _reduction(name: str) -> Callable[..., Any]:
     return method
 
 
-def _import(value: object) -> object:
+def _import_dlpack(value: object) -> object:
     """A view of a DLPack producer that NumPy would not know what to do with."""
     if type(value) is tuple:
-        return tuple(map(_import, value))
+        return tuple(map(_import_dlpack, value))
     is_known = isinstance(value, np.generic) or hasattr(value, "__array_ufunc__")
     return value if is_known else as_array(value)
 
 
-class Ufunc(Portable):
+class Ufunc(Decorated):
     """Behaves as a NumPy ufunc, and holds a real one as `ufunc`."""
 
+    _kind = "kin.vectorize ufunc"
+
     def __init__(self, routine: Routine, traits: Traits) -> None:
-        function = routine.function
-        functools.update_wrapper(self, function)
+        super().__init__(routine, traits=traits)
         self._traits = traits
-        self.element = Element(self, routine, traits.nout)
+        self._element = Element(self, routine, traits.nout)
         self._loops = Loops(
-            self.element, associative=traits.associative, cache=traits.cache
+            self._element, associative=traits.associative, cache=traits.cache
         )
         self._make_ufunc()
 
     def _make_ufunc(self) -> None:
-        routine, identity = self.element.routine, self._traits.identity
+        routine, identity = self._definition, self._traits.identity
         self._version = registry.version
-        #: Those that NumPy has been given.
-        self._offered: set[Loop] = set()
+        #: The loops that NumPy has been given.
+        self._registered: set[Loop] = set()
         self._ufunc = _kin.make_ufunc(
             self,
             routine.function.__name__,
@@ -92,14 +90,14 @@ class Ufunc(Portable):
         )
         # Some pickled copy may never be called, so nothing is compiled here.
         if all(each.return_type for each in routine.signatures):
-            self._list_loops()
+            self._register_listed_loops()
 
     @property
     def ufunc(self) -> np.ufunc:
-        """NumPy never forgets a loop, so it is new once an overload retypes one."""
+        """NumPy never forgets a loop, so this is new once an overload retypes one."""
         if self._version != (version := registry.version):
             try:
-                is_current = all(map(self._loops.is_current, list(self._offered)))
+                is_current = all(map(self._loops.is_current, list(self._registered)))
             except errors.CompileError:
                 is_current = False
             if not is_current:
@@ -109,24 +107,14 @@ class Ufunc(Portable):
 
     nin, nout, nargs = _fixed("nin"), _fixed("nout"), _fixed("nargs")
     identity, signature = _fixed("identity"), _fixed("signature")
-    ntypes, resolve_dtypes = _forward("ntypes"), _forward("resolve_dtypes")
+    ntypes = _forward("ntypes")
     reduce, accumulate = _reduction("reduce"), _reduction("accumulate")
     reduceat, at = _reduction("reduceat"), _forward("at")
-
-    @property
-    def py_func(self) -> FunctionType:
-        return self.element.routine.function
 
     @property
     def signatures(self) -> list[tuple[types.Type, ...]]:
         """The input types that it has been compiled for."""
         return list(dict.fromkeys(each.loop.inputs for each in self._loops.compiled()))
-
-    def __repr__(self) -> str:
-        return f"<kin.vectorize ufunc {self.py_func.__qualname__}>"
-
-    def _get_arguments(self) -> Arguments:
-        return (self.element.routine, self._traits), {}
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:  # noqa: ANN401
         # NumPy may convert an operand before it asks for a loop.
@@ -134,9 +122,9 @@ class Ufunc(Portable):
         operands = (*args, kwargs["out"]) if "out" in kwargs else args
         if _kin.suits_numpy(operands):
             return self.ufunc(*args, **kwargs)
-        args = tuple(map(_import, args))
+        args = tuple(map(_import_dlpack, args))
         if "out" in kwargs:
-            kwargs["out"] = _import(kwargs["out"])
+            kwargs["out"] = _import_dlpack(kwargs["out"])
         inputs, outs = args[: self.nin], self._list_outputs(args, kwargs)
         if outs and len(inputs) == self.nin:
             outputs = host_arrays.try_map(self._loops, inputs, outs)
@@ -152,9 +140,11 @@ class Ufunc(Portable):
 
     def compile(self, signature: object = None) -> None:
         """Compiles it now for some input types, or else for each of its signatures."""
-        for loop in self._select(self._loops, signature) or self._list_loops():
-            self._offer(loop)
-            self._loops.load(Variant(loop))
+        for loop in (
+            self._select(self._loops, signature) or self._register_listed_loops()
+        ):
+            self._register_loop(loop)
+            self._loops.load(LoopKey(loop))
 
     def explain(self, *args: object) -> str:
         """Why its calls are resolved as they are, and whether it is vectorized.
@@ -166,35 +156,35 @@ class Ufunc(Portable):
             each
             if isinstance(each, types.Scalar)
             else promotion.operand_of(
-                self.element.name,
+                self._element.name,
                 each if promotion.is_number(each) else np.asarray(each),
             )
             for each in args
         ]
         loops = self._loops.preview()
-        return loops.build(Variant(loops.choose(given)), explain=True).explain()
+        return loops.build(LoopKey(loops.choose(given)), explain=True).explain()
 
     def inspect(self, stage: str = "kin", signature: object = None) -> str:
         """The IR after `stage`, for one signature or for each that is compiled."""
-        stage = compiled.read_stage(stage)
+        compiled.check_stage(stage)
         loops = self._loops.preview()
-        variants = list(map(Variant, self._select(loops, signature)))
-        units = list(map(loops.build, variants or self._loops.compiled()))
-        return compiled.inspect_all(self.element.name, units, stage)
+        keys = list(map(LoopKey, self._select(loops, signature)))
+        units = list(map(loops.build, keys or self._loops.compiled()))
+        return compiled.inspect_all(self._element.name, units, stage)
 
-    def _list_loops(self) -> list[Loop]:
+    def _register_listed_loops(self) -> list[Loop]:
         loops = self._loops.listed()
         for loop in loops:
-            self._offer(loop)
+            self._register_loop(loop)
         return loops
 
-    def _offer(self, loop: Loop) -> None:
+    def _register_loop(self, loop: Loop) -> None:
         _kin.add_loop(self.ufunc, loop.dtypes)
-        self._offered.add(loop)
+        self._registered.add(loop)
 
     def _check_count(self, count: int) -> None:
         if count != self.nin:
-            message = f"'{self.element.name}' has {self.nin} inputs, not {count}"
+            message = f"'{self._element.name}' has {self.nin} inputs, not {count}"
             raise errors.ArgumentError(message)
 
     def _select(self, loops: Loops, written: object) -> list[Loop]:
@@ -207,7 +197,7 @@ class Ufunc(Portable):
             inputs = read_scalars(signature.args)
             if not (loop := loops.choose(inputs)).meets(demands):
                 raise errors.ArgumentError(
-                    f"'{self.element.name}' is {loop.signature}, not {signature}",
+                    f"'{self._element.name}' is {loop.signature}, not {signature}",
                     notes=[Note("list that signature in kin.vectorize")],
                 )
             found.append(loop)
@@ -234,18 +224,19 @@ class Ufunc(Portable):
                 f"on a device, a ufunc takes out= and dtype=, but not {option}=",
                 notes=[Note("use kin.to_host, or write a kernel")],
             )
-        routine = self.element.routine
-        outputs = device_arrays.run_map(routine, self._loops, args, outs, dtype)
+        outputs = device_arrays.run_map(
+            self._definition, self._loops, args, outs, dtype
+        )
         return outputs[0] if self.nout == 1 else tuple(outputs)
 
     def _promote(self, given: _Classes, required: _Classes) -> tuple[object, ...]:
         """The extension calls this and `_load`. A reduction gives no first input."""
-        name = self.element.name
+        name = self._element.name
         known = next(filter(None, given))
         operands = [promotion.as_operand(name, x or known) for x in given[: self.nin]]
         demands = [promotion.as_demand(name, x) if x else None for x in required]
         loop = self._loops.choose(operands, demands)
-        self._offered.add(loop)
+        self._registered.add(loop)
         return loop.dtypes
 
     def _load(self, dtypes: Sequence[np.dtype[Any]]) -> _kin.Function:
@@ -253,14 +244,14 @@ class Ufunc(Portable):
         loop = Loop(operands[: self.nin], operands[self.nin :])
         if not self._loops.is_current(loop):
             raise errors.ArgumentError(
-                f"a later overload has changed what '{self.element.name}' returns, "
+                f"a later overload has changed what '{self._element.name}' returns, "
                 f"but this numpy.ufunc is still {loop.signature}",
                 notes=[Note("call the wrapper, or read its `ufunc` again")],
             )
-        return self._loops.load(Variant(loop))
+        return self._loops.load(LoopKey(loop))
 
     def _convert_identity(self, dtype: np.dtype[Any]) -> object:
-        return reductions.convert_identity(self.element.name, self.identity, dtype)
+        return reductions.convert_identity(self._element.name, self.identity, dtype)
 
     # Last, since it hides the module from the rest of the class's body.
     types = _forward("types")
@@ -276,8 +267,11 @@ def read_scalars(listed: Sequence[types.Type]) -> promotion.Scalars:
     return tuple(map(types.from_dtype, listed))
 
 
-def _pickle_real_ufuncs() -> None:
-    """NumPy pickles one by name. dask meets it there, through `__array_ufunc__`."""
+def _register_pickling() -> None:
+    """NumPy pickles a ufunc by name, so one of Kin's must go as its wrapper.
+
+    dask pickles the `numpy.ufunc`, since that is what `__array_ufunc__` is given.
+    """
     by_name: Callable[[np.ufunc], Any] = copyreg.dispatch_table.get(
         np.ufunc, np.ufunc.__reduce__
     )
@@ -289,4 +283,4 @@ def _pickle_real_ufuncs() -> None:
     copyreg.pickle(np.ufunc, reduce)
 
 
-_pickle_real_ufuncs()
+_register_pickling()

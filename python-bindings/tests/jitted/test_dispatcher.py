@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from kin import float32, float64, int64, types
 from kin.errors import ArgumentError
+from kin.types.parse import as_signature
 
 
 def add(x, y):
@@ -217,7 +218,7 @@ def test_inspect():
     assert "kin.overload" in caller.inspect()
     assert ") on dpu :" in caller.inspect("offload")
     assert "kin.overload" not in caller.inspect("resolve")
-    assert "llvm.fmul" in caller.inspect("kin-to-llvm")
+    assert "llvm.fmul" in caller.inspect("llvm")
     assert "llvm.mul" in caller.inspect("llvm", (int64,))
     with pytest.raises(ArgumentError, match="the stages are kin, offload"):
         caller.inspect("bytes")
@@ -248,7 +249,7 @@ _WORDS = (
 @given(st.lists(st.sampled_from(_WORDS.split()), max_size=9).map("".join) | st.text())
 def test_any_signature_string_is_read_or_refused(text):
     try:
-        signature = types.as_signature(text)
+        signature = as_signature(text)
     except TypeError as problem:
         assert "signature" in str(problem)
     else:
@@ -271,4 +272,4 @@ def test_any_signature_string_is_read_or_refused(text):
 )
 def test_absurd_signatures(text):
     with pytest.raises(TypeError, match="cannot read the signature"):
-        types.as_signature(text)
+        as_signature(text)

@@ -36,10 +36,10 @@ class Routine:
 
 
 def routine_of(callee: object) -> Routine | None:
-    """What a call of a dispatcher, or of an object that holds one, compiles."""
+    """What a call of a `jit` function or a device function compiles."""
     if isinstance(callee, Routine):
         return callee
-    found = getattr(getattr(callee, "__kin_dispatcher__", callee), "_routine", None)
+    found = getattr(callee, "_routine", None)
     return found if isinstance(found, Routine) else None
 
 
