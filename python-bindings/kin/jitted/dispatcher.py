@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, overload
 from kin import _kin, errors, types
 from kin.compilation import arguments, compiled, settings
 from kin.compilation.decorated import Decorated, Function, Signatures, decorate
-from kin.compilation.variants import Specializations
+from kin.compilation.specializations import Specializations
 from kin.frontend.definitions import signatures
 from kin.frontend.definitions.frozen import Snapshots
 from kin.frontend.definitions.registry import Routine

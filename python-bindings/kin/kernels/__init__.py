@@ -14,8 +14,8 @@ from kin.kernels.collectives import (
     inclusive_scan_over_group,
     reduce_over_group,
 )
-from kin.kernels.compiling import Kernel
 from kin.kernels.decorators import DeviceFunction, device_func, kernel
+from kin.kernels.dispatcher import Kernel
 from kin.kernels.items import Group, Item, NdItem
 from kin.kernels.launching import call_kernel, call_kernel_async
 from kin.kernels.memory import GroupArray, LocalAccessor, PrivateArray

@@ -14,7 +14,7 @@ from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.program import FunctionOptions, Program
-from kin.kernels.compiling import Kernel
+from kin.kernels.dispatcher import Kernel
 
 
 class DeviceFunction(Decorated):

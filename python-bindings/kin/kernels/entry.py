@@ -29,8 +29,8 @@ from kin.frontend.ir.values import assemble, leaf_types
 from kin.frontend.ir.writer import list_operands
 from kin.frontend.program import FunctionOptions, Instance, Program
 from kin.frontend.syntax import source
+from kin.kernels.keys import LaunchKey
 from kin.kernels.memory import WholeArray, check_lifetimes
-from kin.kernels.variants import LaunchKey
 
 
 def _list_leaves(key: LaunchKey) -> list[types.Type]:

@@ -9,7 +9,7 @@ from kin.errors import Note
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
-from kin.kernels.compiling import Kernel
+from kin.kernels.dispatcher import Kernel
 from kin.kernels.ranges import NdRange, Range
 from kin.runtime import pending
 from kin.runtime.pending import Event

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 from kin import _kin, types
 from kin.compilation import placement
 from kin.compilation.compiled import Unit
-from kin.compilation.variants import Specializations
+from kin.compilation.specializations import Specializations
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.frozen import Frozen, Snapshots
 from kin.frontend.program import FunctionOptions, Program
-from kin.ufuncs import entry, folds, promotion
+from kin.ufuncs import combiners, entry, promotion
 from kin.ufuncs.elements import Element
 from kin.ufuncs.promotion import Demands, Loop, Operand, Scalars
 
@@ -105,7 +105,7 @@ class Loops:
         # What was declared associative is the function as it is written.
         if program.table.overloaded_operations:
             return None
-        op = folds.find_op(self._element, loop.inputs[0])
+        op = combiners.find_op(self._element, loop.inputs[0])
         return f'"{op}"' if op else symbol
 
     def _run_in_program(

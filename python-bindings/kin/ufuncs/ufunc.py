@@ -17,7 +17,7 @@ from kin.frontend.definitions import registry
 from kin.frontend.definitions.registry import Routine
 from kin.runtime import pending
 from kin.runtime.device_arrays import as_array
-from kin.ufuncs import device_arrays, host_arrays, promotion, reductions
+from kin.ufuncs import device_maps, host_maps, promotion, reductions
 from kin.ufuncs.elements import Element, list_results
 from kin.ufuncs.loops import LoopKey, Loops
 from kin.ufuncs.promotion import Loop
@@ -127,7 +127,7 @@ class Ufunc(Decorated):
             kwargs["out"] = _import_dlpack(kwargs["out"])
         inputs, outs = args[: self.nin], self._list_outputs(args, kwargs)
         if outs and len(inputs) == self.nin:
-            outputs = host_arrays.try_map(self._loops, inputs, outs)
+            outputs = host_maps.try_map(self._loops, inputs, outs)
             if outputs is not None:
                 return outputs[0] if self.nout == 1 else tuple(outputs)
         return self.ufunc(*args, **kwargs)
@@ -224,9 +224,7 @@ class Ufunc(Decorated):
                 f"on a device, a ufunc takes out= and dtype=, but not {option}=",
                 notes=[Note("use kin.to_host, or write a kernel")],
             )
-        outputs = device_arrays.run_map(
-            self._definition, self._loops, args, outs, dtype
-        )
+        outputs = device_maps.run_map(self._definition, self._loops, args, outs, dtype)
         return outputs[0] if self.nout == 1 else tuple(outputs)
 
     def _promote(self, given: _Classes, required: _Classes) -> tuple[object, ...]:

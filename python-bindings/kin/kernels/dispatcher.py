@@ -9,7 +9,7 @@ from kin import _kin, errors, types
 from kin.compilation import arguments, placement
 from kin.compilation.compiled import Unit
 from kin.compilation.decorated import Decorated
-from kin.compilation.variants import Specializations
+from kin.compilation.specializations import Specializations
 from kin.errors import Note
 from kin.frontend.definitions import rules, signatures
 from kin.frontend.definitions.frozen import Snapshots
@@ -17,11 +17,11 @@ from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
 from kin.frontend.program import Program
-from kin.kernels import variants
+from kin.kernels import keys
 from kin.kernels.entry import build_entry
 from kin.kernels.items import WrongItemError
+from kin.kernels.keys import LaunchKey
 from kin.kernels.ranges import NdRange, Range
-from kin.kernels.variants import LaunchKey
 from kin.mlir.module import Module
 from kin.types.items import ItemType, NdItemType
 
@@ -36,7 +36,7 @@ class _Launcher(_kin.DispatcherBase):
 
     def _specialize(self, *args: Any) -> _kin.Function:  # noqa: ANN401
         kernel = self._kernel
-        return kernel._get(variants.choose(kernel._definition, *args))
+        return kernel._get(keys.choose(kernel._definition, *args))
 
 
 class Kernel(Decorated):
@@ -98,7 +98,7 @@ class Kernel(Decorated):
         *,
         explain: bool = False,
     ) -> Unit:
-        key = variants.choose(self._definition, *self._pack(index_space, args))
+        key = keys.choose(self._definition, *self._pack(index_space, args))
         if node is None:
             node = placement.choose_hardware(self._definition, key.device)
         else:
@@ -121,7 +121,7 @@ class Kernel(Decorated):
     def _compile_signature(self, signature: types.Signature) -> None:
         """For NumPy arrays. An omitted item is the first that the body accepts."""
         items, args = _EVERY_ITEM, signature.args
-        if variants.lists_item(signature):
+        if keys.lists_item(signature):
             items, args = list(args[:1]), args[1:]  # type: ignore[arg-type]
         failures = []
         for item in items:
