@@ -19,7 +19,6 @@ nanobind_add_module(KinPython NOMINSIZE NB_SUPPRESS_WARNINGS
   src/Fingerprint.cpp
   src/Function.cpp
   src/Hardware.cpp
-  src/Launches.cpp
   src/Module.cpp
   src/Providers.cpp
   src/Scalars.cpp

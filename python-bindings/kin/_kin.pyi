@@ -127,8 +127,6 @@ class Function:
     # The text of files that errors may quote, by name.
     sources: dict[str, str]
     @property
-    def name(self) -> str: ...
-    @property
     def timings(self) -> list[tuple[str, int, float]]: ...
     def typed(
         self, name: str, arguments: Sequence[str], results: _Results

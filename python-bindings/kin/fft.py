@@ -18,8 +18,7 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.values import NONE, Value
-from kin.kernels.items import has_group, refuse_item
-from kin.kernels.placeholders import refuse_call
+from kin.kernels.items import has_group, refuse_call, refuse_item
 from kin.mlir import contexts
 
 __all__ = ["FFT", "Dim3", "fft"]

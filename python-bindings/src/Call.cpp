@@ -12,7 +12,6 @@
 
 #include "Errors.h"
 #include "Function.h"
-#include "Launches.h"
 
 #include <algorithm>
 #include <alloca.h>

@@ -16,25 +16,16 @@ Context::Context()
     : context(kinContextCreate(/*threadingEnabled=*/false)),
       log(kinDiagnosticLogCreate(context)) {}
 
-static const char *getName(MlirDiagnosticSeverity severity) {
-  switch (severity) {
-  case MlirDiagnosticError:
-    return "error";
-  case MlirDiagnosticWarning:
-    return "warning";
-  case MlirDiagnosticNote:
-    return "note";
-  default:
-    return "remark";
-  }
-}
+/// By `MlirDiagnosticSeverity`.
+static constexpr const char *kSeverities[] = {"error", "warning", "note",
+                                              "remark"};
 
 nb::list Context::takeDiagnostics() {
   nb::list diagnostics;
   for (intptr_t i = 0; i < kinDiagnosticLogGetSize(log); ++i) {
     const KinDiagnostic &entry = *kinDiagnosticLogGet(log, i);
     diagnostics.append(
-        nb::make_tuple(getName(entry.severity), toPython(entry.message),
+        nb::make_tuple(kSeverities[entry.severity], toPython(entry.message),
                        toPython(entry.file), entry.line, entry.column));
   }
   kinDiagnosticLogClear(log);
@@ -111,5 +102,5 @@ void kin::bindContext(nb::module_ &module) {
            "The diagnostics of the last work, which has succeeded.");
   bindHardware(module, context);
   bindProviders(module, context);
-  bindParsing(context);
+  bindModule(module, context);
 }

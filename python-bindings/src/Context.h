@@ -47,7 +47,7 @@ private:
 
 void bindHardware(nb::module_ &module, nb::class_<Context> &context);
 void bindProviders(nb::module_ &module, nb::class_<Context> &context);
-void bindParsing(nb::class_<Context> &context);
+void bindModule(nb::module_ &module, nb::class_<Context> &context);
 
 /// A `_kin.Hardware`, which does not need the context.
 nb::object describeHardware(Context &context, KinHardware node);

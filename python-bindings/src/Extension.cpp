@@ -29,10 +29,10 @@ NB_MODULE(_kin, module) {
   bindArrays(module);
   bindDLPack(module);
   bindFunction(module);
-  bindLaunches(module);
-  bindModule(module);
   bindDispatcher(module);
   bindUfunc(module);
+  module.def("fail_at_exit", failAtExit,
+             "Makes the process's exit status 1, if it would have been 0.");
   module.def("set_num_threads", kin_set_num_threads, "count"_a,
              "Sets the size of the pool. Zero restores the default.");
   module.def("get_num_threads", getNumThreads, "The size of the pool.");

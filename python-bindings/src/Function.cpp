@@ -84,6 +84,14 @@ Function Function::withTypes(std::string name, const nb::sequence &arguments,
   return typed;
 }
 
+/// The GIL guards it. It is never released.
+static PyObject *waitInPython;
+
+void kin::waitForLaunches() {
+  if (waitInPython)
+    take(PyObject_CallNoArgs(waitInPython));
+}
+
 nb::tuple kin::importProducers(Arguments arguments) {
   return nb::tuple(importFrom("kin.runtime.device_arrays",
                               "import_all")(makeTuple(arguments)));
@@ -108,7 +116,6 @@ void kin::bindFunction(nb::module_ &module) {
   nb::class_<Function>(
       module, "Function",
       "Machine code. It needs neither its module nor its context.")
-      .def_ro("name", &Function::name)
       .def_ro("timings", &Function::timings,
               "Each phase of its compilation, with its depth and seconds.")
       .def_rw("sources", &Function::sources)
@@ -120,4 +127,8 @@ void kin::bindFunction(nb::module_ &module) {
       .def("__repr__", [](const Function &self) {
         return "<compiled function " + self.name + ">";
       });
+  module.def(
+      "expect_launches",
+      [](nb::callable wait) { waitInPython = wait.release().ptr(); }, "wait"_a,
+      "Has compiled code call `wait` before it uses any array.");
 }

@@ -76,6 +76,10 @@ private:
   nb::object nesting;
 };
 
+/// Waits for this thread's launches, which may use any array, and throws the
+/// error of one that failed. It costs nothing until a launch has been queued.
+void waitForLaunches();
+
 /// `arguments`, with an array for each DLPack producer.
 nb::tuple importProducers(Arguments arguments);
 

@@ -217,12 +217,9 @@ static ModuleHandle *parse(Context &self, const nb::bytes &source,
   return new ModuleHandle(self, module);
 }
 
-void kin::bindParsing(nb::class_<Context> &context) {
+void kin::bindModule(nb::module_ &module, nb::class_<Context> &context) {
   context.def("parse", parse, "source"_a, "name"_a,
               "Parses and verifies text or bytecode, as the file `name`.");
-}
-
-void kin::bindModule(nb::module_ &module) {
   module.attr("FEWEST_RESOURCE_BYTES") = kFewestResourceBytes;
   nb::class_<Options>(module, "Options", "The settings of a compilation.")
       .def(nb::init<std::string, std::string, Strings, Strings, Strings, bool,

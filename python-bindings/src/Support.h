@@ -33,8 +33,6 @@ void bindArrays(nb::module_ &module);
 void bindDispatcher(nb::module_ &module);
 void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
-void bindLaunches(nb::module_ &module);
-void bindModule(nb::module_ &module);
 void bindUfunc(nb::module_ &module);
 
 inline MlirStringRef toRef(std::string_view text) {

@@ -9,7 +9,6 @@
 
 #include "Errors.h"
 #include "Fingerprint.h"
-#include "Launches.h"
 #include "UfuncLoop.h"
 
 #include <nanobind/stl/string.h>

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -98,10 +98,17 @@ def _advise(value: object) -> str | None:
     return None
 
 
-def refuse(which: str, value: object, problem: TypeError) -> errors.ArgumentError:
-    """`which` names the argument, for which no type could be found."""
-    if isinstance(problem, LimitError):
-        return errors.ArgumentError(f"{which}: {problem}")
-    general = "pass numbers, NumPy arrays, tuples of them, or None"
-    advice = next(filter(None, map(_advise, _list_leaves(value))), general)
-    return errors.ArgumentError(f"{which}: {problem}", notes=[Note(advice)])
+def infer_type(
+    which: str, value: object, infer: Callable[[object], types.Type] = typeof
+) -> types.Type:
+    """`which` names the argument, in the error for one that has no type."""
+    try:
+        return infer(value)
+    except LimitError as problem:
+        raise errors.ArgumentError(f"{which}: {problem}") from None
+    except TypeError as problem:
+        general = "pass numbers, NumPy arrays, tuples of them, or None"
+        advice = next(filter(None, map(_advise, _list_leaves(value))), general)
+        raise errors.ArgumentError(
+            f"{which}: {problem}", notes=[Note(advice)]
+        ) from None

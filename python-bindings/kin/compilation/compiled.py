@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kin import _kin, errors, types
@@ -26,6 +26,11 @@ def check_stage(stage: str) -> None:
         raise errors.ArgumentError(
             f"unknown stage {stage!r}; the stages are {', '.join(_STAGES)}"
         )
+
+
+def list_passed_types(arguments: Iterable[types.Type]) -> list[types.Type]:
+    """The numbers and arrays among them, which are all that a call passes."""
+    return [leaf for each in arguments for leaf in leaf_types(each) if leaf.ir_types]
 
 
 def _name_dtypes(type: types.Type) -> _kin._Results:
@@ -78,19 +83,19 @@ class Unit(NamedTuple):
                 table.frozen.warned.add((file, line))
                 seen = _warned.setdefault(file, {})
                 warnings.warn_explicit(text, RuntimeWarning, file, line, registry=seen)
-        leaves = (t for info in self.entry.parameters for t in leaf_types(info.type))
-        dtypes = [str(_name_dtypes(leaf)) for leaf in leaves if leaf.ir_types]
+        passed = list_passed_types(info.type for info in self.entry.parameters)
+        dtypes = [str(_name_dtypes(each)) for each in passed]
         function, _ = self._compile(cache=cache)
         return function.typed(self.name, dtypes, _name_dtypes(self.entry.result))
 
     def explain(self) -> str:
         """The program must have been made with the option `explain`."""
-        declined = self.program.table.remarks
         # The chain of calls to each would be mostly the front end's own wrappers.
-        remarks = (r for r in self._compile(explain=True)[1] if "note: in @" not in r)
-        return "\n".join(
-            [*remarks, *(failures.format_remark("remark", *x) for x in declined)]
+        lines = [r for r in self._compile(explain=True)[1] if "note: in @" not in r]
+        lines += (
+            failures.format_remark("remark", *x) for x in self.program.table.remarks
         )
+        return "\n".join(lines)
 
     def inspect(self, stage: str) -> str:
         """The IR after a stage."""

@@ -25,7 +25,7 @@ class Decorated(Portable):
 
     _kind: ClassVar[str]
 
-    def __init__(self, routine: Routine, **options: object) -> None:
+    def __init__(self, routine: Routine, **options: Any) -> None:  # noqa: ANN401
         functools.update_wrapper(self, routine.function)
         self._definition, self._options = routine, options
 

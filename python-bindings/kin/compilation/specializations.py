@@ -11,10 +11,12 @@ from typing import Generic, NamedTuple, TypeVar
 from kin import errors
 from kin.frontend.calls.misspellings import UndefinedNameError
 from kin.frontend.definitions import registry
+from kin.frontend.definitions.frozen import Frozen, Snapshots
 from kin.frontend.program import Program
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Result = TypeVar("_Result")
+_Compile = Callable[[Frozen], tuple[Program, _Result]]
 
 
 class _Failure(NamedTuple):
@@ -32,26 +34,28 @@ os.register_at_fork(after_in_child=_locks.clear)
 class Specializations(Generic[_Key, _Result]):
     """A result lasts as long as its program, and a failure until overloads change."""
 
-    def __init__(self) -> None:
+    def __init__(self, snapshots: Snapshots | None = None) -> None:
+        self.snapshots = snapshots or Snapshots()
         self._compiled: dict[_Key, tuple[Program, _Result]] = {}
         self._failures: dict[_Key, _Failure] = {}
 
-    def compiled(self) -> dict[_Key, _Result]:
+    def results(self) -> dict[_Key, _Result]:
         return {key: each for key, (_, each) in self._compiled.copy().items()}
 
     def clear(self) -> None:
         self._compiled.clear()
         self._failures.clear()
+        self.snapshots = Snapshots()
 
-    def get(self, key: _Key, compile: Callable[[], tuple[Program, _Result]]) -> _Result:
+    def get(self, key: _Key, types: Hashable, compile: _Compile[_Result]) -> _Result:
+        """Keys with equal `types` share the values that they freeze."""
         while (found := self._find(key)) is None:
             name = id(self), key
             with (lock := _locks.setdefault(name, threading.RLock())):
                 # Otherwise another thread has had its turn meanwhile.
                 if _locks.get(name) is lock:
                     try:
-                        found = self._find(key)
-                        return self._add(key, compile) if found is None else found
+                        return self._find(key) or self._add(key, types, compile)
                     finally:
                         _locks.pop(name, None)
         return found
@@ -63,17 +67,17 @@ class Specializations(Generic[_Key, _Result]):
         found = self._compiled.get(key)
         return found[1] if found and found[0].is_current() else None
 
-    def _add(
-        self, key: _Key, compile: Callable[[], tuple[Program, _Result]]
-    ) -> _Result:
+    def _add(self, key: _Key, types: Hashable, compile: _Compile[_Result]) -> _Result:
         version = registry.version
         try:
-            _, result = self._compiled[key] = compile()
+            with self.snapshots.extend(types) as frozen:
+                entry = compile(frozen)
         except errors.CompileError as error:
             self._compiled.pop(key, None)
             if not isinstance(error, UndefinedNameError):
                 # A copy has no traceback, which would keep the arguments alive.
                 self._failures[key] = _Failure(copy.copy(error), version)
             raise error.with_traceback(None) from error.__cause__
+        self._compiled[key] = entry
         self._failures.pop(key, None)
-        return result
+        return entry[1]

@@ -4,26 +4,17 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from kin import errors, types
 from kin.errors import Location
-from kin.extending import overloads
-from kin.extending.primitives import (
-    Foreign,
-    Primitive,
-    locate_caller,
-    make_primitive,
-    read_signature,
-)
+from kin.extending import overloads, primitives
+from kin.extending.primitives import Foreign, Primitive
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.writer import format_location
-from kin.mlir.module import list_strings
-
-_Path = str | os.PathLike[str]
+from kin.mlir.module import Paths, list_strings
 
 
 def _find_in_process(name: str) -> str | None:
@@ -69,7 +60,7 @@ class _CFunction(Foreign):
 def extern(
     name: str,
     signature: object,
-    link: _Path | Iterable[_Path] = (),
+    link: Paths = (),
     *,
     hardware: str | None = None,
 ) -> Primitive:
@@ -80,7 +71,7 @@ def extern(
     """
     if not isinstance(name, str) or not name:
         raise errors.ArgumentError(f"expected a C function's name, not {name!r}")
-    read, place = read_signature(signature), locate_caller()
+    read, place = primitives.read_signature(signature), primitives.locate_caller()
     if not all(isinstance(t, types.Scalar | types.Array) for t in read.args) or not (
         isinstance(read.return_type, types.Scalar | types.NoneType)
     ):
@@ -91,4 +82,4 @@ def extern(
     folder = os.path.dirname(place.file) if os.path.isfile(place.file) else ""
     files = tuple(os.path.abspath(os.path.join(folder, x)) for x in list_strings(link))
     level = overloads.read_level(hardware)
-    return make_primitive(_CFunction(name, read, files, place), level, place)
+    return primitives.make_primitive(_CFunction(name, read, files, place), level, place)

@@ -10,14 +10,8 @@ from typing import Any
 from kin import errors, types
 from kin.compilation import settings
 from kin.errors import Note
-from kin.extending import overloads
-from kin.extending.primitives import (
-    Foreign,
-    Primitive,
-    locate_caller,
-    make_primitive,
-    read_signature,
-)
+from kin.extending import overloads, primitives
+from kin.extending.primitives import Foreign, Primitive
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
 from kin.frontend.syntax import source
@@ -77,7 +71,7 @@ def _parse_function(text: str, written: object) -> _MLIRFunction:
     own = types.Signature(
         result if results else types.none, tuple(map(_read_type, declared))
     )
-    signature = own if written is None else read_signature(written)
+    signature = own if written is None else primitives.read_signature(written)
     if _erase_signs_and_layouts(signature) != _erase_signs_and_layouts(own):
         raise errors.ArgumentError(f"the text is {own}, which is not {signature}")
     return _MLIRFunction(head[1], signature, text, tuple(declared))
@@ -105,8 +99,8 @@ def intrinsic(
     """
     level = overloads.read_level(hardware)
     if isinstance(definition, str):
-        return make_primitive(
-            _parse_function(definition, signature), level, locate_caller()
+        return primitives.make_primitive(
+            _parse_function(definition, signature), level, primitives.locate_caller()
         )
     listed = settings.read_signatures(signature)
 

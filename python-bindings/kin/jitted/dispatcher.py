@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import partial
 from types import MethodType
 from typing import Any, NamedTuple, overload
 
 from kin import _kin, errors, types
 from kin.compilation import arguments, compiled, settings
+from kin.compilation.compiled import Unit
 from kin.compilation.decorated import Decorated, Function, Signatures, decorate
 from kin.compilation.specializations import Specializations
 from kin.frontend.definitions import signatures
-from kin.frontend.definitions.frozen import Snapshots
+from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.program import Program
@@ -24,9 +26,8 @@ _Arguments = tuple[types.Type, ...]
 
 class _Specialization(NamedTuple):
     call: CallKey
-    program: Program
+    unit: Unit
     function: _kin.Function
-    return_type: types.Type
     timings: dict[str, float]
 
 
@@ -39,11 +40,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         super().__init__(routine, cache=cache)
         #: By this attribute, the front end knows that compiled code can call it.
         self._routine = routine
-        self._cache = cache
-        self._specializations: Specializations[
-            tuple[TypeInfo, ...], _Specialization
-        ] = Specializations()
-        self._snapshots = Snapshots()
+        self._compiled = Specializations[tuple[TypeInfo, ...], _Specialization]()
         #: The signatures that `compile` was given, with their return types.
         self._declared: dict[_Arguments, CallKey] = {}
 
@@ -65,7 +62,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
     def nopython_signatures(self) -> list[types.Signature]:
         """Its `signatures`, with their return types."""
         found = self._by_types().items()
-        return [types.Signature(each.return_type, args) for args, each in found]
+        return [types.Signature(each.unit.entry.result, args) for args, each in found]
 
     @property
     def timings(self) -> dict[_Arguments, dict[str, float]]:
@@ -75,7 +72,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
     def _by_types(self) -> dict[_Arguments, _Specialization]:
         """Python's numbers and NumPy's are compiled apart, and the first counts."""
         found: dict[_Arguments, _Specialization] = {}
-        for each in self._specializations.compiled().values():
+        for each in self._compiled.results().values():
             found.setdefault(each.call.args, each)
         return found
 
@@ -87,7 +84,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         for each in settings.read_signatures(signature):
             chosen = self._select(each.args)
             is_new = not self._routine.signatures and each.args not in self.signatures
-            found = self._get(CallKey.of(each) if is_new else chosen).return_type
+            found = self._get(CallKey.of(each) if is_new else chosen).unit.entry.result
             if is_new:
                 self._declared[each.args] = CallKey.of(each)
             elif chosen.args == each.args and each.return_type not in (None, found):
@@ -98,9 +95,8 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
 
     def recompile(self) -> None:
         """Compiles each signature again, with the present values of its globals."""
-        known = [each.call for each in self._specializations.compiled().values()]
-        self._specializations.clear()
-        self._snapshots = Snapshots()
+        known = [each.call for each in self._compiled.results().values()]
+        self._compiled.clear()
         self._forget()
         for call in known:
             self._get(call)
@@ -130,8 +126,8 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         units = list(map(self._preview, calls))
         return compiled.inspect_all(self.py_func.__name__, units, stage)
 
-    def _preview(self, call: CallKey, *, explain: bool = False) -> compiled.Unit:
-        frozen = self._snapshots.peek(call.args)
+    def _preview(self, call: CallKey, *, explain: bool = False) -> Unit:
+        frozen = self._compiled.snapshots.peek(call.args)
         return entry.build_entry(self, self._routine, call, frozen, explain=explain)
 
     def _bind(self, *args: object, **kwargs: object) -> tuple[object, ...]:
@@ -143,15 +139,11 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
     def _choose(
         self, args: tuple[object, ...], *, takes_types: bool = False
     ) -> CallKey:
-        given = []
+        given: list[Any] = []
         for number, value in enumerate(args, start=1):
-            try:
-                if not (takes_types and isinstance(value, types.Type)):
-                    value = arguments.typeof(value)
-            except TypeError as problem:
-                which = f"argument {number} of '{self.py_func.__name__}'"
-                raise arguments.refuse(which, value, problem) from None
-            given.append(value)
+            which = f"argument {number} of '{self.py_func.__name__}'"
+            is_type = takes_types and isinstance(value, types.Type)
+            given.append(value if is_type else arguments.infer_type(which, value))
         if self._routine.signatures or tuple(given) in self._declared:
             return self._select(tuple(given))
         return CallKey(tuple(map(TypeInfo.of_object, given, args)))
@@ -169,37 +161,32 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         return CallKey.of(arguments.select_signature(self._routine, listed, given))
 
     def _get(self, call: CallKey, *, is_new: bool = False) -> _Specialization:
-        return self._specializations.get(
-            call.parameters, lambda: self._compile(call, is_new)
-        )
+        compile = partial(self._compile, call, is_new)
+        return self._compiled.get(call.parameters, call.args, compile)
 
-    def _find_identical(
-        self, call: CallKey, unit: compiled.Unit
-    ) -> _Specialization | None:
+    def _find_identical(self, call: CallKey, unit: Unit) -> _Specialization | None:
         """One with the same code, whose numbers differ in being Python's or NumPy's."""
-        for each in self._specializations.compiled().values():
+        for each in self._compiled.results().values():
             is_other = each.call != call and each.call.args == call.args
-            if is_other and each.program.is_same_as(unit.program):
-                return each if each.return_type == unit.entry.result else None
+            if is_other and each.unit.program.is_same_as(unit.program):
+                return each if each.unit.entry.result == unit.entry.result else None
         return None
 
-    def _compile(self, call: CallKey, is_new: bool) -> tuple[Program, _Specialization]:
+    def _compile(
+        self, call: CallKey, is_new: bool, frozen: Frozen
+    ) -> tuple[Program, _Specialization]:
         start = time.perf_counter()
-        with self._snapshots.extend(call.args) as frozen:
-            if is_new:
-                # Its decorator is running, so its name is not yet its own.
-                frozen.bind(self._routine.function, self.py_func.__name__, self)
-            unit = entry.build_entry(self, self._routine, call, frozen)
-            if same := self._find_identical(call, unit):
-                return unit.program, same._replace(call=call, program=unit.program)
-            timings = {"Front end": time.perf_counter() - start}
-            function = unit.compile(cache=self._cache)
+        if is_new:
+            # Its decorator is running, so its name is not yet its own.
+            frozen.bind(self._routine.function, self.py_func.__name__, self)
+        unit = entry.build_entry(self, self._routine, call, frozen)
+        if same := self._find_identical(call, unit):
+            return unit.program, same._replace(call=call, unit=unit)
+        timings = {"Front end": time.perf_counter() - start}
+        function = unit.compile(**self._options)
         timings |= {name: time for name, depth, time in function.timings if depth == 0}
         timings["Total"] = time.perf_counter() - start
-        result = unit.entry.result
-        return unit.program, _Specialization(
-            call, unit.program, function, result, timings
-        )
+        return unit.program, _Specialization(call, unit, function, timings)
 
 
 @overload

@@ -9,7 +9,7 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value, make_constant
-from kin.kernels.placeholders import refuse_call
+from kin.kernels.items import refuse_call
 from kin.rules.arrays.arrays import ArrayValue
 from kin.rules.arrays.assignment import as_element
 from kin.rules.arrays.indexing import get_position, names_element

@@ -12,8 +12,14 @@ from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value
 from kin.frontend.ir.writer import Region
 from kin.kernels.atomics import MemoryScope, name_scope, read_enum
-from kin.kernels.items import Group, get_linear_id, get_sizes, has_group, refuse_item
-from kin.kernels.placeholders import refuse_call
+from kin.kernels.items import (
+    Group,
+    get_linear_id,
+    get_sizes,
+    has_group,
+    refuse_call,
+    refuse_item,
+)
 from kin.rules.scalars.num import Num
 
 _T = TypeVar("_T")

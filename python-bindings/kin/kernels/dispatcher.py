@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from kin import _kin, errors, types
@@ -12,7 +13,7 @@ from kin.compilation.decorated import Decorated
 from kin.compilation.specializations import Specializations
 from kin.errors import Note
 from kin.frontend.definitions import rules, signatures
-from kin.frontend.definitions.frozen import Snapshots
+from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
@@ -46,11 +47,7 @@ class Kernel(Decorated):
 
     def __init__(self, routine: Routine, *, cache: bool = False) -> None:
         super().__init__(routine, cache=cache)
-        self._cache = cache
-        self._specializations: Specializations[LaunchKey, _kin.Function] = (
-            Specializations()
-        )
-        self._snapshots = Snapshots()
+        self._compiled = Specializations[LaunchKey, _kin.Function]()
         self._launcher = _Launcher(self)
         code = routine.function.__code__
         if code.co_argcount == 0:
@@ -64,9 +61,7 @@ class Kernel(Decorated):
     @property
     def signatures(self) -> list[tuple[types.Type, ...]]:
         """The types that it has been compiled for, the work item's first."""
-        return list(
-            dict.fromkeys(each.signature for each in self._specializations.compiled())
-        )
+        return list(dict.fromkeys(each.signature for each in self._compiled.results()))
 
     def __call__(self, *args: object, **kwargs: object) -> NoReturn:
         raise errors.ArgumentError(
@@ -103,7 +98,7 @@ class Kernel(Decorated):
             node = placement.choose_hardware(self._definition, key.device)
         else:
             key = key._replace(device=None)
-        frozen = self._snapshots.peek(key.signature)
+        frozen = self._compiled.snapshots.peek(key.signature)
         return build_entry(self, self._definition, key, node, frozen, explain=explain)
 
     def _pack(self, index_space: object, args: Sequence[object]) -> tuple[Any, ...]:
@@ -134,13 +129,12 @@ class Kernel(Decorated):
         raise max(failures, key=_measure_progress)
 
     def _get(self, key: LaunchKey) -> _kin.Function:
-        return self._specializations.get(key, lambda: self._compile(key))
+        return self._compiled.get(key, key.signature, partial(self._compile, key))
 
-    def _compile(self, key: LaunchKey) -> tuple[Program, _kin.Function]:
+    def _compile(self, key: LaunchKey, frozen: Frozen) -> tuple[Program, _kin.Function]:
         node = placement.choose_hardware(self._definition, key.device)
-        with self._snapshots.extend(key.signature) as frozen:
-            unit = build_entry(self, self._definition, key, node, frozen)
-            return unit.program, unit.compile(cache=self._cache)
+        unit = build_entry(self, self._definition, key, node, frozen)
+        return unit.program, unit.compile(**self._options)
 
 
 def _measure_progress(error: errors.CompileError) -> tuple[bool, int]:

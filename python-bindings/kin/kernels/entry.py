@@ -19,13 +19,13 @@ from itertools import islice
 
 from kin import errors, types
 from kin.compilation.arguments import change_arrays
-from kin.compilation.compiled import Unit
+from kin.compilation.compiled import Unit, list_passed_types
 from kin.compilation.entry import INDEX, EntryBuilder
 from kin.errors import Location, Note
 from kin.frontend.calls import routines
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.values import assemble, leaf_types
+from kin.frontend.ir.values import assemble
 from kin.frontend.ir.writer import list_operands
 from kin.frontend.program import FunctionOptions, Instance, Program
 from kin.frontend.syntax import source
@@ -33,17 +33,11 @@ from kin.kernels.keys import LaunchKey
 from kin.kernels.memory import WholeArray, check_lifetimes
 
 
-def _list_leaves(key: LaunchKey) -> list[types.Type]:
-    """The numbers and arrays among the kernel's arguments."""
-    leaves = (leaf for type in key.arguments for leaf in leaf_types(type))
-    return [leaf for leaf in leaves if leaf.ir_types]
-
-
 def _list_passed(key: LaunchKey) -> list[types.Type]:
-    """The same, with each `LocalAccessor` replaced by its sizes."""
+    """The numbers and arrays of a launch. A `LocalAccessor` is passed as its sizes."""
     return [
         part
-        for leaf in _list_leaves(key)
+        for leaf in list_passed_types(key.arguments)
         for part in ([INDEX] * leaf.ndim if isinstance(leaf, WholeArray) else [leaf])
     ]
 
@@ -53,7 +47,7 @@ def _add_kernel(program: Program, name: str, body: Instance, key: LaunchKey) -> 
     b = EntryBuilder(program, symbol, [key.item, *_list_passed(key)], body.location)
     passed = (value.ir for value in b.arguments)
     names = [next(passed)]
-    for leaf in _list_leaves(key):
+    for leaf in list_passed_types(key.arguments):
         if isinstance(leaf, WholeArray):
             sizes = ", ".join(islice(passed, leaf.ndim))
             names.append(b.op(f"kin.group_memory({sizes}) : {leaf.ir}"))

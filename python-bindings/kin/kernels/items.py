@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from kin import errors, types
 from kin.errors import Note
@@ -21,6 +21,11 @@ class WrongItemError(errors.TypingError):
 
 def refuse_item(b: Builder, message: str, hint: str) -> WrongItemError:
     return WrongItemError(message, b.location, [Note(hint)])
+
+
+def refuse_call(name: str) -> NoReturn:
+    """The body of each name that Python itself cannot call."""
+    raise errors.UnsupportedError(f"{name} can be used only inside a kernel")
 
 
 def has_group(value: Value) -> bool:

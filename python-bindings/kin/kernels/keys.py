@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from kin import errors, types
 from kin.compilation import placement
-from kin.compilation.arguments import change_arrays, refuse, select_signature, typeof
+from kin.compilation.arguments import (
+    change_arrays,
+    infer_type,
+    select_signature,
+    typeof,
+)
 from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
@@ -92,10 +97,7 @@ def choose(
     given = {}
     for parameter, value in zip(parameters, args, strict=False):
         which = f"argument '{parameter}' of '{routine.function.__name__}'"
-        try:
-            type = given[parameter] = _typeof(value)
-        except TypeError as problem:
-            raise refuse(which, value, problem) from None
+        type = given[parameter] = infer_type(which, value, _typeof)
         if not local and any(isinstance(t, WholeArray) for t in leaf_types(type)):
             raise errors.ArgumentError(
                 f"{which}: a LocalAccessor needs the groups of a kin.NdRange"

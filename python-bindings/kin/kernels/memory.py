@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,9 +16,9 @@ from kin.errors import Location, Note
 from kin.frontend.calls.instances import FunctionBuilder, Instance, InstanceTable
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Value, leaf_types
-from kin.kernels.items import refuse_item
-from kin.kernels.placeholders import refuse_call, require_kernel
+from kin.frontend.ir.values import Value, as_items, leaf_types
+from kin.kernels.items import refuse_call, refuse_item
+from kin.kernels.ranges import Shape
 from kin.rules.arrays.arrays import ArrayValue, memref_type
 from kin.rules.arrays.assignment import fill
 from kin.rules.arrays.creation import get_extents
@@ -29,8 +29,6 @@ GROUP_SPACE = "#gpu.address_space<workgroup>"
 _MOST_PRIVATE_BYTES = 64 << 10
 # A private array may be viewed as any dtype.
 _ALIGNMENT = 16
-
-_Shape = SupportsIndex | Iterable[SupportsIndex]
 
 #: The size of each private array of a module, by its function and its place.
 _Sizes = dict[tuple[Instance, Location], int]
@@ -56,13 +54,13 @@ class WholeArray(types.Array):
 
 
 def PrivateArray(  # noqa: N802
-    shape: _Shape, dtype: object, fill_zeros: bool = False
+    shape: Shape, dtype: object, fill_zeros: bool = False
 ) -> NDArray[Any]:
     """An array of one work item's own, whose shape is known when compiling."""
     refuse_call("PrivateArray")
 
 
-def GroupArray(shape: _Shape, dtype: object) -> NDArray[Any]:  # noqa: N802
+def GroupArray(shape: Shape, dtype: object) -> NDArray[Any]:  # noqa: N802
     """An array that a group shares. It starts undefined.
 
     Its shape may depend on the kernel's scalar arguments, the shapes of its arrays,
@@ -79,7 +77,7 @@ class LocalAccessor(tuple[Any, ...]):
 
     __slots__ = ()
 
-    def __new__(cls, shape: _Shape, dtype: object) -> Self:
+    def __new__(cls, shape: Shape, dtype: object) -> Self:
         try:
             sizes = tuple(
                 map(operator.index, shape if isinstance(shape, Iterable) else [shape])
@@ -109,8 +107,16 @@ class LocalAccessor(tuple[Any, ...]):
         return self[1:]
 
 
+def _require_kernel(b: Builder, name: str) -> None:
+    if not b.options.kernel:
+        raise b.error(
+            f"{name} can be used only inside a kernel",
+            "decorate the function with kin.kernel, and run it with kin.call_kernel",
+        )
+
+
 def _get_constants(b: Builder, shape: Value) -> list[int | None]:
-    sizes = shape.items if isinstance(shape.type, types.Tuple) else (shape,)
+    sizes = as_items(shape)
     for size in sizes:
         if size.constant is not None and size.constant < 0:
             raise b.error(f"an array cannot have the negative size {size.constant}")
@@ -151,7 +157,7 @@ def _reserve(b: Builder, size: int) -> None:
 def make_private(
     b: Builder, shape: Value, dtype: Value, fill_zeros: Value | None = None
 ) -> Value:
-    require_kernel(b, "PrivateArray")
+    _require_kernel(b, "PrivateArray")
     get_extents(b, shape)
     sizes = _get_constants(b, shape)
     if None in sizes or (fill_zeros is not None and fill_zeros.constant is None):
@@ -170,7 +176,7 @@ def make_private(
 
 @rules.function(GroupArray)
 def make_shared(b: Builder, shape: Value, dtype: Value) -> Value:
-    require_kernel(b, "GroupArray")
+    _require_kernel(b, "GroupArray")
     assert isinstance(b, FunctionBuilder)
     if any(isinstance(p.type, types.ItemType) for p in b.table.stack[0].parameters):
         raise refuse_item(

@@ -63,10 +63,10 @@ class Range(tuple[int, ...]):
         return math.prod(self)
 
 
-_Sizes = SupportsIndex | Iterable[SupportsIndex]
+Shape = SupportsIndex | Iterable[SupportsIndex]
 
 
-def as_range(sizes: _Sizes) -> Range:
+def as_range(sizes: Shape) -> Range:
     if isinstance(sizes, Range):
         return sizes
     return Range(*sizes) if isinstance(sizes, Iterable) else Range(sizes)
@@ -77,7 +77,7 @@ class NdRange:
 
     __slots__ = ("global_range", "local_range")
 
-    def __init__(self, global_size: _Sizes, local_size: _Sizes) -> None:
+    def __init__(self, global_size: Shape, local_size: Shape) -> None:
         self.global_range = as_range(global_size)
         self.local_range = as_range(local_size)
         if len(self.global_range) != len(self.local_range):

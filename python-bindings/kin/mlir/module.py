@@ -13,7 +13,7 @@ from kin import _kin, errors
 from kin.mlir import contexts, failures
 from kin.mlir.hardware import check_name
 
-_Paths = Iterable[str | os.PathLike[str]]
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 #: The arrays that the globals of generated text hold.
 _Arrays = Mapping[str, NDArray[Any]]
 
@@ -45,7 +45,7 @@ def _get_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     return native.reshape(-1).view(np.uint8)
 
 
-def list_strings(given: str | os.PathLike[str] | _Paths) -> list[str]:
+def list_strings(given: Paths) -> list[str]:
     """Names or paths, of which a single one needs no list."""
     listed = [given] if isinstance(given, str | os.PathLike) else given
     return [os.fspath(each) for each in listed]
@@ -126,8 +126,8 @@ class Module:
         *,
         functions: Iterable[str] | None = None,
         ops: Iterable[str] = (),
-        libraries: _Paths = (),
-        shared_libs: _Paths = (),
+        libraries: Paths = (),
+        shared_libs: Paths = (),
         check: bool = False,
         explain: bool = False,
         cache: bool = True,
@@ -156,8 +156,8 @@ class Module:
         *,
         prefix: str = "module",
         ops: Iterable[str] = (),
-        libraries: _Paths = (),
-        shared_libs: _Paths = (),
+        libraries: Paths = (),
+        shared_libs: Paths = (),
         check: bool = False,
         explain: bool = False,
         cache: bool = True,
@@ -180,8 +180,8 @@ def _make_options(
     hardware: str | None,
     offload: str | None,
     ops: Iterable[str],
-    libraries: _Paths,
-    shared_libs: _Paths,
+    libraries: Paths,
+    shared_libs: Paths,
     check: bool,
     explain: bool,
     cache: bool,

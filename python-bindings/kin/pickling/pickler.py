@@ -7,6 +7,7 @@ targets in use. Equal bytes load as one object, so that many tasks compile once.
 
 from __future__ import annotations
 
+import copyreg
 import hashlib
 import io
 import linecache
@@ -108,10 +109,6 @@ def _load_class(main: str | None, name: str, pickled: bytes) -> object:
     return own if own and main == _locate_main() else pickle.loads(pickled)
 
 
-def _allocate(cls: type[Restorable]) -> Restorable:
-    return cls.__new__(cls)
-
-
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -124,7 +121,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if name := _find_import(value):
                 return pkgutil.resolve_name, (name,)
             self.empty.append(value)
-            return _allocate, (type(value),)
+            return copyreg.__newobj__, (type(value),)  # type: ignore[attr-defined]
         if isinstance(value, FunctionType):
             self._sources[id(value.__code__)] = value
         elif isinstance(value, CodeType) and id(value) in self._sources:

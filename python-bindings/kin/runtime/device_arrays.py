@@ -60,10 +60,6 @@ class DeviceArray(_kin.DeviceView):
         return self._device
 
     @property
-    def memory_space(self) -> str:
-        return self._device.memory_space
-
-    @property
     def ndim(self) -> int:
         return len(self.shape)
 
@@ -86,8 +82,8 @@ class DeviceArray(_kin.DeviceView):
     @property
     def _kin_type_(self) -> types.Array:
         layout = "C" if self._is_dense(True) else "F" if self._is_dense(False) else "A"
-        element = types.from_dtype(self.dtype)
-        return types.Array(element, self.ndim, layout, self.readonly, self.memory_space)
+        element, space = types.from_dtype(self.dtype), self.device.memory_space
+        return types.Array(element, self.ndim, layout, self.readonly, space)
 
     def __len__(self) -> int:
         return len(self._as_numpy())
@@ -111,15 +107,8 @@ class DeviceArray(_kin.DeviceView):
 
     def _view(self, like: NDArray[Any]) -> DeviceArray:
         address, readonly = like.__array_interface__["data"]
-        return DeviceArray(
-            self.device,
-            address,
-            like.dtype,
-            like.shape,
-            like.strides,
-            self._owner,
-            readonly,
-        )
+        layout = like.dtype, like.shape, like.strides
+        return DeviceArray(self.device, address, *layout, self._owner, readonly)
 
     def __getitem__(self, index: object) -> DeviceArray:
         parts: tuple[Any, ...] = index if isinstance(index, tuple) else (index,)

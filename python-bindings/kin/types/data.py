@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -161,13 +162,8 @@ class Array(Type):
     def unify(self, other: Type) -> Type | None:
         if self == other:
             return self
-        if not isinstance(other, Array):
-            return None
-        if (self.dtype, self.ndim, self.space) != (
-            other.dtype,
-            other.ndim,
-            other.space,
-        ):
+        elements = attrgetter("dtype", "ndim", "space")
+        if not isinstance(other, Array) or elements(self) != elements(other):
             return None
         return self.copy(
             layout=self.layout if self.layout == other.layout else "A",

@@ -19,6 +19,7 @@ from kin.frontend.ir import origins
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import (
     Value,
+    as_items,
     describe,
     make_constant,
     make_tuple,
@@ -157,7 +158,7 @@ def _map(
         sizes = _broadcast(b, args)
         outs = [b.allocate(each, sizes) for each in stored.outputs]
     entry.emit_map(b, instance, [*operands, *outs], node)
-    return outs[0] if element.nout == 1 else make_tuple(outs)
+    return outs[0] if len(outs) == 1 else make_tuple(outs)
 
 
 @rules.frozen(np.ufunc)
@@ -171,13 +172,13 @@ def _call(
     b: FunctionBuilder, callee: Value, *given: Value, out: Value | None = None
 ) -> Value:
     element: Element = callee.constant._element
-    count = element.routine.function.__code__.co_argcount
+    count, nout = element.routine.function.__code__.co_argcount, element.traits.nout
     args, outs = given[:count], given[count:]
     if out is not None and out.type != types.none:
-        outs += out.items if isinstance(out.type, types.Tuple) else (out,)
-    if len(args) != count or len(outs) not in (0, element.nout):
+        outs += as_items(out)
+    if len(args) != count or len(outs) not in (0, nout):
         raise b.error(
-            f"'{element.name}' has {count} inputs and {element.nout} outputs, "
+            f"'{element.name}' has {count} inputs and {nout} outputs, "
             f"and cannot take {describe([*args, *outs])}"
         )
     if not all(isinstance(value.type, types.Scalar | types.Array) for value in args):

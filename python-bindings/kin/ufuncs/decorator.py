@@ -16,8 +16,8 @@ from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.definitions.signatures import count_parameters
 from kin.frontend.syntax import source
-from kin.ufuncs.elements import list_results
-from kin.ufuncs.ufunc import Traits, Ufunc, read_scalars
+from kin.ufuncs.elements import Traits, list_results
+from kin.ufuncs.ufunc import Ufunc, read_scalars
 
 
 def _list_returned(node: ast.AST) -> Iterator[ast.expr | None]:

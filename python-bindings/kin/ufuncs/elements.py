@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from kin import errors, types
 from kin.errors import Note
@@ -15,7 +15,7 @@ from kin.frontend.calls.lookup import find_overloaded
 from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
-from kin.frontend.ir.values import Value, make_tuple
+from kin.frontend.ir.values import Value, as_items, make_tuple
 from kin.frontend.syntax import source
 from kin.mlir import hardware
 from kin.ufuncs import promotion
@@ -28,6 +28,15 @@ def list_results(result: types.Type) -> tuple[types.Type, ...]:
     return result.types if isinstance(result, types.Tuple) else (result,)
 
 
+class Traits(NamedTuple):
+    """The options of `kin.vectorize` that a `Routine` has no place for."""
+
+    nout: int
+    identity: complex | Literal["reorderable"] | None
+    associative: bool
+    cache: bool
+
+
 @dataclass(frozen=True)
 class Element:
     """A ufunc's scalar function. Its signatures, if it has any, are the only ones."""
@@ -35,7 +44,7 @@ class Element:
     #: The ufunc, which may have overloads as any function may.
     callee: object
     routine: Routine
-    nout: int
+    traits: Traits
 
     @property
     def name(self) -> str:
@@ -93,12 +102,12 @@ class Element:
     ) -> Scalars:
         b = self._begin(table, options, inputs)
         result = self._dispatch(b, b.arguments, None).type
-        items = list_results(result)
+        items, nout = list_results(result), self.traits.nout
         outputs = tuple(each for each in items if isinstance(each, types.Scalar))
         is_single = not isinstance(result, types.Tuple)
-        if len(outputs) == len(items) == self.nout and is_single == (self.nout == 1):
+        if len(outputs) == len(items) == nout and is_single == (nout == 1):
             return outputs
-        wanted = "a number" if self.nout == 1 else f"a tuple of {self.nout} numbers"
+        wanted = "a number" if nout == 1 else f"a tuple of {nout} numbers"
         hint = [Note(f"give kin.vectorize nout={len(outputs)}")]
         raise errors.TypingError(
             f"the ufunc '{self.name}' must return {wanted}, not {result}",
@@ -113,8 +122,8 @@ class Element:
         b = self._begin(table, options, stored.inputs)
         args = list(map(b.cast, b.arguments, loop.inputs))
         result = self._dispatch(b, args, loop.result)
-        items = result.items if self.nout > 1 else (result,)
-        outputs = map(b.cast, map(b.cast, items, loop.outputs), stored.outputs)
+        items = map(b.cast, as_items(result), loop.outputs)
+        outputs = map(b.cast, items, stored.outputs)
         b.instance.returns = TypeInfo(types.Tuple(stored.outputs))
         head = f"func.func private {b.instance.symbol}"
         b.instance.text = b.finish(head, make_tuple(outputs))

@@ -33,24 +33,19 @@ class LoopKey(NamedTuple):
 class Loops:
     """Chooses and compiles loops. A `node` of None means NumPy's arrays."""
 
-    def __init__(self, element: Element, *, associative: bool, cache: bool) -> None:
-        self._element, self._associative, self._cache = element, associative, cache
-        self._compiled: Specializations[LoopKey, _kin.Function] = Specializations()
-        self._inferred: Specializations[tuple[Scalars, str | None], Scalars] = (
-            Specializations()
-        )
+    def __init__(self, element: Element, snapshots: Snapshots) -> None:
+        self._element = element
+        # Both freeze by the inputs' types alone, so every way to run a loop agrees.
+        self._compiled = Specializations[LoopKey, _kin.Function](snapshots)
+        self._inferred = Specializations[tuple[Scalars, str | None], Scalars](snapshots)
         self._chosen: dict[tuple[object, ...], Loop] = {}
-        #: Keyed by the inputs' types alone, so every way to run a loop agrees.
-        self._snapshots = Snapshots()
 
     def preview(self) -> Loops:
         """A copy, for code that will not run and so must freeze nothing."""
-        made = Loops(self._element, associative=self._associative, cache=self._cache)
-        made._snapshots = self._snapshots.copy()
-        return made
+        return Loops(self._element, self._compiled.snapshots.copy())
 
     def compiled(self) -> list[LoopKey]:
-        return list(self._compiled.compiled())
+        return list(self._compiled.results())
 
     def listed(self) -> list[Loop]:
         return self._element.list_loops(partial(self._infer, None))
@@ -77,10 +72,10 @@ class Loops:
         return self._infer(None, loop.inputs) == loop.outputs
 
     def load(self, key: LoopKey) -> _kin.Function:
-        return self._compiled.get(key, lambda: self._compile(key))
+        return self._compiled.get(key, key.loop.inputs, partial(self._compile, key))
 
     def build(self, key: LoopKey, *, explain: bool = False) -> Unit:
-        frozen = self._snapshots.peek(key.loop.inputs)
+        frozen = self._compiled.snapshots.peek(key.loop.inputs)
         return self._build(key, frozen, explain=explain)
 
     def _build(self, key: LoopKey, frozen: Frozen, *, explain: bool) -> Unit:
@@ -100,7 +95,7 @@ class Loops:
         return self._run_in_program(key.node, frozen, write, explain=explain)
 
     def _choose_combiner(self, program: Program, loop: Loop, symbol: str) -> str | None:
-        if not self._associative or len(set(loop.operands)) > 1:
+        if not self._element.traits.associative or len(set(loop.operands)) > 1:
             return None
         # What was declared associative is the function as it is written.
         if program.table.overloaded_operations:
@@ -132,13 +127,9 @@ class Loops:
         ) -> tuple[Program, Scalars]:
             return program, self._element.infer(program.table, options, inputs)
 
-        def compile() -> tuple[Program, Scalars]:
-            with self._snapshots.extend(inputs) as frozen:
-                return self._run_in_program(node, frozen, infer)
+        compile = partial(self._run_in_program, node, work=infer)
+        return self._inferred.get((inputs, node), inputs, compile)
 
-        return self._inferred.get((inputs, node), compile)
-
-    def _compile(self, key: LoopKey) -> tuple[Program, _kin.Function]:
-        with self._snapshots.extend(key.loop.inputs) as frozen:
-            unit = self._build(key, frozen, explain=False)
-            return unit.program, unit.compile(cache=self._cache)
+    def _compile(self, key: LoopKey, frozen: Frozen) -> tuple[Program, _kin.Function]:
+        unit = self._build(key, frozen, explain=False)
+        return unit.program, unit.compile(cache=self._element.traits.cache)

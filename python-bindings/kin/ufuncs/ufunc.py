@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copyreg
+import functools
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,33 +15,24 @@ from kin.compilation import compiled, settings
 from kin.compilation.decorated import Decorated
 from kin.errors import Note
 from kin.frontend.definitions import registry
+from kin.frontend.definitions.frozen import Snapshots
 from kin.frontend.definitions.registry import Routine
 from kin.runtime import pending
 from kin.runtime.device_arrays import as_array
 from kin.ufuncs import device_maps, host_maps, promotion, reductions
-from kin.ufuncs.elements import Element, list_results
+from kin.ufuncs.elements import Element, Traits, list_results
 from kin.ufuncs.loops import LoopKey, Loops
 from kin.ufuncs.promotion import Loop
 
 _Classes = Sequence[type | None]
 
 
-class Traits(NamedTuple):
-    """The options of `kin.vectorize` that a `Routine` has no place for."""
-
-    nout: int
-    identity: complex | Literal["reorderable"] | None
-    associative: bool
-    cache: bool
+def _forward(name: str, ufunc: str = "ufunc") -> Any:  # noqa: ANN401
+    return property(attrgetter(f"{ufunc}.{name}"), doc=f"As `numpy.ufunc.{name}`.")
 
 
-def _forward(name: str) -> Any:  # noqa: ANN401
-    return property(attrgetter(f"ufunc.{name}"), doc=f"As `numpy.ufunc.{name}`.")
-
-
-def _fixed(name: str) -> Any:  # noqa: ANN401
-    """Like `_forward`, for what no overload changes, and so nothing need compile."""
-    return property(attrgetter(f"_ufunc.{name}"), doc=f"As `numpy.ufunc.{name}`.")
+#: For what no overload changes, so that reading it compiles nothing.
+_fixed = functools.partial(_forward, ufunc="_ufunc")
 
 
 def _reduction(name: str) -> Callable[..., Any]:
@@ -67,15 +59,12 @@ class Ufunc(Decorated):
 
     def __init__(self, routine: Routine, traits: Traits) -> None:
         super().__init__(routine, traits=traits)
-        self._traits = traits
-        self._element = Element(self, routine, traits.nout)
-        self._loops = Loops(
-            self._element, associative=traits.associative, cache=traits.cache
-        )
+        self._element = Element(self, routine, traits)
+        self._loops = Loops(self._element, Snapshots())
         self._make_ufunc()
 
     def _make_ufunc(self) -> None:
-        routine, identity = self._definition, self._traits.identity
+        routine, (nout, identity, *_) = self._definition, self._element.traits
         self._version = registry.version
         #: The loops that NumPy has been given.
         self._registered: set[Loop] = set()
@@ -84,7 +73,7 @@ class Ufunc(Decorated):
             routine.function.__name__,
             routine.function.__doc__ or "",
             routine.function.__code__.co_argcount,
-            self._traits.nout,
+            nout,
             None if isinstance(identity, str) else identity,
             isinstance(identity, str),
         )
@@ -140,9 +129,8 @@ class Ufunc(Decorated):
 
     def compile(self, signature: object = None) -> None:
         """Compiles it now for some input types, or else for each of its signatures."""
-        for loop in (
-            self._select(self._loops, signature) or self._register_listed_loops()
-        ):
+        chosen = self._select(self._loops, signature)
+        for loop in chosen or self._register_listed_loops():
             self._register_loop(loop)
             self._loops.load(LoopKey(loop))
 
@@ -152,15 +140,12 @@ class Ufunc(Decorated):
         It takes the inputs of a call on the host, or their types, and runs nothing.
         """
         self._check_count(len(args))
-        given = [
-            each
-            if isinstance(each, types.Scalar)
-            else promotion.operand_of(
-                self._element.name,
-                each if promotion.is_number(each) else np.asarray(each),
-            )
-            for each in args
-        ]
+
+        def read(value: object) -> promotion.Operand:
+            given = value if promotion.is_number(value) else np.asarray(value)
+            return promotion.operand_of(self._element.name, given)
+
+        given = [x if isinstance(x, types.Scalar) else read(x) for x in args]
         loops = self._loops.preview()
         return loops.build(LoopKey(loops.choose(given)), explain=True).explain()
 
