@@ -70,11 +70,8 @@ def check_imports(files: list[Path]) -> bool:
     if not any(path.is_relative_to(PACKAGE) for path in files):
         return True
     print("import-linter", flush=True)
-    command = [
-        Path(sys.executable).with_name("lint-imports"),
-        "--no-cache",
-        "--no-logo",
-    ]
+    tool = str(Path(sys.executable).with_name("lint-imports"))
+    command = [tool, "--no-cache", "--no-logo"]
     settings = os.environ | {"PYTHONPATH": str(PACKAGE.parent)}
     return subprocess.run(command, cwd=ROOT, env=settings, check=False).returncode == 0
 
