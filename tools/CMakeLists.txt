@@ -1,7 +1,7 @@
 add_kin_library(KinToolProcess Common/StackGuard.cpp Common/ToolProcess.cpp
-  LINK_LIBS KinSupport)
+  Common/Tracing.cpp LINK_LIBS KinSupport)
 
-add_kin_tool(kin-opt kin-opt/kin-opt.cpp kin-opt/Tracing.cpp
+add_kin_tool(kin-opt kin-opt/kin-opt.cpp
   LINK_LIBS KinExecution KinRegistration KinToolProcess)
 target_include_directories(kin-opt PRIVATE ${KIN_LIB_DIR})
 

@@ -1,9 +1,9 @@
 //===- kin-opt.cpp - mlir-opt with Kin ------------------------------------===//
 
 #include "../Common/ToolProcess.h"
+#include "../Common/Tracing.h"
 #include "Support/Errors.h"
 #include "Support/OutputFiles.h"
-#include "Tracing.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/DiagnosticPrinter.h"
 #include "kin/Registration/Registration.h"

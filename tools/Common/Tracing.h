@@ -1,7 +1,7 @@
 //===- Tracing.h - --debug-only and --stats ---------------------*- C++ -*-===//
 
-#ifndef KIN_TOOLS_KIN_OPT_TRACING_H
-#define KIN_TOOLS_KIN_OPT_TRACING_H
+#ifndef KIN_TOOLS_COMMON_TRACING_H
+#define KIN_TOOLS_COMMON_TRACING_H
 
 #include "llvm/Support/CommandLine.h"
 
@@ -22,4 +22,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_TOOLS_KIN_OPT_TRACING_H
+#endif // KIN_TOOLS_COMMON_TRACING_H
