@@ -60,13 +60,16 @@ bool CompilerFlags::lacksFile() const {
 }
 
 /// Whether an option that is not the tool's `own` was given: LLVM's can change
-/// the code, and MLIR's ask to see the passes run.
+/// the code, and MLIR's ask to see the passes run. Those that time or trace the
+/// compiler report on the cache too, so they do not count.
 static bool hasUpstreamOption(const cl::OptionCategory &own) {
   return llvm::any_of(cl::getRegisteredOptions(), [&](const auto &entry) {
     const auto &[name, option] = entry;
     return option->getNumOccurrences() > 0 &&
            !llvm::is_contained(option->Categories, &own) &&
-           !name.starts_with("mlir-timing") && name != "mlir-output-format";
+           !name.starts_with("mlir-timing") &&
+           !llvm::is_contained({"debug-only", "mlir-output-format", "stats"},
+                               name);
   });
 }
 

@@ -3,6 +3,7 @@
 #ifndef KIN_TOOLS_COMMON_COMPILERTOOL_H
 #define KIN_TOOLS_COMMON_COMPILERTOOL_H
 
+#include "Tracing.h"
 #include "kin/Execution/DiagnosticPrinter.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -34,6 +35,7 @@ struct CompilerFlags {
   /// All but the hardware.
   LoweringOptions getLoweringOptions() const;
 
+  Tracing tracing;
   llvm::cl::OptionCategory category{"Options"};
   llvm::cl::cat in{category};
 
@@ -66,6 +68,7 @@ struct CompilerFlags {
 class CompilerContext {
 public:
   explicit CompilerContext(StringLiteral tool);
+  ~CompilerContext() { Tracing::printStatistics(); }
 
   Location getNowhere() { return UnknownLoc::get(&context); }
   TimingScope &getTiming() { return timing; }
