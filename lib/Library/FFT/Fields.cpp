@@ -98,12 +98,19 @@ Enum FieldReader::readChoice(DictionaryAttr from, StringRef name,
 }
 
 void FieldReader::readPrecision() {
+  Builder b(fields.getContext());
   Attribute value = fields.get("precision");
+  Type type;
   if (auto given = dyn_cast_if_present<TypeAttr>(value))
-    plan.precision = given.getValue();
-  if (!isa_and_present<Float32Type, Float64Type, VarType, RealType>(
-          plan.precision))
+    type = given.getValue();
+  else if (auto name = dyn_cast_if_present<StringAttr>(value))
+    type = llvm::StringSwitch<Type>(name)
+               .Cases({"f32", "float32"}, b.getF32Type())
+               .Cases({"f64", "float64"}, b.getF64Type())
+               .Default(nullptr);
+  if (!isa_and_present<Float32Type, Float64Type, VarType, RealType>(type))
     expect("precision", value, "f32 or f64");
+  plan.precision = type;
 }
 
 void FieldReader::readDirection() {
@@ -151,7 +158,16 @@ void FieldReader::readSM() {
   Attribute value = fields.get("sm");
   if (!value)
     return;
-  plan.sm = getInteger(value).value_or(0);
+  StringRef name;
+  if (auto hardware = dyn_cast<HardwareAttr>(value))
+    name = hardware.getName();
+  else if (auto text = dyn_cast<StringAttr>(value))
+    name = text;
+  if (!name.consume_front("sm_") || name.getAsInteger(10, plan.sm))
+    plan.sm = getInteger(value).value_or(0);
+  // cuFFTDx itself writes 900.
+  if (plan.sm > kNewestSM && plan.sm % 10 == 0)
+    plan.sm /= 10;
   if (plan.sm < kOldestSM || plan.sm > kNewestSM)
     expect("sm", value, "a compute capability of 70 or more, such as 90");
 }

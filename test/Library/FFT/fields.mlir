@@ -4,7 +4,7 @@
 
 // CHECK-LABEL: func.func @case_and_width(
 // CHECK-SAME:    !kin.descriptor<"fft", {direction = "inverse", execution = "thread", fft_type = "c2c", precision = f64, size = 4 : i64}>
-func.func @case_and_width(%d: !kin.descriptor<"FFT", {size = 4 : index, precision = f64, fft_type = "C2C", direction = "Inverse", execution = "Thread"}>)
+func.func @case_and_width(%d: !kin.descriptor<"FFT", {size = 4 : index, precision = "Float64", fft_type = "C2C", direction = "Inverse", execution = "Thread"}>)
     -> !kin.descriptor<"fft", {size = 4, precision = f64, fft_type = "c2c", direction = "inverse", execution = "thread", elements_per_thread = 4}> {
   return %d : !kin.descriptor<"fft", {size = 4 : ui8, precision = f64, fft_type = "c2c", direction = "inverse", execution = "thread"}>
 }
@@ -18,9 +18,12 @@ func.func @implied(%d: !short) -> !long {
   return %d : !short
 }
 
-// CHECK-LABEL: func.func private @sm(
+// CHECK-LABEL: func.func @sm(
 // CHECK-SAME:    sm = 90 : i64
-func.func private @sm(!kin.descriptor<"fft", {size = 4, precision = f32, fft_type = "r2c", execution = "thread", sm = 90}>)
+func.func @sm(%d: !kin.descriptor<"fft", {size = 4, precision = f32, fft_type = "r2c", execution = "thread", sm = 900}>)
+    -> !kin.descriptor<"fft", {size = 4, precision = f32, fft_type = "r2c", execution = "thread", sm = "SM_90"}> {
+  return %d : !kin.descriptor<"fft", {size = 4, precision = f32, fft_type = "r2c", execution = "thread", sm = #kin.hardware<sm_90>}>
+}
 
 // CHECK-LABEL: func.func private @suggested_batch(
 // CHECK-SAME:    elements_per_thread = 16 : i64, {{.*}} ffts_per_block = 8 : i64
