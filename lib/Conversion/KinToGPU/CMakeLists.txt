@@ -10,12 +10,11 @@ add_kin_library(KinToGPU
   LaunchMap.cpp
   LaunchReduce.cpp
   Launcher.cpp
-  MapRules.cpp
   Nest.cpp
   OutlineGPU.cpp
   OutlineKernel.cpp
   Parts.cpp
   SerialLoops.cpp
 
-  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinLLVMCommon KinToLoops
+  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinLLVMCommon KinMapRules
 )

@@ -10,7 +10,7 @@
 #include "Codegen/HostCode.h"
 #include "Codegen/Trips.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
-#include "Conversion/KinToGPU/MapRules.h"
+#include "Codegen/Maps/MapRules.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"

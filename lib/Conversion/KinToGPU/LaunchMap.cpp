@@ -4,9 +4,9 @@
 
 #include "Codegen/TypeSizes.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
-#include "Conversion/KinToGPU/MapRules.h"
+#include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"
-#include "Conversion/KinToLoops/Overlap.h"
+#include "Codegen/Maps/Overlap.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;

@@ -14,7 +14,7 @@
 #include "Conversion/KinToGPU/Collectives.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
-#include "Conversion/KinToGPU/MapRules.h"
+#include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"
 #include "Conversion/KinToGPU/Parts.h"
 #include "Runtime/Devices/Device.h"

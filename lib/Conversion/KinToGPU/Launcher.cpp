@@ -7,7 +7,7 @@
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToGPU/Grid.h"
-#include "Conversion/KinToGPU/MapRules.h"
+#include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToGPU/OutlineKernel.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToGPU/Nest.h"
 
-#include "Conversion/KinToGPU/MapRules.h"
+#include "Codegen/Maps/MapRules.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;

@@ -3,8 +3,8 @@
 #include "Conversion/KinToGPU/Expansions.h"
 
 #include "Codegen/Checks.h"
-#include "Conversion/KinToGPU/MapRules.h"
-#include "Conversion/KinToLoops/Overlap.h"
+#include "Codegen/Maps/MapRules.h"
+#include "Codegen/Maps/Overlap.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,7 +1,6 @@
 add_kin_library(KinToLoops
   Launches.cpp
   MapsToLoops.cpp
-  Overlap.cpp
 
-  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinKernelTransforms
+  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinKernelTransforms KinMapRules
 )

@@ -7,7 +7,7 @@
 #include "Codegen/Forall.h"
 #include "Codegen/HostCode.h"
 #include "Conversion/KinToLoops/Launches.h"
-#include "Conversion/KinToLoops/Overlap.h"
+#include "Codegen/Maps/Overlap.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_CONVERSION_KINTOGPU_MAPRULES_H
-#define KIN_CONVERSION_KINTOGPU_MAPRULES_H
+#ifndef KIN_CODEGEN_MAPS_MAPRULES_H
+#define KIN_CODEGEN_MAPS_MAPRULES_H
 
 #include "Codegen/Emitter.h"
 #include "kin/Dialect/Kin.h"
@@ -38,4 +38,4 @@ inline bool isArray(Value value) { return isa<MemRefType>(value.getType()); }
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOGPU_MAPRULES_H
+#endif // KIN_CODEGEN_MAPS_MAPRULES_H

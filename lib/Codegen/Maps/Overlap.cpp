@@ -1,6 +1,6 @@
 //===- Overlap.cpp - Overlap of arrays, in upstream ops alone -------------===//
 
-#include "Conversion/KinToLoops/Overlap.h"
+#include "Codegen/Maps/Overlap.h"
 
 #include "Codegen/TypeSizes.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"

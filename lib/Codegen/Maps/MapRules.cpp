@@ -1,10 +1,10 @@
 //===- MapRules.cpp - What a map asks of its arrays -----------------------===//
 
-#include "Conversion/KinToGPU/MapRules.h"
+#include "Codegen/Maps/MapRules.h"
 
 #include "Codegen/Callee.h"
 #include "Codegen/Checks.h"
-#include "Conversion/KinToLoops/Overlap.h"
+#include "Codegen/Maps/Overlap.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;

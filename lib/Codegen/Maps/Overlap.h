@@ -1,7 +1,7 @@
 //===- Overlap.h - Overlap of arrays, in upstream ops alone -----*- C++ -*-===//
 
-#ifndef KIN_CONVERSION_KINTOLOOPS_OVERLAP_H
-#define KIN_CONVERSION_KINTOLOOPS_OVERLAP_H
+#ifndef KIN_CODEGEN_MAPS_OVERLAP_H
+#define KIN_CODEGEN_MAPS_OVERLAP_H
 
 #include "Codegen/Emitter.h"
 
@@ -30,4 +30,4 @@ Value findOverlap(Emitter &b, ValueRange arrays);
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOLOOPS_OVERLAP_H
+#endif // KIN_CODEGEN_MAPS_OVERLAP_H

@@ -1,0 +1,6 @@
+add_kin_library(KinMapRules
+  MapRules.cpp
+  Overlap.cpp
+
+  LINK_LIBS KinCodegen
+)
