@@ -17,12 +17,12 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/include/kin-c/Drivers.inc
 function(kin_runtime_library name kind)
   set(sources
     Arrays/ArrayRead.c
+    Arrays/Copy.c
     Arrays/CopyLoops.c
     Arrays/Map.c
     Arrays/MapNest.c
     Arrays/MapRun.c
     Arrays/Overlap.c
-    Arrays/Pack.c
     Core/BFloat16.c
     Core/CPU.c
     Core/Call.c

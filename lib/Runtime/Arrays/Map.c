@@ -1,8 +1,8 @@
 //===- Map.c - Checking a map's arrays ------------------------------------===//
 
 #include "Map.h"
-#include "Descriptor.h"
-#include "Pack.h"
+#include "Description.h"
+#include "Copy.h"
 #include "Runtime/Core/Call.h"
 #include "Runtime/Core/Tuning.h"
 

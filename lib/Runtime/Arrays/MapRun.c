@@ -1,7 +1,7 @@
 //===- MapRun.c - Feeding tiles to a map's loop ---------------------------===//
 
 #include "Map.h"
-#include "Pack.h"
+#include "Copy.h"
 #include "Runtime/Core/Call.h"
 #include "Runtime/Core/Tuning.h"
 

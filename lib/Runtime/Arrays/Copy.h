@@ -1,7 +1,7 @@
-//===- Pack.h - Copying between strided layouts -------------------*- C -*-===//
+//===- Copy.h - Copying between strided layouts -------------------*- C -*-===//
 
-#ifndef KIN_RUNTIME_ARRAYS_PACK_H
-#define KIN_RUNTIME_ARRAYS_PACK_H
+#ifndef KIN_RUNTIME_ARRAYS_COPY_H
+#define KIN_RUNTIME_ARRAYS_COPY_H
 
 #include "CopyLoops.h"
 
@@ -17,4 +17,4 @@ typedef struct kinrt_axis {
 void kinrt_copy_box(kinrt_isa isa, char *to, const char *from,
                     int64_t element_bytes, kinrt_axis *axes, int64_t rank);
 
-#endif // KIN_RUNTIME_ARRAYS_PACK_H
+#endif // KIN_RUNTIME_ARRAYS_COPY_H

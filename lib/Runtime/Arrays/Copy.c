@@ -1,6 +1,6 @@
-//===- Pack.c - Copying between strided layouts ---------------------------===//
+//===- Copy.c - Copying between strided layouts ---------------------------===//
 
-#include "Pack.h"
+#include "Copy.h"
 #include "Runtime/Core/Tuning.h"
 
 static void copy_row(const kinrt_width_kernels *kernels, char *to,

@@ -1,14 +1,14 @@
-//===- kernels.c - Copies on each instruction set -------------------------===//
+//===- copies.c - Copies on each instruction set --------------------------===//
 //
 // Each block is allocated exactly, so AddressSanitizer sees any access past it.
 //
 //===----------------------------------------------------------------------===//
 
-// RUN: %plain/kernels
-// RUN: %tsan/kernels
-// RUN: %asan/kernels
+// RUN: %plain/copies
+// RUN: %tsan/copies
+// RUN: %asan/copies
 
-#include "Runtime/Arrays/Pack.h"
+#include "Runtime/Arrays/Copy.h"
 #include "Views.h"
 
 static void copy_case(kinrt_isa isa) {

@@ -1,7 +1,7 @@
-//===- Descriptor.h - Reading an array's description --------------*- C -*-===//
+//===- Description.h - Reading an array's description -------------*- C -*-===//
 
-#ifndef KIN_RUNTIME_ARRAYS_DESCRIPTOR_H
-#define KIN_RUNTIME_ARRAYS_DESCRIPTOR_H
+#ifndef KIN_RUNTIME_ARRAYS_DESCRIPTION_H
+#define KIN_RUNTIME_ARRAYS_DESCRIPTION_H
 
 #include <stdint.h>
 
@@ -31,4 +31,4 @@ static inline const int64_t *kinrt_skip_arrays(const int64_t *words,
   return words;
 }
 
-#endif // KIN_RUNTIME_ARRAYS_DESCRIPTOR_H
+#endif // KIN_RUNTIME_ARRAYS_DESCRIPTION_H
