@@ -4,9 +4,8 @@ add_kin_library(KinValues
   Layout.cpp
   Npy.cpp
   NpyHeader.cpp
-  Strides.cpp
   TextReader.cpp
   TextWriter.cpp
 
-  LINK_LIBS KinDialect KinSource KinSupport
+  LINK_LIBS KinDialect KinRuntime KinSource KinSupport
 )

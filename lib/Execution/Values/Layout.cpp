@@ -2,8 +2,9 @@
 
 #include "Execution/Values/Layout.h"
 
-#include "Execution/Values/Strides.h"
+#include "Runtime/Arrays/Arrays.h"
 #include "Support/Errors.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <cstring>
 
@@ -152,19 +153,28 @@ static llvm::Error allocate(ArrayView &view, int64_t elementBytes) {
   return llvm::Error::success();
 }
 
+static bool isRowMajor(const ArrayView &view) {
+  for (auto [size, stride, dense] :
+       llvm::zip_equal(view.sizes, view.strides, computeStrides(view.sizes)))
+    if (size > 1 && stride != dense)
+      return false;
+  return true;
+}
+
 /// The elements of `view` in row-major order.
 static Expected<std::shared_ptr<char>> gatherElements(const ArrayView &view,
                                                       int64_t elementBytes) {
   char *first = view.base + view.offset * elementBytes;
-  if (view.owner && isRowMajor(view.sizes, view.strides))
+  if (view.owner && isRowMajor(view))
     return std::shared_ptr<char>(view.owner, first);
   size_t bytes = elementBytes;
   for (size_t size : view.sizes)
     bytes = llvm::SaturatingMultiply(bytes, size);
   Expected<std::shared_ptr<char>> dense = allocateBuffer(bytes);
   if (dense)
-    copyStrided(view.sizes, elementBytes, first, view.strides, dense->get(),
-                getRowMajorStrides(view.sizes));
+    kinrt_copy_elements(dense->get(), computeStrides(view.sizes).data(), first,
+                        view.strides.data(), view.sizes.data(),
+                        std::ssize(view.sizes), elementBytes);
   return dense;
 }
 
@@ -175,11 +185,11 @@ Expected<ArrayView> kin::layOut(const HostArray &array, ValueType type) {
   ArrayView view;
   llvm::append_range(view.sizes,
                      array.getShape().drop_back(type.getVectorShape().size()));
-  view.strides = getRowMajorStrides(view.sizes);
+  view.strides = computeStrides(view.sizes);
   auto memref = dyn_cast<MemRefType>(type.getType());
   if (memref && failed(chooseStrides(memref, view)))
     return makeTooLargeError();
-  if (view.offset == 0 && isRowMajor(view.sizes, view.strides)) {
+  if (view.offset == 0 && isRowMajor(view)) {
     view.base = dense.get();
     view.owner = std::move(dense);
     return view;
@@ -188,9 +198,10 @@ Expected<ArrayView> kin::layOut(const HostArray &array, ValueType type) {
   int64_t elementBytes = getElementBytes(type);
   if (llvm::Error error = allocate(view, elementBytes))
     return error;
-  copyStrided(view.sizes, elementBytes, dense.get(),
-              getRowMajorStrides(view.sizes),
-              view.base + view.offset * elementBytes, view.strides);
+  kinrt_copy_elements(view.base + view.offset * elementBytes,
+                      view.strides.data(), dense.get(),
+                      computeStrides(view.sizes).data(), view.sizes.data(),
+                      std::ssize(view.sizes), elementBytes);
 
   // Fixed strides may put two elements in one place, which is fine if they are
   // equal.

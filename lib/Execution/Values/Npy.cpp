@@ -3,8 +3,9 @@
 #include "Execution/Values/Npy.h"
 
 #include "Execution/Values/NpyHeader.h"
-#include "Execution/Values/Strides.h"
+#include "Runtime/Arrays/Arrays.h"
 #include "Support/Errors.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/SwapByteOrder.h"
 
 using namespace mlir;
@@ -89,9 +90,9 @@ static void swapByteOrder(const HostArray &array) {
 
 static SmallVector<int64_t> getStrides(const NpyHeader &header) {
   if (!header.fortranOrder)
-    return getRowMajorStrides(header.shape);
+    return computeStrides(header.shape);
   auto reversed = llvm::to_vector(llvm::reverse(header.shape));
-  return llvm::to_vector(llvm::reverse(getRowMajorStrides(reversed)));
+  return llvm::to_vector(llvm::reverse(computeStrides(reversed)));
 }
 
 Expected<HostArray> kin::readNpy(llvm::MemoryBufferRef file, ValueType type) {
@@ -119,8 +120,9 @@ Expected<HostArray> kin::readNpy(llvm::MemoryBufferRef file, ValueType type) {
   if (!array)
     return array;
   char *to = array->getData().get();
-  copyStrided(header->shape, getScalarBytes(scalar), data.begin(),
-              getStrides(*header), to, getRowMajorStrides(header->shape));
+  kinrt_copy_elements(to, computeStrides(header->shape).data(), data.begin(),
+                      getStrides(*header).data(), header->shape.data(),
+                      std::ssize(header->shape), getScalarBytes(scalar));
   if (header->descr.front() == kSwappedOrder)
     swapByteOrder(*array);
   // NumPy takes any byte but zero for true, and LLVM only one.

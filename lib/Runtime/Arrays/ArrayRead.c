@@ -1,9 +1,9 @@
 //===- ArrayRead.c - Reading an array in row-major order ------------------===//
 
 #include "Arrays.h"
+#include "Copy.h"
 #include "Description.h"
 #include "Overlap.h"
-#include "Copy.h"
 
 /// Fills `axes` with the array's dimensions, innermost first and merged, as the
 /// source of a dense copy. Returns their number, which is at least two.

@@ -1,8 +1,7 @@
 //===- Arrays.h - Strided arrays for maps and reductions ----------*- C -*-===//
 //
 // The compiler generates one loop for a map or a reduction, over a run of
-// elements. These functions feed it arrays of any shape and strides. Only
-// generated code calls them.
+// elements. These functions feed it arrays of any shape and strides.
 //
 // An array is described by consecutive `int64_t` words:
 //
@@ -73,6 +72,12 @@ void kin_map_end(kin_map_plan *plan);
 /// position `first`: in place if they are contiguous, or else in `buffer`.
 const void *kin_array_read(const int64_t *array, int64_t first, int64_t count,
                            void *buffer);
+
+/// Copies between two arrays that lie apart. The pointers are to the first
+/// elements, and the strides are in elements. The shared library hides this.
+void kinrt_copy_elements(char *to, const int64_t *to_strides, const char *from,
+                         const int64_t *from_strides, const int64_t *sizes,
+                         int64_t rank, int64_t element_bytes);
 
 #ifdef __cplusplus
 }

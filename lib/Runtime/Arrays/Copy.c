@@ -1,18 +1,20 @@
 //===- Copy.c - Copying between strided layouts ---------------------------===//
 
 #include "Copy.h"
+#include "Arrays.h"
+#include "Overlap.h"
 #include "Runtime/Core/Tuning.h"
 
-static void copy_row(const kinrt_width_kernels *kernels, char *to,
-                     const char *from, int64_t bytes, kinrt_axis row) {
+static void copy_row(const kinrt_copy_loops *loops, char *to, const char *from,
+                     int64_t bytes, kinrt_axis row) {
   if (row.to_stride == bytes && row.from_stride == bytes) {
     memcpy(to, from, (size_t)(row.size * bytes));
     return;
   }
-  if (row.to_stride == bytes && kernels) {
-    kernels->gather(to, from, row.from_stride, row.size,
-                    row.from_stride < 0 ? -KINRT_PREFETCH_BYTES
-                                        : KINRT_PREFETCH_BYTES);
+  if (row.to_stride == bytes && loops) {
+    loops->gather(to, from, row.from_stride, row.size,
+                  row.from_stride < 0 ? -KINRT_PREFETCH_BYTES
+                                      : KINRT_PREFETCH_BYTES);
     return;
   }
 #define COPY(width)                                                            \
@@ -47,11 +49,11 @@ static bool try_transpose(kinrt_isa isa, char *to, const char *from,
     return false;
   // A narrower instruction set has smaller blocks.
   for (int narrower = (int)isa; narrower >= KINRT_PORTABLE; --narrower) {
-    const kinrt_width_kernels *kernels =
-        kinrt_kernels_for_width((kinrt_isa)narrower, bytes);
-    if (kernels && kinrt_min(rows.size, columns.size) >= kernels->block) {
-      kernels->transpose(to, columns.to_stride, from, rows.from_stride,
-                         rows.size, columns.size);
+    const kinrt_copy_loops *loops =
+        kinrt_find_copy_loops((kinrt_isa)narrower, bytes);
+    if (loops && kinrt_min(rows.size, columns.size) >= loops->block) {
+      loops->transpose(to, columns.to_stride, from, rows.from_stride, rows.size,
+                       columns.size);
       return true;
     }
   }
@@ -66,9 +68,9 @@ static void copy_plane(kinrt_isa isa, char *to, const char *from, int64_t bytes,
   bool across = inner.size < KINRT_SHORT_COPY && inner.size < outer.size;
   kinrt_axis row = across ? outer : inner;
   kinrt_axis rows = across ? inner : outer;
-  const kinrt_width_kernels *kernels = kinrt_kernels_for_width(isa, bytes);
+  const kinrt_copy_loops *loops = kinrt_find_copy_loops(isa, bytes);
   for (int64_t i = 0; i < rows.size; ++i)
-    copy_row(kernels, to + (i * rows.to_stride), from + (i * rows.from_stride),
+    copy_row(loops, to + (i * rows.to_stride), from + (i * rows.from_stride),
              bytes, row);
 }
 
@@ -98,9 +100,9 @@ static int64_t merge_axes(kinrt_axis *axes, int64_t rank) {
   return last - axes + 1;
 }
 
-/// How good a partner for the first axis this one is: one that allows a
-/// transpose is best, and then the longest.
-static int64_t merit(const kinrt_axis *axis, int64_t bytes) {
+/// Rates an axis as the second of a plane. One that allows a transpose is best,
+/// and then the longest.
+static int64_t rate_axis(const kinrt_axis *axis, int64_t bytes) {
   bool contiguous = axis->to_stride == bytes || axis->from_stride == bytes;
   return contiguous && axis->size >= KINRT_SHORT_COPY ? INT64_MAX : axis->size;
 }
@@ -109,16 +111,33 @@ void kinrt_copy_box(kinrt_isa isa, char *to, const char *from,
                     int64_t element_bytes, kinrt_axis *axes, int64_t rank) {
   rank = merge_axes(axes, rank);
   if (rank == 1) {
-    copy_row(kinrt_kernels_for_width(isa, element_bytes), to, from,
-             element_bytes, axes[0]);
+    copy_row(kinrt_find_copy_loops(isa, element_bytes), to, from, element_bytes,
+             axes[0]);
     return;
   }
   for (int64_t d = 2; d < rank; ++d) {
-    if (merit(&axes[d], element_bytes) > merit(&axes[1], element_bytes)) {
+    if (rate_axis(&axes[d], element_bytes) >
+        rate_axis(&axes[1], element_bytes)) {
       kinrt_axis better = axes[d];
       axes[d] = axes[1];
       axes[1] = better;
     }
   }
   copy_planes(isa, to, from, element_bytes, axes, rank);
+}
+
+void kinrt_copy_elements(char *to, const int64_t *to_strides, const char *from,
+                         const int64_t *from_strides, const int64_t *sizes,
+                         int64_t rank, int64_t element_bytes) {
+  for (int64_t d = 0; d < rank; ++d)
+    if (sizes[d] == 0)
+      return;
+  kinrt_axis axes[KINRT_MAX_RANK] = {{1, element_bytes, element_bytes}};
+  int64_t count = 0;
+  for (int64_t d = rank - 1; d >= 0; --d)
+    if (sizes[d] > 1)
+      axes[count++] = (kinrt_axis){sizes[d], to_strides[d] * element_bytes,
+                                   from_strides[d] * element_bytes};
+  kinrt_copy_box(kinrt_native_isa(), to, from, element_bytes, axes,
+                 kinrt_max(count, 1));
 }

@@ -147,25 +147,29 @@ KIN_INLINE void gather_scalars(char *to, const char *from, int64_t stride,
 
 // Narrow elements stay in 16-byte vectors, or a block would not fit in the
 // registers.
-#define DEFINE_KERNELS(isa, n32, n64)                                          \
+#define DEFINE_LOOPS(isa, n32, n64)                                            \
   DEFINE_WIDTH(isa, 8, 16)                                                     \
   DEFINE_WIDTH(isa, 16, 8)                                                     \
   DEFINE_WIDTH(isa, 32, n32)                                                   \
   DEFINE_WIDTH(isa, 64, n64)                                                   \
-  static const kinrt_kernels kernels_##isa = {                                 \
-      {WIDTH(isa, 8, 16), WIDTH(isa, 16, 8), WIDTH(isa, 32, n32),              \
-       WIDTH(isa, 64, n64)}};
+  static const kinrt_copy_loops loops_##isa[] = {                              \
+      WIDTH(isa, 8, 16), WIDTH(isa, 16, 8), WIDTH(isa, 32, n32),               \
+      WIDTH(isa, 64, n64)};
 
 #define TARGET_PORTABLE
+
+DEFINE_LOOPS(PORTABLE, 4, 2)
 
 #if defined(__x86_64__)
 
 #define TARGET_AVX2 __attribute__((target("avx2")))
 #define TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512vl")))
 
-DEFINE_KERNELS(PORTABLE, 4, 2)
-DEFINE_KERNELS(AVX2, 8, 4)
-DEFINE_KERNELS(AVX512, 16, 8)
+DEFINE_LOOPS(AVX2, 8, 4)
+DEFINE_LOOPS(AVX512, 16, 8)
+
+static const kinrt_copy_loops *const loops_by_isa[] = {
+    loops_PORTABLE, loops_AVX2, loops_AVX512};
 
 /// `__builtin_cpu_supports` would need the compiler's own library at link time.
 static KIN_NOINLINE kinrt_isa detect_isa(void) {
@@ -198,21 +202,16 @@ kinrt_isa kinrt_native_isa(void) {
   return (kinrt_isa)isa;
 }
 
-const kinrt_kernels *kinrt_kernels_for(kinrt_isa isa) {
-  static const kinrt_kernels *const tables[] = {&kernels_PORTABLE,
-                                                &kernels_AVX2, &kernels_AVX512};
-  return tables[isa];
-}
-
 #else
 
-DEFINE_KERNELS(PORTABLE, 4, 2)
+static const kinrt_copy_loops *const loops_by_isa[] = {loops_PORTABLE};
 
 kinrt_isa kinrt_native_isa(void) { return KINRT_PORTABLE; }
 
-const kinrt_kernels *kinrt_kernels_for(kinrt_isa isa) {
-  (void)isa;
-  return &kernels_PORTABLE;
-}
-
 #endif
+
+const kinrt_copy_loops *kinrt_find_copy_loops(kinrt_isa isa, int64_t bytes) {
+  if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8)
+    return NULL;
+  return &loops_by_isa[isa][__builtin_ctz((unsigned)bytes)];
+}

@@ -1,12 +1,16 @@
 //===- Map.c - Checking a map's arrays ------------------------------------===//
+//
+// This checks shapes and overlap, and copies the inputs that the map would
+// overwrite. MapNest.c then plans the loops, and MapRun.c runs them. For code
+// that cannot call the runtime, Codegen/Maps emits the same rules as IR.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Map.h"
-#include "Description.h"
 #include "Copy.h"
+#include "Description.h"
 #include "Runtime/Core/Call.h"
 #include "Runtime/Core/Tuning.h"
-
-#include <string.h>
 
 /// A map as generated code describes it.
 typedef struct request {
@@ -191,12 +195,8 @@ static bool check_outputs(const request *request, const kinrt_map *map) {
 }
 
 static bool is_same_view(const kinrt_view *a, const kinrt_view *b) {
-  if (a->data != b->data || a->element_bytes != b->element_bytes)
-    return false;
-  for (int64_t d = 0; d < a->rank; ++d)
-    if (a->strides[d] != b->strides[d])
-      return false;
-  return true;
+  return a->data == b->data && a->element_bytes == b->element_bytes &&
+         kinrt_same_strides(a, b);
 }
 
 /// Whether the map might write an element of `input` before reading it.

@@ -41,9 +41,9 @@ typedef struct kinrt_operand {
   int64_t layout;
   /// Where its buffer is in a thread's scratch space.
   int64_t buffer_offset;
-  /// For an input that is gathered from one row at a time: its kernels, and how
+  /// For an input that is gathered from one row at a time: its loops, and how
   /// far from each element to prefetch.
-  const kinrt_width_kernels *kernels;
+  const kinrt_copy_loops *loops;
   int64_t ahead;
 } kinrt_operand;
 

@@ -1,9 +1,18 @@
 //===- MapNest.c - Choosing a map's loop nest -----------------------------===//
+//
+// The generated loop is fastest on long, contiguous runs, so the plan orders
+// and merges dimensions to make them, and buffers the arrays that have none.
+// For C-order matrices:
+//
+//   y[:] = x + 1        The dimensions merge into one, and the plan is flat.
+//   y[:] = x[:, ::3]    A run is part of a row, and x is gathered for each run.
+//   y[:] = x.T          A run reads one element from each cache line of x. So a
+//                       band of adjacent runs is transposed at once, as a tile.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Map.h"
 #include "Runtime/Core/Tuning.h"
-
-#include <string.h>
 
 //===----------------------------------------------------------------------===//
 // Ordering and merging dimensions
@@ -257,25 +266,21 @@ static void choose_access(kinrt_map *map, int64_t run, int64_t rank) {
   choose_streams(map, run);
 }
 
-static bool same_strides(const kinrt_view *a, const kinrt_view *b) {
-  return memcmp(a->strides, b->strides, a->rank * sizeof(int64_t)) == 0;
-}
-
-/// Lets each input that is gathered from a row prefetch the gather after it.
-/// Where that is another array's, two streams from memory are then in flight.
+/// While an input's row is gathered, prefetches the row that is gathered next.
+/// If that is another array's, two streams from memory are then in flight.
 static void choose_prefetches(kinrt_map *map) {
   kinrt_operand *inputs = map->operands;
   for (int64_t i = 0; i < map->num_inputs; ++i) {
     const kinrt_view *view = &inputs[i].view;
-    inputs[i].kernels = NULL;
+    inputs[i].loops = NULL;
     if (map->cut > 0 || inputs[i].access != KINRT_BY_RUN)
       continue;
-    inputs[i].kernels =
-        kinrt_kernels_for_width(kinrt_native_isa(), view->element_bytes);
+    inputs[i].loops =
+        kinrt_find_copy_loops(kinrt_native_isa(), view->element_bytes);
     int64_t next = i;
     do
       next = (next + 1) % map->num_inputs;
-    while (!same_strides(view, &inputs[next].view));
+    while (!kinrt_same_strides(view, &inputs[next].view));
     inputs[i].ahead = (intptr_t)inputs[next].view.data - (intptr_t)view->data;
     if (next <= i)
       inputs[i].ahead += map->cut_extent * view->strides[0];

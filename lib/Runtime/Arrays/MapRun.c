@@ -1,7 +1,7 @@
 //===- MapRun.c - Feeding tiles to a map's loop ---------------------------===//
 
-#include "Map.h"
 #include "Copy.h"
+#include "Map.h"
 #include "Runtime/Core/Call.h"
 #include "Runtime/Core/Tuning.h"
 
@@ -154,10 +154,9 @@ static void *open_run(const kinrt_map *map, const tile *tile, int64_t i,
                              operand->view.element_bytes);
   if (i < map->num_inputs &&
       (cursor->held != address || cursor->held_extent < tile->cut_extent)) {
-    if (operand->kernels)
-      operand->kernels->gather(cursor->buffer, address,
-                               operand->view.strides[0], tile->cut_extent,
-                               operand->ahead);
+    if (operand->loops)
+      operand->loops->gather(cursor->buffer, address, operand->view.strides[0],
+                             tile->cut_extent, operand->ahead);
     else
       transfer(map, i, address, cursor->buffer, tile->cut_extent, 1);
     cursor->held = address;

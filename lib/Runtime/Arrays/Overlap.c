@@ -5,6 +5,10 @@
 // array leave a search only a few values to try for each term. Where the search
 // runs long, marking each element in a bitmap gives the answer in linear time.
 //
+// For example, a[0:9:4] and a[1:8:2] share an element if 4 * i = 1 + 2 * j.
+// With j counted down from its end, that is 4 * i + 2 * j = 7, and since 2
+// divides each step but not the target, they share none.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Overlap.h"

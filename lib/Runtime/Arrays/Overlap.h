@@ -19,6 +19,15 @@ typedef struct kinrt_view {
   int64_t *strides;
 } kinrt_view;
 
+/// For two views of one rank.
+static inline bool kinrt_same_strides(const kinrt_view *a,
+                                      const kinrt_view *b) {
+  for (int64_t d = 0; d < a->rank; ++d)
+    if (a->strides[d] != b->strides[d])
+      return false;
+  return true;
+}
+
 /// The addresses from `begin` up to `end` hold all of a view's bytes.
 typedef struct kinrt_span {
   intptr_t begin;

@@ -2,6 +2,7 @@
 
 #include "ExportArrays.h"
 
+#include "Runtime/Arrays/Arrays.h"
 #include "Runtime/Core/Call.h"
 
 #include <string.h>
@@ -96,20 +97,6 @@ bool kinrt_borrow_array(const kin_export *function, int64_t index,
 // Copies
 //===----------------------------------------------------------------------===//
 
-static void copy_elements(char *to, const int64_t *to_strides, const char *from,
-                          const int64_t *from_strides, int64_t rank,
-                          const int64_t *sizes, int64_t bytes) {
-  if (rank == 0)
-    memcpy(to, from, bytes);
-  else if (rank == 1 && *to_strides == 1 && *from_strides == 1)
-    memcpy(to, from, *sizes * bytes);
-  else
-    for (int64_t i = 0; i < *sizes; ++i)
-      copy_elements(to + (i * *to_strides * bytes), to_strides + 1,
-                    from + (i * *from_strides * bytes), from_strides + 1,
-                    rank - 1, sizes + 1, bytes);
-}
-
 /// A copy is dense, unless it needs its original's strides to fit its type. A
 /// device's block must start with its first element.
 static bool keeps_strides(const kin_export_type *type, const int64_t *strides) {
@@ -168,7 +155,7 @@ bool kinrt_copy_array(const kin_export_type *type, kinrt_memref *memref,
   if (type->device)
     kin_device_copy(&to, &from, rank, sizes, type->element_bytes, location);
   else
-    copy_elements(to.first, strides, from.first, old_strides, rank, sizes,
-                  type->element_bytes);
+    kinrt_copy_elements(to.first, strides, from.first, old_strides, sizes, rank,
+                        type->element_bytes);
   return *kin_status() == KIN_OK;
 }

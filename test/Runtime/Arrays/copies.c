@@ -57,7 +57,7 @@ static void gathers_without_passing_the_ends(kinrt_isa isa, int64_t bytes) {
       char *result = malloc(count * bytes);
       random_fill((unsigned char *)source, reach + bytes);
       const char *from = step < 0 ? source + reach : source;
-      kinrt_kernels_for_width(isa, bytes)
+      kinrt_find_copy_loops(isa, bytes)
           ->gather(result, from, step * bytes, count, 4096);
       for (int64_t i = 0; i < count; ++i)
         EXPECT(memcmp(result + (i * bytes), from + (i * step * bytes), bytes) ==
