@@ -2,6 +2,7 @@
 
 #include "Codegen/Callee.h"
 
+#include "Codegen/Checks.h"
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -16,6 +17,13 @@ Operation *kin::buildCallee(Emitter &b, DispatchSite site,
                         site.getCalleeAttrsAttr());
   return func::CallOp::create(b, cast<FlatSymbolRefAttr>(site.getCalleeAttr()),
                               results, arguments);
+}
+
+Values kin::buildCheckedCallee(Emitter &b, DispatchSite site,
+                               ValueRange arguments) {
+  Operation *op = buildCallee(b, site, arguments);
+  insertChecks(op);
+  return op->getResults();
 }
 
 bool kin::isCommutative(ReduceOp op) {

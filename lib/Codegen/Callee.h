@@ -10,6 +10,8 @@ namespace mlir::kin {
 
 /// Builds a call of the callee of `site`, or the op that it names.
 Operation *buildCallee(Emitter &b, DispatchSite site, ValueRange arguments);
+/// The same with the op's own checks, for a pass after `kin-insert-checks`.
+Values buildCheckedCallee(Emitter &b, DispatchSite site, ValueRange arguments);
 
 /// Whether a reduction's elements may be reordered, and not only regrouped.
 /// That is so if it combines them with one commutative op, as in `a + b`.

@@ -1,6 +1,13 @@
-//===- MapRules.h - What a map asks of its arrays ---------------*- C++ -*-===//
+//===- MapRules.h - The rules of a map, as IR -------------------*- C++ -*-===//
 //
-// The errors have the codes and the words of those in lib/Runtime/Map.c.
+// On the host, Runtime/Arrays/Map.c applies these rules. This emits them for
+// code that cannot call it: the output of --kin-to-loops and --kin-to-gpu, and
+// the inline loops of an assignment. Each lowering takes the same steps:
+//
+//   checkMapShapes        Inputs broadcast to the outputs' one shape.
+//   checkMapOutputs       No two elements of the outputs share a byte.
+//   copyClobberedInputs   Without a heap, a `Direction` stands in for this.
+//   loadInputs and applyCallee, in a loop or a kernel of its own choice.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,29 +19,45 @@
 
 namespace mlir::kin {
 
-/// Emits the checks of a map's shapes, and returns the outputs' shape.
-Values checkMapShapes(Emitter &b, MapOp op);
-
-/// Emits the checks that no two elements of the outputs share a byte. `search`
-/// settles that for one array or two, where cheap tests have not.
-void checkMapOutputs(Emitter &b, MapOp op,
-                     function_ref<Value(ValueRange)> search);
-
-/// An `i1` that is false only if no element of `input` is written before it is
-/// read, in whatever order the map visits them.
-Value mayClobber(Emitter &b, Value input, Value output);
-
-/// The strides that broadcast `array` to `rank` dimensions.
-Values getBroadcastStrides(Emitter &b, Value array, size_t rank);
-
-/// The indices of the element that is `flat` from the first, in row-major
-/// order.
-Values toIndices(Emitter &b, Value flat, ValueRange shape);
-
-/// Builds the callee of `site`, with its checks if it is an op.
-Values emitCallee(Emitter &b, DispatchSite site, ValueRange arguments);
-
 inline bool isArray(Value value) { return isa<MemRefType>(value.getType()); }
+
+/// How a broken rule is reported: by a `kin.check` with the runtime's code and
+/// words, or by a `cf.assert`, whose message cannot show a shape.
+enum class Reporting { Check, Assert };
+
+/// Whether an input's `size` broadcasts to the outputs' size, `wanted`.
+Value canBroadcast(Emitter &b, Value size, Value wanted);
+
+/// Returns the outputs' shape.
+Values checkMapShapes(Emitter &b, MapOp op, Reporting reporting);
+void checkMapOutputs(Emitter &b, MapOp op, Reporting reporting, bool hasHeap);
+
+/// The operands with which to allocate an array of the shape of `array`.
+Values getDynamicSizes(Emitter &b, Value array);
+/// A dense copy of `array` in a new `memref.alloc`.
+Value cloneOnHeap(Emitter &b, Value array);
+
+/// An input that is a copy, which must be freed, if `isCopy` holds.
+struct InputCopy {
+  Value isCopy, array;
+};
+
+/// Makes `op` read a dense `clone` of each input that it may clobber.
+SmallVector<InputCopy> copyClobberedInputs(Emitter &b, MapOp op,
+                                           function_ref<Value(Value)> clone);
+
+/// Visits the outputs' positions in row-major order, or else in its reverse.
+void forEachPosition(Emitter &b, MapOp op, Value isBackwards,
+                     function_ref<void(ValueRange)> body);
+
+/// The callee's arguments at `position`. Without `mayBroadcast`, each input is
+/// known to have the outputs' shape.
+Values loadInputs(Emitter &b, MapOp op, ValueRange position,
+                  bool mayBroadcast = true);
+
+/// Builds the callee, and stores its results at `position`.
+Operation *applyCallee(Emitter &b, MapOp op, ValueRange arguments,
+                       ValueRange position);
 
 } // namespace mlir::kin
 

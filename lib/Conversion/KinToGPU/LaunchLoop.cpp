@@ -8,9 +8,9 @@
 #include "Conversion/KinToGPU/Launcher.h"
 
 #include "Codegen/HostCode.h"
+#include "Codegen/Maps/MapRules.h"
 #include "Codegen/Trips.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
-#include "Codegen/Maps/MapRules.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -67,7 +67,7 @@ static void buildKernel(Emitter &b, scf::ParallelOp loop, Value item,
     index.set(b, flat);
     Values position;
     for (auto [trip, begin, step] : llvm::zip_equal(
-             toIndices(b, flat, trips), loop.getLowerBound(), loop.getStep()))
+             b.delinearize(flat, trips), loop.getLowerBound(), loop.getStep()))
       position.push_back(
           b.add(mapping.lookup(begin), b.mul(trip, mapping.lookup(step))));
     b.cloneBlock(*loop.getBody(), position, mapping);

@@ -1,12 +1,19 @@
 //===- LaunchMap.cpp - kin.map as a kernel --------------------------------===//
+//
+// The host checks the arrays, copies an input that the map would clobber, and
+// passes views that all have one shape, so the kernel only loads, calls and
+// stores. The checks are IR and not calls of the runtime, because the output of
+// --kin-to-gpu may be compiled without it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/KinToGPU/Launcher.h"
 
+#include "Codegen/Callee.h"
+#include "Codegen/Maps/MapRules.h"
 #include "Codegen/TypeSizes.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
-#include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"
-#include "Codegen/Maps/Overlap.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -27,7 +34,7 @@ static int64_t getElementsPerItem(MapOp op, const GPULimits &limits) {
   return std::clamp(kBytesInFlight / widest, kFewest, kMost);
 }
 
-/// Each group maps one stretch of elements, and its items take turns within it.
+/// Each group maps consecutive elements, and its items take turns within them.
 static void buildKernel(Emitter &b, MapOp op, Value item, ValueRange operands,
                         int64_t groupItems, int64_t rounds) {
   ValueRange inputs = operands.take_front(op.getInputs().size());
@@ -52,7 +59,7 @@ static void buildKernel(Emitter &b, MapOp op, Value item, ValueRange operands,
       element.exists =
           round == 0 ? b.boolean(true) : b.less(element.flat, count);
       element.position =
-          toIndices(b, b.select(element.exists, element.flat, first), shape);
+          b.delinearize(b.select(element.exists, element.flat, first), shape);
       for (Value input : inputs)
         element.arguments.push_back(
             isArray(input) ? memref::LoadOp::create(b, input, element.position)
@@ -61,58 +68,27 @@ static void buildKernel(Emitter &b, MapOp op, Value item, ValueRange operands,
     for (const Element &element : elements) {
       b.ifThen(element.exists, [&] {
         index.set(b, element.flat);
-        for (auto [result, output] :
-             llvm::zip_equal(emitCallee(b, op, element.arguments), outputs))
+        for (auto [result, output] : llvm::zip_equal(
+                 buildCheckedCallee(b, op, element.arguments), outputs))
           memref::StoreOp::create(b, result, output, element.position);
       });
     }
   });
 }
 
-/// `array`, or a fresh copy of it, in a type that can be either.
-static Value copyIf(Emitter &b, const Launcher &launcher, Value condition,
-                    Value array) {
-  auto type = cast<MemRefType>(array.getType());
-  MemRefType either = type;
-  if (!type.getLayout().isIdentity())
-    either = MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
-        b.getContext(), ShapedType::kDynamic,
-        SmallVector<int64_t>(type.getRank(), ShapedType::kDynamic)));
-  auto widen = [&](Value from) {
-    return Values{b.createOrFold<memref::CastOp>(either, from)};
-  };
-  auto copy = [&] {
-    Values dynamicSizes;
-    for (auto [size, extent] : llvm::zip_equal(b.sizes(array), type.getShape()))
-      if (ShapedType::isDynamic(extent))
-        dynamicSizes.push_back(size);
-    Value fresh = launcher.allocate(b, type.getShape(), type.getElementType(),
-                                    dynamicSizes);
-    copyArray(b, array, fresh);
-    return widen(fresh);
-  };
-  return b.ifElse(condition, copy, [&] { return widen(array); }).front();
-}
-
 static void launchElements(Emitter &b, MapOp op, Launcher &launcher,
                            ValueRange shape) {
-  checkMapOutputs(b, op,
-                  [&](ValueRange arrays) { return findOverlap(b, arrays); });
-  Values arrays = llvm::filter_to_vector(op.getInputs(), isArray);
-  size_t numInputs = arrays.size();
-  SmallVector<std::pair<Value, Value>> copies;
-  for (Value &input : arrays) {
-    Value needsCopy = b.boolean(false);
-    for (Value output : op.getOutputs())
-      needsCopy = b.either(mayClobber(b, input, output), needsCopy);
-    if (matchPattern(needsCopy, m_Zero()))
-      continue;
-    input = copyIf(b, launcher, needsCopy, input);
-    copies.emplace_back(needsCopy, input);
-  }
-  llvm::append_range(arrays, op.getOutputs());
+  checkMapOutputs(b, op, Reporting::Check, /*hasHeap=*/true);
+  SmallVector<InputCopy> copies = copyClobberedInputs(b, op, [&](Value input) {
+    auto type = cast<MemRefType>(input.getType());
+    Value copy = launcher.allocate(b, type.getShape(), type.getElementType(),
+                                   getDynamicSizes(b, input));
+    copyArray(b, input, copy);
+    return copy;
+  });
 
-  Nest nest(b, arrays, numInputs, shape);
+  Values arrays = llvm::filter_to_vector(op.getOperands(), isArray);
+  Nest nest(b, arrays, arrays.size() - op.getOutputs().size(), shape);
   // A failure's index is a position in row-major order.
   if (!launcher.mayFail())
     nest.orderByOutput(b);
@@ -130,13 +106,13 @@ static void launchElements(Emitter &b, MapOp op, Launcher &launcher,
                       buildKernel(inner, op, item, own, items, rounds);
                     });
   });
-  for (auto [wasCopied, copy] : copies)
-    b.ifThen(wasCopied, [&] { deallocate(b, copy); });
+  for (auto [isCopy, copy] : copies)
+    b.ifThen(isCopy, [&] { deallocate(b, copy); });
 }
 
 void kin::launchMap(MapOp op, Launcher &launcher) {
   Emitter b(op);
-  Values shape = checkMapShapes(b, op);
+  Values shape = checkMapShapes(b, op, Reporting::Check);
   Value hasElements = b.boolean(true);
   for (Value size : shape)
     hasElements = b.both(b.negate(b.equal(size, 0)), hasElements);

@@ -14,7 +14,6 @@
 #include "Conversion/KinToGPU/Collectives.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
-#include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToGPU/Nest.h"
 #include "Conversion/KinToGPU/Parts.h"
 #include "Runtime/Devices/Device.h"
@@ -102,13 +101,13 @@ Value TileReducer::allocate(int64_t count) {
 
 Value TileReducer::load(Value inTile) {
   return memref::LoadOp::create(b, input,
-                                toIndices(b, b.add(begin, inTile), shape));
+                                b.delinearize(b.add(begin, inTile), shape));
 }
 
 Value TileReducer::combine(Value left, Value right, Value inTile) {
   Value position = b.add(begin, inTile);
   index.set(b, b.select(hasPositions, position, b.index(KIN_RECORD_NO_INDEX)));
-  return emitCallee(b, op, {left, right}).front();
+  return buildCheckedCallee(b, op, {left, right}).front();
 }
 
 Value TileReducer::fold(Value count,

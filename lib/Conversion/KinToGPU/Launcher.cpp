@@ -3,11 +3,11 @@
 #include "Conversion/KinToGPU/Launcher.h"
 
 #include "Analysis/MayFail.h"
+#include "Codegen/Callee.h"
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToGPU/Grid.h"
-#include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToGPU/OutlineKernel.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -20,7 +20,7 @@ static bool plainOpMayFail(DispatchSite site) {
     block.addArgument(type, site.getLoc());
   Emitter b(site.getLoc(), site.getContext());
   b.setInsertionPointToEnd(&block);
-  emitCallee(b, site, block.getArguments());
+  buildCheckedCallee(b, site, block.getArguments());
   return mayFail(block);
 }
 

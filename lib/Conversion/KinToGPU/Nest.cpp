@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToGPU/Nest.h"
 
-#include "Codegen/Maps/MapRules.h"
+#include "Codegen/Maps/Overlap.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -50,10 +50,9 @@ Nest::Nest(Emitter &b, ValueRange arrays, size_t numInputs, ValueRange shape)
 void Nest::orderByOutput(Emitter &b) {
   if (llvm::any_of(ArrayRef(arrays).drop_front(numInputs), isDense))
     return;
-  auto getStep = [&](size_t dim) {
-    Value stride = strides[numInputs][dim];
-    return b.max(stride, b.sub(b.index(0), stride));
-  };
+  // The strides are known only at run time, so this insertion sort is a network
+  // of selects.
+  auto getStep = [&](size_t dim) { return b.abs(strides[numInputs][dim]); };
   for (size_t end = 1; end < shape.size(); ++end) {
     for (size_t dim = end; dim > 0; --dim) {
       Value outer = getStep(dim - 1), swaps = b.less(outer, getStep(dim));

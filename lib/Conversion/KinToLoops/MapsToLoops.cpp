@@ -6,8 +6,8 @@
 #include "Codegen/Complex/ComplexToReal.h"
 #include "Codegen/Forall.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToLoops/Launches.h"
-#include "Codegen/Maps/Overlap.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -42,11 +42,9 @@ public:
   Value emitOrderedReduce(ReduceOp op);
 
 private:
-  void require(Value holds, const Twine &message);
+  Values markCall(Operation *callee);
   Values call(ValueRange arguments);
   void parallelNest(ValueRange shape, function_ref<void(ValueRange)> body);
-  Value copyIf(Value condition, Value array);
-  Value loadBroadcast(Value array, ValueRange position);
 
   Emitter b;
   DispatchSite site;
@@ -54,16 +52,15 @@ private:
 };
 } // namespace
 
-void LoopEmitter::require(Value holds, const Twine &message) {
-  if (!matchPattern(holds, m_One()))
-    cf::AssertOp::create(b, holds, message.str());
+/// Keeps a callee that runs on other hardware out of line.
+Values LoopEmitter::markCall(Operation *callee) {
+  if (auto call = dyn_cast<func::CallOp>(callee))
+    call.setNoInline(crossesHardware);
+  return callee->getResults();
 }
 
 Values LoopEmitter::call(ValueRange arguments) {
-  Operation *op = buildCallee(b, site, arguments);
-  if (auto call = dyn_cast<func::CallOp>(op))
-    call.setNoInline(crossesHardware);
-  return op->getResults();
+  return markCall(buildCallee(b, site, arguments));
 }
 
 void LoopEmitter::parallelNest(ValueRange shape,
@@ -76,92 +73,17 @@ void LoopEmitter::parallelNest(ValueRange shape,
       [&](OpBuilder &, Location, ValueRange position) { body(position); });
 }
 
-//===----------------------------------------------------------------------===//
-// Maps
-//===----------------------------------------------------------------------===//
-
-/// `array`, or a fresh copy of it, in a type that can be either.
-Value LoopEmitter::copyIf(Value condition, Value array) {
-  auto type = cast<MemRefType>(array.getType());
-  MemRefType dense = MemRefType::Builder(type).setLayout({});
-  MemRefType either =
-      MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
-          b.getContext(), ShapedType::kDynamic,
-          SmallVector<int64_t>(type.getRank(), ShapedType::kDynamic)));
-  auto copy = [&] {
-    Values shape = b.sizes(array), dynamicSizes;
-    for (auto [size, extent] : llvm::zip_equal(shape, type.getShape()))
-      if (ShapedType::isDynamic(extent))
-        dynamicSizes.push_back(size);
-    Value fresh = memref::AllocOp::create(b, dense, dynamicSizes);
-    b.loopNest(shape, [&](ValueRange position) {
-      memref::StoreOp::create(b, memref::LoadOp::create(b, array, position),
-                              fresh, position);
-    });
-    return Values{memref::CastOp::create(b, either, fresh)};
-  };
-  auto keep = [&] { return Values{memref::CastOp::create(b, either, array)}; };
-  return b.ifElse(condition, copy, keep).front();
-}
-
-Value LoopEmitter::loadBroadcast(Value array, ValueRange position) {
-  Values sizes = b.sizes(array), indices;
-  for (auto [size, index] :
-       llvm::zip_equal(sizes, position.take_back(sizes.size())))
-    indices.push_back(b.select(b.equal(size, 1), b.index(0), index));
-  return memref::LoadOp::create(b, array, indices);
-}
-
 void LoopEmitter::emitMap(MapOp op) {
-  ValueRange outputs = op.getOutputs();
-  Values shape = b.sizes(outputs.front());
-  for (Value output : outputs.drop_front())
-    for (auto [size, expected] : llvm::zip_equal(b.sizes(output), shape))
-      require(b.equal(size, expected),
-              "outputs never broadcast, but their shapes differ");
-  require(b.negate(findOverlap(b, outputs)),
-          "the outputs overlap themselves or each other");
-
-  Values inputs = op.getInputs();
-  SmallVector<std::pair<Value, Value>> copies;
-  for (auto [number, input] : llvm::enumerate(inputs)) {
-    if (!isa<MemRefType>(input.getType()))
-      continue;
-    Values sizes = b.sizes(input);
-    for (auto [size, expected] :
-         llvm::zip_equal(sizes, ArrayRef(shape).take_back(sizes.size()))) {
-      Value matches = b.equal(size, expected);
-      require(b.either(matches, b.equal(size, 1)),
-              "cannot broadcast input " + Twine(number + 1) +
-                  " to the output's shape");
-    }
-    // An element that is read and written by one iteration needs no copy.
-    Value overlaps = b.boolean(false);
-    for (Value output : outputs)
-      if (output != input)
-        overlaps = b.either(mayOverlap(b, input, output), overlaps);
-    if (!matchPattern(overlaps, m_Zero())) {
-      input = copyIf(overlaps, input);
-      copies.emplace_back(overlaps, input);
-    }
-  }
-
+  Values shape = checkMapShapes(b, op, Reporting::Assert);
+  checkMapOutputs(b, op, Reporting::Assert, /*hasHeap=*/true);
+  SmallVector<InputCopy> copies = copyClobberedInputs(
+      b, op, [&](Value input) { return cloneOnHeap(b, input); });
   parallelNest(shape, [&](ValueRange position) {
-    Values elements;
-    for (Value input : inputs)
-      elements.push_back(isa<MemRefType>(input.getType())
-                             ? loadBroadcast(input, position)
-                             : input);
-    for (auto [result, output] : llvm::zip_equal(call(elements), outputs))
-      memref::StoreOp::create(b, result, output, position);
+    markCall(applyCallee(b, op, loadInputs(b, op, position), position));
   });
-  for (auto [wasCopied, copy] : copies)
-    b.ifThen(wasCopied, [&] { memref::DeallocOp::create(b, copy); });
+  for (auto [isCopy, copy] : copies)
+    b.ifThen(isCopy, [&] { memref::DeallocOp::create(b, copy); });
 }
-
-//===----------------------------------------------------------------------===//
-// Reductions
-//===----------------------------------------------------------------------===//
 
 Value LoopEmitter::emitCommutativeReduce(ReduceOp op) {
   Values shape = b.sizes(op.getInput());
@@ -177,16 +99,12 @@ Value LoopEmitter::emitCommutativeReduce(ReduceOp op) {
       .getResult(0);
 }
 
-/// `scf.reduce` may reorder, so blocks are folded apart, and then in order.
+/// `scf.reduce` may reorder, so a parallel loop folds each block of consecutive
+/// elements, and a serial loop then folds the blocks' results.
 Value LoopEmitter::emitOrderedReduce(ReduceOp op) {
   Values shape = b.sizes(op.getInput());
   auto loadFlat = [&](Value flat) -> Value {
-    Values position(shape.size(), flat);
-    for (size_t dim = shape.size(); dim-- > 1;) {
-      position[dim - 1] = b.div(position[dim], shape[dim]);
-      position[dim] = b.rem(position[dim], shape[dim]);
-    }
-    return memref::LoadOp::create(b, op.getInput(), position);
+    return memref::LoadOp::create(b, op.getInput(), b.delinearize(flat, shape));
   };
   Value one = b.index(1), blockSize = b.index(kBlockSize);
   auto fold = [&](Value first, Value begin, Value end,
