@@ -2,6 +2,7 @@
 
 #include "kin/Dialect/Kin.h"
 
+#include "Dialect/Assignment.h"
 #include "Support/Spelling.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -105,6 +106,11 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                    "a #kin.hardware<...> on a module");
   if (name == kLiteralAttrName || name == kSerialAttrName)
     return require(isUnit, "a unit attribute");
+  if (name == kAssignAttrName)
+    return require(isUnit && isa<MapOp>(op), "a unit attribute on a kin.map");
+  if (name == kInPlaceAttrName)
+    return require(isUnit && isAssignment(op),
+                   "a unit attribute beside 'kin.assign'");
   if (name == kResolvedAttrName || name == kCheckedAttrName)
     return require(isUnit && onFunction, "a unit attribute on a function");
   if (name == kSourceAttrName)

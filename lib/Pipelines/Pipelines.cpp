@@ -71,6 +71,7 @@ static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
   // Checks go on the plainest ops, and in before the vectorizer masks them.
   pm.addPass(createExpandToLoopsPass());
   pm.addPass(createAffineToSCFPass());
+  pm.addPass(createExpandAssignmentsPass());
   pm.addPass(createExpandAllocationsPass());
   pm.addPass(createInsertChecksPass({.bounds = options.check}));
 }
@@ -99,6 +100,7 @@ void kin::buildToLoopsPipeline(OpPassManager &pm,
                                const LoweringOptions &options) {
   buildDispatchPipeline(pm, options);
   pm.addPass(createCorrectOpsPass());
+  pm.addPass(createExpandAssignmentsPass());
   pm.addPass(createMapsToLoopsPass({.check = options.check}));
   if (options.check)
     pm.addPass(createInsertChecksPass({.bounds = true}));

@@ -77,6 +77,27 @@ func.func @f(%a: memref<3xf32>, %b: memref<2xf32>) {
 
 // -----
 
+func.func @f(%a: memref<2xf32>, %b: memref<2xf32>, %c: memref<2xf32>) {
+  // expected-error @below {{with 'kin.assign' has one output and at most one other array}}
+  kin.map "arith.addf" ins(%a, %b : memref<2xf32>, memref<2xf32>) outs(%c : memref<2xf32>) {kin.assign}
+  return
+}
+
+// -----
+
+// expected-error @below {{'kin.assign' must be a unit attribute on a kin.map}}
+func.func private @f() attributes {kin.assign}
+
+// -----
+
+func.func @f(%a: memref<2xf32>) {
+  // expected-error @below {{'kin.in_place' must be a unit attribute beside 'kin.assign'}}
+  kin.map "arith.negf" ins(%a : memref<2xf32>) outs(%a : memref<2xf32>) {kin.in_place}
+  return
+}
+
+// -----
+
 !Tiled = memref<4xf32, affine_map<(i) -> (i floordiv 2)>>
 func.func @f(%a: !Tiled) {
   // expected-error @below {{needs a strided layout}}

@@ -40,6 +40,23 @@ def ExpandToLoopsPass : Pass<"kin-expand-to-loops", "::mlir::ModuleOp"> {
   ];
 }
 
+def ExpandAssignmentsPass : Pass<"kin-expand-assignments", "::mlir::ModuleOp"> {
+  let summary = "Rewrites the maps that are marked kin.assign as loops";
+  let description = [{
+    Expects a resolved module. Each such map becomes a `kin.check` of its shapes
+    and a call of a function that holds its loop. In serial code on the host,
+    that function runs an ordinary `kin.map` if the target is large.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::complex::ComplexDialect",
+    "::mlir::kin::KinDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect",
+  ];
+}
+
 def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
   let summary = "Makes run-time checks explicit";
   let description = [{

@@ -11,6 +11,7 @@
 
 #include "kin/Transforms/Passes.h"
 
+#include "Dialect/Assignment.h"
 #include "Dispatch/Devices.h"
 #include "Transforms/Dispatch/ApplyMoves.h"
 #include "Transforms/Dispatch/Obstacles.h"
@@ -70,7 +71,8 @@ bool Offloader::runsOnHost(const Instance &instance) {
 }
 
 bool Offloader::isMovable(const Edge &edge) {
-  if (!edge.site || edge.needsNoSearch || isa<SpecializeOp>(edge.site->op))
+  if (!edge.site || edge.needsNoSearch || isa<SpecializeOp>(edge.site->op) ||
+      isAssignment(edge.site->op))
     return false;
   if (edge.site->kind == Site::Kind::Call)
     return graph.getSelector().hasCandidates(edge.site->callee);

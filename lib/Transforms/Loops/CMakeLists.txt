@@ -1,7 +1,8 @@
 add_kin_library(KinLoopTransforms
+  ExpandAssignments.cpp
   ExpandIndex.cpp
   ExpandLinalg.cpp
   ExpandToLoops.cpp
 
-  LINK_LIBS KinCodegen
+  LINK_LIBS KinMapRules
 )

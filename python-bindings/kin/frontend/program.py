@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from kin import errors, types
 from kin.errors import Note
-from kin.frontend.calls import outlining, routines
+from kin.frontend.calls import routines
 from kin.frontend.calls.instances import (
     FunctionBuilder,
     Instance,
@@ -105,8 +105,8 @@ class Program:
 
     def text(self) -> str:
         known = self.table.known.values()
-        text = outlining.join_texts([x for x in known if isinstance(x, Instance)])
-        return "\n".join([text, *self.table.symbols.texts]) + "\n"
+        texts = [each.text for each in known if isinstance(each, Instance)]
+        return "\n".join([*texts, *self.table.symbols.texts]) + "\n"
 
     def is_current(self) -> bool:
         """Whether the overloads of all that it calls are as they were."""

@@ -120,8 +120,8 @@ def test_assignments_share_their_loops():
 
     readonly = np.broadcast_to(np.arange(4.0), 4)
     check(shuffle, (np.zeros(4), np.arange(4.0)))(np.zeros(4), readonly)
-    text = kin.jit(shuffle).inspect("kin", "(float64[::1], float64[::1])")
-    assert text.count("scf.for") == 5
+    text = kin.jit(shuffle).inspect("gpu", "(float64[::1], float64[::1])")
+    assert text.count("scf.for") == 6
 
 
 @pytest.mark.parametrize(("hardware", "stage"), [("cpu", "llvm"), ("spirv", "gpu")])

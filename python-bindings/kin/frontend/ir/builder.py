@@ -59,7 +59,7 @@ class Builder(Writer):
     ) -> None:
         super().__init__(symbols, options, location)
         #: Emits a call that meets overloads, as one in the source would, or gives None.
-        #: It is passed this builder, or that of a loop which this one has outlined.
+        #: It is passed this builder, or that of a map's callee.
         self.dispatch: Dispatch | None = None
         #: For a long tuple of constants, what finds its item at a position.
         self.tuple_lookups: dict[Value, Callable[[str], Value]] = {}

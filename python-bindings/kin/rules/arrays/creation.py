@@ -3,14 +3,13 @@
 import numpy as np
 
 from kin import types
-from kin.frontend.calls.outlining import call_outlined
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, as_items
 from kin.rules.arrays import tuple_assignment
 from kin.rules.arrays.array_attributes import transpose
 from kin.rules.arrays.arrays import ArrayValue
-from kin.rules.arrays.assignment import assign, copy_elements
+from kin.rules.arrays.assignment import assign
 from kin.rules.scalars.conversions import as_dtype
 
 
@@ -82,7 +81,6 @@ _register_constant("ones", 1)
 
 @rules.method(types.Array, "copy")
 def copy_of(b: Builder, array: Value) -> Value:
-    source = ArrayValue(b, array)
+    source = ArrayValue(b, array).plain()
     result = b.allocate(source.type.dtype, source.extents())
-    call_outlined(b, copy_elements, result, array)
-    return result
+    return _filled(b, result, source.value)

@@ -5,17 +5,11 @@ import operator
 import numpy as np
 
 from kin import types
-from kin.frontend.calls.outlining import call_outlined
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import NONE, Value
-from kin.rules.arrays.arrays import ArrayValue
-from kin.rules.arrays.assignment import (
-    check_source,
-    get_writable,
-    require_done,
-    try_broadcast,
-)
+from kin.frontend.ir.values import Value
+from kin.rules.arrays.assignment import as_source, get_writable
+from kin.rules.arrays.maps import map_into
 from kin.rules.scalars.python_numbers import beside_array
 
 
@@ -23,11 +17,14 @@ def _register_update(name: str) -> None:
     plain = getattr(operator, name)
     in_place = rules.in_place(plain)
 
-    def update_elements(b: Builder, target: Value, value: Value) -> Value:
-        array = ArrayValue(b, target)
+    @rules.function(in_place)
+    def update_array(b: Builder, target: Value, value: Value) -> Value | None:
+        """What the statement would do to each element, overloads included."""
+        if not isinstance(target.type, types.Array):
+            return None
+        array = get_writable(b, target)
 
-        def store(operand: Value, position: list[str]) -> None:
-            old = array.load(position)
+        def update(b: Builder, old: Value, operand: Value) -> Value:
             # Dividing a whole array by zero never raises.
             with b.using(error_model="numpy"):
                 result = b.try_operate(in_place, old, operand)
@@ -36,31 +33,24 @@ def _register_update(name: str) -> None:
                 result.type.numpy, array.type.dtype.numpy, "same_kind"
             ):
                 raise b.error(f"cannot update {array.type} in place with {result.type}")
-            array.store(result, position)
+            return result
 
-        if isinstance(value.type, types.Array):
-            return try_broadcast(array, ArrayValue(b, value), store)
-        array.for_each(lambda position: store(value, position))
-        return NONE
-
-    @rules.function(in_place)
-    def update(b: Builder, target: Value, value: Value) -> Value | None:
-        """What the statement would do to each element, overloads included."""
-        if not isinstance(target.type, types.Array):
-            return None
-        array = get_writable(b, target)
         if not isinstance(value.type, types.Array):
             value = beside_array(b, value, array.type.dtype)
         elif value.type.ndim > array.type.ndim:
             raise b.error(f"cannot update {array.type} in place with {value.type}")
         else:
-            check_source(array, ArrayValue(b, value))
-        if plain is operator.pow:
-            # It has a check, which needs this line, and special forms for constants.
-            is_done = update_elements(b, target, value)
+            value = as_source(array, value)
+
+        # A power has a check, which needs this line, and special forms for constants.
+        is_power = plain is operator.pow
+        if isinstance(value.type, types.Array) or (
+            isinstance(value.type, types.Scalar) and not is_power
+        ):
+            key = plain, b.dispatch, b.location if is_power else None
+            map_into(array, key, update, target, value)
         else:
-            is_done = call_outlined(b, update_elements, target, value, dispatches=True)
-        require_done(b, is_done)
+            array.for_each(lambda at: array.store(update(b, array.load(at), value), at))
         return target
 
 

@@ -1,0 +1,379 @@
+//===- ExpandAssignments.cpp - The pass kin-expand-assignments ------------===//
+//
+// Most assignments move a few elements, so the runtime's plan for a map would
+// cost more than their work. This pass makes the usual case a plain loop, and
+// leaves a map only for a large target:
+//
+//   kin.map @f ins(%source) outs(%target) {kin.assign}
+//
+// becomes a check of the shapes, and a call of
+//
+//   func.func private @assign(%source, %target) {
+//     if %target is large, and does not overlap itself:
+//       call @assign.parallel   // The same map, without its mark.
+//     else if the two may overlap:
+//       call @assign.copying    // The loop, on a copy of %source.
+//     else:
+//       the loop
+//   }
+//
+// Parallel code and devices have no first branch, and other branches go when
+// the IR decides them. Code that has no heap replaces the second by a choice of
+// the loop's direction, and fails if neither direction is right.
+//
+// Assignments with the same callee and types share these functions, since
+// LLVM's time grows faster than the number of loops in a function.
+//
+//===----------------------------------------------------------------------===//
+
+#include "kin/Transforms/LoweringPasses.h"
+
+#include "Analysis/ViewSources.h"
+#include "Codegen/Checks.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Inliner.h"
+#include "Codegen/Maps/MapRules.h"
+#include "Codegen/Maps/Overlap.h"
+#include "Codegen/TypeSizes.h"
+#include "Dialect/Assignment.h"
+#include "Dispatch/Sites.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_EXPANDASSIGNMENTSPASS
+#include "kin/Transforms/LoweringPasses.h.inc"
+} // namespace mlir::kin
+
+#define DEBUG_TYPE "kin-expand-assignments"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+STATISTIC(NumAssignments, "Number of assignments expanded");
+STATISTIC(NumParallel, "Number of assignments that are maps when large");
+STATISTIC(NumFunctions, "Number of functions that assignments share");
+
+/// A smaller target fits in one core's cache, where the code around the
+/// assignment will look for it.
+static constexpr int64_t kFewestParallelBytes = 1 << 20;
+
+/// A function with more calls than this is not inlined. A call costs about as
+/// much as a short loop.
+static constexpr size_t kMostInlinedCalls = 12;
+
+namespace {
+/// The cases that the code for an assignment must allow for.
+struct Cases {
+  bool broadcast = false, parallel = false, overlap = false, inPlace = false;
+};
+
+class AssignmentExpander {
+public:
+  AssignmentExpander(ModuleOp module, const ModuleHardware &hardware)
+      : module(module), hardware(hardware), symbols(module) {}
+
+  void run();
+
+private:
+  /// Emits what stands for a copy of the map, and returns a function's results.
+  using Body = function_ref<Values(Emitter &, MapOp)>;
+
+  void findParallelCode();
+  bool mayReorder(MapOp op);
+  Cases findCases(MapOp op);
+  func::CallOp callShared(Emitter &b, MapOp op, StringRef name, Cases cases,
+                          Body body);
+  Value tryParallel(Emitter &b, MapOp op);
+  void emitWithHeap(Emitter &b, MapOp op, Cases cases);
+  func::CallOp expand(MapOp op);
+
+  ModuleOp module;
+  const ModuleHardware &hardware;
+  SymbolTable symbols;
+  /// The functions that a parallel op may reach.
+  SetVector<Operation *> parallelCode;
+  /// The shared functions, by what they do.
+  llvm::MapVector<Attribute, func::FuncOp> functions;
+};
+} // namespace
+
+static Value getTarget(MapOp op) { return op.getOutputs().front(); }
+
+/// Null for a fill, or an update by scalars.
+static Value getSource(MapOp op) {
+  Values sources = getSources(op);
+  return sources.empty() ? nullptr : sources.front();
+}
+
+//===----------------------------------------------------------------------===//
+// What is known at the site
+//===----------------------------------------------------------------------===//
+
+void AssignmentExpander::findParallelCode() {
+  auto addCallees = [&](Operation *root) {
+    forEachSymbolUse(root, [&](StringAttr name) {
+      if (Operation *callee = symbols.lookup(name))
+        parallelCode.insert(callee);
+    });
+  };
+  module.walk([&](Operation *op) {
+    if (isa<DispatchSite, scf::ForallOp, scf::ParallelOp>(op))
+      addCallees(op);
+  });
+  for (size_t next = 0; next < parallelCode.size();)
+    addCallees(parallelCode[next++]);
+}
+
+/// Whether the callee neither fails nor has effects, which would show the order
+/// of the elements.
+bool AssignmentExpander::mayReorder(MapOp op) {
+  if (auto name = dyn_cast<OpNameAttr>(op.getCallee()))
+    return name.getOperationName()
+        .hasTrait<OpTrait::AlwaysSpeculatableImplTrait>();
+  auto callee = symbols.lookup<func::FuncOp>(
+      cast<FlatSymbolRefAttr>(op.getCallee()).getAttr());
+  return callee && callee.getBody().hasOneBlock() &&
+         llvm::all_of(callee.front().without_terminator(),
+                      [](Operation &inner) { return isPure(&inner); });
+}
+
+static Value isLarge(Emitter &b, Value target) {
+  int64_t bytes = getElementBytes(getElementTypeOrSelf(target)).value_or(1);
+  return b.compare(Emitter::Predicate::sge, b.product(b.sizes(target)),
+                   llvm::divideCeilSigned(kFewestParallelBytes, bytes));
+}
+
+/// Whether `target` was made with the sizes of `source`, as for a copy.
+static bool hasSizesOf(Emitter &b, Value target, Value source) {
+  Values sizes = b.sizes(target);
+  return std::ssize(sizes) == cast<MemRefType>(source.getType()).getRank() &&
+         llvm::all_of(llvm::enumerate(sizes), [&](auto size) {
+           auto op = size.value().template getDefiningOp<memref::DimOp>();
+           return op && op.getSource() == source &&
+                  op.getConstantIndex() == size.index();
+         });
+}
+
+Cases AssignmentExpander::findCases(MapOp op) {
+  // Folding answers these questions, and what it builds is thrown away.
+  Block scratch;
+  Emitter b(op);
+  b.setInsertionPointToEnd(&scratch);
+  Value target = stripCasts(getTarget(op)), source = getSource(op);
+  bool isOnHost = getPlacement(op, hardware).getBackend() == kHostBackend;
+  bool isSerial =
+      op->hasAttr(KinDialect::kSerialAttrName) ||
+      op->getParentOfType<scf::ParallelOp>() ||
+      op->getParentOfType<scf::ForallOp>() ||
+      parallelCode.contains(op->getParentOfType<FunctionOpInterface>());
+
+  Cases cases;
+  cases.broadcast = source && !hasSizesOf(b, target, source);
+  cases.overlap = source && !areKnownApart(source, target);
+  cases.inPlace = cases.overlap && (!isOnHost || op->hasAttr(kInPlaceAttrName));
+  cases.parallel = isOnHost && !isSerial && !cases.inPlace && mayReorder(op) &&
+                   !matchPattern(isLarge(b, target), m_Zero());
+  return cases;
+}
+
+//===----------------------------------------------------------------------===//
+// The shared functions
+//===----------------------------------------------------------------------===//
+
+/// Calls the function that `body` builds for the maps like `op`. It takes each
+/// operand once, so that it can tell an input that is the target.
+func::CallOp AssignmentExpander::callShared(Emitter &b, MapOp op,
+                                            StringRef name, Cases cases,
+                                            Body body) {
+  const HardwareNode &node = getPlacement(op, hardware);
+  Values operands =
+      SetVector<Value, Values>(op->operand_begin(), op->operand_end())
+          .takeVector();
+  SmallVector<int64_t> numbers = {cases.broadcast, cases.parallel,
+                                  cases.overlap, cases.inPlace};
+  for (Value operand : op->getOperands())
+    numbers.push_back(llvm::find(operands, operand) - operands.begin());
+  FunctionType type = b.getFunctionType(ValueRange(operands).getTypes(), {});
+  Attribute key =
+      b.getArrayAttr({b.getStrArrayAttr({name, node.getName()}), op.getCallee(),
+                      op.getCalleeAttrs().value_or(b.getDictionaryAttr({})),
+                      TypeAttr::get(type), b.getDenseI64ArrayAttr(numbers)});
+
+  func::FuncOp function = functions.lookup(key);
+  if (!function) {
+    ++NumFunctions;
+    function = functions[key] = func::FuncOp::create(op.getLoc(), name, type);
+    function.setPrivate();
+    markLowered(function, node);
+    symbols.insert(function);
+    Block *entry = function.addEntryBlock();
+    Emitter inner(op.getLoc(), entry, entry->end());
+    IRMapping mapping;
+    mapping.map(operands, entry->getArguments());
+    auto copy = cast<MapOp>(inner.clone(*op, mapping));
+    copy->removeDiscardableAttr(kAssignAttrName);
+    copy->removeDiscardableAttr(kInPlaceAttrName);
+    auto end = func::ReturnOp::create(inner, body(inner, copy));
+    function.setType(type.clone(type.getInputs(), end.getOperandTypes()));
+    copy.erase();
+  }
+  return func::CallOp::create(b, function, operands);
+}
+
+static void emitLoop(Emitter &b, MapOp op, bool mayBroadcast) {
+  b.loopNest(b.sizes(getTarget(op)), [&](ValueRange position) {
+    applyCallee(b, op, loadInputs(b, op, position, mayBroadcast), position);
+  });
+}
+
+/// Runs `op` as a map, if that is worthwhile and allowed, and says if it did.
+Value AssignmentExpander::tryParallel(Emitter &b, MapOp op) {
+  auto runMap = [](Emitter &inner, MapOp own) {
+    Value isAllowed = inner.negate(mayOverlapItself(inner, getTarget(own)));
+    inner.ifThen(isAllowed, [&] { inner.clone(*own); });
+    return Values{isAllowed};
+  };
+  auto callMap = [&] {
+    func::CallOp call = callShared(b, op, "assign.parallel", {}, runMap);
+    call.setNoInline(true);
+    return Values(call.getResults());
+  };
+  return b
+      .ifElse(isLarge(b, getTarget(op)), callMap,
+              [&] { return Values{b.boolean(false)}; })
+      .front();
+}
+
+void AssignmentExpander::emitWithHeap(Emitter &b, MapOp op, Cases cases) {
+  auto runOnCopy = [](Emitter &inner, MapOp own) {
+    Value source = getSource(own), copy = cloneOnHeap(inner, source);
+    own->replaceUsesOfWith(source, copy);
+    emitLoop(inner, own, /*mayBroadcast=*/true);
+    memref::DeallocOp::create(inner, copy);
+    return Values();
+  };
+  b.ifElse(
+      cases.overlap ? mayOverlap(b, getSource(op), getTarget(op))
+                    : b.boolean(false),
+      [&] {
+        callShared(b, op, "assign.copying", {}, runOnCopy).setNoInline(true);
+        return Values();
+      },
+      [&] {
+        emitLoop(b, op, cases.broadcast);
+        return Values();
+      });
+}
+
+/// Returns false, and stores nothing, if `op` would need a copy of its source.
+static Value emitInPlace(Emitter &b, MapOp op) {
+  Value source = getSource(op);
+  Values sizes = b.sizes(source);
+  Direction direction = findShiftDirection(b, source, getTarget(op));
+  // A source of one element is copied to a register.
+  Value isSingle = b.equal(b.product(sizes), 1);
+  Value isPossible = b.either(direction.exists, isSingle);
+  b.ifThen(isPossible, [&] {
+    Values origin(sizes.size(), b.index(0));
+    Values single = b.ifElse(
+        isSingle,
+        [&] { return Values{memref::LoadOp::create(b, source, origin)}; },
+        [&] { return Values{b.zero(getElementTypeOrSelf(source))}; });
+    forEachPosition(b, op, direction.isBackwards, [&](ValueRange position) {
+      Values elements = loadInputs(b, op, position);
+      for (auto [element, input] : llvm::zip_equal(elements, op.getInputs()))
+        if (input == source)
+          element = b.select(isSingle, single.front(), element);
+      applyCallee(b, op, elements, position);
+    });
+  });
+  return isPossible;
+}
+
+//===----------------------------------------------------------------------===//
+// The pass
+//===----------------------------------------------------------------------===//
+
+/// The checks stay at the site, so that an error has the site's location.
+func::CallOp AssignmentExpander::expand(MapOp op) {
+  Cases cases = findCases(op);
+  ++NumAssignments;
+  NumParallel += cases.parallel;
+  LLVM_DEBUG(llvm::dbgs() << op.getLoc() << ": broadcast=" << cases.broadcast
+                          << " parallel=" << cases.parallel
+                          << " overlap=" << cases.overlap
+                          << " in-place=" << cases.inPlace << "\n");
+  Emitter b(op);
+  if (cases.broadcast) {
+    Values sizes = b.sizes(getSource(op)), shape = b.sizes(getTarget(op));
+    for (auto [size, wanted] :
+         llvm::zip_equal(sizes, ArrayRef(shape).take_back(sizes.size())))
+      emitCheck(b, ErrorCode::Shape, canBroadcast(b, size, wanted),
+                "cannot assign an axis of size {0} to one of size {1}",
+                {size, wanted});
+  }
+  func::CallOp call =
+      callShared(b, op, "assign", cases, [&](Emitter &inner, MapOp own) {
+        if (cases.inPlace)
+          return Values{emitInPlace(inner, own)};
+        if (cases.parallel)
+          inner.ifThen(inner.negate(tryParallel(inner, own)),
+                       [&] { emitWithHeap(inner, own, cases); });
+        else
+          emitWithHeap(inner, own, cases);
+        return Values();
+      });
+  if (cases.inPlace)
+    emitCheck(b, ErrorCode::Shape, call.getResult(0),
+              "in a kernel or on a device, a slice can be assigned from one "
+              "that it overlaps only if that is one element, or both have one "
+              "axis, one dtype and the same step");
+  op.erase();
+  return call;
+}
+
+void AssignmentExpander::run() {
+  SmallVector<MapOp> sites;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    function->walk([&](MapOp op) {
+      if (isAssignment(op))
+        sites.push_back(op);
+    });
+  if (sites.empty())
+    return;
+  findParallelCode();
+
+  DenseMap<Attribute, SmallVector<func::CallOp>> calls;
+  for (MapOp site : sites) {
+    func::CallOp call = expand(site);
+    calls[call.getCalleeAttr()].push_back(call);
+  }
+  for (ArrayRef<func::CallOp> alike : llvm::make_second_range(calls))
+    for (func::CallOp call : alike)
+      call->setAttr(alike.size() > kMostInlinedCalls ? "no_inline"
+                                                     : "always_inline",
+                    UnitAttr::get(module.getContext()));
+
+  Inliner inliner(symbols, hardware);
+  for (func::FuncOp function : llvm::make_second_range(functions))
+    inliner.inlineCalls(function, hardware.getHardware(function));
+  inliner.eraseUnusedCallees();
+}
+
+namespace {
+struct ExpandAssignmentsPass
+    : kin::impl::ExpandAssignmentsPassBase<ExpandAssignmentsPass> {
+  void runOnOperation() override {
+    if (failed(forEachModule(getOperation(), [](auto module, auto &hardware) {
+          AssignmentExpander(module, hardware).run();
+          return success();
+        })))
+      signalPassFailure();
+  }
+};
+} // namespace
