@@ -16,7 +16,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 static bool isMarkedLiteral(Operation *op) {
-  return op->hasAttr(KinDialect::kLiteralAttrName);
+  return op->getRawDictionaryAttrs().contains(KinDialect::kLiteralAttrName);
 }
 
 /// Whether the op that `site` names means itself.

@@ -85,7 +85,7 @@ private:
 
 /// Whether an earlier run has resolved the function `op`.
 inline bool isMarkedResolved(Operation *op) {
-  return op->hasAttr(KinDialect::kResolvedAttrName);
+  return op->getRawDictionaryAttrs().contains(KinDialect::kResolvedAttrName);
 }
 
 /// Visits the name of each symbol that `root`, or an op in it, refers to.
