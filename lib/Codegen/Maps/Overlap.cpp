@@ -19,16 +19,6 @@ using namespace mlir;
 using namespace mlir::kin;
 
 namespace {
-/// Where an array's elements are, in bytes.
-struct Footprint {
-  Footprint(Emitter &b, Value array);
-
-  Value elementBytes, first;
-  Values sizes, strides;
-  /// Unless the array is empty, every element lies from `begin` up to `end`.
-  Value begin, end;
-};
-
 /// Whether an element of one array shares a byte with an element of another
 /// that is at an earlier, the same or a later position.
 struct Collisions {

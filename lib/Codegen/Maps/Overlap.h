@@ -15,6 +15,16 @@
 
 namespace mlir::kin {
 
+/// Where an array's elements are, in bytes.
+struct Footprint {
+  Footprint(Emitter &b, Value array);
+
+  Value elementBytes, first;
+  Values sizes, strides;
+  /// Unless the array is empty, every element lies from `begin` up to `end`.
+  Value begin, end;
+};
+
 /// The strides that broadcast `array` to `rank` dimensions.
 Values getBroadcastStrides(Emitter &b, Value array, size_t rank);
 

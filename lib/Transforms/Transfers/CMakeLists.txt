@@ -5,5 +5,5 @@ add_kin_library(KinTransfers
   LiveRanges.cpp
   SharedDownloads.cpp
 
-  LINK_LIBS KinCodegen
+  LINK_LIBS KinMapRules
 )

@@ -13,6 +13,7 @@
 #include "Transforms/Transfers/DeviceBuffer.h"
 
 #include "Analysis/ViewSources.h"
+#include "Codegen/Maps/Overlap.h"
 #include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -128,19 +129,13 @@ static Value getFirstAddress(Emitter &b, Value array) {
 /// `alignment`. An empty array has an empty span.
 static std::pair<Value, Value> getSpan(Emitter &b, Value array,
                                        int64_t alignment, bool includesBase) {
-  Value zero = b.index(0), bytes = b.index(getElementSize(array));
-  Value low = getFirstAddress(b, array), high = b.add(low, bytes);
-  Value isEmpty = b.boolean(false);
-  for (auto [size, stride] :
-       llvm::zip_equal(b.sizes(array), b.strides(array))) {
-    Value extent = b.mul(b.mul(b.sub(size, b.index(1)), stride), bytes);
-    low = b.add(low, b.min(extent, zero));
-    high = b.add(high, b.max(extent, zero));
-    isEmpty = b.either(isEmpty, b.equal(size, 0));
-  }
+  Footprint footprint(b, array);
+  Value zero = b.index(0), low = footprint.begin, high = footprint.end;
+  Value isEmpty = b.equal(b.product(footprint.sizes), 0);
   if (includesBase) {
-    low = b.min(low, getBaseAddress(b, array));
-    high = b.max(high, b.add(getBaseAddress(b, array), bytes));
+    Value base = getBaseAddress(b, array);
+    low = b.min(low, base);
+    high = b.max(high, b.add(base, footprint.elementBytes));
   }
   low = b.both(low, b.index(-alignment));
   return {b.select(isEmpty, zero, low), b.select(isEmpty, zero, high)};
