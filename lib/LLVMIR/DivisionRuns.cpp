@@ -14,14 +14,13 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
 
 using namespace llvm;
 
 /// A function with no more divisions than this stays whole.
-static constexpr int64_t kMostDivisions = 64;
+static constexpr int64_t kMaxDivisions = 64;
 static constexpr int64_t kDivisionsPerPiece = 16;
 
 using Piece = SmallSetVector<BasicBlock *, 32>;
@@ -105,7 +104,7 @@ PreservedAnalyses kin::CutDivisionRunsPass::run(Module &module,
                                                 ModuleAnalysisManager &) {
   SmallVector<Function *> functions;
   for (Function &function : module)
-    if (count_if(instructions(function), isDivision) > kMostDivisions)
+    if (count_if(instructions(function), isDivision) > kMaxDivisions)
       functions.push_back(&function);
   for (Function *function : functions)
     outlinePieces(*function);

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -62,6 +63,13 @@ std::optional<Triple::ArchType> kin::getBitcodeArch(StringRef contents) {
   if (auto triple = expectedToOptional(getBitcodeTargetTriple({contents, ""})))
     return Triple(*triple).getArch();
   return std::nullopt;
+}
+
+bool kin::isBitcodeFor(StringRef contents, ArrayRef<Triple::ArchType> archs) {
+  Triple::ArchType arch =
+      getBitcodeArch(contents).value_or(Triple::UnknownArch);
+  return identify_magic(contents) == file_magic::bitcode &&
+         (arch == Triple::UnknownArch || is_contained(archs, arch));
 }
 
 Error kin::linkInto(Module &module, std::unique_ptr<Module> other,

@@ -36,6 +36,10 @@ Error verify(const Module &module);
 /// The architecture that `contents` is for, if it is bitcode that can be read.
 std::optional<Triple::ArchType> getBitcodeArch(StringRef contents);
 
+/// Whether `contents` is bitcode for one of `archs`, or names no architecture.
+/// Bitcode that cannot be read counts too, so that the linker says why.
+bool isBitcodeFor(StringRef contents, ArrayRef<Triple::ArchType> archs);
+
 /// Links `other` into `module`, whose target it takes on. `flags` are those of
 /// `llvm::Linker`.
 Error linkInto(Module &module, std::unique_ptr<Module> other,

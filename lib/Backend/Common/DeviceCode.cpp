@@ -11,52 +11,39 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-DeviceCode::DeviceCode(gpu::GPUModuleOp source, CodeTarget target,
-                       DeviceOptions options)
-    : source(source), target(std::move(target)), options(std::move(options)) {
+LogicalResult DeviceCode::translate() {
   llvm::kin::collectErrors(context, errors);
-}
-
-DeviceCode::~DeviceCode() = default;
-
-std::unique_ptr<DeviceCode>
-DeviceCode::translate(gpu::GPUModuleOp source, const CodeTarget &target,
-                      const DeviceOptions &options) {
-  std::unique_ptr<DeviceCode> code(new DeviceCode(source, target, options));
   llvm::Triple triple(target.triple);
   std::string reason;
   // The default options fuse only the ops that have the flag `contract`.
   if (const auto *generator =
           llvm::TargetRegistry::lookupTarget(triple, reason))
-    code->machine.reset(generator->createTargetMachine(
+    machine.reset(generator->createTargetMachine(
         triple, target.chip, target.features, llvm::TargetOptions(),
         std::nullopt, std::nullopt, llvm::CodeGenOptLevel::Aggressive));
-  if (!code->machine) {
-    emitError(source.getLoc(), "this LLVM cannot generate code for ")
-        << target.triple << ": " << reason;
-    return nullptr;
-  }
+  if (!machine)
+    return emitError(source.getLoc(), "this LLVM cannot generate code for ")
+           << target.triple << ": " << reason;
   if (failed(dumpSource(source, options.dumpDirectory, "llvm.mlir")))
-    return nullptr;
+    return failure();
 
-  code->module = llvm::kin::translate(source, *code->machine, code->context,
-                                      source.getName(), /*verifies=*/true);
-  if (!code->module)
-    return nullptr;
+  module = llvm::kin::translate(source, *machine, context, source.getName(),
+                                /*verifies=*/true);
+  if (!module)
+    return failure();
   // At any threshold, the inliner would take a function that is called once.
   if (options.inlineThreshold == 0u)
-    for (llvm::Function &function : *code->module)
+    for (llvm::Function &function : *module)
       if (function.hasLocalLinkage() &&
           !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
         function.addFnAttr(llvm::Attribute::NoInline);
-  llvm::kin::cutCallChains(*code->module);
-  return succeeded(code->dumpModule("ll")) ? std::move(code) : nullptr;
+  llvm::kin::cutCallChains(*module);
+  return dumpModule("ll");
 }
 
 //===----------------------------------------------------------------------===//

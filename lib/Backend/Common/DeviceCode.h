@@ -12,25 +12,16 @@
 #include "Dialect/Link.h"
 #include "Support/Tool.h"
 #include "kin/Backend/GPUBackend.h"
-#include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/CodeGen.h"
-#include "llvm/TargetParser/Triple.h"
-
-namespace llvm {
-class TargetMachine;
-} // namespace llvm
+#include "llvm/Target/TargetMachine.h"
 
 namespace mlir::kin {
 
 /// What LLVM generates code for. The back end must have initialised its target.
 struct CodeTarget {
-  std::string triple;
-  std::string chip;
-  std::string features;
-  /// Serves if `DeviceOptions` has none. A call is costly on a device, and
-  /// keeps the private arrays that it is passed out of registers.
-  unsigned inlineThreshold = 1000;
+  StringRef triple;
+  StringRef chip = {};
+  StringRef features = {};
   /// Bitcode for this architecture can be linked too.
   llvm::Triple::ArchType otherArch = llvm::Triple::UnknownArch;
 };
@@ -38,18 +29,23 @@ struct CodeTarget {
 /// Each step that can fail emits an error, and none ends the process.
 class DeviceCode {
 public:
-  /// Dumps `llvm.mlir` and `ll`. Returns null on failure.
-  static std::unique_ptr<DeviceCode> translate(gpu::GPUModuleOp source,
-                                               const CodeTarget &target,
-                                               const DeviceOptions &options);
-  ~DeviceCode();
+  /// `options` and the strings of `target` must outlive this object.
+  DeviceCode(gpu::GPUModuleOp source, CodeTarget target,
+             const DeviceOptions &options)
+      : source(source), target(target), options(options) {}
+
+  /// The first step. Dumps `llvm.mlir` and `ll`.
+  LogicalResult translate();
 
   llvm::Module &getModule() { return *module; }
   llvm::TargetMachine &getTargetMachine() { return *machine; }
+
+  /// The default is high, since a call is costly on a device, and keeps the
+  /// private arrays that it is passed out of registers. LLVM scales it in an
+  /// `int`.
   int getInlineThreshold() const {
-    // LLVM scales it in an `int`.
-    return static_cast<int>(std::min(
-        options.inlineThreshold.value_or(target.inlineThreshold), 1u << 24));
+    return static_cast<int>(
+        std::min(options.inlineThreshold.value_or(1000), 1u << 24));
   }
 
   /// What the module's `kin.link` declarations name, each content once.
@@ -81,14 +77,12 @@ public:
   LogicalResult dump(StringRef suffix, StringRef contents);
 
 private:
-  DeviceCode(gpu::GPUModuleOp source, CodeTarget target, DeviceOptions options);
-
   llvm::Error addBitcode(llvm::Module &all, llvm::MemoryBufferRef bitcode);
   LogicalResult dumpModule(StringRef suffix);
 
   gpu::GPUModuleOp source;
   CodeTarget target;
-  DeviceOptions options;
+  const DeviceOptions &options;
   /// The errors that LLVM has raised and no step has reported yet.
   std::string errors;
   llvm::LLVMContext context;

@@ -44,24 +44,35 @@ LogicalResult kin::dumpSource(gpu::GPUModuleOp module, StringRef directory,
 }
 
 namespace {
-struct DumpPass : PassWrapper<DumpPass, OperationPass<gpu::GPUModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DumpPass)
+struct StepPass : PassWrapper<StepPass, OperationPass<gpu::GPUModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StepPass)
 
-  explicit DumpPass(StringRef directory) : directory(directory) {}
+  StringRef getName() const override { return name; }
+  StringRef getArgument() const override { return name; }
 
   void runOnOperation() override {
-    markAllAnalysesPreserved();
-    if (failed(dumpSource(getOperation(), directory, "gpu.mlir")))
+    if (failed(step(getOperation())))
       signalPassFailure();
   }
 
-  std::string directory;
+  StringRef name;
+  std::function<LogicalResult(gpu::GPUModuleOp)> step;
 };
 } // namespace
+
+void kin::addStep(OpPassManager &pm, StringLiteral name,
+                  std::function<LogicalResult(gpu::GPUModuleOp)> step) {
+  auto pass = std::make_unique<StepPass>();
+  pass->name = name;
+  pass->step = std::move(step);
+  pm.addPass(std::move(pass));
+}
 
 void kin::addDeviceLowering(OpPassManager &pm, const DeviceTarget &target,
                             const DeviceOptions &options) {
   if (!options.dumpDirectory.empty())
-    pm.addPass(std::make_unique<DumpPass>(options.dumpDirectory));
+    addStep(pm, "kin-dump", [folder = options.dumpDirectory](auto module) {
+      return dumpSource(module, folder, "gpu.mlir");
+    });
   buildGPUToLLVMPipeline(pm, target);
 }

@@ -12,6 +12,11 @@ namespace mlir::kin {
 /// need. A back end adds its vendor's.
 void getDeviceDialects(DialectRegistry &registry);
 
+/// Adds a pass called `name` that runs `step`, which emits an error if it
+/// fails.
+void addStep(OpPassManager &pm, StringLiteral name,
+             std::function<LogicalResult(gpu::GPUModuleOp)> step);
+
 /// `buildGPUToLLVMPipeline`, with a dump of what goes into it.
 void addDeviceLowering(OpPassManager &pm, const DeviceTarget &target,
                        const DeviceOptions &options);

@@ -8,11 +8,9 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
-#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -42,14 +40,9 @@ std::optional<FileKind> nvvm::identify(StringRef contents) {
           &contents.data()[offsetof(llvm::ELF::Elf64_Ehdr, e_machine)]) ==
           llvm::ELF::EM_CUDA)
     return FileKind::Cubin;
-  if (llvm::identify_magic(contents) == llvm::file_magic::bitcode) {
-    // Linking it will say why it cannot be read.
-    using llvm::Triple;
-    if (llvm::is_contained(
-            {Triple::UnknownArch, Triple::nvptx, Triple::nvptx64},
-            llvm::kin::getBitcodeArch(contents).value_or(Triple::UnknownArch)))
-      return FileKind::Bitcode;
-  }
+  if (llvm::kin::isBitcodeFor(contents,
+                              {llvm::Triple::nvptx, llvm::Triple::nvptx64}))
+    return FileKind::Bitcode;
   return isPTX(contents) ? std::optional(FileKind::PTX) : std::nullopt;
 }
 

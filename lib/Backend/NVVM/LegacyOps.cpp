@@ -143,9 +143,7 @@ static Value *replace(Instruction &op) {
 
 void mlir::kin::nvvm::replaceNewOps(Module &module) {
   // The printer casts pointers with instructions, which a constant cannot hold.
-  SmallVector<Constant *> globals;
-  for (GlobalVariable &variable : module.globals())
-    globals.push_back(&variable);
+  SmallVector<Constant *> globals(make_pointer_range(module.globals()));
   convertUsersOfConstantsToInstructions(globals);
 
   for (auto *rewrite : {replaceReduction, replace})

@@ -85,34 +85,36 @@ static std::string bundle(ArrayRef<LinkInput> inputs) {
 }
 
 namespace {
-struct Image {
-  Format format;
-  std::string bytes;
-};
-
 class Serializer {
 public:
-  Serializer(gpu::GPUModuleOp source, DeviceCode &code, StringRef chip,
-             StringRef format)
-      : source(source), code(code), chip(chip), format(format) {}
+  Serializer(gpu::GPUModuleOp source, StringRef chip,
+             const DeviceOptions &options)
+      : source(source), code(source, {kTriple, chip}, options), chip(chip),
+        format(options.format) {}
 
-  FailureOr<Image> run();
+  FailureOr<gpu::ObjectAttr> run();
 
 private:
   LogicalResult readFiles();
   LogicalResult spellSymbols();
   FailureOr<std::string> compileToPTX();
   llvm::Expected<std::string> compileToLTOIR();
-  FailureOr<Image> linkWithFiles();
+  FailureOr<gpu::ObjectAttr> linkWithFiles();
 
   llvm::Expected<std::string> link(const LinkInput &kernels, LinkMode mode) {
     inputs.front() = kernels;
     return nvvm::link(inputs, chip, mode);
   }
   Location locateFiles() { return files.front().declaration->getLoc(); }
+  gpu::ObjectAttr makeObject(Format kind, StringRef bytes) {
+    MLIRContext *context = source.getContext();
+    return gpu::ObjectAttr::get(
+        NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3, kTriple, chip), kind,
+        StringAttr::get(context, bytes));
+  }
 
   gpu::GPUModuleOp source;
-  DeviceCode &code;
+  DeviceCode code;
   StringRef chip;
   StringRef format;
   /// The `kin.link` files that LLVM cannot read.
@@ -197,7 +199,7 @@ llvm::Expected<std::string> Serializer::compileToLTOIR() {
   return nvvm::compileToLTOIR(*text, chip);
 }
 
-FailureOr<Image> Serializer::linkWithFiles() {
+FailureOr<gpu::ObjectAttr> Serializer::linkWithFiles() {
   auto hasFile = [&](FileKind kind) {
     return llvm::any_of(llvm::drop_begin(inputs), [&](const LinkInput &file) {
       return file.kind == kind;
@@ -219,7 +221,7 @@ FailureOr<Image> Serializer::linkWithFiles() {
         ptx && !hasUndefinedSymbol(*ptx)) {
       if (failed(code.dump("ptx", *ptx)))
         return failure();
-      return Image{Format::Assembly, std::move(*ptx)};
+      return makeObject(Format::Assembly, *ptx);
     }
 
   FailureOr<std::string> ptx = compileToPTX();
@@ -244,18 +246,18 @@ FailureOr<Image> Serializer::linkWithFiles() {
           locateFiles(),
           "PTX would leave linked functions undefined, since only "
           "bitcode and LTO-IR can be linked into it; emit a cubin");
-    return Image{Format::Assembly, std::move(*ptx)};
+    return makeObject(Format::Assembly, *ptx);
   }
   // The driver links all but LTO-IR.
   if (format.empty() && !hasFile(FileKind::LTOIR) &&
       (!isWhole ||
        llvm::expectedToOptional(link(separate, LinkMode::Separate))))
-    return Image{Format::Offload, bundle(inputs)};
-  return Image{Format::Binary, std::move(*cubin)};
+    return makeObject(Format::Offload, bundle(inputs));
+  return makeObject(Format::Binary, *cubin);
 }
 
-FailureOr<Image> Serializer::run() {
-  if (failed(spellSymbols()) || failed(readFiles()))
+FailureOr<gpu::ObjectAttr> Serializer::run() {
+  if (failed(code.translate()) || failed(spellSymbols()) || failed(readFiles()))
     return failure();
   if (!files.empty())
     return linkWithFiles();
@@ -263,31 +265,17 @@ FailureOr<Image> Serializer::run() {
   if (failed(ptx))
     return failure();
   if (format != "cubin")
-    return Image{Format::Assembly, std::move(*ptx)};
+    return makeObject(Format::Assembly, *ptx);
   FailureOr<std::string> cubin = reportError(
       source.getLoc(),
       runTool(cuda::findPtxas(), {"-arch", chip, kToolInput, "-o", kToolOutput},
               *ptx, "ptx"));
   if (failed(cubin))
     return failure();
-  return Image{Format::Binary, std::move(*cubin)};
+  return makeObject(Format::Binary, *cubin);
 }
 
 gpu::ObjectAttr nvvm::serialize(gpu::GPUModuleOp module, StringRef chip,
                                 const DeviceOptions &options) {
-  CodeTarget target;
-  target.triple = kTriple;
-  target.chip = chip;
-  std::unique_ptr<DeviceCode> code =
-      DeviceCode::translate(module, target, options);
-  if (!code)
-    return nullptr;
-  FailureOr<Image> image =
-      Serializer(module, *code, chip, options.format).run();
-  if (failed(image))
-    return nullptr;
-  MLIRContext *context = module.getContext();
-  return gpu::ObjectAttr::get(
-      NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3, kTriple, chip),
-      image->format, StringAttr::get(context, image->bytes));
+  return Serializer(module, chip, options).run().value_or(nullptr);
 }

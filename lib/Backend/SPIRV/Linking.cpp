@@ -4,7 +4,6 @@
 
 #include "LLVMIR/Modules.h"
 #include "mlir/Target/SPIRV/SPIRVBinaryUtils.h"
-#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/Endian.h"
@@ -14,12 +13,9 @@ using mlir::kin::LinkedFile;
 namespace opencl = mlir::kin::opencl;
 
 bool opencl::isLinkableBitcode(StringRef contents) {
-  // If it cannot be read, the linker says why.
-  Triple triple;
-  triple.setArch(
-      llvm::kin::getBitcodeArch(contents).value_or(Triple::UnknownArch));
-  return identify_magic(contents) == file_magic::bitcode &&
-         (triple.isSPIROrSPIRV() || triple.getArch() == Triple::UnknownArch);
+  return llvm::kin::isBitcodeFor(contents,
+                                 {Triple::spir, Triple::spir64, Triple::spirv,
+                                  Triple::spirv32, Triple::spirv64});
 }
 
 StringSet<> opencl::findImports(StringRef binary) {

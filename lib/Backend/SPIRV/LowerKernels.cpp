@@ -89,79 +89,50 @@ struct LowerDynamicMemory : ConvertOpToLLVMPattern<gpu::DynamicSharedMemoryOp> {
     return success();
   }
 };
-
-struct DeclareGroupMemoryPass
-    : PassWrapper<DeclareGroupMemoryPass, OperationPass<gpu::GPUModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DeclareGroupMemoryPass)
-
-  StringRef getArgument() const override { return "kin-spirv-group-memory"; }
-
-  void runOnOperation() override {
-    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      declareVariables(function);
-  }
-
-  static void declareVariables(LLVM::LLVMFuncOp kernel) {
-    StringAttr name = cast<LLVM::LLVMDialect>(kernel->getDialect())
-                          ->getWorkgroupAttributionAttrHelper()
-                          .getName();
-    BitVector attributions(kernel.getNumArguments());
-    for (unsigned i = 0; i < attributions.size(); ++i) {
-      auto array =
-          kernel.getArgAttrOfType<LLVM::WorkgroupAttributionAttr>(i, name);
-      if (!array)
-        continue;
-      attributions.set(i);
-      // PoCL gives each group its own only if the name starts with the
-      // kernel's.
-      OpBuilder b(kernel);
-      LLVM::GlobalOp variable = declareGroupVariable(
-          b, kernel.getLoc(), (kernel.getName() + ".group" + Twine(i)).str(),
-          LLVM::LLVMArrayType::get(array.getElementType().getValue(),
-                                   array.getNumElements().getInt()),
-          LLVM::Linkage::Internal);
-      if (auto alignment = kernel.getArgAttrOfType<IntegerAttr>(
-              i, LLVM::LLVMDialect::getAlignAttrName()))
-        variable.setAlignment(
-            std::max<uint64_t>(alignment.getInt(), kGroupAlignment));
-      b.setInsertionPointToStart(&kernel.front());
-      kernel.getArgument(i).replaceAllUsesWith(
-          LLVM::AddressOfOp::create(b, kernel.getLoc(), variable));
-    }
-    if (attributions.none())
-      return;
-    // `eraseArguments` fails on a function that returns nothing.
-    LLVM::LLVMFunctionType type = kernel.getFunctionType();
-    function_interface_impl::eraseFunctionArguments(
-        kernel, attributions,
-        LLVM::LLVMFunctionType::get(
-            type.getReturnType(),
-            type.getParams().drop_back(attributions.count())));
-  }
-};
-
-struct VerifyTypesPass
-    : PassWrapper<VerifyTypesPass, OperationPass<gpu::GPUModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(VerifyTypesPass)
-
-  StringRef getArgument() const override { return "kin-spirv-verify-types"; }
-
-  void runOnOperation() override {
-    markAllAnalysesPreserved();
-    getOperation().walk([&](Operation *op) {
-      Type type = findUnsupportedType(op);
-      if (!type)
-        return WalkResult::advance();
-      emitError(op->getLoc(), "cannot lower '")
-          << op->getName() << "' on " << type
-          << " to SPIR-V, which has integers of up to 64 bits and vectors of a "
-             "fixed length";
-      signalPassFailure();
-      return WalkResult::interrupt();
-    });
-  }
-};
 } // namespace
+
+static void declareVariables(LLVM::LLVMFuncOp kernel) {
+  StringAttr name = cast<LLVM::LLVMDialect>(kernel->getDialect())
+                        ->getWorkgroupAttributionAttrHelper()
+                        .getName();
+  BitVector attributions(kernel.getNumArguments());
+  for (unsigned i = 0; i < attributions.size(); ++i) {
+    auto array =
+        kernel.getArgAttrOfType<LLVM::WorkgroupAttributionAttr>(i, name);
+    if (!array)
+      continue;
+    attributions.set(i);
+    // PoCL gives each group its own only if the name starts with the
+    // kernel's.
+    OpBuilder b(kernel);
+    LLVM::GlobalOp variable = declareGroupVariable(
+        b, kernel.getLoc(), (kernel.getName() + ".group" + Twine(i)).str(),
+        LLVM::LLVMArrayType::get(array.getElementType().getValue(),
+                                 array.getNumElements().getInt()),
+        LLVM::Linkage::Internal);
+    if (auto alignment = kernel.getArgAttrOfType<IntegerAttr>(
+            i, LLVM::LLVMDialect::getAlignAttrName()))
+      variable.setAlignment(
+          std::max<uint64_t>(alignment.getInt(), kGroupAlignment));
+    b.setInsertionPointToStart(&kernel.front());
+    kernel.getArgument(i).replaceAllUsesWith(
+        LLVM::AddressOfOp::create(b, kernel.getLoc(), variable));
+  }
+  if (attributions.none())
+    return;
+  // `eraseArguments` fails on a function that returns nothing.
+  LLVM::LLVMFunctionType type = kernel.getFunctionType();
+  function_interface_impl::eraseFunctionArguments(
+      kernel, attributions,
+      LLVM::LLVMFunctionType::get(
+          type.getReturnType(),
+          type.getParams().drop_back(attributions.count())));
+}
+
+LogicalResult opencl::declareGroupMemory(gpu::GPUModuleOp module) {
+  llvm::for_each(module.getOps<LLVM::LLVMFuncOp>(), declareVariables);
+  return success();
+}
 
 Type opencl::findUnsupportedType(Operation *op) {
   auto isUnsupported = [](Type type) {
@@ -184,10 +155,15 @@ void opencl::populateKernelPatterns(const LLVMTypeConverter &converter,
   populateGpuToLLVMSPVConversionPatterns(converter, patterns);
 }
 
-std::unique_ptr<Pass> opencl::createVerifyTypesPass() {
-  return std::make_unique<VerifyTypesPass>();
-}
-
-std::unique_ptr<Pass> opencl::createDeclareGroupMemoryPass() {
-  return std::make_unique<DeclareGroupMemoryPass>();
+LogicalResult opencl::verifyTypes(gpu::GPUModuleOp module) {
+  WalkResult result = module.walk([](Operation *op) -> WalkResult {
+    if (Type type = findUnsupportedType(op))
+      return emitError(op->getLoc(), "cannot lower '")
+             << op->getName() << "' on " << type
+             << " to SPIR-V, which has integers of up to 64 bits and vectors "
+                "of a "
+                "fixed length";
+    return WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
 }

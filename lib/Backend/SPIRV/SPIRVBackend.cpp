@@ -1,7 +1,6 @@
 //===- SPIRVBackend.cpp - The back end for OpenCL devices -----------------===//
 
 #include "Backend/Common/Stages.h"
-#include "Backend/SPIRV/Legalize/Conventions.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 #include "Backend/SPIRV/Steps.h"
 
@@ -82,9 +81,9 @@ public:
       populateKernelPatterns(converter, patterns);
       populateMathPatterns(converter, patterns);
     };
-    pm.addPass(createVerifyTypesPass());
+    addStep(pm, "kin-spirv-verify-types", verifyTypes);
     addDeviceLowering(pm, target, options);
-    pm.addPass(createDeclareGroupMemoryPass());
+    addStep(pm, "kin-spirv-group-memory", declareGroupMemory);
   }
 
   gpu::ObjectAttr serialize(gpu::GPUModuleOp module, const HardwareNode &node,
@@ -94,12 +93,12 @@ public:
 
 /// No other function need keep its parameters, since it may be inlined.
 static LogicalResult verifyParameters(gpu::GPUModuleOp module) {
-  constexpr unsigned kMostParameters = 255;
+  constexpr unsigned kMaxParameters = 255;
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     if (function.getCConv() == LLVM::CConv::SPIR_KERNEL &&
-        function.getNumArguments() > kMostParameters)
+        function.getNumArguments() > kMaxParameters)
       return emitError(function.getLoc())
-             << "a SPIR-V kernel has at most " << kMostParameters
+             << "a SPIR-V kernel has at most " << kMaxParameters
              << " parameters, but this one needs " << function.getNumArguments()
              << "; pass its numbers in an array";
   return success();
@@ -113,33 +112,28 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
         << ": " << llvm::toString(std::move(error));
     return nullptr;
   };
-  if (failed(verifyParameters(module)))
+  DeviceCode code(
+      module, {.triple = kTriple, .otherArch = llvm::Triple::spir64}, options);
+  if (failed(verifyParameters(module)) || failed(code.translate()) ||
+      failed(linkBitcode(code)))
     return nullptr;
-  CodeTarget target{.triple = kTriple.str(),
-                    .chip = {},
-                    .features = {},
-                    .otherArch = llvm::Triple::spir64};
-  std::unique_ptr<DeviceCode> code =
-      DeviceCode::translate(module, target, options);
-  if (!code || failed(linkBitcode(*code)))
-    return nullptr;
-  llvm::kin::markMustInline(code->getModule());
+  llvm::kin::markMustInline(code.getModule());
   auto isBuiltin = [&](StringRef name) {
     Operation *declaration = module.lookupSymbol(name);
     return (name.starts_with("_Z") || name.starts_with("__spirv_")) &&
            !(declaration && declaration->hasAttr(KinDialect::kLinkAttrName));
   };
-  if (failed(code->optimize(
+  if (failed(code.optimize(
           "always-inline,globaldce,function(sroa,early-cse,simplifycfg)")) ||
-      failed(code->verifyDefined(isBuiltin)))
+      failed(code.verifyDefined(isBuiltin)))
     return nullptr;
 
   llvm::Error error = llvm::kin::legalize(
-      code->getModule(), code->getTargetMachine(), code->getInlineThreshold());
+      code.getModule(), code.getTargetMachine(), code.getInlineThreshold());
   if (error)
     return report("cannot generate SPIR-V", std::move(error));
-  std::string text = llvm::to_string(code->getModule());
-  if (failed(code->dump("legal.ll", text)))
+  std::string text = llvm::to_string(code.getModule());
+  if (failed(code.dump("legal.ll", text)))
     return nullptr;
 
   llvm::Expected<std::string> binary = runTool(
@@ -147,7 +141,7 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
       text, "ll");
   if (!binary)
     return report("cannot generate SPIR-V", binary.takeError());
-  if (failed(code->dump("spv", *binary)))
+  if (failed(code.dump("spv", *binary)))
     return nullptr;
   error =
       runTool(findValidator(), {kToolInput, "-o", kToolOutput}, *binary, "spv")
@@ -158,7 +152,7 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
   // built-in one. A driver would report it, but none sees an emitted file.
   if (!options.format.empty() &&
       failed(
-          code->verifyDefined([imports = findImports(*binary)](StringRef name) {
+          code.verifyDefined([imports = findImports(*binary)](StringRef name) {
             return !imports.contains(name) || name.starts_with("__spirv_");
           })))
     return nullptr;
@@ -173,7 +167,7 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
                                 spirv::getDefaultResourceLimits(context),
                                 spirv::ClientAPI::OpenCL),
       gpu::CompilationTarget::Binary, StringAttr::get(context, *binary),
-      /*properties=*/nullptr, describePrivateBytes(module, code->getModule()));
+      /*properties=*/nullptr, describePrivateBytes(module, code.getModule()));
 }
 
 namespace mlir::kin {

@@ -6,7 +6,6 @@
 #include "Backend/Common/DeviceCode.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Pass/Pass.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::kin::opencl {
@@ -27,11 +26,11 @@ LLVM::CallOp callBuiltin(OpBuilder &b, Operation *user, StringRef symbol,
 Type findUnsupportedType(Operation *op);
 
 /// Reports each such type. It runs before the lowering.
-std::unique_ptr<Pass> createVerifyTypesPass();
+LogicalResult verifyTypes(gpu::GPUModuleOp module);
 
 /// Turns each `workgroup` attribution, which the lowering makes a parameter,
 /// into a variable.
-std::unique_ptr<Pass> createDeclareGroupMemoryPass();
+LogicalResult declareGroupMemory(gpu::GPUModuleOp module);
 
 /// Whether `contents` is LLVM bitcode, and not for another architecture.
 bool isLinkableBitcode(StringRef contents);

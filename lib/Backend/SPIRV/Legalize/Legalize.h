@@ -14,10 +14,7 @@
 #include "Backend/SPIRV/Legalize/Conventions.h"
 #include "LLVMIR/Rewriting.h"
 #include "llvm/Support/Error.h"
-
-namespace llvm {
-class TargetMachine;
-} // namespace llvm
+#include "llvm/Target/TargetMachine.h"
 
 namespace llvm::kin {
 namespace opencl = mlir::kin::opencl;

@@ -10,7 +10,6 @@
 #include "Backend/SPIRV/Legalize/Legalize.h"
 
 #include "llvm/Analysis/Utils/Local.h"
-#include "llvm/Support/Endian.h"
 
 using namespace llvm;
 using namespace llvm::kin;
