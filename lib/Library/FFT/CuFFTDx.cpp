@@ -20,7 +20,6 @@ using namespace mlir;
 using namespace mlir::kin;
 using namespace mlir::kin::fft;
 
-static constexpr StringLiteral kHardware = "cuda";
 /// What `cuda` with no chip is compiled for.
 static constexpr int64_t kBaselineCapability = 75;
 
@@ -28,7 +27,7 @@ int64_t fft::getComputeCapability(const HardwareNode &hardware) {
   if (int64_t capability = cuda::parseComputeCapability(hardware.getChip()))
     return capability;
   for (const HardwareNode *node = &hardware; node; node = node->getParent())
-    if (node->getName() == kHardware)
+    if (node->getName() == "cuda")
       return kBaselineCapability;
   return 0;
 }
@@ -102,26 +101,24 @@ static void emitBody(Emitter &b, const Request &request,
 }
 
 namespace {
-class CuFFTDxProvider : public ExecuteProvider {
-public:
-  CuFFTDxProvider() : ExecuteProvider("cufftdx", kHardware) {}
+/// The code that libmathdx has compiled for one context.
+struct CodeCache {
+  llvm::Expected<BodyEmitter> generate(const Request &request);
 
-private:
-  Offer serve(const Request &request) const override;
-  llvm::Expected<DenseElementsAttr> getCode(const Request &request,
-                                            const VendorFunction &function,
-                                            const std::string &symbol) const;
-
-  mutable std::mutex mutex;
-  mutable std::optional<MathDx> mathDx;
+  std::mutex mutex;
+  std::optional<MathDx> mathDx;
   /// By symbol, so that offload, resolve and every call share one compilation.
-  mutable llvm::StringMap<DenseElementsAttr> codes;
+  llvm::StringMap<DenseElementsAttr> codes;
 };
 } // namespace
 
-llvm::Expected<DenseElementsAttr>
-CuFFTDxProvider::getCode(const Request &request, const VendorFunction &function,
-                         const std::string &symbol) const {
+llvm::Expected<BodyEmitter> CodeCache::generate(const Request &request) {
+  const Plan &plan = request.plan;
+  VendorFunction function = {plan, request.form == Form::Shared,
+                             getComputeCapability(*request.hardware)};
+  std::string symbol =
+      concat("cufftdx_", plan.size, "_sm", function.target, "_",
+             hashToHex(concat(plan.write(), function.isShared)));
   std::scoped_lock lock(mutex);
   if (!mathDx)
     if (llvm::Error error = MathDx::load().moveInto(mathDx))
@@ -133,33 +130,20 @@ CuFFTDxProvider::getCode(const Request &request, const VendorFunction &function,
     return llvm::createStringError(why);
 
   DenseElementsAttr &code = codes[symbol];
-  if (code)
-    return code;
-  llvm::Expected<std::string> bytes = mathDx->compile(function, symbol);
-  if (!bytes)
-    return bytes.takeError();
-  auto type = RankedTensorType::get(
-      std::ssize(*bytes), IntegerType::get(request.type.getContext(), 8));
-  code = DenseElementsAttr::getFromRawBuffer(
-      type, ArrayRef(bytes->data(), bytes->size()));
-  return code;
+  if (!code) {
+    llvm::Expected<std::string> bytes = mathDx->compile(function, symbol);
+    if (!bytes)
+      return bytes.takeError();
+    auto type = RankedTensorType::get(
+        std::ssize(*bytes), IntegerType::get(request.type.getContext(), 8));
+    code = DenseElementsAttr::getFromRawBuffer(
+        type, ArrayRef(bytes->data(), bytes->size()));
+  }
+  return [&request, symbol, code](Emitter &b, const Operands &operands) {
+    emitBody(b, request, operands, symbol, code);
+  };
 }
 
-Offer CuFFTDxProvider::serve(const Request &request) const {
-  const Plan &plan = request.plan;
-  VendorFunction function = {plan, request.form == Form::Shared,
-                             getComputeCapability(*request.hardware)};
-  std::string symbol =
-      concat("cufftdx_", plan.size, "_sm", function.target, "_",
-             hashToHex(concat(plan.write(), function.isShared)));
-  llvm::Expected<DenseElementsAttr> code = getCode(request, function, symbol);
-  if (!code)
-    return Offer::decline(llvm::toString(code.takeError()));
-  return request.accept(kHardware, [&](Emitter &b, const Operands &operands) {
-    emitBody(b, request, operands, symbol, *code);
-  });
-}
-
-std::unique_ptr<Provider> fft::createCuFFTDxProvider() {
-  return std::make_unique<CuFFTDxProvider>();
+Generator fft::createCuFFTDxGenerator() {
+  return std::bind_front(&CodeCache::generate, std::make_shared<CodeCache>());
 }

@@ -3,6 +3,12 @@
 #include "kin/Dialect/Library.h"
 
 #include "Library/FFT/Execute.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -33,23 +39,38 @@ public:
                   const HardwareNode *hardware) const override;
 };
 
-/// Kin's own code, for any hardware.
-class GenericProvider : public ExecuteProvider {
+class ExecuteProvider : public Provider {
 public:
-  GenericProvider() : ExecuteProvider("fft", "generic") {}
+  ExecuteProvider(StringRef name, StringRef hardware, Generator generate)
+      : Provider(name, "@fft.execute", hardware),
+        generate(std::move(generate)) {}
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, complex::ComplexDialect,
+                    LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
+                    scf::SCFDialect, vector::VectorDialect>();
+  }
+
+  Offer provide(const Call &call) const override {
+    llvm::Expected<Request> request = Request::read(call);
+    auto emitBody = request ? generate(*request) : request.takeError();
+    return emitBody ? request->accept(getHardware(), *emitBody)
+                    : Offer::decline(toString(emitBody.takeError()));
+  }
 
 private:
-  Offer serve(const Request &request) const override {
-    auto core = [&](Team &team, ArrayRef<Point> share) {
-      return emitTeamTransform(team, share, request.plan.getCoreLength());
-    };
-    return request.accept(getHardware(),
-                          [&](Emitter &b, const Operands &operands) {
-                            emitExecute(b, request, operands, core);
-                          });
-  }
+  Generator generate;
 };
 } // namespace
+
+/// Kin's own code, for any hardware.
+static BodyEmitter generateTeamCode(const Request &request) {
+  return [&](Emitter &b, const Operands &operands) {
+    emitExecute(b, request, operands, [&](Team &team, ArrayRef<Point> share) {
+      return emitTeamTransform(team, share, request.plan.getCoreLength());
+    });
+  };
+}
 
 Attribute FFTLibrary::query(DictionaryAttr fields, StringRef key,
                             const HardwareNode *hardware) const {
@@ -91,9 +112,13 @@ void registerFFTLibrary(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, KinDialect *) {
     // A failure has been reported, and an extension cannot return one.
     (void)addLibrary(context, std::make_unique<FFTLibrary>());
-    (void)addProvider(context, std::make_unique<GenericProvider>());
-    (void)addProvider(context, createVectorProvider());
-    (void)addProvider(context, createCuFFTDxProvider());
+    auto add = [&](StringRef name, StringRef hardware, Generator generate) {
+      (void)addProvider(context, std::make_unique<ExecuteProvider>(
+                                     name, hardware, std::move(generate)));
+    };
+    add("fft", "generic", generateTeamCode);
+    add("fft vectors", kBaselineHardware, generateVectorCode);
+    add("cufftdx", "cuda", createCuFFTDxGenerator());
   });
 }
 } // namespace mlir::kin

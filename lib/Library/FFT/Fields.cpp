@@ -190,11 +190,11 @@ void FieldReader::readThreadTunings() {
 void FieldReader::readBlockTunings() {
   Attribute batch = fields.get("ffts_per_block");
   if (isChosen(batch)) {
-    int64_t fewestItems = kMostItems;
+    int64_t fewestItems = kMaxItems;
     for (int64_t count : getValidElementsPerThread(plan.size, 1))
       fewestItems = std::min(fewestItems, getStride(plan.size, count));
     plan.fftsPerBlock =
-        readInteger("ffts_per_block", 1, kMostItems / fewestItems,
+        readInteger("ffts_per_block", 1, kMaxItems / fewestItems,
                     concat(" for size ", plan.size));
   }
 
@@ -220,7 +220,7 @@ llvm::Expected<Plan> FieldReader::read() {
   plan.size =
       plan.isBlock()
           ? readInteger("size", 2, kLargestSize, " for block execution")
-          : readInteger("size", 2, kMostPerItem, " for thread execution");
+          : readInteger("size", 2, kMaxPerItem, " for thread execution");
   readPrecision();
   plan.kind = readChoice<Kind>(fields, "fft_type", kKinds);
   readDirection();

@@ -14,10 +14,10 @@ static constexpr int64_t kPortableItems = 256;
 static constexpr int64_t kSuggestedItems = 128;
 static constexpr int64_t kSuggestedElements = 2048;
 /// As in cuFFTDx, for a size that the elements of an item do not divide.
-static constexpr int64_t kMostPerPaddedItem = 32;
+static constexpr int64_t kMaxPerPaddedItem = 32;
 
 bool fft::needsBluestein(int64_t length) {
-  return length > 1 && getPrimeFactors(length).back() > kMostPerItem;
+  return length > 1 && getPrimeFactors(length).back() > kMaxPerItem;
 }
 
 int64_t fft::getPaddedLength(int64_t length) {
@@ -35,10 +35,10 @@ int64_t fft::getStride(int64_t size, int64_t perItem) {
 SmallVector<int64_t> fft::getValidElementsPerThread(int64_t size,
                                                     int64_t batch) {
   SmallVector<int64_t> valid;
-  for (int64_t count = 1; count <= std::min(size, kMostPerItem); ++count) {
-    bool canPad = llvm::isPowerOf2_64(count) && count <= kMostPerPaddedItem;
+  for (int64_t count = 1; count <= std::min(size, kMaxPerItem); ++count) {
+    bool canPad = llvm::isPowerOf2_64(count) && count <= kMaxPerPaddedItem;
     if ((size % count == 0 || canPad) &&
-        getStride(size, count) <= kMostItems / batch)
+        getStride(size, count) <= kMaxItems / batch)
       valid.push_back(count);
   }
   return valid;
@@ -57,7 +57,7 @@ static int64_t findBase(int64_t size) {
 static int64_t getPreferredElementsPerThread(int64_t size) {
   if (llvm::isPowerOf2_64(size))
     return std::min<int64_t>(size, size <= 128 ? 8 : 16);
-  if (size <= kMostPerItem)
+  if (size <= kMaxPerItem)
     return size;
   int64_t padded =
       std::max<int64_t>(16, getPaddedLength(size) / kPortableItems);
@@ -71,7 +71,7 @@ static int64_t getPreferredElementsPerThread(int64_t size) {
   for (int64_t prime : getPrimeFactors(size))
     radical = std::lcm(radical, prime);
   for (int64_t step : {radical, int64_t{1}})
-    for (int64_t count = step; count <= kMostPerItem; count += step)
+    for (int64_t count = step; count <= kMaxPerItem; count += step)
       if (count >= 8 && size % count == 0 && size / count <= kPortableItems)
         return count;
   return padded;

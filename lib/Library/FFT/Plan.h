@@ -24,9 +24,9 @@ enum class RealMode : uint8_t { Normal, Folded };
 
 /// The most elements that one item holds, and the longest transform without a
 /// loop or a table.
-inline constexpr int64_t kMostPerItem = 64;
+inline constexpr int64_t kMaxPerItem = 64;
 inline constexpr int64_t kLargestSize = 4096;
-inline constexpr int64_t kMostItems = 1024;
+inline constexpr int64_t kMaxItems = 1024;
 
 /// The input or the output of one transform.
 struct Signal {

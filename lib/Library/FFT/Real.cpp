@@ -9,16 +9,10 @@ using namespace mlir::kin::fft;
 namespace {
 /// Each method takes a member's share of one sequence and returns its share of
 /// another. A natural spectrum has the elements 0 to `half`.
-class RealTransform {
-public:
-  RealTransform(Team &team, const Plan &plan, Core core)
-      : team(team), a(team.a), b(team.b), plan(plan), core(core),
-        half(plan.size / 2) {}
-
+struct RealTransform {
   Points emitForward(ArrayRef<Point> samples);
   Points emitInverse(Points spectrum);
 
-private:
   Points truncate(Points share, int64_t length);
   Points mirror(ArrayRef<Point> natural, int64_t about, int64_t length);
   Points append(Points share, Point last);
@@ -27,11 +21,11 @@ private:
   Points recombine(ArrayRef<Point> share, int64_t length, int64_t sign);
 
   Team &team;
-  Arithmetic &a;
-  Emitter &b;
   const Plan &plan;
   Core core;
-  int64_t half;
+  Arithmetic &a = team.a;
+  Emitter &b = team.b;
+  int64_t half = plan.size / 2;
 };
 } // namespace
 
@@ -125,9 +119,9 @@ Points RealTransform::emitInverse(Points spectrum) {
 Points fft::emitTransform(Team &team, const Plan &plan, Points input,
                           Core core) {
   if (plan.kind == Kind::R2C)
-    return RealTransform(team, plan, core).emitForward(input);
+    return RealTransform{team, plan, core}.emitForward(input);
   if (plan.kind == Kind::C2R)
-    return RealTransform(team, plan, core).emitInverse(std::move(input));
+    return RealTransform{team, plan, core}.emitInverse(std::move(input));
   if (plan.direction == Direction::Inverse)
     return swapAll(core(team, swapAll(input)));
   return core(team, input);

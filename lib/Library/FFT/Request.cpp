@@ -3,11 +3,8 @@
 #include "Library/FFT/Request.h"
 
 #include "Dispatch/Report.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"
@@ -208,9 +205,8 @@ static Value flatten(Emitter &b, const Plan &plan, Value array, int64_t count) {
   return memref::ViewOp::create(b, values, array, b.index(0), ValueRange());
 }
 
-static void
-fillOverload(Emitter &b, const Request &request, IntrinsicOp overload,
-             function_ref<void(Emitter &, const Operands &)> emitBody) {
+static void fillOverload(Emitter &b, const Request &request,
+                         IntrinsicOp overload, const BodyEmitter &emitBody) {
   const Plan &plan = request.plan;
   auto find = [&](Type type) {
     return *llvm::find_if(overload.getBody().getArguments(),
@@ -251,9 +247,7 @@ fillOverload(Emitter &b, const Request &request, IntrinsicOp overload,
     emitChecked();
 }
 
-Offer Request::accept(
-    StringRef level,
-    function_ref<void(Emitter &, const Operands &)> emitBody) const {
+Offer Request::accept(StringRef level, const BodyEmitter &emitBody) const {
   ++NumOverloads;
   LLVM_DEBUG(llvm::dbgs() << "generating on " << level << ": " << plan.write()
                           << "\n");
@@ -276,15 +270,4 @@ Offer Request::accept(
   IRRewriter rewriter(context);
   (void)runRegionDCE(rewriter, overload->getRegions());
   return Offer::accept(std::move(module));
-}
-
-void ExecuteProvider::getDependentDialects(DialectRegistry &registry) const {
-  registry.insert<arith::ArithDialect, complex::ComplexDialect,
-                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect>();
-}
-
-Offer ExecuteProvider::provide(const Call &call) const {
-  llvm::Expected<Request> request = Request::read(call);
-  return request ? serve(*request)
-                 : Offer::decline(llvm::toString(request.takeError()));
 }

@@ -35,6 +35,9 @@ struct Operands {
   Value own, group;
 };
 
+/// Emits the body of an overload.
+using BodyEmitter = std::function<void(Emitter &, const Operands &)>;
+
 struct Request {
   /// Fails with the reason for declining `call`.
   static llvm::Expected<Request> read(const Call &call);
@@ -44,8 +47,7 @@ struct Request {
 
   /// Makes the overload on `level`. `emitBody` runs once the launch and the
   /// arrays have passed their checks.
-  Offer accept(StringRef level,
-               function_ref<void(Emitter &, const Operands &)> emitBody) const;
+  Offer accept(StringRef level, const BodyEmitter &emitBody) const;
 
   Plan plan;
   Form form;
@@ -57,23 +59,14 @@ struct Request {
   MemRefType own, group;
 };
 
-/// A provider of `@fft.execute`.
-class ExecuteProvider : public Provider {
-public:
-  ExecuteProvider(StringRef name, StringRef hardware)
-      : Provider(name, "@fft.execute", hardware) {}
-
-  void getDependentDialects(DialectRegistry &registry) const override;
-  Offer provide(const Call &call) const final;
-
-protected:
-  virtual Offer serve(const Request &request) const = 0;
-};
+/// Gives the emitter for a request, which must outlive it, or the reason for
+/// declining. Several threads may call it at once.
+using Generator = std::function<llvm::Expected<BodyEmitter>(const Request &)>;
 
 /// Vector code for one transform at a time, on `cpu`.
-std::unique_ptr<Provider> createVectorProvider();
-/// NVIDIA's code, on `cuda`.
-std::unique_ptr<Provider> createCuFFTDxProvider();
+llvm::Expected<BodyEmitter> generateVectorCode(const Request &request);
+/// NVIDIA's code, on `cuda`. It serves one context.
+Generator createCuFFTDxGenerator();
 
 /// The compute capability that `hardware` is compiled for, such as 90; or 0 if
 /// it is not NVIDIA's.

@@ -55,7 +55,7 @@ static Points emitMixedRadix(Team &team, ArrayRef<Point> share,
   SmallVector<HeldPoint> held = team.place(share);
   int64_t span = 1;
   // With a radix of 2, more passes would cost more than idle members do.
-  int64_t largest = std::clamp<int64_t>(positions.size(), 4, kMostPerItem);
+  int64_t largest = std::clamp<int64_t>(positions.size(), 4, kMaxPerItem);
   for (int64_t radix : chooseRadices(length, largest)) {
     LLVM_DEBUG(llvm::dbgs()
                << "a team of " << team.getSize() << " makes a pass of radix "

@@ -9,7 +9,7 @@
 
 #include "Library/FFT/Execute.h"
 
-#include "Dispatch/Report.h"
+#include "Support/Errors.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -22,7 +22,7 @@ using namespace mlir::kin::fft;
 /// A larger one spills from 16 registers, which costs more than another pass.
 static constexpr int64_t kLargestRadix = 8;
 /// Narrower vectors gain too little, unless they fill a register.
-static constexpr int64_t kFewestLanes = 4;
+static constexpr int64_t kMinLanes = 4;
 
 /// Shuffles within a piece of this size cost less than those between pieces.
 static constexpr int64_t kPieceBits = 128;
@@ -44,19 +44,8 @@ namespace {
 /// Emits a transform of the `length` values at an address. Indices count
 /// vectors. A null buffer stands for those values, whose parts alternate; in
 /// any other, a vector of real parts is followed by one of imaginary parts.
-class VectorTransform {
-public:
-  VectorTransform(Arithmetic &a, Value address, int64_t length,
-                  Direction direction)
-      : a(a), b(a.getEmitter()), type(cast<VectorType>(a.getType())),
-        width(type.getNumElements()),
-        interleavedType(VectorType::get(2 * width, type.getElementType())),
-        count(length / width), isInverse(direction == Direction::Inverse),
-        address(address), order(getLaneOrder(type)) {}
-
+struct VectorTransform {
   void emit();
-
-private:
   Value getAddress(Value index);
   Point load(Value buffer, Value index);
   void store(Point z, Value buffer, Value index);
@@ -65,14 +54,16 @@ private:
   void emitPass(Value from, Value to, int64_t span, int64_t radix);
 
   Arithmetic &a;
-  Emitter &b;
-  VectorType type;
-  int64_t width;
-  VectorType interleavedType;
-  int64_t count;
-  bool isInverse;
   Value address;
-  SmallVector<int64_t> order;
+  int64_t length;
+  bool isInverse;
+  Emitter &b = a.getEmitter();
+  VectorType type = cast<VectorType>(a.getType());
+  int64_t width = type.getNumElements();
+  VectorType interleavedType =
+      VectorType::get(2 * width, type.getElementType());
+  int64_t count = length / width;
+  SmallVector<int64_t> order = getLaneOrder(type);
 };
 } // namespace
 
@@ -183,8 +174,7 @@ void VectorTransform::emit() {
     radices[n - 1] = 4;
   }
   for (int64_t radix : radices) {
-    emitPass(current, span * radix == count * width ? nullptr : spare, span,
-             radix);
+    emitPass(current, span * radix == length ? nullptr : spare, span, radix);
     std::swap(current, spare);
     span *= radix;
   }
@@ -209,7 +199,9 @@ static void emitCall(Arithmetic &outer, const Request &request, int64_t width,
       inner.toI64(function.getArgument(0)));
   Arithmetic a(inner, outer.getModule(), VectorType::get(width, plan.precision),
                *request.hardware);
-  VectorTransform(a, pointer, plan.getCoreLength(), direction).emit();
+  VectorTransform{a, pointer, plan.getCoreLength(),
+                  direction == Direction::Inverse}
+      .emit();
   func::ReturnOp::create(inner);
 
   if (!cast<MemRefType>(array.getType()).getLayout().isIdentity())
@@ -277,39 +269,21 @@ static void emitBody(Emitter &b, const Request &request,
   });
 }
 
-namespace {
-class VectorProvider : public ExecuteProvider {
-public:
-  VectorProvider() : ExecuteProvider("fft vectors", kBaselineHardware) {}
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    ExecuteProvider::getDependentDialects(registry);
-    registry.insert<LLVM::LLVMDialect, vector::VectorDialect>();
-  }
-
-private:
-  Offer serve(const Request &request) const override {
-    const Plan &plan = request.plan;
-    int64_t length = plan.getCoreLength();
-    int64_t width = request.hardware->getVectorBits() /
-                    plan.precision.getIntOrFloatBitWidth();
-    int64_t fewest = std::clamp<int64_t>(width, 2, kFewestLanes);
-    while (width >= fewest && length % (width * width) != 0)
-      width /= 2;
-    if (width < fewest || needsBluestein(length))
-      return Offer::decline(concat("a transform of ", length,
-                                   " elements is not a multiple of ",
-                                   fewest * fewest, " with small factors"));
-    if (request.group && !isContiguous(request.group))
-      return Offer::decline(concat(request.group, " is not contiguous"));
-    return request.accept(getHardware(),
-                          [&](Emitter &b, const Operands &operands) {
-                            emitBody(b, request, operands, width);
-                          });
-  }
-};
-} // namespace
-
-std::unique_ptr<Provider> fft::createVectorProvider() {
-  return std::make_unique<VectorProvider>();
+llvm::Expected<BodyEmitter> fft::generateVectorCode(const Request &request) {
+  const Plan &plan = request.plan;
+  int64_t length = plan.getCoreLength();
+  int64_t width = request.hardware->getVectorBits() /
+                  plan.precision.getIntOrFloatBitWidth();
+  int64_t fewest = std::clamp<int64_t>(width, 2, kMinLanes);
+  while (width >= fewest && length % (width * width) != 0)
+    width /= 2;
+  if (width < fewest || needsBluestein(length))
+    return makeError("a transform of {0} elements is not a multiple of {1} "
+                     "with small factors",
+                     length, fewest * fewest);
+  if (request.group && !isContiguous(request.group))
+    return makeError("{0} is not contiguous", request.group);
+  return [&request, width](Emitter &b, const Operands &operands) {
+    emitBody(b, request, operands, width);
+  };
 }
