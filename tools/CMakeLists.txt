@@ -1,5 +1,5 @@
-add_kin_library(KinToolProcess Common/StackGuard.cpp Common/ToolProcess.cpp
-  Common/Tracing.cpp LINK_LIBS KinSupport)
+add_kin_library(KinToolProcess Common/ToolProcess.cpp Common/Tracing.cpp
+  LINK_LIBS KinSupport)
 
 add_kin_tool(kin-opt kin-opt/kin-opt.cpp
   LINK_LIBS KinExecution KinRegistration KinToolProcess)
@@ -14,9 +14,7 @@ set_target_properties(kin-run PROPERTIES KIN_STARTS_QUICKLY ON)
 
 add_kin_tool(kin-compile kin-compile/kin-compile.cpp LINK_LIBS KinCompilerTool)
 
-add_kin_tool(kin-lsp-server kin-lsp-server/InputScreen.cpp
-  kin-lsp-server/kin-lsp-server.cpp
-  LINK_LIBS KinRegistration)
+add_kin_tool(kin-lsp-server kin-lsp-server/kin-lsp-server.cpp LINK_LIBS KinRegistration)
 target_include_directories(kin-lsp-server PRIVATE ${KIN_LIB_DIR})
 
 add_library(KinPlugin MODULE kin-plugin/kin-plugin.cpp)

@@ -11,8 +11,8 @@ namespace mlir::kin {
 /// Runs `work`, on a thread of its own if this one's stack is small. MLIR and
 /// LLVM recurse, and never check their stack.
 inline void runWithEnoughStack(llvm::function_ref<void()> work) {
-  constexpr size_t kFewestBytes = 1 << 20, kUsualBytes = 8 << 20;
-  if (kin_stack_left() >= kFewestBytes)
+  constexpr size_t kMinBytes = 1 << 20, kUsualBytes = 8 << 20;
+  if (kin_stack_left() >= kMinBytes)
     work();
   else
     llvm::runOnNewStack(kUsualBytes, work);

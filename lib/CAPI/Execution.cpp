@@ -6,8 +6,6 @@
 #include "CAPI/Wrap.h"
 #include "Execution/JIT/LoadedFunction.h"
 #include "kin/Execution/Compile.h"
-#include "mlir/Pass/PassManager.h"
-#include "mlir/Support/Timing.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -121,12 +119,12 @@ void kinFunctionDestroy(KinFunction function) { delete unwrap(function); }
 
 int kinFunctionCall(KinFunction function, void *const *values,
                     kin_error *error) {
-  return kin_export_call(unwrap(function)->getDescription(), values, error);
+  return kin_export_call(&unwrap(function)->description, values, error);
 }
 
 int kinFunctionCallLending(KinFunction function, void *const *values,
                            int64_t *lenders, kin_error *error) {
-  return kin_export_call_lending(unwrap(function)->getDescription(), values,
+  return kin_export_call_lending(&unwrap(function)->description, values,
                                  lenders, error);
 }
 
@@ -134,35 +132,35 @@ int kinFunctionCallSharing(KinFunction function, void *const *values,
                            int64_t *lenders, kin_error *error) {
   static_assert(int{KinLenderNone} == KIN_EXPORT_NO_LENDER &&
                 int{KinLenderStatic} == KIN_EXPORT_STATIC_LENDER);
-  return kin_export_call_sharing(unwrap(function)->getDescription(), values,
+  return kin_export_call_sharing(&unwrap(function)->description, values,
                                  lenders, error);
 }
 
 intptr_t kinFunctionGetNumArguments(KinFunction function) {
-  return unwrap(function)->getNumArguments();
+  return unwrap(function)->description.num_arguments;
 }
 
 intptr_t kinFunctionGetNumResults(KinFunction function) {
-  return std::ssize(unwrap(function)->getSlots()) -
-         unwrap(function)->getNumArguments();
+  return unwrap(function)->description.num_results;
 }
 
 KinSlot kinFunctionGetSlot(KinFunction function, intptr_t position) {
   const LoadedFunction &self = *unwrap(function);
-  const LoadedFunction::Slot &slot = self.getSlots()[position];
-  const kin_device_id *device = slot.type->device;
-  return {wrap(StringRef(slot.type->name)),
+  const LoadedFunction::Slot &slot = self.slots[position];
+  const kin_export_type &type = self.description.types[position];
+  const kin_device_id *device = type.device;
+  return {wrap(StringRef(type.name)),
           wrap(slot.element),
-          slot.type->rank,
+          type.rank,
           wrap(slot.hardware),
           wrap(StringRef(device ? device->driver : "")),
           slot.ordinal,
-          position < self.getNumArguments() &&
-              self.getFacts().writes[position]};
+          position < self.description.num_arguments &&
+              self.facts.writes[position]};
 }
 
 bool kinFunctionIsBrief(KinFunction function) {
-  return unwrap(function)->getFacts().isBrief;
+  return unwrap(function)->facts.isBrief;
 }
 
 void kinArrayFree(void *data) { kin_export_free(data); }

@@ -32,7 +32,7 @@ namespace fs = llvm::sys::fs;
 
 static constexpr StringLiteral kShards = "0123456789abcdef";
 /// An entry is large if fewer than this many of its size would fit.
-static constexpr uint64_t kMostLargeEntries = 256;
+static constexpr uint64_t kMaxLargeEntries = 256;
 static constexpr uint64_t kDiskBlockBytes = 4096;
 
 /// Reads sizes such as `1.5G`, `64 kB` and `2GiB`. Every unit is binary, and
@@ -172,17 +172,6 @@ void Cache::trim(char digit) const {
       std::ignore = fs::remove(path);
 }
 
-static uint64_t getDiskBytes(ArrayRef<StringRef> parts) {
-  uint64_t bytes = LLVM_BLAKE3_OUT_LEN;
-  for (StringRef part : parts)
-    bytes += sizeof(uint64_t) + part.size();
-  return llvm::alignTo(bytes, kDiskBlockBytes);
-}
-
-bool Cache::canHold(ArrayRef<StringRef> parts) const {
-  return getDiskBytes(parts) <= maxBytes;
-}
-
 static std::error_code writeEntry(int file, StringRef key,
                                   ArrayRef<StringRef> parts) {
   SmallVector<std::array<char, sizeof(uint64_t)>> sizes(parts.size());
@@ -196,19 +185,25 @@ static std::error_code writeEntry(int file, StringRef key,
   return writeAndClose(file, pieces);
 }
 
-void Cache::store(StringRef key, ArrayRef<StringRef> parts) const {
-  if (!canHold(parts))
-    return;
-  bool isLarge = getDiskBytes(parts) > maxBytes / kMostLargeEntries;
+bool Cache::store(StringRef key, ArrayRef<StringRef> parts) const {
+  uint64_t bytes = LLVM_BLAKE3_OUT_LEN;
+  for (StringRef part : parts)
+    bytes += sizeof(uint64_t) + part.size();
+  bytes = llvm::alignTo(bytes, kDiskBlockBytes);
+  if (bytes > maxBytes)
+    return false;
+  bool isLarge = bytes > maxBytes / kMaxLargeEntries;
   std::string place = isLarge ? getLargeFolder() : getShard(key.front());
-  if (fs::create_directory(place, /*IgnoreExisting=*/true, fs::owner_all))
-    return;
+  // If the folder cannot be made, neither can the file.
+  std::ignore =
+      fs::create_directory(place, /*IgnoreExisting=*/true, fs::owner_all);
   std::string temporary = place + "/new-XXXXXX";
   int file = mkostemp(temporary.data(), O_CLOEXEC);
   if (file < 0)
-    return;
+    return true;
   if (writeEntry(file, key, parts) || fs::rename(temporary, place + "/" + key))
     std::ignore = fs::remove(temporary);
   for (char digit : isLarge ? StringRef(kShards) : key.take_front())
     trim(digit);
+  return true;
 }

@@ -20,9 +20,8 @@ public:
 
   /// A key is a digest in hexadecimal, and an entry has at least one part.
   std::optional<std::vector<std::string>> load(StringRef key) const;
-  void store(StringRef key, ArrayRef<StringRef> parts) const;
-  /// Whether an entry is small enough to be stored.
-  bool canHold(ArrayRef<StringRef> parts) const;
+  /// Returns false if the entry is larger than the whole cache.
+  bool store(StringRef key, ArrayRef<StringRef> parts) const;
 
 private:
   Cache(std::string folder, uint64_t maxBytes)

@@ -225,9 +225,7 @@ void CachedStep::store(ArrayRef<StringRef> parts) {
   if (!cache || hasEmittedDiagnostic || describeFiles() != files)
     return;
   LLVM_DEBUG(llvm::dbgs() << "storing " << key << "\n");
-  if (cache->canHold(parts))
-    cache->store(key, parts);
-  else
+  if (!cache->store(key, parts))
     emitWarning(UnknownLoc::get(context),
                 "this code is larger than the whole cache, so it is compiled "
                 "every time; raise KIN_CACHE_SIZE");

@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// The parser makes a list with an entry for each element of some vectors.
-static constexpr uint64_t kMostVectorElements = 1 << 24;
+static constexpr uint64_t kMaxVectorElements = 1 << 24;
 
 /// Whether `c` may be in a keyword, or in a name with its sigil.
 static bool isInWord(char c) {
@@ -38,7 +38,7 @@ StringRef kin::explainHazard(StringRef before, StringRef rest) {
     return "a dense array cannot hold 'index'; use 'i64'";
   if (!follows("memref") && !follows("tensor") && !follows("vector"))
     return {};
-  if (consumeShape(rest) > kMostVectorElements && follows("vector"))
+  if (consumeShape(rest) > kMaxVectorElements && follows("vector"))
     return "a vector cannot have more than 16777216 elements";
   if (llvm::is_contained({"i0", "si0", "ui0"}, rest.take_while(isInWord)))
     return "an element cannot be an integer of 0 bits";

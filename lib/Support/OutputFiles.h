@@ -4,7 +4,6 @@
 #define KIN_SUPPORT_OUTPUTFILES_H
 
 #include "Support/Writing.h"
-#include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <memory>

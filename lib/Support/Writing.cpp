@@ -2,7 +2,6 @@
 
 #include "Support/Writing.h"
 
-#include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <csignal>
@@ -51,15 +50,18 @@ std::error_code kin::writeAndClose(int descriptor, ArrayRef<StringRef> parts) {
   return takeError(os);
 }
 
-std::error_code kin::flushStandardOutput() {
+llvm::Error kin::flushStandardOutput(const Twine &action) {
   FileSizeSignalBlocker blocker;
-  std::error_code earlier;
+  std::error_code code;
   if (std::fflush(stdout) != 0)
-    earlier = llvm::errnoAsErrorCode();
+    code = llvm::errnoAsErrorCode();
   else if (std::ferror(stdout))
-    earlier = std::make_error_code(std::errc::io_error);
+    code = std::make_error_code(std::errc::io_error);
   std::clearerr(stdout);
   llvm::outs().flush();
-  std::error_code code = takeError(llvm::outs());
-  return code ? code : earlier;
+  if (llvm::outs().has_error())
+    code = takeError(llvm::outs());
+  return code ? llvm::createStringError("cannot " + action + ": " +
+                                        code.message())
+              : llvm::Error::success();
 }

@@ -4,8 +4,7 @@
 #define KIN_SUPPORT_WRITING_H
 
 #include "mlir/Support/LLVM.h"
-
-#include <system_error>
+#include "llvm/Support/Error.h"
 
 namespace mlir::kin {
 
@@ -26,9 +25,9 @@ private:
 /// Writes `parts` to the file `descriptor`, and closes it.
 std::error_code writeAndClose(int descriptor, ArrayRef<StringRef> parts);
 
-/// Flushes C's standard output and then LLVM's. Returns why either has lost
-/// something since the last call, if it has.
-std::error_code flushStandardOutput();
+/// Flushes C's standard output and then LLVM's. If either has lost something
+/// since the last call, the error is "cannot <action>: " and why.
+llvm::Error flushStandardOutput(const Twine &action);
 
 } // namespace mlir::kin
 

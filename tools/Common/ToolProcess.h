@@ -3,8 +3,10 @@
 #ifndef KIN_TOOLS_COMMON_TOOLPROCESS_H
 #define KIN_TOOLS_COMMON_TOOLPROCESS_H
 
-#include "StackGuard.h"
 #include "llvm/Support/InitLLVM.h"
+
+#include <array>
+#include <csignal>
 
 namespace mlir::kin {
 
@@ -13,11 +15,19 @@ namespace mlir::kin {
 /// one in `main`.
 class ToolProcess {
 public:
-  ToolProcess(int &argc, char **&argv, const char *overflowMessage);
+  /// An overflow of this thread's stack, or of a worker's of Kin's pool, prints
+  /// `message` and exits with status 1. Generated code checks its own stack, so
+  /// this is for the compiler and for external functions.
+  ToolProcess(int &argc, char **&argv, const char *message);
+  ToolProcess(const ToolProcess &) = delete;
+  ToolProcess &operator=(const ToolProcess &) = delete;
+  ~ToolProcess();
 
 private:
   llvm::InitLLVM init;
-  StackGuard guard;
+  /// LLVM's report of any other crash runs on it too.
+  std::array<char, 256 << 10> signalStack;
+  stack_t previousStack = {};
 };
 
 } // namespace mlir::kin

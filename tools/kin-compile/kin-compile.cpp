@@ -9,7 +9,7 @@
 using namespace mlir;
 
 namespace {
-struct Flags : kin::CompilerFlags {
+struct CompileFlags : kin::CompilerFlags {
   std::string getFormat() const;
   kin::CompileOptions getCompileOptions() const;
 
@@ -30,7 +30,7 @@ struct Flags : kin::CompilerFlags {
 };
 } // namespace
 
-std::string Flags::getFormat() const {
+std::string CompileFlags::getFormat() const {
   if (!emit.empty())
     return emit;
   StringRef extension = llvm::sys::path::extension(output).substr(1);
@@ -43,7 +43,7 @@ std::string Flags::getFormat() const {
       .str();
 }
 
-kin::CompileOptions Flags::getCompileOptions() const {
+kin::CompileOptions CompileFlags::getCompileOptions() const {
   kin::CompileOptions options;
   options.format = getFormat();
   options.output = output;
@@ -56,7 +56,7 @@ kin::CompileOptions Flags::getCompileOptions() const {
   return options;
 }
 
-static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
+static LogicalResult checkFlags(const CompileFlags &flags, Location nowhere) {
   if (flags.lacksFile())
     return emitError(nowhere, "no file to compile; see --help");
   if (flags.getFormat().empty())
@@ -65,7 +65,7 @@ static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
                  failed(flags.verify(nowhere)));
 }
 
-static LogicalResult run(const Flags &flags) {
+static LogicalResult run(const CompileFlags &flags) {
   kin::CompilerContext compiler("kin-compile");
   if (failed(checkFlags(flags, compiler.getNowhere())))
     return failure();
@@ -80,8 +80,8 @@ int main(int argc, char **argv) {
       argc, argv,
       "kin-compile: error: stack overflow: the input is nested too deeply\n");
   llvm::setBugReportMsg("kin-compile crashed.\n");
-  Flags::releaseNames();
-  Flags flags;
+  CompileFlags::releaseNames();
+  CompileFlags flags;
   flags.parse(argc, argv, "Compiles an MLIR file ahead of time\n");
   return failed(run(flags)) ? 1 : 0;
 }

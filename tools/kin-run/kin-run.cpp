@@ -2,6 +2,7 @@
 
 #include "../Common/CompilerTool.h"
 #include "../Common/ToolProcess.h"
+#include "Support/Errors.h"
 #include "Support/Writing.h"
 #include "kin-c/Runtime.h"
 #include "kin/Execution/Machine.h"
@@ -11,7 +12,7 @@
 using namespace mlir;
 
 namespace {
-struct Flags : kin::CompilerFlags {
+struct RunFlags : kin::CompilerFlags {
   kin::RunOptions getRunOptions() const;
 
   Flag<std::string> entry{"entry", Help("The function to run (main)"),
@@ -38,7 +39,7 @@ struct Flags : kin::CompilerFlags {
 };
 } // namespace
 
-kin::RunOptions Flags::getRunOptions() const {
+kin::RunOptions RunFlags::getRunOptions() const {
   kin::RunOptions options;
   options.entry = entry;
   options.lowering = getLoweringOptions();
@@ -51,8 +52,8 @@ kin::RunOptions Flags::getRunOptions() const {
   return options;
 }
 
-static LogicalResult checkFlags(const Flags &flags, Location nowhere) {
-  for (const Flags::Flag<int32_t> *count : {&flags.threads, &flags.repeat})
+static LogicalResult checkFlags(const RunFlags &flags, Location nowhere) {
+  for (const RunFlags::Flag<int32_t> *count : {&flags.threads, &flags.repeat})
     if (count->getNumOccurrences() > 0 && *count < 1)
       return emitError(nowhere)
              << "--" << count->ArgStr << " must be at least 1, not "
@@ -88,14 +89,11 @@ static LogicalResult listDevices(ModuleOp module, bool explain) {
   if (!hardware)
     return failure();
   kin::printDevices(module, *hardware, explain, llvm::outs());
-  if (std::error_code code = kin::flushStandardOutput())
-    return emitError(UnknownLoc::get(module.getContext()),
-                     "cannot print the devices: ")
-           << code.message();
-  return success();
+  return kin::reportError(UnknownLoc::get(module.getContext()),
+                          kin::flushStandardOutput("print the devices"));
 }
 
-static LogicalResult run(const Flags &flags) {
+static LogicalResult run(const RunFlags &flags) {
   kin::CompilerContext compiler("kin-run");
   if (failed(checkFlags(flags, compiler.getNowhere())) ||
       failed(setThreads(flags.threads, compiler.getNowhere())))
@@ -124,8 +122,8 @@ int main(int argc, char **argv) {
       "external function needs more stack; 'ulimit -s' sets the size\n");
   llvm::setBugReportMsg("kin-run crashed. If the program may be out of bounds, "
                         "--check says where.\n");
-  Flags::releaseNames();
-  Flags flags;
+  RunFlags::releaseNames();
+  RunFlags flags;
   flags.parse(argc, argv, "Compiles a function of an MLIR file, and runs it\n");
   return failed(run(flags)) ? 1 : 0;
 }

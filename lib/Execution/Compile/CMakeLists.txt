@@ -4,7 +4,6 @@ add_kin_library(KinCompile
   HostLinks.cpp
   HostLowering.cpp
   Machine.cpp
-  PackedEntry.cpp
   SystemLinker.cpp
 
   LINK_LIBS KinLLVMIR KinPipelines KinSupport

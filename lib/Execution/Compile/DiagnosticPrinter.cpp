@@ -59,23 +59,17 @@ void DiagnosticPrinter::print(const Diagnostic &diagnostic) const {
   SourceMgr::DiagKind kind = getKind(diagnostic.getSeverity());
   std::string message = diagnostic.str();
   auto location = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
+  std::string subject = location ? location.getFilename().str() : tool;
   // Upstream gives line zero to a file as a whole.
-  if (!location || location.getLine() == 0) {
-    StringRef subject = location ? location.getFilename().getValue() : tool;
-    llvm::SMDiagnostic(subject, kind, message).print(nullptr, llvm::errs());
-    return;
+  if (location && location.getLine() > 0) {
+    StringRef line = findLine(sources, location);
+    if (!line.empty() && location.getColumn() > 0)
+      return llvm::SMDiagnostic(sources, llvm::SMLoc(), subject,
+                                location.getLine(), location.getColumn() - 1,
+                                kind, message, line, /*Ranges=*/{})
+          .print(nullptr, llvm::errs());
+    subject +=
+        llvm::formatv(":{0}:{1}", location.getLine(), location.getColumn());
   }
-
-  StringRef line = findLine(sources, location);
-  if (line.empty() || location.getColumn() == 0) {
-    std::string subject =
-        llvm::formatv("{0}:{1}:{2}", location.getFilename().getValue(),
-                      location.getLine(), location.getColumn());
-    llvm::SMDiagnostic(subject, kind, message).print(nullptr, llvm::errs());
-    return;
-  }
-  llvm::SMDiagnostic(sources, llvm::SMLoc(), location.getFilename(),
-                     location.getLine(), location.getColumn() - 1, kind,
-                     message, line, /*Ranges=*/{})
-      .print(nullptr, llvm::errs());
+  llvm::SMDiagnostic(subject, kind, message).print(nullptr, llvm::errs());
 }

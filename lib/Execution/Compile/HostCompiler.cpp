@@ -8,12 +8,10 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/IPO/CalledValuePropagation.h"
 #include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
@@ -76,22 +74,15 @@ std::optional<HostCompiler> HostCompiler::create(const llvm::Triple &triple,
   // A multiplication and an addition fuse only if both allow contraction.
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
   options.UseInitArray = true;
-  return HostCompiler(
-      std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-          triple, cpu, /*Features=*/"", options, llvm::Reloc::PIC_,
-          llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive)),
-      location);
+  HostCompiler compiler(location);
+  compiler.machine.reset(target->createTargetMachine(
+      triple, cpu, /*Features=*/"", options, llvm::Reloc::PIC_,
+      llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive));
+  compiler.context = std::make_unique<llvm::LLVMContext>();
+  compiler.context->setDiagnosticHandler(
+      std::make_unique<ForwardingHandler>(location));
+  return compiler;
 }
-
-HostCompiler::HostCompiler(std::unique_ptr<llvm::TargetMachine> machine,
-                           Location location)
-    : machine(std::move(machine)),
-      context(std::make_unique<llvm::LLVMContext>()), location(location) {
-  context->setDiagnosticHandler(std::make_unique<ForwardingHandler>(location));
-}
-
-HostCompiler::HostCompiler(HostCompiler &&) noexcept = default;
-HostCompiler::~HostCompiler() = default;
 
 std::unique_ptr<llvm::Module> HostCompiler::createModule() {
   auto module = std::make_unique<llvm::Module>("kin", *context);

@@ -4,17 +4,9 @@
 #define KIN_EXECUTION_COMPILE_HOSTCOMPILER_H
 
 #include "mlir/IR/BuiltinOps.h"
-
-#include <memory>
-#include <optional>
-
-namespace llvm {
-class LLVMContext;
-class MemoryBuffer;
-class Module;
-class TargetMachine;
-class Triple;
-} // namespace llvm
+#include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Target/TargetMachine.h"
 
 namespace mlir::kin {
 
@@ -27,9 +19,6 @@ public:
   static std::optional<HostCompiler> create(const llvm::Triple &triple,
                                             StringRef cpu, Location location);
 
-  HostCompiler(HostCompiler &&) noexcept;
-  ~HostCompiler();
-
   /// These results must not outlive this object.
   std::unique_ptr<llvm::Module> createModule();
   std::unique_ptr<llvm::Module> translate(ModuleOp module);
@@ -38,7 +27,7 @@ public:
   std::unique_ptr<llvm::MemoryBuffer> emitObject(llvm::Module &module);
 
 private:
-  HostCompiler(std::unique_ptr<llvm::TargetMachine> machine, Location location);
+  explicit HostCompiler(Location location) : location(location) {}
 
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::LLVMContext> context;

@@ -2,13 +2,11 @@
 
 #include "Execution/Compile/HostLinks.h"
 
-#include "Execution/Compile/HostCompiler.h"
 #include "LLVMIR/Modules.h"
 #include "Support/Errors.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Object/ObjectFile.h"
 
 using namespace mlir;
@@ -181,7 +179,9 @@ LogicalResult HostLinks::compileBitcode(HostCompiler &compiler) {
   return addObject(*module, compiler);
 }
 
-LogicalResult HostLinks::addTable(StringRef table, HostCompiler &compiler) {
+LogicalResult HostLinks::addTable(HostCompiler &compiler) {
+  if (!hasObjects())
+    return success();
   std::unique_ptr<llvm::Module> module = compiler.createModule();
   auto *type = llvm::FunctionType::get(
       llvm::Type::getVoidTy(module->getContext()), /*isVarArg=*/false);
@@ -190,7 +190,8 @@ LogicalResult HostLinks::addTable(StringRef table, HostCompiler &compiler) {
     addresses.push_back(cast<llvm::Constant>(
         module->getOrInsertFunction(name, type).getCallee()));
   llvm::Constant *value = llvm::ConstantStruct::getAnon(addresses);
-  module->getOrInsertGlobal(table, value->getType())->setInitializer(value);
+  module->getOrInsertGlobal(kTableName, value->getType())
+      ->setInitializer(value);
   return addObject(*module, compiler);
 }
 

@@ -4,21 +4,18 @@
 #define KIN_EXECUTION_COMPILE_HOSTLINKS_H
 
 #include "Dialect/Link.h"
+#include "Execution/Compile/HostCompiler.h"
 #include "Execution/Compile/SystemLinker.h"
 #include "kin/Hardware/HardwareTree.h"
-#include "llvm/TargetParser/Triple.h"
-
-namespace llvm {
-class Module;
-} // namespace llvm
 
 namespace mlir::kin {
-class HostCompiler;
 
 /// The `kin.link` files that are meant for the host, each content once. A step
 /// that fails emits an error that names the file.
 class HostLinks {
 public:
+  static constexpr StringLiteral kTableName = "__kin_link_table";
+
   /// Reads the files of `declarations`, leaves aside those for a back end of
   /// `tree` or for another architecture, and checks that the rest define each
   /// declaration.
@@ -33,14 +30,15 @@ public:
   LogicalResult mergeBitcode(llvm::Module &module);
   /// Turns the bitcode into one of the objects.
   LogicalResult compileBitcode(HostCompiler &compiler);
-  /// Adds an object whose one symbol, `table`, holds the address of each of
-  /// `getFunctions`. Through it even a hidden function can be found.
-  LogicalResult addTable(StringRef table, HostCompiler &compiler);
+  /// If there are objects, adds one whose only symbol, `kTableName`, holds the
+  /// address of each of `getFunctions`. Through it even a hidden function can
+  /// be found.
+  LogicalResult addTable(HostCompiler &compiler);
 
   bool hasObjects() const;
   /// Whether one of the files uses `symbol` without defining it.
   bool needs(StringRef symbol) const {
-    return symbols.undefined.contains(symbol);
+    return symbols.undefined.contains(symbol.str());
   }
   ArrayRef<std::string> getFunctions() const { return functions; }
   SmallVector<std::pair<StringRef, Location>> getSharedObjects() const;

@@ -2,12 +2,12 @@
 
 #include "Execution/Compile/HostLowering.h"
 
-#include "Execution/Compile/PackedEntry.h"
 #include "kin/Conversion/Passes.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/PassInstrumentation.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace mlir;
@@ -126,6 +126,55 @@ static void internalize(llvm::Module &module) {
   }
 }
 
+/// The parameters that upstream's default convention makes of `type`'s inputs.
+static size_t countParameters(FunctionType type) {
+  size_t count = 0;
+  for (Type input : type.getInputs()) {
+    if (auto memref = dyn_cast<MemRefType>(input))
+      count += MemRefDescriptor::getNumUnpackedValues(memref);
+    else
+      count += isa<UnrankedMemRefType>(input) ? 2 : 1;
+  }
+  return count;
+}
+
+/// `entry` had `type` before it was lowered.
+static llvm::Function *addPackedEntry(llvm::Function &entry, FunctionType type,
+                                      const Twine &name) {
+  llvm::IRBuilder<> builder(entry.getContext());
+  llvm::Type *pointer = builder.getPtrTy();
+  auto *packed = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), pointer, /*isVarArg=*/false),
+      llvm::GlobalValue::ExternalLinkage, name, entry.getParent());
+  // Which registers hold a vector argument depends on the CPU.
+  for (StringRef key : {"target-cpu", "target-features", "tune-cpu"})
+    if (entry.hasFnAttribute(key))
+      packed->addFnAttr(entry.getFnAttribute(key));
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(entry.getContext(), "", packed));
+
+  unsigned numSlots = 0;
+  auto loadNextSlot = [&] {
+    return builder.CreateLoad(
+        pointer,
+        builder.CreateConstGEP1_32(pointer, packed->getArg(0), numSlots++));
+  };
+  SmallVector<llvm::Value *> arguments;
+  for (llvm::Argument &parameter : entry.args())
+    arguments.push_back(builder.CreateAlignedLoad(
+        parameter.getType(), loadNextSlot(), llvm::Align(1)));
+  llvm::CallInst *call = builder.CreateCall(&entry, arguments);
+  call->setCallingConv(entry.getCallingConv());
+
+  for (unsigned i : llvm::seq(type.getNumResults())) {
+    llvm::Value *result =
+        type.getNumResults() == 1 ? call : builder.CreateExtractValue(call, i);
+    builder.CreateAlignedStore(result, loadNextSlot(), llvm::Align(1));
+  }
+  builder.CreateRetVoid();
+  return packed;
+}
+
 FailureOr<SmallVector<llvm::Function *>>
 HostLowering::packEntries(llvm::Module &code,
                           function_ref<std::string(size_t)> getName) const {
@@ -134,10 +183,10 @@ HostLowering::packEntries(llvm::Module &code,
     functions.push_back(code.getFunction(entry.name));
   internalize(code);
   for (auto [index, entry, function] : llvm::enumerate(entries, functions)) {
-    function =
-        addPackedEntry(*function, entry.type, getName(index), entry.location);
-    if (!function)
-      return failure();
+    if (function->arg_size() != countParameters(entry.type))
+      return emitError(entry.location, "the entry must take its memrefs as "
+                                       "descriptors, not as bare pointers");
+    function = addPackedEntry(*function, entry.type, getName(index));
   }
   return functions;
 }

@@ -10,11 +10,7 @@
 #include "Execution/Compile/HostLinks.h"
 #include "kin/Pipelines/Pipelines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "llvm/IR/Module.h"
-
-namespace mlir {
-class PassManager;
-} // namespace mlir
+#include "mlir/Pass/PassManager.h"
 
 namespace mlir::kin {
 
@@ -36,6 +32,11 @@ public:
 
   /// Makes all of `code`, the translated module, internal. Returns a packed
   /// entry for each entry, with the name that `getName` gives for its index.
+  ///
+  /// A packed entry is a `void (void **slots)`. There is a slot for each
+  /// lowered parameter, where a memref makes several, and then one for each
+  /// result. Each holds the address of the value. For `(i32) -> f32`, it does
+  /// `*(float *)slots[1] = entry(*(int *)slots[0])`.
   FailureOr<SmallVector<llvm::Function *>>
   packEntries(llvm::Module &code,
               function_ref<std::string(size_t)> getName) const;

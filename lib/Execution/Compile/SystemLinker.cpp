@@ -4,7 +4,6 @@
 
 #include "Support/Errors.h"
 #include "Support/Tool.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"

@@ -4,12 +4,12 @@
 #define KIN_EXECUTION_COMPILE_SYSTEMLINKER_H
 
 #include "mlir/Support/LLVM.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
-#include <string>
-#include <vector>
+#include <set>
 
 namespace mlir::kin {
 
@@ -49,7 +49,9 @@ struct GlobalSymbols {
   llvm::Error add(llvm::MemoryBufferRef file);
 
   llvm::StringSet<> defined;
-  llvm::StringSet<> undefined;
+  /// In the order of the files' symbol tables.
+  SetVector<std::string, std::vector<std::string>, std::set<std::string>>
+      undefined;
 };
 
 } // namespace mlir::kin

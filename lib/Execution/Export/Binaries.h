@@ -8,14 +8,13 @@
 
 namespace mlir::kin {
 
-enum class HostFormat { LLVM, Object, Shared };
-
 /// Compiles `interface` for each of `options.hardware`, and returns the
-/// contents of the output. `module` is left as it was.
-FailureOr<std::string>
-buildHostBinary(ModuleOp module, const ModuleHardware &hardware,
-                const CInterface &interface, HostFormat format,
-                const CompileOptions &options, TimingScope &timing);
+/// contents of the output, in `options.format`. `module` is left as it was.
+FailureOr<std::string> buildHostBinary(ModuleOp module,
+                                       const ModuleHardware &hardware,
+                                       const CInterface &interface,
+                                       const CompileOptions &options,
+                                       TimingScope &timing);
 
 /// Returns the one binary of the device code of `source`, in
 /// `options.format`. `source` is left as it was.

@@ -150,9 +150,9 @@ std::vector<std::string> CInterface::getNames() const {
 static llvm::StringMap<std::string> findTakenNames(ModuleOp module) {
   llvm::StringMap<std::string> owners;
   GlobalSymbols runtime = listRuntimeSymbols();
-  for (const llvm::StringSet<> *names : {&runtime.defined, &runtime.undefined})
-    for (StringRef name : names->keys())
-      owners[name] = "a symbol that Kin's runtime uses";
+  runtime.defined.insert_range(runtime.undefined);
+  for (StringRef name : runtime.defined.keys())
+    owners[name] = "a symbol that Kin's runtime uses";
   for (auto function : module.getOps<FunctionOpInterface>())
     if (function.isExternal())
       owners[function.getName()] = "a function that the module declares";

@@ -6,10 +6,8 @@
 #include "Runtime/Exports/Export.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/Allocator.h"
-
-#include <string>
-#include <vector>
 
 namespace mlir::kin {
 
@@ -70,6 +68,22 @@ std::string toIdentifier(StringRef name);
 
 /// The header that declares `interface`, for C99 and C++.
 std::string formatHeader(const CInterface &interface);
+
+/// An export as it was compiled for one node.
+struct ExportVariant {
+  /// The name of its packed entry in the module.
+  std::string entry;
+  const HardwareNode *node;
+};
+
+/// Defines the C function of `exported`, which calls the first of `variants`
+/// that the machine runs.
+void addExportWrapper(llvm::Module &module, const Export &exported,
+                      ArrayRef<ExportVariant> variants,
+                      const HardwareTree &tree);
+
+/// Defines the function `name`, which releases a returned array.
+void addFreeWrapper(llvm::Module &module, StringRef name);
 
 } // namespace mlir::kin
 

@@ -24,5 +24,5 @@ endfunction()
 set(header ${PROJECT_SOURCE_DIR}/include/kin-c/Error.h)
 kin_embed(ErrorHeader ${header} ${header})
 kin_embed(RuntimeArchive $<TARGET_FILE:KinRuntime> KinRuntime)
-set_source_files_properties(Embedded.cpp PROPERTIES
+set_source_files_properties(Embedded.cpp Header.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -34,11 +34,6 @@ emit(ModuleOp module, const CompileOptions &options, TimingScope &timing) {
     formats.insert_range(backend->getFormats());
   }
 
-  auto host = StringSwitch<std::optional<HostFormat>>(options.format)
-                  .Case("llvm", HostFormat::LLVM)
-                  .Case("obj", HostFormat::Object)
-                  .Case("shared", HostFormat::Shared)
-                  .Default(std::nullopt);
   if (!formats.contains(options.format))
     return emitError(UnknownLoc::get(context), "cannot emit '")
            << options.format << "'; the formats are "
@@ -47,9 +42,9 @@ emit(ModuleOp module, const CompileOptions &options, TimingScope &timing) {
       CInterface::find(module, *hardware, options.prefix);
   if (failed(interface))
     return failure();
-  if (!host)
+  if (options.format == "header")
     return formatHeader(*interface);
-  return buildHostBinary(module, *hardware, *interface, *host, options, timing);
+  return buildHostBinary(module, *hardware, *interface, options, timing);
 }
 
 static llvm::Error print(StringRef contents) {
@@ -57,9 +52,7 @@ static llvm::Error print(StringRef contents) {
   if (os.is_displayed() && contents.contains('\0'))
     return makeError("the output is binary; name a file for it with -o");
   os << contents;
-  std::error_code code = flushStandardOutput();
-  return code ? makeError("cannot write the output: {0}", code.message())
-              : llvm::Error::success();
+  return flushStandardOutput("write the output");
 }
 
 LogicalResult kin::compileModule(ModuleOp module, const CompileOptions &options,

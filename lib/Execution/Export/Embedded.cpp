@@ -1,7 +1,7 @@
-//===- Embedded.cpp - Files that the compiler carries ---------------------===//
+//===- Embedded.cpp - The runtime that the compiler carries ---------------===//
 //
-// They are inside it so that it can be moved, and can never meet another
-// version's runtime.
+// It is inside the compiler, which can then be moved, and can never meet
+// the runtime of another version.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,10 +21,4 @@ kin::GlobalSymbols kin::listRuntimeSymbols() {
   GlobalSymbols runtime;
   cantFail(runtime.add(llvm::MemoryBufferRef(getRuntimeArchive(), "")));
   return runtime;
-}
-
-StringRef kin::getErrorHeader() {
-  return
-#include "ErrorHeader.inc"
-      ;
 }

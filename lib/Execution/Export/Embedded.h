@@ -1,4 +1,4 @@
-//===- Embedded.h - Files that the compiler carries -------------*- C++ -*-===//
+//===- Embedded.h - The runtime that the compiler carries -------*- C++ -*-===//
 
 #ifndef KIN_EXECUTION_EXPORT_EMBEDDED_H
 #define KIN_EXECUTION_EXPORT_EMBEDDED_H
@@ -10,9 +10,6 @@ namespace mlir::kin {
 /// `libKinRuntime.a`.
 StringRef getRuntimeArchive();
 GlobalSymbols listRuntimeSymbols();
-
-/// `kin-c/Error.h`.
-StringRef getErrorHeader();
 
 } // namespace mlir::kin
 

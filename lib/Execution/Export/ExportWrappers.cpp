@@ -4,15 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Execution/Export/ExportWrappers.h"
+#include "Execution/Export/CInterface.h"
 
 #include "Codegen/ABI/CConvention.h"
 #include "Codegen/TypeSizes.h"
 #include "Runtime/Core/CPU.h"
-#include "Runtime/Exports/Export.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Module.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace mlir;

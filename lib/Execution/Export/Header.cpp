@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Execution/Export/CInterface.h"
-#include "Execution/Export/Embedded.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -25,30 +24,16 @@ static constexpr StringLiteral kIntroduction =
 
 )";
 
-namespace {
 /// Defines each struct once. Every module's header has the same definitions
 /// under the same guards, so that one's results can be another's arguments.
-class StructPrinter {
-public:
-  explicit StructPrinter(raw_ostream &os) : os(os) {}
-  void define(const ExportType &type);
-
-private:
-  void print(StringRef name, const Twine &fields);
-
-  raw_ostream &os;
-  llvm::StringSet<> defined;
-};
-} // namespace
-
-void StructPrinter::print(StringRef name, const Twine &fields) {
-  if (defined.insert(name).second)
-    os << llvm::formatv("#ifndef {0}_DEFINED\n#define {0}_DEFINED\n"
-                        "typedef struct {1} {{\n{2}} {1};\n#endif\n\n",
-                        name.upper(), name, fields.str());
-}
-
-void StructPrinter::define(const ExportType &type) {
+static void defineStructs(const ExportType &type, llvm::StringSet<> &defined,
+                          raw_ostream &os) {
+  auto print = [&](StringRef name, const Twine &fields) {
+    if (defined.insert(name).second)
+      os << llvm::formatv("#ifndef {0}_DEFINED\n#define {0}_DEFINED\n"
+                          "typedef struct {1} {{\n{2}} {1};\n#endif\n\n",
+                          name.upper(), name, fields.str());
+  };
   auto memref = dyn_cast<MemRefType>(type.type);
   if (auto complex =
           dyn_cast<ComplexType>(memref ? memref.getElementType() : type.type))
@@ -81,13 +66,15 @@ std::string kin::formatHeader(const CInterface &interface) {
      << llvm::formatv("#ifndef KIN_EXPORTS_{0}\n#define KIN_EXPORTS_{0}\n\n",
                       interface.prefix)
      << "#include <stdbool.h>\n\n";
-  StringRef errors = getErrorHeader();
+  StringRef errors =
+#include "ErrorHeader.inc"
+      ;
   os << errors.substr(errors.find("#ifndef")) << '\n';
 
-  StructPrinter structs(os);
+  llvm::StringSet<> defined;
   for (const Export &exported : interface.functions)
     for (const ExportType &type : exported.types)
-      structs.define(type);
+      defineStructs(type, defined, os);
 
   os << "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
   for (const Export &exported : interface.functions)

@@ -11,14 +11,10 @@
 
 #include "Execution/Export/Binaries.h"
 
-#include "Execution/Compile/HostCompiler.h"
 #include "Execution/Compile/HostLowering.h"
 #include "Execution/Export/Embedded.h"
-#include "Execution/Export/ExportWrappers.h"
-#include "mlir/Pass/PassManager.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/TargetParser/Host.h"
@@ -120,34 +116,24 @@ static void hideRuntime(llvm::Module &module) {
 }
 
 namespace {
-class HostBinaryBuilder {
-public:
-  HostBinaryBuilder(ModuleOp source, const CInterface &interface,
-                    const CompileOptions &options, TimingScope &timing,
-                    HostCompiler compiler)
-      : source(source), interface(interface), options(options), timing(timing),
-        compiler(std::move(compiler)), code(this->compiler.createModule()),
-        variants(interface.functions.size()) {}
-
+struct HostBinaryBuilder {
   LogicalResult addVariant(const HardwareNode &node);
-  /// Adds the C functions and the linked bitcode, and optimizes.
-  LogicalResult finish(const HardwareTree &tree, HostFormat format);
-
-  std::string print() const { return llvm::to_string(*code); }
+  /// Adds the C functions and the linked bitcode, and optimizes. `isAlone` says
+  /// that the user will link the result with the runtime and the other objects.
+  LogicalResult finish(const HardwareTree &tree, bool isAlone);
   /// The module's own machine code, with no runtime.
   FailureOr<std::string> emitObject();
-  FailureOr<std::string> link(HostFormat format);
+  FailureOr<std::string> link();
 
-private:
   ModuleOp source;
   const CInterface &interface;
   const CompileOptions &options;
   TimingScope &timing;
-  HostCompiler compiler;
-  std::unique_ptr<llvm::Module> code;
-  HostLinks links;
-  /// For each export.
-  std::vector<SmallVector<ExportVariant>> variants;
+  HostCompiler &compiler;
+  std::unique_ptr<llvm::Module> code = compiler.createModule();
+  HostLinks links = {};
+  /// By the name of the export.
+  llvm::StringMap<SmallVector<ExportVariant>> variants = {};
 };
 } // namespace
 
@@ -185,19 +171,19 @@ LogicalResult HostBinaryBuilder::addVariant(const HardwareNode &node) {
   });
   if (failed(packed))
     return failure();
-  for (auto [entry, known] : llvm::zip_equal(*packed, variants))
-    known.push_back({entry->getName().str(), &node});
+  for (auto [entry, exported] : llvm::zip_equal(*packed, interface.functions))
+    variants[exported.name].push_back({entry->getName().str(), &node});
   return failure(llvm::Linker::linkModules(*code, std::move(part)));
 }
 
 LogicalResult HostBinaryBuilder::finish(const HardwareTree &tree,
-                                        HostFormat format) {
+                                        bool isAlone) {
   for (StringRef name : interface.getNames())
     if (code->getNamedValue(name))
       return emitError(source.getLoc(), "cannot export ")
              << name << ", which the code calls; choose another --prefix";
-  for (auto [exported, known] :
-       llvm::zip_equal(interface.functions, variants)) {
+  for (const Export &exported : interface.functions) {
+    ArrayRef<ExportVariant> known = variants[exported.name];
     addExportWrapper(*code, exported, known, tree);
     for (const ExportVariant &variant : known)
       code->getFunction(variant.entry)
@@ -206,7 +192,7 @@ LogicalResult HostBinaryBuilder::finish(const HardwareTree &tree,
   addFreeWrapper(*code, interface.getFreeName());
 
   // Text has no objects beside it that the bitcode could join.
-  if (failed(format == HostFormat::LLVM && !links.canMergeBitcode()
+  if (failed(isAlone && !links.canMergeBitcode()
                  ? links.mergeBitcode(*code)
                  : linkBitcode(*code, links, compiler)))
     return failure();
@@ -214,7 +200,7 @@ LogicalResult HostBinaryBuilder::finish(const HardwareTree &tree,
   compiler.optimize(*code);
   if (usesBFloat16(*code))
     addBFloat16Helpers(*code);
-  if (format == HostFormat::LLVM)
+  if (isAlone)
     hideRuntime(*code);
   return success();
 }
@@ -231,7 +217,7 @@ FailureOr<std::string> HostBinaryBuilder::emitObject() {
   return object->getBuffer().str();
 }
 
-FailureOr<std::string> HostBinaryBuilder::link(HostFormat format) {
+FailureOr<std::string> HostBinaryBuilder::link() {
   bool callsSleef = llvm::any_of(*code, [](const llvm::Function &function) {
     return function.isDeclaration() && function.getName().starts_with("Sleef_");
   });
@@ -248,17 +234,18 @@ FailureOr<std::string> HostBinaryBuilder::link(HostFormat format) {
   if (callsSleef)
     linker.addSharedObject(KIN_SLEEF_PATH);
   llvm::Expected<std::string> contents =
-      format == HostFormat::Shared ? linker.linkShared(interface.getNames())
-                                   : linker.linkObject(interface.getNames());
+      options.format == "shared" ? linker.linkShared(interface.getNames())
+                                 : linker.linkObject(interface.getNames());
   if (!contents)
     return links.emitLinkError(contents.takeError(), source.getLoc());
   return std::move(*contents);
 }
 
-FailureOr<std::string>
-kin::buildHostBinary(ModuleOp module, const ModuleHardware &hardware,
-                     const CInterface &interface, HostFormat format,
-                     const CompileOptions &options, TimingScope &timing) {
+FailureOr<std::string> kin::buildHostBinary(ModuleOp module,
+                                            const ModuleHardware &hardware,
+                                            const CInterface &interface,
+                                            const CompileOptions &options,
+                                            TimingScope &timing) {
   Location nowhere = UnknownLoc::get(module.getContext());
   FailureOr<Nodes> nodes = findNodes(options.hardware, hardware, nowhere);
   if (failed(nodes))
@@ -268,7 +255,7 @@ kin::buildHostBinary(ModuleOp module, const ModuleHardware &hardware,
     cpu = hardware.getTree().lookup(kBaselineHardware);
   llvm::Triple triple(cpu->getTriple()), machine(llvm::sys::getProcessTriple());
   bool isForeign = triple.getArch() != machine.getArch();
-  if (isForeign && format == HostFormat::Shared)
+  if (isForeign && options.format == "shared")
     return emitError(nowhere, "cannot link a shared object for ")
            << cpu->getName() << " on " << machine.getArchName()
            << "; use --emit=obj, and link it there";
@@ -278,18 +265,17 @@ kin::buildHostBinary(ModuleOp module, const ModuleHardware &hardware,
       triple, triple.isX86() ? "x86-64" : "generic", module.getLoc());
   if (!compiler)
     return failure();
-  HostBinaryBuilder builder(module, interface, options, timing,
-                            std::move(*compiler));
+  HostBinaryBuilder builder{module, interface, options, timing, *compiler};
   for (const HardwareNode *node : *nodes)
     if (failed(builder.addVariant(*node)))
       return failure();
-  if (failed(builder.finish(hardware.getTree(),
-                            isForeign ? HostFormat::LLVM : format)))
+  bool isText = options.format == "llvm";
+  if (failed(builder.finish(hardware.getTree(), isText || isForeign)))
     return failure();
-  if (format == HostFormat::LLVM)
-    return builder.print();
+  if (isText)
+    return llvm::to_string(*builder.code);
   if (!isForeign)
-    return builder.link(format);
+    return builder.link();
   emitWarning(nowhere, "an object for ")
       << cpu->getName() << " holds no runtime and no linked objects; link "
       << "those, and a libKinRuntime.a that is built for it";

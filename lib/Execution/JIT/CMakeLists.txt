@@ -6,10 +6,9 @@ add_kin_library(KinExecution
   LargeConstants.cpp
   LoadedFunction.cpp
   RunModule.cpp
-  SymbolFinder.cpp
 
   LINK_LIBS KinExport
 )
 
-set_source_files_properties(SymbolFinder.cpp PROPERTIES
+set_source_files_properties(Executable.cpp PROPERTIES
   COMPILE_DEFINITIONS KIN_SLEEF_PATH="${KIN_SLEEF}")

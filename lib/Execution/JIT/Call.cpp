@@ -1,10 +1,10 @@
 //===- Call.cpp - Calling an entry with the host's values -----------------===//
 
-#include "Execution/JIT/Call.h"
+#include "Execution/JIT/Executable.h"
 
-#include "Execution/Compile/PackedEntry.h"
 #include "Execution/Values/Layout.h"
 #include "kin-c/Runtime.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 
 #include <deque>
 
@@ -21,37 +21,24 @@ union Word {
 };
 
 /// The storage for one call: the slots of the packed entry, and what they hold.
-class Frame {
-public:
-  explicit Frame(Executable::PackedEntry entry) : entry(entry) {}
-
+struct Frame {
   void addArgument(const ArrayView &view, ValueType type);
   void addResult(ValueType type);
-
-  /// Returns `KIN_OK`, or fills `error`.
-  int call(kin_error &error);
-  /// After a call that succeeded. A view is valid while the frame lives.
-  ArrayRef<ArrayView> getResults() const { return resultViews; }
-
-private:
-  Word *allocateWords(size_t count);
+  /// Calls the entry and fills `resultViews`. It must run within `kin_call`.
   void run();
   ArrayView takeResult(ValueType type, Word *slot);
   ArrayView takeMemRef(size_t rank, const Word *descriptor);
 
-  Executable::PackedEntry entry;
+  Executable::PackedEntry entry = nullptr;
   std::vector<void *> slots;
   std::deque<std::vector<Word>> storage;
   SmallVector<std::pair<ValueType, Word *>> results;
+  /// A view is valid while the frame lives.
   std::vector<ArrayView> resultViews;
   /// The arguments by their base, and the claimed blocks by their address.
   DenseMap<char *, std::shared_ptr<char>> arguments, blocks;
 };
 } // namespace
-
-Word *Frame::allocateWords(size_t count) {
-  return storage.emplace_back(count).data();
-}
 
 void Frame::addArgument(const ArrayView &view, ValueType type) {
   arguments[view.base] = view.owner;
@@ -60,33 +47,24 @@ void Frame::addArgument(const ArrayView &view, ValueType type) {
     return;
   }
 
-  size_t rank = view.sizes.size();
-  MutableArrayRef<Word> words(allocateWords(getDescriptorWords(rank)),
-                              getDescriptorWords(rank));
   // The array is only lent, so the pointer that a dealloc would free is null.
-  words[0].address = nullptr;
-  words[1].address = view.base;
-  words[2].integer = view.offset;
-  for (size_t d = 0; d < rank; ++d) {
-    words[3 + d].integer = view.sizes[d];
-    words[3 + rank + d].integer = view.strides[d];
-  }
-  if (isa<UnrankedMemRefType>(type.getType())) {
-    Word *descriptor = words.data();
-    words = {allocateWords(2), 2};
-    words[0].integer = rank;
-    words[1].descriptor = descriptor;
-  }
-  llvm::append_range(slots, llvm::make_pointer_range(words));
+  storage.push_back(
+      {{.address = nullptr}, {.address = view.base}, {.integer = view.offset}});
+  for (int64_t number : llvm::concat<const int64_t>(view.sizes, view.strides))
+    storage.back().push_back({.integer = number});
+  if (isa<UnrankedMemRefType>(type.getType()))
+    storage.push_back({{.integer = std::ssize(view.sizes)},
+                       {.descriptor = storage.back().data()}});
+  llvm::append_range(slots, llvm::make_pointer_range(storage.back()));
 }
 
 void Frame::addResult(ValueType type) {
   size_t words = 2;
   if (auto memref = dyn_cast<MemRefType>(type.getType()))
-    words = getDescriptorWords(memref.getRank());
+    words = MemRefDescriptor::getNumUnpackedValues(memref);
   else if (!isa<UnrankedMemRefType>(type.getType()))
     words = llvm::divideCeil(getElementBytes(type), sizeof(Word));
-  results.emplace_back(type, allocateWords(words));
+  results.emplace_back(type, storage.emplace_back(words).data());
   slots.push_back(results.back().second);
 }
 
@@ -128,12 +106,7 @@ void Frame::run() {
     resultViews.push_back(takeResult(type, slot));
 }
 
-int Frame::call(kin_error &error) {
-  return kin_call([](void *frame) { static_cast<Frame *>(frame)->run(); }, this,
-                  &error);
-}
-
-static void emitRunTimeError(const kin_error &error, Location entry) {
+static LogicalResult emitRunTimeError(const kin_error &error, Location entry) {
   const kin_location &where = error.location;
   InFlightDiagnostic diagnostic =
       emitError(where.file ? FileLineColLoc::get(entry.getContext(), where.file,
@@ -142,19 +115,18 @@ static void emitRunTimeError(const kin_error &error, Location entry) {
   diagnostic << std::string(error.message);
   if (error.has_index)
     diagnostic << " (at index " << error.index << ")";
+  return diagnostic;
 }
 
-std::optional<CallResult> kin::callEntry(const Executable &executable,
-                                         const EntrySignature &signature,
-                                         ArrayRef<HostArray> arguments) {
-  Frame frame(executable.getEntry());
+FailureOr<CallResult> Executable::call(const EntrySignature &signature,
+                                       ArrayRef<HostArray> arguments) const {
+  Frame frame;
+  frame.entry = entries.front();
   for (auto [index, array, type] :
        llvm::enumerate(arguments, signature.getArguments())) {
     llvm::Expected<ArrayView> view = layOut(array, type);
-    if (!view) {
-      (void)signature.emitArgumentError(index, view.takeError());
-      return std::nullopt;
-    }
+    if (!view)
+      return signature.emitArgumentError(index, view.takeError());
     frame.addArgument(*view, type);
   }
   for (ValueType type : signature.getResults())
@@ -162,20 +134,17 @@ std::optional<CallResult> kin::callEntry(const Executable &executable,
 
   kin_error error;
   Clock::time_point start = Clock::now();
-  int code = frame.call(error);
+  int code = kin_call([](void *given) { static_cast<Frame *>(given)->run(); },
+                      &frame, &error);
   CallResult result = {{}, Clock::now() - start};
-  if (code != KIN_OK) {
-    emitRunTimeError(error, signature.getLoc());
-    return std::nullopt;
-  }
+  if (code != KIN_OK)
+    return emitRunTimeError(error, signature.getLoc());
 
   for (auto [index, view, type] :
-       llvm::enumerate(frame.getResults(), signature.getResults())) {
+       llvm::enumerate(frame.resultViews, signature.getResults())) {
     llvm::Expected<HostArray> array = gather(view, type);
-    if (!array) {
-      (void)signature.emitResultError(index, array.takeError());
-      return std::nullopt;
-    }
+    if (!array)
+      return signature.emitResultError(index, array.takeError());
     result.values.push_back(std::move(*array));
   }
   return result;

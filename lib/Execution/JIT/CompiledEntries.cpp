@@ -8,12 +8,8 @@
 #include "Execution/JIT/CompiledEntries.h"
 
 #include "Cache/CachedStep.h"
-#include "Execution/Compile/HostCompiler.h"
-#include "Execution/Compile/HostLowering.h"
 #include "Support/Spelling.h"
-#include "kin/Dialect/ModuleHardware.h"
 #include "kin/Execution/Machine.h"
-#include "llvm/IR/Module.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -45,13 +41,6 @@ func::FuncOp kin::findEntry(ModuleOp module, StringRef name) {
   return nullptr;
 }
 
-static llvm::StringMap<LocationAttr> findLocations(ModuleOp module) {
-  llvm::StringMap<LocationAttr> locations;
-  for (auto symbol : module.getOps<SymbolOpInterface>())
-    locations[symbol.getName()] = symbol.getLoc();
-  return locations;
-}
-
 /// What shapes the code, or decides whether it may run, besides the resolved
 /// module and the names of its entries.
 static std::vector<std::string> getSettings(const LoweringOptions &options,
@@ -70,11 +59,6 @@ static std::optional<HostCompiler> createCompiler(const HardwareTree &tree,
   const HardwareNode &cpu = *tree.lookup(kNativeHardware);
   return HostCompiler::create(llvm::Triple(cpu.getTriple()), cpu.getChip(),
                               location);
-}
-
-static LogicalResult addTable(HostLinks &links, HostCompiler &compiler) {
-  return links.hasObjects() ? links.addTable(kLinkTableName, compiler)
-                            : success();
 }
 
 /// Takes a resolved module to `compiled.object`.
@@ -96,7 +80,7 @@ static LogicalResult generate(ModuleOp module, HostLowering &steps,
   compiled.constants.rename(*code);
   if (failed(steps.packEntries(*code, getPackedEntryName)) ||
       failed(linkBitcode(*code, compiled.links, *compiler)) ||
-      failed(addTable(compiled.links, *compiler)))
+      failed(compiled.links.addTable(*compiler)))
     return failure();
 
   phase = timing.nest("Optimize");
@@ -126,7 +110,7 @@ static LogicalResult restore(ArrayRef<std::string> parts, ModuleOp module,
       createCompiler(tree, compiled.location);
   return failure(!compiler ||
                  failed(compiled.links.compileBitcode(*compiler)) ||
-                 failed(addTable(compiled.links, *compiler)));
+                 failed(compiled.links.addTable(*compiler)));
 }
 
 std::optional<CompiledEntries>
@@ -157,7 +141,8 @@ kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
   if (!resolved)
     return std::nullopt;
   const HardwareTree &tree = resolved->getTree();
-  compiled.declarations = findLocations(module);
+  for (auto symbol : module.getOps<SymbolOpInterface>())
+    compiled.declarations[symbol.getName()] = symbol.getLoc();
   std::vector<std::string> settings = getSettings(options, tree);
   for (size_t index : llvm::seq(entries.size())) {
     StringRef name = steps.getEntryName(index);

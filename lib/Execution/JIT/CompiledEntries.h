@@ -3,31 +3,27 @@
 #ifndef KIN_EXECUTION_JIT_COMPILEDENTRIES_H
 #define KIN_EXECUTION_JIT_COMPILEDENTRIES_H
 
-#include "Execution/Compile/HostLinks.h"
-#include "Execution/JIT/EntryFacts.h"
+#include "Execution/Compile/HostLowering.h"
 #include "Execution/JIT/LargeConstants.h"
-#include "kin/Pipelines/Pipelines.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Support/Timing.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/Support/MemoryBuffer.h"
-
-#include <memory>
-#include <optional>
-
-namespace mlir {
-class PassManager;
-} // namespace mlir
 
 namespace mlir::kin {
 
-/// The symbol of the entry number `index`; see `addPackedEntry`. Compiled
+/// The symbol of the entry number `index`; see `packEntries`. Compiled
 /// entries define no others.
 std::string getPackedEntryName(size_t index);
 
-/// The table of linked functions, if there are objects to link.
-inline constexpr StringLiteral kLinkTableName = "__kin_link_table";
+/// What a caller should know of an entry.
+struct EntryFacts {
+  /// Looks at an entry of a resolved module.
+  static EntryFacts find(func::FuncOp entry);
+
+  /// For each argument, whether it is an array that may be written.
+  SmallVector<bool> writes;
+  /// Whether a call is sure to end after a few operations: it reaches no loop,
+  /// recursion, device or external code.
+  bool isBrief = false;
+};
 
 /// Some entries and all that they reach, as machine code.
 struct CompiledEntries {

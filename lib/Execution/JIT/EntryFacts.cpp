@@ -1,6 +1,6 @@
 //===- EntryFacts.cpp - What a caller should know of an entry -------------===//
 
-#include "Execution/JIT/EntryFacts.h"
+#include "Execution/JIT/CompiledEntries.h"
 
 #include "Analysis/ArrayAccesses.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// About a microsecond's work.
-static constexpr int kMostBriefOps = 1000;
+static constexpr int kMaxBriefOps = 1000;
 
 static bool isOneStep(Operation *op) {
   // Every cycle has a branch that does not go forward.
@@ -62,7 +62,7 @@ EntryFacts EntryFacts::find(func::FuncOp entry) {
   for (Value argument : entry.getArguments())
     facts.writes.push_back(isa<BaseMemRefType>(argument.getType()) &&
                            accesses.getAllAccesses(argument).writes);
-  int budget = kMostBriefOps;
+  int budget = kMaxBriefOps;
   facts.isBrief = fitsBudget(entry, SymbolTable(entry->getParentOp()), budget);
   return facts;
 }

@@ -1,13 +1,26 @@
 //===- Executable.cpp - Compiled code loaded into this process ------------===//
+//
+// Symbols are found in linked objects, Kin's runtime, the user's shared
+// objects, SLEEF and the C library, in that order. The rest of the process is
+// not searched, so what a program links with does not depend on the tool that
+// runs it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Execution/JIT/Executable.h"
 
-#include "Execution/JIT/SymbolFinder.h"
-#include "Support/Errors.h"
+#include "Runtime/Arrays/Arrays.h"
+#include "Runtime/Core/BFloat16.h"
+#include "Runtime/Core/Stack.h"
+#include "Runtime/Devices/Device.h"
+#include "Support/SharedObject.h"
+#include "Support/Tool.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <gnu/lib-names.h>
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -26,20 +39,137 @@ struct Executable::Linker {
   // Nobody is left to tell if the code cannot be unmapped.
   ~Linker() { consumeError(session.endSession()); }
 
+  /// Loads a shared object of the user's.
+  Error addSharedObject(StringRef path);
+  /// Links and loads the objects of `links`. As a shared object they get their
+  /// constructors and thread-local storage.
+  Error addObjects(const HostLinks &links);
+  /// The address of `name`, or null.
+  Expected<const void *> find(StringRef name, const CompiledEntries &code);
   Expected<std::vector<PackedEntry>>
   link(std::unique_ptr<llvm::MemoryBuffer> object, orc::SymbolMap imports,
        size_t numEntries);
 
-  /// The address of `name`, or null.
-  Expected<const void *> find(StringRef name, const CompiledEntries &code);
+  std::vector<SharedObject> given;
+  SharedObject objects;
+  llvm::StringMap<void *> linked;
+  /// These two are loaded on first use.
+  std::optional<SharedObject> sleef;
+  std::vector<SharedObject> system;
 
-  SymbolFinder symbols;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> constants;
   /// Why linking failed. The lookup that starts it only says that it did.
   std::string cause;
   orc::ExecutionSession session;
   orc::ObjectLinkingLayer layer;
 };
+
+/// The functions that are linked into the compiler.
+static void *findBuiltin(StringRef name) {
+  auto address = [](auto *function) {
+    return reinterpret_cast<void *>(function);
+  };
+#define KIN_RUNTIME_FUNCTION(function) Case(#function, address(function))
+  // clang-format off
+  return StringSwitch<void *>(name)
+      .KIN_RUNTIME_FUNCTION(kin_alloc)
+      .KIN_RUNTIME_FUNCTION(kin_array_read)
+      .KIN_RUNTIME_FUNCTION(kin_call)
+      .KIN_RUNTIME_FUNCTION(kin_claim)
+      .KIN_RUNTIME_FUNCTION(kin_device_alloc)
+      .KIN_RUNTIME_FUNCTION(kin_device_copy)
+      .KIN_RUNTIME_FUNCTION(kin_device_free)
+      .KIN_RUNTIME_FUNCTION(kin_device_launch)
+      .KIN_RUNTIME_FUNCTION(kin_device_record)
+      .KIN_RUNTIME_FUNCTION(kin_fail)
+      .KIN_RUNTIME_FUNCTION(kin_free)
+      .KIN_RUNTIME_FUNCTION(kin_get_num_threads)
+      .KIN_RUNTIME_FUNCTION(kin_map_begin)
+      .KIN_RUNTIME_FUNCTION(kin_map_chunk)
+      .KIN_RUNTIME_FUNCTION(kin_map_end)
+      .KIN_RUNTIME_FUNCTION(kin_parallel_for)
+      .KIN_RUNTIME_FUNCTION(kin_set_num_threads)
+      .KIN_RUNTIME_FUNCTION(kin_stack_left)
+      .KIN_RUNTIME_FUNCTION(kin_stack_limit)
+      .KIN_RUNTIME_FUNCTION(kin_status)
+      .Case("__truncdfbf2", address(kin_truncdfbf2))
+      .Case("__truncsfbf2", address(kin_truncsfbf2))
+      .Default(nullptr);
+  // clang-format on
+#undef KIN_RUNTIME_FUNCTION
+}
+
+static Expected<SharedObject> loadSharedObject(const std::string &path) {
+  Expected<SharedObject> object = SharedObject::open(path);
+  if (!object)
+    return makeError("cannot load a shared library: {0}",
+                     toString(object.takeError()));
+  return object;
+}
+
+Error Executable::Linker::addSharedObject(StringRef path) {
+  // Given a bare name, the loader would search everywhere but here.
+  bool isHere = !path.contains('/') && llvm::sys::fs::exists(path);
+  if (path.empty())
+    return makeError("the path of a shared library is empty");
+  return loadSharedObject((isHere ? "./" : "") + path.str())
+      .moveInto(given.emplace_back());
+}
+
+Error Executable::Linker::addObjects(const HostLinks &links) {
+  SystemLinker linker;
+  links.addTo(linker);
+  std::string contents, path;
+  TemporaryFolder folder;
+  if (Error error =
+          linker.linkShared(HostLinks::kTableName.str()).moveInto(contents))
+    return error;
+  if (Error error = folder.add("linked.so", contents).moveInto(path))
+    return error;
+  if (Error error = loadSharedObject(path).moveInto(objects))
+    return error;
+  auto *addresses = static_cast<void **>(objects.find(HostLinks::kTableName));
+  for (auto [index, name] : llvm::enumerate(links.getFunctions()))
+    linked[name] = addresses[index];
+  return Error::success();
+}
+
+Expected<const void *> Executable::Linker::find(StringRef name,
+                                                const CompiledEntries &code) {
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  if (Error error = code.constants.load(name).moveInto(bytes))
+    return error;
+  if (bytes)
+    return constants.emplace_back(std::move(bytes))->getBufferStart();
+  if (void *address = linked.lookup(name))
+    return address;
+  if (void *address = findBuiltin(name))
+    return address;
+  for (const SharedObject &object : given)
+    if (void *address = object.find(name))
+      return address;
+
+  if (name.starts_with("Sleef_")) {
+    if (!sleef)
+      if (Error error = loadSharedObject(KIN_SLEEF_PATH).moveInto(sleef))
+        return error;
+    return sleef->find(name);
+  }
+
+  // libgcc has the helpers that LLVM calls for f16, i128 and integer powers.
+  if (system.empty())
+    for (const char *path : {LIBM_SO, LIBC_SO, LIBGCC_S_SO})
+      if (Error error = loadSharedObject(path).moveInto(system.emplace_back()))
+        return error;
+  for (const SharedObject &object : system) {
+    if (void *address = object.find(name)) {
+      // The process may have replaced it, as a sanitizer replaces `free`.
+      void *replacement = dlsym(RTLD_DEFAULT, name.str().c_str());
+      return replacement ? replacement : address;
+    }
+  }
+  return nullptr;
+}
 
 Expected<std::vector<Executable::PackedEntry>>
 Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
@@ -61,40 +191,14 @@ Executable::Linker::link(std::unique_ptr<llvm::MemoryBuffer> object,
   return entries;
 }
 
-Expected<const void *> Executable::Linker::find(StringRef name,
-                                                const CompiledEntries &code) {
-  std::unique_ptr<llvm::MemoryBuffer> bytes;
-  if (Error error = code.constants.load(name).moveInto(bytes))
-    return error;
-  if (!bytes)
-    return symbols.find(name);
-  return constants.emplace_back(std::move(bytes))->getBufferStart();
-}
-
-/// The symbols that `object` needs from elsewhere.
-static Expected<std::vector<StringRef>>
-findImports(llvm::MemoryBufferRef object) {
-  using llvm::object::SymbolRef;
-  auto file = llvm::object::ObjectFile::createObjectFile(object);
-  if (!file)
-    return file.takeError();
-  std::vector<StringRef> names;
-  for (const SymbolRef &symbol : (*file)->symbols()) {
-    uint32_t flags = 0;
-    StringRef name;
-    if (Error error = joinErrors(symbol.getFlags().moveInto(flags),
-                                 symbol.getName().moveInto(name)))
-      return error;
-    // The linker makes the table of addresses itself.
-    if ((flags & SymbolRef::SF_Undefined) && name != "_GLOBAL_OFFSET_TABLE_")
-      names.push_back(name);
-  }
-  return names;
-}
-
 /// One error names the first of `names`, and its notes name the others.
-static void emitUndefined(ArrayRef<StringRef> names,
-                          const CompiledEntries &code) {
+static LogicalResult emitUndefined(ArrayRef<StringRef> names,
+                                   const CompiledEntries &code) {
+  // Merged bitcode has no location but its file.
+  for (StringRef name : names)
+    if (code.links.needs(name) && !code.declarations.contains(name))
+      return code.links.emitLinkError(makeError("undefined symbol '{0}'", name),
+                                      code.location);
   auto locate = [&](StringRef name) {
     // What lowering declares has no line of its own.
     LocationAttr declared = code.declarations.lookup(name);
@@ -107,42 +211,37 @@ static void emitUndefined(ArrayRef<StringRef> names,
                                 "--shared-libs";
   for (StringRef name : names.drop_front())
     error.attachNote(locate(name)) << "'" << name << "' is undefined too";
+  return error;
 }
 
-static LogicalResult loadSharedObjects(SymbolFinder &symbols,
-                                       const CompiledEntries &code,
+FailureOr<Executable> Executable::load(CompiledEntries code,
                                        ArrayRef<std::string> sharedObjects) {
-  auto paths = code.links.getSharedObjects();
-  for (StringRef path : sharedObjects)
-    paths.emplace_back(path, UnknownLoc::get(code.location.getContext()));
-  for (auto [path, location] : paths)
-    if (failed(reportError(location, symbols.addSharedObject(path))))
-      return failure();
-  if (code.links.hasObjects())
-    if (Error error = symbols.addObjects(code.links, kLinkTableName))
-      return code.links.emitLinkError(std::move(error), code.location);
-  return success();
-}
-
-std::optional<Executable>
-Executable::load(CompiledEntries code, ArrayRef<std::string> sharedObjects) {
-  auto fail = [&](Error error) {
-    emitError(code.location) << "cannot link: " << toString(std::move(error));
-    return std::nullopt;
+  auto fail = [&](Error error) -> LogicalResult {
+    return emitError(code.location,
+                     "cannot link: " + toString(std::move(error)));
   };
   auto process = orc::SelfExecutorProcessControl::Create();
   if (!process)
     return fail(process.takeError());
   auto linker = std::make_shared<Linker>(std::move(*process));
-  if (failed(loadSharedObjects(linker->symbols, code, sharedObjects)))
-    return std::nullopt;
+  auto paths = code.links.getSharedObjects();
+  for (StringRef path : sharedObjects)
+    paths.emplace_back(path, UnknownLoc::get(code.location.getContext()));
+  for (auto [path, location] : paths)
+    if (failed(reportError(location, linker->addSharedObject(path))))
+      return failure();
+  if (code.links.hasObjects())
+    if (Error error = linker->addObjects(code.links))
+      return code.links.emitLinkError(std::move(error), code.location);
 
-  Expected<std::vector<StringRef>> names = findImports(*code.object);
-  if (!names)
-    return fail(names.takeError());
+  GlobalSymbols symbols;
+  if (Error error = symbols.add(*code.object))
+    return fail(std::move(error));
+  // The linker makes the table of addresses itself.
+  symbols.undefined.remove("_GLOBAL_OFFSET_TABLE_");
   orc::SymbolMap imports;
   SmallVector<StringRef> undefined;
-  for (StringRef name : *names) {
+  for (StringRef name : symbols.undefined) {
     Expected<const void *> address = linker->find(name, code);
     if (!address)
       return fail(address.takeError());
@@ -151,18 +250,8 @@ Executable::load(CompiledEntries code, ArrayRef<std::string> sharedObjects) {
     imports[linker->session.intern(name)] = orc::ExecutorSymbolDef::fromPtr(
         *address, llvm::JITSymbolFlags::Exported);
   }
-  // Merged bitcode has no location but its file.
-  for (StringRef name : undefined) {
-    if (code.links.needs(name) && !code.declarations.contains(name)) {
-      (void)code.links.emitLinkError(makeError("undefined symbol '{0}'", name),
-                                     code.location);
-      return std::nullopt;
-    }
-  }
-  if (!undefined.empty()) {
-    emitUndefined(undefined, code);
-    return std::nullopt;
-  }
+  if (!undefined.empty())
+    return emitUndefined(undefined, code);
 
   Executable executable;
   executable.linker = linker;

@@ -4,11 +4,20 @@
 #define KIN_EXECUTION_JIT_EXECUTABLE_H
 
 #include "Execution/JIT/CompiledEntries.h"
+#include "Execution/Values/EntrySignature.h"
+#include "Execution/Values/HostArray.h"
 
-#include <memory>
-#include <string>
+#include <chrono>
 
 namespace mlir::kin {
+
+struct CallResult {
+  /// They may share data with the arguments and with each other, but not with
+  /// the executable.
+  std::vector<HostArray> values;
+  /// The time in the compiled code, without that of passing the values.
+  std::chrono::nanoseconds time;
+};
 
 /// Compiled entries, linked and ready to call from any thread. The code stays
 /// loaded while any copy of this lives.
@@ -18,12 +27,18 @@ public:
   using PackedEntry = void (*)(void **slots);
 
   /// Links `code` with the runtime, `sharedObjects`, SLEEF and the C library.
-  /// Emits an error and returns null on failure.
-  static std::optional<Executable> load(CompiledEntries code,
-                                        ArrayRef<std::string> sharedObjects);
+  /// Emits an error on failure.
+  static FailureOr<Executable> load(CompiledEntries code,
+                                    ArrayRef<std::string> sharedObjects);
 
-  /// It must be called through `kin_call`, as `callEntry` does.
-  PackedEntry getEntry(size_t index = 0) const { return entries[index]; }
+  /// It must be called through `kin_call`.
+  PackedEntry getEntry(size_t index) const { return entries[index]; }
+
+  /// Calls the first entry with `arguments`, which must fit `signature` and
+  /// which it may overwrite. Emits an error on failure, such as that of a
+  /// run-time check.
+  FailureOr<CallResult> call(const EntrySignature &signature,
+                             ArrayRef<HostArray> arguments) const;
 
 private:
   struct Linker;

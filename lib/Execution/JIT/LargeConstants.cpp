@@ -7,13 +7,12 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
-#include "llvm/IR/Module.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
 /// A smaller one stays, so that LLVM can fold the loads from it.
-static constexpr int64_t kFewestBytes = 64 << 10;
+static constexpr int64_t kMinBytes = 64 << 10;
 /// No C identifier ends like this, so a name with it is no C symbol.
 static constexpr StringLiteral kSuffix = ".table.kin";
 
@@ -26,7 +25,7 @@ LargeConstants::LargeConstants(ModuleOp module) {
       continue;
     ArrayRef<char> bytes = resource.getData();
     // Translation reports a resource of the wrong size.
-    if (std::ssize(bytes) < kFewestBytes ||
+    if (std::ssize(bytes) < kMinBytes ||
         getArrayBytes(type) != std::ssize(bytes))
       continue;
     llvm::Align alignment(std::max<uint64_t>(global.getAlignment().value_or(1),

@@ -11,11 +11,8 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBuffer.h"
-
-namespace llvm {
-class Module;
-} // namespace llvm
 
 namespace mlir::kin {
 

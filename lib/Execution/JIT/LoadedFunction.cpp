@@ -2,47 +2,31 @@
 
 #include "Execution/JIT/LoadedFunction.h"
 
-#include "Execution/Export/CInterface.h"
-#include "mlir/Pass/PassManager.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-template <typename T>
-static const T *keep(llvm::BumpPtrAllocator &storage, ArrayRef<T> values) {
-  return values.copy(storage).data();
-}
-
-static const char *keep(llvm::BumpPtrAllocator &storage, const Twine &text) {
-  return llvm::StringSaver(storage).save(text).data();
-}
-
-void LoadedFunction::addSlot(Type type) {
-  auto memref = dyn_cast<MemRefType>(type);
-  std::string element =
-      llvm::to_string(memref ? memref.getElementType() : type);
-  DeviceAttr device = getDevice(type);
-  slots.push_back({&description.types[slots.size()], keep(storage, element),
-                   device ? keep(storage, device.getHardware().getName()) : "",
-                   device ? device.getOrdinal() : 0});
-}
-
 void LoadedFunction::describe(const Export &exported) {
+  llvm::StringSaver strings(storage);
   func::FuncOp function = exported.function;
-  description.name = keep(storage, "@" + function.getName());
+  description.name = strings.save("@" + function.getName()).data();
   if (auto source = function.getLoc()->findInstanceOf<FileLineColRange>())
-    description.location = keep<kin_location>(
-        storage, kin_location{keep(storage, source.getFilename().getValue()),
-                              static_cast<int32_t>(source.getStartLine()),
-                              static_cast<int32_t>(source.getStartColumn())});
-  SmallVector<kin_export_type> types;
-  for (const ExportType &type : exported.types)
+    description.location = new (storage)
+        kin_location{strings.save(source.getFilename().getValue()).data(),
+                     static_cast<int32_t>(source.getStartLine()),
+                     static_cast<int32_t>(source.getStartColumn())};
+  for (const ExportType &type : exported.types) {
     types.push_back(type.describe(storage));
-  description.types = keep<kin_export_type>(storage, types);
-  for (const ExportType &type : exported.types)
-    addSlot(type.type);
+    DeviceAttr device = getDevice(type.type);
+    slots.push_back(
+        {strings.save(llvm::to_string(getElementTypeOrSelf(type.type))),
+         strings.save(device ? device.getHardware().getName() : ""),
+         device ? device.getOrdinal() : 0});
+  }
+  description.types = types.data();
   description.num_arguments = std::ssize(exported.getArguments());
   description.num_results = std::ssize(exported.getResults());
   description.num_variants = 1;
@@ -84,9 +68,9 @@ LoadedFunction::compile(ModuleOp module, ArrayRef<StringRef> names,
   if (borrowsResources)
     code->constants.allowBorrowing();
   TimingScope phase = timing.nest("Link");
-  std::optional<Executable> executable =
+  FailureOr<Executable> executable =
       Executable::load(std::move(*code), sharedObjects);
-  if (!executable)
+  if (failed(executable))
     return failure();
   for (auto [index, function] : llvm::enumerate(functions)) {
     function->executable = *executable;

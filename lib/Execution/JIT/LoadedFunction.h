@@ -3,13 +3,10 @@
 #ifndef KIN_EXECUTION_JIT_LOADEDFUNCTION_H
 #define KIN_EXECUTION_JIT_LOADEDFUNCTION_H
 
+#include "Execution/Export/CInterface.h"
 #include "Execution/JIT/Executable.h"
-#include "Runtime/Exports/Export.h"
-#include "mlir/Support/Timing.h"
-#include "llvm/Support/Allocator.h"
 
 namespace mlir::kin {
-struct Export;
 
 /// A function that is compiled for this machine, and called as an export is. It
 /// outlives its module and its context.
@@ -24,12 +21,8 @@ public:
                                  ArrayRef<std::string> sharedObjects,
                                  bool borrowsResources, TimingScope &timing);
 
-  /// What `kin_export_call` and its variants take.
-  const kin_export *getDescription() const { return &description; }
-
-  /// An argument or a result. Its strings live as long as the function.
+  /// An argument or a result.
   struct Slot {
-    const kin_export_type *type;
     /// As the source spells the scalar, or the array's element.
     StringRef element;
     /// What its `#kin.device` names; empty if it has none.
@@ -37,22 +30,20 @@ public:
     int64_t ordinal;
   };
 
-  int64_t getNumArguments() const { return description.num_arguments; }
-  /// The arguments, and then the results.
-  ArrayRef<Slot> getSlots() const { return slots; }
-  const EntryFacts &getFacts() const { return facts; }
+  /// What `kin_export_call` and its variants take.
+  kin_export description = {};
+  /// One for each of `description.types`.
+  std::vector<Slot> slots;
+  EntryFacts facts;
 
 private:
   void describe(const Export &exported);
-  void addSlot(Type type);
 
   Executable executable;
-  /// Holds all that `description` points to.
+  /// These hold all that `description` and `slots` point to.
   llvm::BumpPtrAllocator storage;
+  std::vector<kin_export_type> types;
   kin_export_variant variant = {};
-  kin_export description = {};
-  std::vector<Slot> slots;
-  EntryFacts facts;
 };
 
 } // namespace mlir::kin

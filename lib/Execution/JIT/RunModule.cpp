@@ -2,7 +2,7 @@
 
 #include "kin/Execution/Run.h"
 
-#include "Execution/JIT/Call.h"
+#include "Execution/JIT/Executable.h"
 #include "Execution/Values/Npy.h"
 #include "Execution/Values/Text.h"
 #include "Support/Errors.h"
@@ -19,18 +19,11 @@ using Milliseconds = std::chrono::duration<double, std::milli>;
 namespace {
 /// One run, in steps. Those that are quick come first, so that a mistake in the
 /// command is reported at once.
-class Runner {
-public:
-  Runner(EntrySignature signature, const RunOptions &options,
-         TimingScope &timing)
-      : signature(std::move(signature)), options(options), timing(timing) {}
-
+struct EntryRun {
   LogicalResult run(func::FuncOp entry, PassManager &pm);
-
-private:
   LogicalResult readInputs();
   LogicalResult openOutputs();
-  std::optional<Executable> compile(func::FuncOp entry, PassManager &pm);
+  FailureOr<Executable> compile(func::FuncOp entry, PassManager &pm);
   LogicalResult call(const Executable &executable);
   LogicalResult writeResults();
   LogicalResult report(llvm::Error error) const;
@@ -38,11 +31,11 @@ private:
   EntrySignature signature;
   const RunOptions &options;
   TimingScope &timing;
-  std::vector<HostArray> arguments;
-  std::vector<HostArray> results;
-  std::vector<Milliseconds> times;
-  OutputFiles files;
-  std::vector<raw_ostream *> outputs;
+  std::vector<HostArray> arguments = {};
+  std::vector<HostArray> results = {};
+  std::vector<Milliseconds> times = {};
+  OutputFiles files = {};
+  std::vector<raw_ostream *> outputs = {};
 };
 } // namespace
 
@@ -51,7 +44,7 @@ static std::string countOf(size_t count, StringRef noun) {
 }
 
 /// Emits `error`, which concerns no place in the source, if it is one.
-LogicalResult Runner::report(llvm::Error error) const {
+LogicalResult EntryRun::report(llvm::Error error) const {
   return reportError(UnknownLoc::get(signature.getLoc().getContext()),
                      std::move(error));
 }
@@ -70,7 +63,7 @@ static Expected<HostArray> readInput(StringRef input, ValueType type) {
   return readNpy(**file, type);
 }
 
-LogicalResult Runner::readInputs() {
+LogicalResult EntryRun::readInputs() {
   TimingScope phase = timing.nest("Read the inputs");
   ArrayRef<ValueType> types = signature.getArguments();
   if (options.inputs.size() != types.size())
@@ -87,7 +80,7 @@ LogicalResult Runner::readInputs() {
   return success();
 }
 
-LogicalResult Runner::openOutputs() {
+LogicalResult EntryRun::openOutputs() {
   if (options.outputs.empty())
     return success();
   ArrayRef<ValueType> types = signature.getResults();
@@ -105,16 +98,16 @@ LogicalResult Runner::openOutputs() {
   return success();
 }
 
-std::optional<Executable> Runner::compile(func::FuncOp entry, PassManager &pm) {
+FailureOr<Executable> EntryRun::compile(func::FuncOp entry, PassManager &pm) {
   std::optional<CompiledEntries> code =
       compileEntries(entry, options.lowering, pm, timing);
   if (!code)
-    return std::nullopt;
+    return failure();
   // It is committed by itself, since it helps most when the run fails.
   auto save = [&](raw_ostream &os) { os << code->object->getBuffer(); };
   if (!options.objectFile.empty() &&
       failed(report(writeOutputFile(options.objectFile, save))))
-    return std::nullopt;
+    return failure();
   TimingScope phase = timing.nest("Link");
   return Executable::load(std::move(*code), options.sharedLibraries);
 }
@@ -125,7 +118,7 @@ static void copyData(ArrayRef<HostArray> from, ArrayRef<HostArray> to) {
                 source.getNumBytes());
 }
 
-LogicalResult Runner::call(const Executable &executable) {
+LogicalResult EntryRun::call(const Executable &executable) {
   TimingScope phase = timing.nest("Run");
   // Each run must see the inputs, not what the one before it left there.
   std::vector<HostArray> saved;
@@ -144,9 +137,8 @@ LogicalResult Runner::call(const Executable &executable) {
     results.clear();
     if (!times.empty())
       copyData(saved, arguments);
-    std::optional<CallResult> result =
-        callEntry(executable, signature, arguments);
-    if (!result)
+    FailureOr<CallResult> result = executable.call(signature, arguments);
+    if (failed(result))
       return failure();
     results = std::move(result->values);
     times.emplace_back(result->time);
@@ -154,16 +146,10 @@ LogicalResult Runner::call(const Executable &executable) {
   return success();
 }
 
-static llvm::Error finishPrinting(StringRef what) {
-  if (std::error_code code = flushStandardOutput())
-    return makeError("cannot print {0}: {1}", what, code.message());
-  return llvm::Error::success();
-}
-
-LogicalResult Runner::writeResults() {
+LogicalResult EntryRun::writeResults() {
   TimingScope phase = timing.nest("Write the results");
   // What the program printed through C's streams comes first.
-  if (failed(report(finishPrinting("the program's output"))))
+  if (failed(report(flushStandardOutput("print the program's output"))))
     return failure();
   if (!outputs.empty()) {
     for (auto [result, stream] : llvm::zip_equal(results, outputs))
@@ -175,7 +161,7 @@ LogicalResult Runner::writeResults() {
     printText(result, llvm::outs());
     llvm::outs() << '\n';
   }
-  return report(finishPrinting("the results"));
+  return report(flushStandardOutput("print the results"));
 }
 
 /// The first run stands apart, since it starts threads and touches new pages.
@@ -195,13 +181,13 @@ static void printTimes(Milliseconds compile,
       later.back().count());
 }
 
-LogicalResult Runner::run(func::FuncOp entry, PassManager &pm) {
+LogicalResult EntryRun::run(func::FuncOp entry, PassManager &pm) {
   if (failed(readInputs()) || failed(openOutputs()))
     return failure();
   Clock::time_point start = Clock::now();
-  std::optional<Executable> executable = compile(entry, pm);
+  FailureOr<Executable> executable = compile(entry, pm);
   Milliseconds compileTime = Clock::now() - start;
-  if (!executable || failed(call(*executable)) || failed(writeResults()))
+  if (failed(executable) || failed(call(*executable)) || failed(writeResults()))
     return failure();
   if (options.repeat > 0)
     printTimes(compileTime, times);
@@ -216,5 +202,5 @@ LogicalResult kin::runModule(ModuleOp module, const RunOptions &options,
   std::optional<EntrySignature> signature = EntrySignature::get(entry);
   if (!signature)
     return failure();
-  return Runner(std::move(*signature), options, timing).run(entry, pm);
+  return EntryRun{std::move(*signature), options, timing}.run(entry, pm);
 }

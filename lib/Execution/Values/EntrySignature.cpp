@@ -5,6 +5,7 @@
 #include "Execution/Values/HostArray.h"
 #include "Support/Errors.h"
 #include "kin/Dialect/Kin.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -38,8 +39,7 @@ Type ValueType::getElementType() const {
 }
 
 Type ValueType::getScalarType() const {
-  auto vector = dyn_cast<VectorType>(getElementType());
-  return vector ? vector.getElementType() : getElementType();
+  return getElementTypeOrSelf(getElementType());
 }
 
 ArrayRef<int64_t> ValueType::getVectorShape() const {

@@ -14,7 +14,7 @@
 enum { TO, FROM };
 
 /// More dimensions of two or more elements could not be counted.
-enum { MOST_DIMENSIONS = 63 };
+enum { MAX_DIMENSIONS = 63 };
 
 typedef struct dimension {
   int64_t size;
@@ -29,7 +29,7 @@ typedef struct plan {
   int64_t num_runs;
   /// Innermost first.
   int64_t rank;
-  dimension dimensions[MOST_DIMENSIONS];
+  dimension dimensions[MAX_DIMENSIONS];
 } plan;
 
 /// The bytes that one side reaches, from `first + low` on.
@@ -83,7 +83,7 @@ static span get_span(const plan *copy, int side) {
 /// Copies each run, through `device` or else on the host.
 static bool copy_runs(const plan *copy, kinrt_device *device,
                       kinrt_direction direction, kin_error *error) {
-  int64_t position[MOST_DIMENSIONS] = {0};
+  int64_t position[MAX_DIMENSIONS] = {0};
   char *to = copy->first[TO], *from = copy->first[FROM];
   while (true) {
     if (!device)
