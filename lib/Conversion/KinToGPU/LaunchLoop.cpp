@@ -1,7 +1,12 @@
 //===- LaunchLoop.cpp - A call of a parallel loop, as a grid --------------===//
 //
 // Each work item repeats the ops before the loop, and then runs one iteration.
-// The host repeats those of them that the bounds need.
+// The host repeats those of them that the bounds need:
+//
+//   func.func @f(%a) {               %n = memref.dim %a
+//     %n = memref.dim %a        ->   kin.launch over %n items, each running
+//     scf.parallel (%i) to (%n)        %n = memref.dim %a; the body for %i
+//   }
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +19,9 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "kin-outline-gpu"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -78,6 +86,8 @@ bool kin::launchLoop(func::CallOp op, Launcher &launcher) {
   func::FuncOp callee = launcher.getCallees().front();
   scf::ParallelOp loop = findOnlyLoop(callee);
   auto bounds = loop ? findBounds(loop) : std::nullopt;
+  LLVM_DEBUG(llvm::dbgs() << "a call of @" << callee.getName() << " runs as "
+                          << (bounds ? "a grid" : "one work item") << "\n");
   if (!bounds)
     return false;
 
