@@ -3,7 +3,6 @@ add_kin_library(KinValues
   HostArray.cpp
   Layout.cpp
   Npy.cpp
-  NpyHeader.cpp
   TextReader.cpp
   TextWriter.cpp
 
