@@ -53,8 +53,7 @@ Values kin::getBroadcastStrides(Emitter &b, Value array, size_t rank) {
   return strides;
 }
 
-/// `condition && next()`.
-static Value andThen(Emitter &b, Value condition, function_ref<Value()> next) {
+Value kin::andThen(Emitter &b, Value condition, function_ref<Value()> next) {
   return b
       .ifElse(
           condition, [&] { return Values{next()}; },

@@ -25,6 +25,9 @@ struct Footprint {
   Value begin, end;
 };
 
+/// `condition && next()`.
+Value andThen(Emitter &b, Value condition, function_ref<Value()> next);
+
 /// The strides that broadcast `array` to `rank` dimensions.
 Values getBroadcastStrides(Emitter &b, Value array, size_t rank);
 

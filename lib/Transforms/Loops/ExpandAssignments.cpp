@@ -88,7 +88,6 @@ private:
   Cases findCases(MapOp op);
   func::CallOp callShared(Emitter &b, MapOp op, StringRef name, Cases cases,
                           Body body);
-  Value tryParallel(Emitter &b, MapOp op);
   void emitWithHeap(Emitter &b, MapOp op, Cases cases);
   func::CallOp expand(MapOp op);
 
@@ -231,25 +230,11 @@ static void emitLoop(Emitter &b, MapOp op, bool mayBroadcast) {
   });
 }
 
-/// Runs `op` as a map, if that is worthwhile and allowed, and says if it did.
-Value AssignmentExpander::tryParallel(Emitter &b, MapOp op) {
-  auto runMap = [](Emitter &inner, MapOp own) {
-    Value isAllowed = inner.negate(mayOverlapItself(inner, getTarget(own)));
-    inner.ifThen(isAllowed, [&] { inner.clone(*own); });
-    return Values{isAllowed};
-  };
-  auto callMap = [&] {
-    func::CallOp call = callShared(b, op, "assign.parallel", {}, runMap);
-    call.setNoInline(true);
-    return Values(call.getResults());
-  };
-  return b
-      .ifElse(isLarge(b, getTarget(op)), callMap,
-              [&] { return Values{b.boolean(false)}; })
-      .front();
-}
-
 void AssignmentExpander::emitWithHeap(Emitter &b, MapOp op, Cases cases) {
+  auto keepMap = [](Emitter &inner, MapOp own) {
+    inner.clone(*own);
+    return Values();
+  };
   auto runOnCopy = [](Emitter &inner, MapOp own) {
     Value source = getSource(own), copy = cloneOnHeap(inner, source);
     own->replaceUsesOfWith(source, copy);
@@ -257,17 +242,23 @@ void AssignmentExpander::emitWithHeap(Emitter &b, MapOp op, Cases cases) {
     memref::DeallocOp::create(inner, copy);
     return Values();
   };
-  b.ifElse(
-      cases.overlap ? mayOverlap(b, getSource(op), getTarget(op))
-                    : b.boolean(false),
-      [&] {
-        callShared(b, op, "assign.copying", {}, runOnCopy).setNoInline(true);
-        return Values();
-      },
-      [&] {
-        emitLoop(b, op, cases.broadcast);
-        return Values();
-      });
+  // Calls `body` out of line if `condition` holds, and goes on in the `else`.
+  auto leaveIf = [&](Value condition, StringRef name, Body body) {
+    auto branch = scf::IfOp::create(b, condition, /*withElseRegion=*/true);
+    b.setInsertionPointToStart(branch.thenBlock());
+    callShared(b, op, name, {}, body).setNoInline(true);
+    b.setInsertionPointToStart(branch.elseBlock());
+  };
+
+  OpBuilder::InsertionGuard guard(b);
+  Value target = getTarget(op);
+  if (cases.parallel)
+    leaveIf(andThen(b, isLarge(b, target),
+                    [&] { return b.negate(mayOverlapItself(b, target)); }),
+            "assign.parallel", keepMap);
+  if (cases.overlap)
+    leaveIf(mayOverlap(b, getSource(op), target), "assign.copying", runOnCopy);
+  emitLoop(b, op, cases.broadcast);
 }
 
 /// Returns false, and stores nothing, if `op` would need a copy of its source.
@@ -321,11 +312,7 @@ func::CallOp AssignmentExpander::expand(MapOp op) {
       callShared(b, op, "assign", cases, [&](Emitter &inner, MapOp own) {
         if (cases.inPlace)
           return Values{emitInPlace(inner, own)};
-        if (cases.parallel)
-          inner.ifThen(inner.negate(tryParallel(inner, own)),
-                       [&] { emitWithHeap(inner, own, cases); });
-        else
-          emitWithHeap(inner, own, cases);
+        emitWithHeap(inner, own, cases);
         return Values();
       });
   if (cases.inPlace)

@@ -76,6 +76,18 @@ def test_random_views_of_one_buffer(function, rank, source_rank, dtype):
         assert_array_equal(ours, theirs, f"seed {seed}")
 
 
+@pytest.mark.parametrize("dtype", [np.bool_, np.int16, np.float32, np.complex128])
+def test_large_arrays_of_each_width(dtype):
+    def f(a, b):
+        a[:] = 1
+        a[::3] = 0
+        b[:] = a[::-1]
+        b[:] = b[0:]
+        return b.copy(), np.zeros_like(a)
+
+    check(f, (np.zeros(8 * LARGE + 1, dtype), np.zeros(8 * LARGE + 1, dtype)))
+
+
 @pytest.mark.parametrize("size", [3, LARGE])
 def test_a_target_that_repeats_its_elements_is_written_in_order(size):
     cell = np.zeros(1, np.int64)

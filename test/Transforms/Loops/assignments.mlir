@@ -16,8 +16,7 @@
 // CHECK:         scf.for
 // CHECK:           arith.negf
 // CHECK-LABEL: func.func private @assign.parallel(
-// CHECK:         scf.if
-// CHECK-NEXT:      kin.map "arith.negf"
+// CHECK-NEXT:    kin.map "arith.negf"
 // CHECK-LABEL: func.func private @assign.copying(
 // CHECK:         memref.alloc
 // CHECK:         arith.negf
