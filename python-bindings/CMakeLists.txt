@@ -16,7 +16,6 @@ nanobind_add_module(KinPython NOMINSIZE NB_SUPPRESS_WARNINGS
   src/DLPack.cpp
   src/Exit.cpp
   src/Extension.cpp
-  src/Fingerprint.cpp
   src/Function.cpp
   src/Hardware.cpp
   src/Module.cpp

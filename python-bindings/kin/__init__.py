@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from kin import errors, types
 from kin import rules as _rules  # noqa: F401  It registers its rules.
-from kin._kin import Declined
 from kin.errors import Error
 from kin.extending.externs import extern
 from kin.extending.intrinsics import intrinsic
@@ -18,7 +17,7 @@ from kin.extending.overloads import (
 from kin.jitted.dispatcher import Dispatcher, jit, njit
 from kin.mlir.hardware import target
 from kin.mlir.module import Module
-from kin.mlir.providers import provider
+from kin.mlir.providers import Declined, provider
 from kin.rules.objects.ranges import prange
 from kin.runtime.device_arrays import DeviceArray, to_device, to_host
 from kin.runtime.devices import Device, devices

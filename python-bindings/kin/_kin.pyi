@@ -7,6 +7,8 @@ from typing import Any, Self, TypeAlias, final
 
 import numpy as np
 
+from kin.runtime.devices import Device
+
 # A dtype's name, for a scalar or an array; None; a list of one object that is returned
 # as it is; or a tuple of such.
 _Results: TypeAlias = str | list[object] | tuple[_Results, ...] | None
@@ -28,52 +30,6 @@ class Options:
         cache: bool = False,
     ) -> None: ...
 
-@final
-class Hardware:
-    """A copy of a node of the hardware tree."""
-
-    name: str
-    # Its own name, and then its ancestors' up to "generic".
-    path: list[str]
-    backend: str
-    chip: str
-    # Empty if its arrays are in the host's memory.
-    driver: str
-    # Of "f16", "f64", "atomics64", "fma" and "own_memory".
-    capabilities: list[str]
-    can_run_entry: bool
-
-@final
-class DeviceInfo:
-    """A device that a driver has found."""
-
-    family: str
-    ordinal: int
-    hardware: str
-    name: str
-    memory_bytes: int
-    max_group_items: int
-    max_group_bytes: int
-    capabilities: list[str]
-
-@final
-class Call:
-    """What a provider is asked about. Types and attributes are MLIR text."""
-
-    callee: str
-    hardware: Hardware
-    arguments: list[str]
-    results: list[str]
-    attributes: dict[str, str]
-
-@final
-class Declined:
-    """A provider's answer that leaves a call to the other candidates."""
-
-    reason: str
-    def __init__(self, reason: str) -> None: ...
-
-@final
 class Context:
     """An MLIR context with all of Kin. One thread may use it at a time."""
 
@@ -87,15 +43,15 @@ class Context:
         chip: str,
         capabilities: dict[str, bool],
     ) -> None: ...
-    def lookup_hardware(self, name: str) -> Hardware: ...
-    def list_hardware(self) -> list[Hardware]: ...
-    def list_devices(self) -> list[DeviceInfo]: ...
+    def lookup_hardware(self, name: str) -> tuple[Any, ...]: ...
+    def list_hardware(self) -> list[tuple[Any, ...]]: ...
+    def list_devices(self) -> list[tuple[Any, ...]]: ...
     def add_provider(
         self,
         name: str,
         callee: str,
         hardware: str,
-        provide: Callable[[Call], object],
+        provide: Callable[..., bytes | str],
     ) -> None: ...
     def normalize_type(self, text: str) -> str: ...
     def query(
@@ -146,7 +102,6 @@ class DispatcherBase:
         self, names: tuple[str, ...], defaults: tuple[object, ...]
     ) -> None: ...
     def _set_variadic(self) -> None: ...
-    def _forget(self) -> None: ...
     # A subclass defines these two.
     def _specialize(self, *args: object) -> Function: ...
     def _bind(self, *args: object, **kwargs: object) -> tuple[object, ...]: ...
@@ -158,14 +113,16 @@ class DeviceView:
 
     def __init__(
         self,
+        device: Device,
         address: int,
         dtype: np.dtype[Any],
         shape: Sequence[int],
         strides: Sequence[int],
-        place: str,
         owner: object,
-        readonly: bool,
+        readonly: bool = False,
     ) -> None: ...
+    @property
+    def device(self) -> Device: ...
     @property
     def dtype(self) -> np.dtype[Any]: ...
     @property
@@ -195,11 +152,11 @@ def from_dlpack(
 ) -> tuple[int, str, list[int], list[int], object, bool]: ...
 
 LOOP_RANK: int
-MOST_OPERANDS: int
+MAX_OPERANDS: int
 LOOP_MAP: int
 LOOP_REDUCE: int
-FEWEST_MAPPED_WHOLE: int
-FEWEST_RESOURCE_BYTES: int
+MIN_MAPPED_WHOLE: int
+MIN_RESOURCE_BYTES: int
 
 def suits_numpy(operands: tuple[object, ...]) -> bool: ...
 def make_ufunc(

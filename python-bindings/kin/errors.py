@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 # A chain of calls or a list of candidates can be of any length.
-_MOST_NOTES = 8
+_MAX_NOTES = 8
 _WIDEST_LINE = 160
 
 
@@ -56,11 +56,11 @@ def describe(
     lines = [f"{location}: {message}" if location else message]
     if location:
         lines += _quote(location, (sources or {}).get(location.file))
-    for note, place in notes[:_MOST_NOTES]:
+    for note, place in notes[:_MAX_NOTES]:
         prefix = f"{place}: " if place and place != location else ""
         lines.append(f"{prefix}note: {note}")
-    if len(notes) > _MOST_NOTES:
-        lines.append(f"note: and {len(notes) - _MOST_NOTES} more, in `notes`")
+    if len(notes) > _MAX_NOTES:
+        lines.append(f"note: and {len(notes) - _MAX_NOTES} more, in `notes`")
     return "\n".join(lines)
 
 

@@ -108,27 +108,30 @@ static void copy(nb::handle to, nb::handle source) {
     raiseFailedCheck(error);
 }
 
-static void initView(DeviceView *self, uintptr_t address, nb::object dtype,
-                     std::vector<npy_intp> shape, std::vector<npy_intp> strides,
-                     const std::string &place, nb::object owner,
+static void initView(DeviceView *self, nb::object device, uintptr_t address,
+                     nb::object dtype, std::vector<npy_intp> shape,
+                     std::vector<npy_intp> strides, nb::object owner,
                      bool isReadOnly) {
   if (!PyArray_DescrCheck(dtype.ptr()) || shape.size() != strides.size())
     raiseError("ArgumentError",
                "a view needs a dtype, and a stride for each size");
-  new (self) DeviceView{address,
-                        std::move(dtype),
-                        std::move(shape),
-                        std::move(strides),
-                        internPlace(place),
-                        std::move(owner),
-                        isReadOnly};
+  new (self)
+      DeviceView{address,
+                 std::move(dtype),
+                 std::move(shape),
+                 std::move(strides),
+                 internPlace(nb::cast<std::string>(device.attr("place"))),
+                 device,
+                 std::move(owner),
+                 isReadOnly};
 }
 
 void kin::bindArrays(nb::module_ &module) {
   nb::class_<DeviceView>(module, "DeviceView",
                          "Strided elements in the memory of a device.")
-      .def("__init__", initView, "address"_a, "dtype"_a, "shape"_a, "strides"_a,
-           "place"_a, "owner"_a, "readonly"_a)
+      .def("__init__", initView, "device"_a, "address"_a, "dtype"_a, "shape"_a,
+           "strides"_a, "owner"_a, "readonly"_a = false)
+      .def_ro("device", &DeviceView::device)
       .def_ro("dtype", &DeviceView::dtype)
       .def_prop_ro(
           "shape",

@@ -21,6 +21,7 @@ struct DeviceView {
   std::vector<npy_intp> strides;
   /// From `internPlace`.
   nb::object place;
+  nb::object device;
   nb::object owner;
   bool isReadOnly;
 };

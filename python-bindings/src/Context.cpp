@@ -58,7 +58,7 @@ static nb::object convert(MlirAttribute value) {
   if (mlirAttributeIsADictionary(value))
     return toDict(value, convert);
   if (!mlirAttributeIsADenseI64Array(value))
-    return toPython(toRef(print(value)));
+    return print(value);
   nb::list numbers;
   for (intptr_t i = 0; i < mlirDenseArrayGetNumElements(value); ++i)
     numbers.append(mlirDenseI64ArrayGetElement(value, i));
@@ -74,7 +74,7 @@ static MlirType parseType(Context &self, const std::string &text) {
 }
 
 static std::string normalizeType(Context &self, const std::string &text) {
-  return print(parseType(self, text));
+  return capture(mlirTypePrint, parseType(self, text));
 }
 
 static nb::object query(Context &self, const std::string &descriptor,
@@ -100,7 +100,7 @@ void kin::bindContext(nb::module_ &module) {
            "A field or a property of a descriptor type. A type is MLIR text.")
       .def("take_remarks", &Context::takeDiagnostics,
            "The diagnostics of the last work, which has succeeded.");
-  bindHardware(module, context);
-  bindProviders(module, context);
+  bindHardware(context);
+  bindProviders(context);
   bindModule(module, context);
 }

@@ -45,12 +45,12 @@ private:
   nb::object raised;
 };
 
-void bindHardware(nb::module_ &module, nb::class_<Context> &context);
-void bindProviders(nb::module_ &module, nb::class_<Context> &context);
+void bindHardware(nb::class_<Context> &context);
+void bindProviders(nb::class_<Context> &context);
 void bindModule(nb::module_ &module, nb::class_<Context> &context);
 
-/// A `_kin.Hardware`, which does not need the context.
-nb::object describeHardware(Context &context, KinHardware node);
+/// The fields of `kin.mlir.hardware.Hardware`.
+nb::tuple describeHardware(Context &context, KinHardware node);
 
 /// A dictionary attribute as a dict, with `convert` of each value.
 inline nb::dict toDict(MlirAttribute dictionary, auto convert) {
@@ -62,16 +62,15 @@ inline nb::dict toDict(MlirAttribute dictionary, auto convert) {
   return result;
 }
 
-inline std::string print(MlirType type) {
+/// What a function such as `mlirTypePrint` writes.
+inline std::string capture(auto write, const auto &...arguments) {
   std::string text;
-  mlirTypePrint(type, appendTo, &text);
+  write(arguments..., appendTo, &text);
   return text;
 }
 
-inline std::string print(MlirAttribute attribute) {
-  std::string text;
-  mlirAttributePrint(attribute, appendTo, &text);
-  return text;
+inline nb::object print(MlirAttribute attribute) {
+  return toPython(toRef(capture(mlirAttributePrint, attribute)));
 }
 
 } // namespace kin

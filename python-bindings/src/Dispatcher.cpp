@@ -14,7 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Errors.h"
-#include "Fingerprint.h"
+#include "Function.h"
 
 #include <structmember.h>
 
@@ -22,6 +22,131 @@
 #include <alloca.h>
 
 using namespace kin;
+
+static PyTypeObject *dispatcherType;
+
+//===----------------------------------------------------------------------===//
+// Fingerprints
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The low byte of a word that is no address.
+enum Tag : uintptr_t {
+  Float = 1,
+  Integer = 3,
+  Bool = 5,
+  /// The class follows.
+  Number = 7,
+  /// The class and the items follow.
+  Tuple = 9,
+  /// The place follows, if it has one.
+  ArrayOf = 11
+};
+
+/// Calls with equal fingerprints can run the same compiled function.
+class Fingerprint {
+public:
+  explicit Fingerprint(Arguments arguments) {
+    for (PyObject *value : arguments)
+      add(value, 0);
+  }
+
+  /// Whether the words say all that matters of the arguments.
+  bool isComplete() const { return !hasUnknown && size <= kCapacity; }
+  bool hasProducer() const { return foundProducer; }
+  /// It must be complete.
+  std::span<const uintptr_t> getWords() const { return {words, size}; }
+
+private:
+  static constexpr size_t kCapacity = 128;
+
+  void add(PyObject *value, int depth);
+  void addArray(PyObject *value, const Array &array);
+  void addOther(PyObject *value, int depth);
+
+  void push(uintptr_t word) {
+    if (size < kCapacity)
+      words[size] = word;
+    ++size;
+  }
+
+  uintptr_t words[kCapacity];
+  size_t size = 0;
+  bool hasUnknown = false;
+  bool foundProducer = false;
+};
+} // namespace
+
+/// Bounds the recursion of all that walks a call's arguments.
+static constexpr int kMaxNesting = 64;
+
+static uintptr_t toWord(const void *object) {
+  return reinterpret_cast<uintptr_t>(object);
+}
+
+/// A word is odd, or else the address of an object that it stands for. Whoever
+/// keeps the word keeps the object, so that no other gets its address.
+static PyObject *getObject(uintptr_t word) {
+  return word % 2 == 0 ? std::bit_cast<PyObject *>(word) : nullptr;
+}
+
+void Fingerprint::addArray(PyObject *value, const Array &array) {
+  uintptr_t flags = array.isReadOnly ? 0 : NPY_ARRAY_WRITEABLE;
+  if (PyArray_Check(value))
+    flags |= PyArray_FLAGS(reinterpret_cast<PyArrayObject *>(value)) &
+             (NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS);
+  else
+    flags |= (array.isDense(true) ? NPY_ARRAY_C_CONTIGUOUS : 0) |
+             (array.isDense(false) ? NPY_ARRAY_F_CONTIGUOUS : 0);
+  push(ArrayOf | uintptr_t(array.rank) << 8 | flags << 16 |
+       uintptr_t(array.dtype->type_num) << 32);
+  // A subclass may be one to refuse, as a masked array is.
+  if (!PyArray_CheckExact(value))
+    push(toWord(Py_TYPE(value)));
+  if (array.place)
+    push(toWord(array.place));
+}
+
+void Fingerprint::add(PyObject *value, int depth) {
+  if (PyFloat_CheckExact(value))
+    return push(Float);
+  if (PyLong_CheckExact(value)) {
+    int overflow = 0;
+    PyLong_AsLongLongAndOverflow(value, &overflow);
+    return push(Integer | uintptr_t(overflow + 1) << 8);
+  }
+  if (PyBool_Check(value))
+    return push(Bool);
+  if (std::optional<Array> array = Array::get(value))
+    return addArray(value, *array);
+  addOther(value, depth);
+}
+
+void Fingerprint::addOther(PyObject *value, int depth) {
+  if (PyTuple_Check(value)) {
+    if (depth == kMaxNesting)
+      raiseError("ArgumentError", "tuples nest at most " +
+                                      std::to_string(kMaxNesting) + " deep");
+    push(Tuple | getItems(value).size() << 8);
+    push(toWord(Py_TYPE(value)));
+    for (PyObject *item : getItems(value))
+      add(item, depth + 1);
+  } else if (isNumber(value)) {
+    push(Number);
+    push(toWord(Py_TYPE(value)));
+  } else if (value == Py_None || PyType_Check(value) ||
+             PyArray_DescrCheck(value) || PyFunction_Check(value) ||
+             PyObject_TypeCheck(value, dispatcherType)) {
+    push(toWord(value));
+  } else {
+    hasUnknown = true;
+    foundProducer |= isProducer(value);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// The table
+//===----------------------------------------------------------------------===//
 
 namespace {
 struct TableEntry {
@@ -33,9 +158,6 @@ struct TableEntry {
 
 /// The GIL guards it.
 struct DispatcherState {
-  /// Dropping an entry may run any code, so the table is emptied first.
-  void forget() { std::exchange(table, {}); }
-
   std::vector<TableEntry> table;
   uint64_t epoch = 0;
   /// Null, or the tuples of `_set_parameters`.
@@ -52,16 +174,11 @@ struct DispatcherBase {
 } // namespace
 
 /// Fresh functions and classes as arguments must not grow a table for ever.
-static constexpr size_t kMostEntries = 256;
+static constexpr size_t kMaxEntries = 256;
 
-static PyTypeObject *dispatcherType;
 static uint64_t epoch;
 
 uint64_t kin::getEpoch() { return epoch; }
-
-bool kin::isDispatcher(PyObject *value) {
-  return PyObject_TypeCheck(value, dispatcherType);
-}
 
 static DispatcherState &getState(PyObject *self) {
   return *reinterpret_cast<DispatcherBase *>(self)->state;
@@ -82,9 +199,10 @@ static nb::object specialize(PyObject *self, Arguments arguments,
   uint64_t before = epoch;
   nb::object compiled = nb::getattr(self, "_specialize")(*makeTuple(arguments));
   const Function &function = nb::cast<Function &>(compiled);
-  if (state.epoch != before || state.table.size() == kMostEntries) {
+  if (state.epoch != before || state.table.size() == kMaxEntries) {
     state.epoch = before;
-    state.forget();
+    // Dropping an entry may run any code, so the table is emptied first.
+    auto dropped = std::exchange(state.table, {});
   }
   if (fingerprint.isComplete() && epoch == before &&
       !findEntry(state, fingerprint)) {
@@ -225,19 +343,12 @@ static PyObject *setVariadic(PyObject *self, PyObject *) {
   Py_RETURN_NONE;
 }
 
-static PyObject *forget(PyObject *self, PyObject *) {
-  getState(self).forget();
-  Py_RETURN_NONE;
-}
-
 void kin::bindDispatcher(nb::module_ &module) {
   static PyMethodDef methods[] = {
       {"_set_parameters", setParameters, METH_VARARGS,
        "Takes the parameters' names, and the defaults of the last ones."},
       {"_set_variadic", setVariadic, METH_NOARGS,
        "Has `_bind` bind the arguments of every call."},
-      {"_forget", forget, METH_NOARGS,
-       "Has the next call with any types ask `_specialize`."},
       {}};
   static PyMemberDef members[] = {{"__vectorcalloffset__", T_PYSSIZET,
                                    offsetof(DispatcherBase, vectorcall),

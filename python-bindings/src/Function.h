@@ -71,14 +71,17 @@ private:
   size_t numWords = 0;
   bool isBrief;
   bool isTyped = false;
-  /// How results buildNestedResult: None, a string for one, a list of one
-  /// object to return as it is, or a tuple of such, whose class the result has.
+  /// How results nest: None, a string for one, a list of one object to
+  /// return as it is, or a tuple of such, whose class the result has.
   nb::object nesting;
 };
 
 /// Waits for this thread's launches, which may use any array, and throws the
 /// error of one that failed. It costs nothing until a launch has been queued.
 void waitForLaunches();
+
+/// It changes whenever compiled code may have become stale.
+uint64_t getEpoch();
 
 /// `arguments`, with an array for each DLPack producer.
 nb::tuple importProducers(Arguments arguments);

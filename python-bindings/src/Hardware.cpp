@@ -3,24 +3,16 @@
 #include "Context.h"
 
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 using namespace kin;
 using namespace nb::literals;
 
-namespace {
-struct Hardware {
-  std::string name, backend, chip, driver;
-  std::vector<std::string> path, capabilities;
-  bool canRunEntry;
-};
-
-struct DeviceInfo {
-  std::string family, hardware, name;
-  int64_t ordinal, memoryBytes, maxGroupItems, maxGroupBytes;
-  std::vector<std::string> capabilities;
-};
-} // namespace
+/// The fields of `kin.mlir.hardware.DeviceInfo`.
+using DeviceFields =
+    std::tuple<std::string, int64_t, std::string, std::string, int64_t, int64_t,
+               int64_t, std::vector<std::string>>;
 
 static constexpr std::pair<KinCapability, const char *> kCapabilities[] = {
     {KinCapabilityF16, "f16"},
@@ -33,20 +25,19 @@ static std::string getName(KinHardware node) {
   return kinHardwareIsNull(node) ? "" : toString(kinHardwareGetName(node));
 }
 
-nb::object kin::describeHardware(Context &context, KinHardware node) {
-  Hardware copy = {getName(node),
-                   toString(kinHardwareGetBackend(node)),
-                   toString(kinHardwareGetChip(node)),
-                   toString(kinHardwareGetDriver(context, node)),
-                   {},
-                   {},
-                   kinHardwareCanRunEntry(node)};
+nb::tuple kin::describeHardware(Context &context, KinHardware node) {
+  nb::list path, capabilities;
+  for (KinHardware each = node; !kinHardwareIsNull(each);
+       each = kinHardwareGetParent(each))
+    path.append(getName(each));
   for (auto [capability, name] : kCapabilities)
     if (kinHardwareHas(node, capability))
-      copy.capabilities.emplace_back(name);
-  for (; !kinHardwareIsNull(node); node = kinHardwareGetParent(node))
-    copy.path.push_back(getName(node));
-  return nb::cast(std::move(copy));
+      capabilities.append(name);
+  return nb::make_tuple(getName(node), path,
+                        toPython(kinHardwareGetBackend(node)),
+                        toPython(kinHardwareGetChip(node)),
+                        toPython(kinHardwareGetDriver(context, node)),
+                        capabilities, kinHardwareCanRunEntry(node));
 }
 
 static void addHardware(Context &self, const std::string &name,
@@ -86,47 +77,28 @@ static nb::list listHardware(Context &self) {
 }
 
 static void addDevice(const KinDevice *device, void *all) {
-  DeviceInfo info = {getName(device->family), getName(device->hardware),
-                     toString(device->name),  device->ordinal,
-                     device->memoryBytes,     device->maxGroupItems,
-                     device->maxGroupBytes,   {}};
+  std::vector<std::string> capabilities;
   for (auto [isPresent, name] :
        {std::pair(device->hasF16, "f16"), std::pair(device->hasF64, "f64"),
         std::pair(device->hasAtomics64, "atomics64")})
     if (isPresent)
-      info.capabilities.emplace_back(name);
-  static_cast<std::vector<DeviceInfo> *>(all)->push_back(std::move(info));
+      capabilities.emplace_back(name);
+  static_cast<std::vector<DeviceFields> *>(all)->emplace_back(
+      getName(device->family), device->ordinal, getName(device->hardware),
+      toString(device->name), device->memoryBytes, device->maxGroupItems,
+      device->maxGroupBytes, capabilities);
 }
 
-static std::vector<DeviceInfo> listDevices(Context &self) {
+static std::vector<DeviceFields> listDevices(Context &self) {
   self.begin();
   return withoutGIL([&] {
-    std::vector<DeviceInfo> devices;
+    std::vector<DeviceFields> devices;
     kinContextWalkDevices(self, /*explain=*/true, addDevice, &devices);
     return devices;
   });
 }
 
-void kin::bindHardware(nb::module_ &module, nb::class_<Context> &context) {
-  nb::class_<Hardware>(module, "Hardware",
-                       "A copy of a node of the hardware tree.")
-      .def_ro("name", &Hardware::name)
-      .def_ro("path", &Hardware::path)
-      .def_ro("backend", &Hardware::backend)
-      .def_ro("chip", &Hardware::chip)
-      .def_ro("driver", &Hardware::driver)
-      .def_ro("capabilities", &Hardware::capabilities)
-      .def_ro("can_run_entry", &Hardware::canRunEntry);
-  nb::class_<DeviceInfo>(module, "DeviceInfo",
-                         "A device that a driver has found.")
-      .def_ro("family", &DeviceInfo::family)
-      .def_ro("ordinal", &DeviceInfo::ordinal)
-      .def_ro("hardware", &DeviceInfo::hardware)
-      .def_ro("name", &DeviceInfo::name)
-      .def_ro("memory_bytes", &DeviceInfo::memoryBytes)
-      .def_ro("max_group_items", &DeviceInfo::maxGroupItems)
-      .def_ro("max_group_bytes", &DeviceInfo::maxGroupBytes)
-      .def_ro("capabilities", &DeviceInfo::capabilities);
+void kin::bindHardware(nb::class_<Context> &context) {
   context
       .def("add_hardware", addHardware, "name"_a, "parent"_a, "backend"_a,
            "chip"_a, "capabilities"_a,

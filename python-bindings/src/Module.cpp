@@ -16,39 +16,39 @@ using namespace kin;
 using namespace nb::literals;
 
 using Strings = std::vector<std::string>;
-using OwnedOptions = Owned<KinOptions, kinOptionsDestroy>;
 using Bytes =
     nb::ndarray<const uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 /// A context keeps a copy of a smaller array, and only points to a larger one.
-static constexpr size_t kFewestResourceBytes = 64 << 10;
+static constexpr size_t kMinResourceBytes = 64 << 10;
 
 namespace {
-/// Several threads may compile with it at once.
-struct Options {
-  OwnedOptions create() const;
-
-  std::string hardware, offload;
-  Strings ops, libraries, sharedLibraries;
-  bool check, explain, cache;
+/// It serves one compilation, which adds its own callback.
+struct Options : Owned<KinOptions, kinOptionsDestroy> {
+  Options(const std::string &hardware, const std::string &offload,
+          const Strings &ops, const Strings &libraries,
+          const Strings &sharedLibraries, bool check, bool explain, bool cache)
+      : Owned(kinOptionsCreate()) {
+    kinOptionsSetHardware(*this, toRef(hardware));
+    kinOptionsSetOffload(*this, toRef(offload));
+    for (const std::string &name : ops)
+      kinOptionsAddOffloadOp(*this, toRef(name));
+    for (const std::string &path : libraries)
+      kinOptionsAddLibrary(*this, toRef(path));
+    for (const std::string &path : sharedLibraries)
+      kinOptionsAddSharedLibrary(*this, toRef(path));
+    kinOptionsSetCheck(*this, check);
+    kinOptionsSetExplain(*this, explain);
+    kinOptionsSetCache(*this, cache);
+  }
 };
 
-class ModuleHandle {
-public:
+struct ModuleHandle {
   ModuleHandle(Context &context, MlirModule module)
       : owner(nb::find(context)), context(context), module(module) {}
 
   void close() { module.reset(); }
-  nb::object print(bool locations);
-  nb::bytes writeBytecode();
-  nb::list listPublicFunctions();
-  void setGlobals(const nb::dict &contents);
-  void runPasses(const std::string &pipeline);
-  std::vector<Function> compile(const Strings &names, const Options &options);
-  void compileToFile(const std::string &format, const std::string &prefix,
-                     const std::string &path, const Options &options);
 
-private:
   MlirModule get() const {
     if (module.isNull())
       raiseError("Error", "the module has been closed");
@@ -63,35 +63,17 @@ private:
 };
 } // namespace
 
-OwnedOptions Options::create() const {
-  KinOptions options = kinOptionsCreate();
-  kinOptionsSetHardware(options, toRef(hardware));
-  kinOptionsSetOffload(options, toRef(offload));
-  for (const std::string &name : ops)
-    kinOptionsAddOffloadOp(options, toRef(name));
-  for (const std::string &path : libraries)
-    kinOptionsAddLibrary(options, toRef(path));
-  for (const std::string &path : sharedLibraries)
-    kinOptionsAddSharedLibrary(options, toRef(path));
-  kinOptionsSetCheck(options, check);
-  kinOptionsSetExplain(options, explain);
-  kinOptionsSetCache(options, cache);
-  return OwnedOptions(options);
-}
-
-nb::object ModuleHandle::print(bool locations) {
+static nb::object printModule(ModuleHandle &self, bool locations) {
   Owned<MlirOpPrintingFlags, mlirOpPrintingFlagsDestroy> flags(
       mlirOpPrintingFlagsCreate());
   mlirOpPrintingFlagsEnableDebugInfo(flags, locations, /*prettyForm=*/false);
-  std::string text;
-  mlirOperationPrintWithFlags(mlirModuleGetOperation(get()), flags, appendTo,
-                              &text);
-  return toPython(toRef(text));
+  MlirOperation op = mlirModuleGetOperation(self.get());
+  return toPython(toRef(capture(mlirOperationPrintWithFlags, op, flags)));
 }
 
-nb::bytes ModuleHandle::writeBytecode() {
-  std::string bytes;
-  mlirOperationWriteBytecode(mlirModuleGetOperation(get()), appendTo, &bytes);
+static nb::bytes writeBytecode(ModuleHandle &self) {
+  MlirOperation op = mlirModuleGetOperation(self.get());
+  std::string bytes = capture(mlirOperationWriteBytecode, op);
   return nb::bytes(bytes.data(), bytes.size());
 }
 
@@ -103,9 +85,10 @@ static std::string getString(MlirOperation op, const char *name) {
              : "";
 }
 
-nb::list ModuleHandle::listPublicFunctions() {
+static nb::list listPublicFunctions(ModuleHandle &self) {
   nb::list names;
-  for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(get()));
+  for (MlirOperation op =
+           mlirBlockGetFirstOperation(mlirModuleGetBody(self.get()));
        !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
     std::string visibility = getString(op, "sym_visibility");
     if (toString(mlirIdentifierStr(mlirOperationGetName(op))) == "func.func" &&
@@ -120,7 +103,7 @@ static MlirAttribute makeElements(MlirContext context, const std::string &name,
   auto size = static_cast<int64_t>(bytes.size());
   MlirType type = mlirRankedTensorTypeGet(
       1, &size, mlirIntegerTypeGet(context, 8), mlirAttributeGetNull());
-  if (bytes.size() < kFewestResourceBytes)
+  if (bytes.size() < kMinResourceBytes)
     return mlirDenseElementsAttrRawBufferGet(type, size, bytes.data());
   return mlirUnmanagedDenseResourceElementsAttrGet(
       type, toRef(name), const_cast<uint8_t *>(bytes.data()), size,
@@ -128,25 +111,25 @@ static MlirAttribute makeElements(MlirContext context, const std::string &name,
       /*userData=*/nullptr);
 }
 
-void ModuleHandle::setGlobals(const nb::dict &contents) {
+static void setGlobals(ModuleHandle &self, const nb::dict &contents) {
   Owned<MlirSymbolTable, mlirSymbolTableDestroy> symbols(
-      mlirSymbolTableCreate(mlirModuleGetOperation(get())));
+      mlirSymbolTableCreate(mlirModuleGetOperation(self.get())));
   for (auto [key, value] : contents) {
     auto name = nb::cast<std::string>(key);
     MlirOperation global = mlirSymbolTableLookup(symbols, toRef(name));
     if (mlirOperationIsNull(global))
       raiseError("Error", "the module has no global @" + name);
-    const Bytes &bytes = resources.emplace_back(nb::cast<Bytes>(value));
+    const Bytes &bytes = self.resources.emplace_back(nb::cast<Bytes>(value));
     mlirOperationSetAttributeByName(global, toRef("initial_value"),
-                                    makeElements(context, name, bytes));
+                                    makeElements(self.context, name, bytes));
   }
 }
 
-void ModuleHandle::runPasses(const std::string &pipeline) {
-  MlirOperation op = mlirModuleGetOperation(get());
+static void runPasses(ModuleHandle &self, const std::string &pipeline) {
+  MlirOperation op = mlirModuleGetOperation(self.get());
   kinRegisterAllPasses();
   Owned<MlirPassManager, mlirPassManagerDestroy> pm(
-      mlirPassManagerCreateOnOperation(context, toRef("builtin.module")));
+      mlirPassManagerCreateOnOperation(self.context, toRef("builtin.module")));
   auto parse = pipeline.starts_with("builtin.module(")
                    ? mlirParsePassPipeline
                    : mlirOpPassManagerAddPipeline;
@@ -157,7 +140,7 @@ void ModuleHandle::runPasses(const std::string &pipeline) {
     raiseError("CompileError",
                "cannot read the pipeline '" + pipeline + "': " + problem);
   }
-  context.run([&] { return mlirPassManagerRunOnOp(pm, op); });
+  self.context.run([&] { return mlirPassManagerRunOnOp(pm, op); });
 }
 
 static void addTiming(MlirStringRef phase, unsigned depth, double seconds,
@@ -166,26 +149,26 @@ static void addTiming(MlirStringRef phase, unsigned depth, double seconds,
                                                 seconds);
 }
 
-std::vector<Function> ModuleHandle::compile(const Strings &names,
-                                            const Options &options) {
-  MlirModule source = get();
-  OwnedOptions settings = options.create();
-  kinOptionsSetBorrowResources(settings, !resources.empty());
+static std::vector<Function> compile(ModuleHandle &self, const Strings &names,
+                                     const Options &options) {
+  MlirModule source = self.get();
+  kinOptionsSetBorrowResources(options, !self.resources.empty());
   Timings timings;
-  kinOptionsSetTimingCallback(settings, addTiming, &timings);
+  kinOptionsSetTimingCallback(options, addTiming, &timings);
   std::vector<MlirStringRef> spellings;
   std::ranges::transform(names, std::back_inserter(spellings), toRef);
   std::vector<KinFunction> handles(names.size());
-  context.run([&] {
+  self.context.run([&] {
     return kinFunctionCompileTogether(
-        source, std::ssize(names), spellings.data(), settings, handles.data());
+        source, std::ssize(names), spellings.data(), options, handles.data());
   });
 
   // A `Function` may refuse its types, so every handle gets an owner first.
   std::vector<std::shared_ptr<Code>> codes;
   for (KinFunction handle : handles) {
     codes.push_back(std::make_shared<Code>(handle));
-    codes.back()->resources = std::make_shared<std::vector<Bytes>>(resources);
+    codes.back()->resources =
+        std::make_shared<std::vector<Bytes>>(self.resources);
   }
   std::vector<Function> functions;
   functions.reserve(names.size());
@@ -194,15 +177,13 @@ std::vector<Function> ModuleHandle::compile(const Strings &names,
   return functions;
 }
 
-void ModuleHandle::compileToFile(const std::string &format,
-                                 const std::string &prefix,
-                                 const std::string &path,
-                                 const Options &options) {
-  MlirModule source = get();
-  OwnedOptions settings = options.create();
-  context.run([&] {
+static void compileToFile(ModuleHandle &self, const std::string &format,
+                          const std::string &prefix, const std::string &path,
+                          const Options &options) {
+  MlirModule source = self.get();
+  self.context.run([&] {
     return kinCompileToFile(source, toRef(format), toRef(prefix), toRef(path),
-                            settings);
+                            options);
   });
 }
 
@@ -220,7 +201,7 @@ static ModuleHandle *parse(Context &self, const nb::bytes &source,
 void kin::bindModule(nb::module_ &module, nb::class_<Context> &context) {
   context.def("parse", parse, "source"_a, "name"_a,
               "Parses and verifies text or bytecode, as the file `name`.");
-  module.attr("FEWEST_RESOURCE_BYTES") = kFewestResourceBytes;
+  module.attr("MIN_RESOURCE_BYTES") = kMinResourceBytes;
   nb::class_<Options>(module, "Options", "The settings of a compilation.")
       .def(nb::init<std::string, std::string, Strings, Strings, Strings, bool,
                     bool, bool>(),
@@ -232,18 +213,17 @@ void kin::bindModule(nb::module_ &module, nb::class_<Context> &context) {
                            "A module, which keeps its context alive.")
       .def("close", &ModuleHandle::close,
            "Destroys it now, while this thread still has its context.")
-      .def("text", &ModuleHandle::print, "locations"_a = false,
-           "It as MLIR text.")
-      .def("bytecode", &ModuleHandle::writeBytecode, "It as MLIR bytecode.")
-      .def("public_functions", &ModuleHandle::listPublicFunctions,
+      .def("text", printModule, "locations"_a = false, "It as MLIR text.")
+      .def("bytecode", writeBytecode, "It as MLIR bytecode.")
+      .def("public_functions", listPublicFunctions,
            "The name of each public `func.func`.")
-      .def("set_globals", &ModuleHandle::setGlobals, "contents"_a,
+      .def("set_globals", setGlobals, "contents"_a,
            "Gives each named `memref.global` of bytes its value. It and its "
            "compiled functions may keep the array, which must not change.")
-      .def("run_passes", &ModuleHandle::runPasses, "pipeline"_a,
+      .def("run_passes", runPasses, "pipeline"_a,
            "Changes it by a textual pipeline.")
-      .def("compile", &ModuleHandle::compile, "names"_a, "options"_a,
+      .def("compile", compile, "names"_a, "options"_a,
            "Compiles functions that share its globals, for this machine.")
-      .def("compile_to_file", &ModuleHandle::compileToFile, "format"_a,
-           "prefix"_a, "path"_a, "options"_a, "Does what `kin-compile` does.");
+      .def("compile_to_file", compileToFile, "format"_a, "prefix"_a, "path"_a,
+           "options"_a, "Does what `kin-compile` does.");
 }

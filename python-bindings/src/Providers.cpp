@@ -7,55 +7,40 @@
 #include "mlir-c/BuiltinTypes.h"
 
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
+
+#include <vector>
 
 using namespace kin;
 using namespace nb::literals;
 
 namespace {
-struct Call {
-  std::string callee;
-  nb::object hardware;
-  std::vector<std::string> arguments, results;
-  nb::dict attributes;
-};
-
-struct Declined {
-  std::string reason;
-};
-
 /// Its context owns it.
-struct Provider {
+struct PythonProvider {
   Context &context;
   std::string name;
   nb::callable provide;
 };
 } // namespace
 
-static Call describeCall(Context &context, const KinCall &call) {
-  Call copy;
-  copy.callee =
+static void askProvider(PythonProvider &self, const KinCall &call,
+                        KinOffer offer) {
+  std::string callee =
       kinAttributeIsAOpName(call.callee)
           ? toString(kinOpNameAttrGetName(call.callee))
           : "@" + toString(mlirFlatSymbolRefAttrGetValue(call.callee));
-  copy.hardware = describeHardware(context, call.hardware);
+  nb::list arguments, results;
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(call.type); ++i)
-    copy.arguments.push_back(print(mlirFunctionTypeGetInput(call.type, i)));
+    arguments.append(
+        capture(mlirTypePrint, mlirFunctionTypeGetInput(call.type, i)));
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(call.type); ++i)
-    copy.results.push_back(print(mlirFunctionTypeGetResult(call.type, i)));
-  copy.attributes = toDict(call.attributes, [](MlirAttribute value) {
-    return toPython(toRef(print(value)));
-  });
-  return copy;
-}
-
-static void askProvider(Provider &self, const KinCall &call, KinOffer offer) {
-  nb::object answer = self.provide(describeCall(self.context, call));
-  if (answer.is_none())
-    return kinOfferDecline(offer, toRef("it returned None"));
-  if (nb::isinstance<Declined>(answer))
-    return kinOfferDecline(offer, toRef(nb::cast<Declined &>(answer).reason));
-  nb::bytes text(take(PyUnicode_AsUTF8String(nb::str(answer).ptr())));
+    results.append(
+        capture(mlirTypePrint, mlirFunctionTypeGetResult(call.type, i)));
+  nb::object answer =
+      self.provide(callee, describeHardware(self.context, call.hardware),
+                   arguments, results, toDict(call.attributes, print));
+  if (nb::isinstance<nb::str>(answer))
+    return kinOfferDecline(offer, toRef(nb::cast<std::string>(answer)));
+  auto text = nb::cast<nb::bytes>(answer);
   kinOfferAccept(offer,
                  kinModuleCreateParse(self.context, {text.c_str(), text.size()},
                                       toRef("<" + self.name + ">")));
@@ -63,7 +48,7 @@ static void askProvider(Provider &self, const KinCall &call, KinOffer offer) {
 
 static void provide(const KinCall *call, KinOffer offer, void *provider) {
   nb::gil_scoped_acquire gil = retakeGIL();
-  Provider &self = *static_cast<Provider *>(provider);
+  PythonProvider &self = *static_cast<PythonProvider *>(provider);
   bool isAnswered = guard(false, [&] {
     askProvider(self, *call, offer);
     return true;
@@ -82,33 +67,21 @@ static void addProvider(Context &self, const std::string &name,
        {"affine", "arith", "cf", "complex", "func", "index", "linalg", "math",
         "memref", "scf", "ub", "vector"})
     dialects.push_back(toRef(dialect));
-  KinProviderCallbacks callbacks = {provide, [](void *provider) {
-                                      delete static_cast<Provider *>(provider);
-                                    }};
+  KinProviderCallbacks callbacks = {
+      provide,
+      [](void *provider) { delete static_cast<PythonProvider *>(provider); }};
   self.begin();
   if (mlirLogicalResultIsFailure(kinContextAddProvider(
           self, toRef(name), toRef(callee), toRef(hardware),
           std::ssize(dialects), dialects.data(), callbacks,
-          new Provider{self, name, std::move(callback)})))
+          new PythonProvider{self, name, std::move(callback)})))
     self.raise();
 }
 
-void kin::bindProviders(nb::module_ &module, nb::class_<Context> &context) {
-  nb::class_<Call>(
-      module, "Call",
-      "What a provider is asked about. Types and attributes are MLIR text.")
-      .def_ro("callee", &Call::callee)
-      .def_ro("hardware", &Call::hardware)
-      .def_ro("arguments", &Call::arguments)
-      .def_ro("results", &Call::results)
-      .def_ro("attributes", &Call::attributes);
-  nb::class_<Declined>(
-      module, "Declined",
-      "A provider's answer that leaves a call to the other candidates.")
-      .def(nb::init<std::string>(), "reason"_a)
-      .def_ro("reason", &Declined::reason);
+void kin::bindProviders(nb::class_<Context> &context) {
   context.def("add_provider", addProvider, "name"_a, "callee"_a, "hardware"_a,
               "provide"_a,
               "Has `provide` compete for calls of \"@f\" or \"math.sin\". It "
-              "returns a module with one overload, or declines.");
+              "gets the fields of a `Call`, and returns a module's bytes, or a "
+              "string that says why it declines.");
 }

@@ -8,7 +8,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Errors.h"
-#include "Fingerprint.h"
 #include "UfuncLoop.h"
 
 #include <nanobind/stl/string.h>
@@ -40,10 +39,10 @@ static constexpr char kStateName[] = "kin.ufunc";
 
 /// Mapping arrays whole takes some 30 us of Python, which fewer elements do not
 /// repay.
-static constexpr int kFewestMappedWhole = 1 << 16;
+static constexpr int kMinMappedWhole = 1 << 16;
 /// NumPy calls the loop only once for contiguous arrays of one shape. Mapping
 /// those whole gains no speed, only an index for errors, so it starts later.
-static constexpr int kFewestInOneRun = 1 << 19;
+static constexpr int kMinInOneRun = 1 << 19;
 
 // A ufunc's `obj` is a tuple of its owner and its state.
 
@@ -218,7 +217,7 @@ static int promote(PyObject *ufunc, PyArray_DTypeMeta *const *given,
 static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
                             int numInputs, int numOutputs, nb::handle identity,
                             bool isReorderable) {
-  if (numInputs + numOutputs > kMostOperands)
+  if (numInputs + numOutputs > kMaxOperands)
     raiseError("UnsupportedError", "a ufunc can have at most 64 operands");
   auto *state = new UfuncState{std::move(name), std::move(doc), {}, {}, {}};
   nb::capsule kept = makeOwner(state, kStateName);
@@ -265,15 +264,15 @@ static bool suitsNumPy(const nb::tuple &operands) {
   double count = 1;
   for (npy_intp size : std::span(sizes, rank))
     count *= static_cast<double>(size);
-  return count < (isOneRun ? kFewestInOneRun : kFewestMappedWhole);
+  return count < (isOneRun ? kMinInOneRun : kMinMappedWhole);
 }
 
 void kin::bindUfunc(nb::module_ &module) {
   module.attr("LOOP_RANK") = kLoopRank;
-  module.attr("MOST_OPERANDS") = kMostOperands;
+  module.attr("MAX_OPERANDS") = kMaxOperands;
   module.attr("LOOP_MAP") = static_cast<int>(LoopMode::Map);
   module.attr("LOOP_REDUCE") = static_cast<int>(LoopMode::Reduce);
-  module.attr("FEWEST_MAPPED_WHOLE") = kFewestMappedWhole;
+  module.attr("MIN_MAPPED_WHOLE") = kMinMappedWhole;
   module.def("suits_numpy", suitsNumPy, "operands"_a,
              "Whether they are all NumPy's arrays or numbers, too small to be "
              "mapped whole.");

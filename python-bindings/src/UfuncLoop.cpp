@@ -30,7 +30,7 @@ struct LoopData : NpyAuxData {
 };
 
 /// An array as `kinFunctionCall` takes it.
-struct Operand {
+struct LoopOperand {
   char *data;
   int64_t sizes[kLoopRank];
   int64_t strides[kLoopRank];
@@ -106,8 +106,8 @@ static LoopMode chooseMode(std::span<const StridedRange> runs, int numInputs,
 static int runPart(const LoopData &loop, std::span<const StridedRange> runs,
                    npy_intp first, npy_intp count, kin_error &error) {
   auto mode = static_cast<int64_t>(chooseMode(runs, loop.numInputs, count));
-  Operand operands[kMostOperands];
-  void *values[1 + kMostOperands];
+  LoopOperand operands[kMaxOperands];
+  void *values[1 + kMaxOperands];
   values[0] = &mode;
   for (size_t i = 0; i < runs.size(); ++i) {
     const StridedRange &run = runs[i];
@@ -141,7 +141,7 @@ int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
   const auto &loop = *static_cast<LoopData *>(loopData);
   if (*count == 0)
     return 0;
-  StridedRange runs[kMostOperands];
+  StridedRange runs[kMaxOperands];
   for (int i = 0; i < loop.numOperands; ++i)
     runs[i] = {data[i], strides[i], PyDataType_ELSIZE(context->descriptors[i])};
 

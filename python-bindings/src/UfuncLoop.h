@@ -21,7 +21,7 @@ enum class LoopMode : uint8_t {
 };
 
 /// As in NumPy 2.
-inline constexpr int kMostOperands = 64;
+inline constexpr int kMaxOperands = 64;
 
 /// What `runLoop` needs, to be freed by NumPy.
 NpyAuxData *makeLoopData(std::shared_ptr<Code> code, int numInputs,

@@ -97,7 +97,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         """Compiles each signature again, with the present values of its globals."""
         known = [each.call for each in self._compiled.results().values()]
         self._compiled.clear()
-        self._forget()
+        _kin.invalidate_dispatchers()
         for call in known:
             self._get(call)
 

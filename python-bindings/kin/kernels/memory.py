@@ -26,7 +26,7 @@ from kin.rules.scalars.conversions import as_dtype
 
 GROUP_SPACE = "#gpu.address_space<workgroup>"
 # On a CPU they are on a thread's stack, whose overflow is not checked.
-_MOST_PRIVATE_BYTES = 64 << 10
+_MAX_PRIVATE_BYTES = 64 << 10
 # A private array may be viewed as any dtype.
 _ALIGNMENT = 16
 
@@ -145,9 +145,9 @@ def check_lifetimes(table: InstanceTable) -> None:
 def _reserve(b: Builder, size: int) -> None:
     assert isinstance(b, FunctionBuilder)
     _private_bytes.setdefault(b.table, {})[b.instance, b.location] = size
-    if (total := sum(_list_private(b.table).values())) > _MOST_PRIVATE_BYTES:
+    if (total := sum(_list_private(b.table).values())) > _MAX_PRIVATE_BYTES:
         raise b.error(
-            f"a work item has {_MOST_PRIVATE_BYTES} bytes of private memory, "
+            f"a work item has {_MAX_PRIVATE_BYTES} bytes of private memory, "
             f"but needs {total}",
             "pass an array with a row for each work item",
         )

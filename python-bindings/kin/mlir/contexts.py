@@ -12,45 +12,36 @@ from kin import _kin
 Step = Callable[[_kin.Context], None]
 
 # A context never frees a type or an attribute, so it is dropped after this many uses.
-_MOST_USES = 500
+_MAX_USES = 500
 
 _steps: list[Step] = []
 
 
-class _Pooled:
-    def __init__(self) -> None:
-        self.context = _kin.Context()
-        self.installed = 0
-        self.uses = 0
+class PooledContext(_kin.Context):
+    #: How many of the steps have been run on it.
+    installed = 0
+    uses = 0
 
 
-_idle: list[_Pooled] = []
-
-
-@contextmanager
-def _borrow() -> Iterator[_Pooled]:
-    try:
-        pooled = _idle.pop()
-    except IndexError:
-        pooled = _Pooled()
-    for step in _steps[pooled.installed :]:
-        step(pooled.context)
-        pooled.installed += 1
-    try:
-        yield pooled
-    finally:
-        pooled.uses += 1
-        if pooled.uses < _MOST_USES:
-            _idle.append(pooled)
+_idle: list[PooledContext] = []
 
 
 @contextmanager
-def borrow(*, is_last_use: bool = False) -> Iterator[_kin.Context]:
+def borrow(*, is_last_use: bool = False) -> Iterator[PooledContext]:
     """A context with all that has been installed. Keep none of its modules."""
-    with _borrow() as pooled:
-        if is_last_use:
-            pooled.uses = _MOST_USES
-        yield pooled.context
+    try:
+        context = _idle.pop()
+    except IndexError:
+        context = PooledContext()
+    for step in _steps[context.installed :]:
+        step(context)
+        context.installed += 1
+    try:
+        yield context
+    finally:
+        context.uses += 1
+        if context.uses < _MAX_USES and not is_last_use:
+            _idle.append(context)
 
 
 def install(step: Step) -> None:
@@ -58,11 +49,11 @@ def install(step: Step) -> None:
 
     It is tried at once, and is not installed if it raises.
     """
-    with _borrow() as pooled:
-        step(pooled.context)
+    with borrow() as context:
+        step(context)
         _steps.append(step)
-        if _steps[pooled.installed] is step:
-            pooled.installed += 1
+        if _steps[context.installed] is step:
+            context.installed += 1
         else:
             # Another thread's step came first, so this context has the wrong order.
-            pooled.uses = _MOST_USES
+            context.uses = _MAX_USES

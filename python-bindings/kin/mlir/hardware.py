@@ -1,16 +1,46 @@
 """The tree of hardware, and adding to it."""
 
-from kin import _kin, errors
+from typing import NamedTuple
+
+from kin import errors
 from kin.mlir import contexts
 
 _CAPABILITIES = ("f16", "f64", "atomics64", "fma", "own_memory")
+
+
+class Hardware(NamedTuple):
+    """A copy of a node of the hardware tree."""
+
+    name: str
+    #: Its own name, and then its ancestors' up to "generic".
+    path: list[str]
+    backend: str
+    chip: str
+    #: Empty if its arrays are in the host's memory.
+    driver: str
+    capabilities: list[str]
+    can_run_entry: bool
+
+
+class DeviceInfo(NamedTuple):
+    """A device that a driver has found."""
+
+    family: str
+    ordinal: int
+    hardware: str
+    name: str
+    memory_bytes: int
+    max_group_items: int
+    max_group_bytes: int
+    capabilities: list[str]
+
 
 # A parent, a back end, a chip, and the capabilities that differ from the parent's.
 Target = tuple[str, str, str, dict[str, bool]]
 
 #: What `target` has added, in order.
 targets: dict[str, Target] = {}
-_nodes: dict[str, _kin.Hardware] = {}
+_nodes: dict[str, Hardware] = {}
 
 
 def check_name(name: object) -> str:
@@ -21,18 +51,25 @@ def check_name(name: object) -> str:
     return name
 
 
-def lookup(name: str) -> _kin.Hardware:
+def lookup(name: str) -> Hardware:
     """The node called `name`, in any case, or "native"."""
     if not isinstance(name, str) or name not in _nodes:
         check_name(name)
         with contexts.borrow() as context:
-            _nodes[name] = context.lookup_hardware(name)
+            _nodes[name] = Hardware(*context.lookup_hardware(name))
     return _nodes[name]
 
 
-def _list_backends() -> list[str]:
+def list_nodes() -> list[Hardware]:
     with contexts.borrow() as context:
-        return sorted({node.backend for node in context.list_hardware()} - {""})
+        return [Hardware(*each) for each in context.list_hardware()]
+
+
+def list_devices() -> tuple[list[DeviceInfo], list[str]]:
+    """The devices that the drivers find, and why some drivers find none."""
+    with contexts.borrow() as context:
+        found = [DeviceInfo(*each) for each in context.list_devices()]
+        return found, [remark[1] for remark in context.take_remarks()]
 
 
 def target(
@@ -59,9 +96,9 @@ def target(
     for capability, value in capabilities.items():
         if value not in (False, True):
             raise errors.ArgumentError(f"{capability} is True or False, not {value!r}")
-    if backend and backend not in (known := _list_backends()):
+    if backend and backend not in (known := {x.backend for x in list_nodes()} - {""}):
         raise errors.ArgumentError(
-            f"unknown back end '{backend}'; there are {', '.join(known)}"
+            f"unknown back end '{backend}'; there are {', '.join(sorted(known))}"
         )
     name = name.lower()
     settings = {key: bool(value) for key, value in capabilities.items()}

@@ -85,7 +85,7 @@ class Module:
         # A context that kept a resource would rename the next one that it is given,
         # and so change the cache's key.
         is_large = len(self._bytecode) >= _LARGE_SOURCE_BYTES or any(
-            len(each) >= _kin.FEWEST_RESOURCE_BYTES for each in contents.values()
+            len(each) >= _kin.MIN_RESOURCE_BYTES for each in contents.values()
         )
         with contexts.borrow(is_last_use=is_large) as context:
             try:

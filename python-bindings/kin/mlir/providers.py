@@ -2,12 +2,28 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kin import errors
-from kin._kin import Call, Declined
 from kin.mlir import contexts
 from kin.mlir import hardware as tree
+
+
+class Call(NamedTuple):
+    """What a provider is asked about. Types and attributes are MLIR text."""
+
+    callee: str
+    hardware: tree.Hardware
+    arguments: list[str]
+    results: list[str]
+    attributes: dict[str, str]
+
+
+class Declined(NamedTuple):
+    """A provider's answer that leaves a call to the other candidates."""
+
+    reason: str
+
 
 _F = TypeVar("_F", bound=Callable[[Call], object])
 
@@ -23,11 +39,10 @@ def may_change_arithmetic(hardware: str) -> bool:
     )
 
 
-def _declare_callee(callee: str, answer: object) -> object:
+def _declare_callee(callee: str, text: str) -> str:
     """Declares the callee, if the answer has only an overload of it."""
-    if answer is None or isinstance(answer, Declined) or not callee.startswith("@"):
-        return answer
-    text = str(answer)
+    if not callee.startswith("@"):
+        return text
     declaration = rf"(kin\.function|func\.func)[ a-z]*{re.escape(callee)}(?![\w$.])"
     if re.search(declaration, text) or re.match(r"[^@]*\bmodule\b", text):
         return text
@@ -51,8 +66,11 @@ def provider(callee: str, hardware: str = "generic") -> Callable[[_F], _F]:
             raise errors.ArgumentError(f"a provider is a function, not {provide!r}")
         name = getattr(provide, "__name__", type(provide).__name__)
 
-        def answer(call: Call) -> object:
-            return _declare_callee(callee, provide(call))
+        def answer(called: str, node: tuple[Any, ...], *rest: Any) -> bytes | str:  # noqa: ANN401
+            found = provide(Call(called, tree.Hardware(*node), *rest))
+            if found is None or isinstance(found, Declined):
+                return str(found.reason) if found else "it returned None"
+            return _declare_callee(callee, str(found)).encode()
 
         contexts.install(
             lambda context: context.add_provider(name, callee, level, answer)

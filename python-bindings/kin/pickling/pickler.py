@@ -42,7 +42,7 @@ from kin.pickling.uses import Uses
 # A later version of marshal's format depends on reference counts.
 _MARSHAL_VERSION = 2
 # What has been loaded is kept with its machine code, until this many others have been.
-_MOST_KEPT = 256
+_MAX_KEPT = 256
 
 _sent: weakref.WeakValueDictionary[bytes, Restorable] = weakref.WeakValueDictionary()
 
@@ -159,7 +159,7 @@ def _defer(callee: object) -> Callable[[], Restorable]:
         return partial(_refuse, error.message)
 
 
-@lru_cache(_MOST_KEPT)
+@lru_cache(_MAX_KEPT)
 def _read(data: bytes) -> Restorable:
     read_next: Callable[[], Any] = pickle.Unpickler(io.BytesIO(data)).load
     for name, (parent, backend, chip, capabilities) in read_next().items():

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from kin import _kin, errors, types
 from kin.runtime import pending
-from kin.runtime.devices import Device, find_device
+from kin.runtime.devices import find_device
 
 # DLPack's kinds of device.
 _CPU, _EXTENSION = 1, 12
@@ -41,23 +41,6 @@ class DeviceArray(_kin.DeviceView):
     A basic index gives a view of it, and assigning to one copies into it. `to_host`
     reads its elements, and `item`, `int` or `float` its only one.
     """
-
-    def __init__(
-        self,
-        device: Device,
-        address: int,
-        dtype: np.dtype[Any],
-        shape: Sequence[int],
-        strides: Sequence[int],
-        owner: object,
-        readonly: bool = False,
-    ) -> None:
-        super().__init__(address, dtype, shape, strides, device.place, owner, readonly)
-        self._device = device
-
-    @property
-    def device(self) -> Device:
-        return self._device
 
     @property
     def ndim(self) -> int:

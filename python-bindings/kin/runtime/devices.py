@@ -2,8 +2,9 @@
 
 import functools
 
-from kin import _kin, errors
-from kin.mlir import contexts, hardware
+from kin import errors
+from kin.mlir import hardware
+from kin.mlir.hardware import DeviceInfo
 
 
 class Device(str):
@@ -17,7 +18,7 @@ class Device(str):
     #: Empty if its memory is the host's.
     driver: str
     #: What its driver says of it, if it has one.
-    info: _kin.DeviceInfo | None
+    info: DeviceInfo | None
 
     @property
     def memory_space(self) -> str:
@@ -38,7 +39,7 @@ class Device(str):
         return find_device, (str(self),)
 
 
-def _make_device(family: str, ordinal: int, info: _kin.DeviceInfo | None) -> Device:
+def _make_device(family: str, ordinal: int, info: DeviceInfo | None) -> Device:
     device = Device(f"{family}:{ordinal}" if ordinal else family)
     device.family, device.ordinal, device.info = family, ordinal, info
     node = hardware.lookup("native" if family == "cpu" else family)
@@ -49,17 +50,13 @@ def _make_device(family: str, ordinal: int, info: _kin.DeviceInfo | None) -> Dev
 
 @functools.cache
 def _ask_drivers() -> tuple[list[Device], list[str]]:
-    """The devices that the drivers find, and why some drivers find none."""
-    with contexts.borrow() as context:
-        found = context.list_devices()
-        reasons = [remark[1] for remark in context.take_remarks()]
+    found, reasons = hardware.list_devices()
     return [_make_device(info.family, info.ordinal, info) for info in found], reasons
 
 
 def devices() -> list[Device]:
     """The CPU, each target that shares its memory, and what the drivers find."""
-    with contexts.borrow() as context:
-        nodes = context.list_hardware()
+    nodes = hardware.list_nodes()
     shared = [n.name for n in nodes if n.can_run_entry and "cpu" not in n.path]
     return [*map(find_device, ["cpu", *shared]), *_ask_drivers()[0]]
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
 # A loop of launches may fail any number of times, so only some errors become notes.
-_MOST_NOTES = 4
+_MAX_NOTES = 4
 
 #: For each thread, the number of its last launch that a given launch follows.
 _VectorClock = dict[threading.Thread, int]
@@ -83,10 +83,10 @@ def _wait_and_raise(events: Sequence[Event]) -> None:
     if not errors:
         return
     first, *rest = errors
-    for other in rest[:_MOST_NOTES]:
+    for other in rest[:_MAX_NOTES]:
         first.add_note(f"a later launch failed too: {type(other).__name__}: {other}")
-    if len(rest) > _MOST_NOTES:
-        first.add_note(f"and so did {len(rest) - _MOST_NOTES} more")
+    if len(rest) > _MAX_NOTES:
+        first.add_note(f"and so did {len(rest) - _MAX_NOTES} more")
     raise first
 
 

@@ -4,14 +4,14 @@ import operator
 
 from kin import _kin, errors
 
-_MOST_THREADS = 1024
+_MAX_THREADS = 1024
 
 
 def set_num_threads(count: int) -> None:
     """Sets the threads of later parallel work in this process, its caller included."""
-    if not 1 <= operator.index(count) <= _MOST_THREADS:
+    if not 1 <= operator.index(count) <= _MAX_THREADS:
         raise errors.ArgumentError(
-            f"the number of threads must be from 1 to {_MOST_THREADS}, not {count}"
+            f"the number of threads must be from 1 to {_MAX_THREADS}, not {count}"
         )
     _kin.set_num_threads(operator.index(count))
 

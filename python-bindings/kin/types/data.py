@@ -11,8 +11,8 @@ import numpy as np
 from kin.types.base import Signature, Type
 
 # As in NumPy.
-_MOST_DIMENSIONS = 64
-_MOST_ITEMS = 1000
+_MAX_DIMENSIONS = 64
+_MAX_ITEMS = 1000
 # The compiler walks tuples by recursion, and gives each item a value of its own.
 _DEEPEST_TUPLE = 64
 _LARGEST_TUPLE = 1 << 17
@@ -129,8 +129,8 @@ class Array(Type):
             raise TypeError(f"an array holds numbers or booleans, not {dtype!r}")
         if layout not in ("C", "F", "A"):
             raise TypeError(f"an array's layout is 'C', 'F' or 'A', not {layout!r}")
-        if not isinstance(ndim, int) or not 0 <= ndim <= _MOST_DIMENSIONS:
-            raise LimitError(f"an array has 0 to {_MOST_DIMENSIONS} axes, not {ndim!r}")
+        if not isinstance(ndim, int) or not 0 <= ndim <= _MAX_DIMENSIONS:
+            raise LimitError(f"an array has 0 to {_MAX_DIMENSIONS} axes, not {ndim!r}")
         self.dtype = dtype
         self.ndim = ndim
         self.layout = "C" if ndim == 0 or (ndim, layout) == (1, "F") else layout
@@ -178,8 +178,8 @@ class _UniformTuples(type):
         return isinstance(instance, Tuple) and len(set(instance.types)) == 1
 
     def __call__(cls, dtype: Type, count: int) -> Tuple:
-        if not 0 <= count <= _MOST_ITEMS:
-            raise TypeError(f"a tuple has 0 to {_MOST_ITEMS} items, not {count}")
+        if not 0 <= count <= _MAX_ITEMS:
+            raise TypeError(f"a tuple has 0 to {_MAX_ITEMS} items, not {count}")
         return Tuple([dtype] * count)
 
 

@@ -52,9 +52,9 @@ def _check_parameters(function: FunctionType) -> None:
 
 def _check_signatures(routine: Routine, nout: int) -> None:
     name, nin = routine.function.__name__, routine.function.__code__.co_argcount
-    if nin + nout > _kin.MOST_OPERANDS:
+    if nin + nout > _kin.MAX_OPERANDS:
         raise errors.UnsupportedError(
-            f"a ufunc can have at most {_kin.MOST_OPERANDS} operands, "
+            f"a ufunc can have at most {_kin.MAX_OPERANDS} operands, "
             f"but '{name}' has {nin} inputs and {nout} outputs",
             source.locate(routine.function),
         )

@@ -23,7 +23,7 @@ _Array = NDArray[Any]
 
 # From here on, an entry that knows which inputs are scalars is worth compiling. It
 # computes with those once, and keeps them out of the vector registers.
-_FEWEST_FOR_SCALARS = 1 << 21
+_MIN_FOR_SCALARS = 1 << 21
 
 
 def _is_plain(array: object) -> bool:
@@ -71,7 +71,7 @@ def _allocate(
 
 def _run(loops: Loops, loop: Loop, operands: Sequence[_Array]) -> None:
     padded = [x[(None,) * (_kin.LOOP_RANK - x.ndim)] for x in operands]
-    if operands[-1].size < _FEWEST_FOR_SCALARS or all(x.ndim for x in operands):
+    if operands[-1].size < _MIN_FOR_SCALARS or all(x.ndim for x in operands):
         loops.load(LoopKey(loop))(_kin.LOOP_MAP, *padded)
         return
     passed = [p if x.ndim else x[()] for x, p in zip(operands, padded, strict=True)]
@@ -99,7 +99,7 @@ def try_map(
     inputs = []
     for value, wanted in zip(args, loop.inputs, strict=True):
         # NumPy converts a large array piece by piece, which needs no copy of it.
-        is_large = getattr(value, "size", 1) >= _kin.FEWEST_MAPPED_WHOLE
+        is_large = getattr(value, "size", 1) >= _kin.MIN_MAPPED_WHOLE
         if is_large and value.dtype != wanted.numpy:
             return None
         inputs.append(np.asarray(value, wanted.numpy))

@@ -23,7 +23,7 @@ from kin.frontend.ir.writer import declare_values, format_location, list_operand
 from kin.frontend.syntax import source
 
 _DEEPEST_CALLS = 250
-_MOST_ARGUMENTS = 4096
+_MAX_ARGUMENTS = 4096
 
 _Lookup = tuple[object, tuple[Scope, ...]]
 
@@ -208,9 +208,9 @@ class InstanceTable:
                 f"calls nest at most {_DEEPEST_CALLS} deep, but '{name}' is deeper"
             )
             hint = "merge some of the functions that lead to it"
-        elif count > _MOST_ARGUMENTS:
+        elif count > _MAX_ARGUMENTS:
             problem = (
-                f"a function takes at most {_MOST_ARGUMENTS} values, counting each "
+                f"a function takes at most {_MAX_ARGUMENTS} values, counting each "
                 f"tuple and its items, but '{name}' is given {count}"
             )
             hint = "pass an array in place of a long tuple"

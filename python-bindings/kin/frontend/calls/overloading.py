@@ -32,7 +32,7 @@ from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, describe
 from kin.frontend.syntax import source
 from kin.frontend.syntax.bytecode import walk_code
-from kin.mlir import contexts, hardware
+from kin.mlir import hardware
 
 Arguments = Sequence[Value]
 Keywords = Mapping[str, Value]
@@ -60,10 +60,9 @@ def _search_path(name: str, overloads: Sequence[Overload]) -> list[str]:
     if node.driver and any(
         node.name in hardware.lookup(each.hardware).path[1:] for each in overloads
     ):
-        with contexts.borrow() as context:
-            for device in context.list_devices():
-                if device.family == node.name:
-                    return hardware.lookup(device.hardware).path
+        for device in hardware.list_devices()[0]:
+            if device.family == node.name:
+                return hardware.lookup(device.hardware).path
     return node.path
 
 

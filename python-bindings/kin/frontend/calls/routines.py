@@ -22,7 +22,7 @@ from kin.mlir import hardware
 
 # Generated code checks the stack, but LLVM may turn recursion into an endless loop.
 _DEEPEST_RECURSION = 1 << 20
-_MOST_NOTES = 6
+_MAX_NOTES = 6
 
 
 def options_for(routine: Routine, caller: FunctionOptions) -> FunctionOptions:
@@ -144,7 +144,7 @@ def call_routine(
             bound, parameters, lambda infos: b.table.get(key._replace(parameters=infos))
         )
     except errors.CompileError as error:
-        if len(error.notes) >= _MOST_NOTES:
+        if len(error.notes) >= _MAX_NOTES:
             raise
         note = Note(f"in '{name}', called here with {describe(bound)}", b.location)
         notes = [*error.notes, note]

@@ -9,7 +9,7 @@ from kin.frontend.lowering.expressions import Expressions
 from kin.mlir.failures import RunTimeValue
 
 # The most that `kin.check` can show.
-_MOST_RUN_TIME_ARGUMENTS = 10
+_MAX_RUN_TIME_ARGUMENTS = 10
 
 
 def emit_assert(e: Expressions, node: ast.Assert) -> None:
@@ -67,9 +67,9 @@ def _fail(
             words.append(b.op(f"arith.bitcast {wide.ir} : f64 to i64"))
         else:
             words.append(b.cast(value, types.int64).ir)
-    if len(words) > _MOST_RUN_TIME_ARGUMENTS:
+    if len(words) > _MAX_RUN_TIME_ARGUMENTS:
         raise b.error(
-            f"an exception can carry {_MOST_RUN_TIME_ARGUMENTS} variables at most"
+            f"an exception can carry {_MAX_RUN_TIME_ARGUMENTS} variables at most"
         )
     never = b.boolean(False)
     b.raise_unless(never.ir, raised, arguments, words)

@@ -25,7 +25,7 @@ from kin.frontend.ir.values import (
 )
 
 # More constants than this are looked up in a table, and not chosen by branches.
-_MOST_BRANCHES = 8
+_MAX_BRANCHES = 8
 
 
 def _tabulate(b: Builder, items: Sequence[Value]) -> Callable[[str], Value]:
@@ -55,7 +55,7 @@ def _pick(b: Builder, value: Value, position: str) -> Value:
             f"the items of {value.type} have no common type",
             advise_on(given[0].type, other, "index it with constants, or unpack it"),
         )
-    if len(given) > _MOST_BRANCHES and all(
+    if len(given) > _MAX_BRANCHES and all(
         isinstance(leaf.type, types.Scalar) and leaf.constant is not None
         for leaf in leaves(value)
     ):

@@ -21,7 +21,7 @@ from kin.rules.scalars.promotion import Callee, count_operands, fold_constants, 
 _Implementation = Callable[..., Num]
 _INTEGRAL = types.integers | {types.boolean}
 #: Any product of more steps than this has overflowed before their end.
-_MOST_STEPS = 64
+_MAX_STEPS = 64
 
 
 def greatest_common_divisor(x: Num, y: Num) -> Num:
@@ -178,7 +178,7 @@ def _multiply_up(
         _require_fit(_can_multiply(x, y, type), name, type)
         return (x * y).value
 
-    steps = b.to_index(count.minimum(_MOST_STEPS).to(types.int64).value)
+    steps = b.to_index(count.minimum(_MAX_STEPS).to(types.int64).value)
     return Num(b, b.accumulate(b.index(0), steps, count.like(1).value, step)).to(type)
 
 

@@ -13,7 +13,7 @@ from kin.rules.scalars.num import Num
 from kin.rules.scalars.promotion import numeric, to_float, to_integer
 
 #: A constant whole power below this is multiplied out.
-_MOST_MULTIPLIED = 100
+_MAX_MULTIPLIED = 100
 
 
 def _multiply_out(x: Num, exponent: int) -> Num:
@@ -27,7 +27,7 @@ def _multiply_out(x: Num, exponent: int) -> Num:
 
 def _small_integer(exponent: Num) -> int | None:
     known = exponent.value.constant
-    if known is None or not abs(known) < _MOST_MULTIPLIED or known != int(known):
+    if known is None or not abs(known) < _MAX_MULTIPLIED or known != int(known):
         return None
     return int(known)
 

@@ -12,7 +12,7 @@ from kin.rules.scalars.promotion import fold_constants
 from kin.rules.scalars.python_numbers import to_python_int
 
 # 10^19 is the last power of ten that 64 bits hold.
-_MOST_ZEROS = 19
+_MAX_ZEROS = 19
 _REAL = types.integers | types.floats
 
 
@@ -35,16 +35,16 @@ def _round_integer(x: Num, digits: Num) -> Num:
         return x
     size, digits = x.magnitude().to(types.uint64), digits.to(types.int64)
     if known is None:
-        zeros = -digits.minimum(0).maximum(-_MOST_ZEROS)
+        zeros = -digits.minimum(0).maximum(-_MAX_ZEROS)
         unit = zeros.like(10).math("ipowi", zeros).reinterpret(types.uint64)
     else:
-        unit = size.like(10 ** min(-known, _MOST_ZEROS))
+        unit = size.like(10 ** min(-known, _MAX_ZEROS))
     count = size.apply("arith.divui", unit)
     below = size - count * unit
     is_odd = (count & 1).differs(0)
     rounds_up = (below > unit - below) | (below.equals(unit - below) & is_odd)
     rounded = (count.unless(rounds_up, count + 1) * unit).to(x.type)
-    return rounded.unless(x < 0, -rounded).unless(digits < -_MOST_ZEROS, 0)
+    return rounded.unless(x < 0, -rounded).unless(digits < -_MAX_ZEROS, 0)
 
 
 @rules.function(np.round, np.around)
