@@ -80,10 +80,12 @@ class Error(Exception):
         message: str,
         location: Location | None = None,
         notes: Iterable[Note] = (),
+        *,
+        hint: str = "",
     ) -> None:
         self.message = message
         self.location = location
-        self.notes = tuple(notes)
+        self.notes = (*notes, Note(hint)) if hint else tuple(notes)
         super().__init__(describe(message, location, self.notes))
 
     def quote_from(self, sources: dict[str, str]) -> None:

@@ -15,7 +15,6 @@ import numpy as np
 from kin import errors, types
 from kin.frontend.calls.instances import FunctionBuilder
 from kin.frontend.definitions import rules
-from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.values import NONE, Value
 from kin.kernels.items import has_group, refuse_call, refuse_item
@@ -63,9 +62,8 @@ def _make_descriptor(fields: Mapping[str, object]) -> str:
     spelled = []
     for name, value in fields.items():
         try:
-            spelled += (
-                [] if value is None else [f"{name} = {_format_field(name, value)}"]
-            )
+            if value is not None:
+                spelled.append(f"{name} = {_format_field(name, value)}")
         except TypeError as problem:
             raise errors.ArgumentError(
                 f"an FFT's {name} cannot be {value!r}: {problem}"
@@ -176,9 +174,8 @@ def fft(*, compiler: str | None = None, **fields: Any) -> FFT:
     return FFT(**fields)
 
 
-def _find_item(b: Builder) -> Value:
+def _find_item(b: FunctionBuilder) -> Value:
     """Python's call does not name the work item, so the function's own serves."""
-    assert isinstance(b, FunctionBuilder)
     for argument in filter(has_group, b.arguments):
         return argument
     raise refuse_item(
@@ -190,7 +187,7 @@ def _find_item(b: Builder) -> Value:
 
 @rules.instance_call(FFT)
 @rules.method(FFT, "execute")
-def execute(b: Builder, transform: Value, *args: Value) -> Value:
+def execute(b: FunctionBuilder, transform: Value, *args: Value) -> Value:
     descriptor: FFT = transform.constant
     operands = list(args)
     for each in operands:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from kin import errors, types
-from kin.errors import Note
 from kin.frontend.definitions import signatures
 from kin.frontend.definitions.registry import Routine
 from kin.pickling.portable import canonicalize_callee
@@ -42,17 +41,6 @@ def bind(
     except TypeError as problem:
         message = f"in this {what} of '{routine.function.__name__}': {problem}"
         raise errors.ArgumentError(message) from None
-
-
-def select_signature(
-    routine: Routine,
-    listed: Sequence[types.Signature],
-    given: Sequence[types.Type],
-) -> types.Signature:
-    try:
-        return signatures.select(routine.function.__name__, listed, given)
-    except TypeError as problem:
-        raise errors.ArgumentError(str(problem)) from None
 
 
 def change_arrays(given: types.Type, **changes: object) -> types.Type:
@@ -109,6 +97,4 @@ def infer_type(
     except TypeError as problem:
         general = "pass numbers, NumPy arrays, tuples of them, or None"
         advice = next(filter(None, map(_advise, _list_leaves(value))), general)
-        raise errors.ArgumentError(
-            f"{which}: {problem}", notes=[Note(advice)]
-        ) from None
+        raise errors.ArgumentError(f"{which}: {problem}", hint=advice) from None

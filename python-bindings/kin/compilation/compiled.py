@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kin import _kin, errors, types
-from kin.errors import Note
 from kin.frontend.calls.instances import Instance
 from kin.frontend.ir.values import leaf_types
 from kin.frontend.program import Program
@@ -19,13 +18,6 @@ _STAGES = ("kin", "offload", "resolve", *_PIPELINES)
 
 # For each file, what Python has warned of, so that further types do not repeat it.
 _warned: dict[str, dict[Any, Any]] = {}
-
-
-def check_stage(stage: str) -> None:
-    if stage not in _STAGES:
-        raise errors.ArgumentError(
-            f"unknown stage {stage!r}; the stages are {', '.join(_STAGES)}"
-        )
 
 
 def list_passed_types(arguments: Iterable[types.Type]) -> list[types.Type]:
@@ -117,9 +109,13 @@ class Unit(NamedTuple):
 
 def inspect_all(name: str, units: Sequence[Unit], stage: str) -> str:
     """The IR of each, for the function called `name`."""
+    if stage not in _STAGES:
+        raise errors.ArgumentError(
+            f"unknown stage {stage!r}; the stages are {', '.join(_STAGES)}"
+        )
     if not units:
         raise errors.ArgumentError(
             f"'{name}' has not been compiled for any types yet",
-            notes=[Note("call it first, or give inspect a signature")],
+            hint="call it first, or give inspect a signature",
         )
     return "\n// -----\n\n".join(unit.inspect(stage) for unit in units)

@@ -28,10 +28,7 @@ class _IndexType(types.Type):
     """MLIR's `index`, which Python passes as an int64."""
 
     name = "int64"
-
-    @property
-    def ir_types(self) -> tuple[str, ...]:
-        return ("index",)
+    ir_types = ("index",)
 
 
 INDEX = _IndexType()

@@ -17,7 +17,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from kin import errors, types
-from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.values import leaf_types
 from kin.mlir import hardware
@@ -38,7 +37,7 @@ def find_common_device(
         raise errors.ArgumentError(
             f"'{routine.function.__name__}' has arrays in two places: "
             f"{', but '.join(places)}",
-            notes=[Note(_MOVE)],
+            hint=_MOVE,
         )
     return next(iter(first), None)
 
@@ -55,7 +54,7 @@ def choose_hardware(routine: Routine, device: Device | None = None) -> str:
     raise errors.ArgumentError(
         f"'{routine.function.__name__}' runs on {pinned}, "
         f"but its arrays are on {device}",
-        notes=[Note(f"{_MOVE}, or leave out hardware=")],
+        hint=f"{_MOVE}, or leave out hardware=",
     )
 
 
@@ -65,5 +64,5 @@ def refuse_device_arrays(routine: Routine, arguments: Iterable[types.Type]) -> N
             raise errors.ArgumentError(
                 f"argument {number} of '{routine.function.__name__}' is on a device, "
                 "not on the host",
-                notes=[Note("use kin.to_host, or pass the array to a kernel or ufunc")],
+                hint="use kin.to_host, or pass the array to a kernel or ufunc",
             )

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from kin import errors, types
-from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.syntax import source
 from kin.mlir import hardware
@@ -55,7 +54,7 @@ def make_routine(
         if name not in known:
             raise errors.ArgumentError(
                 f"locals names {name!r}, which is no variable of '{function.__name__}'",
-                notes=[Note(errors.suggest(str(name), known) or "leave it out")],
+                hint=errors.suggest(str(name), known) or "leave it out",
             )
     return Routine(function, signatures=listed, **fields)
 
@@ -126,7 +125,7 @@ def _check_hint(name: str, given: object, allowed: Collection[str]) -> None:
         if read_flag(name, given):
             raise errors.ArgumentError(
                 "Kin has no object mode, so forceobj cannot be set",
-                notes=[Note("call the plain Python function instead")],
+                hint="call the plain Python function instead",
             )
     elif name == "inline":
         is_word = isinstance(given, str) and given in ("always", "never")
@@ -140,7 +139,7 @@ def _check_hint(name: str, given: object, allowed: Collection[str]) -> None:
         hint = errors.suggest(name, [*allowed, "cache", "inline", *_HINTS])
         raise errors.ArgumentError(
             f"unknown option '{name}'",
-            notes=[Note(hint or f"the options include {', '.join(allowed)}")],
+            hint=hint or f"the options include {', '.join(allowed)}",
         )
 
 
@@ -151,7 +150,7 @@ def _check_offload(name: str | None, offload: str | None) -> None:
     if "cpu" not in path and offload not in path:
         raise errors.ArgumentError(
             f"offload= moves work from the host, but this function runs on {name}",
-            notes=[Note("leave out hardware= or offload=")],
+            hint="leave out hardware= or offload=",
         )
 
 

@@ -6,7 +6,7 @@ import copy
 import os
 import threading
 from collections.abc import Callable, Hashable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from kin import errors
 from kin.frontend.calls.misspellings import UndefinedNameError
@@ -17,13 +17,6 @@ from kin.frontend.program import Program
 _Key = TypeVar("_Key", bound=Hashable)
 _Result = TypeVar("_Result")
 _Compile = Callable[[Frozen], tuple[Program, _Result]]
-
-
-class _Failure(NamedTuple):
-    error: errors.CompileError
-    #: The version of the registry in which it failed.
-    version: int
-
 
 # One for each specialization that is being compiled.
 _locks: dict[tuple[int, Hashable], threading.RLock] = {}
@@ -37,7 +30,8 @@ class Specializations(Generic[_Key, _Result]):
     def __init__(self, snapshots: Snapshots | None = None) -> None:
         self.snapshots = snapshots or Snapshots()
         self._compiled: dict[_Key, tuple[Program, _Result]] = {}
-        self._failures: dict[_Key, _Failure] = {}
+        #: Each with the version of the registry in which it failed.
+        self._failures: dict[_Key, tuple[errors.CompileError, int]] = {}
 
     def results(self) -> dict[_Key, _Result]:
         return {key: each for key, (_, each) in self._compiled.copy().items()}
@@ -61,9 +55,9 @@ class Specializations(Generic[_Key, _Result]):
         return found
 
     def _find(self, key: _Key) -> _Result | None:
-        failure = self._failures.get(key)
-        if failure and failure.version == registry.version:
-            raise copy.copy(failure.error)
+        error, version = self._failures.get(key, (None, None))
+        if error and version == registry.version:
+            raise copy.copy(error)
         found = self._compiled.get(key)
         return found[1] if found and found[0].is_current() else None
 
@@ -76,7 +70,7 @@ class Specializations(Generic[_Key, _Result]):
             self._compiled.pop(key, None)
             if not isinstance(error, UndefinedNameError):
                 # A copy has no traceback, which would keep the arguments alive.
-                self._failures[key] = _Failure(copy.copy(error), version)
+                self._failures[key] = copy.copy(error), version
             raise error.with_traceback(None) from error.__cause__
         self._compiled[key] = entry
         self._failures.pop(key, None)

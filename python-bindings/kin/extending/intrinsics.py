@@ -9,7 +9,6 @@ from typing import Any
 
 from kin import errors, types
 from kin.compilation import settings
-from kin.errors import Note
 from kin.extending import overloads, primitives
 from kin.extending.primitives import Foreign, Primitive
 from kin.frontend.definitions.registry import Routine
@@ -50,7 +49,7 @@ def _read_type(text: str) -> types.Type:
     if text not in _SCALARS:
         raise errors.ArgumentError(
             f"an intrinsic cannot exchange {text} with Python code",
-            notes=[Note(f"use {', '.join(sorted(_SCALARS))} or memrefs of them")],
+            hint=f"use {', '.join(sorted(_SCALARS))} or memrefs of them",
         )
     return _SCALARS[text]
 

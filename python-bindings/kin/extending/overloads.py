@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 from kin import errors, types
 from kin.compilation import settings
-from kin.errors import Note
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.registry import Always, Member, Overload
 from kin.frontend.syntax import source
@@ -50,7 +49,7 @@ def _read_overload_options(options: dict[str, Any]) -> dict[str, Any]:
     if settings.pop_flag(options, "prefer_literal"):
         raise errors.ArgumentError(
             "prefer_literal=True is not supported",
-            notes=[Note("a number has no literal type; a string's always has one")],
+            hint="a number has no literal type; a string's always has one",
         )
     return _read_options(options)
 
@@ -85,7 +84,7 @@ def overload(function: object, **options: object) -> Callable[[_F], _F]:
     if not callable(function) or not isinstance(function, Hashable):
         raise errors.ArgumentError(
             f"only a function can be overloaded, not {function!r}",
-            notes=[Note("for an operator, use its function, such as operator.add")],
+            hint="for an operator, use its function, such as operator.add",
         )
     return _declare(portable.canonicalize_callee(function), None, options)
 

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from kin import errors, types
 from kin.compilation import settings
-from kin.errors import Location, Note
+from kin.errors import Location
 from kin.extending import overloads
 from kin.frontend.definitions import rules, signatures
 from kin.frontend.ir.builder import Builder
@@ -33,7 +33,7 @@ class Primitive(Portable):
     def __call__(self, *args: object, **kwargs: object) -> NoReturn:
         raise errors.ArgumentError(
             f"only compiled code can call '{self.__name__}'",
-            notes=[Note("call it from a function that is decorated with kin.jit")],
+            hint="call it from a function that is decorated with kin.jit",
         )
 
 
@@ -56,10 +56,7 @@ class Foreign(ABC):
 def _call_foreign(b: Builder, callee: Value, *args: Value) -> Value:
     function: Foreign = callee.constant
     signature = function.signature
-    try:
-        signatures.select(function.name, [signature], [value.type for value in args])
-    except TypeError as problem:
-        raise b.error(str(problem)) from None
+    signatures.select(function.name, [signature], [x.type for x in args], b.error)
     converted = map(b.cast, args, signature.args)
     given = [leaf for value in converted for leaf in leaves(value) if leaf.parts]
     parameters = function.parameters()

@@ -115,7 +115,6 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         The stages are kin, offload, resolve, loops, parallel, gpu, llvm, spirv, nvvm
         and rocdl.
         """
-        compiled.check_stage(stage)
         chosen = [
             CallKey.of(each)
             if each.return_type and not self._routine.signatures
@@ -158,7 +157,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         if not any(each.args == given for each in listed):
             # The call itself refuses a read-only array that the code writes.
             given = tuple(arguments.change_arrays(t, readonly=False) for t in given)
-        return CallKey.of(arguments.select_signature(self._routine, listed, given))
+        return CallKey.of(signatures.select(self.py_func.__name__, listed, given))
 
     def _get(self, call: CallKey, *, is_new: bool = False) -> _Specialization:
         compile = partial(self._compile, call, is_new)

@@ -107,10 +107,7 @@ class _ReferenceType(types.Type):
     ) -> None:
         self.array, self.order, self.scope = array, order, scope
         self.name = f"AtomicRef({array}, {order.name}, {scope.name})"
-
-    @property
-    def ir_types(self) -> tuple[str, ...]:
-        return (self.array.ir, *["index"] * self.array.ndim)
+        self.ir_types = (array.ir, *["index"] * array.ndim)
 
 
 @rules.function(AtomicRef)

@@ -10,7 +10,6 @@ from kin import errors, types
 from kin.compilation import settings
 from kin.compilation.arguments import change_arrays
 from kin.compilation.decorated import Decorated, Function, Signatures, decorate
-from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.program import FunctionOptions, Program
@@ -30,7 +29,7 @@ class DeviceFunction(Decorated):
     def __call__(self, *args: object, **kwargs: object) -> Any:  # noqa: ANN401
         raise errors.ArgumentError(
             f"'{self.py_func.__name__}' is a device function; only kernels call it",
-            notes=[Note("use its py_func, or decorate it with kin.jit instead")],
+            hint="use its py_func, or decorate it with kin.jit instead",
         )
 
     @property

@@ -11,7 +11,6 @@ from kin.compilation import arguments, placement
 from kin.compilation.compiled import Unit
 from kin.compilation.decorated import Decorated
 from kin.compilation.specializations import Specializations
-from kin.errors import Note
 from kin.frontend.definitions import rules, signatures
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
@@ -66,7 +65,7 @@ class Kernel(Decorated):
     def __call__(self, *args: object, **kwargs: object) -> NoReturn:
         raise errors.ArgumentError(
             f"'{self.py_func.__name__}' is a kernel, which cannot be called",
-            notes=[Note("run it with kin.call_kernel(kernel, kin.Range(n), ...)")],
+            hint="run it with kin.call_kernel(kernel, kin.Range(n), ...)",
         )
 
     def __getitem__(self, sizes: object) -> NoReturn:

@@ -21,7 +21,7 @@ from kin import errors, types
 from kin.compilation.arguments import change_arrays
 from kin.compilation.compiled import Unit, list_passed_types
 from kin.compilation.entry import INDEX, EntryBuilder
-from kin.errors import Location, Note
+from kin.errors import Location
 from kin.frontend.calls import routines
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
@@ -68,7 +68,7 @@ def _refuse_result(routine: Routine, body: Instance) -> errors.CompileError:
     return errors.TypingError(
         f"a kernel returns nothing, but this returns {body.result}",
         place,
-        [Note("store the result in an array")],
+        hint="store the result in an array",
     )
 
 

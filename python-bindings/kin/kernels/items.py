@@ -7,7 +7,6 @@ import operator
 from typing import NoReturn, Protocol
 
 from kin import errors, types
-from kin.errors import Note
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
@@ -20,7 +19,7 @@ class WrongItemError(errors.TypingError):
 
 
 def refuse_item(b: Builder, message: str, hint: str) -> WrongItemError:
-    return WrongItemError(message, b.location, [Note(hint)])
+    return WrongItemError(message, b.location, hint=hint)
 
 
 def refuse_call(name: str) -> NoReturn:
@@ -77,28 +76,24 @@ class NdItem(_InGroup, Protocol):
 def _query_all(b: Builder, item: Value, op: str, level: str) -> list[Num]:
     """`kin.id` or `kin.range` in each dimension. Those that go unused cost nothing."""
     assert isinstance(item.type, PositionType)
-    return [
-        Num(
-            b,
-            b.from_index(b.op(f"kin.{op} {level} {item.ir}[{axis}] : {item.type.ir}")),
-        )
-        for axis in range(item.type.ndim)
-    ]
+    axes = range(item.type.ndim)
+    names = (b.op(f"kin.{op} {level} {item.ir}[{i}] : {item.type.ir}") for i in axes)
+    return [Num(b, b.from_index(name)) for name in names]
 
 
-def _query(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Value:
-    if not isinstance(dimension.type, types.Integer):
-        raise b.error(f"a dimension is an integer, not {dimension.type}")
+def _query(op: str, level: str, b: Builder, item: Value, dim: Value) -> Value:
+    if not isinstance(dim.type, types.Integer):
+        raise b.error(f"a dimension is an integer, not {dim.type}")
     answers = _query_all(b, item, op, level)
-    if dimension.constant is not None:
-        if dimension.constant not in range(len(answers)):
+    if dim.constant is not None:
+        if dim.constant not in range(len(answers)):
             raise refuse_item(
                 b,
-                f"{item.type} has no dimension {dimension.constant}",
+                f"{item.type} has no dimension {dim.constant}",
                 "a work item has as many dimensions as the range of its launch",
             )
-        return answers[int(dimension.constant)].value
-    wanted, answer = Num(b, dimension).to(types.uint64), answers[0]
+        return answers[int(dim.constant)].value
+    wanted, answer = Num(b, dim).to(types.uint64), answers[0]
     b.require(
         (wanted < len(answers)).ir, IndexError, f"{item.type} has no such dimension"
     )
@@ -109,9 +104,7 @@ def _query(b: Builder, item: Value, op: str, level: str, dimension: Value) -> Va
 
 def get_linear_id(b: Builder, item: Value, level: str) -> Num:
     first, *rest = _query_all(b, item, "id", level)
-    for position, size in zip(
-        rest, _query_all(b, item, "range", level)[1:], strict=True
-    ):
+    for position, size in zip(rest, get_sizes(b, item, level)[1:], strict=True):
         first = first * size + position
     return first.mark_nonnegative()
 
@@ -121,13 +114,8 @@ def get_sizes(b: Builder, item: Value, level: str) -> list[Num]:
 
 
 def _register_queries(owner: type[PositionType], level: str, prefix: str) -> None:
-    @rules.method(owner, f"{prefix}id")
-    def get_id(b: Builder, item: Value, dim: Value) -> Value:
-        return _query(b, item, "id", level, dim)
-
-    @rules.method(owner, f"{prefix}range")
-    def get_range(b: Builder, item: Value, dim: Value) -> Value:
-        return _query(b, item, "range", level, dim)
+    for op in ("id", "range"):
+        rules.method(owner, prefix + op)(functools.partial(_query, op, level))
 
     @rules.method(owner, f"{prefix}linear_id")
     def linear_id(b: Builder, item: Value) -> Value:

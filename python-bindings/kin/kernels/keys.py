@@ -8,13 +8,8 @@ from typing import NamedTuple
 
 from kin import errors, types
 from kin.compilation import placement
-from kin.compilation.arguments import (
-    change_arrays,
-    infer_type,
-    select_signature,
-    typeof,
-)
-from kin.errors import Note
+from kin.compilation.arguments import change_arrays, infer_type, typeof
+from kin.frontend.definitions import signatures
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import leaf_types
@@ -63,7 +58,7 @@ def _find_device(routine: Routine, arguments: dict[str, types.Type]) -> Device |
     if not arrays and routine.hardware is None:
         raise errors.ArgumentError(
             f"'{routine.function.__name__}' has no array to say where it runs",
-            notes=[Note("pass one, or give kin.kernel a hardware=")],
+            hint="pass one, or give kin.kernel a hardware=",
         )
     return placement.find_common_device(routine, arrays)
 
@@ -81,7 +76,7 @@ def _apply_signature(
         for each in routine.signatures
     ]
     plain = [t.copy(space="") if isinstance(t, WholeArray) else t for t in given]
-    chosen = select_signature(routine, listed, [item, *plain])
+    chosen = signatures.select(routine.function.__name__, listed, [item, *plain])
     pairs = zip(given, chosen.args[1:], strict=True)
     return [own if isinstance(own, WholeArray) else wanted for own, wanted in pairs]
 

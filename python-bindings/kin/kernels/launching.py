@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kin import errors
-from kin.errors import Note
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
@@ -32,7 +31,7 @@ class Launch(NamedTuple):
 def _refuse(kernel: object) -> errors.Error:
     return errors.ArgumentError(
         f"expected a kernel, not {kernel!r}",
-        notes=[Note("decorate the function with kin.kernel")],
+        hint="decorate the function with kin.kernel",
     )
 
 

@@ -6,13 +6,11 @@ import math
 import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kin import errors, types
-from kin.errors import Location, Note
 from kin.frontend.calls.instances import FunctionBuilder, Instance, InstanceTable
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
@@ -30,10 +28,6 @@ _MAX_PRIVATE_BYTES = 64 << 10
 # A private array may be viewed as any dtype.
 _ALIGNMENT = 16
 
-#: The size of each private array of a module, by its function and its place.
-_Sizes = dict[tuple[Instance, Location], int]
-_private_bytes: WeakKeyDictionary[InstanceTable, _Sizes] = WeakKeyDictionary()
-
 
 class WholeArray(types.Array):
     """All of a private array or of group memory. A size of None is dynamic."""
@@ -49,7 +43,7 @@ class WholeArray(types.Array):
         self.name = f"{owner} array({self._dimensions}{dtype})"
 
     @property
-    def ir_types(self) -> tuple[str, ...]:
+    def ir_types(self) -> tuple[str, ...]:  # type: ignore[override]
         return (memref_type(self.dtype.ir, self.space, self._dimensions),)
 
 
@@ -123,29 +117,28 @@ def _get_constants(b: Builder, shape: Value) -> list[int | None]:
     return [None if size.constant is None else int(size.constant) for size in sizes]
 
 
-def _list_private(table: InstanceTable) -> _Sizes:
-    """The private arrays, but for those of instances that the front end discarded."""
-    kept = set(table.known.values())
-    found = _private_bytes.get(table, {})
-    return {key: size for key, size in found.items() if key[0] in kept}
+def _list_owners(table: InstanceTable) -> list[Instance]:
+    """The functions that make private arrays."""
+    known = table.known.values()
+    return [each for each in known if isinstance(each, Instance) and each.private_bytes]
 
 
 def check_lifetimes(table: InstanceTable) -> None:
     """A private array ends with its function, so no result may be a view of it."""
-    for function, place in _list_private(table):
+    for function in _list_owners(table):
         results = leaf_types(function.result)
         if any(isinstance(each, types.Array) and not each.space for each in results):
             raise errors.TypingError(
                 "a function that returns an array cannot make a PrivateArray",
-                place,
-                [Note("make it in the kernel, and pass it to the function")],
+                next(iter(function.private_bytes)),
+                hint="make it in the kernel, and pass it to the function",
             )
 
 
-def _reserve(b: Builder, size: int) -> None:
-    assert isinstance(b, FunctionBuilder)
-    _private_bytes.setdefault(b.table, {})[b.instance, b.location] = size
-    if (total := sum(_list_private(b.table).values())) > _MAX_PRIVATE_BYTES:
+def _reserve(b: FunctionBuilder, size: int) -> None:
+    b.instance.private_bytes[b.location] = size
+    total = sum(sum(each.private_bytes.values()) for each in _list_owners(b.table))
+    if total > _MAX_PRIVATE_BYTES:
         raise b.error(
             f"a work item has {_MAX_PRIVATE_BYTES} bytes of private memory, "
             f"but needs {total}",
@@ -155,7 +148,7 @@ def _reserve(b: Builder, size: int) -> None:
 
 @rules.function(PrivateArray)
 def make_private(
-    b: Builder, shape: Value, dtype: Value, fill_zeros: Value | None = None
+    b: FunctionBuilder, shape: Value, dtype: Value, fill_zeros: Value | None = None
 ) -> Value:
     _require_kernel(b, "PrivateArray")
     get_extents(b, shape)
@@ -175,9 +168,8 @@ def make_private(
 
 
 @rules.function(GroupArray)
-def make_shared(b: Builder, shape: Value, dtype: Value) -> Value:
+def make_shared(b: FunctionBuilder, shape: Value, dtype: Value) -> Value:
     _require_kernel(b, "GroupArray")
-    assert isinstance(b, FunctionBuilder)
     if any(isinstance(p.type, types.ItemType) for p in b.table.stack[0].parameters):
         raise refuse_item(
             b,

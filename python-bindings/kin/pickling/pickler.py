@@ -25,7 +25,6 @@ from typing import Any, NoReturn
 import cloudpickle
 
 from kin import errors
-from kin.errors import Note
 from kin.frontend.definitions import scopes
 from kin.frontend.syntax import source
 from kin.mlir import hardware
@@ -180,7 +179,7 @@ def dump(root: Restorable, *, defers: bool = True) -> tuple[str, bytes]:
     except Exception as problem:  # Each class refuses in its own way.
         raise errors.PicklingError(
             f"{root!r} uses something that cannot be pickled: {problem}",
-            notes=[Note("pass that as an argument, or move both into a module")],
+            hint="pass that as an argument, or move both into a module",
         ) from problem
     _sent[hashlib.sha256(data).digest()] = root
     return sys.implementation.cache_tag, data

@@ -21,6 +21,7 @@ from kin.frontend.definitions.registry import Always, Member, Overload, Routine,
 from kin.frontend.definitions.scopes import get_carrier, is_predefined, name_for_import
 from kin.frontend.lowering.expressions import OPERATORS
 from kin.frontend.syntax import source
+from kin.frontend.syntax.bytecode import walk_code
 from kin.mlir import hardware
 from kin.pickling.state import Restorable
 
@@ -30,12 +31,10 @@ _TESTS = (
 
 
 def _list_names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _list_names(constant)
-        elif isinstance(constant, str):  # It may be given to `getattr`.
-            yield constant
+    for each in walk_code(code):
+        yield from each.co_names
+        # A string may be given to `getattr`.
+        yield from (x for x in each.co_consts if isinstance(x, str))
 
 
 def _list_nodes(function: FunctionType) -> list[ast.AST]:

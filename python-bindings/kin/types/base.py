@@ -12,20 +12,17 @@ from typing import Any
 class Type:
     """The type of a value in compiled code. Types are immutable.
 
-    A subclass sets `name`, and overrides `ir_types` unless its values exist only
-    at compile time. Two types are equal if their classes and keys are.
+    A subclass sets `name`, and `ir_types` unless its values exist only at
+    compile time. Two types are equal if their classes and keys are.
     """
 
     name: str
+    #: The MLIR type of each SSA value that holds a value of this type.
+    ir_types: tuple[str, ...] = ()
 
     @property
     def key(self) -> Hashable:
         return self.name
-
-    @property
-    def ir_types(self) -> tuple[str, ...]:
-        """The MLIR type of each SSA value that holds a value of this type."""
-        return ()
 
     @property
     def ir(self) -> str:

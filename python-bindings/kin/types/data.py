@@ -47,12 +47,8 @@ class Scalar(Type):
         self.name = name
         self.numpy: np.dtype[Any] = np.dtype(name)
         self.bitwidth = 8 * self.numpy.itemsize
-        self._ir_types = (ir,)
+        self.ir_types = (ir,)
         SCALARS[self.numpy] = self
-
-    @property
-    def ir_types(self) -> tuple[str, ...]:
-        return self._ir_types
 
     def unify(self, other: Type) -> Type | None:
         if not isinstance(other, Scalar):
@@ -145,7 +141,7 @@ class Array(Type):
         return not self.readonly
 
     @property
-    def ir_types(self) -> tuple[str, ...]:
+    def ir_types(self) -> tuple[str, ...]:  # type: ignore[override]
         # The offset is dynamic, so that a row or a slice has such a type too.
         strides = ["?"] * self.ndim
         if strides and self.layout != "A":
@@ -227,16 +223,8 @@ class Tuple(Type):
         return self.types[0]
 
     @property
-    def ir_types(self) -> tuple[str, ...]:
+    def ir_types(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(part for item in self.types for part in item.ir_types)
-
-    def unify(self, other: Type) -> Type | None:
-        if not isinstance(other, Tuple) or other.count != self.count:
-            return None
-        items = [x.unify(y) for x, y in zip(self, other, strict=True)]
-        found = [item for item in items if item is not None]
-        classes = self.classes | other.classes
-        return Tuple(found, classes) if len(found) == self.count else None
 
     def __iter__(self) -> Iterator[Type]:
         return iter(self.types)

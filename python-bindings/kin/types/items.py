@@ -16,10 +16,7 @@ class PositionType(Type):
             raise TypeError(f"a work item has 1 to 3 dimensions, not {ndim!r}")
         self.ndim = ndim
         self.name = f"{type(self).__name__}({ndim})"
-
-    @property
-    def ir_types(self) -> tuple[str, ...]:
-        return (f"!kin.{self._mnemonic}<{self.ndim}>",)
+        self.ir_types = (f"!kin.{self._mnemonic}<{ndim}>",)
 
 
 class ItemType(PositionType):

@@ -12,7 +12,6 @@ import numpy as np
 from kin import _kin, errors
 from kin.compilation import settings
 from kin.compilation.decorated import Function, Signatures, decorate
-from kin.errors import Note
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.definitions.signatures import count_parameters
 from kin.frontend.syntax import source
@@ -124,7 +123,7 @@ def vectorize(
         if associative and (routine.function.__code__.co_argcount, count) != (2, 1):
             raise errors.ArgumentError(
                 "only a function of two inputs and one output can be associative",
-                notes=[Note("leave out associative=")],
+                hint="leave out associative=",
             )
         made = Ufunc(routine, Traits(count, identity, associative, cache))
         made.compile()

@@ -22,13 +22,6 @@ def _type_of(value: object) -> types.Type:
     return change_arrays(types.typeof(value), layout="A", readonly=False)
 
 
-def _check_output(name: str, out: DeviceArray, result: types.Scalar) -> None:
-    if not np.can_cast(result.numpy, out.dtype, "same_kind"):
-        raise errors.ArgumentError(
-            f"'{name}' returns {result}, which does not fit in an array of {out.dtype}"
-        )
-
-
 def run_map(
     routine: Routine,
     loops: Loops,
@@ -68,7 +61,11 @@ def run_map(
         for out, result in zip(outs, loop.outputs, strict=True)
     ]
     for out, result in zip(outputs, loop.outputs, strict=True):
-        _check_output(name, out, result)
+        if not np.can_cast(result.numpy, out.dtype, "same_kind"):
+            raise errors.ArgumentError(
+                f"'{name}' returns {result}, which does not fit in an array of "
+                f"{out.dtype}"
+            )
         if out.shape != shape:
             raise errors.ShapeError(
                 f"the result of '{name}' has the shape {shape}, not {out.shape}"

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeVar
 
 from kin import errors, types
-from kin.errors import Note
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import FunctionBuilder, Instance, InstanceTable
 from kin.frontend.calls.lookup import find_overloaded
@@ -108,11 +107,11 @@ class Element:
         if len(outputs) == len(items) == nout and is_single == (nout == 1):
             return outputs
         wanted = "a number" if nout == 1 else f"a tuple of {nout} numbers"
-        hint = [Note(f"give kin.vectorize nout={len(outputs)}")]
+        hint = f"give kin.vectorize nout={len(outputs)}"
         raise errors.TypingError(
             f"the ufunc '{self.name}' must return {wanted}, not {result}",
             b.location,
-            hint if len(outputs) == len(items) > 1 else [],
+            hint=hint if len(outputs) == len(items) > 1 else "",
         )
 
     def define(

@@ -82,10 +82,9 @@ class Loops:
         loop, operands = key.loop, key.operands
 
         def write(program: Program, options: FunctionOptions) -> Unit:
-            name, stored, nin = self._element.name, loop, len(loop.inputs)
-            if operands:
-                elements = tuple(map(promotion.get_element_type, operands))
-                stored = Loop(elements[:nin], elements[nin:])
+            name, nin = self._element.name, len(loop.inputs)
+            elements = tuple(map(promotion.get_element_type, operands or loop.operands))
+            stored = Loop(elements[:nin], elements[nin:])
             callee = self._element.define(program.table, options, loop, stored)
             if operands:
                 return entry.build_map(program, name, callee, operands)

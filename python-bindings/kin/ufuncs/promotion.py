@@ -199,5 +199,5 @@ def choose_lazily(
         return loop
     raise errors.ArgumentError(
         f"'{name}' cannot have the inputs and outputs {_format_types(demands)}",
-        notes=[Note(f"the nearest is {loop.signature}")],
+        hint=f"the nearest is {loop.signature}",
     )

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from kin import errors, types
-from kin.errors import Note
 from kin.ufuncs.loops import Loops
 
 # How many arguments come between the array and `dtype`.
@@ -37,7 +36,7 @@ def convert_identity(name: str, identity: complex, dtype: np.dtype[Any]) -> obje
             return np.array(int(value)).astype(dtype)[()]
     raise errors.ArgumentRangeError(
         f"the identity of '{name}', {identity}, does not fit in {dtype}",
-        notes=[Note("give the reduction an initial= or a dtype=")],
+        hint="give the reduction an initial= or a dtype=",
     )
 
 

@@ -13,7 +13,6 @@ import numpy as np
 from kin import _kin, errors, types
 from kin.compilation import compiled, settings
 from kin.compilation.decorated import Decorated
-from kin.errors import Note
 from kin.frontend.definitions import registry
 from kin.frontend.definitions.frozen import Snapshots
 from kin.frontend.definitions.registry import Routine
@@ -151,7 +150,6 @@ class Ufunc(Decorated):
 
     def inspect(self, stage: str = "kin", signature: object = None) -> str:
         """The IR after `stage`, for one signature or for each that is compiled."""
-        compiled.check_stage(stage)
         loops = self._loops.preview()
         keys = list(map(LoopKey, self._select(loops, signature)))
         units = list(map(loops.build, keys or self._loops.compiled()))
@@ -183,7 +181,7 @@ class Ufunc(Decorated):
             if not (loop := loops.choose(inputs)).meets(demands):
                 raise errors.ArgumentError(
                     f"'{self._element.name}' is {loop.signature}, not {signature}",
-                    notes=[Note("list that signature in kin.vectorize")],
+                    hint="list that signature in kin.vectorize",
                 )
             found.append(loop)
         return found
@@ -207,7 +205,7 @@ class Ufunc(Decorated):
         for option in kwargs:
             raise errors.ArgumentError(
                 f"on a device, a ufunc takes out= and dtype=, but not {option}=",
-                notes=[Note("use kin.to_host, or write a kernel")],
+                hint="use kin.to_host, or write a kernel",
             )
         outputs = device_maps.run_map(self._definition, self._loops, args, outs, dtype)
         return outputs[0] if self.nout == 1 else tuple(outputs)
@@ -229,7 +227,7 @@ class Ufunc(Decorated):
             raise errors.ArgumentError(
                 f"a later overload has changed what '{self._element.name}' returns, "
                 f"but this numpy.ufunc is still {loop.signature}",
-                notes=[Note("call the wrapper, or read its `ufunc` again")],
+                hint="call the wrapper, or read its `ufunc` again",
             )
         return self._loops.load(LoopKey(loop))
 
@@ -245,25 +243,21 @@ def read_scalars(listed: Sequence[types.Type]) -> promotion.Scalars:
         if not isinstance(each, types.Scalar):
             raise errors.ArgumentError(
                 f"a ufunc's signature holds the types of elements, not {each}",
-                notes=[Note("write it as in 'float64(float64, float64)'")],
+                hint="write it as in 'float64(float64, float64)'",
             )
     return tuple(map(types.from_dtype, listed))
 
 
-def _register_pickling() -> None:
+_reduce_by_name = copyreg.dispatch_table.get(np.ufunc, np.ufunc.__reduce__)
+
+
+def _reduce_ufunc(ufunc: np.ufunc) -> Any:  # noqa: ANN401
     """NumPy pickles a ufunc by name, so one of Kin's must go as its wrapper.
 
     dask pickles the `numpy.ufunc`, since that is what `__array_ufunc__` is given.
     """
-    by_name: Callable[[np.ufunc], Any] = copyreg.dispatch_table.get(
-        np.ufunc, np.ufunc.__reduce__
-    )
-
-    def reduce(ufunc: np.ufunc) -> Any:  # noqa: ANN401
-        owner = _kin.get_ufunc_owner(ufunc)
-        return by_name(ufunc) if owner is None else (getattr, (owner, "ufunc"))
-
-    copyreg.pickle(np.ufunc, reduce)
+    owner = _kin.get_ufunc_owner(ufunc)
+    return _reduce_by_name(ufunc) if owner is None else (getattr, (owner, "ufunc"))
 
 
-_register_pickling()
+copyreg.pickle(np.ufunc, _reduce_ufunc)

@@ -6,7 +6,7 @@ A callee is compiled on demand, in the middle of its caller, which needs its res
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kin import errors, types
@@ -50,15 +50,13 @@ class Instance:
     text: str = ""
     #: Whether it was called while it was being compiled.
     is_reentered: bool = False
+    #: In a kernel, the size of the private array that each of its sites makes.
+    private_bytes: dict[Location, int] = field(default_factory=dict)
 
     @property
     def result(self) -> types.Type:
         assert self.returns is not None
         return self.returns.type
-
-    @property
-    def loc(self) -> str:
-        return format_location(self.location)
 
     @property
     def ir_types(self) -> list[str]:
@@ -229,7 +227,7 @@ class InstanceTable:
         if _measure_types(instance) > _measure_types(first):
             problem = f"this recursion does not end: {problem}"
             hint = "a recursive call must come back to the same argument types"
-        return GrowthError(problem, location, [Note(hint)] if hint else [])
+        return GrowthError(problem, location, hint=hint)
 
     def _merge_options(self, options: FunctionOptions, location: Location) -> None:
         self.boundscheck |= options.boundscheck
@@ -239,7 +237,7 @@ class InstanceTable:
                 f"this function offloads to {options.offload}, and another in the same "
                 f"program to {self.offload}",
                 location,
-                [Note("give them the same offload=, or pin one with hardware=")],
+                hint="give them the same offload=, or pin one with hardware=",
             )
 
 

@@ -10,7 +10,6 @@ from types import FunctionType
 import numpy as np
 
 from kin import errors, types
-from kin.errors import Note
 from kin.frontend.definitions import registry, rules
 from kin.frontend.definitions.registry import Member
 from kin.frontend.ir.builder import Builder, class_of, name_of
@@ -26,8 +25,10 @@ def refuse_name(b: Builder, function: FunctionType, name: str) -> UndefinedNameE
     known = [*code.co_varnames, *code.co_freevars, *function.__globals__]
     # A variable whose cell is still empty is spelled rightly.
     hint = name not in known and errors.suggest(name, [*known, *vars(builtins)])
-    note = Note(hint or "define it before the function is first compiled")
-    return UndefinedNameError(f"the name '{name}' is not defined", b.location, [note])
+    hint = hint or "define it before the function is first compiled"
+    return UndefinedNameError(
+        f"the name '{name}' is not defined", b.location, hint=hint
+    )
 
 
 def _list_members(value: Value) -> Iterable[str]:

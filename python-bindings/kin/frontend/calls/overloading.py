@@ -30,6 +30,7 @@ from kin.frontend.definitions.registry import Member, Overload, Routine
 from kin.frontend.ir.builder import class_of, name_of
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, describe
+from kin.frontend.ir.writer import format_location
 from kin.frontend.syntax import source
 from kin.frontend.syntax.bytecode import walk_code
 from kin.mlir import hardware
@@ -194,7 +195,7 @@ class CallSite:
             raise errors.CompileError(
                 f"an overload of '{self.name}' returned {found!r}",
                 source.locate(overload.choose),
-                [Note("return the function to compile, or None to decline")],
+                hint="return the function to compile, or None to decline",
             )
         return found
 
@@ -307,7 +308,7 @@ class CallSite:
     def _write(
         self, instance: Instance, declared: list[Overload], bodies: _Bodies
     ) -> str:
-        texts = [f"kin.function {instance.symbol} {instance.loc}"]
+        texts = [f"kin.function {instance.symbol} {format_location(instance.location)}"]
         if None in bodies:
             body, value = bodies[None]
             texts = [body.finish(f"func.func private {instance.symbol}", value)]

@@ -83,7 +83,7 @@ def emit_call(
         raise UnknownResultError(
             "cannot tell what this recursive call returns",
             b.location,
-            [Note("give the function a return that does not recurse, or a signature")],
+            hint="give the function a return that does not recurse, or a signature",
         )
     operands = []
     for info, value in zip(callee.parameters, args, strict=True):
@@ -132,10 +132,7 @@ def call_routine(
     if routine.signatures:
         given = [value.type for value in bound]
         listed = [_move_to_spaces(each, given) for each in routine.signatures]
-        try:
-            signature = signatures.select(name, listed, given)
-        except TypeError as error:
-            raise b.error(str(error)) from None
+        signature = signatures.select(name, listed, given, b.error)
         parameters, result = tuple(map(TypeInfo, signature.args)), signature.return_type
     options = options_for(routine, b.options)
     key = InstanceKey(routine, parameters, result, options)

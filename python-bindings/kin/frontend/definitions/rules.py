@@ -58,11 +58,6 @@ def attribute(owner: type, *names: str) -> Callable[[_R], _R]:
     return _register(*(("attribute", owner, name) for name in names))
 
 
-def set_attribute(owner: type, name: str) -> Callable[[_R], _R]:
-    """`rule(b, target, value)` assigns to the attribute, and returns `NONE`."""
-    return _register(("set_attribute", owner, name))
-
-
 def method(owner: type, *names: str) -> Callable[[_R], _R]:
     """`rule(b, value, *args, **kwargs)` is a call of the method."""
     return _register(*(("method", owner, name) for name in names))

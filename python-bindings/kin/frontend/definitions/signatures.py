@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from kin import types
+from kin import errors, types
 
 _T = TypeVar("_T")
 _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
@@ -78,16 +78,19 @@ def _total_cost(given: Sequence[types.Type], taken: Sequence[types.Type]) -> int
 
 
 def select(
-    name: str, signatures: Sequence[types.Signature], given: Sequence[types.Type]
+    name: str,
+    signatures: Sequence[types.Signature],
+    given: Sequence[types.Type],
+    refuse: Callable[[str], Exception] = errors.ArgumentError,
 ) -> types.Signature:
-    """The signature that needs the mildest conversions. Raises `TypeError`.
+    """The signature that needs the mildest conversions. `refuse` makes the error.
 
     A number may be narrowed, but not to a lower kind, as from float to integer.
     """
     costs = [_total_cost(given, signature.args) for signature in signatures]
     fitting = [cost for cost in costs if cost is not None]
     if not fitting:
-        raise TypeError(
+        raise refuse(
             f"no signature of '{name}' accepts {types.Signature(None, tuple(given))}; "
             f"it has {', '.join(map(str, signatures))}"
         )

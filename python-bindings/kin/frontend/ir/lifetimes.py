@@ -16,7 +16,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from kin import errors, types
-from kin.errors import Location, Note
+from kin.errors import Location
 from kin.frontend.ir.values import Value, leaves, make_tuple
 
 
@@ -50,5 +50,5 @@ def check_not_reallocated(node: ast.stmt | ast.expr, kept: Value, keeper: str) -
                 f"every trip of the loop makes this array in the same memory, but "
                 f"{keeper} may still need the one from an earlier trip",
                 location,
-                [Note("make two arrays before the loop, and swap them")],
+                hint="make two arrays before the loop, and swap them",
             )

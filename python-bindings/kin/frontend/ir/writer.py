@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from kin import errors, types
-from kin.errors import Location, Note
+from kin.errors import Location
 from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.ir import origins
 from kin.frontend.ir.symbols import Symbols, quote
@@ -91,12 +91,11 @@ class Writer:
         return f" fastmath<{'fast' if flags is True else ','.join(sorted(flags))}>"
 
     def error(self, message: str, hint: str = "") -> errors.CompileError:
-        return errors.TypingError(message, self.location, [Note(hint)] if hint else [])
+        return errors.TypingError(message, self.location, hint=hint)
 
     def unsupported(self, what: str, hint: str = "") -> errors.CompileError:
         message = f"{what} is not supported in compiled code"
-        notes = [Note(hint)] if hint else []
-        return errors.UnsupportedError(message, self.location, notes)
+        return errors.UnsupportedError(message, self.location, hint=hint)
 
     def fresh(self) -> str:
         self._count += 1
@@ -128,7 +127,7 @@ class Writer:
         if self._depth == _DEEPEST_REGION:
             message = f"branches and loops nest more than {_DEEPEST_REGION} deep here"
             hint = "each elif is one level deeper; use a table, or split the chain"
-            raise errors.UnsupportedError(message, self.location, [Note(hint)])
+            raise errors.UnsupportedError(message, self.location, hint=hint)
         outer, self.region = self.region, region
         self._depth += 1
         try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kin import types
 from kin.frontend.definitions import rules
-from kin.frontend.ir.builder import Builder, class_of
+from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, make_tuple
 from kin.frontend.lowering.expressions import OPERATORS, Expressions
@@ -58,19 +58,11 @@ def store(e: Expressions, target: ast.expr, value: Value) -> None:
             operands = [e.evaluate(container), e.evaluate(index), value]
             e.operate(target, operator.setitem, operands)
         case ast.Attribute(owner):
-            _set_attribute(e, target, e.evaluate(owner), value)
+            what = f"the attribute '{target.attr}' of {e.evaluate(owner).type}"
+            e.env.move_to(target)
+            raise e.env.b.unsupported(f"assigning to {what}")
         case _:
             raise e.env.b.unsupported(*refusals.describe(target))
-
-
-def _set_attribute(
-    e: Expressions, target: ast.Attribute, owner: Value, value: Value
-) -> None:
-    e.env.move_to(target)
-    found = rules.for_class("set_attribute", class_of(owner), target.attr)
-    if e.env.b.apply(found, owner, value) is None:
-        what = f"assigning to the attribute '{target.attr}' of {owner.type}"
-        raise e.env.b.unsupported(what)
 
 
 def _unpack(b: Builder, value: Value, targets: Sequence[ast.expr]) -> Sequence[Value]:
@@ -108,9 +100,5 @@ def _update(e: Expressions, node: ast.AugAssign) -> None:
         # A view has already been updated in place.
         if not (isinstance(old.type, types.Array) and new.parts == old.parts):
             e.operate(target, operator.setitem, [*element, new])
-    elif isinstance(target, ast.Attribute):
-        owner = e.evaluate(target.value)
-        old = e.calls.attribute(owner, target.attr)
-        _set_attribute(e, target, owner, combine(old))
     else:
         store(e, target, combine(e.evaluate(target)))

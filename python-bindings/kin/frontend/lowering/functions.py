@@ -14,7 +14,6 @@ import ast
 from functools import cache
 
 from kin import types
-from kin.errors import Note
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import (
     FoundRecursion,
@@ -76,9 +75,9 @@ def _emit_rounds(table: InstanceTable, key: InstanceKey, instance: Instance) -> 
         except LimitError as problem:
             raise table.refuse_growth(instance, str(problem), "", b.location) from None
         except RecursionError:
-            hint = Note("split its longest expression, or the chain of calls to it")
+            hint = "split its longest expression, or the chain of calls to it"
             message = "this nests too deeply to compile"
-            raise GrowthError(message, b.location, [hint]) from None
+            raise GrowthError(message, b.location, hint=hint) from None
         if not instance.is_reentered or instance.returns == assumed:
             break
         # Its callees may have been compiled with the narrower result too.

@@ -16,7 +16,7 @@ from functools import cached_property, partial
 from types import CodeType, FunctionType
 
 from kin import errors
-from kin.errors import Location, Note
+from kin.errors import Location
 from kin.frontend.syntax.bytecode import Recompiler, walk_code
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -109,19 +109,9 @@ def first_line(node: ast.AST) -> int:
 def _find_definitions_at(node: ast.AST, line: int) -> Iterator[Definition]:
     if isinstance(node, Definition) and first_line(node) == line:
         yield node
-    for _, field in ast.iter_fields(node):
-        children = field if isinstance(field, list) else [field]
-        start = 0
-        if children and isinstance(children[0], ast.stmt):
-            start = bisect_left(children, line, key=lambda child: child.end_lineno)
-        for position in range(start, len(children)):
-            child = children[position]
-            if not isinstance(child, ast.AST):
-                continue
-            if first_line(child) <= line <= getattr(child, "end_lineno", line):
-                yield from _find_definitions_at(child, line)
-            elif isinstance(child, ast.stmt):
-                break
+    for child in ast.iter_child_nodes(node):
+        if first_line(child) <= line <= getattr(child, "end_lineno", line):
+            yield from _find_definitions_at(child, line)
 
 
 def parameter_names(node: Definition) -> list[str]:
@@ -153,7 +143,8 @@ def _count_instructions_in(node: Definition, code: CodeType) -> int:
 
 def find_definition(function: FunctionType) -> Definition:
     code, file = function.__code__, find_file(function)
-    nodes = _find_definitions_at(file.tree, code.co_firstlineno) if file else ()
+    roots = [file.tree.body[i] for i in file.find_statements(function)] if file else []
+    nodes = (n for x in roots for n in _find_definitions_at(x, code.co_firstlineno))
     found = [node for node in nodes if _matches(node, code)]
     if len(found) > 1:
         # Lambdas share a line. Of nested ones that fit, the last is the innermost.
@@ -171,5 +162,5 @@ def find_definition(function: FunctionType) -> Definition:
     raise errors.UnsupportedError(
         f"cannot compile '{code.co_name}', whose source code is not available",
         locate(function),
-        [Note(reason)],
+        hint=reason,
     )

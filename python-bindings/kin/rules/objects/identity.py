@@ -47,9 +47,7 @@ def _not(b: Builder, value: Value) -> Value:
     return b.negate(b.operate(operator.truth, value))
 
 
-@rules.function(operator.truth)
-def _truth(b: Builder, value: Value) -> Value:
-    return b.truth(value)
+rules.function(operator.truth)(Builder.truth)
 
 
 @rules.function(operator.eq)

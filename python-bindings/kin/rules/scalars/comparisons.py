@@ -120,6 +120,7 @@ for _extreme in (min, max):
     rules.function(_extreme)(partial(_choose, _extreme))
 numeric(np.minimum, kinds="biuf")(Num.minimum)
 numeric(np.maximum, kinds="biuf")(Num.maximum)
+numeric(np.clip, kinds="biuf")(lambda x, low, high: x.maximum(low).minimum(high))
 
 
 @numeric(np.fmin, kinds="biuf")
@@ -130,11 +131,6 @@ def minimum_of_numbers(x: Num, y: Num) -> Num:
 @numeric(np.fmax, kinds="biuf")
 def maximum_of_numbers(x: Num, y: Num) -> Num:
     return x.apply("arith.maxnumf", y) if x.kind == "f" else x.maximum(y)
-
-
-@numeric(np.clip, kinds="biuf")
-def clip(x: Num, low: Num, high: Num) -> Num:
-    return x.maximum(low).minimum(high)
 
 
 @rules.function(np.where)

@@ -12,7 +12,13 @@ from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, are_numbers, promote
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import Callee, numeric, to_double, to_float, to_integer
+from kin.rules.scalars.promotion import (
+    Callee,
+    floating,
+    numeric,
+    to_double,
+    to_integer,
+)
 
 
 def _check_divisor(y: Num) -> None:
@@ -38,11 +44,7 @@ def _check_division(callee: Callee, b: Builder, x: Value, y: Value) -> None:
 for _callee in (operator.truediv, operator.floordiv, operator.mod, divmod, np.divide):
     rules.function(_callee)(partial(_check_division, _callee))
 numeric(operator.truediv, np.divide, kinds="fc", widen=to_double)(Num.__truediv__)
-
-
-@numeric(np.reciprocal, kinds="fc")
-def reciprocal(x: Num) -> Num:
-    return 1 / x
+numeric(np.reciprocal, kinds="fc")(lambda x: 1 / x)
 
 
 def _divide_integers(x: Num, op: str, y: Num) -> Num:
@@ -110,10 +112,10 @@ def divide_with_remainder(x: Num, y: Num) -> tuple[Num, Num]:
 
 
 numeric(np.fmod, kinds="iuf", widen=to_integer)(_truncated_remainder)
-numeric(math.fmod, kinds="f", widen=to_float)(_truncated_remainder)
+floating(math.fmod)(_truncated_remainder)
 
 
-@numeric(math.remainder, kinds="f", widen=to_float)
+@floating(math.remainder)
 def nearest_remainder(x: Num, y: Num) -> Num:
     """What is left by the nearest multiple; by the even one if two are as near."""
     size, step = abs(x), abs(y)

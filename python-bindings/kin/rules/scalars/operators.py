@@ -51,16 +51,8 @@ def subtract(x: Num, y: Num) -> Num:
 numeric(operator.neg, np.negative, kinds="iufc", widen=_widen_boolean)(Num.__neg__)
 numeric(abs, operator.abs, np.absolute, kinds="biufc")(Num.__abs__)
 numeric(operator.invert, np.invert, kinds="biu")(Num.__invert__)
-
-
-@numeric(operator.pos, np.positive, kinds="iufc", widen=_widen_boolean)
-def keep(x: Num) -> Num:
-    return x
-
-
-@numeric(np.square, kinds="iufc", widen=to_integer)
-def square(x: Num) -> Num:
-    return x * x
+numeric(operator.pos, np.positive, kinds="iufc", widen=_widen_boolean)(lambda x: x)
+numeric(np.square, kinds="iufc", widen=to_integer)(lambda x: x * x)
 
 
 @numeric(np.sign, kinds="iufc")
@@ -104,15 +96,7 @@ def shift_right(x: Num, count: Num) -> Num:
     return shifted.mark_nonnegative(x.is_nonnegative)
 
 
-def _register_logical(ufunc: np.ufunc, op: str) -> None:
-    numeric(ufunc, kinds="biufc")(lambda x, y: x.differs(0).apply(op, y.differs(0)))
-
-
-_register_logical(np.logical_and, "arith.andi")
-_register_logical(np.logical_or, "arith.ori")
-_register_logical(np.logical_xor, "arith.xori")
-
-
-@numeric(np.logical_not, kinds="biufc")
-def logical_not(x: Num) -> Num:
-    return x.equals(0)
+numeric(np.logical_and, kinds="biufc")(lambda x, y: x.differs(0) & y.differs(0))
+numeric(np.logical_or, kinds="biufc")(lambda x, y: x.differs(0) | y.differs(0))
+numeric(np.logical_xor, kinds="biufc")(lambda x, y: x.differs(0) ^ y.differs(0))
+numeric(np.logical_not, kinds="biufc")(lambda x: x.equals(0))

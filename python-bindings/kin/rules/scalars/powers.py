@@ -10,7 +10,7 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, are_numbers, promote
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import numeric, to_float, to_integer
+from kin.rules.scalars.promotion import floating, numeric, to_integer
 
 #: A constant whole power below this is multiplied out.
 _MAX_MULTIPLIED = 100
@@ -71,7 +71,7 @@ def power(x: Num, y: Num) -> Num:
     return x.math("powf", y)
 
 
-numeric(math.pow, kinds="f", widen=to_float)(power)
+floating(math.pow)(power)
 numeric(
     np.float_power,
     kinds="fc",

@@ -173,3 +173,8 @@ def numeric(
         return implementation
 
     return register
+
+
+def floating(*callees: Callee) -> Callable[[_I], _I]:
+    """`numeric`, for the many functions that compute with real floats."""
+    return numeric(*callees, kinds="f", widen=to_float)

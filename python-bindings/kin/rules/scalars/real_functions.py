@@ -13,7 +13,14 @@ from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, are_numbers, are_tuples, promote, with_origin
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import Callee, numeric, to_complex, to_double, to_float
+from kin.rules.scalars.promotion import (
+    Callee,
+    floating,
+    numeric,
+    to_complex,
+    to_double,
+    to_float,
+)
 from kin.rules.scalars.python_numbers import to_python_int
 
 #: Each has this name in `math`, in NumPy, and in the `math` dialect.
@@ -29,14 +36,17 @@ def _op(name: str) -> Callable[[Num], Num]:
 
 
 for _name in _FUNCTIONS:
-    numeric(getattr(math, _name), getattr(np, _name), kinds="f", widen=to_float)(
-        _op(_name)
-    )
-numeric(np.log, kinds="f", widen=to_float)(_op("log"))
-numeric(np.rint, kinds="f", widen=to_float)(_op("roundeven"))
-numeric(math.fabs, np.fabs, kinds="f", widen=to_float)(_op("absf"))
-numeric(math.erf, kinds="f", widen=to_float)(_op("erf"))
-numeric(math.erfc, kinds="f", widen=to_float)(_op("erfc"))
+    floating(getattr(math, _name), getattr(np, _name))(_op(_name))
+floating(np.log)(_op("log"))
+floating(np.rint)(_op("roundeven"))
+floating(math.fabs, np.fabs)(_op("absf"))
+floating(math.erf)(_op("erf"))
+floating(math.erfc)(_op("erfc"))
+floating(math.atan2, np.arctan2)(lambda y, x: y.math("atan2", x))
+floating(math.copysign, np.copysign)(lambda x, y: x.math("copysign", y))
+floating(np.signbit)(lambda x: _bits(x) < 0)
+floating(math.degrees, np.degrees, np.rad2deg)(lambda x: x * (180 / math.pi))
+floating(math.radians, np.radians, np.deg2rad)(lambda x: x * (math.pi / 180))
 
 
 def _register_rounding(name: str, *synonyms: Callee) -> None:
@@ -52,18 +62,13 @@ _register_rounding("ceil")
 _register_rounding("trunc", np.fix)
 
 
-@numeric(math.log, kinds="f", widen=to_float)
+@floating(math.log)
 @numeric(cmath.log, kinds="c", widen=to_complex)
 def logarithm(x: Num, base: Num | None = None) -> Num:
     return x.math("log") if base is None else x.math("log") / base.math("log")
 
 
-@numeric(math.atan2, np.arctan2, kinds="f", widen=to_float)
-def angle_of(y: Num, x: Num) -> Num:
-    return y.math("atan2", x)
-
-
-@numeric(math.hypot, np.hypot, kinds="f", widen=to_float)
+@floating(math.hypot, np.hypot)
 def length_of(x: Num, *others: Num) -> Num:
     if len(others) < 2:
         return x.hypot(*others) if others else abs(x)
@@ -101,27 +106,7 @@ def distance(b: Builder, p: Value, q: Value) -> Value | None:
     return with_origin(length_of(*gaps).value, origins.PYTHON)
 
 
-@numeric(math.copysign, np.copysign, kinds="f", widen=to_float)
-def copy_sign(x: Num, y: Num) -> Num:
-    return x.math("copysign", y)
-
-
-@numeric(np.signbit, kinds="f", widen=to_float)
-def sign_bit(x: Num) -> Num:
-    return _bits(x) < 0
-
-
-@numeric(math.degrees, np.degrees, np.rad2deg, kinds="f", widen=to_float)
-def degrees(x: Num) -> Num:
-    return x * (180 / math.pi)
-
-
-@numeric(math.radians, np.radians, np.deg2rad, kinds="f", widen=to_float)
-def radians(x: Num) -> Num:
-    return x * (math.pi / 180)
-
-
-@numeric(np.heaviside, kinds="f", widen=to_float)
+@floating(np.heaviside)
 def heaviside(x: Num, at_zero: Num) -> Num:
     return x.unless(x < 0, 0).unless(x > 0, 1).unless(x.equals(0), at_zero)
 
@@ -138,14 +123,8 @@ def _add_logarithms(x: Num, y: Num, exp: str, log_of_e: float) -> Num:
     return x.maximum(y) + gap.math(exp).math("log1p") * log_of_e
 
 
-@numeric(np.logaddexp, kinds="f", widen=to_float)
-def log_add_exp(x: Num, y: Num) -> Num:
-    return _add_logarithms(x, y, "exp", 1)
-
-
-@numeric(np.logaddexp2, kinds="f", widen=to_float)
-def log_add_exp2(x: Num, y: Num) -> Num:
-    return _add_logarithms(x, y, "exp2", math.log2(math.e))
+floating(np.logaddexp)(lambda x, y: _add_logarithms(x, y, "exp", 1))
+floating(np.logaddexp2)(lambda x, y: _add_logarithms(x, y, "exp2", math.log2(math.e)))
 
 
 def _register_test(name: str, test: Callable[[Num], Num]) -> None:
@@ -168,7 +147,7 @@ def make_finite(x: Num) -> Num:
     return x.minimum(most).maximum(-most).unless(x.is_nan(), 0)
 
 
-@numeric(math.modf, np.modf, kinds="f", widen=to_float)
+@floating(math.modf, np.modf)
 def split_at_point(x: Num) -> tuple[Num, Num]:
     whole = x.math("trunc")
     return (x - whole).unless(x.is_infinite(), 0).math("copysign", x), whole
@@ -178,7 +157,7 @@ def _bits(x: Num) -> Num:
     return x.reinterpret(types.from_dtype(f"int{x.type.bitwidth}"))
 
 
-@numeric(math.nextafter, np.nextafter, kinds="f", widen=to_float)
+@floating(math.nextafter, np.nextafter)
 def next_after(x: Num, y: Num) -> Num:
     bits = _bits(x)
     moved = (bits - 1).unless((x < y).equals(x > 0), bits + 1).reinterpret(x.type)
@@ -187,19 +166,19 @@ def next_after(x: Num, y: Num) -> Num:
     return moved.unless(x.equals(y), y).unless(x.is_nan() | y.is_nan(), math.nan)
 
 
-@numeric(np.spacing, kinds="f", widen=to_float)
+@floating(np.spacing)
 def spacing(x: Num) -> Num:
     return next_after(x, x.like(math.inf).unless(x < 0, -math.inf)) - x
 
 
-@numeric(math.ulp, kinds="f", widen=to_float)
+@floating(math.ulp)
 def last_place(x: Num) -> Num:
     size = abs(x)
     above, below = spacing(size), size - next_after(size, size.like(0))
     return above.unless(above.is_infinite() | x.is_infinite(), below)
 
 
-@numeric(np.frexp, kinds="f", widen=to_float)
+@floating(np.frexp)
 def split_exponent(x: Num) -> tuple[Num, Num]:
     info = np.finfo(x.type.numpy)
     digits, field = int(info.nmant), (1 << int(info.nexp)) - 1
@@ -215,7 +194,7 @@ def split_exponent(x: Num) -> tuple[Num, Num]:
     )
 
 
-@numeric(math.frexp, kinds="f", widen=to_float)
+@floating(math.frexp)
 def split_wide_exponent(x: Num) -> tuple[Num, Num]:
     fraction, exponent = split_exponent(x)
     return fraction, exponent.to(types.int64)

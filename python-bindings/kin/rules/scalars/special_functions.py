@@ -6,7 +6,7 @@ import numpy as np
 
 from kin import types
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import numeric, to_float
+from kin.rules.scalars.promotion import floating
 
 #: Below this, gamma(x) rounds to 1 / x.
 _TINY = 1e-20
@@ -42,7 +42,7 @@ def _sin_pi(x: Num) -> Num:
     return value.unless(nearest.apply("arith.remf", 2).differs(0), -value)
 
 
-@numeric(math.gamma, kinds="f", widen=to_float)
+@floating(math.gamma)
 def gamma(given: Num) -> Num:
     x = given.to(types.float64)
     z, ratio = _shift_up(abs(x).minimum(200))
@@ -87,7 +87,7 @@ def _log_gamma_by_stirling(x: Num) -> Num:
     return result.unless(abs(x) < _TINY, -log_size).unless(x.is_infinite(), math.inf)
 
 
-@numeric(math.lgamma, kinds="f", widen=to_float)
+@floating(math.lgamma)
 def log_gamma(given: Num) -> Num:
     x = given.to(types.float64)
     result = x.b.branch(
