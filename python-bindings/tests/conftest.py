@@ -11,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, configuration, settings
 from kin import _kin
 from kin.frontend.definitions import registry
+from kin.mlir import contexts, hardware, providers
 
 # The same examples on each run, and no files left in the checkout.
 settings.register_profile(
@@ -44,6 +45,20 @@ def forget_overloads():
 
     yield restore
     restore()
+
+
+@pytest.fixture(autouse=True)
+def forget_providers():
+    """A provider that a test installs ends with that test, as its targets then do."""
+    steps, installed = list(contexts._steps), set(providers._installed)
+    targets = dict(hardware.targets)
+    yield
+    if providers._installed != installed:
+        contexts._steps, providers._installed = steps, installed
+        hardware.targets = targets
+        hardware._nodes.clear()
+        # A context cannot drop a provider.
+        contexts._idle.clear()
 
 
 @pytest.fixture
