@@ -3,7 +3,7 @@
 # ruff: noqa: ANN401
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeAlias, final
+from typing import Any, Final, Self, TypeAlias, final
 
 import numpy as np
 
@@ -82,8 +82,7 @@ class Function:
 
     # The text of files that errors may quote, by name.
     sources: dict[str, str]
-    @property
-    def timings(self) -> list[tuple[str, int, float]]: ...
+    timings: Final[list[tuple[str, int, float]]]
     def typed(
         self, name: str, arguments: Sequence[str], results: _Results
     ) -> Function: ...
@@ -111,6 +110,13 @@ def invalidate_dispatchers() -> None: ...
 class DeviceView:
     """Strided elements in the memory of a device."""
 
+    device: Final[Device]
+    dtype: Final[np.dtype[Any]]
+    shape: Final[tuple[int, ...]]
+    strides: Final[tuple[int, ...]]
+    readonly: Final[bool]
+    _address: Final[int]
+    _owner: Final[object]
     def __init__(
         self,
         device: Device,
@@ -121,29 +127,14 @@ class DeviceView:
         owner: object,
         readonly: bool = False,
     ) -> None: ...
-    @property
-    def device(self) -> Device: ...
-    @property
-    def dtype(self) -> np.dtype[Any]: ...
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-    @property
-    def strides(self) -> tuple[int, ...]: ...
-    @property
-    def readonly(self) -> bool: ...
-    @property
-    def _address(self) -> int: ...
-    @property
-    def _owner(self) -> object: ...
     def _is_dense(self, row_major: bool) -> bool: ...
 
 @final
 class Block:
     """A block of a device's memory."""
 
+    address: Final[int]
     def __init__(self, driver: str, ordinal: int, size: int) -> None: ...
-    @property
-    def address(self) -> int: ...
 
 def copy(to: object, source: object) -> None: ...
 def to_dlpack(view: DeviceView, device_type: int, ordinal: int) -> Any: ...
