@@ -2,8 +2,6 @@
 
 # ruff: noqa: ANN401
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import operator

@@ -1,7 +1,5 @@
 """Binds and types the arguments that Python passes, and advises on bad ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np

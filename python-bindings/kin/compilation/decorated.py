@@ -1,7 +1,5 @@
 """What `jit`, `vectorize`, `kernel` and `device_func` share."""
 
-from __future__ import annotations
-
 import functools
 from abc import abstractmethod
 from collections.abc import Callable, Mapping

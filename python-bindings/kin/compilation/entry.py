@@ -11,8 +11,6 @@ arrays, and says where the work runs:
 A kernel's entry holds a `kin.launch` instead, and a ufunc's a `kin.map`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from kin import types

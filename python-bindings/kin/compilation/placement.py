@@ -12,8 +12,6 @@ A `jit` function never follows its arrays. It takes those of a device only if it
 hardware has a driver.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from kin import errors, types

@@ -1,7 +1,5 @@
 """Reads the options and signatures that decorators are given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from types import FunctionType

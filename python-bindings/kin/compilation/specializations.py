@@ -1,7 +1,5 @@
 """Compiles each specialization of a function once, whatever threads ask for it."""
 
-from __future__ import annotations
-
 import copy
 import os
 import threading

@@ -1,7 +1,5 @@
 """`kin.extern`."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """`kin.intrinsic`."""
 
-from __future__ import annotations
-
 import functools
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The decorators that give functions, methods and attributes a meaning on hardware."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace

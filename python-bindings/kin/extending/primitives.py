@@ -1,7 +1,5 @@
 """What `intrinsic` and `extern` make: the functions that overloads are built from."""
 
-from __future__ import annotations
-
 import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

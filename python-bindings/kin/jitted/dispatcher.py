@@ -1,7 +1,5 @@
 """`kin.jit`, and the callable that it makes."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from functools import partial

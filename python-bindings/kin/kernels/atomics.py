@@ -1,7 +1,5 @@
 """Atomics and fences."""
 
-from __future__ import annotations
-
 import enum
 from typing import TYPE_CHECKING, SupportsFloat, TypeVar
 

@@ -1,7 +1,5 @@
 """`kin.kernel` and `kin.device_func`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, overload

@@ -11,8 +11,6 @@ A `LocalAccessor` is passed as its sizes, and a wrapper makes its group memory:
     }
 """
 
-from __future__ import annotations
-
 import ast
 from dataclasses import replace
 from itertools import islice

@@ -1,7 +1,5 @@
 """Work items and groups, and what they can be asked."""
 
-from __future__ import annotations
-
 import functools
 import operator
 from typing import NoReturn, Protocol

@@ -1,7 +1,5 @@
 """What a kernel is compiled for, and how a launch's arguments choose that."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Running kernels."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kin import errors

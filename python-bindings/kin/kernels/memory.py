@@ -1,7 +1,5 @@
 """Arrays that belong to a work item or to a group."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Iterable, Sequence

@@ -5,8 +5,6 @@ hold the functions that cannot be imported, each with its source, and the overlo
 targets in use. Equal bytes load as one object, so that many tasks compile once.
 """
 
-from __future__ import annotations
-
 import copyreg
 import hashlib
 import io

@@ -1,7 +1,5 @@
 """Hands objects to Kin's pickler, whichever pickler meets them."""
 
-from __future__ import annotations
-
 from types import FunctionType
 
 from kin import _kin, errors

@@ -3,8 +3,6 @@
 No types are known yet, so this follows names, and may find more than a call needs.
 """
 
-from __future__ import annotations
-
 import ast
 import builtins
 import operator

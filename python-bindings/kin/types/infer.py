@@ -1,7 +1,5 @@
 """The types of Python objects."""
 
-from __future__ import annotations
-
 import enum
 
 import numpy as np

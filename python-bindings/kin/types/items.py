@@ -1,7 +1,5 @@
 """The types that only a kernel's signature names."""
 
-from __future__ import annotations
-
 from kin.types.base import Type
 from kin.types.data import Array, float64, from_dtype
 

@@ -1,7 +1,5 @@
 """Signatures, as users write them."""
 
-from __future__ import annotations
-
 import ast
 import warnings
 from typing import Any

@@ -1,7 +1,5 @@
 """What a call of a ufunc means in compiled code."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace

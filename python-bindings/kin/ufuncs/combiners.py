@@ -4,8 +4,6 @@
 lanes at each step. It may reorder those of a commutative op.
 """
 
-from __future__ import annotations
-
 import ast
 
 from kin import types

@@ -1,7 +1,5 @@
 """`kin.vectorize`."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterator
 from types import FunctionType

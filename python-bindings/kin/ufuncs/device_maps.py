@@ -1,7 +1,5 @@
 """Maps arrays where they live, on a device."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

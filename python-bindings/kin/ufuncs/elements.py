@@ -1,7 +1,5 @@
 """What a ufunc computes for one element, and where."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace

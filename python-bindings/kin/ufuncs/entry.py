@@ -12,8 +12,6 @@ NumPy's inner loop, in `UfuncLoop.cpp`, says with a mode how its operands may be
 Where Kin itself drives the call, as on a device, the entry has only the map.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from kin import _kin, types

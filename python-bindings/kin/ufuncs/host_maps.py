@@ -5,8 +5,6 @@ that sees the whole arrays can share rows among threads, tile a transposed opera
 stream past the cache, or make one transfer to a device.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any

@@ -9,8 +9,6 @@ narrowest loop that loses nothing wins. Given loops for float32 and float64:
     f(int32 array, 1)       float64, since float32 cannot hold every int32
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 

@@ -1,7 +1,5 @@
 """Steers NumPy's reductions past the places where their own choices would fail."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

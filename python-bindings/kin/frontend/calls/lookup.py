@@ -4,8 +4,6 @@ An overload that accepts the arguments comes first. Otherwise the callee has its
 meaning: a rule, the constructor of a named tuple, or a routine to compile.
 """
 
-from __future__ import annotations
-
 import inspect
 from types import FunctionType, ModuleType
 

@@ -1,7 +1,5 @@
 """Words the errors for unknown names, with suggestions."""
 
-from __future__ import annotations
-
 import builtins
 import sys
 from collections.abc import Iterable

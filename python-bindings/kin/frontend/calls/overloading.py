@@ -12,8 +12,6 @@ The level's other offers are declared with empty bodies, so the resolver reports
 test_overload_choice.py checks that the two searches agree.
 """
 
-from __future__ import annotations
-
 import inspect
 import operator
 from collections.abc import Callable, Hashable, Mapping, Sequence

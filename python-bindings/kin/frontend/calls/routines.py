@@ -1,7 +1,5 @@
 """Emits calls of compiled functions: binds arguments, and picks the instance."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 
 from kin import errors, types

@@ -1,7 +1,5 @@
 """The settings under which a function is compiled."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kin.frontend.definitions.registry import Scope

@@ -14,8 +14,6 @@ Operators are the functions of `operator`, `getitem` and `setitem` included. An
 in-place operator that no rule accepts means the plain one.
 """
 
-from __future__ import annotations
-
 import operator
 from collections import defaultdict
 from collections.abc import Callable

@@ -4,8 +4,6 @@ A pickle's overloads form a scope, which flows from the pickle's functions down 
 their callees, as hardware does. The rest of the process never sees them.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Matches a call's arguments to parameters, and to listed signatures."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType

@@ -1,7 +1,5 @@
 """Conversions between types."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

@@ -9,8 +9,6 @@ array must be dead by the time that a loop reaches its site again:
         old = new
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -12,8 +12,6 @@ Arguments from Python have no owner, so code that allocates nothing counts nothi
 failed check needs no clean-up, since the runtime frees what the call allocated.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import partial
 

@@ -9,8 +9,6 @@ An origin is the set of what a number may be, and a phi takes the union. A numbe
 may be NumPy's follows NumPy's rules.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Sequence
 

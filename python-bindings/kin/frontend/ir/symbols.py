@@ -1,7 +1,5 @@
 """The symbols of one module."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Hashable
 from typing import Any

@@ -1,7 +1,5 @@
 """Writes the ops of one function as text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager

@@ -4,8 +4,6 @@ An index that cannot be negative needs no test for counting from the end, and on
 then can the vectorizer see that `a[i - 1]` is adjacent from one lane to the next.
 """
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Iterator

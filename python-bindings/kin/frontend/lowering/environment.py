@@ -17,8 +17,6 @@ the environment only where that jump may have been taken. Likewise `x$assigned` 
 only where `x` may be unbound.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Emits expressions."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Sequence

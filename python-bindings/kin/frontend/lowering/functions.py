@@ -8,8 +8,6 @@
 Another round is needed only if a recursive call has assumed a type that then widened.
 """
 
-from __future__ import annotations
-
 import ast
 from functools import cache
 

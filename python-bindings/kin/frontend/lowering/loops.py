@@ -11,8 +11,6 @@ which the condition tests first:
                             }
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

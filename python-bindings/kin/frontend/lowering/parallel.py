@@ -10,8 +10,6 @@ operator's identity, and what the variable holds at the end is that iteration's 
                                 }
 """
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable

@@ -8,8 +8,6 @@ The body is emitted with the types that the variables have on entry. If it widen
 its text is dropped and it is emitted again. Nothing outside the loop is emitted twice.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from itertools import count
 from typing import TypeVar

@@ -10,8 +10,6 @@ quadratic time. An emission can instead record the use-def edges of its assignme
 phis. A worklist then types again only the definitions that a change reaches.
 """
 
-from __future__ import annotations
-
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence

@@ -4,8 +4,6 @@ An error does not stop the walk, since a later statement may widen a type and so
 it. The first one is raised if it is still there at the fixed point.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Sequence
 

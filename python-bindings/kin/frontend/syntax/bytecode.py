@@ -5,7 +5,6 @@ bytecode also depends on who compiled it, so the text is compiled in each known 
 module whole, a notebook's statements one by one, and through an import hook.
 """
 
-from __future__ import annotations
 import __future__
 
 import ast

@@ -13,8 +13,6 @@ This is the usual backward analysis, but on the syntax tree: a jump takes the li
 of its target, and a loop is repeated until its header's set stops growing.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Renames a class's private names, such as `__count`, as Python's compiler does."""
 
-from __future__ import annotations
-
 import ast
 import copy
 from itertools import pairwise

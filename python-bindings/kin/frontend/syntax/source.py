@@ -4,8 +4,6 @@ Its file may have been edited since it was run. So each text that a file has had
 while a function needs it, and is used only if it compiles to that function's bytecode.
 """
 
-from __future__ import annotations
-
 import ast
 import linecache
 import warnings

@@ -1,7 +1,5 @@
 """Elements, rows and slices of arrays."""
 
-from __future__ import annotations
-
 import operator
 from dataclasses import dataclass, replace
 

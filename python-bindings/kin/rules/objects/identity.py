@@ -1,7 +1,5 @@
 """`is`, `not` and `isinstance`, and the objects that exist only at compile time."""
 
-from __future__ import annotations
-
 import builtins
 import operator
 import typing

@@ -1,7 +1,5 @@
 """The builtins that combine iterables."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from kin import types

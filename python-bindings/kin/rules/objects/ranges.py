@@ -1,7 +1,5 @@
 """`range` and `prange`."""
 
-from __future__ import annotations
-
 import operator
 from dataclasses import replace
 from functools import partial

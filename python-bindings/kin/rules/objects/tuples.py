@@ -1,7 +1,5 @@
 """What tuples support."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -8,8 +8,6 @@ The rule declines any other operands, folds constants by calling the real functi
 otherwise converts all operands to one type before it calls the implementation.
 """
 
-from __future__ import annotations
-
 import inspect
 import math
 import operator

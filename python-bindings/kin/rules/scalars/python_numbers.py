@@ -7,8 +7,6 @@ a uint64 beside a signed integer, so such operands are first given one type:
     int(u) - k      # An int64, since it may be negative. It raises if u does not fit.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Sequence
 from dataclasses import replace
