@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from kin import errors, types
-from kin.errors import Note
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import (
     FunctionBuilder,
@@ -94,7 +93,7 @@ class Program:
             raise errors.UnsupportedError(
                 f"'{routine.function.__name__}' nests too deeply to compile",
                 source.locate(routine.function),
-                [Note("split its longest expression or chain of calls")],
+                hint="split its longest expression or chain of calls",
             ) from None
         finally:
             _count_stack_user(-1)

@@ -1,7 +1,5 @@
 """Adds to the writer what needs types: rules, frozen values, branches and loops."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
