@@ -48,19 +48,14 @@ bool kin::usesSharedLowering(MLIRContext *context, const HardwareNode &node) {
   return node.getBackend() == kHostBackend || lookupGPUBackend(context, node);
 }
 
-LogicalResult
-kin::forEachFunction(ModuleOp root,
-                     function_ref<LogicalResult(FunctionOpInterface)> visit) {
-  return forEachModule(
-      root, [&](ModuleOp module, const ModuleHardware &hardware) {
-        for (auto function : module.getOps<FunctionOpInterface>())
-          if (!function.isExternal() &&
-              usesSharedLowering(root.getContext(),
-                                 hardware.getHardware(function)) &&
-              failed(visit(function)))
-            return failure();
-        return success();
-      });
+SmallVector<FunctionOpInterface>
+kin::getLoweredFunctions(ModuleOp module, const ModuleHardware &hardware) {
+  SmallVector<FunctionOpInterface> functions;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (!function.isExternal() &&
+        usesSharedLowering(module.getContext(), hardware.getHardware(function)))
+      functions.push_back(function);
+  return functions;
 }
 
 const HardwareNode &kin::getPlacement(Operation *op,

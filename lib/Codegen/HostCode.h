@@ -39,11 +39,9 @@ getHostFunctions(ModuleOp module, const ModuleHardware &hardware);
 /// the GPU dialect.
 bool usesSharedLowering(MLIRContext *context, const HardwareNode &node);
 
-/// Visits the functions that those passes lower, in `root` and the modules
-/// nested in it.
-LogicalResult
-forEachFunction(ModuleOp root,
-                function_ref<LogicalResult(FunctionOpInterface)> visit);
+/// The functions of `module` that those passes lower.
+SmallVector<FunctionOpInterface>
+getLoweredFunctions(ModuleOp module, const ModuleHardware &hardware);
 
 /// The hardware that runs the callee of `op`, a site or a parallel loop.
 const HardwareNode &getPlacement(Operation *op, const ModuleHardware &hardware);

@@ -3,9 +3,9 @@
 #ifndef KIN_CONVERSION_PASSES_TD
 #define KIN_CONVERSION_PASSES_TD
 
-include "kin/Transforms/CPUPass.td"
+include "kin/Transforms/PassBase.td"
 
-def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
+def MapsToLoopsPass : LoweringPass<"kin-maps-to-loops"> {
   let summary = "Lowers maps, reductions, launches and scf.forall to scf.parallel";
   let description = [{
     Expects a resolved module. Leaves only upstream ops in their place, with
@@ -14,22 +14,9 @@ def MapsToLoopsPass : Pass<"kin-maps-to-loops", "::mlir::ModuleOp"> {
     work items. Kin's atomics and fences become LLVM's.
   }];
   let options = [CheckBarriers];
-  let dependentDialects = [
-    "::mlir::affine::AffineDialect",
-    "::mlir::arith::ArithDialect",
-    "::mlir::cf::ControlFlowDialect",
-    "::mlir::complex::ComplexDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::LLVM::LLVMDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::ub::UBDialect",
-    "::mlir::vector::VectorDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect",
-  ];
 }
 
-def OutlineGPUPass : Pass<"kin-outline-gpu", "::mlir::ModuleOp"> {
+def OutlineGPUPass : GPUPass<"kin-outline-gpu"> {
   let summary = "Turns the work for GPU back ends into the GPU dialect";
   let description = [{
     Expects a resolved module with its checks and transfers inserted. Each
@@ -38,32 +25,14 @@ def OutlineGPUPass : Pass<"kin-outline-gpu", "::mlir::ModuleOp"> {
     `gpu.module` that holds only upstream ops. No function for that hardware is
     left outside it. docs/gpu.md has the contract with the back ends.
   }];
-  let dependentDialects = [
-    "::mlir::LLVM::LLVMDialect",
-    "::mlir::arith::ArithDialect",
-    "::mlir::cf::ControlFlowDialect",
-    "::mlir::complex::ComplexDialect",
-    "::mlir::gpu::GPUDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect",
-    "::mlir::vector::VectorDialect",
-  ];
 }
 
-def LowerDeviceCallsPass : Pass<"kin-lower-device-calls", "::mlir::ModuleOp"> {
+def LowerDeviceCallsPass : LoweringPass<"kin-lower-device-calls"> {
   let summary = "Turns the host's GPU ops into calls of the runtime";
   let description = [{
     Expects each `gpu.module` to have become a `gpu.binary`. Embeds the binaries
     that are launched, and leaves no `#kin.device`.
   }];
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect",
-  ];
 }
 
 def OutlineCPUPass : CPUPass<"kin-outline-cpu"> {
@@ -76,12 +45,8 @@ def OutlineCPUPass : CPUPass<"kin-outline-cpu"> {
   }];
 }
 
-def AtomicsToLLVMPass : Pass<"kin-atomics-to-llvm", "::mlir::ModuleOp"> {
+def AtomicsToLLVMPass : LoweringPass<"kin-atomics-to-llvm"> {
   let summary = "Lowers the host's `kin.atomic_...` and `kin.fence` to LLVM's";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::scf::SCFDialect",
-  ];
 }
 
 def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
@@ -93,7 +58,7 @@ def OutlineParallelPass : Pass<"kin-outline-parallel", "::mlir::ModuleOp"> {
   let options = [ExplainVectorization, CheckBarriers];
 }
 
-def LowerLinkedCallsPass : Pass<"kin-lower-linked-calls", "::mlir::ModuleOp"> {
+def LowerLinkedCallsPass : LoweringPass<"kin-lower-linked-calls"> {
   let summary = "Gives the host's calls of `kin.link` functions the C ABI";
   let description = [{
     Expects a resolved module whose device code has been compiled. Each linked
@@ -102,15 +67,9 @@ def LowerLinkedCallsPass : Pass<"kin-lower-linked-calls", "::mlir::ModuleOp"> {
     passed as the address of its first element. A `func.constant` gets a
     function of the declared type that makes the call.
   }];
-  let dependentDialects = [
-    "::mlir::LLVM::LLVMDialect",
-    "::mlir::arith::ArithDialect",
-    "::mlir::complex::ComplexDialect",
-    "::mlir::memref::MemRefDialect",
-  ];
 }
 
-def ExpandForHostPass : Pass<"kin-expand-for-host", "::mlir::ModuleOp"> {
+def ExpandForHostPass : LoweringPass<"kin-expand-for-host"> {
   let summary = "Expands the ops that have no direct form in LLVM";
   let description = [{
     Expects no parallel op. Expands complex arithmetic, strided copies, rounding
@@ -118,21 +77,9 @@ def ExpandForHostPass : Pass<"kin-expand-for-host", "::mlir::ModuleOp"> {
     Releases the stack at the end of each allocation scope, and aligns arrays to
     a cache line. An op on tensors is an error.
   }];
-  let dependentDialects = [
-    "::mlir::affine::AffineDialect",
-    "::mlir::arith::ArithDialect",
-    "::mlir::complex::ComplexDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::LLVM::LLVMDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect",
-    "::mlir::vector::VectorDialect",
-  ];
 }
 
-def MathToSleefPass : Pass<"kin-math-to-sleef", "::mlir::ModuleOp"> {
+def MathToSleefPass : LoweringPass<"kin-math-to-sleef"> {
   let summary = "Lowers math functions to SLEEF calls and inline routines";
   let description = [{
     Replaces each `math` op that LLVM would not compile exactly, in the
@@ -144,14 +91,6 @@ def MathToSleefPass : Pass<"kin-math-to-sleef", "::mlir::ModuleOp"> {
     `f64`; anything else is an error. The pass leaves `arith`, `scf`, `vector`
     and `llvm` ops, and the exact `math` ops that `--convert-to-llvm` lowers.
   }];
-  let dependentDialects = [
-    "::mlir::LLVM::LLVMDialect",
-    "::mlir::arith::ArithDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::scf::SCFDialect",
-    "::mlir::vector::VectorDialect",
-  ];
 }
 
 def HostToLLVMPass : Pass<"kin-host-to-llvm", "::mlir::ModuleOp"> {

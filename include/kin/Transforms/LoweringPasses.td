@@ -3,9 +3,9 @@
 #ifndef KIN_TRANSFORMS_LOWERINGPASSES_TD
 #define KIN_TRANSFORMS_LOWERINGPASSES_TD
 
-include "kin/Transforms/CPUPass.td"
+include "kin/Transforms/PassBase.td"
 
-def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
+def AssignHardwarePass : LoweringPass<"kin-assign-hardware"> {
   let summary = "Fixes the hardware of every function before lowering";
   let description = [{
     Expects a resolved module, or one that never used Kin. Marks each function
@@ -19,45 +19,27 @@ def AssignHardwarePass : Pass<"kin-assign-hardware", "::mlir::ModuleOp"> {
     Option<"host", "host", "std::string", "",
            "The CPU that runs code for hardware that shares the host's module">,
   ];
-  let dependentDialects = [
-    "::mlir::kin::KinDialect",
-  ];
+  let dependentDialects = ["::mlir::kin::KinDialect"];
 }
 
-def ExpandToLoopsPass : Pass<"kin-expand-to-loops", "::mlir::ModuleOp"> {
+def ExpandToLoopsPass : LoweringPass<"kin-expand-to-loops"> {
   let summary = "Rewrites linalg, scf.forall and index as loops and arith";
   let description = [{
     A linalg op on buffers gets checks of its shapes, and becomes `scf.parallel`
     unless it is small or has effects in its body. It may leave `affine` ops.
   }];
-  let dependentDialects = [
-    "::mlir::affine::AffineDialect",
-    "::mlir::arith::ArithDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect",
-  ];
 }
 
-def ExpandAssignmentsPass : Pass<"kin-expand-assignments", "::mlir::ModuleOp"> {
+def ExpandAssignmentsPass : LoweringPass<"kin-expand-assignments"> {
   let summary = "Rewrites the maps that are marked kin.assign as loops";
   let description = [{
     Expects a resolved module. Each such map becomes a `kin.check` of its shapes
     and a call of a function that holds its loop. In serial code on the host,
     that function runs an ordinary `kin.map` if the target is large.
   }];
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::complex::ComplexDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect",
-  ];
 }
 
-def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
+def InsertChecksPass : LoweringPass<"kin-insert-checks"> {
   let summary = "Makes run-time checks explicit";
   let description = [{
     Turns `cf.assert` into `kin.check`, and adds one for each integer division,
@@ -68,15 +50,9 @@ def InsertChecksPass : Pass<"kin-insert-checks", "::mlir::ModuleOp"> {
     Option<"bounds", "bounds", "bool", "false",
            "Also check that accesses and views are in bounds">,
   ];
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::vector::VectorDialect",
-  ];
 }
 
-def InsertTransfersPass : Pass<"kin-insert-transfers", "::mlir::ModuleOp"> {
+def InsertTransfersPass : GPUPass<"kin-insert-transfers"> {
   let summary = "Moves plain arrays to the devices that work on them, and back";
   let description = [{
     Expects a resolved module. Afterwards each array of a launch, a map, a
@@ -87,13 +63,6 @@ def InsertTransfersPass : Pass<"kin-insert-transfers", "::mlir::ModuleOp"> {
   let options = [
     Option<"explain", "explain", "bool", "false",
            "Say of each array whether it is copied in and back, and why">,
-  ];
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::gpu::GPUDialect",
-    "::mlir::kin::KinDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect",
   ];
 }
 

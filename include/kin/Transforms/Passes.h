@@ -8,8 +8,6 @@
 namespace mlir::kin {
 
 #define GEN_PASS_DECL
-#include "kin/Transforms/Passes.h.inc"
-
 #define GEN_PASS_REGISTRATION
 #include "kin/Transforms/Passes.h.inc"
 

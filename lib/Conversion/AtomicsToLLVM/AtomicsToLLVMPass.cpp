@@ -2,7 +2,7 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 
 namespace mlir::kin {
@@ -15,9 +15,9 @@ using namespace mlir::kin;
 
 namespace {
 struct AtomicsToLLVMPass : kin::impl::AtomicsToLLVMPassBase<AtomicsToLLVMPass> {
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), lowerKinAtomics)))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    return lowerKinAtomics(module, hardware);
   }
 };
 } // namespace

@@ -2,19 +2,11 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Codegen/HostCode.h"
 #include "Codegen/Kernel.h"
+#include "Codegen/LoweringPass.h"
 #include "Conversion/KinToGPU/Launcher.h"
 #include "Conversion/KinToGPU/OutlineKernel.h"
 #include "Dispatch/Sites.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Iterators.h"
 
 namespace mlir::kin {
@@ -185,11 +177,9 @@ LogicalResult ModuleOutliner::run() {
 
 namespace {
 struct OutlineGPUPass : kin::impl::OutlineGPUPassBase<OutlineGPUPass> {
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          return ModuleOutliner(module, hardware).run();
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    return ModuleOutliner(module, hardware).run();
   }
 };
 } // namespace

@@ -3,20 +3,12 @@
 #include "kin/Conversion/Passes.h"
 
 #include "Codegen/Complex/ComplexToReal.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
 #include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_EXPANDFORHOSTPASS
@@ -97,15 +89,12 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
     return success();
   }
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          for (FunctionOpInterface function :
-               getHostFunctions(module, hardware))
-            if (failed(runOnFunction(function, hardware.getCPU(function))))
-              return failure();
-          return success();
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    for (FunctionOpInterface function : getHostFunctions(module, hardware))
+      if (failed(runOnFunction(function, hardware.getCPU(function))))
+        return failure();
+    return success();
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function,

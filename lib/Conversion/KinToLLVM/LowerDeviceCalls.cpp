@@ -2,7 +2,7 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
@@ -10,7 +10,6 @@
 #include "Runtime/Devices/Device.h"
 #include "Transforms/Hardware/EraseDevices.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::kin {
@@ -256,34 +255,30 @@ LogicalResult DeviceCallLowering::lower(Operation *op) {
   return result;
 }
 
-static LogicalResult lowerModule(ModuleOp module,
-                                 const ModuleHardware &hardware) {
-  SmallVector<Operation *> calls;
-  for (FunctionOpInterface function : getHostFunctions(module, hardware))
-    function->walk([&](Operation *op) {
-      if (isDeviceCall(op))
-        calls.push_back(op);
-    });
-  if (!calls.empty()) {
-    DeviceCallLowering lowering(module, hardware);
-    for (Operation *op : calls)
-      if (failed(lowering.lower(op)))
-        return failure();
-  }
-  for (auto binary : llvm::make_early_inc_range(module.getOps<gpu::BinaryOp>()))
-    if (binary->hasAttr(KinDialect::kHardwareAttrName))
-      binary.erase();
-  module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
-  eraseDevices(module, [](DeviceAttr) { return true; });
-  return success();
-}
-
 namespace {
 struct LowerDeviceCallsPass
     : kin::impl::LowerDeviceCallsPassBase<LowerDeviceCallsPass> {
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), lowerModule)))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    SmallVector<Operation *> calls;
+    for (FunctionOpInterface function : getHostFunctions(module, hardware))
+      function->walk([&](Operation *op) {
+        if (isDeviceCall(op))
+          calls.push_back(op);
+      });
+    if (!calls.empty()) {
+      DeviceCallLowering lowering(module, hardware);
+      for (Operation *op : calls)
+        if (failed(lowering.lower(op)))
+          return failure();
+    }
+    for (auto binary :
+         llvm::make_early_inc_range(module.getOps<gpu::BinaryOp>()))
+      if (binary->hasAttr(KinDialect::kHardwareAttrName))
+        binary.erase();
+    module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
+    eraseDevices(module, [](DeviceAttr) { return true; });
+    return success();
   }
 };
 } // namespace

@@ -5,19 +5,10 @@
 #include "Codegen/Callee.h"
 #include "Codegen/Complex/ComplexToReal.h"
 #include "Codegen/Forall.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Codegen/Maps/MapRules.h"
 #include "Conversion/KinToLoops/Launches.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_MAPSTOLOOPSPASS
@@ -189,12 +180,10 @@ namespace {
 struct MapsToLoopsPass : kin::impl::MapsToLoopsPassBase<MapsToLoopsPass> {
   using Base::Base;
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          return failure(failed(lowerModule(module, hardware)) ||
-                         failed(lowerLaunchesToLoops(module, hardware, check)));
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    return failure(failed(lowerModule(module, hardware)) ||
+                   failed(lowerLaunchesToLoops(module, hardware, check)));
   }
 };
 } // namespace

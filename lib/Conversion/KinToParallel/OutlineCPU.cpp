@@ -13,9 +13,8 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Conversion/KinToParallel/Lowerings.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"
 
@@ -83,33 +82,30 @@ static LogicalResult lower(ParallelModule &module, Operation *op) {
   return success();
 }
 
-/// Outer ops go first. The ops in them are met again in the outlined function,
-/// where each thread has a frame of its own for their state.
-static LogicalResult lowerModule(ModuleOp op, const ModuleHardware &hardware) {
-  ParallelModule module(op, hardware);
-  module.worklist = getHostFunctions(op, hardware);
-  for (size_t next = 0; next < module.worklist.size(); ++next) {
-    SmallVector<Operation *> outermost;
-    module.worklist[next]->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!isa<cpu::GroupsOp, LaunchOp, MapOp, ReduceOp, scf::ParallelOp>(op))
-        return WalkResult::advance();
-      if (getPlacement(op, hardware).getBackend() == kHostBackend)
-        outermost.push_back(op);
-      return WalkResult::skip();
-    });
-    for (Operation *op : outermost)
-      if (failed(lower(module, op)))
-        return failure();
-  }
-  module.inliner.eraseUnusedCallees();
-  return success();
-}
-
 namespace {
 struct OutlineCPUPass : kin::impl::OutlineCPUPassBase<OutlineCPUPass> {
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), lowerModule)))
-      signalPassFailure();
+  /// Outer ops go first. The ops in them are met again in the outlined
+  /// function,
+  /// where each thread has a frame of its own for their state.
+  LogicalResult runOnModule(ModuleOp op,
+                            const ModuleHardware &hardware) override {
+    ParallelModule module(op, hardware);
+    module.worklist = getHostFunctions(op, hardware);
+    for (size_t next = 0; next < module.worklist.size(); ++next) {
+      SmallVector<Operation *> outermost;
+      module.worklist[next]->walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (!isa<cpu::GroupsOp, LaunchOp, MapOp, ReduceOp, scf::ParallelOp>(op))
+          return WalkResult::advance();
+        if (getPlacement(op, hardware).getBackend() == kHostBackend)
+          outermost.push_back(op);
+        return WalkResult::skip();
+      });
+      for (Operation *op : outermost)
+        if (failed(lower(module, op)))
+          return failure();
+    }
+    module.inliner.eraseUnusedCallees();
+    return success();
   }
 };
 } // namespace

@@ -2,10 +2,9 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Conversion/Link/CFunction.h"
 #include "Dialect/Link.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_LOWERLINKEDCALLSPASS
@@ -73,33 +72,28 @@ static LogicalResult lowerDeclaration(func::FuncOp declaration,
   return success();
 }
 
-static LogicalResult lowerModule(ModuleOp module,
-                                 const ModuleHardware &hardware) {
-  SmallVector<Operation *> declarations = getLinkedDeclarations(module);
-  if (declarations.empty())
-    return success();
-  SymbolTableCollection tables;
-  SymbolUserMap userMap(tables, module);
-  SymbolTable &symbols = tables.getSymbolTable(module);
-  for (Operation *declaration : declarations) {
-    ArrayRef<Operation *> users = userMap.getUsers(declaration);
-    auto function = dyn_cast<func::FuncOp>(declaration);
-    // If only devices call it, the host needs none of its files.
-    if (users.empty())
-      symbols.erase(declaration);
-    else if (function &&
-             failed(lowerDeclaration(function, users, symbols, hardware)))
-      return failure();
-  }
-  return success();
-}
-
 namespace {
 struct LowerLinkedCallsPass
     : kin::impl::LowerLinkedCallsPassBase<LowerLinkedCallsPass> {
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), lowerModule)))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    SmallVector<Operation *> declarations = getLinkedDeclarations(module);
+    if (declarations.empty())
+      return success();
+    SymbolTableCollection tables;
+    SymbolUserMap userMap(tables, module);
+    SymbolTable &symbols = tables.getSymbolTable(module);
+    for (Operation *declaration : declarations) {
+      ArrayRef<Operation *> users = userMap.getUsers(declaration);
+      auto function = dyn_cast<func::FuncOp>(declaration);
+      // If only devices call it, the host needs none of its files.
+      if (users.empty())
+        symbols.erase(declaration);
+      else if (function &&
+               failed(lowerDeclaration(function, users, symbols, hardware)))
+        return failure();
+    }
+    return success();
   }
 };
 } // namespace

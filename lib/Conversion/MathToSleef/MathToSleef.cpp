@@ -10,16 +10,11 @@
 
 #include "kin/Conversion/Passes.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Conversion/MathToSleef/Routines.h"
 #include "Conversion/MathToSleef/Sleef.h"
 
 #include "Codegen/ExactMath.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <functional>
@@ -220,13 +215,8 @@ static LogicalResult lowerFunction(Operation *function, const HardwareNode &cpu,
 
 namespace {
 struct MathToSleefPass : kin::impl::MathToSleefPassBase<MathToSleefPass> {
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), runOnModule)))
-      signalPassFailure();
-  }
-
-  static LogicalResult runOnModule(ModuleOp module,
-                                   const ModuleHardware &hardware) {
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
     SymbolTable symbols(module);
     for (Operation *function : getHostFunctions(module, hardware))
       if (failed(lowerFunction(function, hardware.getCPU(function), symbols)))

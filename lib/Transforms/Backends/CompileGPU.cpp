@@ -3,7 +3,7 @@
 #include "Transforms/Backends/Passes.h"
 
 #include "Cache/CachedStep.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Dispatch/Sites.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Pass/PassManager.h"
@@ -23,7 +23,7 @@ static ArrayAttr findNeeds(gpu::GPUModuleOp module) {
 }
 
 namespace {
-struct CompileGPUPass : PassWrapper<CompileGPUPass, OperationPass<ModuleOp>> {
+struct CompileGPUPass : PassWrapper<CompileGPUPass, LoweringPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CompileGPUPass)
 
   CompileGPUPass() = default;
@@ -35,15 +35,13 @@ struct CompileGPUPass : PassWrapper<CompileGPUPass, OperationPass<ModuleOp>> {
     return "Turns each gpu.module into a gpu.binary, with its back end";
   }
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          for (auto code : llvm::make_early_inc_range(
-                   module.template getOps<gpu::GPUModuleOp>()))
-            if (failed(compile(code, hardware)))
-              return failure();
-          return success();
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    for (auto code :
+         llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>()))
+      if (failed(compile(code, hardware)))
+        return failure();
+    return success();
   }
 
   LogicalResult compile(gpu::GPUModuleOp module,

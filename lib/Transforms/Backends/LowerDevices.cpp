@@ -2,7 +2,7 @@
 
 #include "Transforms/Backends/Passes.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -30,8 +30,7 @@ findDeviceCode(ModuleOp module, const ModuleHardware &hardware) {
 }
 
 namespace {
-struct LowerDevicesPass
-    : PassWrapper<LowerDevicesPass, OperationPass<ModuleOp>> {
+struct LowerDevicesPass : PassWrapper<LowerDevicesPass, LoweringPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerDevicesPass)
 
   StringRef getArgument() const override { return "kin-lower-devices"; }
@@ -39,14 +38,8 @@ struct LowerDevicesPass
     return "Runs the passes of each back end that has code in the module";
   }
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          return runOnModule(module, hardware);
-        })))
-      signalPassFailure();
-  }
-
-  LogicalResult runOnModule(ModuleOp module, const ModuleHardware &hardware) {
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
     SmallPtrSet<const Backend *, 4> finished;
     while (true) {
       auto [op, node] = findDeviceCode(module, hardware);

@@ -2,12 +2,8 @@
 
 #include "kin/Transforms/LoweringPasses.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Transforms/Checks/BoundsChecks.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_INSERTCHECKSPASS
@@ -21,17 +17,11 @@ namespace {
 struct InsertChecksPass : kin::impl::InsertChecksPassBase<InsertChecksPass> {
   using Base::Base;
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    Base::getDependentDialects(registry);
-    registry.insert<scf::SCFDialect>();
-  }
-
-  void runOnOperation() override {
-    if (failed(forEachFunction(getOperation(), [&](auto function) {
-          runOnFunction(function);
-          return success();
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    for (FunctionOpInterface function : getLoweredFunctions(module, hardware))
+      runOnFunction(function);
+    return success();
   }
 
   void runOnFunction(FunctionOpInterface function) {

@@ -2,7 +2,7 @@
 
 #include "kin/Transforms/LoweringPasses.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Dialect/Link.h"
 #include "Dispatch/Devices.h"
 #include "Transforms/Hardware/EraseDevices.h"
@@ -59,14 +59,8 @@ struct AssignHardwarePass
     : kin::impl::AssignHardwarePassBase<AssignHardwarePass> {
   using Base::Base;
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &known) {
-          return runOnModule(module, known);
-        })))
-      signalPassFailure();
-  }
-
-  LogicalResult runOnModule(ModuleOp module, const ModuleHardware &known) {
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &known) override {
     auto record = [&](StringRef name, StringRef option) {
       const HardwareNode *node = known.lookupOption(option);
       if (node)

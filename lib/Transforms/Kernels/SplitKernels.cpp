@@ -13,12 +13,11 @@
 #include "Analysis/MayFail.h"
 #include "Codegen/Captures.h"
 #include "Codegen/Checks.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Codegen/Pointers.h"
 #include "Transforms/Kernels/GroupLoop.h"
 #include "Transforms/Kernels/HostKernel.h"
 #include "kin/Dialect/CPU/CPU.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"
 
@@ -149,17 +148,15 @@ namespace {
 struct SplitKernelsPass : kin::impl::SplitKernelsPassBase<SplitKernelsPass> {
   using Base::Base;
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          return lowerHostLaunches(
-              module, hardware, /*inlineAllCalls=*/true,
-              [&](LaunchOp op, func::FuncOp kernel, Inliner &inliner) {
-                return LaunchSplitter{Emitter(op), op,       kernel,
-                                      inliner,     hardware, check}
-                    .run();
-              });
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    return lowerHostLaunches(
+        module, hardware, /*inlineAllCalls=*/true,
+        [&](LaunchOp op, func::FuncOp kernel, Inliner &inliner) {
+          return LaunchSplitter{Emitter(op), op,       kernel,
+                                inliner,     hardware, check}
+              .run();
+        });
   }
 };
 } // namespace

@@ -30,16 +30,13 @@
 
 #include "Analysis/ViewSources.h"
 #include "Codegen/Checks.h"
-#include "Codegen/HostCode.h"
 #include "Codegen/Inliner.h"
+#include "Codegen/LoweringPass.h"
 #include "Codegen/Maps/MapRules.h"
 #include "Codegen/Maps/Overlap.h"
 #include "Codegen/TypeSizes.h"
 #include "Dialect/Assignment.h"
 #include "Dispatch/Sites.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"
@@ -355,12 +352,10 @@ void AssignmentExpander::run() {
 namespace {
 struct ExpandAssignmentsPass
     : kin::impl::ExpandAssignmentsPassBase<ExpandAssignmentsPass> {
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [](auto module, auto &hardware) {
-          AssignmentExpander(module, hardware).run();
-          return success();
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    AssignmentExpander(module, hardware).run();
+    return success();
   }
 };
 } // namespace

@@ -3,9 +3,8 @@
 #include "kin/Transforms/LoweringPasses.h"
 
 #include "Codegen/Forall.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Transforms/Loops/Expansions.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 
 namespace mlir::kin {
@@ -18,11 +17,12 @@ using namespace mlir::kin;
 
 namespace {
 struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
-  void runOnOperation() override {
-    if (failed(forEachFunction(getOperation(), [](auto function) {
-          return failure(function->walk(expand).wasInterrupted());
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    for (Operation *function : getLoweredFunctions(module, hardware))
+      if (function->walk(expand).wasInterrupted())
+        return failure();
+    return success();
   }
 
   static WalkResult expand(Operation *op) {

@@ -16,14 +16,11 @@
 
 #include "kin/Transforms/LoweringPasses.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Dispatch/Devices.h"
 #include "Transforms/Transfers/Copies.h"
 #include "kin/Backend/GPUBackend.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_INSERTTRANSFERSPASS
@@ -202,11 +199,9 @@ struct InsertTransfersPass
     : kin::impl::InsertTransfersPassBase<InsertTransfersPass> {
   using Base::Base;
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          return TransferInserter(module, hardware, explain).run();
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    return TransferInserter(module, hardware, explain).run();
   }
 };
 } // namespace

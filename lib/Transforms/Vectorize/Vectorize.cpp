@@ -2,10 +2,9 @@
 
 #include "kin/Transforms/LoweringPasses.h"
 
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Transforms/Vectorize/Loops.h"
 #include "Transforms/Vectorize/Reductions.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"
 
@@ -48,16 +47,14 @@ namespace {
 struct VectorizePass : kin::impl::VectorizePassBase<VectorizePass> {
   using Base::Base;
 
-  void runOnOperation() override {
-    if (failed(forEachModule(getOperation(), [&](auto module, auto &hardware) {
-          for (Operation *function : getHostFunctions(module, hardware))
-            function->walk([&](Operation *op) {
-              if (isa<cpu::SimdOp, cpu::ReduceOp>(op))
-                vectorizeOp(op, getRunningCPU(op, hardware), explain);
-            });
-          return success();
-        })))
-      signalPassFailure();
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    for (Operation *function : getHostFunctions(module, hardware))
+      function->walk([&](Operation *op) {
+        if (isa<cpu::SimdOp, cpu::ReduceOp>(op))
+          vectorizeOp(op, getRunningCPU(op, hardware), explain);
+      });
+    return success();
   }
 };
 } // namespace
