@@ -77,7 +77,7 @@ layer(Conversion/LLVMCommon    Conversion)
 layer(Conversion/KinToLoops    Codegen/Maps Conversion/AtomicsToLLVM Transforms/Kernels)
 layer(Conversion/KinToParallel Conversion Transforms/Vectorize Runtime/Arrays)
 layer(Conversion/KinToGPU      Codegen/Maps Conversion/AtomicsToLLVM Conversion/LLVMCommon Runtime/Devices)
-layer(Conversion/KinToLLVM     Conversion/AtomicsToLLVM Conversion/LLVMCommon Transforms/Hardware Codegen/ABI)
+layer(Conversion/KinToLLVM     Conversion/AtomicsToLLVM Conversion/LLVMCommon Codegen/ABI)
 layer(Conversion/GPUToLLVM     Conversion/AtomicsToLLVM Conversion/Link Conversion/LLVMCommon)
 layer(Conversion/MathToSleef   Conversion)
 

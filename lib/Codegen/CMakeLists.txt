@@ -5,12 +5,12 @@ add_kin_library(KinCodegen
   Checks.cpp
   Emitter.cpp
   ExactMath.cpp
-  Forall.cpp
   HostCode.cpp
   Inliner.cpp
   Kernel.cpp
   KernelMemory.cpp
   Num.cpp
+  ParallelLoops.cpp
   Pointers.cpp
   RuntimeSymbols.cpp
   TypeSizes.cpp

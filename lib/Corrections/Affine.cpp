@@ -102,14 +102,6 @@ static void evaluateMaps(Operation *op) {
   }
 }
 
-LogicalResult kin::rejectAssignment(affine::AffineParallelOp loop) {
-  for (auto kind : loop.getReductions().getAsRange<IntegerAttr>())
-    if (kind.getInt() == static_cast<int64_t>(arith::AtomicRMWKind::assign))
-      return emitError(loop.getLoc(), "cannot lower a reduction by \"assign\", "
-                                      "whose result depends on the order");
-  return success();
-}
-
 static bool isAffine(Operation *op) {
   return isa_and_present<affine::AffineDialect>(op->getDialect());
 }

@@ -26,9 +26,6 @@ class Module;
 namespace mlir {
 class ConversionTarget;
 class LLVMTypeConverter;
-namespace affine {
-class AffineParallelOp;
-} // namespace affine
 } // namespace mlir
 
 namespace mlir::kin {
@@ -80,9 +77,6 @@ void correctSwitch(cf::SwitchOp op);
 void correctSubView(memref::SubViewOp view);
 LogicalResult correctVectorOp(Operation *op);
 
-/// Refuses the one kind of reduction that upstream crashes on.
-LogicalResult rejectAssignment(affine::AffineParallelOp loop);
-
 /// Makes accesses through the cast ones to its source, and refuses any other
 /// use if the two types lie differently in memory.
 LogicalResult correctTypeCast(vector::TypeCastOp op);
@@ -98,29 +92,8 @@ void expandReshape(Operation *op);
 /// Upstream copies them to new room on the stack, each time that it is asked.
 void selectDimension(memref::DimOp op);
 
-/// Makes a vector's access to an array step by the size of the array's
-/// elements. LLVM packs those of a vector, such as `i1` or `i24`.
-void padVectorAccess(Operation *op);
-
-/// Makes a masked access to a row go lane by lane where LLVM's intrinsic cannot
-/// serve, as when the row's stride is not 1.
-void scalarizeRowAccess(Operation *op);
-
-/// Makes the indices of a gather or a scatter signless. Upstream takes unsigned
-/// ones as signed.
-void correctIndices(OpOperand &indices);
-
-/// Makes a transfer from or to an array of vectors an access to each of them.
-/// Upstream lowers only that of one vector of rank 1.
-void unrollTransferOfVectors(VectorTransferOpInterface op);
-
-/// Puts a masked transfer of one element under an `scf.if`. Upstream cannot
-/// lower its mask.
-void branchOnSingleMask(VectorTransferOpInterface op);
-
-/// Gives a masked write a size of 1 in each dimension that it skips. Upstream
-/// does so too, but puts the mask's new dimensions in the wrong place.
-void fillSkippedDims(vector::TransferWriteOp op);
+/// Pads, scalarizes and unrolls the accesses of vectors that LLVM cannot make.
+void expandVectorAccesses(Operation *root);
 
 /// Lowers the `scf` ops for which `shouldLower` holds to `cf`.
 LogicalResult lowerToBranches(Operation *root,

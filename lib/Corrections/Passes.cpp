@@ -2,7 +2,6 @@
 
 #include "Corrections/Corrections.h"
 
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -35,6 +34,15 @@ static LogicalResult rejectEmptyIntegers(Operation *op) {
   return success();
 }
 
+/// Refuses the one kind of reduction that upstream crashes on.
+static LogicalResult rejectAssignment(affine::AffineParallelOp loop) {
+  for (auto kind : loop.getReductions().getAsRange<IntegerAttr>())
+    if (kind.getInt() == static_cast<int64_t>(arith::AtomicRMWKind::assign))
+      return emitError(loop.getLoc(), "cannot lower a reduction by \"assign\", "
+                                      "whose result depends on the order");
+  return success();
+}
+
 static WalkResult correctOp(Operation *op) {
   if (failed(rejectEmptyIntegers(op)))
     return failure();
@@ -64,29 +72,8 @@ static LogicalResult correctOps(Operation *root) {
   return success();
 }
 
-static void unrollTransfers(Operation *root) {
-  root->walk(unrollTransferOfVectors);
-  root->walk(branchOnSingleMask);
-  root->walk(fillSkippedDims);
-  RewritePatternSet permutations(root->getContext());
-  vector::populateVectorTransferPermutationMapLoweringPatterns(permutations);
-  rewriteGreedily(root, withFolds(std::move(permutations)));
-  // Unrolled, a transfer needs no buffer, which would grow the stack in a loop.
-  RewritePatternSet loops(root->getContext());
-  populateVectorToSCFConversionPatterns(
-      loops, VectorTransferToSCFOptions().enableFullUnroll());
-  rewriteGreedily(root, withFolds(std::move(loops)));
-}
-
 static LogicalResult expandAccesses(Operation *root) {
-  root->walk(scalarizeRowAccess);
-  bool needsUnrolling = false;
-  root->walk([&](Operation *op) {
-    needsUnrolling |= isa<VectorTransferOpInterface, vector::PrintOp>(op);
-    padVectorAccess(op);
-  });
-  if (needsUnrolling)
-    unrollTransfers(root);
+  expandVectorAccesses(root);
   root->walk(selectDimension);
   root->walk(expandReshape);
   RewritePatternSet views(root->getContext());

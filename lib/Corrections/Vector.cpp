@@ -145,6 +145,21 @@ static Value expandContraction(Emitter &b, vector::ContractionOp op,
                        llvm::to_vector(llvm::seq(numKept, rank)));
 }
 
+/// Makes the indices of a gather or a scatter signless. Upstream takes unsigned
+/// ones as signed.
+static void correctIndices(OpOperand &indices) {
+  auto type = cast<VectorType>(indices.get().getType());
+  auto element = dyn_cast<IntegerType>(type.getElementType());
+  if (!element || element.isSignless())
+    return;
+  Emitter b(indices.getOwner());
+  Value bits = vector::BitCastOp::create(
+      b, type.clone(b.getIntegerType(element.getWidth())), indices.get());
+  if (element.isUnsigned() && element.getWidth() < 64)
+    bits = arith::ExtUIOp::create(b, type.clone(b.getI64Type()), bits);
+  indices.set(bits);
+}
+
 /// Corrects `op`, which has left the region of `mask`. That may be null.
 static LogicalResult correctUnderMask(Operation *op, Value mask) {
   Emitter b(op);

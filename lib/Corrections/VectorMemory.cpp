@@ -10,7 +10,9 @@
 
 #include "Codegen/Num.h"
 #include "Codegen/TypeSizes.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -60,7 +62,9 @@ static OpOperand *getArray(Operation *op) {
   return nullptr;
 }
 
-void kin::padVectorAccess(Operation *op) {
+/// Makes a vector's access to an array step by the size of the array's
+/// elements. LLVM packs those of a vector, such as `i1` or `i24`.
+static void padVectorAccess(Operation *op) {
   OpOperand *array = getArray(op), *elements = getElements(op);
   if (!array)
     return;
@@ -129,7 +133,9 @@ static Values accessLanes(Emitter &b, OpT op) {
   return state;
 }
 
-void kin::scalarizeRowAccess(Operation *op) {
+/// Makes a masked access to a row go lane by lane where LLVM's intrinsic cannot
+/// serve, as when the row's stride is not 1.
+static void scalarizeRowAccess(Operation *op) {
   TypeSwitch<Operation *>(op)
       .Case<vector::MaskedLoadOp, vector::MaskedStoreOp, vector::ExpandLoadOp,
             vector::CompressStoreOp>([&](auto access) {
@@ -149,7 +155,9 @@ void kin::scalarizeRowAccess(Operation *op) {
       });
 }
 
-void kin::branchOnSingleMask(VectorTransferOpInterface op) {
+/// Puts a masked transfer of one element under an `scf.if`. Upstream cannot
+/// lower its mask.
+static void branchOnSingleMask(VectorTransferOpInterface op) {
   Value mask = op.getMask();
   if (!mask || !llvm::all_of(op.getPermutationMap().getResults(),
                              llvm::IsaPred<AffineConstantExpr>))
@@ -188,7 +196,9 @@ static Value locateLane(Emitter &b, VectorTransferOpInterface op,
   return isInside;
 }
 
-void kin::unrollTransferOfVectors(VectorTransferOpInterface op) {
+/// Makes a transfer from or to an array of vectors an access to each of them.
+/// Upstream lowers only that of one vector of rank 1.
+static void unrollTransferOfVectors(VectorTransferOpInterface op) {
   auto element = dyn_cast<VectorType>(op.getShapedType().getElementType());
   VectorType type = op.getVectorType();
   ArrayRef<int64_t> outer = type.getShape().take_front(op.getTransferRank());
@@ -225,20 +235,9 @@ void kin::unrollTransferOfVectors(VectorTransferOpInterface op) {
   op.erase();
 }
 
-void kin::correctIndices(OpOperand &indices) {
-  auto type = cast<VectorType>(indices.get().getType());
-  auto element = dyn_cast<IntegerType>(type.getElementType());
-  if (!element || element.isSignless())
-    return;
-  Emitter b(indices.getOwner());
-  Value bits = vector::BitCastOp::create(
-      b, type.clone(b.getIntegerType(element.getWidth())), indices.get());
-  if (element.isUnsigned() && element.getWidth() < 64)
-    bits = arith::ExtUIOp::create(b, type.clone(b.getI64Type()), bits);
-  indices.set(bits);
-}
-
-void kin::fillSkippedDims(vector::TransferWriteOp op) {
+/// Gives a masked write a size of 1 in each dimension that it skips. Upstream
+/// does so too, but puts the mask's new dimensions in the wrong place.
+static void fillSkippedDims(vector::TransferWriteOp op) {
   AffineMap map = op.getPermutationMap();
   VectorType type = op.getVectorType();
   if (!op.getMask() || type.isScalable())
@@ -267,6 +266,31 @@ void kin::fillSkippedDims(vector::TransferWriteOp op) {
   op.setPermutationMap(
       AffineMap::get(map.getNumDims(), 0, dims, b.getContext()));
   op.setInBoundsAttr(b.getBoolArrayAttr(inBounds));
+}
+
+static void unrollTransfers(Operation *root) {
+  root->walk(unrollTransferOfVectors);
+  root->walk(branchOnSingleMask);
+  root->walk(fillSkippedDims);
+  RewritePatternSet permutations(root->getContext());
+  vector::populateVectorTransferPermutationMapLoweringPatterns(permutations);
+  rewriteGreedily(root, withFolds(std::move(permutations)));
+  // Unrolled, a transfer needs no buffer, which would grow the stack in a loop.
+  RewritePatternSet loops(root->getContext());
+  populateVectorToSCFConversionPatterns(
+      loops, VectorTransferToSCFOptions().enableFullUnroll());
+  rewriteGreedily(root, withFolds(std::move(loops)));
+}
+
+void kin::expandVectorAccesses(Operation *root) {
+  root->walk(scalarizeRowAccess);
+  bool needsUnrolling = false;
+  root->walk([&](Operation *op) {
+    needsUnrolling |= isa<VectorTransferOpInterface, vector::PrintOp>(op);
+    padVectorAccess(op);
+  });
+  if (needsUnrolling)
+    unrollTransfers(root);
 }
 
 /// Whether the vectors in an array of `type` lie as their elements would.

@@ -1,6 +1,6 @@
 //===- AttributeMatch.cpp - Which attributes count ------------------------===//
 
-#include "Dispatch/AttributeMatch.h"
+#include "Dispatch/Match.h"
 
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -33,6 +33,10 @@ std::string getWhyNotTransferable(TypeRange inputs, TypeRange results,
 LogicalResult verifyDeviceAccesses(ModuleOp module,
                                    const ModuleHardware &hardware);
 
+/// Removes the memory spaces that `shouldErase` from every type in `module`,
+/// and the casts that then do nothing.
+void eraseDevices(ModuleOp module, function_ref<bool(DeviceAttr)> shouldErase);
+
 } // namespace mlir::kin
 
 #endif // KIN_DISPATCH_DEVICES_H

@@ -5,7 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dispatch/NamedLinalg.h"
+#include "Dispatch/PlainOp.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -127,7 +129,7 @@ checkElements(Operation *op, ArrayRef<Type> elements,
 }
 
 LogicalResult
-kin::buildLinalgBody(linalg::LinalgOp op,
+kin::buildLinalgBody(Operation *op,
                      function_ref<InFlightDiagnostic()> emitError) {
   unsigned count = op->getNumOperands(), arity = getArity(op);
   if (arity == 0)
@@ -153,11 +155,12 @@ kin::buildLinalgBody(linalg::LinalgOp op,
   if (failed(checkElements(op, elements, emitError)))
     return failure();
 
-  ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
+  ImplicitLocOpBuilder builder(op->getLoc(), op->getContext());
   Block *body = builder.createBlock(&op->getRegion(0), {}, elements,
-                                    SmallVector<Location>(count, op.getLoc()));
+                                    SmallVector<Location>(count, op->getLoc()));
   bool hasFailed = false;
-  op.getRegionBuilder()(builder, *body, op->getAttrs(), [&] {
+  auto buildRegion = cast<linalg::LinalgOp>(op).getRegionBuilder();
+  buildRegion(builder, *body, op->getAttrs(), [&] {
     hasFailed = true;
     return emitError();
   });

@@ -2,8 +2,8 @@
 
 #include "Dispatch/PlainOp.h"
 
-#include "Dispatch/NamedLinalg.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
 
@@ -69,9 +69,8 @@ Operation *kin::buildPlainOp(OpBuilder &builder, Location loc, OpNameAttr name,
   OwningOpRef<Operation *> op = Operation::create(state);
   if (failed(setProperties(*op, emitOpError)))
     return nullptr;
-  if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op.get()))
-    if (failed(buildLinalgBody(linalgOp, emitOpError)))
-      return nullptr;
+  if (isa<linalg::LinalgOp>(*op) && failed(buildLinalgBody(*op, emitOpError)))
+    return nullptr;
   return builder.insert(op.release());
 }
 

@@ -33,6 +33,19 @@ DictionaryAttr dropDefaults(OpNameAttr name, FunctionType type,
 /// A load or a store that only subscripts with an index does not.
 bool isOnIndex(FunctionType type);
 
+// The steps for linalg, in NamedLinalg.cpp.
+
+/// What the parser of `name` fills in; nothing unless it is a linalg op.
+NamedAttrList getImpliedAttributes(OperationName name, FunctionType type);
+
+/// Whether an attribute of a linalg op holds what its absence means. Linalg
+/// prints some even then.
+bool isLinalgDefault(NamedAttribute attr);
+
+/// Fills the empty region of a named op that has not been verified.
+LogicalResult buildLinalgBody(Operation *op,
+                              function_ref<InFlightDiagnostic()> emitError);
+
 } // namespace mlir::kin
 
 #endif // KIN_DISPATCH_PLAINOP_H

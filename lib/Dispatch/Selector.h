@@ -3,9 +3,8 @@
 #ifndef KIN_DISPATCH_SELECTOR_H
 #define KIN_DISPATCH_SELECTOR_H
 
-#include "Dispatch/AttributeMatch.h"
+#include "Dispatch/Match.h"
 #include "Dispatch/Program.h"
-#include "Dispatch/TypeMatch.h"
 #include "kin/Dispatch/Resolver.h"
 
 #include <deque>

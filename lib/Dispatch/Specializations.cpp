@@ -2,7 +2,7 @@
 
 #include "Dispatch/Specializations.h"
 
-#include "Dispatch/TypeMatch.h"
+#include "Dispatch/Match.h"
 
 using namespace mlir;
 using namespace mlir::kin;

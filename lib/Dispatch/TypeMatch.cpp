@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dispatch/TypeMatch.h"
+#include "Dispatch/Match.h"
 
 #include "Dispatch/Report.h"
 #include "mlir/IR/AttrTypeSubElements.h"

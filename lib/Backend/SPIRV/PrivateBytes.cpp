@@ -2,7 +2,7 @@
 
 #include "Backend/SPIRV/Steps.h"
 
-#include "Codegen/KernelMetadata.h"
+#include "Codegen/ABI/DeviceMetadata.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CallGraph.h"

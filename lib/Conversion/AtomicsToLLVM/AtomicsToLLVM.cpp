@@ -14,14 +14,19 @@
 #include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 
 #include "Codegen/Atomics.h"
-#include "Codegen/HostCode.h"
+#include "Codegen/LoweringPass.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
 #include "Dialect/Combiner.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "kin/Conversion/Passes.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/Debug.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_ATOMICSTOLLVMPASS
+#include "kin/Conversion/Passes.h.inc"
+} // namespace mlir::kin
 
 #define DEBUG_TYPE "kin-atomics-to-llvm"
 
@@ -329,3 +334,12 @@ LogicalResult kin::lowerKinAtomics(ModuleOp module,
       return failure();
   return success();
 }
+
+namespace {
+struct AtomicsToLLVMPass : kin::impl::AtomicsToLLVMPassBase<AtomicsToLLVMPass> {
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    return lowerKinAtomics(module, hardware);
+  }
+};
+} // namespace

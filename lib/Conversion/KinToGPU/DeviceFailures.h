@@ -1,9 +1,11 @@
 //===- DeviceFailures.h - Failed checks in device code ----------*- C++ -*-===//
 //
 // A device cannot unwind. So each work item has a private failure state: a
-// status, as EarlyExit.h defines it, and a check's values. Each function that
-// may fail takes it as a last parameter. The kernel ends by copying it to the
-// launch's failure record, which the host reads:
+// status, and then a check's values. The status is zero while the item runs,
+// positive once it has failed, and negative if it has stopped because another
+// item of its group failed. Each function that may fail takes the state as a
+// last parameter. The kernel ends by copying it to the launch's failure record,
+// which the host reads:
 //
 //   kin.check %ok, "{0}"(%n)  ->  if not ok: state = [number + 1, n]; goto end
 //   ...                           ...
@@ -16,12 +18,20 @@
 
 #include "Analysis/MayFail.h"
 #include "Codegen/Emitter.h"
-#include "Conversion/KinToGPU/EarlyExit.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::kin {
+
+/// How code learns that an op has set the status.
+enum class Exit : uint8_t {
+  /// The op is an `scf.if` that sets it whenever its condition holds.
+  IfTaken,
+  ReadStatus,
+};
+/// The ops that may set the status.
+using Exits = DenseMap<Operation *, Exit>;
 
 /// Lowers the `kin.check`s of one `gpu.module`.
 class DeviceFailureLowering {
@@ -77,6 +87,16 @@ private:
 
 /// The type of a `kin.failure_record`, as its kernel takes it.
 MemRefType getRecordType(MLIRContext *context);
+
+// The lowering's steps in EarlyExit.cpp.
+
+/// Makes `function` return, with results that mean nothing, once it has failed.
+LogicalResult returnOnFailure(func::FuncOp function, Value state,
+                              const Exits &exits);
+
+/// Makes a failed item skip to the end of `kernel`, whose first op defines
+/// `state`. It still reaches the next barrier, and there its whole group stops.
+LogicalResult stopOnFailure(gpu::GPUFuncOp kernel, Value state, Exits exits);
 
 } // namespace mlir::kin
 

@@ -6,7 +6,6 @@
 #include "Codegen/HostCode.h"
 #include "Codegen/Kernel.h"
 #include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
-#include "Conversion/KinToGPU/Expansions.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"
 #include "Dispatch/Naming.h"

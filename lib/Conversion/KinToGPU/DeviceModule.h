@@ -46,6 +46,10 @@ private:
 /// Erases `#kin.device` from every type in `root`, and dispatch's marks.
 void eraseHostMarks(Operation *root);
 
+/// Turns the parallel loops, maps, reductions and copies in `function` into
+/// loops that one work item runs. In SerialLoops.cpp.
+void expandToSerialLoops(Operation *function);
+
 } // namespace mlir::kin
 
 #endif // KIN_CONVERSION_KINTOGPU_DEVICEMODULE_H

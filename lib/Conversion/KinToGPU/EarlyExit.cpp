@@ -12,7 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/KinToGPU/EarlyExit.h"
+#include "Conversion/KinToGPU/DeviceFailures.h"
 
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"

@@ -14,7 +14,7 @@
 
 #include "Codegen/HostCode.h"
 #include "Codegen/Maps/MapRules.h"
-#include "Codegen/Trips.h"
+#include "Codegen/ParallelLoops.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

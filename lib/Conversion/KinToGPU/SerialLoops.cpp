@@ -1,6 +1,6 @@
 //===- SerialLoops.cpp - Parallel ops within one work item ----------------===//
 
-#include "Conversion/KinToGPU/Expansions.h"
+#include "Conversion/KinToGPU/DeviceModule.h"
 
 #include "Codegen/Callee.h"
 #include "Codegen/Checks.h"

@@ -7,5 +7,5 @@ add_kin_library(KinToLLVM
   LowerDeviceCalls.cpp
   StackChecks.cpp
 
-  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinHardwareTransforms KinLLVMCommon
+  LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinLLVMCommon
 )

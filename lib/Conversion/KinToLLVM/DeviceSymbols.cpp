@@ -2,7 +2,7 @@
 
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 
-#include "Codegen/KernelMetadata.h"
+#include "Codegen/ABI/DeviceMetadata.h"
 #include "Codegen/Pointers.h"
 #include "Dispatch/Sites.h"
 #include "kin/Backend/GPUBackend.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H
 #define KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H
 
-#include "Codegen/ABI/DeviceCapabilities.h"
+#include "Codegen/ABI/DeviceMetadata.h"
 #include "Codegen/RuntimeSymbols.h"
 #include "kin/Dialect/ModuleHardware.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

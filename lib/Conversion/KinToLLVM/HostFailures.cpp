@@ -14,7 +14,6 @@
 #include "Analysis/MayFail.h"
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToLLVM/LLVMFunctions.h"
-#include "Conversion/KinToLLVM/StackChecks.h"
 #include "kin/Dialect/Kin.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"

@@ -3,7 +3,7 @@
 #ifndef KIN_CONVERSION_KINTOLLVM_HOSTFAILURES_H
 #define KIN_CONVERSION_KINTOLLVM_HOSTFAILURES_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "Codegen/RuntimeSymbols.h"
 
 namespace mlir::kin {
 
@@ -11,6 +11,16 @@ namespace mlir::kin {
 /// the caller as kin-c/Runtime.h describes. `module` holds only the LLVM
 /// dialect and `kin.check`s of `i64` values.
 LogicalResult lowerHostFailures(ModuleOp module);
+
+// Its step in StackChecks.cpp.
+
+/// What the checks call for the lowest address that they allow.
+inline constexpr StringLiteral kStackLimitName = "kin_stack_limit";
+
+/// Adds a `kin.check` of the stack wherever the `llvm.func`s of `module` could
+/// take more than a little of it. Returns the functions that may recurse.
+DenseSet<Operation *> insertStackChecks(ModuleOp module,
+                                        RuntimeSymbols &symbols);
 
 } // namespace mlir::kin
 

@@ -8,7 +8,6 @@
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 #include "Dispatch/Devices.h"
 #include "Runtime/Devices/Device.h"
-#include "Transforms/Hardware/EraseDevices.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -22,7 +22,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/KinToLLVM/StackChecks.h"
+#include "Conversion/KinToLLVM/HostFailures.h"
 
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToLLVM/LLVMFunctions.h"

@@ -4,9 +4,9 @@
 
 #include "Codegen/Callee.h"
 #include "Codegen/Complex/ComplexToReal.h"
-#include "Codegen/Forall.h"
 #include "Codegen/LoweringPass.h"
 #include "Codegen/Maps/MapRules.h"
+#include "Codegen/ParallelLoops.h"
 #include "Conversion/KinToLoops/Launches.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

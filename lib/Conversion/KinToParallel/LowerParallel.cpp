@@ -8,8 +8,8 @@
 #include "Conversion/KinToParallel/Lowerings.h"
 
 #include "Codegen/Callee.h"
+#include "Codegen/ParallelLoops.h"
 #include "Codegen/Pointers.h"
-#include "Codegen/Trips.h"
 #include "Conversion/KinToParallel/BlockedReduction.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

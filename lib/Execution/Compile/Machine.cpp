@@ -2,7 +2,7 @@
 
 #include "kin/Execution/Machine.h"
 
-#include "Codegen/ABI/DeviceCapabilities.h"
+#include "Codegen/ABI/DeviceMetadata.h"
 #include "Dispatch/Sites.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringSet.h"

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Dispatch/ApplyMoves.h"
+#include "Transforms/Dispatch/Offload.h"
 
 #include "Dispatch/PlainOp.h"
 #include "llvm/ADT/MapVector.h"

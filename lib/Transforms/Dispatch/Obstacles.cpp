@@ -1,6 +1,6 @@
 //===- Obstacles.cpp - What keeps code from moving ------------------------===//
 
-#include "Transforms/Dispatch/Obstacles.h"
+#include "Transforms/Dispatch/Offload.h"
 
 #include "Dialect/Link.h"
 #include "Dispatch/PlainOp.h"

@@ -13,8 +13,7 @@
 
 #include "Dialect/Assignment.h"
 #include "Dispatch/Devices.h"
-#include "Transforms/Dispatch/ApplyMoves.h"
-#include "Transforms/Dispatch/Obstacles.h"
+#include "Transforms/Dispatch/Offload.h"
 #include "kin/Backend/GPUBackend.h"
 #include "llvm/ADT/Statistic.h"
 

@@ -5,7 +5,6 @@
 #include "Codegen/LoweringPass.h"
 #include "Dialect/Link.h"
 #include "Dispatch/Devices.h"
-#include "Transforms/Hardware/EraseDevices.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_ASSIGNHARDWAREPASS

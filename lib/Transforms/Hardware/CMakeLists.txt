@@ -1,6 +1,5 @@
 add_kin_library(KinHardwareTransforms
   AssignHardware.cpp
-  EraseDevices.cpp
 
   LINK_LIBS KinCodegen
 )

@@ -2,8 +2,8 @@
 
 #include "kin/Transforms/LoweringPasses.h"
 
-#include "Codegen/Forall.h"
 #include "Codegen/LoweringPass.h"
+#include "Codegen/ParallelLoops.h"
 #include "Transforms/Loops/Expansions.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 

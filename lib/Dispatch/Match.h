@@ -1,11 +1,13 @@
-//===- TypeMatch.h - Which types an overload accepts ------------*- C++ -*-===//
+//===- Match.h - Which calls an overload accepts ----------------*- C++ -*-===//
 
-#ifndef KIN_DISPATCH_TYPEMATCH_H
-#define KIN_DISPATCH_TYPEMATCH_H
+#ifndef KIN_DISPATCH_MATCH_H
+#define KIN_DISPATCH_MATCH_H
 
 #include "kin/Dialect/Kin.h"
 
 namespace mlir::kin {
+
+// TypeMatch.cpp
 
 /// What each type variable stands for.
 using Bindings = SmallVector<std::pair<StringAttr, Type>, 2>;
@@ -50,6 +52,28 @@ std::optional<std::string> substituteIn(Operation *op,
 /// Such as "T = f32, U = i64".
 std::string formatBindings(const Bindings &bindings);
 
+// AttributeMatch.cpp
+
+/// Reduces a call's attributes, or an overload's `matching`, to those that
+/// count, so that the two can be compared.
+class AttributeFilter {
+public:
+  /// `attrs` may be null; the result never is.
+  DictionaryAttr getSignificant(Attribute callee, FunctionType type,
+                                DictionaryAttr attrs);
+
+private:
+  DenseMap<std::tuple<Attribute, Type, Attribute>, DictionaryAttr> cache;
+};
+
+/// Whether two sets of significant attributes agree. If not, `why`, if given,
+/// gets a phrase such as "serves predicate = 2, not 4".
+bool matchAttributes(DictionaryAttr served, DictionaryAttr given,
+                     std::string *why = nullptr);
+
+/// Such as "predicate = 2".
+std::string formatAttribute(NamedAttribute attr);
+
 } // namespace mlir::kin
 
-#endif // KIN_DISPATCH_TYPEMATCH_H
+#endif // KIN_DISPATCH_MATCH_H

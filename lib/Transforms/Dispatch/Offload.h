@@ -1,11 +1,13 @@
-//===- Obstacles.h - What keeps code from moving ----------------*- C++ -*-===//
+//===- Offload.h - The steps of the pass kin-offload ------------*- C++ -*-===//
 
-#ifndef KIN_TRANSFORMS_DISPATCH_OBSTACLES_H
-#define KIN_TRANSFORMS_DISPATCH_OBSTACLES_H
+#ifndef KIN_TRANSFORMS_DISPATCH_OFFLOAD_H
+#define KIN_TRANSFORMS_DISPATCH_OFFLOAD_H
 
 #include "Dispatch/InstanceGraph.h"
 
 namespace mlir::kin {
+
+// Obstacles.cpp
 
 /// Finds what keeps the code beneath a site from running on its hardware.
 class Obstacles {
@@ -32,6 +34,19 @@ std::optional<Report> findPlainOpObstacle(const Edge &edge, Location loc);
 std::optional<Report> findMissingDefinition(const Instance &callee,
                                             const HardwareNode &hardware);
 
+// ApplyMoves.cpp
+
+/// A site of an instance, by its number, that moves.
+struct Move {
+  const Instance *instance;
+  size_t site;
+};
+
+/// Places `moves` on `target` in the bodies that their instances are made from.
+/// The others of `reached` keep their meaning. The graph cannot be used again.
+void applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
+                ArrayRef<Instance *> reached, const HardwareNode &target);
+
 } // namespace mlir::kin
 
-#endif // KIN_TRANSFORMS_DISPATCH_OBSTACLES_H
+#endif // KIN_TRANSFORMS_DISPATCH_OFFLOAD_H
