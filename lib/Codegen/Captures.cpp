@@ -2,6 +2,7 @@
 
 #include "Codegen/Captures.h"
 
+#include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -28,8 +29,8 @@ Values kin::getInputs(Operation *op) {
 LogicalResult kin::verifyInputsFitInMemory(Operation *op) {
   for (Value input : getInputs(op))
     if (Type type = input.getType(); !getLoweredType(type))
-      return emitError(op->getLoc(), "cannot lower '")
-             << op->getName() << "': " << type
+      return emitCannotLower(op)
+             << ": " << type
              << (isa<TensorType>(type) ? " must be bufferized first"
                                        : " has no form in LLVM");
   return success();

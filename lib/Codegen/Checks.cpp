@@ -33,7 +33,7 @@ static void checkDivisor(Emitter &b, Value divisor) {
 static void checkSignedQuotient(Emitter &b, Value dividend, Value divisor) {
   checkDivisor(b, divisor);
   Type type = dividend.getType();
-  unsigned width = getBitWidth(getElementTypeOrSelf(type));
+  unsigned width = getBitWidth(type);
   Value minimum = b.createOrFold<arith::ShLIOp>(b.integer(type, 1),
                                                 b.integer(type, width - 1));
   Value overflows = b.both(b.equal(dividend, minimum), b.equal(divisor, -1));

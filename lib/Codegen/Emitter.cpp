@@ -13,14 +13,10 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-static unsigned getIntegerWidth(Type type) {
-  return getBitWidth(getElementTypeOrSelf(type));
-}
-
 Value Emitter::integer(Type type, int64_t value) {
   TypedAttr attr = getIntegerAttr(
       getElementTypeOrSelf(type),
-      APInt(64, value, /*isSigned=*/true).sextOrTrunc(getIntegerWidth(type)));
+      APInt(64, value, /*isSigned=*/true).sextOrTrunc(getBitWidth(type)));
   if (auto vector = dyn_cast<VectorType>(type))
     attr = DenseElementsAttr::get(vector, Attribute(attr));
   return arith::ConstantOp::create(*this, attr);
@@ -55,7 +51,7 @@ Value Emitter::castInteger(Value value, Type type) {
   if (getElementTypeOrSelf(from).isIndex() ||
       getElementTypeOrSelf(type).isIndex())
     return createOrFold<arith::IndexCastOp>(type, value);
-  if (getIntegerWidth(from) < getIntegerWidth(type))
+  if (getBitWidth(from) < getBitWidth(type))
     return createOrFold<arith::ExtSIOp>(type, value);
   return createOrFold<arith::TruncIOp>(type, value);
 }

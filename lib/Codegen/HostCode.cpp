@@ -4,6 +4,7 @@
 
 #include "kin/Backend/GPUBackend.h"
 #include "kin/Dialect/CPU/CPU.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -14,6 +15,10 @@ kin::visitUntilFailure(Operation *root,
   WalkResult result = root->walk<WalkOrder::PreOrder>(
       [&](Operation *op) { return WalkResult(visit(op)); });
   return failure(result.wasInterrupted());
+}
+
+InFlightDiagnostic kin::emitCannotLower(Operation *op) {
+  return emitError(op->getLoc()) << "cannot lower '" << op->getName() << "'";
 }
 
 Type kin::findType(Operation *op, function_ref<bool(Type)> matches) {
@@ -67,6 +72,26 @@ const HardwareNode &kin::getPlacement(Operation *op,
             op->getAttrOfType<HardwareAttr>(cpu::CPUDialect::kHardwareAttrName))
       return hardware.lookup(mark);
   return hardware.getHardware(op);
+}
+
+const HardwareNode *kin::getGPU(Operation *op, const SymbolTable &symbols,
+                                const ModuleHardware &hardware) {
+  const HardwareNode *node = nullptr;
+  if (isa<DispatchSite>(op)) {
+    node = &getPlacement(op, hardware);
+  } else if (auto call = dyn_cast<func::CallOp>(op)) {
+    // A declaration runs where it is called, unless it is pinned.
+    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+    if (callee && (!callee.isExternal() ||
+                   callee->hasAttr(KinDialect::kHardwareAttrName)))
+      node = &hardware.getHardware(callee);
+  } else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
+    if (auto mark =
+            symbols.lookup(launch.getKernelModuleName())
+                ->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
+      node = &hardware.lookup(mark);
+  }
+  return node && lookupGPUBackend(op->getContext(), *node) ? node : nullptr;
 }
 
 const HardwareNode &kin::getRunningCPU(Operation *op,

@@ -8,20 +8,26 @@
 
 namespace mlir::kin {
 
-/// Whether `root`, a block or a region, holds one of `Ops` at any depth.
+/// Whether `root`, a block or a region, holds an op that `matches`, at any
+/// depth.
+bool containsOpIf(auto &root, auto matches) {
+  auto visit = [&](Operation *op) {
+    return matches(op) ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return root.walk(visit).wasInterrupted();
+}
+
 template <typename... Ops>
 bool containsOp(auto &root) {
-  return root
-      .walk([](Operation *op) {
-        return isa<Ops...>(op) ? WalkResult::interrupt()
-                               : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return containsOpIf(root, llvm::IsaPred<Ops...>);
 }
 
 /// Visits `root` and the ops in it, outer ones first, until one fails.
 LogicalResult visitUntilFailure(Operation *root,
                                 function_ref<LogicalResult(Operation *)> visit);
+
+/// Starts the error "cannot lower 'name'", for the caller to give the reason.
+InFlightDiagnostic emitCannotLower(Operation *op);
 
 /// The first type of an operand or a result of `op` that `matches`, or null.
 Type findType(Operation *op, function_ref<bool(Type)> matches);
@@ -46,7 +52,14 @@ getLoweredFunctions(ModuleOp module, const ModuleHardware &hardware);
 /// The hardware that runs the callee of `op`, a site or a parallel loop.
 const HardwareNode &getPlacement(Operation *op, const ModuleHardware &hardware);
 
-/// The CPU whose instructions do that work, if it is on the host back end.
+/// The hardware that is given work by `op`: a site, a call or a
+/// `gpu.launch_func`. Null for any other op, or if that hardware is not on a
+/// GPU back end.
+const HardwareNode *getGPU(Operation *op, const SymbolTable &symbols,
+                           const ModuleHardware &hardware);
+
+/// The CPU whose instructions run the callee of `op`, if it is on the host back
+/// end.
 const HardwareNode &getRunningCPU(Operation *op,
                                   const ModuleHardware &hardware);
 

@@ -62,20 +62,6 @@ Block *Inliner::getStructuredBody(func::FuncOp function) {
   return entry->second;
 }
 
-void InlinedFrames::hoist(Operation *original, memref::AllocaOp copy,
-                          Block &scope) {
-  int64_t size = getArrayBytes(copy.getType()).value_or(kMostUnsharedBytes);
-  bytes = std::min(bytes + size, kMostUnsharedBytes);
-  Value &known = arrays[{original, &scope}];
-  if (known && bytes == kMostUnsharedBytes) {
-    copy.replaceAllUsesWith(known);
-    return copy.erase();
-  }
-  known = copy;
-  if (copy != &scope.front())
-    copy->moveBefore(&scope.front());
-}
-
 /// An array of the callee's frame would otherwise be made again by each trip
 /// of a loop around the call.
 static void hoistFrame(Block &callee, Operation *call, IRMapping &mapping,
@@ -86,11 +72,22 @@ static void hoistFrame(Block &callee, Operation *call, IRMapping &mapping,
     scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
   if (!scope || scope->getNumRegions() != 1)
     return;
-  for (auto alloca : callee.getOps<memref::AllocaOp>())
-    if (alloca->getNumOperands() == 0)
-      frames.hoist(
-          alloca, cast<memref::AllocaOp>(mapping.lookup(alloca.getOperation())),
-          scope->getRegion(0).front());
+  Block &entry = scope->getRegion(0).front();
+  for (auto alloca : callee.getOps<memref::AllocaOp>()) {
+    if (alloca->getNumOperands() != 0)
+      continue;
+    Operation *copy = mapping.lookup(alloca.getOperation());
+    int64_t size = getArrayBytes(alloca.getType()).value_or(kMostUnsharedBytes);
+    frames.bytes = std::min(frames.bytes + size, kMostUnsharedBytes);
+    Value &known = frames.arrays[{alloca, &entry}];
+    if (known && frames.bytes == kMostUnsharedBytes) {
+      IRRewriter(copy).replaceOp(copy, known);
+      continue;
+    }
+    known = copy->getResult(0);
+    if (copy != &entry.front())
+      copy->moveBefore(&entry.front());
+  }
 }
 
 FailureOr<SmallVector<func::CallOp>>

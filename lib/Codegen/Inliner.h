@@ -14,13 +14,8 @@ LogicalResult raiseToStructured(Region &region);
 
 /// The arrays on the stack that inlining has brought into one body. Calls of a
 /// function cannot overlap, so they may share its arrays.
-class InlinedFrames {
-public:
-  /// Moves `copy`, which a call has made of `original`, to the start of
-  /// `scope`, or replaces it with one that is already there.
-  void hoist(Operation *original, memref::AllocaOp copy, Block &scope);
-
-private:
+struct InlinedFrames {
+  /// The copy of each `memref.alloca` in each scope.
   DenseMap<std::pair<Operation *, Block *>, Value> arrays;
   int64_t bytes = 0;
 };

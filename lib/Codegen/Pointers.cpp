@@ -64,6 +64,22 @@ Value kin::viewAsMemRef(Emitter &b, Value address, Type element, Value count) {
                       ValueRange(count));
 }
 
+Value kin::reinterpretAs(Emitter &b, MemRefType type, Value base, Value offset,
+                         ValueRange sizes, ValueRange strides) {
+  auto preferStatic = [&](ArrayRef<int64_t> known, ValueRange values) {
+    SmallVector<OpFoldResult> mixed = values;
+    for (auto [entry, number] : llvm::zip_equal(mixed, known))
+      if (ShapedType::isStatic(number))
+        entry = b.getIndexAttr(number);
+    return mixed;
+  };
+  auto [knownStrides, knownOffset] = type.getStridesAndOffset();
+  return memref::ReinterpretCastOp::create(
+      b, type, base, preferStatic(knownOffset, offset).front(),
+      preferStatic(type.getShape(), sizes),
+      preferStatic(knownStrides, strides));
+}
+
 Block &kin::getFrameEntry(Block *block) {
   Region *scope = block->getParent();
   while (!scope->getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>() ||

@@ -48,6 +48,11 @@ Value viewAsMemRef(Emitter &b, Value address, MemRefType type,
 /// A `memref<?xT>` of the `count` elements at `address`.
 Value viewAsMemRef(Emitter &b, Value address, Type element, Value count);
 
+/// A `memref.reinterpret_cast` of `base`. It uses each of the values only where
+/// `type` is dynamic.
+Value reinterpretAs(Emitter &b, MemRefType type, Value base, Value offset,
+                    ValueRange sizes, ValueRange strides);
+
 /// The first block of the function or parallel body that `block` is in. What is
 /// allocated there is allocated once, whatever loops lie between the two.
 Block &getFrameEntry(Block *block);

@@ -4,6 +4,7 @@
 #define KIN_CODEGEN_TYPESIZES_H
 
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::kin {
 
@@ -11,8 +12,9 @@ namespace mlir::kin {
 /// access from it straddles two lines.
 inline constexpr int64_t kCacheLineBytes = 64;
 
-/// The width of an integer, an index or a float.
-inline unsigned getBitWidth(Type number) {
+/// The width of an integer, an index or a float, or of a vector's elements.
+inline unsigned getBitWidth(Type type) {
+  Type number = getElementTypeOrSelf(type);
   return number.isIndex() ? IndexType::kInternalStorageBitWidth
                           : number.getIntOrFloatBitWidth();
 }

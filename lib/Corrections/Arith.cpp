@@ -3,6 +3,7 @@
 #include "Corrections/Corrections.h"
 
 #include "Codegen/Num.h"
+#include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 
 using namespace mlir;
@@ -10,10 +11,6 @@ using namespace mlir::kin;
 using namespace mlir::kin::formula;
 using Order = arith::CmpFPredicate;
 using Rounding = arith::RoundingMode;
-
-static unsigned getWidth(Type type) {
-  return getElementTypeOrSelf(type).getIntOrFloatBitWidth();
-}
 
 static Num isSignSet(Num x) { return toBits(x) < 0; }
 
@@ -45,7 +42,7 @@ static Value keepStickyBit(Emitter &b, Value n, bool isSigned) {
   Type type = n.getType();
   Value size = isSigned ? math::AbsIOp::create(b, n) : n;
   // Of 20 bits or fewer, none is lost.
-  Value extra = b.sub(b.integer(type, getWidth(type) - 20),
+  Value extra = b.sub(b.integer(type, getBitWidth(type) - 20),
                       math::CountLeadingZerosOp::create(b, size));
   Value one = b.integer(type, 1);
   Value unit = arith::ShLIOp::create(b, one, b.max(extra, b.zero(type)));
@@ -76,10 +73,10 @@ void kin::correctArithOp(Operation *op) {
       isa<BFloat16Type, Float16Type, Float32Type, Float64Type>(element)) {
     replace({truncate(operand(0), element, *cast.getRoundingmode())});
   } else if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) && element.isBF16() &&
-             getWidth(op->getOperandTypes()[0]) > 24) {
+             getBitWidth(op->getOperandTypes()[0]) > 24) {
     op->setOperand(0, keepStickyBit(b, operand(0), isa<arith::SIToFPOp>(op)));
   } else if (isa<arith::MaximumFOp, arith::MinimumFOp>(op) &&
-             getWidth(element) > 64) {
+             getBitWidth(element) > 64) {
     replace({emitExtremum(operand(0), operand(1), isa<arith::MaximumFOp>(op))});
   } else if (isa<arith::AddUIExtendedOp>(op) && element.isIndex()) {
     // Upstream asks LLVM for a sum of type `index`.

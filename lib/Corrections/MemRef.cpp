@@ -4,6 +4,7 @@
 
 #include "Codegen/Atomics.h"
 #include "Codegen/Emitter.h"
+#include "Codegen/Pointers.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace mlir;
@@ -49,21 +50,10 @@ void kin::correctSubView(memref::SubViewOp view) {
 /// Replaces `view` with the memory of its source in another shape.
 static void reinterpret(Emitter &b, TypedValue<MemRefType> view, Value source,
                         ValueRange sizes, ValueRange strides) {
-  auto preferStatic = [&](ArrayRef<int64_t> known, ValueRange values) {
-    SmallVector<OpFoldResult> mixed = values;
-    for (auto [entry, number] : llvm::zip_equal(mixed, known))
-      if (ShapedType::isStatic(number))
-        entry = b.getIndexAttr(number);
-    return mixed;
-  };
-  MemRefType type = view.getType();
-  auto [knownStrides, knownOffset] = type.getStridesAndOffset();
   auto metadata = memref::ExtractStridedMetadataOp::create(b, source);
-  view.replaceAllUsesWith(memref::ReinterpretCastOp::create(
-      b, type, metadata.getBaseBuffer(),
-      preferStatic(knownOffset, metadata.getOffset()).front(),
-      preferStatic(type.getShape(), sizes),
-      preferStatic(knownStrides, strides)));
+  view.replaceAllUsesWith(reinterpretAs(b, view.getType(),
+                                        metadata.getBaseBuffer(),
+                                        metadata.getOffset(), sizes, strides));
   view.getDefiningOp()->erase();
 }
 

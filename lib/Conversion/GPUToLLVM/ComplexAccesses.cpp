@@ -16,6 +16,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -76,9 +77,7 @@ static void widenAccess(OpT op, unsigned globalSpace) {
 void kin::widenComplexAccesses(gpu::GPUModuleOp module,
                                const AddressSpaces &spaces) {
   module.walk([&](Operation *op) {
-    if (auto load = dyn_cast<memref::LoadOp>(op))
-      widenAccess(load, spaces.global);
-    else if (auto store = dyn_cast<memref::StoreOp>(op))
-      widenAccess(store, spaces.global);
+    TypeSwitch<Operation *>(op).Case<memref::LoadOp, memref::StoreOp>(
+        [&](auto access) { widenAccess(access, spaces.global); });
   });
 }

@@ -29,22 +29,12 @@ static LogicalResult verifySupported(Operation *op) {
                                    "size, but this one is ")
            << alloca.getType();
   if (isa<memref::AllocOp, memref::DeallocOp>(op))
-    return emitError(op->getLoc(), "cannot lower '")
-           << op->getName() << "' for a device; use 'memref.alloca'";
+    return emitCannotLower(op) << " for a device; use 'memref.alloca'";
   if (Type type = findType(op, isUnsupportedFloat))
-    return emitError(op->getLoc(), "cannot lower '")
-           << op->getName() << "' on " << type
+    return emitCannotLower(op)
+           << " on " << type
            << " for a device, whose floats are f16, bf16, f32 and f64";
   return success();
-}
-
-static RewritePatternSet getExpansions(MLIRContext *context) {
-  RewritePatternSet patterns(context);
-  populateUpstreamExpansions(patterns);
-  populateGpuGlobalIdPatterns(patterns);
-  // Hardware shuffles 32 bits at a time.
-  populateGpuShufflePatterns(patterns);
-  return patterns;
 }
 
 namespace {
@@ -76,8 +66,13 @@ struct ExpandForDevicePass
       widenComplexAccesses(module, target.spaces);
     expandComplexOps(module);
     expandMath(module);
+    RewritePatternSet patterns(&getContext());
+    populateUpstreamExpansions(patterns);
+    populateGpuGlobalIdPatterns(patterns);
+    // Hardware shuffles 32 bits at a time.
+    populateGpuShufflePatterns(patterns);
     // Whatever is left unexpanded is reported when it fails to convert.
-    rewriteGreedily(module, withFolds(getExpansions(&getContext())));
+    rewriteGreedily(module, withFolds(std::move(patterns)));
   }
 
   DeviceTarget target;

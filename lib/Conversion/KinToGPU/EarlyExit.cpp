@@ -113,10 +113,6 @@ LogicalResult kin::returnOnFailure(func::FuncOp function, Value state,
 // Stopping a group
 //===----------------------------------------------------------------------===//
 
-static bool containsCollective(Operation *op) {
-  return containsOp<gpu::BarrierOp, gpu::ShuffleOp>(*op);
-}
-
 namespace {
 class GroupStopper {
 public:
@@ -128,7 +124,6 @@ public:
   LogicalResult guardBlock(Block &block, bool mayDisagree);
 
 private:
-  bool containsExit(Operation *root) const;
   void emitAgreement(Operation *before);
   LogicalResult guardOps(ArrayRef<Operation *> ops, Operation *end);
 
@@ -140,15 +135,6 @@ private:
   Value flags, turn;
 };
 } // namespace
-
-bool GroupStopper::containsExit(Operation *root) const {
-  return root
-      ->walk([&](Operation *op) {
-        return exits.contains(op) ? WalkResult::interrupt()
-                                  : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
 
 /// A barrier, after which either every item of the group runs or none does.
 void GroupStopper::emitAgreement(Operation *before) {
@@ -240,7 +226,9 @@ LogicalResult GroupStopper::guardBlock(Block &block, bool mayDisagree) {
   SmallVector<Operation *> pending;
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(block.without_terminator()))) {
-    bool isCollective = containsCollective(op), mayFail = containsExit(op);
+    bool isCollective = containsOp<gpu::BarrierOp, gpu::ShuffleOp>(*op);
+    bool mayFail = containsOpIf(
+        *op, [&](Operation *inner) { return exits.contains(inner); });
     if (isCollective && std::exchange(mayDisagree, false)) {
       if (failed(guardOps(std::exchange(pending, {}), op)))
         return failure();

@@ -27,12 +27,7 @@ public:
   LogicalResult run();
 
 private:
-  bool isGPU(const HardwareNode &node) const {
-    return lookupGPUBackend(module->getContext(), node);
-  }
   bool isDeviceFunction(Operation *op) const;
-  /// The GPU that runs the callee of `op`, which is in host code; else null.
-  const HardwareNode *getGPU(Operation *op) const;
   /// The ops of these kinds with which host code gives work to a GPU.
   template <typename... Ops>
   SmallVector<Operation *> findSites();
@@ -48,20 +43,11 @@ private:
 } // namespace
 
 bool ModuleOutliner::isDeviceFunction(Operation *op) const {
-  auto function = dyn_cast_if_present<FunctionOpInterface>(op);
+  auto function = dyn_cast<FunctionOpInterface>(op);
   return function &&
          (!function.isExternal() ||
           function->hasAttr(KinDialect::kHardwareAttrName)) &&
-         isGPU(hardware.getHardware(function));
-}
-
-const HardwareNode *ModuleOutliner::getGPU(Operation *op) const {
-  if (auto call = dyn_cast<func::CallOp>(op)) {
-    Operation *callee = symbols.lookup(call.getCallee());
-    return isDeviceFunction(callee) ? &hardware.getHardware(callee) : nullptr;
-  }
-  const HardwareNode &node = getPlacement(op, hardware);
-  return isGPU(node) ? &node : nullptr;
+         lookupGPUBackend(op->getContext(), hardware.getHardware(function));
 }
 
 template <typename... Ops>
@@ -70,7 +56,7 @@ SmallVector<Operation *> ModuleOutliner::findSites() {
   for (Operation &top : module)
     if (isa<FunctionOpInterface, SpecializeOp>(top) && !isDeviceFunction(&top))
       top.walk([&](Operation *op) {
-        if (!isa<Ops...>(op) || !getGPU(op))
+        if (!isa<Ops...>(op) || !getGPU(op, symbols, hardware))
           return;
         sites.push_back(op);
         if (op != &top)
@@ -82,7 +68,8 @@ SmallVector<Operation *> ModuleOutliner::findSites() {
 LogicalResult ModuleOutliner::turnIntoLaunches() {
   GeneratedKernels generated;
   for (Operation *site : findSites<MapOp, ReduceOp, func::CallOp>()) {
-    Launcher launcher(site, *getGPU(site), symbols, generated);
+    Launcher launcher(site, *getGPU(site, symbols, hardware), symbols,
+                      generated);
     for (func::FuncOp callee : launcher.getCallees())
       if (failed(verifyNoGroupMemory(callee)))
         return failure();
@@ -152,7 +139,7 @@ LogicalResult ModuleOutliner::run() {
     if (!instance)
       return emitError(site->getLoc(), "cannot outline ")
              << callee << " before it is resolved; run --kin-resolve first";
-    KernelUses &uses = kernels[{instance, getGPU(site)}];
+    KernelUses &uses = kernels[{instance, getGPU(site, symbols, hardware)}];
     if (auto launch = dyn_cast<LaunchOp>(site))
       uses.launches.push_back(launch);
     else

@@ -3,6 +3,7 @@
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 
 #include "Codegen/ABI/DeviceMetadata.h"
+#include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "Dispatch/Sites.h"
 #include "kin/Backend/GPUBackend.h"
@@ -31,9 +32,8 @@ LogicalResult DeviceSymbols::verifyDrivers(Operation *op) const {
       names.push_back(name);
   for (HardwareAttr name : names)
     if (!lookupGPUBackend(op->getContext(), hardware.lookup(name)))
-      return emitError(op->getLoc(), "cannot lower '")
-             << op->getName() << "' for " << name.getName()
-             << ", which has no driver";
+      return emitCannotLower(op)
+             << " for " << name.getName() << ", which has no driver";
   return success();
 }
 

@@ -23,8 +23,7 @@ static LogicalResult rejectTensors(FunctionOpInterface function) {
   return visitUntilFailure(function, [](Operation *op) -> LogicalResult {
     if (!findType(op, llvm::IsaPred<TensorType>))
       return success();
-    return emitError(op->getLoc(), "cannot lower '")
-           << op->getName() << "' on tensors; bufferize the module first";
+    return emitCannotLower(op) << " on tensors; bufferize the module first";
   });
 }
 

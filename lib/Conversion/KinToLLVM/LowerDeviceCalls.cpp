@@ -99,17 +99,10 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::MemcpyOp op) {
   return success();
 }
 
-namespace {
-/// A launch's arguments, as `kin_device_launch` takes them.
-struct KernelArguments {
-  LogicalResult add(Emitter &b, Value argument);
-
-  Values slots;
-  SmallVector<uint8_t> sizes;
-};
-} // namespace
-
-LogicalResult KernelArguments::add(Emitter &b, Value argument) {
+/// Appends the `slots` and `sizes` with which `kin_device_launch` takes
+/// `argument`.
+static LogicalResult addArgument(Emitter &b, Value argument, Values &slots,
+                                 SmallVectorImpl<uint8_t> &sizes) {
   Type type = argument.getType();
   if (auto array = dyn_cast<MemRefType>(type); array && array.isStrided()) {
     Values fields;
@@ -173,9 +166,10 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::LaunchFuncOp op) {
     device = DeviceAttr::get(b.getContext(), hardware, 0);
   if (failed(verifyResidency(op, hardware, device)))
     return failure();
-  KernelArguments arguments;
+  Values slots;
+  SmallVector<uint8_t> sizes;
   for (Value argument : op.getKernelOperands())
-    if (failed(arguments.add(b, argument)))
+    if (failed(addArgument(b, argument, slots, sizes)))
       return failure();
 
   Value bytes = op.getDynamicSharedMemorySize();
@@ -191,12 +185,11 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::LaunchFuncOp op) {
   for (Value &field : grid)
     field = b.toI64(field);
 
-  runtime.call(
-      b, "kin_device_launch", {},
-      {symbols.getDevice(b, device),
-       symbols.getKernel(b, binary, op.getKernelName(), arguments.sizes),
-       storeOnStack(b, grid), storeOnStack(b, arguments.slots),
-       runtime.getLocation(b)});
+  runtime.call(b, "kin_device_launch", {},
+               {symbols.getDevice(b, device),
+                symbols.getKernel(b, binary, op.getKernelName(), sizes),
+                storeOnStack(b, grid), storeOnStack(b, slots),
+                runtime.getLocation(b)});
   return success();
 }
 
@@ -238,8 +231,7 @@ static StringRef explainObstacle(Operation *op) {
 
 LogicalResult DeviceCallLowering::lower(Operation *op) {
   if (StringRef reason = explainObstacle(op); !reason.empty())
-    return emitError(op->getLoc(), "cannot lower '")
-           << op->getName() << "': " << reason;
+    return emitCannotLower(op) << ": " << reason;
   if (failed(symbols.verifyDrivers(op)))
     return failure();
   Emitter b(op);

@@ -162,10 +162,9 @@ static LogicalResult lowerModule(ModuleOp module,
         return success();
       const HardwareNode &placement = getPlacement(op, hardware);
       if (&placement != &around && placement.has(Capability::OwnMemory))
-        return emitError(op->getLoc(), "cannot lower '")
-               << op->getName() << "' on " << placement.getName()
-               << " to loops on " << around.getName()
-               << ", since they do not share memory";
+        return emitCannotLower(op)
+               << " on " << placement.getName() << " to loops on "
+               << around.getName() << ", since they do not share memory";
       lowerSite(cast<DispatchSite>(op), around, placement);
       return success();
     });

@@ -40,8 +40,8 @@ static LogicalResult verifyLowerable(Operation *op) {
     return failure();
   for (Type type : op->getResultTypes())
     if (!MemRefType::isValidElementType(type))
-      return emitError(op->getLoc(), "cannot lower '")
-             << op->getName() << "': " << type
+      return emitCannotLower(op)
+             << ": " << type
              << " cannot be reduced, since no memref can hold it";
 
   if (!isa<scf::ParallelOp>(op))

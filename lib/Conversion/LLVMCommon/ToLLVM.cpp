@@ -62,9 +62,8 @@ LogicalResult kin::rejectScalableVectors(Operation *root, StringRef hardware) {
   return visitUntilFailure(root, [&](Operation *op) -> LogicalResult {
     if (!isa<vector::VectorScaleOp>(op) && !findType(op, isScalable))
       return success();
-    return emitError(op->getLoc(), "cannot lower '")
-           << op->getName() << "' for " << hardware
-           << ", which has no scalable vectors";
+    return emitCannotLower(op)
+           << " for " << hardware << ", which has no scalable vectors";
   });
 }
 
@@ -105,8 +104,7 @@ static LogicalResult verifyConverted(Operation *root,
   });
   if (!left)
     return success();
-  InFlightDiagnostic error = emitError(left->getLoc(), "cannot lower '")
-                             << left->getName() << "'";
+  InFlightDiagnostic error = emitCannotLower(left);
   if (auto function = dyn_cast<FunctionOpInterface>(left))
     error << " of type " << function.getFunctionType();
   else if (left->getNumOperands() + left->getNumResults() > 0)

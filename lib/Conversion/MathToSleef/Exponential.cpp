@@ -11,7 +11,7 @@
 namespace mlir::kin::hostmath {
 
 Num emitExp(Num x) {
-  Num usual = callSleef("exp", "u10", x);
+  Num usual = callSleef("exp", x, "u10");
   if (x.isF32())
     return usual;
   return patchLanes(usual, x > 709.78271, [&] {

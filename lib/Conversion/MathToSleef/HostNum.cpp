@@ -35,13 +35,10 @@ Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch) {
       [&] { return select(isRare, patch(), usual); }, [&] { return usual; });
 }
 
-Num callSleef(StringRef function, ArrayRef<Num> arguments) {
-  bool approximate = arguments.front().getBuilder().isApproximate();
-  return callSleef(function, approximate ? "u35" : "u10", arguments);
-}
-
-Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments) {
+Num callSleef(StringRef function, ArrayRef<Num> arguments, StringRef accuracy) {
   HostBuilder &builder = getHostBuilder(arguments.front());
+  if (accuracy.empty())
+    accuracy = builder.isApproximate() ? "u35" : "u10";
   auto values = llvm::to_vector_of<Value>(arguments);
   return {builder, builder.sleef.call(builder, function, accuracy, values)};
 }

@@ -27,11 +27,10 @@ Num mulAdd(Num a, Operand b, Operand c);
 /// there is such a lane, and never affects the others.
 Num patchLanes(Num usual, Num isRare, function_ref<Num()> patch);
 
-/// Calls SLEEF: see Sleef::call.
-Num callSleef(StringRef function, StringRef accuracy, ArrayRef<Num> arguments);
-/// Calls a function that SLEEF has at 1 and at 3.5 ULP, at the cheaper accuracy
-/// that is allowed.
-Num callSleef(StringRef function, ArrayRef<Num> arguments);
+/// Calls SLEEF: see Sleef::call. With no `accuracy`, SLEEF must have the
+/// function at 1 and at 3.5 ULP, and the cheaper one that is allowed is called.
+Num callSleef(StringRef function, ArrayRef<Num> arguments,
+              StringRef accuracy = {});
 
 /// The polynomial with `coefficients`, constant term first.
 Num evaluate(Num x, ArrayRef<double> coefficients);

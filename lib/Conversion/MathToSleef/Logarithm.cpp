@@ -96,7 +96,7 @@ static Num avoidOverflow(Num a, function_ref<Num(Num)> inner) {
 Num emitAcosh(Num x) {
   return avoidOverflow(x, [](Num a) {
     if (!a.getBuilder().isApproximate())
-      return callSleef("acosh", "u10", a);
+      return callSleef("acosh", a, "u10");
     Num t = a - 1;
     Num result = emitLog1p(t + sqrt(mulAdd(t, t, t + t)));
     return select(t < 0, kNaN, result);
@@ -106,7 +106,7 @@ Num emitAcosh(Num x) {
 Num emitAsinh(Num x) {
   Num magnitude = avoidOverflow(abs(x), [](Num a) {
     if (!a.getBuilder().isApproximate())
-      return callSleef("asinh", "u10", a);
+      return callSleef("asinh", a, "u10");
     Num square = a * a;
     return emitLog1p(a + square / (1 + sqrt(1 + square)));
   });
@@ -115,7 +115,7 @@ Num emitAsinh(Num x) {
 
 Num emitAtanh(Num x) {
   if (!x.getBuilder().isApproximate())
-    return keepTiny(x, callSleef("atanh", "u10", x));
+    return keepTiny(x, callSleef("atanh", x, "u10"));
   Num a = abs(x);
   Num twice = a + a;
   return copySign(0.5 * emitLog1p(twice / (1 - a)), x);

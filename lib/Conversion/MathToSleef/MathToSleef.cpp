@@ -39,15 +39,9 @@ static Routine routine(Num (*emit)(Num, Num)) {
   return [=](ArrayRef<Num> operands) { return emit(operands[0], operands[1]); };
 }
 
-/// A function that SLEEF has at 1 and at 3.5 ULP.
-static Routine sleefCall(StringRef function) {
-  return [=](ArrayRef<Num> operands) { return callSleef(function, operands); };
-}
-
-/// A function that SLEEF has at 1 ULP only.
-static Routine sleefU10(StringRef function) {
+static Routine sleefCall(StringRef function, StringRef accuracy = {}) {
   return [=](ArrayRef<Num> operands) {
-    return callSleef(function, "u10", operands);
+    return callSleef(function, operands, accuracy);
   };
 }
 
@@ -62,39 +56,40 @@ static Routine rowByRow(OpT) {
 static SmallVector<Routine, 2> getRoutines(Operation *op) {
   if (isa<math::SincosOp>(op))
     return {routine(emitSin), routine(emitCos)};
-  Routine found = TypeSwitch<Operation *, Routine>(op)
-                      .Case([](arith::RemFOp) { return routine(emitRem); })
-                      .Case([](math::AcosOp) { return sleefCall("acos"); })
-                      .Case([](math::AcoshOp) { return routine(emitAcosh); })
-                      .Case([](math::AsinOp) { return sleefCall("asin"); })
-                      .Case([](math::AsinhOp) { return routine(emitAsinh); })
-                      .Case([](math::AtanOp) { return sleefCall("atan"); })
-                      .Case([](math::Atan2Op) { return routine(emitAtan2); })
-                      .Case([](math::AtanhOp) { return routine(emitAtanh); })
-                      .Case([](math::CbrtOp) { return sleefCall("cbrt"); })
-                      .Case([](math::CosOp) { return routine(emitCos); })
-                      .Case([](math::CoshOp) { return routine(emitCosh); })
-                      .Case([](math::ErfOp) { return routine(emitErf); })
-                      .Case([](math::ErfcOp) { return routine(emitErfc); })
-                      .Case([](math::ExpOp) { return routine(emitExp); })
-                      .Case([](math::Exp2Op) { return sleefCall("exp2"); })
-                      .Case([](math::ExpM1Op) { return sleefU10("expm1"); })
-                      .Case([](math::FPowIOp) { return routine(emitFPowI); })
-                      .Case([](math::IPowIOp) { return routine(emitIPowI); })
-                      .Case([](math::LogOp) { return sleefCall("log"); })
-                      .Case([](math::Log10Op) { return sleefU10("log10"); })
-                      .Case([](math::Log1pOp) { return routine(emitLog1p); })
-                      .Case([](math::Log2Op) { return sleefCall("log2"); })
-                      .Case([](math::PowFOp) { return routine(emitPow); })
-                      .Case([](math::RsqrtOp) { return routine(emitRsqrt); })
-                      .Case([](math::SinOp) { return routine(emitSin); })
-                      .Case([](math::SinhOp) { return routine(emitSinh); })
-                      .Case([](math::TanOp) { return routine(emitTan); })
-                      .Case([](math::TanhOp) { return routine(emitTanh); })
-                      .Case<math::AbsIOp, math::CountLeadingZerosOp,
-                            math::CountTrailingZerosOp>(
-                          [](auto exact) { return rowByRow(exact); })
-                      .Default(Routine());
+  Routine found =
+      TypeSwitch<Operation *, Routine>(op)
+          .Case([](arith::RemFOp) { return routine(emitRem); })
+          .Case([](math::AcosOp) { return sleefCall("acos"); })
+          .Case([](math::AcoshOp) { return routine(emitAcosh); })
+          .Case([](math::AsinOp) { return sleefCall("asin"); })
+          .Case([](math::AsinhOp) { return routine(emitAsinh); })
+          .Case([](math::AtanOp) { return sleefCall("atan"); })
+          .Case([](math::Atan2Op) { return routine(emitAtan2); })
+          .Case([](math::AtanhOp) { return routine(emitAtanh); })
+          .Case([](math::CbrtOp) { return sleefCall("cbrt"); })
+          .Case([](math::CosOp) { return routine(emitCos); })
+          .Case([](math::CoshOp) { return routine(emitCosh); })
+          .Case([](math::ErfOp) { return routine(emitErf); })
+          .Case([](math::ErfcOp) { return routine(emitErfc); })
+          .Case([](math::ExpOp) { return routine(emitExp); })
+          .Case([](math::Exp2Op) { return sleefCall("exp2"); })
+          .Case([](math::ExpM1Op) { return sleefCall("expm1", "u10"); })
+          .Case([](math::FPowIOp) { return routine(emitFPowI); })
+          .Case([](math::IPowIOp) { return routine(emitIPowI); })
+          .Case([](math::LogOp) { return sleefCall("log"); })
+          .Case([](math::Log10Op) { return sleefCall("log10", "u10"); })
+          .Case([](math::Log1pOp) { return routine(emitLog1p); })
+          .Case([](math::Log2Op) { return sleefCall("log2"); })
+          .Case([](math::PowFOp) { return routine(emitPow); })
+          .Case([](math::RsqrtOp) { return routine(emitRsqrt); })
+          .Case([](math::SinOp) { return routine(emitSin); })
+          .Case([](math::SinhOp) { return routine(emitSinh); })
+          .Case([](math::TanOp) { return routine(emitTan); })
+          .Case([](math::TanhOp) { return routine(emitTanh); })
+          .Case<math::AbsIOp, math::CountLeadingZerosOp,
+                math::CountTrailingZerosOp>(
+              [](auto exact) { return rowByRow(exact); })
+          .Default(Routine());
   if (!found)
     return {};
   return {std::move(found)};
@@ -132,10 +127,6 @@ static Value apply(HostBuilder &builder, const Routine &emit,
   for (int64_t index : llvm::seq(type.getDimSize(0)))
     result = vector::InsertOp::create(builder, applyAt(index), result, index);
   return result;
-}
-
-static InFlightDiagnostic emitCannotLower(Operation *op) {
-  return emitError(op->getLoc()) << "cannot lower '" << op->getName() << "'";
 }
 
 /// Checks that Kin has routines for the types of `op`, or, if it `isExact`,

@@ -54,8 +54,8 @@ static DoubleWord multiplyOutExactly(Num x, int n) {
 
 /// |x|^y as 2^(y log2 |x|), in f64, which has bits to spare for an f32 result.
 static Num emitWidePow(Num x, Num y) {
-  Num logarithm = callSleef("log2", "u35", toF64(abs(x)));
-  Num power = callSleef("exp2", "u35", toF64(y) * logarithm);
+  Num logarithm = callSleef("log2", toF64(abs(x)), "u35");
+  Num power = callSleef("exp2", toF64(y) * logarithm, "u35");
   return convert(power, x.getElementType());
 }
 
@@ -66,11 +66,11 @@ static Num callPow(Num x, Num y) {
     Num isRare = isNaN(usual);
     isRare = isRare | !(x > 0);
     return patchLanes(usual, isRare,
-                      [&] { return callSleef("pow", "u10", {x, y}); });
+                      [&] { return callSleef("pow", {x, y}, "u10"); });
   }
   // SLEEF's error grows with the result's exponent, to over 1 ULP, and it
   // overflows too early. The C sleef has neither fault.
-  Num usual = callSleef("pow", "u10", {x, y});
+  Num usual = callSleef("pow", {x, y}, "u10");
   Num size = abs(usual);
   Num isTiny = size < 0x1p-200;
   isTiny = isTiny & (size > 0);

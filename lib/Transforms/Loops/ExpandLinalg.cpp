@@ -3,6 +3,7 @@
 #include "Transforms/Loops/Expansions.h"
 
 #include "Codegen/Checks.h"
+#include "Codegen/HostCode.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -78,8 +79,7 @@ LogicalResult kin::expandLinalgOp(linalg::LinalgOp op) {
   IRRewriter rewriter(op);
   if (failed(isWorthThreads(op) ? linalg::linalgOpToParallelLoops(rewriter, op)
                                 : linalg::linalgOpToLoops(rewriter, op)))
-    return emitError(op.getLoc(), "cannot lower '")
-           << op->getName() << "' to loops";
+    return emitCannotLower(op) << " to loops";
   rewriter.eraseOp(op);
   return success();
 }

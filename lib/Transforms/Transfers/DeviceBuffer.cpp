@@ -14,6 +14,7 @@
 
 #include "Analysis/ViewSources.h"
 #include "Codegen/Maps/Overlap.h"
+#include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -225,8 +226,7 @@ Value DeviceBuffer::getDeviceView(Emitter &b, Value view,
                   : span.shift;
   }
   Values sizes = b.sizes(view), strides = b.strides(view);
-  auto [knownStrides, offset] = type.getStridesAndOffset();
-  bool isFixed = ShapedType::isStatic(offset);
+  bool isFixed = ShapedType::isStatic(getStaticOffset(view));
   Value start = b.add(isFixed ? getBaseAddress(b, view) : first, shift);
   // An empty view has no place, and may point anywhere.
   start = b.select(b.equal(b.product(sizes), 0), b.index(0), start);
@@ -234,16 +234,7 @@ Value DeviceBuffer::getDeviceView(Emitter &b, Value view,
   Value element = memref::ViewOp::create(
       b, MemRefType::get({}, type.getElementType(), AffineMap(), device),
       memory, start, ValueRange());
-  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
-    SmallVector<OpFoldResult> mixed;
-    for (auto [fixed, value] : llvm::zip_equal(known, values))
-      mixed.push_back(ShapedType::isStatic(fixed) ? b.getIndexAttr(fixed)
-                                                  : OpFoldResult(value));
-    return mixed;
-  };
-  return memref::ReinterpretCastOp::create(
-      b, onDevice, element, mix(offset, b.index(0)).front(),
-      mix(type.getShape(), sizes), mix(knownStrides, strides));
+  return reinterpretAs(b, onDevice, element, b.index(0), sizes, strides);
 }
 
 void DeviceBuffer::release(Emitter &b) const {

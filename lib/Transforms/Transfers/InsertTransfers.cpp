@@ -44,7 +44,7 @@ private:
     return lookupGPUBackend(module->getContext(), node) != nullptr;
   }
   LogicalResult wrapExport(func::FuncOp function);
-  const HardwareNode *getStepHardware(Operation *op);
+
   DeviceAttr getStepDevice(Operation *op);
   WalkResult lowerDeviceMemoryOp(Operation *op);
   LogicalResult runOnFunction(FunctionOpInterface function);
@@ -80,28 +80,8 @@ LogicalResult TransferInserter::wrapExport(func::FuncOp function) {
   return success();
 }
 
-/// Null unless `op`, in host code, runs on a GPU back end.
-const HardwareNode *TransferInserter::getStepHardware(Operation *op) {
-  const HardwareNode *node = nullptr;
-  if (isa<DispatchSite>(op)) {
-    node = &getPlacement(op, hardware);
-  } else if (auto call = dyn_cast<func::CallOp>(op)) {
-    // A declaration runs where it is called, unless it is pinned.
-    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-    if (callee && (!callee.isExternal() ||
-                   callee->hasAttr(KinDialect::kHardwareAttrName)))
-      node = &hardware.getHardware(callee);
-  } else if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
-    if (auto mark =
-            symbols.lookup(launch.getKernelModuleName())
-                ->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
-      node = &hardware.lookup(mark);
-  }
-  return node && isGPU(*node) ? node : nullptr;
-}
-
 DeviceAttr TransferInserter::getStepDevice(Operation *op) {
-  const HardwareNode *node = getStepHardware(op);
+  const HardwareNode *node = getGPU(op, symbols, hardware);
   if (!node)
     return nullptr;
   if (auto device = op->getAttrOfType<DeviceAttr>(KinDialect::kDeviceAttrName))
@@ -168,7 +148,7 @@ static LogicalResult verifyTransferable(Operation *step,
 LogicalResult TransferInserter::runOnFunction(FunctionOpInterface function) {
   bool hasSteps = false;
   if (failed(visitUntilFailure(function, [&](Operation *op) {
-        const HardwareNode *node = getStepHardware(op);
+        const HardwareNode *node = getGPU(op, symbols, hardware);
         hasSteps |= node != nullptr;
         return node ? verifyTransferable(op, *node) : success();
       })))
