@@ -20,21 +20,15 @@ static bool hasItem(TypeRange types) {
 
 namespace {
 /// Inlines the calls that no back end can leave as calls.
-class Flattener {
-public:
-  Flattener(func::FuncOp kernel, Inliner &inliner)
-      : kernel(kernel), inliner(inliner) {}
-
+struct Flattener {
   LogicalResult run();
-
-private:
   bool needsKernel(func::FuncOp function);
   LogicalResult inlineFrom(func::CallOp root, StringRef why, bool inlinesAll);
 
   func::FuncOp kernel;
   Inliner &inliner;
-  InlinedFrames frames;
-  DenseMap<Operation *, bool> verdicts;
+  InlinedFrames frames{};
+  DenseMap<Operation *, bool> verdicts{};
   int64_t budget = kMostForcedCalls;
 };
 } // namespace
@@ -224,7 +218,7 @@ OwningOpRef<func::FuncOp> kin::flattenKernel(func::FuncOp kernel,
   inliner.markInlined(kernel);
   OwningOpRef<func::FuncOp> flat =
       cast<func::FuncOp>(body->getParentOp()).clone();
-  if (failed(Flattener(*flat, inliner).run()))
+  if (failed(Flattener{*flat, inliner}.run()))
     return nullptr;
   dissolveScopes(*flat);
   forwardSizes(*flat);

@@ -99,22 +99,6 @@ Num operator/(Operand lhs, Operand rhs) {
   return a.emit<arith::DivFOp>(a, b);
 }
 
-Num operator-(Num x) { return x.emit<arith::NegFOp>(x); }
-
-Num abs(Num x) { return x.emit<math::AbsFOp>(x); }
-
-Num sqrt(Num x) { return x.emit<math::SqrtOp>(x); }
-
-Num copySign(Num magnitude, Num sign) {
-  return sign.emit<math::CopySignOp>(magnitude, sign);
-}
-
-Num isNaN(Num x) { return compare(arith::CmpFPredicate::UNO, x, x); }
-
-Num isInfinite(Num x) { return isEqual(abs(x), kInfinity); }
-
-Num isFinite(Num x) { return abs(x) < kInfinity; }
-
 Num isNormal(Num x) {
   auto type = cast<FloatType>(x.getElementType());
   APFloat least = APFloat::getSmallestNormalized(type.getFloatSemantics());
@@ -138,8 +122,6 @@ Num convert(Num x, Type element) {
   return x.castTo<arith::TruncFOp>(element);
 }
 
-Num toF64(Num x) { return convert(x, x.getBuilder().getF64Type()); }
-
 Num keepLeadingBits(Num x, int count) {
   Num bits = toBits(x);
   int dropped = x.getFractionBits() + 1 - count;
@@ -149,24 +131,6 @@ Num keepLeadingBits(Num x, int count) {
 DoubleWord multiplyExactly(Num a, Num b) {
   Num product = a * b;
   return {product, a.emit<math::FmaOp>(a, b, -product)};
-}
-
-Num operator!(Num x) { return x.emit<arith::XOrIOp>(x, x.integer(-1)); }
-
-Num operator&(Num lhs, Operand rhs) {
-  return lhs.emit<arith::AndIOp>(lhs, rhs.like(lhs));
-}
-
-Num operator|(Num lhs, Operand rhs) {
-  return lhs.emit<arith::OrIOp>(lhs, rhs.like(lhs));
-}
-
-Num operator<<(Num lhs, int count) {
-  return lhs.emit<arith::ShLIOp>(lhs, lhs.integer(count));
-}
-
-Num operator>>(Num lhs, int count) {
-  return lhs.emit<arith::ShRUIOp>(lhs, lhs.integer(count));
 }
 
 Num toBits(Num x) {

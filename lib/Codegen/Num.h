@@ -10,6 +10,7 @@
 #define KIN_CODEGEN_NUM_H
 
 #include "Codegen/Emitter.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <limits>
@@ -107,19 +108,21 @@ Num isEqual(Operand lhs, Operand rhs);
 // Floats only.
 Num compare(arith::CmpFPredicate predicate, Num lhs, Operand rhs);
 Num operator/(Operand lhs, Operand rhs);
-Num operator-(Num x);
-Num abs(Num x);
-Num sqrt(Num x);
-Num copySign(Num magnitude, Num sign);
-Num isNaN(Num x);
-Num isInfinite(Num x);
-Num isFinite(Num x);
+inline Num operator-(Num x) { return x.emit<arith::NegFOp>(x); }
+inline Num abs(Num x) { return x.emit<math::AbsFOp>(x); }
+inline Num sqrt(Num x) { return x.emit<math::SqrtOp>(x); }
+inline Num copySign(Num magnitude, Num sign) {
+  return sign.emit<math::CopySignOp>(magnitude, sign);
+}
+inline Num isNaN(Num x) { return compare(arith::CmpFPredicate::UNO, x, x); }
+inline Num isInfinite(Num x) { return isEqual(abs(x), kInfinity); }
+inline Num isFinite(Num x) { return abs(x) < kInfinity; }
 Num isNormal(Num x);
 /// The smaller of `x` and `limit`. NaN stays NaN.
 Num atMost(Num x, double limit);
 /// Rounds or extends to the float type `element`.
 Num convert(Num x, Type element);
-Num toF64(Num x);
+inline Num toF64(Num x) { return convert(x, x.getBuilder().getF64Type()); }
 /// Clears all but the first `count` bits of the significand, so that products
 /// of a few such numbers are exact.
 Num keepLeadingBits(Num x, int count);
@@ -132,11 +135,19 @@ struct DoubleWord {
 DoubleWord multiplyExactly(Num a, Num b);
 
 // Integers and booleans only. The right shift fills with zeros.
-Num operator!(Num x);
-Num operator&(Num lhs, Operand rhs);
-Num operator|(Num lhs, Operand rhs);
-Num operator<<(Num lhs, int count);
-Num operator>>(Num lhs, int count);
+inline Num operator!(Num x) { return x.emit<arith::XOrIOp>(x, x.integer(-1)); }
+inline Num operator&(Num lhs, Operand rhs) {
+  return lhs.emit<arith::AndIOp>(lhs, rhs.like(lhs));
+}
+inline Num operator|(Num lhs, Operand rhs) {
+  return lhs.emit<arith::OrIOp>(lhs, rhs.like(lhs));
+}
+inline Num operator<<(Num lhs, int count) {
+  return lhs.emit<arith::ShLIOp>(lhs, lhs.integer(count));
+}
+inline Num operator>>(Num lhs, int count) {
+  return lhs.emit<arith::ShRUIOp>(lhs, lhs.integer(count));
+}
 
 Num toBits(Num x);
 Num fromBits(Num bits);

@@ -22,15 +22,8 @@ using namespace mlir;
 using namespace mlir::kin;
 
 namespace {
-class Instantiator {
-public:
-  Instantiator(InstanceGraph &graph, bool keepOverloads)
-      : graph(graph), program(graph.getProgram()),
-        context(program.getContext()), keepOverloads(keepOverloads) {}
-
+struct Instantiator {
   void run();
-
-private:
   void chooseOwners();
   bool ownsSource(const Instance &instance) const {
     return instance.source && owners.lookup(instance.source) == &instance;
@@ -47,16 +40,16 @@ private:
   void resolveInPlace(const Instance &instance);
 
   InstanceGraph &graph;
-  Program &program;
-  MLIRContext *context;
   bool keepOverloads;
+  Program &program = graph.getProgram();
+  MLIRContext *context = program.getContext();
 
-  DenseSet<Operation *> kept;
+  DenseSet<Operation *> kept{};
   /// The instance that takes a top-level op's place, and so its name.
-  DenseMap<Operation *, const Instance *> owners;
-  DenseMap<const Instance *, StringAttr> names;
-  DenseSet<StringAttr> claimed;
-  SmallVector<func::FuncOp> added;
+  DenseMap<Operation *, const Instance *> owners{};
+  DenseMap<const Instance *, StringAttr> names{};
+  DenseSet<StringAttr> claimed{};
+  SmallVector<func::FuncOp> added{};
 };
 } // namespace
 
@@ -283,5 +276,5 @@ void Instantiator::run() {
 }
 
 void kin::instantiate(InstanceGraph &graph, bool keepOverloads) {
-  Instantiator(graph, keepOverloads).run();
+  Instantiator{graph, keepOverloads}.run();
 }

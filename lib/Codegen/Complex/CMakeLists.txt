@@ -1,6 +1,5 @@
 add_kin_library(KinComplexToReal
   Arithmetic.cpp
-  Complex.cpp
   ComplexToReal.cpp
   Exponential.cpp
   Inverse.cpp

@@ -18,25 +18,48 @@ struct Complex {
   Num re, im;
 };
 
-Num isZero(Complex z);
+inline Num isZero(Complex z) { return isEqual(z.re, 0) & isEqual(z.im, 0); }
 /// Whether either part is infinite, even if the other is NaN.
-Num isInfinite(Complex z);
-Num isFinite(Complex z);
+inline Num isInfinite(Complex z) { return isInfinite(z.re) | isInfinite(z.im); }
+inline Num isFinite(Complex z) { return isFinite(z.re) & isFinite(z.im); }
 /// Whether either part is larger in size than `limit`.
-Num exceeds(Complex z, Num limit);
+inline Num exceeds(Complex z, Num limit) {
+  return (abs(z.re) > limit) | (abs(z.im) > limit);
+}
 /// Whether both parts are smaller in size than `limit`.
-Num isBelow(Complex z, Num limit);
+inline Num isBelow(Complex z, Num limit) {
+  return (abs(z.re) < limit) & (abs(z.im) < limit);
+}
 
-Complex constant(Num like, double re, double im);
-Complex operator*(Complex z, Operand factor);
-Complex operator/(Complex z, Operand divisor);
-Complex select(Num condition, Complex ifTrue, Complex ifFalse);
+inline Complex constant(Num like, double re, double im) {
+  return {like.constant(re), like.constant(im)};
+}
+inline Complex operator*(Complex z, Operand factor) {
+  return {z.re * factor, z.im * factor};
+}
+inline Complex operator/(Complex z, Operand divisor) {
+  return {z.re / divisor, z.im / divisor};
+}
+inline Complex select(Num condition, Complex ifTrue, Complex ifFalse) {
+  return {select(condition, ifTrue.re, ifFalse.re),
+          select(condition, ifTrue.im, ifFalse.im)};
+}
 
-Complex branch(Num condition, function_ref<Complex()> ifTrue,
-               function_ref<Complex()> ifFalse);
+inline Complex branch(Num condition, function_ref<Complex()> ifTrue,
+                      function_ref<Complex()> ifFalse) {
+  auto getParts = [](Complex z) { return Values{z.re, z.im}; };
+  NumBuilder &builder = condition.getBuilder();
+  Values parts = builder.ifElse(
+      condition, [&] { return getParts(ifTrue()); },
+      [&] { return getParts(ifFalse()); });
+  return {{builder, parts[0]}, {builder, parts[1]}};
+}
 
 /// `f(iz) / i`, which makes a circular function of a hyperbolic one, and back.
-Complex rotated(Complex (*f)(Complex), Complex z);
+inline Complex rotated(Complex (*f)(Complex), Complex z) {
+  Complex w = f({-z.im, z.re});
+  return {w.im, -w.re};
+}
 
 /// A function of the math dialect. Of the op's flags it gets only `afn`, since
 /// the formulas pass infinities and signed zeros through it.

@@ -114,16 +114,10 @@ LogicalResult kin::returnOnFailure(func::FuncOp function, Value state,
 //===----------------------------------------------------------------------===//
 
 namespace {
-class GroupStopper {
-public:
-  GroupStopper(gpu::GPUFuncOp kernel, Value state, Exits exits)
-      : kernel(kernel), state(state), exits(std::move(exits)) {}
-
+struct GroupStopper {
   /// Guards the ops of `block`, which all the items of a group enter together.
   /// `mayDisagree` says if one may have failed since they last agreed.
   LogicalResult guardBlock(Block &block, bool mayDisagree);
-
-private:
   void emitAgreement(Operation *before);
   LogicalResult guardOps(ArrayRef<Operation *> ops, Operation *end);
 
@@ -132,7 +126,7 @@ private:
   Exits exits;
   /// Two flags in group memory, and which one this item uses next. They take
   /// turns, so that none is written while a slower item may still read it.
-  Value flags, turn;
+  Value flags{}, turn{};
 };
 } // namespace
 
@@ -264,6 +258,6 @@ LogicalResult GroupStopper::guardBlock(Block &block, bool mayDisagree) {
 
 LogicalResult kin::stopOnFailure(gpu::GPUFuncOp kernel, Value state,
                                  Exits exits) {
-  return GroupStopper(kernel, state, std::move(exits))
-      .guardBlock(kernel.front(), /*mayDisagree=*/false);
+  return GroupStopper{kernel, state, std::move(exits)}.guardBlock(
+      kernel.front(), /*mayDisagree=*/false);
 }

@@ -19,14 +19,8 @@ using namespace mlir::kin;
 
 namespace {
 /// Moves one module's code for GPU back ends into `gpu.module`s.
-class ModuleOutliner {
-public:
-  ModuleOutliner(ModuleOp module, const ModuleHardware &hardware)
-      : module(module), hardware(hardware), symbols(module) {}
-
+struct ModuleOutliner {
   LogicalResult run();
-
-private:
   bool isDeviceFunction(Operation *op) const;
   /// The ops of these kinds with which host code gives work to a GPU.
   template <typename... Ops>
@@ -36,9 +30,9 @@ private:
 
   ModuleOp module;
   const ModuleHardware &hardware;
-  SymbolTable symbols;
+  SymbolTable symbols{module};
   /// The host functions that have had sites.
-  SetVector<Operation *> rewritten;
+  SetVector<Operation *> rewritten{};
 };
 } // namespace
 
@@ -166,7 +160,7 @@ namespace {
 struct OutlineGPUPass : kin::impl::OutlineGPUPassBase<OutlineGPUPass> {
   LogicalResult runOnModule(ModuleOp module,
                             const ModuleHardware &hardware) override {
-    return ModuleOutliner(module, hardware).run();
+    return ModuleOutliner{module, hardware}.run();
   }
 };
 } // namespace

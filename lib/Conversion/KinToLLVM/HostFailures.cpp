@@ -36,13 +36,8 @@ static constexpr StringLiteral kFailingRuntimeFunctions[] = {
     "kin_parallel_for"};
 
 namespace {
-class HostFailureLowering {
-public:
-  explicit HostFailureLowering(ModuleOp module)
-      : module(module), symbols(module) {}
+struct HostFailureLowering {
   LogicalResult run();
-
-private:
   void useRuntimeMemory(LLVM::CallOp call);
   void lowerCheck(CheckOp check, Block *exit);
   Value getStatusAddress(Emitter &b);
@@ -51,9 +46,9 @@ private:
   LogicalResult lowerFunction(LLVM::LLVMFuncOp function);
 
   ModuleOp module;
-  RuntimeSymbols symbols;
-  MayFailAnalysis analysis;
-  DenseSet<Operation *> recursiveFunctions;
+  RuntimeSymbols symbols{module};
+  MayFailAnalysis analysis{};
+  DenseSet<Operation *> recursiveFunctions{};
 };
 } // namespace
 
@@ -254,5 +249,5 @@ LogicalResult HostFailureLowering::run() {
 }
 
 LogicalResult kin::lowerHostFailures(ModuleOp module) {
-  return HostFailureLowering(module).run();
+  return HostFailureLowering{module}.run();
 }

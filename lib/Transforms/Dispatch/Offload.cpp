@@ -30,16 +30,8 @@ using namespace mlir;
 using namespace mlir::kin;
 
 namespace {
-class Offloader {
-public:
-  Offloader(InstanceGraph &graph, const HardwareNode &target,
-            ArrayRef<OperationName> ops, bool inherited, bool explain)
-      : graph(graph), target(target), ops(ops), inherited(inherited),
-        explain(explain), obstacles(graph) {}
-
+struct Offloader {
   void run();
-
-private:
   bool runsOnHost(const Instance &instance);
   bool isMovable(const Edge &edge);
   std::optional<Report> checkProfitable(const Instance &from,
@@ -53,8 +45,8 @@ private:
   ArrayRef<OperationName> ops;
   bool inherited;
   bool explain;
-  Obstacles obstacles;
-  SmallVector<Move> moves;
+  Obstacles obstacles{graph};
+  SmallVector<Move> moves{};
 };
 } // namespace
 
@@ -232,7 +224,7 @@ void OffloadPass::runOnOperation() {
     if (!to)
       return failure();
     InstanceGraph graph(program, *from, names);
-    Offloader(graph, *to, names, inherited, explain).run();
+    Offloader{graph, *to, names, inherited, explain}.run();
     return success();
   };
   if (failed(forEachProgram(getOperation(), libraries, offload)))

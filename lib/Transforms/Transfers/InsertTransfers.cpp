@@ -31,15 +31,8 @@ using namespace mlir;
 using namespace mlir::kin;
 
 namespace {
-class TransferInserter {
-public:
-  TransferInserter(ModuleOp module, const ModuleHardware &hardware,
-                   bool explain)
-      : module(module), hardware(hardware), symbols(module), explain(explain) {}
-
+struct TransferInserter {
   LogicalResult run();
-
-private:
   bool isGPU(const HardwareNode &node) const {
     return lookupGPUBackend(module->getContext(), node) != nullptr;
   }
@@ -51,10 +44,10 @@ private:
 
   ModuleOp module;
   const ModuleHardware &hardware;
-  SymbolTable symbols;
-  AccessAnalysis accesses;
-  SmallVector<gpu::MemcpyOp> downloads;
   bool explain;
+  SymbolTable symbols{module};
+  AccessAnalysis accesses{};
+  SmallVector<gpu::MemcpyOp> downloads{};
 };
 } // namespace
 
@@ -181,7 +174,7 @@ struct InsertTransfersPass
 
   LogicalResult runOnModule(ModuleOp module,
                             const ModuleHardware &hardware) override {
-    return TransferInserter(module, hardware, explain).run();
+    return TransferInserter{module, hardware, explain}.run();
   }
 };
 } // namespace

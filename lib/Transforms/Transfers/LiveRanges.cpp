@@ -61,16 +61,8 @@ struct HostEffects {
 };
 
 /// Plans the live ranges of one block, and then of the blocks in it.
-class BlockPlanner {
-public:
-  BlockPlanner(StepDeviceFn getStepDevice, AccessAnalysis &accesses,
-               DenseSet<OpOperand *> &planned, std::vector<LiveRange> &closed)
-      : getStepDevice(getStepDevice), accesses(accesses), planned(planned),
-        closed(closed) {}
-
+struct BlockPlanner {
   void run(Block &block);
-
-private:
   bool mayAlias(const Arrays &left, const Arrays &right);
   bool mayAlias(const LiveRange &left, const LiveRange &right) {
     return left.device == right.device && mayAlias(left.arrays, right.arrays);
@@ -94,14 +86,14 @@ private:
 
   StepDeviceFn getStepDevice;
   AccessAnalysis &accesses;
-  LocalAliasAnalysis aliasAnalysis;
   /// The uses that have a range already, here or in an outer block.
   DenseSet<OpOperand *> &planned;
   std::vector<LiveRange> &closed;
+  LocalAliasAnalysis aliasAnalysis{};
   /// The ranges that reach the current op. On one device, no two may alias.
-  std::vector<LiveRange> open;
+  std::vector<LiveRange> open{};
   /// The writes to the host's memory so far, downloads included.
-  SmallVector<std::pair<Operation *, HostEffects>, 0> history;
+  SmallVector<std::pair<Operation *, HostEffects>, 0> history{};
 };
 } // namespace
 
@@ -361,7 +353,7 @@ void BlockPlanner::run(Block &block) {
 
     for (Region &region : op.getRegions())
       for (Block &inner : region)
-        BlockPlanner(getStepDevice, accesses, planned, closed).run(inner);
+        BlockPlanner{getStepDevice, accesses, planned, closed}.run(inner);
   }
 }
 
@@ -371,6 +363,6 @@ std::vector<LiveRange> kin::planLiveRanges(FunctionOpInterface function,
   DenseSet<OpOperand *> planned;
   std::vector<LiveRange> ranges;
   for (Block &block : function.getFunctionBody())
-    BlockPlanner(getStepDevice, accesses, planned, ranges).run(block);
+    BlockPlanner{getStepDevice, accesses, planned, ranges}.run(block);
   return ranges;
 }
