@@ -35,11 +35,11 @@ bool Uniformity::isDivergent(Operation *op) const {
 }
 
 bool Uniformity::isNearlyLinear(Value value, int64_t depth) const {
-  constexpr int64_t kMostDepth = 6;
+  constexpr int64_t kMaxDepth = 6;
   if (get(value) != Variation::Varying)
     return get(value) == Variation::Linear;
   Operation *op = value.getDefiningOp();
-  return depth < kMostDepth &&
+  return depth < kMaxDepth &&
          isa_and_present<arith::AddIOp, arith::SubIOp, arith::AndIOp,
                          arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp,
                          arith::IndexCastOp, arith::IndexCastUIOp,

@@ -19,11 +19,11 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// A tree of calls can grow exponentially when it is inlined.
-static constexpr int64_t kMostInlinedOps = 20000;
+static constexpr int64_t kMaxInlinedOps = 20000;
 /// Each level may nest the code one region deeper.
-static constexpr size_t kMostInlinedDepth = 64;
+static constexpr size_t kMaxInlinedDepth = 64;
 /// Up to here each call has arrays of its own, which optimize better.
-static constexpr int64_t kMostUnsharedBytes = 4096;
+static constexpr int64_t kMaxUnsharedBytes = 4096;
 
 /// Parallel code keeps its state in its function's frame, which the threads of
 /// an outer region must not share.
@@ -77,10 +77,10 @@ static void hoistFrame(Block &callee, Operation *call, IRMapping &mapping,
     if (alloca->getNumOperands() != 0)
       continue;
     Operation *copy = mapping.lookup(alloca.getOperation());
-    int64_t size = getArrayBytes(alloca.getType()).value_or(kMostUnsharedBytes);
-    frames.bytes = std::min(frames.bytes + size, kMostUnsharedBytes);
+    int64_t size = getArrayBytes(alloca.getType()).value_or(kMaxUnsharedBytes);
+    frames.bytes = std::min(frames.bytes + size, kMaxUnsharedBytes);
     Value &known = frames.arrays[{alloca, &entry}];
-    if (known && frames.bytes == kMostUnsharedBytes) {
+    if (known && frames.bytes == kMaxUnsharedBytes) {
       IRRewriter(copy).replaceOp(copy, known);
       continue;
     }
@@ -122,14 +122,14 @@ void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
   });
 
   InlinedFrames frames;
-  int64_t budget = kMostInlinedOps;
+  int64_t budget = kMaxInlinedOps;
   while (!pending.empty() && budget > 0) {
     auto [call, callers] = pending.pop_back_val();
     func::FuncOp callee = getCallee(call);
     if (!callee || call.getNoInline() || callee.getNoInline() ||
         &hardware.getHardware(callee) != &node ||
         llvm::is_contained(callers, callee) ||
-        callers.size() >= kMostInlinedDepth || hasParallelCode(callee))
+        callers.size() >= kMaxInlinedDepth || hasParallelCode(callee))
       continue;
     FailureOr<SmallVector<func::CallOp>> calls = inlineCall(call, frames);
     if (failed(calls))

@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// A tree of calls can grow exponentially when it is inlined.
-static constexpr int64_t kMostForcedCalls = 100000;
+static constexpr int64_t kMaxForcedCalls = 100000;
 
 static bool hasItem(TypeRange types) {
   return llvm::any_of(types, llvm::IsaPred<ItemType>);
@@ -29,7 +29,7 @@ struct Flattener {
   Inliner &inliner;
   InlinedFrames frames{};
   DenseMap<Operation *, bool> verdicts{};
-  int64_t budget = kMostForcedCalls;
+  int64_t budget = kMaxForcedCalls;
 };
 } // namespace
 

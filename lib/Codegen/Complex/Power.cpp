@@ -14,10 +14,10 @@
 
 namespace mlir::kin::complexmath {
 
-static constexpr double kMostMultiplied = 100;
+static constexpr double kMaxMultiplied = 100;
 /// Beyond this power, and below 1, NumPy's product starts from 1 as Python's
 /// does. That can change the sign of a zero.
-static constexpr double kMostWithoutOne = 3;
+static constexpr double kMaxWithoutOne = 3;
 
 static std::optional<double> getConstant(Num x) {
   FloatAttr known;
@@ -29,7 +29,7 @@ static std::optional<double> getConstant(Num x) {
 /// `z` to the size of `power`.
 static Complex multiplyUnrolled(Complex z, int power) {
   std::optional<Complex> product;
-  if (power < 1 || power > kMostWithoutOne)
+  if (power < 1 || power > kMaxWithoutOne)
     product = constant(z.re, 1, 0);
   for (int bits = std::abs(power); bits != 0; bits >>= 1) {
     if (bits & 1)
@@ -43,7 +43,7 @@ static Complex multiplyUnrolled(Complex z, int power) {
 /// The same, for a `power` that is known only at run time.
 static Complex multiplyInLoop(Complex z, Num power) {
   Complex one = constant(z.re, 1, 0);
-  Num skipsOne = (power > 0) & (power < kMostWithoutOne + 1);
+  Num skipsOne = (power > 0) & (power < kMaxWithoutOne + 1);
   Num count =
       abs(power).castTo<arith::FPToSIOp>(power.getBuilder().getI32Type());
   auto step = [](const Nums &state) -> Nums {
@@ -89,12 +89,12 @@ static Complex emitPolarPower(Complex z, Complex w) {
 Complex emitPow(Complex z, Complex w) {
   std::optional<double> re = getConstant(w.re), im = getConstant(w.im);
   if (re && im) {
-    if (*im != 0 || *re != std::trunc(*re) || std::abs(*re) > kMostMultiplied)
+    if (*im != 0 || *re != std::trunc(*re) || std::abs(*re) > kMaxMultiplied)
       return emitPolarPower(z, w);
     Complex product = multiplyUnrolled(z, static_cast<int>(*re));
     return *re < 0 ? invert(product, z) : product;
   }
-  Num isWhole = isEqual(w.im, 0) & (abs(w.re) < kMostMultiplied + 1) &
+  Num isWhole = isEqual(w.im, 0) & (abs(w.re) < kMaxMultiplied + 1) &
                 isEqual(w.re, w.re.emit<math::TruncOp>(w.re));
   return branch(
       isWhole,

@@ -214,7 +214,7 @@ Value AtomicLowering::emitCompareAndSwap(CompareAndSwap swap) {
 Value AtomicLowering::emitReadModifyWrite(Kind kind, Value value) {
   auto real = kind == Kind::assign ? nullptr : dyn_cast<FloatType>(element);
   std::optional<LLVM::AtomicBinOp> binOp = getBinOp(kind);
-  if (!binOp || bits.getWidth() < target.fewestBits ||
+  if (!binOp || bits.getWidth() < target.minBits ||
       (real && !(target.hasFloatAtomic && target.hasFloatAtomic(kind, real))))
     return emitRetryLoop();
   Value old = LLVM::AtomicRMWOp::create(
@@ -313,7 +313,7 @@ AtomicTarget AtomicTarget::getHost() {
           .groupScope = "",
           .deviceScope = "",
           .defaultOrder = MemoryOrder::AcquireRelease,
-          .fewestBits = 8,
+          .minBits = 8,
           .hasFloatAtomic = [](Kind, FloatType type) {
             return LLVM::isCompatibleFloatingPointType(type);
           }};

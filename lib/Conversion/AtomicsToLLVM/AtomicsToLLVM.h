@@ -19,7 +19,7 @@ struct AtomicTarget {
   /// The order of an upstream atomic that has no `kin.order`.
   MemoryOrder defaultOrder = MemoryOrder::Relaxed;
   /// The narrowest element that `llvm.atomicrmw` may have.
-  unsigned fewestBits = 32;
+  unsigned minBits = 32;
   /// Whether `llvm.atomicrmw` may do this arithmetic. Null means never.
   bool (*hasFloatAtomic)(arith::AtomicRMWKind, FloatType) = nullptr;
 };

@@ -21,7 +21,7 @@ using namespace mlir::kin;
 STATISTIC(NumDynamicGroupArrays, "Arrays of group memory sized by the launch");
 
 /// Every device can declare this much. More must be asked for at the launch.
-static constexpr int64_t kMostFixedBytes = 32 * 1024;
+static constexpr int64_t kMaxFixedBytes = 32 * 1024;
 /// The widest access that a device makes.
 static constexpr int64_t kAlignment = 16;
 
@@ -63,7 +63,7 @@ static int64_t getFixedBytes(MemRefType type) {
   int64_t bytes = getBytesPerElement(type);
   for (int64_t extent : type.getShape())
     if (ShapedType::isDynamic(extent) ||
-        llvm::MulOverflow(bytes, extent, bytes) || bytes > kMostFixedBytes)
+        llvm::MulOverflow(bytes, extent, bytes) || bytes > kMaxFixedBytes)
       return 0;
   return llvm::alignTo(bytes, kAlignment);
 }
@@ -71,7 +71,7 @@ static int64_t getFixedBytes(MemRefType type) {
 GroupMemoryPlan::GroupMemoryPlan(func::FuncOp body) : body(body) {
   SmallVector<GroupMemoryOp> arrays;
   body.walk([&](GroupMemoryOp op) { arrays.push_back(op); });
-  int64_t room = kMostFixedBytes;
+  int64_t room = kMaxFixedBytes;
   for (GroupMemoryOp op : arrays) {
     MemRefType type = getFoldedType(op);
     if (int64_t bytes = getFixedBytes(type); bytes > 0 && bytes <= room) {

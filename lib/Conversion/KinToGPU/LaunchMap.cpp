@@ -23,7 +23,7 @@ using namespace mlir::kin;
 /// each item has several on their way at once. A device with no subgroups may
 /// be a CPU, whose driver puts items on vector lanes only if they are simple.
 static int64_t getElementsPerItem(MapOp op, const GPULimits &limits) {
-  constexpr int64_t kBytesInFlight = 16, kFewest = 2, kMost = 8;
+  constexpr int64_t kBytesInFlight = 16, kMin = 2, kMax = 8;
   if (limits.subgroupSize == 0)
     return 1;
   int64_t widest = 1;
@@ -31,7 +31,7 @@ static int64_t getElementsPerItem(MapOp op, const GPULimits &limits) {
     widest = std::max(
         widest,
         getElementBytes(getElementTypeOrSelf(array)).value_or(kBytesInFlight));
-  return std::clamp(kBytesInFlight / widest, kFewest, kMost);
+  return std::clamp(kBytesInFlight / widest, kMin, kMax);
 }
 
 /// Each group maps consecutive elements, and its items take turns within them.

@@ -29,9 +29,9 @@ static constexpr int64_t kRunItems = 16;
 /// How many elements one work item folds. In order, they pass through group
 /// memory, where an odd number keeps the items on different banks.
 static int64_t getElementsPerItem(ReduceOp op) {
-  constexpr int64_t kBytesInFlight = 64, kMost = 16;
+  constexpr int64_t kBytesInFlight = 64, kMax = 16;
   int64_t bytes = getElementBytes(op.getType()).value_or(kBytesInFlight);
-  int64_t count = std::clamp<int64_t>(kBytesInFlight / bytes, 1, kMost);
+  int64_t count = std::clamp<int64_t>(kBytesInFlight / bytes, 1, kMax);
   return isCommutative(op) ? count : (count - 1) | 1;
 }
 

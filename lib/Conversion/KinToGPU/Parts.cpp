@@ -24,12 +24,12 @@ bool Parts::isWhole(Type type) const {
            Float64Type>(type))
     return false;
   unsigned bits = getBitWidth(type);
-  return llvm::isPowerOf2_32(bits) && bits >= fewestBits && bits <= mostBits;
+  return llvm::isPowerOf2_32(bits) && bits >= minBits && bits <= maxBits;
 }
 
 std::pair<IntegerType, unsigned> Parts::getPieces(Type number) const {
   unsigned bits = getBitWidth(number);
-  unsigned width = std::clamp(llvm::bit_ceil(bits), fewestBits, mostBits);
+  unsigned width = std::clamp(llvm::bit_ceil(bits), minBits, maxBits);
   return {IntegerType::get(number.getContext(), width),
           llvm::divideCeil(bits, width)};
 }

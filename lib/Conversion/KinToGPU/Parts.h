@@ -25,14 +25,14 @@ public:
   Value join(Emitter &b, Type type, ValueRange &parts) const;
 
 private:
-  Parts(unsigned fewestBits, unsigned mostBits)
-      : fewestBits(fewestBits), mostBits(mostBits) {}
+  Parts(unsigned minBits, unsigned maxBits)
+      : minBits(minBits), maxBits(maxBits) {}
 
   bool isWhole(Type type) const;
   /// The type and the number of the integers that hold a number's bits.
   std::pair<IntegerType, unsigned> getPieces(Type number) const;
 
-  unsigned fewestBits, mostBits;
+  unsigned minBits, maxBits;
 };
 
 } // namespace mlir::kin

@@ -39,12 +39,12 @@ using namespace mlir::kin;
 
 STATISTIC(NumStackChecks, "Checks of the stack on entry to a function");
 
-static constexpr uint64_t kMostUncheckedBytes = 4096;
+static constexpr uint64_t kMaxUncheckedBytes = 4096;
 /// Every call counts for this much, so that a long chain of them is checked
 /// too.
 static constexpr uint64_t kCallBytes = 16;
 /// More than any stack has, and few enough that a sum cannot overflow.
-static constexpr uint64_t kMostBytes = uint64_t{1} << 60;
+static constexpr uint64_t kMaxBytes = uint64_t{1} << 60;
 
 namespace {
 /// A function with a body, in the graph of calls.
@@ -155,7 +155,7 @@ uint64_t StackChecker::getElementSize(LLVM::AllocaOp alloca) const {
   return std::clamp<uint64_t>(
       llvm::alignTo(layout.getTypeSize(type).getKnownMinValue(),
                     layout.getTypeABIAlignment(type)),
-      1, kMostBytes);
+      1, kMaxBytes);
 }
 
 void StackChecker::checkAlloca(LLVM::AllocaOp alloca, uint64_t reservedBytes) {
@@ -181,7 +181,7 @@ void StackChecker::checkEntry(Emitter &b, FunctionNode &node, uint64_t bytes) {
                           << bytes << " bytes of stack\n");
   Value room = getRoom(b), needed = getLLVMConstant(b, bytes);
   Value fits = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sge, room, needed);
-  if (node.recursiveCall && bytes <= kMostUncheckedBytes)
+  if (node.recursiveCall && bytes <= kMaxUncheckedBytes)
     CheckOp::create(b, node.recursiveCall->getLoc(), ErrorCode::OutOfMemory,
                     fits, "stack overflow: a recursion is too deep",
                     ValueRange());
@@ -245,14 +245,14 @@ void StackChecker::checkFunction(FunctionNode &node) {
     }
     uint64_t own = llvm::SaturatingMultiplyAdd<uint64_t>(
         *count, getElementSize(alloca), alloca.getAlignment().value_or(0));
-    bytes = std::min(llvm::SaturatingAdd(bytes, own), kMostBytes);
+    bytes = std::min(llvm::SaturatingAdd(bytes, own), kMaxBytes);
     if (own > largest) {
       largest = own;
       location = alloca.getLoc();
     }
   }
 
-  bool isLarge = bytes > kMostUncheckedBytes;
+  bool isLarge = bytes > kMaxUncheckedBytes;
   node.uncheckedBytes = isLarge || node.recursiveCall ? 0 : bytes;
   if (isLarge && !node.function.isVarArg()) {
     LLVM::LLVMFuncOp inner =

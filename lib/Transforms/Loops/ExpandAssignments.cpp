@@ -57,11 +57,11 @@ STATISTIC(NumFunctions, "Number of functions that assignments share");
 
 /// A smaller target fits in one core's cache, where the code around the
 /// assignment will look for it.
-static constexpr int64_t kFewestParallelBytes = 1 << 20;
+static constexpr int64_t kMinParallelBytes = 1 << 20;
 
 /// A function with more calls than this is not inlined. A call costs about as
 /// much as a short loop.
-static constexpr size_t kMostInlinedCalls = 12;
+static constexpr size_t kMaxInlinedCalls = 12;
 
 namespace {
 /// The cases that the code for an assignment must allow for.
@@ -141,7 +141,7 @@ bool AssignmentExpander::mayReorder(MapOp op) {
 static Value isLarge(Emitter &b, Value target) {
   int64_t bytes = getElementBytes(getElementTypeOrSelf(target)).value_or(1);
   return b.compare(Emitter::Predicate::sge, b.product(b.sizes(target)),
-                   llvm::divideCeilSigned(kFewestParallelBytes, bytes));
+                   llvm::divideCeilSigned(kMinParallelBytes, bytes));
 }
 
 /// Whether `target` was made with the sizes of `source`, as for a copy.
@@ -339,8 +339,8 @@ void AssignmentExpander::run() {
   }
   for (ArrayRef<func::CallOp> alike : llvm::make_second_range(calls))
     for (func::CallOp call : alike)
-      call->setAttr(alike.size() > kMostInlinedCalls ? "no_inline"
-                                                     : "always_inline",
+      call->setAttr(alike.size() > kMaxInlinedCalls ? "no_inline"
+                                                    : "always_inline",
                     UnitAttr::get(module.getContext()));
 
   Inliner inliner(symbols, hardware);

@@ -14,7 +14,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// Below this many iterations, threads cannot repay the code that they need.
-static constexpr int64_t kFewestParallelIterations = 4096;
+static constexpr int64_t kMinParallelIterations = 4096;
 
 static void checkShapes(linalg::LinalgOp op) {
   Emitter b(op);
@@ -68,8 +68,8 @@ static bool isWorthThreads(linalg::LinalgOp op) {
   int64_t iterations = 1;
   for (int64_t extent : op.getStaticLoopRanges())
     if (ShapedType::isDynamic(extent) ||
-        (iterations *= std::min(extent, kFewestParallelIterations)) >=
-            kFewestParallelIterations)
+        (iterations *= std::min(extent, kMinParallelIterations)) >=
+            kMinParallelIterations)
       return true;
   return false;
 }
