@@ -2,7 +2,6 @@
 
 #include "Codegen/ExactMath.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::kin::formula {

@@ -2,7 +2,6 @@
 
 #include "Codegen/Num.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::kin::formula {

@@ -5,7 +5,6 @@
 
 #include "Codegen/Num.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace mlir::kin::complexmath {

@@ -10,7 +10,6 @@
 #include "Corrections/Corrections.h"
 #include "Dispatch/Naming.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::kin;

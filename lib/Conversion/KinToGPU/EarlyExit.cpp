@@ -14,7 +14,6 @@
 
 #include "Conversion/KinToGPU/DeviceFailures.h"
 
-#include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
 #include "Corrections/Corrections.h"

@@ -19,7 +19,6 @@
 #include "Conversion/KinToGPU/GroupMemory.h"
 #include "Conversion/KinToGPU/Parts.h"
 #include "Dispatch/Devices.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 

@@ -2,7 +2,6 @@
 
 #include "Conversion/KinToLLVM/DeviceSymbols.h"
 
-#include "Codegen/ABI/DeviceMetadata.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "Dispatch/Sites.h"

@@ -5,7 +5,6 @@
 #include "Conversion/MathToSleef/Sleef.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
 #include <numbers>

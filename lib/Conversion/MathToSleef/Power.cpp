@@ -3,7 +3,6 @@
 #include "Conversion/MathToSleef/Routines.h"
 
 #include "Codegen/ExactMath.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"

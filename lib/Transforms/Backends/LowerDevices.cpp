@@ -3,7 +3,6 @@
 #include "Transforms/Backends/Passes.h"
 
 #include "Codegen/LoweringPass.h"
-#include "kin/Backend/GPUBackend.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;

@@ -30,7 +30,6 @@
 #include "Analysis/ViewSources.h"
 #include "Dispatch/Devices.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/Statistic.h"
 
