@@ -49,14 +49,9 @@ static Unary getFormula(ComplexFunction function) {
 
 namespace {
 /// Emits the code that replaces one op.
-class Expander {
-public:
-  explicit Expander(Operation *op) : op(op), b(op) {}
-
+struct Expander {
   /// Returns null for an op that stays.
   Value expand();
-
-private:
   /// The parts of an operand. Narrow ones are computed in f32, unless the op is
   /// one of the few that real arithmetic does not widen either.
   Complex getOperand(unsigned position);
@@ -74,7 +69,7 @@ private:
   Value expandBitcast(Value source);
 
   Operation *op;
-  NumBuilder b;
+  NumBuilder b{op};
 };
 } // namespace
 
@@ -166,7 +161,7 @@ Value Expander::expand() {
 }
 
 static void expandOp(Operation *op) {
-  if (Value result = Expander(op).expand())
+  if (Value result = Expander{op}.expand())
     IRRewriter(op).replaceOp(op, result);
 }
 

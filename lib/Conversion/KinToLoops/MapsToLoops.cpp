@@ -23,23 +23,17 @@ static constexpr int64_t kBlockSize = 2048;
 
 namespace {
 /// Emits the loops of one map or reduction.
-class LoopEmitter {
-public:
-  LoopEmitter(DispatchSite site, bool crossesHardware)
-      : b(site), site(site), crossesHardware(crossesHardware) {}
-
+struct LoopEmitter {
   void emitMap(MapOp op);
   Value emitCommutativeReduce(ReduceOp op);
   Value emitOrderedReduce(ReduceOp op);
-
-private:
   Values markCall(Operation *callee);
   Values call(ValueRange arguments);
   void parallelNest(ValueRange shape, function_ref<void(ValueRange)> body);
 
-  Emitter b;
   DispatchSite site;
   bool crossesHardware;
+  Emitter b{site};
 };
 } // namespace
 
@@ -140,7 +134,7 @@ Value LoopEmitter::emitOrderedReduce(ReduceOp op) {
 
 static void lowerSite(DispatchSite site, const HardwareNode &around,
                       const HardwareNode &placement) {
-  LoopEmitter emitter(site, &placement != &around);
+  LoopEmitter emitter{site, &placement != &around};
   if (auto reduce = dyn_cast<ReduceOp>(*site))
     reduce.replaceAllUsesWith(isCommutative(reduce) &&
                                       reduce.getInput().getType().getRank() > 0

@@ -69,14 +69,8 @@ struct Cases {
   bool broadcast = false, parallel = false, overlap = false, inPlace = false;
 };
 
-class AssignmentExpander {
-public:
-  AssignmentExpander(ModuleOp module, const ModuleHardware &hardware)
-      : module(module), hardware(hardware), symbols(module) {}
-
+struct AssignmentExpander {
   void run();
-
-private:
   /// Emits what stands for a copy of the map, and returns a function's results.
   using Body = function_ref<Values(Emitter &, MapOp)>;
 
@@ -90,11 +84,11 @@ private:
 
   ModuleOp module;
   const ModuleHardware &hardware;
-  SymbolTable symbols;
+  SymbolTable symbols{module};
   /// The functions that a parallel op may reach.
-  SetVector<Operation *> parallelCode;
+  SetVector<Operation *> parallelCode{};
   /// The shared functions, by what they do.
-  llvm::MapVector<Attribute, func::FuncOp> functions;
+  llvm::MapVector<Attribute, func::FuncOp> functions{};
 };
 } // namespace
 
@@ -354,7 +348,7 @@ struct ExpandAssignmentsPass
     : kin::impl::ExpandAssignmentsPassBase<ExpandAssignmentsPass> {
   LogicalResult runOnModule(ModuleOp module,
                             const ModuleHardware &hardware) override {
-    AssignmentExpander(module, hardware).run();
+    AssignmentExpander{module, hardware}.run();
     return success();
   }
 };
