@@ -16,7 +16,7 @@ LogicalResult raiseToStructured(Region &region);
 /// function cannot overlap, so they may share its arrays.
 struct InlinedFrames {
   /// The copy of each `memref.alloca` in each scope.
-  DenseMap<std::pair<Operation *, Block *>, Value> arrays;
+  DenseMap<std::pair<Operation *, Block *>, Value> arrays{};
   int64_t bytes = 0;
 };
 

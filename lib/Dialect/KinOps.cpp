@@ -69,9 +69,9 @@ LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult CheckOp::verify() {
-  if (getValues().size() > kMostValues)
+  if (getValues().size() > kMaxValues)
     return emitOpError("can show at most ")
-           << kMostValues << " values, not " << getValues().size();
+           << kMaxValues << " values, not " << getValues().size();
   for (Type type : getValues().getTypes())
     if (type.isInteger() && type.getIntOrFloatBitWidth() > 64)
       return emitOpError("can show values of at most 64 bits, not ") << type;

@@ -26,7 +26,7 @@ def Kin_CheckOp : Kin_Op<"check", [MemoryEffects<[MemWrite]>]> {
     $code $condition `,` $message (`` `(` $values^ `:` type($values) `)`)? attr-dict
   }];
   let extraClassDeclaration = [{
-    static constexpr int64_t kMostValues = 10;
+    static constexpr int64_t kMaxValues = 10;
   }];
   let hasCanonicalizeMethod = 1;
   let hasVerifier = 1;

@@ -46,7 +46,7 @@ private:
     if (std::optional<int64_t> constant = getConstantIntValue(number))
       return std::to_string(*constant);
     auto slot = llvm::find(values, number) - values.begin();
-    if (slot == CheckOp::kMostValues)
+    if (slot == CheckOp::kMaxValues)
       return "?";
     if (slot == std::ssize(values))
       values.push_back(number);

@@ -20,7 +20,7 @@ STATISTIC(NumFailingKernels, "Kernels that take a failure record");
 /// Marks the op that stands for a `FailureIndex`, until its kernel is lowered.
 static constexpr StringLiteral kIndexAttrName = "kin.failure_index";
 
-static_assert(1 + CheckOp::kMostValues * KIN_RECORD_VALUE_WORDS <
+static_assert(1 + CheckOp::kMaxValues * KIN_RECORD_VALUE_WORDS <
                   KIN_RECORD_WORDS,
               "the last word of a record is free for claiming it");
 
@@ -29,7 +29,7 @@ MemRefType kin::getRecordType(MLIRContext *context) {
 }
 
 static MemRefType getStateType(Builder &b) {
-  return MemRefType::get(1 + CheckOp::kMostValues, b.getI64Type());
+  return MemRefType::get(1 + CheckOp::kMaxValues, b.getI64Type());
 }
 
 // It is a placeholder, since an array that is only written would be erased.

@@ -21,7 +21,7 @@ using namespace mlir::kin;
 
 /// A reduction has about this many blocks at least, if its iterations are worth
 /// it, so that threads can balance uneven ones.
-static constexpr int64_t kFewestBlocks = 256;
+static constexpr int64_t kMinBlocks = 256;
 
 namespace {
 class ParallelLowering {
@@ -145,7 +145,7 @@ Values ParallelLowering::emitReductions(Value count) {
   int64_t capacity = BlockedReduction::chooseCapacity(op.getResultTypes());
   Value width = b.index(loop.getWidth());
   Value wanted =
-      b.max(b.div(count, b.index(kFewestBlocks)), b.index(loop.getGrain()));
+      b.max(b.div(count, b.index(kMinBlocks)), b.index(loop.getGrain()));
   Value blockSize =
       b.min(b.mul(b.ceilDiv(wanted, width), width), b.index(capacity));
   auto produce = [&](Emitter &inner, IRMapping &mapping, Chunk chunk,

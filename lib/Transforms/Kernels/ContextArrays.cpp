@@ -17,7 +17,7 @@ STATISTIC(NumContextArrays, "Values kept in memory across a barrier");
 
 /// An integer is rematerialized if that takes at most this many ops. The limit
 /// is high, since an index that is loaded is no longer known to be linear.
-static constexpr int64_t kMostRecomputedOps = 32;
+static constexpr int64_t kMaxRecomputedOps = 32;
 
 bool KernelSplitter::isUniform(Value value) const {
   return uniformity.isUniform(value) && !Uniformity::isPrivate(value);
@@ -33,14 +33,14 @@ bool KernelSplitter::isRematerializable(Value value) {
   if (isa<BaseMemRefType>(value.getType()))
     return true;
   if (!costs.contains(value)) {
-    int64_t cost = value.getType().isIntOrIndex() ? 1 : kMostRecomputedOps + 1;
+    int64_t cost = value.getType().isIntOrIndex() ? 1 : kMaxRecomputedOps + 1;
     for (Value operand : op->getOperands())
-      if (cost <= kMostRecomputedOps)
+      if (cost <= kMaxRecomputedOps)
         cost += isRematerializable(operand) ? costs.lookup(operand)
-                                            : kMostRecomputedOps;
+                                            : kMaxRecomputedOps;
     costs[value] = cost;
   }
-  return costs[value] <= kMostRecomputedOps;
+  return costs[value] <= kMaxRecomputedOps;
 }
 
 void KernelSplitter::emitPlainOp(Operation *op) {

@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// The launching thread runs groups too, and its stack may be small.
-static constexpr int64_t kMostStackBytes = 32 << 10;
+static constexpr int64_t kMaxStackBytes = 32 << 10;
 
 //===----------------------------------------------------------------------===//
 // LaunchValues
@@ -41,26 +41,26 @@ Value GroupFrame::allocate(MemRefType type, ValueRange dynamicSizes,
   SmallVector<int64_t> shape(type.getShape());
   Values sizes;
   int64_t bytes =
-      getElementBytes(type.getElementType()).value_or(kMostStackBytes + 1);
+      getElementBytes(type.getElementType()).value_or(kMaxStackBytes + 1);
   for (int64_t &extent : shape) {
     if (ShapedType::isDynamic(extent)) {
       Value size = dynamicSizes.front();
       dynamicSizes = dynamicSizes.drop_front();
       // A size that is not valid has failed a check at the launch.
       if (int64_t known = getConstantIntValue(size).value_or(-1);
-          known >= 0 && known <= kMostStackBytes)
+          known >= 0 && known <= kMaxStackBytes)
         extent = known;
       else
         sizes.push_back(size);
     }
-    bytes = std::min(bytes, kMostStackBytes + 1) *
-            std::clamp<int64_t>(extent, 0, kMostStackBytes + 1);
+    bytes = std::min(bytes, kMaxStackBytes + 1) *
+            std::clamp<int64_t>(extent, 0, kMaxStackBytes + 1);
   }
 
   auto known = MemRefType::get(shape, type.getElementType());
   IntegerAttr alignment = b.getI64IntegerAttr(kCacheLineBytes);
   Value array;
-  if (sizes.empty() && stackBytes + bytes <= kMostStackBytes) {
+  if (sizes.empty() && stackBytes + bytes <= kMaxStackBytes) {
     stackBytes += std::max(bytes, kCacheLineBytes);
     // LLVM makes it a part of the fixed frame only if it precedes every branch.
     Emitter top(loc, &end->getBlock()->front());

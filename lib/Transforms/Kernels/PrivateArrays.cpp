@@ -26,9 +26,9 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-static constexpr int64_t kMostUnrolledTrips = 64;
+static constexpr int64_t kMaxUnrolledTrips = 64;
 /// The ops that unrolling may make of one loop.
-static constexpr int64_t kMostUnrolledOps = 1024;
+static constexpr int64_t kMaxUnrolledOps = 1024;
 
 static SmallVector<memref::AllocaOp> collectArrays(func::FuncOp kernel) {
   SmallVector<memref::AllocaOp> arrays;
@@ -77,14 +77,14 @@ bool kin::unrollOverPrivateArrays(func::FuncOp kernel) {
   bool changed = false;
   kernel.walk([&](scf::ForOp loop) {
     std::optional<uint64_t> trips = getConstantTrips(loop);
-    if (!trips || *trips > kMostUnrolledTrips ||
+    if (!trips || *trips > kMaxUnrolledTrips ||
         containsOp<Collective, GroupMemoryOp, memref::AllocaOp>(
             loop.getRegion()) ||
         !indexesPrivateArray(loop))
       return;
     uint64_t size = 0;
     loop.getBody()->walk([&](Operation *) { size += *trips; });
-    if (size > kMostUnrolledOps)
+    if (size > kMaxUnrolledOps)
       return;
 
     Emitter b(loop);

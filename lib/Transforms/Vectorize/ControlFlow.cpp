@@ -10,7 +10,7 @@ using namespace mlir::kin;
 
 /// Up to this cost, running a branch that no lane took is cheaper than testing
 /// for that and sometimes mispredicting.
-static constexpr int64_t kMostSpeculatedCost = 24;
+static constexpr int64_t kMaxSpeculatedCost = 24;
 
 //===----------------------------------------------------------------------===//
 // Masks
@@ -124,7 +124,7 @@ Values BlockVectorizer::emitBranch(scf::IfOp op, Region &region, Value taken) {
                    [](Operation &inner) {
                      return isPure(&inner) && !canTrap(&inner);
                    }) &&
-      estimateCost(block) <= kMostSpeculatedCost)
+      estimateCost(block) <= kMaxSpeculatedCost)
     return emit();
   return b.ifElse(b.any(branchMask), emit,
                   [&] { return getZeros(op.getResults()); });

@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// The fewest numbers in a group. Pairs are no faster than two plain accesses.
-static constexpr size_t kFewestNumbers = 3;
+static constexpr size_t kMinNumbers = 3;
 
 TypedValue<MemRefType> kin::getAccessedMemRef(Operation *op) {
   if (auto load = dyn_cast<memref::LoadOp>(op))
@@ -116,7 +116,7 @@ void InterleaveGroups::finish(const Candidate &candidate) {
     ops.push_back(op);
     if (candidate.ops.contains(offset + 1))
       continue;
-    if (ops.size() * numParts >= kFewestNumbers) {
+    if (ops.size() * numParts >= kMinNumbers) {
       auto isEarlier = std::mem_fn(&Operation::isBeforeInBlock);
       auto *anchor = isa<memref::LoadOp>(op)
                          ? llvm::min_element(ops, isEarlier)

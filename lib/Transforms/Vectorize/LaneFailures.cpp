@@ -17,7 +17,7 @@ static constexpr int64_t kFirstValueSlot = 2;
 LaneFailures::LaneFailures(Emitter &b, Value count)
     : b(b), count(count),
       state(allocateOnStack(b, b.getI64Type(),
-                            kFirstValueSlot + CheckOp::kMostValues)) {
+                            kFirstValueSlot + CheckOp::kMaxValues)) {
   store(kRunningSlot, count);
 }
 

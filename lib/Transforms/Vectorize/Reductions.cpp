@@ -27,9 +27,9 @@ using namespace mlir::kin;
 
 /// The size of a vector of elements: enough for several registers on any CPU.
 static constexpr int64_t kVectorBytes = 256;
-static constexpr int64_t kMostVectorElements = 64;
+static constexpr int64_t kMaxVectorElements = 64;
 /// The combiner is emitted again for each level of the tree.
-static constexpr int64_t kMostCombinerOps = 100;
+static constexpr int64_t kMaxCombinerOps = 100;
 
 static std::optional<Obstacle> findObstacle(const VectorPlan &plan) {
   if (plan.getObstacle())
@@ -41,7 +41,7 @@ static std::optional<Obstacle> findObstacle(const VectorPlan &plan) {
                          "tell at which element"};
   int64_t numOps = 0;
   combiner.walk([&](Operation *) { ++numOps; });
-  if (numOps > kMostCombinerOps)
+  if (numOps > kMaxCombinerOps)
     return Obstacle{loc, "its callee is too large to copy for each level of a "
                          "tree of lanes"};
   return std::nullopt;
@@ -53,7 +53,7 @@ ReductionPlan::ReductionPlan(Block &combiner)
   Type element = combiner.getArgument(0).getType();
   if (!obstacle)
     width = std::min(kVectorBytes / getElementBytes(element).value_or(1),
-                     kMostVectorElements);
+                     kMaxVectorElements);
 }
 
 int64_t ReductionPlan::chooseGrain() const {

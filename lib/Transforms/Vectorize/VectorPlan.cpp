@@ -18,9 +18,9 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// Masks stay in one AVX-512 register, and the runtime's runs divide evenly.
-static constexpr int64_t kMostLanes = 64;
+static constexpr int64_t kMaxLanes = 64;
 /// Each lane has a copy of a private array, and all should stay in the cache.
-static constexpr int64_t kMostPrivateBytes = 2048;
+static constexpr int64_t kMaxPrivateBytes = 2048;
 /// The work on lanes that pays for moving one op's operands out of them.
 static constexpr int64_t kScalarizedOpCost = 8;
 /// The trips that are assumed of a loop whose bounds are unknown.
@@ -89,7 +89,7 @@ static bool canPrivatize(memref::AllocaOp alloca) {
   MemRefType type = alloca.getType();
   return type.hasStaticShape() && type.getLayout().isIdentity() &&
          !type.getMemorySpace() && isLaneType(type.getElementType()) &&
-         getArrayBytes(type).value_or(INT64_MAX) <= kMostPrivateBytes &&
+         getArrayBytes(type).value_or(INT64_MAX) <= kMaxPrivateBytes &&
          llvm::all_of(alloca->getUsers(), [&](Operation *user) {
            return getAccessedMemRef(user) == alloca.getResult() &&
                   !needsScalarization(user->getParentOp());
@@ -292,7 +292,7 @@ int64_t VectorPlan::chooseWidth(const HardwareNode &cpu,
   // The members of an interleave group already fill the registers.
   if (!groups.empty())
     registers = 1;
-  int64_t width = std::min(getLanesPerRegister(cpu) * registers, kMostLanes);
+  int64_t width = std::min(getLanesPerRegister(cpu) * registers, kMaxLanes);
   while (width > 2 && trips && width / 2 >= *trips)
     width /= 2;
   return width;
