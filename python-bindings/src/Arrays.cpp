@@ -121,7 +121,7 @@ static void initView(DeviceView *self, nb::object device, uintptr_t address,
                  std::move(shape),
                  std::move(strides),
                  internPlace(nb::cast<std::string>(device.attr("place"))),
-                 device,
+                 std::move(device),
                  std::move(owner),
                  isReadOnly};
 }

@@ -13,11 +13,13 @@ void LoadedFunction::describe(const Export &exported) {
   llvm::StringSaver strings(storage);
   func::FuncOp function = exported.function;
   description.name = strings.save("@" + function.getName()).data();
-  if (auto source = function.getLoc()->findInstanceOf<FileLineColRange>())
+  if (auto source = function.getLoc()->findInstanceOf<FileLineColRange>()) {
+    // A saved string ends in a null.
+    const char *file = strings.save(source.getFilename().getValue()).data();
     description.location = new (storage)
-        kin_location{strings.save(source.getFilename().getValue()).data(),
-                     static_cast<int32_t>(source.getStartLine()),
+        kin_location{file, static_cast<int32_t>(source.getStartLine()),
                      static_cast<int32_t>(source.getStartColumn())};
+  }
   for (const ExportType &type : exported.types) {
     types.push_back(type.describe(storage));
     DeviceAttr device = getDevice(type.type);

@@ -8,8 +8,8 @@
 #ifndef KIN_TEST_RUNTIME_DEVICES_INPUTS_FAKEDRIVER_H
 #define KIN_TEST_RUNTIME_DEVICES_INPUTS_FAKEDRIVER_H
 
-#include "Test.h"
 #include "Runtime/Devices/Driver.h"
+#include "Test.h"
 
 enum { FAKE_MEMORY = 1 << 24 };
 
