@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal, getcontext
 from functools import cache
+from math import factorial
 from operator import mul
 
 getcontext().prec = 120
@@ -53,6 +54,11 @@ def erfc(x: Decimal) -> Decimal:
     return erfcx(x) * (-x * x).exp()
 
 
+def alternating_series(z: Decimal, first: int) -> Decimal:
+    """1/first! - z/(first + 2)! + ..., the tail of a sine or a cosine."""
+    return sum(((-z) ** n / factorial(first + 2 * n) for n in range(30)), Decimal(0))
+
+
 @dataclass(frozen=True)
 class Target:
     """A function, and what turns its absolute error into the routine's error."""
@@ -67,10 +73,30 @@ EXP = Target(
     lambda r: (r.exp() - 1 - r) / (r * r),
     lambda r: r * r / r.exp(),
 )
+EXP_TAIL = Target(
+    "(exp(r) - 1 - r - r^2/2) / r^3",
+    lambda r: (r.exp() - 1 - r - r * r / 2) / r**3,
+    lambda r: r**3 / (r.exp() - 1),
+)
 LOG = Target(
     "(log((1 + s) / (1 - s)) - 2s) / s^3, in z = s^2",
     lambda z: (((1 + z.sqrt()) / (1 - z.sqrt())).ln() / z.sqrt() - 2) / z,
     lambda z: z / 2,
+)
+LOG_SERIES = Target(
+    "(log(1 + f) - f + f^2/2) / f^3",
+    lambda f: ((1 + f).ln() - f + f * f / 2) / f**3,
+    lambda f: f**3 / (1 + f).ln(),
+)
+SIN = Target(
+    "(sin(r) - r) / r^3, in z = r^2",
+    lambda z: -alternating_series(z, 3),
+    lambda z: z / alternating_series(z, 1),
+)
+COS = Target(
+    "(cos(r) - 1 + r^2/2) / r^4, in z = r^2",
+    lambda z: alternating_series(z, 4),
+    lambda z: z * z / alternating_series(z, 0),
 )
 ERF_SMALL = Target(
     "erf(a) / a - 1, in z = a^2",
@@ -108,8 +134,18 @@ class Fit:
 FITS = [
     Fit("kExpF32", EXP, "-0.35", "0.35", 32, 4),
     Fit("kExpF64", EXP, "-0.36", "0.36", 64, 9),
+    Fit("kExpTailF32", EXP_TAIL, "-0.347", "0.347", 32, 4),
+    Fit("kExpTailF64", EXP_TAIL, "-0.347", "0.347", 64, 9),
     Fit("kLogF32", LOG, "0", "0.04", 32, 2),
     Fit("kLogF64", LOG, "0", "0.04", 64, 7),
+    Fit("kLogSeriesF32", LOG_SERIES, "-0.293", "0.4141", 32, 7),
+    Fit("kLogSeriesF64", LOG_SERIES, "-0.293", "0.4141", 64, 19),
+    Fit("kPowSeriesF32", LOG_SERIES, "-0.0063", "0.0079", 64, 1),
+    Fit("kPowSeriesF64", LOG_SERIES, "-0.0063", "0.0079", 64, 6),
+    Fit("kSinF32", SIN, "0", "0.625", 32, 3),
+    Fit("kSinF64", SIN, "0", "0.625", 64, 5),
+    Fit("kCosF32", COS, "0", "0.625", 32, 2),
+    Fit("kCosF64", COS, "0", "0.625", 64, 5),
     Fit("kErfSmallF32", ERF_SMALL, "0", "0.5625", 32, 5),
     Fit("kErfSmallF64", ERF_SMALL, "0", "0.5625", 64, 10),
     Fit("kErfLargeF32", ERF_LARGE, "-0.0625", "3.1875", 32, 7),
@@ -240,6 +276,26 @@ def format_half_pi() -> str:
     return comment + format_table("kHalfPi", [*pieces, rest])
 
 
+def format_logarithms() -> str:
+    """For each 128th of the floats from 181/256 up to twice that."""
+    lines = []
+    for index in range(128):
+        low, width = (181 + index, 256) if index < 75 else (53 + index, 128)
+        # With so few bits, z c - 1 is exact. Beside 1, c is 1, and nothing cancels.
+        steps = 2**15 // width
+        c = ONE * round(steps * width / (low + ONE / 2)) / steps
+        c = ONE if index in (74, 75) else c
+        high = Decimal(round(-c.ln() * 2**42)) / 2**42
+        rest, own, top = struct.unpack("3Q", struct.pack("3d", -c.ln() - high, c, high))
+        lines.append(f"    {top:#018x}, {rest >> 20 << 20 | own >> 44:#018x},\n")
+    return (
+        "/// Each 128th of the floats from 181/256 up to twice that has a number c\n"
+        "/// near its inverse. These are the bits of -log(c), to a multiple of 2^-42,\n"
+        "/// and of its rest, whose last 20 are the first 20 of c.\n"
+        f"inline constexpr uint64_t kLogarithms[] = {{\n{''.join(lines)}}};\n"
+    )
+
+
 HEADER = """\
 //===- Coefficients.h - Fitted approximations -------------------*- C++ -*-===//
 //
@@ -249,6 +305,8 @@ HEADER = """\
 
 #ifndef KIN_CONVERSION_MATHTOSLEEF_COEFFICIENTS_H
 #define KIN_CONVERSION_MATHTOSLEEF_COEFFICIENTS_H
+
+#include <cstdint>
 
 namespace mlir::kin::hostmath {{
 // clang-format off
@@ -260,4 +318,5 @@ namespace mlir::kin::hostmath {{
 #endif // KIN_CONVERSION_MATHTOSLEEF_COEFFICIENTS_H"""
 
 if __name__ == "__main__":
-    print(HEADER.format(tables="\n".join([*map(format_fit, FITS), format_half_pi()])))
+    tables = [*map(format_fit, FITS), format_half_pi(), format_logarithms()]
+    print(HEADER.format(tables="\n".join(tables)))

@@ -7,6 +7,8 @@
 #ifndef KIN_CONVERSION_MATHTOSLEEF_COEFFICIENTS_H
 #define KIN_CONVERSION_MATHTOSLEEF_COEFFICIENTS_H
 
+#include <cstdint>
+
 namespace mlir::kin::hostmath {
 // clang-format off
 
@@ -35,6 +37,31 @@ inline constexpr double kExpF64[] = {
     2.4997599386164373e-08,
 };
 
+/// (exp(r) - 1 - r - r^2/2) / r^3,
+/// on [-0.347, 0.347]. It adds an error of 2^-31.0.
+inline constexpr double kExpTailF32[] = {
+    0.1666666567325592,
+    0.041666481643915176,
+    0.008333569392561913,
+    0.0013933368027210236,
+    0.00019740885181818157,
+};
+
+/// (exp(r) - 1 - r - r^2/2) / r^3,
+/// on [-0.347, 0.347]. It adds an error of 2^-61.5.
+inline constexpr double kExpTailF64[] = {
+    0.16666666666666677,
+    0.041666666666666616,
+    0.00833333333332144,
+    0.0013888888888919807,
+    0.0001984126988658836,
+    2.4801587245568734e-05,
+    2.7557243749673496e-06,
+    2.7557346092757416e-07,
+    2.5109198028786044e-08,
+    2.089156644626324e-09,
+};
+
 /// (log((1 + s) / (1 - s)) - 2s) / s^3, in z = s^2,
 /// on [0, 0.04]. It adds an error of 2^-28.4.
 inline constexpr double kLogF32[] = {
@@ -54,6 +81,102 @@ inline constexpr double kLogF64[] = {
     0.1539108372819509,
     0.13174096636624047,
     0.1383955490142189,
+};
+
+/// (log(1 + f) - f + f^2/2) / f^3,
+/// on [-0.293, 0.4141]. It adds an error of 2^-27.3.
+inline constexpr double kLogSeriesF32[] = {
+    0.3333333134651184,
+    -0.250008225440979,
+    0.20001251995563507,
+    -0.16623330116271973,
+    0.14201202988624573,
+    -0.1315983533859253,
+    0.12765373289585114,
+    -0.07640424370765686,
+};
+
+/// (log(1 + f) - f + f^2/2) / f^3,
+/// on [-0.293, 0.4141]. It adds an error of 2^-59.3.
+inline constexpr double kLogSeriesF64[] = {
+    0.33333333333333454,
+    -0.2499999999999893,
+    0.1999999999994572,
+    -0.16666666666911678,
+    0.14285714293887875,
+    -0.1249999998234471,
+    0.11111110513592247,
+    -0.10000000363860759,
+    0.09090933570328817,
+    -0.08333346407994374,
+    0.07691713791018422,
+    -0.07141987483664913,
+    0.0667514365355122,
+    -0.06269940065836337,
+    0.058179739264288294,
+    -0.05326016182045221,
+    0.05414130547764888,
+    -0.06276076343644203,
+    0.05702899639283357,
+    -0.0243215280265148,
+};
+
+/// (log(1 + f) - f + f^2/2) / f^3,
+/// on [-0.0063, 0.0079]. It adds an error of 2^-33.0.
+inline constexpr double kPowSeriesF32[] = {
+    0.33334088870481665,
+    -0.24961502304079783,
+};
+
+/// (log(1 + f) - f + f^2/2) / f^3,
+/// on [-0.0063, 0.0079]. It adds an error of 2^-72.7.
+inline constexpr double kPowSeriesF64[] = {
+    0.3333333333333333,
+    -0.25000000000000455,
+    0.2000000000012494,
+    -0.16666666627365684,
+    0.14285712250558769,
+    -0.12501087355677404,
+    0.11114014477651868,
+};
+
+/// (sin(r) - r) / r^3, in z = r^2,
+/// on [0, 0.625]. It adds an error of 2^-32.2.
+inline constexpr double kSinF32[] = {
+    -0.1666666716337204,
+    0.008333371952176094,
+    -0.00019849860109388828,
+    2.799535423037014e-06,
+};
+
+/// (sin(r) - r) / r^3, in z = r^2,
+/// on [0, 0.625]. It adds an error of 2^-57.8.
+inline constexpr double kSinF64[] = {
+    -0.16666666666666627,
+    0.008333333333321194,
+    -0.00019841269828855434,
+    2.7557313366256006e-06,
+    -2.5050707550365524e-08,
+    1.589387820643989e-10,
+};
+
+/// (cos(r) - 1 + r^2/2) / r^4, in z = r^2,
+/// on [0, 0.625]. It adds an error of 2^-32.8.
+inline constexpr double kCosF32[] = {
+    0.04166664555668831,
+    -0.0013887303648516536,
+    2.4431179554085247e-05,
+};
+
+/// (cos(r) - 1 + r^2/2) / r^4, in z = r^2,
+/// on [0, 0.625]. It adds an error of 2^-63.8.
+inline constexpr double kCosF64[] = {
+    0.04166666666666659,
+    -0.0013888888888872147,
+    2.4801587288253536e-05,
+    -2.7557313999188546e-07,
+    2.0875675504559243e-09,
+    -1.1357185586314722e-11,
 };
 
 /// erf(a) / a - 1, in z = a^2,
@@ -177,6 +300,140 @@ inline constexpr double kHalfPi[] = {
     -9.531610680280991e-23,
     -1.2536989931632848e-29,
     -2.7529965190440717e-37,
+};
+
+/// Each 128th of the floats from 181/256 up to twice that has a number c
+/// near its inverse. These are the bits of -log(c), to a multiple of 2^-42,
+/// and of its rest, whose last 20 are the first 20 of c.
+inline constexpr uint64_t kLogarithms[] = {
+    0xbfd62c82f2b9c000, 0xbd3e54bdbd73ff6a,
+    0xbfd5d1bdbf581000, 0x3d38d6bdc9c3ff68,
+    0xbfd5767717456000, 0x3d364ead9523ff66,
+    0xbfd51aad872e0000, 0x3d3f4bd8db03ff64,
+    0xbfd4be5f95778000, 0x3d3d7c92cd93ff62,
+    0xbfd4618bc21c6000, 0x3d13d82f4843ff60,
+    0xbfd404308686a000, 0xbd3f8ef43043ff5e,
+    0xbfd3a64c55694000, 0xbd37a71cbcd3ff5c,
+    0xbfd347dd9a988000, 0x3d25594dd4c3ff5a,
+    0xbfd2e8e2bae12000, 0x3d267b1e99b3ff58,
+    0xbfd2895a13de8000, 0xbd3a8d7ad243ff56,
+    0xbfd22941fbcf8000, 0x3d3a6976f5e3ff54,
+    0xbfd1c898c169a000, 0x3d381410e5c3ff52,
+    0xbfd1675cababa000, 0xbd38380e7313ff50,
+    0xbfd1675cababa000, 0xbd38380e7313ff50,
+    0xbfd1058bf9ae5000, 0x3d34ab9d8173ff4e,
+    0xbfd0a324e2739000, 0xbd0c6bee7ef3ff4c,
+    0xbfd0402594b4d000, 0xbcf036b89ef3ff4a,
+    0xbfcfb9186d5e4000, 0x3d0d572aab93ff48,
+    0xbfcef0adcbdc6000, 0x3d2b26b79c83ff46,
+    0xbfcef0adcbdc6000, 0x3d2b26b79c83ff46,
+    0xbfce27076e2b0000, 0x3d3a342c2af3ff44,
+    0xbfcd5c216b4fc000, 0x3d21ba91bbc3ff42,
+    0xbfcc8ff7c79aa000, 0x3d27794f6893ff40,
+    0xbfcbc286742d8000, 0xbd39ac53f393ff3e,
+    0xbfcbc286742d8000, 0xbd39ac53f393ff3e,
+    0xbfcaf3c94e80c000, 0x3cba4e633fc3ff3c,
+    0xbfca23bc1fe2c000, 0x3d3539cd91d3ff3a,
+    0xbfc9525a9cf46000, 0x3d3297137d93ff38,
+    0xbfc9525a9cf46000, 0x3d3297137d93ff38,
+    0xbfc87fa06520c000, 0xbd3221204013ff36,
+    0xbfc7ab890210e000, 0x3d2bdb907253ff34,
+    0xbfc6d60fe719e000, 0x3d3bc6e55713ff32,
+    0xbfc6d60fe719e000, 0x3d3bc6e55713ff32,
+    0xbfc5ff3070a7a000, 0x3d38586f1833ff30,
+    0xbfc526e5e3a1c000, 0x3d3790ba37f3ff2e,
+    0xbfc526e5e3a1c000, 0x3d3790ba37f3ff2e,
+    0xbfc44d2b6ccb8000, 0x3d170cc16133ff2c,
+    0xbfc371fc201e8000, 0xbd3ee8779b23ff2a,
+    0xbfc371fc201e8000, 0xbd3ee8779b23ff2a,
+    0xbfc29552f8200000, 0x3d35b967f443ff28,
+    0xbfc1b72ad52f6000, 0xbd2e80a41813ff26,
+    0xbfc1b72ad52f6000, 0xbd2e80a41813ff26,
+    0xbfc0d77e7cd08000, 0xbd3cb2cd2ee3ff24,
+    0xbfbfec9131dc0000, 0x3d354555d1a3ff22,
+    0xbfbfec9131dc0000, 0x3d354555d1a3ff22,
+    0xbfbe27076e2b0000, 0x3d2a342c2af3ff20,
+    0xbfbc5e548f5bc000, 0xbd1d0c575853ff1e,
+    0xbfbc5e548f5bc000, 0xbd1d0c575853ff1e,
+    0xbfba926d3a4ac000, 0xbd3563650bd3ff1c,
+    0xbfba926d3a4ac000, 0xbd3563650bd3ff1c,
+    0xbfb8c345d6318000, 0xbd3b20f5acb3ff1a,
+    0xbfb6f0d28ae58000, 0x3d34b4641b63ff18,
+    0xbfb6f0d28ae58000, 0x3d34b4641b63ff18,
+    0xbfb51b073f060000, 0xbd383f692783ff16,
+    0xbfb51b073f060000, 0xbd383f692783ff16,
+    0xbfb341d7961bc000, 0xbd31d0929983ff14,
+    0xbfb16536eea38000, 0x3d147c5e7683ff12,
+    0xbfb16536eea38000, 0x3d147c5e7683ff12,
+    0xbfaf0a30c0118000, 0x3d2d599e8333ff10,
+    0xbfaf0a30c0118000, 0x3d2d599e8333ff10,
+    0xbfab42dd71198000, 0x3d1c827ae5d3ff0e,
+    0xbfab42dd71198000, 0x3d1c827ae5d3ff0e,
+    0xbfa77458f6330000, 0x3d3181dce583ff0c,
+    0xbfa39e87b9fe8000, 0xbd3eafd480a3ff0a,
+    0xbfa39e87b9fe8000, 0xbd3eafd480a3ff0a,
+    0xbf9f829b0e780000, 0xbd2980267c73ff08,
+    0xbf9f829b0e780000, 0xbd2980267c73ff08,
+    0xbf97b91b07d60000, 0x3d33b955b603ff06,
+    0xbf97b91b07d60000, 0x3d33b955b603ff06,
+    0xbf8fc0a8b0fc0000, 0xbcdf1e7cf6d3ff04,
+    0xbf8fc0a8b0fc0000, 0xbcdf1e7cf6d3ff04,
+    0xbf7fe02a6b100000, 0xbd19e23f0dd3ff02,
+    0xbf7fe02a6b100000, 0xbd19e23f0dd3ff02,
+    0x0000000000000000, 0x000000000003ff00,
+    0x0000000000000000, 0x000000000003ff00,
+    0x3f882448a3880000, 0x3d34554412c3fefa,
+    0x3f9432a925980000, 0x3d0981399283fef6,
+    0x3f9c63d2ec150000, 0xbd35439ce033fef2,
+    0x3fa252f32f8d0000, 0x3d283e9ae023feee,
+    0x3fa67c94f2d48000, 0x3d3dac208273feea,
+    0x3fa894aa149f8000, 0x3d39a19a8be3fee8,
+    0x3faccb73cddd8000, 0x3d3965c36e03fee4,
+    0x3fb08598b59e4000, 0xbd17e5dd7003fee0,
+    0x3fb2aa04a4470000, 0x3d37a48ba8b3fedc,
+    0x3fb3bdf5a7d20000, 0xbd319bd0ad13feda,
+    0x3fb5e95a4d978000, 0x3d31cb7ce1d3fed6,
+    0x3fb8197e2f410000, 0xbd3c0fe460d3fed2,
+    0x3fb9335e5d594000, 0x3d23115c3ab3fed0,
+    0x3fbb6ac88dad4000, 0x3d3b1bdff503fecc,
+    0x3fbda72763844000, 0x3d1a89401fa3fec8,
+    0x3fbec739830a0000, 0x3d311fcba803fec6,
+    0x3fc08598b59e4000, 0xbd27e5dd7003fec2,
+    0x3fc1178e8227e000, 0x3d21ef78ce23fec0,
+    0x3fc23d712a49c000, 0x3d100d238fd3febc,
+    0x3fc2d1610c868000, 0x3d039d6ccb83feba,
+    0x3fc3fb45a5992000, 0x3d319713c0c3feb6,
+    0x3fc4913d8333c000, 0xbd353e435583feb4,
+    0x3fc5bf406b544000, 0xbd127023eb63feb0,
+    0x3fc6574ebe8c2000, 0xbd398c1d34f3feae,
+    0x3fc7898d85444000, 0x3d38e67be3d3feaa,
+    0x3fc823c16551a000, 0x3d1e0ddb9a63fea8,
+    0x3fc8beafeb390000, 0xbd073d54aae3fea6,
+    0x3fc9f6c40708a000, 0xbd3337d94bc3fea2,
+    0x3fca93ed3c8ae000, 0xbd2872435053fea0,
+    0x3fcb31d8575bc000, 0x3d3c794e5623fe9e,
+    0x3fcc6ffbc6f00000, 0x3d3ee138d3a3fe9a,
+    0x3fcd1037f2656000, 0xbd084a7e75b3fe98,
+    0x3fcdb13db0d48000, 0x3d32806a8473fe96,
+    0x3fce530effe72000, 0xbd3fdbdbb133fe94,
+    0x3fcf991c6cb3c000, 0xbd390d04cd73fe90,
+    0x3fd01eae5626c000, 0x3d3a43dcfad3fe8e,
+    0x3fd07138604d6000, 0xbd3e76324e93fe8c,
+    0x3fd0c42d67616000, 0x3d27188b1633fe8a,
+    0x3fd1178e8227e000, 0x3d31ef78ce23fe88,
+    0x3fd1bf99635a7000, 0xbd31ac895753fe84,
+    0x3fd214456d0ec000, 0xbd3caf0428b3fe82,
+    0x3fd269621134e000, 0xbd31b61f1053fe80,
+    0x3fd2bef07cdc9000, 0x3d2a9cfa4a53fe7e,
+    0x3fd314f1e1d36000, 0xbd28e27ad323fe7c,
+    0x3fd36b6776be1000, 0x3d116ecdb0f3fe7a,
+    0x3fd3c25277333000, 0x3d183b54b603fe78,
+    0x3fd419b423d5f000, 0xbd3ce3792263fe76,
+    0x3fd4718dc271c000, 0x3d306c18fb43fe74,
+    0x3fd4c9e09e173000, 0xbd2e20891b03fe72,
+    0x3fd522ae0738a000, 0x3d2ebe708163fe70,
+    0x3fd57bf753c8d000, 0x3d1fadedee53fe6e,
+    0x3fd5d5bddf596000, 0xbd0a0b2a08a3fe6c,
 };
 
 // clang-format on

@@ -67,17 +67,41 @@ Num evaluate(Num x, ArrayRef<double> coefficients) {
   return horner(x, coefficients.take_front(kLeading), mulAdd(odd, x, even));
 }
 
+Num evaluateInParallel(Num x, ArrayRef<double> coefficients) {
+  Nums terms = llvm::map_to_vector<6>(coefficients, [&](double coefficient) {
+    return x.constant(coefficient);
+  });
+  for (Num power = x; terms.size() > 1; power = power * power) {
+    Nums pairs;
+    for (size_t i = 0; i < terms.size(); i += 2)
+      pairs.push_back(i + 1 < terms.size()
+                          ? mulAdd(terms[i + 1], power, terms[i])
+                          : terms[i]);
+    terms = pairs;
+  }
+  return terms.front();
+}
+
+Num lookUp(StringRef name, ArrayRef<uint64_t> table, Num index) {
+  HostBuilder &b = getHostBuilder(index);
+  Value base = LLVM::AddressOfOp::create(b, b.sleef.getTable(name, table));
+  Type type = index.getType(), element = index.getElementType();
+  Value address = LLVM::GEPOp::create(b, withElementType(type, base.getType()),
+                                      element, base, Value(index));
+  if (type == element)
+    return index.emit<LLVM::LoadOp>(type, address);
+  return index.emit<LLVM::masked_gather>(
+      type, address, b.integer(withElementType(type, b.getI1Type()), -1),
+      ValueRange(), sizeof(uint64_t));
+}
+
 SplitLn2 getSplitLn2(Num like) {
   if (like.isF32())
     return {0x1.62e4p-1, std::numbers::ln2 - 0x1.62e4p-1};
   return {0x1.62e42ffp-1, -0x1.718432a1b0e26p-35};
 }
 
-/// Adding this rounds a small number to an integer, and leaves that integer in
-/// the low bits of the sum.
-static double getRounder(Num like) {
-  return std::ldexp(1.5, like.getFractionBits());
-}
+double getRounder(Num like) { return std::ldexp(1.5, like.getFractionBits()); }
 
 Binades::Binades(Num x)
     : shifted(mulAdd(x, std::numbers::log2e, getRounder(x))),

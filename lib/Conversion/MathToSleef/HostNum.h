@@ -35,6 +35,23 @@ Num callSleef(StringRef function, ArrayRef<Num> arguments,
 /// The polynomial with `coefficients`, constant term first.
 Num evaluate(Num x, ArrayRef<double> coefficients);
 
+/// The same by Estrin's scheme, which takes less time from `x` to the result,
+/// and rounds a little worse.
+Num evaluateInParallel(Num x, ArrayRef<double> coefficients);
+
+/// The coefficients for the type of `x`.
+inline ArrayRef<double> choose(Num x, ArrayRef<double> f32,
+                               ArrayRef<double> f64) {
+  return x.isF32() ? f32 : f64;
+}
+
+/// Entry `index` of a table of bits, which the module gets once as `name`.
+Num lookUp(StringRef name, ArrayRef<uint64_t> table, Num index);
+
+/// Adding this rounds a small number to an integer, and leaves that integer in
+/// the low bits of the sum.
+double getRounder(Num like);
+
 /// log(2) in two parts. The first times any exponent of the type is exact.
 struct SplitLn2 {
   double high, low;

@@ -1,7 +1,7 @@
-//===- Logarithm.cpp - log1p, and inverse hyperbolic functions ------------===//
+//===- Logarithm.cpp - Logarithms, and inverse hyperbolic functions -------===//
 //
-// SLEEF's overflow on large arguments. Kin has its own log1p, which is also
-// faster, and builds the fast-math forms of the others on it.
+// SLEEF's overflow on large arguments. Kin has its own log and log1p, which
+// are also faster, and builds the fast-math forms of the others on log1p.
 //
 //===----------------------------------------------------------------------===//
 
@@ -47,6 +47,47 @@ private:
   Num biased;
 };
 } // namespace
+
+NearOne::NearOne(Num x) : distance(x), k(x), z(x) {
+  Num bits = toBits(x);
+  int fractionBits = x.getFractionBits();
+  distance = bits - toBits(x.constant(181.0 / 256));
+  z = fromBits(bits - (distance & bits.integer(-(int64_t{1} << fractionBits))));
+  k = x.emit<arith::ShRSIOp>(distance, bits.integer(fractionBits));
+  // Before AVX-512, vectors convert only from 32 bits.
+  if (!x.isF32())
+    k = k.castTo<arith::TruncIOp>(x.getBuilder().getI32Type());
+  k = k.castTo<arith::SIToFPOp>(x.getElementType());
+}
+
+/// As unsigned numbers, the bits of any other float are outside one interval.
+Num isPositiveNormal(Num x) {
+  int64_t least = int64_t{1} << x.getFractionBits();
+  Num bits = toBits(x);
+  Num above = bits - bits.integer(least);
+  return x.emit<arith::CmpIOp>(arith::CmpIPredicate::ult, above,
+                               bits.integer(2 * x.getExponentBias() * least));
+}
+
+Num emitLog(Num x) {
+  if (!hasFMA(x))
+    return callSleef("log", x);
+  // A long series, since a scalar would wait for a division, and lanes for a
+  // table. What the sum k log(2) + f - f^2/2 rounds off is kept.
+  NearOne reduced(x);
+  Num k = reduced.k, f = reduced.z - 1;
+  Num half = -0.5 * f;
+  Num lead = mulAdd(half, f, f);
+  Num lost = mulAdd(half, f, f - lead);
+  SplitLn2 ln2 = getSplitLn2(x);
+  Num high = mulAdd(k, ln2.high, lead);
+  lost = lost + (mulAdd(k, ln2.high, -high) + lead);
+  lost = mulAdd(k, ln2.low, lost);
+  Num series = evaluateInParallel(f, choose(x, kLogSeriesF32, kLogSeriesF64));
+  Num usual = high + mulAdd(f * f * f, series, lost);
+  return patchLanes(usual, !isPositiveNormal(x),
+                    [&] { return callSleef("log", x); });
+}
 
 Num emitLog1p(Num x) {
   // 1 + x = 2^k (1 + f). The sum 1 + x is rounded, but f comes from x itself,

@@ -1,10 +1,12 @@
 //===- MathToSleef.cpp - Lowers math functions for a CPU ------------------===//
 //
-// Each math op becomes a routine: a call of SLEEF, Kin's own formula, or a call
-// whose rare wrong lanes a formula patches. For `math.exp` on f64:
+// Each math op becomes a routine: a call of SLEEF, Kin's own formula, or one of
+// those with its rare lanes patched by the other. For `math.log` on f64:
 //
-//   %usual = llvm.call @Sleef_finz_expd4_u10avx2(%x)
-//   %y = scf.if <any lane of %x is near overflow> { <patch them> } else %usual
+//   %usual = <a polynomial>
+//   %y = scf.if <any lane of %x is not positive and normal> {
+//     <those lanes of> llvm.call @Sleef_finz_logd4_u10avx2(%x)
+//   } else %usual
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,7 +78,7 @@ static SmallVector<Routine, 2> getRoutines(Operation *op) {
           .Case([](math::ExpM1Op) { return sleefCall("expm1", "u10"); })
           .Case([](math::FPowIOp) { return routine(emitFPowI); })
           .Case([](math::IPowIOp) { return routine(emitIPowI); })
-          .Case([](math::LogOp) { return sleefCall("log"); })
+          .Case([](math::LogOp) { return routine(emitLog); })
           .Case([](math::Log10Op) { return sleefCall("log10", "u10"); })
           .Case([](math::Log1pOp) { return routine(emitLog1p); })
           .Case([](math::Log2Op) { return sleefCall("log2"); })

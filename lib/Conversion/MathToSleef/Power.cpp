@@ -3,11 +3,13 @@
 #include "Conversion/MathToSleef/Routines.h"
 
 #include "Codegen/ExactMath.h"
+#include "Conversion/MathToSleef/Coefficients.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace mlir::kin::hostmath {
 
@@ -77,6 +79,70 @@ static Num callPow(Num x, Num y) {
                     [&] { return x.emit<LLVM::PowOp>(x, y); });
 }
 
+namespace {
+/// log(x) = k log(2) + `high` + `low` + log(1 + `r`), where the middle terms
+/// come from a table, and `r` is exact and below 2^-7.
+struct TableLog {
+  Num k, high, low, r;
+};
+} // namespace
+
+static TableLog reduceByTable(Num x) {
+  constexpr int kInverseBits = 20;
+  NearOne reduced(x);
+  Num entry = (reduced.distance >> 44) & 254;
+  Num high = fromBits(lookUp("__kin_logarithms", kLogarithms, entry));
+  Num packed = lookUp("__kin_logarithms", kLogarithms, entry | 1);
+  Num low = fromBits(packed & -(1 << kInverseBits));
+  Num inverse = fromBits(packed << (64 - kInverseBits));
+  return {reduced.k, high, low, mulAdd(reduced.z, inverse, -1)};
+}
+
+/// y log(x), and its exponential. For f32, they are computed in f64.
+static std::pair<Num, Num> computeSinglePow(Num x, Num y) {
+  auto [k, high, low, r] = reduceByTable(x);
+  Num factor = mulAdd(r, evaluateInParallel(r, kPowSeriesF32), -0.5);
+  Num sum = mulAdd(k, std::numbers::ln2, high) + r;
+  Num exponent = y * mulAdd(r * r, factor, sum);
+  Binades binades(exponent);
+  Num rest = mulAdd(binades.getCount(), -std::numbers::ln2, exponent);
+  Num series = evaluateInParallel(rest, kExpF32);
+  Num square = rest * rest;
+  Num reduced = mulAdd(square, series, 1 + rest);
+  return {exponent, reduced * binades.getPower(0)};
+}
+
+/// For f64, the logarithm is kept to 68 bits, since the exponential magnifies
+/// its error by up to 700.
+static std::pair<Num, Num> computeDoublePow(Num x, Num y) {
+  auto [k, logHigh, logLow, r] = reduceByTable(x);
+  SplitLn2 ln2 = getSplitLn2(x);
+  Num base = mulAdd(k, ln2.high, logHigh);
+  Num sum = base + r;
+  Num half = -0.5 * r;
+  Num high = mulAdd(half, r, sum);
+  Num low = mulAdd(k, ln2.low, logLow);
+  low = low + ((base - sum) + r);
+  low = low + mulAdd(half, r, sum - high);
+  Num series = evaluateInParallel(r, kPowSeriesF64);
+  low = mulAdd(r * r * r, series, low);
+  DoubleWord exponent = multiplyExactly(y, high);
+  return {exponent.high,
+          emitUsualExp(exponent.high, mulAdd(y, low, exponent.low))};
+}
+
+static Num emitTablePow(Num x, Num y) {
+  if (!hasFMA(x))
+    return callPow(x, y);
+  Num wide = toF64(x);
+  auto [exponent, usual] =
+      (x.isF32() ? computeSinglePow : computeDoublePow)(wide, toF64(y));
+  Num isInRange = abs(exponent) < 690;
+  Num isUsual = isInRange & isPositiveNormal(wide);
+  return patchLanes(convert(usual, x.getElementType()), !isUsual,
+                    [&] { return callPow(x, y); });
+}
+
 /// `x` to a constant whole power, if multiplying can be accurate enough.
 static std::optional<Num> tryMultiplying(Num x, Num exponent) {
   constexpr int kLargest = 1024;
@@ -110,7 +176,7 @@ static std::optional<Num> tryMultiplying(Num x, Num exponent) {
 Num emitPow(Num x, Num y) {
   if (std::optional<Num> product = tryMultiplying(x, y))
     return *product;
-  return callPow(x, y);
+  return emitTablePow(x, y);
 }
 
 static Num integerToF64(Num n) {
@@ -129,11 +195,7 @@ static Num restoreLowBits(Num power, Num x, Num n, Num y) {
   });
 }
 
-Num emitFPowI(Num x, Num n) {
-  if (std::optional<Num> product = tryMultiplying(x, n))
-    return *product;
-  if (n.getElementType().isIndex())
-    n = n.castTo<arith::IndexCastOp>(n.getBuilder().getI64Type());
+static Num callPowI(Num x, Num n) {
   Num y = integerToF64(n);
   Num magnitude = x.isF32() ? emitWidePow(x, y) : callPow(abs(x), y);
   if (!x.isF32() && n.getElementType().getIntOrFloatBitWidth() > 54)
@@ -142,6 +204,67 @@ Num emitFPowI(Num x, Num n) {
   // The sign comes from `n` itself, which may be even once it is a float.
   Num withSign = copySign(magnitude, x);
   return select(isOdd(n), withSign, magnitude);
+}
+
+/// The product of two pairs, without what their low parts make together.
+static DoubleWord multiply(DoubleWord a, DoubleWord b) {
+  DoubleWord product = multiplyExactly(a.high, b.high);
+  return {product.high,
+          mulAdd(a.high, b.low, mulAdd(a.low, b.high, product.low))};
+}
+
+static DoubleWord square(DoubleWord a) {
+  DoubleWord product = multiplyExactly(a.high, a.high);
+  return {product.high, mulAdd(a.high + a.high, a.low, product.low)};
+}
+
+/// x^`count` by repeated squaring, in f64. With `isExact`, in twice that.
+static DoubleWord raise(Num x, Num count, bool isExact) {
+  Num zero = x.constant(0);
+  Num first = select(isOdd(count), x, 1);
+  Nums last = loopWhilePositive(
+      {first, zero, x, zero, count >> 1}, [&](const Nums &state) -> Nums {
+        DoubleWord result = {state[0], state[1]}, base = {state[2], state[3]};
+        base = isExact ? square(base) : DoubleWord{base.high * base.high, zero};
+        DoubleWord next = isExact ? multiply(result, base)
+                                  : DoubleWord{result.high * base.high, zero};
+        Num takes = isOdd(state[4]);
+        Num high = select(takes, next.high, result.high);
+        Num low = select(takes, next.low, result.low);
+        return {high, low, base.high, base.low, state[4] >> 1};
+      });
+  return {last[0], last[1]};
+}
+
+Num emitFPowI(Num x, Num n) {
+  constexpr int kMaxCountBits = 10;
+  if (std::optional<Num> product = tryMultiplying(x, n))
+    return *product;
+  NumBuilder &b = x.getBuilder();
+  if (n.getElementType().isIndex() ||
+      n.getElementType().getIntOrFloatBitWidth() < 64)
+    n = {b, b.castInteger(n, withElementType(n.getType(), b.getI64Type()))};
+  if (!hasFMA(x) && !x.isF32())
+    return callPowI(x, n);
+
+  Num isNegative = n < 0;
+  Num count = select(isNegative, 0 - n, n);
+  auto [high, low] =
+      raise(toF64(x), count & ((1 << kMaxCountBits) - 1), !x.isF32());
+  Num usual = x.isF32() ? high : high + low;
+  usual = patchLanes(usual, isNegative, [&] {
+    Num inverse = 1 / high;
+    Num error = mulAdd(-inverse, low, mulAdd(-inverse, high, 1));
+    return mulAdd(inverse, error, inverse);
+  });
+  // Towards the ends of the range, the low parts underflow.
+  Num size = abs(high);
+  Num isAboveLimit = size > 0x1p-900;
+  Num isUsual = isAboveLimit & (size < 0x1p900);
+  isUsual = isUsual & isEqual(count >> kMaxCountBits, 0);
+  return patchLanes(convert(usual, x.getElementType()), !isUsual, [&] {
+    return convert(callPowI(x, n), x.getElementType());
+  });
 }
 
 Num emitRsqrt(Num x) {

@@ -17,12 +17,25 @@ Num emitErf(Num x);
 Num emitErfc(Num x);
 
 // Exponential.cpp
+/// exp(x + `rest`), for a normal result. It needs FMA, and a `rest` below
+/// 0.015.
+Num emitUsualExp(Num x, std::optional<Num> rest);
 Num emitExp(Num x);
 Num emitCosh(Num x);
 Num emitSinh(Num x);
 Num emitTanh(Num x);
 
 // Logarithm.cpp
+/// A positive, normal number as 2^`k` `z`, with 181/256 <= `z` < 181/128.
+struct NearOne {
+  explicit NearOne(Num x);
+
+  /// How many floats lie from 181/256 up to the number.
+  Num distance;
+  Num k, z;
+};
+Num isPositiveNormal(Num x);
+Num emitLog(Num x);
 Num emitLog1p(Num x);
 Num emitAcosh(Num x);
 Num emitAsinh(Num x);

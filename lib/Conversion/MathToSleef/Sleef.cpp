@@ -2,7 +2,6 @@
 
 #include "Conversion/MathToSleef/Sleef.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Triple.h"
@@ -80,6 +79,22 @@ Value Sleef::callBuild(ImplicitLocOpBuilder &builder, StringRef function,
         createDeclaration(symbols->getOp()->getLoc(), name, signature));
   }
   return LLVM::CallOp::create(builder, signature, name, arguments).getResult();
+}
+
+LLVM::GlobalOp Sleef::getTable(StringRef name, ArrayRef<uint64_t> contents) {
+  OpBuilder b(symbols->getOp()->getContext());
+  auto size = static_cast<int64_t>(contents.size());
+  auto value = DenseElementsAttr::get(
+      RankedTensorType::get(size, b.getI64Type()), contents);
+  auto table = symbols->lookup<LLVM::GlobalOp>(name);
+  if (table && table.getValueOrNull() == value)
+    return table;
+  table = LLVM::GlobalOp::create(b, symbols->getOp()->getLoc(),
+                                 LLVM::LLVMArrayType::get(b.getI64Type(), size),
+                                 /*isConstant=*/true, LLVM::Linkage::Private,
+                                 name, value);
+  symbols->insert(table);
+  return table;
 }
 
 /// Lanes `first` to `first + count` of `vector`. Past the end, the last lane

@@ -5,6 +5,7 @@
 
 #include "kin/Hardware/HardwareTree.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/SymbolTable.h"
 
@@ -24,6 +25,9 @@ public:
   /// `accuracy` is SLEEF's tag, such as "u10".
   Value call(ImplicitLocOpBuilder &builder, StringRef function,
              StringRef accuracy, ValueRange arguments);
+
+  /// A constant of the module, which is added on first use.
+  LLVM::GlobalOp getTable(StringRef name, ArrayRef<uint64_t> contents);
 
   /// A symbol of the module that has the name of a function that was called,
   /// but is not that function. Null if there is none.

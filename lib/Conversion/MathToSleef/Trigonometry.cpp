@@ -1,9 +1,11 @@
 //===- Trigonometry.cpp - Trigonometric functions -------------------------===//
 //
-// These close two gaps in SLEEF's. Its tan and atan2 lose the last bit, or the
-// sign, of results near the subnormal range. And it reduces an f64 x below 2^47
-// with an error of x 2^-134, which is thousands of ULP where x is extremely
-// close to a multiple of pi/2.
+// With FMA, sin and cos of the usual arguments are inline.
+//
+// The rest close two gaps in SLEEF's. Its tan and atan2 lose the last bit, or
+// the sign, of results near the subnormal range. And it reduces an f64 x below
+// 2^47 with an error of x 2^-134, which is thousands of ULP where x is
+// extremely close to a multiple of pi/2.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,7 +46,7 @@ static DoubleWord reduce(Num a) {
   return {high, lost - getTerm(n, 5)};
 }
 
-static Num emitSinOrCos(StringRef function, Num x) {
+static Num callSinOrCos(StringRef function, Num x) {
   Num usual = callSleef(function, x);
   if (x.isF32())
     return usual;
@@ -55,9 +57,46 @@ static Num emitSinOrCos(StringRef function, Num x) {
   });
 }
 
-Num emitSin(Num x) { return emitSinOrCos("sin", x); }
+static Num emitSinOrCos(Num x, bool isCos) {
+  auto call = [&] { return callSinOrCos(isCos ? "cos" : "sin", x); };
+  if (!hasFMA(x))
+    return call();
+  // x = n pi/2 + r + rLow, with pi/2 in two parts.
+  double first = x.isF32() ? 0x1.921fb6p0 : 0x1.921fb54442d18p0;
+  double second = x.isF32() ? -0x1.777a5cp-25 : 0x1.1a62633145c07p-54;
+  Num shifted = mulAdd(x, 2 / std::numbers::pi, getRounder(x));
+  Num n = shifted - getRounder(x);
+  Num rest = mulAdd(n, -first, x);
+  Num r = mulAdd(n, -second, rest);
+  Num rLow = mulAdd(n, -second, rest - r);
 
-Num emitCos(Num x) { return emitSinOrCos("cos", x); }
+  Num z = r * r;
+  Num half = -0.5 * r;
+  Num lead = mulAdd(half, r, 1);
+  Num sinSeries = evaluateInParallel(z, choose(x, kSinF32, kSinF64));
+  Num cube = z * r;
+  Num sin = r + mulAdd(cube, sinSeries, rLow * lead);
+  Num lost = mulAdd(-r, rLow, mulAdd(half, r, 1 - lead));
+  Num cosSeries = evaluateInParallel(z, choose(x, kCosF32, kCosF64));
+  Num cos = lead + mulAdd(z * z, cosSeries, lost);
+
+  int width = static_cast<int>(x.getElementType().getIntOrFloatBitWidth());
+  Num quadrant = toBits(shifted) + (isCos ? 1 : 0);
+  Num usual = select(isEqual(quadrant & 1, 0), sin, cos);
+  Num sign = (quadrant & 2) << (width - 2);
+  usual = fromBits(x.emit<arith::XOrIOp>(toBits(usual), sign));
+
+  // Two parts of pi/2 are too few for a large x, or a tiny r. A zero's sign is
+  // lost too.
+  Num a = abs(x);
+  Num isFar = abs(r) * (x.isF32() ? 0x1p19 : 0x1p45) > a;
+  return patchLanes(usual, !(isFar & (a < (x.isF32() ? 0x1p14 : 0x1p30))),
+                    call);
+}
+
+Num emitSin(Num x) { return emitSinOrCos(x, /*isCos=*/false); }
+
+Num emitCos(Num x) { return emitSinOrCos(x, /*isCos=*/true); }
 
 static Num invert(DoubleWord x) {
   Num estimate = keepLeadingBits(1 / (x.high + x.low), 26);
