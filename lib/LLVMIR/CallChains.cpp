@@ -10,11 +10,15 @@
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 /// Far deeper than the layers of abstraction that a program expects to be free.
 static constexpr unsigned kLongestChain = 64;
+
+/// A call, and a test of its status.
+static constexpr size_t kMaxWrapperBlocks = 3;
 
 void kin::cutCallChains(Module &module) {
   CallGraph graph(module);
@@ -34,5 +38,21 @@ void kin::cutCallChains(Module &module) {
       else
         function->addFnAttr(Attribute::NoInline);
     }
+  }
+}
+
+void kin::inlineIntoWrappers(Module &module) {
+  for (Function &function : module) {
+    auto *call = function.hasOneUse() ? dyn_cast<CallInst>(function.user_back())
+                                      : nullptr;
+    if (call && call->getCalledFunction() == &function &&
+        function.hasLocalLinkage() &&
+        !function.hasFnAttribute(Attribute::NoInline) && !call->isNoInline() &&
+        call->getFunction()->size() <= kMaxWrapperBlocks &&
+        call->getFunction()->getFnAttribute("target-cpu") ==
+            function.getFnAttribute("target-cpu") &&
+        call->getFunction()->getFnAttribute("target-features") ==
+            function.getFnAttribute("target-features"))
+      function.addFnAttr(Attribute::AlwaysInline);
   }
 }

@@ -53,6 +53,10 @@ void runPasses(Module &module, PassBuilder &builder, ModulePassManager passes,
 /// Marks a function `noinline` at intervals along each long chain of calls.
 void cutCallChains(Module &module);
 
+/// Has a function whose only caller does little else inlined before anything is
+/// optimized. LLVM would otherwise optimize it again for each such wrapper.
+void inlineIntoWrappers(Module &module);
+
 /// Outlines a function that has very many integer divisions, piece by piece.
 struct CutDivisionRunsPass : PassInfoMixin<CutDivisionRunsPass> {
   static PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses);

@@ -112,6 +112,7 @@ std::unique_ptr<llvm::Module> HostCompiler::translate(ModuleOp module) {
 
 void HostCompiler::optimize(llvm::Module &module) {
   llvm::kin::cutCallChains(module);
+  llvm::kin::inlineIntoWrappers(module);
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   // This pass takes time in the square of a function's parameters, and only
