@@ -35,6 +35,11 @@ MLIR_CAPI_EXPORTED void kinOptionsAddSharedLibrary(KinOptions options,
                                                    MlirStringRef path);
 MLIR_CAPI_EXPORTED void kinOptionsSetCheck(KinOptions options, bool check);
 MLIR_CAPI_EXPORTED void kinOptionsSetExplain(KinOptions options, bool explain);
+/// Gives host code line tables, and shows code that is run to gdb and perf.
+MLIR_CAPI_EXPORTED void kinOptionsSetDebug(KinOptions options, bool debug);
+/// Makes code that is run poll for the handler of `kin_set_interrupt_handler`.
+MLIR_CAPI_EXPORTED void kinOptionsSetInterruptible(KinOptions options,
+                                                   bool interruptible);
 /// Whether compiled code is kept in `KIN_CACHE_DIR`, as the tools keep it. It
 /// is, by default.
 MLIR_CAPI_EXPORTED void kinOptionsSetCache(KinOptions options, bool cache);

@@ -40,6 +40,12 @@ void kin_fail(int32_t code, const kin_location *location, const char *message,
 /// to `kin_call`. The address is the same for the life of the thread.
 int32_t *kin_status(void);
 
+/// Has code that was compiled as interruptible call `handler` on this thread,
+/// about 25 times a second while a call of this thread's runs. If it returns
+/// nonzero, that call fails. One thread can have a handler, and it must live as
+/// long as the process.
+void kin_set_interrupt_handler(int (*handler)(void));
+
 //===----------------------------------------------------------------------===//
 // Memory
 //===----------------------------------------------------------------------===//
@@ -63,8 +69,11 @@ size_t kin_stack_left(void);
 // Threads
 //===----------------------------------------------------------------------===//
 
+#define KIN_NO_INDEX INT64_MIN
+
 /// Runs the iterations from `begin` up to `end`. A body that can fail stops at
-/// its first failure, and leaves the index to report in `*index`.
+/// its first failure, and leaves the index to report in `*index`. If it leaves
+/// `KIN_NO_INDEX`, the error keeps the index of a nested region, or has none.
 typedef void (*kin_parallel_body)(void *environment, int64_t begin, int64_t end,
                                   int64_t *index);
 

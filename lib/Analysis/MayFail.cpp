@@ -4,6 +4,7 @@
 
 #include "kin/Dialect/CPU/CPU.h"
 #include "kin/Dialect/Kin.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -23,6 +24,15 @@ static StringAttr getCalleeName(Operation *op) {
 static bool isFailurePoint(Operation *op) {
   return isa<CheckOp, DispatchSite, memref::AllocOp>(op) ||
          (isa<CallOpInterface>(op) && !getCalleeName(op));
+}
+
+bool kin::mayTrap(Operation *op) {
+  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+           arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
+    return false;
+  APInt divisor;
+  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
+         divisor.isZero() || divisor.isAllOnes();
 }
 
 bool kin::mayFail(Block &block) {

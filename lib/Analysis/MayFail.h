@@ -17,6 +17,15 @@ namespace mlir::kin {
 /// parallel loop counts, since on the host it may run out of stack or memory.
 bool mayFail(Block &block);
 
+/// Whether `op` is an integer division that some operands make fault.
+bool mayTrap(Operation *op);
+
+/// Whether `op`, which has no region, may run where the program would not have
+/// run it. Upstream says so of some divisions, whatever their divisor.
+inline bool isSafeToSpeculate(Operation *op) {
+  return op->getNumRegions() == 0 && isPure(op) && !mayTrap(op);
+}
+
 /// Finds the functions that may fail, as a fixed point over their calls. A
 /// callee is taken not to fail until it is added or marked. The answers outlast
 /// the functions' bodies, so a function may be lowered once it has been added.

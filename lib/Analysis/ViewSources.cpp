@@ -9,6 +9,18 @@
 using namespace mlir;
 using namespace mlir::kin;
 
+TypedValue<MemRefType> kin::getAccessedMemRef(Operation *op) {
+  if (auto load = dyn_cast<memref::LoadOp>(op))
+    return load.getMemref();
+  if (auto store = dyn_cast<memref::StoreOp>(op))
+    return store.getMemref();
+  return {};
+}
+
+ValueRange kin::getAccessIndices(Operation *op) {
+  return op->getOperands().take_back(getAccessedMemRef(op).getType().getRank());
+}
+
 Value kin::getViewSource(Value view) {
   Operation *op = view.getDefiningOp();
   if (!isa_and_present<memref::AssumeAlignmentOp, memref::CastOp,

@@ -7,6 +7,12 @@
 
 namespace mlir::kin {
 
+/// The memref of a load or a store; null for other ops.
+TypedValue<MemRefType> getAccessedMemRef(Operation *op);
+
+/// The indices of a load or a store.
+ValueRange getAccessIndices(Operation *op);
+
 /// The array that `view` is directly made from, or null. Unlike upstream's
 /// `ViewLikeOpInterface`, it counts only views that stay within their source.
 Value getViewSource(Value view);

@@ -75,6 +75,7 @@ MlirLogicalResult kinCompileToFile(MlirModule module, MlirStringRef format,
   compile.output = unwrap(path);
   compile.prefix = unwrap(prefix);
   compile.lowering = given.lowering;
+  compile.lowering.interruptible = false;
   compile.sharedLibraries = given.sharedObjects;
   for (StringRef node : llvm::split(given.lowering.hardware, ','))
     if (!node.empty())

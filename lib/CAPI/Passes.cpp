@@ -53,6 +53,14 @@ void kinOptionsSetExplain(KinOptions options, bool explain) {
   getLowering(options).explain = explain;
 }
 
+void kinOptionsSetDebug(KinOptions options, bool debug) {
+  getLowering(options).debug = debug;
+}
+
+void kinOptionsSetInterruptible(KinOptions options, bool interruptible) {
+  getLowering(options).interruptible = interruptible;
+}
+
 void kinOptionsSetCache(KinOptions options, bool cache) {
   getLowering(options).cache =
       cache ? CacheOptions::fromEnvironment() : CacheOptions();

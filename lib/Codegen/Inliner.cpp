@@ -17,8 +17,6 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// A tree of calls can grow exponentially when it is inlined.
-static constexpr int64_t kMaxInlinedOps = 20000;
 /// Each level may nest the code one region deeper.
 static constexpr size_t kMaxInlinedDepth = 64;
 /// Up to here each call has arrays of its own, which optimize better.
@@ -109,7 +107,8 @@ Inliner::inlineCall(func::CallOp call, InlinedFrames &frames) {
   return calls;
 }
 
-void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
+void Inliner::inlineCalls(Operation *body, const HardwareNode &node,
+                          int64_t budget) {
   // Each call, with the functions that were inlined to reach it.
   SmallVector<std::pair<func::CallOp, SmallVector<Operation *>>> pending;
   body->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -121,12 +120,11 @@ void Inliner::inlineCalls(Operation *body, const HardwareNode &node) {
   });
 
   InlinedFrames frames;
-  int64_t budget = kMaxInlinedOps;
   while (!pending.empty() && budget > 0) {
     auto [call, callers] = pending.pop_back_val();
     func::FuncOp callee = getCallee(call);
     if (!callee || call.getNoInline() || callee.getNoInline() ||
-        &hardware.getHardware(callee) != &node ||
+        &hardware.getHardware(callee) != &node || callee->isAncestor(body) ||
         llvm::is_contained(callers, callee) ||
         callers.size() >= kMaxInlinedDepth || hasParallelCode(callee))
       continue;

@@ -24,12 +24,16 @@ struct InlinedFrames {
 /// This one fills a single body, with structured code only.
 class Inliner {
 public:
+  /// A tree of calls can grow exponentially when it is inlined.
+  static constexpr int64_t kMaxInlinedOps = 20000;
+
   Inliner(SymbolTable &symbols, const ModuleHardware &hardware)
       : symbols(symbols), hardware(hardware) {}
 
   /// Inlines the calls in `body` that stay on `node`, and theirs in turn, short
-  /// of recursion and within a budget.
-  void inlineCalls(Operation *body, const HardwareNode &node);
+  /// of recursion, and until about `budget` ops have been added.
+  void inlineCalls(Operation *body, const HardwareNode &node,
+                   int64_t budget = kMaxInlinedOps);
 
   /// Inlines `call`, whatever its size and marks, and returns the calls that
   /// came with it. Fails if the callee has no structured body.

@@ -1,7 +1,10 @@
-//===- ParallelLoops.cpp - Helpers for scf.parallel -----------------------===//
+//===- ParallelLoops.cpp - Helpers for parallel loops ---------------------===//
 
 #include "Codegen/ParallelLoops.h"
 
+#include "Codegen/HostCode.h"
+#include "Dispatch/Sites.h"
+#include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 
 using namespace mlir;
@@ -28,4 +31,63 @@ LogicalResult kin::expandForall(scf::ForallOp op) {
   // An `scf.parallel` needs a dimension; with none, the body runs once.
   scf::promote(rewriter, op);
   return success();
+}
+
+scf::ForOp kin::serialize(scf::ParallelOp loop) {
+  Emitter b(loop);
+  auto emitBody = [&](OpBuilder &, Location, ValueRange position,
+                      ValueRange totals) {
+    IRMapping mapping;
+    Values terms = b.cloneBlock(*loop.getBody(), position, mapping);
+    for (auto [term, total, combiner] : llvm::zip_equal(
+             terms, totals, loop.getBody()->getTerminator()->getRegions()))
+      term = b.cloneBlock(combiner.front(), {total, term}, mapping).front();
+    return terms;
+  };
+  scf::LoopNest nest = scf::buildLoopNest(
+      b, loop.getLoc(), loop.getLowerBound(), loop.getUpperBound(),
+      loop.getStep(), loop.getInitVals(), emitBody);
+  loop.replaceAllUsesWith(nest.results);
+  loop.erase();
+  return nest.loops.front();
+}
+
+bool kin::isElementLoop(Operation *op) {
+  return isa<DispatchSite, cpu::GroupsOp, cpu::SimdOp>(op) ||
+         (isa<scf::ParallelOp>(op) &&
+          !op->hasAttr(KinDialect::kPrangeAttrName));
+}
+
+bool kin::isOwnLoop(Operation *op) {
+  if (!isa<scf::ForOp, scf::ParallelOp, scf::WhileOp>(op))
+    return false;
+  for (; op; op = op->getParentOp())
+    if (isElementLoop(op) || op->hasAttr(KinDialect::kSettledAttrName))
+      return false;
+  return true;
+}
+
+bool kin::hasOwnLoops(Operation *function) {
+  return containsOpIf(*function, isOwnLoop);
+}
+
+SetVector<Operation *>
+kin::findCallees(const SymbolTable &symbols,
+                 function_ref<bool(Operation *)> isCaller) {
+  SetVector<Operation *> callees;
+  auto addCallees = [&](Operation *root) {
+    forEachSymbolUse(root, [&](StringAttr name) {
+      if (Operation *callee = symbols.lookup(name))
+        callees.insert(callee);
+    });
+  };
+  symbols.getOp()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isCaller(op))
+      return WalkResult::advance();
+    addCallees(op);
+    return WalkResult::skip();
+  });
+  for (size_t next = 0; next < callees.size();)
+    addCallees(callees[next++]);
+  return callees;
 }

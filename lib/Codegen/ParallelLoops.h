@@ -1,4 +1,4 @@
-//===- ParallelLoops.h - Helpers for scf.parallel ---------------*- C++ -*-===//
+//===- ParallelLoops.h - Helpers for parallel loops -------------*- C++ -*-===//
 
 #ifndef KIN_CODEGEN_PARALLELLOOPS_H
 #define KIN_CODEGEN_PARALLELLOOPS_H
@@ -13,6 +13,21 @@ namespace mlir::kin {
 /// bounds and steps.
 Values countTrips(Emitter &b, scf::ParallelOp loop,
                   const IRMapping &mapping = {});
+
+/// Replaces `loop` by a nest of `scf.for`, and returns the outermost.
+scf::ForOp serialize(scf::ParallelOp loop);
+
+/// Whether the program says that `op`'s iterations are independent, as it does
+/// of a map or a kernel. Lanes then go across those, whatever they hold.
+bool isElementLoop(Operation *op);
+
+/// Whether `op` is a loop whose lanes and threads are Kin's to choose.
+bool isOwnLoop(Operation *op);
+bool hasOwnLoops(Operation *function);
+
+/// The functions that the ops for which `isCaller` holds may reach.
+SetVector<Operation *> findCallees(const SymbolTable &symbols,
+                                   function_ref<bool(Operation *)> isCaller);
 
 /// Replaces `op` with an `scf.parallel`, unless it works on tensors.
 LogicalResult expandForall(scf::ForallOp op);

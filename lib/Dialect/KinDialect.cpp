@@ -7,6 +7,7 @@
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/InliningUtils.h"
 
 using namespace mlir;
@@ -104,8 +105,13 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
   if (name == kHostAttrName)
     return require(isHardware && isa<ModuleOp>(op),
                    "a #kin.hardware<...> on a module");
-  if (name == kLiteralAttrName || name == kSerialAttrName)
+  if (name == kLiteralAttrName || name == kSerialAttrName ||
+      name == kSettledAttrName || name == kNarrowAtomicsAttrName ||
+      name == kCountAttrName)
     return require(isUnit, "a unit attribute");
+  if (name == kCheckBarriersAttrName)
+    return require(isUnit && isa<LaunchOp>(op),
+                   "a unit attribute on a kin.launch");
   if (name == kAssignAttrName)
     return require(isUnit && isa<MapOp>(op), "a unit attribute on a kin.map");
   if (name == kInPlaceAttrName)
@@ -124,6 +130,13 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                        isa<gpu::LaunchFuncOp>(op),
                    "a #kin.device<...> on a gpu.launch_func");
   auto text = dyn_cast<StringAttr>(attribute.getValue());
+  if (name == kPrangeAttrName) {
+    auto loop = dyn_cast<scf::ParallelOp>(op);
+    return require(text && (text == "checked" || text == "trusted") && loop &&
+                       loop.getNumLoops() == 1,
+                   "\"checked\" or \"trusted\", on an scf.parallel of one "
+                   "dimension");
+  }
   if (name == kOrderAttrName)
     return require(text && symbolizeMemoryOrder(text), "the name of an order");
   if (name == kScopeAttrName)

@@ -78,6 +78,17 @@ LogicalResult CheckOp::verify() {
   return success();
 }
 
+void WrapIndexOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (!getUnchecked())
+    effects.emplace_back(MemoryEffects::Write::get());
+}
+
+Speculation::Speculatability WrapIndexOp::getSpeculatability() {
+  return getUnchecked() ? Speculation::Speculatable
+                        : Speculation::NotSpeculatable;
+}
+
 LogicalResult FailureRecordOp::verify() {
   if (getDevice(getType()) && getType().hasStaticShape())
     return success();

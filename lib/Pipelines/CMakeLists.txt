@@ -8,6 +8,7 @@ add_kin_library(KinPipelines
   KinLinkedCalls
   KinLoopTransforms
   KinMathToSleef
+  KinParallelize
   KinToGPU
   KinToLLVM
   KinToLoops

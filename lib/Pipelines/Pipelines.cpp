@@ -68,6 +68,7 @@ void kin::buildDispatchPipeline(OpPassManager &pm,
 
 static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
   pm.addPass(createCorrectOpsPass());
+  pm.addPass(createExpandIndicesPass());
   // Checks go on the plainest ops, and in before the vectorizer masks them.
   pm.addPass(createExpandToLoopsPass());
   pm.addPass(createAffineToSCFPass());
@@ -77,15 +78,23 @@ static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
 }
 
 static void addGPU(OpPassManager &pm, const LoweringOptions &options) {
+  pm.addPass(createSimplifyPass({.devices = true}));
+  pm.addPass(createOrderDeviceLoopsPass());
   pm.addPass(createInsertTransfersPass({.explain = options.explain}));
   pm.addPass(createOutlineGPUPass());
 }
 
 static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
-  addParallelPasses(pm, {.explain = options.explain, .check = options.check});
+  pm.addPass(createSplitKernelsPass({.check = options.check}));
+  pm.addPass(createSimplifyPass({.explain = options.explain}));
+  pm.addPass(createVersionLoopsPass());
+  pm.addPass(createScheduleLoopsPass({.explain = options.explain}));
+  addOutliningPasses(pm, options.explain);
 }
 
-static void addHostToLLVM(OpPassManager &pm) {
+static void addHostToLLVM(OpPassManager &pm, const LoweringOptions &options) {
+  if (options.interruptible)
+    pm.addPass(createInsertPollsPass());
   pm.addPass(createLowerLinkedCallsPass());
   pm.addPass(createExpandForHostPass());
   pm.addPass(createExpandAccessesPass());
@@ -94,6 +103,8 @@ static void addHostToLLVM(OpPassManager &pm) {
   // Only a flat function can return from wherever a check fails.
   pm.addPass(createSCFToBranchesPass());
   pm.addPass(createHostToLLVMPass());
+  if (options.debug)
+    pm.addPass(createAddLineTablesPass());
 }
 
 void kin::buildToLoopsPipeline(OpPassManager &pm,
@@ -101,6 +112,7 @@ void kin::buildToLoopsPipeline(OpPassManager &pm,
   buildDispatchPipeline(pm, options);
   pm.addPass(createCorrectOpsPass());
   pm.addPass(createExpandAssignmentsPass());
+  pm.addPass(createExpandIndicesPass());
   pm.addPass(createMapsToLoopsPass({.check = options.check}));
   if (options.check)
     pm.addPass(createInsertChecksPass({.bounds = true}));
@@ -140,7 +152,7 @@ void kin::buildResolvedToLLVMPipeline(OpPassManager &pm,
   pm.addPass(createCompileGPUPass("", options.device, options.cache));
   pm.addPass(createLowerDeviceCallsPass());
   addParallel(pm, options);
-  addHostToLLVM(pm);
+  addHostToLLVM(pm, options);
 }
 
 namespace {
@@ -163,6 +175,11 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<bool> explain{
       *this, "explain",
       llvm::cl::desc("Say what was chosen, offloaded and vectorized")};
+  Option<bool> debug{*this, "debug",
+                     llvm::cl::desc("Give host code line tables")};
+  Option<bool> interruptible{
+      *this, "interruptible",
+      llvm::cl::desc("Make host loops poll for an interrupt")};
   Option<std::string> format{
       *this, "format",
       llvm::cl::desc("The format of device code, such as ptx")};
@@ -184,6 +201,8 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
             {ops.begin(), ops.end()},
             check,
             explain,
+            debug,
+            interruptible,
             device,
             /*cache=*/{}};
   }

@@ -26,6 +26,7 @@ function(kin_runtime_library name kind)
     Core/BFloat16.c
     Core/CPU.c
     Core/Call.c
+    Core/Interrupt.c
     Core/Memory.c
     Core/Stack.c
     Core/ThreadSetting.c

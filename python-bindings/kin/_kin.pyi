@@ -28,6 +28,7 @@ class Options:
         check: bool = False,
         explain: bool = False,
         cache: bool = False,
+        debug: bool = False,
     ) -> None: ...
 
 class Context:

@@ -24,6 +24,9 @@ namespace kin {
 /// `sources` is None, or the text of files that the error may quote.
 [[noreturn]] inline void raiseFailedCheck(const kin_error &error,
                                           nb::handle sources = nb::none()) {
+  // A signal's handler has raised, and so ended the call.
+  if (PyErr_Occurred())
+    throw nb::python_error();
   const kin_location &place = error.location;
   raiseException(importFrom("kin.mlir.failures", "from_check")(
       error.code, toPython(toRef(error.message)),

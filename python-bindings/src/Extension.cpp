@@ -17,12 +17,28 @@ static int32_t getNumThreads() {
   return kin_get_num_threads();
 }
 
+static int runSignalHandlers() {
+  nb::gil_scoped_acquire gil = retakeGIL();
+  return PyErr_CheckSignals();
+}
+
+/// Only the main thread runs signal handlers, and only it runs pending calls.
+static void watchForSignals() {
+  auto watch = [](void *) {
+    kin_set_interrupt_handler(runSignalHandlers);
+    return 0;
+  };
+  if (Py_AddPendingCall(watch, nullptr) != 0)
+    throw nb::import_error("Python has too many pending calls");
+}
+
 NB_MODULE(_kin, module) {
   if (PyArray_ImportNumPyAPI() < 0 || PyUFunc_ImportUFuncAPI() < 0)
     throw nb::python_error();
   // The package keeps its contexts and compiled code until the process ends.
   nb::set_leak_warnings(false);
   watchForExit();
+  watchForSignals();
 
   module.doc() = "The extension over Kin's C API.";
   bindContext(module);

@@ -27,7 +27,8 @@ namespace {
 struct Options : Owned<KinOptions, kinOptionsDestroy> {
   Options(const std::string &hardware, const std::string &offload,
           const Strings &ops, const Strings &libraries,
-          const Strings &sharedLibraries, bool check, bool explain, bool cache)
+          const Strings &sharedLibraries, bool check, bool explain, bool cache,
+          bool debug)
       : Owned(kinOptionsCreate()) {
     kinOptionsSetHardware(*this, toRef(hardware));
     kinOptionsSetOffload(*this, toRef(offload));
@@ -40,6 +41,8 @@ struct Options : Owned<KinOptions, kinOptionsDestroy> {
     kinOptionsSetCheck(*this, check);
     kinOptionsSetExplain(*this, explain);
     kinOptionsSetCache(*this, cache);
+    kinOptionsSetDebug(*this, debug);
+    kinOptionsSetInterruptible(*this, true);
   }
 };
 
@@ -204,11 +207,11 @@ void kin::bindModule(nb::module_ &module, nb::class_<Context> &context) {
   module.attr("MIN_RESOURCE_BYTES") = kMinResourceBytes;
   nb::class_<Options>(module, "Options", "The settings of a compilation.")
       .def(nb::init<std::string, std::string, Strings, Strings, Strings, bool,
-                    bool, bool>(),
+                    bool, bool, bool>(),
            nb::kw_only(), "hardware"_a = "", "offload"_a = "",
            "ops"_a = nb::tuple(), "libraries"_a = nb::tuple(),
            "shared_libraries"_a = nb::tuple(), "check"_a = false,
-           "explain"_a = false, "cache"_a = false);
+           "explain"_a = false, "cache"_a = false, "debug"_a = false);
   nb::class_<ModuleHandle>(module, "ModuleHandle",
                            "A module, which keeps its context alive.")
       .def("close", &ModuleHandle::close,

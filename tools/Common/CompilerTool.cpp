@@ -80,6 +80,7 @@ LoweringOptions CompilerFlags::getLoweringOptions() const {
   options.libraries = {libraries.begin(), libraries.end()};
   options.check = check;
   options.explain = explain;
+  options.debug = debug;
   if (inlineThreshold.getNumOccurrences() > 0)
     options.device.inlineThreshold = inlineThreshold;
   options.device.dumpDirectory = dump;

@@ -54,6 +54,8 @@ struct CompilerFlags {
   Flag<bool> check{"check", Help("Check the bounds of every access"), in};
   Flag<bool> explain{"explain",
                      Help("Say what was chosen, offloaded and vectorized"), in};
+  Flag<bool> debug{"g", Help("Give host code line tables, for gdb and perf"),
+                   in};
   Flag<bool> noCache{"no-cache", Help("Neither use nor keep cached code"), in};
   Flag<unsigned> inlineThreshold{
       "inline-threshold",

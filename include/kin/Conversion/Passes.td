@@ -69,6 +69,14 @@ def LowerLinkedCallsPass : LoweringPass<"kin-lower-linked-calls"> {
   }];
 }
 
+def InsertPollsPass : LoweringPass<"kin-insert-polls"> {
+  let summary = "Lets long loops and recursions on the host be interrupted";
+  let description = [{
+    Expects no parallel op. Between chunks of work, code asks the runtime whether
+    the handler of `kin_set_interrupt_handler` wants the call to end.
+  }];
+}
+
 def ExpandForHostPass : LoweringPass<"kin-expand-for-host"> {
   let summary = "Expands the ops that have no direct form in LLVM";
   let description = [{
@@ -106,6 +114,14 @@ def HostToLLVMPass : Pass<"kin-host-to-llvm", "::mlir::ModuleOp"> {
     "::mlir::kin::KinDialect",
     "::mlir::LLVM::LLVMDialect",
   ];
+}
+
+def AddLineTablesPass : Pass<"kin-add-line-tables", "::mlir::ModuleOp"> {
+  let summary = "Gives the host's LLVM functions line tables";
+  let description = [{
+    It also keeps LLVM from inlining them, so that each has a symbol of its own.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 #endif // KIN_CONVERSION_PASSES_TD

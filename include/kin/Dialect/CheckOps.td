@@ -32,6 +32,31 @@ def Kin_CheckOp : Kin_Op<"check", [MemoryEffects<[MemWrite]>]> {
   let hasVerifier = 1;
 }
 
+def Kin_WrapIndexOp : Kin_Op<"wrap_index", [
+    DeclareOpInterfaceMethods<ConditionallySpeculatable>,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Checks a subscript, which counts from the end if it is negative";
+  let description = [{
+    Gives `index`, or `index + size` if that is negative, as Python does. If the
+    result is not from 0 up to `size`, the op fails as a `kin.check` would, with
+    `out_of_bounds`; an `unchecked` one just gives that result. `size` may not be
+    negative. `dim` is for the message.
+
+    ```mlir
+    func.func @item(%x: memref<8xf32>, %i: index) -> f32 {
+      %size = arith.constant 8 : index
+      %position = kin.wrap_index %i, %size dim 0
+      %item = memref.load %x[%position] : memref<8xf32>
+      return %item : f32
+    }
+    ```
+  }];
+  let arguments = (ins Index:$index, Index:$size,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$dim, UnitAttr:$unchecked);
+  let results = (outs Index:$result);
+  let assemblyFormat = "(`unchecked` $unchecked^)? $index `,` $size `dim` $dim attr-dict";
+}
+
 def Kin_FailureRecordOp : Kin_Op<"failure_record"> {
   let summary = "Device memory in which one launch reports a failed check";
   let description = [{

@@ -57,6 +57,26 @@ def Kin_BarrierOp : Kin_CollectiveOp<"barrier"> {
   }];
 }
 
+def Kin_ItemReturnsOp : Kin_Op<"item_returns", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Says that a work item has nothing more to do";
+  let description = [{
+    Structured code has no early return, so an item that has returned only skips
+    the rest of its kernel. After this op, it counts as arrived at every barrier.
+
+    ```mlir
+    kin.kernel @early(%item: !kin.nd_item<1>, %stops: i1) {
+      scf.if %stops {
+        kin.item_returns
+      } else {
+        kin.barrier %item : !kin.nd_item<1>
+      }
+      kin.return
+    }
+    ```
+  }];
+  let assemblyFormat = "attr-dict";
+}
+
 class Kin_GroupValueOp<string mnemonic>
     : Kin_CollectiveOp<mnemonic, [AllTypesMatch<["value", "result"]>]> {
   let results = (outs Kin_Number:$result);

@@ -32,7 +32,13 @@ def Kin_Dialect : Dialect {
     | `kin.provided = "key"` | an overload | It is a provider's answer to one call. |
     | `kin.libraries = ["digest"]` | a module | It holds these libraries' overloads already. |
     | `kin.checked` | a function | It holds its run-time checks. |
-    | `kin.serial` | a parallel loop, a launch, a map or a reduction | It runs on the thread that reaches it. |
+    | `kin.serial` | a loop, a launch, a map or a reduction | It runs on the thread that reaches it. |
+    | `kin.settled` | a loop | The passes that optimize loops leave it as it is. |
+    | `kin.prange = "checked"` | an `scf.parallel` of one dimension | It leaves the memory that a serial loop would, so it runs in order unless Kin can show that to be needless. |
+    | `kin.prange = "trusted"` | | The same, but stores that Kin cannot tell apart are taken not to collide. A collision that it can prove is an error. |
+    | `kin.count` | a `memref.view` | It is the count of the references to its block, which no other view overlaps. |
+    | `kin.check_barriers` | a launch | On the host, a collective that some work item misses is an error, as with the option `check`. |
+    | `kin.narrow_atomics` | a module | Some device that will run it lacks 64-bit atomics, so failed checks are recorded without them. |
     | `kin.host = #kin.hardware<H>` | a module | The CPU that runs code for hardware that shares the host's module. |
   }];
 
@@ -51,6 +57,11 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kLibrariesAttrName = "kin.libraries";
     static constexpr ::llvm::StringLiteral kCheckedAttrName = "kin.checked";
     static constexpr ::llvm::StringLiteral kSerialAttrName = "kin.serial";
+    static constexpr ::llvm::StringLiteral kSettledAttrName = "kin.settled";
+    static constexpr ::llvm::StringLiteral kPrangeAttrName = "kin.prange";
+    static constexpr ::llvm::StringLiteral kCheckBarriersAttrName = "kin.check_barriers";
+    static constexpr ::llvm::StringLiteral kNarrowAtomicsAttrName = "kin.narrow_atomics";
+    static constexpr ::llvm::StringLiteral kCountAttrName = "kin.count";
     static constexpr ::llvm::StringLiteral kLinkAttrName = "kin.link";
     static constexpr ::llvm::StringLiteral kDeviceAttrName = "kin.device";
     static constexpr ::llvm::StringLiteral kNeedsAttrName = "kin.needs";

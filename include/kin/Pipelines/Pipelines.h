@@ -35,6 +35,10 @@ struct LoweringOptions {
   bool check = false;
   /// Emits remarks on what was chosen, offloaded and vectorized.
   bool explain = false;
+  /// Gives host code line tables, and shows code that is run to gdb and perf.
+  bool debug = false;
+  /// Makes host loops poll for the handler of `kin_set_interrupt_handler`.
+  bool interruptible = false;
   /// How device code is compiled.
   DeviceOptions device;
   /// Where device binaries, and the code of an entry that is run, are kept. By

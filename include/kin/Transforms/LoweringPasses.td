@@ -52,6 +52,52 @@ def InsertChecksPass : LoweringPass<"kin-insert-checks"> {
   ];
 }
 
+def ExpandIndicesPass : LoweringPass<"kin-expand-indices"> {
+  let summary = "Rewrites kin.wrap_index as arithmetic and kin.check";
+}
+
+def SimplifyPass : CPUPass<"kin-simplify"> {
+  let summary = "Brings loops to plain forms, and removes what ranges decide";
+  let description = [{
+    Expects checks to have been inserted. It works on the functions that have a
+    serial loop or check an index. It inlines the calls in loops, folds, merges
+    common subexpressions, unrolls tiny inner loops and moves small arrays to the
+    stack. A check, select or branch goes if the ranges of integers decide it.
+  }];
+  let options = [
+    ExplainLoops,
+    Option<"devices", "devices", "bool", "false",
+           "Work on the functions for devices, and not on the host's">,
+  ];
+}
+
+def OrderDeviceLoopsPass : CPUPass<"kin-order-device-loops"> {
+  let summary = "Makes a device run a `kin.prange` loop in order where it must";
+  let description = [{
+    If the iterations may depend on each other, the loop becomes an `scf.for`. If
+    that rests on its arrays, the first iteration tests them, and may do all the work.
+  }];
+}
+
+def VersionLoopsPass : CPUPass<"kin-version-loops"> {
+  let summary = "Gives the host's loops a fast copy, behind one test";
+  let description = [{
+    Expects `--kin-simplify` to have run. The test is of ranges and overlaps. The fast
+    copy lacks the checks that the test decides, keeps invariant elements in
+    registers, and is marked with whether its iterations are independent. The slow
+    copy is the loop as it was.
+  }];
+}
+
+def ScheduleLoopsPass : CPUPass<"kin-schedule-loops"> {
+  let summary = "Chooses the loops of each nest that get lanes and threads";
+  let description = [{
+    Reads the marks of `--kin-version-loops`. Threads become an `scf.parallel` over
+    blocks of iterations, and lanes a `kin_cpu.simd`.
+  }];
+  let options = [ExplainLoops];
+}
+
 def InsertTransfersPass : GPUPass<"kin-insert-transfers"> {
   let summary = "Moves plain arrays to the devices that work on them, and back";
   let description = [{

@@ -25,6 +25,9 @@ class GPUPass<string name> : LoweringPass<name, ["::mlir::gpu::GPUDialect"]>;
 def ExplainVectorization : Option<"explain", "explain", "bool", "false",
     "Say of each loop how it is vectorized, or why it is not">;
 
+def ExplainLoops : Option<"explain", "explain", "bool", "false",
+    "Say what is done with each loop, and what stands in the way">;
+
 def CheckBarriers : Option<"check", "check", "bool", "false",
     "Make a barrier that not every work item reaches an error">;
 

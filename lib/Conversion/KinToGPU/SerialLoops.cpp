@@ -6,31 +6,13 @@
 #include "Codegen/Checks.h"
 #include "Codegen/Maps/MapRules.h"
 #include "Codegen/Maps/Overlap.h"
+#include "Codegen/ParallelLoops.h"
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::kin;
-
-static void expandParallel(scf::ParallelOp op) {
-  Emitter b(op);
-  auto body = [&](OpBuilder &, Location, ValueRange position,
-                  ValueRange totals) {
-    IRMapping mapping;
-    Values results = b.cloneBlock(*op.getBody(), position, mapping);
-    for (auto [result, total, combiner] : llvm::zip_equal(
-             results, totals, op.getBody()->getTerminator()->getRegions()))
-      result = b.cloneBlock(combiner.front(), {total, result}, mapping).front();
-    return results;
-  };
-  op.replaceAllUsesWith(scf::buildLoopNest(b, op.getLoc(), op.getLowerBound(),
-                                           op.getUpperBound(), op.getStep(),
-                                           op.getInitVals(), body)
-                            .results);
-  op.erase();
-}
 
 static void expandReduce(ReduceOp op) {
   Emitter b(op);
@@ -63,7 +45,8 @@ static void expandMap(MapOp op) {
 void kin::expandToSerialLoops(Operation *function) {
   function->walk([](Operation *op) {
     llvm::TypeSwitch<Operation *>(op)
-        .Case(expandParallel)
+        .Case([](scf::ParallelOp loop) { serialize(loop); })
+        .Case([](ItemReturnsOp marker) { marker.erase(); })
         .Case(expandCopy)
         .Case(expandReduce)
         .Case(expandMap);

@@ -1,8 +1,10 @@
 add_kin_library(KinToLLVM
+  AddLineTables.cpp
   DeviceSymbols.cpp
   ExpandForHost.cpp
   HostFailures.cpp
   HostToLLVM.cpp
+  InsertPolls.cpp
   LLVMFunctions.cpp
   LowerDeviceCalls.cpp
   StackChecks.cpp

@@ -119,7 +119,7 @@ void HostFailureLowering::lowerCheck(CheckOp check, Block *exit) {
 }
 
 Value HostFailureLowering::getStatusAddress(Emitter &b) {
-  return getThreadConstant(b, symbols, "kin_status", getPointerType(b));
+  return getThreadConstant(b, symbols, kStatusName, getPointerType(b));
 }
 
 /// Asking for the stack's limit and the status's address costs more than a
@@ -141,9 +141,10 @@ HostFailureLowering::passStatusDown(LLVM::LLVMFuncOp function,
     call.removeArgAttrsAttr();
   }
   inner.walk([&](LLVM::CallOp call) {
-    if (call.getCallee() != kStackLimitName)
+    bool isLimit = call.getCallee() == kStackLimitName;
+    if (!isLimit && call.getCallee() != kStatusName)
       return;
-    call.replaceAllUsesWith(added.take_front());
+    call.getResult().replaceAllUsesWith(added[isLimit ? 0 : 1]);
     call.erase();
   });
   return inner;

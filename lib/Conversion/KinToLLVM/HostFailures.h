@@ -15,6 +15,7 @@ LogicalResult lowerHostFailures(ModuleOp module);
 // Its step in StackChecks.cpp.
 
 /// What the checks call for the lowest address that they allow.
+inline constexpr StringLiteral kStatusName = "kin_status";
 inline constexpr StringLiteral kStackLimitName = "kin_stack_limit";
 
 /// Adds a `kin.check` of the stack wherever the `llvm.func`s of `module` could

@@ -4,6 +4,7 @@
 
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/ParallelLoops.h"
 #include "Conversion/AtomicsToLLVM/AtomicsToLLVM.h"
 #include "Transforms/Kernels/GroupLoop.h"
 #include "Transforms/Kernels/HostKernel.h"

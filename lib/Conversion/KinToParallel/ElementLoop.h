@@ -29,6 +29,8 @@ public:
 private:
   ScalarBody body;
   std::optional<int64_t> trips;
+  /// The width, if an earlier pass has chosen it.
+  IntegerAttr lanes;
   int64_t width, grain;
 };
 

@@ -12,6 +12,8 @@
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/BlockedReduction.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
+#include "kin-c/Runtime.h"
+#include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
@@ -117,6 +119,8 @@ void ParallelLowering::emitIterations(Emitter &inner, IRMapping &mapping,
               ? inner.add(rowStart, trip)
               : inner.add(inner.mul(trip, mapping.lookup(op.getStep()[0])),
                           mapping.lookup(op.getLowerBound()[0]));
+      if (op->hasAttr(cpu::CPUDialect::kBlocksAttrName))
+        index = inner.index(KIN_NO_INDEX);
       storeField(inner, chunk.indexAddress, inner.toI64(index), 0);
     });
   };

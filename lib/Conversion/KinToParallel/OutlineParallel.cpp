@@ -12,11 +12,9 @@ namespace mlir::kin {
 using namespace mlir;
 using namespace mlir::kin;
 
-void kin::addParallelPasses(OpPassManager &pm,
-                            const OutlineParallelPassOptions &options) {
-  pm.addPass(createSplitKernelsPass({.check = options.check}));
+void kin::addOutliningPasses(OpPassManager &pm, bool explain) {
   pm.addPass(createOutlineCPUPass());
-  pm.addPass(createVectorizePass({.explain = options.explain}));
+  pm.addPass(createVectorizePass({.explain = explain}));
   // The vectorizer knows Kin's atomics, and not LLVM's.
   pm.addPass(createAtomicsToLLVMPass());
 }
@@ -28,7 +26,8 @@ struct OutlineParallelPass
 
   OpPassManager buildPipeline() const {
     OpPassManager pm(ModuleOp::getOperationName());
-    addParallelPasses(pm, {.explain = explain, .check = check});
+    pm.addPass(createSplitKernelsPass({.check = check}));
+    addOutliningPasses(pm, explain);
     return pm;
   }
 

@@ -7,9 +7,9 @@
 
 namespace mlir::kin {
 
-/// Adds the passes that `--kin-outline-parallel` stands for.
-void addParallelPasses(OpPassManager &pm,
-                       const OutlineParallelPassOptions &options);
+/// Adds the passes of `--kin-outline-parallel` that come after kernels are
+/// split.
+void addOutliningPasses(OpPassManager &pm, bool explain);
 
 } // namespace mlir::kin
 

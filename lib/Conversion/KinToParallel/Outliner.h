@@ -59,6 +59,7 @@ class Outliner {
 public:
   Outliner(ParallelModule &parent, Operation *site);
 
+  Operation *getSite() const { return site; }
   RuntimeSymbols &getSymbols() const { return parent.symbols; }
   /// The CPU that runs the op's work.
   const HardwareNode &getCPU() const;

@@ -133,9 +133,6 @@ static const HardwareNode *bindFamily(ModuleOp module, const HardwareTree &tree,
   const GPUBackend *backend = lookupGPUBackend(module.getContext(), family);
   if (!backend || !family.getChip().empty())
     return &family;
-  SmallVector<const HardwareNode *> chips = getChips(tree, family);
-  if (chips.empty())
-    return &family;
 
   std::string driver = backend->getDriver().str();
   SmallVector<kin_device_info, 2> devices;
@@ -145,6 +142,15 @@ static const HardwareNode *bindFamily(ModuleOp module, const HardwareTree &tree,
     if (kin_device_describe(&id, &devices.emplace_back(), &ignored) != KIN_OK)
       devices.pop_back();
   }
+  if (llvm::any_of(devices, [](const kin_device_info &device) {
+        return !(device.capabilities & KIN_DEVICE_ATOMICS64);
+      }))
+    module->setAttr(KinDialect::kNarrowAtomicsAttrName,
+                    UnitAttr::get(module.getContext()));
+
+  SmallVector<const HardwareNode *> chips = getChips(tree, family);
+  if (chips.empty())
+    return &family;
   // Any chip will do for code that can only report that its device is missing.
   if (devices.empty())
     return chips.front();

@@ -1,6 +1,7 @@
 add_kin_library(KinExecution
   Call.cpp
   CompiledEntries.cpp
+  Debugging.cpp
   EntryFacts.cpp
   Executable.cpp
   LargeConstants.cpp

@@ -45,8 +45,9 @@ func::FuncOp kin::findEntry(ModuleOp module, StringRef name) {
 /// module and the names of its entries.
 static std::vector<std::string> getSettings(const LoweringOptions &options,
                                             const HardwareTree &tree) {
-  std::vector<std::string> settings = {"entry", options.check ? "check" : "",
-                                       options.explain ? "explain" : ""};
+  std::vector<std::string> settings = {
+      "entry", options.check ? "check" : "", options.explain ? "explain" : "",
+      options.debug ? "debug" : "", options.interruptible ? "polls" : ""};
   for (const HardwareNode *node : tree.getNodes())
     if (canRunEntry(*node))
       settings.push_back(node->getName().str());
@@ -133,6 +134,7 @@ kin::compileEntries(ArrayRef<func::FuncOp> entries, LoweringOptions options,
   phase.stop();
 
   CompiledEntries compiled = {nullptr, {}, {}, entries.front()->getLoc()};
+  compiled.isDebugged = options.debug;
   HostLowering steps(module, options, pm);
   if (failed(steps.resolve(entries)))
     return std::nullopt;

@@ -37,6 +37,7 @@ struct CompiledEntries {
   /// For each entry.
   std::vector<EntryFacts> facts = {};
   LargeConstants constants = {};
+  bool isDebugged = false;
 };
 
 /// The defined `func.func` called `name`. Emits an error and returns null if

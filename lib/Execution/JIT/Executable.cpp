@@ -9,8 +9,10 @@
 
 #include "Execution/JIT/Executable.h"
 
+#include "Execution/JIT/Debugging.h"
 #include "Runtime/Arrays/Arrays.h"
 #include "Runtime/Core/BFloat16.h"
+#include "Runtime/Core/Interrupt.h"
 #include "Runtime/Core/Stack.h"
 #include "Runtime/Devices/Device.h"
 #include "Support/SharedObject.h"
@@ -88,6 +90,7 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_map_chunk)
       .KIN_RUNTIME_FUNCTION(kin_map_end)
       .KIN_RUNTIME_FUNCTION(kin_parallel_for)
+      .KIN_RUNTIME_FUNCTION(kin_poll)
       .KIN_RUNTIME_FUNCTION(kin_set_num_threads)
       .KIN_RUNTIME_FUNCTION(kin_stack_left)
       .KIN_RUNTIME_FUNCTION(kin_stack_limit)
@@ -253,6 +256,9 @@ FailureOr<Executable> Executable::load(CompiledEntries code,
   if (!undefined.empty())
     return emitUndefined(undefined, code);
 
+  if (code.isDebugged)
+    if (Error error = showToDebuggers(linker->layer))
+      return fail(std::move(error));
   Executable executable;
   executable.linker = linker;
   if (Error error = linker

@@ -121,6 +121,7 @@ KIN_INLINE int call(kinrt_thread *self, void (*function)(void *),
   scope.owner = self;
   atomic_init(&scope.ledgers, NULL);
   atomic_init(&scope.resources, NULL);
+  atomic_init(&scope.is_interrupted, false);
   self->status = KIN_OK;
   self->scope = &scope;
   self->ledger = NULL;

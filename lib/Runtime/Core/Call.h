@@ -6,10 +6,12 @@
 #include "Memory.h"
 #include "kin-c/Runtime.h"
 
-/// Only its own thread reads or writes this. It has no destructor, which would
-/// outlive the code after `dlclose`.
+/// But for `must_poll`, only its own thread reads or writes this. It has no
+/// destructor, which would outlive the code after `dlclose`.
 typedef struct kinrt_thread {
   int32_t status;
+  /// Other threads raise it; see Interrupt.c.
+  _Atomic int32_t must_poll;
   /// The innermost call, which on a worker is that of the region's caller.
   kinrt_scope *scope;
   /// This thread's ledger in `scope`, or null if it has not been looked up.

@@ -63,9 +63,17 @@ typedef struct kinrt_scope {
   _Atomic(kinrt_ledger *) ledgers;
   /// Likewise.
   _Atomic(kinrt_resource *) resources;
+  /// Whether the interrupt handler has ended the call.
+  _Atomic bool is_interrupted;
   /// Room for the owner's ledger. It is uninitialised until it is in the list.
   kinrt_ledger owner_ledger;
 } kinrt_scope;
+
+/// `scope` may be null.
+static inline bool kinrt_is_interrupted(kinrt_scope *scope) {
+  return scope &&
+         atomic_load_explicit(&scope->is_interrupted, memory_order_relaxed);
+}
 
 static inline kinrt_resource *kinrt_first_resource(kinrt_scope *scope) {
   return atomic_load_explicit(&scope->resources, memory_order_acquire);

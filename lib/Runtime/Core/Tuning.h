@@ -155,4 +155,16 @@ enum { KINRT_RECORDS_PER_POOL = 64 };
 /// is an estimate: a few microseconds, at ten gigabytes a second.
 enum { KINRT_BYTES_PER_DEVICE_CALL = 32 * 1024 };
 
+//===----------------------------------------------------------------------===//
+// Interrupts
+//===----------------------------------------------------------------------===//
+
+enum {
+  /// The time between two runs of the handler, each of which may wait for
+  /// Python's lock.
+  KINRT_TICK_NS = 40 * 1000 * 1000,
+  /// The ticks without a poll after which the ticker ends.
+  KINRT_IDLE_TICKS = 25
+};
+
 #endif // KIN_RUNTIME_CORE_TUNING_H

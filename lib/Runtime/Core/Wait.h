@@ -37,6 +37,13 @@ static inline void kinrt_sleep(_Atomic uint32_t *word, uint32_t expected) {
   syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);
 }
 
+/// The same, for less than a second.
+static inline void kinrt_sleep_for(_Atomic uint32_t *word, uint32_t expected,
+                                   int64_t nanoseconds) {
+  struct timespec limit = {.tv_nsec = nanoseconds};
+  syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, &limit, NULL, 0);
+}
+
 static inline void kinrt_wake(_Atomic uint32_t *word, int32_t count) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }

@@ -10,6 +10,7 @@
 #include "FloatMode.h"
 #include "Pool.h"
 #include "Runtime/Core/Call.h"
+#include "Runtime/Core/Interrupt.h"
 #include "Runtime/Core/Tuning.h"
 
 #include <stdalign.h>
@@ -53,8 +54,10 @@ static bool run_body(kinrt_thread *self, kin_parallel_body body,
   body(environment, begin, end, &index);
   if (self->status == KIN_OK)
     return true;
-  self->error.has_index = 1;
-  self->error.index = index;
+  if (index != KIN_NO_INDEX) {
+    self->error.has_index = 1;
+    self->error.index = index;
+  }
   return false;
 }
 
@@ -67,7 +70,7 @@ static void run_chunk(kinrt_thread *self, region *region, uint32_t first_unit,
   int64_t begin = first_unit * region->unit;
   int64_t end =
       end_unit == region->num_units ? region->count : end_unit * region->unit;
-  if (begin > failed_at(region) ||
+  if (begin > failed_at(region) || kinrt_is_interrupted(region->scope) ||
       run_body(self, region->body, region->environment, begin, end))
     return;
   kinrt_lock(&region->mutex);
@@ -185,6 +188,8 @@ static KIN_NOINLINE void run_shared(kinrt_thread *self, kin_parallel_body body,
     kinrt_raise_float_flags(flags);
   if (failed_at(&region) < count)
     kinrt_put_failure(self, &region.error);
+  else if (kinrt_is_interrupted(region.scope))
+    kin_fail(KIN_ERROR_ASSERTION, NULL, KIN_INTERRUPTED_MESSAGE, NULL, 0);
 }
 
 static void run(kinrt_thread *self, kin_parallel_body body, void *environment,

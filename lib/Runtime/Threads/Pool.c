@@ -13,6 +13,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pool.h"
+#include "Runtime/Core/Call.h"
+#include "Runtime/Core/Interrupt.h"
 #include "Runtime/Core/Tuning.h"
 #include "Runtime/Core/Wait.h"
 
@@ -50,6 +52,9 @@ static struct {
   _Atomic int32_t num_workers;
   kinrt_mutex spawning;
   int64_t retry_time;
+  /// The state of each worker that has started, in any order.
+  _Atomic(kinrt_thread *) polled[KINRT_MAX_THREADS];
+  _Atomic int32_t num_polled;
   pthread_t workers[KINRT_MAX_THREADS];
 } pool;
 
@@ -159,6 +164,8 @@ static void *run_worker(void *unused) {
   sigaltstack(NULL, &previous);
   if (previous.ss_flags & SS_DISABLE)
     sigaltstack(&own, NULL);
+  atomic_store(&pool.polled[atomic_fetch_add(&pool.num_polled, 1)],
+               &kinrt_self);
   serve_offers();
   sigaltstack(&previous, NULL);
   return NULL;
@@ -279,6 +286,14 @@ static void wake_for_offers(int32_t pool_size) {
     wake_workers((uint32_t)missing);
 }
 
+static void poll_workers(void) {
+  for (int32_t i = atomic_load(&pool.num_polled); i > 0; --i) {
+    kinrt_thread *worker = atomic_load(&pool.polled[i - 1]);
+    if (worker)
+      atomic_store(&worker->must_poll, 1);
+  }
+}
+
 /// Withdraws the free seats and waits for the helpers to leave.
 static void close_offer(int slot) {
   _Atomic uint32_t *word = &pool.states[slot];
@@ -296,8 +311,16 @@ static void close_offer(int slot) {
       deadline = now + KINRT_CALLER_SPIN_NS;
   }
   atomic_fetch_or(word, CALLER_ASLEEP);
-  for (uint32_t state; (state = atomic_load(word)) & HELPER_MASK;)
-    kinrt_sleep(word, state);
+  for (uint32_t state; (state = atomic_load(word)) & HELPER_MASK;) {
+    if (!kinrt_is_watched()) {
+      kinrt_sleep(word, state);
+      continue;
+    }
+    // A helper may be in a loop that never ends.
+    if (atomic_load(&kinrt_self.must_poll) && kin_poll())
+      poll_workers();
+    kinrt_sleep_for(word, state, KINRT_TICK_NS / 4);
+  }
 }
 
 bool kinrt_pool_run(kinrt_job *job, int32_t helpers, int32_t pool_size) {
@@ -317,6 +340,9 @@ bool kinrt_pool_run(kinrt_job *job, int32_t helpers, int32_t pool_size) {
   if (generation != own_generation)
     return false;
   close_offer(slot);
+  // The interrupt handler may have forked too.
+  if (generation != own_generation)
+    return false;
   atomic_store_explicit(&pool.jobs[slot], NULL, memory_order_release);
   return true;
 }

@@ -13,16 +13,21 @@ using namespace mlir;
 using namespace mlir::kin;
 using Predicate = arith::CmpIPredicate;
 
+void kin::checkInBounds(Emitter &b, Value holds, uint64_t dim, Value index,
+                        Value size) {
+  emitCheck(b, ErrorCode::OutOfBounds, holds,
+            "index {0} is out of bounds for dimension " + Twine(dim) +
+                " of size {1}",
+            {index, size});
+}
+
 void kin::checkIndex(Emitter &b, Value memref, int64_t dim, Value index,
                      Value isAccessed) {
   Value size = b.createOrFold<memref::DimOp>(memref, dim);
   Value holds = b.compare(Predicate::ult, index, size);
   if (isAccessed)
     holds = b.either(b.negate(isAccessed), holds);
-  emitCheck(b, ErrorCode::OutOfBounds, holds,
-            "index {0} is out of bounds for dimension " + Twine(dim) +
-                " of size {1}",
-            {index, size});
+  checkInBounds(b, holds, dim, index, size);
 }
 
 static void checkElement(Emitter &b, Value memref, ValueRange indices,

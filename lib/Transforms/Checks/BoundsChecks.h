@@ -13,6 +13,11 @@ void insertBoundsChecks(Operation *op);
 /// Guards `op` against making a view that reaches outside its source.
 void insertViewChecks(Operation *op);
 
+/// Fails unless `holds`, and says that `index` is outside a dimension of
+/// `size`.
+void checkInBounds(Emitter &b, Value holds, uint64_t dim, Value index,
+                   Value size);
+
 /// Checks that `index` is within a dimension of `memref`, if `isAccessed` is
 /// null or true.
 void checkIndex(Emitter &b, Value memref, int64_t dim, Value index,

@@ -1,5 +1,6 @@
 add_kin_library(KinChecks
   BoundsChecks.cpp
+  ExpandIndices.cpp
   InsertChecks.cpp
   ViewChecks.cpp
 

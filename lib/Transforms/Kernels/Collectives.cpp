@@ -2,17 +2,44 @@
 
 #include "Transforms/Kernels/KernelSplitter.h"
 
+#include "Codegen/HostCode.h"
 #include "Dialect/Combiner.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
+void KernelSplitter::trackReturns() {
+  if (!checkBarriers ||
+      !containsOp<ItemReturnsOp>(*func::FuncOp(kernel.function)))
+    return;
+  returned = allocate(b.getI1Type(), kernel.count, b.getLoc());
+  storeItemElement(getItemLoop(),
+                   Emitter(getItemLoop().innerEnd).boolean(false), returned);
+  endItemLoop();
+}
+
+void KernelSplitter::lowerReturns(ItemLoop &loop) {
+  loop.op.walk([&](ItemReturnsOp op) {
+    Emitter at(op);
+    if (returned)
+      memref::StoreOp::create(
+          at, at.boolean(true), returned,
+          at.linearize(loop.op.getInductionVars(), kernel.local));
+    op.erase();
+  });
+}
+
 void KernelSplitter::emitCollective(Operation *op) {
   if (mask && checkBarriers) {
     ItemLoop &loop = startUnmaskedItemLoop();
     Value arrives = loadItemElement(loop, mask);
+    Value hasReturned = returned && isa<BarrierOp>(op)
+                            ? loadItemElement(loop, returned)
+                            : nullptr;
     Emitter inner(op->getLoc(), loop.innerEnd);
+    if (hasReturned)
+      arrives = inner.either(arrives, hasReturned);
     CheckOp::create(inner, ErrorCode::Barrier, arrives,
                     ("a work item does not reach this " +
                      Twine(isa<BarrierOp>(op) ? "barrier" : "group operation") +

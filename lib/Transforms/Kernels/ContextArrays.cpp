@@ -2,6 +2,7 @@
 
 #include "Transforms/Kernels/KernelSplitter.h"
 
+#include "Analysis/MayFail.h"
 #include "Codegen/Captures.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/Statistic.h"
@@ -49,7 +50,7 @@ void KernelSplitter::emitPlainOp(Operation *op) {
     return isUniform(input) &&
            (!current || owners.lookup(input.getDefiningOp()) != current);
   };
-  if (isPure(op) && op->getNumRegions() == 0 && llvm::all_of(inputs, isReady)) {
+  if (isSafeToSpeculate(op) && llvm::all_of(inputs, isReady)) {
     for (Value input : inputs)
       materializeUniform(input);
     (current ? Emitter(current->op) : b).clone(*op, uniforms);

@@ -2,6 +2,7 @@
 
 #include "Transforms/Kernels/KernelSplitter.h"
 
+#include "Codegen/HostCode.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -134,10 +135,12 @@ void KernelSplitter::emitIf(scf::IfOp op) {
 
 void KernelSplitter::emitDivergentIf(scf::IfOp op) {
   Value taken = allocate(b.getI1Type(), kernel.count, op.getLoc());
-  for (Region &region : op->getRegions()) {
+  // Items that return must have done so before the others reach a barrier.
+  bool elseIsFirst = returned && !containsOp<Collective>(op.getElseRegion());
+  for (bool isThen : {!elseIsFirst, elseIsFirst}) {
+    Region &region = isThen ? op.getThenRegion() : op.getElseRegion();
     if (region.empty())
       continue;
-    bool isThen = &region == &op.getThenRegion();
     b.ifThen(narrowMask(taken, op.getCondition(), isThen), [&] {
       llvm::SaveAndRestore inBranch(mask, taken);
       emitBranch(region.front(), op.getResults());

@@ -157,12 +157,14 @@ KernelSplitter::KernelSplitter(Emitter &b, const BoundKernel &kernel,
       uniforms(kernel.uniforms) {}
 
 FailureOr<SmallVector<scf::ParallelOp>> KernelSplitter::run() {
+  trackReturns();
   emitBlock(func::FuncOp(kernel.function).front());
   if (hasFailed)
     return failure();
   SmallVector<scf::ParallelOp> loops;
   for (ItemLoop &loop : itemLoops) {
     loop.outerEnd->erase();
+    lowerReturns(loop);
     if (trimItemLoop(loop.op))
       loops.push_back(loop.op);
   }

@@ -3,6 +3,7 @@
 #include "Transforms/Kernels/HostKernel.h"
 
 #include "Codegen/HostCode.h"
+#include "Codegen/ParallelLoops.h"
 #include "Transforms/Kernels/MemoryModel.h"
 #include "Transforms/Kernels/PrivateArrays.h"
 #include "Transforms/Kernels/Segments.h"
@@ -42,27 +43,6 @@ static void substituteConstants(func::FuncOp kernel, LaunchOp launch) {
   });
 }
 
-void kin::serialize(scf::ParallelOp loop) {
-  Emitter b(loop);
-  auto emitBody = [&](OpBuilder &, Location, ValueRange position,
-                      ValueRange totals) {
-    IRMapping mapping;
-    Values values = b.cloneBlock(*loop.getBody(), position, mapping);
-    scf::ValueVector next;
-    for (auto [reduction, total, value] : llvm::zip_equal(
-             loop.getBody()->getTerminator()->getRegions(), totals, values))
-      next.push_back(
-          b.cloneBlock(reduction.front(), {total, value}, mapping).front());
-    return next;
-  };
-  loop.replaceAllUsesWith(
-      scf::buildLoopNest(b, loop.getLoc(), loop.getLowerBound(),
-                         loop.getUpperBound(), loop.getStep(),
-                         loop.getInitVals(), emitBody)
-          .results);
-  loop.erase();
-}
-
 static void simplify(func::FuncOp kernel) {
   simplifyScalarCode(kernel);
   IRRewriter rewriter(kernel.getContext());
@@ -88,8 +68,10 @@ static OwningOpRef<func::FuncOp> prepareKernel(LaunchOp launch,
     inliner.inlineCalls(*kernel, *inlinedOn);
   // The launch already uses every thread and lane, and atomics on group memory
   // count on one thread running the group.
-  kernel->walk(serialize);
+  kernel->walk([](scf::ParallelOp loop) { serialize(loop); });
   substituteConstants(*kernel, launch);
+  if (!containsOp<BarrierOp>(kernel->getBody()))
+    kernel->walk([](ItemReturnsOp op) { op.erase(); });
   simplify(*kernel);
   unlockLocalAtomics(*kernel);
   if (unrollOverPrivateArrays(*kernel))

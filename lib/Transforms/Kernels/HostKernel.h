@@ -30,9 +30,6 @@ scf::ParallelOp emitRangeLoop(Emitter &b, func::FuncOp kernel, LaunchOp launch);
 LogicalResult emitUnlessEmpty(Emitter &b, LaunchOp launch,
                               function_ref<LogicalResult()> emit);
 
-/// Replaces `loop` by loops that one thread runs in order.
-void serialize(scf::ParallelOp loop);
-
 } // namespace mlir::kin
 
 #endif // KIN_TRANSFORMS_KERNELS_HOSTKERNEL_H

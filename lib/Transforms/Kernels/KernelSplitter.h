@@ -126,6 +126,8 @@ private:
   Value narrowMask(Value target, Value condition, bool expected);
 
   // Collectives.cpp
+  void trackReturns();
+  void lowerReturns(ItemLoop &loop);
   void emitCollective(Operation *op);
   void emitReduce(GroupReduceOp op);
   void emitScan(GroupScanOp op);
@@ -150,6 +152,8 @@ private:
   DenseMap<Value, int64_t> costs;
   /// A buffer of `i1`; null where all items run.
   Value mask;
+  /// Likewise, of the items that have returned, if a check needs it.
+  Value returned;
   bool hasFailed = false;
 };
 

@@ -3,8 +3,7 @@
 // A private array goes to the first of these that fits it:
 //
 // 1. SSA values, by forwarding stores to loads, if its indices are constant
-// once
-//    short loops are unrolled.
+//    once short loops are unrolled.
 // 2. The one segment that uses it, where the vectorizer gives each lane a copy.
 // 3. Group memory, with a part for each item, if it is live across a barrier.
 //
@@ -16,6 +15,7 @@
 #include "Codegen/TypeSizes.h"
 #include "Corrections/Corrections.h"
 #include "Transforms/Kernels/Segments.h"
+#include "Transforms/Simplify/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -87,17 +87,7 @@ bool kin::unrollOverPrivateArrays(func::FuncOp kernel) {
     if (size > kMaxUnrolledOps)
       return;
 
-    Emitter b(loop);
-    Value counter = loop.getLowerBound();
-    Values carried = loop.getInitArgs();
-    for (uint64_t trip = 0; trip < *trips; ++trip) {
-      IRMapping mapping;
-      carried.insert(carried.begin(), counter);
-      carried = b.cloneBlock(*loop.getBody(), carried, mapping);
-      counter = b.add(counter, loop.getStep());
-    }
-    loop.replaceAllUsesWith(carried);
-    loop.erase();
+    unroll(loop, *trips);
     changed = true;
   });
   return changed;

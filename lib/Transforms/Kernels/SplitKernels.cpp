@@ -77,10 +77,9 @@ void LaunchSplitter::replaceItemLoop(scf::ParallelOp loop,
   Emitter at(loop);
   int64_t rowLength = getConstantIntValue(launch.getLocal()[code.dims.back()])
                           .value_or(kAssumedRowLength);
-  auto simd = cpu::SimdOp::create(at, at.index(0), loop.getUpperBound(),
-                                  at.getI64IntegerAttr(std::clamp<int64_t>(
-                                      rowLength, 0, kAssumedRowLength)),
-                                  /*work_items=*/true);
+  auto simd = cpu::SimdOp::create(at, at.index(0), loop.getUpperBound());
+  simd.setExpectedTrips(std::clamp<int64_t>(rowLength, 0, kAssumedRowLength));
+  simd.setWorkItems(true);
   Block &failing = addBlock(at, simd.getOnFailure(), simd.getEnds().getTypes());
   Values globalIds = code.origin;
   for (auto [dim, id] : llvm::zip_equal(code.dims, failing.getArguments()))
@@ -153,8 +152,13 @@ struct SplitKernelsPass : kin::impl::SplitKernelsPassBase<SplitKernelsPass> {
     return lowerHostLaunches(
         module, hardware, /*inlineAllCalls=*/true,
         [&](LaunchOp op, func::FuncOp kernel, Inliner &inliner) {
-          return LaunchSplitter{Emitter(op), op,       kernel,
-                                inliner,     hardware, check}
+          return LaunchSplitter{
+              Emitter(op),
+              op,
+              kernel,
+              inliner,
+              hardware,
+              check || op->hasAttr(KinDialect::kCheckBarriersAttrName)}
               .run();
         });
   }

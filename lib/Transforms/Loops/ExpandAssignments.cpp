@@ -34,9 +34,9 @@
 #include "Codegen/LoweringPass.h"
 #include "Codegen/Maps/MapRules.h"
 #include "Codegen/Maps/Overlap.h"
+#include "Codegen/ParallelLoops.h"
 #include "Codegen/TypeSizes.h"
 #include "Dialect/Assignment.h"
-#include "Dispatch/Sites.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/Debug.h"
@@ -74,7 +74,6 @@ struct AssignmentExpander {
   /// Emits what stands for a copy of the map, and returns a function's results.
   using Body = function_ref<Values(Emitter &, MapOp)>;
 
-  void findParallelCode();
   bool mayReorder(MapOp op);
   Cases findCases(MapOp op);
   func::CallOp callShared(Emitter &b, MapOp op, StringRef name, Cases cases,
@@ -103,21 +102,6 @@ static Value getSource(MapOp op) {
 //===----------------------------------------------------------------------===//
 // What is known at the site
 //===----------------------------------------------------------------------===//
-
-void AssignmentExpander::findParallelCode() {
-  auto addCallees = [&](Operation *root) {
-    forEachSymbolUse(root, [&](StringAttr name) {
-      if (Operation *callee = symbols.lookup(name))
-        parallelCode.insert(callee);
-    });
-  };
-  module.walk([&](Operation *op) {
-    if (isa<DispatchSite, scf::ForallOp, scf::ParallelOp>(op))
-      addCallees(op);
-  });
-  for (size_t next = 0; next < parallelCode.size();)
-    addCallees(parallelCode[next++]);
-}
 
 /// Whether the callee neither fails nor has effects, which would show the order
 /// of the elements.
@@ -211,6 +195,9 @@ func::CallOp AssignmentExpander::callShared(Emitter &b, MapOp op,
     auto end = func::ReturnOp::create(inner, body(inner, copy));
     function.setType(type.clone(type.getInputs(), end.getOperandTypes()));
     copy.erase();
+    function.walk([&](scf::ForOp loop) {
+      loop->setAttr(KinDialect::kSettledAttrName, b.getUnitAttr());
+    });
   }
   return func::CallOp::create(b, function, operands);
 }
@@ -324,7 +311,8 @@ void AssignmentExpander::run() {
     });
   if (sites.empty())
     return;
-  findParallelCode();
+  parallelCode = findCallees(
+      symbols, llvm::IsaPred<DispatchSite, scf::ForallOp, scf::ParallelOp>);
 
   DenseMap<Attribute, SmallVector<func::CallOp>> calls;
   for (MapOp site : sites) {

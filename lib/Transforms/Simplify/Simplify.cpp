@@ -67,6 +67,20 @@ void kin::rewriteAsWhile(scf::ForOp loop) {
   loop.erase();
 }
 
+void kin::unroll(scf::ForOp loop, uint64_t trips) {
+  Emitter b(loop);
+  Values carried = loop.getInitArgs();
+  Value counter = loop.getLowerBound();
+  for (uint64_t trip = 0; trip < trips; ++trip) {
+    IRMapping mapping;
+    carried.insert(carried.begin(), counter);
+    carried = b.cloneBlock(*loop.getBody(), carried, mapping);
+    counter = b.add(counter, loop.getStep());
+  }
+  loop.replaceAllUsesWith(carried);
+  loop.erase();
+}
+
 static Values emitCasesFrom(Emitter &b, scf::IndexSwitchOp op, unsigned first) {
   auto emitCase = [&](Block &block) {
     IRMapping mapping;

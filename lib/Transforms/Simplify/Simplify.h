@@ -14,6 +14,9 @@ void simplifyScalarCode(Operation *function);
 /// Replaces `loop` by an `scf.while` whose first variable is its counter.
 void rewriteAsWhile(scf::ForOp loop);
 
+/// Replaces `loop`, which has this many `trips`, by copies of its body.
+void unroll(scf::ForOp loop, uint64_t trips);
+
 /// Replaces `op` by a chain of `scf.if`.
 void rewriteAsIfs(scf::IndexSwitchOp op);
 

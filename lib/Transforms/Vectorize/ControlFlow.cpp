@@ -41,7 +41,8 @@ LaneMask BlockVectorizer::getMask() {
   Value active = getActive();
   if (branchMask)
     return {active, b.boolean(false)};
-  return {active, b.equal(getRunningCount(), width)};
+  return {active, b.equal(getRunningCount(), width),
+          failures ? nullptr : count};
 }
 
 //===----------------------------------------------------------------------===//

@@ -13,18 +13,6 @@ using namespace mlir::kin;
 /// The fewest numbers in a group. Pairs are no faster than two plain accesses.
 static constexpr size_t kMinNumbers = 3;
 
-TypedValue<MemRefType> kin::getAccessedMemRef(Operation *op) {
-  if (auto load = dyn_cast<memref::LoadOp>(op))
-    return load.getMemref();
-  if (auto store = dyn_cast<memref::StoreOp>(op))
-    return store.getMemref();
-  return {};
-}
-
-ValueRange kin::getAccessIndices(Operation *op) {
-  return op->getOperands().take_back(getAccessedMemRef(op).getType().getRank());
-}
-
 /// Accesses of one kind that differ only by a constant in their last index.
 struct InterleaveGroups::Candidate {
   /// The array, its other indices, and the rest of the last; that may be null.

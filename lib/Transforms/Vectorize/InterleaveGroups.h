@@ -4,6 +4,7 @@
 #define KIN_TRANSFORMS_VECTORIZE_INTERLEAVEGROUPS_H
 
 #include "Analysis/Uniformity.h"
+#include "Analysis/ViewSources.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/ValueRange.h"
 
@@ -42,12 +43,6 @@ private:
   std::deque<InterleaveGroup> groups;
   DenseMap<Operation *, const InterleaveGroup *> owners;
 };
-
-/// The memref of a load or a store; null for other ops.
-TypedValue<MemRefType> getAccessedMemRef(Operation *op);
-
-/// The indices of a load or a store.
-ValueRange getAccessIndices(Operation *op);
 
 } // namespace mlir::kin
 

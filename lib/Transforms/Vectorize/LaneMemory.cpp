@@ -11,6 +11,10 @@
 using namespace mlir;
 using namespace mlir::kin;
 
+/// Up to this many loads are faster than a gather, and have a register each for
+/// their addresses.
+static constexpr int64_t kMaxSingleLoads = 8;
+
 Value kin::getLaneNumbers(Emitter &b, Type type, int64_t width) {
   Value numbers = arith::ConstantOp::create(
       b, b.getI64VectorAttr(llvm::to_vector(llvm::seq(width))));
@@ -146,6 +150,20 @@ Values LaneMemory::loadAlternate(Value offset) {
   return deinterleave(vector::ShuffleOp::create(b, low, high, picked));
 }
 
+/// Loads strided lanes one by one. Those that are off repeat the last that is
+/// on.
+Value LaneMemory::loadEach(const Lanes &offsets, Value count) {
+  Value last = b.sub(count, b.index(1));
+  Values elements;
+  for (int64_t lane : llvm::seq(width)) {
+    Value distance = b.mul(b.min(b.index(lane), last), offsets.stride);
+    elements.push_back(LLVM::LoadOp::create(
+        b, storedType.getElementType(),
+        getAddress(b.add(offsets.first, distance)), alignment));
+  }
+  return vector::FromElementsOp::create(b, storedType, elements);
+}
+
 void LaneMemory::storeContiguous(ValueRange parts, Value address, LaneMask mask,
                                  bool streams) {
   Value whole = interleave(parts);
@@ -183,6 +201,9 @@ void LaneMemory::storeContiguous(ValueRange parts, Value address, LaneMask mask,
 
 Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
   auto gather = [&](Value addresses) {
+    if (offsets.stride && mask.count && numParts == 1 &&
+        width <= kMaxSingleLoads)
+      return Values{loadEach(offsets, mask.count)};
     Values gathered;
     for (int64_t part : llvm::seq(numParts))
       gathered.push_back(LLVM::masked_gather::create(

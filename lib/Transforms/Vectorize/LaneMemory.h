@@ -18,6 +18,9 @@ struct LaneMask {
   /// An `i1` that is true only if every lane is on. A plain access is then
   /// used, since masked ones are slow before AVX-512.
   Value isFull;
+  /// If it is set, the lanes that are on are this many first ones, at least
+  /// one.
+  Value count = nullptr;
 };
 
 /// Accesses the elements of one array, at an offset for each lane.
@@ -49,6 +52,7 @@ private:
                 function_ref<Values(Value)> scattered);
   Values loadContiguous(Value address, LaneMask mask);
   Values loadAlternate(Value offset);
+  Value loadEach(const Lanes &offsets, Value count);
   void storeContiguous(ValueRange parts, Value address, LaneMask mask,
                        bool streams);
   Value getAddress(Value offset);

@@ -35,10 +35,14 @@ namespace {
 /// One way to run a loop: a body whose first argument goes across the lanes,
 /// and whose others are uniform.
 struct Candidate {
-  Candidate(ScalarBody scalar, const HardwareNode &cpu,
+  Candidate(ScalarBody scalar, cpu::SimdOp op, const HardwareNode &cpu,
             std::optional<int64_t> trips)
-      : body(std::move(scalar)), plan(body.getBlock(), Variation::Linear),
-        width(plan.chooseWidth(cpu, trips)) {}
+      : body(std::move(scalar)),
+        plan(body.getBlock(), Variation::Linear, /*mustGain=*/!op.getLanes()),
+        width(op.getLanes() && !plan.getObstacle()
+                  ? *op.getLanes()
+                  : plan.chooseWidth(cpu, trips)),
+        op(op) {}
 
   void emit(Emitter &b, Value begin, Value end, ValueRange uniforms,
             function_ref<void(Value)> onFailure) const;
@@ -46,6 +50,7 @@ struct Candidate {
   ScalarBody body;
   VectorPlan plan;
   int64_t width;
+  cpu::SimdOp op;
 };
 
 class LoopVectorizer {
@@ -59,6 +64,7 @@ public:
 private:
   ScalarBody buildRowBody();
   ScalarBody buildCollapsedBody(std::optional<int64_t> count);
+  void emitScalar();
   void emitRows(const Candidate &loop);
   void emitCollapsed(const Candidate &loop);
   void emitOnFailure(ValueRange position);
@@ -74,7 +80,8 @@ private:
 void Candidate::emit(Emitter &b, Value begin, Value end, ValueRange uniforms,
                      function_ref<void(Value)> onFailure) const {
   std::optional<int64_t> length = getConstantIntValue(b.sub(end, begin));
-  bool needsMask = !length || *length % width != 0;
+  bool needsMask =
+      !cpu::SimdOp(op).getWholeVectors() && (!length || *length % width != 0);
   b.forLoop(begin, end, b.index(width), [&](Value i) {
     if (plan.getObstacle()) {
       if (mayFail(body.getBlock()))
@@ -89,6 +96,9 @@ void Candidate::emit(Emitter &b, Value begin, Value end, ValueRange uniforms,
               needsMask ? b.min(b.sub(end, i), count) : count,
               [&](Value lane) { onFailure(b.add(i, lane)); });
   });
+  // What LLVM is told of the op holds for its loop.
+  std::prev(b.getInsertionPoint())
+      ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
 }
 
 /// The body takes the last index, then the others, and then `captured`.
@@ -148,7 +158,21 @@ void LoopVectorizer::emitCollapsed(const Candidate &loop) {
             [&](Value number) { emitOnFailure(b.delinearize(number, ends)); });
 }
 
+void LoopVectorizer::emitScalar() {
+  bool reportsIndex = mayFail(*op.getBody());
+  b.loopNest(ValueRange(ends).drop_back(), [&](ValueRange row) {
+    b.forLoop(op.getBegin(), ends.back(), b.index(1), [&](Value last) {
+      if (reportsIndex)
+        emitOnFailure(concatValues(row, last));
+      IRMapping mapping;
+      b.cloneBlock(*op.getBody(), concatValues(row, last), mapping);
+    });
+  });
+}
+
 void LoopVectorizer::run() {
+  if (op.getLanes() == 1)
+    return emitScalar();
   ScalarBody body = buildRowBody();
   bool startsAtZero = isZeroInteger(op.getBegin());
   std::optional<int64_t> count = getConstantIntValue(b.product(ends));
@@ -163,13 +187,14 @@ void LoopVectorizer::run() {
   std::optional<int64_t> length =
       getConstantIntValue(b.sub(ends.back(), op.getBegin()));
   std::optional<int64_t> expected = op.getExpectedTrips();
-  Candidate rows(std::move(body), cpu, length ? length : expected);
+  Candidate rows(std::move(body), op, cpu, length ? length : expected);
   if (ends.size() == 1 || !startsAtZero || rows.plan.getObstacle() ||
       length.value_or(0) >= kLongRow)
     return emitRows(rows);
 
   // Rows up to this length are faster in the collapsed loop.
-  Candidate collapsed(buildCollapsedBody(count), cpu, count.value_or(kLongRow));
+  Candidate collapsed(buildCollapsedBody(count), op, cpu,
+                      count.value_or(kLongRow));
   auto getTripCost = [&](const Candidate &loop) {
     return loop.plan.estimateVectorCost(cpu, loop.width);
   };

@@ -67,9 +67,9 @@ static Uniformity simplifyControlFlow(Block &body,
   return {body, arguments};
 }
 
-VectorPlan::VectorPlan(Block &body, ArrayRef<Variation> leading)
+VectorPlan::VectorPlan(Block &body, ArrayRef<Variation> leading, bool mustGain)
     : body(body), uniformity(simplifyControlFlow(body, leading)),
-      groups(body, uniformity), obstacle(findObstacle()) {}
+      groups(body, uniformity), obstacle(findObstacle(mustGain)) {}
 
 //===----------------------------------------------------------------------===//
 // Legality
@@ -152,7 +152,7 @@ std::string VectorPlan::describeObstacle(Operation *op) const {
   return isVarying && !isLanewise ? name + " has no vector form" : "";
 }
 
-std::optional<Obstacle> VectorPlan::findObstacle() const {
+std::optional<Obstacle> VectorPlan::findObstacle(bool mustGain) const {
   for (BlockArgument argument : body.getArguments())
     if (!uniformity.isUniform(argument) && !isLaneType(argument.getType()))
       return Obstacle{argument.getLoc(),
@@ -175,8 +175,9 @@ std::optional<Obstacle> VectorPlan::findObstacle() const {
     found = Obstacle{op->getLoc(), reason};
     return WalkResult::interrupt();
   });
-  if (!found)
-    found = findScatteredLoop();
+  if (found || !mustGain)
+    return found;
+  found = findScatteredLoop();
   return found ? found : findScalarizedBottleneck();
 }
 

@@ -23,8 +23,9 @@ class VectorPlan {
 public:
   /// `body` must be isolated from above. It is rewritten, with its meaning
   /// kept, to the forms of control flow that the vectorizer knows.
-  /// `leading` describes its first arguments, and the rest are uniform.
-  VectorPlan(Block &body, ArrayRef<Variation> leading);
+  /// `leading` describes its first arguments, and the rest are uniform. Unless
+  /// it `mustGain`, the caller judges whether lanes pay.
+  VectorPlan(Block &body, ArrayRef<Variation> leading, bool mustGain = true);
 
   Block &getBody() const { return body; }
   const Uniformity &getUniformity() const { return uniformity; }
@@ -49,7 +50,7 @@ public:
 private:
   /// How many lanes of the block's widest type fill a register of `cpu`.
   int64_t getLanesPerRegister(const HardwareNode &cpu) const;
-  std::optional<Obstacle> findObstacle() const;
+  std::optional<Obstacle> findObstacle(bool mustGain) const;
   std::string describeObstacle(Operation *op) const;
   std::optional<Obstacle> findScatteredLoop() const;
   std::optional<Obstacle> findScalarizedBottleneck() const;

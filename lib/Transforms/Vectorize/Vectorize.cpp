@@ -30,7 +30,8 @@ static void vectorizeOp(Operation *op, const HardwareNode &cpu, bool explain) {
                  : llvm::formatv(" is vectorized: {0} lanes on {1}", width,
                                  cpu.getName());
     LLVM_DEBUG(llvm::dbgs() << op->getLoc() << ": " << what << outcome << "\n");
-    if (!explain)
+    auto loop = dyn_cast<cpu::SimdOp>(op);
+    if (!explain || (loop && loop.getLanes()))
       return;
     InFlightDiagnostic remark = emitRemark(op->getLoc(), what + outcome);
     if (obstacle && obstacle->loc != op->getLoc())

@@ -2,6 +2,7 @@
 
 #include "Transforms/Vectorize/BlockVectorizer.h"
 
+#include "Analysis/MayFail.h"
 #include "Codegen/HostCode.h"
 #include "Transforms/Vectorize/Division.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -46,12 +47,7 @@ SmallVector<Value, 2> BlockVectorizer::getParts(Value value) {
 }
 
 bool BlockVectorizer::canTrap(Operation *op) {
-  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-           arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
-    return isa<memref::LoadOp, memref::StoreOp>(op);
-  APInt divisor;
-  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
-         divisor.isZero() || divisor.isAllOnes();
+  return isa<memref::LoadOp, memref::StoreOp>(op) || mayTrap(op);
 }
 
 void BlockVectorizer::emitBlock(Block &block) {

@@ -54,9 +54,9 @@ class Unit(NamedTuple):
         options = _kin.Options(
             hardware=self.host,
             offload=table.offload or "",
-            check=table.boundscheck,
             cache=cache,
             explain=explain,
+            debug=table.debug,
         )
         with open_generated(self.program.text(), table.symbols.arrays) as opened:
             context, module = opened
@@ -95,8 +95,7 @@ class Unit(NamedTuple):
         passes = []
         if stage in _PIPELINES:
             offload = f" offload={table.offload}" if table.offload else ""
-            check = str(table.boundscheck).lower()
-            passes.append(f"kin-to-{stage}{{hardware={node}{offload} check={check}}}")
+            passes.append(f"kin-to-{stage}{{hardware={node}{offload}}}")
         elif stage != "kin" and table.offload:
             passes.append(f"kin-offload{{hardware={table.offload} host={node}}}")
         if stage == "resolve":

@@ -17,7 +17,7 @@ _FASTMATH_FLAGS = ("afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "re
 # Numba's names for the host, where it compiles for the machine at hand.
 HOST_TARGETS = ("cpu", "parallel")
 # Numba's and numba-dpex's hints, which cannot change what a program does.
-_HINTS = ("debug", "forceinline", "no_cpython_wrapper", "nogil", "nopython")
+_HINTS = ("forceinline", "no_cpython_wrapper", "nogil", "nopython")
 _ERROR_MODELS = ("python", "numpy")
 
 
@@ -110,6 +110,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "offload": read_hardware,
     "fastmath": _read_fastmath,
     "boundscheck": partial(read_flag, "boundscheck"),
+    "debug": partial(read_flag, "debug"),
     "error_model": _read_error_model,
     "parallel": partial(read_flag, "parallel"),
     "locals": _read_locals,
@@ -158,9 +159,6 @@ def read_options(
     """The fields of a `Routine` that a decorator's keyword arguments set."""
     options = {name: value for name, value in given.items() if value is not None}
     fields: dict[str, Any] = {}
-    if read_flag("debug", options.get("debug")):
-        # This is all that it changes of a program's results, in Numba too.
-        options.setdefault("boundscheck", True)
     if "hardware" in allowed:
         target = options.pop("target", None) if "target" in allowed else None
         target = "native" if target in HOST_TARGETS else target

@@ -16,7 +16,14 @@ from kin.pickling import portable
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
-_ROUTINE_OPTIONS = ("fastmath", "boundscheck", "error_model", "parallel", "locals")
+_ROUTINE_OPTIONS = (
+    "fastmath",
+    "boundscheck",
+    "debug",
+    "error_model",
+    "parallel",
+    "locals",
+)
 
 
 def read_level(name: str | None, target: str | None = None) -> str:

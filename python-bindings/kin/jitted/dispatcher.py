@@ -197,8 +197,8 @@ def jit(first: object = None, /, **options: object) -> object:
 
     `hardware` is where it runs, and by default where its caller does. `offload` moves
     the calls in it that the named hardware has overloads for. `cache` keeps its code
-    on disk. `fastmath`, `boundscheck`, `error_model`, `parallel` and `locals` are as in
-    Numba.
+    on disk. `fastmath`, `boundscheck`, `debug`, `error_model`, `parallel` and `locals`
+    are as in Numba, except that indices are checked by default.
     """
     cache = settings.pop_flag(options, "cache")
 

@@ -52,7 +52,7 @@ def _read_options(options: dict[str, object], *more: str) -> dict[str, Any]:
             f"inline_threshold is an integer of 0 or more, not {threshold!r}"
         )
     return settings.read_options(
-        options, ("fastmath", "boundscheck", "error_model", "locals", *more)
+        options, ("fastmath", "boundscheck", "debug", "error_model", "locals", *more)
     )
 
 

@@ -99,9 +99,10 @@ def build_entry(
     names = [value.ir for value in b.arguments]
     local = f" local({', '.join(names[rank:count])})" if has_groups else ""
     operands = list_operands(names[count:], [each.ir for each in passed])
+    marks = " {kin.check_barriers}" * (routine.boundscheck is not False)
     b.emit(
         f"kin.launch {kernel} range({', '.join(names[:rank])}){local} "
-        f"args({operands}) on {program.options.hardware}"
+        f"args({operands}) on {program.options.hardware}{marks}"
     )
     # Its arguments are numbered as those of `call_kernel` are.
     return b.add_entry(f"call_kernel({name}, ...)", "native")

@@ -97,14 +97,14 @@ def _query(op: str, level: str, b: Builder, item: Value, dim: Value) -> Value:
     )
     for axis, other in enumerate(answers[1:], start=1):
         answer = answer.unless(wanted.equals(axis), other)
-    return answer.mark_nonnegative().value
+    return answer.value
 
 
 def get_linear_id(b: Builder, item: Value, level: str) -> Num:
     first, *rest = _query_all(b, item, "id", level)
     for position, size in zip(rest, get_sizes(b, item, level)[1:], strict=True):
         first = first * size + position
-    return first.mark_nonnegative()
+    return first
 
 
 def get_sizes(b: Builder, item: Value, level: str) -> list[Num]:
@@ -122,7 +122,7 @@ def _register_queries(owner: type[PositionType], level: str, prefix: str) -> Non
     @rules.method(owner, f"{prefix}linear_range")
     def linear_range(b: Builder, item: Value) -> Value:
         total = functools.reduce(operator.mul, get_sizes(b, item, level))
-        return total.mark_nonnegative().value
+        return total.value
 
 
 _register_queries(ItemType, "global", "get_")

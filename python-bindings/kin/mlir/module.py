@@ -131,10 +131,11 @@ class Module:
         check: bool = False,
         explain: bool = False,
         cache: bool = True,
+        debug: bool = False,
     ) -> "Compiled":
         """Compiles `functions`, or each public one, with one copy of the globals."""
         options = _make_options(
-            hardware, offload, ops, libraries, shared_libs, check, explain, cache
+            hardware, offload, ops, libraries, shared_libs, check, explain, cache, debug
         )
         with self._open() as (context, module):
             names = (
@@ -161,12 +162,13 @@ class Module:
         check: bool = False,
         explain: bool = False,
         cache: bool = True,
+        debug: bool = False,
     ) -> bytes:
         """What `kin-compile --emit=format` writes. This machine need not run it."""
         import tempfile
 
         options = _make_options(
-            hardware, offload, ops, libraries, shared_libs, check, explain, cache
+            hardware, offload, ops, libraries, shared_libs, check, explain, cache, debug
         )
         with self._open() as (context, module), tempfile.TemporaryDirectory() as folder:
             path = os.path.join(folder, "output")
@@ -185,6 +187,7 @@ def _make_options(
     check: bool,
     explain: bool,
     cache: bool,
+    debug: bool,
 ) -> _kin.Options:
     return _kin.Options(
         hardware="" if hardware is None else check_name(hardware),
@@ -195,6 +198,7 @@ def _make_options(
         check=bool(check),
         explain=bool(explain),
         cache=bool(cache),
+        debug=bool(debug),
     )
 
 

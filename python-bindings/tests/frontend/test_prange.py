@@ -86,19 +86,6 @@ def test_neighbours(a):
     return out
 
 
-def test_an_index_that_is_known_not_to_be_negative_is_not_tested():
-    @kin.jit
-    def smooth(a, out):
-        for i in prange(1, len(a)):
-            out[i] = a[i - 1]
-            if 2 < i < 9:
-                out[i] += a[i - 3] + a[2 * i + 1]
-            for j in range(i + 1, len(out)):
-                out[i] += a[i * len(out) + j]
-
-    assert "arith.select" not in smooth.inspect("kin", "(f8[::1], f8[::1])")
-
-
 def test_a_loop_on_a_device_has_a_work_item_for_each_iteration():
     @kin.jit(hardware="spirv")
     def divide(a, out, start):

@@ -280,6 +280,32 @@ static void fail_nested(void *arrived) {
   kin_parallel_for(fail_in_reverse, arrived, 4, 1);
 }
 
+static void fail_without_index(void *inner, int64_t begin, int64_t end,
+                               int64_t *index) {
+  if (inner)
+    cross(&(minefield){1000, {500, 900}, 0});
+  else
+    kin_fail(KIN_ERROR_ASSERTION, NULL, "no", NULL, 0);
+  *index = KIN_NO_INDEX;
+}
+
+static void run_without_index(void *inner) {
+  kin_parallel_for(fail_without_index, inner, 4, 1);
+}
+
+static void may_leave_the_index_alone(void) {
+  for (int threads = 1; threads <= 4; threads += 3) {
+    kin_set_num_threads(threads);
+    kin_error error;
+    EXPECT_EQ(kin_call(run_without_index, NULL, &error), KIN_ERROR_ASSERTION);
+    EXPECT(!error.has_index);
+    EXPECT_EQ(kin_call(run_without_index, &error, &error),
+              KIN_ERROR_OUT_OF_BOUNDS);
+    EXPECT(error.has_index);
+    EXPECT_EQ(error.index, -500);
+  }
+}
+
 static void reports_the_earliest_failure(void) {
   static const int threads[] = {1, 2, 3, 8, 64};
   for (int64_t t = 0; t < LENGTH(threads); ++t) {
@@ -387,6 +413,7 @@ int main(void) {
   sleeps_when_idle_and_wakes();
   nests_and_shares_the_pool();
   reports_the_earliest_failure();
+  may_leave_the_index_alone();
   // More threads than there are shares.
   kin_set_num_threads(260);
   expect_partition(2000, 1);

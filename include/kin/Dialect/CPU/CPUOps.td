@@ -16,10 +16,27 @@ def CPU_Dialect : Dialect {
 
     `kin_cpu.hardware = #kin.hardware<H>` on a parallel op says that its work is
     compiled for `H`, and not for the hardware of its function.
+
+    `--kin-version-loops` leaves its findings on an `scf.for`. With
+    `kin_cpu.independent`, no iteration touches what another writes. With
+    `kin_cpu.privatizable`, that holds but for the arrays whose stores are marked
+    `kin_cpu.private`, of which each thread could have a copy. Otherwise the
+    location `kin_cpu.dependence` says what they share.
+
+    `--kin-schedule-loops` leaves its choices on an `scf.parallel`.
+    `kin_cpu.lanes = N` is the width of its vectors, where 1 is scalar code.
+    `kin_cpu.blocks` says that each iteration is a block of another loop's, which is
+    worth a thread, and whose number is no part of an error.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kHardwareAttrName = "kin_cpu.hardware";
+    static constexpr ::llvm::StringLiteral kIndependentAttrName = "kin_cpu.independent";
+    static constexpr ::llvm::StringLiteral kPrivatizableAttrName = "kin_cpu.privatizable";
+    static constexpr ::llvm::StringLiteral kPrivateAttrName = "kin_cpu.private";
+    static constexpr ::llvm::StringLiteral kDependenceAttrName = "kin_cpu.dependence";
+    static constexpr ::llvm::StringLiteral kLanesAttrName = "kin_cpu.lanes";
+    static constexpr ::llvm::StringLiteral kBlocksAttrName = "kin_cpu.blocks";
   }];
 }
 
@@ -64,7 +81,9 @@ def CPU_SimdOp : CPU_RegionOp<"simd", [RecursiveMemoryEffects]> {
     earlier iterations.
 
     `expected_trips` is about how long the last dimension is, if that is short.
-    `work_items` marks a loop over the items of a group.
+    `work_items` marks a loop over the items of a group. `lanes` is the width of
+    its vectors, if that has been chosen and explained already. With `whole_vectors`,
+    the trips are a multiple of it.
 
     ```mlir
     func.func @clear(%x: memref<?xf32>, %begin: index, %end: index, %zero: f32) {
@@ -80,7 +99,15 @@ def CPU_SimdOp : CPU_RegionOp<"simd", [RecursiveMemoryEffects]> {
   }];
   let arguments = (ins Index:$begin, Variadic<Index>:$ends,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$expected_trips,
-                       UnitAttr:$work_items);
+                       UnitAttr:$work_items,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<64>, IntPowerOf2]>>:$lanes,
+                       UnitAttr:$whole_vectors);
+  let builders = [OpBuilder<(ins "Value":$begin, "ValueRange":$ends), [{
+    $_state.addOperands(begin);
+    $_state.addOperands(ends);
+    $_state.addRegion();
+    $_state.addRegion();
+  }]>];
   let regions = (region SizedRegion<1>:$region, SizedRegion<1>:$on_failure);
   let assemblyFormat = [{
     `from` $begin `to` `` `(` $ends `)` $region `on_failure` $on_failure attr-dict

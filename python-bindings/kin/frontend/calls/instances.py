@@ -138,7 +138,7 @@ class InstanceTable:
         self.overloaded_operations = 0
         #: What the module as a whole must be compiled with.
         self.offload: str | None = None
-        self.boundscheck = False
+        self.debug = False
         #: Why overloads declined, which the resolver cannot know.
         self.remarks: dict[Note, None] = {}
         self.warnings: dict[Location, str] = {}
@@ -230,7 +230,6 @@ class InstanceTable:
         return GrowthError(problem, location, hint=hint)
 
     def _merge_options(self, options: FunctionOptions, location: Location) -> None:
-        self.boundscheck |= options.boundscheck
         self.offload = self.offload or options.offload
         if options.offload not in (None, self.offload):
             raise errors.UnsupportedError(

@@ -30,6 +30,8 @@ def options_for(routine: Routine, caller: FunctionOptions) -> FunctionOptions:
         for name in ("offload", "fastmath", "boundscheck", "error_model")
         if (value := getattr(routine, name)) is not None
     }
+    if routine.parallel is not None:
+        changes["serial"] = not routine.parallel
     node = hardware.lookup(routine.hardware or "generic").name
     if node not in hardware.lookup(caller.hardware).path:
         changes |= {"hardware": node, "offload": routine.offload}

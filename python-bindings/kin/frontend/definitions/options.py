@@ -13,7 +13,9 @@ class FunctionOptions(NamedTuple):
     offload: str | None = None
     #: True, False, or the names of LLVM's flags.
     fastmath: bool | frozenset[str] = False
-    boundscheck: bool = False
+    boundscheck: bool = True
+    #: Whether it keeps to one thread, as `parallel=False` asks.
+    serial: bool = False
     #: "python" or "numpy". By default, only integers raise when divided by zero.
     error_model: str | None = None
     #: Whether the code is a kernel, or is called from one.

@@ -22,7 +22,9 @@ class Routine:
     fastmath: bool | frozenset[str] | None = None
     boundscheck: bool | None = None
     error_model: str | None = None
-    parallel: bool = True
+    parallel: bool | None = None
+    #: Whether any module that it is in has line tables.
+    debug: bool = False
     #: Whether its operators and built-in functions ignore overloads.
     literal: bool = False
     #: If there are any, a call's arguments are converted to one of them.

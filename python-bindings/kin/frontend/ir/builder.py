@@ -90,11 +90,9 @@ class Builder(Writer):
             return self.index(wide.constant)
         return self.op(f"arith.index_cast {wide.ir} : i64 to index")
 
-    def from_index(self, index: str, nonnegative: bool = True) -> Value:
+    def from_index(self, index: str) -> Value:
         name = self.op(f"arith.index_cast {index} : index to i64")
-        return Value(
-            types.int64, (name,), nonnegative=nonnegative, origin=origins.PYTHON
-        )
+        return Value(types.int64, (name,), origin=origins.PYTHON)
 
     def freeze(self, value: object) -> Value:
         """The value of a literal, a global, or another object that is known now."""

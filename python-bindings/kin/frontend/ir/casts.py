@@ -44,7 +44,7 @@ def to_int64(w: Writer, value: Value) -> Value:
             zero = w.literal(0, types.int64).ir
             fits = w.op(f"arith.cmpi sge, {bits.ir}, {zero} : i64")
         w.require(fits, OverflowError, "this integer does not fit in int64")
-    return replace(bits, nonnegative=True)
+    return bits
 
 
 def _cast_number(w: Writer, value: Value, to: types.Scalar) -> Value:
@@ -120,8 +120,7 @@ def _from_integer(
         return Value(to, value.parts)
     if to.bitwidth < source.bitwidth:
         return _convert(w, "trunci", value, to)
-    wider = _convert(w, "extsi" if signed else "extui", value, to)
-    return replace(wider, nonnegative=value.nonnegative or not signed)
+    return _convert(w, "extsi" if signed else "extui", value, to)
 
 
 def truth(w: Writer, value: Value) -> Value:

@@ -31,7 +31,7 @@ _ADJUST = """func.func private {0}(%block: memref<?xi8>) {{
   scf.if %exists {{
     %bytes = arith.constant {bytes} : index
     %end = arith.subi %size, %bytes : index
-    %count = memref.view %block[%end][] : memref<?xi8> to memref<i64>
+    %count = memref.view %block[%end][] {{kin.count}} : memref<?xi8> to memref<i64>
     %change = arith.constant {change} : i64
     %old = memref.atomic_rmw addi %change, %count[] : (i64, memref<i64>) -> i64
     {then}
@@ -82,7 +82,7 @@ def allocate(w: Writer, dtype: types.Scalar, sizes: Sequence[str]) -> Value:
     end = _count_bytes(w, dtype.numpy.itemsize, sizes)
     size = w.op(f"arith.addi {end}, {w.index(_COUNT_BYTES)} : index")
     block = w.op(f"memref.alloc({size}) : {BLOCK}")
-    count = w.op(f"memref.view {block}[{end}][] : {BLOCK} to memref<i64>")
+    count = w.op(f"memref.view {block}[{end}][] {{kin.count}} : {BLOCK} to memref<i64>")
     w.emit(f"memref.store {w.literal(1, types.int64).ir}, {count}[] : memref<i64>")
     w.region.held.append(block)
 

@@ -25,13 +25,6 @@ class Value:
     constant: Any = None
     #: Whether it is a Python literal, which takes the type of the other operand.
     weak: bool = False
-    #: Whether it is an integer that is known not to be negative.
-    nonnegative: bool = False
-    #: Whether it is negative only if Python's integer would not fit in 64 bits. As an
-    #: index it is then out of bounds, so it never counts from the end.
-    forward: bool = False
-    #: If it is `nonnegative` or `forward`, a lower bound.
-    least: int = 0
     #: A tuple's items.
     items: tuple[Value, ...] = ()
     #: For an array on the heap, the block that keeps it alive. See `memory`.

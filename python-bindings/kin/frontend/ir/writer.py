@@ -176,7 +176,8 @@ class Writer:
         if carried:
             pairs = ", ".join(f"{name} = {initial}" for name, initial, _ in carried)
             header += f" iter_args({pairs}) -> ({', '.join(ir for *_, ir in carried)})"
-        return self.nest(len(carried), header, body)
+        marks = ["{kin.serial}"] * self.options.serial
+        return self.nest(len(carried), header, body, *marks)
 
     def prologue(self, text: str) -> str:
         """Emits an op at the start of the function."""
@@ -214,13 +215,9 @@ class Writer:
             else:
                 assert isinstance(type, types.Float)
                 text = f"arith.constant {_format_float(number, type)}"
-        nonnegative = isinstance(number, int) and number >= 0
-        parts, least = (self.constant(text),), number if nonnegative else 0
-        is_literal = nonnegative and type is types.int64
+        is_literal = type is types.int64 and number >= 0
         origin = origins.LITERAL if is_literal else origins.PYTHON
-        return Value(
-            type, parts, number, nonnegative=nonnegative, least=least, origin=origin
-        )
+        return Value(type, (self.constant(text),), number, origin=origin)
 
     def check(
         self, condition: str, code: str, message: str, *shown: str, ir: str = "index"

@@ -97,6 +97,7 @@ def _emit_rounds(table: InstanceTable, key: InstanceKey, instance: Instance) -> 
 
 def define(table: InstanceTable, key: InstanceKey, instance: Instance) -> None:
     count = len(table.known)
+    table.debug |= key.routine.debug
     instance.returns = TypeInfo(key.return_type) if key.return_type else None
     try:
         _emit_rounds(table, key, instance)

@@ -13,7 +13,6 @@ which the condition tests first:
 
 import ast
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from kin import errors, types
@@ -43,12 +42,7 @@ def find_space(b: Builder, iterable: Value) -> IterationSpace:
     if isinstance(iterable.type, RangeType):
         start, stop, step = iterable.items
         if step.constant == 1 and start.type is stop.type is types.int64:
-
-            def item(position: str) -> Value:
-                count = b.from_index(position, start.nonnegative)
-                return replace(count, forward=start.forward, least=start.least)
-
-            return IterationSpace(b.to_index(start), b.to_index(stop), item)
+            return IterationSpace(b.to_index(start), b.to_index(stop), b.from_index)
     iteration = b.iterate(iterable)
     return IterationSpace(b.index(0), iteration.length, iteration.item)
 

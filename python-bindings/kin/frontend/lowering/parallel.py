@@ -126,7 +126,9 @@ class ParallelLoop:
             )
         return combiners[0]
 
-    def emit(self, space: IterationSpace, body: Callable[[str], None]) -> bool:
+    def emit(
+        self, space: IterationSpace, body: Callable[[str], None], is_trusted: bool
+    ) -> bool:
         """Emits nothing, and returns False, if the loop must run in order."""
         b, env = self._b, self._env
         for jump in sorted(flow.jumps(self._node.body) - {flow.CONTINUE}):
@@ -161,7 +163,8 @@ class ParallelLoop:
             first = (info.convert(b, initial[name]).ir for name, info in infos.items())
             header += f" init ({', '.join(first)})"
             header += f" -> ({', '.join(flatten(infos.values()))})"
-        names = iter(b.nest(len(infos), header, region))
+        mark = f'{{kin.prange = "{"trusted" if is_trusted else "checked"}"}}'
+        names = iter(b.nest(len(infos), header, region, mark))
         results = {name: info.receive(names) for name, info in infos.items()}
         phis.end_loop(results)
         env.kill(self._assigned)

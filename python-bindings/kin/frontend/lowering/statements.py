@@ -12,7 +12,7 @@ from kin.frontend.calls.instances import GrowthError, InstanceKey
 from kin.frontend.ir import lifetimes, memory
 from kin.frontend.ir.type_info import TypeInfo, advise_on
 from kin.frontend.ir.values import NONE, ParallelRangeType, Value, leaves
-from kin.frontend.lowering import assignments, bounds, loops, raising
+from kin.frontend.lowering import assignments, loops, raising
 from kin.frontend.lowering.environment import Environment, LoopContext
 from kin.frontend.lowering.expressions import Expressions
 from kin.frontend.lowering.parallel import ParallelLoop
@@ -29,7 +29,8 @@ class Statements:
         self._return_type = key.return_type
         self._liveness = liveness
         self._expressions = Expressions(env, key.routine)
-        self._may_be_parallel = key.routine.parallel and not key.options.kernel
+        self._may_be_parallel = not (key.options.serial or key.options.kernel)
+        self._is_trusted = bool(key.routine.parallel)
 
     def emit_block(self, body: Sequence[ast.stmt]) -> None:
         env, start = self._env, 0
@@ -132,6 +133,8 @@ class Statements:
             )
         # Earlier returns are converted by the phi where they meet this one.
         self._env.values[RESULT] = info.convert(b, value)
+        if b.options.kernel and len(b.table.stack) == 1 and b.region is not b.body:
+            b.emit("kin.item_returns")
         self._env.take_jump(RETURN)
         instance.returns = info
 
@@ -142,8 +145,7 @@ class Statements:
             return
 
         def side(holds: bool) -> None:
-            with bounds.assume(self._env, node.test, holds):
-                self.emit_block(node.body if holds else node.orelse)
+            self.emit_block(node.body if holds else node.orelse)
 
         self._env.move_to(node)
         live = self._liveness().live_out[node]
@@ -170,7 +172,7 @@ class Statements:
             self._may_be_parallel = False
             try:
                 parallel = ParallelLoop(self._expressions, node, live)
-                is_parallel = parallel.emit(space, body)
+                is_parallel = parallel.emit(space, body, self._is_trusted)
             finally:
                 self._may_be_parallel = True
             if is_parallel:

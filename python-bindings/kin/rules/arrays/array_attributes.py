@@ -23,7 +23,7 @@ def shape(b: Builder, array: Value) -> Value:
 @rules.attribute(types.Array, "size")
 def size(b: Builder, array: Value) -> Value:
     sizes = ArrayValue(b, array).sizes() or [integer(b, 1)]
-    return functools.reduce(operator.mul, sizes).mark_nonnegative().value
+    return functools.reduce(operator.mul, sizes).value
 
 
 @rules.attribute(types.Array, "ndim")

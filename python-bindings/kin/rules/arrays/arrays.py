@@ -52,7 +52,7 @@ class ArrayValue:
         return [self.extent(axis) for axis in range(self.type.ndim)]
 
     def size(self, axis: int) -> Num:
-        return Num(self.b, self.b.from_index(self.extent(axis), nonnegative=True))
+        return Num(self.b, self.b.from_index(self.extent(axis)))
 
     def sizes(self) -> list[Num]:
         return [self.size(axis) for axis in range(self.type.ndim)]
@@ -101,9 +101,7 @@ class ArrayValue:
         results = ", ".join([base, *["index"] * (1 + 2 * rank)])
         op = f"memref.extract_strided_metadata {self.typed} -> {results}"
         first, *rest = b.ops(2 + 2 * rank, op)
-        offset, *shape = (
-            Num(b, b.from_index(each, nonnegative=False)) for each in rest
-        )
+        offset, *shape = (Num(b, b.from_index(each)) for each in rest)
         return Layout(first, offset, shape[:rank], shape[rank:])
 
 

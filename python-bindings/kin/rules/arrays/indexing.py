@@ -58,19 +58,14 @@ def names_element(array: ArrayValue, index: Value) -> bool:
 
 def _wrap_index(array: ArrayValue, axis: int, index: Value) -> str:
     """A negative index counts from the end."""
-    given = Num(array.b, index)
-    if given.type is types.uint64 and array.b.options.boundscheck:
-        # The error would show a negative index.
+    b, given = array.b, Num(array.b, index)
+    if given.type is types.uint64:
+        # It would seem negative.
         given = given.minimum(types.int64.maxval)
-    wide = given.to(types.int64)
-    if not given.is_forward:
-        from_end = wide + array.size(axis)
-        # One that is before the start stays as it is, for `boundscheck` to show.
-        counts_back = (
-            (wide < 0) & (from_end >= 0) if array.b.options.boundscheck else wide < 0
-        )
-        wide = wide.unless(counts_back, from_end)
-    return array.b.to_index(wide.value)
+    operands = f"{b.to_index(given.value)}, {array.extent(axis)} dim {axis}"
+    return b.op(
+        f"kin.wrap_index {'' if b.options.boundscheck else 'unchecked '}{operands}"
+    )
 
 
 def get_position(array: ArrayValue, index: Value) -> list[str]:
@@ -203,7 +198,7 @@ def iterate(b: Builder, target: Value) -> Iteration:
         raise b.error("cannot iterate over an array of no dimensions")
 
     def get_row(position: str) -> Value:
-        row = b.from_index(position, nonnegative=True)
+        row = b.from_index(position)
         return b.call(operator.getitem, target, row)
 
     return Iteration(array.extent(0), get_row)

@@ -48,5 +48,6 @@ def map_into(
     if callee.counts_depth:
         operands.append((b.depth or b.index(0), "index"))
     ins = list_operands(*zip(*operands, strict=True)).strip()
-    marks = "kin.assign, kin.in_place" if b.options.kernel else "kin.assign"
+    marks = "kin.assign" + ", kin.in_place" * b.options.kernel
+    marks += ", kin.serial" * b.options.serial
     b.emit(f"kin.map {callee.symbol} ins({ins}) outs({target.typed}) {{{marks}}}")

@@ -35,10 +35,7 @@ def _iterate_enumerate(b: Builder, value: Value) -> Iteration:
 
     def item(position: str) -> Value:
         count = b.op(f"arith.addi {position}, {b.to_index(start)} : index")
-        counter = replace(b.from_index(count, False), forward=start.nonnegative)
-        if start.constant == 0:
-            counter = replace(counter, nonnegative=True)
-        return make_tuple([counter, inner.item(position)])
+        return make_tuple([b.from_index(count), inner.item(position)])
 
     return replace(inner, item=item)
 

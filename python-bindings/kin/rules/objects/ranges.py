@@ -94,11 +94,6 @@ def _check_item(b: Builder, item: Value, first: Value, stride: Value) -> None:
 def _iterate(b: Builder, value: Value) -> Iteration:
     first, end, stride = value.items
     start, step = _as_bits(b, first), b.to_index(stride)
-    falls = stride.constant is not None and stride.constant < 0
-    nonnegative = (first.nonnegative and stride.nonnegative) or (
-        falls and (end.nonnegative or end.constant == -1)
-    )
-    forward = (first.forward and stride.nonnegative) or (falls and end.forward)
 
     def item(position: str) -> Value:
         offset = b.op(f"arith.muli {position}, {step} : index")
@@ -106,9 +101,7 @@ def _iterate(b: Builder, value: Value) -> Iteration:
         found = Value(first.type, bits.parts, origin=origins.PYTHON)
         if first.type != end.type:
             _check_item(b, found, first, stride)
-        if first.type is types.uint64:
-            return found
-        return replace(found, nonnegative=nonnegative, forward=forward)
+        return found
 
     return Iteration(_count_steps(b, first, end, stride), item)
 

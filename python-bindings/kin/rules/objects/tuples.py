@@ -96,7 +96,7 @@ def _getitem(b: Builder, value: Value, index: Value) -> Value | None:
             )
         return value.items[int(index.constant)]
     position, size = b.to_index(index), b.index(count)
-    if index.type in types.signed_domain and not index.nonnegative:
+    if index.type in types.signed_domain:
         wrapped = b.op(f"arith.addi {position}, {size} : index")
         position = b.op(f"arith.minui {position}, {wrapped} : index")
     inside = b.op(f"arith.cmpi ult, {position}, {size} : index")

@@ -105,15 +105,9 @@ def _choose(python: Callee, b: Builder, *values: Value) -> Value | None:
     info = join_values(values)
     assert info is not None
     numbers = [Num(b, info.convert(b, value)) for value in values]
-    relation, sign_holds = ("lt", all) if python is min else ("gt", any)
+    relation = "lt" if python is min else "gt"
     best = reduce(lambda x, y: x.unless(y.compare(relation, x), y), numbers)
-    return replace(
-        best.value,
-        origin=info.origin,
-        wrapped_at=info.wrapped_at,
-        nonnegative=best.kind == "i" and sign_holds(x.is_nonnegative for x in numbers),
-        forward=all(x.is_forward for x in numbers),
-    )
+    return replace(best.value, origin=info.origin, wrapped_at=info.wrapped_at)
 
 
 for _extreme in (min, max):

@@ -90,8 +90,7 @@ def floor_divide(x: Num, y: Num) -> Num:
     # The smallest integer over -1 wraps, as in NumPy.
     negates = y.equals(-1)
     quotient = _divide_integers(x, "arith.floordivsi", y.unless(negates, 1))
-    quotient = quotient.unless(negates, -x)
-    return quotient.mark_nonnegative(x.is_nonnegative and y.is_nonnegative)
+    return quotient.unless(negates, -x)
 
 
 @numeric(operator.mod, np.remainder, kinds="iuf", widen=to_integer)
@@ -100,8 +99,9 @@ def remainder(x: Num, y: Num) -> Num:
         return _divide_floats(x, y)[1]
     rest = _truncated_remainder(x, y)
     if x.kind == "i":
-        rest = rest.unless(rest.differs(0) & ((rest ^ y) < 0), rest + y)
-    return rest.mark_nonnegative(y.is_nonnegative)
+        # Once the divisor's sign is known, range analysis can follow this form.
+        rest = rest.unless((rest < 0).unless(y < 0, rest > 0), rest + y)
+    return rest
 
 
 @numeric(divmod, np.divmod, kinds="iuf", widen=to_integer)

@@ -76,7 +76,7 @@ def _exact(callee: Callee) -> Callable[[_Implementation], _Implementation]:
                 return None
             numbers = (Num(b, replace(each, weak=False)) for each in values)
             counted = (x.to(types.uint8) if x.kind == "b" else x for x in numbers)
-            return implementation(*counted).mark_nonnegative().value
+            return implementation(*counted).value
 
         return implementation
 

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from kin import types
 from kin.frontend.ir import origins
@@ -50,16 +50,8 @@ class Num:
         """Whether it is an integer that is known not to be negative."""
         known = self.value.constant
         if self.kind == "i":
-            return self.value.nonnegative if known is None else bool(known >= 0)
+            return known is not None and bool(known >= 0)
         return self.kind in "bu"
-
-    @property
-    def is_forward(self) -> bool:
-        """Whether, as an index, it never counts from the end."""
-        return self.value.forward or self.is_nonnegative
-
-    def mark_nonnegative(self, holds: bool = True) -> Num:
-        return Num(self.b, replace(self.value, nonnegative=True)) if holds else self
 
     def like(self, other: Operand) -> Num:
         if isinstance(other, Num):

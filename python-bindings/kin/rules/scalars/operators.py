@@ -1,38 +1,22 @@
 """Sums, products, and operations on bits."""
 
 import operator
-from dataclasses import replace
 
 import numpy as np
 
 from kin import types
-from kin.frontend.ir import origins
 from kin.rules.scalars.num import Num
 from kin.rules.scalars.promotion import numeric, to_integer
-
-# A constant this large is no size or stride, but is there to wrap, as in a hash.
-_LARGEST_STRIDE = 1 << 32
-
-
-def _keep_forward(result: Num, x: Num, y: Num) -> Num:
-    """A sum or a product of Python's integers can wrap only far out of bounds."""
-    holds = x.type is types.int64 and all(
-        origins.is_python(each.value.origin)
-        and each.is_forward
-        and (each.value.constant or 0) < _LARGEST_STRIDE
-        for each in (x, y)
-    )
-    return Num(x.b, replace(result.value, forward=holds))
 
 
 @numeric(operator.add, np.add, kinds="biufc")
 def add(x: Num, y: Num) -> Num:
-    return x | y if x.kind == "b" else _keep_forward(x + y, x, y)
+    return x | y if x.kind == "b" else x + y
 
 
 @numeric(operator.mul, np.multiply, kinds="biufc")
 def multiply(x: Num, y: Num) -> Num:
-    return x & y if x.kind == "b" else _keep_forward(x * y, x, y)
+    return x & y if x.kind == "b" else x * y
 
 
 def _widen_boolean(callee: object, type: types.Scalar) -> types.Scalar:
@@ -40,14 +24,7 @@ def _widen_boolean(callee: object, type: types.Scalar) -> types.Scalar:
     return types.int64 if type is types.boolean else type
 
 
-@numeric(operator.sub, np.subtract, kinds="iufc", widen=_widen_boolean)
-def subtract(x: Num, y: Num) -> Num:
-    known = y.value.constant
-    if x.type is not types.int64 or known is None or not 0 <= known <= x.value.least:
-        return x - y
-    return _keep_forward(x - y, x, y).mark_nonnegative(x.is_nonnegative)
-
-
+numeric(operator.sub, np.subtract, kinds="iufc", widen=_widen_boolean)(Num.__sub__)
 numeric(operator.neg, np.negative, kinds="iufc", widen=_widen_boolean)(Num.__neg__)
 numeric(abs, operator.abs, np.absolute, kinds="biufc")(Num.__abs__)
 numeric(operator.invert, np.invert, kinds="biu")(Num.__invert__)
@@ -63,19 +40,9 @@ def sign(x: Num) -> Num:
     return result if x.kind == "u" else result.unless(x < 0, -1)
 
 
-@numeric(operator.and_, np.bitwise_and, kinds="biu")
-def bitwise_and(x: Num, y: Num) -> Num:
-    return (x & y).mark_nonnegative(x.is_nonnegative or y.is_nonnegative)
-
-
-@numeric(operator.or_, np.bitwise_or, kinds="biu")
-def bitwise_or(x: Num, y: Num) -> Num:
-    return (x | y).mark_nonnegative(x.is_nonnegative and y.is_nonnegative)
-
-
-@numeric(operator.xor, np.bitwise_xor, kinds="biu")
-def bitwise_xor(x: Num, y: Num) -> Num:
-    return (x ^ y).mark_nonnegative(x.is_nonnegative and y.is_nonnegative)
+numeric(operator.and_, np.bitwise_and, kinds="biu")(Num.__and__)
+numeric(operator.or_, np.bitwise_or, kinds="biu")(Num.__or__)
+numeric(operator.xor, np.bitwise_xor, kinds="biu")(Num.__xor__)
 
 
 def _is_too_far(count: Num) -> Num:
@@ -92,8 +59,7 @@ def shift_left(x: Num, count: Num) -> Num:
 def shift_right(x: Num, count: Num) -> Num:
     if x.kind == "u":
         return (x >> count).unless(_is_too_far(count), 0)
-    shifted = x >> count.unless(_is_too_far(count), x.type.bitwidth - 1)
-    return shifted.mark_nonnegative(x.is_nonnegative)
+    return x >> count.unless(_is_too_far(count), x.type.bitwidth - 1)
 
 
 numeric(np.logical_and, kinds="biufc")(lambda x, y: x.differs(0) & y.differs(0))

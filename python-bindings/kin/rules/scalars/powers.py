@@ -10,7 +10,8 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value, are_numbers, promote
 from kin.rules.scalars.num import Num
-from kin.rules.scalars.promotion import floating, numeric, to_integer
+from kin.rules.scalars.promotion import convert, floating, numeric, to_integer
+from kin.rules.scalars.python_numbers import reconcile
 
 #: A constant whole power below this is multiplied out.
 _MAX_MULTIPLIED = 100
@@ -51,6 +52,18 @@ def check_negative_power(b: Builder, x: Value, y: Value) -> None:
     if is_real and b.options.error_model == "python":
         is_valid = Num(b, x).differs(0) | ~(Num(b, y) < 0)
         b.check(is_valid.ir, "division_by_zero", "zero to a negative power")
+
+
+@rules.function(operator.pow, pow)
+def whole_power(b: Builder, x: Value, y: Value) -> Value | None:
+    """A float to an integer power that only the run can tell."""
+    is_whole = isinstance(y.type, types.Integer) and y.type is not types.uint64
+    if not is_whole or y.constant is not None or x.type not in types.floats:
+        return None
+    base = convert(b, x, promote(*reconcile(b, operator.pow, (x, y))))
+    count = b.cast(y, types.int64).ir
+    text = f"math.fpowi {base.ir}, {count} : {base.type.ir}, i64"
+    return base.emit(base.type, text).value
 
 
 @numeric(operator.pow, pow, np.power, kinds="iufc", widen=to_integer)

@@ -1,0 +1,28 @@
+//===- Reductions.h - Updates that may be regrouped -------------*- C++ -*-===//
+
+#ifndef KIN_ANALYSIS_REDUCTIONS_H
+#define KIN_ANALYSIS_REDUCTIONS_H
+
+#include "Analysis/LoopAccesses.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::kin {
+
+using ReductionKind = arith::AtomicRMWKind;
+
+/// How `loop` accumulates into its variable `number`, if it does nothing else
+/// with it, and if any grouping of the terms gives a result that is allowed.
+std::optional<ReductionKind> matchReduction(scf::ForOp loop, unsigned number);
+
+/// The same for the elements of an array, as in `a[k] += x`. `accesses` are all
+/// those to the array. With `regroups`, floats need no flag to allow it.
+std::optional<ReductionKind> matchArrayReduction(ArrayRef<ArrayAccess> accesses,
+                                                 bool regroups);
+
+/// The load whose value `store` changes and puts back, or null.
+Operation *findUpdatedLoad(Operation *store);
+
+} // namespace mlir::kin
+
+#endif // KIN_ANALYSIS_REDUCTIONS_H

@@ -1,0 +1,15 @@
+add_kin_library(KinParallelize
+  Blocks.cpp
+  Fission.cpp
+  Independence.cpp
+  LaneChoice.cpp
+  Lanes.cpp
+  LoopTest.cpp
+  OrderDeviceLoops.cpp
+  Promotion.cpp
+  ScheduleLoops.cpp
+  Selection.cpp
+  VersionLoops.cpp
+
+  LINK_LIBS KinMapRules KinVectorize
+)
