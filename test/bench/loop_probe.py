@@ -1,0 +1,58 @@
+"""Runs one program of `Inputs/` for loops.py: PEER FILE NAME.
+
+PEER is `kin`, or one of Numba's threading layers. For each line that it reads, it
+writes a pickle: first the program's result, and then the seconds of a call.
+"""
+
+import copy
+import ctypes
+import importlib
+import os
+import pickle
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+# A short call is repeated for about this long.
+ROUND_SECONDS = 0.002
+# Long enough for the other process's threads to have stopped spinning.
+PAUSE_SECONDS = 0.02
+
+
+def load(peer: str, file: str, name: str) -> tuple[Any, tuple[Any, ...]]:
+    if peer == "kin":
+        import kin
+
+        # The programs are as Numba's users write them.
+        sys.modules["numba"] = kin
+    else:
+        os.environ["NUMBA_THREADING_LAYER"] = peer
+        if peer == "tbb":
+            ctypes.CDLL(f"{sys.prefix}/lib/libtbb.so.12", ctypes.RTLD_GLOBAL)
+    module = importlib.import_module(f"Inputs.{file}")
+    function = getattr(module, name)
+    return function, module.PROGRAMS[function]()
+
+
+def answer(function: Callable[..., object], saved: tuple[Any, ...]) -> Iterator[Any]:
+    def time_calls(count: int) -> float:
+        arguments = copy.deepcopy(saved)
+        start = time.perf_counter()
+        for _ in range(count):
+            function(*arguments)
+        return (time.perf_counter() - start) / count
+
+    yield function(*copy.deepcopy(saved))
+    seconds = min(time_calls(1) for _ in range(3))
+    count = int(ROUND_SECONDS / seconds) if seconds < ROUND_SECONDS / 100 else 1
+    while True:
+        time.sleep(PAUSE_SECONDS)
+        time_calls(count)
+        yield time_calls(count)
+
+
+if __name__ == "__main__":
+    for _, reply in zip(sys.stdin.buffer, answer(*load(*sys.argv[1:])), strict=False):
+        pickle.dump(reply, sys.stdout.buffer)
+        sys.stdout.buffer.flush()

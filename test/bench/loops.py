@@ -1,0 +1,73 @@
+"""Ordinary loops: the programs in `Inputs/`, under Kin and under Numba."""
+
+import pickle
+import re
+import statistics
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba_peer import LAYERS
+from suite import Rows, Settings
+from table import Row
+
+PROBE = Path(__file__).with_name("loop_probe.py")
+FILES = sorted(Path(__file__).with_name("Inputs").glob("*.py"))
+
+# What the rows that have run found, for their mean.
+measured: dict[str, Row] = {}
+
+
+@contextmanager
+def start(settings: Settings, peer: str, path: Path, name: str) -> Iterator[Any]:
+    """Yields the function that gives the result, and then the time of each round."""
+    command = [str(settings.bin / "kin-python"), str(PROBE), peer, path.stem, name]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as child:
+
+        def ask() -> object:
+            assert child.stdin and child.stdout
+            child.stdin.write(b"\n")
+            child.stdin.flush()
+            return pickle.load(child.stdout)
+
+        yield ask
+
+
+def measure(settings: Settings, path: Path, name: str) -> Row:
+    is_parallel = f"(parallel=True)\ndef {name}(" in path.read_text()
+    peers = ["kin", *(LAYERS if is_parallel else ["omp"])]
+    with ExitStack() as stack:
+        asks = [stack.enter_context(start(settings, p, path, name)) for p in peers]
+        ours, *theirs = (ask() for ask in asks)
+        np.testing.assert_allclose(ours, theirs[0], rtol=1e-6, err_msg=name)
+        rounds = [[ask() for ask in asks] for _ in range(settings.rounds)]
+    kin, *times = map(statistics.median, zip(*rounds, strict=True))
+    best, layer = min(zip(times, peers[1:], strict=True))
+    form = f"Numba on {LAYERS[layer]}" if is_parallel else "Numba"
+    measured[name] = Row(f"`{name}`", kin, best, form, 0.9)
+    return measured[name]
+
+
+PROGRAMS = {
+    name: path
+    for path in FILES
+    for name in re.findall(r"^    (\w+): ", path.read_text().split("PROGRAMS")[1], re.M)
+}
+
+
+def measure_mean(settings: Settings) -> Row:
+    rows = [measured.get(n) or measure(settings, p, n) for n, p in PROGRAMS.items()]
+    kin = statistics.geometric_mean(row.kin for row in rows)
+    peer = statistics.geometric_mean(row.peer for row in rows)
+    return Row(f"the geometric mean of {len(rows)} programs", kin, peer, "Numba", 2.0)
+
+
+ROWS: Rows = {
+    f"loop_{name}": partial(measure, path=path, name=name)
+    for name, path in PROGRAMS.items()
+} | {"loops": measure_mean}
