@@ -147,8 +147,11 @@ void PollInserter::stripMine(scf::ForOp loop, int64_t chunk) {
 
   b.setInsertionPointToStart(chunks.getBeforeBody());
   ValueRange carried = chunks.getBeforeArguments();
-  Value stop = b.min(
-      b.add(b.min(carried[0], b.index(INT64_MAX - span)), b.index(span)), end);
+  // From a small start, no run could last until the counter overflows.
+  Value start = carried[0];
+  if (getConstantIntValue(initial[0]).value_or(INT64_MAX) > INT32_MAX)
+    start = b.min(start, b.index(INT64_MAX - span));
+  Value stop = b.min(b.add(start, b.index(span)), end);
   loop->moveBefore(b.getBlock(), b.getInsertionPoint());
   loop.setLowerBound(carried[0]);
   loop.setUpperBound(stop);

@@ -1,6 +1,7 @@
 add_kin_library(KinParallelize
   Blocks.cpp
   Fission.cpp
+  Forwarding.cpp
   Independence.cpp
   LaneChoice.cpp
   Lanes.cpp
@@ -9,6 +10,7 @@ add_kin_library(KinParallelize
   Promotion.cpp
   ScheduleLoops.cpp
   Selection.cpp
+  UnrollAndJam.cpp
   VersionLoops.cpp
 
   LINK_LIBS KinMapRules KinVectorize

@@ -22,7 +22,7 @@ using cpu::CPUDialect;
 // Costs are in issue slots, of which a cycle has about four.
 
 /// The trips of a loop whose bounds only the run can tell.
-static constexpr double kAssumedTrips = 48;
+static constexpr double kAssumedTrips = 48, kWindowTrips = 16;
 static constexpr double kCallCost = 200;
 /// A trip that adds to a float takes at least the latency of that addition.
 static constexpr double kRecurrenceCost = 12;
@@ -52,7 +52,18 @@ static double getTrips(Operation *loop) {
   auto plain = dyn_cast<scf::ForOp>(loop);
   std::optional<uint64_t> trips =
       plain ? getConstantTrips(plain) : std::nullopt;
-  return trips ? static_cast<double>(*trips) : kAssumedTrips;
+  if (trips)
+    return static_cast<double>(*trips);
+  // Both ends of a window, or of a tile, move with the loop around it.
+  auto outer = loop->getParentOfType<LoopLikeOpInterface>();
+  auto moves = [&](Value bound) {
+    return !isDefinedOutside(bound, outer) &&
+           !bound.getDefiningOp<memref::LoadOp>();
+  };
+  return plain && outer && moves(plain.getLowerBound()) &&
+                 moves(plain.getUpperBound())
+             ? kWindowTrips
+             : kAssumedTrips;
 }
 
 static double getOpCost(Operation *op) {
@@ -294,6 +305,14 @@ static bool isSimpleReduction(scf::ForOp loop) {
          });
 }
 
+Obstacle kin::describeRecurrence(scf::ForOp loop, StringRef reason) {
+  for (Value variable : loop.getRegionIterArgs())
+    if (auto why = dyn_cast<NameLoc>(variable.getLoc());
+        why && why.getName() == kForwardedName)
+      return {why.getChildLoc(), kForwardedName.str()};
+  return {loop.getLoc(), reason.str()};
+}
+
 static LaneChoice chooseSkips(scf::ForOp loop, const HardwareNode &cpu,
                               LaneChoice scalar) {
   Builder types(loop);
@@ -315,8 +334,7 @@ static LaneChoice chooseSkips(scf::ForOp loop, const HardwareNode &cpu,
                 (scalar.cost * kUnskippedShare);
   if (cost * kMinGain < scalar.cost && getTrips(loop) >= kAssumedTrips)
     return {LaneChoice::Skips, width, cost, scalar.cost};
-  scalar.obstacle = {loop.getLoc(),
-                     "each iteration needs a value from the one before"};
+  scalar.obstacle = describeRecurrence(loop);
   return scalar;
 }
 
@@ -325,12 +343,13 @@ LaneChoice LaneChooser::decide(Operation *loop) {
   for (Region &region : loop->getRegions())
     scalar.cost += getScalarCost(region.front());
   scalar.cost = scalar.scalarCost = std::max(scalar.cost + 1, getLatency(loop));
-  auto stayScalar = [&](const Twine &reason) {
-    scalar.obstacle = {loop->getLoc(), reason.str()};
+  auto stayScalar = [&](const Obstacle &obstacle) {
+    scalar.obstacle = obstacle;
     return scalar;
   };
   if (isa<scf::WhileOp>(loop))
-    return stayScalar("its trips are not known when it starts");
+    return stayScalar(
+        {loop->getLoc(), "its trips are not known when it starts"});
   auto plain = dyn_cast<scf::ForOp>(loop);
   if (plain) {
     scalar.obstacle = findObstacle(plain);
@@ -348,12 +367,13 @@ LaneChoice LaneChooser::decide(Operation *loop) {
     if (isSimpleReduction(plain)) {
       scalar.cost = scalar.scalarCost =
           (getScalarCost(*plain.getBody()) + 1) / kReductionGain;
-      return stayScalar("it is a simple reduction, which is left to LLVM");
+      return stayScalar(
+          {loop->getLoc(), "it is a simple reduction, which is left to LLVM"});
     }
     if (isSelection(plain))
       return chooseSkips(plain, cpu, scalar);
     if (!mayRunAhead(plain, *fission, analysis))
-      return stayScalar("each iteration needs a value from the one before");
+      return stayScalar(describeRecurrence(plain));
   }
   SmallVector<Type> leading = {IndexType::get(loop->getContext())};
   for (Value term : fission ? fission->getPassed() : ArrayRef<Value>())
@@ -388,12 +408,13 @@ LaneChoice LaneChooser::decide(Operation *loop) {
   if (lanes.cost * kMinGain < scalar.cost)
     return lanes;
   if (fission)
-    return stayScalar("each iteration needs a value from the one before");
+    return stayScalar(describeRecurrence(plain));
   bool hasInnerLanes = containsOpIf(loop->getRegion(0), [&](Operation *op) {
     return isLoop(op) && choose(op).kind != LaneChoice::Scalar;
   });
-  return stayScalar(hasInnerLanes ? "lanes pay better in an inner loop"
-                                  : "lanes would mostly gather, or wait");
+  return stayScalar(
+      {loop->getLoc(), hasInnerLanes ? "lanes pay better in an inner loop"
+                                     : "lanes would mostly gather, or wait"});
 }
 
 LaneChoice LaneChooser::choose(Operation *loop) {

@@ -4,6 +4,7 @@
 
 #include "Analysis/ViewSources.h"
 #include "Codegen/Maps/Overlap.h"
+#include "Transforms/Simplify/RangeFolds.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -71,21 +72,22 @@ static Value areSameView(Emitter &b, Value first, Value second) {
 /// Compares the terms that are added with those that are subtracted. Of one
 /// variable on each side, that cannot overflow.
 static Value isNonNegative(Emitter &b, const Polynomial &p) {
-  auto constant = static_cast<int64_t>(p.getConstant());
-  Value sides[] = {b.index(0), b.index(0)};
+  Polynomial added, subtracted;
   for (const Polynomial::Term &term : p.getTerms()) {
-    Value product = b.index(static_cast<int64_t>(abs(term.coefficient)));
+    Polynomial product = abs(term.coefficient);
     for (Value factor : term.factors)
-      product = b.mul(b.castInteger(factor, b.getIndexType()), product);
-    Value &side = sides[term.coefficient < 0];
-    side = b.add(product, side);
+      product = product * Polynomial::variable(factor);
+    Polynomial &side = term.coefficient < 0 ? subtracted : added;
+    side = side + product;
   }
-  auto [added, subtracted] = sides;
-  if (constant == -1)
-    return b.less(subtracted, added);
-  if (isZeroInteger(subtracted))
-    return b.compare(Predicate::sge, added, -constant);
-  return b.compare(Predicate::sge, b.add(added, b.index(constant)), subtracted);
+  bool isStrict = p.getConstant() == -1;
+  if (subtracted == 0 && !isStrict)
+    subtracted = -p.getConstant();
+  else if (!isStrict)
+    added = added + p.getConstant();
+  Value left = emitPolynomial(b, added);
+  return b.compare(isStrict ? Predicate::sgt : Predicate::sge, left,
+                   emitPolynomial(b, subtracted));
 }
 
 /// Whether `clause` says more than one of `others` does, or is the first to.

@@ -42,6 +42,8 @@ struct Scheduler {
   void decide(Operation *loop, std::optional<Obstacle> noThreads,
               Operation *vectorized);
   std::optional<Obstacle> findThreadObstacle(Operation *loop);
+  void say(Operation *loop, const Twine &yes, const Twine &no,
+           const std::optional<Obstacle> &obstacle);
   void report(const Decision &decision,
               const std::optional<Obstacle> &noThreads);
   void apply(const Decision &decision);
@@ -52,6 +54,8 @@ struct Scheduler {
   LaneChooser chooser{cpu, analysis};
   /// Outer loops come first.
   SmallVector<Decision> decisions{};
+  /// The copies of one loop mostly have the same remarks.
+  DenseSet<std::pair<Location, StringAttr>> said{};
 };
 } // namespace
 
@@ -79,11 +83,11 @@ std::optional<Obstacle> Scheduler::findThreadObstacle(Operation *op) {
   if (!loop)
     return std::nullopt;
   if (Value variable = findUnreduced(loop))
-    return Obstacle{loc,
-                    isa<FloatType>(variable.getType())
-                        ? "each iteration needs a float from the one "
-                          "before, and regrouping would change its bits"
-                        : "each iteration needs a value from the one before"};
+    return isa<FloatType>(variable.getType())
+               ? describeRecurrence(
+                     loop, "each iteration needs a float from the one before, "
+                           "and regrouping would change its bits")
+               : describeRecurrence(loop);
   if (mayFail(*loop.getBody()) &&
       !LoopAccesses(loop, analysis).isFailureInvisible()) {
     loop.walk([&](CheckOp check) { loc = check.getLoc(); });
@@ -96,13 +100,16 @@ std::optional<Obstacle> Scheduler::findThreadObstacle(Operation *op) {
   return std::nullopt;
 }
 
-static void say(Operation *loop, const Twine &yes, const Twine &no,
-                const std::optional<Obstacle> &obstacle) {
+void Scheduler::say(Operation *loop, const Twine &yes, const Twine &no,
+                    const std::optional<Obstacle> &obstacle) {
   std::string text =
       obstacle ? (no + ": " + obstacle->reason).str() : yes.str();
-  InFlightDiagnostic said = emitRemark(loop->getLoc(), "the loop " + text);
+  if (!said.insert({loop->getLoc(), StringAttr::get(loop->getContext(), text)})
+           .second)
+    return;
+  InFlightDiagnostic remark = emitRemark(loop->getLoc(), "the loop " + text);
   if (obstacle && obstacle->loc != loop->getLoc())
-    said.attachNote(obstacle->loc) << "the obstacle is here";
+    remark.attachNote(obstacle->loc) << "the obstacle is here";
 }
 
 void Scheduler::report(const Decision &decision,

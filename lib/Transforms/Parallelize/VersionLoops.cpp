@@ -172,31 +172,54 @@ LogicalResult Versioner::analyze(LoopLikeOpInterface loop, Ranges &ranges,
 
 /// Makes `loop` the fast copy. It may be replaced.
 LogicalResult Versioner::optimize(Operation *&loop, LoopTest &test) {
-  Ranges ranges(loop);
-  foldRanges(loop, ranges);
-  test.assumptions = ranges.getAssumptions();
+  {
+    Ranges ranges(loop);
+    foldRanges(loop, ranges);
+    test.assumptions = ranges.getAssumptions();
+  }
   if (isElementLoop(loop))
     return success();
 
-  // What this test shows of the inner loops saves them one of their own.
-  SmallVector<scf::ForOp> plainLoops;
-  loop->walk([&](scf::ForOp inner) {
-    if (isOwnLoop(inner) && !isElementCode)
-      plainLoops.push_back(inner);
-  });
-  if (isPrange(loop) &&
-      failed(analyze(cast<LoopLikeOpInterface>(loop), ranges, test)))
-    return failure();
-  for (scf::ForOp inner : llvm::reverse(plainLoops))
-    (void)analyze(inner, ranges, test);
-
-  for (scf::ForOp inner : plainLoops) {
-    // The addresses of its elements must be outside it first.
-    hoistInvariants(inner);
-    bool isOuter = inner == loop;
-    scf::ForOp promoted = promoteElements(inner, analysis, test);
-    loop = isOuter ? promoted : loop;
+  // A trusted loop's conflicts must be found as the program wrote them.
+  if (isPrange(loop)) {
+    Ranges ranges(loop);
+    ranges.assume(test.assumptions);
+    if (failed(analyze(cast<LoopLikeOpInterface>(loop), ranges, test)))
+      return failure();
   }
+
+  // What this test shows of the inner loops saves them one of their own.
+  auto findPlainLoops = [&] {
+    SmallVector<scf::ForOp> loops;
+    loop->walk([&](scf::ForOp inner) {
+      if (isOwnLoop(inner) && !isElementCode)
+        loops.push_back(inner);
+    });
+    return loops;
+  };
+  // Inner loops come first, so none that is erased is visited later.
+  for (scf::ForOp inner : findPlainLoops()) {
+    hoistInvariants(inner);
+    unrollAndJam(inner, analysis, test);
+  }
+  SmallVector<scf::ForOp> plainLoops = findPlainLoops();
+  auto rewriteEach = [&](auto rewrite) {
+    for (scf::ForOp &inner : plainLoops) {
+      // The addresses of its elements must be outside it first.
+      hoistInvariants(inner);
+      bool isOuter = inner == loop;
+      inner = rewrite(inner, analysis, test);
+      loop = isOuter ? inner : loop;
+    }
+  };
+  rewriteEach(forwardStores);
+  {
+    Ranges ranges(loop);
+    ranges.assume(test.assumptions);
+    for (scf::ForOp inner : llvm::reverse(plainLoops))
+      (void)analyze(inner, ranges, test);
+  }
+  rewriteEach(promoteElements);
   if (isPrange(loop) && loop->hasAttr(CPUDialect::kPrivatizableAttrName))
     loop = makePlain(cast<scf::ParallelOp>(loop));
   return success();

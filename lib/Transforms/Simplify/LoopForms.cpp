@@ -175,6 +175,38 @@ static LogicalResult dropUnchanged(scf::ForOp loop, PatternRewriter &rewriter) {
   return failure();
 }
 
+/// Whether `value` is a loop's variable, or `depth` ops or fewer away from one.
+static bool isNearVariable(Value value, unsigned depth = 2) {
+  if (Operation *op = value.getDefiningOp())
+    return depth > 0 && llvm::any_of(op->getOperands(), [&](Value operand) {
+             return isNearVariable(operand, depth - 1);
+           });
+  auto loop = dyn_cast<scf::ForOp>(value.getParentBlock()->getParentOp());
+  return loop && value != loop.getInductionVar();
+}
+
+/// `min(min(x, a), b)` is `min(x, min(a, b))`, which waits less for a loop's
+/// variable `x`.
+template <typename Op>
+static LogicalResult shortenRecurrence(Op outer, PatternRewriter &rewriter) {
+  for (unsigned side : {0, 1}) {
+    auto inner = outer->getOperand(side).template getDefiningOp<Op>();
+    Value other = outer->getOperand(1 - side);
+    if (!inner || !inner->hasOneUse() ||
+        inner->getBlock() != outer->getBlock() || isNearVariable(other))
+      continue;
+    Value late = inner.getLhs(), early = inner.getRhs();
+    if (!isNearVariable(late))
+      std::swap(late, early);
+    if (!isNearVariable(late) || isNearVariable(early))
+      continue;
+    rewriter.replaceOpWithNewOp<Op>(
+        outer, late, Op::create(rewriter, inner.getLoc(), early, other));
+    return success();
+  }
+  return failure();
+}
+
 FrozenRewritePatternSet kin::getLoopPatterns(MLIRContext *context) {
   RewritePatternSet patterns(context);
   populateVettedCanonicalizations(patterns);
@@ -191,6 +223,8 @@ FrozenRewritePatternSet kin::getLoopPatterns(MLIRContext *context) {
   patterns.add(dropRoundTrip);
   patterns.add(divideByShifting);
   patterns.add(matchExtreme);
+  patterns.add(shortenRecurrence<arith::MinSIOp>);
+  patterns.add(shortenRecurrence<arith::MaxSIOp>);
   patterns.add(countInIndex);
   patterns.add(substituteInduction);
   patterns.add(dropUnchanged);

@@ -2,7 +2,6 @@
 
 #include "Transforms/Simplify/RangeFolds.h"
 
-#include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -163,22 +162,26 @@ void RangeFolder::widen(Operation *extension) {
   Polynomial p = expandPolynomial(narrow);
   auto isWide = [&](Value x) { return x.getType() == wide.getType(); };
   if (llvm::none_of(p.getVariables(), isWide) ||
-      abs(p.getConstant()) > INT32_MAX ||
-      llvm::any_of(
-          p.getTerms(),
-          [](auto &term) { return abs(term.coefficient) > INT32_MAX; }) ||
       !prove(extension, Trust::Anything,
              [&](Prover &prover) { return prover.isUnwrapped(narrow); }))
     return;
   Emitter b(extension);
-  Value sum = b.index(static_cast<int64_t>(p.getConstant()));
+  wide.replaceAllUsesWith(emitPolynomial(b, p));
+}
+
+Value kin::emitPolynomial(Emitter &b, const Polynomial &p) {
+  auto wrap = [&](const DynamicAPInt &number) {
+    DynamicAPInt half = -DynamicAPInt(INT64_MIN);
+    return b.index(static_cast<int64_t>(mod(number + half, half * 2) - half));
+  };
+  Value sum = wrap(p.getConstant());
   for (const Polynomial::Term &term : p.getTerms()) {
-    Value product = b.index(static_cast<int64_t>(term.coefficient));
+    Value product = wrap(term.coefficient);
     for (Value factor : term.factors)
-      product = b.mul(b.castInteger(factor, wide.getType()), product);
+      product = b.mul(b.castInteger(factor, b.getIndexType()), product);
     sum = b.add(product, sum);
   }
-  wide.replaceAllUsesWith(sum);
+  return sum;
 }
 
 bool kin::hasIndexTests(Operation *root) {

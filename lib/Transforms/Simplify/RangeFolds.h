@@ -4,8 +4,12 @@
 #define KIN_TRANSFORMS_SIMPLIFY_RANGEFOLDS_H
 
 #include "Analysis/Ranges.h"
+#include "Codegen/Emitter.h"
 
 namespace mlir::kin {
+
+/// `p` as an `index`, modulo 2^64.
+Value emitPolynomial(Emitter &b, const Polynomial &p);
 
 /// Whether `root` checks an index, or wraps one that may be negative.
 bool hasIndexTests(Operation *root);

@@ -29,10 +29,30 @@ func.func @shift(%a: memref<?xf32>, %b: memref<?xf32>, %n: index) {
 // CHECK:         } {kin_cpu.dependence = loc("an iteration may read an element that another writes"
 func.func @recurrence(%a: memref<64xf32>) {
   %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c64 = arith.constant 64 : index
+  scf.for %i = %c2 to %c64 step %c1 {
+    %j = arith.subi %i, %c2 : index
+    %x = memref.load %a[%j] : memref<64xf32>
+    memref.store %x, %a[%i] : memref<64xf32>
+  }
+  return
+}
+
+// -----
+
+// CHECK-LABEL: func.func @forwarded(
+// CHECK:         scf.for {{.*}} iter_args(%[[LEFT:.*]] =
+// CHECK-NEXT:      %[[X:.*]] = arith.mulf %[[LEFT]], %[[LEFT]]
+// CHECK-NEXT:      memref.store %[[X]]
+// CHECK-NEXT:      scf.yield %[[X]]
+func.func @forwarded(%a: memref<64xf32>) {
+  %c1 = arith.constant 1 : index
   %c64 = arith.constant 64 : index
   scf.for %i = %c1 to %c64 step %c1 {
     %j = arith.subi %i, %c1 : index
-    %x = memref.load %a[%j] : memref<64xf32>
+    %left = memref.load %a[%j] : memref<64xf32>
+    %x = arith.mulf %left, %left : f32
     memref.store %x, %a[%i] : memref<64xf32>
   }
   return
@@ -97,5 +117,35 @@ func.func @collision(%a: memref<64xf32>) {
     // expected-error @below {{each stores to an element that a neighbour reads}}
     memref.store %x, %a[%i] : memref<64xf32>
   } {kin.prange = "trusted"}
+  return
+}
+
+// -----
+
+// CHECK-LABEL: func.func @column_sums(
+// CHECK:         scf.for {{.*}} step %c4 {
+// CHECK:           scf.if
+// CHECK:             scf.for
+// CHECK-NEXT:          memref.load %arg1
+// CHECK-NOT:           memref.store
+// CHECK-COUNT-4:       arith.addf
+// CHECK-NEXT:          memref.store
+// CHECK-NEXT:        } {kin_cpu.independent}
+// CHECK-NEXT:      } else {
+// CHECK:             arith.addf
+// CHECK-NOT:         arith.addf
+// CHECK:           } {kin_cpu.independent}
+func.func @column_sums(%a: memref<?x64xf32>, %sums: memref<64xf32>, %rows: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c64 = arith.constant 64 : index
+  scf.for %i = %c0 to %rows step %c1 {
+    scf.for %j = %c0 to %c64 step %c1 {
+      %sum = memref.load %sums[%j] : memref<64xf32>
+      %x = memref.load %a[%i, %j] : memref<?x64xf32>
+      %more = arith.addf %sum, %x : f32
+      memref.store %more, %sums[%j] : memref<64xf32>
+    }
+  }
   return
 }
