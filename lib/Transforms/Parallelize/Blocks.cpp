@@ -3,8 +3,7 @@
 // The trips are cut into blocks whose size does not depend on the threads:
 //
 //   scf.for %i = 0 to %n {           scf.parallel (%block) {kin_cpu.blocks} {
-//     body(%i)                 =>      scf.for %i = the block's trips {
-//     body(%i) }
+//     body(%i)                 =>      scf.for %i = its trips { body(%i) }
 //   }                                }
 //
 // Each block reduces from the identity, into a variable or a copy of an array,
@@ -153,6 +152,26 @@ static Value countCopies(Emitter &b, Value trips, Value cost,
   return b.both(count, b.index(-2));
 }
 
+/// Combines each block's results into `totals`, and frees them.
+static Values mergePartials(Emitter &b, Value numBlocks, ValueRange totals,
+                            ValueRange partials,
+                            ArrayRef<ReductionKind> kinds) {
+  Values results = b.forLoop(
+      b.index(0), numBlocks, b.index(1), totals,
+      [&](Value block, ValueRange carried) {
+        Values next;
+        for (auto [total, array, kind] :
+             llvm::zip_equal(carried, partials, kinds))
+          next.push_back(
+              combine(b, kind, total, memref::LoadOp::create(b, array, block)));
+        return next;
+      });
+  settle(results.front().getDefiningOp(), /*staysScalar=*/true);
+  for (Value array : partials)
+    memref::DeallocOp::create(b, array);
+  return results;
+}
+
 SmallVector<scf::ForOp, 2> kin::emitBlocks(scf::ForOp loop, Value cost,
                                            int64_t width) {
   Emitter b(loop);
@@ -195,17 +214,24 @@ SmallVector<scf::ForOp, 2> kin::emitBlocks(scf::ForOp loop, Value cost,
     kinds.push_back(*matchReduction(loop, number));
   for (PrivateArray &own : arrays)
     own.allocate(b, numBlocks);
-  auto blocks = scf::ParallelOp::create(b, b.index(0), numBlocks, one,
-                                        loop.getInitArgs());
+  // The general lowering of `scf.reduce` would take longer to compile than the
+  // loop.
+  Values partials =
+      llvm::map_to_vector(loop.getResultTypes(), [&](Type type) -> Value {
+        return memref::AllocOp::create(
+            b, MemRefType::get(ShapedType::kDynamic, type), numBlocks);
+      });
+  auto blocks = scf::ParallelOp::create(b, b.index(0), numBlocks, one);
   blocks->setAttr(CPUDialect::kBlocksAttrName, b.getUnitAttr());
   blocks->setAttr(CPUDialect::kLanesAttrName, b.getI64IntegerAttr(1));
-  loop.replaceAllUsesWith(blocks);
+  if (!partials.empty())
+    loop.replaceAllUsesWith(
+        mergePartials(b, numBlocks, loop.getInitArgs(), partials, kinds));
   for (const PrivateArray &own : arrays)
     own.merge(b, numBlocks);
 
   // The last block also has the remainder.
-  blocks.getBody()->clear();
-  b.setInsertionPointToEnd(blocks.getBody());
+  b.setInsertionPoint(blocks.getBody()->getTerminator());
   Value block = blocks.getInductionVars().front(), next = b.add(block, one);
   for (const PrivateArray &own : arrays) {
     own.initialize(b, block);
@@ -217,12 +243,8 @@ SmallVector<scf::ForOp, 2> kin::emitBlocks(scf::ForOp loop, Value cost,
   loop.setUpperBound(end);
   for (auto [initial, kind] : llvm::zip_equal(loop.getInitArgsMutable(), kinds))
     initial.set(getIdentity(b, kind, initial.get().getType()));
-  auto reduce = scf::ReduceOp::create(b, loop.getResults());
-  loop->moveBefore(reduce);
-  for (auto [region, kind] : llvm::zip_equal(reduce.getReductions(), kinds)) {
-    b.setInsertionPointToEnd(&region.front());
-    scf::ReduceReturnOp::create(
-        b, combine(b, kind, region.getArgument(0), region.getArgument(1)));
-  }
+  loop->moveBefore(blocks.getBody()->getTerminator());
+  for (auto [result, array] : llvm::zip_equal(loop.getResults(), partials))
+    memref::StoreOp::create(b, result, array, block);
   return loops;
 }

@@ -3,8 +3,7 @@
 // A loop is optimized on assumptions about the values that it starts with, and
 // these become one test:
 //
-//   for i in range(n):            if n <= len(a), n < len(b), and a and b are
-//   apart:
+//   for i in range(n):            if a and b are long enough, and apart:
 //     a[i] = b[i + 1]       =>      for i in range(n): the same, with no checks
 //                                 else:
 //                                   the loop as it was
