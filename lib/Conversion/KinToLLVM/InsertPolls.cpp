@@ -3,8 +3,7 @@
 // A poll reads a word of its thread's, and calls the runtime only if that is
 // set. A tight loop polls between chunks of its trips:
 //
-//   scf.for %i = 0 to %n { ... }   =>   do { scf.for over the next chunk { ...
-//   }
+//   scf.for %i = 0 to %n { ... }   =>   do { scf.for over the next chunk
 //                                            poll } while there are trips left
 //
 // The pass runs after loops have got their lanes and threads, so that a poll,
@@ -24,6 +23,7 @@
 #include "Corrections/Corrections.h"
 #include "Runtime/Core/Interrupt.h"
 #include "mlir/Analysis/CallGraph.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SCCIterator.h"
 
 namespace mlir::kin {
@@ -45,8 +45,10 @@ namespace {
 struct PollInserter {
   int64_t plan(Operation *op);
   int64_t plan(Block &block);
+  Value emitIsRaised(Emitter &b);
   void emitPoll(Emitter &b);
   void stripMine(scf::ForOp loop, int64_t chunk);
+  void pollOutside(scf::WhileOp loop);
   void run(bool isRecursive);
 
   FunctionOpInterface function;
@@ -59,7 +61,7 @@ struct PollInserter {
 };
 } // namespace
 
-void PollInserter::emitPoll(Emitter &b) {
+Value PollInserter::emitIsRaised(Emitter &b) {
   Type i32 = b.getI32Type(), pointer = getPointerType(b);
   if (!address) {
     Block &entry = function.front();
@@ -72,9 +74,13 @@ void PollInserter::emitPoll(Emitter &b) {
   Value word = LLVM::LoadOp::create(b, i32, address, /*alignment=*/0,
                                     /*isVolatile=*/true);
   Value isRaised = b.compare(Emitter::Predicate::ne, word, 0);
-  b.ifThen(LLVM::ExpectOp::create(b, isRaised, b.boolean(false)), [&] {
+  return LLVM::ExpectOp::create(b, isRaised, b.boolean(false));
+}
+
+void PollInserter::emitPoll(Emitter &b) {
+  b.ifThen(emitIsRaised(b), [&] {
     LLVM::LLVMFuncOp poll =
-        declareRuntimeFunction(b, symbols, "kin_poll", i32, {});
+        declareRuntimeFunction(b, symbols, "kin_poll", b.getI32Type(), {});
     // The loop may keep its arrays' elements in registers across the call.
     auto none = LLVM::ModRefInfo::NoModRef;
     poll.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
@@ -161,6 +167,38 @@ void PollInserter::stripMine(scf::ForOp loop, int64_t chunk) {
                            concatValues(stop, loop.getResults()));
 }
 
+/// A call clobbers every vector register, so even a rare one makes a loop
+/// spill. This leaves `loop` for the call, and then enters it again.
+void PollInserter::pollOutside(scf::WhileOp loop) {
+  scf::ConditionOp test = loop.getConditionOp();
+  Value goesOn = test.getCondition();
+  Emitter b(test);
+  test.getConditionMutable().assign(b.both(goesOn, b.negate(emitIsRaised(b))));
+  test.getArgsMutable().append(goesOn);
+  loop.getAfterBody()->addArgument(goesOn.getType(), goesOn.getLoc());
+
+  b.setInsertionPoint(loop);
+  Values passed(test.getArgs());
+  auto outer = scf::WhileOp::create(b, loop.getResultTypes(), loop.getInits(),
+                                    nullptr, nullptr);
+  b.setInsertionPointToStart(outer.getBeforeBody());
+  emitPoll(b);
+  auto inner = scf::WhileOp::create(b, ValueRange(passed).getTypes(),
+                                    outer.getBeforeArguments());
+  inner.getBefore().takeBody(loop.getBefore());
+  inner.getAfter().takeBody(loop.getAfter());
+  scf::ConditionOp::create(b, inner.getResults().back(),
+                           inner.getResults().drop_back());
+
+  b.setInsertionPointToStart(outer.getAfterBody());
+  IRMapping mapping;
+  mapping.map(inner.getAfterArguments().drop_back(), outer.getAfterArguments());
+  for (Operation &op : *inner.getAfterBody())
+    b.clone(op, mapping);
+  loop.replaceAllUsesWith(outer);
+  loop.erase();
+}
+
 void PollInserter::run(bool isRecursive) {
   plan(function);
   auto pollAtEnd = [&](Block &block) {
@@ -170,6 +208,9 @@ void PollInserter::run(bool isRecursive) {
   for (auto [loop, chunk] : polled) {
     if (chunk > 1)
       stripMine(cast<scf::ForOp>(loop), chunk);
+    else if (isa<scf::WhileOp>(loop) &&
+             llvm::any_of(loop->getResultTypes(), llvm::IsaPred<VectorType>))
+      pollOutside(cast<scf::WhileOp>(loop));
     else
       pollAtEnd(loop->getRegions().back().front());
   }

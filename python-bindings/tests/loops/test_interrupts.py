@@ -162,3 +162,19 @@ def test_other_threads_carry_on():
 def test_a_shipped_library_has_no_polls():
     module = kin.Module.parse(add_up.inspect("kin", "(int64,)"))
     assert b"interrupted" not in module.emit("llvm")
+
+
+def test_a_loop_on_lanes_resumes_after_a_handler():
+    @kin.vectorize
+    def count_down(x):
+        total = 0.0
+        while x > 0:
+            total, x = total + x, x - 1
+        return total
+
+    x = 2e6 + np.arange(64)
+    count_down(np.ones(64))
+    calls = []
+    with alarms(lambda: calls.append(None)):
+        while len(calls) < 10:
+            np.testing.assert_array_equal(count_down(x), x * (x + 1) / 2)
