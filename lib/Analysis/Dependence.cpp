@@ -8,11 +8,6 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-static Polynomial toPolynomial(OpFoldResult bound) {
-  std::optional<int64_t> constant = getConstantIntValue(bound);
-  return constant ? *constant : asPolynomial(cast<Value>(bound));
-}
-
 DependenceTest::DependenceTest(LoopLikeOpInterface loop, Ranges &ranges)
     : loop(loop), ranges(ranges), counter(*loop.getSingleInductionVar()),
       step(toPolynomial(*loop.getSingleStep())) {}

@@ -5,8 +5,7 @@
 // above, all that the other touches in any later one. For a[i*n + j], with j up
 // to n:
 //
-//   the most in iteration i is i*n + n - 1, and the least after it is (i +
-//   1)*n.
+//   the most in iteration i is i*n + n - 1, and the least after it (i + 1)*n.
 //
 // Unlike a test on affine maps, it allows for products of sizes.
 //

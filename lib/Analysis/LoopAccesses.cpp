@@ -16,15 +16,23 @@ Operation *kin::findAllocation(Value array) {
   return isa_and_present<memref::AllocOp, memref::AllocaOp>(op) ? op : nullptr;
 }
 
+bool kin::isSameElement(Operation *op, Operation *access) {
+  return getAccessedMemRef(op) == getAccessedMemRef(access) &&
+         llvm::equal(getAccessIndices(op), getAccessIndices(access));
+}
+
+Polynomial kin::toPolynomial(OpFoldResult bound) {
+  std::optional<int64_t> constant = getConstantIntValue(bound);
+  return constant ? *constant : asPolynomial(cast<Value>(bound));
+}
+
 /// What is known of the elements of a subview, as subscripts of its source.
 static void takeSubscripts(memref::SubViewOp view, ArrayAccess &access) {
   for (auto [offset, size] :
        llvm::zip_equal(view.getMixedOffsets(), view.getMixedSizes())) {
     std::optional<Polynomial> &subscript = access.subscripts.emplace_back();
-    if (!isOneInteger(size))
-      continue;
-    std::optional<int64_t> constant = getConstantIntValue(offset);
-    subscript = constant ? *constant : asPolynomial(cast<Value>(offset));
+    if (isOneInteger(size))
+      subscript = toPolynomial(offset);
   }
 }
 

@@ -38,8 +38,14 @@ private:
   void add(ArrayAccess access, Operation *loop);
 };
 
+/// `asPolynomial`, of what may be an attribute.
+Polynomial toPolynomial(OpFoldResult bound);
+
 /// The op that allocated the memory that `array` is a view of, or null.
 Operation *findAllocation(Value array);
+
+/// Whether `op` has the array and the indices of `access`, a load or a store.
+bool isSameElement(Operation *op, Operation *access);
 
 /// Whether `value` is defined outside `op`.
 inline bool isDefinedOutside(Value value, Operation *op) {

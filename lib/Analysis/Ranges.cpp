@@ -2,6 +2,7 @@
 
 #include "Analysis/Ranges.h"
 
+#include "Analysis/LoopAccesses.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -19,7 +20,7 @@ static constexpr unsigned kMaxConditionDepth = 6;
 //===----------------------------------------------------------------------===//
 
 bool Ranges::isInvariant(Value value) const {
-  return scope && !scope->isAncestor(value.getParentBlock()->getParentOp());
+  return scope && isDefinedOutside(value, scope);
 }
 
 void Ranges::assume(const Assumptions &more) { assumptions.append(more); }
@@ -282,6 +283,16 @@ bool Prover::holds(Value condition, bool expected, unsigned depth) {
       return operandIs(0, expected) && operandIs(1, expected);
     return tryEach(2, [&](size_t side) { return operandIs(side, expected); });
   });
+}
+
+bool kin::hasSignedIndex(scf::ForOp loop) {
+  return !loop.getUnsignedCmp() && loop.getInductionVar().getType().isIndex();
+}
+
+bool kin::spansAtMost(scf::ForOp loop, int64_t span, Ranges &ranges) {
+  return Prover(ranges, loop->getBlock())
+      .isNonNegative(asPolynomial(loop.getLowerBound()) + span -
+                     asPolynomial(loop.getUpperBound()));
 }
 
 std::optional<std::pair<Value, Value>> kin::matchWrappedIndex(Value position) {

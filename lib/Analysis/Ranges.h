@@ -20,6 +20,7 @@
 #define KIN_ANALYSIS_RANGES_H
 
 #include "Analysis/Assumptions.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Block.h"
 
 namespace mlir::kin {
@@ -129,6 +130,12 @@ private:
   SmallVector<Value> unwrapping;
   int budget;
 };
+
+/// Whether `loop` counts in `index`, and compares that as signed.
+bool hasSignedIndex(scf::ForOp loop);
+
+/// Whether the bounds of such a loop are proven to be at most `span` apart.
+bool spansAtMost(scf::ForOp loop, int64_t span, Ranges &ranges);
 
 /// If `position` is `index + size` for a negative `index`, and otherwise
 /// `index`, returns those two.

@@ -102,11 +102,6 @@ std::optional<ReductionKind> kin::matchReduction(scf::ForOp loop,
   return isKept ? kind : std::nullopt;
 }
 
-static bool isSameElement(Operation *load, Operation *store) {
-  return getAccessedMemRef(load) == getAccessedMemRef(store) &&
-         llvm::equal(getAccessIndices(load), getAccessIndices(store));
-}
-
 Operation *kin::findUpdatedLoad(Operation *store) {
   if (!isa<memref::StoreOp>(store))
     return nullptr;

@@ -14,8 +14,9 @@ LogicalResult lowerHostFailures(ModuleOp module);
 
 // Its step in StackChecks.cpp.
 
-/// What the checks call for the lowest address that they allow.
+/// What code calls for the address of its thread's status.
 inline constexpr StringLiteral kStatusName = "kin_status";
+/// What the checks call for the lowest address that they allow.
 inline constexpr StringLiteral kStackLimitName = "kin_stack_limit";
 
 /// Adds a `kin.check` of the stack wherever the `llvm.func`s of `module` could

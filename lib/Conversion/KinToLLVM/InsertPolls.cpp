@@ -119,12 +119,8 @@ int64_t PollInserter::plan(Operation *op) {
 
   auto loop = dyn_cast<scf::ForOp>(op);
   std::optional<uint64_t> trips = loop ? getConstantTrips(loop) : std::nullopt;
-  bool isPlain = loop && !loop.getUnsignedCmp() &&
-                 loop.getInductionVar().getType().isIndex();
-  if (!trips && isPlain &&
-      Prover(ranges, op->getBlock())
-          .isNonNegative(asPolynomial(loop.getLowerBound()) + kShortTrips -
-                         asPolynomial(loop.getUpperBound())))
+  bool isPlain = loop && hasSignedIndex(loop);
+  if (!trips && isPlain && spansAtMost(loop, kShortTrips, ranges))
     trips = kShortTrips;
   int64_t chunk = kChunkCost / cost;
   if (trips && *trips < static_cast<uint64_t>(chunk))

@@ -71,24 +71,17 @@ static void sinkStore(scf::IfOp branch) {
   std::optional<Subscripts> subscripts = expandSubscripts(first, branch);
   if (!subscripts || subscripts != expandSubscripts(second, branch))
     return;
+  unsigned count = branch.getNumResults();
+  branch = addResults(branch, first.getValue().getType());
   Emitter b(branch);
-  auto wider = scf::IfOp::create(
-      b,
-      ValueRange(concatValues(branch.getResults(), first.getValue()))
-          .getTypes(),
-      branch.getCondition(), /*addThenBlock=*/false, /*addElseBlock=*/false);
-  memref::StoreOp::create(b, first.getLoc(), wider.getResults().back(),
+  b.setInsertionPointAfter(branch);
+  memref::StoreOp::create(b, first.getLoc(), branch.getResult(count),
                           first.getMemRef(), emitSubscripts(b, *subscripts))
       ->setDiscardableAttrs(first->getDiscardableAttrDictionary());
   for (memref::StoreOp store : {first, second}) {
-    store->getBlock()->getTerminator()->insertOperands(branch.getNumResults(),
-                                                       store.getValue());
+    store->getBlock()->getTerminator()->insertOperands(count, store.getValue());
     store.erase();
   }
-  wider.getThenRegion().takeBody(branch.getThenRegion());
-  wider.getElseRegion().takeBody(branch.getElseRegion());
-  branch.replaceAllUsesWith(wider.getResults().drop_back());
-  branch.erase();
 }
 
 /// What the first iteration would load. It may not load it at all, so the
@@ -159,7 +152,7 @@ static scf::ForOp forward(scf::ForOp loop, ArrayRef<ArrayAccess> all,
 
 scf::ForOp kin::forwardStores(scf::ForOp loop, AccessAnalysis &analysis,
                               LoopTest &test) {
-  if (loop.getUnsignedCmp() || !loop.getInductionVar().getType().isIndex())
+  if (!hasSignedIndex(loop))
     return loop;
   loop.getBody()->walk([&](scf::IfOp branch) {
     if (branch->getParentOfType<LoopLikeOpInterface>() == loop)

@@ -62,11 +62,6 @@ static bool isInBounds(memref::LoadOp load, scf::ForOp loop, Ranges &ranges) {
   return true;
 }
 
-static bool isSameElement(const ArrayAccess &access, memref::LoadOp load) {
-  return getAccessedMemRef(access.op) == load.getMemRef() &&
-         llvm::equal(getAccessIndices(access.op), load.getIndices());
-}
-
 static bool isOtherElement(const ArrayAccess &access, memref::LoadOp load,
                            Ranges &ranges) {
   Prover prover(ranges, access.op->getBlock());
@@ -99,7 +94,7 @@ static bool findOps(Element &element, scf::ForOp loop,
   bool isWritten = accesses.written.contains(load.getMemRef());
   bool isInInnerLoop = false;
   for (const ArrayAccess &access : accesses.arrays.lookup(load.getMemRef())) {
-    if (!isSameElement(access, load)) {
+    if (!isSameElement(access.op, load)) {
       if (isWritten && !isOtherElement(access, load, ranges))
         return false;
       continue;
@@ -120,6 +115,23 @@ static bool findOps(Element &element, scf::ForOp loop,
          (element.stores.empty() || !(isInInnerLoop || isMissed));
 }
 
+scf::IfOp kin::addResults(scf::IfOp branch, TypeRange types) {
+  Emitter b(branch);
+  SmallVector<Type> all(branch.getResultTypes());
+  llvm::append_range(all, types);
+  auto wider =
+      scf::IfOp::create(b, all, branch.getCondition(), /*addThenBlock=*/false,
+                        /*addElseBlock=*/false);
+  for (auto [own, taken] :
+       llvm::zip_equal(wider->getRegions(), branch->getRegions())) {
+    own.takeBody(taken);
+    scf::IfOp::ensureTerminator(own, b, branch.getLoc());
+  }
+  branch.replaceAllUsesWith(wider.getResults().drop_back(types.size()));
+  branch.erase();
+  return wider;
+}
+
 /// Replaces the loads of `element` in `block`, and returns the state at its
 /// end.
 static State forward(const Element &element, Block &block, State state) {
@@ -133,20 +145,12 @@ static State forward(const Element &element, Block &block, State state) {
     auto branch = dyn_cast<scf::IfOp>(op);
     if (!branch || !containsOpIf(op, isOwn))
       continue;
-    auto wider = scf::IfOp::create(
-        b, ValueRange(concatValues(op.getResults(), state)).getTypes(),
-        branch.getCondition(), /*addThenBlock=*/false, /*addElseBlock=*/false);
-    for (auto [own, taken] :
-         llvm::zip_equal(wider->getRegions(), op.getRegions())) {
-      own.takeBody(taken);
-      scf::IfOp::ensureTerminator(own, b, op.getLoc());
-      Operation *yield = own.front().getTerminator();
-      yield->insertOperands(op.getNumResults(),
-                            forward(element, own.front(), state));
-    }
-    op.replaceAllUsesWith(wider.getResults().drop_back(2));
-    state = {wider.getResult(op.getNumResults()), wider.getResults().back()};
-    op.erase();
+    unsigned count = branch.getNumResults();
+    branch = addResults(branch, ValueRange(state).getTypes());
+    for (Region &side : branch->getRegions())
+      side.front().getTerminator()->insertOperands(
+          count, forward(element, side.front(), state));
+    state = {branch.getResult(count), branch.getResult(count + 1)};
   }
   return state;
 }

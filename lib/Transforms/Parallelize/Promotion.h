@@ -8,6 +8,10 @@
 
 namespace mlir::kin {
 
+/// Replaces `branch` by one that also has results of these `types`. The caller
+/// must make each side yield them.
+scf::IfOp addResults(scf::IfOp branch, TypeRange types);
+
 /// If each iteration of `outer` updates the same row, does a few of them in one
 /// pass over that row. Adds to `test` what that rests on.
 void unrollAndJam(scf::ForOp outer, AccessAnalysis &analysis, LoopTest &test);

@@ -35,8 +35,7 @@ static constexpr int64_t kCopies = 4;
 static constexpr int64_t kMaxBodyCost = 24;
 
 static bool isSimple(scf::ForOp loop) {
-  return loop.getNumResults() == 0 && !loop.getUnsignedCmp() &&
-         loop.getInductionVar().getType().isIndex() &&
+  return loop.getNumResults() == 0 && hasSignedIndex(loop) &&
          isOneInteger(loop.getStep());
 }
 
@@ -80,10 +79,9 @@ static bool updatesRow(ArrayRef<ArrayAccess> all, scf::ForOp outer,
   const ArrayAccess &first = all.front();
   return first.reads && walksRow(first, inner) &&
          llvm::all_of(first.subscripts, isFixed) &&
+         getAccessedMemRef(first.op) == first.array &&
          llvm::all_of(all, [&](const ArrayAccess &access) {
-           return getAccessedMemRef(access.op) == first.array &&
-                  llvm::equal(getAccessIndices(access.op),
-                              getAccessIndices(first.op));
+           return isSameElement(access.op, first.op);
          });
 }
 
@@ -91,9 +89,7 @@ static bool updatesRow(ArrayRef<ArrayAccess> all, scf::ForOp outer,
 /// unrolled one.
 static bool isShort(scf::ForOp loop) {
   Ranges ranges;
-  return Prover(ranges, loop->getBlock())
-      .isNonNegative(asPolynomial(loop.getLowerBound()) -
-                     asPolynomial(loop.getUpperBound()) + (kCopies - 1));
+  return spansAtMost(loop, kCopies - 1, ranges);
 }
 
 /// Emits one loop that does the work of `inner` for each of `copies`.

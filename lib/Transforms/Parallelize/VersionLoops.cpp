@@ -140,8 +140,7 @@ LogicalResult Versioner::analyze(LoopLikeOpInterface loop, Ranges &ranges,
   auto plain = dyn_cast<scf::ForOp>(*loop);
   if (loop->hasAttr(CPUDialect::kIndependentAttrName) ||
       loop->hasAttr(CPUDialect::kPrivatizableAttrName) ||
-      (plain && (plain.getUnsignedCmp() ||
-                 !plain.getInductionVar().getType().isIndex())))
+      (plain && !hasSignedIndex(plain)))
     return success();
   FailureOr<Sharing> sharing =
       findSharing(loop, ranges, analysis, test,

@@ -5,6 +5,7 @@
 #include "Analysis/Cost.h"
 #include "Analysis/LoopAccesses.h"
 #include "Analysis/MayFail.h"
+#include "Analysis/Ranges.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/ParallelLoops.h"
 #include "Corrections/Corrections.h"
@@ -114,8 +115,7 @@ static LogicalResult countInIndex(scf::ForOp loop, PatternRewriter &rewriter) {
 /// Replaces a variable such as `k` in `out[k] = x; k += 2` by a formula.
 static LogicalResult substituteInduction(scf::ForOp loop,
                                          PatternRewriter &rewriter) {
-  if (!loop.getInductionVar().getType().isIndex() ||
-      !isOneInteger(loop.getStep()) || loop.getUnsignedCmp())
+  if (!hasSignedIndex(loop) || !isOneInteger(loop.getStep()))
     return failure();
   for (auto [variable, next, first] :
        llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues(),
