@@ -61,6 +61,11 @@ struct PollInserter {
 };
 } // namespace
 
+static bool isVectorWhile(Operation *op) {
+  return isa<scf::WhileOp>(op) &&
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<VectorType>);
+}
+
 Value PollInserter::emitIsRaised(Emitter &b) {
   Type i32 = b.getI32Type(), pointer = getPointerType(b);
   if (!address) {
@@ -110,8 +115,11 @@ int64_t PollInserter::plan(Operation *op) {
   for (Region &region : op->getRegions()) {
     for (Block &block : region) {
       cost += plan(block);
-      pollsAnyway |= llvm::any_of(
-          block, [&](Operation &inner) { return polled.contains(&inner); });
+      // Other loops poll only in a trip, and may have none.
+      pollsAnyway |= llvm::any_of(block, [&](Operation &inner) {
+        return polled.lookup(&inner) > 1 ||
+               (polled.contains(&inner) && isVectorWhile(&inner));
+      });
     }
   }
   if (!isa<scf::ForOp, scf::WhileOp>(op))
@@ -204,8 +212,7 @@ void PollInserter::run(bool isRecursive) {
   for (auto [loop, chunk] : polled) {
     if (chunk > 1)
       stripMine(cast<scf::ForOp>(loop), chunk);
-    else if (isa<scf::WhileOp>(loop) &&
-             llvm::any_of(loop->getResultTypes(), llvm::IsaPred<VectorType>))
+    else if (isVectorWhile(loop))
       pollOutside(cast<scf::WhileOp>(loop));
     else
       pollAtEnd(loop->getRegions().back().front());

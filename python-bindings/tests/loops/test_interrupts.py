@@ -69,6 +69,27 @@ def empty_inner_loops(n):
 
 
 @kin.jit
+def empty_inner_while(n):
+    total = 0.5
+    for i in range(n):
+        while i < -total:
+            i = i // 2 if i % 2 == 0 else 3 * i + 1
+            total += 1
+        total = total * 0.9 + 1
+    return total
+
+
+@kin.jit
+def empty_checked_loops(n):
+    order, total = np.zeros(4, np.int64), 0.5
+    for _ in range(n):
+        for j in range(int(-total)):
+            order[order[j]] += 1
+        total = total * 0.9 + 1
+    return total
+
+
+@kin.jit
 def fibonacci(n):
     return n if n < 2 else fibonacci(min(n, 90) - 1) + fibonacci(min(n, 90) - 2)
 
@@ -117,6 +138,8 @@ def numpy_loop(n):
         add_up,
         count,
         empty_inner_loops,
+        empty_inner_while,
+        empty_checked_loops,
         fibonacci,
         only_the_last_iteration,
         allocates,
