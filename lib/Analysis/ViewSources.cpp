@@ -43,6 +43,36 @@ Value kin::getRootArray(Value array) {
   return array;
 }
 
+Value kin::getUnderlyingArray(Value array) {
+  array = getRootArray(array);
+  Operation *op = array.getDefiningOp();
+  return isa_and_present<ViewLikeOpInterface, memref::TransposeOp>(op) &&
+                 isa<BaseMemRefType>(op->getOperand(0).getType())
+             ? getUnderlyingArray(op->getOperand(0))
+             : array;
+}
+
+/// Whether `array` is allocated where `other` cannot be a view of it.
+static bool isAllocatedApart(Value array, Value other) {
+  Operation *alloc = array.getDefiningOp();
+  if (!isa_and_present<memref::AllocOp, memref::AllocaOp>(alloc))
+    return false;
+  Operation *source = other.getDefiningOp();
+  if (isa_and_present<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
+          source))
+    return true;
+  // What exists before an allocation is no part of it.
+  Operation *ancestor = other.getParentBlock()->findAncestorOpInBlock(*alloc);
+  return ancestor && (!source || source->isBeforeInBlock(ancestor));
+}
+
+bool kin::mayOverlap(Value first, Value second) {
+  first = getUnderlyingArray(first);
+  second = getUnderlyingArray(second);
+  return first == second ||
+         !(isAllocatedApart(first, second) || isAllocatedApart(second, first));
+}
+
 Value kin::findViewSourceIn(Value view, const SetVector<Value> &arrays) {
   while (view && !arrays.contains(view))
     view = getViewSource(view);

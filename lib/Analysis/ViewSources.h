@@ -23,7 +23,14 @@ Value stripCasts(Value array);
 /// The array at the end of the chain of `getViewSource`.
 Value getRootArray(Value array);
 
-/// The first of `arrays` on that chain, `view` itself included, or null.
+/// The same through views of any kind, which may reach all of its memory.
+Value getUnderlyingArray(Value array);
+
+/// Whether two arrays may share memory.
+bool mayOverlap(Value first, Value second);
+
+/// The first of `arrays` on the chain of `getViewSource`, `view` itself
+/// included, or null.
 Value findViewSourceIn(Value view, const SetVector<Value> &arrays);
 
 /// Whether `array` is a view of an allocation that its function makes.

@@ -117,7 +117,8 @@ static void addTree(Digest &digest, const HardwareTree &tree) {
     digest.add(node->getName(),
                node->getParent() ? node->getParent()->getName() : "",
                node->getBackend(), node->getTriple(), node->getChip(),
-               node->getVectorBits());
+               node->getVectorBits(), node->getVectorRegisters(),
+               node->getCacheBytes());
     for (Capability capability :
          llvm::enum_seq_inclusive(Capability::F16, Capability::OwnMemory,
                                   llvm::force_iteration_on_noniterable_enum))

@@ -56,8 +56,7 @@ static void checkPower(Emitter &b, math::IPowIOp op) {
             "integer division by zero in a negative power of 0");
 }
 
-/// Whether `scale` times all of `factors` fits in 64 unsigned bits.
-static Value productFits(Emitter &b, int64_t scale, ValueRange factors) {
+Value kin::productFits(Emitter &b, int64_t scale, ValueRange factors) {
   Value total = b.integer(b.getI64Type(), scale);
   Value fits = b.boolean(true), isEmpty = b.boolean(false);
   for (Value factor : factors) {

@@ -12,6 +12,9 @@ namespace mlir::kin {
 void emitCheck(Emitter &b, ErrorCode code, Value holds, const Twine &message,
                ValueRange values = {});
 
+/// Whether `scale` times all of `factors` fits in 64 unsigned bits.
+Value productFits(Emitter &b, int64_t scale, ValueRange factors);
+
 /// Checks that an array of `type` can have these sizes.
 void checkAllocation(Emitter &b, MemRefType type, ValueRange dynamicSizes);
 

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -72,10 +73,12 @@ Value Emitter::castBits(Value value, Type type) {
   return arith::BitcastOp::create(*this, type, value);
 }
 
-Values Emitter::sizes(Value memref) {
+Values Emitter::sizes(Value array) {
   Values result;
-  for (int64_t dim : llvm::seq(cast<MemRefType>(memref.getType()).getRank()))
-    result.push_back(createOrFold<memref::DimOp>(memref, dim));
+  for (int64_t dim : llvm::seq(cast<ShapedType>(array.getType()).getRank()))
+    result.push_back(isa<TensorType>(array.getType())
+                         ? createOrFold<tensor::DimOp>(array, dim)
+                         : createOrFold<memref::DimOp>(array, dim));
   return result;
 }
 
@@ -120,25 +123,36 @@ Values Emitter::delinearize(Value number, ValueRange shape) {
 void Emitter::ifThen(Value condition, function_ref<void()> body) {
   if (matchPattern(condition, m_Zero()))
     return;
-  scf::IfOp::create(*this, condition, [&](OpBuilder &, Location) {
-    body();
-    scf::YieldOp::create(*this);
-  });
+  auto branch = scf::IfOp::create(*this, condition, /*withElseRegion=*/false);
+  InsertionGuard guard(*this);
+  setInsertionPoint(branch.thenYield());
+  body();
 }
 
 Values Emitter::ifElse(Value condition, function_ref<Values()> thenBody,
                        function_ref<Values()> elseBody) {
   if (APInt constant; matchPattern(condition, m_ConstantInt(&constant)))
     return constant.isZero() ? elseBody() : thenBody();
-  return scf::IfOp::create(
-             *this, condition,
-             [&](OpBuilder &, Location) {
-               scf::YieldOp::create(*this, thenBody());
-             },
-             [&](OpBuilder &, Location) {
-               scf::YieldOp::create(*this, elseBody());
-             })
-      .getResults();
+  // The bodies must see the function around them before their types are known.
+  auto draft = scf::IfOp::create(*this, TypeRange(), condition);
+  Values yielded;
+  for (auto [region, body] : {std::pair(&draft.getThenRegion(), thenBody),
+                              std::pair(&draft.getElseRegion(), elseBody)}) {
+    InsertionGuard guard(*this);
+    createBlock(region);
+    yielded = body();
+    scf::YieldOp::create(*this, yielded);
+  }
+  if (yielded.empty())
+    return {};
+  auto branch =
+      scf::IfOp::create(*this, ValueRange(yielded).getTypes(), condition);
+  branch.getThenRegion().takeBody(draft.getThenRegion());
+  branch.getElseRegion().takeBody(draft.getElseRegion());
+  if (Listener *listener = getListener())
+    RewriterBase::ForwardingListener(listener).notifyOperationErased(draft);
+  draft.erase();
+  return branch.getResults();
 }
 
 void Emitter::forLoop(Value begin, Value end, Value step,

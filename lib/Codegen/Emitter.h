@@ -67,8 +67,8 @@ public:
   /// The bits of a number, as an integer of its width.
   Value toBits(Value value);
 
-  /// The sizes of a ranked memref.
-  Values sizes(Value memref);
+  /// The sizes of a ranked memref or tensor.
+  Values sizes(Value array);
   /// The strides of a strided memref, in elements.
   Values strides(Value memref);
   Value product(ValueRange factors);

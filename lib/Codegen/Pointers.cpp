@@ -44,10 +44,10 @@ Value kin::getElementAddress(Emitter &b, Value memref, ValueRange indices) {
 }
 
 Value kin::viewAsMemRef(Emitter &b, Value address, MemRefType type,
-                        ValueRange sizes) {
+                        ValueRange sizes, Value block) {
   Location loc = b.getLoc();
   auto descriptor = MemRefDescriptor::poison(b, loc, getLoweredType(type));
-  descriptor.setAllocatedPtr(b, loc, address);
+  descriptor.setAllocatedPtr(b, loc, block ? block : address);
   descriptor.setAlignedPtr(b, loc, address);
   descriptor.setConstantOffset(b, loc, 0);
   for (unsigned dim : llvm::seq<unsigned>(sizes.size())) {

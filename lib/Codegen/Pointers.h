@@ -41,9 +41,10 @@ inline Value getFirstElementAddress(Emitter &b, Value memref) {
   return getElementAddress(b, memref, {});
 }
 
-/// A dense memref of `type`, with these `sizes`, at `address`.
-Value viewAsMemRef(Emitter &b, Value address, MemRefType type,
-                   ValueRange sizes);
+/// A dense memref of `type`, with these `sizes`, at `address`. To free it is to
+/// free `block`, if that is given.
+Value viewAsMemRef(Emitter &b, Value address, MemRefType type, ValueRange sizes,
+                   Value block = {});
 
 /// A `memref<?xT>` of the `count` elements at `address`.
 Value viewAsMemRef(Emitter &b, Value address, Type element, Value count);

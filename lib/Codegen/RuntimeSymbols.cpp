@@ -2,7 +2,9 @@
 
 #include "Codegen/RuntimeSymbols.h"
 
+#include "Codegen/Checks.h"
 #include "Codegen/Pointers.h"
+#include "Runtime/Core/ModuleMemory.h"
 #include "kin-c/Runtime.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -34,6 +36,40 @@ Values RuntimeSymbols::call(Emitter &b, StringRef name, TypeRange results,
                             ValueRange arguments) {
   declare(b.getLoc(), name, b.getFunctionType(arguments.getTypes(), results));
   return func::CallOp::create(b, name, results, arguments).getResults();
+}
+
+Value RuntimeSymbols::allocate(Emitter &b, StringRef name,
+                               ValueRange arguments) {
+  Value block = call(b, name, getPointerType(b), arguments).front();
+  Value isValid =
+      LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, block,
+                           LLVM::ZeroOp::create(b, block.getType()));
+  emitCheck(b, ErrorCode::OutOfMemory, isValid,
+            "out of memory: cannot allocate {0} bytes", arguments.back());
+  return block;
+}
+
+LLVM::GlobalOp RuntimeSymbols::addZeros(Emitter &b, StringRef name,
+                                        unsigned words) {
+  OpBuilder builder(b.getContext());
+  auto global = LLVM::GlobalOp::create(
+      builder, b.getLoc(), LLVM::LLVMArrayType::get(b.getI64Type(), words),
+      /*isConstant=*/false, LLVM::Linkage::Internal, name,
+      LLVM::ZeroAttr::get(b.getContext()));
+  table.insert(global);
+  return global;
+}
+
+Value RuntimeSymbols::getModuleMemory(Emitter &b) {
+  auto global = table.lookup<LLVM::GlobalOp>(KIN_MODULE_MEMORY_NAME);
+  if (!global)
+    global = addZeros(b, KIN_MODULE_MEMORY_NAME, KIN_MODULE_MEMORY_WORDS);
+  return LLVM::AddressOfOp::create(b, global);
+}
+
+Value RuntimeSymbols::addSlot(Emitter &b) {
+  return LLVM::AddressOfOp::create(b,
+                                   addZeros(b, getFreshName("__kin_slot"), 1));
 }
 
 LLVM::GlobalOp RuntimeSymbols::addConstant(Location loc, const Twine &name,

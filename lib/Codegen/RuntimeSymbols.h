@@ -30,6 +30,15 @@ public:
   Values call(Emitter &b, StringRef name, TypeRange results,
               ValueRange arguments);
 
+  /// Calls an allocator whose last argument counts bytes, and checks the
+  /// result.
+  Value allocate(Emitter &b, StringRef name, ValueRange arguments);
+
+  /// The address of the module's `kin_module_memory`.
+  Value getModuleMemory(Emitter &b);
+  /// The address of a new pointer that starts as null.
+  Value addSlot(Emitter &b);
+
   /// The address of a null-terminated copy of `text`.
   Value getString(Emitter &b, StringRef text, unsigned alignment = 1);
   /// The address of a constant struct, which is made once for each `key`.
@@ -42,6 +51,7 @@ public:
 
 private:
   void declare(Location loc, StringRef name, FunctionType type);
+  LLVM::GlobalOp addZeros(Emitter &b, StringRef name, unsigned words);
   LLVM::GlobalOp addConstant(Location loc, const Twine &name, Type type,
                              Attribute value);
 

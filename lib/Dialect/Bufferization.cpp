@@ -48,6 +48,17 @@ struct StaysOnTensors
 };
 } // namespace
 
+Type kin::getBufferType(Type type) {
+  auto tensor = dyn_cast<TensorType>(type);
+  if (!tensor || !BaseMemRefType::isValidElementType(tensor.getElementType()))
+    return type;
+  if (!tensor.hasRank())
+    return UnrankedMemRefType::get(tensor.getElementType(), 0);
+  if (cast<RankedTensorType>(type).getEncoding())
+    return type;
+  return MemRefType::get(tensor.getShape(), tensor.getElementType());
+}
+
 void kin::KinDialect::attachBufferizationModels() {
   DispatchOp::attachInterface<StaysOnTensors<DispatchOp>>(*getContext());
   IntrinsicOp::attachInterface<StaysOnTensors<IntrinsicOp>>(*getContext());

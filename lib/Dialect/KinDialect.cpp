@@ -107,7 +107,8 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                    "a #kin.hardware<...> on a module");
   if (name == kLiteralAttrName || name == kSerialAttrName ||
       name == kSettledAttrName || name == kNarrowAtomicsAttrName ||
-      name == kCountAttrName)
+      name == kCountAttrName || name == kInOrderAttrName ||
+      name == kTemporaryAttrName)
     return require(isUnit, "a unit attribute");
   if (name == kCheckBarriersAttrName)
     return require(isUnit && isa<LaunchOp>(op),
@@ -117,6 +118,9 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
   if (name == kInPlaceAttrName)
     return require(isUnit && isAssignment(op),
                    "a unit attribute beside 'kin.assign'");
+  if (name == kCheckedAttrName &&
+      op->getName().getDialectNamespace() == "linalg")
+    return require(isUnit, "a unit attribute");
   if (name == kResolvedAttrName || name == kCheckedAttrName)
     return require(isUnit && onFunction, "a unit attribute on a function");
   if (name == kSourceAttrName)
@@ -137,6 +141,8 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                    "\"checked\" or \"trusted\", on an scf.parallel of one "
                    "dimension");
   }
+  if (name == kStepAttrName)
+    return require(text != nullptr, "a string");
   if (name == kOrderAttrName)
     return require(text && symbolizeMemoryOrder(text), "the name of an order");
   if (name == kScopeAttrName)

@@ -64,7 +64,7 @@ void kin::eraseDevices(ModuleOp module,
 
 std::string kin::getWhyNotTransferable(TypeRange inputs, TypeRange results,
                                        const HardwareNode &node) {
-  if (llvm::any_of(results, llvm::IsaPred<BaseMemRefType>))
+  if (llvm::any_of(results, llvm::IsaPred<BaseMemRefType, TensorType>))
     return concat("code on ", node.getName(), " cannot return an array");
   for (Type input : inputs) {
     if (!isa<BaseMemRefType>(input))

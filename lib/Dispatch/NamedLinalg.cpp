@@ -47,6 +47,20 @@ NamedAttrList kin::getImpliedAttributes(OperationName name, FunctionType type) {
   return attrs;
 }
 
+FunctionType kin::getTypeOnBuffers(Attribute callee, FunctionType type) {
+  auto name = dyn_cast<OpNameAttr>(callee);
+  if (!name ||
+      !name.getOperationName().hasInterface<DestinationStyleOpInterface>() ||
+      name.getOperationName().getDialectNamespace() != "linalg" ||
+      type.getNumResults() == 0 || type.getNumResults() > type.getNumInputs() ||
+      type.getResults() != type.getInputs().take_back(type.getNumResults()) ||
+      !llvm::all_of(type.getResults(), llvm::IsaPred<RankedTensorType>))
+    return nullptr;
+  return FunctionType::get(type.getContext(),
+                           llvm::map_to_vector(type.getInputs(), getBufferType),
+                           {});
+}
+
 bool kin::isLinalgDefault(NamedAttribute attr) {
   if (auto cast = dyn_cast<linalg::TypeFnAttr>(attr.getValue()))
     return cast.getValue() == linalg::TypeFn::cast_signed;

@@ -4,8 +4,10 @@
 
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
 using namespace mlir;
@@ -18,6 +20,8 @@ static bool crossesHardware(const Instance &from, const Instance &target) {
 /// A device's space is dropped last and added first, next to the call.
 static Value castArray(OpBuilder &builder, Location loc, Value value,
                        Type type) {
+  if (isa<TensorType>(type))
+    return tensor::CastOp::create(builder, loc, type, value);
   auto from = cast<BaseMemRefType>(value.getType());
   auto to = cast<BaseMemRefType>(type);
   DeviceAttr device = getDevice(to);
@@ -57,6 +61,34 @@ SmallVector<Value> kin::buildCall(OpBuilder &builder, Location loc,
   if (crossesHardware(from, target))
     call.setNoInline(true);
   return castAll(builder, loc, call.getResults(), results);
+}
+
+/// Calls an overload on memrefs for `op`, which is on tensors. The overload
+/// updates a copy of each destination.
+static SmallVector<Value> callOnBuffers(OpBuilder &builder,
+                                        const Instance &from,
+                                        const Instance &target, StringAttr name,
+                                        Operation *op) {
+  Location loc = op->getLoc();
+  size_t numInputs = op->getNumOperands() - op->getNumResults();
+  SmallVector<Value> buffers(op->getOperands());
+  for (auto [number, value] : llvm::enumerate(buffers)) {
+    if (!isa<TensorType>(value.getType()))
+      continue;
+    if (number >= numInputs)
+      value = bufferization::AllocTensorOp::create(
+          builder, loc, cast<RankedTensorType>(value.getType()), {}, value);
+    value = bufferization::ToBufferOp::create(
+        builder, loc, getBufferType(value.getType()), value,
+        /*read_only=*/number < numInputs);
+  }
+  buildCall(builder, loc, from, target, name, buffers, {}, {});
+  SmallVector<Value> results;
+  for (auto [buffer, type] : llvm::zip_equal(
+           ArrayRef(buffers).drop_front(numInputs), op->getResultTypes()))
+    results.push_back(bufferization::ToTensorOp::create(
+        builder, loc, type, buffer, /*restrict=*/true, /*writable=*/true));
+  return results;
 }
 
 static void rewriteConstant(ConstantOp op) {
@@ -152,6 +184,9 @@ void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
       call.setNoInline(true);
     return;
   }
+  if (edge.choice.match && edge.choice.match->isOnBuffers)
+    return builder.replaceOp(
+        op, callOnBuffers(builder, from, *edge.target, name, op));
   if (edge.target) {
     // What was said about a plain op need not hold for a call.
     ArrayRef<NamedAttribute> attrs;

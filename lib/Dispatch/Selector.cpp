@@ -17,6 +17,7 @@
 #include "Dispatch/Selector.h"
 
 #include "Dispatch/Naming.h"
+#include "Dispatch/PlainOp.h"
 #include "llvm/ADT/Statistic.h"
 
 #include <map>
@@ -192,17 +193,21 @@ Call Selector::normalize(const Call &call) {
 std::optional<Match> Selector::match(const Candidate &candidate,
                                      const Call &call, std::string *why) {
   Bindings bindings;
-  FunctionType type = candidate.signature.match(call.type, bindings, why);
+  Overload overload = candidate.overload;
+  FunctionType buffers = overload.getFunctionType().getNumResults() == 0
+                             ? getTypeOnBuffers(call.callee, call.type)
+                             : nullptr;
+  FunctionType type =
+      candidate.signature.match(buffers ? buffers : call.type, bindings, why);
   if (!type)
     return std::nullopt;
   // A provider has seen the attributes, so it need not repeat them.
-  Overload overload = candidate.overload;
   if (!candidate.provider &&
       !matchAttributes(attributes.getSignificant(call.callee, call.type,
                                                  overload.getMatchingAttr()),
                        call.attributes, why))
     return std::nullopt;
-  return Match{&candidate, std::move(bindings), type};
+  return Match{&candidate, std::move(bindings), type, buffers != nullptr};
 }
 
 /// Sorts `matches` topologically by narrowness, and takes the highest priority
@@ -213,8 +218,10 @@ static void sortByRank(std::vector<Match> &matches) {
   SmallVector<unsigned> numNarrower(matches.size());
   for (auto [i, left] : llvm::enumerate(matches))
     for (auto [j, right] : llvm::enumerate(matches))
-      if (left.candidate->signature.isNarrowerThan(
-              right.candidate->signature)) {
+      if (left.isOnBuffers != right.isOnBuffers
+              ? right.isOnBuffers
+              : left.candidate->signature.isNarrowerThan(
+                    right.candidate->signature)) {
         wider[i].push_back(j);
         ++numNarrower[j];
       }
@@ -258,8 +265,17 @@ const Selector::Ranking &Selector::getRanking(const CandidateLevel &level,
   for (const Provider *provider : level.providers) {
     const Answer &answer = askProvider(*provider, *level.node, call);
     ranking->hasFailedProvider |= answer.isError;
-    if (answer.candidate)
+    if (answer.candidate) {
       consider(*answer.candidate);
+    } else if (FunctionType buffers = getTypeOnBuffers(call.callee, call.type);
+               buffers && !answer.isError) {
+      const Answer &second =
+          askProvider(*provider, *level.node,
+                      {call.callee, call.hardware, buffers, call.attributes});
+      ranking->hasFailedProvider |= second.isError;
+      if (second.candidate)
+        consider(*second.candidate);
+    }
   }
   sortByRank(ranking->matches);
   return *ranking;

@@ -27,6 +27,8 @@ struct Match {
   Bindings bindings;
   /// The signature, with the bindings substituted.
   FunctionType type;
+  /// It takes the buffers of a call on tensors.
+  bool isOnBuffers = false;
   /// Its place within its level: 0 wins, and equal ranks tie.
   unsigned rank = 0;
 };

@@ -137,6 +137,11 @@ static bool isRefinementOf(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
 static bool canPassAs(Type from, Type to) {
   if (from == to)
     return true;
+  if (auto source = dyn_cast<RankedTensorType>(from)) {
+    auto target = dyn_cast<RankedTensorType>(to);
+    return target && source.clone(target.getShape()) == target &&
+           isRefinementOf(source.getShape(), target.getShape());
+  }
   auto source = dyn_cast<MemRefType>(from), target = dyn_cast<MemRefType>(to);
   if (!source || !target ||
       source.getElementType() != target.getElementType() ||

@@ -23,6 +23,10 @@ static HardwareSpec describeCPU(StringRef name, StringRef parent,
   spec.triple = getTripleFor(arch);
   spec.chip = chip;
   spec.vectorBits = vectorBits;
+  spec.vectorRegisters =
+      vectorBits == 512 || arch == llvm::Triple::aarch64 ? 32 : 16;
+  // What most cores with these registers have.
+  spec.cacheBytes = vectorBits == 512 ? 1 << 20 : 512 << 10;
   spec.capabilities = {{Capability::FusedMultiplyAdd, fusedMultiplyAdd}};
   return spec;
 }

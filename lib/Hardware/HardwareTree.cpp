@@ -70,6 +70,8 @@ const HardwareNode *HardwareTree::insert(const HardwareSpec &spec,
   node->triple = spec.triple.value_or(node->triple);
   node->chip = spec.chip.value_or(node->chip);
   node->vectorBits = spec.vectorBits.value_or(node->vectorBits);
+  node->vectorRegisters = spec.vectorRegisters.value_or(node->vectorRegisters);
+  node->cacheBytes = spec.cacheBytes.value_or(node->cacheBytes);
   for (auto [capability, present] : spec.capabilities) {
     node->capabilities &= ~getBit(capability);
     if (present)

@@ -9,6 +9,8 @@ add_kin_library(KinPipelines
   KinLoopTransforms
   KinMathToSleef
   KinParallelize
+  KinSteps
+  KinTensors
   KinToGPU
   KinToLLVM
   KinToLoops

@@ -60,6 +60,12 @@ void kin::buildDispatchPipeline(OpPassManager &pm,
                                 const LoweringOptions &options) {
   if (StringRef problem = findProblem(options); !problem.empty())
     pm.addPass(std::make_unique<RefuseOptionsPass>(problem));
+  LowerTosaPassOptions tosa;
+  tosa.hardware = options.hardware;
+  tosa.offload = options.offload;
+  tosa.ops.assign(options.ops.begin(), options.ops.end());
+  tosa.libraries.assign(options.libraries.begin(), options.libraries.end());
+  pm.addPass(createLowerTosaPass(tosa));
   if (!options.offload.empty())
     pm.addPass(createOffloadPass(getOffloadOptions(options)));
   pm.addPass(createResolvePass(getResolveOptions(options)));
@@ -67,7 +73,12 @@ void kin::buildDispatchPipeline(OpPassManager &pm,
 }
 
 static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
+  // A library's or a generic overload's body may have brought more of it.
+  pm.addPass(createLowerTosaPass());
   pm.addPass(createCorrectOpsPass());
+  pm.addPass(createOutlineConstantsPass());
+  pm.addPass(createFusePass({.explain = options.explain}));
+  pm.addPass(createBufferizePass());
   pm.addPass(createExpandIndicesPass());
   // Checks go on the plainest ops, and in before the vectorizer masks them.
   pm.addPass(createExpandToLoopsPass());
@@ -85,10 +96,13 @@ static void addGPU(OpPassManager &pm, const LoweringOptions &options) {
 }
 
 static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
+  pm.addPass(createGenerateStepsPass({.explain = options.explain}));
   pm.addPass(createSplitKernelsPass({.check = options.check}));
   pm.addPass(createSimplifyPass({.explain = options.explain}));
   pm.addPass(createVersionLoopsPass());
   pm.addPass(createScheduleLoopsPass({.explain = options.explain}));
+  if (options.profile)
+    pm.addPass(createInsertTimersPass());
   addOutliningPasses(pm, options.explain);
 }
 
@@ -96,6 +110,7 @@ static void addHostToLLVM(OpPassManager &pm, const LoweringOptions &options) {
   if (options.interruptible)
     pm.addPass(createInsertPollsPass());
   pm.addPass(createLowerLinkedCallsPass());
+  pm.addPass(createUseArenaPass());
   pm.addPass(createExpandForHostPass());
   pm.addPass(createExpandAccessesPass());
   pm.addPass(createMathToSleefPass());
@@ -204,6 +219,7 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
             debug,
             interruptible,
             device,
+            /*profile=*/false,
             /*cache=*/{}};
   }
 };

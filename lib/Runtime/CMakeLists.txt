@@ -28,6 +28,7 @@ function(kin_runtime_library name kind)
     Core/Call.c
     Core/Interrupt.c
     Core/Memory.c
+    Core/ModuleMemory.c
     Core/Stack.c
     Core/ThreadSetting.c
     Devices/DeviceCopy.c

@@ -30,6 +30,8 @@ void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
   registerAsmPrinterCLOptions();
   registerDefaultTimingManagerCLOptions();
   registerMLIRContextCLOptions();
+  // --mlir-print-ir-after takes the name of a pass.
+  registerKinPasses();
   registerPassManagerCLOptions();
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, overview);

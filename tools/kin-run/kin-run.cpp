@@ -29,6 +29,8 @@ struct RunFlags : kin::CompilerFlags {
                         Meta("count"), in};
   Flag<int32_t> repeat{"repeat", Help("Run this often, and print timings"),
                        Meta("count"), in};
+  Flag<bool> profile{"profile", Help("Print the time that each step takes"),
+                     in};
   Flag<std::string> saveObject{"save-object",
                                Help("Save the machine code, to disassemble it"),
                                Meta("file"), in};
@@ -44,6 +46,7 @@ kin::RunOptions RunFlags::getRunOptions() const {
   options.entry = entry;
   options.lowering = getLoweringOptions();
   options.lowering.hardware = hardware;
+  options.lowering.profile = profile;
   options.inputs = {inputs.begin(), inputs.end()};
   options.outputs = {outputs.begin(), outputs.end()};
   options.sharedLibraries = {sharedLibraries.begin(), sharedLibraries.end()};
@@ -58,7 +61,8 @@ static LogicalResult checkFlags(const RunFlags &flags, Location nowhere) {
       return emitError(nowhere)
              << "--" << count->ArgStr << " must be at least 1, not "
              << count->getValue();
-  for (StringRef name : {"entry", "input", "output", "repeat", "save-object"})
+  for (StringRef name :
+       {"entry", "input", "output", "profile", "repeat", "save-object"})
     if (flags.listDevices &&
         llvm::cl::getRegisteredOptions().lookup(name)->getNumOccurrences() > 0)
       return emitError(nowhere,

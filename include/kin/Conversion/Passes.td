@@ -77,13 +77,25 @@ def InsertPollsPass : LoweringPass<"kin-insert-polls"> {
   }];
 }
 
+def InsertTimersPass : LoweringPass<"kin-insert-timers"> {
+  let summary = "Times each step, for kin-run --profile";
+  let description = [{
+    A step is a call that is marked `kin.step`, a call across hardware, or a parallel op.
+    The steps within another are not timed.
+  }];
+}
+
+def UseArenaPass : LoweringPass<"kin-use-arena"> {
+  let summary = "Takes the arrays that are marked kin.temporary from an arena";
+}
+
 def ExpandForHostPass : LoweringPass<"kin-expand-for-host"> {
   let summary = "Expands the ops that have no direct form in LLVM";
   let description = [{
     Expects no parallel op. Expands complex arithmetic, strided copies, rounding
     divisions and the higher `vector` ops, and turns atomics into LLVM's.
     Releases the stack at the end of each allocation scope, and aligns arrays to
-    a cache line. An op on tensors is an error.
+    a cache line. An op on tensors is an error; run `--kin-bufferize` first.
   }];
 }
 

@@ -60,6 +60,10 @@ getInitialAttributes(OpNameAttr op);
 /// A callee as the IR spells it: `@f` or `"math.sin"`.
 std::string formatCallee(Attribute callee);
 
+/// The dense memref that stands for a tensor outside its function. Any other
+/// type, and a tensor that no memref can hold, is returned as it is.
+Type getBufferType(Type type);
+
 } // namespace mlir::kin
 
 #endif // KIN_DIALECT_KIN_H

@@ -31,9 +31,12 @@ def Kin_Dialect : Dialect {
     | `kin.moves = [#kin.move<...>]` | a call, a map or an op | Offload moved it, for only some users of its body. |
     | `kin.provided = "key"` | an overload | It is a provider's answer to one call. |
     | `kin.libraries = ["digest"]` | a module | It holds these libraries' overloads already. |
-    | `kin.checked` | a function | It holds its run-time checks. |
+    | `kin.checked` | a function or a linalg op | It holds its run-time checks, or they stand before it. |
+    | `kin.in_order` | a linalg op, or the op in its body that accumulates | Its reduction is not regrouped. |
+    | `kin.temporary` | a `memref.alloc` | The thread that makes it frees it, within the call, so it may lie in an arena. |
+    | `kin.step = "name"` | a call | It runs linalg ops that were fused, and a profile gives it this name. |
     | `kin.serial` | a loop, a launch, a map or a reduction | It runs on the thread that reaches it. |
-    | `kin.settled` | a loop | The passes that optimize loops leave it as it is. |
+    | `kin.settled` | a loop or a function | The passes that optimize loops leave it as it is. Such a function is brief, and gets no polls. |
     | `kin.prange = "checked"` | an `scf.parallel` of one dimension | It leaves the memory that a serial loop would, so it runs in order unless Kin can show that to be needless. |
     | `kin.prange = "trusted"` | | The same, but stores that Kin cannot tell apart are taken not to collide. A collision that it can prove is an error. |
     | `kin.count` | a `memref.view` | It is the count of the references to its block, which no other view overlaps. |
@@ -56,6 +59,9 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kProvidedAttrName = "kin.provided";
     static constexpr ::llvm::StringLiteral kLibrariesAttrName = "kin.libraries";
     static constexpr ::llvm::StringLiteral kCheckedAttrName = "kin.checked";
+    static constexpr ::llvm::StringLiteral kInOrderAttrName = "kin.in_order";
+    static constexpr ::llvm::StringLiteral kTemporaryAttrName = "kin.temporary";
+    static constexpr ::llvm::StringLiteral kStepAttrName = "kin.step";
     static constexpr ::llvm::StringLiteral kSerialAttrName = "kin.serial";
     static constexpr ::llvm::StringLiteral kSettledAttrName = "kin.settled";
     static constexpr ::llvm::StringLiteral kPrangeAttrName = "kin.prange";

@@ -44,6 +44,8 @@ struct HardwareSpec {
   std::optional<std::string> triple;
   std::optional<std::string> chip;
   std::optional<unsigned> vectorBits;
+  std::optional<unsigned> vectorRegisters;
+  std::optional<unsigned> cacheBytes;
   llvm::SmallVector<std::pair<Capability, bool>> capabilities;
 };
 
@@ -64,6 +66,10 @@ public:
   llvm::StringRef getChip() const { return chip; }
   /// The width of a CPU's vector registers; zero for other hardware.
   unsigned getVectorBits() const { return vectorBits; }
+  /// How many of those a CPU has.
+  unsigned getVectorRegisters() const { return vectorRegisters; }
+  /// The largest cache that a CPU's core has to itself. It only tunes code.
+  unsigned getCacheBytes() const { return cacheBytes; }
 
   bool has(Capability capability) const;
   /// Whether this node is `ancestor` or lies beneath it.
@@ -79,6 +85,8 @@ private:
   std::string triple;
   std::string chip;
   unsigned vectorBits = 0;
+  unsigned vectorRegisters = 16;
+  unsigned cacheBytes = 256 << 10;
   uint32_t capabilities = 0;
 };
 

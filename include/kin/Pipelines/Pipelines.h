@@ -41,6 +41,8 @@ struct LoweringOptions {
   bool interruptible = false;
   /// How device code is compiled.
   DeviceOptions device;
+  /// Times each step. Only `runModule` can load such code.
+  bool profile = false;
   /// Where device binaries, and the code of an entry that is run, are kept. By
   /// default nothing is.
   CacheOptions cache;

@@ -22,12 +22,54 @@ def AssignHardwarePass : LoweringPass<"kin-assign-hardware"> {
   let dependentDialects = ["::mlir::kin::KinDialect"];
 }
 
-def ExpandToLoopsPass : LoweringPass<"kin-expand-to-loops"> {
+def OutlineConstantsPass : TensorPass<"kin-outline-constants"> {
+  let summary = "Moves large tensor constants into globals";
+  let description = [{
+    No later fold can then copy one. A `dense_resource` whose data is missing, or has
+    the wrong size, is an error.
+  }];
+}
+
+def FusePass : TensorPass<"kin-fuse"> {
+  let summary = "Fuses linalg ops on tensors into their consumers";
+  let description = [{
+    Expects a resolved module. Inlines the calls that pass tensors and those in the
+    bodies of linalg ops, checks the shapes of tensors, and leaves `linalg.generic`s.
+  }];
+  let options = [
+    Option<"explain", "explain", "bool", "false", "Say where each op is fused">,
+  ];
+}
+
+def BufferizePass : TensorPass<"kin-bufferize"> {
+  let summary = "Turns tensors into memrefs, and frees them";
+  let description = [{
+    A tensor argument becomes a dense memref that is never written, and a result a new
+    one, which the caller frees. Arrays that end within their function are marked
+    `kin.temporary`. The memrefs that the program had already are left alone.
+  }];
+}
+
+def ExpandToLoopsPass : LoweringPass<"kin-expand-to-loops", ["::mlir::linalg::LinalgDialect"]> {
   let summary = "Rewrites linalg, scf.forall and index as loops and arith";
   let description = [{
-    A linalg op on buffers gets checks of its shapes, and becomes `scf.parallel`
-    unless it is small or has effects in its body. It may leave `affine` ops.
+    A linalg op on buffers gets checks of its shapes. In serial code on the host it is
+    left for `--kin-generate-steps`, unless its body has effects. Any other becomes
+    loops, which may hold `affine` ops.
   }];
+}
+
+def GenerateStepsPass : CPUPass<"kin-generate-steps"> {
+  let summary = "Generates code for the host's linalg ops";
+  let description = [{
+    Expects the ops that `--kin-expand-to-loops` has left. Chooses the layouts of
+    temporaries, computes ops on constants once, and joins neighbouring ops into steps.
+    Each step becomes a call of a function, in which `scf.parallel` has the threads and
+    `kin_cpu.simd` or a register tile the lanes.
+  }];
+  let options = [
+    Option<"explain", "explain", "bool", "false", "Say what each step holds">,
+  ];
 }
 
 def ExpandAssignmentsPass : LoweringPass<"kin-expand-assignments"> {

@@ -20,6 +20,9 @@ class LoweringPass<string name, list<string> moreDialects = []>
 }
 
 class CPUPass<string name> : LoweringPass<name, ["::mlir::kin::cpu::CPUDialect"]>;
+class TensorPass<string name>
+    : LoweringPass<name, ["::mlir::bufferization::BufferizationDialect",
+                          "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"]>;
 class GPUPass<string name> : LoweringPass<name, ["::mlir::gpu::GPUDialect"]>;
 
 def ExplainVectorization : Option<"explain", "explain", "bool", "false",

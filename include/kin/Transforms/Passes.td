@@ -5,6 +5,23 @@
 
 include "mlir/Pass/PassBase.td"
 
+def LowerTosaPass : Pass<"kin-lower-tosa", "::mlir::ModuleOp"> {
+  let summary = "Rewrites TOSA, and arithmetic on tensors, as linalg";
+  let description = [{
+    It folds nothing, so resolve can offer the new ops to their overloads. An op that
+    has not been resolved stays if an overload on `hardware` or `offload` accepts it.
+  }];
+  let options = [
+    Option<"hardware", "hardware", "std::string", [{""}],
+           "The hardware of public functions">,
+    Option<"offload", "offload", "std::string", [{""}],
+           "The hardware that `ops` may move to">,
+    ListOption<"ops", "ops", "std::string", "Plain ops that offload may move">,
+    ListOption<"libraries", "libraries", "std::string",
+               "Files whose overloads are added to the module's">,
+  ];
+}
+
 def ResolvePass : Pass<"kin-resolve", "::mlir::ModuleOp"> {
   let summary = "Replaces each dispatch with the nearest overload";
   let description = [{
@@ -29,6 +46,7 @@ def ResolvePass : Pass<"kin-resolve", "::mlir::ModuleOp"> {
            "Say in a remark what each call chose, and why">,
   ];
   let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
     "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
     "::mlir::func::FuncDialect", "::mlir::kin::KinDialect",
     "::mlir::memref::MemRefDialect",

@@ -5,9 +5,11 @@ add_kin_library(KinToLLVM
   HostFailures.cpp
   HostToLLVM.cpp
   InsertPolls.cpp
+  InsertTimers.cpp
   LLVMFunctions.cpp
   LowerDeviceCalls.cpp
   StackChecks.cpp
+  UseArena.cpp
 
   LINK_LIBS KinAtomicsToLLVM KinComplexToReal KinLLVMCommon
 )

@@ -29,7 +29,7 @@ static LogicalResult rejectTensors(FunctionOpInterface function) {
   return visitUntilFailure(function, [](Operation *op) -> LogicalResult {
     if (!findType(op, llvm::IsaPred<TensorType>))
       return success();
-    return emitCannotLower(op) << " on tensors; bufferize the module first";
+    return emitCannotLower(op) << " on tensors; run --kin-bufferize first";
   });
 }
 

@@ -255,7 +255,8 @@ struct InsertPollsPass : kin::impl::InsertPollsPassBase<InsertPollsPass> {
 
     RuntimeSymbols symbols(module);
     for (FunctionOpInterface function : getHostFunctions(module, hardware))
-      if (isa<func::FuncOp>(*function))
+      if (isa<func::FuncOp>(*function) &&
+          !function->hasAttr(KinDialect::kSettledAttrName))
         PollInserter{function, symbols}.run(recursive.contains(function));
     return success();
   }

@@ -3,6 +3,7 @@
 #include "Execution/Compile/HostLowering.h"
 
 #include "kin/Conversion/Passes.h"
+#include "kin/Transforms/LoweringPasses.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -83,6 +84,8 @@ LogicalResult HostLowering::resolve(ArrayRef<func::FuncOp> functions) {
         {entry.getSymNameAttr(), entry.getFunctionType(), entry.getLoc()});
   pm.addPass(createSymbolDCEPass());
   buildDispatchPipeline(pm, options);
+  // A run finds its large constants among the globals of the resolved module.
+  pm.addPass(createOutlineConstantsPass());
   return pm.run(module);
 }
 
@@ -129,7 +132,7 @@ static void internalize(llvm::Module &module) {
 /// The parameters that upstream's default convention makes of `type`'s inputs.
 static size_t countParameters(FunctionType type) {
   size_t count = 0;
-  for (Type input : type.getInputs()) {
+  for (Type input : llvm::map_range(type.getInputs(), getBufferType)) {
     if (auto memref = dyn_cast<MemRefType>(input))
       count += MemRefDescriptor::getNumUnpackedValues(memref);
     else

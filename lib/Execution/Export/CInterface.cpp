@@ -57,7 +57,7 @@ kin_export_type ExportType::describe(llvm::BumpPtrAllocator &storage) const {
     return llvm::StringSaver(storage).save(text).data();
   };
   kin_export_type described = {};
-  described.name = keep(llvm::to_string(type));
+  described.name = keep(llvm::to_string(written));
   described.rank = memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR};
   described.element_bytes = *getElementBytes(element);
   described.alignment =
@@ -78,10 +78,9 @@ kin_export_type ExportType::describe(llvm::BumpPtrAllocator &storage) const {
 }
 
 static llvm::Expected<ExportType>
-getExportType(Type type, const ModuleHardware &hardware) {
+getExportType(Type written, const ModuleHardware &hardware) {
+  Type type = getBufferType(written);
   auto memref = dyn_cast<MemRefType>(type);
-  if (isa<TensorType>(type))
-    return makeError("an export cannot exchange tensors; bufferize it first");
   if (isa<UnrankedMemRefType>(type) || (memref && !memref.isStrided()))
     return makeError("an exported array needs a rank and a strided layout");
   DeviceAttr device = getDevice(type);
@@ -99,13 +98,13 @@ getExportType(Type type, const ModuleHardware &hardware) {
   if (scalar == std::end(kScalars))
     return makeError("an export can exchange only i1, integers of 8, 16, 32 or "
                      "64 bits, index, f16, bf16, f32, f64, complex f32 or f64, "
-                     "and memrefs of those; change it, or make the function "
-                     "private");
+                     "and memrefs and dense tensors of those; change it, or "
+                     "make the function private");
   const GPUBackend *backend =
       device ? lookupGPUBackend(type.getContext(),
                                 hardware.lookup(device.getHardware()))
              : nullptr;
-  return ExportType{type, scalar->tag, scalar->name,
+  return ExportType{type, written, scalar->tag, scalar->name,
                     backend ? backend->getDriver() : ""};
 }
 

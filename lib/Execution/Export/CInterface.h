@@ -14,6 +14,8 @@ namespace mlir::kin {
 /// An argument or a result, as C sees it.
 struct ExportType {
   Type type;
+  /// As the source has it, which is a tensor for some memrefs.
+  Type written;
   /// The scalar's part in the name of an array's struct, such as "f32".
   StringRef tag;
   /// The scalar's C type.

@@ -13,6 +13,7 @@
 
 #include "Execution/Compile/HostLowering.h"
 #include "Execution/Export/Embedded.h"
+#include "Runtime/Core/ModuleMemory.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
@@ -137,6 +138,25 @@ struct HostBinaryBuilder {
 };
 } // namespace
 
+/// Frees the arenas and computed constants of `code`, if it has any.
+static void releaseMemoryOnUnload(llvm::Module &code) {
+  llvm::GlobalVariable *memory = code.getNamedGlobal(KIN_MODULE_MEMORY_NAME);
+  if (!memory)
+    return;
+  llvm::IRBuilder<> builder(code.getContext());
+  auto *destructor = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false),
+      llvm::GlobalValue::InternalLinkage, "unload", code);
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(code.getContext(), "", destructor));
+  builder.CreateCall(code.getOrInsertFunction("kin_release_module_memory",
+                                              builder.getVoidTy(),
+                                              builder.getPtrTy()),
+                     memory);
+  builder.CreateRetVoid();
+  llvm::appendToGlobalDtors(code, destructor, /*Priority=*/65535);
+}
+
 LogicalResult HostBinaryBuilder::addVariant(const HardwareNode &node) {
   IRMapping copies;
   OwningOpRef<ModuleOp> module = cast<ModuleOp>(source->clone(copies));
@@ -166,6 +186,7 @@ LogicalResult HostBinaryBuilder::addVariant(const HardwareNode &node) {
   if (!part)
     return failure();
 
+  releaseMemoryOnUnload(*part);
   auto packed = steps.packEntries(*part, [&](size_t index) {
     return interface.functions[index].name + "." + node.getName().str();
   });

@@ -6,6 +6,7 @@ add_kin_library(KinExecution
   Executable.cpp
   LargeConstants.cpp
   LoadedFunction.cpp
+  Profile.cpp
   RunModule.cpp
 
   LINK_LIBS KinExport

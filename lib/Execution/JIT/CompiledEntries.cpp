@@ -8,6 +8,7 @@
 #include "Execution/JIT/CompiledEntries.h"
 
 #include "Cache/CachedStep.h"
+#include "Runtime/Core/ModuleMemory.h"
 #include "Support/Spelling.h"
 #include "kin/Execution/Machine.h"
 
@@ -45,9 +46,12 @@ func::FuncOp kin::findEntry(ModuleOp module, StringRef name) {
 /// module and the names of its entries.
 static std::vector<std::string> getSettings(const LoweringOptions &options,
                                             const HardwareTree &tree) {
-  std::vector<std::string> settings = {
-      "entry", options.check ? "check" : "", options.explain ? "explain" : "",
-      options.debug ? "debug" : "", options.interruptible ? "polls" : ""};
+  std::vector<std::string> settings = {"entry",
+                                       options.check ? "check" : "",
+                                       options.explain ? "explain" : "",
+                                       options.debug ? "debug" : "",
+                                       options.interruptible ? "polls" : "",
+                                       options.profile ? "profile" : ""};
   for (const HardwareNode *node : tree.getNodes())
     if (canRunEntry(*node))
       settings.push_back(node->getName().str());
@@ -79,6 +83,13 @@ static LogicalResult generate(ModuleOp module, HostLowering &steps,
   if (!code)
     return failure();
   compiled.constants.rename(*code);
+  // Whoever loads the code owns this, and frees what it holds.
+  if (llvm::GlobalVariable *memory =
+          code->getNamedGlobal(KIN_MODULE_MEMORY_NAME)) {
+    memory->setInitializer(nullptr);
+    memory->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    memory->setDSOLocal(false);
+  }
   if (failed(steps.packEntries(*code, getPackedEntryName)) ||
       failed(linkBitcode(*code, compiled.links, *compiler)) ||
       failed(compiled.links.addTable(*compiler)))

@@ -10,9 +10,11 @@
 #include "Execution/JIT/Executable.h"
 
 #include "Execution/JIT/Debugging.h"
+#include "Execution/JIT/Profile.h"
 #include "Runtime/Arrays/Arrays.h"
 #include "Runtime/Core/BFloat16.h"
 #include "Runtime/Core/Interrupt.h"
+#include "Runtime/Core/ModuleMemory.h"
 #include "Runtime/Core/Stack.h"
 #include "Runtime/Devices/Device.h"
 #include "Support/SharedObject.h"
@@ -39,7 +41,10 @@ struct Executable::Linker {
   }
 
   // Nobody is left to tell if the code cannot be unmapped.
-  ~Linker() { consumeError(session.endSession()); }
+  ~Linker() {
+    kin_release_module_memory(&memory);
+    consumeError(session.endSession());
+  }
 
   /// Loads a shared object of the user's.
   Error addSharedObject(StringRef path);
@@ -60,6 +65,7 @@ struct Executable::Linker {
   std::vector<SharedObject> system;
 
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> constants;
+  kin_module_memory memory = {};
   /// Why linking failed. The lookup that starts it only says that it did.
   std::string cause;
   orc::ExecutionSession session;
@@ -75,6 +81,8 @@ static void *findBuiltin(StringRef name) {
   // clang-format off
   return StringSwitch<void *>(name)
       .KIN_RUNTIME_FUNCTION(kin_alloc)
+      .KIN_RUNTIME_FUNCTION(kin_alloc_constant)
+      .KIN_RUNTIME_FUNCTION(kin_alloc_temporary)
       .KIN_RUNTIME_FUNCTION(kin_array_read)
       .KIN_RUNTIME_FUNCTION(kin_call)
       .KIN_RUNTIME_FUNCTION(kin_claim)
@@ -84,8 +92,10 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_device_launch)
       .KIN_RUNTIME_FUNCTION(kin_device_record)
       .KIN_RUNTIME_FUNCTION(kin_fail)
+      .KIN_RUNTIME_FUNCTION(kin_find_constant)
       .KIN_RUNTIME_FUNCTION(kin_free)
       .KIN_RUNTIME_FUNCTION(kin_get_num_threads)
+      .KIN_RUNTIME_FUNCTION(kin_keep_constant)
       .KIN_RUNTIME_FUNCTION(kin_map_begin)
       .KIN_RUNTIME_FUNCTION(kin_map_chunk)
       .KIN_RUNTIME_FUNCTION(kin_map_end)
@@ -95,6 +105,8 @@ static void *findBuiltin(StringRef name) {
       .KIN_RUNTIME_FUNCTION(kin_stack_left)
       .KIN_RUNTIME_FUNCTION(kin_stack_limit)
       .KIN_RUNTIME_FUNCTION(kin_status)
+      .Case("kin_start_step", address(Profile::startStep))
+      .Case("kin_end_step", address(Profile::endStep))
       .Case("__truncdfbf2", address(kin_truncdfbf2))
       .Case("__truncsfbf2", address(kin_truncsfbf2))
       .Default(nullptr);
@@ -139,6 +151,8 @@ Error Executable::Linker::addObjects(const HostLinks &links) {
 
 Expected<const void *> Executable::Linker::find(StringRef name,
                                                 const CompiledEntries &code) {
+  if (name == KIN_MODULE_MEMORY_NAME)
+    return &memory;
   std::unique_ptr<llvm::MemoryBuffer> bytes;
   if (Error error = code.constants.load(name).moveInto(bytes))
     return error;

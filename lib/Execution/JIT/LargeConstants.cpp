@@ -18,19 +18,20 @@ static constexpr StringLiteral kSuffix = ".table.kin";
 
 LargeConstants::LargeConstants(ModuleOp module) {
   for (auto global : module.getOps<memref::GlobalOp>()) {
-    auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(
-        global.getConstantInitValue());
+    Attribute value = global.getConstantInitValue();
+    auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(value);
+    auto dense = dyn_cast_if_present<DenseIntOrFPElementsAttr>(value);
     MemRefType type = global.getType();
-    if (!resource || !type.getElementType().isIntOrFloat())
+    if ((!resource && !dense) || !type.getElementType().isIntOrFloat())
       continue;
-    ArrayRef<char> bytes = resource.getData();
+    ArrayRef<char> bytes = resource ? resource.getData() : dense.getRawData();
     // Translation reports a resource of the wrong size.
     if (std::ssize(bytes) < kMinBytes ||
         getArrayBytes(type) != std::ssize(bytes))
       continue;
     llvm::Align alignment(std::max<uint64_t>(global.getAlignment().value_or(1),
                                              alignof(std::max_align_t)));
-    resources[global.getName()] = {bytes, alignment};
+    resources[global.getName()] = {bytes, alignment, resource != nullptr};
   }
 }
 
@@ -53,8 +54,8 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 LargeConstants::load(StringRef symbol) const {
   if (!symbol.consume_back(kSuffix) || !resources.contains(symbol))
     return nullptr;
-  auto [bytes, alignment] = resources.at(symbol);
-  if (mayBorrow && llvm::isAddrAligned(alignment, bytes.data()))
+  auto [bytes, alignment, isBlob] = resources.at(symbol);
+  if (mayBorrow && isBlob && llvm::isAddrAligned(alignment, bytes.data()))
     return llvm::MemoryBuffer::getMemBuffer({bytes.data(), bytes.size()}, "",
                                             /*RequiresNullTerminator=*/false);
   auto buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(

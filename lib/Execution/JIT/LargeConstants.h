@@ -16,7 +16,7 @@
 
 namespace mlir::kin {
 
-/// The large `dense_resource` constants of a module. It needs their context.
+/// The large constants of a module. It needs their context.
 class LargeConstants {
 public:
   LargeConstants() = default;
@@ -39,6 +39,8 @@ private:
   struct Resource {
     ArrayRef<char> bytes;
     llvm::Align alignment;
+    /// Any other bytes end with their context.
+    bool isBlob;
   };
 
   llvm::StringMap<Resource> resources;

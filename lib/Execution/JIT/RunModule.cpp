@@ -3,6 +3,7 @@
 #include "kin/Execution/Run.h"
 
 #include "Execution/JIT/Executable.h"
+#include "Execution/JIT/Profile.h"
 #include "Execution/Values/Npy.h"
 #include "Execution/Values/Text.h"
 #include "Support/Errors.h"
@@ -34,6 +35,7 @@ struct EntryRun {
   std::vector<HostArray> arguments = {};
   std::vector<HostArray> results = {};
   std::vector<Milliseconds> times = {};
+  Profile profile = {};
   OutputFiles files = {};
   std::vector<raw_ostream *> outputs = {};
 };
@@ -109,6 +111,7 @@ FailureOr<Executable> EntryRun::compile(func::FuncOp entry, PassManager &pm) {
       failed(report(writeOutputFile(options.objectFile, save))))
     return failure();
   TimingScope phase = timing.nest("Link");
+  code->constants.allowBorrowing();
   return Executable::load(std::move(*code), options.sharedLibraries);
 }
 
@@ -137,6 +140,9 @@ LogicalResult EntryRun::call(const Executable &executable) {
     results.clear();
     if (!times.empty())
       copyData(saved, arguments);
+    // The first run also computes constants, and touches new pages.
+    if (times.size() == 1)
+      profile.clear();
     FailureOr<CallResult> result = executable.call(signature, arguments);
     if (failed(result))
       return failure();
@@ -189,6 +195,11 @@ LogicalResult EntryRun::run(func::FuncOp entry, PassManager &pm) {
   Milliseconds compileTime = Clock::now() - start;
   if (failed(executable) || failed(call(*executable)) || failed(writeResults()))
     return failure();
+  if (options.lowering.profile) {
+    auto timed = ArrayRef(times).drop_front(times.size() > 1 ? 1 : 0);
+    profile.print(llvm::errs(), llvm::accumulate(timed, Milliseconds()),
+                  std::ssize(timed));
+  }
   if (options.repeat > 0)
     printTimes(compileTime, times);
   return success();

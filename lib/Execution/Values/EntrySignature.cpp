@@ -15,16 +15,15 @@ using namespace mlir::kin;
 //===----------------------------------------------------------------------===//
 
 llvm::Expected<ValueType> ValueType::get(Type type) {
+  type = getBufferType(type);
   ValueType result(type);
-  if (isa<TensorType>(type))
-    return makeError("an entry cannot exchange tensors; bufferize it first");
   if (getDevice(type))
     return makeError("an entry cannot exchange an array in a device's memory; "
                      "use a plain one, and memref.copy");
   if (!isHostScalar(result.getScalarType()))
     return makeError("an entry can exchange only integers, index, f16, bf16, "
-                     "f32, f64, complex floats, and vectors and memrefs of "
-                     "those");
+                     "f32, f64, complex floats, and vectors, memrefs and dense "
+                     "tensors of those");
   if (auto vector = dyn_cast<VectorType>(result.getElementType());
       vector && vector.isScalable())
     return makeError("an entry cannot exchange scalable vectors");

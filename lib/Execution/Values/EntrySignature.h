@@ -13,7 +13,7 @@
 namespace mlir::kin {
 
 /// A type that the host can pass or receive: a scalar, a vector, or a memref of
-/// either. Its values are `HostArray`s.
+/// either, which also stands for a tensor. Its values are `HostArray`s.
 class ValueType {
 public:
   /// Fails, with the reason, for any other type.

@@ -9,6 +9,7 @@
 
 #include "Memory.h"
 #include "Call.h"
+#include "ModuleMemory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -186,8 +187,11 @@ KIN_EXPORT void *kin_alloc(size_t bytes) {
 KIN_EXPORT void kin_free(void *block) {
   if (!kinrt_is_real_block(block))
     return;
-  // A nested call may free what an enclosing one allocated.
   kinrt_thread *self = &kinrt_self;
+  if (self->scope && kinrt_first_resource(self->scope) &&
+      kinrt_free_temporary(block))
+    return;
+  // A nested call may free what an enclosing one allocated.
   kinrt_ledger *likely = self->ledger;
   for (kinrt_scope *scope = self->scope; scope && !forget(scope, likely, block);
        scope = scope->parent)

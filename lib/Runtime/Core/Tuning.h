@@ -54,6 +54,19 @@ enum {
   KINRT_UNLIMITED_STACK_BYTES = 1 << 30,
 
   //===--------------------------------------------------------------------===//
+  // Arenas
+  //===--------------------------------------------------------------------===//
+
+  /// An arena is searched linearly. Any more that are alive go to the heap.
+  KINRT_MAX_TEMPORARIES = 256,
+
+  KINRT_HUGE_PAGE_BYTES = 2 << 20,
+
+  /// The start of a new arena is touched at once, to spare the next call. More
+  /// would delay a program that makes only one.
+  KINRT_TOUCHED_ARENA_BYTES = 64 << 20,
+
+  //===--------------------------------------------------------------------===//
   // Scheduling
   //===--------------------------------------------------------------------===//
 

@@ -116,9 +116,13 @@ Offloader::findReasonToStay(Instance &from, const Edge &edge, Edge &moved) {
     if (std::optional<Report> reason = findObstacle(op, target))
       return reason;
   }
+  auto passed = FunctionType::get(op->getContext(), op->getOperandTypes(),
+                                  op->getResultTypes());
+  if (moved.choice.match && moved.choice.match->isOnBuffers)
+    passed = moved.choice.match->type;
   if (lookupGPUBackend(op->getContext(), target))
-    if (std::string why = getWhyNotTransferable(op->getOperandTypes(),
-                                                op->getResultTypes(), target);
+    if (std::string why = getWhyNotTransferable(passed.getInputs(),
+                                                passed.getResults(), target);
         !why.empty())
       return stay(why);
   if (!moved.target)

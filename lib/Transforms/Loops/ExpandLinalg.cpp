@@ -2,12 +2,13 @@
 
 #include "Transforms/Loops/Expansions.h"
 
+#include "Analysis/ViewSources.h"
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -16,8 +17,11 @@ using namespace mlir::kin;
 /// Below this many iterations, threads cannot repay the code that they need.
 static constexpr int64_t kMinParallelIterations = 4096;
 
-static void checkShapes(linalg::LinalgOp op) {
+void kin::checkShapes(linalg::LinalgOp op) {
+  if (op->hasAttr(KinDialect::kCheckedAttrName))
+    return;
   Emitter b(op);
+  op->setAttr(KinDialect::kCheckedAttrName, b.getUnitAttr());
   Values extents, first, last;
   Value isEmpty = b.boolean(false);
   for (Range range : op.createLoopRanges(b, op.getLoc())) {
@@ -29,7 +33,7 @@ static void checkShapes(linalg::LinalgOp op) {
   }
 
   for (OpOperand &operand : op->getOpOperands()) {
-    if (!isa<MemRefType>(operand.get().getType()))
+    if (!isa<MemRefType, RankedTensorType>(operand.get().getType()))
       continue;
     AffineMap map = op.getMatchingIndexingMap(&operand);
     Values sizes = b.sizes(operand.get());
@@ -59,12 +63,20 @@ static void checkShapes(linalg::LinalgOp op) {
   }
 }
 
-static bool isWorthThreads(linalg::LinalgOp op) {
-  // Effects in the body, such as printing, keep their order.
-  if (!llvm::all_of(*op.getBlock(), [](Operation &inner) {
-        return isMemoryEffectFree(&inner);
-      }))
-    return false;
+bool kin::hasIndependentBody(linalg::LinalgOp op) {
+  return !containsOpIf(*op.getBlock(), [&](Operation *inner) {
+    if (auto load = dyn_cast<memref::LoadOp>(inner))
+      return llvm::any_of(op.getDpsInits(), [&](Value output) {
+        return mayOverlap(output, load.getMemRef());
+      });
+    if (isa<cf::AssertOp, CheckOp, WrapIndexOp>(inner))
+      return !llvm::all_of(op.getDpsInits(), isLocalAllocation);
+    return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+           !isMemoryEffectFree(inner);
+  });
+}
+
+static bool mayBeLarge(linalg::LinalgOp op) {
   int64_t iterations = 1;
   for (int64_t extent : op.getStaticLoopRanges())
     if (ShapedType::isDynamic(extent) ||
@@ -74,71 +86,12 @@ static bool isWorthThreads(linalg::LinalgOp op) {
   return false;
 }
 
-LogicalResult kin::expandLinalgOp(linalg::LinalgOp op) {
-  checkShapes(op);
+LogicalResult kin::expandLinalgOp(linalg::LinalgOp op, bool isIndependent) {
   IRRewriter rewriter(op);
-  if (failed(isWorthThreads(op) ? linalg::linalgOpToParallelLoops(rewriter, op)
-                                : linalg::linalgOpToLoops(rewriter, op)))
+  if (failed(isIndependent && mayBeLarge(op)
+                 ? linalg::linalgOpToParallelLoops(rewriter, op)
+                 : linalg::linalgOpToLoops(rewriter, op)))
     return emitCannotLower(op) << " to loops";
   rewriter.eraseOp(op);
   return success();
-}
-
-/// Normalizes the row at `position`, whose entry `axis` is ignored.
-static void emitSoftmaxRow(Emitter &b, linalg::SoftmaxOp op, Values position,
-                           Value length) {
-  auto type = cast<FloatType>(getElementTypeOrSelf(op.getInput()));
-  auto forEach = [&](Value initial, function_ref<Value(Value)> body) {
-    return b
-        .forLoop(b.index(0), length, b.index(1), initial,
-                 [&](Value i, ValueRange carried) {
-                   position[op.getDimension()] = i;
-                   return Values{body(carried.front())};
-                 })
-        .front();
-  };
-  auto load = [&](Value array) {
-    return memref::LoadOp::create(b, array, position);
-  };
-  auto store = [&](Value value) {
-    memref::StoreOp::create(b, value, op.getOutput(), position);
-  };
-
-  // With the largest element taken off, no power overflows.
-  Value lowest = arith::ConstantFloatOp::create(
-      b, type,
-      APFloat::getLargest(type.getFloatSemantics(), /*Negative=*/true));
-  Value largest = forEach(lowest, [&](Value soFar) {
-    return arith::MaxNumFOp::create(b, soFar, load(op.getInput()));
-  });
-  Value sum = forEach(b.zero(type), [&](Value soFar) {
-    Value power = math::ExpOp::create(
-        b, arith::SubFOp::create(b, load(op.getInput()), largest));
-    store(power);
-    return arith::AddFOp::create(b, soFar, power);
-  });
-  forEach(sum, [&](Value divisor) {
-    store(arith::DivFOp::create(b, load(op.getOutput()), divisor));
-    return divisor;
-  });
-}
-
-void kin::expandSoftmax(linalg::SoftmaxOp op) {
-  Type element = getElementTypeOrSelf(op.getInput());
-  if (!op.hasPureBufferSemantics() || !isa<FloatType>(element) ||
-      getElementTypeOrSelf(op.getOutput()) != element)
-    return;
-  Emitter b(op);
-  Values shape = b.sizes(op.getInput());
-  for (auto [size, outputSize] :
-       llvm::zip_equal(shape, b.sizes(op.getOutput())))
-    emitCheck(b, ErrorCode::Shape, b.equal(size, outputSize),
-              "shape mismatch in linalg.softmax: the input has size {0} where "
-              "the output has {1}",
-              {size, outputSize});
-  Value length = std::exchange(shape[op.getDimension()], b.index(1));
-  b.loopNest(shape, [&](ValueRange position) {
-    emitSoftmaxRow(b, op, position, length);
-  });
-  op.erase();
 }

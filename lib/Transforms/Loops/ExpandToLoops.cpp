@@ -19,21 +19,36 @@ namespace {
 struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
   LogicalResult runOnModule(ModuleOp module,
                             const ModuleHardware &hardware) override {
-    for (Operation *function : getLoweredFunctions(module, hardware))
-      if (function->walk(expand).wasInterrupted())
+    SetVector<Operation *> elementCode =
+        findCallees(SymbolTable(module), llvm::IsaPred<DispatchSite>);
+    for (Operation *function : getLoweredFunctions(module, hardware)) {
+      bool hasSteps =
+          !elementCode.contains(function) &&
+          hardware.getHardware(function).getBackend() == kHostBackend;
+      function->walk([&](linalg::SoftmaxOp op) {
+        if (op.hasPureBufferSemantics())
+          hasSteps ? decomposeSoftmax(op) : expandSoftmax(op);
+      });
+      if (function->walk([&](Operation *op) { return expand(op, hasSteps); })
+              .wasInterrupted())
         return failure();
+    }
     return success();
   }
 
-  static WalkResult expand(Operation *op) {
+  static WalkResult expand(Operation *op, bool hasSteps) {
     if (auto structured = dyn_cast<linalg::LinalgOp>(op);
-        structured && structured.hasPureBufferSemantics())
-      return expandLinalgOp(structured);
+        structured && structured.hasPureBufferSemantics()) {
+      checkShapes(structured);
+      // Effects in the body, such as printing, keep their order.
+      bool isIndependent = hasIndependentBody(structured);
+      return hasSteps && isIndependent
+                 ? success()
+                 : expandLinalgOp(structured, isIndependent);
+    }
     if (auto forall = dyn_cast<scf::ForallOp>(op))
       return expandForall(forall);
-    if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
-      expandSoftmax(softmax);
-    else if (isa_and_present<index::IndexDialect>(op->getDialect()))
+    if (isa_and_present<index::IndexDialect>(op->getDialect()))
       expandIndexOp(op);
     return WalkResult::advance();
   }

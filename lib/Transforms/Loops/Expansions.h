@@ -7,11 +7,23 @@
 
 namespace mlir::kin {
 
-/// Replaces a linalg op on buffers with checks of its shapes, and loops.
-LogicalResult expandLinalgOp(linalg::LinalgOp op);
+/// Checks that the operands of `op` agree in shape, unless it is marked
+/// `kin.checked`, and marks it.
+void checkShapes(linalg::LinalgOp op);
 
-/// The same for `linalg.softmax`, which upstream expands only on tensors.
+/// Whether the body of `op` lets its iterations run in any order: it reads no
+/// memory that the op writes, and fails only if nobody will see the outputs.
+bool hasIndependentBody(linalg::LinalgOp op);
+
+/// Replaces a linalg op on buffers with loops. The parallel ones become an
+/// `scf.parallel` if it `isIndependent` and may be large.
+LogicalResult expandLinalgOp(linalg::LinalgOp op, bool isIndependent);
+
+/// Replaces a softmax on buffers with serial loops, which allocate nothing.
 void expandSoftmax(linalg::SoftmaxOp op);
+
+/// Replaces a softmax on tensors or buffers with `linalg.generic`s.
+void decomposeSoftmax(linalg::SoftmaxOp op);
 
 /// Replaces an op of the `index` dialect with its `arith` equivalent, if any.
 void expandIndexOp(Operation *op);

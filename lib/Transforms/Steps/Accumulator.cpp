@@ -1,0 +1,101 @@
+//===- Accumulator.cpp - How a linalg op accumulates ----------------------===//
+
+#include "Transforms/Steps/Accumulator.h"
+
+#include "kin/Dialect/Kin.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+SmallVector<Accumulator, 1> Accumulator::match(linalg::LinalgOp op) {
+  SmallVector<Accumulator, 1> accumulators;
+  if (op.getNumReductionLoops() == 0)
+    return accumulators;
+  for (auto [total, yielded] :
+       llvm::zip_equal(op.getRegionOutputArgs(),
+                       op.getBlock()->getTerminator()->getOperands())) {
+    Operation *update = yielded.getDefiningOp();
+    if (!total.hasOneUse() || *total.user_begin() != update ||
+        !yielded.hasOneUse() || update->hasAttr(KinDialect::kInOrderAttrName) ||
+        !(isa<complex::AddOp>(update) || arith::getNeutralElement(update)))
+      return {};
+    // Another grouping may overflow where this one does not.
+    if (auto promise =
+            dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(update);
+        promise && (promise.hasNoSignedWrap() || promise.hasNoUnsignedWrap()))
+      return {};
+    accumulators.push_back(
+        {update, update->getOperand(update->getOperand(0) == total ? 1 : 0)});
+  }
+  return accumulators;
+}
+
+Value Accumulator::emitIdentity(Emitter &b) const {
+  // Adding +0 would lose the sign of a sum of negative zeros.
+  auto negativeZero = [&](Type type) -> Value {
+    return arith::ConstantOp::create(b, b.getFloatAttr(type, -0.0));
+  };
+  if (auto type = dyn_cast<ComplexType>(term.getType())) {
+    Value part = negativeZero(type.getElementType());
+    return complex::CreateOp::create(b, type, part, part);
+  }
+  if (isa<arith::AddFOp>(op))
+    return negativeZero(term.getType());
+  return arith::ConstantOp::create(b, *arith::getNeutralElement(op));
+}
+
+Value Accumulator::emit(Emitter &b, Value left, Value right) const {
+  Operation *copy = b.clone(*op);
+  copy->setOperands({left, right});
+  copy->getResult(0).setType(left.getType());
+  return copy->getResult(0);
+}
+
+std::optional<std::array<Value, 2>> kin::matchFactors(linalg::LinalgOp op) {
+  SmallVector<Accumulator, 1> accumulators = Accumulator::match(op);
+  if (accumulators.size() != 1 ||
+      !isa<arith::AddFOp, arith::AddIOp, complex::AddOp>(
+          accumulators[0].getOp()))
+    return std::nullopt;
+  Value term = accumulators[0].getTerm();
+  Operation *product = term.getDefiningOp();
+  if (!isa_and_present<arith::MulFOp, arith::MulIOp, complex::MulOp>(product) ||
+      product->getBlock() != op.getBlock() || term.getType().isIndex() ||
+      term.getType().isInteger(1))
+    return std::nullopt;
+  return std::array{product->getOperand(0), product->getOperand(1)};
+}
+
+std::optional<std::array<OpOperand *, 2>>
+kin::matchProduct(linalg::LinalgOp op) {
+  std::optional<std::array<Value, 2>> factors = matchFactors(op);
+  if (!factors)
+    return std::nullopt;
+  std::array<OpOperand *, 2> operands = {};
+  for (auto [operand, factor] : llvm::zip_equal(operands, *factors)) {
+    auto element = dyn_cast<BlockArgument>(factor);
+    if (!element || element.getOwner() != op.getBlock())
+      return std::nullopt;
+    operand = op.getMatchingOpOperand(element);
+  }
+  return operands;
+}
+
+bool kin::isInvariant(OpOperand &operand, unsigned loop) {
+  return !cast<linalg::LinalgOp>(operand.getOwner())
+              .getMatchingIndexingMap(&operand)
+              .isFunctionOfDim(loop);
+}
+
+bool kin::areBothReused(const std::array<OpOperand *, 2> &factors) {
+  auto op = cast<linalg::LinalgOp>(factors[0]->getOwner());
+  SmallVector<int64_t> extents = op.getStaticLoopRanges();
+  SmallVector<unsigned> loops;
+  op.getParallelDims(loops);
+  return llvm::all_of(factors, [&](OpOperand *factor) {
+    return llvm::any_of(loops, [&](unsigned loop) {
+      return extents[loop] != 1 && isInvariant(*factor, loop);
+    });
+  });
+}

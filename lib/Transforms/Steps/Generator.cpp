@@ -1,0 +1,246 @@
+//===- Generator.cpp - What the code for all steps shares -----------------===//
+
+#include "Transforms/Steps/Generator.h"
+
+#include "Analysis/ViewSources.h"
+#include "Codegen/Captures.h"
+#include "Codegen/HostCode.h"
+#include "Codegen/Pointers.h"
+#include "Codegen/TypeSizes.h"
+#include "kin/Dialect/CPU/CPU.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+/// A larger scratch array comes from the arena.
+static constexpr int64_t kMaxStackBytes = 16 << 10;
+
+void Generator::setFunction(FunctionOpInterface function,
+                            const HardwareNode &functionNode,
+                            const HardwareNode &functionCPU) {
+  caller = function.getName();
+  node = &functionNode;
+  cpu = &functionCPU;
+}
+
+int64_t Generator::getLanes(Type type) const {
+  return std::max<int64_t>(cpu->getVectorBits() / 8 / *getElementBytes(type),
+                           1);
+}
+
+//===----------------------------------------------------------------------===//
+// Functions
+//===----------------------------------------------------------------------===//
+
+/// Erases what was emitted in vain, and returns how many ops are left.
+static size_t tidy(Region &region) {
+  size_t count = 0;
+  region.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (isOpTriviallyDead(op))
+      return op->erase();
+    ++count;
+    if (isa<scf::ForOp>(op))
+      op->setAttr(KinDialect::kSettledAttrName,
+                  UnitAttr::get(op->getContext()));
+  });
+  return count;
+}
+
+func::CallOp Generator::outline(Emitter &b, StringRef role,
+                                function_ref<void()> build) {
+  auto scope = scf::ExecuteRegionOp::create(b, TypeRange());
+  Block &body = addBlock(b, scope.getRegion(), {});
+  b.setInsertionPoint(func::ReturnOp::create(b));
+  build();
+  size_t size = tidy(scope.getRegion());
+
+  b.setInsertionPointToStart(&body);
+  Values arguments;
+  for (Value value : getCapturedValues(scope.getRegion())) {
+    bool isVariable = !matchPattern(value, m_Constant());
+    if (isVariable)
+      arguments.push_back(value);
+    replaceAllUsesInRegionWith(
+        value,
+        isVariable ? body.addArgument(value.getType(), b.getLoc())
+                   : Value(b.clone(*value.getDefiningOp())->getResult(0)),
+        scope.getRegion());
+  }
+  FunctionType type = b.getFunctionType(body.getArgumentTypes(), {});
+  SmallVector<func::FuncOp> &similar = outlined[{node, type, size}];
+  auto *function = llvm::find_if(similar, [&](func::FuncOp other) {
+    return OperationEquivalence::isRegionEquivalentTo(
+        &other.getBody(), &scope.getRegion(),
+        OperationEquivalence::IgnoreLocations);
+  });
+  if (function == similar.end()) {
+    function = &similar.emplace_back(func::FuncOp::create(
+        b.getLoc(), symbols.getFreshName(caller + "." + role), type));
+    function->setPrivate();
+    function->getBody().takeBody(scope.getRegion());
+    markLowered(*function, *node);
+    (*function)->setAttr(KinDialect::kCheckedAttrName, b.getUnitAttr());
+    function->setNoInline(containsOp<scf::ParallelOp>(function->getBody()));
+    symbols.getTable().insert(*function);
+  }
+  b.setInsertionPointAfter(scope);
+  scope.erase();
+  return func::CallOp::create(b, *function, arguments);
+}
+
+void Generator::outlineLeaf(Emitter &b, StringRef role,
+                            function_ref<void()> build) {
+  auto leaf = symbols.getTable().lookup<func::FuncOp>(
+      outline(b, role, build).getCallee());
+  leaf.setNoInline(true);
+  leaf->setAttr(KinDialect::kSettledAttrName, b.getUnitAttr());
+}
+
+//===----------------------------------------------------------------------===//
+// Threads and lanes
+//===----------------------------------------------------------------------===//
+
+Piece Piece::get(Emitter &b, Value number, Value size, Value total) {
+  std::optional<int64_t> each = getConstantIntValue(size),
+                         all = getConstantIntValue(total);
+  if (size == total || (each && all && *all <= *each))
+    return {b.index(0), total};
+  Value begin = b.mul(number, size);
+  if (each && all && *all % *each == 0)
+    return {begin, size};
+  return {begin, each == 1 ? size : b.min(b.sub(total, begin), size)};
+}
+
+void Generator::emitTasks(Emitter &b, Value count, Value cost,
+                          function_ref<void(Value, Value)> body) const {
+  Value zero = b.index(0), one = b.index(1);
+  if (handOffCost == kSerial)
+    return body(zero, count);
+  Value grain = b.ceilDiv(b.index(handOffCost), b.max(cost, one));
+  // The last block also takes what would not be worth a thread.
+  Value blocks = b.max(b.div(count, grain), one);
+  if (isOneInteger(blocks))
+    return body(zero, count);
+  auto loop = scf::ParallelOp::create(b, zero, blocks, one);
+  loop->setAttr(cpu::CPUDialect::kLanesAttrName, b.getI64IntegerAttr(1));
+  loop->setAttr(cpu::CPUDialect::kBlocksAttrName, b.getUnitAttr());
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  Value block = loop.getInductionVars().front(), next = b.add(block, one);
+  body(b.mul(block, grain),
+       b.select(b.equal(next, blocks), count, b.mul(next, grain)));
+}
+
+Value Generator::emitThreadCount(Emitter &b, Value cost) {
+  if (handOffCost == kSerial)
+    return b.index(1);
+  return b
+      .ifElse(
+          b.less(cost, b.index(2 * handOffCost)),
+          [&] { return Values{b.index(1)}; },
+          [&] {
+            Value count =
+                symbols.call(b, "kin_get_num_threads", b.getI32Type(), {})[0];
+            return Values{b.castInteger(count, b.getIndexType())};
+          })
+      .front();
+}
+
+void kin::emitLanes(Emitter &b, Value count, function_ref<void(Value)> body,
+                    std::optional<int64_t> width) {
+  if (isOneInteger(count))
+    return body(b.index(0));
+  auto simd = cpu::SimdOp::create(b, b.index(0), count);
+  if (width)
+    simd.setLanes(width);
+  OpBuilder::InsertionGuard guard(b);
+  Block &block = addBlock(b, simd.getRegion(), b.getIndexType());
+  b.setInsertionPoint(cpu::YieldOp::create(b));
+  body(block.getArgument(0));
+  addBlock(b, simd.getOnFailure(), b.getIndexType());
+  cpu::YieldOp::create(b);
+}
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+void Generator::withScratch(Emitter &b, Type element, ValueRange sizes,
+                            function_ref<void(Value)> body) {
+  auto [shape, dynamicSizes] = decomposeMixedValues(getAsOpFoldResult(sizes));
+  auto type = MemRefType::get(shape, element);
+  if (dynamicSizes.empty() && getArrayBytes(type) <= kMaxStackBytes)
+    return body(memref::AllocaOp::create(b, type,
+                                         b.getI64IntegerAttr(kCacheLineBytes)));
+  auto array = memref::AllocOp::create(b, type, dynamicSizes);
+  array->setAttr(KinDialect::kTemporaryAttrName, b.getUnitAttr());
+  body(array);
+  memref::DeallocOp::create(b, array);
+}
+
+Value Generator::emitOnce(Emitter &b, int64_t bytes,
+                          function_ref<void(Value)> fill) {
+  Type pointer = getPointerType(b);
+  Value memory = symbols.getModuleMemory(b), slot = symbols.addSlot(b);
+  Value kept = symbols.call(b, "kin_find_constant", pointer, {memory, slot})[0];
+  Value isMissing = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, kept,
+                                         LLVM::ZeroOp::create(b, pointer));
+  return b
+      .ifElse(
+          LLVM::ExpectOp::create(b, isMissing, b.boolean(false)),
+          [&] {
+            Value room =
+                symbols.allocate(b, "kin_alloc_constant", b.index(bytes));
+            fill(room);
+            return symbols.call(b, "kin_keep_constant", pointer,
+                                {memory, slot, room});
+          },
+          [&] { return Values{kept}; })
+      .front();
+}
+
+bool Generator::isConstant(Value array) const {
+  while (Value source = getViewSource(array)) {
+    if (!llvm::all_of(
+            array.getDefiningOp()->getOperands().drop_front(),
+            [](Value index) { return matchPattern(index, m_Constant()); }))
+      return false;
+    array = source;
+  }
+  auto global = array.getDefiningOp<memref::GetGlobalOp>();
+  return global ? symbols.getTable()
+                      .lookup<memref::GlobalOp>(global.getName())
+                      .getConstant()
+                : constants.contains(array);
+}
+
+void Generator::markConstant(Value array, bool isConstant) {
+  if (isConstant)
+    constants.insert(array);
+  else
+    constants.erase(array);
+}
+
+Value kin::advanceAddress(Emitter &b, Value base, Type type, Value offset) {
+  if (isZeroInteger(offset))
+    return base;
+  return LLVM::GEPOp::create(b, base.getType(), getLoweredType(type), base,
+                             b.toI64(offset));
+}
+
+/// The size is never asked for.
+static Value viewFrom(Emitter &b, Value base, Type type) {
+  return viewAsMemRef(b, base, type, b.index(INT64_MAX));
+}
+
+Value kin::loadAt(Emitter &b, Value base, Type type, Value offset) {
+  return memref::LoadOp::create(b, viewFrom(b, base, type), offset);
+}
+
+void kin::storeAt(Emitter &b, Value value, Value base, Value offset) {
+  memref::StoreOp::create(b, value, viewFrom(b, base, value.getType()), offset);
+}

@@ -1,0 +1,348 @@
+//===- Nest.cpp - A step as loops and strides -----------------------------===//
+
+#include "Transforms/Steps/Nest.h"
+
+#include "Analysis/Cost.h"
+#include "Analysis/ViewSources.h"
+#include "Codegen/Pointers.h"
+#include "Transforms/Simplify/RangeFolds.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+using linalg::LinalgOp;
+
+/// What a size that only the run knows is taken to be.
+static constexpr double kUsualSize = 256;
+
+std::optional<int64_t> kin::getConstant(const Polynomial &p) {
+  if (!p.isConstant() || p.getConstant() > INT64_MAX ||
+      p.getConstant() < INT64_MIN)
+    return std::nullopt;
+  return static_cast<int64_t>(p.getConstant());
+}
+
+Polynomial kin::countTrips(ArrayRef<Nest::Loop> loops) {
+  Polynomial trips = 1;
+  for (const Nest::Loop &loop : loops)
+    trips = trips * loop.extent;
+  return trips;
+}
+
+//===----------------------------------------------------------------------===//
+// Building
+//===----------------------------------------------------------------------===//
+
+static Polynomial getSize(Emitter &b, Value array, int64_t dim) {
+  return asPolynomial(b.createOrFold<memref::DimOp>(array, dim));
+}
+
+/// The shapes have been checked, so any operand can tell; a constant is best.
+static Polynomial getExtent(Emitter &b, LinalgOp op, unsigned loop) {
+  SmallVector<std::pair<Value, unsigned>> sources;
+  for (OpOperand &operand : op->getOpOperands())
+    for (auto [dim, index] :
+         llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults()))
+      if (index == b.getAffineDimExpr(loop))
+        sources.emplace_back(operand.get(), dim);
+  auto *known = llvm::find_if(sources, [](auto source) {
+    return !cast<MemRefType>(source.first.getType())
+                .isDynamicDim(source.second);
+  });
+  auto [array, dim] = known != sources.end() ? *known : sources.front();
+  return getSize(b, array, dim);
+}
+
+unsigned Nest::addAccess(Access access) {
+  accesses.push_back(access);
+  for (Loop &loop : llvm::concat<Loop>(parallel, reductions))
+    loop.strides.emplace_back();
+  return accesses.size() - 1;
+}
+
+Nest::Loop Nest::getUnitLoop() const {
+  return {1, SmallVector<Polynomial, 0>(accesses.size())};
+}
+
+/// Adds to the strides of `access` what a linear `map` makes of `strides`, and
+/// returns the offset in the first iteration.
+static Polynomial addStrides(MutableArrayRef<Nest::Loop> loops, unsigned access,
+                             AffineMap map, ArrayRef<Polynomial> strides) {
+  SmallVector<int64_t> position(loops.size());
+  auto getOffset = [&] {
+    Polynomial offset;
+    for (auto [index, stride] : llvm::zip_equal(map.compose(position), strides))
+      offset = offset + stride * index;
+    return offset;
+  };
+  Polynomial first = getOffset();
+  for (auto [loop, trip] : llvm::zip_equal(loops, position)) {
+    trip = 1;
+    loop.strides[access] = getOffset() - first;
+    trip = 0;
+  }
+  return first;
+}
+
+/// While the nest is built, `parallel` has all the loops of its main op.
+unsigned Nest::addOperand(Emitter &b, OpOperand &operand,
+                          AffineMap toOwnLoops) {
+  AffineMap own =
+      cast<LinalgOp>(operand.getOwner()).getMatchingIndexingMap(&operand);
+  AffineMap map = own.compose(toOwnLoops);
+  Value array = stripCasts(operand.get());
+  auto type = cast<MemRefType>(array.getType());
+  SmallVector<Polynomial> strides(type.getRank(), 1);
+  if (type.getLayout().isIdentity()) {
+    // In terms of the extents, it shows which loops can be merged.
+    for (int64_t dim = type.getRank() - 1; dim > 0; --dim) {
+      auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
+      strides[dim - 1] =
+          strides[dim] * (loop && isa<AffineDimExpr>(own.getResult(dim))
+                              ? parallel[loop.getPosition()].extent
+                              : getSize(b, array, dim));
+    }
+  } else {
+    double guess = llvm::is_contained(type.getStridesAndOffset().first, 1)
+                       ? kUsualSize
+                       : 1;
+    Values actual = b.strides(array);
+    for (auto [stride, value] :
+         llvm::reverse(llvm::zip_equal(strides, actual))) {
+      stride = asPolynomial(value);
+      if (!stride.isConstant())
+        guesses[value] = std::exchange(guess, guess * kUsualSize);
+    }
+  }
+  unsigned access = addAccess({nullptr, type.getElementType(), array});
+  Value first = emitPolynomial(b, addStrides(parallel, access, map, strides));
+  accesses[access].address = advanceAddress(b, getFirstElementAddress(b, array),
+                                            type.getElementType(), first);
+  return access;
+}
+
+Nest::Stage Nest::addStage(Emitter &b, LinalgOp op, AffineMap toOwnLoops,
+                           Value totals, bool writesTotals) {
+  Stage stage = {op.getBlock()};
+  for (OpOperand *operand : op.getOpOperandsMatchingBBargs()) {
+    BlockArgument element = op.getMatchingBlockArgument(operand);
+    if (!isa<MemRefType>(operand->get().getType()))
+      element.replaceAllUsesWith(operand->get());
+    if (element.use_empty())
+      continue;
+    bool isTotal = totals ? operand->get() == totals : op.isDpsInit(operand);
+    stage.arguments.emplace_back(
+        element, isTotal ? std::nullopt
+                         : std::optional(addOperand(b, *operand, toOwnLoops)));
+  }
+  stage.body->walk([&](linalg::IndexOp index) {
+    unsigned access = addAccess({nullptr, b.getIndexType(), nullptr});
+    accesses[access].origin = *getConstant(addStrides(
+        parallel, access, toOwnLoops.getSubMap(index.getDim()), Polynomial(1)));
+    stage.indices.emplace_back(index, access);
+  });
+  for (auto [index, access] : stage.indices)
+    if (index.getDefiningOp() != &stage.body->front())
+      index.getDefiningOp()->moveBefore(&stage.body->front());
+  for (OpOperand &output : op.getDpsInitsMutable())
+    if (writesTotals) {
+      stage.outputs.push_back(addOperand(b, output, toOwnLoops));
+      accesses.back().isWritten = true;
+    }
+  return stage;
+}
+
+/// Sorts by the strides of the access `guide`, if there is one.
+void Nest::sortAndMerge(SmallVector<Loop> &loops,
+                        std::optional<unsigned> guide) const {
+  llvm::erase_if(loops, [](const Loop &loop) { return loop.extent == 1; });
+  if (guide)
+    llvm::sort(loops, [&](const Loop &left, const Loop &right) {
+      return estimate(left.strides[*guide]) > estimate(right.strides[*guide]);
+    });
+  for (size_t next = loops.size(); next-- > 1;) {
+    Loop &inner = loops[next], &outer = loops[next - 1];
+    if (!llvm::all_of_zip(
+            outer.strides, inner.strides,
+            [&](const Polynomial &large, const Polynomial &small) {
+              return large == small * inner.extent;
+            }))
+      continue;
+    outer = {outer.extent * inner.extent, inner.strides};
+    loops.erase(&inner);
+  }
+}
+
+Nest::Nest(Emitter &b, Step step)
+    : accumulators(Accumulator::match(step.main)) {
+  LinalgOp op = step.main;
+  for (unsigned loop : llvm::seq(op.getNumLoops()))
+    parallel.push_back({getExtent(b, op, loop), {}});
+  AffineMap same = b.getMultiDimIdentityMap(op.getNumLoops());
+  main = addStage(b, op, same, nullptr, areTotalsSeen(step));
+  auto getAccess = [&](OpOperand *operand) {
+    return *llvm::find_if(main.arguments, [&](auto argument) {
+              return argument.first == op.getMatchingBlockArgument(operand);
+            })->second;
+  };
+  if (auto product = matchProduct(op))
+    factors = {getAccess((*product)[0]), getAccess((*product)[1])};
+  for (OpOperand &output : op.getDpsInitsMutable()) {
+    totalTypes.push_back(getElementTypeOrSelf(output.get()));
+    if (!step.init)
+      totalAccesses.push_back(addOperand(b, output, same));
+  }
+
+  Value totals = op.getDpsInits()[0];
+  auto getLoopsOf = [&](LinalgOp end, OpOperand *operand) {
+    AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+    return map.getNumResults() == 0
+               ? map
+               : inversePermutation(end.getMatchingIndexingMap(operand))
+                     .compose(map);
+  };
+  if (step.init)
+    init = addStage(b, step.init,
+                    getLoopsOf(step.init, step.init.getDpsInitOperand(0)),
+                    totals, /*writesTotals=*/false);
+  if (step.finish)
+    finish = addStage(b, step.finish,
+                      getLoopsOf(step.finish, findTotals(op, step.finish)),
+                      totals, /*writesTotals=*/true);
+
+  // The input that varies in the most loops decides the order of the sum.
+  std::optional<unsigned> widest;
+  double most = 0;
+  for (auto [element, access] : main.arguments) {
+    double count = access && !accumulators.empty() ? 1 : 0;
+    for (const Loop &loop : parallel)
+      count *=
+          !access || loop.strides[*access] == 0 ? 1 : estimate(loop.extent);
+    if (count > most)
+      std::tie(widest, most) = std::pair(access, count);
+  }
+  for (auto [loop, kind] :
+       llvm::zip_equal(std::exchange(parallel, {}), op.getIteratorTypesArray()))
+    (linalg::isParallelIterator(kind) ? parallel : reductions).push_back(loop);
+  sortAndMerge(parallel, (step.finish ? finish : main).outputs.front());
+  sortAndMerge(reductions, widest);
+}
+
+//===----------------------------------------------------------------------===//
+// Estimates
+//===----------------------------------------------------------------------===//
+
+double Nest::estimate(const Polynomial &p) const {
+  auto toDouble = [](const DynamicAPInt &number) {
+    return std::abs(
+        static_cast<double>(getConstant(number).value_or(INT64_MAX)));
+  };
+  double sum = toDouble(p.getConstant());
+  for (const Polynomial::Term &term : p.getTerms()) {
+    double product = toDouble(term.coefficient);
+    for (Value factor : term.factors)
+      product *= guesses.lookup_or(factor, kUsualSize);
+    sum += product;
+  }
+  return sum;
+}
+
+double Nest::estimateTrips(ArrayRef<Loop> loops) const {
+  return estimate(countTrips(loops));
+}
+
+/// The math routines on vectors take far less than their scalar estimate.
+static int64_t estimateVectorCost(Block *body) {
+  constexpr int64_t kMaxOpCost = 32, kAccessCost = 2;
+  if (!body)
+    return 0;
+  int64_t cost = kAccessCost * body->getNumArguments();
+  for (Operation &op : *body)
+    cost += std::min(estimateCost(&op), kMaxOpCost);
+  return cost;
+}
+
+int64_t Nest::estimateMainCost() const { return estimateVectorCost(main.body); }
+
+int64_t Nest::estimateEndsCost() const {
+  return estimateVectorCost(init.body) + estimateVectorCost(finish.body);
+}
+
+//===----------------------------------------------------------------------===//
+// Emitting
+//===----------------------------------------------------------------------===//
+
+Point Nest::getOrigin(Emitter &b) const {
+  return llvm::map_to_vector(
+      accesses, [&](const Access &access) { return b.index(access.origin); });
+}
+
+Point Nest::advance(Emitter &b, Point point, const Loop &loop, Value trips) {
+  for (auto [offset, stride] : llvm::zip_equal(point, loop.strides))
+    if (stride != 0)
+      offset = b.add(offset, b.mul(trips, emitPolynomial(b, stride)));
+  return point;
+}
+
+Point Nest::advance(Emitter &b, Point point, ArrayRef<Loop> loops,
+                    Value number) {
+  Values extents = llvm::map_to_vector(loops, [&](const Loop &loop) {
+    // The division may be hoisted out of a loop that has no trips.
+    return b.max(emitPolynomial(b, loop.extent), b.index(1));
+  });
+  for (auto [loop, trips] :
+       llvm::zip_equal(loops, b.delinearize(number, extents)))
+    point = advance(b, std::move(point), loop, trips);
+  return point;
+}
+
+Value Nest::getAddress(Emitter &b, const Point &point, unsigned access) const {
+  return advanceAddress(b, accesses[access].address, accesses[access].type,
+                        point[access]);
+}
+
+Values Nest::emitStage(Emitter &b, const Stage &stage, const Point &point,
+                       ValueRange totals) const {
+  IRMapping mapping;
+  // The totals are the last arguments, or else there is only one.
+  for (auto [element, access] : stage.arguments) {
+    size_t fromEnd = stage.body->getNumArguments() - element.getArgNumber();
+    mapping.map(element,
+                access
+                    ? loadAt(b, accesses[*access].address, element.getType(),
+                             point[*access])
+                    : totals[totals.size() - std::min(fromEnd, totals.size())]);
+  }
+  for (auto [index, access] : stage.indices)
+    mapping.map(index, point[access]);
+  for (Operation &op :
+       llvm::drop_begin(stage.body->without_terminator(), stage.indices.size()))
+    b.clone(op, mapping);
+  return lookupAll(mapping, stage.body->getTerminator()->getOperands());
+}
+
+void Nest::store(Emitter &b, const Stage &stage, const Point &point,
+                 ValueRange values) const {
+  for (auto [access, value] : llvm::zip(stage.outputs, values))
+    storeAt(b, value, accesses[access].address, point[access]);
+}
+
+Values Nest::emitInitial(Emitter &b, const Point &point) const {
+  if (init.body)
+    return emitStage(b, init, point, {});
+  return llvm::map_to_vector(totalAccesses, [&](unsigned access) {
+    return loadAt(b, accesses[access].address, accesses[access].type,
+                  point[access]);
+  });
+}
+
+Values Nest::emitMain(Emitter &b, const Point &point, ValueRange totals) const {
+  return emitStage(b, main, point, totals);
+}
+
+void Nest::emitFinish(Emitter &b, const Point &point, ValueRange totals) const {
+  store(b, main, point, totals);
+  if (finish.body)
+    store(b, finish, point, emitStage(b, finish, point, totals));
+}

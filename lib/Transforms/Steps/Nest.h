@@ -1,0 +1,118 @@
+//===- Nest.h - A step as loops and strides ---------------------*- C++ -*-===//
+//
+// Every map is linear and every array strided, so an operand is just an address
+// and a stride for each loop. Transposes, broadcasts, slices and the windows of
+// a convolution then differ in nothing but those numbers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KIN_TRANSFORMS_STEPS_NEST_H
+#define KIN_TRANSFORMS_STEPS_NEST_H
+
+#include "Analysis/Polynomial.h"
+#include "Transforms/Steps/Accumulator.h"
+#include "Transforms/Steps/Steps.h"
+
+namespace mlir::kin {
+
+/// The offset of each access of a nest, at some iteration.
+using Point = Values;
+
+class Nest {
+public:
+  struct Access {
+    /// Of the element at offset 0. Null for a `linalg.index`, whose offset is
+    /// its value.
+    Value address;
+    Type type;
+    /// The memref that it comes from, if any.
+    Value array;
+    bool isWritten = false;
+    int64_t origin = 0;
+  };
+
+  struct Loop {
+    Polynomial extent;
+    /// For each access, in elements.
+    SmallVector<Polynomial, 0> strides;
+  };
+
+  /// Emits the addresses and sizes that `step` needs.
+  Nest(Emitter &b, Step step);
+
+  /// Adds an access with all strides 0, and returns its number.
+  unsigned addAccess(Access access);
+  /// A loop of one trip.
+  Loop getUnitLoop() const;
+
+  /// The magnitude of `p` if the sizes are of a usual kind. It only tunes code.
+  double estimate(const Polynomial &p) const;
+  double estimateTrips(ArrayRef<Loop> loops) const;
+  /// About how many instructions the bodies take for one vector: `main` in each
+  /// iteration, and the others for each total.
+  int64_t estimateMainCost() const;
+  int64_t estimateEndsCost() const;
+
+  Point getOrigin(Emitter &b) const;
+  /// `point`, after `trips` of `loop`.
+  static Point advance(Emitter &b, Point point, const Loop &loop, Value trips);
+  /// The same, after `number` iterations of a nest of `loops`.
+  static Point advance(Emitter &b, Point point, ArrayRef<Loop> loops,
+                       Value number);
+  Value getAddress(Emitter &b, const Point &point, unsigned access) const;
+
+  /// The first values of the totals, the main body, and what is done with the
+  /// last values. Without a reduction, the totals are simply the outputs.
+  Values emitInitial(Emitter &b, const Point &point) const;
+  Values emitMain(Emitter &b, const Point &point, ValueRange totals) const;
+  void emitFinish(Emitter &b, const Point &point, ValueRange totals) const;
+
+  SmallVector<Access> accesses;
+  /// Each list has the loop with the largest strides first, and none of one
+  /// trip. Loops that step through all arrays as one loop would are merged.
+  SmallVector<Loop> parallel, reductions;
+  /// Empty unless the reduction may be regrouped.
+  SmallVector<Accumulator, 1> accumulators;
+  /// The accesses of a sum of products.
+  std::optional<std::array<unsigned, 2>> factors;
+  SmallVector<Type> totalTypes;
+
+private:
+  /// The body of one op, and the accesses that feed it.
+  struct Stage {
+    Block *body = nullptr;
+    /// For each argument that is used. One without an access is a total.
+    SmallVector<std::pair<BlockArgument, std::optional<unsigned>>> arguments{};
+    SmallVector<std::pair<Value, unsigned>> indices{};
+    SmallVector<unsigned> outputs{};
+  };
+
+  unsigned addOperand(Emitter &b, OpOperand &operand, AffineMap toOwnLoops);
+  Stage addStage(Emitter &b, linalg::LinalgOp op, AffineMap toOwnLoops,
+                 Value totals, bool writesTotals);
+  void sortAndMerge(SmallVector<Loop> &loops,
+                    std::optional<unsigned> guide) const;
+  Values emitStage(Emitter &b, const Stage &stage, const Point &point,
+                   ValueRange totals) const;
+  void store(Emitter &b, const Stage &stage, const Point &point,
+             ValueRange values) const;
+
+  Stage init, main, finish;
+  /// Where the totals start, if there is no `init`.
+  SmallVector<unsigned> totalAccesses;
+  /// Guesses of the strides that only the run knows.
+  DenseMap<Value, double> guesses;
+};
+
+/// The number of iterations of a nest of `loops`.
+Polynomial countTrips(ArrayRef<Nest::Loop> loops);
+
+/// The value of `p`, if it is a constant.
+std::optional<int64_t> getConstant(const Polynomial &p);
+
+/// Emits a nest that is no contraction.
+void emitNest(Emitter &b, Nest nest, Generator &generator);
+
+} // namespace mlir::kin
+
+#endif // KIN_TRANSFORMS_STEPS_NEST_H

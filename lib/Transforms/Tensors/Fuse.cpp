@@ -1,0 +1,123 @@
+//===- Fuse.cpp - The pass kin-fuse ---------------------------------------===//
+
+#include "kin/Transforms/LoweringPasses.h"
+
+#include "Codegen/Inliner.h"
+#include "Codegen/LoweringPass.h"
+#include "Transforms/Loops/Expansions.h"
+#include "Transforms/Tensors/Tensors.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+
+namespace mlir::kin {
+#define GEN_PASS_DEF_FUSEPASS
+#include "kin/Transforms/LoweringPasses.h.inc"
+} // namespace mlir::kin
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static bool isOnTensors(Operation *op) {
+  return findType(op, llvm::IsaPred<TensorType>) != nullptr;
+}
+
+bool kin::hasTensors(Operation *root) {
+  if (auto function = dyn_cast<FunctionOpInterface>(root);
+      function &&
+      (llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<TensorType>) ||
+       llvm::any_of(function.getResultTypes(), llvm::IsaPred<TensorType>)))
+    return true;
+  return containsOpIf(*root, isOnTensors);
+}
+
+/// Fusion stops at a call. Each round inlines one level.
+static void inlineTensorCalls(FunctionOpInterface function, Inliner &inliner,
+                              const ModuleHardware &hardware) {
+  constexpr int kMaxDepth = 16;
+  SmallVector<func::CallOp> calls;
+  function->walk([&](func::CallOp call) { calls.push_back(call); });
+  InlinedFrames frames;
+  int64_t budget = Inliner::kMaxInlinedOps;
+  for (int depth = 0; depth < kMaxDepth; ++depth) {
+    for (func::CallOp call : std::exchange(calls, {})) {
+      func::FuncOp callee = inliner.getCallee(call);
+      if (budget <= 0 || !callee || !isOnTensors(call) || call.getNoInline() ||
+          callee.getNoInline() || callee == function ||
+          &hardware.getHardware(callee) != &hardware.getHardware(function))
+        continue;
+      callee.walk([&](Operation *) { --budget; });
+      if (auto inner = inliner.inlineCall(call, frames); succeeded(inner))
+        llvm::append_range(calls, *inner);
+    }
+  }
+}
+
+/// An overload is a call, and a reduction that has one keeps its order. The
+/// mark goes into the body, which survives upstream's rewrites.
+static void inlineIntoBody(linalg::LinalgOp op, Inliner &inliner,
+                           const HardwareNode &node) {
+  bool hasCalls = containsOp<func::CallOp>(*op.getBlock());
+  if (hasCalls)
+    inliner.inlineCalls(op, node);
+  if (op.getNumReductionLoops() == 0 ||
+      !(hasCalls || op->hasAttr(KinDialect::kInOrderAttrName)))
+    return;
+  for (BlockArgument total : op.getRegionOutputArgs())
+    for (Operation *user : total.getUsers())
+      user->setAttr(KinDialect::kInOrderAttrName,
+                    UnitAttr::get(op.getContext()));
+}
+
+/// Leaves only the ops that fusion and bufferization know.
+static void decompose(Operation *op) {
+  IRRewriter rewriter(op);
+  if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
+    decomposeSoftmax(softmax);
+  else if (auto pack = dyn_cast<linalg::PackOp>(op))
+    (void)linalg::lowerPack(rewriter, pack);
+  else if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
+    (void)linalg::lowerUnPack(rewriter, unpack);
+}
+
+namespace {
+struct FusePass : kin::impl::FusePassBase<FusePass> {
+  using Base::Base;
+
+  LogicalResult runOnModule(ModuleOp module,
+                            const ModuleHardware &hardware) override {
+    SymbolTable symbols(module);
+    Inliner inliner(symbols, hardware);
+    for (FunctionOpInterface function : getLoweredFunctions(module, hardware)) {
+      if (hasTensors(function)) {
+        // Buffers are freed only in loops that are structured.
+        (void)raiseToStructured(function.getFunctionBody());
+        inlineTensorCalls(function, inliner, hardware);
+      }
+      function->walk([&](linalg::LinalgOp op) {
+        inlineIntoBody(op, inliner, hardware.getHardware(function));
+      });
+    }
+    inliner.eraseUnusedCallees();
+    for (FunctionOpInterface function : getLoweredFunctions(module, hardware))
+      if (hasTensors(function))
+        fuse(function);
+    return success();
+  }
+
+  void fuse(FunctionOpInterface function) {
+    for (auto step : {decompose, checkTensorOp})
+      function->walk([&](Operation *op) {
+        if (isOnTensors(op))
+          step(op);
+      });
+    DenseSet<std::pair<Location, Location>> said;
+    fuseElementwise(function, [&](Location producer, Location consumer) {
+      if (explain && producer != consumer &&
+          said.insert({producer, consumer}).second)
+        emitRemark(producer, "the op is fused into its user")
+                .attachNote(consumer)
+            << "the user is here";
+    });
+    arrangeDestinations(function);
+  }
+};
+} // namespace

@@ -1,0 +1,62 @@
+//===- Tensors.h - From tensors to buffers ----------------------*- C++ -*-===//
+
+#ifndef KIN_TRANSFORMS_TENSORS_TENSORS_H
+#define KIN_TRANSFORMS_TENSORS_TENSORS_H
+
+#include "Codegen/Emitter.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::kin {
+
+/// Whether `root`, or an op in it, takes or makes a tensor.
+bool hasTensors(Operation *root);
+
+//===----------------------------------------------------------------------===//
+// TensorChecks.cpp
+//===----------------------------------------------------------------------===//
+
+/// Checks the sizes that an op on tensors takes for granted. Once ops are fused
+/// or folded, nothing says what those were.
+void checkTensorOp(Operation *op);
+
+//===----------------------------------------------------------------------===//
+// ElementwiseFusion.cpp
+//===----------------------------------------------------------------------===//
+
+/// Is told that the op at the first location becomes part of the second.
+using FusionListener = function_ref<void(Location, Location)>;
+
+/// Fuses the `linalg.generic`s of `function`, also across reshapes.
+void fuseElementwise(FunctionOpInterface function, FusionListener listener);
+
+//===----------------------------------------------------------------------===//
+// Destinations.cpp
+//===----------------------------------------------------------------------===//
+
+/// A `tensor.empty` with the type and the sizes of `like`.
+Value createEmptyLike(Emitter &b, Value like);
+
+/// Whether `op` writes all of the tensor `init`, and reads none of it.
+bool isOverwritten(linalg::LinalgOp op, OpOperand &init);
+
+/// Arranges `function` for bufferization: no two ops share a destination, and
+/// what is padded is computed in place.
+void arrangeDestinations(FunctionOpInterface function);
+
+//===----------------------------------------------------------------------===//
+// Deallocate.cpp
+//===----------------------------------------------------------------------===//
+
+/// Marks the memrefs that `function` has before it is bufferized. Their
+/// lifetimes are the program's own business.
+void markOwnMemRefs(FunctionOpInterface function);
+
+/// Frees the buffers that bufferization has made since then.
+LogicalResult deallocate(FunctionOpInterface function);
+
+} // namespace mlir::kin
+
+#endif // KIN_TRANSFORMS_TENSORS_TENSORS_H
