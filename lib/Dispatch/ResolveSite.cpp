@@ -98,14 +98,15 @@ bool InstanceGraph::resolveWithoutSearch(Instance &from, Edge &edge) {
   const Site &site = *edge.site;
   if (site.kind == Site::Kind::Constant)
     return true;
-  // Bufferization turns resolved ops on tensors into new ones on memrefs.
+  // Bufferization turns resolved ops on tensors into new ones on memrefs, and a
+  // run that keeps its overloads leaves them for those on memrefs.
   bool wasResolved =
       from.hardware && from.isResolved() && !isa<DispatchOp>(site.op);
   auto symbol = dyn_cast<FlatSymbolRefAttr>(site.callee);
   if (!symbol)
     return wasResolved && (site.kind != Site::Kind::PlainOp ||
                            llvm::none_of(site.op->getOperandTypes(),
-                                         llvm::IsaPred<BaseMemRefType>));
+                                         llvm::IsaPred<BaseMemRefType, TensorType>));
 
   Operation *target = program.lookup(symbol.getAttr());
   if (auto function = dyn_cast_if_present<func::FuncOp>(target)) {

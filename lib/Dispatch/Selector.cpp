@@ -194,7 +194,7 @@ std::optional<Match> Selector::match(const Candidate &candidate,
                                      const Call &call, std::string *why) {
   Bindings bindings;
   Overload overload = candidate.overload;
-  FunctionType buffers = overload.getFunctionType().getNumResults() == 0
+  FunctionType buffers = servesTensors && overload.getFunctionType().getNumResults() == 0
                              ? getTypeOnBuffers(call.callee, call.type)
                              : nullptr;
   FunctionType type =
@@ -268,7 +268,7 @@ const Selector::Ranking &Selector::getRanking(const CandidateLevel &level,
     if (answer.candidate) {
       consider(*answer.candidate);
     } else if (FunctionType buffers = getTypeOnBuffers(call.callee, call.type);
-               buffers && !answer.isError) {
+               servesTensors && buffers && !answer.isError) {
       const Answer &second =
           askProvider(*provider, *level.node,
                       {call.callee, call.hardware, buffers, call.attributes});

@@ -59,6 +59,9 @@ public:
   /// The same as `choose`, with a verdict on every candidate. In Explain.cpp.
   Resolution explain(const Call &call, const Candidate *after = nullptr);
 
+  /// Keeps overloads on memrefs from serving ops on tensors. Call it first.
+  void leaveTensorsForLater() { servesTensors = false; }
+
   const Candidate *getCandidate(Overload overload) const {
     return candidatesByOp.lookup(overload);
   }
@@ -103,6 +106,7 @@ private:
 
   Program &program;
   AttributeFilter attributes;
+  bool servesTensors = true;
   /// For each callee, deepest first.
   DenseMap<Attribute, std::vector<CandidateLevel>> levels;
   DenseSet<OperationName> ops;

@@ -1,18 +1,18 @@
 """Runs one program of `Inputs/` for loops.py: PEER FILE NAME.
 
-PEER is `kin`, or one of Numba's threading layers. For each line that it reads, it
-writes a pickle: first the program's result, and then the seconds of a call.
+PEER is `kin`, or one of Numba's threading layers.
 """
 
 import copy
 import ctypes
 import importlib
 import os
-import pickle
 import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
+
+from probes import serve
 
 # A short call is repeated for about this long.
 ROUND_SECONDS = 0.002
@@ -53,6 +53,4 @@ def answer(function: Callable[..., object], saved: tuple[Any, ...]) -> Iterator[
 
 
 if __name__ == "__main__":
-    for _, reply in zip(sys.stdin.buffer, answer(*load(*sys.argv[1:])), strict=False):
-        pickle.dump(reply, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+    serve(answer(*load(*sys.argv[1:])))

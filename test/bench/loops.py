@@ -1,17 +1,13 @@
 """Ordinary loops: the programs in `Inputs/`, under Kin and under Numba."""
 
-import pickle
 import re
 import statistics
-import subprocess
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numba_peer import LAYERS
+from probes import compare
 from suite import Rows, Settings
 from table import Row
 
@@ -22,31 +18,15 @@ FILES = sorted(Path(__file__).with_name("Inputs").glob("*.py"))
 measured: dict[str, Row] = {}
 
 
-@contextmanager
-def start(settings: Settings, peer: str, path: Path, name: str) -> Iterator[Any]:
-    """Yields the function that gives the result, and then the time of each round."""
-    command = [str(settings.bin / "kin-python"), str(PROBE), peer, path.stem, name]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as child:
-
-        def ask() -> object:
-            assert child.stdin and child.stdout
-            child.stdin.write(b"\n")
-            child.stdin.flush()
-            return pickle.load(child.stdout)
-
-        yield ask
-
-
 def measure(settings: Settings, path: Path, name: str) -> Row:
     is_parallel = f"(parallel=True)\ndef {name}(" in path.read_text()
     peers = ["kin", *(LAYERS if is_parallel else ["omp"])]
-    with ExitStack() as stack:
-        asks = [stack.enter_context(start(settings, p, path, name)) for p in peers]
-        ours, *theirs = (ask() for ask in asks)
-        np.testing.assert_allclose(ours, theirs[0], rtol=1e-6, err_msg=name)
-        rounds = [[ask() for ask in asks] for _ in range(settings.rounds)]
-    kin, *times = map(statistics.median, zip(*rounds, strict=True))
+    python = [str(settings.bin / "kin-python"), str(PROBE)]
+    kin, *times = compare(
+        [[*python, peer, path.stem, name] for peer in peers],
+        settings.rounds,
+        partial(np.testing.assert_allclose, rtol=1e-6, err_msg=name),
+    )
     best, layer = min(zip(times, peers[1:], strict=True))
     form = f"Numba on {LAYERS[layer]}" if is_parallel else "Numba"
     measured[name] = Row(f"`{name}`", kin, best, form, 0.9)

@@ -1,7 +1,7 @@
 """Runs MLIR's own CPU integration tests in kin-run, in place of mlir-runner.
 
 Kin lowers each program, and the test's FileCheck lines judge what it prints. Before
-that, mlir-opt only applies the test's transform script and turns tensors into buffers.
+that, mlir-opt only applies the test's transform script, and expands sparse tensors.
 """
 
 import argparse
@@ -25,7 +25,7 @@ SECONDS_PER_STEP = 300
 
 ACCEPTED_DIALECTS = {
     "affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index",
-    "linalg", "llvm", "math", "memref", "scf", "ub", "vector",
+    "linalg", "llvm", "math", "memref", "scf", "tensor", "tosa", "ub", "vector",
 }  # fmt: skip
 OTHER_MACHINES = re.compile(r"/(GPU|XeGPU|XeVM|Arm\w+|AMX)/")
 # With these, a test prints what its program alone would not.
@@ -107,7 +107,7 @@ def call(*command: str | Path, stdin: str) -> str:
 
 
 def prepare(text: str, is_scheduled: bool) -> str:
-    """The program on buffers, without the script that some tests carry."""
+    """The program, without the script that some tests carry."""
     opt = partial(call, LLVM / "bin/mlir-opt")
     script = r"^( *)module [^\n]*transform\.with_named_sequence.*?^\1\}"
     try:
@@ -119,12 +119,6 @@ def prepare(text: str, is_scheduled: bool) -> str:
                 "--sparsification-and-bufferization",
                 "--sparse-storage-specifier-to-llvm",
                 "--canonicalize",
-                stdin=text,
-            )
-        elif re.search(r"\btensor\.|\btensor<[^\n]*\n", text):
-            text = opt(
-                "--convert-elementwise-to-linalg",
-                "--one-shot-bufferize=bufferize-function-boundaries",
                 stdin=text,
             )
         generic = opt("--mlir-print-op-generic", stdin=text)

@@ -96,7 +96,7 @@ LogicalResult DeviceModule::verifyOp(Operation *op) const {
   if (StringRef reason = GPUBackend::explainObstacle(op); !reason.empty())
     return refuse() << ": " << reason;
   if (findType(op, llvm::IsaPred<TensorType>))
-    return refuse() << ": it works on tensors; bufferize the module first";
+    return refuse() << ": it works on tensors; run --kin-bufferize first";
   if (isa<arith::ConstantOp>(op) && isa<MemRefType>(op->getResultTypes()[0]))
     return refuse() << ": a constant array must be a memref.global";
   if (isa<memref::AllocaOp>(op) && op->getNumOperands() > 0)

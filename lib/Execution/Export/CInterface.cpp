@@ -58,6 +58,7 @@ kin_export_type ExportType::describe(llvm::BumpPtrAllocator &storage) const {
   };
   kin_export_type described = {};
   described.name = keep(llvm::to_string(written));
+  described.is_value = isa<TensorType>(written);
   described.rank = memref ? memref.getRank() : int64_t{KIN_EXPORT_SCALAR};
   described.element_bytes = *getElementBytes(element);
   described.alignment =

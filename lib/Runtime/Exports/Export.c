@@ -25,6 +25,8 @@ typedef struct slot {
   kinrt_memref *value;
   /// The block that compiled code saw or returned, before any copy.
   char *original;
+  /// Of an argument that had to be made dense.
+  char *copy;
   /// Whether the array has been handed over.
   bool is_owned;
 } slot;
@@ -90,6 +92,7 @@ static bool pass_parameters(const frame *call) {
     }
     if (!kinrt_borrow_array(function, i, call->values[i], argument->value))
       return false;
+    argument->copy = argument->value->block;
     // Addresses cannot tell whose view a result is, since arguments overlap.
     if (call->shares_all)
       argument->value->block = kinrt_lent_block(i);
@@ -212,6 +215,8 @@ static void run(void *argument) {
   variant->entry(call->addresses);
   if (*kin_status() == KIN_OK)
     own_results(call);
+  for (int64_t i = 0; i < call->function->num_arguments; ++i)
+    kin_free(call->slots[i].copy);
 }
 
 static void store_result(const slot *result, void *to) {

@@ -33,6 +33,8 @@ typedef struct kin_export_type {
   int64_t offset;
   /// Null for the host's memory.
   const kin_device_id *device;
+  /// Whether it is a tensor, which may be given in any layout.
+  int64_t is_value;
 } kin_export_type;
 
 /// A function as it was compiled for one node.

@@ -73,14 +73,16 @@ bool kinrt_borrow_array(const kin_export *function, int64_t index,
     return refuse(function, index, "no array has the sizes ", sizes);
 
   bool has_elements = !is_empty(rank, sizes);
+  bool fits = true;
   for (int64_t d = 0; d < rank; ++d) {
     if (type->strides)
       strides[d] =
           type->strides[d] == KIN_EXPORT_DYNAMIC ? given[d] : type->strides[d];
     // The stride of a dimension that is never stepped along means nothing.
-    if (has_elements && sizes[d] > 1 && strides[d] != given[d])
-      return refuse(function, index, "its strides are ", given);
+    fits &= !has_elements || sizes[d] <= 1 || strides[d] == given[d];
   }
+  if (!fits && !type->is_value)
+    return refuse(function, index, "its strides are ", given);
   if (has_elements && !array->data)
     return refuse(function, index, "its data is null", NULL);
   if (has_elements && (uintptr_t)array->data % type->alignment != 0)
@@ -90,7 +92,10 @@ bool kinrt_borrow_array(const kin_export *function, int64_t index,
   memref->base = advance(array->data, -type->offset, type->element_bytes);
   // The array is only lent, so a dealloc of it frees nothing.
   memref->block = NULL;
-  return true;
+  if (fits)
+    return true;
+  memcpy(strides, given, rank * sizeof *strides);
+  return kinrt_copy_array(type, memref, function->location);
 }
 
 //===----------------------------------------------------------------------===//
@@ -146,7 +151,7 @@ bool kinrt_copy_array(const kin_export_type *type, kinrt_memref *memref,
                         : kin_alloc(bytes);
   if (!memref->block && *kin_status() == KIN_OK)
     kin_fail(KIN_ERROR_OUT_OF_MEMORY, location,
-             "out of memory: cannot copy a result", NULL, 0);
+             "out of memory: cannot copy an array", NULL, 0);
   memref->base = memref->block;
   if (bytes == 0 || *kin_status() != KIN_OK)
     return *kin_status() == KIN_OK;

@@ -24,7 +24,8 @@ typedef struct kinrt_memref {
 } kinrt_memref;
 
 /// Checks argument `index` of `function` against its type, and describes it in
-/// `memref`. Returns false after recording a failure.
+/// `memref`, which has a block only if it is a dense copy of a tensor. Returns
+/// false after recording a failure.
 bool kinrt_borrow_array(const kin_export *function, int64_t index,
                         const kinrt_c_array *array, kinrt_memref *memref);
 

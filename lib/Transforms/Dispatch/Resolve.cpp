@@ -135,6 +135,9 @@ LogicalResult ResolvePass::resolve(Program &program) const {
     return failure();
 
   InstanceGraph graph(program, *node);
+  // The caller may bufferize them, and offload them then.
+  if (keepOverloads)
+    graph.getSelector().leaveTensorsForLater();
   for (Instance *root : graph.getRoots())
     graph.explore(*root);
   if (const Instance *runaway = graph.getRunaway()) {

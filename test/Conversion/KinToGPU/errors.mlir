@@ -119,32 +119,6 @@ kin.specialize @k on spirv : (memref<4xf32>)
 
 // -----
 
-func.func private @ignore(%t: memref<4xf32>) {
-  return
-}
-kin.kernel @k(%item: !kin.item<1>) {
-  %t = arith.constant dense<1.0> : memref<4xf32>
-  // expected-error @below {{cannot lower 'arith.constant' for spirv: a constant array must be a memref.global}}
-  func.call @ignore(%t) : (memref<4xf32>) -> ()
-  kin.return
-}
-kin.specialize @k on spirv : ()
-
-// -----
-
-func.func private @ignore(%t: tensor<4xf32>) {
-  return
-}
-kin.kernel @k(%item: !kin.item<1>) {
-  %t = arith.constant dense<1.0> : tensor<4xf32>
-  // expected-error @below {{cannot lower 'arith.constant' for spirv: it works on tensors; bufferize the module first}}
-  func.call @ignore(%t) : (tensor<4xf32>) -> ()
-  kin.return
-}
-kin.specialize @k on spirv : ()
-
-// -----
-
 kin.kernel @k(%item: !kin.item<1>) {
   // expected-error @below {{cannot lower 'async.runtime.create' for spirv, with the types '() -> !async.token'}}
   %token = async.runtime.create : !async.token

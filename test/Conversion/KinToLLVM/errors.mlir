@@ -9,26 +9,10 @@ func.func @unknown_op(%x: index) -> index {
 
 // -----
 
-func.func @checked_tensors(%x: tensor<4xi32>) -> tensor<4xi32> {
-  // expected-error @below {{cannot lower 'arith.divsi' on tensors; bufferize the module first}}
-  %r = arith.divsi %x, %x : tensor<4xi32>
-  return %r : tensor<4xi32>
-}
-
-// -----
-
 func.func @odd_atomic(%a: memref<i7>, %x: i7) {
   // expected-error @below {{an atomic cannot be of 'i7'; use a number of 8, 16, 32 or 64 bits}}
   %old = memref.atomic_rmw addi %x, %a[] : (i7, memref<i7>) -> i7
   return
-}
-
-// -----
-
-func.func @tensors(%x: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @below {{cannot lower 'arith.negf' on tensors; bufferize the module first}}
-  %r = arith.negf %x : tensor<4xf32>
-  return %r : tensor<4xf32>
 }
 
 // -----

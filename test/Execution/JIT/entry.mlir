@@ -57,8 +57,8 @@ module @unreached {
 func.func private @declared()
 
 // RUN: %{fails} --entry=tensor | %{says}=TENSOR
-// TENSOR: error: argument 1 of @tensor has type 'tensor<2xf32>', but an entry cannot exchange tensors; bufferize it first
-func.func @tensor(%a: tensor<2xf32>) {
+// TENSOR: error: argument 1 of @tensor has type 'tensor<2xf32, "tiled">', but an entry can exchange only {{.*}} dense tensors
+func.func @tensor(%a: tensor<2xf32, "tiled">) {
   return
 }
 

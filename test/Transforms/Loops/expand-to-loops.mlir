@@ -1,9 +1,18 @@
 // RUN: kin-opt %s --kin-expand-to-loops | FileCheck %s --implicit-check-not='{{ (linalg|index)\.[a-z]+ }}'
 
+// CHECK-LABEL: func.func @the_host_keeps_its_op_for_a_step(
+// CHECK:         kin.check {{.*}}shape mismatch in linalg.copy: operand 2
+// CHECK:         linalg.copy {kin.checked}
+func.func @the_host_keeps_its_op_for_a_step(%a: memref<?xf32>, %b: memref<?xf32>) {
+  linalg.copy ins(%a : memref<?xf32>) outs(%b : memref<?xf32>)
+  return
+}
+
 // CHECK-LABEL: func.func @dynamic_is_checked_and_parallel(
 // CHECK:         kin.check {{.*}}shape mismatch in linalg.copy: operand 2
 // CHECK:         scf.parallel
-func.func @dynamic_is_checked_and_parallel(%a: memref<?xf32>, %b: memref<?xf32>) {
+func.func @dynamic_is_checked_and_parallel(%a: memref<?xf32>, %b: memref<?xf32>)
+    attributes {kin.hardware = #kin.hardware<spirv>} {
   linalg.copy ins(%a : memref<?xf32>) outs(%b : memref<?xf32>)
   return
 }
@@ -11,7 +20,8 @@ func.func @dynamic_is_checked_and_parallel(%a: memref<?xf32>, %b: memref<?xf32>)
 // CHECK-LABEL: func.func @small_is_serial(
 // CHECK-NOT:     kin.check
 // CHECK:         scf.for
-func.func @small_is_serial(%a: memref<4095xf32>, %b: memref<4095xf32>) {
+func.func @small_is_serial(%a: memref<4095xf32>, %b: memref<4095xf32>)
+    attributes {kin.hardware = #kin.hardware<spirv>} {
   linalg.copy ins(%a : memref<4095xf32>) outs(%b : memref<4095xf32>)
   return
 }
@@ -33,7 +43,8 @@ func.func @effects_keep_their_order(%a: memref<?xf32>) {
 // CHECK:         arith.maxnumf
 // CHECK:         math.exp
 // CHECK:         arith.divf
-func.func @softmax(%a: memref<8xf32>) {
+func.func @softmax(%a: memref<8xf32>)
+    attributes {kin.hardware = #kin.hardware<spirv>} {
   linalg.softmax dimension(0) ins(%a : memref<8xf32>) outs(%a : memref<8xf32>)
   return
 }
