@@ -6,6 +6,7 @@
 #include "Dispatch/Sites.h"
 #include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -50,6 +51,18 @@ scf::ForOp kin::serialize(scf::ParallelOp loop) {
   loop.replaceAllUsesWith(nest.results);
   loop.erase();
   return nest.loops.front();
+}
+
+void kin::keepRolled(Operation *loop) {
+  MLIRContext *context = loop->getContext();
+  BoolAttr yes = BoolAttr::get(context, true);
+  loop->setAttr(
+      LLVM::LoopAnnotationAttr::getMnemonic(),
+      LLVM::LoopAnnotationAttr::get(
+          context, {},
+          LLVM::LoopVectorizeAttr::get(context, yes, {}, {}, {}, {}, {}, {}),
+          {}, LLVM::LoopUnrollAttr::get(context, yes, {}, {}, {}, {}, {}, {}),
+          {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 bool kin::isElementLoop(Operation *op) {

@@ -17,6 +17,9 @@ Values countTrips(Emitter &b, scf::ParallelOp loop,
 /// Replaces `loop` by a nest of `scf.for`, and returns the outermost.
 scf::ForOp serialize(scf::ParallelOp loop);
 
+/// Keeps LLVM from unrolling or vectorizing a loop.
+void keepRolled(Operation *loop);
+
 /// Whether the program says that `op`'s iterations are independent, as it does
 /// of a map or a kernel. Lanes then go across those, whatever they hold.
 bool isElementLoop(Operation *op);

@@ -47,7 +47,8 @@ static LogicalResult expandClone(bufferization::CloneOp op,
     copy = b.createOrFold<memref::CastOp>(
         type, memref::AllocOp::create(b, dense, sizes));
   } else {
-    copy = allocateUnranked(b, op.getInput());
+    Value source = b.createOrFold<memref::CastOp>(op.getType(), op.getInput());
+    copy = allocateUnranked(b, cast<TypedValue<BaseMemRefType>>(source));
   }
   memref::CopyOp::create(b, op.getInput(), copy);
   rewriter.replaceOp(op, copy);

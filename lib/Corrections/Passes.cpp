@@ -88,7 +88,8 @@ static LogicalResult expandVectors(Operation *root) {
   populateVectorToVectorCanonicalizationPatterns(patterns);
   populateVectorBitCastLoweringPatterns(patterns);
   populateVectorBroadcastLoweringPatterns(patterns);
-  populateVectorContractLoweringPatterns(patterns, VectorContractLowering::Dot);
+  // What is no product of matrices is taken apart into some.
+  populateVectorContractLoweringPatterns(patterns, VectorContractLowering::OuterProduct);
   populateVectorFromElementsUnrollPatterns(patterns);
   populateVectorGatherLoweringPatterns(patterns);
   populateVectorInsertExtractStridedSliceTransforms(patterns);

@@ -3,8 +3,8 @@
 #include "Transforms/Parallelize/Schedule.h"
 
 #include "Codegen/Captures.h"
+#include "Codegen/ParallelLoops.h"
 #include "kin/Dialect/CPU/CPU.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -13,24 +13,11 @@ using namespace mlir::kin;
 /// Below this cost for an iteration, masks cost more than scalar code does.
 static constexpr double kMinMaskedCost = 24;
 
-/// Keeps LLVM from unrolling or vectorizing a loop.
-static void keepAsItIs(Operation *loop) {
-  MLIRContext *context = loop->getContext();
-  BoolAttr yes = BoolAttr::get(context, true);
-  loop->setAttr(
-      LLVM::LoopAnnotationAttr::getMnemonic(),
-      LLVM::LoopAnnotationAttr::get(
-          context, {},
-          LLVM::LoopVectorizeAttr::get(context, yes, {}, {}, {}, {}, {}, {}),
-          {}, LLVM::LoopUnrollAttr::get(context, yes, {}, {}, {}, {}, {}, {}),
-          {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
-}
-
 void kin::settle(Operation *loop, bool staysScalar) {
   loop->setAttr(KinDialect::kSettledAttrName,
                 UnitAttr::get(loop->getContext()));
   if (staysScalar)
-    loop->walk([](scf::ForOp inner) { keepAsItIs(inner); });
+    loop->walk([](scf::ForOp inner) { keepRolled(inner); });
 }
 
 Value kin::countTrips(Emitter &b, scf::ForOp loop) {
@@ -61,7 +48,7 @@ Operation *kin::emitSimd(Emitter &b, Value count, int64_t width,
                          function_ref<void(Value)> body) {
   auto simd = cpu::SimdOp::create(b, b.index(0), count);
   simd.setLanes(width);
-  keepAsItIs(simd);
+  keepRolled(simd);
   OpBuilder::InsertionGuard guard(b);
   body(addBlock(b, simd.getRegion(), b.getIndexType()).getArgument(0));
   cpu::YieldOp::create(b);

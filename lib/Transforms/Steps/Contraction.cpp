@@ -184,7 +184,7 @@ SmallVector<linalg::LinalgOp> kin::separateConversions(linalg::LinalgOp op) {
     factor.replaceAllUsesWith(side.element);
     side.element.setType(factor.getType());
   }
-  op.getBlock()->walk<WalkOrder::PostOrder, ReverseIterator>(
+  op->walk<WalkOrder::PostOrder, ReverseIterator>(
       [](Operation *inner) {
         if (isOpTriviallyDead(inner))
           inner->erase();

@@ -74,7 +74,9 @@ private:
   /// The reduction loop that blocks cut into pieces of `pieceTrips`. Each block
   /// has one trip of those before it.
   size_t cut;
-  Value pieceTrips, numPieces, numBlocks;
+  Value pieceTrips, numPieces, numBlocks, blockTerms;
+  /// A thread's tasks follow each other, and so reuse the larger factor.
+  Value staysOnPanel;
 };
 } // namespace
 
@@ -101,6 +103,8 @@ ContractionEmitter::ContractionEmitter(Emitter &b, const Contraction &plan,
   Value one = b.index(1), trips = value(nest.reductions[cut].extent);
   numPieces = b.max(b.ceilDiv(trips, b.index(room + (room / 4))), one);
   pieceTrips = b.ceilDiv(trips, numPieces);
+  blockTerms = b.mul(pieceTrips, value(countTrips(ArrayRef(nest.reductions).drop_front(cut + 1))));
+  staysOnPanel = b.less(rows, value(plan.columns.extent));
   // An empty sum still has a block, which starts and finishes its totals.
   numBlocks =
       b.max(b.mul(numPieces,
@@ -226,6 +230,8 @@ KernelArguments ContractionEmitter::prepareRight(const Task &task,
 void ContractionEmitter::emitEnds(const Task &task, Value firstRow, Value count,
                                   Value sums) const {
   Type type = nest.totalTypes.front();
+  int64_t columns = plan.getPanelColumns();
+  int64_t width = std::min<int64_t>(columns & -columns, 64);
   b.forLoop(b.index(0), count, b.index(1), [&](Value row) {
     Point start = Nest::advance(b, task.point, plan.rows, b.add(firstRow, row));
     Value first = b.mul(row, b.index(plan.getPanelColumns()));
@@ -235,7 +241,7 @@ void ContractionEmitter::emitEnds(const Task &task, Value firstRow, Value count,
       Value sum = loadAt(b, sums, type, b.add(first, column));
       nest.emitFinish(b, point,
                       nest.accumulators.front().emit(b, initial, sum));
-    });
+    }, width);
   });
 }
 
@@ -257,14 +263,15 @@ void ContractionEmitter::emitTask(const Task &task) {
                          b.select(b.equal(numBlocks, 1), b.index(0),
                                   b.mul(row, b.index(plan.getPanelLanes()))));
       if (plan.isRightConstant) {
-        // Each tile fetches its share of the next block from memory.
-        kernel.upcomingStep =
-            b.ceilDiv(b.index(pitchBytes * plan.tileRows), rows);
-        Value share =
-            b.mul(b.div(kernel.firstRow, height), kernel.upcomingStep);
-        kernel.upcoming =
-            advanceAddress(b, kernel.right, b.getI8Type(),
-                           b.mul(terms, b.add(share, b.index(pitchBytes))));
+        // Each tile fetches its share of the next block from memory. Tasks that
+        // follow each other on one block share that too.
+        Value isShared = b.both(staysOnPanel, b.equal(numBlocks, 1));
+        kernel.upcomingStep = b.ceilDiv(b.index(pitchBytes * plan.tileRows),
+                                        b.select(isShared, rows, task.rows.count));
+        Value tile = b.div(b.select(isShared, kernel.firstRow, row), height);
+        kernel.upcoming = advanceAddress(b, kernel.right, b.getI8Type(),
+            b.add(b.mul(blockTerms, b.index(pitchBytes)),
+                  b.product({tile, terms, kernel.upcomingStep})));
       }
       emitMicroKernel(b, generator, plan, block, kernel);
       b.ifThen(b.equal(b.add(number, b.index(1)), numBlocks), [&] {
@@ -278,13 +285,13 @@ void ContractionEmitter::emitTask(const Task &task) {
 Value ContractionEmitter::chooseTaskRows(Value cost) {
   Value one = b.index(1), height = b.index(plan.tileRows);
   Value threads = generator.emitThreadCount(b, cost);
-  // Each task packs for itself, so it needs rows to repay that.
-  int64_t wanted = plan.isRightConstant ? kTasksPerThread : kTasksPerThread / 2;
-  int64_t fewest = plan.isRightConstant ? 2 * plan.tileRows : 2 * kFewRows;
-  Value tasks =
-      b.select(b.equal(threads, 1), one, b.mul(threads, b.index(wanted)));
+  // A task that packs, or streams, a panel for itself needs rows to repay that.
+  Value sharesPanel = b.both(b.equal(numBlocks, 1), b.boolean(plan.isRightConstant));
+  Value wanted = b.select(sharesPanel, b.index(kTasksPerThread), b.index(kTasksPerThread / 2));
+  Value fewest = b.select(sharesPanel, b.index(2 * plan.tileRows), b.index(2 * kFewRows));
+  Value tasks = b.select(b.equal(threads, 1), one, b.mul(threads, wanted));
   Value parts = b.min(b.ceilDiv(tasks, b.max(numPanels, one)),
-                      b.ceilDiv(rows, b.index(fewest)));
+                      b.ceilDiv(rows, fewest));
   parts = b.max(b.max(parts, b.ceilDiv(rows, b.index(kMaxTaskRows))), one);
   return b.mul(b.max(b.ceilDiv(b.ceilDiv(rows, height), parts), one), height);
 }
@@ -296,8 +303,6 @@ void ContractionEmitter::emit(Value panels) {
                               b.index(nest.estimateEndsCost() + 4)));
   Value taskRows = chooseTaskRows(b.product({rowCost, rows, numPanels}));
   Value rowTasks = b.ceilDiv(rows, taskRows);
-  // A thread's tasks follow each other, and reuse the larger factor.
-  Value staysOnPanel = b.less(rows, value(plan.columns.extent));
 
   auto emitRange = [&](Value begin, Value end, Value sums, Value room) {
     b.forLoop(begin, end, one, [&](Value task) {
@@ -318,9 +323,6 @@ void ContractionEmitter::emit(Value panels) {
   };
   Value sumRows =
       b.select(b.equal(numBlocks, 1), b.index(plan.tileRows), taskRows);
-  Value blockTerms =
-      b.mul(pieceTrips,
-            value(countTrips(ArrayRef(nest.reductions).drop_front(cut + 1))));
   generator.emitTasks(
       b, b.mul(numPanels, rowTasks), b.mul(rowCost, b.min(taskRows, rows)),
       [&](Value begin, Value end) {

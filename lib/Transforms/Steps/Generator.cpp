@@ -5,6 +5,8 @@
 #include "Analysis/ViewSources.h"
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/ParallelLoops.h"
+#include "Corrections/Corrections.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
 #include "kin/Dialect/CPU/CPU.h"
@@ -36,16 +38,25 @@ int64_t Generator::getLanes(Type type) const {
 // Functions
 //===----------------------------------------------------------------------===//
 
+/// Whether LLVM should get to unroll `loop`: it sums a few terms in registers.
+static bool gainsByUnrolling(scf::ForOp loop) {
+  constexpr uint64_t kMaxTrips = 8;
+  return loop.getNumResults() > 0 &&
+         getConstantTrips(loop).value_or(UINT64_MAX) <= kMaxTrips;
+}
+
 /// Erases what was emitted in vain, and returns how many ops are left.
-static size_t tidy(Region &region) {
+static size_t tidy(Operation *scope) {
   size_t count = 0;
-  region.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (isOpTriviallyDead(op))
+  scope->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op != scope && isOpTriviallyDead(op))
       return op->erase();
     ++count;
-    if (isa<scf::ForOp>(op))
-      op->setAttr(KinDialect::kSettledAttrName,
-                  UnitAttr::get(op->getContext()));
+    auto loop = dyn_cast<scf::ForOp>(op);
+    if (loop)
+      op->setAttr(KinDialect::kSettledAttrName, UnitAttr::get(op->getContext()));
+    if (loop ? !gainsByUnrolling(loop) : isa<cpu::SimdOp>(op))
+      keepRolled(op);
   });
   return count;
 }
@@ -56,7 +67,7 @@ func::CallOp Generator::outline(Emitter &b, StringRef role,
   Block &body = addBlock(b, scope.getRegion(), {});
   b.setInsertionPoint(func::ReturnOp::create(b));
   build();
-  size_t size = tidy(scope.getRegion());
+  size_t size = tidy(scope);
 
   b.setInsertionPointToStart(&body);
   Values arguments;

@@ -106,7 +106,10 @@ struct BufferizePass : kin::impl::BufferizePassBase<BufferizePass> {
       markOwnMemRefs(function);
       functions.push_back(function);
     }
-    if (functions.empty())
+    auto declaresTensors = [](func::FuncOp function) {
+      return function.isExternal() && hasTensors(function);
+    };
+    if (functions.empty() && llvm::none_of(module.getOps<func::FuncOp>(), declaresTensors))
       return success();
     BufferizationState state;
     if (failed(runOneShotModuleBufferize(module, getOptions(), state)))

@@ -79,7 +79,9 @@ static LogicalResult withOwnResultsHidden(FunctionOpInterface function,
       }
     }
   });
+  Type signature = function.getFunctionType();
   LogicalResult result = run();
+  function.setType(signature);
   for (UnrealizedConversionCastOp disguise : disguises) {
     Value hidden = disguise.getOperand(0);
     if (hidden.getType().isIndex())

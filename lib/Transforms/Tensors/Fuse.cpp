@@ -4,6 +4,7 @@
 
 #include "Codegen/Inliner.h"
 #include "Codegen/LoweringPass.h"
+#include "Codegen/Pointers.h"
 #include "Transforms/Loops/Expansions.h"
 #include "Transforms/Tensors/Tensors.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -67,11 +68,41 @@ static void inlineIntoBody(linalg::LinalgOp op, Inliner &inliner,
                     UnitAttr::get(op.getContext()));
 }
 
+/// Whether `op` gives the bits of each element another type. TOSA's lowering
+/// changes their signedness so.
+static bool isBitcast(Operation *op) {
+  if (!isa<tensor::BitcastOp, UnrealizedConversionCastOp>(op) ||
+      op->getNumOperands() != 1 || op->getNumResults() != 1)
+    return false;
+  auto from = dyn_cast<RankedTensorType>(op->getOperand(0).getType()),
+       to = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  return from && to && from.getShape() == to.getShape() &&
+         tensor::BitcastOp::areCastCompatible(from, to);
+}
+
+static void decomposeBitcast(Operation *op) {
+  Emitter b(op);
+  Value input = op->getOperand(0);
+  Type from = getElementTypeOrSelf(input), to = getElementTypeOrSelf(op->getResult(0));
+  Value output = tensor::EmptyOp::create(b, tensor::getMixedSizes(b, b.getLoc(), input), to);
+  auto getSignless = [&](Type type) {
+    return type.isInteger() ? b.getIntegerType(type.getIntOrFloatBitWidth()) : type;
+  };
+  auto map = linalg::MapOp::create(b, input, output, [&](OpBuilder &, Location, ValueRange x) {
+    Value bits = castLowered(b, x.front(), getSignless(from));
+    bits = b.createOrFold<arith::BitcastOp>(getSignless(to), bits);
+    linalg::YieldOp::create(b, castLowered(b, bits, to));
+  });
+  IRRewriter(op).replaceOp(op, map);
+}
+
 /// Leaves only the ops that fusion and bufferization know.
 static void decompose(Operation *op) {
   IRRewriter rewriter(op);
   if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
     decomposeSoftmax(softmax);
+  else if (isBitcast(op))
+    decomposeBitcast(op);
   else if (auto pack = dyn_cast<linalg::PackOp>(op))
     (void)linalg::lowerPack(rewriter, pack);
   else if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
