@@ -5,8 +5,8 @@
 #include "Codegen/HostCode.h"
 #include "Dispatch/Sites.h"
 #include "kin/Dialect/CPU/CPU.h"
-#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 
 using namespace mlir;
 using namespace mlir::kin;

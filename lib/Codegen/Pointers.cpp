@@ -97,6 +97,12 @@ Value kin::allocateOnStack(Emitter &b, Type type, int64_t count) {
                                 /*alignment=*/kCacheLineBytes);
 }
 
+Value kin::allocateTemporary(Emitter &b, Type element, ValueRange sizes) {
+  auto array = memref::AllocOp::create(b, getAsOpFoldResult(sizes), element);
+  array->setAttr(KinDialect::kTemporaryAttrName, b.getUnitAttr());
+  return array;
+}
+
 static Value getFieldAddress(Emitter &b, Value array, Type type,
                              int64_t position) {
   if (position == 0)

@@ -61,6 +61,9 @@ Block &getFrameEntry(Block *block);
 /// Room for `count` values of the LLVM type `type`, in the frame's entry block.
 Value allocateOnStack(Emitter &b, Type type, int64_t count = 1);
 
+/// A dense array that is marked `kin.temporary`. The caller frees it.
+Value allocateTemporary(Emitter &b, Type element, ValueRange sizes);
+
 /// Loads or stores entry `position` of an array of the value's LLVM type.
 Value loadField(Emitter &b, Value array, Type type, int64_t position);
 void storeField(Emitter &b, Value array, Value value, int64_t position);

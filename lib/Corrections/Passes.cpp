@@ -89,7 +89,8 @@ static LogicalResult expandVectors(Operation *root) {
   populateVectorBitCastLoweringPatterns(patterns);
   populateVectorBroadcastLoweringPatterns(patterns);
   // What is no product of matrices is taken apart into some.
-  populateVectorContractLoweringPatterns(patterns, VectorContractLowering::OuterProduct);
+  populateVectorContractLoweringPatterns(patterns,
+                                         VectorContractLowering::OuterProduct);
   populateVectorFromElementsUnrollPatterns(patterns);
   populateVectorGatherLoweringPatterns(patterns);
   populateVectorInsertExtractStridedSliceTransforms(patterns);

@@ -104,9 +104,10 @@ bool InstanceGraph::resolveWithoutSearch(Instance &from, Edge &edge) {
       from.hardware && from.isResolved() && !isa<DispatchOp>(site.op);
   auto symbol = dyn_cast<FlatSymbolRefAttr>(site.callee);
   if (!symbol)
-    return wasResolved && (site.kind != Site::Kind::PlainOp ||
-                           llvm::none_of(site.op->getOperandTypes(),
-                                         llvm::IsaPred<BaseMemRefType, TensorType>));
+    return wasResolved &&
+           (site.kind != Site::Kind::PlainOp ||
+            llvm::none_of(site.op->getOperandTypes(),
+                          llvm::IsaPred<BaseMemRefType, TensorType>));
 
   Operation *target = program.lookup(symbol.getAttr());
   if (auto function = dyn_cast_if_present<func::FuncOp>(target)) {

@@ -194,9 +194,10 @@ std::optional<Match> Selector::match(const Candidate &candidate,
                                      const Call &call, std::string *why) {
   Bindings bindings;
   Overload overload = candidate.overload;
-  FunctionType buffers = servesTensors && overload.getFunctionType().getNumResults() == 0
-                             ? getTypeOnBuffers(call.callee, call.type)
-                             : nullptr;
+  FunctionType buffers =
+      servesTensors && overload.getFunctionType().getNumResults() == 0
+          ? getTypeOnBuffers(call.callee, call.type)
+          : nullptr;
   FunctionType type =
       candidate.signature.match(buffers ? buffers : call.type, bindings, why);
   if (!type)

@@ -33,7 +33,9 @@ def cnn(x: Array, w1: Array, w2: Array, w3: Array, head: Array) -> Array:
         )
 
     window = (1, 2, 2, 1)
-    x = lax.reduce_window(convolve(x, w1, 1), -jnp.inf, lax.max, window, window, "VALID")
+    x = lax.reduce_window(
+        convolve(x, w1, 1), -jnp.inf, lax.max, window, window, "VALID"
+    )
     x = convolve(convolve(x, w2, 1), w3, 2)
     return jax.nn.log_softmax(x.mean((1, 2)) @ head)
 
@@ -57,7 +59,14 @@ def stencil(grid: Array) -> Array:
 
 
 SHAPES: dict[Callable[..., Array], list[tuple[int, ...]]] = {
-    encoder: [(4, 128, 256), *[(256, 256)] * 4, (256, 1024), (1024, 256), (256,), (256,)],
+    encoder: [
+        (4, 128, 256),
+        *[(256, 256)] * 4,
+        (256, 1024),
+        (1024, 256),
+        (256,),
+        (256,),
+    ],
     cnn: [(8, 64, 64, 3), (3, 3, 3, 32), (3, 3, 32, 64), (3, 3, 64, 128), (128, 10)],
     training: [(256, 128), (256, 10), (128, 256), (256, 10)],
     stencil: [(512, 512)],

@@ -58,7 +58,9 @@ class Writer:
         operands = f"ins({inputs}) outs({self.typed(output)})"
         return self.emit(f"linalg.{op} {operands} {body} -> {self.type(shape)}", shape)
 
-    def einsum(self, formula: str, body: str, *inputs: str, fill: str | None = None) -> str:
+    def einsum(
+        self, formula: str, body: str, *inputs: str, fill: str | None = None
+    ) -> str:
         """`body` makes `%r` of the inputs `%x` and `%y`, and the total `%t`."""
         *given, wanted = indices = formula.replace("->", ",").split(",")
         sizes = {
@@ -66,7 +68,9 @@ class Writer:
             for value, loops in zip(inputs, given, strict=True)
             for dim, loop in enumerate(loops)
         }
-        maps = [f"affine_map<({', '.join(sizes)}) -> ({', '.join(i)})>" for i in indices]
+        maps = [
+            f"affine_map<({', '.join(sizes)}) -> ({', '.join(i)})>" for i in indices
+        ]
         kinds = ['"parallel"' if loop in wanted else '"reduction"' for loop in sizes]
         elements = [*["%x", "%y"][: len(inputs)], "%t"]
         steps = "".join(f"{step} : {self.element} " for step in body.split(";") if step)
@@ -118,7 +122,12 @@ class Program:
 
 
 def matmul(
-    m: int, n: int, k: int, target: float, element: str = "f32", is_dynamic: bool = False
+    m: int,
+    n: int,
+    k: int,
+    target: float,
+    element: str = "f32",
+    is_dynamic: bool = False,
 ) -> Program:
     return Program(
         f"matmul {m}x{n}x{k}, {element}{', dynamic' * is_dynamic}",
@@ -227,7 +236,11 @@ PROGRAMS = {
         1.3,
     ),
     "attention": Program(
-        "attention, 8 heads of 256x64", [(8, 256, 64)] * 3, write_attention, attention, 2.5
+        "attention, 8 heads of 256x64",
+        [(8, 256, 64)] * 3,
+        write_attention,
+        attention,
+        2.5,
     ),
     "convolution_nhwc": convolution(
         "nhwc_hwcf", (1, 58, 58, 64), (3, 3, 64, 64), (1, 56, 56, 64)

@@ -75,7 +75,9 @@ def measure_compiling(settings: Settings, name: str, is_cached: bool) -> Row:
         run = partial(subprocess.check_call, command, env=environment)
         kin = [time_once(run) for _ in range(1 + is_cached)][-1]
     title = f"compiling {MODELS[name]}{', from the cache' * is_cached}"
-    return Row(title, kin, time_once(partial(pretrained.compile_for_iree, name)), "IREE", 2)
+    return Row(
+        title, kin, time_once(partial(pretrained.compile_for_iree, name)), "IREE", 2
+    )
 
 
 def row(kind: str, name: str, title: str, peer: str, target: float) -> Any:  # noqa: ANN401

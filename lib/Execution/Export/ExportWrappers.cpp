@@ -113,7 +113,8 @@ Constant *ExportDescriber::describe(const ExportType &type) {
        word(fields.alignment), dimensions(fields.sizes),
        dimensions(fields.strides), word(fields.offset),
        device ? address(record({text(device->driver), word(device->ordinal)}))
-              : null(), word(fields.is_value)});
+              : null(),
+       word(fields.is_value)});
 }
 
 Constant *ExportDescriber::describe(const ExportVariant &variant) {

@@ -7,6 +7,7 @@
 #include "Transforms/Loops/Expansions.h"
 
 #include "Codegen/Checks.h"
+#include "Codegen/Pointers.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -93,7 +94,7 @@ void kin::decomposeSoftmax(linalg::SoftmaxOp op) {
   bool onTensors = op.hasPureTensorSemantics();
   auto axis = static_cast<int64_t>(op.getDimension());
   AffineMap whole = b.getMultiDimIdentityMap(shape->size());
-  SmallVector<OpFoldResult> rowShape = getAsOpFoldResult(*shape);
+  Values rowShape = *shape;
   rowShape.erase(rowShape.begin() + axis);
 
   auto written = [&](Operation *generic) {
@@ -118,14 +119,11 @@ void kin::decomposeSoftmax(linalg::SoftmaxOp op) {
         }));
   };
   auto fillRows = [&](Value initial) {
-    Operation *array = nullptr;
-    if (onTensors) {
-      array = tensor::EmptyOp::create(b, rowShape, type);
-    } else {
-      array = memref::AllocOp::create(b, rowShape, type);
-      array->setAttr(KinDialect::kTemporaryAttrName, b.getUnitAttr());
-    }
-    return written(linalg::FillOp::create(b, initial, array->getResult(0)));
+    Value array =
+        onTensors
+            ? tensor::EmptyOp::create(b, getAsOpFoldResult(rowShape), type)
+            : allocateTemporary(b, type, rowShape);
+    return written(linalg::FillOp::create(b, initial, array));
   };
 
   Value largest =

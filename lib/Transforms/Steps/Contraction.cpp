@@ -2,7 +2,7 @@
 
 #include "Transforms/Steps/Contraction.h"
 
-#include "Codegen/TypeSizes.h"
+#include "Codegen/Pointers.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Iterators.h"
@@ -87,6 +87,7 @@ std::optional<Contraction> Contraction::match(const Nest &nest,
           (loop.strides[right] == 0 ? plan.rows : plan.batches).push_back(loop);
       if (plan.rows.empty())
         continue;
+      nest.sortAndMerge(plan.nest.reductions, left);
       plan.isRightConstant = generator.isConstant(nest.accesses[right].array) &&
                              (countTrips(plan.batches) *
                               countTrips(nest.reductions) * columns.extent)
@@ -162,11 +163,9 @@ SmallVector<linalg::LinalgOp> kin::separateConversions(linalg::LinalgOp op) {
     Emitter b(op);
     OpOperand *input = op.getMatchingOpOperand(side.element);
     Values sizes = b.sizes(input->get());
-    auto converted =
-        memref::AllocOp::create(b, getAsOpFoldResult(sizes), factor.getType());
-    converted->setAttr(KinDialect::kTemporaryAttrName, b.getUnitAttr());
+    Value converted = allocateTemporary(b, factor.getType(), sizes);
     added.push_back(linalg::GenericOp::create(
-        b, input->get(), Value(converted),
+        b, input->get(), converted,
         SmallVector(2, b.getMultiDimIdentityMap(sizes.size())),
         SmallVector(sizes.size(), utils::IteratorType::parallel),
         [&, factor = factor, &side = side](OpBuilder &, Location,
@@ -184,10 +183,9 @@ SmallVector<linalg::LinalgOp> kin::separateConversions(linalg::LinalgOp op) {
     factor.replaceAllUsesWith(side.element);
     side.element.setType(factor.getType());
   }
-  op->walk<WalkOrder::PostOrder, ReverseIterator>(
-      [](Operation *inner) {
-        if (isOpTriviallyDead(inner))
-          inner->erase();
-      });
+  op->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *inner) {
+    if (isOpTriviallyDead(inner))
+      inner->erase();
+  });
   return added;
 }

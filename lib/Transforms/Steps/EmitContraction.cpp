@@ -50,6 +50,8 @@ private:
     /// The panel of a constant, or room for one block of another.
     Value panel;
     Value sums;
+    /// For a constant, the terms of the panels before this.
+    Value offset;
   };
   using BlockFn = function_ref<void(const Point &, const DepthBlock &,
                                     Value number, Value firstTerm)>;
@@ -61,6 +63,8 @@ private:
   Value chooseTaskRows(Value cost);
   KernelArguments prepareRight(const Task &task, const Point &point,
                                const DepthBlock &block, Value firstTerm);
+  void prefetchPanel(const Task &task, Value firstTerm, Value terms,
+                     KernelArguments &kernel) const;
   void emitEnds(const Task &task, Value firstRow, Value rows, Value sums) const;
   void emitTask(const Task &task);
 
@@ -103,7 +107,9 @@ ContractionEmitter::ContractionEmitter(Emitter &b, const Contraction &plan,
   Value one = b.index(1), trips = value(nest.reductions[cut].extent);
   numPieces = b.max(b.ceilDiv(trips, b.index(room + (room / 4))), one);
   pieceTrips = b.ceilDiv(trips, numPieces);
-  blockTerms = b.mul(pieceTrips, value(countTrips(ArrayRef(nest.reductions).drop_front(cut + 1))));
+  blockTerms =
+      b.mul(pieceTrips,
+            value(countTrips(ArrayRef(nest.reductions).drop_front(cut + 1))));
   staysOnPanel = b.less(rows, value(plan.columns.extent));
   // An empty sum still has a block, which starts and finishes its totals.
   numBlocks =
@@ -226,6 +232,27 @@ KernelArguments ContractionEmitter::prepareRight(const Task &task,
   return kernel;
 }
 
+/// Has each tile fetch its share of a constant's next block from memory.
+void ContractionEmitter::prefetchPanel(const Task &task, Value firstTerm,
+                                       Value terms,
+                                       KernelArguments &kernel) const {
+  Value height = b.index(plan.tileRows), bytes = b.index(pitchBytes);
+  // Tasks that follow each other on one block share that work too.
+  Value isShared = b.both(staysOnPanel, b.equal(numBlocks, 1));
+  Value tiles = b.ceilDiv(b.select(isShared, rows, task.rows.count), height);
+  Value tile = b.div(
+      b.sub(kernel.firstRow, b.select(isShared, b.index(0), task.rows.begin)),
+      height);
+  // A prefetch of a page that is not there walks the page tables every time.
+  Value left = b.sub(b.mul(numPanels, depth),
+                     b.add(b.add(task.offset, firstTerm), terms));
+  kernel.upcomingStep = b.div(bytes, tiles);
+  kernel.upcoming =
+      advanceAddress(b, kernel.right, b.getI8Type(),
+                     b.add(b.mul(b.min(blockTerms, left), bytes),
+                           b.product({tile, terms, kernel.upcomingStep})));
+}
+
 /// Adds the sums of a tile to the totals' first values, and finishes those.
 void ContractionEmitter::emitEnds(const Task &task, Value firstRow, Value count,
                                   Value sums) const {
@@ -235,13 +262,16 @@ void ContractionEmitter::emitEnds(const Task &task, Value firstRow, Value count,
   b.forLoop(b.index(0), count, b.index(1), [&](Value row) {
     Point start = Nest::advance(b, task.point, plan.rows, b.add(firstRow, row));
     Value first = b.mul(row, b.index(plan.getPanelColumns()));
-    emitLanes(b, task.columns, [&](Value column) {
-      Point point = Nest::advance(b, start, plan.columns, column);
-      Value initial = nest.emitInitial(b, point).front();
-      Value sum = loadAt(b, sums, type, b.add(first, column));
-      nest.emitFinish(b, point,
-                      nest.accumulators.front().emit(b, initial, sum));
-    }, width);
+    emitLanes(
+        b, task.columns,
+        [&](Value column) {
+          Point point = Nest::advance(b, start, plan.columns, column);
+          Value initial = nest.emitInitial(b, point).front();
+          Value sum = loadAt(b, sums, type, b.add(first, column));
+          nest.emitFinish(b, point,
+                          nest.accumulators.front().emit(b, initial, sum));
+        },
+        width);
   });
 }
 
@@ -262,17 +292,8 @@ void ContractionEmitter::emitTask(const Task &task) {
           advanceAddress(b, task.sums, plan.number,
                          b.select(b.equal(numBlocks, 1), b.index(0),
                                   b.mul(row, b.index(plan.getPanelLanes()))));
-      if (plan.isRightConstant) {
-        // Each tile fetches its share of the next block from memory. Tasks that
-        // follow each other on one block share that too.
-        Value isShared = b.both(staysOnPanel, b.equal(numBlocks, 1));
-        kernel.upcomingStep = b.ceilDiv(b.index(pitchBytes * plan.tileRows),
-                                        b.select(isShared, rows, task.rows.count));
-        Value tile = b.div(b.select(isShared, kernel.firstRow, row), height);
-        kernel.upcoming = advanceAddress(b, kernel.right, b.getI8Type(),
-            b.add(b.mul(blockTerms, b.index(pitchBytes)),
-                  b.product({tile, terms, kernel.upcomingStep})));
-      }
+      if (task.offset)
+        prefetchPanel(task, firstTerm, terms, kernel);
       emitMicroKernel(b, generator, plan, block, kernel);
       b.ifThen(b.equal(b.add(number, b.index(1)), numBlocks), [&] {
         emitEnds(task, kernel.firstRow, kernel.rows, kernel.sums);
@@ -286,21 +307,25 @@ Value ContractionEmitter::chooseTaskRows(Value cost) {
   Value one = b.index(1), height = b.index(plan.tileRows);
   Value threads = generator.emitThreadCount(b, cost);
   // A task that packs, or streams, a panel for itself needs rows to repay that.
-  Value sharesPanel = b.both(b.equal(numBlocks, 1), b.boolean(plan.isRightConstant));
-  Value wanted = b.select(sharesPanel, b.index(kTasksPerThread), b.index(kTasksPerThread / 2));
-  Value fewest = b.select(sharesPanel, b.index(2 * plan.tileRows), b.index(2 * kFewRows));
+  Value sharesPanel =
+      b.both(b.equal(numBlocks, 1), b.boolean(plan.isRightConstant));
+  Value wanted = b.select(sharesPanel, b.index(kTasksPerThread),
+                          b.index(kTasksPerThread / 2));
+  Value fewest =
+      b.select(sharesPanel, b.index(2 * plan.tileRows), b.index(2 * kFewRows));
   Value tasks = b.select(b.equal(threads, 1), one, b.mul(threads, wanted));
-  Value parts = b.min(b.ceilDiv(tasks, b.max(numPanels, one)),
-                      b.ceilDiv(rows, fewest));
+  Value parts =
+      b.min(b.ceilDiv(tasks, b.max(numPanels, one)), b.ceilDiv(rows, fewest));
   parts = b.max(b.max(parts, b.ceilDiv(rows, b.index(kMaxTaskRows))), one);
   return b.mul(b.max(b.ceilDiv(b.ceilDiv(rows, height), parts), one), height);
 }
 
 void ContractionEmitter::emit(Value panels) {
   Value one = b.index(1);
+  // Products count double: a thread gains more on them than on moving data.
   Value rowCost = b.mul(b.index(plan.tileVectors),
-                        b.add(b.mul(depth, b.index(plan.parts)),
-                              b.index(nest.estimateEndsCost() + 4)));
+                        b.add(b.mul(depth, b.index(2 * plan.parts)),
+                              b.index(nest.estimateEndsCost())));
   Value taskRows = chooseTaskRows(b.product({rowCost, rows, numPanels}));
   Value rowTasks = b.ceilDiv(rows, taskRows);
 
@@ -312,13 +337,11 @@ void ContractionEmitter::emit(Value panels) {
       Value number = b.add(b.mul(position[0], panelsPerBatch),
                            b.select(staysOnPanel, position[1], position[2]));
       auto [point, columns] = locatePanel(number);
-      emitTask(
-          {point,
-           Piece::get(b, b.select(staysOnPanel, position[2], position[1]),
-                      taskRows, rows),
-           columns,
-           panels ? getPanel(panels, number) : getFirstElementAddress(b, room),
-           getFirstElementAddress(b, sums)});
+      emitTask({point,
+                Piece::get(b, b.select(staysOnPanel, position[2], position[1]),
+                           taskRows, rows),
+                columns, panels ? getPanel(panels, number) : room, sums,
+                panels ? b.mul(number, depth) : nullptr});
     });
   };
   Value sumRows =
@@ -326,13 +349,13 @@ void ContractionEmitter::emit(Value panels) {
   generator.emitTasks(
       b, b.mul(numPanels, rowTasks), b.mul(rowCost, b.min(taskRows, rows)),
       [&](Value begin, Value end) {
-        Generator::withScratch(
-            b, plan.number, {sumRows, b.index(plan.getPanelLanes())},
+        Generator::withRoom(
+            b, plan.number, b.mul(sumRows, b.index(plan.getPanelLanes())),
             [&](Value sums) {
               if (panels)
                 return emitRange(begin, end, sums, nullptr);
-              Generator::withScratch(
-                  b, plan.number, {blockTerms, b.index(pitch)},
+              Generator::withRoom(
+                  b, plan.number, b.mul(blockTerms, b.index(pitch)),
                   [&](Value room) { emitRange(begin, end, sums, room); });
             });
       });
@@ -340,5 +363,20 @@ void ContractionEmitter::emit(Value panels) {
 
 void kin::emitContraction(Emitter &b, const Contraction &plan, Value panels,
                           Generator &generator) {
-  ContractionEmitter(b, plan, generator).emit(panels);
+  Value isVector = b.boolean(false);
+  if (plan.batches.empty())
+    isVector = b.equal(emitPolynomial(b, plan.columns.extent), 1);
+  b.ifElse(
+      isVector,
+      [&] {
+        // One column would use one lane.
+        Nest nest = plan.nest;
+        nest.parallel = plan.rows;
+        emitNest(b, nest, generator);
+        return Values();
+      },
+      [&] {
+        ContractionEmitter(b, plan, generator).emit(panels);
+        return Values();
+      });
 }

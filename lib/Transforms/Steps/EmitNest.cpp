@@ -28,6 +28,8 @@ static constexpr int64_t kTransposedSide = 64;
 static constexpr int64_t kShortReduction = 64;
 /// A longer one sweeps over a tile's totals, adding this many terms to each.
 static constexpr int64_t kTermsPerSweep = 8;
+/// The columns of a tile, if lanes go along the reduction.
+static constexpr int64_t kMaxLaneTotals = 64;
 /// The fewest iterations in a chunk of a split reduction, and the most partial
 /// totals that it may make.
 static constexpr int64_t kChunkSize = 32768;
@@ -100,6 +102,18 @@ static void withArrays(Emitter &b, TypeRange types, Value count,
   });
 }
 
+static Values loadEach(Emitter &b, ValueRange arrays, Value index) {
+  return llvm::map_to_vector(arrays, [&](Value array) -> Value {
+    return memref::LoadOp::create(b, array, index);
+  });
+}
+
+static void storeEach(Emitter &b, ValueRange values, ValueRange arrays,
+                      Value index) {
+  for (auto [value, array] : llvm::zip_equal(values, arrays))
+    memref::StoreOp::create(b, value, array, index);
+}
+
 //===----------------------------------------------------------------------===//
 // Choices
 //===----------------------------------------------------------------------===//
@@ -117,8 +131,7 @@ double NestEmitter::estimateCost(const Loop &loop, bool isReduction) const {
   double trips = nest.estimate(loop.extent);
   return (cost * std::ceil(trips / width) / trips *
           nest.estimateTrips(nest.reductions)) +
-         (isReduction ? kTreeCost + static_cast<double>(nest.estimateEndsCost())
-                      : 0);
+         (isReduction ? kTreeCost : 0);
 }
 
 /// Moves the loop that gets the lanes to the end of its list.
@@ -202,7 +215,8 @@ void NestEmitter::forEachTile(Value chunks,
 
   Value height, width = b.index(kTileSize);
   if (reducesOnLanes)
-    width = b.ceilDiv(width, terms);
+    width = b.min(b.ceilDiv(b.index(4 * kTileSize), terms),
+                  b.index(kMaxLaneTotals));
   if (llvm::any_of(llvm::seq<unsigned>(nest.accesses.size()),
                    [&](unsigned access) { return isTransposed(access); }))
     height = width = b.index(kTransposedSide);
@@ -354,29 +368,22 @@ void NestEmitter::emitElementwise(const Tile &tile, unsigned firstAccess) {
 void NestEmitter::emitAcrossTotals(const Tile &tile) {
   Value room = b.min(extent(nest.parallel.back()), b.index(kTileSize));
   withArrays(b, nest.totalTypes, room, [&](ValueRange arrays) {
-    auto load = [&](Value column) {
-      return llvm::map_to_vector(arrays, [&](Value array) -> Value {
-        return memref::LoadOp::create(b, array, column);
-      });
-    };
-    auto store = [&](ValueRange totals, Value column) {
-      for (auto [total, array] : llvm::zip_equal(totals, arrays))
-        memref::StoreOp::create(b, total, array, column);
-    };
     Value step = b.index(nest.reductions.size() == 1 ? kTermsPerSweep : 1);
     forEachRow(tile, [&](const Point &row) {
       forEachLane(row, tile.columns, [&](const Point &point, Value column) {
-        store(emitStart(point), column);
+        storeEach(b, emitStart(point), arrays, column);
       });
       b.forLoop(b.index(0), tile.terms, step, [&](Value first) {
         Value count = b.min(b.sub(tile.terms, first), step);
-        forEachLane(Nest::advance(b, row, nest.reductions.front(), first),
-                    tile.columns, [&](const Point &point, Value column) {
-                      store(emitTerms(point, count, load(column)), column);
-                    });
+        forEachLane(
+            Nest::advance(b, row, nest.reductions.front(), first), tile.columns,
+            [&](const Point &point, Value column) {
+              storeEach(b, emitTerms(point, count, loadEach(b, arrays, column)),
+                        arrays, column);
+            });
       });
       forEachLane(row, tile.columns, [&](const Point &point, Value column) {
-        deliver(point, tile.chunk, load(column));
+        deliver(point, tile.chunk, loadEach(b, arrays, column));
       });
     });
   });
@@ -443,21 +450,34 @@ void NestEmitter::emitAlongReduction(const Tile &tile) {
               getIdentities(), [&](const Point &at, ValueRange carried) {
                 return emitLane(at, lane, carried);
               });
-          for (auto [sum, array] : llvm::zip_equal(sums, arrays))
-            memref::StoreOp::create(b, sum, array, lane);
+          storeEach(b, sums, arrays, lane);
         },
         width);
     Values sums;
     for (auto [accumulator, array] : llvm::zip_equal(nest.accumulators, arrays))
       sums.push_back(reduceLanes(accumulator, array, width));
-    deliver(point, tile.chunk, combine(emitStart(point), sums));
+    return sums;
   };
+  // The totals of a row are then finished together, on lanes too.
   withArrays(b, nest.totalTypes, step, [&](ValueRange arrays) {
-    forEachRow(tile, [&](const Point &row) {
-      b.forLoop(b.index(0), tile.columns, b.index(1), [&](Value column) {
-        emitTotal(Nest::advance(b, row, nest.parallel.back(), column), arrays);
-      });
-    });
+    withArrays(
+        b, nest.totalTypes, b.index(kMaxLaneTotals), [&](ValueRange totals) {
+          forEachRow(tile, [&](const Point &row) {
+            b.forLoop(b.index(0), tile.columns, b.index(1), [&](Value column) {
+              storeEach(
+                  b,
+                  emitTotal(Nest::advance(b, row, nest.parallel.back(), column),
+                            arrays),
+                  totals, column);
+            });
+            forEachLane(row, tile.columns,
+                        [&](const Point &point, Value column) {
+                          deliver(point, tile.chunk,
+                                  combine(emitStart(point),
+                                          loadEach(b, totals, column)));
+                        });
+          });
+        });
   });
 }
 

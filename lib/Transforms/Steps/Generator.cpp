@@ -6,9 +6,9 @@
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/ParallelLoops.h"
-#include "Corrections/Corrections.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
+#include "Corrections/Corrections.h"
 #include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -18,6 +18,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
+static constexpr int64_t kMaxInlined = 16;
 /// A larger scratch array comes from the arena.
 static constexpr int64_t kMaxStackBytes = 16 << 10;
 
@@ -25,6 +26,7 @@ void Generator::setFunction(FunctionOpInterface function,
                             const HardwareNode &functionNode,
                             const HardwareNode &functionCPU) {
   caller = function.getName();
+  numOutlined = 0;
   node = &functionNode;
   cpu = &functionCPU;
 }
@@ -54,7 +56,8 @@ static size_t tidy(Operation *scope) {
     ++count;
     auto loop = dyn_cast<scf::ForOp>(op);
     if (loop)
-      op->setAttr(KinDialect::kSettledAttrName, UnitAttr::get(op->getContext()));
+      op->setAttr(KinDialect::kSettledAttrName,
+                  UnitAttr::get(op->getContext()));
     if (loop ? !gainsByUnrolling(loop) : isa<cpu::SimdOp>(op))
       keepRolled(op);
   });
@@ -95,20 +98,24 @@ func::CallOp Generator::outline(Emitter &b, StringRef role,
     function->getBody().takeBody(scope.getRegion());
     markLowered(*function, *node);
     (*function)->setAttr(KinDialect::kCheckedAttrName, b.getUnitAttr());
-    function->setNoInline(containsOp<scf::ParallelOp>(function->getBody()));
     symbols.getTable().insert(*function);
   }
   b.setInsertionPointAfter(scope);
   scope.erase();
-  return func::CallOp::create(b, *function, arguments);
+  auto call = func::CallOp::create(b, *function, arguments);
+  // A small step is inline, unless the program has many to compile.
+  call.setNoInline(containsOp<scf::ParallelOp>(function->getBody()) ||
+                   numOutlined++ >= kMaxInlined);
+  return call;
 }
 
 void Generator::outlineLeaf(Emitter &b, StringRef role,
                             function_ref<void()> build) {
-  auto leaf = symbols.getTable().lookup<func::FuncOp>(
-      outline(b, role, build).getCallee());
-  leaf.setNoInline(true);
-  leaf->setAttr(KinDialect::kSettledAttrName, b.getUnitAttr());
+  func::CallOp call = outline(b, role, build);
+  call.setNoInline(true);
+  symbols.getTable()
+      .lookup(call.getCallee())
+      ->setAttr(KinDialect::kSettledAttrName, b.getUnitAttr());
 }
 
 //===----------------------------------------------------------------------===//
@@ -187,10 +194,26 @@ void Generator::withScratch(Emitter &b, Type element, ValueRange sizes,
   if (dynamicSizes.empty() && getArrayBytes(type) <= kMaxStackBytes)
     return body(memref::AllocaOp::create(b, type,
                                          b.getI64IntegerAttr(kCacheLineBytes)));
-  auto array = memref::AllocOp::create(b, type, dynamicSizes);
-  array->setAttr(KinDialect::kTemporaryAttrName, b.getUnitAttr());
+  Value array = allocateTemporary(b, element, sizes);
   body(array);
   memref::DeallocOp::create(b, array);
+}
+
+void Generator::withRoom(Emitter &b, Type element, Value count,
+                         function_ref<void(Value)> body) {
+  auto run = [&](Value array) { body(getFirstElementAddress(b, array)); };
+  if (getConstantIntValue(count))
+    return withScratch(b, element, count, run);
+  Value few = b.index(kMaxStackBytes / 2 / *getElementBytes(element));
+  withScratch(b, element, few, [&](Value small) {
+    auto type = MemRefType::get(ShapedType::kDynamic, element);
+    Value isLarge = b.less(few, count);
+    Value array = b.ifElse(
+        isLarge, [&] { return Values{allocateTemporary(b, element, count)}; },
+        [&] { return Values{memref::CastOp::create(b, type, small)}; })[0];
+    run(array);
+    b.ifThen(isLarge, [&] { memref::DeallocOp::create(b, array); });
+  });
 }
 
 Value Generator::emitOnce(Emitter &b, int64_t bytes,

@@ -38,6 +38,11 @@ public:
   static void withScratch(Emitter &b, Type element, ValueRange sizes,
                           function_ref<void(Value)> body);
 
+  /// The same with just an address, which is on the stack if the run finds that
+  /// `count` is small.
+  static void withRoom(Emitter &b, Type element, Value count,
+                       function_ref<void(Value)> body);
+
   /// The address of `bytes` that `fill` is given in the first call only.
   Value emitOnce(Emitter &b, int64_t bytes, function_ref<void(Value)> fill);
 
@@ -54,6 +59,7 @@ public:
 private:
   mutable RuntimeSymbols symbols;
   StringRef caller;
+  int64_t numOutlined = 0;
   const HardwareNode *node = nullptr, *cpu = nullptr;
   DenseMap<std::tuple<const HardwareNode *, Type, size_t>,
            SmallVector<func::FuncOp>>

@@ -94,7 +94,7 @@ static std::optional<Ranks> rankByWeights(LinalgOp op,
   return ranks;
 }
 
-/// Those of the first input that has been reordered.
+/// Those of the first input whose order has been chosen.
 static std::optional<Ranks> rankByInput(LinalgOp op,
                                         const DenseMap<Value, Order> &orders) {
   for (OpOperand *input : op.getDpsInputOperands()) {
@@ -120,11 +120,14 @@ void kin::chooseLayouts(ArrayRef<LinalgOp> ops, const Generator &generator) {
     AffineMap map = op.getMatchingIndexingMap(output);
     if (!alloc || !alloc->hasAttr(KinDialect::kTemporaryAttrName) ||
         !map.isProjectedPermutation() || generator.isConstant(alloc) ||
-        !takesAnyStrides(alloc))
+        orders.contains(alloc) || !takesAnyStrides(alloc))
       continue;
     std::optional<Ranks> ranks = rankByWeights(op, generator);
     if (!ranks)
       ranks = rankByInput(op, orders);
+    // A product's result has its lanes where it is, and hands that order on.
+    if (!ranks && matchProduct(op) && areBothReused(*matchProduct(op)))
+      ranks = Ranks(op.getNumLoops());
     if (!ranks)
       continue;
     Order order = llvm::to_vector(llvm::seq(map.getNumResults()));
@@ -132,7 +135,7 @@ void kin::chooseLayouts(ArrayRef<LinalgOp> ops, const Generator &generator) {
       return std::pair((*ranks)[map.getDimPosition(left)], left) <
              std::pair((*ranks)[map.getDimPosition(right)], right);
     });
-    if (!llvm::is_sorted(order))
-      orders[reorder(alloc, order)] = order;
+    orders.try_emplace(llvm::is_sorted(order) ? alloc : reorder(alloc, order),
+                       order);
   }
 }

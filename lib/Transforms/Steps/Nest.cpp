@@ -153,7 +153,6 @@ Nest::Stage Nest::addStage(Emitter &b, LinalgOp op, AffineMap toOwnLoops,
   return stage;
 }
 
-/// Sorts by the strides of the access `guide`, if there is one.
 void Nest::sortAndMerge(SmallVector<Loop> &loops,
                         std::optional<unsigned> guide) const {
   llvm::erase_if(loops, [](const Loop &loop) { return loop.extent == 1; });

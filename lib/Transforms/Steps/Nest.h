@@ -45,6 +45,10 @@ public:
   /// A loop of one trip.
   Loop getUnitLoop() const;
 
+  /// Sorts by the strides of the access `guide`, if there is one.
+  void sortAndMerge(SmallVector<Loop> &loops,
+                    std::optional<unsigned> guide) const;
+
   /// The magnitude of `p` if the sizes are of a usual kind. It only tunes code.
   double estimate(const Polynomial &p) const;
   double estimateTrips(ArrayRef<Loop> loops) const;
@@ -90,8 +94,6 @@ private:
   unsigned addOperand(Emitter &b, OpOperand &operand, AffineMap toOwnLoops);
   Stage addStage(Emitter &b, linalg::LinalgOp op, AffineMap toOwnLoops,
                  Value totals, bool writesTotals);
-  void sortAndMerge(SmallVector<Loop> &loops,
-                    std::optional<unsigned> guide) const;
   Values emitStage(Emitter &b, const Stage &stage, const Point &point,
                    ValueRange totals) const;
   void store(Emitter &b, const Stage &stage, const Point &point,

@@ -109,7 +109,8 @@ struct BufferizePass : kin::impl::BufferizePassBase<BufferizePass> {
     auto declaresTensors = [](func::FuncOp function) {
       return function.isExternal() && hasTensors(function);
     };
-    if (functions.empty() && llvm::none_of(module.getOps<func::FuncOp>(), declaresTensors))
+    if (functions.empty() &&
+        llvm::none_of(module.getOps<func::FuncOp>(), declaresTensors))
       return success();
     BufferizationState state;
     if (failed(runOneShotModuleBufferize(module, getOptions(), state)))

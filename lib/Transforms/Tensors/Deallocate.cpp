@@ -111,35 +111,44 @@ static bool staysInItsBlock(Value array) {
          array.getParentBlock()->getParent()->hasOneBlock();
 }
 
-/// Spares the run a test of a new buffer that is simply passed on.
-static LogicalResult keepRetained(DeallocOp op, PatternRewriter &rewriter) {
-  auto getAllocation = [](Value array) {
-    if (auto parts = array.getDefiningOp<memref::ExtractStridedMetadataOp>())
-      array = parts.getSource();
-    return getUnderlyingArray(array);
-  };
+static Value getAllocation(Value array) {
+  if (auto parts = array.getDefiningOp<memref::ExtractStridedMetadataOp>())
+    array = parts.getSource();
+  return getUnderlyingArray(array);
+}
+
+static Value emitIsSameAllocation(Emitter &b, Value first, Value second) {
+  first = getAllocation(first);
+  second = getAllocation(second);
+  if (first == second || !mayOverlap(first, second))
+    return b.boolean(first == second);
+  Value address = memref::ExtractAlignedPointerAsIndexOp::create(b, first);
+  return b.equal(address,
+                 memref::ExtractAlignedPointerAsIndexOp::create(b, second));
+}
+
+/// Upstream's lowering allocates five arrays for its comparisons, each time.
+static void expandDealloc(DeallocOp op) {
+  Emitter b(op);
+  Values owns(op.getNumResults(), b.boolean(false));
   for (auto [number, array, isOwned] :
        llvm::enumerate(op.getMemrefs(), op.getConditions())) {
-    Value allocation = getAllocation(array);
-    SmallVector<Value> owners;
-    bool isKnown = matchPattern(isOwned, m_One());
-    for (auto [kept, owner] :
-         llvm::zip_equal(op.getRetained(), op.getResults()))
-      if (getAllocation(kept) == allocation)
-        owners.push_back(owner);
-      else
-        isKnown &= !mayOverlap(kept, allocation);
-    if (!isKnown || owners.empty())
-      continue;
-    for (Value owner : owners)
-      rewriter.replaceAllUsesWith(owner, isOwned);
-    rewriter.modifyOpInPlace(op, [&, number = number] {
-      op.getMemrefsMutable().erase(number);
-      op.getConditionsMutable().erase(number);
-    });
-    return success();
+    Value frees = isOwned;
+    for (auto [kept, owner] : llvm::zip_equal(op.getRetained(), owns)) {
+      Value isKept = emitIsSameAllocation(b, array, kept);
+      owner = b.either(b.both(isOwned, isKept), owner);
+      frees = b.both(frees, b.negate(isKept));
+    }
+    for (size_t earlier : llvm::seq(number)) {
+      Value isRepeat = emitIsSameAllocation(b, array, op.getMemrefs()[earlier]);
+      frees = b.both(frees,
+                     b.negate(b.both(op.getConditions()[earlier], isRepeat)));
+    }
+    b.ifThen(frees,
+             [&, array = array] { memref::DeallocOp::create(b, array); });
   }
-  return failure();
+  op.replaceAllUsesWith(owns);
+  op.erase();
 }
 
 LogicalResult kin::deallocate(FunctionOpInterface function) {
@@ -167,9 +176,10 @@ LogicalResult kin::deallocate(FunctionOpInterface function) {
     op->removeDiscardableAttr(BufferizationDialect::kManualDeallocation);
     op->removeDiscardableAttr(kOwnResults);
   });
+  function->walk(expandDealloc);
   RewritePatternSet patterns(function.getContext());
-  DeallocOp::getCanonicalizationPatterns(patterns, function.getContext());
-  patterns.add(keepRetained);
+  cf::AssertOp::getCanonicalizationPatterns(patterns, function.getContext());
+  scf::IfOp::getCanonicalizationPatterns(patterns, function.getContext());
   rewriteGreedily(function, withFolds(std::move(patterns)));
   return result;
 }

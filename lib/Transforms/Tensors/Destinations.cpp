@@ -23,6 +23,14 @@ bool kin::isOverwritten(linalg::LinalgOp op, OpOperand &init) {
          op.getMatchingIndexingMap(&init).isPermutation();
 }
 
+/// Whether the op that makes `value` can write it into any destination.
+static bool canComputeInPlace(Value value) {
+  auto producer = value.getDefiningOp<linalg::GenericOp>();
+  return producer && producer.getNumResults() == 1 &&
+         producer.hasPureTensorSemantics() &&
+         isOverwritten(producer, *producer.getDpsInitOperand(0));
+}
+
 /// Whether making `value` again costs no more than a copy of it.
 static bool isCheapToRepeat(Value value) {
   auto op = value.getDefiningOp<linalg::GenericOp>();
@@ -72,9 +80,7 @@ static void padInPlace(tensor::PadOp pad) {
   auto producer = source.getDefiningOp<linalg::GenericOp>();
   DominanceInfo dominance;
   bool isInPlace =
-      producer && producer->getBlock() == pad->getBlock() &&
-      producer.getNumResults() == 1 &&
-      isOverwritten(producer, *producer.getDpsInitOperand(0)) &&
+      canComputeInPlace(source) && producer->getBlock() == pad->getBlock() &&
       llvm::count_if(source.getUsers(), llvm::IsaPred<tensor::PadOp>) == 1 &&
       llvm::all_of(concatValues(padding, pad.getLow(), pad.getHigh()),
                    [&](Value value) {
@@ -123,12 +129,34 @@ static void padInPlace(tensor::PadOp pad) {
   pad.erase();
 }
 
+/// Has the op that makes the inserted tensor write it where it is to go, unless
+/// the old contents may still be needed.
+static void insertInPlace(tensor::InsertSliceOp insert) {
+  Value source = insert.getSource();
+  Operation *producer = source.getDefiningOp();
+  if (!canComputeInPlace(source) || !source.hasOneUse() ||
+      !insert.getDest().hasOneUse() || !isPure(producer) ||
+      producer->getBlock() != insert->getBlock() ||
+      !cast<linalg::GenericOp>(producer)
+           .getDpsInits()[0]
+           .getDefiningOp<tensor::EmptyOp>())
+    return;
+  Emitter b(insert);
+  cast<linalg::GenericOp>(producer).setDpsInitOperand(
+      0,
+      tensor::ExtractSliceOp::create(
+          b, insert.getSourceType(), insert.getDest(), insert.getMixedOffsets(),
+          insert.getMixedSizes(), insert.getMixedStrides()));
+  producer->moveBefore(insert);
+}
+
 void kin::arrangeDestinations(FunctionOpInterface function) {
   function->walk([](DestinationStyleOpInterface op) {
     for (OpOperand &init : op.getDpsInitsMutable())
       if (isa<RankedTensorType>(init.get().getType()))
         separate(init);
   });
+  function->walk(insertInPlace);
   function->walk(padInPlace);
   function->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     if (isOpTriviallyDead(op))

@@ -274,4 +274,5 @@ void kin::fuseElementwise(FunctionOpInterface function,
     linalg::populateFoldReshapeOpsByExpansionPatterns(patterns, shouldExpand);
   });
   run(addFusion);
+  run(tensor::populateDecomposeTensorConcatPatterns);
 }

@@ -83,16 +83,20 @@ static bool isBitcast(Operation *op) {
 static void decomposeBitcast(Operation *op) {
   Emitter b(op);
   Value input = op->getOperand(0);
-  Type from = getElementTypeOrSelf(input), to = getElementTypeOrSelf(op->getResult(0));
-  Value output = tensor::EmptyOp::create(b, tensor::getMixedSizes(b, b.getLoc(), input), to);
+  Type from = getElementTypeOrSelf(input),
+       to = getElementTypeOrSelf(op->getResult(0));
+  Value output = tensor::EmptyOp::create(
+      b, tensor::getMixedSizes(b, b.getLoc(), input), to);
   auto getSignless = [&](Type type) {
-    return type.isInteger() ? b.getIntegerType(type.getIntOrFloatBitWidth()) : type;
+    return type.isInteger() ? b.getIntegerType(type.getIntOrFloatBitWidth())
+                            : type;
   };
-  auto map = linalg::MapOp::create(b, input, output, [&](OpBuilder &, Location, ValueRange x) {
-    Value bits = castLowered(b, x.front(), getSignless(from));
-    bits = b.createOrFold<arith::BitcastOp>(getSignless(to), bits);
-    linalg::YieldOp::create(b, castLowered(b, bits, to));
-  });
+  auto map = linalg::MapOp::create(
+      b, input, output, [&](OpBuilder &, Location, ValueRange x) {
+        Value bits = castLowered(b, x.front(), getSignless(from));
+        bits = b.createOrFold<arith::BitcastOp>(getSignless(to), bits);
+        linalg::YieldOp::create(b, castLowered(b, bits, to));
+      });
   IRRewriter(op).replaceOp(op, map);
 }
 

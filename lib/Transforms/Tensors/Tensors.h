@@ -43,7 +43,7 @@ Value createEmptyLike(Emitter &b, Value like);
 bool isOverwritten(linalg::LinalgOp op, OpOperand &init);
 
 /// Arranges `function` for bufferization: no two ops share a destination, and
-/// what is padded is computed in place.
+/// what is padded or inserted is computed in place.
 void arrangeDestinations(FunctionOpInterface function);
 
 //===----------------------------------------------------------------------===//

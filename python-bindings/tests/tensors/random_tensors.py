@@ -170,8 +170,13 @@ class Program:
     def generic(self, loops, inputs, output, body):
         """The operands are pairs of a tensor and its indices."""
         maps = ", ".join(format_map(loops, i) for _, i in [*inputs, output])
-        kinds = ['"parallel"' if i in output[1] else '"reduction"' for i in range(loops)]
-        name, elements = next(self.names), [next(self.names) for _ in maps.split("-")[1:]]
+        kinds = [
+            '"parallel"' if i in output[1] else '"reduction"' for i in range(loops)
+        ]
+        name, elements = (
+            next(self.names),
+            [next(self.names) for _ in maps.split("-")[1:]],
+        )
         self.lines += [
             f"{name} = linalg.generic {{indexing_maps = [{maps}], "
             f"iterator_types = [{', '.join(kinds)}]}} "
@@ -260,7 +265,9 @@ class Program:
                 return self.apply(op, total, a)
             # This depends on the order.
             factor = self.number(0.5 if self.is_float else 3)
-            return self.apply(self.op("add"), self.apply(self.op("mul"), total, factor), a)
+            return self.apply(
+                self.op("add"), self.apply(self.op("mul"), total, factor), a
+            )
 
         total = self.generic(len(loops), [(x, loops)], (output, kept), body)
         if self.pick(0, 1):

@@ -58,7 +58,12 @@ def compile_op(op, left, right, result, constant=None, **options):
 
 def layouts(array):
     spread = np.repeat(np.repeat(array, 2, 0), 3, 1)[::2, ::3]
-    return [array, np.asfortranarray(array), spread, array[::-1, ::-1].copy()[::-1, ::-1]]
+    return [
+        array,
+        np.asfortranarray(array),
+        spread,
+        array[::-1, ::-1].copy()[::-1, ::-1],
+    ]
 
 
 @pytest.mark.parametrize("element", ["f32", "f64", "i32", "complex<f32>"])
@@ -84,7 +89,13 @@ def test_any_strides_and_sizes(element):
 @pytest.mark.parametrize("hardware", ["cpu", "x86_64_v3", "native"])
 @pytest.mark.parametrize(
     ("given", "total"),
-    [("f32", "f32"), ("i8", "i32"), ("f16", "f32"), ("i64", "i64"), ("complex<f64>",) * 2],
+    [
+        ("f32", "f32"),
+        ("i8", "i32"),
+        ("f16", "f32"),
+        ("i64", "i64"),
+        ("complex<f64>",) * 2,
+    ],
 )
 @pytest.mark.parametrize("is_constant", [False, True])
 def test_types_on_each_cpu(hardware, given, total, is_constant):
@@ -116,7 +127,9 @@ def test_any_transposition(formula, is_dynamic):
     a, b, c = (make([sizes[i] for i in operand]) for operand in operands)
     kinds = (tensor("?" * x.ndim if is_dynamic else x.shape) for x in (a, b, c))
     contract = compile_op(f"linalg.contract indexing_maps = [{maps}]", *kinds)
-    np.testing.assert_array_equal(contract(a, b, np.array(c)), c + np.einsum(formula, a, b))
+    np.testing.assert_array_equal(
+        contract(a, b, np.array(c)), c + np.einsum(formula, a, b)
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +138,12 @@ def test_any_transposition(formula, is_dynamic):
         ("conv_2d_nhwc_hwcf", (2, 13, 12, 5), (3, 2, 5, 21), "nhwcij,ijcf->nhwf"),
         ("conv_2d_nhwc_fhwc", (1, 9, 9, 300), (40, 3, 3, 300), "nhwcij,fijc->nhwf"),
         ("conv_2d_nchw_fchw", (2, 7, 11, 40), (19, 7, 3, 3), "nchwij,fcij->nfhw"),
-        ("conv_2d_ngchw_gfchw", (1, 2, 6, 9, 9), (2, 9, 6, 3, 3), "ngchwij,gfcij->ngfhw"),
+        (
+            "conv_2d_ngchw_gfchw",
+            (1, 2, 6, 9, 9),
+            (2, 9, 6, 3, 3),
+            "ngchwij,gfcij->ngfhw",
+        ),
         ("depthwise_conv_2d_nhwc_hwc", (2, 9, 8, 21), (3, 3, 21), "nhwcij,ijc->nhwc"),
     ],
 )
@@ -155,7 +173,9 @@ def test_convolutions(op, image, weights, formula, stride, dilation, form):
 
 def test_bits_do_not_depend_on_threads():
     matmul = compile_op("linalg.matmul", *[tensor("??")] * 3)
-    a, b, c = (numbers.random(s, np.float32) for s in [(301, 1500), (1500, 77), (301, 77)])
+    a, b, c = (
+        numbers.random(s, np.float32) for s in [(301, 1500), (1500, 77), (301, 77)]
+    )
     before, found = kin.get_num_threads(), set()
     for threads in (1, 2, 3, 16):
         kin.set_num_threads(threads)
