@@ -171,7 +171,7 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
       else if (after && node.getDepth() > after->level->getDepth())
         add(Kind::Passed, nowhere, provider,
             "does not rank below the overload that says 'next'");
-      else if (const Answer &answer = askProvider(*provider, node, call);
+      else if (const Answer &answer = getAnswer(*provider, node, call);
                answer.candidate)
         verdicts.push_back(
             getVerdict(*answer.candidate, call, choice, contenders, after));

@@ -190,16 +190,44 @@ Call Selector::normalize(const Call &call) {
           attributes.getSignificant(call.callee, call.type, call.attributes)};
 }
 
+const Selector::Answer &Selector::getAnswer(const Provider &provider,
+                                            const HardwareNode &level,
+                                            const Call &call) {
+  const Answer &answer = askProvider(provider, level, call);
+  FunctionType buffers = getTypeOnBuffers(call.callee, call.type);
+  if (answer.candidate || answer.isError || !servesTensors || !buffers)
+    return answer;
+  return askProvider(provider, level,
+                     {call.callee, call.hardware, buffers, call.attributes});
+}
+
+/// `call`, with its results' sizes unknown wherever those of `overload` are.
+static FunctionType forgetResultSizes(FunctionType call,
+                                      FunctionType overload) {
+  SmallVector<Type> results(call.getResults());
+  for (auto [result, given] : llvm::zip(results, overload.getResults())) {
+    auto tensor = dyn_cast<RankedTensorType>(given);
+    SmallVector<int64_t> shape(cast<RankedTensorType>(result).getShape());
+    for (auto [size, known] :
+         llvm::zip(shape, tensor ? tensor.getShape() : ArrayRef<int64_t>()))
+      if (ShapedType::isDynamic(known))
+        size = known;
+    result = cast<RankedTensorType>(result).clone(shape);
+  }
+  return call.clone(call.getInputs(), results);
+}
+
 std::optional<Match> Selector::match(const Candidate &candidate,
                                      const Call &call, std::string *why) {
   Bindings bindings;
   Overload overload = candidate.overload;
-  FunctionType buffers =
-      servesTensors && overload.getFunctionType().getNumResults() == 0
-          ? getTypeOnBuffers(call.callee, call.type)
-          : nullptr;
-  FunctionType type =
-      candidate.signature.match(buffers ? buffers : call.type, bindings, why);
+  FunctionType offered = call.type, written = overload.getFunctionType();
+  FunctionType buffers = getTypeOnBuffers(call.callee, call.type);
+  bool isOnBuffers = buffers && servesTensors && written.getNumResults() == 0;
+  // A linalg op's results have the sizes of its destinations.
+  if (buffers)
+    offered = isOnBuffers ? buffers : forgetResultSizes(call.type, written);
+  FunctionType type = candidate.signature.match(offered, bindings, why);
   if (!type)
     return std::nullopt;
   // A provider has seen the attributes, so it need not repeat them.
@@ -208,7 +236,7 @@ std::optional<Match> Selector::match(const Candidate &candidate,
                                                  overload.getMatchingAttr()),
                        call.attributes, why))
     return std::nullopt;
-  return Match{&candidate, std::move(bindings), type, buffers != nullptr};
+  return Match{&candidate, std::move(bindings), type, isOnBuffers};
 }
 
 /// Sorts `matches` topologically by narrowness, and takes the highest priority
@@ -264,19 +292,10 @@ const Selector::Ranking &Selector::getRanking(const CandidateLevel &level,
   for (const Candidate *candidate : level.written)
     consider(*candidate);
   for (const Provider *provider : level.providers) {
-    const Answer &answer = askProvider(*provider, *level.node, call);
+    const Answer &answer = getAnswer(*provider, *level.node, call);
     ranking->hasFailedProvider |= answer.isError;
-    if (answer.candidate) {
+    if (answer.candidate)
       consider(*answer.candidate);
-    } else if (FunctionType buffers = getTypeOnBuffers(call.callee, call.type);
-               servesTensors && buffers && !answer.isError) {
-      const Answer &second =
-          askProvider(*provider, *level.node,
-                      {call.callee, call.hardware, buffers, call.attributes});
-      ranking->hasFailedProvider |= second.isError;
-      if (second.candidate)
-        consider(*second.candidate);
-    }
   }
   sortByRank(ranking->matches);
   return *ranking;

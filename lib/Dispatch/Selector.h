@@ -94,6 +94,9 @@ private:
                              std::string *why = nullptr);
   const Answer &askProvider(const Provider &provider, const HardwareNode &level,
                             const Call &call);
+  /// One that declines a linalg op on tensors is asked again, with buffers.
+  const Answer &getAnswer(const Provider &provider, const HardwareNode &level,
+                          const Call &call);
   Answer importOffer(Offer offer, const Provider &provider,
                      const HardwareNode &level, const Call &call,
                      StringAttr key);

@@ -12,7 +12,6 @@
 #include "kin/Registration/Registration.h"
 #include "kin/Source/Source.h"
 #include "kin/Transforms/Passes.h"
-#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -75,7 +74,7 @@ struct NPUBackend : kin::Backend {
   }
 };
 
-/// Serves a matmul on dense buffers. On tensors, the op stays as it is.
+/// Serves a matmul on dense buffers. Kin asks for one on tensors that way too.
 struct BLASProvider : kin::Provider {
   BLASProvider() : Provider("blas", "linalg.matmul", "cpu") {}
   kin::Offer provide(const kin::Call &call) const override {
@@ -130,15 +129,10 @@ int main(int argc, char **argv) {
   kin::DiagnosticPrinter printer("toy", sources, &context);
   OwningOpRef<ModuleOp> module = kin::loadModule(argv[1], sources, &context);
 
-  // On tensors, this settles toy.relu; on buffers, the matmul.
+  // The provider's matmul is on buffers, and serves the one on tensors too.
   PassManager pm(&context);
   pm.addPass(
       kin::createOffloadPass({.hardware = argv[2], .ops = {"toy.relu"}}));
-  pm.addPass(kin::createResolvePass());
-  pm.addPass(bufferization::createOneShotBufferizePass(
-      {.bufferizeFunctionBoundaries = true,
-       .functionBoundaryTypeConversion =
-           bufferization::LayoutMapOption::IdentityLayoutMap}));
   pm.addPass(kin::createResolvePass({.explain = true}));
   if (!module || failed(pm.run(*module)))
     return 1;

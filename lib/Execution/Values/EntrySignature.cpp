@@ -20,7 +20,7 @@ llvm::Expected<ValueType> ValueType::get(Type type) {
   if (getDevice(type))
     return makeError("an entry cannot exchange an array in a device's memory; "
                      "use a plain one, and memref.copy");
-  if (!isHostScalar(result.getScalarType()))
+  if (isa<TensorType>(type) || !isHostScalar(result.getScalarType()))
     return makeError("an entry can exchange only integers, index, f16, bf16, "
                      "f32, f64, complex floats, and vectors, memrefs and dense "
                      "tensors of those");

@@ -4,11 +4,10 @@
 // tasks, so threads meet only at the end:
 //
 //   for each block of the reduction:
-//     pack the panel's part of it, unless it is constant or has few rows to
-//     serve for each tile of rows:
+//     pack the panel's part, unless it is constant or serves few rows
+//     for each tile of rows:
 //       run the micro-kernel
-//       after the last block, finish the tile's totals while they are in the
-//       cache
+//       after the last block, finish the totals while they are in the cache
 //
 //===----------------------------------------------------------------------===//
 

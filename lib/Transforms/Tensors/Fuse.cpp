@@ -119,6 +119,11 @@ struct FusePass : kin::impl::FusePassBase<FusePass> {
 
   LogicalResult runOnModule(ModuleOp module,
                             const ModuleHardware &hardware) override {
+    // The transform dialect's interpreter leaves its script behind.
+    for (auto nested : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
+      if (nested->hasAttr("transform.with_named_sequence"))
+        nested.erase();
+
     SymbolTable symbols(module);
     Inliner inliner(symbols, hardware);
     for (FunctionOpInterface function : getLoweredFunctions(module, hardware)) {

@@ -1,0 +1,99 @@
+"""Small models as front ends write them, beside NumPy."""
+
+import ctypes
+import resource
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import kin
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+
+
+def softmax(x):
+    powers = np.exp(x - x.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+def transformer(x, *weights):
+    *projections, gain, bias, up, down = weights
+    q, k, v = ((x @ w).reshape(-1, 3, 16).swapaxes(0, 1) for w in projections)
+    y = x + (softmax(q @ k.swapaxes(1, 2) / 4) @ v).swapaxes(0, 1).reshape(x.shape)
+    y -= y.mean(-1, keepdims=True)
+    y = y / np.sqrt(y.var(-1, keepdims=True) + 1e-5) * gain + bias
+    return y + np.maximum(y @ up.T, 0) @ down
+
+
+def convolve(x, weight, stride):
+    padded = np.pad(x, [(0, 0), (0, 0), (1, 1), (1, 1)])
+    windows = sliding_window_view(padded, (3, 3), (2, 3))[:, :, ::stride, ::stride]
+    return np.einsum("nchwij,fcij->nfhw", windows, weight)
+
+
+def cnn(x, first, bias, second, head):
+    x = np.maximum(convolve(x, first, 1) + bias[:, None, None], 0)
+    x = x.reshape(2, 12, 10, 2, 10, 2).max((3, 5))
+    return np.log(softmax(np.maximum(convolve(x, second, 2), 0).mean((2, 3)) @ head))
+
+
+def make_arguments(model, tokens=300):
+    shapes = {
+        transformer: [(tokens, 48), *[(48, 48)] * 3, 48, 48, (80, 48), (80, 48)],
+        cnn: [(2, 3, 20, 20), (12, 3, 3, 3), 12, (20, 12, 3, 3), (20, 10)],
+    }
+    numbers = np.random.default_rng(tokens)
+    return [numbers.standard_normal(shape, np.float32) / 4 for shape in shapes[model]]
+
+
+def compile_model(model, **options):
+    path = Path(__file__).parent / f"Inputs/{model.__name__}.mlir"
+    return kin.Module.parse(path.read_text()).compile(**options).main
+
+
+def check(model, compiled, arguments):
+    expected = model(*(array.astype(np.float64) for array in arguments))
+    np.testing.assert_allclose(compiled(*arguments), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("options", [{}, {"hardware": "cpu"}, {"check": True}])
+def test_answers(options):
+    check(cnn, compile_model(cnn, **options), make_arguments(cnn))
+    compiled = compile_model(transformer, **options)
+    for tokens in (1, 7, 130, 33):
+        check(transformer, compiled, make_arguments(transformer, tokens))
+
+
+def test_concurrent_calls():
+    compiled = compile_model(transformer)
+    inputs = [make_arguments(transformer, tokens) for tokens in range(20, 260, 10)]
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda arguments: compiled(*arguments), inputs))
+    np.testing.assert_equal(found, [compiled(*arguments) for arguments in inputs])
+
+
+class HeapCounts(ctypes.Structure):
+    _fields_ = (("fields", ctypes.c_size_t * 10),)
+
+
+def count_heap_bytes():
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = HeapCounts
+    counts = mallinfo().fields
+    mapped, in_use = counts[4], counts[7]
+    return mapped + in_use
+
+
+@pytest.mark.parametrize("model", [transformer, cnn])
+def test_warm_calls_neither_leak_nor_touch_new_pages(model):
+    compiled, arguments = compile_model(model), make_arguments(model)
+
+    def measure():
+        for _ in range(200):
+            compiled(*arguments)
+        return count_heap_bytes(), resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+
+    before, after = measure(), measure()
+    # One lost array, or one new page, in each call would be more.
+    assert after[0] - before[0] < 200 * 64
+    assert after[1] - before[1] < 200
