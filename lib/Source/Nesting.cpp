@@ -41,7 +41,9 @@ private:
 
 /// The length of the string that starts `text`, which its line may cut short.
 static size_t measureString(StringRef text) {
-  size_t i = 1;
+  // A model's weights are long strings, which memchr crosses quickly.
+  StringRef plain = text.drop_front().split('"').first;
+  size_t i = 1 + plain.split('\\').first.split('\n').first.size();
   while (i < text.size() && text[i] != '"' && text[i] != '\n')
     i += text[i] == '\\' ? 2 : 1;
   return i + 1;

@@ -3,6 +3,7 @@ add_kin_library(KinCompile
   HostCompiler.cpp
   HostLinks.cpp
   HostLowering.cpp
+  LargeConstants.cpp
   Machine.cpp
   SystemLinker.cpp
 

@@ -84,7 +84,7 @@ LogicalResult HostLowering::resolve(ArrayRef<func::FuncOp> functions) {
         {entry.getSymNameAttr(), entry.getFunctionType(), entry.getLoc()});
   pm.addPass(createSymbolDCEPass());
   buildDispatchPipeline(pm, options);
-  // A run finds its large constants among the globals of the resolved module.
+  // Large constants are found among the globals of the resolved module.
   pm.addPass(createOutlineConstantsPass());
   return pm.run(module);
 }

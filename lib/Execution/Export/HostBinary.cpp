@@ -12,6 +12,7 @@
 #include "Execution/Export/Binaries.h"
 
 #include "Execution/Compile/HostLowering.h"
+#include "Execution/Compile/LargeConstants.h"
 #include "Execution/Export/Embedded.h"
 #include "Runtime/Core/ModuleMemory.h"
 #include "llvm/IR/IRBuilder.h"
@@ -174,8 +175,12 @@ LogicalResult HostBinaryBuilder::addVariant(const HardwareNode &node) {
   if (options.preparePasses && failed(options.preparePasses(pm)))
     return failure();
   HostLowering steps(*module, lowering, pm);
-  if (failed(steps.resolve(entries)) || failed(steps.lower(links)))
+  if (failed(steps.resolve(entries)))
     return failure();
+  LargeConstants constants(*module);
+  if (failed(steps.lower(links)))
+    return failure();
+  constants.dropValues(*module);
   TimingScope phase = timing.nest("Translate to LLVM IR");
   llvm::Triple triple = getTriple(*module);
   if (triple != code->getTargetTriple())
@@ -186,6 +191,7 @@ LogicalResult HostBinaryBuilder::addVariant(const HardwareNode &node) {
   if (!part)
     return failure();
 
+  constants.embed(*part);
   releaseMemoryOnUnload(*part);
   auto packed = steps.packEntries(*part, [&](size_t index) {
     return interface.functions[index].name + "." + node.getName().str();

@@ -4,7 +4,6 @@ add_kin_library(KinExecution
   Debugging.cpp
   EntryFacts.cpp
   Executable.cpp
-  LargeConstants.cpp
   LoadedFunction.cpp
   Profile.cpp
   RunModule.cpp

@@ -4,7 +4,7 @@
 #define KIN_EXECUTION_JIT_COMPILEDENTRIES_H
 
 #include "Execution/Compile/HostLowering.h"
-#include "Execution/JIT/LargeConstants.h"
+#include "Execution/Compile/LargeConstants.h"
 #include "mlir/Support/Timing.h"
 
 namespace mlir::kin {

@@ -123,11 +123,10 @@ void kin::chooseLayouts(ArrayRef<LinalgOp> ops, const Generator &generator) {
         orders.contains(alloc) || !takesAnyStrides(alloc))
       continue;
     std::optional<Ranks> ranks = rankByWeights(op, generator);
-    if (!ranks)
-      ranks = rankByInput(op, orders);
-    // A product's result has its lanes where it is, and hands that order on.
-    if (!ranks && matchProduct(op) && areBothReused(*matchProduct(op)))
-      ranks = Ranks(op.getNumLoops());
+    // Any other product has its lanes where it is, and hands that order on.
+    if (auto factors = matchProduct(op); !ranks)
+      ranks = factors && areBothReused(*factors) ? Ranks(op.getNumLoops())
+                                                 : rankByInput(op, orders);
     if (!ranks)
       continue;
     Order order = llvm::to_vector(llvm::seq(map.getNumResults()));

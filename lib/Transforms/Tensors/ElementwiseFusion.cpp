@@ -200,7 +200,9 @@ static LogicalResult detachUnread(GenericOp op, PatternRewriter &rewriter) {
   rewriter.startOpModification(op);
   for (OpOperand &init : op.getDpsInitsMutable()) {
     Emitter b(op.getLoc(), rewriter);
-    if (isOverwritten(op, init) && init.get().getDefiningOp<linalg::LinalgOp>())
+    if (isOverwritten(op, init) &&
+        isa_and_present<linalg::LinalgOp, arith::ConstantOp>(
+            init.get().getDefiningOp()))
       init.set(createEmptyLike(b, init.get()));
   }
   if (llvm::equal(before, op.getDpsInits())) {
@@ -208,6 +210,27 @@ static LogicalResult detachUnread(GenericOp op, PatternRewriter &rewriter) {
     return failure();
   }
   rewriter.finalizeOpModification(op);
+  return success();
+}
+
+/// A reshaped fill is a fill, which a reduction can then start from.
+template <typename ReshapeOp>
+static LogicalResult reshapeFill(ReshapeOp op, PatternRewriter &rewriter) {
+  auto fill = op.getSrc().template getDefiningOp<GenericOp>();
+  if (!fill || fill->getNumOperands() != 1 ||
+      !llvm::hasSingleElement(*fill.getBody()) ||
+      !isOverwritten(fill, *fill.getDpsInitOperand(0)))
+    return failure();
+  Operation *empty = rewriter.clone(*op);
+  empty->setOperand(0, fill->getOperand(0));
+  int64_t rank = op.getType().getRank();
+  auto reshaped = GenericOp::create(
+      rewriter, fill.getLoc(), op.getType(), ValueRange(), empty->getResults(),
+      rewriter.getMultiDimIdentityMap(rank),
+      SmallVector(rank, utils::IteratorType::parallel));
+  rewriter.cloneRegionBefore(fill.getRegion(), reshaped.getRegion(),
+                             reshaped.getRegion().end());
+  rewriter.replaceOp(op, reshaped);
   return success();
 }
 
@@ -273,6 +296,11 @@ void kin::fuseElementwise(FunctionOpInterface function,
     addFusion(patterns);
     linalg::populateFoldReshapeOpsByExpansionPatterns(patterns, shouldExpand);
   });
-  run(addFusion);
+  // Dropping unit dimensions would undo these.
+  run([&](RewritePatternSet &patterns) {
+    addFusion(patterns);
+    patterns.add(reshapeFill<tensor::CollapseShapeOp>);
+    patterns.add(reshapeFill<tensor::ExpandShapeOp>);
+  });
   run(tensor::populateDecomposeTensorConcatPatterns);
 }

@@ -49,3 +49,15 @@ func.func @through_an_overload(%x: !matrix) -> !matrix {
   %y = linalg.sqrt ins(%doubled : !matrix) outs(%empty : !matrix) -> !matrix
   return %y : !matrix
 }
+
+// CHECK-LABEL: @reshaped_fill
+//   CHECK-NOT: tensor.expand_shape
+//       CHECK: outs({{.*}} : tensor<8x8xf32>)
+//   CHECK-NOT: tensor.expand_shape
+func.func @reshaped_fill(%x: !matrix, %start: f32) -> !matrix {
+  %empty = tensor.empty() : tensor<64xf32>
+  %flat = linalg.fill ins(%start : f32) outs(%empty : tensor<64xf32>) -> tensor<64xf32>
+  %init = tensor.expand_shape %flat [[0, 1]] output_shape [8, 8] : tensor<64xf32> into !matrix
+  %y = linalg.matmul ins(%x, %x : !matrix, !matrix) outs(%init : !matrix) -> !matrix
+  return %y : !matrix
+}

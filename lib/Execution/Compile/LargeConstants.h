@@ -2,12 +2,13 @@
 //
 // LLVM copies a constant several times on its way to an object, and the linker
 // copies it once more. So code for this process only names a large resource,
-// and is linked with its bytes.
+// and is linked with its bytes. A library gets those as one string, which
+// spares it a constant for each row.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KIN_EXECUTION_JIT_LARGECONSTANTS_H
-#define KIN_EXECUTION_JIT_LARGECONSTANTS_H
+#ifndef KIN_EXECUTION_COMPILE_LARGECONSTANTS_H
+#define KIN_EXECUTION_COMPILE_LARGECONSTANTS_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringMap.h"
@@ -27,6 +28,8 @@ public:
   void dropValues(ModuleOp lowered) const;
   /// Gives those declarations the symbols that `load` takes.
   void rename(llvm::Module &code) const;
+  /// Or else defines them again, as bytes.
+  void embed(llvm::Module &code) const;
 
   /// Says that the resources will outlive the code, so that it needs no copies.
   void allowBorrowing() { mayBorrow = true; }
@@ -49,4 +52,4 @@ private:
 
 } // namespace mlir::kin
 
-#endif // KIN_EXECUTION_JIT_LARGECONSTANTS_H
+#endif // KIN_EXECUTION_COMPILE_LARGECONSTANTS_H

@@ -1,12 +1,13 @@
 //===- LargeConstants.cpp - Constants kept out of the object --------------===//
 
-#include "Execution/JIT/LargeConstants.h"
+#include "Execution/Compile/LargeConstants.h"
 
 #include "Codegen/TypeSizes.h"
 #include "Support/Errors.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/IR/Constants.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -48,6 +49,20 @@ void LargeConstants::rename(llvm::Module &code) const {
   for (StringRef name : resources.keys())
     if (llvm::GlobalVariable *variable = code.getNamedGlobal(name))
       variable->setName(name + kSuffix);
+}
+
+void LargeConstants::embed(llvm::Module &code) const {
+  for (const auto &[name, resource] : resources) {
+    llvm::GlobalVariable *variable = code.getNamedGlobal(name);
+    if (!variable)
+      continue;
+    variable->replaceInitializer(
+        llvm::ConstantDataArray::get(code.getContext(), resource.bytes));
+    variable->setAlignment(resource.alignment);
+    variable->setLinkage(llvm::GlobalValue::PrivateLinkage);
+    // LLVM may then merge it with its copies for a library's other CPUs.
+    variable->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  }
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
