@@ -51,7 +51,11 @@ def make_resnet() -> Any:  # noqa: ANN401
         return f"t{len(nodes) - 1}"
 
     def window(size: int, stride: int) -> dict[str, list[int]]:
-        return dict(kernel_shape=[size] * 2, strides=[stride] * 2, pads=[size // 2] * 4)
+        return {
+            "kernel_shape": [size] * 2,
+            "strides": [stride] * 2,
+            "pads": [size // 2] * 4,
+        }
 
     def convolve(x: str, layer: str, norm: str, stride: int = 1) -> str:
         name = f"{layer}.weight"

@@ -142,7 +142,9 @@ static arena *open_arena(module_state *module) {
     if (atomic_load_explicit(&module->idle[slot], memory_order_relaxed))
       self = atomic_exchange(&module->idle[slot], NULL);
   bool is_new = !self;
-  if (is_new && !(self = aligned_alloc(alignof(arena), sizeof *self)))
+  if (is_new)
+    self = aligned_alloc(alignof(arena), sizeof *self);
+  if (!self)
     return NULL;
   int rank = (int)(atomic_fetch_add(&module->users, 1) % NUM_SLOTS);
   if (is_new)

@@ -115,8 +115,18 @@ def test_types_on_each_cpu(hardware, given, total, is_constant):
 
 @pytest.mark.parametrize(
     "formula",
-    ["mk,nk->mn", "km,kn->mn", "mk,kn->nm", "bmk,bkn->bmn", "bmk,kn->bmn", "mk,k->m"]
-    + ["k,kn->n", "k,k->", "bmk,bnk->mn", "mbk,nbk->bmn"],
+    [
+        "mk,nk->mn",
+        "km,kn->mn",
+        "mk,kn->nm",
+        "bmk,bkn->bmn",
+        "bmk,kn->bmn",
+        "mk,k->m",
+        "k,kn->n",
+        "k,k->",
+        "bmk,bnk->mn",
+        "mbk,nbk->bmn",
+    ],
 )
 @pytest.mark.parametrize("is_dynamic", [False, True])
 def test_any_transposition(formula, is_dynamic):
@@ -154,7 +164,7 @@ def test_convolutions(op, image, weights, formula, stride, dilation, form):
     image_axes, weight_axes = formula.split("->")[0].split(",")
     axes = [image_axes.index(axis) for axis in "hw"]
     window = [(weights[weight_axes.index(axis)] - 1) * dilation + 1 for axis in "ij"]
-    steps = dict(h=stride, w=stride, i=dilation, j=dilation)
+    steps = {"h": stride, "w": stride, "i": dilation, "j": dilation}
     windows = sliding_window_view(x, window, axes)
     windows = windows[tuple(slice(None, None, steps.get(axis)) for axis in image_axes)]
     expected = np.einsum(formula, windows, w)
