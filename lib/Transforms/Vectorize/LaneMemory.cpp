@@ -135,13 +135,22 @@ Values LaneMemory::loadContiguous(Value address, LaneMask mask) {
   return deinterleave(whole);
 }
 
-/// Loads every other element, for all lanes. The second load starts at the last
-/// element of the first, so that it ends where the lanes do.
-Values LaneMemory::loadAlternate(Value offset) {
+/// Loads every other element, for the first `count` lanes, or for all if that
+/// is null. The second load starts at the last element of the first, so that it
+/// ends where the lanes do.
+Values LaneMemory::loadAlternate(Value offset, Value count) {
   auto type = VectorType::get(width * numParts, storedType.getElementType());
-  Value low = LLVM::LoadOp::create(b, type, getAddress(offset), alignment);
-  Value high = LLVM::LoadOp::create(
-      b, type, getAddress(b.add(offset, b.index(width - 1))), alignment);
+  auto loadFrom = [&](int64_t start) -> Value {
+    Value address = getAddress(b.add(offset, b.index(start)));
+    if (!count)
+      return LLVM::LoadOp::create(b, type, address, alignment);
+    Value lanes = vector::CreateMaskOp::create(
+        b, VectorType::get(width, b.getI1Type()),
+        b.sub(b.add(count, count), b.index(start + 1)));
+    return LLVM::MaskedLoadOp::create(
+        b, type, address, interleave({lanes, lanes}), b.zero(type), alignment);
+  };
+  Value low = loadFrom(0), high = loadFrom(width - 1);
   SmallVector<int64_t> picked;
   for (int64_t element = 0; element < 2 * width; element += 2)
     for (int64_t part : llvm::seq(numParts))
@@ -214,8 +223,10 @@ Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
   bool alternates = offsets.stride && isConstantIntValue(offsets.stride, 2);
   Values parts = b.ifElse(
       alternates ? mask.isFull : b.boolean(false),
-      [&] { return loadAlternate(offsets.first); },
+      [&] { return loadAlternate(offsets.first, nullptr); },
       [&] {
+        if (alternates && mask.count && width > kMaxSingleLoads)
+          return loadAlternate(offsets.first, mask.count);
         return access(
             offsets, mask,
             [&](Value address) { return loadContiguous(address, mask); },

@@ -51,7 +51,7 @@ private:
                 function_ref<Values(Value)> contiguous,
                 function_ref<Values(Value)> scattered);
   Values loadContiguous(Value address, LaneMask mask);
-  Values loadAlternate(Value offset);
+  Values loadAlternate(Value offset, Value count);
   Value loadEach(const Lanes &offsets, Value count);
   void storeContiguous(ValueRange parts, Value address, LaneMask mask,
                        bool streams);

@@ -192,3 +192,21 @@ def test_bits_do_not_depend_on_threads():
         found.add(matmul(a, b, c).tobytes())
     kin.set_num_threads(before)
     assert len(found) == 1
+
+
+@pytest.mark.parametrize("element", ["i8", "f32", "f64", "complex<f32>"])
+def test_every_other_element_at_any_length(element):
+    row = tensor("?", element)
+    every_other = kin.Module.parse(f"""
+        func.func @main(%x: {row}, %y: {row}) -> {row} {{
+          %r = linalg.generic {{iterator_types = ["parallel"], indexing_maps = [
+                  affine_map<(i) -> (2 * i)>, affine_map<(i) -> (i)>]}}
+              ins(%x : {row}) outs(%y : {row}) {{
+          ^bb0(%a: {element}, %b: {element}):
+            linalg.yield %a : {element}
+          }} -> {row}
+          return %r : {row}
+        }}""").compile()
+    for length in range(1, 140):
+        x = make(2 * length - 1, element)
+        np.testing.assert_equal(every_other.main(x, make(length, element)), x[::2])
