@@ -49,6 +49,8 @@ struct HostFailureLowering {
   RuntimeSymbols symbols{module};
   MayFailAnalysis analysis{};
   DenseSet<Operation *> recursiveFunctions{};
+  /// For a function's exit and a count, the room for that many values.
+  DenseMap<std::pair<Block *, int64_t>, Value> valueArrays{};
 };
 } // namespace
 
@@ -95,13 +97,16 @@ void HostFailureLowering::lowerCheck(CheckOp check, Block *exit) {
   Block *cold = b.createBlock(exit);
 
   auto numValues = static_cast<int64_t>(check.getValues().size());
-  Value values = LLVM::ZeroOp::create(b, pointer);
-  if (numValues > 0) {
+  // The checks of a function share their room, since only one can fail.
+  Value &values = valueArrays[{exit, numValues}];
+  if (!values) {
     // An alloca outside the entry block would need a frame pointer.
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(&exit->getParent()->front());
-    values =
-        LLVM::AllocaOp::create(b, pointer, i64, getLLVMConstant(b, numValues));
+    values = numValues == 0
+                 ? Value(LLVM::ZeroOp::create(b, pointer))
+                 : LLVM::AllocaOp::create(b, pointer, i64,
+                                          getLLVMConstant(b, numValues));
   }
   for (int64_t position : llvm::seq(numValues))
     storeField(b, values, check.getValues()[position], position);
