@@ -2,6 +2,7 @@
 
 #include "Codegen/ParallelLoops.h"
 
+#include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
 #include "Dispatch/Sites.h"
 #include "kin/Dialect/CPU/CPU.h"
@@ -63,6 +64,20 @@ void kin::keepRolled(Operation *loop) {
           LLVM::LoopVectorizeAttr::get(context, yes, {}, {}, {}, {}, {}, {}),
           {}, LLVM::LoopUnrollAttr::get(context, yes, {}, {}, {}, {}, {}, {}),
           {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
+}
+
+Operation *kin::emitSimd(Emitter &b, Value count, std::optional<int64_t> width,
+                         function_ref<void(Value)> body) {
+  auto simd = cpu::SimdOp::create(b, b.index(0), count);
+  if (width)
+    simd.setLanes(width);
+  keepRolled(simd);
+  OpBuilder::InsertionGuard guard(b);
+  body(addBlock(b, simd.getRegion(), b.getIndexType()).getArgument(0));
+  cpu::YieldOp::create(b);
+  addBlock(b, simd.getOnFailure(), b.getIndexType());
+  cpu::YieldOp::create(b);
+  return simd;
 }
 
 bool kin::isElementLoop(Operation *op) {

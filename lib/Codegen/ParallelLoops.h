@@ -20,6 +20,11 @@ scf::ForOp serialize(scf::ParallelOp loop);
 /// Keeps LLVM from unrolling or vectorizing a loop.
 void keepRolled(Operation *loop);
 
+/// Runs `body` on lanes, for each number below `count`. Without `width`, the
+/// vectorizer chooses how many.
+Operation *emitSimd(Emitter &b, Value count, std::optional<int64_t> width,
+                    function_ref<void(Value)> body);
+
 /// Whether the program says that `op`'s iterations are independent, as it does
 /// of a map or a kernel. Lanes then go across those, whatever they hold.
 bool isElementLoop(Operation *op);

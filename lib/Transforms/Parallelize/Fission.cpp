@@ -13,6 +13,7 @@
 #include "Analysis/LoopAccesses.h"
 #include "Analysis/MayFail.h"
 #include "Codegen/Captures.h"
+#include "Codegen/ParallelLoops.h"
 #include "Codegen/TypeSizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"

@@ -44,19 +44,6 @@ void kin::keepRemainder(scf::ForOp loop, Value first, Value count) {
   settle(loop, /*staysScalar=*/true);
 }
 
-Operation *kin::emitSimd(Emitter &b, Value count, int64_t width,
-                         function_ref<void(Value)> body) {
-  auto simd = cpu::SimdOp::create(b, b.index(0), count);
-  simd.setLanes(width);
-  keepRolled(simd);
-  OpBuilder::InsertionGuard guard(b);
-  body(addBlock(b, simd.getRegion(), b.getIndexType()).getArgument(0));
-  cpu::YieldOp::create(b);
-  addBlock(b, simd.getOnFailure(), b.getIndexType());
-  cpu::YieldOp::create(b);
-  return simd;
-}
-
 void kin::emitAcross(scf::ForOp loop, const LaneChoice &choice) {
   Emitter b(loop);
   Value trips = countTrips(b, loop);

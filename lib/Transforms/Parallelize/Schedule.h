@@ -131,10 +131,6 @@ Value getCounter(Emitter &b, scf::ForOp loop, Value trip);
 /// Makes `loop` run only `count` trips, from number `first`, as scalar code.
 void keepRemainder(scf::ForOp loop, Value first, Value count);
 
-/// Emits a `kin_cpu.simd` of `width` lanes, from 0 up to `count`.
-Operation *emitSimd(Emitter &b, Value count, int64_t width,
-                    function_ref<void(Value)> body);
-
 /// Runs `loop` on lanes, but for a last few iterations.
 void emitAcross(scf::ForOp loop, const LaneChoice &choice);
 

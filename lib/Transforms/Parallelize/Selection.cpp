@@ -12,6 +12,7 @@
 #include "Analysis/MayFail.h"
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/ParallelLoops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -99,3 +99,9 @@ bool kin::areBothReused(const std::array<OpOperand *, 2> &factors) {
     });
   });
 }
+
+std::optional<std::array<OpOperand *, 2>>
+kin::matchReusedProduct(linalg::LinalgOp op) {
+  auto factors = matchProduct(op);
+  return factors && areBothReused(*factors) ? factors : std::nullopt;
+}

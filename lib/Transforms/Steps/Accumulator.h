@@ -41,6 +41,10 @@ bool isInvariant(OpOperand &operand, unsigned loop);
 /// Whether each of the two is reused along a parallel loop of their op.
 bool areBothReused(const std::array<OpOperand *, 2> &factors);
 
+/// `matchProduct`, if both factors are reused, as in a matmul.
+std::optional<std::array<OpOperand *, 2>>
+matchReusedProduct(linalg::LinalgOp op);
+
 } // namespace mlir::kin
 
 #endif // KIN_TRANSFORMS_STEPS_ACCUMULATOR_H

@@ -29,9 +29,8 @@ STATISTIC(NumContractions, "Contractions that got a micro-kernel");
 /// Such as "contraction 128x64x? + elementwise".
 static std::string describe(Step step) {
   LinalgOp op = step.main;
-  auto factors = matchProduct(op);
   std::string text = op.getNumReductionLoops() == 0 ? "elementwise"
-                     : factors                      ? "contraction"
+                     : matchProduct(op)             ? "contraction"
                                                     : "reduction";
   for (auto [loop, extent] : llvm::enumerate(op.getStaticLoopRanges()))
     text += (loop == 0 ? " " : "x") +
@@ -100,16 +99,15 @@ void FunctionLowering::emitStep(Emitter &b, Step step,
 
 void FunctionLowering::emitGroup(const RowGroup &group) {
   ++NumSteps;
-  Emitter b(group.steps.front().main.operator->());
-  b.setInsertionPoint(group.steps.back().getOps().back());
+  SmallVector<LinalgOp> members = group.getOps();
+  Emitter b(group.steps.front().main->getLoc(), members.back());
   std::string name = describe(group);
   if (explain) {
     InFlightDiagnostic remark =
         emitRemark(b.getLoc(), "the op runs as the step: " + name);
-    for (const Step &step : group.steps)
-      for (LinalgOp op : step.getOps())
-        if (op.getLoc() != b.getLoc())
-          remark.attachNote(op.getLoc()) << "this op is part of it";
+    for (LinalgOp op : members)
+      if (op.getLoc() != b.getLoc())
+        remark.attachNote(op.getLoc()) << "this op is part of it";
   }
   auto outline = [&](function_ref<void()> build) {
     generator.outline(b, "step", build)
@@ -117,8 +115,7 @@ void FunctionLowering::emitGroup(const RowGroup &group) {
   };
   auto emitTile = [&](ArrayRef<LinalgOp> ops) {
     for (Step step : findSteps(ops)) {
-      Emitter inner(step.main.operator->());
-      inner.setInsertionPoint(step.getOps().back());
+      Emitter inner(step.main.getLoc(), step.getOps().back());
       emitStep(inner, step, [](function_ref<void()> build) { build(); });
     }
     for (LinalgOp op : ops)
@@ -165,9 +162,8 @@ LogicalResult FunctionLowering::run() {
   for (const RowGroup &group : groups)
     emitGroup(group);
   for (const RowGroup &group : groups)
-    for (const Step &step : group.steps)
-      for (LinalgOp op : step.getOps())
-        op->erase();
+    for (LinalgOp op : group.getOps())
+      op->erase();
   eraseUnusedTemporaries(function);
   return lowerAffine(function);
 }

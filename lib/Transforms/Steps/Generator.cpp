@@ -55,10 +55,10 @@ static size_t tidy(Operation *scope) {
       return op->erase();
     ++count;
     auto loop = dyn_cast<scf::ForOp>(op);
-    if (loop)
-      op->setAttr(KinDialect::kSettledAttrName,
-                  UnitAttr::get(op->getContext()));
-    if (loop ? !gainsByUnrolling(loop) : isa<cpu::SimdOp>(op))
+    if (!loop)
+      return;
+    op->setAttr(KinDialect::kSettledAttrName, UnitAttr::get(op->getContext()));
+    if (!gainsByUnrolling(loop))
       keepRolled(op);
   });
   return count;
@@ -172,15 +172,7 @@ void kin::emitLanes(Emitter &b, Value count, function_ref<void(Value)> body,
                     std::optional<int64_t> width) {
   if (isOneInteger(count))
     return body(b.index(0));
-  auto simd = cpu::SimdOp::create(b, b.index(0), count);
-  if (width)
-    simd.setLanes(width);
-  OpBuilder::InsertionGuard guard(b);
-  Block &block = addBlock(b, simd.getRegion(), b.getIndexType());
-  b.setInsertionPoint(cpu::YieldOp::create(b));
-  body(block.getArgument(0));
-  addBlock(b, simd.getOnFailure(), b.getIndexType());
-  cpu::YieldOp::create(b);
+  emitSimd(b, count, width, body);
 }
 
 //===----------------------------------------------------------------------===//

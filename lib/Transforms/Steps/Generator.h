@@ -74,8 +74,7 @@ struct Piece {
   Value begin, count;
 };
 
-/// Runs `body` for each number below `count`, on lanes. Without `width`, the
-/// vectorizer chooses how many.
+/// `emitSimd`, or just the body if `count` is 1.
 void emitLanes(Emitter &b, Value count, function_ref<void(Value)> body,
                std::optional<int64_t> width = std::nullopt);
 

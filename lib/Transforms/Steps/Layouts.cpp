@@ -16,7 +16,7 @@ using Order = SmallVector<unsigned>;
 /// Fewer channels would leave most lanes idle.
 static constexpr int64_t kMinChannels = 8;
 
-/// The temporary that `array` is a slice of, with the same rank; or null.
+/// The array that `array` is a slice of, with the same rank; or else itself.
 static Value getWhole(Value array) {
   auto slice = array.getDefiningOp<memref::SubViewOp>();
   return slice && slice.getDroppedDims().none() ? getWhole(slice.getSource())
@@ -75,8 +75,8 @@ using Ranks = SmallVector<unsigned>;
 /// Those of a product with weights: the loops that only the weights have.
 static std::optional<Ranks> rankByWeights(LinalgOp op,
                                           const Generator &generator) {
-  auto factors = matchProduct(op);
-  if (!factors || !areBothReused(*factors))
+  auto factors = matchReusedProduct(op);
+  if (!factors)
     return std::nullopt;
   auto [data, weights] = *factors;
   auto isWeights = [&](OpOperand *candidate, OpOperand *other) {
@@ -124,9 +124,9 @@ void kin::chooseLayouts(ArrayRef<LinalgOp> ops, const Generator &generator) {
       continue;
     std::optional<Ranks> ranks = rankByWeights(op, generator);
     // Any other product has its lanes where it is, and hands that order on.
-    if (auto factors = matchProduct(op); !ranks)
-      ranks = factors && areBothReused(*factors) ? Ranks(op.getNumLoops())
-                                                 : rankByInput(op, orders);
+    if (!ranks)
+      ranks = matchReusedProduct(op) ? Ranks(op.getNumLoops())
+                                     : rankByInput(op, orders);
     if (!ranks)
       continue;
     Order order = llvm::to_vector(llvm::seq(map.getNumResults()));

@@ -42,9 +42,8 @@ void kin::shortenLifetimes(Operation *function, ArrayRef<RowGroup> groups) {
   // A group runs where its last op stands.
   DenseMap<Operation *, Operation *> ends;
   for (const RowGroup &group : groups)
-    for (const Step &step : group.steps)
-      for (linalg::LinalgOp op : step.getOps())
-        ends[op] = group.steps.back().getOps().back();
+    for (linalg::LinalgOp op : group.getOps())
+      ends[op] = group.steps.back().getOps().back();
 
   // Each move would have the block numbered again.
   SmallVector<std::pair<Operation *, Operation *>> moves;

@@ -42,6 +42,13 @@ private:
 };
 } // namespace
 
+SmallVector<LinalgOp> RowGroup::getOps() const {
+  SmallVector<LinalgOp> ops;
+  for (const Step &step : steps)
+    llvm::append_range(ops, step.getOps());
+  return ops;
+}
+
 static std::optional<unsigned> findDim(OpOperand &operand, unsigned loop) {
   auto op = cast<LinalgOp>(operand.getOwner());
   return op.getMatchingIndexingMap(&operand).getResultPosition(
@@ -197,13 +204,12 @@ bool GroupBuilder::isViable() const {
   }
   // Each tile of a product packs a factor again, so that must be its own.
   return count >= kMinRows && llvm::all_of(steps, [&](Step step) {
-           auto factors = matchProduct(step.main);
-           return !factors || !areBothReused(*factors) ||
-                  llvm::any_of(isRow.set_bits(), [&](unsigned row) {
-                    return llvm::none_of(*factors, [&](OpOperand *factor) {
-                      return isInvariant(*factor, *rows.lookup(step.main)[row]);
-                    });
-                  });
+           auto factors = matchReusedProduct(step.main);
+           return !factors || llvm::any_of(isRow.set_bits(), [&](unsigned row) {
+             return llvm::none_of(*factors, [&](OpOperand *factor) {
+               return isInvariant(*factor, *rows.lookup(step.main)[row]);
+             });
+           });
          });
 }
 

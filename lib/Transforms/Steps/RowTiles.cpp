@@ -34,7 +34,7 @@ struct RowTiler {
   Emitter &b;
   const RowGroup &group;
   Generator &generator;
-  SmallVector<LinalgOp> ops{};
+  SmallVector<LinalgOp> ops;
   /// A use of each array that only the group sees, and so needs a tile's room.
   SmallVector<OpOperand *> temporaries{};
   IRMapping rooms{};
@@ -83,8 +83,7 @@ Value RowTiler::chooseHeight(Value extent, Value &cost) {
         iterations =
             b.mul(iterations,
                   getValueOrCreateConstantIndexOp(b, b.getLoc(), range.size));
-    auto factors = matchProduct(op);
-    bool isProduct = factors && areBothReused(*factors);
+    bool isProduct = matchReusedProduct(op).has_value();
     cost = b.add(cost, b.ceilDiv(iterations, b.index(isProduct ? 16 : 2)));
     if (isProduct)
       budget = generator.getCPU().getCacheBytes() / 8;
@@ -157,9 +156,7 @@ LinalgOp RowTiler::cloneOnTile(LinalgOp op, ValueRange first, Value height,
 
 void kin::emitRowTiles(Emitter &b, const RowGroup &group, Generator &generator,
                        function_ref<void(ArrayRef<LinalgOp>)> emitTile) {
-  RowTiler tiler = {b, group, generator};
-  for (const Step &step : group.steps)
-    llvm::append_range(tiler.ops, step.getOps());
+  RowTiler tiler = {b, group, generator, group.getOps()};
   tiler.findTemporaries();
   LinalgOp lead = group.steps.front().main;
   SmallVector<Range> ranges = lead.createLoopRanges(b, b.getLoc());

@@ -77,6 +77,8 @@ SmallVector<linalg::LinalgOp> computeOnce(const ComputedConstant &constant,
 /// as in a softmax. They can all run on a few rows while those are in the
 /// cache.
 struct RowGroup {
+  SmallVector<linalg::LinalgOp> getOps() const;
+
   SmallVector<Step, 1> steps;
   /// For each op, the loops that number the rows. Empty for a single step.
   DenseMap<Operation *, SmallVector<unsigned>> rows{};

@@ -17,6 +17,16 @@ Value kin::createEmptyLike(Emitter &b, Value like) {
                                  type.getElementType(), type.getEncoding());
 }
 
+Value kin::createSplatElement(Emitter &b, Value tensor) {
+  SplatElementsAttr splat;
+  if (!isa<TensorType>(tensor.getType()) ||
+      !matchPattern(tensor, m_Constant(&splat)))
+    return nullptr;
+  Attribute number = splat.getSplatValue<Attribute>();
+  return arith::ConstantOp::materialize(b, number, splat.getElementType(),
+                                        b.getLoc());
+}
+
 bool kin::isOverwritten(linalg::LinalgOp op, OpOperand &init) {
   return isa<RankedTensorType>(init.get().getType()) &&
          !op.payloadUsesValueFromOperand(&init) &&
@@ -43,15 +53,10 @@ static bool isCheapToRepeat(Value value) {
 /// Gives `use` a destination that nothing else has, right before its op.
 static void separate(OpOperand &use) {
   Emitter b(use.getOwner());
-  if (SplatElementsAttr splat; matchPattern(use.get(), m_Constant(&splat))) {
-    if (auto number = dyn_cast<TypedAttr>(splat.getSplatValue<Attribute>());
-        number && arith::ConstantOp::isBuildableWith(number, number.getType()))
-      use.set(
-          linalg::FillOp::create(b, Value(arith::ConstantOp::create(b, number)),
-                                 createEmptyLike(b, use.get()))
-              .getResult(0));
-    return;
-  }
+  if (Value number = createSplatElement(b, use.get()))
+    return use.set(
+        linalg::FillOp::create(b, number, createEmptyLike(b, use.get()))
+            .getResult(0));
   if (!isCheapToRepeat(use.get()))
     return;
   Operation *original = use.get().getDefiningOp(), *copy = b.clone(*original);

@@ -166,14 +166,9 @@ static LogicalResult captureScalars(GenericOp op, PatternRewriter &rewriter) {
     if (element.use_empty())
       continue;
     Value scalar = input->get();
-    if (SplatElementsAttr splat; matchPattern(scalar, m_Constant(&splat)) &&
-                                 isa<TensorType>(scalar.getType())) {
-      auto number = dyn_cast<TypedAttr>(splat.getSplatValue<Attribute>());
-      if (!number ||
-          !arith::ConstantOp::isBuildableWith(number, element.getType()))
-        continue;
-      scalar = arith::ConstantOp::create(rewriter, op.getLoc(), number);
-    }
+    Emitter b(op.getLoc(), rewriter);
+    if (Value number = createSplatElement(b, scalar))
+      scalar = number;
     if (scalar.getType() != element.getType())
       continue;
     rewriter.replaceAllUsesWith(element, scalar);

@@ -39,6 +39,9 @@ void fuseElementwise(FunctionOpInterface function, FusionListener listener);
 /// A `tensor.empty` with the type and the sizes of `like`.
 Value createEmptyLike(Emitter &b, Value like);
 
+/// A constant of the one number that `tensor` holds everywhere; or null.
+Value createSplatElement(Emitter &b, Value tensor);
+
 /// Whether `op` writes all of the tensor `init`, and reads none of it.
 bool isOverwritten(linalg::LinalgOp op, OpOperand &init);
 
