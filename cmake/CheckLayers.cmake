@@ -73,6 +73,7 @@ layer(Transforms/Vectorize     Transforms/Simplify)
 layer(Transforms/Steps         Transforms/Loops Transforms/Vectorize)
 layer(Transforms/Parallelize   Codegen/Maps Transforms/Vectorize)
 
+layer(Transforms/Devices       Transforms/Parallelize Transforms/Steps)
 layer(Conversion               Transforms Codegen/Complex Corrections)
 layer(Conversion/AtomicsToLLVM Conversion)
 layer(Conversion/Link          Conversion Codegen/ABI)
@@ -98,6 +99,7 @@ layer(Execution/JIT            Execution/Export Runtime/Arrays)
 layer(CAPI                     Execution/JIT Registration)
 
 # The public headers whose folder is not their layer.
+set(layer/kin-c/Driver.h                    Runtime)
 set(layer/kin-c/Drivers.inc                 Runtime)
 set(layer/kin-c/Error.h                     Runtime)
 set(layer/kin-c/Runtime.h                   Runtime)

@@ -10,7 +10,7 @@ endforeach()
 # Only C++ is held to it; a user of the C libraries may have no C++ compiler.
 target_compile_features(KinHardware INTERFACE cxx_std_20)
 
-install(TARGETS ${libraries} kin-compile kin-lsp-server kin-opt kin-run
+install(TARGETS ${libraries} kin-compile kin-lsp-server kin-opt kin-run kin-run-shared
   EXPORT KinTargets
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

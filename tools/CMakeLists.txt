@@ -8,11 +8,18 @@ target_include_directories(kin-opt PRIVATE ${KIN_LIB_DIR})
 add_kin_library(KinCompilerTool Common/CompilerTool.cpp
   LINK_LIBS KinExecution KinRegistration KinToolProcess)
 
-add_kin_tool(kin-run kin-run/kin-run.cpp LINK_LIBS KinCompilerTool)
-target_include_directories(kin-run PRIVATE ${KIN_LIB_DIR})
+foreach(tool kin-run kin-run-shared)
+  add_kin_tool(${tool} kin-run/kin-run.cpp LINK_LIBS KinCompilerTool)
+  target_include_directories(${tool} PRIVATE ${KIN_LIB_DIR})
+endforeach()
 set_target_properties(kin-run PROPERTIES KIN_STARTS_QUICKLY ON)
+target_compile_definitions(kin-run PRIVATE KIN_PLUGIN_HOST="kin-run-shared")
+add_dependencies(kin-run kin-run-shared)
 
 add_kin_tool(kin-compile kin-compile/kin-compile.cpp LINK_LIBS KinCompilerTool)
+
+# A plugin calls the tool's own copy of Kin.
+set_target_properties(kin-compile kin-opt kin-run-shared PROPERTIES ENABLE_EXPORTS ON)
 
 add_kin_tool(kin-lsp-server kin-lsp-server/kin-lsp-server.cpp LINK_LIBS KinRegistration)
 target_include_directories(kin-lsp-server PRIVATE ${KIN_LIB_DIR})

@@ -96,6 +96,34 @@ MLIR_CAPI_EXPORTED KinOutcome kinResolverLookup(
     void (*explain)(MlirLocation location, MlirStringRef line, void *userData),
     void *userData);
 
+/// Likewise, for a `next` in the overload `after`, unless that is null.
+/// `isGuarded`, unless it is null, says whether the winner's guard is left to
+/// the run. If it is false there, the call gets what a lookup after the winner
+/// gives.
+MLIR_CAPI_EXPORTED KinOutcome kinResolverLookupAfter(
+    KinResolver resolver, const KinCall *call, MlirOperation after,
+    MlirOperation *overload, bool *isGuarded,
+    void (*explain)(MlirLocation location, MlirStringRef line, void *userData),
+    void *userData);
+
+/// Ops that spell the body of a pattern.
+typedef struct KinSpelling {
+  /// The call that they would become.
+  KinCall call;
+  /// One value for each input of the call's type, and one for each result.
+  const MlirValue *arguments;
+  const MlirValue *results;
+  /// The ops that the call replaces, in order.
+  intptr_t numOps;
+  const MlirOperation *ops;
+} KinSpelling;
+
+/// Visits the best pattern that ends at `op` and has an overload on `hardware`,
+/// and returns whether there is one. `spelling` is valid during the visit.
+MLIR_CAPI_EXPORTED bool kinResolverFindPattern(
+    KinResolver resolver, MlirOperation op, KinHardware hardware,
+    void (*visit)(const KinSpelling *spelling, void *userData), void *userData);
+
 #ifdef __cplusplus
 }
 #endif

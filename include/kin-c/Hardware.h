@@ -36,6 +36,13 @@ MLIR_CAPI_EXPORTED KinHardware kinContextAddHardware(
     MlirStringRef backend, MlirStringRef chip, intptr_t numSettings,
     const KinCapabilitySetting *settings);
 
+/// Likewise, for hardware whose memory is managed by the shared library
+/// `driver`; see kin-c/Driver.h. An empty name inherits the parent's.
+MLIR_CAPI_EXPORTED KinHardware kinContextAddHardwareWithDriver(
+    MlirContext context, MlirStringRef name, MlirStringRef parent,
+    MlirStringRef backend, MlirStringRef chip, MlirStringRef driver,
+    intptr_t numSettings, const KinCapabilitySetting *settings);
+
 /// Understands `native`. An unknown name is an error that suggests another.
 MLIR_CAPI_EXPORTED KinHardware kinContextLookupHardware(MlirContext context,
                                                         MlirStringRef name);

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -42,13 +43,18 @@ static bool isOnlyCompared(memref::ExtractAlignedPointerAsIndexOp op) {
   return true;
 }
 
-/// Whether `op` exposes an array's memory, but in a way that cannot hide a
-/// write: as another array, or as an address that is only compared.
+/// Whether `op` exposes an array's memory, but as another array, which cannot
+/// hide a write.
 static bool exposesHarmlessly(Operation *op) {
-  if (auto address = dyn_cast<memref::ExtractAlignedPointerAsIndexOp>(op))
-    return isOnlyCompared(address);
   return isa<UnrealizedConversionCastOp>(op) &&
          llvm::all_of(op->getResults(), isArray);
+}
+
+bool kin::hasCallArgAttr(OpOperand &operand, StringRef name) {
+  auto call = dyn_cast<func::CallOp>(operand.getOwner());
+  ArrayAttr all = call ? call.getArgAttrsAttr() : nullptr;
+  return all && operand.getOperandNumber() < all.size() &&
+         cast<DictionaryAttr>(all[operand.getOperandNumber()]).contains(name);
 }
 
 /// What the user of `array` does to it, if that is not a call that can be seen
@@ -64,6 +70,14 @@ static Access getOwnAccess(OpOperand &array) {
   if (isa<Atomic, memref::GenericAtomicRMWOp>(op))
     return {true, true};
   if (isControlFlow(op))
+    return {};
+  // A device's library is lent its arrays for the call.
+  if (auto call = dyn_cast<func::CallOp>(op);
+      call && call->hasAttr(KinDialect::kHardwareAttrName))
+    return {true,
+            !hasCallArgAttr(array, LLVM::LLVMDialect::getReadonlyAttrName())};
+  if (auto address = dyn_cast<memref::ExtractAlignedPointerAsIndexOp>(op);
+      address && isOnlyCompared(address))
     return {};
   if (exposesHarmlessly(op))
     return {/*reads=*/true, /*writes=*/false, /*escapes=*/true};

@@ -25,6 +25,10 @@ struct Access {
 /// The position of `operand` among the arguments that its user passes on.
 unsigned getArgumentNumber(OpOperand &operand);
 
+/// Whether `operand` is an argument of a call that gives it the attribute
+/// `name`.
+bool hasCallArgAttr(OpOperand &operand, StringRef name);
+
 /// Expects a resolved module, and caches its answers.
 class AccessAnalysis {
 public:

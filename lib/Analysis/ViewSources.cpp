@@ -37,6 +37,12 @@ Value kin::stripCasts(Value array) {
   return array;
 }
 
+Value kin::getWholeSource(Value array) {
+  while (!array.getDefiningOp<memref::SubViewOp>() && getViewSource(array))
+    array = getViewSource(array);
+  return array;
+}
+
 Value kin::getRootArray(Value array) {
   while (Value source = getViewSource(array))
     array = source;

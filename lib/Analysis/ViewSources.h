@@ -20,6 +20,9 @@ Value getViewSource(Value view);
 /// `array` before any `memref.cast` between ranked types.
 Value stripCasts(Value array);
 
+/// `array` before any views that have all of its elements.
+Value getWholeSource(Value array);
+
 /// The array at the end of the chain of `getViewSource`.
 Value getRootArray(Value array);
 

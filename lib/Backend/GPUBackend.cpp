@@ -75,3 +75,9 @@ const GPUBackend *kin::lookupGPUBackend(MLIRContext *context,
   const Backend *backend = lookupBackend(context, node);
   return backend ? backend->asGPU() : nullptr;
 }
+
+StringRef kin::lookupDriver(MLIRContext *context, const HardwareNode &node) {
+  const GPUBackend *backend = lookupGPUBackend(context, node);
+  return backend && node.getDriver().empty() ? backend->getDriver()
+                                             : node.getDriver();
+}

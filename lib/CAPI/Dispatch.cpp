@@ -14,6 +14,11 @@ static_assert(KinOutcomeOverloaded == static_cast<int>(Outcome::Overloaded) &&
 
 DEFINE_C_API_PTR_METHODS(KinOffer, Offer)
 
+static KinCall wrapCall(const Call &call) {
+  return {wrap(call.callee), wrap(call.hardware), wrap(call.type),
+          wrap(call.attributes)};
+}
+
 namespace {
 class CallbackProvider : public Provider {
 public:
@@ -31,8 +36,7 @@ public:
 
   Offer provide(const Call &call) const override {
     Offer offer = Offer::decline("it gave no answer");
-    KinCall question = {wrap(call.callee), wrap(call.hardware), wrap(call.type),
-                        wrap(call.attributes)};
+    KinCall question = wrapCall(call);
     callbacks.provide(&question, wrap(&offer), userData);
     return offer;
   }
@@ -115,11 +119,22 @@ KinHardware kinResolverLookupHardware(KinResolver resolver,
 KinOutcome kinResolverLookup(
     KinResolver resolver, const KinCall *call, MlirOperation *overload,
     void (*explain)(MlirLocation, MlirStringRef, void *), void *userData) {
+  return kinResolverLookupAfter(resolver, call, /*after=*/{}, overload,
+                                /*isGuarded=*/nullptr, explain, userData);
+}
+
+KinOutcome kinResolverLookupAfter(
+    KinResolver resolver, const KinCall *call, MlirOperation after,
+    MlirOperation *overload, bool *isGuarded,
+    void (*explain)(MlirLocation, MlirStringRef, void *), void *userData) {
   CResolver &self = *unwrap(resolver);
   Resolution resolution = self.resolver->lookup(
       {unwrap(call->callee), unwrap(call->hardware),
        cast<FunctionType>(unwrap(call->type)),
-       cast_if_present<DictionaryAttr>(unwrap(call->attributes))});
+       cast_if_present<DictionaryAttr>(unwrap(call->attributes))},
+      cast_if_present<Overload>(unwrap(after)));
+  if (isGuarded)
+    *isGuarded = resolution.isGuarded;
   if (overload)
     *overload = wrap(resolution.overload.getOperation());
   if (explain) {
@@ -130,4 +145,23 @@ KinOutcome kinResolverLookup(
               userData);
   }
   return static_cast<KinOutcome>(resolution.outcome);
+}
+
+bool kinResolverFindPattern(KinResolver resolver, MlirOperation op,
+                            KinHardware hardware,
+                            void (*visit)(const KinSpelling *, void *),
+                            void *userData) {
+  std::optional<Spelling> found =
+      unwrap(resolver)->resolver->findPattern(unwrap(op), *unwrap(hardware));
+  if (!found)
+    return false;
+  auto wrapAll = [](const auto &range) {
+    return llvm::map_to_vector(range, [](auto each) { return wrap(each); });
+  };
+  auto arguments = wrapAll(found->arguments), results = wrapAll(found->results);
+  auto ops = wrapAll(found->ops);
+  KinSpelling spelling = {wrapCall(found->call), arguments.data(),
+                          results.data(), std::ssize(ops), ops.data()};
+  visit(&spelling, userData);
+  return true;
 }

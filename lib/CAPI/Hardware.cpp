@@ -30,7 +30,17 @@ KinHardware kinContextAddHardware(MlirContext context, MlirStringRef name,
                                   MlirStringRef parent, MlirStringRef backend,
                                   MlirStringRef chip, intptr_t numSettings,
                                   const KinCapabilitySetting *settings) {
+  return kinContextAddHardwareWithDriver(context, name, parent, backend, chip,
+                                         /*driver=*/{}, numSettings, settings);
+}
+
+KinHardware kinContextAddHardwareWithDriver(
+    MlirContext context, MlirStringRef name, MlirStringRef parent,
+    MlirStringRef backend, MlirStringRef chip, MlirStringRef driver,
+    intptr_t numSettings, const KinCapabilitySetting *settings) {
   HardwareSpec spec(unwrap(name), unwrap(parent));
+  if (driver.length > 0)
+    spec.driver = unwrap(driver);
   if (backend.length > 0)
     spec.backend = unwrap(backend);
   if (chip.length > 0)
@@ -71,8 +81,7 @@ MlirStringRef kinHardwareGetChip(KinHardware node) {
 }
 
 MlirStringRef kinHardwareGetDriver(MlirContext context, KinHardware node) {
-  const GPUBackend *backend = lookupGPUBackend(unwrap(context), *unwrap(node));
-  return wrap(backend ? backend->getDriver() : "");
+  return wrap(lookupDriver(unwrap(context), *unwrap(node)));
 }
 
 bool kinHardwareHas(KinHardware node, KinCapability capability) {

@@ -10,6 +10,7 @@ add_kin_library(KinCodegen
   Kernel.cpp
   KernelMemory.cpp
   Num.cpp
+  Outline.cpp
   ParallelLoops.cpp
   Pointers.cpp
   RuntimeSymbols.cpp

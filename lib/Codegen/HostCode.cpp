@@ -50,7 +50,8 @@ kin::getHostFunctions(ModuleOp module, const ModuleHardware &hardware) {
 }
 
 bool kin::usesSharedLowering(MLIRContext *context, const HardwareNode &node) {
-  return node.getBackend() == kHostBackend || lookupGPUBackend(context, node);
+  return node.getBackend() == kHostBackend || lookupGPUBackend(context, node) ||
+         (node.getBackend().empty() && !node.getDriver().empty());
 }
 
 SmallVector<FunctionOpInterface>
@@ -79,6 +80,8 @@ const HardwareNode *kin::getGPU(Operation *op, const SymbolTable &symbols,
   const HardwareNode *node = nullptr;
   if (isa<DispatchSite>(op)) {
     node = &getPlacement(op, hardware);
+  } else if (isLibraryCall(op)) {
+    node = &hardware.getHardware(op);
   } else if (auto call = dyn_cast<func::CallOp>(op)) {
     // A declaration runs where it is called, unless it is pinned.
     auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
@@ -91,7 +94,22 @@ const HardwareNode *kin::getGPU(Operation *op, const SymbolTable &symbols,
                 ->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
       node = &hardware.lookup(mark);
   }
-  return node && lookupGPUBackend(op->getContext(), *node) ? node : nullptr;
+  return node && !lookupDriver(op->getContext(), *node).empty() ? node
+                                                                : nullptr;
+}
+
+bool kin::isLibraryCall(Operation *op) {
+  return isa<func::CallOp>(op) && op->hasAttr(KinDialect::kHardwareAttrName);
+}
+
+const HardwareNode &kin::getDeviceNode(MLIRContext *context,
+                                       const HardwareNode &node) {
+  const HardwareNode *top = &node;
+  while (top->getParent()->getBackend() == node.getBackend() &&
+         lookupDriver(context, *top->getParent()) ==
+             lookupDriver(context, node))
+    top = top->getParent();
+  return *top;
 }
 
 const HardwareNode &kin::getRunningCPU(Operation *op,
@@ -104,6 +122,7 @@ const HardwareNode &kin::getRunningCPU(Operation *op,
 
 void kin::markLowered(Operation *function, const HardwareNode &node) {
   MLIRContext *context = function->getContext();
+  function->removeDiscardableAttr(KinDialect::kPatternAttrName);
   function->setDiscardableAttr(KinDialect::kHardwareAttrName,
                                HardwareAttr::get(context, node.getName()));
   for (StringRef mark :

@@ -41,8 +41,8 @@ LogicalResult forEachModule(
 SmallVector<FunctionOpInterface>
 getHostFunctions(ModuleOp module, const ModuleHardware &hardware);
 
-/// Whether Kin's own passes lower the code for `node`: on the host, or through
-/// the GPU dialect.
+/// Whether Kin's own passes lower the code for `node`: on the host, through
+/// the GPU dialect, or as the host's calls of a device's library.
 bool usesSharedLowering(MLIRContext *context, const HardwareNode &node);
 
 /// The functions of `module` that those passes lower.
@@ -53,10 +53,18 @@ getLoweredFunctions(ModuleOp module, const ModuleHardware &hardware);
 const HardwareNode &getPlacement(Operation *op, const ModuleHardware &hardware);
 
 /// The hardware that is given work by `op`: a site, a call or a
-/// `gpu.launch_func`. Null for any other op, or if that hardware is not on a
-/// GPU back end.
+/// `gpu.launch_func`. Null for any other op, or if that hardware has no driver.
 const HardwareNode *getGPU(Operation *op, const SymbolTable &symbols,
                            const ModuleHardware &hardware);
+
+/// Whether `op` is a call that the host makes of a library, with its arrays on
+/// a device.
+bool isLibraryCall(Operation *op);
+
+/// The node that names the device of `node`: its first ancestor with the same
+/// driver and back end, or else itself.
+const HardwareNode &getDeviceNode(MLIRContext *context,
+                                  const HardwareNode &node);
 
 /// The CPU whose instructions run the callee of `op`, if it is on the host back
 /// end.

@@ -60,6 +60,13 @@ LLVM::GlobalOp RuntimeSymbols::addZeros(Emitter &b, StringRef name,
   return global;
 }
 
+void RuntimeSymbols::time(Emitter &b, StringRef name,
+                          function_ref<void()> build) {
+  Value start = call(b, "kin_start_step", b.getI64Type(), {})[0];
+  build();
+  call(b, "kin_end_step", {}, {getLocation(b), getString(b, name), start});
+}
+
 Value RuntimeSymbols::getModuleMemory(Emitter &b) {
   auto global = table.lookup<LLVM::GlobalOp>(KIN_MODULE_MEMORY_NAME);
   if (!global)

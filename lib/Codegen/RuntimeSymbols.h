@@ -34,6 +34,9 @@ public:
   /// result.
   Value allocate(Emitter &b, StringRef name, ValueRange arguments);
 
+  /// Has the profile of `kin-run` time what `build` emits, as the step `name`.
+  void time(Emitter &b, StringRef name, function_ref<void()> build);
+
   /// The address of the module's `kin_module_memory`.
   Value getModuleMemory(Emitter &b);
   /// The address of a new pointer that starts as null.

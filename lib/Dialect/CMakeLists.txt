@@ -6,6 +6,7 @@ add_kin_library(KinDialect
   ConstantOp.cpp
   Descriptors.cpp
   GroupOps.cpp
+  Guards.cpp
   KernelOps.cpp
   KinAttributes.cpp
   KinDialect.cpp

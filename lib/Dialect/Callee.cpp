@@ -3,8 +3,10 @@
 #include "Dialect/Callee.h"
 
 #include "Support/Spelling.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -61,6 +63,15 @@ StringRef kin::getWhyNotOverloadable(OperationName name) {
       !isNamedLinalg)
     return "an op with regions";
   return {};
+}
+
+bool kin::isPlaceable(Operation *op) {
+  if (isa<linalg::LinalgOp, linalg::SoftmaxOp>(op))
+    return true;
+  return isa<affine::AffineForOp, affine::AffineParallelOp, scf::ForallOp,
+             scf::ForOp, scf::ParallelOp>(op) &&
+         llvm::none_of(op->getResultTypes(),
+                       llvm::IsaPred<BaseMemRefType, TensorType>);
 }
 
 SmallVector<std::pair<StringAttr, Attribute>>

@@ -122,3 +122,9 @@ bool BoundAttr::accepts(Type type) const {
   }
   llvm_unreachable("unknown class of types");
 }
+
+Attribute AnyValueAttr::parse(AsmParser &parser, Type) {
+  return get(parser.getContext());
+}
+
+void AnyValueAttr::print(AsmPrinter &) const {}

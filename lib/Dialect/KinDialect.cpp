@@ -3,6 +3,7 @@
 #include "kin/Dialect/Kin.h"
 
 #include "Dialect/Assignment.h"
+#include "Dialect/Guards.h"
 #include "Support/Spelling.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -100,15 +101,35 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
   if (name == kHardwareAttrName)
     return require(
         isHardware &&
-            (onFunction || isa<ModuleOp, gpu::GPUModuleOp, gpu::BinaryOp>(op)),
-        "a #kin.hardware<...> on a function or a module");
+            (onFunction || isPlaceable(op) ||
+             isa<ModuleOp, func::CallOp, gpu::GPUModuleOp, gpu::BinaryOp>(op)),
+        "a #kin.hardware<...> on a function or a module, or on a linalg op or "
+        "a counted loop that yields no array");
+  if (name == kPatternAttrName)
+    return failure(failed(require(isUnit && isa<func::FuncOp>(op),
+                                  "a unit attribute on a func.func")) ||
+                   failed(verifyPattern(cast<func::FuncOp>(op))));
+  if (name == kGuardAttrName)
+    return require(onFunction ? isUnit
+                              : isa<FlatSymbolRefAttr>(attribute.getValue()) &&
+                                    isa<OverloadOp, IntrinsicOp>(op),
+                   "a symbol on an overload");
+  if (name == kVendorAttrName)
+    return require(isa<IntegerAttr>(attribute.getValue()) && onFunction,
+                   "a number on a function");
+  if (name == kOverwrittenAttrName)
+    return require(isa<DenseI64ArrayAttr>(attribute.getValue()) &&
+                       isa<LaunchOp>(op),
+                   "an array of numbers on a kin.launch");
   if (name == kHostAttrName)
     return require(isHardware && isa<ModuleOp>(op),
                    "a #kin.hardware<...> on a module");
   if (name == kLiteralAttrName || name == kSerialAttrName ||
       name == kSettledAttrName || name == kNarrowAtomicsAttrName ||
       name == kCountAttrName || name == kInOrderAttrName ||
-      name == kTemporaryAttrName)
+      name == kTemporaryAttrName || name == kStaysAttrName ||
+      name == kWhileGuardedAttrName || name == kIndependentAttrName ||
+      name == kInvariantAttrName)
     return require(isUnit, "a unit attribute");
   if (name == kCheckBarriersAttrName)
     return require(isUnit && isa<LaunchOp>(op),
@@ -141,7 +162,7 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                    "\"checked\" or \"trusted\", on an scf.parallel of one "
                    "dimension");
   }
-  if (name == kStepAttrName)
+  if (name == kStepAttrName || name == kDependenceAttrName)
     return require(text != nullptr, "a string");
   if (name == kOrderAttrName)
     return require(text && symbolizeMemoryOrder(text), "the name of an order");
@@ -165,7 +186,8 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                    "an array of file names on a function without a body");
 
   SpellingSuggestion suggestion(name);
-  for (StringRef known : {kHardwareAttrName, kLinkAttrName, kLiteralAttrName})
+  for (StringRef known : {kHardwareAttrName, kLinkAttrName, kLiteralAttrName,
+                          kPatternAttrName, kStaysAttrName})
     suggestion.consider(known);
   return op->emitError() << "unknown attribute '" << name << "'"
                          << suggestion.format();

@@ -1,9 +1,12 @@
 //===- KinOps.cpp - Generated ops, and the small ones ---------------------===//
 
 #include "Dialect/Callee.h"
+#include "Dialect/Link.h"
 #include "Dialect/Syntax.h"
+
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -19,6 +22,14 @@ HardwareSpec TargetOp::getSpec() {
   HardwareSpec spec(getNode().getName(), getExtends().getName());
   spec.backend = getBackend();
   spec.chip = getChip();
+  if (auto driver = (*this)->getAttrOfType<StringAttr>(kDriverAttrName)) {
+    // A bare name that is not beside the source is for the system's loader.
+    std::string beside = resolveLinkPath(*this, driver);
+    spec.driver = driver.getValue().contains('/') ||
+                          llvm::sys::fs::is_regular_file(beside)
+                      ? beside
+                      : driver.str();
+  }
   for (auto [capability, present] :
        {std::pair(Capability::F16, getF16()),
         std::pair(Capability::F64, getF64()),
@@ -30,12 +41,17 @@ HardwareSpec TargetOp::getSpec() {
 }
 
 LogicalResult TargetOp::verify() {
+  if (Attribute driver = (*this)->getAttr(kDriverAttrName);
+      driver && (!isa<StringAttr>(driver) || cast<StringAttr>(driver).empty()))
+    return emitOpError("needs the name of a shared library as its 'driver'");
   // A misspelt capability would otherwise be ignored.
   for (NamedAttribute attr : (*this)->getDiscardableAttrs())
-    if (!attr.getName().strref().contains('.'))
+    if (!attr.getName().strref().contains('.') &&
+        attr.getName() != kDriverAttrName)
       return emitOpError("has no property ")
              << attr.getName()
-             << "; expected backend, chip, f16, f64, atomics64 or own_memory";
+             << "; expected backend, chip, driver, f16, f64, atomics64 or "
+                "own_memory";
   return success();
 }
 
@@ -87,6 +103,14 @@ void WrapIndexOp::getEffects(
 Speculation::Speculatability WrapIndexOp::getSpeculatability() {
   return getUnchecked() ? Speculation::Speculatable
                         : Speculation::NotSpeculatable;
+}
+
+LogicalResult UploadOnceOp::verify() {
+  if (getDevice(getType()) && getType().getLayout().isIdentity() &&
+      eraseDevice(getType()) == getSource().getType())
+    return success();
+  return emitOpError(
+      "must copy a plain, dense array to one like it on a device");
 }
 
 LogicalResult FailureRecordOp::verify() {

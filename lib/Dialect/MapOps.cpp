@@ -128,10 +128,10 @@ static bool refineShape(MutableArrayRef<int64_t> shape, ArrayRef<int64_t> sizes,
 LogicalResult MapOp::verify() {
   if (getOutputs().empty())
     return emitOpError("needs at least one output");
-  if (isAssignment(*this) && (getOutputs().size() > 1 ||
-                              getSources(*this).size() > 1 || getHardware()))
-    return emitOpError("with 'kin.assign' has one output and at most one other "
-                       "array, and runs on the hardware around it");
+  if (isAssignment(*this) &&
+      (getOutputs().size() > 1 || getSources(*this).size() > 1))
+    return emitOpError(
+        "with 'kin.assign' has one output and at most one other array");
   auto first = cast<MemRefType>(getOutputs().front().getType());
   SmallVector<int64_t> shape(first.getShape());
   for (Type type : getOutputs().getTypes())

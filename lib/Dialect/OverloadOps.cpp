@@ -1,6 +1,7 @@
 //===- OverloadOps.cpp - Overloads, intrinsics and kernels ----------------===//
 
 #include "Dialect/Callee.h"
+#include "Dialect/Guards.h"
 #include "Dialect/Syntax.h"
 #include "Support/Spelling.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -57,15 +58,16 @@ static void printSignature(OpAsmPrinter &printer, Overload overload) {
   }
 }
 
-/// Parses `where`, `matching` and `priority`, each at most once, in any order.
+/// Parses the clauses after a signature, each at most once, in any order.
 template <typename Properties>
-static ParseResult parseClauses(OpAsmParser &parser, Properties &properties) {
+static ParseResult parseClauses(OpAsmParser &parser, Properties &properties,
+                                NamedAttrList &attributes) {
   Builder &builder = parser.getBuilder();
   SmallVector<StringRef, 3> seen;
   StringRef clause;
   for (SMLoc loc = parser.getCurrentLocation();
        succeeded(parser.parseOptionalKeyword(
-           &clause, {"where", "matching", "priority"}));
+           &clause, {"where", "matching", "priority", "when"}));
        loc = parser.getCurrentLocation()) {
     if (llvm::is_contained(seen, clause))
       return parser.emitError(loc, "duplicate '") << clause << "' clause";
@@ -77,6 +79,11 @@ static ParseResult parseClauses(OpAsmParser &parser, Properties &properties) {
     } else if (clause == "matching") {
       if (parser.parseAttribute(properties.matching))
         return failure();
+    } else if (clause == "when") {
+      StringAttr guard;
+      if (parser.parseSymbolName(guard))
+        return failure();
+      attributes.set(KinDialect::kGuardAttrName, FlatSymbolRefAttr::get(guard));
     } else {
       int64_t priority = 0;
       if (parser.parseInteger(priority))
@@ -129,7 +136,7 @@ static ParseResult parseOverload(OpAsmParser &parser, OperationState &state) {
   if (parseCallee(parser, properties.callee) || parser.parseKeyword("on") ||
       parseHardware(parser, properties.hardware) ||
       parseSignature(parser, arguments, properties.function_type) ||
-      parseClauses(parser, properties) ||
+      parseClauses(parser, properties, state.attributes) ||
       parser.parseOptionalAttrDictWithKeyword(state.attributes))
     return failure();
 
@@ -154,8 +161,11 @@ static void printOverload(OpAsmPrinter &printer, Overload overload) {
     printer << " matching " << matching;
   if (int64_t priority = overload.getSignedPriority())
     printer << " priority " << priority;
+  if (FlatSymbolRefAttr guard = overload.getGuardAttr())
+    printer << " when " << guard;
   printer.printOptionalAttrDictWithKeyword(
-      overload->getDiscardableAttrDictionary().getValue());
+      overload->getDiscardableAttrDictionary().getValue(),
+      {KinDialect::kGuardAttrName});
 
   if (FlatSymbolRefAttr function = getForwardedFunction(overload)) {
     printer << " = " << function;
@@ -259,6 +269,18 @@ static LogicalResult verifyOverload(Overload overload) {
                  failed(verifyMatching(overload)));
 }
 
+LogicalResult AttributeOp::verify() {
+  // Only resolve can tell whether a function is a guard.
+  auto overload = (*this)->getParentOfType<Overload>();
+  if (!overload || isa<FlatSymbolRefAttr>(overload.getCalleeAttr()))
+    return success();
+  DictionaryAttr matching = overload.getMatchingAttr();
+  if (matching && isa_and_present<AnyValueAttr>(matching.get(getKey())))
+    return success();
+  return emitOpError("needs its overload to have matching {")
+         << getKey() << " = #kin.any}";
+}
+
 LogicalResult ReturnOp::verify() {
   ArrayRef<Type> expected =
       cast<Overload>((*this)->getParentOp()).getFunctionType().getResults();
@@ -277,7 +299,8 @@ ParseResult OverloadOp::parse(OpAsmParser &parser, OperationState &result) {
 void OverloadOp::print(OpAsmPrinter &p) { printOverload(p, *this); }
 LogicalResult OverloadOp::verifyRegions() { return verifyOverload(*this); }
 LogicalResult OverloadOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  return verifyCallee(*this, getCallee(), symbols);
+  return failure(failed(verifyCallee(*this, getCallee(), symbols)) ||
+                 failed(verifyGuard(*this, symbols)));
 }
 
 ParseResult IntrinsicOp::parse(OpAsmParser &parser, OperationState &result) {
@@ -286,7 +309,8 @@ ParseResult IntrinsicOp::parse(OpAsmParser &parser, OperationState &result) {
 void IntrinsicOp::print(OpAsmPrinter &p) { printOverload(p, *this); }
 LogicalResult IntrinsicOp::verifyRegions() { return verifyOverload(*this); }
 LogicalResult IntrinsicOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  return verifyCallee(*this, getCallee(), symbols);
+  return failure(failed(verifyCallee(*this, getCallee(), symbols)) ||
+                 failed(verifyGuard(*this, symbols)));
 }
 
 //===----------------------------------------------------------------------===//

@@ -1,13 +1,18 @@
 add_kin_library(KinDispatch
   AttributeMatch.cpp
+  BuildCall.cpp
   DeadSymbols.cpp
   Devices.cpp
   Explain.cpp
+  GraphMatch.cpp
+  Guards.cpp
   Instance.cpp
   InstanceGraph.cpp
   Instantiate.cpp
+  LinalgSpellings.cpp
   NamedLinalg.cpp
   Naming.cpp
+  Patterns.cpp
   PlainOp.cpp
   Program.cpp
   Provider.cpp
@@ -17,7 +22,9 @@ add_kin_library(KinDispatch
   RewriteSite.cpp
   Selector.cpp
   Sites.cpp
+  Sizes.cpp
   Specializations.cpp
+  Spellings.cpp
   TypeMatch.cpp
 
   LINK_LIBS KinDialect KinSource

@@ -35,7 +35,9 @@ static bool needsResolving(BodyScanner &scanner, Operation *function) {
   const BodySummary &summary = scanner.scan(function);
   return summary.genericOp || summary.opInSymbolTable ||
          llvm::any_of(summary.sites, [&](const Site &site) {
-           return isa<DispatchOp, ConstantOp>(site.op) ||
+           return isa<AttributeOp, ConstantOp, DispatchOp>(site.op) ||
+                  (site.kind == Site::Kind::Region &&
+                   !isMarkedResolved(function)) ||
                   site.op->hasAttr(KinDialect::kMovesAttrName) ||
                   (site.kind == Site::Kind::Dispatch &&
                    !isMarkedResolved(function));

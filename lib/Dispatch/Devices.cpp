@@ -2,6 +2,8 @@
 
 #include "Dispatch/Devices.h"
 
+#include "Dispatch/Sites.h"
+
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -26,7 +28,8 @@ bool kin::runsOnDevice(const HardwareNode &node, DeviceAttr device,
   const HardwareNode &owner = hardware.lookup(device.getHardware());
   return node.isWithin(owner) ||
          (owner.isWithin(node) && node.has(Capability::OwnMemory) &&
-          node.getBackend() == owner.getBackend());
+          node.getBackend() == owner.getBackend() &&
+          node.getDriver() == owner.getDriver());
 }
 
 FunctionType kin::eraseOwnDevice(FunctionType type, const HardwareNode &node,
@@ -62,12 +65,10 @@ void kin::eraseDevices(ModuleOp module,
   });
 }
 
-std::string kin::getWhyNotTransferable(TypeRange inputs, TypeRange results,
+std::string kin::getWhyNotTransferable(TypeRange types,
                                        const HardwareNode &node) {
-  if (llvm::any_of(results, llvm::IsaPred<BaseMemRefType, TensorType>))
-    return concat("code on ", node.getName(), " cannot return an array");
-  for (Type input : inputs) {
-    if (!isa<BaseMemRefType>(input))
+  for (Type input : types) {
+    if (!isa<BaseMemRefType, TensorType>(input))
       continue;
     auto array = dyn_cast<MemRefType>(input);
     if (!array || !array.isStrided() ||
@@ -101,8 +102,10 @@ static bool isCallBoundaryCast(memref::MemorySpaceCastOp op, DeviceAttr device,
       return true;
     auto call = dyn_cast_if_present<CallOpInterface>(other);
     Operation *callee = call ? call.resolveCallableInTable(&symbols) : nullptr;
+    // A guard reads no elements.
     return callee &&
-           runsOnDevice(hardware.getHardware(callee), device, hardware);
+           (callee->hasAttr(KinDialect::kGuardAttrName) ||
+            runsOnDevice(hardware.getHardware(callee), device, hardware));
   };
   if (getDevice(op.getType()))
     return !getDevice(op.getSource().getType()) &&
@@ -154,9 +157,12 @@ LogicalResult kin::verifyDeviceAccesses(ModuleOp module,
   for (auto function : module.getOps<FunctionOpInterface>()) {
     if (!function->hasAttr(KinDialect::kResolvedAttrName))
       continue;
-    const HardwareNode &node = hardware.getHardware(function);
     function->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      hasFailed |= failed(verifyAccess(op, node, hardware, symbols));
+      Operation *owner = op;
+      while (owner != function && !isPlaced(owner))
+        owner = owner->getParentOp();
+      hasFailed |= failed(
+          verifyAccess(op, hardware.getHardware(owner), hardware, symbols));
     });
   }
   return failure(hasFailed);

@@ -23,10 +23,9 @@ bool runsOnDevice(const HardwareNode &node, DeviceAttr device,
 FunctionType eraseOwnDevice(FunctionType type, const HardwareNode &node,
                             const ModuleHardware &hardware);
 
-/// Why `inputs` cannot be passed to `node`, which has memory of its own, or
-/// `results` returned from it, as a phrase. Empty if they can.
-std::string getWhyNotTransferable(TypeRange inputs, TypeRange results,
-                                  const HardwareNode &node);
+/// Why values of `types` cannot be passed to `node`, which has memory of its
+/// own, as a phrase. Empty if they can.
+std::string getWhyNotTransferable(TypeRange types, const HardwareNode &node);
 
 /// Emits an error for each op of the resolved `module` that touches the memory
 /// of a device from other hardware.

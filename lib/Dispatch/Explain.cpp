@@ -60,7 +60,8 @@ std::string kin::formatChoice(const Call &call, const Choice &choice,
   switch (choice.outcome) {
   case Outcome::Overloaded:
     return concat(subject, " resolves to the overload on ",
-                  choice.level->getName(), searched);
+                  choice.level->getName(),
+                  choice.isGuarded ? " if its guard holds" : "", searched);
   case Outcome::Default:
     return concat(subject, " resolves to ",
                   isa<OpNameAttr>(call.callee) ? "the op itself"
@@ -80,7 +81,7 @@ std::string kin::formatChoice(const Call &call, const Choice &choice,
   llvm_unreachable("unknown outcome");
 }
 
-/// `contenders` is empty unless the search ended at the candidate's level.
+/// `contenders` is empty unless the search came to the candidate's level.
 Verdict Selector::getVerdict(const Candidate &candidate, const Call &call,
                              const Choice &choice, ArrayRef<Match> contenders,
                              const Candidate *after) {
@@ -105,11 +106,18 @@ Verdict Selector::getVerdict(const Candidate &candidate, const Call &call,
   if (own == contenders.end())
     return give(Kind::Passed,
                 "does not rank below the overload that says 'next'");
+  Overload overload = candidate.overload;
+  if ((candidate.level != choice.level || own->rank < choice.match->rank) &&
+      decideGuard(*own, call) == false)
+    return give(Kind::GuardedOut, "has the guard ", overload.getGuardAttr(),
+                ", which is false for this call");
   if (own->rank != choice.match->rank) {
     if (std::any_of(contenders.begin(), own, [&](const Match &match) {
           return match.candidate->signature.isNarrowerThan(candidate.signature);
         }))
       return give(Kind::Outranked, "is less specific than another");
+    if (candidate.priority == choice.match->candidate->priority)
+      return give(Kind::Outranked, "has no guard, and another like it has");
     return give(Kind::Outranked, "has priority ", candidate.priority,
                 ", less than ", choice.match->candidate->priority);
   }
@@ -118,7 +126,11 @@ Verdict Selector::getVerdict(const Candidate &candidate, const Call &call,
                 "ties: it is no more specific than another, and "
                 "both have priority ",
                 candidate.priority);
-  return give(Kind::Chosen, "is chosen", own->bindings.empty() ? "" : ", with ",
+  return give(Kind::Chosen, "is chosen",
+              choice.isGuarded ? concat(" if ", overload.getGuardAttr(),
+                                        " holds at run time")
+                               : "",
+              own->bindings.empty() ? "" : ", with ",
               formatBindings(own->bindings));
 }
 
@@ -132,6 +144,7 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
   if (choice.outcome == Outcome::Overloaded) {
     resolution.overload = choice.match->candidate->overload;
     resolution.type = choice.match->type;
+    resolution.isGuarded = choice.isGuarded;
   }
 
   SmallVector<Verdict> &verdicts = resolution.verdicts;
@@ -158,7 +171,8 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
     }
 
     ArrayRef<Match> contenders;
-    if (&node == choice.level)
+    if ((!choice.level || node.getDepth() >= choice.level->getDepth()) &&
+        (!after || node.getDepth() <= after->level->getDepth()))
       contenders = getContenders(level, call, after);
     for (const Candidate *candidate : level.written)
       verdicts.push_back(

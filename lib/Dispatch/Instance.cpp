@@ -26,8 +26,12 @@ void kin::addCallChain(Report &report, const Instance &instance,
                    text + ", called from " + formatInstance(*callee.caller));
   };
   const Instance *link = &instance;
+  // The test of a guard is part of its caller.
+  while (link->kind == Instance::Kind::Guarded)
+    link = link->caller;
   for (unsigned shown = 0; link->caller && shown < kMaxCallsShown; ++shown) {
-    addCall(*link);
+    if (link->caller->kind != Instance::Kind::Guarded)
+      addCall(*link);
     link = link->caller;
   }
   if (link->depth > 1)

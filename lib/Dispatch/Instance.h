@@ -16,9 +16,15 @@ struct Edge {
   /// Its callee is null if `needsNoSearch`.
   Call call;
   Choice choice;
+  /// The hardware of the code around it.
+  const HardwareNode *caller = nullptr;
+  /// If it chose among the candidates below an overload, that overload.
+  const Candidate *after = nullptr;
+  /// What a `kin.attribute` becomes.
+  ArrayAttr constants;
   /// What it calls or refers to; null if it is the op itself.
   Instance *target = nullptr;
-  /// It chose among the candidates below the overload around it.
+  /// It is a `next`, or a plain op that means one.
   bool isNext = false;
   /// It means the op, or the function's own body, whatever the overloads.
   bool isLiteral = false;
@@ -26,6 +32,9 @@ struct Edge {
   bool needsNoSearch = false;
   /// Its hardware was named, by `on` or by offload.
   bool isPlaced = false;
+  /// It is placed only as long as it gets an overload that its caller cannot
+  /// see.
+  bool isPlacedWhileGuarded = false;
   std::unique_ptr<Report> error;
 };
 
@@ -40,9 +49,15 @@ struct Instance {
     /// A function that only calls its target, where that has the wrong name,
     /// type or hardware: for an export, a function's address, a map's callee.
     Thunk,
+    /// The test of a guard, with an edge for each of `GuardedEdge`. It is
+    /// written
+    /// where it is called, and never becomes a function.
+    Guarded,
     /// A top-level op that is never copied, such as a global or a declaration.
     Fixed,
   };
+
+  enum GuardedEdge : uint8_t { Guard, Winner, Otherwise };
 
   /// Where its errors point, if no op of its own is to blame.
   Location getLoc() const { return source ? source->getLoc() : Location(call); }
@@ -58,8 +73,10 @@ struct Instance {
   /// The name that it was called by.
   Attribute callee{};
   FunctionType type{};
-  /// Only for a plain op.
+  /// For a plain op, a guard, and an overload that reads them.
   DictionaryAttr attributes{};
+  /// For a guard and what it calls, whose ops are literal: what it guards.
+  Attribute guarded{};
   /// Only for an overload.
   const Match *match = nullptr;
 

@@ -24,14 +24,27 @@ static DenseSet<OperationName> getWatchedOps(const Selector &selector,
 }
 
 InstanceGraph::InstanceGraph(Program &program, const HardwareNode &hardware,
-                             ArrayRef<OperationName> extraOps)
+                             std::optional<ArrayRef<OperationName>> offloaded)
     : program(program), hardware(hardware), selector(program),
-      scanner(getWatchedOps(selector, extraOps)),
+      scanner(getWatchedOps(selector,
+                            offloaded.value_or(ArrayRef<OperationName>())),
+              offloaded.has_value()),
       specializations(program.getModule(), program.getHardware()),
       scratch(ModuleOp::create(program.getModule().getLoc())) {
   for (auto function : program.getModule().getOps<func::FuncOp>())
     if (isMarkedResolved(function))
       resolvedTypes.insert(function.getFunctionType());
+}
+
+void InstanceGraph::clear() {
+  instances.clear();
+  instancesByKey.clear();
+  explored.clear();
+  growing.clear();
+  scanner.clear();
+  scratch->getBody()->clear();
+  numStarted = 0;
+  runaway = nullptr;
 }
 
 //===----------------------------------------------------------------------===//
@@ -61,13 +74,28 @@ std::string InstanceGraph::getName(const Instance &instance) {
     identity = mangler.getIdentity(cast<Overload>(instance.source));
   else if (instance.kind == Instance::Kind::Thunk)
     identity = getName(*instance.edges.front().target);
-  else if (instance.attributes)
-    identity = concat(instance.attributes);
+  else if (instance.kind == Instance::Kind::Guarded)
+    identity = getName(*instance.edges[Instance::Winner].target);
   else if (instance.isResolved())
     return SymbolTable::getSymbolName(instance.source).str();
+  for (Attribute part : {Attribute(instance.attributes), instance.guarded})
+    if (part)
+      identity += concat(part);
   return mangler.getName(instance.callee,
                          instance.hardware ? *instance.hardware : hardware,
                          instance.type, identity);
+}
+
+Instance *InstanceGraph::add(Instance instance, Instance *caller,
+                             Operation *call) {
+  Instance &added = instances.emplace_back(std::move(instance));
+  if (caller) {
+    added.caller = caller;
+    added.call = call->getLoc();
+    added.depth = caller->depth + 1;
+    added.outermostCallee = caller->caller ? caller->outermostCallee : &added;
+  }
+  return &added;
 }
 
 Instance *InstanceGraph::intern(Instance instance, Instance *caller,
@@ -77,8 +105,10 @@ Instance *InstanceGraph::intern(Instance instance, Instance *caller,
     origin = instance.callee.getAsOpaquePointer();
   else if (instance.kind == Instance::Kind::Thunk)
     origin = instance.edges.front().target;
-  std::tuple key(origin, instance.hardware, Type(instance.type),
-                 Attribute(instance.attributes));
+  Attribute variant = instance.attributes;
+  if (instance.guarded)
+    variant = ArrayAttr::get(program.getContext(), {instance.guarded, variant});
+  std::tuple key(origin, instance.hardware, Type(instance.type), variant);
   if (Instance *known = instancesByKey.lookup(key))
     return known;
 
@@ -94,14 +124,7 @@ Instance *InstanceGraph::intern(Instance instance, Instance *caller,
     }
   }
 
-  Instance &added = instances.emplace_back(std::move(instance));
-  if (caller) {
-    added.caller = caller;
-    added.call = call->getLoc();
-    added.depth = caller->depth + 1;
-    added.outermostCallee = caller->caller ? caller->outermostCallee : &added;
-  }
-  return instancesByKey[key] = &added;
+  return instancesByKey[key] = add(std::move(instance), caller, call);
 }
 
 Instance *InstanceGraph::getFixed(Operation *op, Instance *caller,
@@ -157,6 +180,7 @@ Instance *InstanceGraph::getExport(func::FuncOp function) {
   Instance &thunk = instances.emplace_back(makeThunk(call));
   thunk.source = function;
   thunk.edges.emplace_back().call = call;
+  thunk.edges.front().caller = call.hardware;
   bindTarget(thunk, thunk.edges.front(), function);
   return &thunk;
 }

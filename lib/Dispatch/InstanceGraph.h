@@ -26,10 +26,15 @@ namespace mlir::kin {
 
 class InstanceGraph {
 public:
-  /// Public functions run on `hardware`. Uses of `extraOps` are sites even if
-  /// they have no overload.
+  /// Public functions run on `hardware`. For offload, every loop and linalg op
+  /// is a site, and so are the uses of `offloaded`, even if they have no
+  /// overload.
   InstanceGraph(Program &program, const HardwareNode &hardware,
-                ArrayRef<OperationName> extraOps = {});
+                std::optional<ArrayRef<OperationName>> offloaded = {});
+
+  /// Forgets every instance, so that the module's bodies may be changed. The
+  /// providers' answers are kept.
+  void clear();
 
   Program &getProgram() const { return program; }
   Selector &getSelector() { return selector; }
@@ -45,10 +50,20 @@ public:
   /// The first instance whose types grew past the limit, if any did.
   const Instance *getRunaway() const { return runaway; }
 
-  /// What `site` would become, with `on placement` if that is given. The target
-  /// is not explored. In ResolveSite.cpp.
-  Edge resolveSite(Instance &from, const Site &site,
-                   const HardwareNode *placement = nullptr);
+  /// Where offload would like to put a site, in place of where it is.
+  struct Trial {
+    /// Its `on`.
+    const HardwareNode *placement = nullptr;
+    bool isPlacedWhileGuarded = false;
+    /// The hardware of the region around it.
+    const HardwareNode *around = nullptr;
+  };
+
+  /// What `site` would become. The target is not explored. In ResolveSite.cpp.
+  Edge resolveSite(Instance &from, const Site &site, Trial trial);
+  Edge resolveSite(Instance &from, const Site &site) {
+    return resolveSite(from, site, {nullptr, false, nullptr});
+  }
 
   /// The name that `instance` has, unless it takes its source's place.
   std::string getName(const Instance &instance);
@@ -57,6 +72,7 @@ private:
   const HardwareNode *lookupHardware(HardwareAttr name) const;
   const HardwareNode *getPinnedHardwareOr(Operation *op,
                                           const HardwareNode *other) const;
+  Instance *add(Instance instance, Instance *caller, Operation *call);
   Instance *intern(Instance instance, Instance *caller, Operation *call);
   Instance *getFixed(Operation *op, Instance *caller, Operation *call);
   Instance *getOwnBody(func::FuncOp function, const HardwareNode &where,
@@ -73,16 +89,20 @@ private:
   };
   TypeExtent measureType(Type type);
 
-  const HardwareNode *getPlacement(const Instance &from, Operation *op);
+  const HardwareNode *getPlacement(const Instance &from, Edge &edge);
+  void resolveRegion(Edge &edge);
   std::optional<Report> placeByOperands(Edge &edge);
   bool resolveWithoutSearch(Instance &from, Edge &edge);
+  void bindChoice(Instance &from, Edge &edge, Operation *op);
   void bindTarget(Instance &from, Edge &edge, Operation *op);
   std::optional<Report> checkHardware(const HardwareNode *caller,
                                       const Edge &edge,
                                       const HardwareNode &where, Location loc);
-  std::optional<Report> chooseOverload(const Instance &from, Edge &edge,
-                                       Location loc);
+  std::optional<Report> chooseOverload(Edge &edge, Location loc);
   Instance *getTarget(Instance &from, const Edge &edge, Operation *op);
+  Instance *getGuarded(Instance &from, const Edge &edge, Operation *op);
+  void bindInGuard(Instance &from, Edge &edge, const Call &guarded,
+                   Operation *op);
 
   Program &program;
   const HardwareNode &hardware;

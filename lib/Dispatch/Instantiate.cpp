@@ -47,7 +47,9 @@ struct Instantiator {
   DenseSet<Operation *> kept{};
   /// The instance that takes a top-level op's place, and so its name.
   DenseMap<Operation *, const Instance *> owners{};
-  DenseMap<const Instance *, StringAttr> names{};
+  InstanceNames names{};
+  /// The overloads for a device that call a library.
+  DenseSet<const Instance *> vendors{};
   DenseSet<StringAttr> claimed{};
   SmallVector<func::FuncOp> added{};
 };
@@ -60,12 +62,13 @@ struct Instantiator {
 void Instantiator::chooseOwners() {
   DenseMap<Operation *, unsigned> numCopies;
   for (const Instance *instance : graph.getExplored())
-    if (instance->kind == Instance::Kind::Function)
+    if (instance->kind == Instance::Kind::Function && !instance->guarded)
       ++numCopies[instance->source];
 
   for (const Instance *instance : graph.getExplored()) {
     Operation *source = instance->source;
-    if (!source || instance->kind == Instance::Kind::Overload)
+    if (!source || instance->kind == Instance::Kind::Overload ||
+        instance->guarded)
       continue;
     if (instance->kind != Instance::Kind::Function || instance->isResolved()) {
       owners[source] = instance;
@@ -97,6 +100,8 @@ StringAttr Instantiator::claimName(StringRef wanted) {
 void Instantiator::chooseNames() {
   names.reserve(graph.getExplored().size());
   for (const Instance *instance : graph.getExplored()) {
+    if (instance->kind == Instance::Kind::Guarded)
+      continue;
     if (!ownsSource(*instance))
       names[instance] = claimName(graph.getName(*instance));
     else if (instance->callee)
@@ -108,6 +113,36 @@ void Instantiator::chooseNames() {
 // Bodies
 //===----------------------------------------------------------------------===//
 
+/// Whether `root`, or code on its hardware beneath it, hands an array to a
+/// function that has no body.
+static bool callsLibrary(const Instance &root) {
+  SetVector<const Instance *> reached;
+  reached.insert(&root);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (const Edge &edge : reached[next]->edges) {
+      const Instance *callee = edge.target;
+      if (!callee || !callee->type || (edge.site && edge.site->isArraySite()))
+        continue;
+      if (callee->kind != Instance::Kind::Fixed)
+        reached.insert(callee);
+      else if (llvm::any_of(callee->type.getInputs(),
+                            llvm::IsaPred<BaseMemRefType, TensorType>))
+        return true;
+    }
+  return false;
+}
+
+/// How many arguments come before those that the overload `match` may write.
+static int64_t countInputs(const Match &match) {
+  // A linalg op on buffers has no results, and one destination.
+  return match.sizes
+             ? match.type.getNumInputs() -
+                   (match.type.getNumResults() > 0
+                        ? 0
+                        : std::max<size_t>(match.sizes->results.size(), 1))
+             : 0;
+}
+
 void Instantiator::markResolved(Operation *function, const Instance &instance) {
   NamedAttrList attrs(function->getRawDictionaryAttrs());
   attrs.set(KinDialect::kHardwareAttrName,
@@ -115,14 +150,20 @@ void Instantiator::markResolved(Operation *function, const Instance &instance) {
   attrs.set(KinDialect::kResolvedAttrName, UnitAttr::get(context));
   if (!keepOverloads)
     attrs.erase(KinDialect::kSourceAttrName);
+  // Its ops may have become calls.
+  attrs.erase(KinDialect::kPatternAttrName);
+  if (instance.guarded)
+    attrs.set(KinDialect::kGuardAttrName, UnitAttr::get(context));
+  if (vendors.contains(&instance))
+    attrs.set(KinDialect::kVendorAttrName,
+              Builder(context).getI64IntegerAttr(countInputs(*instance.match)));
   function->setDiscardableAttrs(attrs.getDictionary(context));
 }
 
 void Instantiator::rewriteSites(const Instance &instance,
                                 const IRMapping &copies) {
   for (const Edge &edge : instance.edges)
-    rewriteSite(instance, edge, copies.lookupOrDefault(edge.site->op),
-                names.lookup(edge.target));
+    rewriteSite(instance, edge, copies.lookupOrDefault(edge.site->op), names);
 }
 
 func::FuncOp Instantiator::copyOverload(const Instance &instance) {
@@ -139,6 +180,7 @@ func::FuncOp Instantiator::copyOverload(const Instance &instance) {
   function.getBody().takeBody(overload.getBody());
   for (NamedAttribute attr : overload->getDiscardableAttrs())
     if (attr.getName() != KinDialect::kProvidedAttrName &&
+        attr.getName() != KinDialect::kGuardAttrName &&
         (attr.getName().strref().contains('.') ||
          attr.getName() == function.getNoInlineAttrName()))
       function->setAttr(attr.getName(), attr.getValue());
@@ -157,8 +199,9 @@ void Instantiator::fillBody(func::FuncOp function, const Instance &instance) {
   Location loc = function.getLoc();
   SmallVector<Value> results;
   if (instance.kind == Instance::Kind::Thunk) {
-    const Instance &target = *instance.edges.front().target;
-    results = buildCall(builder, loc, instance, target, names[&target],
+    const Edge &edge = instance.edges.front();
+    buildSizeChecks(builder, loc, edge, function.getArguments());
+    results = buildCall(builder, loc, instance.hardware, edge, names,
                         function.getArguments(), function.getResultTypes());
   } else {
     results = buildPlainOp(builder, loc, cast<OpNameAttr>(instance.callee),
@@ -247,9 +290,15 @@ void Instantiator::run() {
   SmallVector<Operation *> dead =
       findDeadSymbols(graph, live, kept, keepOverloads);
 
+  for (const Instance *instance : graph.getExplored())
+    if (instance->match &&
+        instance->match->candidate->level->has(Capability::OwnMemory) &&
+        callsLibrary(*instance))
+      vendors.insert(instance);
+
   // Copies come first, while their sources are as they were written.
   for (const Instance *instance : graph.getExplored())
-    if (!ownsSource(*instance))
+    if (!ownsSource(*instance) && instance->kind != Instance::Kind::Guarded)
       added.push_back(buildFunction(*instance));
   if (keepOverloads)
     program.importOverloads({});

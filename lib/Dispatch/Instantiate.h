@@ -13,17 +13,29 @@ void instantiate(InstanceGraph &graph, bool keepOverloads);
 
 // Its steps in RewriteSite.cpp.
 
-/// Rewrites `op`, which is the site of `edge` or a copy of it. `name` is the
-/// symbol of the edge's target, if it has one.
-void rewriteSite(const Instance &from, const Edge &edge, Operation *op,
-                 StringAttr name);
+/// The symbol of each instance that has one.
+using InstanceNames = DenseMap<const Instance *, StringAttr>;
 
-/// Calls `target`, named `name`, with casts wherever its types differ.
+/// Rewrites `op`, which is the site of `edge` or a copy of it.
+void rewriteSite(const Instance &from, const Edge &edge, Operation *op,
+                 const InstanceNames &names);
+
+// Its steps in BuildCall.cpp.
+
+/// Calls the target of `edge` from `caller`, with casts wherever the types
+/// differ, and a test for each guard. Without a target it builds the op itself.
 SmallVector<Value> buildCall(OpBuilder &builder, Location loc,
-                             const Instance &from, const Instance &target,
-                             StringAttr name, ValueRange operands,
+                             const HardwareNode *caller, const Edge &edge,
+                             const InstanceNames &names, ValueRange operands,
                              TypeRange results,
                              ArrayRef<NamedAttribute> attrs = {});
+
+/// Checks the sizes that the callee of `edge` takes to be equal.
+void buildSizeChecks(OpBuilder &builder, Location loc, const Edge &edge,
+                     ValueRange operands);
+
+/// `value`, a memref or a tensor, as `type`.
+Value castArray(OpBuilder &builder, Location loc, Value value, Type type);
 
 // Its steps in DeadSymbols.cpp.
 

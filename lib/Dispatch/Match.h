@@ -35,6 +35,11 @@ public:
            isSubsetOf(other) && !other.isSubsetOf(*this);
   }
 
+  /// Whether the two accept the same calls.
+  bool isEquivalentTo(const SignaturePattern &other) const {
+    return isSubsetOf(other) && other.isSubsetOf(*this);
+  }
+
 private:
   bool isSubsetOf(const SignaturePattern &other) const;
   BoundAttr getBound(StringAttr variable) const;
@@ -43,6 +48,10 @@ private:
   ArrayAttr bounds;
   bool generic;
 };
+
+/// Whether a value of type `from` may be passed as `to`, which then knows no
+/// more of its sizes and strides.
+bool canPassAs(Type from, Type to);
 
 /// Replaces the type variables throughout `op`. Returns what went wrong, if a
 /// type cannot hold what its variable stands for.
@@ -70,6 +79,21 @@ private:
 /// gets a phrase such as "serves predicate = 2, not 4".
 bool matchAttributes(DictionaryAttr served, DictionaryAttr given,
                      std::string *why = nullptr);
+
+/// The numbers in `value`, which is one or a flat list; else none.
+SmallVector<Attribute> getNumbers(Attribute value);
+
+/// Whether `overload` accepts any value of some attribute.
+bool readsAttributes(Overload overload);
+
+/// `matching`, with what is `given` in place of each `#kin.any`. Either may be
+/// null.
+DictionaryAttr bindAnyValues(DictionaryAttr matching, DictionaryAttr given);
+
+/// The constants that `op` stands for in a call of `callee` with the attributes
+/// `given`. Null if it has none; then `why`, if given, gets the reason.
+ArrayAttr readAttribute(AttributeOp op, Attribute callee, DictionaryAttr given,
+                        std::string *why = nullptr);
 
 /// Such as "predicate = 2".
 std::string formatAttribute(NamedAttribute attr);

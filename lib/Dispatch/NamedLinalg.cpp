@@ -47,7 +47,7 @@ NamedAttrList kin::getImpliedAttributes(OperationName name, FunctionType type) {
   return attrs;
 }
 
-FunctionType kin::getTypeOnBuffers(Attribute callee, FunctionType type) {
+FunctionType kin::getLinalgTypeOnBuffers(Attribute callee, FunctionType type) {
   auto name = dyn_cast<OpNameAttr>(callee);
   if (!name ||
       !name.getOperationName().hasInterface<DestinationStyleOpInterface>() ||

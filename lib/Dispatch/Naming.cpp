@@ -62,6 +62,7 @@ const std::string &NameMangler::getIdentity(Overload overload) {
      << overload.getSignedPriority();
   for (Attribute part : {Attribute(overload.getBoundsAttr()),
                          Attribute(overload.getMatchingAttr()),
+                         Attribute(overload.getGuardAttr()),
                          overload->getAttr(KinDialect::kProvidedAttrName)})
     if (part)
       os << ' ' << part;

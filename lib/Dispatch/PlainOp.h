@@ -37,7 +37,7 @@ bool isOnIndex(FunctionType type);
 
 /// The type that a linalg op on tensors would have on buffers, where it returns
 /// nothing. Null for any other callee or type.
-FunctionType getTypeOnBuffers(Attribute callee, FunctionType type);
+FunctionType getLinalgTypeOnBuffers(Attribute callee, FunctionType type);
 
 /// What the parser of `name` fills in; nothing unless it is a linalg op.
 NamedAttrList getImpliedAttributes(OperationName name, FunctionType type);

@@ -22,7 +22,7 @@ static bool isMarkedLiteral(Operation *op) {
 /// Whether the op that `site` names means itself.
 static bool isLiteralOp(const Instance &from, const Site &site,
                         const Edge &edge) {
-  if (isMarkedLiteral(site.op) || isOnIndex(edge.call.type))
+  if (isMarkedLiteral(site.op) || isOnIndex(edge.call.type) || from.guarded)
     return true;
   if (site.kind == Site::Kind::PlainOp)
     return isa<IntrinsicOp>(from.body) || isMarkedLiteral(from.body);
@@ -32,8 +32,11 @@ static bool isLiteralOp(const Instance &from, const Site &site,
 
 /// `next` keeps the attributes that its overload serves, unless it gives
 /// others.
-static DictionaryAttr inheritMatching(Overload overload, DictionaryAttr given) {
-  NamedAttrList attrs(overload.getMatchingAttr());
+static DictionaryAttr inheritMatching(const Instance &from,
+                                      DictionaryAttr given) {
+  auto overload = cast<Overload>(from.body);
+  NamedAttrList attrs(
+      bindAnyValues(overload.getMatchingAttr(), from.attributes));
   if (attrs.empty())
     return given;
   if (given)
@@ -43,22 +46,53 @@ static DictionaryAttr inheritMatching(Overload overload, DictionaryAttr given) {
 }
 
 const HardwareNode *InstanceGraph::getPlacement(const Instance &from,
-                                                Operation *op) {
+                                                Edge &edge) {
   const ModuleHardware &known = program.getHardware();
+  Operation *op = edge.site->op;
   if (auto site = dyn_cast<DispatchSite>(op); site && site.getHardwareAttr())
     return lookupHardware(site.getHardwareAttr());
+  if (const HardwareNode *pinned = getPinnedHardwareOr(op, nullptr))
+    return pinned;
   auto moves = op->getAttrOfType<ArrayAttr>(KinDialect::kMovesAttrName);
   if (!moves)
     return nullptr;
   for (auto move : moves.getAsRange<MoveAttr>()) {
     // What was offloaded from `cpu` may be resolved for one CPU in particular.
     const HardwareNode &host = known.lookup(move.getFrom());
-    bool isHost = from.hardware == &host || (from.hardware == &hardware &&
-                                             selector.isWithin(hardware, host));
-    if (isHost && (!move.getSignature() || move.getSignature() == from.type))
+    bool isHost = edge.caller == &host || (edge.caller == &hardware &&
+                                           selector.isWithin(hardware, host));
+    if (isHost && (!move.getSignature() || move.getSignature() == from.type)) {
+      edge.isPlacedWhileGuarded =
+          op->hasAttr(KinDialect::kWhileGuardedAttrName);
       return lookupHardware(move.getTo());
+    }
   }
   return nullptr;
+}
+
+/// Checks that a loop or a linalg op can run on `edge.call.hardware`.
+void InstanceGraph::resolveRegion(Edge &edge) {
+  Operation *op = edge.site->op;
+  const HardwareNode &where = *edge.call.hardware;
+  auto fail = [&](Operation *culprit, const auto &...parts) {
+    edge.error = std::make_unique<Report>(culprit->getLoc(), "'",
+                                          culprit->getName(), "' ", parts...);
+  };
+  if (!edge.caller || &where == edge.caller)
+    return;
+  if (edge.caller->has(Capability::OwnMemory))
+    return fail(op, "cannot run on ", where.getName(), " from ",
+                edge.caller->getName(),
+                ": code on a device with its own memory may not name other "
+                "hardware");
+  const BodySummary &summary = scanner.scan(op);
+  for (auto [capability, user] : summary.needs)
+    if (!where.has(capability))
+      return fail(user, "needs ", getCapabilityName(capability), ", which ",
+                  where.getName(), " lacks");
+  if (summary.indirectCall && where.has(Capability::OwnMemory))
+    fail(summary.indirectCall, "cannot call indirectly on ", where.getName(),
+         ", which has memory of its own");
 }
 
 /// Takes a launch or a map to where its arrays live, and gives any other call
@@ -98,6 +132,19 @@ bool InstanceGraph::resolveWithoutSearch(Instance &from, Edge &edge) {
   const Site &site = *edge.site;
   if (site.kind == Site::Kind::Constant)
     return true;
+  if (site.kind == Site::Kind::Attribute) {
+    std::string why = "only an overload that matches an attribute with "
+                      "#kin.any, or its guard, can read one";
+    if (from.attributes)
+      edge.constants = readAttribute(cast<AttributeOp>(site.op),
+                                     from.guarded ? from.guarded : from.callee,
+                                     from.attributes, &why);
+    if (!edge.constants)
+      edge.error = std::make_unique<Report>(site.op->getLoc(), why);
+    return true;
+  }
+  if (site.kind == Site::Kind::Region)
+    return false;
   // Bufferization turns resolved ops on tensors into new ones on memrefs, and a
   // run that keeps its overloads leaves them for those on memrefs.
   bool wasResolved =
@@ -113,7 +160,7 @@ bool InstanceGraph::resolveWithoutSearch(Instance &from, Edge &edge) {
   if (auto function = dyn_cast_if_present<func::FuncOp>(target)) {
     if (!wasResolved || (!function.isExternal() && !isMarkedResolved(function)))
       return false;
-    edge.target = getOwnBody(function, *from.hardware, &from, site.op);
+    edge.target = getOwnBody(function, *edge.caller, &from, site.op);
     return true;
   }
   if (site.kind != Site::Kind::Reference)
@@ -128,23 +175,32 @@ bool InstanceGraph::resolveWithoutSearch(Instance &from, Edge &edge) {
   return true;
 }
 
-Edge InstanceGraph::resolveSite(Instance &from, const Site &site,
-                                const HardwareNode *placement) {
+Edge InstanceGraph::resolveSite(Instance &from, const Site &site, Trial trial) {
   Edge edge;
   edge.site = &site;
+  edge.caller = trial.around  ? trial.around
+                : site.region ? from.edges[*site.region].call.hardware
+                              : from.hardware;
   edge.needsNoSearch = resolveWithoutSearch(from, edge);
   if (edge.needsNoSearch)
     return edge;
 
   Operation *op = site.op;
+  const HardwareNode *placement = trial.placement;
+  edge.isPlacedWhileGuarded = trial.isPlacedWhileGuarded;
   if (!placement && site.kind != Site::Kind::Reference)
-    placement = getPlacement(from, op);
+    placement = getPlacement(from, edge);
   edge.isPlaced = placement != nullptr;
   edge.call.callee = site.callee;
   // A declaration has no hardware, but its attributes may refer to symbols.
-  edge.call.hardware = placement       ? placement
-                       : from.hardware ? from.hardware
-                                       : &hardware;
+  edge.call.hardware = placement     ? placement
+                       : edge.caller ? edge.caller
+                                     : &hardware;
+  if (site.kind == Site::Kind::Region) {
+    resolveRegion(edge);
+    return edge;
+  }
+
   if (site.kind == Site::Kind::Reference) {
     edge.call.type = program.lookupFunction(site.callee).getFunctionType();
   } else if (site.kind == Site::Kind::Dispatch) {
@@ -152,8 +208,7 @@ Edge InstanceGraph::resolveSite(Instance &from, const Site &site,
     edge.call.attributes = cast<DispatchSite>(op).getCalleeAttrsAttr();
     if (auto call = dyn_cast<DispatchOp>(op); call && call.getNext()) {
       edge.isNext = true;
-      edge.call.attributes =
-          inheritMatching(cast<Overload>(from.body), edge.call.attributes);
+      edge.call.attributes = inheritMatching(from, edge.call.attributes);
     }
   } else {
     edge.call.type = FunctionType::get(op->getContext(), op->getOperandTypes(),
@@ -178,7 +233,13 @@ Edge InstanceGraph::resolveSite(Instance &from, const Site &site,
     edge.call.attributes = getPlainOpAttributes(op);
     edge.isNext = from.match && from.callee == site.callee;
   }
-  bindTarget(from, edge, op);
+  if (edge.isNext)
+    edge.after = from.match->candidate;
+  if (from.guarded && isa<FlatSymbolRefAttr>(site.callee))
+    bindInGuard(from, edge, {from.guarded, nullptr, nullptr, from.attributes},
+                op);
+  else
+    bindTarget(from, edge, op);
   return edge;
 }
 
@@ -225,25 +286,26 @@ static Operation *getKeptSource(Program &program, const Selector &selector,
                                                                 : source;
 }
 
-static bool needsThunk(const Instance &from, const Edge &edge) {
+static bool needsThunk(const Edge &edge) {
   if (!edge.site)
     return false;
   const Instance &target = *edge.target;
-  // Only a call has room for casts, and for `no_inline`.
+  // Only a call has room for casts, for `no_inline`, and for a guard's test.
+  if (target.kind == Instance::Kind::Guarded)
+    return edge.site->kind == Site::Kind::Reference || edge.site->isArraySite();
   if (edge.site->kind == Site::Kind::Reference)
     return target.type != edge.call.type;
   if (edge.site->isArraySite())
     return (target.type != edge.call.type && !edge.site->isKernelSite()) ||
            (target.hardware && target.hardware != edge.call.hardware);
   // A declaration runs wherever it is called from.
-  return !target.hardware && edge.call.hardware != from.hardware;
+  return !target.hardware && edge.call.hardware != edge.caller;
 }
 
 /// Sets `edge.choice`, or says why there is none.
-std::optional<Report> InstanceGraph::chooseOverload(const Instance &from,
-                                                    Edge &edge, Location loc) {
+std::optional<Report> InstanceGraph::chooseOverload(Edge &edge, Location loc) {
   const Call &call = edge.call;
-  const Candidate *after = edge.isNext ? from.match->candidate : nullptr;
+  const Candidate *after = edge.after;
   edge.choice = edge.isLiteral ? selector.chooseDefault(call)
                                : selector.choose(call, after);
   if (edge.choice.outcome == Outcome::Overloaded)
@@ -282,6 +344,8 @@ Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
     target.match = match;
     target.source = match->candidate->overload;
     target.type = match->type;
+    if (readsAttributes(match->candidate->overload))
+      target.attributes = selector.normalize(call).attributes;
   } else if (func::FuncOp function = program.lookupFunction(call.callee)) {
     target.source = getKeptSource(program, selector, function, call);
     if (!target.source)
@@ -290,8 +354,9 @@ Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
     target.type = function.getFunctionType();
     target.hardware = getPinnedHardwareOr(target.source, call.hardware);
   } else {
-    // A map keeps its `on`, and carries the op there.
-    if (call.hardware == from.hardware || edge.site->isArraySite())
+    // A map keeps its `on`, and carries the op there. So does a linalg op.
+    if (call.hardware == edge.caller || edge.site->isArraySite() ||
+        (isPlaceable(op) && from.kind != Instance::Kind::Guarded))
       return nullptr;
     target.kind = Instance::Kind::PlainOp;
     target.type = call.type;
@@ -301,19 +366,104 @@ Instance *InstanceGraph::getTarget(Instance &from, const Edge &edge,
   return intern(std::move(target), &from, op);
 }
 
-/// Gives the edge, whose call is set, its target or its error.
-void InstanceGraph::bindTarget(Instance &from, Edge &edge, Operation *op) {
+/// Binds the call of a guard, or a call in one. Its ops will be literal.
+void InstanceGraph::bindInGuard(Instance &from, Edge &edge, const Call &guarded,
+                                Operation *op) {
+  const Call &call = edge.call;
+  auto callee = cast<FlatSymbolRefAttr>(call.callee);
+  edge.choice = selector.chooseForGuard(callee, call.type);
+  if (edge.choice.outcome != Outcome::Default &&
+      edge.choice.outcome != Outcome::Overloaded) {
+    Call general = call;
+    general.hardware = program.getHardware().getTree().lookup("generic");
+    edge.error = std::make_unique<Report>(
+        toReport(selector.explain(general), op->getLoc()));
+    edge.error->message = "in a guard, " + edge.error->message;
+    return;
+  }
+  const Match *match = edge.choice.match;
+  func::FuncOp function = program.lookupFunction(callee);
+  if (!match && (function.isExternal() || isMarkedResolved(function))) {
+    edge.target = getOwnBody(function, *call.hardware, &from, op);
+    return;
+  }
+  edge.target = intern(
+      {.kind = match ? Instance::Kind::Overload : Instance::Kind::Function,
+       .source = match ? match->candidate->overload : function.getOperation(),
+       .hardware = call.hardware,
+       .callee = callee,
+       .type = match ? match->type : function.getFunctionType(),
+       .attributes = guarded.attributes,
+       .guarded = guarded.callee,
+       .match = match},
+      &from, op);
+}
+
+/// The test of the guard of `edge.choice`, and what each outcome calls.
+Instance *InstanceGraph::getGuarded(Instance &from, const Edge &edge,
+                                    Operation *op) {
+  const Call &call = edge.call;
+  const Match &match = *edge.choice.match;
+  bool isOnElements = edge.site && edge.site->isArraySite();
+  const HardwareNode *tester =
+      isOnElements || !edge.caller ? call.hardware : edge.caller;
+  Instance &guarded = *add({.kind = Instance::Kind::Guarded,
+                            .hardware = tester,
+                            .callee = call.callee,
+                            .type = call.type},
+                           &from, op);
+  guarded.edges.resize(3);
+  for (Edge &each : guarded.edges)
+    each.caller = tester;
+
+  Edge &guard = guarded.edges[Instance::Guard];
+  guard.call = {Overload(match.candidate->overload).getGuardAttr(), tester,
+                match.getGuardType(), nullptr};
+  guard.isLiteral = true;
+  bindInGuard(guarded, guard, selector.normalize(call), op);
+
+  Edge &winner = guarded.edges[Instance::Winner];
+  winner.choice = edge.choice;
+  winner.target = getTarget(guarded, edge, op);
+
+  Edge &otherwise = guarded.edges[Instance::Otherwise];
+  otherwise.call = call;
+  otherwise.after = match.candidate;
+  otherwise.isPlacedWhileGuarded = edge.isPlacedWhileGuarded;
+  Choice next = selector.choose(call, match.candidate);
+  if (edge.isPlacedWhileGuarded &&
+      (!next.level || selector.isWithin(*tester, *next.level))) {
+    otherwise.call.hardware = tester;
+    otherwise.after = nullptr;
+    otherwise.isPlacedWhileGuarded = false;
+    next = selector.choose(otherwise.call);
+  }
+  // With nothing left, a false guard is an error of the run.
+  otherwise.choice = next;
+  if (next.outcome == Outcome::NoMatch)
+    return &guarded;
+  otherwise.site = edge.site;
+  bindChoice(guarded, otherwise, op);
+  otherwise.site = nullptr;
+  return &guarded;
+}
+
+void InstanceGraph::bindChoice(Instance &from, Edge &edge, Operation *op) {
   const HardwareNode *where = edge.call.hardware;
   std::optional<Report> error =
-      checkHardware(isa<SpecializeOp>(op) ? nullptr : from.hardware, edge,
-                    *where, op->getLoc());
+      checkHardware(isa<SpecializeOp>(op) ? nullptr : edge.caller, edge, *where,
+                    op->getLoc());
   if (!error)
-    error = chooseOverload(from, edge, op->getLoc());
-  Instance *target = error ? nullptr : getTarget(from, edge, op);
+    error = chooseOverload(edge, op->getLoc());
+  Instance *target = nullptr;
+  if (!error)
+    target = edge.choice.isGuarded ? getGuarded(from, edge, op)
+                                   : getTarget(from, edge, op);
   // A pinned function takes the call further still.
-  if (target && target->hardware && target->hardware != where) {
+  if (target && target->hardware && target->hardware != where &&
+      !edge.choice.isGuarded) {
     bool isArraySite = edge.site && edge.site->isArraySite();
-    error = checkHardware(isArraySite ? where : from.hardware, edge,
+    error = checkHardware(isArraySite ? where : edge.caller, edge,
                           *target->hardware, op->getLoc());
   }
   if (error) {
@@ -324,6 +474,11 @@ void InstanceGraph::bindTarget(Instance &from, Edge &edge, Operation *op) {
                           << formatChoice(edge.call, edge.choice, edge.isNext)
                           << "\n");
   edge.target = target;
-  if (target && needsThunk(from, edge))
+}
+
+/// Gives the edge, whose call is set, its target or its error.
+void InstanceGraph::bindTarget(Instance &from, Edge &edge, Operation *op) {
+  bindChoice(from, edge, op);
+  if (edge.target && needsThunk(edge))
     edge.target = getThunk(edge, from, op);
 }

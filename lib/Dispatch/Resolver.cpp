@@ -3,7 +3,7 @@
 #include "kin/Dispatch/Resolver.h"
 
 #include "Dispatch/PlainOp.h"
-#include "Dispatch/Selector.h"
+#include "Dispatch/Spellings.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -28,6 +28,18 @@ public:
     resolution.outcome = Outcome::Default;
     resolution.message = formatCall(call) + " is never dispatched";
     return resolution;
+  }
+
+  std::optional<Spelling> findPattern(Operation *op,
+                                      const HardwareNode &hardware) override {
+    SpellingScope scope{selector, *program, {&hardware}};
+    AttributeFilter attributes;
+    for (func::FuncOp pattern : findPatterns(*program, selector))
+      if (auto spelling = findSpelling(pattern, op, scope, attributes)) {
+        spelling->call.hardware = &hardware;
+        return spelling;
+      }
+    return std::nullopt;
   }
 
 private:

@@ -4,92 +4,12 @@
 
 #include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
 using namespace mlir;
 using namespace mlir::kin;
-
-static bool crossesHardware(const Instance &from, const Instance &target) {
-  return target.hardware && target.hardware != from.hardware;
-}
-
-/// A device's space is dropped last and added first, next to the call.
-static Value castArray(OpBuilder &builder, Location loc, Value value,
-                       Type type) {
-  if (isa<TensorType>(type))
-    return tensor::CastOp::create(builder, loc, type, value);
-  auto from = cast<BaseMemRefType>(value.getType());
-  auto to = cast<BaseMemRefType>(type);
-  DeviceAttr device = getDevice(to);
-  if (device && !getDevice(from))
-    value = memref::MemorySpaceCastOp::create(builder, loc,
-                                              withDevice(from, device), value);
-  else
-    device = getDevice(from);
-  if (Type shaped = device ? withDevice(to, device) : to;
-      shaped != value.getType())
-    value = memref::CastOp::create(builder, loc, shaped, value);
-  if (value.getType() != type)
-    value = memref::MemorySpaceCastOp::create(builder, loc, type, value);
-  return value;
-}
-
-static SmallVector<Value> castAll(OpBuilder &builder, Location loc,
-                                  ValueRange values, TypeRange types) {
-  SmallVector<Value> cast(values);
-  for (auto [value, type] : llvm::zip_equal(cast, types))
-    if (value.getType() != type)
-      value = castArray(builder, loc, value, type);
-  return cast;
-}
-
-SmallVector<Value> kin::buildCall(OpBuilder &builder, Location loc,
-                                  const Instance &from, const Instance &target,
-                                  StringAttr name, ValueRange operands,
-                                  TypeRange results,
-                                  ArrayRef<NamedAttribute> attrs) {
-  auto call = func::CallOp::create(
-      builder, loc, name, target.type.getResults(),
-      castAll(builder, loc, operands, target.type.getInputs()));
-  for (NamedAttribute attr : attrs)
-    if (attr.getName() != call.getCalleeAttrName())
-      call->setAttr(attr.getName(), attr.getValue());
-  if (crossesHardware(from, target))
-    call.setNoInline(true);
-  return castAll(builder, loc, call.getResults(), results);
-}
-
-/// Calls an overload on memrefs for `op`, which is on tensors. The overload
-/// updates a copy of each destination.
-static SmallVector<Value> callOnBuffers(OpBuilder &builder,
-                                        const Instance &from,
-                                        const Instance &target, StringAttr name,
-                                        Operation *op) {
-  Location loc = op->getLoc();
-  size_t numInputs = op->getNumOperands() - op->getNumResults();
-  SmallVector<Value> buffers(op->getOperands());
-  for (auto [number, value] : llvm::enumerate(buffers)) {
-    if (!isa<TensorType>(value.getType()))
-      continue;
-    if (number >= numInputs)
-      value = bufferization::AllocTensorOp::create(
-          builder, loc, cast<RankedTensorType>(value.getType()), {}, value);
-    value = bufferization::ToBufferOp::create(
-        builder, loc, getBufferType(value.getType()), value,
-        /*read_only=*/number < numInputs);
-  }
-  buildCall(builder, loc, from, target, name, buffers, {}, {});
-  SmallVector<Value> results;
-  for (auto [buffer, type] : llvm::zip_equal(
-           ArrayRef(buffers).drop_front(numInputs), op->getResultTypes()))
-    results.push_back(bufferization::ToTensorOp::create(
-        builder, loc, type, buffer, /*restrict=*/true, /*writable=*/true));
-  return results;
-}
 
 static void rewriteConstant(ConstantOp op) {
   IRRewriter builder(op);
@@ -150,18 +70,45 @@ static void adoptTypes(Operation *op, FunctionType type) {
   }
 }
 
+static void rewriteAttribute(Operation *op, ArrayAttr constants) {
+  IRRewriter builder(op);
+  builder.replaceOp(
+      op, llvm::map_to_vector(constants, [&](Attribute value) -> Value {
+        return arith::ConstantOp::create(builder, op->getLoc(),
+                                         cast<TypedAttr>(value));
+      }));
+}
+
+/// Has a loop or a linalg op name its hardware, if that is not its caller's.
+static void markRegion(Operation *op, const Edge &edge) {
+  op->removeDiscardableAttr(KinDialect::kHardwareAttrName);
+  if (edge.isPlaced && edge.call.hardware != edge.caller)
+    op->setDiscardableAttr(
+        KinDialect::kHardwareAttrName,
+        HardwareAttr::get(op->getContext(), edge.call.hardware->getName()));
+}
+
 void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
-                      StringAttr name) {
+                      const InstanceNames &names) {
   Site::Kind kind = edge.site->kind;
+  StringAttr name = names.lookup(edge.target);
   if (kind == Site::Kind::Constant)
     return rewriteConstant(cast<ConstantOp>(op));
+  if (kind == Site::Kind::Attribute)
+    return rewriteAttribute(op, edge.constants);
   if (edge.needsNoSearch)
     return;
   if (kind == Site::Kind::Reference)
     return rewriteReference(op, edge.site->callee, name);
 
   IRRewriter builder(op);
-  op->removeDiscardableAttr(KinDialect::kMovesAttrName);
+  for (StringRef mark :
+       {KinDialect::kMovesAttrName, KinDialect::kWhileGuardedAttrName})
+    op->removeDiscardableAttr(mark);
+  if (isPlaceable(op))
+    markRegion(op, edge);
+  if (kind == Site::Kind::Region)
+    return;
   if (kind == Site::Kind::Dispatch && !isa<DispatchOp>(op)) {
     auto site = cast<DispatchSite>(op);
     if (edge.isPlaced)
@@ -176,27 +123,26 @@ void kin::rewriteSite(const Instance &from, const Edge &edge, Operation *op,
     return;
   }
 
+  buildSizeChecks(builder, op->getLoc(), edge, op->getOperands());
   if (auto call = dyn_cast<func::CallOp>(op);
-      call && edge.target->type == call.getCalleeType()) {
+      call && name && edge.target->type == call.getCalleeType()) {
     if (call.getCalleeAttr().getAttr() != name)
       call.setCalleeAttr(FlatSymbolRefAttr::get(name));
-    if (crossesHardware(from, *edge.target))
+    if (edge.target->hardware && edge.target->hardware != edge.caller)
       call.setNoInline(true);
     return;
   }
-  if (edge.choice.match && edge.choice.match->isOnBuffers)
-    return builder.replaceOp(
-        op, callOnBuffers(builder, from, *edge.target, name, op));
   if (edge.target) {
     // What was said about a plain op need not hold for a call.
     ArrayRef<NamedAttribute> attrs;
-    if (kind == Site::Kind::Call)
+    if (kind == Site::Kind::Call && name &&
+        !(edge.choice.match && edge.choice.match->isOnBuffers))
       attrs = op->getAttrs();
     else if (kind == Site::Kind::Dispatch)
       attrs = op->getRawDictionaryAttrs().getValue();
-    return builder.replaceOp(
-        op, buildCall(builder, op->getLoc(), from, *edge.target, name,
-                      op->getOperands(), op->getResultTypes(), attrs));
+    return builder.replaceOp(op, buildCall(builder, op->getLoc(), edge.caller,
+                                           edge, names, op->getOperands(),
+                                           op->getResultTypes(), attrs));
   }
 
   Operation *plain = op;

@@ -190,11 +190,55 @@ Call Selector::normalize(const Call &call) {
           attributes.getSignificant(call.callee, call.type, call.attributes)};
 }
 
+const SizeRelations *Selector::getSizes(const Call &call) {
+  auto &known = sizes[{call.callee.getAsOpaquePointer(), nullptr, call.type,
+                       call.attributes}];
+  if (known)
+    return known->get();
+  known.emplace();
+  if (func::FuncOp pattern = program.lookupFunction(call.callee);
+      pattern && pattern->hasAttr(KinDialect::kPatternAttrName))
+    known = std::make_unique<SizeRelations>(
+        pattern.front(), pattern.front().getTerminator()->getOperands());
+  else if (auto name = dyn_cast<OpNameAttr>(call.callee);
+           name && name.getOperationName().hasInterface<linalg::LinalgOp>())
+    withPlainOp(name, call.type, call.attributes, [&](Operation *op) {
+      known =
+          std::make_unique<SizeRelations>(*op->getBlock(), op->getResults());
+    });
+  return known->get();
+}
+
+FunctionType Selector::getTypeOnBuffers(const Call &call) {
+  if (isa<OpNameAttr>(call.callee))
+    return getLinalgTypeOnBuffers(call.callee, call.type);
+  const SizeRelations *relations = getSizes(call);
+  if (!relations ||
+      !llvm::all_of(call.type.getResults(), llvm::IsaPred<RankedTensorType>))
+    return nullptr;
+  // The caller makes the results, so their sizes must follow from arguments.
+  SmallVector<Type> types(call.type.getInputs());
+  for (auto [result, sources] :
+       llvm::zip_equal(call.type.getResults(), relations->results)) {
+    SmallVector<int64_t> shape(cast<ShapedType>(result).getShape());
+    for (auto [size, source] : llvm::zip_equal(shape, sources)) {
+      if (ShapedType::isStatic(size))
+        continue;
+      if (!source)
+        return nullptr;
+      size = cast<ShapedType>(types[source->argument]).getDimSize(source->dim);
+    }
+    types.push_back(cast<ShapedType>(result).clone(shape));
+  }
+  return FunctionType::get(program.getContext(),
+                           llvm::map_to_vector(types, getBufferType), {});
+}
+
 const Selector::Answer &Selector::getAnswer(const Provider &provider,
                                             const HardwareNode &level,
                                             const Call &call) {
   const Answer &answer = askProvider(provider, level, call);
-  FunctionType buffers = getTypeOnBuffers(call.callee, call.type);
+  FunctionType buffers = getTypeOnBuffers(call);
   if (answer.candidate || answer.isError || !servesTensors || !buffers)
     return answer;
   return askProvider(provider, level,
@@ -222,7 +266,7 @@ std::optional<Match> Selector::match(const Candidate &candidate,
   Bindings bindings;
   Overload overload = candidate.overload;
   FunctionType offered = call.type, written = overload.getFunctionType();
-  FunctionType buffers = getTypeOnBuffers(call.callee, call.type);
+  FunctionType buffers = getTypeOnBuffers(call);
   bool isOnBuffers = buffers && servesTensors && written.getNumResults() == 0;
   // A linalg op's results have the sizes of its destinations.
   if (buffers)
@@ -231,12 +275,25 @@ std::optional<Match> Selector::match(const Candidate &candidate,
   if (!type)
     return std::nullopt;
   // A provider has seen the attributes, so it need not repeat them.
+  DictionaryAttr served =
+      bindAnyValues(overload.getMatchingAttr(), call.attributes);
   if (!candidate.provider &&
-      !matchAttributes(attributes.getSignificant(call.callee, call.type,
-                                                 overload.getMatchingAttr()),
-                       call.attributes, why))
+      !matchAttributes(
+          attributes.getSignificant(call.callee, call.type, served),
+          call.attributes, why))
     return std::nullopt;
-  return Match{&candidate, std::move(bindings), type, isOnBuffers};
+  return Match{&candidate, std::move(bindings), type,
+               offered,    isOnBuffers,         getSizes(call)};
+}
+
+/// Whether `left` ranks above `right` whatever the others are.
+static bool isMoreSpecific(const Candidate &left, const Candidate &right) {
+  if (left.signature.isNarrowerThan(right.signature))
+    return true;
+  auto isGuarded = [](Overload overload) { return !!overload.getGuardAttr(); };
+  return isGuarded(left.overload) && !isGuarded(right.overload) &&
+         left.priority == right.priority &&
+         left.signature.isEquivalentTo(right.signature);
 }
 
 /// Sorts `matches` topologically by narrowness, and takes the highest priority
@@ -249,8 +306,7 @@ static void sortByRank(std::vector<Match> &matches) {
     for (auto [j, right] : llvm::enumerate(matches))
       if (left.isOnBuffers != right.isOnBuffers
               ? right.isOnBuffers
-              : left.candidate->signature.isNarrowerThan(
-                    right.candidate->signature)) {
+              : isMoreSpecific(*left.candidate, *right.candidate)) {
         wider[i].push_back(j);
         ++numNarrower[j];
       }
@@ -318,7 +374,7 @@ ArrayRef<Match> Selector::getContenders(const CandidateLevel &level,
   auto [below, isNew] = rankingsBelow.try_emplace({&ranking, after});
   if (isNew) {
     for (const Match &match : matches)
-      if (after->signature.isNarrowerThan(match.candidate->signature) ||
+      if (isMoreSpecific(*after, *match.candidate) ||
           (!match.candidate->signature.isNarrowerThan(after->signature) &&
            match.candidate->priority < after->priority))
         below->second.push_back(match);
@@ -356,12 +412,13 @@ Choice Selector::choose(const Call &given, const Candidate *after) {
     if (!level.providers.empty() && getRanking(level, call).hasFailedProvider)
       return {Outcome::Invalid, nullptr, level.node};
     ArrayRef<Match> contenders = getContenders(level, call, after);
-    if (contenders.empty())
-      continue;
-    bool isTied =
-        contenders.size() > 1 && contenders[0].rank == contenders[1].rank;
-    return {isTied ? Outcome::Ambiguous : Outcome::Overloaded,
-            &contenders.front(), level.node};
+    for (; !contenders.empty(); contenders = contenders.drop_front()) {
+      const Match &best = contenders.front();
+      if (contenders.size() > 1 && best.rank == contenders[1].rank)
+        return {Outcome::Ambiguous, &best, level.node};
+      if (std::optional<bool> holds = decideGuard(best, call); holds != false)
+        return {Outcome::Overloaded, &best, level.node, !holds};
+    }
   }
   return fallback;
 }

@@ -5,6 +5,7 @@
 
 #include "Dispatch/Match.h"
 #include "Dispatch/Program.h"
+#include "Dispatch/Sizes.h"
 #include "kin/Dispatch/Resolver.h"
 
 #include <deque>
@@ -23,12 +24,19 @@ struct Candidate {
 
 /// A candidate that accepts a call.
 struct Match {
+  /// What its guard is called with and returns.
+  FunctionType getGuardType() const;
+
   const Candidate *candidate;
   Bindings bindings;
   /// The signature, with the bindings substituted.
   FunctionType type;
-  /// It takes the buffers of a call on tensors.
+  /// The call's types, as the candidate is offered them.
+  FunctionType offered;
+  /// It takes the buffers of a call on tensors, those of the results last.
   bool isOnBuffers = false;
+  /// What a linalg op or a pattern implies about shapes; else null.
+  const SizeRelations *sizes = nullptr;
   /// Its place within its level: 0 wins, and equal ranks tie.
   unsigned rank = 0;
 };
@@ -39,6 +47,8 @@ struct Choice {
   const Match *match = nullptr;
   /// Where the search ended; null if it went past `generic`.
   const HardwareNode *level = nullptr;
+  /// Whether the winner's guard is left to the run.
+  bool isGuarded = false;
 };
 
 /// Overload resolution for one call at a time. It never looks into a body.
@@ -52,12 +62,21 @@ public:
   /// Like `HardwareNode::isWithin`, in constant time.
   bool isWithin(const HardwareNode &node, const HardwareNode &ancestor) const;
 
+  /// `call` with only the attributes that count.
+  Call normalize(const Call &call);
+
   /// With `after`, chooses among the candidates that rank below it.
   Choice choose(const Call &call, const Candidate *after = nullptr);
   /// What a call gets from no overload: the op, the function's body or nothing.
   Choice chooseDefault(const Call &call) const;
   /// The same as `choose`, with a verdict on every candidate. In Explain.cpp.
   Resolution explain(const Call &call, const Candidate *after = nullptr);
+
+  /// What a guard, or a call in one, gets: a function's own body, or else an
+  /// overload on `generic`. In Guards.cpp.
+  Choice chooseForGuard(FlatSymbolRefAttr callee, FunctionType type);
+  /// The op that holds the code of that choice, or null.
+  Operation *findGuardBody(FlatSymbolRefAttr callee, FunctionType type);
 
   /// Keeps overloads on memrefs from serving ops on tensors. Call it first.
   void leaveTensorsForLater() { servesTensors = false; }
@@ -89,7 +108,12 @@ private:
 
   void numberHardware();
   const Candidate *addCandidate(Overload overload, const Provider *provider);
-  Call normalize(const Call &call);
+  const SizeRelations *getSizes(const Call &call);
+  /// The type of a linalg op or a pattern on buffers; null for any other call.
+  FunctionType getTypeOnBuffers(const Call &call);
+  /// Whether the guard of `match` holds, if the call's types decide that. In
+  /// Guards.cpp.
+  std::optional<bool> decideGuard(const Match &match, const Call &call);
   std::optional<Match> match(const Candidate &candidate, const Call &call,
                              std::string *why = nullptr);
   const Answer &askProvider(const Provider &provider, const HardwareNode &level,
@@ -110,6 +134,7 @@ private:
   Program &program;
   AttributeFilter attributes;
   bool servesTensors = true;
+  bool testsGuards = true;
   /// For each callee, deepest first.
   DenseMap<Attribute, std::vector<CandidateLevel>> levels;
   DenseSet<OperationName> ops;
@@ -124,6 +149,8 @@ private:
   DenseMap<CallKey, std::unique_ptr<Ranking>> rankings;
   DenseMap<std::pair<const Ranking *, const Candidate *>, std::vector<Match>>
       rankingsBelow;
+  DenseMap<const Match *, std::optional<bool>> decidedGuards;
+  DenseMap<CallKey, std::optional<std::unique_ptr<SizeRelations>>> sizes;
 };
 
 /// Such as `"arith.cmpf" (f32, f32) -> i1 {predicate = 2}`.

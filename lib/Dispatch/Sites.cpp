@@ -128,6 +128,7 @@ void BodyScanner::scanReferences(Operation *op, BodySummary &summary) {
   for (NamedAttribute attr : collectAttributes(op)) {
     if ((namesCallee && attr.getName() == "callee") ||
         attr.getName() == KinDialect::kSourceAttrName ||
+        attr.getName() == KinDialect::kGuardAttrName ||
         isa<StringAttr, IntegerAttr, FloatAttr>(attr.getValue()) ||
         attrsWithoutSymbols.contains(attr.getValue()))
       continue;
@@ -161,10 +162,14 @@ void BodyScanner::scanOp(Operation *op, BodySummary &summary) {
     summary.sites.push_back({Site::Kind::Dispatch, op, site.getCalleeAttr()});
   } else if (isa<ConstantOp>(op)) {
     summary.sites.push_back({Site::Kind::Constant, op, nullptr});
+  } else if (isa<AttributeOp>(op)) {
+    summary.sites.push_back({Site::Kind::Attribute, op, nullptr});
   } else if (ops.contains(op->getName()) && canBeReplaced(op)) {
     summary.sites.push_back(
         {Site::Kind::PlainOp, op,
          OpNameAttr::get(op->getContext(), op->getName().getStringRef())});
+  } else if (isPlaced(op) || (findsAllRegions && isPlaceable(op))) {
+    summary.sites.push_back({Site::Kind::Region, op, nullptr});
   } else if (auto other = dyn_cast<CallOpInterface>(op)) {
     if (isa<Value>(other.getCallableForCallee()) && !summary.indirectCall)
       summary.indirectCall = op;
@@ -190,8 +195,20 @@ const BodySummary &BodyScanner::scan(Operation *root) {
     return *known;
   BodySummary &summary = storage.emplace_back();
   known = &summary;
+  SmallVector<unsigned> regions;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    while (!regions.empty() &&
+           !summary.sites[regions.back()].op->isAncestor(op))
+      regions.pop_back();
+    size_t first = summary.sites.size();
     scanOp(op, summary);
+    for (size_t number : llvm::seq(first, summary.sites.size())) {
+      Site &site = summary.sites[number];
+      if (!regions.empty())
+        site.region = regions.back();
+      if (site.kind == Site::Kind::Region)
+        regions.push_back(number);
+    }
     // The root comes last, so that an error points at a use if there is one.
     if (op != root)
       scanTypes(op, summary);

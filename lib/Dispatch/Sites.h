@@ -22,6 +22,11 @@ struct Site {
     Reference,
     /// A `kin.constant`.
     Constant,
+    /// A `kin.attribute`.
+    Attribute,
+    /// A loop or a linalg op that has, or may be given, hardware of its own. A
+    /// linalg op that may be overloaded is a `PlainOp` instead.
+    Region,
   };
 
   /// A map or the like: it calls its callee itself, so it stays once resolved.
@@ -36,8 +41,10 @@ struct Site {
 
   Kind kind;
   Operation *op;
-  /// Null for a constant.
+  /// Null for a constant, an attribute or a region.
   Attribute callee;
+  /// The number of the nearest `Region` site around it.
+  std::optional<unsigned> region{};
 };
 
 /// What the resolver needs to know of a top-level op. The sites do not depend
@@ -57,8 +64,14 @@ struct BodySummary {
 
 class BodyScanner {
 public:
-  /// Only uses of `ops` are sites.
-  explicit BodyScanner(DenseSet<OperationName> ops) : ops(std::move(ops)) {}
+  /// Only uses of `ops` are sites. Unless it `findsAllRegions`, so are only the
+  /// regions that name their hardware.
+  explicit BodyScanner(DenseSet<OperationName> ops,
+                       bool findsAllRegions = false)
+      : ops(std::move(ops)), findsAllRegions(findsAllRegions) {}
+
+  /// Drops what it has scanned, which may have changed.
+  void clear() { scanned.clear(); }
 
   /// Covers `root` itself, and none of a module's body. Scans each op once.
   const BodySummary &scan(Operation *root);
@@ -77,11 +90,20 @@ private:
   void scanOp(Operation *op, BodySummary &summary);
 
   DenseSet<OperationName> ops;
+  bool findsAllRegions;
   DenseMap<Type, TypeFacts> typeFacts;
   DenseSet<Attribute> attrsWithoutSymbols;
   std::deque<BodySummary> storage;
   DenseMap<Operation *, const BodySummary *> scanned;
 };
+
+/// Whether the loop or the linalg op `op` names its hardware, for some users.
+inline bool isPlaced(Operation *op) {
+  DictionaryAttr marks = op->getRawDictionaryAttrs();
+  return (marks.contains(KinDialect::kHardwareAttrName) ||
+          marks.contains(KinDialect::kMovesAttrName)) &&
+         isPlaceable(op);
+}
 
 /// Whether an earlier run has resolved the function `op`.
 inline bool isMarkedResolved(Operation *op) {

@@ -134,7 +134,7 @@ static bool isRefinementOf(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
   });
 }
 
-static bool canPassAs(Type from, Type to) {
+bool kin::canPassAs(Type from, Type to) {
   if (from == to)
     return true;
   if (auto source = dyn_cast<RankedTensorType>(from)) {

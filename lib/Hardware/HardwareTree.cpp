@@ -56,7 +56,15 @@ HardwareTree::add(const HardwareSpec &spec) {
     return llvm::createStringError(
         "vector width must be a power of two from 128 to 2048 bits, not " +
         llvm::Twine(bits));
-  return insert(spec, parent);
+  if (spec.driver.value_or(parent->driver).empty())
+    return insert(spec, parent);
+  if (spec.backend.value_or(parent->backend) == kHostBackend)
+    return llvm::createStringError(
+        "hardware with a driver has memory of its own, so it cannot have the "
+        "host's back end; let it extend gpu");
+  HardwareSpec device = spec;
+  device.capabilities.emplace_back(Capability::OwnMemory, true);
+  return insert(device, parent);
 }
 
 const HardwareNode *HardwareTree::insert(const HardwareSpec &spec,
@@ -67,6 +75,7 @@ const HardwareNode *HardwareTree::insert(const HardwareSpec &spec,
   node->parent = parent;
   node->depth = parent ? parent->depth + 1 : 0;
   node->backend = spec.backend.value_or(node->backend);
+  node->driver = spec.driver.value_or(node->driver);
   node->triple = spec.triple.value_or(node->triple);
   node->chip = spec.chip.value_or(node->chip);
   node->vectorBits = spec.vectorBits.value_or(node->vectorBits);
@@ -127,6 +136,8 @@ void HardwareTree::print(llvm::raw_ostream &os) const {
     os << node->name;
     if (node->parent && node->backend != node->parent->backend)
       os << "  (back end: " << node->backend << ")";
+    if (node->parent && node->driver != node->parent->driver)
+      os << "  (driver: " << node->driver << ")";
     os << "\n";
     llvm::append_range(pending, llvm::reverse(children[node]));
   }

@@ -66,10 +66,13 @@ void kin::buildDispatchPipeline(OpPassManager &pm,
   tosa.ops.assign(options.ops.begin(), options.ops.end());
   tosa.libraries.assign(options.libraries.begin(), options.libraries.end());
   pm.addPass(createLowerTosaPass(tosa));
-  if (!options.offload.empty())
+  if (!options.offload.empty()) {
+    pm.addPass(createFindParallelLoopsPass());
     pm.addPass(createOffloadPass(getOffloadOptions(options)));
+  }
   pm.addPass(createResolvePass(getResolveOptions(options)));
   pm.addPass(createAssignHardwarePass({options.hardware, options.host}));
+  pm.addPass(createOutlinePlacedPass());
 }
 
 static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
@@ -90,13 +93,12 @@ static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
 
 static void addGPU(OpPassManager &pm, const LoweringOptions &options) {
   pm.addPass(createSimplifyPass({.devices = true}));
-  pm.addPass(createOrderDeviceLoopsPass());
+  pm.addPass(createGenerateDeviceStepsPass({.explain = options.explain}));
   pm.addPass(createInsertTransfersPass({.explain = options.explain}));
   pm.addPass(createOutlineGPUPass());
 }
 
 static void addParallel(OpPassManager &pm, const LoweringOptions &options) {
-  pm.addPass(createGenerateStepsPass({.explain = options.explain}));
   pm.addPass(createSplitKernelsPass({.check = options.check}));
   pm.addPass(createSimplifyPass({.explain = options.explain}));
   pm.addPass(createVersionLoopsPass());
@@ -137,6 +139,7 @@ void kin::buildToParallelPipeline(OpPassManager &pm,
                                   const LoweringOptions &options) {
   buildDispatchPipeline(pm, options);
   addChecks(pm, options);
+  pm.addPass(createGenerateStepsPass({.explain = options.explain}));
   addParallel(pm, options);
 }
 
@@ -165,7 +168,9 @@ void kin::buildResolvedToLLVMPipeline(OpPassManager &pm,
   addChecks(pm, options);
   addGPU(pm, options);
   pm.addPass(createCompileGPUPass("", options.device, options.cache));
-  pm.addPass(createLowerDeviceCallsPass());
+  // It must still see which constants are only uploaded.
+  pm.addPass(createGenerateStepsPass({.explain = options.explain}));
+  pm.addPass(createLowerDeviceCallsPass({.profile = options.profile}));
   addParallel(pm, options);
   addHostToLLVM(pm, options);
 }

@@ -31,6 +31,7 @@ function(kin_runtime_library name kind)
     Core/ModuleMemory.c
     Core/Stack.c
     Core/ThreadSetting.c
+    Devices/DeviceConstants.c
     Devices/DeviceCopy.c
     Devices/DeviceLaunch.c
     Devices/DeviceRecords.c

@@ -42,6 +42,7 @@ class Context:
         parent: str,
         backend: str,
         chip: str,
+        driver: str,
         capabilities: dict[str, bool],
     ) -> None: ...
     def lookup_hardware(self, name: str) -> tuple[Any, ...]: ...

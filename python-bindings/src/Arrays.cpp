@@ -71,7 +71,7 @@ struct CopyOperand {
   explicit CopyOperand(const Array &array) : first(array.data) {
     if (array.place) {
       std::string place = nb::str(array.place).c_str();
-      driver = place.substr(0, place.find(':'));
+      driver = place.substr(0, place.rfind(':'));
       ordinal = std::stoll(place.substr(driver.size() + 1));
     }
     for (int d = 0; d < array.rank; ++d)

@@ -42,15 +42,16 @@ nb::tuple kin::describeHardware(Context &context, KinHardware node) {
 
 static void addHardware(Context &self, const std::string &name,
                         const std::string &parent, const std::string &backend,
-                        const std::string &chip, const nb::dict &capabilities) {
+                        const std::string &chip, const std::string &driver,
+                        const nb::dict &capabilities) {
   std::vector<KinCapabilitySetting> settings;
   for (auto [capability, key] : kCapabilities)
     if (capabilities.contains(key))
       settings.push_back({capability, nb::cast<bool>(capabilities[key])});
   self.begin();
-  if (kinHardwareIsNull(kinContextAddHardware(
+  if (kinHardwareIsNull(kinContextAddHardwareWithDriver(
           self, toRef(name), toRef(parent), toRef(backend), toRef(chip),
-          std::ssize(settings), settings.data())))
+          toRef(driver), std::ssize(settings), settings.data())))
     self.raise();
 }
 
@@ -101,7 +102,7 @@ static std::vector<DeviceFields> listDevices(Context &self) {
 void kin::bindHardware(nb::class_<Context> &context) {
   context
       .def("add_hardware", addHardware, "name"_a, "parent"_a, "backend"_a,
-           "chip"_a, "capabilities"_a,
+           "chip"_a, "driver"_a, "capabilities"_a,
            "Adds a node, which inherits what is left empty.")
       .def("lookup_hardware", lookupHardware, "name"_a,
            "The node called `name`, which may be \"native\".")

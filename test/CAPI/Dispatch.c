@@ -86,6 +86,60 @@ static void test_resolver(session self) {
   mlirModuleDestroy(module);
 }
 
+static const char guarded[] =
+    "func.func @main(%x: f32) -> f32 {\n"
+    "  %y = math.sin %x : f32\n"
+    "  %z = math.cos %y : f32\n"
+    "  return %z : f32\n"
+    "}\n"
+    "func.func private @both(%x: f32) -> f32 attributes {kin.pattern} {\n"
+    "  %y = math.sin %x : f32\n"
+    "  %z = math.cos %y : f32\n"
+    "  return %z : f32\n"
+    "}\n"
+    "func.func private @is_number(%x: f32) -> i1 {\n"
+    "  %r = arith.cmpf ord, %x, %x : f32\n"
+    "  return %r : i1\n"
+    "}\n"
+    "kin.overload @both on dpu (%x: f32) -> f32 when @is_number {\n"
+    "  kin.return %x : f32\n"
+    "}";
+
+static void keep_call(const KinSpelling *spelling, void *call) {
+  EXPECT(spelling->numOps == 2);
+  EXPECT(mlirValueIsABlockArgument(spelling->arguments[0]));
+  EXPECT(mlirValueEqual(spelling->results[0],
+                        mlirOperationGetResult(spelling->ops[1], 0)));
+  *(KinCall *)call = spelling->call;
+}
+
+static void test_guarded_pattern(session self) {
+  MlirModule module = parse(self, guarded);
+  MlirOperation function =
+      mlirBlockGetFirstOperation(mlirModuleGetBody(module));
+  MlirOperation last = mlirOperationGetNextInBlock(mlirBlockGetFirstOperation(
+      mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0))));
+  KinResolver resolver = kinResolverCreate(module, 0, NULL);
+  KinCall call = {0};
+  EXPECT(!kinResolverFindPattern(
+      resolver, last, kinResolverLookupHardware(resolver, str("cpu")),
+      keep_call, &call));
+  EXPECT(kinResolverFindPattern(resolver, last,
+                                kinResolverLookupHardware(resolver, str("dpu")),
+                                keep_call, &call));
+
+  MlirOperation winner = {NULL};
+  bool is_guarded = false;
+  EXPECT(kinResolverLookupAfter(resolver, &call, winner, &winner, &is_guarded,
+                                NULL, NULL) == KinOutcomeOverloaded &&
+         is_guarded);
+  EXPECT(kinResolverLookupAfter(resolver, &call, winner, NULL, &is_guarded,
+                                NULL, NULL) == KinOutcomeDefault &&
+         !is_guarded);
+  kinResolverDestroy(resolver);
+  mlirModuleDestroy(module);
+}
+
 /// Runs and destroys `pm`. The program must then have `part`.
 static void expect_passes(session self, MlirPassManager pm, const char *part) {
   MlirModule module = parse(self, program);
@@ -105,6 +159,20 @@ static void test_passes(session self) {
   mlirPassManagerAddOwnedPass(pm, kinCreateResolvePass(options, true));
   expect_passes(self, pm, "math.cbrt");
   EXPECT(has_said(self, "moves to npu"));
+
+  MlirModule missed = parse(self, "kin.target npu extends dpu\n"
+                                  "func.func private @f(i8) -> i8\n"
+                                  "func.func @main(%x: i8) -> i8 {\n"
+                                  "  %y = call @f(%x) : (i8) -> i8\n"
+                                  "  return %y : i8\n"
+                                  "}");
+  pm = mlirPassManagerCreate(self.context);
+  mlirPassManagerAddOwnedPass(pm, kinCreateOffloadPass(options, false));
+  EXPECT(mlirLogicalResultIsSuccess(
+      mlirPassManagerRunOnOp(pm, mlirModuleGetOperation(missed))));
+  EXPECT(has_said(self, "it takes only f32"));
+  mlirPassManagerDestroy(pm);
+  mlirModuleDestroy(missed);
   kinOptionsDestroy(options);
 
   options = kinOptionsCreate();
@@ -142,6 +210,7 @@ void test_dispatch(void) {
   EXPECT(has_said(self, "needs the unknown dialect 'maths'"));
   EXPECT(add_provider(self, "math", &destroyed) && destroyed == 1);
   test_resolver(self);
+  test_guarded_pattern(self);
   test_passes(self);
   end_session(self);
   EXPECT(destroyed == 2);

@@ -62,11 +62,11 @@ kin.overload "linalg.matmul" on cpu (%a: !M, %b: !M, %c: !M) { kin.return }
 kin.overload "linalg.conv_1d_nwc_wcf" on cpu (%a: !I, %b: !I, %c: !I) { kin.return }
 
 // CHECK-LABEL: func.func @linalg_defaults(
-// CHECK-NEXT:    call @[[MATMUL:linalg_matmul_[^( ]*]](
-// CHECK-NEXT:    call @[[MATMUL]](
+// CHECK:         call @[[MATMUL:linalg_matmul_[^( ]*]](
+// CHECK:         call @[[MATMUL]](
 // CHECK-NEXT:    linalg.matmul indexing_maps
 // CHECK-NEXT:    linalg.matmul {cast = #linalg.type_fn<cast_unsigned>}
-// CHECK-NEXT:    call @linalg_conv_
+// CHECK:         call @linalg_conv_
 // CHECK-NEXT:    linalg.conv_1d_nwc_wcf
 func.func @linalg_defaults(%m: !M, %i: !I) {
   linalg.matmul ins(%m, %m : !M, !M) outs(%m : !M)

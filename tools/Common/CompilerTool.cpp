@@ -2,12 +2,16 @@
 
 #include "CompilerTool.h"
 
+#include "Support/Errors.h"
 #include "kin/Registration/Registration.h"
 #include "kin/Source/Source.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
+#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
@@ -86,7 +90,8 @@ LoweringOptions CompilerFlags::getLoweringOptions() const {
   if (inlineThreshold.getNumOccurrences() > 0)
     options.device.inlineThreshold = inlineThreshold;
   options.device.dumpDirectory = dump;
-  if (!noCache && !hasUpstreamOption(category))
+  // A plugin's code can change, and no key would show it.
+  if (!noCache && !hasPlugins() && !hasUpstreamOption(category))
     options.cache = CacheOptions::fromEnvironment();
   return options;
 }
@@ -125,7 +130,44 @@ CompilerContext::CompilerContext(StringLiteral tool)
                                     const_cast<char *>(tool.data()));
 }
 
-OwningOpRef<ModuleOp> CompilerContext::load(StringRef path) {
+LogicalResult CompilerContext::loadPlugins(const CompilerFlags &flags) {
+  DialectRegistry registry;
+  for (const std::string &path : flags.dialectPlugins) {
+    llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
+    if (!plugin)
+      return reportError(getNowhere(), plugin.takeError());
+    plugin->registerDialectRegistryCallbacks(registry);
+  }
+  context.appendDialectRegistry(registry);
+  for (const std::string &path : flags.passPlugins) {
+    llvm::Expected<PassPlugin> plugin = PassPlugin::load(path);
+    if (!plugin)
+      return reportError(getNowhere(), plugin.takeError());
+    plugin->registerPassRegistryCallbacks();
+  }
+  return success();
+}
+
+static LogicalResult runPipeline(StringRef text, ModuleOp module) {
+  registerTransformsPasses();
+  std::string problem;
+  llvm::raw_string_ostream os(problem);
+  FailureOr<OpPassManager> passes = parsePassPipeline(text, os);
+  if (failed(passes))
+    return emitError(UnknownLoc::get(module.getContext()), "--pass-pipeline: ")
+           << StringRef(problem).trim();
+  PassManager pm(module.getContext());
+  static_cast<OpPassManager &>(pm) = std::move(*passes);
+  return failure(failed(applyPassManagerCLOptions(pm)) ||
+                 failed(pm.run(module)));
+}
+
+OwningOpRef<ModuleOp> CompilerContext::load(const CompilerFlags &flags) {
   TimingScope phase = timing.nest("Parse");
-  return loadModule(path, sources, &context);
+  OwningOpRef<ModuleOp> module = loadModule(flags.file, sources, &context);
+  phase.stop();
+  if (module && !flags.pipeline.empty() &&
+      failed(runPipeline(flags.pipeline, *module)))
+    return nullptr;
+  return module;
 }

@@ -32,6 +32,9 @@ struct CompilerFlags {
   LogicalResult verifyOutput(StringRef output, Location nowhere) const;
   /// Whether reading the module would wait for a user to type it.
   bool lacksFile() const;
+  bool hasPlugins() const {
+    return !dialectPlugins.empty() || !passPlugins.empty();
+  }
   /// All but the hardware.
   LoweringOptions getLoweringOptions() const;
 
@@ -42,9 +45,10 @@ struct CompilerFlags {
   Flag<std::string> file{llvm::cl::Positional, Help("FILE"),
                          llvm::cl::init("-"), in};
   Flag<std::string> offload{
-      "offload", Help("Move the calls that this hardware serves to it"),
+      "offload", Help("Move to this hardware the work that it can do"),
       Meta("name"), in};
-  List offloadOps{"offload-ops", Help("Plain ops that --offload may move"),
+  List offloadOps{"offload-ops",
+                  Help("The ops and loops that --offload may move, or none"),
                   Meta("op,..."), llvm::cl::CommaSeparated, in};
   List libraries{"libraries", Help("MLIR files whose overloads are added"),
                  Meta("file,..."), llvm::cl::CommaSeparated, in};
@@ -63,6 +67,14 @@ struct CompilerFlags {
       in};
   Flag<std::string> dump{"dump", Help("Save the device code after each stage"),
                          Meta("folder"), in};
+  List dialectPlugins{"load-dialect-plugin",
+                      Help("A plugin with dialects, providers or back ends"),
+                      Meta("file"), in};
+  List passPlugins{"load-pass-plugin", Help("A plugin with passes"),
+                   Meta("file"), in};
+  Flag<std::string> pipeline{"pass-pipeline",
+                             Help("Passes to run on the module before Kin's"),
+                             Meta("pipeline"), in};
 };
 
 /// A context with every dialect, whose diagnostics go to the terminal, and the
@@ -74,8 +86,11 @@ public:
 
   Location getNowhere() { return UnknownLoc::get(&context); }
   TimingScope &getTiming() { return timing; }
-  /// Emits an error and returns null on failure.
-  OwningOpRef<ModuleOp> load(StringRef path);
+  /// Emits an error if one cannot be loaded.
+  LogicalResult loadPlugins(const CompilerFlags &flags);
+  /// The input, after `--pass-pipeline`. Emits an error and returns null on
+  /// failure.
+  OwningOpRef<ModuleOp> load(const CompilerFlags &flags);
 
 private:
   DefaultTimingManager timers;

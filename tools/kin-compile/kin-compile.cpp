@@ -67,9 +67,10 @@ static LogicalResult checkFlags(const CompileFlags &flags, Location nowhere) {
 
 static LogicalResult run(const CompileFlags &flags) {
   kin::CompilerContext compiler("kin-compile");
-  if (failed(checkFlags(flags, compiler.getNowhere())))
+  if (failed(checkFlags(flags, compiler.getNowhere())) ||
+      failed(compiler.loadPlugins(flags)))
     return failure();
-  OwningOpRef<ModuleOp> module = compiler.load(flags.file);
+  OwningOpRef<ModuleOp> module = compiler.load(flags);
   return failure(!module ||
                  failed(kin::compileModule(*module, flags.getCompileOptions(),
                                            compiler.getTiming())));

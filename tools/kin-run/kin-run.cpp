@@ -8,6 +8,10 @@
 #include "kin/Execution/Machine.h"
 #include "kin/Execution/Run.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <unistd.h>
 
 using namespace mlir;
 
@@ -100,12 +104,13 @@ static LogicalResult listDevices(ModuleOp module, bool explain) {
 static LogicalResult run(const RunFlags &flags) {
   kin::CompilerContext compiler("kin-run");
   if (failed(checkFlags(flags, compiler.getNowhere())) ||
-      failed(setThreads(flags.threads, compiler.getNowhere())))
+      failed(setThreads(flags.threads, compiler.getNowhere())) ||
+      failed(compiler.loadPlugins(flags)))
     return failure();
   OwningOpRef<ModuleOp> module =
       flags.listDevices && flags.file.getNumOccurrences() == 0
           ? ModuleOp::create(compiler.getNowhere())
-          : compiler.load(flags.file);
+          : compiler.load(flags);
   if (!module)
     return failure();
   if (flags.listDevices)
@@ -119,6 +124,20 @@ static LogicalResult run(const RunFlags &flags) {
                         compiler.getTiming());
 }
 
+#ifdef KIN_PLUGIN_HOST
+/// A plugin needs the shared MLIR, and this program has a copy of its own. So
+/// its twin takes over. Returns only on failure.
+static void execPluginHost(char **argv) {
+  SmallString<128> path(llvm::sys::fs::getMainExecutable(argv[0], nullptr));
+  llvm::sys::path::remove_filename(path);
+  llvm::sys::path::append(path, KIN_PLUGIN_HOST);
+  execv(path.c_str(), argv);
+  llvm::errs() << "kin-run: error: cannot start '" << path
+               << "', which loads plugins: "
+               << llvm::errnoAsErrorCode().message() << '\n';
+}
+#endif
+
 int main(int argc, char **argv) {
   kin::ToolProcess process(
       argc, argv,
@@ -129,5 +148,11 @@ int main(int argc, char **argv) {
   RunFlags::releaseNames();
   RunFlags flags;
   flags.parse(argc, argv, "Compiles a function of an MLIR file, and runs it\n");
+#ifdef KIN_PLUGIN_HOST
+  if (flags.hasPlugins()) {
+    execPluginHost(argv);
+    return 1;
+  }
+#endif
   return failed(run(flags)) ? 1 : 0;
 }

@@ -40,6 +40,8 @@ struct GPULimits {
   /// The lanes that `gpu.shuffle` spans, or 0 if it cannot be used.
   unsigned subgroupSize = 0;
   bool hasRecursion = false;
+  /// Whether a library on the host can be handed the device's addresses.
+  bool hasPlainAddresses = false;
 };
 
 class GPUBackend : public Backend {
@@ -90,6 +92,10 @@ public:
 /// The back end of `node`, if it is of this kind; else null.
 const GPUBackend *lookupGPUBackend(MLIRContext *context,
                                    const HardwareNode &node);
+
+/// The driver that holds the arrays of `node`: the one that it names, or else
+/// its back end's. Empty if they are in the host's memory.
+StringRef lookupDriver(MLIRContext *context, const HardwareNode &node);
 
 } // namespace mlir::kin
 

@@ -33,6 +33,10 @@ def LowerDeviceCallsPass : LoweringPass<"kin-lower-device-calls"> {
     Expects each `gpu.module` to have become a `gpu.binary`. Embeds the binaries
     that are launched, and leaves no `#kin.device`.
   }];
+  let options = [
+    Option<"profile", "profile", "bool", "false",
+           "Time each launch and copy, and wait for it">,
+  ];
 }
 
 def OutlineCPUPass : CPUPass<"kin-outline-cpu"> {

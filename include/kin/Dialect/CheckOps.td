@@ -57,6 +57,27 @@ def Kin_WrapIndexOp : Kin_Op<"wrap_index", [
   let assemblyFormat = "(`unchecked` $unchecked^)? $index `,` $size `dim` $dim attr-dict";
 }
 
+def Kin_UploadOnceOp : Kin_Op<"upload_once"> {
+  let summary = "A device's copy of an array that is the same in every call";
+  let description = [{
+    The first call that reaches it makes the copy, which lives as long as the
+    compiled module. Ops with one key and one device share a copy.
+
+    ```mlir
+    memref.global "private" constant @weights : memref<4xf32> = dense<1.0>
+    func.func private @load() {
+      %w = memref.get_global @weights : memref<4xf32>
+      %d = kin.upload_once "weights" %w : memref<4xf32> to memref<4xf32, #kin.device<spirv>>
+      return
+    }
+    ```
+  }];
+  let arguments = (ins StrAttr:$key, Arg<AnyStaticShapeMemRef, "", [MemRead]>:$source);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = "$key $source attr-dict `:` type($source) `to` type($result)";
+  let hasVerifier = 1;
+}
+
 def Kin_FailureRecordOp : Kin_Op<"failure_record"> {
   let summary = "Device memory in which one launch reports a failed check";
   let description = [{

@@ -15,7 +15,8 @@ def Kin_TargetOp : Kin_Op<"target", [HasParent<"::mlir::ModuleOp">]> {
   let description = [{
     The node is known throughout its module and the modules nested in it. It
     inherits its parent's overloads, back end, chip and capabilities; the
-    attributes override the last three.
+    attributes override the last three. `driver` names a shared library that
+    gives it memory of its own.
 
     ```mlir
     kin.target npu extends dpu
@@ -33,6 +34,9 @@ def Kin_TargetOp : Kin_Op<"target", [HasParent<"::mlir::ModuleOp">]> {
     custom<Hardware>($node) `extends` custom<Hardware>($extends) attr-dict
   }];
   let extraClassDeclaration = [{
+    /// Not a property, so that the op's bytecode has one layout.
+    static constexpr ::llvm::StringLiteral kDriverAttrName = "driver";
+
     HardwareSpec getSpec();
   }];
   let hasVerifier = 1;
@@ -74,8 +78,9 @@ def Kin_OverloadOp : Kin_OverloadBase<"overload"> {
     for the hardware of each call.
 
     `where` bounds type variables. `matching` names the attribute values that it
-    serves. `priority` settles ties, and the higher wins. `= @f` is short for a
-    body that calls `@f`.
+    serves. `priority` settles ties, and the higher wins. With `when @guard`, it
+    serves only the calls for which that function is true. `= @f` is short for
+    a body that calls `@f`.
 
     ```mlir
     !T = !kin.var<T>
@@ -163,6 +168,30 @@ def Kin_DispatchOp : Kin_Op<"dispatch", [
   let extraClassDeclaration = [{
     FunctionType getCalleeType();
   }];
+  let hasVerifier = 1;
+}
+
+def Kin_AttributeOp : Kin_Op<"attribute", [Pure]> {
+  let summary = "The value of an attribute of the call that is being served";
+  let description = [{
+    It stands in an overload that matches the attribute with `#kin.any`, or in
+    that overload's guard. It has a result for each number in the value, and
+    becomes constants: each value gets an instance of its own.
+
+    ```mlir
+    !x = memref<?x?x?x?xf32>
+    func.func private @convolve(!x, !x, !x, index, index)
+    kin.overload "linalg.conv_2d_nchw_fchw" on dpu (%x: !x, %k: !x, %y: !x)
+        matching {strides = #kin.any} {
+      %down, %across = kin.attribute "strides" : index, index
+      func.call @convolve(%x, %k, %y, %down, %across) : (!x, !x, !x, index, index) -> ()
+      kin.return
+    }
+    ```
+  }];
+  let arguments = (ins StrAttr:$key);
+  let results = (outs Variadic<AnyTypeOf<[AnySignlessIntegerOrIndex, AnyFloat]>>:$results);
+  let assemblyFormat = "$key attr-dict `:` type($results)";
   let hasVerifier = 1;
 }
 

@@ -51,6 +51,10 @@ StringRef getWhyNotOverloadable(OperationName name);
 /// overloaded.
 LogicalResult verifyOpCallee(Location loc, OpNameAttr callee);
 
+/// Whether `op` may be given hardware of its own with `kin.hardware`: a linalg
+/// op, or a counted loop that yields no array.
+bool isPlaceable(Operation *op);
+
 /// What an op has before it is given anything: its properties, and its own
 /// attributes, with null for those that start unset. Empty if it is
 /// unregistered.

@@ -50,6 +50,21 @@ def Kin_MoveAttr : Kin_Attr<"Move", "move"> {
                         OptionalParameter<"::mlir::FunctionType">:$signature);
 }
 
+def Kin_AnyValueAttr : Kin_Attr<"AnyValue", "any"> {
+  let summary = "In `matching`, accepts every value of an attribute";
+  let description = [{
+    The default is accepted too. The overload and its guard read the value with
+    `kin.attribute`.
+
+    ```mlir
+    kin.overload "arith.cmpi" on dpu (%a: i8, %b: i8) -> i1 matching {predicate = #kin.any} {
+      %r = kin.dispatch next "arith.cmpi"(%a, %b) : (i8, i8) -> i1
+      kin.return %r : i1
+    }
+    ```
+  }];
+}
+
 def Kin_DeviceAttr : Kin_Attr<"Device", "device"> {
   let summary = "The memory of one device, as a memory space";
   let description = [{

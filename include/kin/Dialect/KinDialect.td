@@ -19,6 +19,8 @@ def Kin_Dialect : Dialect {
     |---|---|---|
     | `kin.hardware = #kin.hardware<H>` | a function | It is compiled for `H`, whoever calls it. |
     | | a `gpu.module` or `gpu.binary` | It holds code for `H`. |
+    | | a linalg op or a loop | It runs on `H`, and what it holds is resolved for `H`. |
+    | | a call of a declaration | The host makes the call, with its arrays on `H`'s device. |
     | | a module | Its public functions were resolved for `H`. |
     | `kin.literal` | an op | It is never dispatched. |
     | | a function | None of its plain ops is dispatched. |
@@ -29,10 +31,19 @@ def Kin_Dialect : Dialect {
     | `kin.needs = ["f64"]` | a `gpu.binary` | A device must have these capabilities to run it. |
     | `kin.order`, `kin.scope` | an upstream atomic in a `gpu.module` | The `kin.atomic_...` that it stands for had these, as strings. |
     | `kin.moves = [#kin.move<...>]` | a call, a map or an op | Offload moved it, for only some users of its body. |
+    | `kin.while_guarded` | beside `kin.moves` | The move holds only while guards lead to an overload that the host cannot see. |
+    | `kin.stays` | a site | Offload does not move it, though it may move a loop around it. |
+    | `kin.independent`, `kin.dependence = "why"` | a loop | What `--kin-find-parallel-loops` tells offload about its iterations. |
+    | `kin.pattern` | a `func.func` | Ops that spell its body become a call, where an overload accepts that. |
+    | `kin.guard = @f` | an overload | It is written `when @f`. |
+    | `kin.guard` | a resolved function | It is a guard, or is called by one. |
+    | `kin.vendor = N` | a resolved function | It is a device's overload that calls a library. It never writes its first `N` arguments. |
+    | `kin.invariant` | a `memref.alloc` | It is given the same elements in every call. |
     | `kin.provided = "key"` | an overload | It is a provider's answer to one call. |
     | `kin.libraries = ["digest"]` | a module | It holds these libraries' overloads already. |
     | `kin.checked` | a function or a linalg op | It holds its run-time checks, or they stand before it. |
     | `kin.in_order` | a linalg op, or the op in its body that accumulates | Its reduction is not regrouped. |
+    | `kin.overwritten = array<i64: ...>` | a launch | It writes every element of these arguments, and reads none. |
     | `kin.temporary` | a `memref.alloc` | The thread that makes it frees it, within the call, so it may lie in an arena. |
     | `kin.step = "name"` | a call | It runs linalg ops that were fused, and a profile gives it this name. |
     | `kin.serial` | a loop, a launch, a map or a reduction | It runs on the thread that reaches it. |
@@ -56,6 +67,15 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kResolvedAttrName = "kin.resolved";
     static constexpr ::llvm::StringLiteral kSourceAttrName = "kin.source";
     static constexpr ::llvm::StringLiteral kMovesAttrName = "kin.moves";
+    static constexpr ::llvm::StringLiteral kWhileGuardedAttrName = "kin.while_guarded";
+    static constexpr ::llvm::StringLiteral kStaysAttrName = "kin.stays";
+    static constexpr ::llvm::StringLiteral kIndependentAttrName = "kin.independent";
+    static constexpr ::llvm::StringLiteral kDependenceAttrName = "kin.dependence";
+    static constexpr ::llvm::StringLiteral kPatternAttrName = "kin.pattern";
+    static constexpr ::llvm::StringLiteral kGuardAttrName = "kin.guard";
+    static constexpr ::llvm::StringLiteral kVendorAttrName = "kin.vendor";
+    static constexpr ::llvm::StringLiteral kInvariantAttrName = "kin.invariant";
+    static constexpr ::llvm::StringLiteral kOverwrittenAttrName = "kin.overwritten";
     static constexpr ::llvm::StringLiteral kProvidedAttrName = "kin.provided";
     static constexpr ::llvm::StringLiteral kLibrariesAttrName = "kin.libraries";
     static constexpr ::llvm::StringLiteral kCheckedAttrName = "kin.checked";

@@ -44,6 +44,11 @@ def Kin_Overload : OpInterface<"Overload"> {
       "::mlir::ArrayAttr", "getBoundsAttr">,
     InterfaceMethod<"The attribute values that it serves, or null.",
       "::mlir::DictionaryAttr", "getMatchingAttr">,
+    InterfaceMethod<"The function after `when`, or null.",
+      "::mlir::FlatSymbolRefAttr", "getGuardAttr", (ins), [{
+        return $_op->template getAttrOfType<::mlir::FlatSymbolRefAttr>(
+            ::mlir::kin::KinDialect::kGuardAttrName);
+      }]>,
     InterfaceMethod<"Settles ties; the higher wins.",
       "int64_t", "getSignedPriority", (ins), [{
         return static_cast<int64_t>($_op.getPriority());

@@ -35,6 +35,8 @@ struct Verdict {
     Tied,
     /// It does not rank below the overload that says `next`.
     Passed,
+    /// It would win, but the call's types make its guard false.
+    GuardedOut,
   };
 
   Kind kind;
@@ -57,9 +59,23 @@ struct Resolution {
   Overload overload;
   /// The winner's signature, with its type variables substituted.
   FunctionType type;
+  /// Whether the winner's guard is left to the run. If it is false there, the
+  /// call gets what a lookup after the winner gives.
+  bool isGuarded = false;
   /// One line: the callee, the types, the outcome and the hardware searched.
   std::string message;
   SmallVector<Verdict> verdicts;
+};
+
+/// Ops that spell the body of a pattern.
+struct Spelling {
+  /// The call that they would become.
+  Call call;
+  SmallVector<Value> arguments;
+  /// What stands for each of the pattern's results.
+  SmallVector<Value> results;
+  /// The ops that the call replaces, in order.
+  SmallVector<Operation *> ops;
 };
 
 /// The rules of dispatch, over one module's candidates and its context's. It
@@ -78,6 +94,10 @@ public:
   /// With `after`, answers a `next` in that overload. It does not look into the
   /// winner's body, which may yet fail.
   virtual Resolution lookup(const Call &call, Overload after = {}) = 0;
+
+  /// The best pattern that ends at `op` and has an overload on `hardware`.
+  virtual std::optional<Spelling> findPattern(Operation *op,
+                                              const HardwareNode &hardware) = 0;
 };
 
 } // namespace mlir::kin

@@ -41,6 +41,8 @@ struct HardwareSpec {
   std::string name;
   std::string parent;
   std::optional<std::string> backend;
+  /// The path of a shared library that defines the table of kin-c/Driver.h.
+  std::optional<std::string> driver;
   std::optional<std::string> triple;
   std::optional<std::string> chip;
   std::optional<unsigned> vectorBits;
@@ -60,6 +62,9 @@ public:
   unsigned getDepth() const { return depth; }
   /// Empty if code cannot be lowered for this node.
   llvm::StringRef getBackend() const { return backend; }
+  /// The driver that it names itself, in place of its back end's; or empty.
+  llvm::StringRef getDriver() const { return driver; }
+
   /// The LLVM triple of a CPU; empty for other hardware.
   llvm::StringRef getTriple() const { return triple; }
   /// LLVM's name for the processor; empty if the node does not fix one.
@@ -82,6 +87,7 @@ private:
   const HardwareNode *parent = nullptr;
   unsigned depth = 0;
   std::string backend;
+  std::string driver;
   std::string triple;
   std::string chip;
   unsigned vectorBits = 0;

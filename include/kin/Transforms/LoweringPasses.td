@@ -113,12 +113,36 @@ def SimplifyPass : CPUPass<"kin-simplify"> {
   ];
 }
 
-def OrderDeviceLoopsPass : CPUPass<"kin-order-device-loops"> {
-  let summary = "Makes a device run a `kin.prange` loop in order where it must";
+def FindParallelLoopsPass : CPUPass<"kin-find-parallel-loops"> {
+  let summary = "Tells offload which plain loops have independent iterations";
   let description = [{
-    If the iterations may depend on each other, the loop becomes an `scf.for`. If
-    that rests on its arrays, the first iteration tests them, and may do all the work.
+    Runs before `--kin-offload`. It marks each `scf.for`, `affine.for` and `kin.prange`
+    loop with `kin.independent` or `kin.dependence`, and changes nothing else.
   }];
+}
+
+def OutlinePlacedPass : LoweringPass<"kin-outline-placed"> {
+  let summary = "Moves each loop that names its hardware into a function";
+  let description = [{
+    Expects a resolved module. A linalg op is moved too, unless Kin generates its code
+    where it stands, so that it can be fused first.
+  }];
+}
+
+def GenerateDeviceStepsPass
+    : LoweringPass<"kin-generate-device-steps",
+                   ["::mlir::gpu::GPUDialect", "::mlir::kin::cpu::CPUDialect",
+                    "::mlir::linalg::LinalgDialect"]> {
+  let summary = "Turns code for a device into steps that the host drives";
+  let description = [{
+    Expects checks to have been inserted. The host takes over the outer control flow,
+    checks and allocations of each function that has parallel work. Linalg ops become
+    launches of generated kernels. Each independent loop, and each stretch of serial work,
+    becomes a call of a function of its own.
+  }];
+  let options = [
+    Option<"explain", "explain", "bool", "false", "Say what each step holds">,
+  ];
 }
 
 def VersionLoopsPass : CPUPass<"kin-version-loops"> {
@@ -145,7 +169,8 @@ def InsertTransfersPass : GPUPass<"kin-insert-transfers"> {
   let description = [{
     Expects a resolved module. Afterwards each array of a launch, a map, a
     reduction or a call for a GPU back end is on its device, and device memory
-    is managed by `gpu.alloc`, `gpu.memcpy` and `gpu.dealloc`. A public function
+    is managed by `gpu.alloc`, `gpu.memcpy`, `gpu.dealloc` and `kin.upload_once`.
+    A public function
     on such hardware becomes a host function that calls it.
   }];
   let options = [

@@ -5,6 +5,15 @@
 
 include "mlir/Pass/PassBase.td"
 
+// What calls of overloads are written with: their guards, casts and batches.
+def SpellingDialects {
+  list<string> dialects = [
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::func::FuncDialect", "::mlir::kin::KinDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
 def LowerTosaPass : Pass<"kin-lower-tosa", "::mlir::ModuleOp"> {
   let summary = "Rewrites TOSA, and arithmetic on tensors, as linalg";
   let description = [{
@@ -45,24 +54,19 @@ def ResolvePass : Pass<"kin-resolve", "::mlir::ModuleOp"> {
     Option<"explain", "explain", "bool", "false",
            "Say in a remark what each call chose, and why">,
   ];
-  let dependentDialects = [
-    "::mlir::bufferization::BufferizationDialect",
-    "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
-    "::mlir::func::FuncDialect", "::mlir::kin::KinDialect",
-    "::mlir::memref::MemRefDialect",
-  ];
+  let dependentDialects = SpellingDialects.dialects # ["::mlir::complex::ComplexDialect"];
 }
 
 def OffloadPass : Pass<"kin-offload", "::mlir::ModuleOp"> {
-  let summary = "Moves calls, maps and named ops to an accelerator";
+  let summary = "Moves calls, maps, linalg ops and parallel loops to an accelerator";
   let description = [{
     Runs before `--kin-resolve`, on the code that runs on `host`. A call moves
-    when `hardware` would choose an overload that the host cannot see; a map or
-    a reduce moves whenever it can. A site stays, and that is no error, unless
-    everything beneath it resolves and can be lowered there.
+    when `hardware` would choose an overload that the host cannot see; a map, a
+    reduce, a linalg op or a parallel loop moves whenever it can. A site stays, and
+    that is no error, unless everything beneath it resolves and can be lowered there.
 
-    Leaves `on hardware` at each site that moved, or a `kin.moves` attribute
-    where other hardware or other types share the body.
+    Leaves `on hardware` or `kin.hardware` at each site that moved, or a `kin.moves`
+    attribute where other hardware or other types share the body.
   }];
   let options = [
     Option<"hardware", "hardware", "std::string", [{"dpu"}],
@@ -72,13 +76,14 @@ def OffloadPass : Pass<"kin-offload", "::mlir::ModuleOp"> {
            "or else cpu)">,
     Option<"inherited", "inherited", "bool", "false",
            "Also move calls whose overload the host can see too">,
-    ListOption<"ops", "ops", "std::string", "Plain ops that may move">,
+    ListOption<"ops", "ops", "std::string",
+               "Plain ops that may move, and the only linalg ops and loops that may">,
     ListOption<"libraries", "libraries", "std::string",
                "Files whose overloads are added to the module's">,
     Option<"explain", "explain", "bool", "false",
            "Say in a remark why each site moved or stayed">,
   ];
-  let dependentDialects = ["::mlir::kin::KinDialect"];
+  let dependentDialects = SpellingDialects.dialects;
 }
 
 #endif // KIN_TRANSFORMS_PASSES_TD

@@ -65,7 +65,8 @@ public:
     return {.grid = {std::numeric_limits<int32_t>::max(), 65535, 65535},
             .block = {1024, 1024, 64},
             .subgroupSize = 32,
-            .hasRecursion = true};
+            .hasRecursion = true,
+            .hasPlainAddresses = true};
   }
 
   /// The driver compiles PTX for any later chip, except PTX for "sm_90a" and

@@ -212,7 +212,8 @@ public:
     return {.grid = {UINT32_MAX / kMaxGroupItems, 65535, 65535},
             .block = {kMaxGroupItems, kMaxGroupItems, kMaxGroupItems},
             .subgroupSize = chip ? chip->wavefrontSize : 0,
-            .hasRecursion = true};
+            .hasRecursion = true,
+            .hasPlainAddresses = true};
   }
 
   bool canLink(StringRef contents) const override {

@@ -157,17 +157,17 @@ static void claimAndWrite(Emitter &b, Value record, ValueRange words) {
 
 /// Gives the kernel's `FailureIndex` its memory. Null if it has none.
 static Value takeIndexCell(gpu::GPUFuncOp kernel) {
-  for (Operation &op : kernel.front()) {
-    if (!FailureIndex::isPlaceholder(&op))
-      continue;
-    Emitter b(&op);
-    Value cell = memref::AllocaOp::create(
-        b, cast<MemRefType>(op.getResult(0).getType()));
-    op.replaceAllUsesWith(ValueRange(cell));
-    op.erase();
-    return cell;
-  }
-  return {};
+  Value cell;
+  kernel.walk([&](Operation *op) {
+    if (!FailureIndex::isPlaceholder(op))
+      return;
+    Emitter b(op->getLoc(), &kernel.front(), kernel.front().begin());
+    cell = memref::AllocaOp::create(
+        b, cast<MemRefType>(op->getResult(0).getType()));
+    op->replaceAllUsesWith(ValueRange(cell));
+    op->erase();
+  });
+  return cell;
 }
 
 FailureOr<SmallVector<Attribute>>

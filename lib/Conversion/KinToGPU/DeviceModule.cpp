@@ -25,7 +25,9 @@ void kin::eraseHostMarks(Operation *root) {
     for (StringRef mark :
          {KinDialect::kHardwareAttrName, KinDialect::kLiteralAttrName,
           KinDialect::kResolvedAttrName, KinDialect::kCheckedAttrName,
-          KinDialect::kSourceAttrName, KinDialect::kMovesAttrName})
+          KinDialect::kSourceAttrName, KinDialect::kMovesAttrName,
+          KinDialect::kGuardAttrName, KinDialect::kVendorAttrName,
+          KinDialect::kStaysAttrName})
       op->removeDiscardableAttr(mark);
   });
 }

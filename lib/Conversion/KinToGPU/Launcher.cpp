@@ -4,6 +4,7 @@
 
 #include "Analysis/MayFail.h"
 #include "Codegen/Callee.h"
+#include "Codegen/Captures.h"
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
@@ -55,6 +56,17 @@ int64_t Launcher::getGroupItems() const {
   return std::min(kGroupItems, limits.block[0]);
 }
 
+bool kin::isPlainCombiner(Block &combiner) {
+  Operation &first = combiner.front();
+  return llvm::hasNItems(combiner, 2) &&
+         first.hasTrait<OpTrait::IsCommutative>() &&
+         first.getNumResults() == 1 && isPure(&first) &&
+         first.getResult(0) == combiner.getTerminator()->getOperand(0) &&
+         std::ranges::is_permutation(Values(first.getOperands()),
+                                     Values(combiner.getArguments())) &&
+         !isa<arith::CmpIOp, arith::CmpFOp>(first);
+}
+
 /// Such as "map_arith_addf".
 static std::string nameKernel(Operation *site, Attribute callee) {
   auto op = dyn_cast<OpNameAttr>(callee);
@@ -68,8 +80,52 @@ static std::string nameKernel(Operation *site, Attribute callee) {
 
 void Launcher::launch(Emitter &b, Value groups, int64_t items,
                       ValueRange arguments, Body body) {
+  Value local = b.index(items);
+  launch(b, b.mul(groups, local), local, arguments, body);
+}
+
+void Launcher::launch(Emitter &b, ValueRange range, ValueRange arguments,
+                      Body body) {
+  launch(b, range, {}, arguments, body);
+}
+
+Value Launcher::reduce(Emitter &b, Value array, Value init, Block &combiner) {
+  Operation &first = combiner.front();
+  Attribute name =
+      OpNameAttr::get(b.getContext(), first.getName().getStringRef());
+  if (!isPlainCombiner(combiner)) {
+    auto function = func::FuncOp::create(
+        b.getLoc(), nameKernel(site, callee) + "_combine",
+        b.getFunctionType(combiner.getArgumentTypes(), init.getType()));
+    function.setPrivate();
+    markLowered(function, node);
+    name = FlatSymbolRefAttr::get(symbols.insert(function));
+    Block *entry = function.addEntryBlock();
+    Emitter inner(b.getLoc(), entry, entry->end());
+    IRMapping mapping;
+    for (Value constant : getCapturedValues(*combiner.getParent()))
+      inner.clone(*constant.getDefiningOp(), mapping);
+    func::ReturnOp::create(
+        inner, inner.cloneBlock(combiner, entry->getArguments(), mapping));
+  }
+  auto op = ReduceOp::create(b, init.getType(), name, array, init,
+                             HardwareAttr::get(b.getContext(), node.getName()),
+                             nullptr);
+  // It stands for the result, which the launches replace.
+  auto result =
+      UnrealizedConversionCastOp::create(b, op.getType(), op.getResult());
+  Launcher own(op, node, symbols, generated);
+  launchReduce(op, own);
+  Value total = result.getOperand(0);
+  result.erase();
+  return total;
+}
+
+void Launcher::launch(Emitter &b, ValueRange range, ValueRange local,
+                      ValueRange arguments, Body body) {
   MLIRContext *context = b.getContext();
-  SmallVector<Type> types = {ItemType::get(context, 1, /*grouped=*/true)};
+  SmallVector<Type> types = {
+      ItemType::get(context, range.size(), /*grouped=*/!local.empty())};
   llvm::append_range(types, llvm::map_range(arguments.getTypes(), eraseDevice));
   FunctionType type = b.getFunctionType(types, {});
   auto hardware = HardwareAttr::get(context, node.getName());
@@ -92,7 +148,6 @@ void Launcher::launch(Emitter &b, Value groups, int64_t items,
     body(inner, entry->getArgument(0), entry->getArguments().drop_front());
     func::ReturnOp::create(inner);
   }
-  Value local = b.index(items), range = b.mul(groups, local);
   LaunchOp::create(b, FlatSymbolRefAttr::get(kernel), range, local, arguments,
                    hardware);
 }

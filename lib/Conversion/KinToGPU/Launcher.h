@@ -21,7 +21,7 @@ using GeneratedKernels = DenseMap<Attribute, func::FuncOp>;
 /// Makes and launches the kernels of one site.
 class Launcher {
 public:
-  /// Builds a kernel from its `!kin.nd_item<1>` and its arguments.
+  /// Builds a kernel from its work item and its arguments.
   using Body = function_ref<void(Emitter &, Value item, ValueRange)>;
 
   Launcher(Operation *site, const HardwareNode &node, SymbolTable &symbols,
@@ -40,6 +40,13 @@ public:
   void launch(Emitter &b, Value groups, int64_t items, ValueRange arguments,
               Body body);
 
+  /// The same with an item, and no group, for each position of `range`.
+  void launch(Emitter &b, ValueRange range, ValueRange arguments, Body body);
+
+  /// Combines `init` and the elements of a device's `array`, in order, as the
+  /// block `combiner` of an `scf.reduce` does. This waits for the device.
+  Value reduce(Emitter &b, Value array, Value init, Block &combiner);
+
   /// A new, dense array on the site's device.
   Value allocate(Emitter &b, ArrayRef<int64_t> shape, Type element,
                  ValueRange dynamicSizes = {}) const;
@@ -47,6 +54,9 @@ public:
   Value fetch(Emitter &b, Value cell) const;
 
 private:
+  void launch(Emitter &b, ValueRange range, ValueRange local,
+              ValueRange arguments, Body body);
+
   Operation *site;
   const HardwareNode &node;
   SymbolTable &symbols;
@@ -56,6 +66,9 @@ private:
   SetVector<func::FuncOp> callees;
   bool calleeMayFail = false;
 };
+
+/// Whether the block `combiner` of an `scf.reduce` is one commutative op.
+bool isPlainCombiner(Block &combiner);
 
 /// Frees an array from `Launcher::allocate`, once the device is done with it.
 void deallocate(Emitter &b, Value array);
@@ -68,8 +81,8 @@ void launchReduce(ReduceOp op, Launcher &launcher);
 /// Emits an error if a result cannot be brought back.
 LogicalResult launchCall(func::CallOp op, Launcher &launcher);
 
-/// If the callee is one parallel loop, launches it in front of `op`, with a
-/// work item for each iteration. Otherwise returns false.
+/// If the callee is one parallel loop, launches it in front of `op`, replaces
+/// the results, and returns true.
 bool launchLoop(func::CallOp op, Launcher &launcher);
 
 } // namespace mlir::kin

@@ -50,7 +50,8 @@ SmallVector<Operation *> ModuleOutliner::findSites() {
   for (Operation &top : module)
     if (isa<FunctionOpInterface, SpecializeOp>(top) && !isDeviceFunction(&top))
       top.walk([&](Operation *op) {
-        if (!isa<Ops...>(op) || !getGPU(op, symbols, hardware))
+        if (!isa<Ops...>(op) || isLibraryCall(op) ||
+            !getGPU(op, symbols, hardware))
           return;
         sites.push_back(op);
         if (op != &top)

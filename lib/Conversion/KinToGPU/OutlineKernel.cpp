@@ -157,6 +157,8 @@ static void replaceLaunch(LaunchOp launch, gpu::GPUFuncOp kernel,
         operands.append(record);
         auto start = gpu::LaunchFuncOp::create(b, kernel, groups, block,
                                                dynamicBytes, operands);
+        if (Attribute name = launch->getAttr(KinDialect::kStepAttrName))
+          start->setAttr(KinDialect::kStepAttrName, name);
         if (device.getOrdinal() != 0)
           start->setAttr(KinDialect::kDeviceAttrName, device);
       });

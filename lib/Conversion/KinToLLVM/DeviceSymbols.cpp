@@ -30,16 +30,14 @@ LogicalResult DeviceSymbols::verifyDrivers(Operation *op) const {
                 ->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
       names.push_back(name);
   for (HardwareAttr name : names)
-    if (!lookupGPUBackend(op->getContext(), hardware.lookup(name)))
+    if (getDriver(name).empty())
       return emitCannotLower(op)
              << " for " << name.getName() << ", which has no driver";
   return success();
 }
 
 StringRef DeviceSymbols::getDriver(HardwareAttr node) const {
-  const GPUBackend *backend =
-      lookupGPUBackend(node.getContext(), hardware.lookup(node));
-  return backend ? backend->getDriver() : StringRef();
+  return lookupDriver(node.getContext(), hardware.lookup(node));
 }
 
 Value DeviceSymbols::getDevice(Emitter &b, DeviceAttr device) {

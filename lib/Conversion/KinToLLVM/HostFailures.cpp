@@ -31,8 +31,9 @@ static constexpr StringLiteral kUpstreamFree = "_mlir_memref_to_llvm_free";
 
 /// The runtime's functions that may return with the status set.
 static constexpr StringLiteral kFailingRuntimeFunctions[] = {
-    "kin_device_alloc",  "kin_device_copy",   "kin_device_free",
-    "kin_device_launch", "kin_device_record", "kin_map_begin",
+    "kin_device_alloc",  "kin_device_begin_call", "kin_device_constant",
+    "kin_device_wait",   "kin_device_copy",       "kin_device_free",
+    "kin_device_launch", "kin_device_record",     "kin_map_begin",
     "kin_parallel_for"};
 
 namespace {

@@ -47,11 +47,7 @@ struct InsertTimersPass : kin::impl::InsertTimersPassBase<InsertTimersPass> {
         if (name.empty())
           return WalkResult::advance();
         Emitter b(op);
-        Value start = symbols.call(b, "kin_start_step", b.getI64Type(), {})[0];
-        b.setInsertionPointAfter(op);
-        symbols.call(
-            b, "kin_end_step", {},
-            {symbols.getLocation(b), symbols.getString(b, name), start});
+        symbols.time(b, name, [&] { b.setInsertionPointAfter(op); });
         return WalkResult::skip();
       });
     }

@@ -23,8 +23,9 @@ namespace {
 /// Each method replaces one op with a call of Runtime/Devices/Device.h.
 class DeviceCallLowering {
 public:
-  DeviceCallLowering(ModuleOp module, const ModuleHardware &hardware)
-      : runtime(module), symbols(runtime, hardware) {}
+  DeviceCallLowering(ModuleOp module, const ModuleHardware &hardware,
+                     bool profile)
+      : runtime(module), symbols(runtime, hardware), profile(profile) {}
 
   LogicalResult lower(Operation *op);
 
@@ -34,12 +35,19 @@ private:
   LogicalResult lower(Emitter &b, gpu::MemcpyOp op);
   LogicalResult lower(Emitter &b, gpu::LaunchFuncOp op);
   LogicalResult lower(Emitter &b, FailureRecordOp op);
+  LogicalResult lower(Emitter &b, UploadOnceOp op);
+  LogicalResult lower(Emitter &b, func::CallOp op);
+  void emitStep(Emitter &b, DeviceAttr device, const Twine &name,
+                function_ref<void()> build);
   LogicalResult verifyResidency(gpu::LaunchFuncOp op, HardwareAttr code,
                                 DeviceAttr device) const;
   Value getView(Emitter &b, Value array);
 
   RuntimeSymbols runtime;
   DeviceSymbols symbols;
+  bool profile;
+  /// Where each constant that is uploaded once is kept.
+  DenseMap<std::pair<Attribute, Attribute>, LLVM::GlobalOp> slots;
 };
 } // namespace
 
@@ -82,6 +90,54 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::DeallocOp op) {
   return success();
 }
 
+/// Work on a device is only queued, so a profile must wait for it.
+void DeviceCallLowering::emitStep(Emitter &b, DeviceAttr device,
+                                  const Twine &name,
+                                  function_ref<void()> build) {
+  if (!profile)
+    return build();
+  runtime.time(b, (name + device.getHardware().getName()).str(), [&] {
+    build();
+    runtime.call(b, "kin_device_wait", {},
+                 {symbols.getDevice(b, device), runtime.getLocation(b)});
+  });
+}
+
+LogicalResult DeviceCallLowering::lower(Emitter &b, UploadOnceOp op) {
+  MemRefType type = op.getType();
+  DeviceAttr device = getDevice(type);
+  LLVM::GlobalOp &global = slots[{op.getKeyAttr(), device}];
+  if (!global)
+    global = runtime.getTable().lookup<LLVM::GlobalOp>(
+        runtime.addSlot(b).getDefiningOp<LLVM::AddressOfOp>().getGlobalName());
+  Values sizes = b.sizes(op.getSource());
+  Value address = runtime.call(
+      b, "kin_device_constant", getPointerType(b),
+      {runtime.getModuleMemory(b), LLVM::AddressOfOp::create(b, global),
+       symbols.getDevice(b, device), getFirstElementAddress(b, op.getSource()),
+       b.mul(b.toI64(b.product(sizes)), getElementSize(b, op.getSource())),
+       runtime.getLocation(b)})[0];
+  op.replaceAllUsesWith(viewAsMemRef(b, address, type, sizes));
+  return success();
+}
+
+/// A call of a device's library becomes a plain one.
+LogicalResult DeviceCallLowering::lower(Emitter &b, func::CallOp op) {
+  auto device = DeviceAttr::get(
+      b.getContext(),
+      op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName), 0);
+  for (Value operand : op.getOperands())
+    if (DeviceAttr own = getOperandDevice(operand))
+      device = own;
+  emitStep(b, device, "call of @" + op.getCallee() + " on ", [&] {
+    runtime.call(b, "kin_device_begin_call", {},
+                 {symbols.getDevice(b, device), runtime.getLocation(b)});
+    op.replaceAllUsesWith(func::CallOp::create(
+        b, op.getCalleeAttr(), op.getResultTypes(), op.getOperands()));
+  });
+  return success();
+}
+
 /// A `kin_device_view`.
 Value DeviceCallLowering::getView(Emitter &b, Value array) {
   return storeOnStack(b, {symbols.getDevice(b, getDevice(array.getType())),
@@ -91,11 +147,16 @@ Value DeviceCallLowering::getView(Emitter &b, Value array) {
 
 LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::MemcpyOp op) {
   Values sizes = b.sizes(op.getDst());
-  runtime.call(b, "kin_device_copy", {},
-               {getView(b, op.getDst()), getView(b, op.getSrc()),
-                b.integer(b.getI64Type(), std::ssize(sizes)),
-                storeOnStack(b, sizes), getElementSize(b, op.getDst()),
-                runtime.getLocation(b)});
+  DeviceAttr to = getDevice(op.getDst().getType());
+  emitStep(b, to ? to : getDevice(op.getSrc().getType()),
+           to ? "copy to " : "copy from ", [&] {
+             runtime.call(b, "kin_device_copy", {},
+                          {getView(b, op.getDst()), getView(b, op.getSrc()),
+                           b.integer(b.getI64Type(), std::ssize(sizes)),
+                           storeOnStack(b, sizes),
+                           getElementSize(b, op.getDst()),
+                           runtime.getLocation(b)});
+           });
   return success();
 }
 
@@ -185,11 +246,18 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::LaunchFuncOp op) {
   for (Value &field : grid)
     field = b.toI64(field);
 
-  runtime.call(b, "kin_device_launch", {},
-               {symbols.getDevice(b, device),
-                symbols.getKernel(b, binary, op.getKernelName(), sizes),
-                storeOnStack(b, grid), storeOnStack(b, slots),
-                runtime.getLocation(b)});
+  auto step = op->getAttrOfType<StringAttr>(KinDialect::kStepAttrName);
+  emitStep(
+      b, device,
+      (step ? step.getValue() : "launch of @" + op.getKernelName().getValue()) +
+          " on ",
+      [&] {
+        runtime.call(b, "kin_device_launch", {},
+                     {symbols.getDevice(b, device),
+                      symbols.getKernel(b, binary, op.getKernelName(), sizes),
+                      storeOnStack(b, grid), storeOnStack(b, slots),
+                      runtime.getLocation(b)});
+      });
   return success();
 }
 
@@ -208,7 +276,8 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, FailureRecordOp op) {
 
 static bool isDeviceCall(Operation *op) {
   return isa<gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp, gpu::LaunchOp,
-             gpu::LaunchFuncOp, FailureRecordOp>(op);
+             gpu::LaunchFuncOp, FailureRecordOp, UploadOnceOp>(op) ||
+         isLibraryCall(op);
 }
 
 /// Why this device call has no lowering, or empty if it has one.
@@ -222,7 +291,8 @@ static StringRef explainObstacle(Operation *op) {
       (async &&
        (async.getAsyncToken() || !async.getAsyncDependencies().empty())))
     return "work on a device runs in order, and takes no token or stream";
-  if (!launch && llvm::none_of(op->getOperandTypes(), getDevice) &&
+  if (!launch && !isLibraryCall(op) &&
+      llvm::none_of(op->getOperandTypes(), getDevice) &&
       llvm::none_of(op->getResultTypes(), getDevice))
     return "an array on a device needs a memory space that names it, such as "
            "#kin.device<spirv>";
@@ -238,7 +308,7 @@ LogicalResult DeviceCallLowering::lower(Operation *op) {
   LogicalResult result =
       llvm::TypeSwitch<Operation *, LogicalResult>(op)
           .Case<gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp, gpu::LaunchFuncOp,
-                FailureRecordOp>(
+                FailureRecordOp, UploadOnceOp, func::CallOp>(
               [&](auto call) { return this->lower(b, call); })
           .DefaultUnreachable("not a device call");
   if (succeeded(result))
@@ -249,6 +319,8 @@ LogicalResult DeviceCallLowering::lower(Operation *op) {
 namespace {
 struct LowerDeviceCallsPass
     : kin::impl::LowerDeviceCallsPassBase<LowerDeviceCallsPass> {
+  using Base::Base;
+
   LogicalResult runOnModule(ModuleOp module,
                             const ModuleHardware &hardware) override {
     SmallVector<Operation *> calls;
@@ -258,7 +330,7 @@ struct LowerDeviceCallsPass
           calls.push_back(op);
       });
     if (!calls.empty()) {
-      DeviceCallLowering lowering(module, hardware);
+      DeviceCallLowering lowering(module, hardware, profile);
       for (Operation *op : calls)
         if (failed(lowering.lower(op)))
           return failure();

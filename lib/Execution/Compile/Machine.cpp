@@ -3,6 +3,7 @@
 #include "kin/Execution/Machine.h"
 
 #include "Codegen/ABI/DeviceMetadata.h"
+#include "Codegen/HostCode.h"
 #include "Dispatch/Sites.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringSet.h"
@@ -134,7 +135,7 @@ static const HardwareNode *bindFamily(ModuleOp module, const HardwareTree &tree,
   if (!backend || !family.getChip().empty())
     return &family;
 
-  std::string driver = backend->getDriver().str();
+  std::string driver = lookupDriver(module.getContext(), family).str();
   SmallVector<kin_device_info, 2> devices;
   for (int64_t ordinal : ordinals) {
     kin_device_id id{driver.c_str(), ordinal};
@@ -206,18 +207,19 @@ LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
 
 static MachineDevice describe(const HardwareTree &tree,
                               const HardwareNode &family,
-                              const Backend &backend, int64_t ordinal,
+                              const Backend *backend, int64_t ordinal,
                               const kin_device_info &info) {
   SmallVector<const HardwareNode *> chips = getChips(tree, family);
-  MachineDevice device = {
-      &family,
-      ordinal,
-      info.chip[0] == '\0' ? &family : findDeepest(chips, backend, info),
-      info.name,
-      info.memory_bytes,
-      info.max_group_items,
-      info.max_group_bytes,
-      {}};
+  MachineDevice device = {&family,
+                          ordinal,
+                          info.chip[0] == '\0' || !backend
+                              ? &family
+                              : findDeepest(chips, *backend, info),
+                          info.name,
+                          info.memory_bytes,
+                          info.max_group_items,
+                          info.max_group_bytes,
+                          {}};
   for (auto [capability, bit] : kDeviceCapabilities)
     if (!(info.capabilities & bit))
       device.lacks.push_back(capability);
@@ -228,17 +230,17 @@ std::vector<MachineDevice>
 kin::findDevices(MLIRContext *context, const HardwareTree &tree, bool explain) {
   std::vector<MachineDevice> devices;
   for (const HardwareNode *family : tree.getNodes()) {
-    const GPUBackend *backend = lookupGPUBackend(context, *family);
-    if (!backend || family->getParent()->getBackend() == family->getBackend())
+    std::string driver = lookupDriver(context, *family).str();
+    if (driver.empty() || &getDeviceNode(context, *family) != family)
       continue;
-    std::string driver = backend->getDriver().str();
     kin_error error = {};
     for (int64_t ordinal :
          llvm::seq(kin_device_count(driver.c_str(), &error))) {
       kin_device_id id{driver.c_str(), ordinal};
       if (kin_device_info info;
           kin_device_describe(&id, &info, &error) == KIN_OK)
-        devices.push_back(describe(tree, *family, *backend, ordinal, info));
+        devices.push_back(describe(
+            tree, *family, lookupBackend(context, *family), ordinal, info));
     }
     if (explain && error.code != KIN_OK)
       emitRemark(UnknownLoc::get(context))
@@ -261,9 +263,12 @@ void kin::printDevices(ModuleOp module, const ModuleHardware &hardware,
        << device.name << " (";
     if (device.hardware && device.hardware != device.family)
       os << device.hardware->getName() << ", ";
-    os << llvm::formatv("{0} MiB, groups of up to {1} items and {2} KiB",
-                        device.memoryBytes >> 20, device.maxGroupItems,
-                        device.maxGroupBytes >> 10);
+    if (device.family->getBackend().empty())
+      os << "no back end";
+    else
+      os << llvm::formatv("{0} MiB, groups of up to {1} items and {2} KiB",
+                          device.memoryBytes >> 20, device.maxGroupItems,
+                          device.maxGroupBytes >> 10);
     for (Capability capability : device.lacks)
       os << ", no " << getCapabilityName(capability);
     os << ")\n";

@@ -101,12 +101,10 @@ getExportType(Type written, const ModuleHardware &hardware) {
                      "64 bits, index, f16, bf16, f32, f64, complex f32 or f64, "
                      "and memrefs and dense tensors of those; change it, or "
                      "make the function private");
-  const GPUBackend *backend =
-      device ? lookupGPUBackend(type.getContext(),
-                                hardware.lookup(device.getHardware()))
-             : nullptr;
   return ExportType{type, written, scalar->tag, scalar->name,
-                    backend ? backend->getDriver() : ""};
+                    device ? lookupDriver(type.getContext(),
+                                          hardware.lookup(device.getHardware()))
+                           : ""};
 }
 
 FailureOr<Export> kin::describeExport(func::FuncOp function,

@@ -11,6 +11,11 @@ static thread_local Profile *current = nullptr;
 Profile::Profile() { current = this; }
 Profile::~Profile() { current = nullptr; }
 
+void Profile::clear() {
+  steps.clear();
+  before = kin_device_get_traffic();
+}
+
 int64_t Profile::startStep() {
   return std::chrono::nanoseconds(
              std::chrono::steady_clock::now().time_since_epoch())
@@ -53,4 +58,19 @@ void Profile::print(llvm::raw_ostream &os, std::chrono::duration<double> total,
   }
   printTime(std::max(rest, 0.0));
   os << "         outside any step\n";
+
+  kin_device_traffic now = kin_device_get_traffic();
+  auto getMean = [&](int64_t count, int64_t earlier) {
+    return llvm::divideCeilSigned(count - earlier, runs);
+  };
+  if (now.launches == 0 && now.copies[KIN_TO_DEVICE] == 0)
+    return;
+  os << "launches: " << getMean(now.launches, before.launches) << '\n';
+  for (auto [direction, name] :
+       {std::pair(KIN_TO_DEVICE, "to"), std::pair(KIN_TO_HOST, "from"),
+        std::pair(KIN_WITHIN_DEVICE, "within")})
+    os << llvm::formatv(
+        "copied {0} devices: {1} bytes in {2} copies\n", name,
+        getMean(now.bytes[direction], before.bytes[direction]),
+        getMean(now.copies[direction], before.copies[direction]));
 }

@@ -3,7 +3,7 @@
 #ifndef KIN_EXECUTION_JIT_PROFILE_H
 #define KIN_EXECUTION_JIT_PROFILE_H
 
-#include "kin-c/Error.h"
+#include "Runtime/Devices/Device.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -20,7 +20,7 @@ public:
   Profile &operator=(const Profile &) = delete;
   ~Profile();
 
-  void clear() { steps.clear(); }
+  void clear();
 
   /// Lists the steps, the slowest first, for `runs` that took `total` in all.
   void print(llvm::raw_ostream &os, std::chrono::duration<double> total,
@@ -37,6 +37,8 @@ private:
   };
 
   llvm::MapVector<std::pair<const kin_location *, const char *>, Times> steps;
+  /// What the devices had been asked for when it was last cleared.
+  kin_device_traffic before = kin_device_get_traffic();
 };
 
 } // namespace mlir::kin

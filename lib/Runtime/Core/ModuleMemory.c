@@ -47,6 +47,7 @@ typedef struct constant_header {
   void *block;
   _Atomic(void *) *slot;
   struct constant_header *next;
+  void (*release)(void *constant);
 } constant_header;
 
 enum { NUM_SLOTS = KIN_MODULE_MEMORY_WORDS - 2, PAGE_BYTES = 4096 };
@@ -215,19 +216,27 @@ KIN_EXPORT void *kin_alloc_constant(size_t bytes) {
   return elements;
 }
 
-KIN_EXPORT void *kin_keep_constant(kin_module_memory *module, void *slot,
-                                   void *constant) {
+void *kinrt_keep_constant(kin_module_memory *module, void *slot, void *constant,
+                          void (*release)(void *)) {
   constant_header *header = (constant_header *)constant - 1;
   void *earlier = NULL;
   if (!atomic_compare_exchange_strong((_Atomic(void *) *)slot, &earlier,
                                       constant)) {
+    if (release)
+      release(constant);
     kin_free(header->block);
     return earlier;
   }
   kin_claim(header->block);
   header->slot = slot;
+  header->release = release;
   header->next = atomic_exchange(&((module_state *)module)->constants, header);
   return constant;
+}
+
+KIN_EXPORT void *kin_keep_constant(kin_module_memory *module, void *slot,
+                                   void *constant) {
+  return kinrt_keep_constant(module, slot, constant, NULL);
 }
 
 KIN_EXPORT void kin_release_module_memory(kin_module_memory *module) {
@@ -242,6 +251,8 @@ KIN_EXPORT void kin_release_module_memory(kin_module_memory *module) {
   while (header) {
     constant_header *next = header->next;
     atomic_store(header->slot, NULL);
+    if (header->release)
+      header->release(header + 1);
     free(header->block);
     header = next;
   }

@@ -35,6 +35,10 @@ void *kin_alloc_constant(size_t bytes);
 /// is another thread's copy if that came first.
 void *kin_keep_constant(kin_module_memory *module, void *slot, void *constant);
 
+/// The same for one that holds more, which `release` frees before it.
+void *kinrt_keep_constant(kin_module_memory *module, void *slot, void *constant,
+                          void (*release)(void *constant));
+
 /// Frees all that `module` holds, unless a call is still using it.
 void kin_release_module_memory(kin_module_memory *module);
 

@@ -12,38 +12,26 @@
 #ifndef KIN_RUNTIME_DEVICES_DEVICE_H
 #define KIN_RUNTIME_DEVICES_DEVICE_H
 
+#include "Runtime/Core/ModuleMemory.h"
+#include "kin-c/Driver.h"
 #include "kin-c/Runtime.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/// The bits of `needs` and `capabilities`.
-enum { KIN_DEVICE_F16 = 1, KIN_DEVICE_F64 = 2, KIN_DEVICE_ATOMICS64 = 4 };
-
-/// Every block starts at a multiple of this.
-enum { KIN_DEVICE_ALIGNMENT = 128 };
-
 /// Names a device.
 typedef struct kin_device_id {
-  /// Such as "opencl".
+  /// One of Kin's own, such as "opencl", or else a shared library.
   const char *driver;
   int64_t ordinal;
 } kin_device_id;
 
-typedef struct kin_device_info {
-  char name[128];
-  /// Such as "sm_86" or "gfx90a". Empty if code is not built for one chip.
-  char chip[32];
-  uint32_t capabilities;
-  int64_t memory_bytes;
-  int64_t max_group_items;
-  /// In the order x, y, z.
-  int64_t max_group_size[3];
-  int64_t max_group_bytes;
-} kin_device_info;
+/// A copy of `id` that lives as long as the process; null if it names no
+/// device.
+const kin_device_id *kinrt_keep_device_id(const kin_device_id *id);
 
-/// The name of driver number `index`, or null after the last.
+/// The name of Kin's own driver number `index`, or null after the last.
 const char *kin_driver_name(int32_t index);
 
 /// Loads a driver and counts its devices. Returns 0, and says why in `error`,
@@ -67,6 +55,12 @@ void *kin_device_alloc(const kin_device_id *device, int64_t bytes,
 void kin_device_free(const kin_device_id *device, void *block,
                      const kin_location *location);
 
+/// The device's copy of `bytes` that are the same in every call. The first call
+/// makes it and keeps it in `slot`, until `module` is released.
+void *kin_device_constant(kin_module_memory *module, void *slot,
+                          const kin_device_id *device, const void *data,
+                          int64_t bytes, const kin_location *location);
+
 /// One side of a copy.
 typedef struct kin_device_view {
   /// Null for the host.
@@ -87,46 +81,30 @@ void kin_device_copy(const kin_device_view *to, const kin_device_view *from,
 // Kernels
 //===----------------------------------------------------------------------===//
 
-/// A `gpu.binary`. Each device builds it once, however many copies there are.
-typedef struct kin_program {
-  /// It is followed by a zero, which `size` does not count.
-  const void *image;
-  int64_t size;
-  uint64_t digest[2];
-  /// The hardware that it was compiled for.
-  const char *hardware;
-  int64_t needs;
-} kin_program;
-
-/// In `parameter_sizes`, marks a device address.
-enum { KIN_PARAMETER_ADDRESS = 0 };
-
-typedef struct kin_kernel {
-  const kin_program *program;
-  const char *name;
-  /// The bytes of each parameter, at most 8, or `KIN_PARAMETER_ADDRESS`. They
-  /// follow upstream's convention, in which a memref is two addresses, an
-  /// offset, sizes and strides.
-  const uint8_t *parameter_sizes;
-  int64_t num_parameters;
-  /// Those of a work item's private arrays, or 0 if they are left to the
-  /// driver.
-  int64_t private_bytes;
-} kin_kernel;
-
-/// The shape of a launch, in the order x, y, z.
-typedef struct kin_grid {
-  int64_t groups[3];
-  int64_t group_size[3];
-  /// The size of `gpu.dynamic_shared_memory`.
-  int64_t group_bytes;
-} kin_grid;
-
 /// Starts a kernel, unless its grid is empty. Each argument is in the low bytes
 /// of its slot.
 void kin_device_launch(const kin_device_id *device, const kin_kernel *kernel,
                        const kin_grid *grid, const uint64_t *arguments,
                        const kin_location *location);
+
+/// Says that a library is about to be given work for the device, which the end
+/// of the call must wait for.
+void kin_device_begin_call(const kin_device_id *device,
+                           const kin_location *location);
+
+/// Waits for all the work of a device, and reports a check that has failed.
+void kin_device_wait(const kin_device_id *device, const kin_location *location);
+
+/// What this process has asked of all its devices.
+typedef struct kin_device_traffic {
+  /// Calls of libraries count too.
+  int64_t launches;
+  /// The copies of arrays, and their bytes, by `kin_direction`.
+  int64_t copies[3];
+  int64_t bytes[3];
+} kin_device_traffic;
+
+kin_device_traffic kin_device_get_traffic(void);
 
 //===----------------------------------------------------------------------===//
 // Failed checks

@@ -82,7 +82,7 @@ static span get_span(const plan *copy, int side) {
 
 /// Copies each run, through `device` or else on the host.
 static bool copy_runs(const plan *copy, kinrt_device *device,
-                      kinrt_direction direction, kin_error *error) {
+                      kin_direction direction, kin_error *error) {
   int64_t position[MAX_DIMENSIONS] = {0};
   char *to = copy->first[TO], *from = copy->first[FROM];
   while (true) {
@@ -113,10 +113,10 @@ static bool has_few_runs(const plan *copy, int side) {
 static char *allocate_stage(int64_t bytes, kin_error *error) {
   char *stage = malloc(bytes);
   if (!stage)
-    kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
-                      "out of memory: cannot allocate %" PRId64
-                      " bytes on the host to copy a strided array",
-                      bytes);
+    kin_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                    "out of memory: cannot allocate %" PRId64
+                    " bytes on the host to copy a strided array",
+                    bytes);
   return stage;
 }
 
@@ -135,8 +135,8 @@ static bool fills_span(const plan *copy) {
 static bool transfer(plan copy, int side, kinrt_device *device,
                      kin_error *error) {
   if (has_few_runs(&copy, side))
-    return copy_runs(&copy, device,
-                     side == TO ? KINRT_TO_DEVICE : KINRT_TO_HOST, error);
+    return copy_runs(&copy, device, side == TO ? KIN_TO_DEVICE : KIN_TO_HOST,
+                     error);
   span reached = get_span(&copy, side);
   char *stage = allocate_stage(reached.bytes, error);
   if (!stage)
@@ -144,13 +144,13 @@ static bool transfer(plan copy, int side, kinrt_device *device,
   char *start = copy.first[side] + reached.low;
   copy.first[side] = stage - reached.low;
   // What lies between a target's runs is read first, so that it is kept.
-  const kinrt_driver *driver = device->driver;
+  const kin_driver *driver = device->driver;
   bool is_copied =
       ((side == TO && fills_span(&copy)) ||
-       driver->copy(device->context, KINRT_TO_HOST, stage, start, reached.bytes,
+       driver->copy(device->context, KIN_TO_HOST, stage, start, reached.bytes,
                     error)) &&
-      copy_runs(&copy, NULL, KINRT_TO_HOST, error) &&
-      (side == FROM || driver->copy(device->context, KINRT_TO_DEVICE, start,
+      copy_runs(&copy, NULL, KIN_TO_HOST, error) &&
+      (side == FROM || driver->copy(device->context, KIN_TO_DEVICE, start,
                                     stage, reached.bytes, error));
   free(stage);
   return is_copied;
@@ -162,6 +162,7 @@ static bool upload(const plan *copy, const kin_device_id *target,
   if (!use)
     return false;
   kinrt_note_work(use, location);
+  kinrt_note_copy(KIN_TO_DEVICE, copy->num_runs * copy->run_bytes);
   bool is_copied = transfer(*copy, TO, use->device, error);
   kinrt_leave_device(use);
   return is_copied;
@@ -173,6 +174,7 @@ static bool download(const plan *copy, const kin_device_id *source,
   kinrt_device_use *use = kinrt_enter_device(source, error);
   if (!use)
     return false;
+  kinrt_note_copy(KIN_TO_HOST, copy->num_runs * copy->run_bytes);
   bool is_copied = kinrt_read_records(use, error) &&
                    transfer(*copy, FROM, use->device, error);
   use->has_work = false;
@@ -212,7 +214,8 @@ static bool copy_between(const plan *copy, const kin_device_id *target,
     if (!use)
       return false;
     kinrt_note_work(use, location);
-    bool is_copied = copy_runs(copy, use->device, KINRT_WITHIN_DEVICE, error);
+    kinrt_note_copy(KIN_WITHIN_DEVICE, copy->num_runs * copy->run_bytes);
+    bool is_copied = copy_runs(copy, use->device, KIN_WITHIN_DEVICE, error);
     kinrt_leave_device(use);
     return is_copied;
   }

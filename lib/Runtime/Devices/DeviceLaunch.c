@@ -9,7 +9,7 @@
 typedef struct found_kernel {
   struct found_kernel *next;
   void *function;
-  kinrt_kernel_limits limits;
+  kin_kernel_limits limits;
   char name[];
 } found_kernel;
 
@@ -32,12 +32,11 @@ static bool check_needs(const kinrt_device *device, const kin_program *program,
     name = property = "f64";
   else if (lacking & KIN_DEVICE_F16)
     name = property = "f16";
-  return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                           "the code for %s needs %s, which the device '%s' "
-                           "lacks; compile for a kin.target with {%s = false} "
-                           "to see where",
-                           program->hardware, name, device->info.name,
-                           property);
+  return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                         "the code for %s needs %s, which the device '%s' "
+                         "lacks; compile for a kin.target with {%s = false} "
+                         "to see where",
+                         program->hardware, name, device->info.name, property);
 }
 
 static kinrt_built_program *get_program(kinrt_device *device,
@@ -50,9 +49,17 @@ static kinrt_built_program *get_program(kinrt_device *device,
   if (known)
     return known;
 
+  const kin_driver *driver = device->driver;
+  if (!driver->describe || !driver->build || !driver->find || !driver->launch) {
+    kin_driver_fail(error, KIN_ERROR_DEVICE,
+                    "the %s driver cannot run kernels for %s: that needs "
+                    "'describe', 'build', 'find' and 'launch' in its table",
+                    driver->name, program->hardware);
+    return NULL;
+  }
   void *built = NULL;
   if (!check_needs(device, program, error) ||
-      !device->driver->build(device->context, program, &built, error))
+      !driver->build(device->context, program, &built, error))
     return NULL;
   known = malloc(sizeof *known);
   if (!known) {
@@ -94,7 +101,7 @@ get_kernel(kinrt_device *device, const kin_kernel *kernel, kin_error *error) {
 }
 
 static bool check_grid(const kin_device_info *info,
-                       const kinrt_kernel_limits *limits, const kin_grid *grid,
+                       const kin_kernel_limits *limits, const kin_grid *grid,
                        kin_error *error) {
   int64_t items = 1;
   for (int axis = 0; axis < 3; ++axis) {
@@ -102,7 +109,7 @@ static bool check_grid(const kin_device_info *info,
     if (grid->groups[axis] < 0 || grid->group_size[axis] < 0 ||
         __builtin_mul_overflow(grid->groups[axis], grid->group_size[axis],
                                &range))
-      return kinrt_driver_fail(
+      return kin_driver_fail(
           error, KIN_ERROR_RANGE,
           "cannot launch %" PRId64 " groups of %" PRId64 " work items along %c",
           grid->groups[axis], grid->group_size[axis], "xyz"[axis]);
@@ -111,7 +118,7 @@ static bool check_grid(const kin_device_info *info,
   }
   int64_t most = kinrt_min(info->max_group_items, limits->max_group_items);
   if (items > most)
-    return kinrt_driver_fail(
+    return kin_driver_fail(
         error, KIN_ERROR_DEVICE,
         "a group of %" PRId64 " work items is too large for the device '%s', "
         "which allows %" PRId64 "%s; use a smaller local size",
@@ -119,16 +126,16 @@ static bool check_grid(const kin_device_info *info,
         most < info->max_group_items ? " for this kernel" : "");
   for (int axis = 0; axis < 3; ++axis)
     if (grid->group_size[axis] > info->max_group_size[axis])
-      return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                               "a local size of %" PRId64
-                               " is too large for the device '%s', which "
-                               "allows %" PRId64 " along %c; use a smaller one",
-                               grid->group_size[axis], info->name,
-                               info->max_group_size[axis], "xyz"[axis]);
+      return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                             "a local size of %" PRId64
+                             " is too large for the device '%s', which "
+                             "allows %" PRId64 " along %c; use a smaller one",
+                             grid->group_size[axis], info->name,
+                             info->max_group_size[axis], "xyz"[axis]);
   // The sum is unsigned, so that it cannot overflow.
   uint64_t bytes = (uint64_t)grid->group_bytes + limits->static_group_bytes;
   if (bytes > (uint64_t)info->max_group_bytes)
-    return kinrt_driver_fail(
+    return kin_driver_fail(
         error, KIN_ERROR_DEVICE,
         "%" PRIu64 " bytes of group memory are too much for the device '%s', "
         "which has %" PRId64 "; use smaller arrays",
@@ -155,9 +162,21 @@ KIN_EXPORT void kin_device_launch(const kin_device_id *device,
                  open->driver->launch(open->context, found->function, kernel,
                                       grid, arguments, &error);
     if (is_started)
-      kinrt_note_work(use, location);
+      kinrt_note_launch(use, location);
     kinrt_leave_device(use);
   }
   if (!is_started)
     kinrt_raise(&error, location);
+}
+
+KIN_EXPORT void kin_device_begin_call(const kin_device_id *device,
+                                      const kin_location *location) {
+  kin_error error;
+  kinrt_device_use *use = kinrt_enter_device(device, &error);
+  if (!use) {
+    kinrt_raise(&error, location);
+    return;
+  }
+  kinrt_note_launch(use, location);
+  kinrt_leave_device(use);
 }

@@ -17,7 +17,7 @@ static uint64_t get_payload(uint64_t word) {
 static bool clear(kinrt_device *device, char *address, kin_error *error) {
   record clean[KINRT_RECORDS_PER_POOL];
   memset(clean, 0xFF, sizeof clean);
-  return device->driver->copy(device->context, KINRT_TO_DEVICE, address, clean,
+  return device->driver->copy(device->context, KIN_TO_DEVICE, address, clean,
                               sizeof clean, error);
 }
 
@@ -51,9 +51,9 @@ static void decode(const record words, const kin_check *checks, int64_t count,
                    kin_error *error) {
   uint64_t number = get_payload(words[0]);
   if (number >= (uint64_t)count) {
-    kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                      "a kernel has overwritten the record of its checks; it "
-                      "may be out of bounds");
+    kin_driver_fail(error, KIN_ERROR_DEVICE,
+                    "a kernel has overwritten the record of its checks; it "
+                    "may be out of bounds");
     return;
   }
   int64_t values[NUM_VALUES];
@@ -83,9 +83,8 @@ bool kinrt_read_records(kinrt_device_use *use, kin_error *error) {
   use->has_work = false;
 
   record records[KINRT_RECORDS_PER_POOL];
-  if (device->driver->copy(device->context, KINRT_TO_HOST, records,
-                           pool->address, count * (int64_t)sizeof(record),
-                           error)) {
+  if (device->driver->copy(device->context, KIN_TO_HOST, records, pool->address,
+                           count * (int64_t)sizeof(record), error)) {
     int64_t first = 0;
     while (first < count && records[first][0] == UINT64_MAX)
       ++first;

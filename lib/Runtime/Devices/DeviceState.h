@@ -40,7 +40,7 @@ typedef struct kinrt_device_use {
 /// It lives as long as the process.
 typedef struct kinrt_device {
   /// These are fixed before the device is published.
-  const kinrt_driver *driver;
+  const kin_driver *driver;
   kin_device_id id;
   kin_device_info info;
   void *context;
@@ -56,6 +56,9 @@ typedef struct kinrt_device {
 
 // A function here that fails returns false or null, and fills `error`.
 
+/// Fills `error` with what stands if a driver fails and does not say why.
+void kinrt_expect_failure(kin_error *error);
+
 /// Opens a device on its first use.
 kinrt_device *kinrt_get_device(const kin_device_id *id, kin_error *error);
 
@@ -68,6 +71,12 @@ static inline void kinrt_leave_device(kinrt_device_use *use) {
 
 /// Notes that work was queued, so that the end of the call waits for it.
 void kinrt_note_work(kinrt_device_use *use, const kin_location *location);
+
+/// The same for a launch, which is counted.
+void kinrt_note_launch(kinrt_device_use *use, const kin_location *location);
+
+/// Counts the copy of an array.
+void kinrt_note_copy(kin_direction direction, int64_t bytes);
 
 /// Waits for the launches of `use` that have records, and fails as the first of
 /// them did.

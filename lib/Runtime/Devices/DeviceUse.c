@@ -15,6 +15,48 @@ void kinrt_note_work(kinrt_device_use *use, const kin_location *location) {
   use->work_location = location ? *location : (kin_location){NULL, 0, 0};
 }
 
+/// They are only read for a report, so nothing is ordered by them.
+static _Atomic int64_t launches, copies[3], copied_bytes[3];
+
+void kinrt_note_launch(kinrt_device_use *use, const kin_location *location) {
+  kinrt_note_work(use, location);
+  atomic_fetch_add_explicit(&launches, 1, memory_order_relaxed);
+}
+
+void kinrt_note_copy(kin_direction direction, int64_t bytes) {
+  atomic_fetch_add_explicit(&copies[direction], 1, memory_order_relaxed);
+  atomic_fetch_add_explicit(&copied_bytes[direction], bytes,
+                            memory_order_relaxed);
+}
+
+KIN_EXPORT kin_device_traffic kin_device_get_traffic(void) {
+  return (kin_device_traffic){
+      launches,
+      {copies[0], copies[1], copies[2]},
+      {copied_bytes[0], copied_bytes[1], copied_bytes[2]}};
+}
+
+/// The caller holds the device's mutex.
+static bool wait_for_work(kinrt_device_use *use, kin_error *error) {
+  kinrt_device *device = use->device;
+  bool is_fine =
+      kinrt_read_records(use, error) &&
+      (!use->has_work || device->driver->wait(device->context, error));
+  use->has_work = false;
+  return is_fine;
+}
+
+KIN_EXPORT void kin_device_wait(const kin_device_id *device,
+                                const kin_location *location) {
+  kin_error error;
+  kinrt_device_use *use = kinrt_enter_device(device, &error);
+  bool is_fine = use && wait_for_work(use, &error);
+  if (use)
+    kinrt_leave_device(use);
+  if (!is_fine)
+    kinrt_raise(&error, location);
+}
+
 //===----------------------------------------------------------------------===//
 // The end of a call
 //===----------------------------------------------------------------------===//
@@ -25,10 +67,9 @@ static void finish(kinrt_resource *resource) {
   kinrt_device_use *use = (kinrt_device_use *)resource;
   kinrt_device *device = use->device;
   kin_error error;
+  kinrt_expect_failure(&error);
   pthread_mutex_lock(&device->mutex);
-  bool is_fine =
-      kinrt_read_records(use, &error) &&
-      (!use->has_work || device->driver->wait(device->context, &error));
+  bool is_fine = wait_for_work(use, &error);
   pthread_mutex_unlock(&device->mutex);
   if (!is_fine &&
       (kinrt_self.status == KIN_OK || error.code != KIN_ERROR_DEVICE))

@@ -116,10 +116,10 @@ bool kinrt_stream_allocate(void *context, int64_t bytes, void **address,
   kinrt_stream *stream = context;
   KINRT_WITH_DEVICE(stream, allocate(stream, (size_t)bytes, address))
   if (status == KINRT_STREAM_OUT_OF_MEMORY)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
-                             "cannot allocate %" PRId64 " bytes: the device is "
-                             "out of memory",
-                             bytes);
+    return kin_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                           "cannot allocate %" PRId64 " bytes: the device is "
+                           "out of memory",
+                           bytes);
   return kinrt_stream_check(stream->api, status, error,
                             "allocate on the device");
 }
@@ -138,9 +138,9 @@ bool kinrt_stream_release(void *context, void *address, kin_error *error) {
                             "free the device's memory");
 }
 
-static int copy(kinrt_stream *stream, kinrt_direction direction, void *to,
+static int copy(kinrt_stream *stream, kin_direction direction, void *to,
                 const void *from, size_t bytes) {
-  bool is_staged = direction == KINRT_TO_DEVICE && stream->staging &&
+  bool is_staged = direction == KIN_TO_DEVICE && stream->staging &&
                    bytes <= MAX_STAGED_BYTES;
   int status = KINRT_STREAM_SUCCESS;
   if (is_staged) {
@@ -153,16 +153,16 @@ static int copy(kinrt_stream *stream, kinrt_direction direction, void *to,
   }
   status = stream->api->copy[direction](to, from, bytes, stream->stream);
   if (status != KINRT_STREAM_SUCCESS || is_staged ||
-      direction == KINRT_WITHIN_DEVICE)
+      direction == KIN_WITHIN_DEVICE)
     return status;
   return synchronize(stream);
 }
 
-bool kinrt_stream_copy(void *context, kinrt_direction direction, void *to,
+bool kinrt_stream_copy(void *context, kin_direction direction, void *to,
                        const void *from, int64_t bytes, kin_error *error) {
-  static const char *const prepositions[] = {[KINRT_TO_DEVICE] = "to",
-                                             [KINRT_TO_HOST] = "from",
-                                             [KINRT_WITHIN_DEVICE] = "within"};
+  static const char *const prepositions[] = {[KIN_TO_DEVICE] = "to",
+                                             [KIN_TO_HOST] = "from",
+                                             [KIN_WITHIN_DEVICE] = "within"};
   kinrt_stream *stream = context;
   KINRT_WITH_DEVICE(stream, copy(stream, direction, to, from, (size_t)bytes))
   return kinrt_stream_check(stream->api, status, error, "copy %s the device",
@@ -170,7 +170,7 @@ bool kinrt_stream_copy(void *context, kinrt_direction direction, void *to,
 }
 
 static int find(const kinrt_stream *stream, void *module, const char *symbol,
-                void **function, kinrt_kernel_limits *limits) {
+                void **function, kin_kernel_limits *limits) {
   const kinrt_stream_api *api = stream->api;
   int items = 0;
   int bytes = 0;
@@ -182,13 +182,13 @@ static int find(const kinrt_stream *stream, void *module, const char *symbol,
     status = api->get_function_attribute(&bytes, SHARED_SIZE_BYTES, *function);
   if (status == KINRT_STREAM_SUCCESS && api->prepare)
     status = api->prepare(stream, *function, bytes);
-  *limits = (kinrt_kernel_limits){items, bytes};
+  *limits = (kin_kernel_limits){items, bytes};
   return status;
 }
 
 bool kinrt_stream_find(const kinrt_stream *stream, void *module,
                        const char *name, const char *symbol, void **function,
-                       kinrt_kernel_limits *limits, kin_error *error) {
+                       kin_kernel_limits *limits, kin_error *error) {
   KINRT_WITH_DEVICE(stream, find(stream, module, symbol, function, limits))
   return kinrt_stream_check(stream->api, status, error, "load @%s", name);
 }
@@ -200,11 +200,10 @@ bool kinrt_stream_launch(void *context, void *function,
   const int64_t *size = grid->group_size;
   for (int axis = 0; axis < 3; ++axis)
     if (groups[axis] > INT_MAX)
-      return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                               "cannot launch @%s on %" PRId64 " groups along "
-                               "%c; a device takes at most %d",
-                               kernel->name, groups[axis], "xyz"[axis],
-                               INT_MAX);
+      return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                             "cannot launch @%s on %" PRId64 " groups along "
+                             "%c; a device takes at most %d",
+                             kernel->name, groups[axis], "xyz"[axis], INT_MAX);
 
   // The vendor reads as many bytes as each parameter has, and these hosts put
   // the low bytes first.

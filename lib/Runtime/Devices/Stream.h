@@ -1,7 +1,7 @@
 //===- Stream.h - A driver over a stream API ----------------------*- C -*-===//
 //
 // CUDA's driver API and HIP have the same calls for memory, copies, kernels and
-// launches. These functions are those of `kinrt_driver` for either, given a
+// launches. These functions are those of `kin_driver` for either, given a
 // table of the calls. A vendor's driver adds devices, modules and the text of
 // errors.
 //
@@ -50,7 +50,7 @@ typedef struct kinrt_stream_api {
   int (*free)(void *address);
   int (*allocate_pinned)(void **address, size_t bytes, unsigned flags);
 
-  /// The asynchronous copies, by `kinrt_direction`.
+  /// The asynchronous copies, by `kin_direction`.
   int (*copy[3])(void *to, const void *from, size_t bytes, void *stream);
   int (*launch)(void *function, unsigned groups_x, unsigned groups_y,
                 unsigned groups_z, unsigned size_x, unsigned size_y,
@@ -69,7 +69,7 @@ typedef struct kinrt_stream_api {
   bool (*fail)(kin_error *error, int status, const char *action);
 } kinrt_stream_api;
 
-/// The context of a `kinrt_driver`. One thread at a time uses it.
+/// The context of a `kin_driver`. One thread at a time uses it.
 struct kinrt_stream {
   const kinrt_stream_api *api;
   int32_t device;
@@ -108,15 +108,15 @@ int kinrt_stream_start(const kinrt_stream_api *api, int32_t *count);
 bool kinrt_stream_open(kinrt_stream given, bool has_pools, int64_t memory_bytes,
                        void **context, kin_error *error);
 
-/// `kinrt_driver.find`, for the kernel `name`, which is `symbol` in `module`.
+/// `kin_driver.find`, for the kernel `name`, which is `symbol` in `module`.
 bool kinrt_stream_find(const kinrt_stream *stream, void *module,
                        const char *name, const char *symbol, void **function,
-                       kinrt_kernel_limits *limits, kin_error *error);
+                       kin_kernel_limits *limits, kin_error *error);
 
 bool kinrt_stream_allocate(void *context, int64_t bytes, void **address,
                            kin_error *error);
 bool kinrt_stream_release(void *context, void *address, kin_error *error);
-bool kinrt_stream_copy(void *context, kinrt_direction direction, void *to,
+bool kinrt_stream_copy(void *context, kin_direction direction, void *to,
                        const void *from, int64_t bytes, kin_error *error);
 bool kinrt_stream_launch(void *context, void *function,
                          const kin_kernel *kernel, const kin_grid *grid,

@@ -12,15 +12,14 @@
 
 #include <pthread.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct returned {
   void *data;
   void *block;
-  /// Empty for the host. A copy, since the array may outlive its function.
-  char driver[32];
-  int64_t ordinal;
+  /// Null for the host. It is the runtime's own, since the array may outlive
+  /// its function.
+  const kin_device_id *device;
 } returned;
 
 static kinrt_mutex mutex;
@@ -48,9 +47,10 @@ bool kinrt_hand_over(void *data, void *block, const kin_device_id *device) {
   if (!added)
     return false;
   *added = (returned){.data = data, .block = block};
-  if (device) {
-    (void)snprintf(added->driver, sizeof added->driver, "%s", device->driver);
-    added->ordinal = device->ordinal;
+  added->device = device ? kinrt_keep_device_id(device) : NULL;
+  if (device && !added->device) {
+    free(added);
+    return false;
   }
   lock();
   returned **place = (returned **)tsearch(added, &tree, compare_data);
@@ -80,14 +80,13 @@ void kinrt_take_back(void *data) { take(data); }
 
 static void free_on_device(void *argument) {
   const returned *array = argument;
-  kin_device_id device = {array->driver, array->ordinal};
-  kin_device_free(&device, array->block, NULL);
+  kin_device_free(array->device, array->block, NULL);
 }
 
 void kin_export_free(void *data) {
   returned array = take(data);
   // A device that fails here will say so to the next call that uses it.
-  if (array.driver[0])
+  if (array.device)
     kin_call(free_on_device, &array, NULL);
   else
     free(array.block);

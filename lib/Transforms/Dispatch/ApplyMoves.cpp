@@ -19,8 +19,11 @@ using namespace mlir;
 using namespace mlir::kin;
 
 /// Gives `site` an `on`, for which a call or a plain op becomes a dispatch.
-static void placeForAll(const Site &site, HardwareAttr target) {
+static void placeForAll(const Site &site, bool isGenerated,
+                        HardwareAttr target) {
   Operation *op = site.op;
+  if (isGenerated)
+    return op->setDiscardableAttr(KinDialect::kHardwareAttrName, target);
   if (site.kind == Site::Kind::Dispatch)
     return cast<DispatchSite>(op).setHardwareAttr(target);
 
@@ -82,18 +85,28 @@ void kin::applyMoves(InstanceGraph &graph, ArrayRef<Move> moves,
     if (instance->body && instance->hardware != &target)
       ++numAffected[instance->source];
 
-  llvm::MapVector<const Site *, SmallVector<const Instance *, 1>> movers;
-  for (auto [instance, number] : moves)
-    movers[&graph.getScanner().scan(instance->source).sites[number]].push_back(
-        instance);
+  llvm::MapVector<const Site *, SmallVector<Move, 1>> movers;
+  for (Move move : moves)
+    movers[&graph.getScanner().scan(move.instance->source).sites[move.site]]
+        .push_back(move);
 
   Program &program = graph.getProgram();
   auto hardware = HardwareAttr::get(program.getContext(), target.getName());
-  for (const auto &[site, instances] : movers) {
-    if (instances.size() == numAffected[instances.front()->source])
-      placeForAll(*site, hardware);
-    else
-      placeForSome(instances, site->op, hardware);
+  for (const auto &[site, own] : movers) {
+    Operation *source = own.front().instance->source;
+    bool isGuarded = llvm::any_of(own, std::mem_fn(&Move::isGuarded));
+    // A pattern's body must keep its ops.
+    if (own.size() == numAffected[source] && !isGuarded &&
+        !source->hasAttr(KinDialect::kPatternAttrName)) {
+      placeForAll(*site, llvm::any_of(own, std::mem_fn(&Move::isGenerated)),
+                  hardware);
+      continue;
+    }
+    placeForSome(llvm::map_to_vector(own, std::mem_fn(&Move::instance)),
+                 site->op, hardware);
+    if (isGuarded)
+      site->op->setDiscardableAttr(KinDialect::kWhileGuardedAttrName,
+                                   UnitAttr::get(program.getContext()));
   }
   // The moves rely on these, and some may be inside them.
   program.importOverloads(findProvided(reached));

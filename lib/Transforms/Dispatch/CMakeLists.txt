@@ -4,6 +4,7 @@ add_kin_library(KinTransforms
   Obstacles.cpp
   Offload.cpp
   Resolve.cpp
+  Scalars.cpp
 
   LINK_LIBS KinBackend KinDispatch
 )

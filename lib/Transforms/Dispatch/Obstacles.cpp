@@ -5,8 +5,13 @@
 #include "Dialect/Link.h"
 #include "Dispatch/PlainOp.h"
 #include "kin/Backend/GPUBackend.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -55,24 +60,31 @@ static bool isDeviceOverload(const Instance &instance) {
 
 /// What the call `edge` needs and the hardware of `from` lacks.
 static std::optional<Report> findInCall(const Instance &from,
+                                        const HardwareNode &hardware,
                                         const Edge &edge) {
-  const HardwareNode &hardware = *from.hardware;
   const GPUBackend *backend =
       lookupGPUBackend(from.type.getContext(), hardware);
-  if (backend && edge.target->component == from.component &&
+  if (backend && &hardware == from.hardware &&
+      edge.target->component == from.component &&
       !backend->getLimits(hardware).hasRecursion)
     return Report(edge.site ? edge.site->op->getLoc() : from.getLoc(),
                   formatInstance(from), " is recursive, which ",
                   hardware.getName(), " does not allow");
-  if (isDeviceOverload(from))
-    return std::nullopt;
+  // So is what it calls through helpers.
+  for (const Instance *link = &from; link && link->hardware == &hardware;
+       link = link->caller)
+    if (isDeviceOverload(*link))
+      return std::nullopt;
   return findMissingDefinition(*edge.target, hardware);
 }
 
 std::optional<Report> kin::findObstacle(Operation *op,
                                         const HardwareNode &hardware) {
   if (hardware.getBackend().empty())
-    return Report(op->getLoc(), hardware.getName(), " has no back end");
+    return Report(op->getLoc(), hardware.getName(), " has no back end",
+                  hardware.getDriver().empty()
+                      ? ""
+                      : ", and runs only its own overloads");
   // A back end that this build lacks cannot be asked; another tool may have it.
   const Backend *backend = lookupBackend(op->getContext(), hardware);
   if (backend && !backend->canLower(op))
@@ -91,68 +103,143 @@ std::optional<Report> kin::findPlainOpObstacle(const Edge &edge, Location loc) {
   return found;
 }
 
-/// The first obstacle in `instance` itself, whatever its callees hold.
-static std::optional<Report> findInBody(const Instance &instance) {
-  if (instance.error)
-    return *instance.error;
-  if (instance.summary && instance.summary->deviceOp)
-    return Report(instance.summary->deviceOp->getLoc(),
-                  "it uses an array that is already on a device");
+/// Whether `op` is in code that the work items of a device run.
+static bool isInParallelCode(Operation *op) {
+  for (op = op->getParentOp(); op; op = op->getParentOp())
+    if (isa<affine::AffineParallelOp, linalg::LinalgOp, scf::ForallOp,
+            scf::ParallelOp>(op))
+      return true;
+  return false;
+}
+
+/// Whether bufferization makes a load of `op`, or nothing.
+static bool onlyReadsTensor(Operation *op) {
+  return isa<tensor::DimOp, tensor::ExtractOp, tensor::RankOp>(op);
+}
+
+/// Whether a device needs the host to allocate for `op`.
+static bool needsHost(Operation *op) {
+  return isa<memref::AllocOp, memref::DeallocOp>(op) ||
+         isa_and_present<bufferization::BufferizationDialect,
+                         tensor::TensorDialect>(op->getDialect());
+}
+
+void Obstacles::addCallees(ArrayRef<Edge> edges, Findings &found) {
+  for (const Edge &edge : edges) {
+    if (!edge.target)
+      continue;
+    Findings beneath = byComponent.lookup(edge.target->component);
+    if (!found.obstacle)
+      found.obstacle = beneath.obstacle;
+    bool isPerItem = edge.site && (edge.site->isArraySite() ||
+                                   isInParallelCode(edge.site->op));
+    const Report *&slot = isPerItem ? found.obstacle : found.hostWork;
+    if (!slot)
+      slot = beneath.hostWork;
+  }
+}
+
+/// Adds the first obstacle in `root` itself, whatever its callees hold.
+void Obstacles::findInCode(const Instance &from, Operation *root,
+                           const HardwareNode &hardware, ArrayRef<Edge> edges,
+                           Findings &found) {
+  auto note = [&](const Report *&slot, std::optional<Report> report) {
+    if (report && !slot)
+      slot = &reports.emplace_back(std::move(*report));
+  };
+  // With no back end, its code runs on the host.
+  bool isLowered =
+      !hardware.getBackend().empty() || hardware.getDriver().empty();
   // These become calls, constants or other ops.
   DenseSet<Operation *> replaced;
-  std::optional<Report> found;
-  for (const Edge &edge : instance.edges) {
+  std::optional<Report> inDispatch;
+  for (const Edge &edge : edges) {
     if (edge.error)
-      return *edge.error;
-    if (edge.target && instance.hardware && instance.type)
-      if (std::optional<Report> reason = findInCall(instance, edge))
-        return reason;
-    if (!edge.site || !instance.hardware)
+      return note(found.obstacle, *edge.error);
+    if (edge.target && from.type)
+      note(found.obstacle, findInCall(from, hardware, edge));
+    if (!edge.site)
       continue;
     Operation *op = edge.site->op;
     if (edge.site->kind == Site::Kind::Reference) {
       if (edge.target && edge.target->kind == Instance::Kind::Fixed &&
-          isMutableGlobal(edge.target->source) &&
-          instance.hardware->has(Capability::OwnMemory))
-        return Report(op->getLoc(), "it touches the mutable global ",
-                      edge.site->callee, ", and ", instance.hardware->getName(),
-                      " has memory of its own");
+          isMutableGlobal(edge.target->source) && isLowered &&
+          hardware.has(Capability::OwnMemory))
+        note(found.obstacle,
+             Report(op->getLoc(), "it touches the mutable global ",
+                    edge.site->callee, ", and ", hardware.getName(),
+                    " has memory of its own"));
     } else if (isa<DispatchOp, ConstantOp>(op) ||
                (edge.site->kind == Site::Kind::PlainOp && edge.target)) {
       replaced.insert(op);
     }
     if (edge.site->kind == Site::Kind::Dispatch && !edge.target &&
-        !edge.needsNoSearch && !found)
-      found = findPlainOpObstacle(edge, op->getLoc());
+        !edge.needsNoSearch && !inDispatch && isLowered)
+      inDispatch = findPlainOpObstacle(edge, op->getLoc());
   }
-  if (found || !instance.body || !instance.hardware)
-    return found;
+  note(found.obstacle, inDispatch);
+  if (found.obstacle || !root || !isLowered)
+    return;
 
-  instance.body->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (op == instance.body || isa<ReturnOp>(op))
+  bool isDriven = lookupGPUBackend(root->getContext(), hardware) != nullptr;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op == from.body || isa<ReturnOp>(op) ||
+        (isDriven && onlyReadsTensor(op)))
       return WalkResult::advance();
     if (replaced.contains(op))
       return WalkResult::skip();
-    found = findObstacle(op, *instance.hardware);
-    return found ? WalkResult::interrupt() : WalkResult::advance();
+    note(isDriven && needsHost(op) && !isInParallelCode(op) ? found.hostWork
+                                                            : found.obstacle,
+         findObstacle(op, hardware));
+    return found.obstacle ? WalkResult::interrupt() : WalkResult::advance();
   });
-  return found;
 }
 
-const Report *Obstacles::findBeneath(Instance &instance) {
-  graph.explore(instance);
-  // Callees come first, and a whole component shares one obstacle.
+void Obstacles::judgeExplored() {
+  // Callees come first, and a whole component shares its findings.
   for (const Instance *next : graph.getExplored().drop_front(numJudged)) {
-    const Report *found = byComponent.lookup(next->component);
-    if (!found)
-      if (std::optional<Report> own = findInBody(*next))
-        found = &reports.emplace_back(std::move(*own));
-    for (const Edge &edge : next->edges)
-      if (!found && edge.target)
-        found = byComponent.lookup(edge.target->component);
-    if (found)
-      byComponent[next->component] = found;
+    Findings found = byComponent.lookup(next->component);
+    if (!found.obstacle && next->error)
+      found.obstacle = next->error.get();
+    if (!found.obstacle && next->summary && next->summary->deviceOp)
+      found.obstacle =
+          &reports.emplace_back(next->summary->deviceOp->getLoc(),
+                                "it uses an array that is already on a device");
+    if (!found.obstacle && next->hardware)
+      findInCode(*next, next->body, *next->hardware, next->edges, found);
+    addCallees(next->edges, found);
+    byComponent[next->component] = found;
   }
   numJudged = graph.getExplored().size();
-  return byComponent.lookup(instance.component);
+}
+
+const Report *Obstacles::findBeneath(Instance &instance, bool isPerItem) {
+  graph.explore(instance);
+  judgeExplored();
+  Findings found = byComponent.lookup(instance.component);
+  return found.obstacle || !isPerItem ? found.obstacle : found.hostWork;
+}
+
+std::optional<Report> Obstacles::findInRegion(const Instance &from,
+                                              Operation *op,
+                                              const HardwareNode &hardware,
+                                              ArrayRef<Edge> edges) {
+  for (const Edge &edge : edges) {
+    if (!edge.target)
+      continue;
+    graph.explore(*edge.target);
+    if (const HardwareNode *pinned = edge.target->hardware;
+        pinned && pinned != &hardware && !edge.isPlaced &&
+        edge.target->kind != Instance::Kind::Fixed)
+      return Report(edge.site->op->getLoc(),
+                    "it calls a function that is "
+                    "pinned to ",
+                    pinned->getName());
+  }
+  judgeExplored();
+  Findings found;
+  findInCode(from, op, hardware, edges, found);
+  addCallees(edges, found);
+  const Report *first = found.obstacle ? found.obstacle : found.hostWork;
+  return first ? std::optional(*first) : std::nullopt;
 }

@@ -14,14 +14,32 @@ class Obstacles {
 public:
   explicit Obstacles(InstanceGraph &graph) : graph(graph) {}
 
-  /// Null if there is none.
-  const Report *findBeneath(Instance &instance);
+  /// Null if there is none. Code that `isPerItem` is run by a work item, and
+  /// otherwise the host may drive it.
+  const Report *findBeneath(Instance &instance, bool isPerItem);
+
+  /// The same for a loop or a linalg op in `from`, whose sites have `edges`.
+  std::optional<Report> findInRegion(const Instance &from, Operation *op,
+                                     const HardwareNode &hardware,
+                                     ArrayRef<Edge> edges);
 
 private:
+  struct Findings {
+    const Report *obstacle = nullptr;
+    /// What only the host can do for a device, such as an allocation.
+    const Report *hostWork = nullptr;
+  };
+
+  void judgeExplored();
+  void findInCode(const Instance &from, Operation *root,
+                  const HardwareNode &hardware, ArrayRef<Edge> edges,
+                  Findings &found);
+  void addCallees(ArrayRef<Edge> edges, Findings &found);
+
   InstanceGraph &graph;
   size_t numJudged = 0;
   std::deque<Report> reports;
-  DenseMap<unsigned, const Report *> byComponent;
+  DenseMap<unsigned, Findings> byComponent;
 };
 
 /// Why `op` cannot be lowered for `hardware`, whatever its regions hold.
@@ -34,12 +52,21 @@ std::optional<Report> findPlainOpObstacle(const Edge &edge, Location loc);
 std::optional<Report> findMissingDefinition(const Instance &callee,
                                             const HardwareNode &hardware);
 
+// Scalars.cpp
+
+/// Whether `op` is a linalg op of one element whose inputs are on the host.
+bool isScalarWork(Operation *op);
+
 // ApplyMoves.cpp
 
 /// A site of an instance, by its number, that moves.
 struct Move {
   const Instance *instance;
   size_t site;
+  /// It moves as a loop or a linalg op, with no overload.
+  bool isGenerated = false;
+  /// It moves only as long as it gets an overload that the host cannot see.
+  bool isGuarded = false;
 };
 
 /// Places `moves` on `target` in the bodies that their instances are made from.

@@ -4,12 +4,15 @@
 
 #include "Dispatch/Devices.h"
 #include "Dispatch/Instantiate.h"
+#include "Dispatch/Spellings.h"
 #include "Transforms/Dispatch/Descriptors.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_RESOLVEPASS
@@ -34,7 +37,9 @@ static bool mentionsKin(ModuleOp module, BodyScanner &scanner) {
            return summary.genericOp || summary.deviceOp ||
                   summary.opInSymbolTable ||
                   llvm::any_of(summary.sites, [](const Site &site) {
-                    return isa<DispatchSite, ConstantOp>(site.op) ||
+                    return isa<AttributeOp, ConstantOp, DispatchSite>(
+                               site.op) ||
+                           isPlaced(site.op) ||
                            site.op->hasAttr(KinDialect::kMovesAttrName);
                   });
          });
@@ -62,10 +67,9 @@ static void explainChoices(InstanceGraph &graph, const Instance &instance) {
     if (!edge.call.callee || edge.error || edge.isLiteral ||
         (!isExplicit && !selector.hasCandidates(edge.call.callee)))
       continue;
-    Report report = toReport(
-        selector.explain(edge.call,
-                         edge.isNext ? instance.match->candidate : nullptr),
-        edge.site ? edge.site->op->getLoc() : instance.getLoc());
+    Report report =
+        toReport(selector.explain(edge.call, edge.after),
+                 edge.site ? edge.site->op->getLoc() : instance.getLoc());
     addCallChain(report, instance);
     report.emit(DiagnosticSeverity::Remark);
   }
@@ -138,6 +142,7 @@ LogicalResult ResolvePass::resolve(Program &program) const {
   // The caller may bufferize them, and offload them then.
   if (keepOverloads)
     graph.getSelector().leaveTensorsForLater();
+  rewriteSpellings(graph, {.explain = explain});
   for (Instance *root : graph.getRoots())
     graph.explore(*root);
   if (const Instance *runaway = graph.getRunaway()) {

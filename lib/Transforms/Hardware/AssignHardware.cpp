@@ -5,6 +5,7 @@
 #include "Codegen/LoweringPass.h"
 #include "Dialect/Link.h"
 #include "Dispatch/Devices.h"
+#include "Dispatch/Sites.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_ASSIGNHARDWAREPASS
@@ -17,6 +18,13 @@ using namespace mlir::kin;
 static LogicalResult verifyHasBackend(Operation *op, const HardwareNode &node) {
   if (!node.getBackend().empty())
     return success();
+  // A driver gives it memory, and overloads that call libraries.
+  if (!node.getDriver().empty() && !isa<DispatchSite>(op) && !isPlaced(op))
+    return success();
+  if (!node.getDriver().empty())
+    return emitCannotLower(op) << " for " << node.getName()
+                               << ", which has no back end, and runs only its "
+                                  "own overloads";
   return emitError(op->getLoc(), "cannot lower code for ")
          << node.getName()
          << ", which has no back end; name hardware beneath it";
@@ -36,6 +44,8 @@ static LogicalResult markFunction(FunctionOpInterface function,
     if (device &&
         failed(verifyHasBackend(op, hardware.lookup(device.getHardware()))))
       return failure();
+    if (isPlaced(op))
+      return verifyHasBackend(op, hardware.getHardware(op));
     return isa<DispatchSite>(op)
                ? verifyHasBackend(op, getPlacement(op, hardware))
                : success();
@@ -79,6 +89,10 @@ struct AssignHardwarePass
     }
     for (Operation *declaration : getLinkedDeclarations(module))
       makeLinksAbsolute(declaration);
+    for (TargetOp target : module.getOps<TargetOp>())
+      if (std::optional<std::string> driver = target.getSpec().driver)
+        target->setAttr(TargetOp::kDriverAttrName,
+                        StringAttr::get(&getContext(), *driver));
     for (SpecializeOp signature : module.getOps<SpecializeOp>())
       if (failed(verifyHasBackend(signature, getPlacement(signature, known))))
         return failure();

@@ -1,5 +1,6 @@
 add_kin_library(KinHardwareTransforms
   AssignHardware.cpp
+  OutlinePlaced.cpp
 
   LINK_LIBS KinCodegen
 )

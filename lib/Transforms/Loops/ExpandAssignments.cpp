@@ -17,7 +17,10 @@
 //       the loop
 //   }
 //
-// Parallel code and devices have no first branch, and other branches go when
+// For a device, the first branch takes a target of any size, and is inline, so
+// that the host can launch the map.
+//
+// Parallel code has no first branch, and other branches go when
 // the IR decides them. Code that has no heap replaces the second by a choice of
 // the loop's direction, and fails if neither direction is right.
 //
@@ -67,6 +70,8 @@ namespace {
 /// The cases that the code for an assignment must allow for.
 struct Cases {
   bool broadcast = false, parallel = false, overlap = false, inPlace = false;
+  /// The host gives it to a device, as any other map.
+  bool launched = false;
 };
 
 struct AssignmentExpander {
@@ -148,6 +153,7 @@ Cases AssignmentExpander::findCases(MapOp op) {
 
   Cases cases;
   cases.broadcast = source && !hasSizesOf(b, target, source);
+  cases.launched = !isOnHost && !isSerial && !op->hasAttr(kInPlaceAttrName);
   cases.overlap = source && !areKnownApart(source, target);
   cases.inPlace = cases.overlap && (!isOnHost || op->hasAttr(kInPlaceAttrName));
   cases.parallel = isOnHost && !isSerial && !cases.inPlace && mayReorder(op) &&
@@ -269,6 +275,7 @@ static Value emitInPlace(Emitter &b, MapOp op) {
 //===----------------------------------------------------------------------===//
 
 /// The checks stay at the site, so that an error has the site's location.
+/// Returns the call that is left, if it may be inlined.
 func::CallOp AssignmentExpander::expand(MapOp op) {
   Cases cases = findCases(op);
   ++NumAssignments;
@@ -286,6 +293,18 @@ func::CallOp AssignmentExpander::expand(MapOp op) {
                 "cannot assign an axis of size {0} to one of size {1}",
                 {size, wanted});
   }
+  if (cases.launched) {
+    Value isWoven = mayOverlapItself(b, getTarget(op));
+    if (matchPattern(isWoven, m_Zero())) {
+      op->removeDiscardableAttr(kAssignAttrName);
+      return nullptr;
+    }
+    auto branch = scf::IfOp::create(b, isWoven, /*withElseRegion=*/true);
+    b.setInsertionPointToStart(branch.elseBlock());
+    b.clone(*op)->removeDiscardableAttr(kAssignAttrName);
+    b.setInsertionPointToStart(branch.thenBlock());
+  }
+
   func::CallOp call =
       callShared(b, op, "assign", cases, [&](Emitter &inner, MapOp own) {
         if (cases.inPlace)
@@ -298,8 +317,10 @@ func::CallOp AssignmentExpander::expand(MapOp op) {
               "in a kernel or on a device, a slice can be assigned from one "
               "that it overlaps only if that is one element, or both have one "
               "axis, one dtype and the same step");
+  bool crossesHardware = op.getHardwareAttr() != nullptr;
+  call.setNoInline(crossesHardware);
   op.erase();
-  return call;
+  return crossesHardware ? nullptr : call;
 }
 
 void AssignmentExpander::run() {
@@ -315,10 +336,9 @@ void AssignmentExpander::run() {
       symbols, llvm::IsaPred<DispatchSite, scf::ForallOp, scf::ParallelOp>);
 
   DenseMap<Attribute, SmallVector<func::CallOp>> calls;
-  for (MapOp site : sites) {
-    func::CallOp call = expand(site);
-    calls[call.getCalleeAttr()].push_back(call);
-  }
+  for (MapOp site : sites)
+    if (func::CallOp call = expand(site))
+      calls[call.getCalleeAttr()].push_back(call);
   for (ArrayRef<func::CallOp> alike : llvm::make_second_range(calls))
     for (func::CallOp call : alike)
       call->setAttr(alike.size() > kMaxInlinedCalls ? "no_inline"

@@ -63,12 +63,17 @@ void kin::checkShapes(linalg::LinalgOp op) {
   }
 }
 
-bool kin::hasIndependentBody(linalg::LinalgOp op) {
+bool kin::hasIndependentBody(linalg::LinalgOp op, bool isOnHost) {
   return !containsOpIf(*op.getBlock(), [&](Operation *inner) {
     if (auto load = dyn_cast<memref::LoadOp>(inner))
       return llvm::any_of(op.getDpsInits(), [&](Value output) {
         return mayOverlap(output, load.getMemRef());
       });
+    if (!isOnHost && isa<cf::AssertOp, CheckOp, WrapIndexOp>(inner))
+      return false;
+    if (!isOnHost && isa<func::CallOp>(inner))
+      return llvm::any_of(inner->getOperandTypes(),
+                          llvm::IsaPred<BaseMemRefType>);
     if (isa<cf::AssertOp, CheckOp, WrapIndexOp>(inner))
       return !llvm::all_of(op.getDpsInits(), isLocalAllocation);
     return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
@@ -86,9 +91,11 @@ static bool mayBeLarge(linalg::LinalgOp op) {
   return false;
 }
 
-LogicalResult kin::expandLinalgOp(linalg::LinalgOp op, bool isIndependent) {
+LogicalResult kin::expandLinalgOp(linalg::LinalgOp op,
+                                  Parallelism parallelism) {
   IRRewriter rewriter(op);
-  if (failed(isIndependent && mayBeLarge(op)
+  if (failed(parallelism == Parallelism::Always ||
+                     (parallelism == Parallelism::IfLarge && mayBeLarge(op))
                  ? linalg::linalgOpToParallelLoops(rewriter, op)
                  : linalg::linalgOpToLoops(rewriter, op)))
     return emitCannotLower(op) << " to loops";

@@ -3,7 +3,9 @@
 #include "kin/Transforms/LoweringPasses.h"
 
 #include "Codegen/LoweringPass.h"
+#include "Codegen/Outline.h"
 #include "Codegen/ParallelLoops.h"
+#include "Dispatch/Sites.h"
 #include "Transforms/Loops/Expansions.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 
@@ -19,32 +21,53 @@ namespace {
 struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
   LogicalResult runOnModule(ModuleOp module,
                             const ModuleHardware &hardware) override {
+    RuntimeSymbols symbols(module);
+    FunctionTable functions(symbols);
+    // Loops could not carry such an op's hardware.
+    for (Operation *function : getHostFunctions(module, hardware))
+      function->walk([&](linalg::LinalgOp op) {
+        if (!isPlaced(op) || hasIndependentBody(op, /*isOnHost=*/false))
+          return;
+        const HardwareNode &node = hardware.getHardware(op);
+        op->removeAttr(KinDialect::kHardwareAttrName);
+        checkShapes(op);
+        functions.moveOnto({op}, node, getFunctionName(op) + ".op");
+      });
+
     SetVector<Operation *> elementCode =
-        findCallees(SymbolTable(module), llvm::IsaPred<DispatchSite>);
+        findCallees(symbols.getTable(), llvm::IsaPred<DispatchSite>);
     for (Operation *function : getLoweredFunctions(module, hardware)) {
-      bool hasSteps =
-          !elementCode.contains(function) &&
+      bool hasSteps = !elementCode.contains(function);
+      bool isOnHost =
           hardware.getHardware(function).getBackend() == kHostBackend;
       function->walk([&](linalg::SoftmaxOp op) {
+        // A work item cannot allocate.
+        bool mayAllocate =
+            isOnHost || !(op->getParentOfType<scf::ForallOp>() ||
+                          op->getParentOfType<scf::ParallelOp>());
         if (op.hasPureBufferSemantics())
-          hasSteps ? decomposeSoftmax(op) : expandSoftmax(op);
+          hasSteps &&mayAllocate ? decomposeSoftmax(op) : expandSoftmax(op);
       });
-      if (function->walk([&](Operation *op) { return expand(op, hasSteps); })
+      if (function
+              ->walk([&](Operation *op) {
+                return expand(op, hasSteps || isPlaced(op),
+                              isOnHost && !isPlaced(op));
+              })
               .wasInterrupted())
         return failure();
     }
     return success();
   }
 
-  static WalkResult expand(Operation *op, bool hasSteps) {
+  static WalkResult expand(Operation *op, bool hasSteps, bool isOnHost) {
     if (auto structured = dyn_cast<linalg::LinalgOp>(op);
         structured && structured.hasPureBufferSemantics()) {
       checkShapes(structured);
       // Effects in the body, such as printing, keep their order.
-      bool isIndependent = hasIndependentBody(structured);
-      return hasSteps && isIndependent
-                 ? success()
-                 : expandLinalgOp(structured, isIndependent);
+      if (!hasIndependentBody(structured, isOnHost))
+        return expandLinalgOp(structured, Parallelism::Never);
+      return hasSteps ? success()
+                      : expandLinalgOp(structured, Parallelism::IfLarge);
     }
     if (auto forall = dyn_cast<scf::ForallOp>(op))
       return expandForall(forall);

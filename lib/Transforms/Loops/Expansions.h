@@ -12,12 +12,15 @@ namespace mlir::kin {
 void checkShapes(linalg::LinalgOp op);
 
 /// Whether the body of `op` lets its iterations run in any order: it reads no
-/// memory that the op writes, and fails only if nobody will see the outputs.
-bool hasIndependentBody(linalg::LinalgOp op);
+/// memory that the op writes. On the host it must also have no effects, and
+/// fail only if nobody will see the outputs.
+bool hasIndependentBody(linalg::LinalgOp op, bool isOnHost);
 
-/// Replaces a linalg op on buffers with loops. The parallel ones become an
-/// `scf.parallel` if it `isIndependent` and may be large.
-LogicalResult expandLinalgOp(linalg::LinalgOp op, bool isIndependent);
+/// When the parallel loops of a linalg op become an `scf.parallel`.
+enum class Parallelism : uint8_t { Never, IfLarge, Always };
+
+/// Replaces a linalg op on buffers with loops.
+LogicalResult expandLinalgOp(linalg::LinalgOp op, Parallelism parallelism);
 
 /// Replaces a softmax on buffers with serial loops, which allocate nothing.
 void expandSoftmax(linalg::SoftmaxOp op);

@@ -39,7 +39,7 @@ Value kin::findUnreduced(scf::ForOp loop) {
   return nullptr;
 }
 
-static Value getIdentity(Emitter &b, ReductionKind kind, Type type) {
+Value kin::emitIdentity(Emitter &b, ReductionKind kind, Type type) {
   // Upstream's is +0, which would lose the sign of a sum of negative zeros.
   if (kind == ReductionKind::addf)
     return arith::ConstantOp::create(b, b.getFloatAttr(type, -0.0));
@@ -89,7 +89,7 @@ static Values inCopy(Emitter &b, Value block, ValueRange position) {
 
 void PrivateArray::initialize(Emitter &b, Value block) const {
   b.loopNest(b.sizes(array), [&](ValueRange position) {
-    Value first = kind ? getIdentity(b, *kind, getElementTypeOrSelf(array))
+    Value first = kind ? emitIdentity(b, *kind, getElementTypeOrSelf(array))
                        : memref::LoadOp::create(b, array, position);
     memref::StoreOp::create(b, first, copies, inCopy(b, block, position));
   });
@@ -242,7 +242,7 @@ SmallVector<scf::ForOp, 2> kin::emitBlocks(scf::ForOp loop, Value cost,
   loop.setLowerBound(getCounter(b, loop, b.mul(block, size)));
   loop.setUpperBound(end);
   for (auto [initial, kind] : llvm::zip_equal(loop.getInitArgsMutable(), kinds))
-    initial.set(getIdentity(b, kind, initial.get().getType()));
+    initial.set(emitIdentity(b, kind, initial.get().getType()));
   loop->moveBefore(blocks.getBody()->getTerminator());
   for (auto [result, array] : llvm::zip_equal(loop.getResults(), partials))
     memref::StoreOp::create(b, result, array, block);

@@ -6,7 +6,6 @@ add_kin_library(KinParallelize
   LaneChoice.cpp
   Lanes.cpp
   LoopTest.cpp
-  OrderDeviceLoops.cpp
   Promotion.cpp
   ScheduleLoops.cpp
   Selection.cpp

@@ -138,6 +138,9 @@ void emitAcross(scf::ForOp loop, const LaneChoice &choice);
 // Blocks.cpp
 //===----------------------------------------------------------------------===//
 
+/// The neutral element of a reduction.
+Value emitIdentity(Emitter &b, arith::AtomicRMWKind kind, Type type);
+
 /// A variable of `loop` that is not a reduction, or null.
 Value findUnreduced(scf::ForOp loop);
 

@@ -2,6 +2,7 @@
 
 #include "Transforms/Steps/Steps.h"
 
+#include "Analysis/ArrayAccesses.h"
 #include "Analysis/ViewSources.h"
 #include "Codegen/Captures.h"
 #include "Codegen/Pointers.h"
@@ -18,16 +19,32 @@ struct Users {
   /// Fails if some user may do more than these.
   LogicalResult collect(Value array);
 
-  SetVector<Operation *> views, writers, readers;
+  bool isOnlyReadBy(OpOperand &use);
+
+  AccessAnalysis &accesses;
+  SetVector<Operation *> views{}, writers{}, readers{};
 };
 } // namespace
+
+/// Whether `use` hands an array to code that neither writes nor keeps it.
+bool Users::isOnlyReadBy(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (auto parts = dyn_cast<memref::ExtractStridedMetadataOp>(user))
+    return parts.getBaseBuffer().use_empty();
+  if (!isa<func::CallOp, DispatchSite, UploadOnceOp>(user) ||
+      (isa<func::CallOp>(user) &&
+       llvm::any_of(user->getResultTypes(), llvm::IsaPred<BaseMemRefType>)))
+    return false;
+  Access access = accesses.getAccess(use);
+  return !access.writes && !access.escapes;
+}
 
 LogicalResult Users::collect(Value array) {
   for (OpOperand &use : array.getUses()) {
     Operation *user = use.getOwner();
     if (auto op = dyn_cast<LinalgOp>(user)) {
       (op.isDpsInit(&use) ? writers : readers).insert(user);
-    } else if (isa<memref::LoadOp, memref::DimOp>(user)) {
+    } else if (isa<memref::LoadOp, memref::DimOp>(user) || isOnlyReadBy(use)) {
       readers.insert(user);
     } else if (user->getNumResults() == 1 &&
                getViewSource(user->getResult(0)) == array) {
@@ -44,8 +61,9 @@ LogicalResult Users::collect(Value array) {
 /// `generator` must take `alloc` for a constant meanwhile, since a writer may
 /// update it.
 static std::optional<ComputedConstant> match(memref::AllocOp alloc,
-                                             const Generator &generator) {
-  Users users;
+                                             const Generator &generator,
+                                             AccessAnalysis &accesses) {
+  Users users{accesses};
   if (!alloc.getType().getLayout().isIdentity() ||
       !getArrayBytes(alloc.getType()) || failed(users.collect(alloc)))
     return std::nullopt;
@@ -87,6 +105,7 @@ SmallVector<ComputedConstant> kin::findConstants(ArrayRef<LinalgOp> ops,
                                                  Generator &generator) {
   SmallVector<ComputedConstant> constants;
   DenseSet<Operation *> seen;
+  AccessAnalysis accesses;
   for (LinalgOp op : ops) {
     auto alloc =
         getRootArray(op.getDpsInits()[0]).getDefiningOp<memref::AllocOp>();
@@ -94,7 +113,8 @@ SmallVector<ComputedConstant> kin::findConstants(ArrayRef<LinalgOp> ops,
         !seen.insert(alloc).second)
       continue;
     generator.markConstant(alloc);
-    if (std::optional<ComputedConstant> constant = match(alloc, generator))
+    if (std::optional<ComputedConstant> constant =
+            match(alloc, generator, accesses))
       constants.push_back(*constant);
     else
       generator.markConstant(alloc, false);

@@ -4,6 +4,8 @@
 
 #include "Codegen/Pointers.h"
 #include "kin/Dialect/Kin.h"
+
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Iterators.h"
 
@@ -144,9 +146,11 @@ static bool collect(Value value, linalg::LinalgOp op, Conversion &conversion) {
 }
 
 SmallVector<linalg::LinalgOp> kin::separateConversions(linalg::LinalgOp op) {
+  if (IRRewriter rewriter(op); matchFactors(op) && !isa<linalg::GenericOp>(*op))
+    op = *linalg::generalizeNamedOp(rewriter, op);
   std::optional<std::array<Value, 2>> factors = matchFactors(op);
   std::array<Conversion, 2> sides;
-  if (!factors || !isa<linalg::GenericOp>(*op) ||
+  if (!factors ||
       !llvm::all_of_zip(*factors, sides,
                         [&](Value factor, Conversion &side) {
                           return collect(factor, op, side) && side.element;
@@ -154,7 +158,7 @@ SmallVector<linalg::LinalgOp> kin::separateConversions(linalg::LinalgOp op) {
       sides[0].element == sides[1].element ||
       !areBothReused({op.getMatchingOpOperand(sides[0].element),
                       op.getMatchingOpOperand(sides[1].element)}))
-    return {};
+    return {op};
 
   SmallVector<linalg::LinalgOp> added;
   for (auto [factor, side] : llvm::zip_equal(*factors, sides)) {
@@ -187,5 +191,6 @@ SmallVector<linalg::LinalgOp> kin::separateConversions(linalg::LinalgOp op) {
     if (isOpTriviallyDead(inner))
       inner->erase();
   });
+  added.push_back(op);
   return added;
 }

@@ -40,7 +40,8 @@ struct Contraction {
 };
 
 /// Has an elementwise op convert each factor of `op` that needs it, so that
-/// the elements are converted once. Returns those ops.
+/// the elements are converted once. Returns those ops, and last what `op`
+/// has become.
 SmallVector<linalg::LinalgOp> separateConversions(linalg::LinalgOp op);
 
 /// A part of the reduction loops that fills at most one panel.

@@ -6,6 +6,7 @@
 #include "Analysis/ViewSources.h"
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
+#include "Transforms/Steps/Accumulator.h"
 #include "Transforms/Vectorize/VectorPlan.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -20,6 +21,17 @@ SmallVector<LinalgOp, 3> Step::getOps() const {
   SmallVector<LinalgOp, 3> ops = {init, main, finish};
   llvm::erase_if(ops, [](LinalgOp op) { return !op; });
   return ops;
+}
+
+std::string Step::describe() const {
+  LinalgOp op = main;
+  std::string text = op.getNumReductionLoops() == 0 ? "elementwise"
+                     : matchProduct(op)             ? "contraction"
+                                                    : "reduction";
+  for (auto [loop, extent] : llvm::enumerate(op.getStaticLoopRanges()))
+    text += (loop == 0 ? " " : "x") +
+            (ShapedType::isDynamic(extent) ? "?" : std::to_string(extent));
+  return finish ? text + " + elementwise" : text;
 }
 
 static bool isLinear(AffineMap map) {

@@ -26,21 +26,9 @@ using linalg::LinalgOp;
 STATISTIC(NumSteps, "Steps generated for linalg ops");
 STATISTIC(NumContractions, "Contractions that got a micro-kernel");
 
-/// Such as "contraction 128x64x? + elementwise".
-static std::string describe(Step step) {
-  LinalgOp op = step.main;
-  std::string text = op.getNumReductionLoops() == 0 ? "elementwise"
-                     : matchProduct(op)             ? "contraction"
-                                                    : "reduction";
-  for (auto [loop, extent] : llvm::enumerate(op.getStaticLoopRanges()))
-    text += (loop == 0 ? " " : "x") +
-            (ShapedType::isDynamic(extent) ? "?" : std::to_string(extent));
-  return step.finish ? text + " + elementwise" : text;
-}
-
 static std::string describe(const RowGroup &group) {
   auto names =
-      llvm::map_range(group.steps, [](Step step) { return describe(step); });
+      llvm::map_range(group.steps, [](Step step) { return step.describe(); });
   return (group.steps.size() > 1 ? "by rows: " : "") + llvm::join(names, ", ");
 }
 
@@ -62,20 +50,18 @@ struct FunctionLowering {
 FailureOr<SmallVector<LinalgOp>> FunctionLowering::prepareOps() {
   SmallVector<LinalgOp> found, ops;
   function->walk([&](LinalgOp op) {
-    if (op.hasPureBufferSemantics())
+    // A pipeline that leaves out devices leaves their ops too.
+    if (op.hasPureBufferSemantics() &&
+        !op->hasAttr(KinDialect::kHardwareAttrName))
       found.push_back(op);
   });
   for (LinalgOp op : found) {
     if (!canGenerate(op)) {
-      if (failed(expandLinalgOp(op, /*isIndependent=*/true)))
+      if (failed(expandLinalgOp(op, Parallelism::IfLarge)))
         return failure();
       continue;
     }
-    IRRewriter rewriter(op);
-    if (matchFactors(op) && !isa<linalg::GenericOp>(*op))
-      op = *linalg::generalizeNamedOp(rewriter, op);
     llvm::append_range(ops, separateConversions(op));
-    ops.push_back(op);
   }
   return ops;
 }

@@ -13,7 +13,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Iterators.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -47,13 +46,11 @@ static bool gainsByUnrolling(scf::ForOp loop) {
          getConstantTrips(loop).value_or(UINT64_MAX) <= kMaxTrips;
 }
 
-/// Erases what was emitted in vain, and returns how many ops are left.
-static size_t tidy(Operation *scope) {
-  size_t count = 0;
+/// Erases what was emitted in vain, and settles the loops.
+static void tidy(Operation *scope) {
   scope->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
     if (op != scope && isOpTriviallyDead(op))
       return op->erase();
-    ++count;
     auto loop = dyn_cast<scf::ForOp>(op);
     if (!loop)
       return;
@@ -61,50 +58,25 @@ static size_t tidy(Operation *scope) {
     if (!gainsByUnrolling(loop))
       keepRolled(op);
   });
-  return count;
 }
 
 func::CallOp Generator::outline(Emitter &b, StringRef role,
                                 function_ref<void()> build) {
   auto scope = scf::ExecuteRegionOp::create(b, TypeRange());
-  Block &body = addBlock(b, scope.getRegion(), {});
+  addBlock(b, scope.getRegion(), {});
   b.setInsertionPoint(func::ReturnOp::create(b));
   build();
-  size_t size = tidy(scope);
-
-  b.setInsertionPointToStart(&body);
+  tidy(scope);
   Values arguments;
-  for (Value value : getCapturedValues(scope.getRegion())) {
-    bool isVariable = !matchPattern(value, m_Constant());
-    if (isVariable)
-      arguments.push_back(value);
-    replaceAllUsesInRegionWith(
-        value,
-        isVariable ? body.addArgument(value.getType(), b.getLoc())
-                   : Value(b.clone(*value.getDefiningOp())->getResult(0)),
-        scope.getRegion());
-  }
-  FunctionType type = b.getFunctionType(body.getArgumentTypes(), {});
-  SmallVector<func::FuncOp> &similar = outlined[{node, type, size}];
-  auto *function = llvm::find_if(similar, [&](func::FuncOp other) {
-    return OperationEquivalence::isRegionEquivalentTo(
-        &other.getBody(), &scope.getRegion(),
-        OperationEquivalence::IgnoreLocations);
-  });
-  if (function == similar.end()) {
-    function = &similar.emplace_back(func::FuncOp::create(
-        b.getLoc(), symbols.getFreshName(caller + "." + role), type));
-    function->setPrivate();
-    function->getBody().takeBody(scope.getRegion());
-    markLowered(*function, *node);
-    (*function)->setAttr(KinDialect::kCheckedAttrName, b.getUnitAttr());
-    symbols.getTable().insert(*function);
-  }
+  func::FuncOp function = functions.intern(
+      scope.getRegion(), caller + "." + role, *node, arguments);
+  function->setAttr(KinDialect::kCheckedAttrName, b.getUnitAttr());
+
   b.setInsertionPointAfter(scope);
   scope.erase();
-  auto call = func::CallOp::create(b, *function, arguments);
+  auto call = func::CallOp::create(b, function, arguments);
   // A small step is inline, unless the program has many to compile.
-  call.setNoInline(containsOp<scf::ParallelOp>(function->getBody()) ||
+  call.setNoInline(containsOp<scf::ParallelOp>(function.getBody()) ||
                    numOutlined++ >= kMaxInlined);
   return call;
 }
@@ -260,7 +232,17 @@ Value kin::advanceAddress(Emitter &b, Value base, Type type, Value offset) {
 
 /// The size is never asked for.
 static Value viewFrom(Emitter &b, Value base, Type type) {
-  return viewAsMemRef(b, base, type, b.index(INT64_MAX));
+  auto array = dyn_cast<MemRefType>(base.getType());
+  if (!array)
+    return viewAsMemRef(b, base, type, b.index(INT64_MAX));
+  if (array.getRank() == 1 && array.getLayout().isIdentity())
+    return base;
+  auto parts = memref::ExtractStridedMetadataOp::create(b, base);
+  auto flat = MemRefType::get(
+      ShapedType::kDynamic, type,
+      StridedLayoutAttr::get(b.getContext(), ShapedType::kDynamic, 1));
+  return reinterpretAs(b, flat, parts.getBaseBuffer(), parts.getOffset(),
+                       b.index(INT64_MAX), b.index(1));
 }
 
 Value kin::loadAt(Emitter &b, Value base, Type type, Value offset) {

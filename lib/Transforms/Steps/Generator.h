@@ -3,7 +3,7 @@
 #ifndef KIN_TRANSFORMS_STEPS_GENERATOR_H
 #define KIN_TRANSFORMS_STEPS_GENERATOR_H
 
-#include "Codegen/RuntimeSymbols.h"
+#include "Codegen/Outline.h"
 #include "kin/Hardware/HardwareTree.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -61,9 +61,7 @@ private:
   StringRef caller;
   int64_t numOutlined = 0;
   const HardwareNode *node = nullptr, *cpu = nullptr;
-  DenseMap<std::tuple<const HardwareNode *, Type, size_t>,
-           SmallVector<func::FuncOp>>
-      outlined;
+  FunctionTable functions{symbols};
   DenseSet<Value> constants;
 };
 
@@ -81,7 +79,8 @@ void emitLanes(Emitter &b, Value count, function_ref<void(Value)> body,
 /// The address `offset` elements of `type` after `base`.
 Value advanceAddress(Emitter &b, Value base, Type type, Value offset);
 
-/// Loads and stores that the vectorizer knows, at an offset from an address.
+/// Loads and stores that the vectorizer knows, at an offset from an address, or
+/// from the first element of a memref.
 Value loadAt(Emitter &b, Value base, Type type, Value offset);
 void storeAt(Emitter &b, Value value, Value base, Value offset);
 

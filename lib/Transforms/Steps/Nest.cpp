@@ -54,7 +54,7 @@ static Polynomial getExtent(Emitter &b, LinalgOp op, unsigned loop) {
   return getSize(b, array, dim);
 }
 
-unsigned Nest::addAccess(Access access) {
+unsigned Nest::addAccess(const Access &access) {
   accesses.push_back(access);
   for (Loop &loop : llvm::concat<Loop>(parallel, reductions))
     loop.strides.emplace_back();
@@ -83,6 +83,16 @@ static Polynomial addStrides(MutableArrayRef<Nest::Loop> loops, unsigned access,
     trip = 0;
   }
   return first;
+}
+
+/// A kernel takes each size and stride of a memref as a parameter, so a dense
+/// one is given one dimension.
+static Value flatten(Emitter &b, Value array) {
+  auto type = cast<MemRefType>(array.getType());
+  if (type.getRank() < 2 || !type.getLayout().isIdentity())
+    return array;
+  return memref::CollapseShapeOp::create(
+      b, array, llvm::to_vector<2>(llvm::seq(type.getRank())));
 }
 
 /// While the nest is built, `parallel` has all the loops of its main op.
@@ -116,9 +126,18 @@ unsigned Nest::addOperand(Emitter &b, OpOperand &operand,
     }
   }
   unsigned access = addAccess({nullptr, type.getElementType(), array});
-  Value first = emitPolynomial(b, addStrides(parallel, access, map, strides));
-  accesses[access].address = advanceAddress(b, getFirstElementAddress(b, array),
-                                            type.getElementType(), first);
+  Polynomial first = addStrides(parallel, access, map, strides);
+  Access &added = accesses[access];
+  if (!isOnDevice) {
+    Value offset = emitPolynomial(b, first);
+    added.address = advanceAddress(b, getFirstElementAddress(b, array),
+                                   type.getElementType(), offset);
+    return access;
+  }
+  added.origin = first;
+  const Access &same = *llvm::find_if(
+      accesses, [&](const Access &other) { return other.array == array; });
+  added.address = &same == &added ? flatten(b, array) : same.address;
   return access;
 }
 
@@ -138,8 +157,8 @@ Nest::Stage Nest::addStage(Emitter &b, LinalgOp op, AffineMap toOwnLoops,
   }
   stage.body->walk([&](linalg::IndexOp index) {
     unsigned access = addAccess({nullptr, b.getIndexType(), nullptr});
-    accesses[access].origin = *getConstant(addStrides(
-        parallel, access, toOwnLoops.getSubMap(index.getDim()), Polynomial(1)));
+    accesses[access].origin = addStrides(
+        parallel, access, toOwnLoops.getSubMap(index.getDim()), Polynomial(1));
     stage.indices.emplace_back(index, access);
   });
   for (auto [index, access] : stage.indices)
@@ -173,8 +192,8 @@ void Nest::sortAndMerge(SmallVector<Loop> &loops,
   }
 }
 
-Nest::Nest(Emitter &b, Step step)
-    : accumulators(Accumulator::match(step.main)) {
+Nest::Nest(Emitter &b, Step step, bool isOnDevice)
+    : accumulators(Accumulator::match(step.main)), isOnDevice(isOnDevice) {
   LinalgOp op = step.main;
   for (unsigned loop : llvm::seq(op.getNumLoops()))
     parallel.push_back({getExtent(b, op, loop), {}});
@@ -273,8 +292,9 @@ int64_t Nest::estimateEndsCost() const {
 //===----------------------------------------------------------------------===//
 
 Point Nest::getOrigin(Emitter &b) const {
-  return llvm::map_to_vector(
-      accesses, [&](const Access &access) { return b.index(access.origin); });
+  return llvm::map_to_vector(accesses, [&](const Access &access) {
+    return emitPolynomial(b, access.origin);
+  });
 }
 
 Point Nest::advance(Emitter &b, Point point, const Loop &loop, Value trips) {

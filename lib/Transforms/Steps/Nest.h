@@ -21,14 +21,14 @@ using Point = Values;
 class Nest {
 public:
   struct Access {
-    /// Of the element at offset 0. Null for a `linalg.index`, whose offset is
-    /// its value.
+    /// Of the element at offset 0: a pointer, or on a device a memref. Null for
+    /// a `linalg.index`, whose offset is its value.
     Value address;
     Type type;
     /// The memref that it comes from, if any.
     Value array;
     bool isWritten = false;
-    int64_t origin = 0;
+    Polynomial origin{};
   };
 
   struct Loop {
@@ -38,10 +38,10 @@ public:
   };
 
   /// Emits the addresses and sizes that `step` needs.
-  Nest(Emitter &b, Step step);
+  Nest(Emitter &b, Step step, bool isOnDevice = false);
 
   /// Adds an access with all strides 0, and returns its number.
-  unsigned addAccess(Access access);
+  unsigned addAccess(const Access &access);
   /// A loop of one trip.
   Loop getUnitLoop() const;
 
@@ -99,6 +99,7 @@ private:
   void store(Emitter &b, const Stage &stage, const Point &point,
              ValueRange values) const;
 
+  bool isOnDevice;
   Stage init, main, finish;
   /// Where the totals start, if there is no `init`.
   SmallVector<unsigned> totalAccesses;

@@ -13,6 +13,8 @@ namespace mlir::kin {
 /// its totals their first values, and `finish` the one that goes on with them.
 struct Step {
   SmallVector<linalg::LinalgOp, 3> getOps() const;
+  /// Such as "contraction 128x64x? + elementwise".
+  std::string describe() const;
 
   linalg::LinalgOp main;
   linalg::LinalgOp init{}, finish{};

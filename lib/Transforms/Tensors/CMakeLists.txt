@@ -6,6 +6,7 @@ add_kin_library(KinTensors
   Fuse.cpp
   LowerTosa.cpp
   OutlineConstants.cpp
+  Placements.cpp
   TensorChecks.cpp
 
   LINK_LIBS KinCorrections KinLoopTransforms

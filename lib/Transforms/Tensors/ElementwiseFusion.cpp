@@ -93,6 +93,8 @@ static bool shouldFuse(OpOperand &operand) {
   if (onlyMoves(producer))
     return true;
   if (producer->getBlock() != consumer->getBlock() ||
+      getPlacementTag(producer.getLoc()) !=
+          getPlacementTag(consumer.getLoc()) ||
       producer.getBody()->getOperations().size() +
               consumer.getBody()->getOperations().size() >
           kMaxBodyOps)
@@ -147,7 +149,8 @@ struct FuseProducer : OpRewritePattern<GenericOp> {
     copy->erase();
     if (failed(fused))
       return false;
-    listener(producer.getLoc(), consumer->getLoc());
+    listener(withoutPlacement(producer.getLoc()),
+             withoutPlacement(consumer->getLoc()));
     rewriter.replaceOp(consumer, fused->fusedOp);
     if (producer->use_empty())
       rewriter.eraseOp(producer);

@@ -5,6 +5,7 @@
 #include "Codegen/Inliner.h"
 #include "Codegen/LoweringPass.h"
 #include "Codegen/Pointers.h"
+#include "Dispatch/Sites.h"
 #include "Transforms/Loops/Expansions.h"
 #include "Transforms/Tensors/Tensors.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -56,6 +57,10 @@ static void inlineTensorCalls(FunctionOpInterface function, Inliner &inliner,
 /// mark goes into the body, which survives upstream's rewrites.
 static void inlineIntoBody(linalg::LinalgOp op, Inliner &inliner,
                            const HardwareNode &node) {
+  // The body of a named op is parsed with no locations.
+  for (Operation &inner : *op.getBlock())
+    if (isa<UnknownLoc>(inner.getLoc()))
+      inner.setLoc(op.getLoc());
   bool hasCalls = containsOp<func::CallOp>(*op.getBlock());
   if (hasCalls)
     inliner.inlineCalls(op, node);
@@ -133,13 +138,24 @@ struct FusePass : kin::impl::FusePassBase<FusePass> {
         inlineTensorCalls(function, inliner, hardware);
       }
       function->walk([&](linalg::LinalgOp op) {
-        inlineIntoBody(op, inliner, hardware.getHardware(function));
+        const HardwareNode &node =
+            hardware.getHardware(isPlaced(op) ? op : function.getOperation());
+        inlineIntoBody(op, inliner, node);
       });
     }
     inliner.eraseUnusedCallees();
-    for (FunctionOpInterface function : getLoweredFunctions(module, hardware))
-      if (hasTensors(function))
-        fuse(function);
+    for (FunctionOpInterface function : getLoweredFunctions(module, hardware)) {
+      // With its callees inlined, an op for the DPU is the host's own.
+      function->walk([&](Operation *op) {
+        if (isPlaced(op) &&
+            hardware.getHardware(op).getBackend() == kHostBackend)
+          op->removeAttr(KinDialect::kHardwareAttrName);
+      });
+      withPlacementsKept(function, [&] {
+        if (hasTensors(function))
+          fuse(function);
+      });
+    }
     return success();
   }
 

@@ -4,7 +4,7 @@
 
 #include "Codegen/HostCode.h"
 #include "Corrections/Corrections.h"
-#include "Dispatch/InstanceGraph.h"
+#include "Dispatch/Spellings.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
@@ -95,6 +95,10 @@ LowerTosaPass::findOverloaded(Program &program) const {
   if (!host || !target)
     return failure();
   InstanceGraph graph(program, *host);
+  // A pattern that is written in TOSA would find nothing afterwards.
+  if (rewriteSpellings(graph, {.target = offload.empty() ? nullptr : target,
+                               .onlyDialect = "tosa"}))
+    program.importOverloads({});
   SetVector<Instance *> reached(llvm::from_range, graph.getRoots());
   DenseSet<Operation *> overloaded;
   for (size_t next = 0; next < reached.size(); ++next) {
@@ -106,10 +110,12 @@ LowerTosaPass::findOverloaded(Program &program) const {
       if (!edge.site || edge.site->kind != Site::Kind::PlainOp)
         continue;
       Operation *op = edge.site->op;
-      bool mayMove = llvm::is_contained(ops, op->getName().getStringRef());
+      bool mayMove =
+          ops.empty() ? isa<tosa::TosaOp>(op)
+                      : llvm::is_contained(ops, op->getName().getStringRef());
       if (edge.choice.level ||
           (mayMove &&
-           graph.resolveSite(instance, *edge.site, target).choice.level))
+           graph.resolveSite(instance, *edge.site, {target}).choice.level))
         overloaded.insert(op);
     }
   }

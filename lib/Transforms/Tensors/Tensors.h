@@ -33,6 +33,17 @@ using FusionListener = function_ref<void(Location, Location)>;
 void fuseElementwise(FunctionOpInterface function, FusionListener listener);
 
 //===----------------------------------------------------------------------===//
+// Placements.cpp
+
+/// Runs `rewrite`. What it makes of a linalg op with `kin.hardware` has that
+/// too, and if there is any such op, what it makes of the others has
+/// `kin.stays`.
+void withPlacementsKept(Operation *function, function_ref<void()> rewrite);
+
+/// Meanwhile, this tells the places of two ops apart, by their locations.
+Attribute getPlacementTag(Location loc);
+Location withoutPlacement(Location loc);
+
 // Destinations.cpp
 //===----------------------------------------------------------------------===//
 

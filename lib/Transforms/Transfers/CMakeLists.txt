@@ -3,6 +3,7 @@ add_kin_library(KinTransfers
   DeviceBuffer.cpp
   InsertTransfers.cpp
   LiveRanges.cpp
+  Residents.cpp
   SharedDownloads.cpp
 
   LINK_LIBS KinMapRules

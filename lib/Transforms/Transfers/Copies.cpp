@@ -23,17 +23,27 @@ struct ElidedCopies {
 };
 } // namespace
 
-/// Whether a map fills `array` before any step can read it.
+static bool writesWhole(OpOperand &output) {
+  Operation *step = output.getOwner();
+  auto numbers =
+      step->getAttrOfType<DenseI64ArrayAttr>(KinDialect::kOverwrittenAttrName);
+  return isa<MapOp>(step) ||
+         (numbers &&
+          llvm::is_contained(numbers.asArrayRef(), getArgumentNumber(output)));
+}
+
+/// Whether a step fills `array` before any can read it.
 static bool isOverwritten(const LiveRange &range, Value array) {
   return llvm::any_of(range.uses, [&](const DeviceUse &output) {
-    Operation *map = output.operand->getOwner();
+    Operation *step = output.operand->getOwner();
     Block *block = range.begin->getBlock();
-    return isa<MapOp>(map) && map->getBlock() == block &&
-           output.access.writes && stripCasts(output.operand->get()) == array &&
+    return writesWhole(*output.operand) && step->getBlock() == block &&
+           output.access.writes &&
+           getWholeSource(output.operand->get()) == array &&
            llvm::all_of(range.uses, [&](const DeviceUse &use) {
              return !use.access.reads ||
                     !llvm::is_contained(use.sources, array) ||
-                    map->isBeforeInBlock(
+                    step->isBeforeInBlock(
                         block->findAncestorOpInBlock(*use.operand->getOwner()));
            });
   });
@@ -128,13 +138,9 @@ static void emitLiveRange(const LiveRange &range, const ElidedCopies &elided,
   buffer.release(b);
 
   for (const DeviceUse &use : range.uses) {
-    Value onHost = use.operand->get();
     Emitter here(use.operand->getOwner());
-    Value onDevice = buffer.getDeviceView(here, onHost, use.sources);
-    if (isa<func::CallOp, gpu::LaunchFuncOp>(use.operand->getOwner()))
-      onDevice =
-          memref::MemorySpaceCastOp::create(here, onHost.getType(), onDevice);
-    use.operand->set(onDevice);
+    passToStep(*use.operand,
+               buffer.getDeviceView(here, use.operand->get(), use.sources));
   }
 }
 

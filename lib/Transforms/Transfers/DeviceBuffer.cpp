@@ -142,12 +142,34 @@ static std::pair<Value, Value> getSpan(Emitter &b, Value array,
   return {b.select(isEmpty, zero, low), b.select(isEmpty, zero, high)};
 }
 
+Value kin::repeatViews(Emitter &b, Value view, Value array, Value copy) {
+  if (view == array)
+    return copy;
+  Value source = repeatViews(b, getViewSource(view), array, copy);
+  Operation *same = b.clone(*view.getDefiningOp());
+  same->setOperand(0, source);
+  same->getResult(0).setType(withDevice(cast<BaseMemRefType>(view.getType()),
+                                        getDevice(copy.getType())));
+  return same->getResult(0);
+}
+
+void kin::passToStep(OpOperand &operand, Value array) {
+  // Their callees take plain arrays.
+  if (Operation *step = operand.getOwner();
+      isa<func::CallOp, gpu::LaunchFuncOp>(step)) {
+    Emitter b(step);
+    array = memref::MemorySpaceCastOp::create(b, eraseDevice(array.getType()),
+                                              array);
+  }
+  operand.set(array);
+}
+
 static bool isOneDenseArray(const LiveRange &range) {
   Value array = range.arrays.front();
   return range.arrays.size() == 1 &&
          getMemRefType(array).getLayout().isIdentity() &&
          llvm::all_of(range.uses, [&](const DeviceUse &use) {
-           return stripCasts(use.operand->get()) == array;
+           return getWholeSource(use.operand->get()) == array;
          });
 }
 
@@ -167,8 +189,8 @@ DeviceBuffer::DeviceBuffer(Emitter &b, const LiveRange &range,
                            SymbolTable &symbols)
     : device(range.device) {
   if (isOneDenseArray(range)) {
-    Value array = range.arrays.front();
-    memory = allocate(b, getMemRefType(array), device, b.sizes(array));
+    original = range.arrays.front();
+    memory = allocate(b, getMemRefType(original), device, b.sizes(original));
     return;
   }
 
@@ -210,13 +232,10 @@ DeviceBuffer::DeviceBuffer(Emitter &b, const LiveRange &range,
 
 Value DeviceBuffer::getDeviceView(Emitter &b, Value view,
                                   ArrayRef<Value> sources) const {
+  if (original)
+    return repeatViews(b, view, original, memory);
   MemRefType type = getMemRefType(view);
   auto onDevice = cast<MemRefType>(withDevice(type, device));
-  if (spans.empty())
-    return memory.getType() == onDevice
-               ? memory
-               : memref::CastOp::create(b, onDevice, memory).getResult();
-
   Value first = getFirstAddress(b, view), shift;
   for (Value source : sources) {
     const HostSpan &span = spans.at(source);

@@ -8,6 +8,12 @@
 
 namespace mlir::kin {
 
+/// What `view` is of `array`, made again of that array's `copy` on a device.
+Value repeatViews(Emitter &b, Value view, Value array, Value copy);
+
+/// Makes `array`, which is on a device, the `operand` of a step.
+void passToStep(OpOperand &operand, Value array);
+
 /// One allocation on a device, with room for the arrays of a live range.
 class DeviceBuffer {
 public:
@@ -29,7 +35,8 @@ private:
 
   DeviceAttr device;
   Value memory;
-  /// Empty if the buffer is simply a copy of the range's one dense array.
+  /// The range's one dense array, if the buffer is simply a copy of that.
+  Value original;
   DenseMap<Value, HostSpan> spans;
 };
 

@@ -9,8 +9,9 @@
 //                                           kin.map @g ins(%T) outs(%B) on gpu
 //                                           gpu.memcpy %b, %B
 //
-// LiveRanges decides for how long each array is resident, DeviceBuffer lays the
-// arrays out, and Copies emits the uploads and downloads that are needed.
+// Residents moves constants and temporaries there for good. For the other
+// arrays, LiveRanges decides for how long each is resident, DeviceBuffer lays
+// the arrays out, and Copies emits the uploads and downloads that are needed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,6 +20,7 @@
 #include "Codegen/LoweringPass.h"
 #include "Dispatch/Devices.h"
 #include "Transforms/Transfers/Copies.h"
+#include "Transforms/Transfers/Residents.h"
 #include "kin/Backend/GPUBackend.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -34,7 +36,7 @@ namespace {
 struct TransferInserter {
   LogicalResult run();
   bool isGPU(const HardwareNode &node) const {
-    return lookupGPUBackend(module->getContext(), node) != nullptr;
+    return !lookupDriver(module->getContext(), node).empty();
   }
   LogicalResult wrapExport(func::FuncOp function);
 
@@ -82,12 +84,10 @@ DeviceAttr TransferInserter::getStepDevice(Operation *op) {
   for (Value operand : op->getOperands())
     if (DeviceAttr device = getOperandDevice(operand))
       return device;
-  // The nodes of one back end are all the same device.
-  while (node->getParent()->getBackend() == node->getBackend())
-    node = node->getParent();
   MLIRContext *context = op->getContext();
-  return DeviceAttr::get(context, HardwareAttr::get(context, node->getName()),
-                         0);
+  return DeviceAttr::get(
+      context,
+      HardwareAttr::get(context, getDeviceNode(context, *node).getName()), 0);
 }
 
 /// Turns an allocation, a copy or a deallocation that the user wrote on a
@@ -101,8 +101,8 @@ WalkResult TransferInserter::lowerDeviceMemoryOp(Operation *op) {
   DeviceAttr device = findDevice(types);
   if (!device || !isGPU(hardware.lookup(device.getHardware())))
     return success();
-  if (std::string why = getWhyNotTransferable(
-          types, {}, hardware.lookup(device.getHardware()));
+  if (std::string why =
+          getWhyNotTransferable(types, hardware.lookup(device.getHardware()));
       !why.empty())
     return emitError(op->getLoc(), why);
   if (isa<memref::AllocOp, gpu::AllocOp>(op) &&
@@ -133,8 +133,11 @@ static LogicalResult verifyTransferable(Operation *step,
   for (Value operand : step->getOperands())
     if (!isa<gpu::LaunchFuncOp>(step) || !getOperandDevice(operand))
       operands.push_back(operand.getType());
-  std::string why =
-      getWhyNotTransferable(operands, step->getResultTypes(), node);
+  if (llvm::any_of(step->getResultTypes(),
+                   llvm::IsaPred<BaseMemRefType, TensorType>))
+    return emitError(step->getLoc(), "code on ")
+           << node.getName() << " cannot return an array";
+  std::string why = getWhyNotTransferable(operands, node);
   return why.empty() ? success() : emitError(step->getLoc(), why);
 }
 
@@ -147,9 +150,12 @@ LogicalResult TransferInserter::runOnFunction(FunctionOpInterface function) {
       })))
     return failure();
   auto deviceOf = [&](Operation *op) { return getStepDevice(op); };
-  if (hasSteps)
+  if (hasSteps) {
+    placeConstants(function, deviceOf, symbols, explain);
+    placeTemporaries(function, deviceOf, accesses, explain);
     downloads.append(emitCopies(planLiveRanges(function, deviceOf, accesses),
                                 symbols, explain));
+  }
   WalkResult result =
       function->walk([&](Operation *op) { return lowerDeviceMemoryOp(op); });
   return failure(result.wasInterrupted());

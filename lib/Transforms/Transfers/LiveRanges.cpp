@@ -28,6 +28,7 @@
 #include "Transforms/Transfers/LiveRanges.h"
 
 #include "Analysis/ViewSources.h"
+#include "Codegen/HostCode.h"
 #include "Dispatch/Devices.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -72,6 +73,9 @@ struct BlockPlanner {
 
   std::optional<LiveRange> makeRangeAround(Operation *op, OpOperand &array,
                                            DeviceAttr device);
+  bool isConditional(OpOperand &array, Operation *op);
+  bool coalesceIf(const LiveRange &added,
+                  function_ref<bool(const LiveRange &)> joins);
   void addToAliasGroup(LiveRange added, std::vector<LiveRange> &groups);
   std::vector<LiveRange> collectRanges(Operation *op, HostEffects &effects);
   void dropConflicting(std::vector<LiveRange> &pending, HostEffects &effects);
@@ -89,7 +93,8 @@ struct BlockPlanner {
   DenseSet<OpOperand *> &planned;
   std::vector<LiveRange> &closed;
   LocalAliasAnalysis aliasAnalysis{};
-  /// The ranges that reach the current op. On one device, no two may alias.
+  /// The ranges that reach the current op. On one device, two may alias only if
+  /// nothing that they share is written.
   std::vector<LiveRange> open{};
   /// The writes to the host's memory so far, downloads included.
   SmallVector<std::pair<Operation *, HostEffects>, 0> history{};
@@ -104,6 +109,12 @@ struct BlockPlanner {
 
 static bool isHostArray(Value value) {
   return isa<BaseMemRefType>(value.getType()) && !getOperandDevice(value);
+}
+
+bool kin::needsTransfer(OpOperand &operand) {
+  // A library may take some arrays in the host's memory.
+  return isHostArray(operand.get()) &&
+         !hasCallArgAttr(operand, KinDialect::kHostAttrName);
 }
 
 static void mergeInto(LiveRange &range, const LiveRange &later) {
@@ -166,6 +177,8 @@ std::optional<LiveRange> BlockPlanner::makeRangeAround(Operation *op,
   if (!sources || (access.writes && !sources->isWhole &&
                    !llvm::all_of(sources->arrays, isLocalAllocation)))
     return std::nullopt;
+  for (Value &source : sources->arrays)
+    source = getWholeSource(source);
   LiveRange range{device, op};
   range.arrays.insert_range(sources->arrays);
   if (access.writes)
@@ -191,9 +204,23 @@ void BlockPlanner::addToAliasGroup(LiveRange added,
   groups.push_back(std::move(merged));
 }
 
-static bool isConditional(Operation *step, Operation *op) {
-  auto choice = step->getParentOfType<scf::IfOp>();
-  return choice && op->isAncestor(choice);
+/// Whether `op` may run without any step that uses `array`, an operand of one
+/// in it. The two copies of a versioned loop use the same arrays.
+bool BlockPlanner::isConditional(OpOperand &array, Operation *op) {
+  auto usesArray = [&](Operation *step) {
+    return getStepDevice(step) &&
+           llvm::any_of(step->getOperands(), [&](Value own) {
+             return getRootArray(own) == getRootArray(array.get());
+           });
+  };
+  for (auto choice = array.getOwner()->getParentOfType<scf::IfOp>();
+       choice && op->isAncestor(choice);
+       choice = choice->getParentOfType<scf::IfOp>())
+    if (!llvm::all_of(choice->getRegions(), [&](Region &branch) {
+          return containsOpIf(branch, usesArray);
+        }))
+      return true;
+  return false;
 }
 
 /// The ranges around `op` for the steps in it, one for each group of aliases.
@@ -207,11 +234,12 @@ std::vector<LiveRange> BlockPlanner::collectRanges(Operation *op,
     for (OpOperand &array : inner->getOpOperands()) {
       if (!isHostArray(array.get()) || planned.contains(&array))
         continue;
-      std::optional<LiveRange> range =
-          device ? makeRangeAround(op, array, device) : std::nullopt;
+      std::optional<LiveRange> range = device && needsTransfer(array)
+                                           ? makeRangeAround(op, array, device)
+                                           : std::nullopt;
       if (!range)
         effects.add(array.get(), accesses.getAccess(array));
-      else if (isConditional(inner, op))
+      else if (isConditional(array, op))
         conditional.push_back(std::move(*range));
       else
         addToAliasGroup(std::move(*range), pending);
@@ -308,31 +336,48 @@ BlockPlanner::tryCoalesce(ArrayRef<LiveRange *> earlier, LiveRange later) {
   return merged;
 }
 
-/// Coalesces `added` with the open ranges that it may alias, or closes those.
-void BlockPlanner::openRange(LiveRange added) {
-  for (const DeviceUse &use : added.uses)
-    planned.insert(use.operand);
-  NumHoisted += added.uses.front().operand->getOwner() != added.begin;
-  auto aliasesAdded = [&](const LiveRange &range) {
-    return mayAlias(range, added);
-  };
+/// Coalesces `added` with the open ranges that it `joins`, if there are any.
+bool BlockPlanner::coalesceIf(const LiveRange &added,
+                              function_ref<bool(const LiveRange &)> joins) {
   auto earlier = llvm::to_vector(
-      llvm::make_pointer_range(llvm::make_filter_range(open, aliasesAdded)));
+      llvm::make_pointer_range(llvm::make_filter_range(open, joins)));
   llvm::sort(earlier, [](LiveRange *left, LiveRange *right) {
     return left->begin == right->begin
                ? left < right
                : left->begin->isBeforeInBlock(right->begin);
   });
+  std::optional<LiveRange> merged =
+      earlier.empty() ? std::nullopt : tryCoalesce(earlier, added);
+  if (!merged)
+    return false;
+  LLVM_DEBUG(llvm::dbgs() << "coalesce into " << *merged << "\n");
+  ++NumCoalesced;
+  llvm::erase_if(open, joins);
+  open.push_back(std::move(*merged));
+  return true;
+}
 
-  if (!earlier.empty())
-    if (std::optional<LiveRange> merged = tryCoalesce(earlier, added)) {
-      LLVM_DEBUG(llvm::dbgs() << "coalesce into " << *merged << "\n");
-      ++NumCoalesced;
-      llvm::erase_if(open, aliasesAdded);
-      open.push_back(std::move(*merged));
-      return;
-    }
-  closeRangesIf(added.begin, aliasesAdded);
+/// Coalesces `added` with the open ranges that it may alias, or closes those.
+void BlockPlanner::openRange(LiveRange added) {
+  for (const DeviceUse &use : added.uses)
+    planned.insert(use.operand);
+  NumHoisted += added.uses.front().operand->getOwner() != added.begin;
+
+  // Arrays that are only read may be on the device twice.
+  auto isBound = [&](const LiveRange &range) {
+    return range.device == added.device &&
+           (mayAlias(range.written, added.arrays) ||
+            mayAlias(range.arrays, added.written) ||
+            llvm::any_of(added.arrays, [&](Value array) {
+              return findViewSourceIn(array, range.arrays);
+            }));
+  };
+  if (coalesceIf(
+          added,
+          [&](const LiveRange &range) { return mayAlias(range, added); }) ||
+      coalesceIf(added, isBound))
+    return;
+  closeRangesIf(added.begin, isBound);
   LLVM_DEBUG(llvm::dbgs() << "open " << added << "\n");
   open.push_back(std::move(added));
 }

@@ -30,6 +30,9 @@ struct LiveRange {
   SmallVector<DeviceUse> uses{};
 };
 
+/// Whether `operand`, of a step, is an array that has yet to get to the device.
+bool needsTransfer(OpOperand &operand);
+
 /// The device that runs `op`, or null if it is not a step.
 using StepDeviceFn = function_ref<DeviceAttr(Operation *op)>;
 

@@ -48,8 +48,8 @@ class Unit(NamedTuple):
 
     def _compile(
         self, *, cache: bool = False, explain: bool = False
-    ) -> tuple[_kin.Function, list[str]]:
-        """The entry's machine code, and the compiler's remarks."""
+    ) -> tuple[_kin.Function, list[failures.Diagnostic]]:
+        """The entry's machine code, and the compiler's remarks and warnings."""
         table = self.program.table
         options = _kin.Options(
             hardware=self.host,
@@ -61,29 +61,39 @@ class Unit(NamedTuple):
         with open_generated(self.program.text(), table.symbols.arrays) as opened:
             context, module = opened
             (function,) = module.compile([self.entry.symbol[1:]], options)
-            return function, failures.format_remarks(context.take_remarks())
+            return function, context.take_remarks()
 
     def module(self) -> Module:
         text = self.program.text()
         with open_generated(text, self.program.table.symbols.arrays) as (_, module):
             return Module(module.bytecode(), {GENERATED: text})
 
+    def _warn(self, text: str, file: str, line: int) -> None:
+        warned = self.program.table.frozen.warned
+        if (file, line) not in warned:
+            warned.add((file, line))
+            seen = _warned.setdefault(file, {})
+            warnings.warn_explicit(text, RuntimeWarning, file, line, registry=seen)
+
     def compile(self, *, cache: bool) -> _kin.Function:
-        table = self.program.table
-        for (file, line, _), text in table.warnings.items():
-            if (file, line) not in table.frozen.warned:
-                table.frozen.warned.add((file, line))
-                seen = _warned.setdefault(file, {})
-                warnings.warn_explicit(text, RuntimeWarning, file, line, registry=seen)
+        for (file, line, _), text in self.program.table.warnings.items():
+            self._warn(text, file, line)
         passed = list_passed_types(info.type for info in self.entry.parameters)
         dtypes = [str(_name_dtypes(each)) for each in passed]
-        function, _ = self._compile(cache=cache)
+        function, diagnostics = self._compile(cache=cache)
+        for severity, text, file, line, _ in diagnostics:
+            if severity == "warning":
+                is_placed = file not in ("", GENERATED)
+                self._warn(
+                    text, *((file, line) if is_placed else self.entry.location[:2])
+                )
         return function.typed(self.name, dtypes, _name_dtypes(self.entry.result))
 
     def explain(self) -> str:
         """The program must have been made with the option `explain`."""
         # The chain of calls to each would be mostly the front end's own wrappers.
-        lines = [r for r in self._compile(explain=True)[1] if "note: in @" not in r]
+        remarks = failures.format_remarks(self._compile(explain=True)[1])
+        lines = [each for each in remarks if "note: in @" not in each]
         lines += (
             failures.format_remark("remark", *x) for x in self.program.table.remarks
         )
@@ -97,6 +107,7 @@ class Unit(NamedTuple):
             offload = f" offload={table.offload}" if table.offload else ""
             passes.append(f"kin-to-{stage}{{hardware={node}{offload}}}")
         elif stage != "kin" and table.offload:
+            passes.append("kin-find-parallel-loops")
             passes.append(f"kin-offload{{hardware={table.offload} host={node}}}")
         if stage == "resolve":
             passes.append(f"kin-resolve{{hardware={node}}}")

@@ -108,6 +108,7 @@ def _read_error_model(given: object) -> str:
 
 _READERS: dict[str, Callable[[Any], object]] = {
     "offload": read_hardware,
+    "offload_loops": partial(read_flag, "offload_loops"),
     "fastmath": _read_fastmath,
     "boundscheck": partial(read_flag, "boundscheck"),
     "debug": partial(read_flag, "debug"),

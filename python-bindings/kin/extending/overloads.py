@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from kin import errors, types
 from kin.compilation import settings
 from kin.frontend.definitions import registry
-from kin.frontend.definitions.registry import Always, Member, Overload
+from kin.frontend.definitions.registry import Always, Member, Overload, Routine
 from kin.frontend.syntax import source
 from kin.mlir import hardware
 from kin.pickling import portable
@@ -66,6 +66,10 @@ def _declare(
     priority = options.pop("priority", 0)
     if not isinstance(priority, int) or abs(priority) >= 1 << 63:
         raise errors.ArgumentError(f"priority is a 64-bit integer, not {priority!r}")
+    when = options.pop("when", None)
+    guard = (
+        None if when is None else Routine(settings.read_function(when), literal=True)
+    )
     fields = _read_overload_options(options)
 
     def decorate(choose: _F) -> _F:
@@ -73,7 +77,7 @@ def _declare(
             raise errors.ArgumentError(f"expected a function, not {choose!r}")
         if isinstance(choose, FunctionType):
             source.remember(choose)
-        _add(Overload(callee, level, choose, int(priority), owner, fields))
+        _add(Overload(callee, level, choose, int(priority), owner, fields, guard))
         return choose
 
     return decorate
@@ -84,7 +88,8 @@ def overload(function: object, **options: object) -> Callable[[_F], _F]:
 
     The decorated function gets the arguments' types. It returns the function to
     compile, or None to decline. Of two that accept on one node, the one with the
-    higher `priority` wins.
+    higher `priority` wins. `when` is compiled on the arguments' values, but may read
+    no element; where it is false, the call goes to the next candidate.
     """
     if not callable(function) or not isinstance(function, Hashable):
         raise errors.ArgumentError(

@@ -12,6 +12,7 @@ from dataclasses import replace
 from kin import errors, types
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import (
+    STAYS,
     FunctionBuilder,
     Instance,
     InstanceKey,
@@ -105,7 +106,8 @@ class Program:
     def text(self) -> str:
         known = self.table.known.values()
         texts = [each.text for each in known if isinstance(each, Instance)]
-        return "\n".join([*texts, *self.table.symbols.texts]) + "\n"
+        text = "\n".join([*texts, *self.table.symbols.texts]) + "\n"
+        return text if self.table.offload else text.replace(STAYS, "")
 
     def is_current(self) -> bool:
         """Whether the overloads of all that it calls are as they were."""

@@ -1,5 +1,6 @@
 """The tree of hardware, and adding to it."""
 
+import os
 from typing import NamedTuple
 
 from kin import errors
@@ -35,8 +36,8 @@ class DeviceInfo(NamedTuple):
     capabilities: list[str]
 
 
-# A parent, a back end, a chip, and the capabilities that differ from the parent's.
-Target = tuple[str, str, str, dict[str, bool]]
+# A parent, a back end, a chip, a driver, and the capabilities that are set.
+Target = tuple[str, str, str, str, dict[str, bool]]
 
 #: What `target` has added, in order.
 targets: dict[str, Target] = {}
@@ -78,12 +79,14 @@ def target(
     *,
     backend: str = "",
     chip: str = "",
+    driver: str | os.PathLike[str] = "",
     **capabilities: bool,
 ) -> str:
     """Adds a node beneath `extends`, and returns its name.
 
-    It inherits the back end, the chip and the capabilities that are not given: f16,
-    f64, atomics64, fma and own_memory. Adding the same node again does nothing.
+    `driver` is the shared library that manages its memory. The node inherits what is
+    not given, as it does the capabilities f16, f64, atomics64, fma and own_memory.
+    Adding the same node again does nothing.
     """
     if not extends or not isinstance(name, str):
         raise errors.ArgumentError(
@@ -100,9 +103,13 @@ def target(
         raise errors.ArgumentError(
             f"unknown back end '{backend}'; there are {', '.join(sorted(known))}"
         )
+    if not isinstance(driver, str | os.PathLike):
+        raise errors.ArgumentError(f"driver is a library's path, not {driver!r}")
+    if isinstance(driver, os.PathLike) or os.sep in driver or os.path.isfile(driver):
+        driver = os.path.abspath(driver)
     name = name.lower()
     settings = {key: bool(value) for key, value in capabilities.items()}
-    added = (lookup(extends).name, backend, chip, settings)
+    added = (lookup(extends).name, backend, chip, driver, settings)
     if targets.get(name) != added:
         contexts.install(lambda context: context.add_hardware(name, *added))
         targets[name] = added

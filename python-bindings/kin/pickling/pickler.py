@@ -159,8 +159,8 @@ def _defer(callee: object) -> Callable[[], Restorable]:
 @lru_cache(_MAX_KEPT)
 def _read(data: bytes) -> Restorable:
     read_next: Callable[[], Any] = pickle.Unpickler(io.BytesIO(data)).load
-    for name, (parent, backend, chip, capabilities) in read_next().items():
-        hardware.target(name, parent, backend=backend, chip=chip, **capabilities)
+    for name, (parent, backend, chip, driver, has) in read_next().items():
+        hardware.target(name, parent, backend=backend, chip=chip, driver=driver, **has)
     root: Restorable
     root, overloads, deferred = read_next()
     states = dict(iter(read_next, None))

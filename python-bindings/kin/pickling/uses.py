@@ -131,8 +131,7 @@ class Uses:
             if (found := registry.find(value)) and value not in self._callees:
                 self._callees.add(value)
                 self.overloads += found
-                self._nodes.update(each.hardware for each in found)
-                waiting += (each.choose for each in found)
+                waiting += found
 
     @property
     def targets(self) -> dict[str, hardware.Target]:
@@ -158,9 +157,10 @@ class Uses:
         if isinstance(value, Restorable):
             yield from (*value._get_arguments(), value._original, value._scopes)
         elif isinstance(value, Scope):
-            for overloads in value.overloads.values():
-                self._nodes.update(each.hardware for each in overloads)
-                yield from (each.choose for each in overloads)
+            yield from value.overloads.values()
+        elif isinstance(value, Overload):
+            self._nodes.add(value.hardware)
+            yield from (value.choose, value.when)
         elif isinstance(value, Routine):
             self._nodes.update((value.hardware, value.offload))
             yield value.function

@@ -144,7 +144,8 @@ def test_only_serial_code_on_the_host_has_a_map():
         return compiled.inspect("parallel").count("call @kin_map_begin")
 
     assert count_maps(clear) == 1
-    assert count_maps(clear, offload="spirv") == 1
+    with pytest.warns(RuntimeWarning, match="nothing is offloaded"):
+        assert count_maps(clear, offload="spirv", offload_loops=False) == 1
     assert count_maps(clear_rows) == 0
 
 

@@ -131,7 +131,7 @@ def test_loops_with_many_calls_are_not_inlined(hardware, stage, run_script):
         import kin, numpy as np
         def f(a): {"; ".join(lines)}
         ours, theirs = np.zeros(21), np.zeros(21)
-        compiled = kin.jit(f, hardware="{hardware}")
+        compiled = kin.jit(f, hardware="{hardware}", parallel={hardware == "cpu"})
         compiled(ours), f(theirs)
         print((ours == theirs).all(), compiled.inspect("{stage}").count("no_inline"))
     """

@@ -56,7 +56,16 @@ def check(model, compiled, arguments):
     np.testing.assert_allclose(compiled(*arguments), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("options", [{}, {"hardware": "cpu"}, {"check": True}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"hardware": "cpu"},
+        {"check": True},
+        {"offload": "dpu"},
+        {"offload": "spirv"},
+    ],
+)
 def test_answers(options):
     check(cnn, compile_model(cnn, **options), make_arguments(cnn))
     compiled = compile_model(transformer, **options)
@@ -64,8 +73,19 @@ def test_answers(options):
         check(transformer, compiled, make_arguments(transformer, tokens))
 
 
-def test_concurrent_calls():
-    compiled = compile_model(transformer)
+@pytest.mark.parametrize("model", [transformer, cnn])
+@pytest.mark.parametrize(
+    ("chip", "format", "mark"),
+    [("sm_90", "ptx", b".entry"), ("gfx90a", "hsaco", b"amdhsa.kernels")],
+)
+def test_compiles_for_gpus(model, chip, format, mark):
+    path = Path(__file__).parent / f"Inputs/{model.__name__}.mlir"
+    assert mark in kin.Module.parse(path).emit(format, offload=chip)
+
+
+@pytest.mark.parametrize("offload", [None, "spirv"])
+def test_concurrent_calls(offload):
+    compiled = compile_model(transformer, offload=offload)
     inputs = [make_arguments(transformer, tokens) for tokens in range(20, 260, 10)]
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda arguments: compiled(*arguments), inputs))

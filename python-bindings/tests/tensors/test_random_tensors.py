@@ -30,14 +30,20 @@ def call(function, arguments, threads):
     return results if isinstance(results, tuple) else (results,)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_fused_code_agrees_with_unfused_loops(seed):
+@pytest.mark.parametrize(
+    ("seed", "offload"),
+    [(seed, None) for seed in SEEDS]
+    + [(seed, "spirv" if seed % 4 else "dpu") for seed in SEEDS[::3]],
+)
+def test_fused_code_agrees_with_unfused_loops(seed, offload):
     program = Program(seed)
-    module = kin.Module.parse(program.text)
+    # The target must see the overloads too.
+    text = program.text.replace(" on cpu ", " on generic ") if offload else program.text
+    module = kin.Module.parse(text)
     unfused = module.run_passes(UNFUSED).compile(cache=False).main
     expected = call(unfused, copy.deepcopy(program.arguments), 1)
 
-    fused = module.compile(cache=False, check=seed % 4 == 0).main
+    fused = module.compile(offload=offload, cache=False, check=seed % 4 == 0).main
     arguments = copy.deepcopy(program.arguments)
     first, *others = (call(fused, arguments, threads) for threads in (1, 2, 5))
     tolerance = {"f32": 3e-3, "f64": 1e-10, "i32": 0}[program.element]

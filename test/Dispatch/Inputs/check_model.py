@@ -83,20 +83,30 @@ def format_overload(overload: Overload) -> str:
         clauses += f" where {', '.join(bounds)}"
     if overload.mode is not None:
         clauses += f" matching {{mode = {overload.mode}}}"
+    guard = ""
+    if overload.guard is not None:
+        name = f"@guard{overload.number}"
+        clauses += f" when {name}"
+        guard = (
+            f"kin.function {name}\n"
+            f"kin.overload {name} on generic ({format_arguments(types)}) -> i1 {{\n"
+            f"  %holds = arith.constant {str(overload.guard).lower()}\n"
+            f"  kin.return %holds : i1\n}}\n"
+        )
     last = f"%r = kin.constant 0 : {result}"
     if overload.says_next:
         last = format_dispatch("next ", types, "", result)
     return (
-        f"kin.overload @f on {overload.level} ({format_arguments(types)}) -> {result} "
-        f"{clauses} {{\n  %n = arith.constant {overload.number} : i16\n  {last}\n"
+        f"{guard}kin.overload @f on {overload.level} ({format_arguments(types)}) "
+        f"-> {result} {clauses} {{\n  %n = arith.constant {overload.number} : i16\n  {last}\n"
         f"  kin.return %r : {result}\n}}"
     )
 
 
-def make_case(rng: random.Random) -> Case:
-    """Returns a random tree, a random call on it, and overloads around that call."""
+def make_tree(rng: random.Random) -> tuple[list[str], list[str], list[str]]:
+    """Returns the targets of a random tree, its nodes, and a path to its root."""
     parents = dict(BUILT_IN)
-    declarations = ["kin.function @f"]
+    declarations = []
     for number in range(rng.randrange(6)):
         parent = rng.choice(["generic", *parents])
         parents[f"n{number}"] = parent
@@ -104,7 +114,51 @@ def make_case(rng: random.Random) -> Case:
     path = [rng.choice(list(parents))]
     while path[-1] != "generic":
         path.append(parents[path[-1]])
+    return declarations, list(parents), path
 
+
+def make_pattern_case(rng: random.Random) -> Case:
+    """Returns ops that spell the pattern @f or nearly do, and overloads of it."""
+    declarations, nodes, path = make_tree(rng)
+    call = ("", "i32", "i32", "i32")
+    overloads = [
+        Overload(
+            number,
+            rng.choice([*path, rng.choice(nodes)]),
+            make_signature(rng, call),
+            None,
+            rng.choice([0, 0, 1]),
+            False,
+            rng.choice([None, True, False]),
+        )
+        for number in range(rng.randrange(5))
+    ]
+    declarations += map(format_overload, overloads)
+    declarations.append(
+        "func.func private @f(%x: i32, %y: i32) -> i32 attributes {kin.pattern} {\n"
+        "  %p = arith.muli %x, %y : i32\n  %r = arith.subi %p, %x : i32\n"
+        "  return %r : i32\n}"
+    )
+    factors = rng.choice(["%a, %b", "%b, %a"])
+    terms = rng.choices(["%p, %a", "%p, %b", "%a, %p", "%p, %c"], [4, 4, 1, 1])[0]
+    returned = rng.choices(["%c", "%p"], [5, 1])[0]
+    declarations.append(
+        "func.func @main(%a: i32, %b: i32, %c: i32) -> (i32, i32)\n"
+        f"    attributes {{kin.hardware = #kin.hardware<{path[0]}>}} {{\n"
+        f"  %p = arith.muli {factors} : i32\n  %r = arith.subi {terms} : i32\n"
+        f"  return %r, {returned} : i32, i32\n}}"
+    )
+    is_spelt = terms in ("%p, %a", "%p, %b") and returned != "%p"
+    expected = trace(overloads, path, call, None, has_body=True) if is_spelt else []
+    return Case(declarations, expected)
+
+
+def make_case(rng: random.Random) -> Case:
+    """Returns a random tree, a random call on it, and overloads around that call."""
+    if rng.random() < 0.2:
+        return make_pattern_case(rng)
+    declarations, nodes, path = make_tree(rng)
+    declarations.append("kin.function @f")
     pool = rng.sample([*FLOATS, *INTEGERS, "i1", "index"], 2)
     form = rng.choice(["", rng.choice(list(ARRAYS))])
     call = (form, *rng.choices(pool, k=rng.randint(2, 3)))
@@ -115,12 +169,13 @@ def make_case(rng: random.Random) -> Case:
         overloads.append(
             Overload(
                 number,
-                rng.choice([*path, *path, rng.choice(list(parents))]),
+                rng.choice([*path, *path, rng.choice(nodes)]),
                 signature,
                 rng.choices([mode, None, 2], [8, 1, 1])[0],
                 rng.choice([0, 0, 0, 1, -1]),
                 # A wider array would make `next` another call than this one.
                 rng.random() < 0.5 and signature.array in (None, form),
+                rng.choices([None, True, False], [4, 1, 1])[0],
             )
         )
     declarations += map(format_overload, overloads)
@@ -174,7 +229,9 @@ def run(cases: list[Case], rng: random.Random) -> list[str]:
             sys.exit(f"expected {case.expected}, not {actual}, from:\n{module}")
     if extra := next(errors, None):
         sys.exit(f"a call gave more than one error: {extra}")
-    return [re.sub(r" *kin\.target .*\n", "", output) for output in outputs]
+    # These stay where they were written.
+    unmoved = r" *kin\.target [^\n]*\n| *func\.func [^\n]*kin\.pattern.*?  }\n"
+    return [re.sub(unmoved, "", output, flags=re.DOTALL) for output in outputs]
 
 
 def main() -> None:
@@ -189,7 +246,7 @@ def main() -> None:
         case.expected if isinstance(case.expected, str) else min(len(case.expected), 2)
         for case in cases
     )
-    if len(kinds) < 5 or min(kinds.values()) < len(cases) // 50:
+    if len(kinds) < 6 or min(kinds.values()) < len(cases) // 50:
         sys.exit(f"some outcome is hardly tested: {kinds}")
 
 

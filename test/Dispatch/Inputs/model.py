@@ -46,6 +46,8 @@ class Overload:
     mode: int | None
     priority: int
     says_next: bool
+    #: What its guard returns, if it has one.
+    guard: bool | None = None
 
 
 def _fits(given: str, taken: str) -> bool:
@@ -74,20 +76,30 @@ def accepted(signature: Signature) -> frozenset[Call]:
     return frozenset(calls)
 
 
+def _is_narrower(one: Overload, other: Overload) -> bool:
+    ours, theirs = accepted(one.signature), accepted(other.signature)
+    if (ours, one.priority) == (theirs, other.priority):
+        return one.guard is not None and other.guard is None
+    return ours < theirs
+
+
 def _get_best(candidates: list[Overload]) -> list[Overload]:
     narrowest = [
         one
         for one in candidates
-        if not any(
-            accepted(other.signature) < accepted(one.signature) for other in candidates
-        )
+        if not any(_is_narrower(other, one) for other in candidates)
     ]
     highest = max(one.priority for one in narrowest)
     return [one for one in narrowest if one.priority == highest]
 
 
 def trace(
-    overloads: list[Overload], path: list[str], call: Call, mode: int | None
+    overloads: list[Overload],
+    path: list[str],
+    call: Call,
+    mode: int | None,
+    *,
+    has_body: bool = False,
 ) -> list[int] | str:
     """Returns the overloads that a call runs through, or a word of its error."""
     visited = []
@@ -103,8 +115,12 @@ def trace(
             winner, *tied = _get_best(remaining)
             if tied:
                 return "ambiguous"
+            remaining.remove(winner)
+            if winner.guard is False:
+                continue
             visited.append(winner.number)
             if not winner.says_next:
                 return visited
-            remaining.remove(winner)
+    if has_body:
+        return visited
     return "no next overload" if visited else "no overload"

@@ -49,7 +49,7 @@ def check_console(page: Path, block: str, folder: Path) -> None:
 def main() -> None:
     source, folder, *pages = (Path(argument) for argument in sys.argv[1:])
     shutil.copytree(source, folder, dirs_exist_ok=True)
-    examples = [path.read_text() for path in source.glob("*.mlir")]
+    examples = [path.read_text() for path in source.rglob("*.mlir")]
     count = 0
     for page in pages:
         for block in blocks(page, "mlir"):

@@ -37,6 +37,33 @@ def build(source, folder, prefix):
     return folder / "build"
 
 
+def check_plugin(prefix, built):
+    print("= plugin")
+    loads = [
+        f"--load-{kind}-plugin={built}/libplugin.so" for kind in ("dialect", "pass")
+    ]
+    flags = [arguments.consumer / "sine.mlir", "--hardware=plugged", *loads]
+    print(run(prefix / "bin/kin-run", *flags), end="")
+    print(
+        run(
+            prefix / "bin/kin-run", *flags, "--pass-pipeline=builtin.module(fold-first)"
+        )
+    )
+    print(run(prefix / "bin/kin-compile", *flags, "--emit=llvm", "-o", "-"))
+    print(run(prefix / "bin/kin-opt", "--show-hardware", *loads))
+
+
+def check_accelerator(prefix, folder):
+    print("= acme")
+    shutil.copytree(arguments.toy.parent / "acme", folder)
+    flags = ["-shared", "-fPIC", f"-I{prefix}/include", *folder.glob("*.c")]
+    run(arguments.cc, *flags, "-o", folder / "libacme.so")
+    flags = [folder / "model.mlir", f"--libraries={folder}/acme.mlir", "--offload=acme"]
+    data = "--input=[[1, 2, 3, 4], [-4, 0, 1, -2]]"
+    print(run(prefix / "bin/kin-run", *flags, data, "--profile"))
+    run(prefix / "bin/kin-compile", *flags, "--emit=shared", "-o", folder / "model.so")
+
+
 def check(scratch):
     run(arguments.cmake, "--install", arguments.build, "--prefix", scratch / "first")
     prefix = (scratch / "first").rename(scratch / "moved")
@@ -60,6 +87,9 @@ def check(scratch):
     link = run("ninja", "-C", built, "-t", "commands", "resolve")
     print(*sorted(set(re.findall(r"libKin\w+\.a", link))))
     print(run(built / "resolve") + run(built / "parent"))
+
+    check_plugin(prefix, built)
+    check_accelerator(prefix, scratch / "acme")
 
     toy = build(arguments.toy, scratch / "toy", prefix) / "toy"
     inputs = [

@@ -49,7 +49,8 @@ static void test_memory(void) {
       allocate_and_free, &(kin_device_id){"fake", 2},
       "there is no fake device number 2: this machine has 2, numbered from 0");
   expect_failure(allocate_and_free, &(kin_device_id){"other", 0},
-                 "this runtime has no driver called 'other'");
+                 "cannot load the driver 'other': other: cannot open shared "
+                 "object file: No such file or directory");
   EXPECT_EQ(expect_failure(allocate_too_much, NULL, "too large").code,
             KIN_ERROR_OUT_OF_MEMORY);
   EXPECT_EQ(fake.num_blocks, 0);

@@ -1,10 +1,12 @@
 // RUN: kin-run %s | FileCheck %s --match-full-lines
 // RUN: kin-opt %s --kin-to-loops | kin-run | FileCheck %s --match-full-lines
-// RUN: kin-opt %s --kin-offload=hardware=spirv | FileCheck %s --check-prefix=OFFLOAD
+// RUN: kin-run %s --offload=spirv | FileCheck %s --match-full-lines
+// RUN: kin-run %s --offload=dpu | FileCheck %s --match-full-lines
+// RUN: kin-opt %s --kin-offload="hardware=spirv ops=none" | FileCheck %s --check-prefix=KEPT
 
-// OFFLOAD-NOT: on spirv
-// OFFLOAD:     kin.map
-// OFFLOAD-NOT: on spirv
+// KEPT-NOT: on spirv
+// KEPT:     kin.map
+// KEPT-NOT: on spirv
 
 !all = memref<?xi64>
 !view = memref<?xi64, strided<[?], offset: ?>>

@@ -8,21 +8,12 @@ func.func @the_host_keeps_its_op_for_a_step(%a: memref<?xf32>, %b: memref<?xf32>
   return
 }
 
-// CHECK-LABEL: func.func @dynamic_is_checked_and_parallel(
+// CHECK-LABEL: func.func @so_does_a_device(
 // CHECK:         kin.check {{.*}}shape mismatch in linalg.copy: operand 2
-// CHECK:         scf.parallel
-func.func @dynamic_is_checked_and_parallel(%a: memref<?xf32>, %b: memref<?xf32>)
+// CHECK:         linalg.copy {kin.checked}
+func.func @so_does_a_device(%a: memref<?xf32>, %b: memref<?xf32>)
     attributes {kin.hardware = #kin.hardware<spirv>} {
   linalg.copy ins(%a : memref<?xf32>) outs(%b : memref<?xf32>)
-  return
-}
-
-// CHECK-LABEL: func.func @small_is_serial(
-// CHECK-NOT:     kin.check
-// CHECK:         scf.for
-func.func @small_is_serial(%a: memref<4095xf32>, %b: memref<4095xf32>)
-    attributes {kin.hardware = #kin.hardware<spirv>} {
-  linalg.copy ins(%a : memref<4095xf32>) outs(%b : memref<4095xf32>)
   return
 }
 
@@ -43,9 +34,11 @@ func.func @effects_keep_their_order(%a: memref<?xf32>) {
 // CHECK:         arith.maxnumf
 // CHECK:         math.exp
 // CHECK:         arith.divf
-func.func @softmax(%a: memref<8xf32>)
+func.func @softmax(%a: memref<8xf32>, %n: index)
     attributes {kin.hardware = #kin.hardware<spirv>} {
-  linalg.softmax dimension(0) ins(%a : memref<8xf32>) outs(%a : memref<8xf32>)
+  scf.forall (%i) in (%n) {
+    linalg.softmax dimension(0) ins(%a : memref<8xf32>) outs(%a : memref<8xf32>)
+  }
   return
 }
 

@@ -9,15 +9,6 @@ func.func @unranked(%a: memref<*xf32>) {
 
 // -----
 
-func.func private @f(%a: memref<f32>) -> memref<f32> { return %a : memref<f32> }
-func.func @returned(%a: memref<f32>) {
-  // expected-error @below {{code on spirv cannot return an array}}
-  %r = kin.dispatch @f(%a) on spirv : (memref<f32>) -> memref<f32>
-  return
-}
-
-// -----
-
 func.func @other_space(%a: memref<4xf32, 5>) {
   // expected-error @below {{cannot be copied to spirv, since it has a memory space}}
   kin.map "math.sin" ins(%a : memref<4xf32, 5>) outs(%a : memref<4xf32, 5>) on spirv

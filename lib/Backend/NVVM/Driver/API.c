@@ -45,9 +45,9 @@ static const kinrt_symbol symbols[] = {
     ENTRY(cuMemAlloc_v2, stream.allocate),
     ENTRY(cuMemFree_v2, stream.free),
     ENTRY(cuMemHostAlloc, stream.allocate_pinned),
-    ENTRY(cuMemcpyHtoDAsync_v2, stream.copy[KINRT_TO_DEVICE]),
-    ENTRY(cuMemcpyDtoHAsync_v2, stream.copy[KINRT_TO_HOST]),
-    ENTRY(cuMemcpyDtoDAsync_v2, stream.copy[KINRT_WITHIN_DEVICE]),
+    ENTRY(cuMemcpyHtoDAsync_v2, stream.copy[KIN_TO_DEVICE]),
+    ENTRY(cuMemcpyDtoHAsync_v2, stream.copy[KIN_TO_HOST]),
+    ENTRY(cuMemcpyDtoDAsync_v2, stream.copy[KIN_WITHIN_DEVICE]),
     ENTRY(cuLaunchKernel, stream.launch),
     {0},
 };
@@ -107,11 +107,11 @@ static bool fail(kin_error *error, int status, const char *action) {
     text = SONAME " is a stub";
   }
   if (!name || !text)
-    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                             "cannot %s: CUDA error %d", action, status);
+    return kin_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: CUDA error %d",
+                           action, status);
   const char *remedy = find_remedy(name);
-  return kinrt_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: %s (%s)%s%s",
-                           action, name, text, *remedy ? "; " : "", remedy);
+  return kin_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: %s (%s)%s%s",
+                         action, name, text, *remedy ? "; " : "", remedy);
 }
 
 /// Pushing leaves the caller's own context as it was.
@@ -145,13 +145,13 @@ bool kinrt_cuda_load(int32_t *count, kin_error *error) {
   // It is never closed, since it starts threads of its own.
   void *handle = dlopen(SONAME, RTLD_NOW | RTLD_LOCAL);
   if (!handle)
-    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                             "cannot load NVIDIA's driver (%s); install it, or "
-                             "run on other hardware",
-                             dlerror());
+    return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                           "cannot load NVIDIA's driver (%s); install it, or "
+                           "run on other hardware",
+                           dlerror());
   const char *missing = kinrt_bind_symbols(handle, symbols, &kinrt_cuda);
   if (missing)
-    return kinrt_driver_fail(
+    return kin_driver_fail(
         error, KIN_ERROR_DEVICE,
         SONAME " is too old: it lacks %s, of CUDA 11.2; " UPDATE, missing);
   int status = kinrt_stream_start(&kinrt_cuda.stream, count);

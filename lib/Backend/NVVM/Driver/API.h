@@ -64,7 +64,7 @@ typedef struct kinrt_cuda_api {
 /// Set by the first `kinrt_cuda_load` that succeeds, and only read after it.
 extern kinrt_cuda_api kinrt_cuda;
 
-/// `kinrt_driver.load`.
+/// `kin_driver.load`.
 bool kinrt_cuda_load(int32_t *count, kin_error *error);
 
 #endif // KIN_BACKEND_NVVM_DRIVER_API_H

@@ -140,7 +140,7 @@ static bool build(void *context, const kin_program *program, void **built,
 }
 
 static bool find(void *context, void *built, const char *name, void **function,
-                 kinrt_kernel_limits *limits, kin_error *error) {
+                 kin_kernel_limits *limits, kin_error *error) {
   size_t length = strlen(name);
   char *symbol = malloc((3 * length) + 1);
   if (!symbol)
@@ -152,7 +152,8 @@ static bool find(void *context, void *built, const char *name, void **function,
   return is_found;
 }
 
-const kinrt_driver kinrt_nvvm_driver = {
+const kin_driver kinrt_nvvm_driver = {
+    .version = KIN_DRIVER_VERSION,
     .name = "cuda",
     .load = kinrt_cuda_load,
     .describe = describe,

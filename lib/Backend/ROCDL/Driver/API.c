@@ -25,9 +25,9 @@ static const kinrt_symbol symbols[] = {
     ENTRY(hipMalloc, stream.allocate),
     ENTRY(hipFree, stream.free),
     ENTRY(hipHostMalloc, stream.allocate_pinned),
-    ENTRY(hipMemcpyHtoDAsync, stream.copy[KINRT_TO_DEVICE]),
-    ENTRY(hipMemcpyDtoHAsync, stream.copy[KINRT_TO_HOST]),
-    ENTRY(hipMemcpyDtoDAsync, stream.copy[KINRT_WITHIN_DEVICE]),
+    ENTRY(hipMemcpyHtoDAsync, stream.copy[KIN_TO_DEVICE]),
+    ENTRY(hipMemcpyDtoHAsync, stream.copy[KIN_TO_HOST]),
+    ENTRY(hipMemcpyDtoDAsync, stream.copy[KIN_WITHIN_DEVICE]),
     ENTRY(hipModuleLaunchKernel, stream.launch),
     {0},
 };
@@ -55,10 +55,10 @@ static bool fail(kin_error *error, int status, const char *action) {
   const char *name = kinrt_hip.get_error_name(status);
   for (size_t i = 0; i < sizeof remedies / sizeof *remedies; ++i)
     if (strcmp(name, remedies[i].name) == 0)
-      return kinrt_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: %s; %s",
-                               action, name, remedies[i].remedy);
-  return kinrt_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: %s (%d)",
-                           action, name, status);
+      return kin_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: %s; %s",
+                             action, name, remedies[i].remedy);
+  return kin_driver_fail(error, KIN_ERROR_DEVICE, "cannot %s: %s (%d)", action,
+                         name, status);
 }
 
 /// Each thread has a current device, which is left as the caller had it.
@@ -92,10 +92,10 @@ static void *open_hip(kin_error *error) {
     if (handle)
       return handle;
   }
-  kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                    "cannot load AMD's HIP runtime (%s); install ROCm, or run "
-                    "on other hardware",
-                    dlerror());
+  kin_driver_fail(error, KIN_ERROR_DEVICE,
+                  "cannot load AMD's HIP runtime (%s); install ROCm, or run "
+                  "on other hardware",
+                  dlerror());
   return NULL;
 }
 
@@ -105,9 +105,8 @@ bool kinrt_hip_load(int32_t *count, kin_error *error) {
     return false;
   const char *missing = kinrt_bind_symbols(handle, symbols, &kinrt_hip);
   if (missing)
-    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                             SONAME " lacks %s; install ROCm 5, 6 or 7",
-                             missing);
+    return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                           SONAME " lacks %s; install ROCm 5, 6 or 7", missing);
   int status = kinrt_stream_start(&kinrt_hip.stream, count);
   return status == KINRT_STREAM_SUCCESS || fail(error, status, "start HIP");
 }

@@ -41,7 +41,7 @@ typedef struct kinrt_hip_api {
 /// Set by the first `kinrt_hip_load` that succeeds, and only read after it.
 extern kinrt_hip_api kinrt_hip;
 
-/// `kinrt_driver.load`.
+/// `kin_driver.load`.
 bool kinrt_hip_load(int32_t *count, kin_error *error);
 
 #endif // KIN_BACKEND_ROCDL_DRIVER_API_H

@@ -61,13 +61,14 @@ static bool build(void *context, const kin_program *program, void **built,
 }
 
 static bool find(void *context, void *built, const char *name, void **function,
-                 kinrt_kernel_limits *limits, kin_error *error) {
+                 kin_kernel_limits *limits, kin_error *error) {
   const loaded_program *loaded = built;
   return kinrt_stream_find(context, loaded->module, name, name, function,
                            limits, error);
 }
 
-const kinrt_driver kinrt_rocdl_driver = {
+const kin_driver kinrt_rocdl_driver = {
+    .version = KIN_DRIVER_VERSION,
     .name = "hip",
     .load = kinrt_hip_load,
     .describe = describe,

@@ -17,6 +17,8 @@ static _Atomic uintptr_t next_address = (uintptr_t)1 << 60;
 /// the host need not wait for the work before them.
 enum { MAX_STAGED_BYTES = 4 << 20 };
 
+enum { MAX_SPARE_BYTES = 256 << 20 };
+
 /// The block that `address` is in or just after, or null.
 static kinrt_cl_block *find_block(const kinrt_cl_context *context,
                                   uintptr_t address) {
@@ -70,29 +72,55 @@ static int32_t create_buffer(const kinrt_cl_context *context, size_t bytes,
   return status;
 }
 
+static cl_handle remove_spare(kinrt_cl_context *context, size_t number) {
+  kinrt_cl_block *spare = &context->spares[number];
+  cl_handle buffer = spare->buffer;
+  context->spare_bytes -= spare->bytes;
+  memmove(spare, spare + 1, (--context->num_spares - number) * sizeof *spare);
+  return buffer;
+}
+
+/// Releases the oldest spares, until at most `count` and `bytes` are left.
+static void trim_spares(kinrt_cl_context *context, size_t count, size_t bytes) {
+  while (context->num_spares > count || context->spare_bytes > bytes)
+    kinrt_cl.clReleaseMemObject(remove_spare(context, 0));
+}
+
+/// The queue is in order, so a spare's earlier users are done before its next.
+static int32_t get_buffer(kinrt_cl_context *context, size_t bytes,
+                          cl_handle *buffer) {
+  for (size_t number = context->num_spares; number-- > 0;)
+    if (context->spares[number].bytes == bytes) {
+      *buffer = remove_spare(context, number);
+      return CL_SUCCESS;
+    }
+  int32_t status = create_buffer(context, bytes, buffer);
+  if (status == CL_SUCCESS || context->num_pending + context->num_spares == 0)
+    return status;
+  // Queued work may hold on to blocks that have been released.
+  trim_spares(context, 0, 0);
+  return kinrt_cl.clFinish(context->queue) == CL_SUCCESS
+             ? create_buffer(context, bytes, buffer)
+             : status;
+}
+
 bool kinrt_cl_allocate(void *opened, int64_t bytes, void **address,
                        kin_error *error) {
   kinrt_cl_context *context = opened;
   if ((uint64_t)bytes > context->max_block_bytes)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
-                             "cannot allocate %" PRId64 " bytes on the device, "
-                             "whose largest buffer has %" PRIu64,
-                             bytes, context->max_block_bytes);
+    return kin_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                           "cannot allocate %" PRId64 " bytes on the device, "
+                           "whose largest buffer has %" PRIu64,
+                           bytes, context->max_block_bytes);
 
   cl_handle buffer = NULL;
-  int32_t status = CL_OUT_OF_HOST_MEMORY;
-  if (reserve_block(context)) {
-    status = create_buffer(context, bytes, &buffer);
-    // Queued work may hold on to blocks that have been released.
-    if (status != CL_SUCCESS && context->num_pending > 0 &&
-        kinrt_cl.clFinish(context->queue) == CL_SUCCESS)
-      status = create_buffer(context, bytes, &buffer);
-  }
+  int32_t status = reserve_block(context) ? get_buffer(context, bytes, &buffer)
+                                          : CL_OUT_OF_HOST_MEMORY;
   if (status != CL_SUCCESS)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
-                             "cannot allocate %" PRId64
-                             " bytes on the device: %s",
-                             bytes, kinrt_cl_status_name(status).text);
+    return kin_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                           "cannot allocate %" PRId64
+                           " bytes on the device: %s",
+                           bytes, kinrt_cl_status_name(status).text);
 
   // The end of one block is never the start of the next.
   uintptr_t start = atomic_fetch_add_explicit(
@@ -108,14 +136,17 @@ bool kinrt_cl_release(void *opened, void *address, kin_error *error) {
   kinrt_cl_context *context = opened;
   kinrt_cl_block *block = find_block(context, (uintptr_t)address);
   if (!block || block->start != (uintptr_t)address)
-    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                             "cannot free %p, which is not a live block of "
-                             "this device",
-                             address);
-  cl_handle buffer = block->buffer;
+    return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                           "cannot free %p, which is not a live block of "
+                           "this device",
+                           address);
+  trim_spares(context, KINRT_CL_MAX_SPARES - 1, SIZE_MAX);
+  context->spares[context->num_spares++] = *block;
+  context->spare_bytes += block->bytes;
+  trim_spares(context, KINRT_CL_MAX_SPARES, MAX_SPARE_BYTES);
   size_t num_after = --context->num_blocks - (block - context->blocks);
   memmove(block, block + 1, num_after * sizeof *block);
-  return KINRT_CL_CALL(error, clReleaseMemObject, buffer);
+  return true;
 }
 
 static bool write_buffer(kinrt_cl_context *context, kinrt_cl_place to,
@@ -135,14 +166,14 @@ static bool write_buffer(kinrt_cl_context *context, kinrt_cl_place to,
   return false;
 }
 
-bool kinrt_cl_copy(void *opened, kinrt_direction direction, void *to,
+bool kinrt_cl_copy(void *opened, kin_direction direction, void *to,
                    const void *from, int64_t bytes, kin_error *error) {
   kinrt_cl_context *context = opened;
   kinrt_cl_place target = kinrt_cl_locate(context, (uintptr_t)to);
   kinrt_cl_place source = kinrt_cl_locate(context, (uintptr_t)from);
-  if (direction == KINRT_TO_DEVICE)
+  if (direction == KIN_TO_DEVICE)
     return write_buffer(context, target, from, bytes, error);
-  if (direction == KINRT_TO_HOST)
+  if (direction == KIN_TO_HOST)
     return KINRT_CL_CALL(error, clEnqueueReadBuffer, context->queue,
                          source.buffer, true, source.offset, bytes, to, 0, NULL,
                          NULL) &&

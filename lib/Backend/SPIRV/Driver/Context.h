@@ -1,6 +1,6 @@
 //===- Context.h - An open OpenCL device --------------------------*- C -*-===//
 //
-// The functions here are those of `kinrt_driver`, which describes them, and
+// The functions here are those of `kin_driver`, which describes them, and
 // what they share.
 //
 //===----------------------------------------------------------------------===//
@@ -12,6 +12,9 @@
 
 /// The most commands that are queued before the host waits for them.
 enum { KINRT_CL_MAX_PENDING = 4096 };
+
+/// The most buffers that are kept for later allocations.
+enum { KINRT_CL_MAX_SPARES = 64 };
 
 /// A buffer has no address, so each is given a range of a made-up space.
 typedef struct kinrt_cl_block {
@@ -43,6 +46,11 @@ typedef struct kinrt_cl_context {
   kinrt_cl_block *blocks;
   size_t num_blocks;
   size_t block_capacity;
+  /// Blocks that were released, the oldest first. A new buffer's pages cost
+  /// more than most kernels that fill them.
+  kinrt_cl_block spares[KINRT_CL_MAX_SPARES];
+  size_t num_spares;
+  size_t spare_bytes;
 
   kinrt_cl_command pending[KINRT_CL_MAX_PENDING];
   size_t num_pending;
@@ -74,7 +82,7 @@ kinrt_cl_place kinrt_cl_locate(const kinrt_cl_context *context,
 bool kinrt_cl_allocate(void *opened, int64_t bytes, void **address,
                        kin_error *error);
 bool kinrt_cl_release(void *opened, void *address, kin_error *error);
-bool kinrt_cl_copy(void *opened, kinrt_direction direction, void *to,
+bool kinrt_cl_copy(void *opened, kin_direction direction, void *to,
                    const void *from, int64_t bytes, kin_error *error);
 
 // Programs.c
@@ -82,7 +90,7 @@ bool kinrt_cl_copy(void *opened, kinrt_direction direction, void *to,
 bool kinrt_cl_build(void *opened, const kin_program *program, void **built,
                     kin_error *error);
 bool kinrt_cl_find(void *opened, void *built, const char *name, void **function,
-                   kinrt_kernel_limits *limits, kin_error *error);
+                   kin_kernel_limits *limits, kin_error *error);
 bool kinrt_cl_launch(void *opened, void *function, const kin_kernel *kernel,
                      const kin_grid *grid, const uint64_t *arguments,
                      kin_error *error);

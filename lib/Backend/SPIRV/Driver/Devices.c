@@ -74,13 +74,12 @@ static bool count_devices(int32_t *count, kin_error *error) {
   if (*count > 0)
     return true;
   if (!*refused)
-    return kinrt_driver_fail(
-        error, KIN_ERROR_DEVICE,
-        "no OpenCL platform has a device; " KINRT_CL_REMEDY);
-  return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                           "no OpenCL device takes 64-bit SPIR-V, '%s' "
-                           "included; " KINRT_CL_REMEDY,
-                           refused);
+    return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                           "no OpenCL platform has a device; " KINRT_CL_REMEDY);
+  return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                         "no OpenCL device takes 64-bit SPIR-V, '%s' "
+                         "included; " KINRT_CL_REMEDY,
+                         refused);
 }
 
 static bool query(cl_handle device, uint32_t name, size_t size, void *value,
@@ -128,9 +127,9 @@ static bool create_queue(kinrt_cl_context *context, kin_error *error) {
 static bool open_device(int32_t ordinal, void **opened, kin_error *error) {
   kinrt_cl_context *context = calloc(1, sizeof *context);
   if (!context)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
-                             "cannot allocate %zu bytes to open a device",
-                             sizeof *context);
+    return kin_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY,
+                           "cannot allocate %zu bytes to open a device",
+                           sizeof *context);
   context->platform = devices[ordinal].platform;
   context->device = devices[ordinal].device;
   context->max_private_bytes = kinrt_cl_max_private_bytes(context->platform);
@@ -144,14 +143,15 @@ static bool open_device(int32_t ordinal, void **opened, kin_error *error) {
   return true;
 }
 
-const kinrt_driver kinrt_spirv_driver = {.name = "opencl",
-                                         .load = count_devices,
-                                         .describe = describe,
-                                         .open = open_device,
-                                         .allocate = kinrt_cl_allocate,
-                                         .release = kinrt_cl_release,
-                                         .copy = kinrt_cl_copy,
-                                         .build = kinrt_cl_build,
-                                         .find = kinrt_cl_find,
-                                         .launch = kinrt_cl_launch,
-                                         .wait = kinrt_cl_wait};
+const kin_driver kinrt_spirv_driver = {.version = KIN_DRIVER_VERSION,
+                                       .name = "opencl",
+                                       .load = count_devices,
+                                       .describe = describe,
+                                       .open = open_device,
+                                       .allocate = kinrt_cl_allocate,
+                                       .release = kinrt_cl_release,
+                                       .copy = kinrt_cl_copy,
+                                       .build = kinrt_cl_build,
+                                       .find = kinrt_cl_find,
+                                       .launch = kinrt_cl_launch,
+                                       .wait = kinrt_cl_wait};

@@ -41,7 +41,7 @@ static const char *get_variable(const char *name) {
 static bool load_functions(kin_error *error) {
   void *loader = dlopen(LOADER, RTLD_NOW | RTLD_LOCAL);
   if (!loader)
-    return kinrt_driver_fail(
+    return kin_driver_fail(
         error, KIN_ERROR_DEVICE,
         "cannot load OpenCL's ICD loader (%s); install it, as Debian's "
         "ocl-icd-libopencl1 does, and " KINRT_CL_REMEDY,
@@ -54,10 +54,10 @@ static bool load_functions(kin_error *error) {
   if (!missing)
     return true;
   dlclose(loader);
-  return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                           "OpenCL's ICD loader, " LOADER
-                           ", lacks %s; install one for OpenCL 2.1 or later",
-                           missing);
+  return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                         "OpenCL's ICD loader, " LOADER
+                         ", lacks %s; install one for OpenCL 2.1 or later",
+                         missing);
 }
 
 /// An implementation may bring an LLVM that differs from the process's, so it
@@ -165,11 +165,11 @@ bool kinrt_cl_load(kinrt_cl_platforms *platforms, kin_error *error) {
   if (!vendors)
     open_for_user(&search);
   return platforms->count > 0 ||
-         kinrt_driver_fail(
-             error, KIN_ERROR_DEVICE,
-             "found no OpenCL platform in %s%s%s; " KINRT_CL_REMEDY,
-             vendors ? "OCL_ICD_VENDORS=" : SYSTEM_VENDORS,
-             vendors ? vendors : " or ~/" USER_VENDORS, search.problem);
+         kin_driver_fail(error, KIN_ERROR_DEVICE,
+                         "found no OpenCL platform in %s%s%s; " KINRT_CL_REMEDY,
+                         vendors ? "OCL_ICD_VENDORS=" : SYSTEM_VENDORS,
+                         vendors ? vendors : " or ~/" USER_VENDORS,
+                         search.problem);
 }
 
 /// Whether the first `length` characters of `folder`, and then `name`, are the
@@ -230,7 +230,7 @@ bool kinrt_cl_prepare_to_build(cl_handle platform, kin_error *error) {
   // way has no build option.
   setenv("POCL_WORK_GROUP_METHOD", "cbs", /*replace=*/0);
   return has_linker(platform) ||
-         kinrt_driver_fail(
+         kin_driver_fail(
              error, KIN_ERROR_DEVICE,
              "PoCL needs the linker 'ld' on PATH, and skips kernels without "
              "it; install binutils, or add its folder to PATH");
@@ -253,6 +253,6 @@ kinrt_cl_name kinrt_cl_status_name(int32_t status) {
 
 bool kinrt_cl_check(int32_t status, const char *function, kin_error *error) {
   return status == CL_SUCCESS ||
-         kinrt_driver_fail(error, KIN_ERROR_DEVICE, "%s failed with %s",
-                           function, kinrt_cl_status_name(status).text);
+         kin_driver_fail(error, KIN_ERROR_DEVICE, "%s failed with %s", function,
+                         kinrt_cl_status_name(status).text);
 }

@@ -26,10 +26,10 @@ static bool fail_build(const kinrt_cl_context *context, cl_handle program,
   size_t length = log ? strlen(log) : 0;
   while (length > 0 && log[length - 1] == '\n')
     --length;
-  kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                    "the OpenCL driver cannot build the kernels (%s)%s%.*s",
-                    kinrt_cl_status_name(status).text, length ? ": " : "",
-                    (int)length, log ? log : "");
+  kin_driver_fail(error, KIN_ERROR_DEVICE,
+                  "the OpenCL driver cannot build the kernels (%s)%s%.*s",
+                  kinrt_cl_status_name(status).text, length ? ": " : "",
+                  (int)length, log ? log : "");
   free(log);
   return false;
 }
@@ -62,14 +62,14 @@ bool kinrt_cl_build(void *opened, const kin_program *program, void **built,
 }
 
 bool kinrt_cl_find(void *opened, void *built, const char *name, void **function,
-                   kinrt_kernel_limits *limits, kin_error *error) {
+                   kin_kernel_limits *limits, kin_error *error) {
   const kinrt_cl_context *context = opened;
   int32_t status;
   cl_handle kernel = kinrt_cl.clCreateKernel(built, name, &status);
   if (status != CL_SUCCESS)
-    return kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                             "the OpenCL driver cannot load kernel '%s': %s",
-                             name, kinrt_cl_status_name(status).text);
+    return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                           "the OpenCL driver cannot load kernel '%s': %s",
+                           name, kinrt_cl_status_name(status).text);
   if (!KINRT_CL_CALL(error, clGetKernelWorkGroupInfo, kernel, context->device,
                      CL_KERNEL_WORK_GROUP_SIZE, sizeof(int64_t),
                      &limits->max_group_items, NULL) ||
@@ -122,7 +122,7 @@ static bool check_private_bytes(const kinrt_cl_context *context,
   int64_t items =
       grid->group_size[0] * grid->group_size[1] * grid->group_size[2];
   return kernel->private_bytes <= context->max_private_bytes / items ||
-         kinrt_driver_fail(
+         kin_driver_fail(
              error, KIN_ERROR_OUT_OF_MEMORY,
              "a group of %" PRId64 " items with %" PRId64
              " bytes of private arrays each exceeds this device's %" PRId64

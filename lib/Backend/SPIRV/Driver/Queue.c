@@ -24,9 +24,9 @@ static bool check_outcome(const kinrt_cl_command *command, kin_error *error) {
                      NULL))
     return false;
   return status >= 0 ||
-         kinrt_driver_fail(error, KIN_ERROR_DEVICE,
-                           "%s failed on the device with %s", command->what,
-                           kinrt_cl_status_name(status).text);
+         kin_driver_fail(error, KIN_ERROR_DEVICE,
+                         "%s failed on the device with %s", command->what,
+                         kinrt_cl_status_name(status).text);
 }
 
 bool kinrt_cl_wait(void *opened, kin_error *error) {

@@ -147,7 +147,18 @@ static Value *expandCall(IRBuilder<> &b, IntrinsicInst &call) {
     return emitExtremum(b, x[0], x[1], /*isMinimum=*/false);
   case Intrinsic::abs:
     // PoCL's `abs` is undefined for the least integer.
-    return b.CreateBinaryIntrinsic(Intrinsic::smax, x[0], b.CreateNeg(x[0]));
+    x[1] = b.CreateNeg(x[0]);
+    return b.CreateSelect(b.CreateICmpSGT(x[0], x[1]), x[0], x[1]);
+  case Intrinsic::smax:
+  case Intrinsic::smin:
+  case Intrinsic::umax:
+  case Intrinsic::umin:
+    // Intel's vectorizer takes a library call's result to differ among items,
+    // and so gathers from any address that depends on it.
+    return b.CreateSelect(
+        b.CreateICmp(MinMaxIntrinsic::getPredicate(call.getIntrinsicID()), x[0],
+                     x[1]),
+        x[0], x[1]);
   case Intrinsic::fmuladd:
     return compute(b, "fma", x);
   case Intrinsic::powi:

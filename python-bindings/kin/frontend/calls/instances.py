@@ -25,6 +25,9 @@ from kin.frontend.syntax import source
 _DEEPEST_CALLS = 250
 _MAX_ARGUMENTS = 4096
 
+#: Marks a function whose loops are not to move. No string holds a line break.
+STAYS = "\nattributes {kin.stays}"
+
 _Lookup = tuple[object, tuple[Scope, ...]]
 
 
@@ -45,6 +48,8 @@ class Instance:
     #: Whether a last parameter has the depth of recursion.
     counts_depth: bool
     call_op: str = "func.call"
+    #: What follows the operands of a call.
+    placement: str = ""
     #: What it returns, as far as is known while it is being compiled.
     returns: TypeInfo | None = None
     text: str = ""
@@ -97,6 +102,8 @@ class FunctionBuilder(Builder):
         parameters = declare_values(self._names, self.instance.ir_types)
         results = f" -> ({', '.join(info.ir_types)})" if operands else ""
         loc = format_location(location or self.instance.location)
+        if not (self.options.offload and self.options.offload_loops):
+            tail += STAYS
         opening = f"{head}({parameters}){results}{tail} {{"
         return "\n".join([opening, *self.lines(), f"}} {loc}"])
 

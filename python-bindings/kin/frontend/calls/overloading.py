@@ -2,7 +2,8 @@
 
 The caller needs the result's type at once, and an implementation has none until it has
 been compiled. So Python cannot wait for `--kin-resolve`, and repeats its search: the
-nearest level that accepts, and there the highest priority. Only that one is compiled.
+nearest level that accepts, and there the highest rank. Only that one is compiled, and
+if it has a guard, then the next too.
 
     @overload(f)                    kin.function @py.f
     @overload(f, hardware="gpu")    kin.overload @py.f on gpu (%x: f64) -> f64 { ... }
@@ -18,7 +19,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from types import FunctionType
 
-from kin import errors
+from kin import errors, types
 from kin.errors import Note
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import FunctionBuilder, Instance
@@ -198,17 +199,20 @@ class CallSite:
         return found
 
     def _search(self, levels: Sequence[str]) -> list[Overload]:
-        """The overloads that accept, on the first level that has any."""
+        """Those that accept, best first, up to a level where one has no guard."""
         after = self.after
         if after and after.hardware in levels:
             levels = levels[levels.index(after.hardware) :]
+        offers: list[Overload] = []
         for level in levels:
             asked = [each for each in self.overloads if each.hardware == level]
             if after and after.hardware == level:
-                asked = [each for each in asked if each.priority < after.priority]
-            if offers := list(filter(self._accepts, asked)):
-                return offers
-        return []
+                asked = [each for each in asked if each.rank < after.rank]
+            accepting = filter(self._accepts, asked)
+            offers += sorted(accepting, key=lambda each: each.rank, reverse=True)
+            if not all(each.when for each in offers):
+                break
+        return offers
 
     def _get_instance(
         self, key: Hashable, infos: tuple[TypeInfo, ...]
@@ -225,7 +229,9 @@ class CallSite:
     def _list_offload_levels(self) -> list[str]:
         """The levels that the offload's hardware sees and the host does not."""
         target = self.b.options.offload
-        may_move = not self.after and self.callee not in OPERATOR_FUNCTIONS
+        may_move = not self.after and (
+            self.b.options.offload_loops or self.callee not in OPERATOR_FUNCTIONS
+        )
         if not (target and may_move and "cpu" in self._path):
             return []
         path = _search_path(target, self.overloads)
@@ -241,51 +247,119 @@ class CallSite:
         instance = Instance(
             symbol, infos, b.location, options.recursive, "kin.dispatch"
         )
-        bodies = self._compile_best(instance, here, options)
-        if there:
-            moved = options._replace(hardware=str(options.offload), offload=None)
-            try:
-                bodies |= self._compile_best(instance, there, moved)
-            except NoOverloadError as error:
-                # What does not resolve there stays on the host.
-                stays = Note(f"'{self.name}' stays: {error.message}", b.location)
-                b.table.remarks[stays] = None
-                there = []
+        bodies = self._compile_chain(instance, here, options)
+        if there and not self._compile_moved(instance, there, bodies):
+            there = []
         if not bodies:
             return None
-        instance.returns = self._join_results([result for _, result in bodies.values()])
+        instance.returns = self._join_results(bodies)
         declared = here + there
         if options.explain:
             declared += self._list_losers(declared)
         instance.text = self._write(instance, declared, bodies)
         return instance
 
-    def _compile_best(
-        self, instance: Instance, offers: list[Overload], options: FunctionOptions
+    def _compile_moved(
+        self, instance: Instance, offers: list[Overload], bodies: _Bodies
+    ) -> bool:
+        """Adds to the host's `bodies`. What does not resolve on the target stays."""
+        options = self.b.options
+        is_operator = self.callee in OPERATOR_FUNCTIONS
+        if is_operator and not bodies:
+            return False
+        moved = options._replace(hardware=str(options.offload), offload=None)
+        obstacle = errors.TypingError if is_operator else NoOverloadError
+        try:
+            found = self._compile_chain(instance, offers, moved, ends_in_default=False)
+            results = {result.type for _, result in (bodies | found).values()}
+            if is_operator and len(results) > 1:
+                raise self.b.error(f"it has another type on {options.offload}")
+        except obstacle as error:
+            stays = Note(f"'{self.name}' stays: {error.message}", self.b.location)
+            self.b.table.remarks[stays] = None
+            # On the target it would mean something else, so no loop may take it there.
+            instance.placement = f" on {options.hardware}"
+            return False
+        # An operator is not worth a move by itself, but goes with a loop around it.
+        instance.placement = " {kin.stays}" * is_operator
+        bodies |= found
+        return True
+
+    def _compile_chain(
+        self,
+        instance: Instance,
+        offers: list[Overload],
+        options: FunctionOptions,
+        *,
+        ends_in_default: bool = True,
     ) -> _Bodies:
-        """With no offers, compiles the callee's own meaning. Resolve reports a tie."""
-        best = max(offers, key=lambda overload: overload.priority, default=None)
+        """Compiles all that the call may reach. Resolve reports a tie."""
+        bodies: _Bodies = {}
+        for offer in offers:
+            bodies |= self._compile(instance, offer, options)
+            if not offer.when:
+                return bodies
+        if ends_in_default:
+            bodies |= self._compile(instance, None, options)
+        return bodies
+
+    def _compile(
+        self, instance: Instance, best: Overload | None, options: FunctionOptions
+    ) -> _Bodies:
+        """With no overload, compiles the callee's own meaning."""
         if best:
             # The implementation inherits its settings, even if that is a jit function.
             inherited = {k: v for k, v in best.settings.items() if k in options._fields}
             visible = scopes.join(options.scopes, best.scopes)
             options = options._replace(**inherited, scopes=visible)
-        body, count = FunctionBuilder(self.b.table, instance, options), len(self.args)
-        kwargs = dict(zip(self.kwargs, body.arguments[count:], strict=True))
-        result = self.invoke(
-            body, best and self._ask(best), body.arguments[:count], kwargs
-        )
+        body = FunctionBuilder(self.b.table, instance, options)
+        result = self._invoke_in(body, best and self._ask(best))
         return {best: (body, result)} if result else {}
 
-    def _join_results(self, results: Sequence[Value]) -> TypeInfo:
-        first, last = results[0].type, results[-1].type
-        info = TypeInfo.of(results[0]).join(TypeInfo.of(results[-1]))
-        if info is None:
-            raise self.b.error(
-                f"'{self.name}' returns {first} on the host, "
-                f"but {last} on {self.b.options.offload}",
-                "a call that may be offloaded needs one type for both",
-            )
+    def _invoke_in(self, body: FunctionBuilder, implementation: object) -> Value | None:
+        count = len(self.args)
+        kwargs = dict(zip(self.kwargs, body.arguments[count:], strict=True))
+        return self.invoke(body, implementation, body.arguments[:count], kwargs)
+
+    def _write_guard(
+        self, guarded: Instance, overload: Overload, *, may_run: bool
+    ) -> Instance:
+        b, guard = self.b, overload.when
+        assert guard is not None
+        symbol = b.symbols.fresh(f"{self.name}_when")
+        location = source.locate(guard.function)
+        instance = Instance(symbol, guarded.parameters, location, guarded.counts_depth)
+        visible = scopes.join(b.options.scopes, overload.scopes)
+        options = b.options._replace(offload=None, scopes=visible)
+        body = FunctionBuilder(b.table, instance, options)
+        result = self._invoke_in(body, guard) if may_run else body.boolean(True)
+        assert result is not None
+        instance.returns = TypeInfo(types.boolean)
+        instance.text = body.finish(f"func.func private {symbol}", body.truth(result))
+        return instance
+
+    def _join_results(self, bodies: _Bodies) -> TypeInfo:
+        def place(body: FunctionBuilder) -> str:
+            is_host = body.options.hardware == self.b.options.hardware
+            return "the host" if is_host else body.options.hardware
+
+        (first_body, first), *rest = bodies.values()
+        info = TypeInfo.of(first)
+        for body, result in rest:
+            if joined := info.join(TypeInfo.of(result)):
+                info = joined
+            elif place(body) == place(first_body):
+                raise self.b.error(
+                    f"'{self.name}' returns {first.type} if a guard holds, "
+                    f"but {result.type} if it does not",
+                    "all that a guarded call may reach must return one type",
+                )
+            else:
+                raise self.b.error(
+                    f"'{self.name}' returns {first.type} on the host, "
+                    f"but {result.type} on {place(body)}",
+                    "a call that may be offloaded needs one type for both",
+                )
         return info
 
     def _list_losers(self, declared: Sequence[Overload]) -> list[Overload]:
@@ -316,6 +390,12 @@ class CallSite:
             body, result = bodies.get(overload, unused)
             head = f"kin.overload {instance.symbol} on {overload.hardware} "
             tail = f" priority {overload.priority}" if overload.priority else ""
+            if overload.when:
+                guard = self._write_guard(
+                    instance, overload, may_run=overload in bodies
+                )
+                texts.append(guard.text)
+                tail += f" when {guard.symbol}"
             location = source.locate(inspect.unwrap(overload.choose))
             texts.append(body.finish(head, result, tail, "kin.return", location))
         return "\n".join(texts)

@@ -21,13 +21,14 @@ from kin.mlir import hardware
 # Generated code checks the stack, but LLVM may turn recursion into an endless loop.
 _DEEPEST_RECURSION = 1 << 20
 _MAX_NOTES = 6
+_INHERITED = ("offload", "offload_loops", "fastmath", "boundscheck", "error_model")
 
 
 def options_for(routine: Routine, caller: FunctionOptions) -> FunctionOptions:
     """Hardware flows down, unless the routine names a node that is not above it."""
     changes = {
         name: value
-        for name in ("offload", "fastmath", "boundscheck", "error_model")
+        for name in _INHERITED
         if (value := getattr(routine, name)) is not None
     }
     if routine.parallel is not None:
@@ -91,9 +92,10 @@ def emit_call(
     if callee.counts_depth:
         operands.append(_pass_depth(b, callee))
     results = callee.returns.ir_types
+    placement = f" on {on}" if on else callee.placement
     names = b.ops(
         len(results),
-        f"{op} {callee.symbol}({', '.join(operands)}){on and f' on {on}'} : "
+        f"{op} {callee.symbol}({', '.join(operands)}){placement} : "
         f"({', '.join(callee.ir_types)}) -> ({', '.join(results)})",
     )
     result = callee.returns.receive_owned(b, iter(names))

@@ -11,6 +11,8 @@ class FunctionOptions(NamedTuple):
     #: Where the code runs. A call's type may depend on it.
     hardware: str = "native"
     offload: str | None = None
+    #: Whether `offload` moves loops and array operations, and not only calls.
+    offload_loops: bool = True
     #: True, False, or the names of LLVM's flags.
     fastmath: bool | frozenset[str] = False
     boundscheck: bool = True

@@ -19,6 +19,7 @@ class Routine:
     function: FunctionType
     hardware: str | None = None
     offload: str | None = None
+    offload_loops: bool | None = None
     fastmath: bool | frozenset[str] | None = None
     boundscheck: bool | None = None
     error_model: str | None = None
@@ -64,10 +65,17 @@ class Overload:
     owner: Any = None
     #: Fields of the implementation's `Routine`.
     settings: dict[str, Any] = field(default_factory=dict)
+    #: Its guard, which gets the arguments' values.
+    when: Routine | None = None
     #: The same in each process that it is sent to.
     token: str = ""
     #: If it came from another process, what its implementation is compiled with.
     scopes: tuple[Scope, ...] = ()
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """Of two on one node that accept a call, the greater wins."""
+        return self.priority, self.when is not None
 
     def is_member_of(self, type: types.Type) -> bool:
         owner = self.owner

@@ -55,7 +55,7 @@ def _describe(overload: Overload) -> Hashable:
                 if isinstance(cell.cell_contents, types.Type | str | int | float):
                     simple.append(cell.cell_contents)
         written = choose.__code__, *simple
-    return overload.hardware, overload.priority, overload.owner, written
+    return overload.hardware, overload.rank, overload.owner, written
 
 
 def subtract(

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const kinrt_driver kinrt_nvvm_driver;
-static const kinrt_driver *const driver = &kinrt_nvvm_driver;
+extern const kin_driver kinrt_nvvm_driver;
+static const kin_driver *const driver = &kinrt_nvvm_driver;
 static kin_error error;
 
 #define CHECK(condition)                                                       \
@@ -52,13 +52,13 @@ static void *test_copies(void *context) {
   for (int size = 12 << 10; size <= TOTAL; size *= 32) {
     for (int start = 0; start < TOTAL; start += size) {
       memset(host, start / size + size / 4099, size);
-      CHECK(driver->copy(context, KINRT_TO_DEVICE, (char *)first + start, host,
+      CHECK(driver->copy(context, KIN_TO_DEVICE, (char *)first + start, host,
                          size, &error))
       memset(host, 0, size);
     }
-    CHECK(driver->copy(context, KINRT_WITHIN_DEVICE, second, first, TOTAL,
-                       &error))
-    CHECK(driver->copy(context, KINRT_TO_HOST, host, second, TOTAL, &error))
+    CHECK(
+        driver->copy(context, KIN_WITHIN_DEVICE, second, first, TOTAL, &error))
+    CHECK(driver->copy(context, KIN_TO_HOST, host, second, TOTAL, &error))
     for (int i = 0; i < TOTAL; i += 1023)
       CHECK(host[i] == (char)(i / size + size / 4099))
   }
@@ -96,7 +96,7 @@ static void test_kernels(void *context) {
               "update NVIDIA's driver")
 
   void *function = NULL;
-  kinrt_kernel_limits limits;
+  kin_kernel_limits limits;
   CHECK(!driver->find(context, built, "c", &function, &limits, &error))
   CHECK(strstr(error.message, "cannot load @c: CUDA_ERROR_NOT_FOUND"))
   CHECK(driver->find(context, built, "a.b", &function, &limits, &error))

@@ -148,9 +148,22 @@ def maps():
 def maps_in_calls():
     types = ", ".join([VIEW] * 4)
     call = f"kin.dispatch @map(%v0, %v1, %v2, %v3) on DEVICE : ({types}) -> ()"
+    runs = [run_maps([*ORDERLY_MAPS, reverse_in_place], 10000)]
+    return Program("maps_in_calls", map_source(call), runs)
+
+
+def maps_in_kernels():
+    kernel = f"""
+    kin.kernel @once(%item: !kin.item<1>, %a: {VIEW}, %b: {VIEW}, %c: {VIEW},
+        %d: {VIEW}) {{
+      func.call @map(%a, %b, %c, %d) : ({VIEW}, {VIEW}, {VIEW}, {VIEW}) -> ()
+      kin.return
+    }}"""
+    types = ", ".join([VIEW] * 4)
+    launch = f"kin.launch @once range(%c1) args(%v0, %v1, %v2, %v3 : {types}) on DEVICE"
     runs = [run_maps(ORDERLY_MAPS, 10000), run_maps([reverse_in_place], 300, "a copy")]
     runs += [run_maps([case], 100, error) for error, case in BAD_MAPS.items()]
-    return Program("maps_in_calls", map_source(call), runs)
+    return Program("maps_in_kernels", map_source(launch) + kernel, runs)
 
 
 def compose(maps_):
@@ -320,4 +333,12 @@ def calls():
     return Program("calls", source, runs)
 
 
-MAKERS = [maps, maps_in_calls, reductions, element_types, unusual_shapes, calls]
+MAKERS = [
+    maps,
+    maps_in_calls,
+    maps_in_kernels,
+    reductions,
+    element_types,
+    unusual_shapes,
+    calls,
+]

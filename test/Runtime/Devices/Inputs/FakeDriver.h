@@ -39,13 +39,13 @@ static inline bool fake_works(const char *function, kin_error *error) {
   if (!fake.failing || strcmp(fake.failing, function) != 0)
     return true;
   fake.failing = NULL;
-  return kinrt_driver_fail(error, KIN_ERROR_DEVICE, "%s failed", function);
+  return kin_driver_fail(error, KIN_ERROR_DEVICE, "%s failed", function);
 }
 
 static inline bool fake_load(int32_t *count, kin_error *error) {
   *count = 2;
   return !fake.is_missing ||
-         kinrt_driver_fail(error, KIN_ERROR_DEVICE, "no driver");
+         kin_driver_fail(error, KIN_ERROR_DEVICE, "no driver");
 }
 
 static inline bool fake_describe(int32_t ordinal, kin_device_info *info,
@@ -67,7 +67,7 @@ static inline bool fake_allocate(void *context, int64_t bytes, void **address,
                                  kin_error *error) {
   EXPECT(bytes > 0);
   if (bytes > FAKE_MEMORY)
-    return kinrt_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "too large");
+    return kin_driver_fail(error, KIN_ERROR_OUT_OF_MEMORY, "too large");
   void *block = calloc(bytes, 1);
   fake.recent[fake.num_allocations++ % LENGTH(fake.recent)] = block;
   *address = fake_flip(block);
@@ -82,15 +82,15 @@ static inline bool fake_release(void *context, void *address,
   return true;
 }
 
-static inline bool fake_copy(void *context, kinrt_direction direction, void *to,
+static inline bool fake_copy(void *context, kin_direction direction, void *to,
                              const void *from, int64_t bytes,
                              kin_error *error) {
   EXPECT(bytes > 0);
   if (!fake_works("copy", error))
     return false;
   ++fake.num_copies;
-  memcpy(direction == KINRT_TO_HOST ? to : fake_flip(to),
-         direction == KINRT_TO_DEVICE ? from : fake_flip(from), bytes);
+  memcpy(direction == KIN_TO_HOST ? to : fake_flip(to),
+         direction == KIN_TO_DEVICE ? from : fake_flip(from), bytes);
   return true;
 }
 
@@ -102,10 +102,10 @@ static inline bool fake_build(void *context, const kin_program *program,
 }
 
 static inline bool fake_find(void *context, void *built, const char *name,
-                             void **function, kinrt_kernel_limits *limits,
+                             void **function, kin_kernel_limits *limits,
                              kin_error *error) {
   *function = built;
-  *limits = (kinrt_kernel_limits){128, 24};
+  *limits = (kin_kernel_limits){128, 24};
   return true;
 }
 
@@ -121,9 +121,17 @@ static inline bool fake_wait(void *context, kin_error *error) {
   return fake_works("wait", error);
 }
 
-const kinrt_driver kinrt_spirv_driver = {
-    "fake",        fake_load,    fake_describe, fake_open,
-    fake_allocate, fake_release, fake_copy,     fake_build,
-    fake_find,     fake_launch,  fake_wait};
+const kin_driver kinrt_spirv_driver = {.version = KIN_DRIVER_VERSION,
+                                       .name = "fake",
+                                       .allocate = fake_allocate,
+                                       .release = fake_release,
+                                       .copy = fake_copy,
+                                       .wait = fake_wait,
+                                       .load = fake_load,
+                                       .describe = fake_describe,
+                                       .open = fake_open,
+                                       .build = fake_build,
+                                       .find = fake_find,
+                                       .launch = fake_launch};
 
 #endif // KIN_TEST_RUNTIME_DEVICES_INPUTS_FAKEDRIVER_H

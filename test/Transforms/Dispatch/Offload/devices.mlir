@@ -30,7 +30,6 @@ func.func private @uploads(%x: f32) -> f32 {
 }
 
 kin.function @f
-kin.overload @f on spirv (%a: !a) -> !a { kin.return %a : !a }
 kin.overload @f on spirv (%a: memref<*xf32>) { kin.return }
 
 // CHECK-LABEL: func.func @main(
@@ -51,8 +50,6 @@ func.func @main(%n: index, %a: !a, %i: memref<?xi32>, %d: !device, %u: memref<*x
   kin.map @allocates ins(%a : !a) outs(%a : !a)
   // expected-remark @below {{stays on cpu: it uses an array that is already on a device}}
   kin.map @uploads ins(%a : !a) outs(%a : !a)
-  // expected-remark @below {{stays on cpu: code on spirv cannot return an array}}
-  %r = kin.dispatch @f(%a) : (!a) -> !a
   // expected-remark @below {{stays on cpu: memref<*xf32> cannot be copied to spirv}}
   kin.dispatch @f(%u) : (memref<*xf32>) -> ()
   return

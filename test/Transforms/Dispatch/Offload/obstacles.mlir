@@ -42,7 +42,10 @@ kin.overload @f on npu () matching {case = "fine"} {
   kin.return
 }
 kin.overload @f on npu (%a: memref<4xf32, 1>) { kin.return }
-kin.overload @f on generic () { kin.return }
+kin.function @common
+kin.overload @common on generic () { kin.return }
+// expected-note @below {{candidate on npu takes 1 argument, not 0}}
+kin.overload @common on npu (%x: f32) { kin.return }
 func.func private @pinned(%x: f32) -> f32 attributes {kin.hardware = #kin.hardware<cuda>} {
   return %x : f32
 }
@@ -65,7 +68,7 @@ func.func @main(%device: memref<4xf32, 1>, %a: memref<4xf32>, %d: memref<4xf64>)
   // expected-remark @below {{stays on cpu: one of its arrays is already on a device}}
   kin.dispatch @f(%device) : (memref<4xf32, 1>) -> ()
   // expected-remark @below {{stays on cpu: npu would choose the overload on generic, which the host can see too}}
-  kin.dispatch @f() : () -> ()
+  kin.dispatch @common() : () -> ()
   // expected-remark @below {{stays on dpu: its hardware is named explicitly}}
   kin.dispatch @f() on dpu : () -> ()
   // expected-remark @below {{stays on cpu: npu has no overload for it}}
@@ -122,6 +125,7 @@ kin.function @f
 kin.overload @f on npu () { kin.return }
 // CHECK-LABEL: func.func @no_back_end(
 func.func @no_back_end() {
+  // expected-warning @+2 {{nothing is offloaded to npu: @f () -> () stays on cpu: npu has no back end}}
   // expected-remark @below {{stays on cpu: npu has no back end}}
   kin.dispatch @f() : () -> ()
   return

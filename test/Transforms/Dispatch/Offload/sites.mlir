@@ -63,6 +63,7 @@ func.func @calls() {
 
 // CHECK-LABEL: func.func @plain_ops(
 // UNNAMED-NOT:   kin.dispatch
+// UNNAMED-COUNT-2: kin.dispatch "linalg.matmul"{{.*}} on dpu
 // NAMED-NEXT:    kin.dispatch "math.sin"(%{{.*}}) on dpu {fastmath = #arith.fastmath<afn>} : (f32) -> f32
 // NAMED-NEXT:    math.sin %{{.*}} {kin.literal}
 // NAMED-NEXT:    math.cos

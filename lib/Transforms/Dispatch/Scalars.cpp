@@ -1,0 +1,63 @@
+//===- Scalars.cpp - Finds the linalg ops that are scalar code ------------===//
+
+#include "Transforms/Dispatch/Offload.h"
+
+#include "mlir/Analysis/SliceWalk.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::kin;
+
+static bool hasOneIteration(linalg::LinalgOp op) {
+  return llvm::all_of(op.getStaticLoopRanges(),
+                      [](int64_t extent) { return extent == 1; });
+}
+
+/// Whether `op` is work that would put its results on a device.
+static bool isArrayWork(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  return structured ? !hasOneIteration(structured) : isa<linalg::SoftmaxOp>(op);
+}
+
+/// Whether a device may write the memref `array` through one of its views.
+static bool isWrittenByArrayWork(Value array) {
+  return llvm::any_of(array.getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    auto updates = dyn_cast<DestinationStyleOpInterface>(user);
+    if (updates && isArrayWork(user))
+      return updates.isDpsInit(&use);
+    return isa<ViewLikeOpInterface>(user) &&
+           llvm::any_of(user->getResults(), isWrittenByArrayWork);
+  });
+}
+
+bool kin::isScalarWork(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured || !hasOneIteration(structured))
+    return false;
+  // Walks back through scalar work, views and loops.
+  SetVector<Value> sources(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), sources);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Value value = sources[next];
+    if (!isa<BaseMemRefType, TensorType>(value.getType()))
+      continue;
+    Operation *source = value.getDefiningOp();
+    if ((source && isArrayWork(source)) ||
+        (isa<BaseMemRefType>(value.getType()) && isWrittenByArrayWork(value)))
+      return false;
+    // Upstream's answer for such an argument forgets the induction variable.
+    auto loop = dyn_cast<scf::ForOp>(value.getParentBlock()->getParentOp());
+    if (loop && !source) {
+      sources.insert(loop.getTiedLoopResult(cast<BlockArgument>(value)));
+    } else if (auto incoming = getControlFlowPredecessors(value)) {
+      sources.insert_range(*incoming);
+    } else if (source) {
+      sources.insert_range(source->getOperands());
+      getUsedValuesDefinedAbove(source->getRegions(), sources);
+    }
+  }
+  return true;
+}

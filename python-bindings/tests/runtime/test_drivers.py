@@ -1,0 +1,60 @@
+"""The manual's accelerator, from Python."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import kin
+import numpy as np
+import pytest
+from kin import errors
+
+ROOT = Path(__file__).resolve().parents[3]
+PRODUCT = """
+!m = tensor<?x?xf32>
+func.func @main(%a: !m, %b: !m, %c: !m) -> !m {
+  %r = linalg.matmul ins(%a, %b : !m, !m) outs(%c : !m) -> !m
+  return %r : !m
+}"""
+
+
+@pytest.fixture
+def acme(tmp_path):
+    # A colon must not be taken for the one before a device's number.
+    folder = shutil.copytree(ROOT / "docs/examples/acme", tmp_path / "a:1")
+    command = ["cc", "-shared", "-fPIC", f"-I{ROOT}/include", "acme.c", "driver.c"]
+    subprocess.run([*command, "-o", "libacme.so"], cwd=folder, check=True)
+    return folder
+
+
+def check_product(compiled, depth):
+    a, b = np.ones((3, depth), np.float32), np.ones((depth, 5), np.float32)
+    np.testing.assert_array_equal(compiled(a, b, a @ b), 2 * (a @ b))
+
+
+def compile_product(library):
+    return kin.Module.parse(PRODUCT).compile(offload="acme", libraries=[library]).main
+
+
+def test_the_guard_keeps_other_depths_on_the_host(acme):
+    compiled = compile_product(acme / "acme.mlir")
+    for depth in (16, 5, 32, 0):
+        check_product(compiled, depth)
+
+
+def test_the_call_after_a_failure_works(acme):
+    library = acme / "acme.mlir"
+    library.write_text(library.read_text().replace(" when @is_deep {", " {"))
+    compiled = compile_product(library)
+    with pytest.raises(errors.DeviceError, match="the Acme card failed"):
+        check_product(compiled, 5)
+    check_product(compiled, 16)
+
+
+def test_a_target_with_a_driver_holds_arrays(acme, run_script):
+    script = f"""
+        import kin, numpy as np
+        kin.target("card", "gpu", driver={str(acme / "libacme.so")!r})
+        print(kin.to_host(kin.to_device(np.arange(3), "card")))
+    """
+    assert run_script(script).strip() == "[0 1 2]"
