@@ -14,6 +14,8 @@ class Row:
     target: float
     # Peak memory in bytes, Kin's and then the peer's, where it is measured.
     memory: tuple[int, int] | None = None
+    # Whether the two figures are bytes, and not times.
+    in_bytes: bool = False
 
 
 def format_time(seconds: float) -> str:
@@ -23,6 +25,8 @@ def format_time(seconds: float) -> str:
 
 def format_row(row: Row) -> str:
     costs = [format_time(row.kin), format_time(row.peer)]
+    if row.in_bytes:
+        costs = [f"{count:,} B" for count in (row.kin, row.peer)]
     if row.memory:
         pairs = zip(costs, row.memory, strict=True)
         costs = [f"{time}, {size / 1e6:.0f} MB" for time, size in pairs]
