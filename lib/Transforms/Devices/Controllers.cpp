@@ -120,8 +120,10 @@ LogicalResult ControllerBuilder::Draft::prepare() {
 LogicalResult ControllerBuilder::Draft::findSteps() {
   auto place = HardwareAttr::get(function.getContext(), node.getName());
   auto visit = [&](Operation *op) -> WalkResult {
-    // The slow copy of a versioned loop is one step, whatever it holds.
-    if (op->hasAttr(KinDialect::kSettledAttrName) && isa<scf::ForOp>(op))
+    // The slow copy of a versioned loop is one step, whatever it holds, and so
+    // is a loop that walks data.
+    if (isa<scf::ForOp>(op) && (op->hasAttr(KinDialect::kSettledAttrName) ||
+                                op->hasAttr(KinDialect::kInOrderAttrName)))
       return WalkResult::skip();
     auto call = dyn_cast<func::CallOp>(op);
     func::FuncOp callee = call ? builder.inliner.getCallee(call) : nullptr;

@@ -19,6 +19,12 @@ namespace mlir::kin {
 /// they can. It changes the loop.
 std::string findReasonForOrder(Operation *loop);
 
+/// Whether `loop` is an `scf.for` that takes up one item of data in each trip,
+/// and holds only plain, flat loops. Unlike steps in time, its trips are many
+/// and their work is little, so a launch in each would cost far more than it
+/// saves.
+bool walksData(Operation *loop);
+
 /// Gives each outermost loop of `function` that can be launched a copy that is
 /// a plain `scf.parallel`, behind one test if it needs any. The other copy is
 /// `kin.serial`. No loop is launched that holds an op which `needsHost`.

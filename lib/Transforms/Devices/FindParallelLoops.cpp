@@ -11,6 +11,7 @@
 #include "Codegen/LoweringPass.h"
 #include "Codegen/ParallelLoops.h"
 #include "Corrections/Corrections.h"
+#include "Dialect/Assignment.h"
 #include "Transforms/Devices/DeviceSteps.h"
 #include "kin/Dialect/CPU/CPU.h"
 
@@ -128,6 +129,7 @@ LogicalResult FindParallelLoopsPass::runOnModule(ModuleOp module,
         loops.push_back(op);
     });
   Builder b(module);
+  SetVector<Operation *> walkers;
   for (Operation *loop : loops) {
     auto *source =
         OpaqueLoc::getUnderlyingLocation<Operation *>(loop->getLoc());
@@ -135,6 +137,8 @@ LogicalResult FindParallelLoopsPass::runOnModule(ModuleOp module,
     Operation *copy = OpBuilder(loop).clone(*loop);
     std::string reason = findReasonForOrder(copy);
     copy->erase();
+    if (!reason.empty() && walksData(loop))
+      walkers.insert(source);
     if (!reason.empty()) {
       source->removeAttr(KinDialect::kIndependentAttrName);
       source->setAttr(KinDialect::kDependenceAttrName, b.getStringAttr(reason));
@@ -142,6 +146,15 @@ LogicalResult FindParallelLoopsPass::runOnModule(ModuleOp module,
       source->setAttr(KinDialect::kIndependentAttrName, b.getUnitAttr());
     }
   }
+  for (Operation *walker : walkers)
+    walker->walk([&](Operation *op) {
+      if (!op->removeAttr(KinDialect::kIndependentAttrName) &&
+          !isAssignment(op))
+        return;
+      op->setAttr(KinDialect::kDependenceAttrName,
+                  b.getStringAttr("it would be a short launch for each item of "
+                                  "data that the loop around it takes up"));
+    });
   scratch.erase();
   return result;
 }

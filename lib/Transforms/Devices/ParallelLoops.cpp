@@ -14,6 +14,7 @@
 #include "Analysis/ViewSources.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/ParallelLoops.h"
+#include "Dialect/Assignment.h"
 #include "Dispatch/Report.h"
 #include "Transforms/Parallelize/Independence.h"
 #include "Transforms/Parallelize/Schedule.h"
@@ -217,6 +218,41 @@ void Plan::makeParallel(Operation *loop) const {
   loop->erase();
 }
 
+/// `values`, and all that is computed from them.
+static SetVector<Value> findDependents(SetVector<Value> values) {
+  for (size_t next = 0; next < values.size(); ++next)
+    for (Operation *user : values[next].getUsers())
+      values.insert_range(user->getResults());
+  return values;
+}
+
+bool kin::walksData(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  if (!loop)
+    return false;
+  SetVector<Value> outer, inner;
+  outer.insert(loop.getInductionVar());
+  bool hasSerialPass = false;
+  auto mayBeLarge = [&](Operation *each) {
+    auto plain = dyn_cast<scf::ForOp>(each);
+    if (!plain)
+      return isa<linalg::LinalgOp, ReduceOp, scf::ParallelOp>(each) ||
+             (isa<MapOp>(each) && !getSources(cast<MapOp>(each)).empty());
+    inner.insert(plain.getInductionVar());
+    hasSerialPass |= static_cast<bool>(findUnreduced(plain));
+    return estimateCost(*plain.getBody()) >= kMinCost;
+  };
+  if (containsOpIf(*loop.getBody(), mayBeLarge))
+    return false;
+  outer = findDependents(outer);
+  inner = findDependents(inner);
+  return containsOpIf(*loop.getBody(), [&](Operation *each) {
+    auto load = dyn_cast<memref::LoadOp>(each);
+    return load && outer.contains(load) &&
+           (hasSerialPass || !inner.contains(load));
+  });
+}
+
 std::string kin::findReasonForOrder(Operation *loop) {
   hoistInvariants(loop);
   LoopTest test(loop);
@@ -281,7 +317,11 @@ LogicalResult Parallelizer::visit(Operation *loop) {
     return failure();
   if (!reason->empty()) {
     keepOnly(branch.elseBlock());
-    return visitInner(keepInOrder(loop, *reason));
+    loop = keepInOrder(loop, *reason);
+    if (!walksData(loop))
+      return visitInner(loop);
+    loop->setAttr(KinDialect::kInOrderAttrName, b.getUnitAttr());
+    return success();
   }
   if (test.empty()) {
     plan.makeParallel(fast);

@@ -180,6 +180,9 @@ std::optional<Report> Offloader::findReasonNotToTry(Instance &from,
       return stay("its function is marked to stay");
     if (op->hasAttr(KinDialect::kSerialAttrName))
       return stay("it is marked to run on one thread");
+    if (auto why =
+            op->getAttrOfType<StringAttr>(KinDialect::kDependenceAttrName))
+      return stay(why.getValue());
   } else if (edge.site->kind == Site::Kind::PlainOp &&
              (ops.empty() || !isAllowed(op))) {
     return stay("it is a plain op that 'ops' does not name");
@@ -208,8 +211,7 @@ std::optional<Report> Offloader::checkRegion(Instance &from, size_t number,
   auto stay = [&](const auto &...parts) {
     return Report(op->getLoc(), parts...);
   };
-  if (auto why = op->getAttrOfType<StringAttr>(KinDialect::kDependenceAttrName))
-    return stay(why.getValue());
+
   if (perItem.contains(&from) || isInParallelLoop(op))
     return stay("it is part of parallel work that stays");
   if (isScalarWork(op))

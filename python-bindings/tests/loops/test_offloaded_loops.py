@@ -88,6 +88,27 @@ def test_each_parallel_loop_is_a_launch(place):
     assert count_launches(relax, numbers(10), 1, **place) >= 3
 
 
+def group_sums(labels, rows, sums):
+    for i in range(len(labels)):
+        for j in range(rows.shape[1]):
+            sums[labels[i], j] += rows[i, j]
+
+
+def wavefront(a):
+    for t in range(1, len(a)):
+        for j in range(1, a.shape[1]):
+            a[t, j] = a[t - 1, j] + a[t - 1, j - 1]
+
+
+def test_a_loop_over_data_makes_no_launch_in_each_trip():
+    arrays = np.arange(50) % 3, numbers(50, 4), np.zeros((3, 4))
+    with pytest.warns(RuntimeWarning, match="nothing is offloaded"):
+        check(group_sums, arrays, offload="spirv")
+    with pytest.warns(RuntimeWarning, match="one work item"):
+        assert count_launches(group_sums, *arrays, hardware="spirv") == 1
+    assert count_launches(wavefront, numbers(4, 9), offload="spirv") > 0
+
+
 @pytest.mark.parametrize("option", ["offload_loops", "parallel"])
 def test_loops_can_be_kept_on_the_host(option):
     options = {"offload": "spirv", option: False}

@@ -165,12 +165,20 @@ def restore_threads():
     kin.set_num_threads(count)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_random_nests(seed):
+@pytest.mark.filterwarnings("ignore:(nothing is offloaded|this loop runs on one)")
+@pytest.mark.parametrize(
+    ("seed", "option"),
+    [(seed, None) for seed in SEEDS]
+    + [(seed, "offload" if seed % 2 else "hardware") for seed in SEEDS[::7]],
+)
+def test_random_nests(seed, option):
     generator = Generator(seed)
     text = generator.program()
     function = define(text)
-    compiled = kin.jit(function, hardware=generator.pick(LEVELS))
+    level = generator.pick(LEVELS)
+    compiled = kin.jit(
+        function, **({option: "spirv"} if option else {"hardware": level})
+    )
     # A prange loop may regroup floats.
     dtype = np.int64 if generator.is_prange else generator.pick([np.int64, np.float64])
     is_strided = generator.chance(0.2)
@@ -183,6 +191,6 @@ def test_random_nests(seed):
         context = f"case {case} of\n{text}"
         for pair in zip(found, expected, strict=True):
             np.testing.assert_array_equal(*pair, err_msg=context)
-        # When a prange loop fails, later iterations may have run.
-        if not (generator.is_prange and isinstance(expected[0], str)):
+        # When a prange loop or a device fails, later iterations may have run.
+        if not ((generator.is_prange or option) and isinstance(expected[0], str)):
             np.testing.assert_array_equal(ours, theirs, err_msg=context)

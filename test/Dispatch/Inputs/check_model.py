@@ -98,7 +98,8 @@ def format_overload(overload: Overload) -> str:
         last = format_dispatch("next ", types, "", result)
     return (
         f"{guard}kin.overload @f on {overload.level} ({format_arguments(types)}) "
-        f"-> {result} {clauses} {{\n  %n = arith.constant {overload.number} : i16\n  {last}\n"
+        f"-> {result} {clauses} {{\n"
+        f"  %n = arith.constant {overload.number} : i16\n  {last}\n"
         f"  kin.return %r : {result}\n}}"
     )
 
