@@ -5,6 +5,7 @@
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
 
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -87,4 +88,11 @@ func::CallOp FunctionTable::moveOnto(ArrayRef<Operation *> ops,
     use->set(call.getResult(number));
   scope.erase();
   return call;
+}
+
+void FunctionTable::movePlaced(Operation *op, const HardwareNode &node) {
+  op->removeAttr(KinDialect::kHardwareAttrName);
+  moveOnto(op, node,
+           getFunctionName(op) +
+               (isa<LoopLikeOpInterface>(op) ? ".loop" : ".op"));
 }

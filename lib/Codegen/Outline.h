@@ -27,6 +27,9 @@ public:
   /// Replaces the adjacent `ops` with a call of a function on `node`.
   func::CallOp moveOnto(ArrayRef<Operation *> ops, const HardwareNode &node,
                         const Twine &name);
+  /// The same for an op whose `kin.hardware` says `node`. The function has that
+  /// hardware instead.
+  void movePlaced(Operation *op, const HardwareNode &node);
 
 private:
   RuntimeSymbols &symbols;

@@ -167,11 +167,9 @@ struct Matcher {
 } // namespace
 
 DictionaryAttr Matcher::getAttributes(Operation *op) {
-  MLIRContext *context = op->getContext();
-  return attributes.getSignificant(
-      OpNameAttr::get(context, op->getName().getStringRef()),
-      FunctionType::get(context, op->getOperandTypes(), op->getResultTypes()),
-      getPlainOpAttributes(op));
+  Call call = getPlainCall(op);
+  return attributes.getSignificant(cast<OpNameAttr>(call.callee), call.type,
+                                   call.attributes);
 }
 
 bool Matcher::matchRegions(State &state, Operation *model, Operation *op) {

@@ -50,8 +50,7 @@ struct Instance {
     /// type or hardware: for an export, a function's address, a map's callee.
     Thunk,
     /// The test of a guard, with an edge for each of `GuardedEdge`. It is
-    /// written
-    /// where it is called, and never becomes a function.
+    /// written where it is called, and never becomes a function.
     Guarded,
     /// A top-level op that is never copied, such as a global or a declaration.
     Fixed,

@@ -17,15 +17,6 @@ using namespace mlir::kin;
 
 using linalg::LinalgOp;
 
-static OpNameAttr getCallee(MLIRContext *context, StringRef name) {
-  return OpNameAttr::get(context, name);
-}
-
-static FunctionType getCallType(Operation *op) {
-  return FunctionType::get(op->getContext(), op->getOperandTypes(),
-                           op->getResultTypes());
-}
-
 static void copyMarks(Operation *from, Operation *to) {
   for (NamedAttribute mark : from->getDiscardableAttrs())
     if (mark.getName().strref().starts_with("kin."))
@@ -68,7 +59,8 @@ static Type getItemType(Type batch, Items items) {
 static std::optional<Items>
 planBatch(const Call &call, const SpellingScope &scope, bool mayMove) {
   MLIRContext *context = call.type.getContext();
-  OpNameAttr matmul = getCallee(context, linalg::MatmulOp::getOperationName());
+  OpNameAttr matmul =
+      OpNameAttr::get(context, linalg::MatmulOp::getOperationName());
   auto isStrided = [](Type type) {
     auto array = dyn_cast<MemRefType>(getBufferType(type));
     return array && array.isStrided();
@@ -192,10 +184,7 @@ static void multiplyEach(IRRewriter &rewriter, linalg::BatchMatmulOp op,
 bool kin::splitBatch(Operation *op, const SpellingScope &scope, bool mayMove) {
   auto batch = dyn_cast<linalg::BatchMatmulOp>(op);
   std::optional<Items> items =
-      batch ? planBatch({getCallee(op->getContext(), batch.getOperationName()),
-                         nullptr, getCallType(op), getPlainOpAttributes(op)},
-                        scope, mayMove)
-            : std::nullopt;
+      batch ? planBatch(getPlainCall(op), scope, mayMove) : std::nullopt;
   if (!items)
     return false;
   IRRewriter rewriter(op);
@@ -290,7 +279,7 @@ Operation *kin::nameLinalgOp(Operation *generic, const SpellingScope &scope,
   });
 
   for (OperationName name : names) {
-    OpNameAttr callee = getCallee(context, name.getStringRef());
+    OpNameAttr callee = OpNameAttr::get(context, name.getStringRef());
     if (scope.isBeneath(callee))
       continue;
     for (DictionaryAttr guess : guessAttributes(op, callee, scope.program))

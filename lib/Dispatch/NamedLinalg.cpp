@@ -180,3 +180,9 @@ kin::buildLinalgBody(Operation *op,
   });
   return failure(hasFailed);
 }
+
+bool kin::hasOneIteration(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  return structured && llvm::all_of(structured.getStaticLoopRanges(),
+                                    [](int64_t extent) { return extent == 1; });
+}

@@ -19,6 +19,14 @@ bool kin::isOnIndex(FunctionType type) {
           llvm::all_of(type.getInputs(), holdsIndex));
 }
 
+Call kin::getPlainCall(Operation *op) {
+  MLIRContext *context = op->getContext();
+  return {
+      OpNameAttr::get(context, op->getName().getStringRef()), nullptr,
+      FunctionType::get(context, op->getOperandTypes(), op->getResultTypes()),
+      getPlainOpAttributes(op)};
+}
+
 DictionaryAttr kin::getPlainOpAttributes(Operation *op) {
   NamedAttrList attrs(
       dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()));

@@ -5,6 +5,7 @@
 
 #include "Dispatch/Report.h"
 #include "kin/Dialect/Kin.h"
+#include "kin/Dispatch/Provider.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::kin {
@@ -25,6 +26,9 @@ withPlainOp(OpNameAttr name, FunctionType type, DictionaryAttr attrs,
 /// The attributes of `op` that are its own, as a dispatch of it gives them.
 DictionaryAttr getPlainOpAttributes(Operation *op);
 
+/// The call that a dispatch of `op` would make, on no hardware yet.
+Call getPlainCall(Operation *op);
+
 /// `attrs` without those that `buildPlainOp` would fill in alike. Never null.
 DictionaryAttr dropDefaults(OpNameAttr name, FunctionType type,
                             DictionaryAttr attrs);
@@ -38,6 +42,9 @@ bool isOnIndex(FunctionType type);
 /// The type that a linalg op on tensors would have on buffers, where it returns
 /// nothing. Null for any other callee or type.
 FunctionType getLinalgTypeOnBuffers(Attribute callee, FunctionType type);
+
+/// Whether `op` is a linalg op whose loops all make one trip.
+bool hasOneIteration(Operation *op);
 
 /// What the parser of `name` fills in; nothing unless it is a linalg op.
 NamedAttrList getImpliedAttributes(OperationName name, FunctionType type);

@@ -98,15 +98,10 @@ void Speller::findCallers() {
 /// Whether an overload serves an op in the body of `op`.
 bool Speller::isTouched(Operation *op, const SpellingScope &scope) {
   return llvm::any_of(op->getRegion(0).getOps(), [&](Operation &inner) {
-    auto type = FunctionType::get(op->getContext(), inner.getOperandTypes(),
-                                  inner.getResultTypes());
-    return selector.getOverloadedOps().contains(inner.getName()) &&
-           !isOnIndex(type) &&
-           scope
-               .choose({OpNameAttr::get(op->getContext(),
-                                        inner.getName().getStringRef()),
-                        nullptr, type, getPlainOpAttributes(&inner)})
-               .level;
+    if (!selector.getOverloadedOps().contains(inner.getName()))
+      return false;
+    Call call = getPlainCall(&inner);
+    return !isOnIndex(call.type) && scope.choose(call).level;
   });
 }
 

@@ -1,5 +1,4 @@
-//===- DeviceSteps.h - Device code as steps that the host drives -*- C++
-//-*-===//
+//===- DeviceSteps.h - Steps that the host drives -----------*- C++ -*-===//
 
 #ifndef KIN_TRANSFORMS_DEVICES_DEVICESTEPS_H
 #define KIN_TRANSFORMS_DEVICES_DEVICESTEPS_H

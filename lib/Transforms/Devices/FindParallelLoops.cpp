@@ -137,9 +137,9 @@ LogicalResult FindParallelLoopsPass::runOnModule(ModuleOp module,
     Operation *copy = OpBuilder(loop).clone(*loop);
     std::string reason = findReasonForOrder(copy);
     copy->erase();
-    if (!reason.empty() && walksData(loop))
-      walkers.insert(source);
     if (!reason.empty()) {
+      if (walksData(loop))
+        walkers.insert(source);
       source->removeAttr(KinDialect::kIndependentAttrName);
       source->setAttr(KinDialect::kDependenceAttrName, b.getStringAttr(reason));
     } else if (!source->hasAttr(KinDialect::kDependenceAttrName)) {

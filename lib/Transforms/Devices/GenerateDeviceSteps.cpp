@@ -6,6 +6,7 @@
 #include "Codegen/LoweringPass.h"
 #include "Codegen/ParallelLoops.h"
 #include "Corrections/Corrections.h"
+#include "Dispatch/PlainOp.h"
 #include "Dispatch/Sites.h"
 #include "Transforms/Devices/DeviceSteps.h"
 #include "Transforms/Devices/Kernels.h"
@@ -65,11 +66,6 @@ static SmallVector<LinalgOp> findLinalgOps(Operation *function) {
   return ops;
 }
 
-static bool hasOneElement(LinalgOp op) {
-  return llvm::all_of(op.getStaticLoopRanges(),
-                      [](int64_t extent) { return extent == 1; });
-}
-
 /// The copies and fills that pads and bufferization have added go to the
 /// device, if all the function's other array work does. An op that gets no
 /// kernel of its own goes as loops.
@@ -78,17 +74,14 @@ void StepGenerator::placeUnmarkedOps(FunctionOpInterface function) {
   SetVector<Attribute> places;
   for (LinalgOp op : ops)
     if (isPlaced(op) ||
-        (op->hasAttr(KinDialect::kStaysAttrName) && !hasOneElement(op)))
+        (op->hasAttr(KinDialect::kStaysAttrName) && !hasOneIteration(op)))
       places.insert(op->getAttr(KinDialect::kHardwareAttrName));
   for (LinalgOp op : ops) {
     if (places.size() == 1 && places.front() && !isPlaced(op) &&
-        !hasOneElement(op) && canGenerate(op))
+        !hasOneIteration(op) && canGenerate(op))
       op->setAttr(KinDialect::kHardwareAttrName, places.front());
-    if (!isPlaced(op) || canGenerate(op))
-      continue;
-    const HardwareNode &node = hardware.getHardware(op);
-    op->removeAttr(KinDialect::kHardwareAttrName);
-    functions.moveOnto({op}, node, getFunctionName(op) + ".op");
+    if (isPlaced(op) && !canGenerate(op))
+      functions.movePlaced(op, hardware.getHardware(op));
   }
 }
 

@@ -7,7 +7,6 @@
 #include "Transforms/Simplify/RangeFolds.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/IR/Iterators.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -38,10 +37,7 @@ void KernelLauncher::launch(ValueRange range, ValueRange local,
                ItemType::get(b.getContext(), range.size(), !local.empty()));
   b.setInsertionPoint(func::ReturnOp::create(b));
   build(body.getArgument(0));
-  scope->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op != scope && isOpTriviallyDead(op))
-      op->erase();
-  });
+  eraseDeadOps(scope);
 
   Values arguments;
   std::string name = step.describe();

@@ -3,9 +3,8 @@
 // With many totals, or an order to keep, each work item makes one total.
 // Otherwise the terms of a total are shared out, by the op's shapes alone:
 //
-// - Where they are neighbours in memory, a row of a group's items takes turns
-// at
-//   them, and combines its results through group memory.
+// - Where they are neighbours in memory, a row of a group's items takes
+//   turns at them, and combines its results through group memory.
 // - Where that is still too few items, several groups each take a slice, and a
 //   second launch combines those.
 //
@@ -51,15 +50,6 @@ struct Round {
 };
 } // namespace
 
-static Values combine(Emitter &b, const Nest &nest, ValueRange left,
-                      ValueRange right) {
-  Values sums;
-  for (auto [accumulator, one, other] :
-       llvm::zip_equal(nest.accumulators, left, right))
-    sums.push_back(accumulator.emit(b, one, other));
-  return sums;
-}
-
 /// Returns the totals of a row of the group, in its first item.
 Values Round::combineLanes(Value item, Values totals) const {
   Value row = IdOp::create(b, Level::Local, item, 0),
@@ -83,11 +73,7 @@ Values Round::combineLanes(Value item, Values totals) const {
           Values sums = totals;
           for (int64_t next : llvm::seq<int64_t>(1, run)) {
             Values position = {row, b.add(lane, b.index(next * width))};
-            sums =
-                combine(b, nest, sums,
-                        llvm::map_to_vector(arrays, [&](Value array) -> Value {
-                          return memref::LoadOp::create(b, array, position);
-                        }));
+            sums = nest.combine(b, sums, loadEach(b, arrays, position));
           }
           return sums;
         },
@@ -104,10 +90,7 @@ void Round::launch(AddTerm addTerm, Finish finish) const {
                     : b.mul(b.ceilDiv(count, b.mul(slices, width)), width);
   auto fold = [&](Value output, Value slice, Value lane) {
     Point point = Nest::advance(b, nest.getOrigin(b), nest.parallel, output);
-    Values totals =
-        llvm::map_to_vector(nest.accumulators, [&](const Accumulator &own) {
-          return own.emitIdentity(b);
-        });
+    Values totals = nest.emitIdentities(b);
     Value begin = b.mul(slice, share);
     Value end = isOneInteger(slices)
                     ? count
@@ -231,7 +214,7 @@ void kin::launchReduction(KernelLauncher &launcher, const Nest &nest) {
   };
   auto finish = [&](const Point &point, Value, Value, ValueRange totals) {
     nest.emitFinish(b, point,
-                    combine(b, nest, nest.emitInitial(b, point), totals));
+                    nest.combine(b, nest.emitInitial(b, point), totals));
   };
   Round first{launcher, nest, outputs, count, lanes, slices};
   if (isOneInteger(slices))
@@ -242,17 +225,12 @@ void kin::launchReduction(KernelLauncher &launcher, const Nest &nest) {
   });
   first.launch(addTerm, [&](const Point &, Value output, Value slice,
                             ValueRange totals) {
-    for (auto [total, array] : llvm::zip_equal(totals, partials))
-      memref::StoreOp::create(b, total, array, ValueRange{slice, output});
+    storeEach(b, totals, partials, {slice, output});
   });
   int64_t lastLanes = usualOutputs < kMaxRun ? 32 : 1;
   Round{launcher, nest, outputs, slices, lastLanes, one}.launch(
       [&](const Point &, Value output, Value slice, ValueRange totals) {
-        return combine(b, nest, totals,
-                       llvm::map_to_vector(partials, [&](Value array) -> Value {
-                         return memref::LoadOp::create(
-                             b, array, ValueRange{slice, output});
-                       }));
+        return nest.combine(b, totals, loadEach(b, partials, {slice, output}));
       },
       finish);
   for (Value array : partials)

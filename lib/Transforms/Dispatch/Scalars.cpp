@@ -2,6 +2,8 @@
 
 #include "Transforms/Dispatch/Offload.h"
 
+#include "Dispatch/PlainOp.h"
+
 #include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -10,15 +12,9 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-static bool hasOneIteration(linalg::LinalgOp op) {
-  return llvm::all_of(op.getStaticLoopRanges(),
-                      [](int64_t extent) { return extent == 1; });
-}
-
 /// Whether `op` is work that would put its results on a device.
 static bool isArrayWork(Operation *op) {
-  auto structured = dyn_cast<linalg::LinalgOp>(op);
-  return structured ? !hasOneIteration(structured) : isa<linalg::SoftmaxOp>(op);
+  return isa<linalg::LinalgOp, linalg::SoftmaxOp>(op) && !hasOneIteration(op);
 }
 
 /// Whether a device may write the memref `array` through one of its views.

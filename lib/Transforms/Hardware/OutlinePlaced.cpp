@@ -39,13 +39,8 @@ struct OutlinePlacedPass : kin::impl::OutlinePlacedPassBase<OutlinePlacedPass> {
       return success();
     RuntimeSymbols symbols(module);
     FunctionTable functions(symbols);
-    for (Operation *op : placed) {
-      const HardwareNode &node = hardware.getHardware(op);
-      op->removeAttr(KinDialect::kHardwareAttrName);
-      functions.moveOnto(op, node,
-                         getFunctionName(op) +
-                             (isa<LoopLikeOpInterface>(op) ? ".loop" : ".op"));
-    }
+    for (Operation *op : placed)
+      functions.movePlaced(op, hardware.getHardware(op));
     return success();
   }
 };

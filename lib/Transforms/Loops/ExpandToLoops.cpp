@@ -28,10 +28,8 @@ struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
       function->walk([&](linalg::LinalgOp op) {
         if (!isPlaced(op) || hasIndependentBody(op, /*isOnHost=*/false))
           return;
-        const HardwareNode &node = hardware.getHardware(op);
-        op->removeAttr(KinDialect::kHardwareAttrName);
         checkShapes(op);
-        functions.moveOnto({op}, node, getFunctionName(op) + ".op");
+        functions.movePlaced(op, hardware.getHardware(op));
       });
 
     SetVector<Operation *> elementCode =
@@ -45,8 +43,12 @@ struct ExpandToLoopsPass : kin::impl::ExpandToLoopsPassBase<ExpandToLoopsPass> {
         bool mayAllocate =
             isOnHost || !(op->getParentOfType<scf::ForallOp>() ||
                           op->getParentOfType<scf::ParallelOp>());
-        if (op.hasPureBufferSemantics())
-          hasSteps &&mayAllocate ? decomposeSoftmax(op) : expandSoftmax(op);
+        if (!op.hasPureBufferSemantics())
+          return;
+        if (hasSteps && mayAllocate)
+          decomposeSoftmax(op);
+        else
+          expandSoftmax(op);
       });
       if (function
               ->walk([&](Operation *op) {

@@ -7,7 +7,6 @@
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Iterators.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -187,10 +186,7 @@ SmallVector<linalg::LinalgOp> kin::separateConversions(linalg::LinalgOp op) {
     factor.replaceAllUsesWith(side.element);
     side.element.setType(factor.getType());
   }
-  op->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *inner) {
-    if (isOpTriviallyDead(inner))
-      inner->erase();
-  });
+  eraseDeadOps(op);
   added.push_back(op);
   return added;
 }

@@ -66,8 +66,6 @@ private:
                     ValueRange totals,
                     function_ref<Values(const Point &, ValueRange)> innermost);
   Values emitTerms(const Point &point, Value count, ValueRange totals);
-  Values getIdentities() const;
-  Values combine(ValueRange left, ValueRange right) const;
   Values emitStart(const Point &point);
   void deliver(const Point &point, Value chunk, ValueRange totals);
 
@@ -100,18 +98,6 @@ static void withArrays(Emitter &b, TypeRange types, Value count,
     arrays.push_back(array);
     withArrays(b, types.drop_front(), count, body, arrays);
   });
-}
-
-static Values loadEach(Emitter &b, ValueRange arrays, Value index) {
-  return llvm::map_to_vector(arrays, [&](Value array) -> Value {
-    return memref::LoadOp::create(b, array, index);
-  });
-}
-
-static void storeEach(Emitter &b, ValueRange values, ValueRange arrays,
-                      Value index) {
-  for (auto [value, array] : llvm::zip_equal(values, arrays))
-    memref::StoreOp::create(b, value, array, index);
 }
 
 //===----------------------------------------------------------------------===//
@@ -289,24 +275,9 @@ Values NestEmitter::emitTerms(const Point &point, Value count,
 // Totals
 //===----------------------------------------------------------------------===//
 
-Values NestEmitter::getIdentities() const {
-  return llvm::map_to_vector(nest.accumulators,
-                             [&](const Accumulator &accumulator) {
-                               return accumulator.emitIdentity(b);
-                             });
-}
-
-Values NestEmitter::combine(ValueRange left, ValueRange right) const {
-  Values totals;
-  for (auto [accumulator, first, second] :
-       llvm::zip_equal(nest.accumulators, left, right))
-    totals.push_back(accumulator.emit(b, first, second));
-  return totals;
-}
-
 Values NestEmitter::emitStart(const Point &point) {
   return b.ifElse(
-      isSplit, [&] { return getIdentities(); },
+      isSplit, [&] { return nest.emitIdentities(b); },
       [&] { return nest.emitInitial(b, point); });
 }
 
@@ -447,7 +418,7 @@ void NestEmitter::emitAlongReduction(const Tile &tile) {
         [&](Value lane) {
           Values sums = accumulate(
               point, tile.terms, ArrayRef(nest.reductions).drop_back(),
-              getIdentities(), [&](const Point &at, ValueRange carried) {
+              nest.emitIdentities(b), [&](const Point &at, ValueRange carried) {
                 return emitLane(at, lane, carried);
               });
           storeEach(b, sums, arrays, lane);
@@ -473,8 +444,8 @@ void NestEmitter::emitAlongReduction(const Tile &tile) {
             forEachLane(row, tile.columns,
                         [&](const Point &point, Value column) {
                           deliver(point, tile.chunk,
-                                  combine(emitStart(point),
-                                          loadEach(b, totals, column)));
+                                  nest.combine(b, emitStart(point),
+                                               loadEach(b, totals, column)));
                         });
           });
         });
@@ -520,8 +491,9 @@ void NestEmitter::emitSplit(Value chunks) {
           Nest::advance(b, nest.getOrigin(b), rows, row),
           extent(nest.parallel.back()), [&](const Point &point, Value) {
             auto addChunk = [&](Value chunk, ValueRange carried) {
-              return combine(
-                  carried, llvm::map_to_vector(partials, [&](unsigned access) {
+              return nest.combine(
+                  b, carried,
+                  llvm::map_to_vector(partials, [&](unsigned access) {
                     return loadAt(b, nest.accesses[access].address,
                                   nest.accesses[access].type,
                                   b.add(point[access], b.mul(chunk, count)));

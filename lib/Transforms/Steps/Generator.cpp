@@ -252,3 +252,22 @@ Value kin::loadAt(Emitter &b, Value base, Type type, Value offset) {
 void kin::storeAt(Emitter &b, Value value, Value base, Value offset) {
   memref::StoreOp::create(b, value, viewFrom(b, base, value.getType()), offset);
 }
+
+Values kin::loadEach(Emitter &b, ValueRange arrays, ValueRange position) {
+  return llvm::map_to_vector(arrays, [&](Value array) -> Value {
+    return memref::LoadOp::create(b, array, position);
+  });
+}
+
+void kin::storeEach(Emitter &b, ValueRange values, ValueRange arrays,
+                    ValueRange position) {
+  for (auto [value, array] : llvm::zip_equal(values, arrays))
+    memref::StoreOp::create(b, value, array, position);
+}
+
+void kin::eraseDeadOps(Operation *root) {
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op != root && isOpTriviallyDead(op))
+      op->erase();
+  });
+}

@@ -84,6 +84,14 @@ Value advanceAddress(Emitter &b, Value base, Type type, Value offset);
 Value loadAt(Emitter &b, Value base, Type type, Value offset);
 void storeAt(Emitter &b, Value value, Value base, Value offset);
 
+/// Loads from, and stores to, one position in each of the memrefs `arrays`.
+Values loadEach(Emitter &b, ValueRange arrays, ValueRange position);
+void storeEach(Emitter &b, ValueRange values, ValueRange arrays,
+               ValueRange position);
+
+/// Erases the ops inside `root` that have no use and no effect.
+void eraseDeadOps(Operation *root);
+
 } // namespace mlir::kin
 
 #endif // KIN_TRANSFORMS_STEPS_GENERATOR_H

@@ -347,6 +347,20 @@ void Nest::store(Emitter &b, const Stage &stage, const Point &point,
     storeAt(b, value, accesses[access].address, point[access]);
 }
 
+Values Nest::emitIdentities(Emitter &b) const {
+  return llvm::map_to_vector(accumulators, [&](const Accumulator &accumulator) {
+    return accumulator.emitIdentity(b);
+  });
+}
+
+Values Nest::combine(Emitter &b, ValueRange left, ValueRange right) const {
+  Values totals;
+  for (auto [accumulator, first, second] :
+       llvm::zip_equal(accumulators, left, right))
+    totals.push_back(accumulator.emit(b, first, second));
+  return totals;
+}
+
 Values Nest::emitInitial(Emitter &b, const Point &point) const {
   if (init.body)
     return emitStage(b, init, point, {});

@@ -71,6 +71,11 @@ public:
   Values emitMain(Emitter &b, const Point &point, ValueRange totals) const;
   void emitFinish(Emitter &b, const Point &point, ValueRange totals) const;
 
+  /// For a reduction that may be regrouped: totals of no terms, and those of
+  /// the terms of both `left` and `right`.
+  Values emitIdentities(Emitter &b) const;
+  Values combine(Emitter &b, ValueRange left, ValueRange right) const;
+
   SmallVector<Access> accesses;
   /// Each list has the loop with the largest strides first, and none of one
   /// trip. Loops that step through all arrays as one loop would are merged.

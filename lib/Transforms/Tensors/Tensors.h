@@ -34,6 +34,7 @@ void fuseElementwise(FunctionOpInterface function, FusionListener listener);
 
 //===----------------------------------------------------------------------===//
 // Placements.cpp
+//===----------------------------------------------------------------------===//
 
 /// Runs `rewrite`. What it makes of a linalg op with `kin.hardware` has that
 /// too, and if there is any such op, what it makes of the others has
@@ -44,6 +45,7 @@ void withPlacementsKept(Operation *function, function_ref<void()> rewrite);
 Attribute getPlacementTag(Location loc);
 Location withoutPlacement(Location loc);
 
+//===----------------------------------------------------------------------===//
 // Destinations.cpp
 //===----------------------------------------------------------------------===//
 
