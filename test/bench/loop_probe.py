@@ -1,6 +1,7 @@
-"""Runs one program of `Inputs/` for loops.py: PEER FILE NAME.
+"""Runs one program of `Inputs/` for loops.py or arrays.py: PEER MODULE NAME.
 
-PEER is `kin`, or one of Numba's threading layers.
+For a program with Numba's decorators, PEER is `kin`, or one of Numba's threading
+layers. For a plain one, it is `kin.jit` or `numpy`.
 """
 
 import copy
@@ -12,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from probes import serve
+from probes import serve, unpin_openblas
 
 # A short call is repeated for about this long.
 ROUND_SECONDS = 0.002
@@ -20,19 +21,20 @@ ROUND_SECONDS = 0.002
 PAUSE_SECONDS = 0.02
 
 
-def load(peer: str, file: str, name: str) -> tuple[Any, tuple[Any, ...]]:
-    if peer == "kin":
+def load(peer: str, module_name: str, name: str) -> tuple[Any, tuple[Any, ...]]:
+    if peer in ("kin", "kin.jit"):
         import kin
 
         # The programs are as Numba's users write them.
         sys.modules["numba"] = kin
-    else:
+    elif peer != "numpy":
         os.environ["NUMBA_THREADING_LAYER"] = peer
         if peer == "tbb":
             ctypes.CDLL(f"{sys.prefix}/lib/libtbb.so.12", ctypes.RTLD_GLOBAL)
-    module = importlib.import_module(f"Inputs.{file}")
+    module = importlib.import_module(module_name)
     function = getattr(module, name)
-    return function, module.PROGRAMS[function]()
+    arguments = module.PROGRAMS[function]()
+    return kin.jit(function) if peer == "kin.jit" else function, arguments
 
 
 def answer(function: Callable[..., object], saved: tuple[Any, ...]) -> Iterator[Any]:
@@ -53,4 +55,5 @@ def answer(function: Callable[..., object], saved: tuple[Any, ...]) -> Iterator[
 
 
 if __name__ == "__main__":
+    unpin_openblas()
     serve(answer(*load(*sys.argv[1:])))

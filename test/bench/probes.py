@@ -4,6 +4,7 @@ For each line that a probe reads, it writes a pickle: first its program's result
 then the seconds of a call.
 """
 
+import os
 import pickle
 import statistics
 import subprocess
@@ -11,6 +12,12 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import IO, Any
+
+
+def unpin_openblas() -> None:
+    """Lets OpenBLAS pick this processor's kernels. Call it before importing NumPy."""
+    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(variable, None)
 
 
 def serve(answers: Iterator[Any]) -> None:
