@@ -71,6 +71,7 @@ layer(Transforms/Simplify      Transforms Codegen/Complex Corrections)
 layer(Transforms/Kernels       Transforms/Simplify)
 layer(Transforms/Vectorize     Transforms/Simplify)
 layer(Transforms/Steps         Transforms/Loops Transforms/Vectorize)
+layer(Transforms/Arrays        Transforms/Steps)
 layer(Transforms/Parallelize   Codegen/Maps Transforms/Vectorize)
 
 layer(Transforms/Devices       Transforms/Parallelize Transforms/Steps)

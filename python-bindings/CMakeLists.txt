@@ -20,6 +20,7 @@ nanobind_add_module(KinPython NOMINSIZE NB_SUPPRESS_WARNINGS
   src/Hardware.cpp
   src/Module.cpp
   src/Providers.cpp
+  src/Routines.cpp
   src/Scalars.cpp
   src/Ufunc.cpp
   src/UfuncLoop.cpp)

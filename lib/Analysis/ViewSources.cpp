@@ -23,7 +23,7 @@ ValueRange kin::getAccessIndices(Operation *op) {
 
 Value kin::getViewSource(Value view) {
   Operation *op = view.getDefiningOp();
-  if (!isa_and_present<memref::AssumeAlignmentOp, memref::CastOp,
+  if (!isa_and_present<BroadcastOp, memref::AssumeAlignmentOp, memref::CastOp,
                        memref::CollapseShapeOp, memref::ExpandShapeOp,
                        memref::SubViewOp, memref::TransposeOp>(op))
     return nullptr;
@@ -61,12 +61,12 @@ Value kin::getUnderlyingArray(Value array) {
 /// Whether `array` is allocated where `other` cannot be a view of it.
 static bool isAllocatedApart(Value array, Value other) {
   Operation *alloc = array.getDefiningOp();
-  if (!isa_and_present<memref::AllocOp, memref::AllocaOp>(alloc))
+  if (!isa_and_present<AllocateOp, memref::AllocOp, memref::AllocaOp>(alloc))
     return false;
   Operation *source = other.getDefiningOp();
-  if (isa_and_present<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
-          source))
-    return true;
+  if (isa_and_present<AllocateOp, memref::AllocOp, memref::AllocaOp,
+                      memref::GetGlobalOp>(source))
+    return source != alloc;
   // What exists before an allocation is no part of it.
   Operation *ancestor = other.getParentBlock()->findAncestorOpInBlock(*alloc);
   return ancestor && (!source || source->isBeforeInBlock(ancestor));

@@ -29,8 +29,8 @@ static bool mayBeConstant(Value size) {
 }
 
 StringRef GPUBackend::explainObstacle(Operation *op) {
-  if (isa<memref::AllocOp, memref::DeallocOp, memref::ReallocOp, gpu::AllocOp,
-          gpu::DeallocOp>(op))
+  if (isa<AllocateOp, ReleaseOp, memref::AllocOp, memref::DeallocOp,
+          memref::ReallocOp, gpu::AllocOp, gpu::DeallocOp>(op))
     return "device code has no heap; use a memref.alloca of a constant size, "
            "or pass an array in";
   if (isa<memref::AllocaOp>(op) &&

@@ -25,8 +25,26 @@ void kin::emitCheck(Emitter &b, ErrorCode code, Value holds,
     CheckOp::create(b, code, holds, message.str(), values);
 }
 
+/// Whether `value` is not `number`, as after `x == 0 ? 1 : x` for 0.
+static bool avoids(Value value, int64_t number) {
+  auto choice = value.getDefiningOp<arith::SelectOp>();
+  if (!choice ||
+      getConstantIntValue(choice.getTrueValue()).value_or(number) == number)
+    return false;
+  auto test = choice.getCondition().getDefiningOp<arith::CmpIOp>();
+  return (test && test.getPredicate() == Predicate::eq &&
+          test.getLhs() == choice.getFalseValue() &&
+          isConstantIntValue(test.getRhs(), number)) ||
+         avoids(choice.getFalseValue(), number);
+}
+
+static Value mayEqual(Emitter &b, Value value, int64_t number) {
+  return avoids(value, number) ? b.boolean(false) : b.equal(value, number);
+}
+
 static void checkDivisor(Emitter &b, Value divisor) {
-  emitCheck(b, ErrorCode::DivisionByZero, b.negate(b.any(b.equal(divisor, 0))),
+  emitCheck(b, ErrorCode::DivisionByZero,
+            b.negate(b.any(mayEqual(b, divisor, 0))),
             "integer division by zero");
 }
 
@@ -36,7 +54,8 @@ static void checkSignedQuotient(Emitter &b, Value dividend, Value divisor) {
   unsigned width = getBitWidth(type);
   Value minimum = b.createOrFold<arith::ShLIOp>(b.integer(type, 1),
                                                 b.integer(type, width - 1));
-  Value overflows = b.both(b.equal(dividend, minimum), b.equal(divisor, -1));
+  Value overflows =
+      b.both(b.equal(dividend, minimum), mayEqual(b, divisor, -1));
   emitCheck(b, ErrorCode::Overflow, b.negate(b.any(overflows)),
             "integer overflow in division of the minimum value by -1");
 }
@@ -45,8 +64,8 @@ static void checkSignedQuotient(Emitter &b, Value dividend, Value divisor) {
 static void guardSignedRemainder(Emitter &b, arith::RemSIOp op) {
   Value divisor = op.getRhs();
   checkDivisor(b, divisor);
-  op.getRhsMutable().assign(
-      b.select(b.equal(divisor, -1), b.integer(divisor.getType(), 1), divisor));
+  op.getRhsMutable().assign(b.select(mayEqual(b, divisor, -1),
+                                     b.integer(divisor.getType(), 1), divisor));
 }
 
 static void checkPower(Emitter &b, math::IPowIOp op) {

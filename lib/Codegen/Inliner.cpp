@@ -138,6 +138,29 @@ void Inliner::inlineCalls(Operation *body, const HardwareNode &node,
   }
 }
 
+void Inliner::inlineCallsIf(
+    FunctionOpInterface function,
+    function_ref<bool(func::CallOp, func::FuncOp)> isWanted) {
+  constexpr int kMaxRounds = 16;
+  SmallVector<func::CallOp> calls;
+  function->walk([&](func::CallOp call) { calls.push_back(call); });
+  InlinedFrames frames;
+  int64_t budget = kMaxInlinedOps;
+  for (int round = 0; round < kMaxRounds; ++round) {
+    for (func::CallOp call : std::exchange(calls, {})) {
+      func::FuncOp callee = getCallee(call);
+      if (budget <= 0 || !callee || call.getNoInline() ||
+          callee.getNoInline() || callee == function ||
+          &hardware.getHardware(callee) != &hardware.getHardware(function) ||
+          !isWanted(call, callee))
+        continue;
+      callee.walk([&](Operation *) { --budget; });
+      if (auto inner = inlineCall(call, frames); succeeded(inner))
+        llvm::append_range(calls, *inner);
+    }
+  }
+}
+
 void Inliner::eraseUnusedCallees() {
   if (inlined.empty())
     return;

@@ -35,6 +35,11 @@ public:
   void inlineCalls(Operation *body, const HardwareNode &node,
                    int64_t budget = kMaxInlinedOps);
 
+  /// Inlines the calls in `function` that stay on its hardware and that
+  /// `isWanted`, and theirs in turn, to a fixed depth and size.
+  void inlineCallsIf(FunctionOpInterface function,
+                     function_ref<bool(func::CallOp, func::FuncOp)> isWanted);
+
   /// Inlines `call`, whatever its size and marks, and returns the calls that
   /// came with it. Fails if the callee has no structured body.
   FailureOr<SmallVector<func::CallOp>> inlineCall(func::CallOp call,
@@ -46,6 +51,12 @@ public:
   /// The function that `call` names, or null if that is no `func.func`.
   func::FuncOp getCallee(func::CallOp call) const {
     return symbols.lookup<func::FuncOp>(call.getCallee());
+  }
+
+  /// The same for the callee of a site, which may be an op.
+  func::FuncOp getCallee(Attribute callee) const {
+    auto name = dyn_cast<FlatSymbolRefAttr>(callee);
+    return name ? symbols.lookup<func::FuncOp>(name.getAttr()) : nullptr;
   }
 
   /// Lets `eraseUnusedCallees` erase `function` too.

@@ -1,4 +1,5 @@
 add_kin_library(KinDialect
+  ArrayOps.cpp
   AtomicOps.cpp
   Bufferization.cpp
   Callee.cpp

@@ -19,9 +19,9 @@ static bool takesArray(Operation *op) {
 /// What a guard may not do and `op` does, or nothing. `op` is no call.
 static StringRef findOffence(Operation *op) {
   if (isa<RegionBranchOpInterface, BranchOpInterface, CheckOp, WrapIndexOp,
-          DispatchOp, ViewLikeOpInterface, memref::DimOp, memref::RankOp,
-          memref::ExtractStridedMetadataOp, tensor::CastOp, tensor::DimOp,
-          tensor::RankOp>(op) ||
+          BroadcastOp, DispatchOp, ViewLikeOpInterface, memref::DimOp,
+          memref::RankOp, memref::ExtractStridedMetadataOp, tensor::CastOp,
+          tensor::DimOp, tensor::RankOp>(op) ||
       op->hasTrait<OpTrait::IsTerminator>())
     return {};
   if (takesArray(op))

@@ -114,6 +114,9 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
                               : isa<FlatSymbolRefAttr>(attribute.getValue()) &&
                                     isa<OverloadOp, IntrinsicOp>(op),
                    "a symbol on an overload");
+  if (name == kOnHostAttrName)
+    return require(isa<StringAttr>(attribute.getValue()) && onFunction,
+                   "a string on a function");
   if (name == kVendorAttrName)
     return require(isa<IntegerAttr>(attribute.getValue()) && onFunction,
                    "a number on a function");

@@ -11,6 +11,25 @@ ModuleHardware::ModuleHardware(ModuleOp module)
     : module(module),
       tree(HardwareTree::extend(getExtensions(module.getContext()).hardware)) {}
 
+/// Whether the context has been given the very node that `target` declares.
+static bool isInContext(TargetOp target) {
+  const HardwareTree &known = getExtensions(target.getContext()).hardware;
+  HardwareSpec spec = target.getSpec();
+  const HardwareNode *old = known.lookup(spec.name);
+  spec.name += "_again";
+  HardwareTree scratch = HardwareTree::extend(known);
+  const HardwareNode *node =
+      llvm::expectedToOptional(scratch.add(spec)).value_or(nullptr);
+  auto describe = [](const HardwareNode *each) {
+    return std::tuple(each->getParent(), each->getBackend(), each->getChip(),
+                      each->getDriver(), each->has(Capability::F16),
+                      each->has(Capability::F64),
+                      each->has(Capability::Atomics64),
+                      each->has(Capability::OwnMemory));
+  };
+  return old && node && describe(old) == describe(node);
+}
+
 std::optional<ModuleHardware>
 ModuleHardware::get(ModuleOp module, ArrayRef<ModuleOp> libraries) {
   SmallVector<SmallVector<TargetOp>> scopes;
@@ -25,7 +44,8 @@ ModuleHardware::get(ModuleOp module, ArrayRef<ModuleOp> libraries) {
   ModuleHardware hardware(module);
   for (ModuleOp library : libraries)
     for (TargetOp target : library.getOps<TargetOp>())
-      if (declared.insert(target->getAttrDictionary()).second)
+      if (declared.insert(target->getAttrDictionary()).second &&
+          !isInContext(target))
         hardware.libraryTargets.push_back(target);
   llvm::append_range(scopes.front(), hardware.libraryTargets);
 

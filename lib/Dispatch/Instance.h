@@ -62,6 +62,12 @@ struct Instance {
   Location getLoc() const { return source ? source->getLoc() : Location(call); }
   /// Whether an earlier run made it.
   bool isResolved() const { return source && isMarkedResolved(source); }
+  /// Why only the host runs it, or null.
+  StringAttr getReasonForHost() const {
+    return source
+               ? source->getAttrOfType<StringAttr>(KinDialect::kOnHostAttrName)
+               : nullptr;
+  }
 
   Kind kind = Kind::Fixed;
   /// The top-level op that it is made from. A thunk has one only if it is

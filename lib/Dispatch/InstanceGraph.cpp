@@ -64,8 +64,14 @@ const HardwareNode *InstanceGraph::lookupHardware(HardwareAttr name) const {
 const HardwareNode *
 InstanceGraph::getPinnedHardwareOr(Operation *op,
                                    const HardwareNode *other) const {
-  auto pin = op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName);
-  return pin ? lookupHardware(pin) : other;
+  if (auto pin = op->getAttrOfType<HardwareAttr>(KinDialect::kHardwareAttrName))
+    return lookupHardware(pin);
+  if (!other || other->getBackend() == kHostBackend ||
+      !op->hasAttr(KinDialect::kOnHostAttrName))
+    return other;
+  return hardware.getBackend() == kHostBackend
+             ? &hardware
+             : program.getHardware().getTree().lookup("cpu");
 }
 
 std::string InstanceGraph::getName(const Instance &instance) {

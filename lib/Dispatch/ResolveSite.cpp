@@ -463,8 +463,11 @@ void InstanceGraph::bindChoice(Instance &from, Edge &edge, Operation *op) {
   if (target && target->hardware && target->hardware != where &&
       !edge.choice.isGuarded) {
     bool isArraySite = edge.site && edge.site->isArraySite();
-    error = checkHardware(isArraySite ? where : edge.caller, edge,
-                          *target->hardware, op->getLoc());
+    const HardwareNode *caller = isArraySite ? where : edge.caller;
+    // The host drives a device's function, and makes such a call for it.
+    if (!isArraySite && target->getReasonForHost())
+      caller = nullptr;
+    error = checkHardware(caller, edge, *target->hardware, op->getLoc());
   }
   if (error) {
     edge.error = std::make_unique<Report>(std::move(*error));

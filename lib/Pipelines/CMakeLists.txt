@@ -4,6 +4,7 @@ add_kin_library(KinPipelines
   LINK_LIBS
   KinBackendPasses
   KinChecks
+  KinArrayTransforms
   KinDeviceSteps
   KinHardwareTransforms
   KinLinkedCalls

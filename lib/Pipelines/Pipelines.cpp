@@ -81,6 +81,8 @@ static void addChecks(OpPassManager &pm, const LoweringOptions &options) {
   pm.addPass(createCorrectOpsPass());
   pm.addPass(createOutlineConstantsPass());
   pm.addPass(createFusePass({.explain = options.explain}));
+  pm.addPass(createFuseArraysPass({.explain = options.explain}));
+  pm.addPass(createExpandArraysPass());
   pm.addPass(createBufferizePass());
   pm.addPass(createExpandIndicesPass());
   // Checks go on the plainest ops, and in before the vectorizer masks them.
@@ -128,6 +130,7 @@ void kin::buildToLoopsPipeline(OpPassManager &pm,
                                const LoweringOptions &options) {
   buildDispatchPipeline(pm, options);
   pm.addPass(createCorrectOpsPass());
+  pm.addPass(createExpandArraysPass());
   pm.addPass(createExpandAssignmentsPass());
   pm.addPass(createExpandIndicesPass());
   pm.addPass(createMapsToLoopsPass({.check = options.check}));

@@ -19,7 +19,7 @@ from kin.mlir.hardware import target
 from kin.mlir.module import Module
 from kin.mlir.providers import Declined, provider
 from kin.rules.objects.ranges import prange
-from kin.runtime.device_arrays import DeviceArray, to_device, to_host
+from kin.runtime.device_arrays import DeviceArray, empty, to_device, to_host, zeros
 from kin.runtime.devices import Device, devices
 from kin.runtime.threads import get_num_threads, set_num_threads
 from kin.types import typeof
@@ -62,6 +62,7 @@ __all__ = [
     "call_kernel_async",
     "device_func",
     "devices",
+    "empty",
     "errors",
     "exclusive_scan_over_group",
     "extern",
@@ -90,6 +91,7 @@ __all__ = [
     "types",
     "usm_ndarray",
     "vectorize",
+    "zeros",
 ]
 
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 # A chain of calls or a list of candidates can be of any length.
 _MAX_NOTES = 8
 _WIDEST_LINE = 160
@@ -116,6 +118,25 @@ class UnsupportedError(CompileError):
 
 class TypingError(CompileError, TypeError):
     """An operation does not accept the types that it is given."""
+
+
+class TypingValueError(TypingError, ValueError):
+    """The types alone show what NumPy would raise, such as a wrong rank."""
+
+
+class TypingIndexError(TypingError, IndexError):
+    pass
+
+
+class TypingAxisError(TypingError, np.exceptions.AxisError):
+    axis = ndim = None
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class TypingOverflowError(TypingError, OverflowError):
+    pass
 
 
 class ArgumentError(Error, TypeError, ValueError):

@@ -47,6 +47,7 @@ NB_MODULE(_kin, module) {
   bindFunction(module);
   bindDispatcher(module);
   bindUfunc(module);
+  bindRoutines(module);
   module.def("fail_at_exit", failAtExit,
              "Makes the process's exit status 1, if it would have been 0.");
   module.def("set_num_threads", kin_set_num_threads, "count"_a,

@@ -101,6 +101,29 @@ static nb::list listPublicFunctions(ModuleHandle &self) {
   return names;
 }
 
+static nb::list listTargets(ModuleHandle &self) {
+  nb::list targets;
+  for (MlirOperation op =
+           mlirBlockGetFirstOperation(mlirModuleGetBody(self.get()));
+       !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
+    if (toString(mlirIdentifierStr(mlirOperationGetName(op))) != "kin.target")
+      continue;
+    nb::dict fields;
+    for (intptr_t i = 0; i < mlirOperationGetNumAttributes(op); ++i) {
+      auto [name, value] = mlirOperationGetAttribute(op, i);
+      nb::object key = toPython(mlirIdentifierStr(name));
+      if (mlirAttributeIsABool(value))
+        fields[key] = mlirBoolAttrGetValue(value);
+      else if (mlirAttributeIsAString(value))
+        fields[key] = toPython(mlirStringAttrGetValue(value));
+      else if (kinAttributeIsAHardware(value))
+        fields[key] = toPython(kinHardwareAttrGetName(value));
+    }
+    targets.append(fields);
+  }
+  return targets;
+}
+
 static MlirAttribute makeElements(MlirContext context, const std::string &name,
                                   const Bytes &bytes) {
   auto size = static_cast<int64_t>(bytes.size());
@@ -220,6 +243,7 @@ void kin::bindModule(nb::module_ &module, nb::class_<Context> &context) {
       .def("bytecode", writeBytecode, "It as MLIR bytecode.")
       .def("public_functions", listPublicFunctions,
            "The name of each public `func.func`.")
+      .def("targets", listTargets, "The attributes of each `kin.target`.")
       .def("set_globals", setGlobals, "contents"_a,
            "Gives each named `memref.global` of bytes its value. It and its "
            "compiled functions may keep the array, which must not change.")

@@ -33,6 +33,8 @@ def Kin_Dialect : Dialect {
     | `kin.moves = [#kin.move<...>]` | a call, a map or an op | Offload moved it, for only some users of its body. |
     | `kin.while_guarded` | beside `kin.moves` | The move holds only while guards lead to an overload that the host cannot see. |
     | `kin.stays` | a site | Offload does not move it, though it may move a loop around it. |
+    | | a function | Offload moves none of its loops and array operations. |
+    | `kin.on_host = "why"` | a function | The host runs it, even for a device's function, which then gives it plain arrays. |
     | `kin.independent`, `kin.dependence = "why"` | a loop | What `--kin-find-parallel-loops` tells offload about its iterations. |
     | `kin.pattern` | a `func.func` | Ops that spell its body become a call, where an overload accepts that. |
     | `kin.guard = @f` | an overload | It is written `when @f`. |
@@ -43,10 +45,11 @@ def Kin_Dialect : Dialect {
     | `kin.libraries = ["digest"]` | a module | It holds these libraries' overloads already. |
     | `kin.checked` | a function or a linalg op | It holds its run-time checks, or they stand before it. |
     | `kin.in_order` | a linalg op, or the op in its body that accumulates | Its reduction is not regrouped. |
+    | | an `scf.for` on a device | It takes up one item of data in each trip, and is one step. |
     | `kin.overwritten = array<i64: ...>` | a launch | It writes every element of these arguments, and reads none. |
     | `kin.temporary` | a `memref.alloc` | The thread that makes it frees it, within the call, so it may lie in an arena. |
     | `kin.step = "name"` | a call | It runs linalg ops that were fused, and a profile gives it this name. |
-    | `kin.serial` | a loop, a launch, a map or a reduction | It runs on the thread that reaches it. |
+    | `kin.serial` | a loop, a linalg op, a launch, a map or a reduction | It runs on the thread that reaches it. |
     | `kin.settled` | a loop or a function | The passes that optimize loops leave it as it is. Such a function is brief, and gets no polls. |
     | `kin.prange = "checked"` | an `scf.parallel` of one dimension | It leaves the memory that a serial loop would, so it runs in order unless Kin can show that to be needless. |
     | `kin.prange = "trusted"` | | The same, but stores that Kin cannot tell apart are taken not to collide. A collision that it can prove is an error. |
@@ -69,6 +72,7 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kMovesAttrName = "kin.moves";
     static constexpr ::llvm::StringLiteral kWhileGuardedAttrName = "kin.while_guarded";
     static constexpr ::llvm::StringLiteral kStaysAttrName = "kin.stays";
+    static constexpr ::llvm::StringLiteral kOnHostAttrName = "kin.on_host";
     static constexpr ::llvm::StringLiteral kIndependentAttrName = "kin.independent";
     static constexpr ::llvm::StringLiteral kDependenceAttrName = "kin.dependence";
     static constexpr ::llvm::StringLiteral kPatternAttrName = "kin.pattern";

@@ -6,6 +6,7 @@
 include "kin/Dialect/KinTypes.td"
 include "kin/Dialect/DispatchOps.td"
 include "kin/Dialect/MapOps.td"
+include "kin/Dialect/ArrayOps.td"
 include "kin/Dialect/KernelOps.td"
 include "kin/Dialect/GroupOps.td"
 include "kin/Dialect/AtomicOps.td"

@@ -41,6 +41,23 @@ def FusePass : TensorPass<"kin-fuse"> {
   ];
 }
 
+def FuseArraysPass : CPUPass<"kin-fuse-arrays"> {
+  let summary = "Fuses linalg ops on buffers, through their temporaries";
+  let description = [{
+    Expects `--kin-fuse` to have run. Inlines the array code that has no loop, and makes
+    a plain temporary of each counted array that stays within its block. An elementwise
+    op that fills a temporary goes into the ops that read it, and into an assignment,
+    where a test at run time allows for overlap.
+  }];
+  let options = [
+    Option<"explain", "explain", "bool", "false", "Say where each op is fused">,
+  ];
+}
+
+def ExpandArraysPass : LoweringPass<"kin-expand-arrays"> {
+  let summary = "Rewrites counted arrays and broadcasts as memref and arith";
+}
+
 def BufferizePass : TensorPass<"kin-bufferize"> {
   let summary = "Turns tensors into memrefs, and frees them";
   let description = [{

@@ -5,6 +5,7 @@
 #include "Codegen/Callee.h"
 #include "Codegen/Checks.h"
 #include "Codegen/Maps/Overlap.h"
+#include "Dialect/Assignment.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -105,6 +106,16 @@ Values kin::checkMapShapes(Emitter &b, MapOp op, Reporting reporting) {
                       ", which has a negative size",
                   "cannot broadcast to an output that has a negative size");
   return shape;
+}
+
+void kin::checkAssignment(Emitter &b, MapOp op) {
+  Values sizes = b.sizes(getSources(op).front()),
+         shape = b.sizes(op.getOutputs().front());
+  for (auto [size, wanted] :
+       llvm::zip_equal(sizes, ArrayRef(shape).take_back(sizes.size())))
+    emitCheck(b, ErrorCode::Shape, canBroadcast(b, size, wanted),
+              "cannot assign an axis of size {0} to one of size {1}",
+              {size, wanted});
 }
 
 void kin::checkMapOutputs(Emitter &b, MapOp op, Reporting reporting,

@@ -30,6 +30,8 @@ Value canBroadcast(Emitter &b, Value size, Value wanted);
 
 /// Returns the outputs' shape.
 Values checkMapShapes(Emitter &b, MapOp op, Reporting reporting);
+/// The same for an assignment that has a source, in NumPy's terms.
+void checkAssignment(Emitter &b, MapOp op);
 void checkMapOutputs(Emitter &b, MapOp op, Reporting reporting, bool hasHeap);
 
 /// The operands with which to allocate an array of the shape of `array`.

@@ -20,10 +20,6 @@ namespace mlir::kin {
 using namespace mlir;
 using namespace mlir::kin;
 
-static constexpr int64_t kSmallBlockBytes = 256;
-/// They stay within the frame that needs no check of the stack.
-static constexpr size_t kMaxSmallBlocks = 8;
-
 /// Later passes would take tensors apart before failing on some inner op.
 static LogicalResult rejectTensors(FunctionOpInterface function) {
   return visitUntilFailure(function, [](Operation *op) -> LogicalResult {
@@ -77,42 +73,6 @@ static void branchOnUnusualIndex(CheckOp check) {
     return user && check->isBeforeInBlock(user);
   });
   check.erase();
-}
-
-/// Lets a loop's temporary blocks of bytes be on the stack whenever they are
-/// small.
-static void useStackIfSmall(FunctionOpInterface function) {
-  SmallVector<std::pair<memref::AllocOp, memref::DeallocOp>> temporaries;
-  function->walk([&](memref::DeallocOp free) {
-    auto block = stripCasts(free.getMemref()).getDefiningOp<memref::AllocOp>();
-    if (block && block->getBlock() == free->getBlock() &&
-        block.getType().getRank() == 1 &&
-        block.getType() == MemRefType::get(block.getType().getShape(),
-                                           Builder(free).getI8Type()) &&
-        block.getAlignment().value_or(0) <= kCacheLineBytes &&
-        block->getParentOfType<LoopLikeOpInterface>() &&
-        temporaries.size() < kMaxSmallBlocks)
-      temporaries.emplace_back(block, free);
-  });
-  for (auto [block, free] : temporaries) {
-    Emitter b(block.getLoc(), &function.front(), function.front().begin());
-    Value room = memref::AllocaOp::create(
-        b, MemRefType::get(kSmallBlockBytes, b.getI8Type()),
-        b.getI64IntegerAttr(kCacheLineBytes));
-    b.setInsertionPoint(block);
-    Value isLarge = b.compare(arith::CmpIPredicate::ugt, b.sizes(block).front(),
-                              kSmallBlockBytes);
-    block->replaceAllUsesWith(b.ifElse(
-        isLarge, [&] { return Values{b.clone(*block)->getResult(0)}; },
-        [&] {
-          return Values{memref::ViewOp::create(
-              b, block.getType(), room, b.index(0), block.getDynamicSizes())};
-        }));
-    b.setInsertionPoint(free);
-    b.ifThen(isLarge, [&] { b.clone(*free); });
-    free.erase();
-    block.erase();
-  }
 }
 
 /// Releases, at the end of `block`, what it allocates on the stack.
@@ -180,7 +140,6 @@ struct ExpandForHostPass : kin::impl::ExpandForHostPassBase<ExpandForHostPass> {
     function->walk(expandStridedCopy);
     function->walk([](ItemReturnsOp marker) { marker.erase(); });
     function->walk(branchOnUnusualIndex);
-    useStackIfSmall(function);
     function->walk([](memref::AllocOp alloc) {
       if (!alloc.getAlignment() &&
           !isa<VectorType>(alloc.getType().getElementType()))

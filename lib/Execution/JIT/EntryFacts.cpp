@@ -18,8 +18,9 @@ static bool isOneStep(Operation *op) {
     for (Block *block = op->getBlock(); block; block = block->getPrevNode())
       if (block == successor)
         return false;
-  if (isa<CheckOp, ComplexOp, WrapIndexOp, func::ReturnOp, scf::IfOp,
-          scf::ExecuteRegionOp, scf::IndexSwitchOp, scf::YieldOp>(op))
+  if (isa<AllocateOp, BroadcastOp, CheckOp, ComplexOp, ReleaseOp, RetainOp,
+          WrapIndexOp, func::ReturnOp, scf::IfOp, scf::ExecuteRegionOp,
+          scf::IndexSwitchOp, scf::YieldOp>(op))
     return true;
   return !isa<memref::CopyOp, memref::ReallocOp>(op) &&
          llvm::is_contained({"arith", "cf", "complex", "index", "math",

@@ -10,9 +10,11 @@
 #include "Memory.h"
 #include "Call.h"
 #include "ModuleMemory.h"
+#include "Tuning.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 //===----------------------------------------------------------------------===//
 // A ledger: open addressing with linear probing
@@ -171,9 +173,19 @@ void kinrt_close_scope(kinrt_scope *scope) {
 // API
 //===----------------------------------------------------------------------===//
 
+void kinrt_advise_huge_pages(const char *block, size_t bytes) {
+  uintptr_t begin = ((uintptr_t)block + KINRT_HUGE_PAGE_BYTES - 1) &
+                    -(uintptr_t)KINRT_HUGE_PAGE_BYTES;
+  uintptr_t end = ((uintptr_t)block + bytes) & -(uintptr_t)KINRT_PAGE_BYTES;
+  if (end >= begin + KINRT_HUGE_PAGE_BYTES)
+    madvise((void *)begin, end - begin, MADV_HUGEPAGE);
+}
+
 KIN_EXPORT void *kin_alloc(size_t bytes) {
   kinrt_thread *self = &kinrt_self;
   void *block = malloc(bytes ? bytes : 1);
+  if (block)
+    kinrt_advise_huge_pages(block, bytes);
   if (!block || !self->scope)
     return block;
   if (!self->ledger)

@@ -79,6 +79,10 @@ static inline kinrt_resource *kinrt_first_resource(kinrt_scope *scope) {
   return atomic_load_explicit(&scope->resources, memory_order_acquire);
 }
 
+/// A large block then takes far fewer page faults, and kernels do not stride
+/// through it faster than the TLB can follow.
+void kinrt_advise_huge_pages(const char *block, size_t bytes);
+
 void kinrt_add_resource(kinrt_scope *scope, kinrt_resource *resource);
 
 /// Destroys what a call that has ended holds, and frees its blocks if this

@@ -17,7 +17,6 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /// The place of a temporary that is alive.
 typedef struct extent {
@@ -50,7 +49,7 @@ typedef struct constant_header {
   void (*release)(void *constant);
 } constant_header;
 
-enum { NUM_SLOTS = KIN_MODULE_MEMORY_WORDS - 2, PAGE_BYTES = 4096 };
+enum { NUM_SLOTS = KIN_MODULE_MEMORY_WORDS - 2 };
 
 typedef struct module_state {
   /// The arenas that are in use.
@@ -64,14 +63,6 @@ _Static_assert(sizeof(module_state) == sizeof(kin_module_memory),
 
 static uintptr_t align_up(uintptr_t number, uintptr_t alignment) {
   return (number + alignment - 1) & ~(alignment - 1);
-}
-
-/// Kernels stride through large arrays faster than the TLB can follow.
-static void advise_huge_pages(const char *block, size_t bytes) {
-  uintptr_t begin = align_up((uintptr_t)block, KINRT_HUGE_PAGE_BYTES);
-  uintptr_t end = ((uintptr_t)block + bytes) & -(uintptr_t)PAGE_BYTES;
-  if (end >= begin + KINRT_HUGE_PAGE_BYTES)
-    madvise((void *)begin, end - begin, MADV_HUGEPAGE);
 }
 
 //===----------------------------------------------------------------------===//
@@ -96,9 +87,9 @@ static void grow(arena *self) {
     self->needed = capacity = 0;
   self->bytes = bytes;
   self->capacity = capacity;
-  advise_huge_pages(bytes, capacity);
+  kinrt_advise_huge_pages(bytes, capacity);
   for (size_t at = 0; at < capacity && at < KINRT_TOUCHED_ARENA_BYTES;
-       at += PAGE_BYTES)
+       at += KINRT_PAGE_BYTES)
     self->bytes[at] = 0;
 }
 
@@ -209,7 +200,6 @@ KIN_EXPORT void *kin_alloc_constant(size_t bytes) {
   char *block = kin_alloc(bytes + sizeof(constant_header) + KINRT_CACHE_LINE);
   if (!block)
     return NULL;
-  advise_huge_pages(block, bytes);
   constant_header *elements = (constant_header *)align_up(
       (uintptr_t)block + sizeof(constant_header), KINRT_CACHE_LINE);
   elements[-1].block = block;

@@ -61,6 +61,7 @@ enum {
   KINRT_MAX_TEMPORARIES = 256,
 
   KINRT_HUGE_PAGE_BYTES = 2 << 20,
+  KINRT_PAGE_BYTES = 4096,
 
   /// The start of a new arena is touched at once, to spare the next call. More
   /// would delay a program that makes only one.

@@ -9,5 +9,5 @@ add_kin_library(KinDeviceSteps
   ReductionKernels.cpp
   SerialSteps.cpp
 
-  LINK_LIBS KinChecks KinParallelize KinSteps
+  LINK_LIBS KinArrayTransforms KinChecks KinParallelize KinSteps
 )

@@ -44,6 +44,10 @@ bool ControllerBuilder::isStep(Operation *op) const {
   return isPlaced(op) || getGPU(op, symbols.getTable(), hardware);
 }
 
+bool kin::staysOnHost(func::FuncOp callee) {
+  return callee && callee->hasAttr(KinDialect::kOnHostAttrName);
+}
+
 /// Whether `op`, or what it calls, does what no work item can.
 bool ControllerBuilder::needsHost(Operation *root, const HardwareNode &node,
                                   bool isVendors) {
@@ -51,6 +55,8 @@ bool ControllerBuilder::needsHost(Operation *root, const HardwareNode &node,
   auto isForHost = [&](Operation *op) {
     if (auto call = dyn_cast<func::CallOp>(op)) {
       func::FuncOp callee = inliner.getCallee(call);
+      if (staysOnHost(callee))
+        return true;
       if (callee)
         callees.insert(callee);
       isVendors |= callee && callee->hasAttr(KinDialect::kVendorAttrName);
@@ -135,14 +141,15 @@ LogicalResult ControllerBuilder::Draft::findSteps() {
       cast<DispatchSite>(op).setHardwareAttr(place);
     } else if (isHostLibrary(callee, node, isVendors)) {
       markLibraryCall(call, callee, node);
-    } else if (callee && !callee.isExternal()) {
+    } else if (callee && !callee.isExternal() && !staysOnHost(callee)) {
       FailureOr<func::FuncOp> controller = builder.get(callee, isVendors);
       if (failed(controller) || !*controller)
         return failed(controller) ? WalkResult::interrupt()
                                   : WalkResult::advance();
       call.setCallee(controller->getName());
       call.setNoInline(false);
-    } else if (!isa<memref::AllocOp, memref::DeallocOp>(op) &&
+    } else if (!staysOnHost(callee) &&
+               !isa<memref::AllocOp, memref::DeallocOp>(op) &&
                !(op->getNumRegions() > 0 &&
                  llvm::any_of(op->getResultTypes(),
                               llvm::IsaPred<BaseMemRefType>))) {
@@ -293,6 +300,13 @@ void ControllerBuilder::inlineSteps(FunctionOpInterface function) {
       continue;
     callee.walk([&](Operation *) { --budget; });
     (void)inliner.inlineCall(call, frames);
+  }
+
+  // A result that is only copied to the device can then be made there.
+  if (callsSteps && containsOp<memref::MemorySpaceCastOp>(*function)) {
+    simplifyFunction(function, patterns);
+    foldReferenceCounts(function);
+    simplifyFunction(function, patterns);
   }
   holdsSteps[function] =
       callsSteps ||

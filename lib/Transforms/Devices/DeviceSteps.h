@@ -68,6 +68,9 @@ void markInputs(func::FuncOp controller);
 
 // Controllers.cpp
 
+/// Whether `callee`, which may be null, is marked `kin.on_host`.
+bool staysOnHost(func::FuncOp callee);
+
 /// Makes *controllers*: host functions that do what a device's function does,
 /// by giving the device its parallel work, and its serial work, as steps.
 class ControllerBuilder {

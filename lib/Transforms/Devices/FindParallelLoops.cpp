@@ -116,6 +116,7 @@ LogicalResult FindParallelLoopsPass::runOnModule(ModuleOp module,
       makeOrdinary(copy);
 
   OpPassManager pm(ModuleOp::getOperationName());
+  pm.addPass(createExpandArraysPass());
   pm.addPass(createExpandIndicesPass());
   pm.addPass(createAffineToSCFPass());
   pm.addPass(createSimplifyPass());

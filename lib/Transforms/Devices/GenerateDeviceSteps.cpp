@@ -45,6 +45,8 @@ struct StepGenerator {
   LogicalResult driveCalls(FunctionOpInterface function);
   void keepConstantsOnHost(FunctionOpInterface function, Generator &generator);
   void generateKernels(FunctionOpInterface function);
+  void forEachHostCall(Operation *function,
+                       function_ref<void(Location, StringRef why)> visit);
   LogicalResult finishDeviceFunction(func::FuncOp function);
 
   ModuleOp module;
@@ -162,8 +164,26 @@ void StepGenerator::generateKernels(FunctionOpInterface function) {
   shortenLifetimes(function, {});
 }
 
+void StepGenerator::forEachHostCall(
+    Operation *function, function_ref<void(Location, StringRef why)> visit) {
+  function->walk([&](func::CallOp call) {
+    if (func::FuncOp callee = inliner.getCallee(call); staysOnHost(callee))
+      visit(call.getLoc(),
+            callee->getAttrOfType<StringAttr>(KinDialect::kOnHostAttrName));
+  });
+}
+
 /// What is left there runs on one work item, or is the loop of one launch.
 LogicalResult StepGenerator::finishDeviceFunction(func::FuncOp function) {
+  bool needsHost = false;
+  forEachHostCall(function, [&](Location loc, StringRef why) {
+    emitError(loc, "a work item of ")
+        << hardware.getHardware(function).getName()
+        << " cannot make this call: only the host can, since " << why;
+    needsHost = true;
+  });
+  if (needsHost)
+    return failure();
   SmallVector<LinalgOp> ops = findLinalgOps(function);
   for (LinalgOp op : ops)
     if (failed(expandLinalgOp(op, Parallelism::Never)))
@@ -194,6 +214,10 @@ LogicalResult StepGenerator::run() {
   for (FunctionOpInterface function : getHostFunctions(module, hardware)) {
     function->walk(
         [](Operation *op) { op->removeAttr(KinDialect::kDependenceAttrName); });
+    if (explain)
+      forEachHostCall(function, [](Location loc, StringRef why) {
+        emitRemark(loc, "this runs on the host, since ") << why;
+      });
     if (!containsOpIf(*function,
                       [&](Operation *op) { return controllers.isStep(op); }))
       continue;

@@ -119,7 +119,7 @@ static bool onlyReadsTensor(Operation *op) {
 
 /// Whether a device needs the host to allocate for `op`.
 static bool needsHost(Operation *op) {
-  return isa<memref::AllocOp, memref::DeallocOp>(op) ||
+  return isa<AllocateOp, ReleaseOp, memref::AllocOp, memref::DeallocOp>(op) ||
          isa_and_present<bufferization::BufferizationDialect,
                          tensor::TensorDialect>(op->getDialect());
 }
@@ -129,6 +129,11 @@ void Obstacles::addCallees(ArrayRef<Edge> edges, Findings &found) {
     if (!edge.target)
       continue;
     Findings beneath = byComponent.lookup(edge.target->component);
+    if (StringAttr why = edge.target->getReasonForHost())
+      beneath = {
+          .hostWork = &reports.emplace_back(
+              edge.site ? edge.site->op->getLoc() : edge.target->getLoc(),
+              "part of it runs on the host, since ", why.getValue())};
     if (!found.obstacle)
       found.obstacle = beneath.obstacle;
     bool isPerItem = edge.site && (edge.site->isArraySite() ||
@@ -230,6 +235,7 @@ std::optional<Report> Obstacles::findInRegion(const Instance &from,
     graph.explore(*edge.target);
     if (const HardwareNode *pinned = edge.target->hardware;
         pinned && pinned != &hardware && !edge.isPlaced &&
+        !edge.target->getReasonForHost() &&
         edge.target->kind != Instance::Kind::Fixed)
       return Report(edge.site->op->getLoc(),
                     "it calls a function that is "

@@ -285,14 +285,8 @@ func::CallOp AssignmentExpander::expand(MapOp op) {
                           << " overlap=" << cases.overlap
                           << " in-place=" << cases.inPlace << "\n");
   Emitter b(op);
-  if (cases.broadcast) {
-    Values sizes = b.sizes(getSource(op)), shape = b.sizes(getTarget(op));
-    for (auto [size, wanted] :
-         llvm::zip_equal(sizes, ArrayRef(shape).take_back(sizes.size())))
-      emitCheck(b, ErrorCode::Shape, canBroadcast(b, size, wanted),
-                "cannot assign an axis of size {0} to one of size {1}",
-                {size, wanted});
-  }
+  if (cases.broadcast)
+    checkAssignment(b, op);
   if (cases.launched) {
     Value isWoven = mayOverlapItself(b, getTarget(op));
     if (matchPattern(isWoven, m_Zero())) {

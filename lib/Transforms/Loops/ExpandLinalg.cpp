@@ -75,7 +75,9 @@ bool kin::hasIndependentBody(linalg::LinalgOp op, bool isOnHost) {
       return llvm::any_of(inner->getOperandTypes(),
                           llvm::IsaPred<BaseMemRefType>);
     if (isa<cf::AssertOp, CheckOp, WrapIndexOp>(inner))
-      return !llvm::all_of(op.getDpsInits(), isLocalAllocation);
+      return !llvm::all_of(op.getDpsInits(), [](Value output) {
+        return isLocalAllocation(getUnderlyingArray(output));
+      });
     return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
            !isMemoryEffectFree(inner);
   });
@@ -94,11 +96,16 @@ static bool mayBeLarge(linalg::LinalgOp op) {
 LogicalResult kin::expandLinalgOp(linalg::LinalgOp op,
                                   Parallelism parallelism) {
   IRRewriter rewriter(op);
-  if (failed(parallelism == Parallelism::Always ||
-                     (parallelism == Parallelism::IfLarge && mayBeLarge(op))
-                 ? linalg::linalgOpToParallelLoops(rewriter, op)
-                 : linalg::linalgOpToLoops(rewriter, op)))
+  FailureOr<linalg::LinalgLoops> loops =
+      parallelism == Parallelism::Always ||
+              (parallelism == Parallelism::IfLarge && mayBeLarge(op))
+          ? linalg::linalgOpToParallelLoops(rewriter, op)
+          : linalg::linalgOpToLoops(rewriter, op);
+  if (failed(loops))
     return emitCannotLower(op) << " to loops";
+  if (Attribute mark = op->getAttr(KinDialect::kSerialAttrName))
+    for (Operation *loop : *loops)
+      loop->setAttr(KinDialect::kSerialAttrName, mark);
   rewriter.eraseOp(op);
   return success();
 }

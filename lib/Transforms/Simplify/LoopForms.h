@@ -27,6 +27,10 @@ void hoistInvariants(Operation *loop);
 /// their memory is plainly freed.
 void foldReferenceCounts(Operation *function);
 
+/// The largest array that is moved to the stack, and the most for one function.
+inline constexpr int64_t kMaxStackArrayBytes = 1024;
+inline constexpr int64_t kMaxStackFrameBytes = 4096;
+
 /// Moves to the stack the small arrays of `function` that it only loads and
 /// stores.
 void moveArraysToStack(Operation *function);

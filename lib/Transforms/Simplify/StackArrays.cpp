@@ -25,9 +25,6 @@ using namespace mlir::kin;
 
 STATISTIC(NumStackArrays, "Allocations moved to the stack");
 
-static constexpr int64_t kMaxArrayBytes = 1024;
-static constexpr int64_t kMaxFrameBytes = 4096;
-
 /// `array`'s type with its sizes, if they are constants, and it is dense.
 static MemRefType getStaticType(Value array, ValueRange dynamicSizes) {
   auto type = cast<MemRefType>(array.getType());
@@ -135,7 +132,7 @@ static void eraseWithUsers(Operation *op) {
 static std::optional<int64_t> moveToStack(memref::AllocOp block) {
   MemRefType type = getStaticType(block, block.getDynamicSizes());
   int64_t bytes = type ? getArrayBytes(type).value_or(INT64_MAX) : INT64_MAX;
-  if (bytes > kMaxArrayBytes)
+  if (bytes > kMaxStackArrayBytes)
     return std::nullopt;
 
   SmallVector<Operation *> users = getUsers(block);
@@ -159,6 +156,6 @@ void kin::moveArraysToStack(Operation *function) {
   function->walk([&](memref::AllocOp block) { blocks.push_back(block); });
   int64_t total = 0;
   for (memref::AllocOp block : blocks)
-    if (total < kMaxFrameBytes)
+    if (total < kMaxStackFrameBytes)
       total += moveToStack(block).value_or(0);
 }

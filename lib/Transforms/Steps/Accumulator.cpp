@@ -31,6 +31,10 @@ SmallVector<Accumulator, 1> Accumulator::match(linalg::LinalgOp op) {
   return accumulators;
 }
 
+bool Accumulator::isInexactSum() const {
+  return isa<arith::AddFOp, complex::AddOp>(op);
+}
+
 Value Accumulator::emitIdentity(Emitter &b) const {
   // Adding +0 would lose the sign of a sum of negative zeros.
   auto negativeZero = [&](Type type) -> Value {

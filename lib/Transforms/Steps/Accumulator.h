@@ -18,6 +18,9 @@ public:
   Operation *getOp() const { return op; }
   Value getTerm() const { return term; }
 
+  /// Whether it adds floats, so that its grouping decides its error.
+  bool isInexactSum() const;
+
   Value emitIdentity(Emitter &b) const;
   /// The operands may be vectors.
   Value emit(Emitter &b, Value left, Value right) const;

@@ -5,6 +5,9 @@
 // may be regrouped. A long reduction with few totals is also split into chunks,
 // in a pattern that depends on its shape alone.
 //
+// With sizes that only the run knows, a tile is a function of its own. Arrays
+// that make just one tile go straight to it, past all the planning.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Steps/Nest.h"
@@ -13,8 +16,10 @@
 #include "Codegen/TypeSizes.h"
 #include "Transforms/Simplify/RangeFolds.h"
 #include "Transforms/Steps/Contraction.h"
+#include "Transforms/Vectorize/LaneMemory.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -30,6 +35,10 @@ static constexpr int64_t kShortReduction = 64;
 static constexpr int64_t kTermsPerSweep = 8;
 /// The columns of a tile, if lanes go along the reduction.
 static constexpr int64_t kMaxLaneTotals = 64;
+/// With no more terms than these, those lanes would be mostly idle.
+static constexpr int64_t kFewTerms = 8;
+/// A sum of floats adds this many terms, or sums of them, in a row.
+static constexpr int64_t kTermsPerBlock = 16;
 /// The fewest iterations in a chunk of a split reduction, and the most partial
 /// totals that it may make.
 static constexpr int64_t kChunkSize = 32768;
@@ -43,11 +52,12 @@ public:
   void emit();
 
 private:
-  /// A part of the two innermost parallel loops, and of the outermost
-  /// reduction.
+  /// A part of the two innermost parallel loops, and of one reduction.
   struct Tile {
     Point point;
-    Value rows, columns, chunk, terms;
+    Value rows, columns, chunk;
+    /// The trips of the outermost and of the innermost reduction.
+    Value terms, length;
   };
   using PointFn = function_ref<void(const Point &, Value column)>;
 
@@ -57,7 +67,13 @@ private:
   Value extent(const Loop &loop) const {
     return emitPolynomial(b, loop.extent);
   }
+  bool hasTransposed() const {
+    return llvm::any_of(llvm::seq<unsigned>(nest.accesses.size()),
+                        [&](unsigned access) { return isTransposed(access); });
+  }
+  Value getChunkedExtent() const;
   Value countChunks() const;
+  Value isOneTile() const;
   void forEachTile(Value chunks, function_ref<void(const Tile &)> body);
   void forEachRow(const Tile &tile, function_ref<void(const Point &)> body);
   void forEachLane(const Point &row, Value count, PointFn body);
@@ -66,6 +82,9 @@ private:
                     ValueRange totals,
                     function_ref<Values(const Point &, ValueRange)> innermost);
   Values emitTerms(const Point &point, Value count, ValueRange totals);
+  Values addInBlocks(Value begin, Value end, Value step, int levels,
+                     ValueRange totals,
+                     function_ref<Values(Value, ValueRange)> addTerm);
   Values emitStart(const Point &point);
   void deliver(const Point &point, Value chunk, ValueRange totals);
 
@@ -73,8 +92,12 @@ private:
   void emitAcrossTotals(const Tile &tile);
   Value reduceLanes(const Accumulator &accumulator, Value array, int64_t width);
   void emitAlongReduction(const Tile &tile);
+  void emitTile(const Tile &tile);
   void emitTiles(Value chunks);
   void emitSplit(Value chunks);
+  void emitPlanned();
+  SmallVector<Value *> listVariables(Tile &tile);
+  void callTile(Tile tile);
 
   Emitter &b;
   Nest nest;
@@ -82,9 +105,15 @@ private:
   int64_t lanes;
   /// Whether lanes go along the innermost reduction, and not across columns.
   bool reducesOnLanes = false;
+  /// Whether the run has merged all reductions into the innermost.
+  Value isMerged;
   /// Whether chunks leave partial totals, and the accesses to those.
   Value isSplit;
   SmallVector<unsigned> partials;
+  /// The call of the function for a tile, if there is one, with stand-ins
+  /// for what differs from one tile to the next.
+  func::CallOp tileCall;
+  Values standIns;
 };
 } // namespace
 
@@ -148,8 +177,12 @@ void NestEmitter::chooseLanes() {
 NestEmitter::NestEmitter(Emitter &b, Nest given, Generator &generator)
     : b(b), nest(std::move(given)), generator(generator),
       lanes(generator.getLanes(nest.totalTypes.front())),
-      isSplit(b.boolean(false)) {
+      isMerged(b.boolean(false)), isSplit(isMerged) {
   chooseLanes();
+  if (reducesOnLanes)
+    isMerged = nest.mergeAtRunTime(b, nest.reductions);
+  else if (!hasTransposed())
+    nest.mergeAtRunTime(b, nest.parallel);
 }
 
 bool NestEmitter::isTransposed(unsigned access) const {
@@ -166,6 +199,37 @@ bool NestEmitter::isTransposed(unsigned access) const {
          });
 }
 
+/// That of the reduction which chunks cut up.
+Value NestEmitter::getChunkedExtent() const {
+  if (nest.reductions.empty())
+    return b.index(1);
+  return b.select(isMerged, extent(nest.reductions.back()),
+                  extent(nest.reductions.front()));
+}
+
+/// Whether all the work fits a tile, and is too little for chunks or threads.
+Value NestEmitter::isOneTile() const {
+  using Predicate = Emitter::Predicate;
+  Value columns = extent(nest.parallel.back());
+  Value iterations = emitPolynomial(b, countTrips(nest.parallel) *
+                                           countTrips(nest.reductions));
+  int64_t most = Generator::kHandOffCost * lanes / nest.estimateMainCost();
+  Value fits = b.both(
+      b.compare(Predicate::ule, iterations, std::min(2 * most, kChunkSize)),
+      b.equal(
+          emitPolynomial(b, countTrips(ArrayRef(nest.parallel).drop_back(2))),
+          1));
+  if (hasTransposed())
+    return b.both(fits,
+                  b.compare(Predicate::sle,
+                            b.max(columns, extent(nest.parallel.end()[-2])),
+                            kTransposedSide));
+  if (nest.reductions.empty())
+    return fits;
+  return b.both(fits, b.compare(Predicate::sle, columns,
+                                reducesOnLanes ? kMaxLaneTotals : kTileSize));
+}
+
 /// It depends on the shape alone, since it decides how the sum is grouped.
 Value NestEmitter::countChunks() const {
   if (nest.accumulators.empty() || nest.reductions.empty())
@@ -174,7 +238,7 @@ Value NestEmitter::countChunks() const {
       b.max(emitPolynomial(b, countTrips(nest.parallel)), b.index(1));
   Value terms = emitPolynomial(b, countTrips(nest.reductions));
   Value chunks = b.min(b.div(b.mul(totals, terms), b.index(kChunkSize)),
-                       extent(nest.reductions.front()));
+                       getChunkedExtent());
   chunks = b.min(chunks, b.div(terms, b.index(kShortReduction)));
   chunks = b.min(
       chunks,
@@ -191,11 +255,13 @@ void NestEmitter::forEachTile(Value chunks,
   ArrayRef<Loop> outer = ArrayRef(nest.parallel).drop_back(2);
   const Loop &rows = nest.parallel.end()[-2], &columns = nest.parallel.back();
   Value one = b.index(1);
-  Value length =
-      nest.reductions.empty() ? one : extent(nest.reductions.front());
+  Value length = getChunkedExtent();
   Value chunkLength = b.ceilDiv(length, chunks);
-  if (reducesOnLanes && nest.reductions.size() == 1 && !isOneInteger(chunks))
-    chunkLength = b.mul(b.ceilDiv(chunkLength, b.index(64)), b.index(64));
+  Value cutsInner = b.either(isMerged, b.boolean(nest.reductions.size() == 1));
+  if (reducesOnLanes && !isOneInteger(chunks))
+    chunkLength = b.select(
+        cutsInner, b.mul(b.ceilDiv(chunkLength, b.index(64)), b.index(64)),
+        chunkLength);
   Value terms =
       b.max(b.div(emitPolynomial(b, countTrips(nest.reductions)), chunks), one);
 
@@ -203,8 +269,7 @@ void NestEmitter::forEachTile(Value chunks,
   if (reducesOnLanes)
     width = b.min(b.ceilDiv(b.index(4 * kTileSize), terms),
                   b.index(kMaxLaneTotals));
-  if (llvm::any_of(llvm::seq<unsigned>(nest.accesses.size()),
-                   [&](unsigned access) { return isTransposed(access); }))
+  if (hasTransposed())
     height = width = b.index(kTransposedSide);
   Value usedWidth = b.max(b.min(width, extent(columns)), one);
   if (!height)
@@ -227,10 +292,19 @@ void NestEmitter::forEachTile(Value chunks,
       Point point = Nest::advance(b, nest.getOrigin(b), outer, position[1]);
       point = Nest::advance(b, point, rows, down.begin);
       point = Nest::advance(b, point, columns, across.begin);
-      if (!nest.reductions.empty())
-        point = Nest::advance(b, point, nest.reductions.front(), along.begin);
-      body({point, down.count, across.count, position[0],
-            isOneInteger(chunks) ? length : b.max(along.count, b.index(0))});
+      Tile tile = {point, down.count, across.count, position[0], one, one};
+      if (!nest.reductions.empty()) {
+        Value zero = b.index(0);
+        Value count = isOneInteger(chunks) ? length : b.max(along.count, zero);
+        point = Nest::advance(b, point, nest.reductions.front(),
+                              b.select(isMerged, zero, along.begin));
+        tile.point = Nest::advance(b, point, nest.reductions.back(),
+                                   b.select(isMerged, along.begin, zero));
+        tile.terms = b.select(isMerged, one, count);
+        tile.length =
+            b.select(cutsInner, count, extent(nest.reductions.back()));
+      }
+      body(tile);
     });
   });
 }
@@ -243,9 +317,14 @@ void NestEmitter::forEachRow(const Tile &tile,
 }
 
 void NestEmitter::forEachLane(const Point &row, Value count, PointFn body) {
-  emitLanes(b, count, [&](Value column) {
-    body(Nest::advance(b, row, nest.parallel.back(), column), column);
-  });
+  const Loop &columns = nest.parallel.back();
+  emitLanes(
+      b, count,
+      [&](Value column) {
+        body(Nest::advance(b, row, columns, column), column);
+      },
+      nest.isStrided(columns) ? std::optional(kMaxSingleAccesses)
+                              : std::nullopt);
 }
 
 /// Runs `count` trips of the first of `loops`, and all of the others.
@@ -274,6 +353,28 @@ Values NestEmitter::emitTerms(const Point &point, Value count,
 //===----------------------------------------------------------------------===//
 // Totals
 //===----------------------------------------------------------------------===//
+
+/// A loop that adds terms to `totals`. Sums of floats are added up in `levels`
+/// of blocks, so that their error grows as a pairwise sum's does.
+Values
+NestEmitter::addInBlocks(Value begin, Value end, Value step, int levels,
+                         ValueRange totals,
+                         function_ref<Values(Value, ValueRange)> addTerm) {
+  int64_t size = *getConstantIntValue(step) *
+                 static_cast<int64_t>(std::pow(kTermsPerBlock, levels));
+  if (levels == 0 ||
+      llvm::none_of(nest.accumulators, std::mem_fn(&Accumulator::isInexactSum)))
+    return b.forLoop(begin, end, step, totals, addTerm);
+  if (getConstantIntValue(b.sub(end, begin)).value_or(INT64_MAX) <= size)
+    return addInBlocks(begin, end, step, levels - 1, totals, addTerm);
+  return b.forLoop(
+      begin, end, b.index(size), totals, [&](Value first, ValueRange carried) {
+        Value last = b.min(b.add(first, b.index(size)), end);
+        return nest.combine(b, carried,
+                            addInBlocks(first, last, step, levels - 1,
+                                        nest.emitIdentities(b), addTerm));
+      });
+}
 
 Values NestEmitter::emitStart(const Point &point) {
   return b.ifElse(
@@ -394,9 +495,10 @@ void NestEmitter::emitAlongReduction(const Tile &tile) {
   int64_t width = std::min<int64_t>(
       {lanes * (trips > 8 * lanes ? 4 : 2), 64,
        static_cast<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(trips, 2)))});
+  if (nest.isStrided(inner))
+    width = std::min(width, kMaxSingleAccesses);
   Value step = b.index(width);
-  Value length = nest.reductions.size() == 1 ? tile.terms : extent(inner);
-  Value rest = b.rem(length, step), whole = b.sub(length, rest);
+  Value rest = b.rem(tile.length, step), whole = b.sub(tile.length, rest);
 
   auto emitLane = [&](const Point &start, Value lane, ValueRange totals) {
     auto addTerm = [&](Value first, ValueRange carried) {
@@ -405,7 +507,8 @@ void NestEmitter::emitAlongReduction(const Tile &tile) {
     };
     Values sums = isZeroInteger(whole)
                       ? Values(totals)
-                      : b.forLoop(b.index(0), whole, step, totals, addTerm);
+                      : addInBlocks(b.index(0), whole, step, /*levels=*/2,
+                                    totals, addTerm);
     if (isZeroInteger(rest))
       return sums;
     return b.ifElse(
@@ -452,18 +555,32 @@ void NestEmitter::emitAlongReduction(const Tile &tile) {
   });
 }
 
-void NestEmitter::emitTiles(Value chunks) {
+void NestEmitter::emitTile(const Tile &tile) {
   bool staysInRegisters =
       getConstant(countTrips(nest.reductions)).value_or(INT64_MAX) <=
           kShortReduction ||
       getConstant(nest.parallel.back().extent).value_or(INT64_MAX) <= 4 * lanes;
+  if (!reducesOnLanes)
+    return staysInRegisters ? emitElementwise(tile) : emitAcrossTotals(tile);
+  Value isShort = b.boolean(false);
+  if (nest.reductions.size() == 1 &&
+      !nest.reductions.front().extent.isConstant())
+    isShort = b.compare(Emitter::Predicate::sle, tile.length, kFewTerms);
+  b.ifElse(
+      isShort,
+      [&] {
+        emitElementwise(tile);
+        return Values();
+      },
+      [&] {
+        emitAlongReduction(tile);
+        return Values();
+      });
+}
+
+void NestEmitter::emitTiles(Value chunks) {
   forEachTile(chunks, [&](const Tile &tile) {
-    if (reducesOnLanes)
-      emitAlongReduction(tile);
-    else if (staysInRegisters)
-      emitElementwise(tile);
-    else
-      emitAcrossTotals(tile);
+    tileCall ? callTile(tile) : emitTile(tile);
   });
 }
 
@@ -473,14 +590,8 @@ void NestEmitter::emitSplit(Value chunks) {
   Value count = emitPolynomial(b, countTrips(nest.parallel));
   Value room = b.select(isSplit, b.mul(chunks, count), b.index(0));
   withArrays(b, nest.totalTypes, room, [&](ValueRange arrays) {
-    for (Value array : arrays) {
-      unsigned access = partials.emplace_back(
-          nest.addAccess({getFirstElementAddress(b, array),
-                          getElementTypeOrSelf(array), nullptr}));
-      for (auto [number, loop] : llvm::enumerate(nest.parallel))
-        loop.strides[access] =
-            countTrips(ArrayRef(nest.parallel).drop_front(number + 1));
-    }
+    for (auto [access, array] : llvm::zip_equal(partials, arrays))
+      nest.accesses[access].address = getFirstElementAddress(b, array);
     emitTiles(chunks);
 
     ArrayRef<Loop> rows = ArrayRef(nest.parallel).drop_back();
@@ -500,19 +611,88 @@ void NestEmitter::emitSplit(Value chunks) {
                   }));
             };
             nest.emitFinish(b, point,
-                            b.forLoop(b.index(0), chunks, b.index(1),
-                                      nest.emitInitial(b, point), addChunk));
+                            addInBlocks(b.index(0), chunks, b.index(1),
+                                        /*levels=*/1,
+                                        nest.emitInitial(b, point), addChunk));
           });
     });
   });
 }
 
-void NestEmitter::emit() {
-  Value chunks = countChunks();
-  if (isOneInteger(chunks))
-    emitTiles(chunks);
+void NestEmitter::emitPlanned() {
+  if (partials.empty())
+    emitTiles(b.index(1));
   else
-    emitSplit(chunks);
+    emitSplit(countChunks());
+}
+
+//===----------------------------------------------------------------------===//
+// The tile as a function
+//===----------------------------------------------------------------------===//
+
+/// What differs from one call of a tile to the next.
+SmallVector<Value *> NestEmitter::listVariables(Tile &tile) {
+  SmallVector<Value *> variables = {&tile.chunk, &tile.terms, &tile.length};
+  for (auto [count, loop] : llvm::zip(std::array{&tile.columns, &tile.rows},
+                                      llvm::reverse(nest.parallel)))
+    if (loop.extent != 1)
+      variables.push_back(count);
+  for (Value &offset : tile.point)
+    variables.push_back(&offset);
+  if (!partials.empty())
+    variables.push_back(&isSplit);
+  for (unsigned access : partials)
+    variables.push_back(&nest.accesses[access].address);
+  return variables;
+}
+
+void NestEmitter::callTile(Tile tile) {
+  IRMapping mapping;
+  mapping.map(standIns, llvm::make_pointee_range(listVariables(tile)));
+  b.clone(*tileCall, mapping);
+}
+
+void NestEmitter::emit() {
+  if (!isOneInteger(countChunks()))
+    for (Type type : nest.totalTypes) {
+      unsigned access = partials.emplace_back(nest.addAccess(
+          {LLVM::ZeroOp::create(b, getPointerType(b)), type, nullptr}));
+      for (auto [number, loop] : llvm::enumerate(nest.parallel))
+        loop.strides[access] =
+            countTrips(ArrayRef(nest.parallel).drop_front(number + 1));
+    }
+  Value isSmall = isOneTile();
+  if (matchPattern(isSmall, m_Constant()))
+    return emitPlanned();
+
+  Value one = b.index(1);
+  bool reduces = !nest.reductions.empty();
+  Tile whole = {nest.getOrigin(b),
+                extent(nest.parallel.end()[-2]),
+                extent(nest.parallel.back()),
+                b.index(0),
+                reduces ? extent(nest.reductions.front()) : one,
+                reduces ? extent(nest.reductions.back()) : one};
+  NestEmitter general = *this;
+  Tile any = whole;
+  for (Value *variable : general.listVariables(any))
+    *variable = standIns.emplace_back(
+        UnrealizedConversionCastOp::create(b, variable->getType(), ValueRange())
+            .getResult(0));
+  tileCall = generator.outline(b, "tile", [&] { general.emitTile(any); });
+  tileCall.setNoInline(true);
+
+  b.ifElse(
+      isSmall,
+      [&] {
+        callTile(whole);
+        return Values();
+      },
+      [&] {
+        generator.outline(b, "tiles", [&] { emitPlanned(); }).setNoInline(true);
+        return Values();
+      });
+  tileCall.erase();
 }
 
 void kin::emitNest(Emitter &b, Nest nest, Generator &generator) {

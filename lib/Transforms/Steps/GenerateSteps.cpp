@@ -11,6 +11,7 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "llvm/ADT/Statistic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #define DEBUG_TYPE "kin-generate-steps"
 
@@ -88,6 +89,9 @@ void FunctionLowering::emitGroup(const RowGroup &group) {
   SmallVector<LinalgOp> members = group.getOps();
   Emitter b(group.steps.front().main->getLoc(), members.back());
   std::string name = describe(group);
+  llvm::SaveAndRestore handOff(generator.handOffCost);
+  if (members.back()->hasAttr(KinDialect::kSerialAttrName))
+    generator.handOffCost = Generator::kSerial;
   if (explain) {
     InFlightDiagnostic remark =
         emitRemark(b.getLoc(), "the op runs as the step: " + name);

@@ -6,6 +6,7 @@
 #include "Analysis/ViewSources.h"
 #include "Codegen/Pointers.h"
 #include "Transforms/Simplify/RangeFolds.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -95,6 +96,49 @@ static Value flatten(Emitter &b, Value array) {
       b, array, llvm::to_vector<2>(llvm::seq(type.getRank())));
 }
 
+/// Whether `step` is 1, or 0 where a size of 1 is broadcast at run time.
+static bool isSwitch(Value step) {
+  auto choice = step.getDefiningOp<arith::SelectOp>();
+  return choice && isOneInteger(choice.getTrueValue()) &&
+         isZeroInteger(choice.getFalseValue());
+}
+
+/// The slice that makes `array`, if it has constant steps or switches.
+static memref::SubViewOp getPlainSlice(Value array) {
+  auto slice = array.getDefiningOp<memref::SubViewOp>();
+  return slice &&
+                 slice.getSourceType().getRank() == slice.getType().getRank() &&
+                 llvm::all_of(slice.getStrides(), isSwitch)
+             ? slice
+             : nullptr;
+}
+
+SmallVector<Polynomial> Nest::getStrides(Emitter &b, Value array) {
+  auto type = cast<MemRefType>(array.getType());
+  if (memref::SubViewOp slice = getPlainSlice(array)) {
+    SmallVector<Polynomial> strides =
+        getStrides(b, stripCasts(slice.getSource()));
+    for (auto [stride, step] :
+         llvm::zip_equal(strides, slice.getMixedStrides())) {
+      Value factor = getValueOrCreateConstantIndexOp(b, b.getLoc(), step);
+      guesses[factor] = 1;
+      stride = stride * asPolynomial(factor);
+    }
+    return strides;
+  }
+
+  double guess =
+      llvm::is_contained(type.getStridesAndOffset().first, 1) ? kUsualSize : 1;
+  SmallVector<Polynomial> strides(type.getRank());
+  Values actual = b.strides(array);
+  for (auto [stride, value] : llvm::reverse(llvm::zip_equal(strides, actual))) {
+    stride = asPolynomial(value);
+    if (!stride.isConstant())
+      guesses[value] = std::exchange(guess, guess * kUsualSize);
+  }
+  return strides;
+}
+
 /// While the nest is built, `parallel` has all the loops of its main op.
 unsigned Nest::addOperand(Emitter &b, OpOperand &operand,
                           AffineMap toOwnLoops) {
@@ -114,16 +158,7 @@ unsigned Nest::addOperand(Emitter &b, OpOperand &operand,
                               : getSize(b, array, dim));
     }
   } else {
-    double guess = llvm::is_contained(type.getStridesAndOffset().first, 1)
-                       ? kUsualSize
-                       : 1;
-    Values actual = b.strides(array);
-    for (auto [stride, value] :
-         llvm::reverse(llvm::zip_equal(strides, actual))) {
-      stride = asPolynomial(value);
-      if (!stride.isConstant())
-        guesses[value] = std::exchange(guess, guess * kUsualSize);
-    }
+    strides = getStrides(b, array);
   }
   unsigned access = addAccess({nullptr, type.getElementType(), array});
   Polynomial first = addStrides(parallel, access, map, strides);
@@ -190,6 +225,45 @@ void Nest::sortAndMerge(SmallVector<Loop> &loops,
     outer = {outer.extent * inner.extent, inner.strides};
     loops.erase(&inner);
   }
+}
+
+Value Nest::mergeAtRunTime(Emitter &b, MutableArrayRef<Loop> loops) {
+  Value isMerged = b.boolean(loops.size() > 1);
+  for (Loop &outer : llvm::drop_begin(llvm::reverse(loops))) {
+    Loop &inner = loops.back();
+    for (auto [large, small] : llvm::zip_equal(outer.strides, inner.strides)) {
+      if ((large == 0) != (small == 0) ||
+          (large.isConstant() && small.isConstant() && large != 0))
+        return b.boolean(false);
+      isMerged = b.both(b.equal(emitPolynomial(b, large),
+                                emitPolynomial(b, small * inner.extent)),
+                        isMerged);
+    }
+    auto choose = [&](const Polynomial &merged, const Polynomial &own) {
+      Value extent =
+          b.select(isMerged, emitPolynomial(b, merged), emitPolynomial(b, own));
+      guesses[extent] = estimate(own);
+      return asPolynomial(extent);
+    };
+    inner.extent = choose(inner.extent * outer.extent, inner.extent);
+    outer.extent = choose(1, outer.extent);
+  }
+  return isMerged;
+}
+
+bool Nest::isStrided(const Loop &loop) const {
+  return llvm::any_of(llvm::zip_equal(accesses, loop.strides), [&](auto pair) {
+    auto [access, stride] = pair;
+    if (!access.address || stride == 2)
+      return false;
+    Value array = access.array;
+    while (array && getPlainSlice(array))
+      array = stripCasts(getPlainSlice(array).getSource());
+    // A vector whose type hides its stride is most likely a column.
+    auto type = array ? cast<MemRefType>(array.getType()) : nullptr;
+    return estimate(stride) > 1 || (type && type.getRank() == 1 &&
+                                    !type.isLastDimUnitStride() && stride != 0);
+  });
 }
 
 Nest::Nest(Emitter &b, Step step, bool isOnDevice)
@@ -298,9 +372,15 @@ Point Nest::getOrigin(Emitter &b) const {
 }
 
 Point Nest::advance(Emitter &b, Point point, const Loop &loop, Value trips) {
-  for (auto [offset, stride] : llvm::zip_equal(point, loop.strides))
-    if (stride != 0)
-      offset = b.add(offset, b.mul(trips, emitPolynomial(b, stride)));
+  for (auto [offset, stride] : llvm::zip_equal(point, loop.strides)) {
+    if (stride == 0)
+      continue;
+    Value step = emitPolynomial(b, stride);
+    // It tells the vectorizer, which may see no more than an argument.
+    if (isSwitch(step))
+      step = b.both(step, b.index(1));
+    offset = b.add(offset, b.mul(trips, step));
+  }
   return point;
 }
 

@@ -49,6 +49,13 @@ public:
   void sortAndMerge(SmallVector<Loop> &loops,
                     std::optional<unsigned> guide) const;
 
+  /// Has the last of `loops` take over the trips of those before it, if the run
+  /// finds that they step through all arrays as one. Returns whether all do.
+  Value mergeAtRunTime(Emitter &b, MutableArrayRef<Loop> loops);
+
+  /// Whether `loop` is likely to take some elements that lie far apart.
+  bool isStrided(const Loop &loop) const;
+
   /// The magnitude of `p` if the sizes are of a usual kind. It only tunes code.
   double estimate(const Polynomial &p) const;
   double estimateTrips(ArrayRef<Loop> loops) const;
@@ -96,6 +103,7 @@ private:
     SmallVector<unsigned> outputs{};
   };
 
+  SmallVector<Polynomial> getStrides(Emitter &b, Value array);
   unsigned addOperand(Emitter &b, OpOperand &operand, AffineMap toOwnLoops);
   Stage addStage(Emitter &b, linalg::LinalgOp op, AffineMap toOwnLoops,
                  Value totals, bool writesTotals);

@@ -169,7 +169,8 @@ void kin::emitRowTiles(Emitter &b, const RowGroup &group, Generator &generator,
   cost = b.mul(cost, height);
 
   int64_t nested = kNestedHandOff * Generator::kHandOffCost;
-  if (getConstantIntValue(cost).value_or(INT64_MAX) < 2 * nested)
+  if (getConstantIntValue(cost).value_or(INT64_MAX) < 2 * nested ||
+      generator.handOffCost == Generator::kSerial)
     nested = Generator::kSerial;
   generator.emitTasks(b, b.product(counts), cost, [&](Value begin, Value end) {
     llvm::SaveAndRestore handOff(generator.handOffCost, nested);

@@ -31,28 +31,6 @@ bool kin::hasTensors(Operation *root) {
   return containsOpIf(*root, isOnTensors);
 }
 
-/// Fusion stops at a call. Each round inlines one level.
-static void inlineTensorCalls(FunctionOpInterface function, Inliner &inliner,
-                              const ModuleHardware &hardware) {
-  constexpr int kMaxDepth = 16;
-  SmallVector<func::CallOp> calls;
-  function->walk([&](func::CallOp call) { calls.push_back(call); });
-  InlinedFrames frames;
-  int64_t budget = Inliner::kMaxInlinedOps;
-  for (int depth = 0; depth < kMaxDepth; ++depth) {
-    for (func::CallOp call : std::exchange(calls, {})) {
-      func::FuncOp callee = inliner.getCallee(call);
-      if (budget <= 0 || !callee || !isOnTensors(call) || call.getNoInline() ||
-          callee.getNoInline() || callee == function ||
-          &hardware.getHardware(callee) != &hardware.getHardware(function))
-        continue;
-      callee.walk([&](Operation *) { --budget; });
-      if (auto inner = inliner.inlineCall(call, frames); succeeded(inner))
-        llvm::append_range(calls, *inner);
-    }
-  }
-}
-
 /// An overload is a call, and a reduction that has one keeps its order. The
 /// mark goes into the body, which survives upstream's rewrites.
 static void inlineIntoBody(linalg::LinalgOp op, Inliner &inliner,
@@ -135,7 +113,10 @@ struct FusePass : kin::impl::FusePassBase<FusePass> {
       if (hasTensors(function)) {
         // Buffers are freed only in loops that are structured.
         (void)raiseToStructured(function.getFunctionBody());
-        inlineTensorCalls(function, inliner, hardware);
+        // Fusion stops at a call.
+        inliner.inlineCallsIf(function, [](func::CallOp call, func::FuncOp) {
+          return isOnTensors(call);
+        });
       }
       function->walk([&](linalg::LinalgOp op) {
         const HardwareNode &node =

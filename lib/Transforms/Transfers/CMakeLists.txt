@@ -1,5 +1,7 @@
 add_kin_library(KinTransfers
+  ArrayFlow.cpp
   Copies.cpp
+  DeviceArguments.cpp
   DeviceBuffer.cpp
   InsertTransfers.cpp
   LiveRanges.cpp

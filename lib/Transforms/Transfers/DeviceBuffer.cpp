@@ -145,11 +145,13 @@ static std::pair<Value, Value> getSpan(Emitter &b, Value array,
 Value kin::repeatViews(Emitter &b, Value view, Value array, Value copy) {
   if (view == array)
     return copy;
-  Value source = repeatViews(b, getViewSource(view), array, copy);
+  Value source =
+      repeatViews(b, view.getDefiningOp()->getOperand(0), array, copy);
   Operation *same = b.clone(*view.getDefiningOp());
   same->setOperand(0, source);
-  same->getResult(0).setType(withDevice(cast<BaseMemRefType>(view.getType()),
-                                        getDevice(copy.getType())));
+  same->getResult(0).setType(
+      withDevice(cast<BaseMemRefType>(same->getResult(0).getType()),
+                 getDevice(copy.getType())));
   return same->getResult(0);
 }
 

@@ -150,6 +150,8 @@ LogicalResult TransferInserter::runOnFunction(FunctionOpInterface function) {
       })))
     return failure();
   auto deviceOf = [&](Operation *op) { return getStepDevice(op); };
+  if (failed(adoptDeviceArrays(function, deviceOf, accesses)))
+    return failure();
   if (hasSteps) {
     placeConstants(function, deviceOf, symbols, explain);
     placeTemporaries(function, deviceOf, accesses, explain);

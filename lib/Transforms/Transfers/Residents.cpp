@@ -4,9 +4,9 @@
 
 #include "Analysis/ViewSources.h"
 #include "Dispatch/Devices.h"
+#include "Transforms/Transfers/ArrayFlow.h"
 #include "Transforms/Transfers/DeviceBuffer.h"
 
-#include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/Statistic.h"
 
 #define DEBUG_TYPE "kin-insert-transfers"
@@ -71,12 +71,9 @@ void kin::placeConstants(FunctionOpInterface function,
 // Temporaries
 //===----------------------------------------------------------------------===//
 
-/// Whether each array that `op` gives is a view of its first operand.
-static bool isView(Operation *op) {
-  return isa<memref::AssumeAlignmentOp, memref::CastOp, memref::CollapseShapeOp,
-             memref::ExpandShapeOp, memref::ExtractStridedMetadataOp,
-             memref::ReinterpretCastOp, memref::ReshapeOp, memref::SubViewOp,
-             memref::TransposeOp, memref::ViewOp>(op);
+bool kin::isGuardCall(func::CallOp call) {
+  return SymbolTable::lookupNearestSymbolFrom(call, call.getCalleeAttr())
+      ->hasAttr(KinDialect::kGuardAttrName);
 }
 
 static bool onlyForwards(Operation *op) {
@@ -108,42 +105,16 @@ bool Family::accepts(OpOperand &use) {
   }
   if (auto call = dyn_cast<func::CallOp>(user)) {
     handed.push_back(&use);
-    return SymbolTable::lookupNearestSymbolFrom(call, call.getCalleeAttr())
-        ->hasAttr(KinDialect::kGuardAttrName);
+    return isGuardCall(call);
   }
+  if (auto copy = dyn_cast<memref::CopyOp>(user))
+    return &use == &copy.getSourceMutable() &&
+           getDevice(copy.getTarget().getType());
   if (isa<memref::ExtractAlignedPointerAsIndexOp>(user))
     return !accesses.getAccess(use);
   return isView(user) ? use.getOperandNumber() == 0
                       : onlyForwards(user) ||
                             isa<memref::DeallocOp, memref::DimOp>(user);
-}
-
-/// Joins each array of `function` with those that it may be, or be a view of.
-static llvm::EquivalenceClasses<Value> findFamilies(Operation *function) {
-  llvm::EquivalenceClasses<Value> families;
-  function->walk([&](Operation *op) {
-    Values arrays(op->getResults());
-    for (Region &region : op->getRegions())
-      llvm::append_range(arrays, region.getArguments());
-    for (Value array : arrays) {
-      if (!isa<BaseMemRefType>(array.getType()))
-        continue;
-      families.insert(array);
-      if (isView(op))
-        families.unionSets(array, op->getOperand(0));
-      else if (isa<arith::SelectOp>(op))
-        for (Value source : op->getOperands().drop_front())
-          families.unionSets(array, source);
-    }
-    RegionBranchSuccessorMapping flows;
-    if (auto branch = dyn_cast<RegionBranchOpInterface>(op))
-      branch.getSuccessorOperandInputMapping(flows);
-    for (const auto &[source, targets] : flows)
-      for (Value array : targets)
-        if (isa<BaseMemRefType>(array.getType()))
-          families.unionSets(array, source->get());
-  });
-  return families;
 }
 
 /// Whether `array` is made where the device could make it, or from others.
@@ -179,7 +150,8 @@ static void explainTemporary(const Family &family) {
 void kin::placeTemporaries(FunctionOpInterface function,
                            StepDeviceFn getStepDevice, AccessAnalysis &accesses,
                            bool explain) {
-  llvm::EquivalenceClasses<Value> families = findFamilies(function);
+  ArrayFlow flow(function);
+  const llvm::EquivalenceClasses<Value> &families = flow.getFamilies();
   DenseMap<Operation *, size_t> positions;
   SetVector<Value> leaders;
   function->walk<WalkOrder::PreOrder>([&](Operation *op) {

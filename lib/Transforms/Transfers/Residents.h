@@ -5,6 +5,8 @@
 
 #include "Transforms/Transfers/LiveRanges.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
 namespace mlir::kin {
 
 /// Has the steps of `function` read each constant from a copy that is uploaded
@@ -16,6 +18,15 @@ void placeConstants(FunctionOpInterface function, StepDeviceFn getStepDevice,
 /// steps read and write.
 void placeTemporaries(FunctionOpInterface function, StepDeviceFn getStepDevice,
                       AccessAnalysis &accesses, bool explain);
+
+/// Whether `call` looks only at the shapes of its arrays.
+bool isGuardCall(func::CallOp call);
+
+/// Undoes the casts around a device's function that `function` has inlined the
+/// controller of. A result that is cast to the device is copied there.
+LogicalResult adoptDeviceArrays(FunctionOpInterface function,
+                                StepDeviceFn getStepDevice,
+                                AccessAnalysis &accesses);
 
 } // namespace mlir::kin
 

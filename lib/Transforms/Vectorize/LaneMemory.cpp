@@ -11,10 +11,6 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// Up to this many loads are faster than a gather, and have a register each for
-/// their addresses.
-static constexpr int64_t kMaxSingleLoads = 8;
-
 Value kin::getLaneNumbers(Emitter &b, Type type, int64_t width) {
   Value numbers = arith::ConstantOp::create(
       b, b.getI64VectorAttr(llvm::to_vector(llvm::seq(width))));
@@ -159,18 +155,45 @@ Values LaneMemory::loadAlternate(Value offset, Value count) {
   return deinterleave(vector::ShuffleOp::create(b, low, high, picked));
 }
 
-/// Loads strided lanes one by one. Those that are off repeat the last that is
-/// on.
-Value LaneMemory::loadEach(const Lanes &offsets, Value count) {
-  Value last = b.sub(count, b.index(1));
-  Values elements;
+/// The address of a strided lane, or of the last that is on if it is off.
+Value LaneMemory::getLaneAddress(const Lanes &offsets, int64_t lane,
+                                 Value count) {
+  Value nearest = b.min(b.index(lane), b.sub(count, b.index(1)));
+  return getAddress(b.add(offsets.first, b.mul(nearest, offsets.stride)));
+}
+
+Value LaneMemory::loadPart(Value address, int64_t part) {
+  return LLVM::LoadOp::create(b, storedType.getElementType(),
+                              getPartAddresses(address, part), alignment);
+}
+
+Values LaneMemory::loadEach(const Lanes &offsets, Value count) {
+  SmallVector<Values, 2> parts(numParts);
   for (int64_t lane : llvm::seq(width)) {
-    Value distance = b.mul(b.min(b.index(lane), last), offsets.stride);
-    elements.push_back(LLVM::LoadOp::create(
-        b, storedType.getElementType(),
-        getAddress(b.add(offsets.first, distance)), alignment));
+    Value address = getLaneAddress(offsets, lane, count);
+    for (auto [part, elements] : llvm::enumerate(parts))
+      elements.push_back(loadPart(address, part));
   }
-  return vector::FromElementsOp::create(b, storedType, elements);
+  return llvm::map_to_vector(parts, [&](ValueRange elements) -> Value {
+    return vector::FromElementsOp::create(b, storedType, elements);
+  });
+}
+
+Values LaneMemory::loadSame(Value offset) {
+  Values parts;
+  for (int64_t part : llvm::seq(numParts))
+    parts.push_back(vector::BroadcastOp::create(
+        b, storedType, loadPart(getAddress(offset), part)));
+  return parts;
+}
+
+void LaneMemory::storeEach(ValueRange parts, const Lanes &offsets) {
+  for (int64_t lane : llvm::seq(width)) {
+    Value address = getLaneAddress(offsets, lane, b.index(width));
+    for (auto [part, all] : llvm::enumerate(parts))
+      LLVM::StoreOp::create(b, vector::ExtractOp::create(b, all, lane),
+                            getPartAddresses(address, part), alignment);
+  }
 }
 
 void LaneMemory::storeContiguous(ValueRange parts, Value address, LaneMask mask,
@@ -208,11 +231,22 @@ void LaneMemory::storeContiguous(ValueRange parts, Value address, LaneMask mask,
   });
 }
 
+bool LaneMemory::goesOneByOne(const Lanes &offsets, LaneMask mask) const {
+  return offsets.stride && mask.count && width <= kMaxSingleAccesses;
+}
+
+/// Whether `stride` is 0 or 1, as that of an array which may be broadcast.
+static bool isAtMostOne(Value stride) {
+  auto masked = stride ? stride.getDefiningOp<arith::AndIOp>() : nullptr;
+  return masked && isOneInteger(masked.getRhs());
+}
+
 Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
   auto gather = [&](Value addresses) {
-    if (offsets.stride && mask.count && numParts == 1 &&
-        width <= kMaxSingleLoads)
-      return Values{loadEach(offsets, mask.count)};
+    if (mask.count && isAtMostOne(offsets.stride))
+      return loadSame(offsets.first);
+    if (goesOneByOne(offsets, mask))
+      return loadEach(offsets, mask.count);
     Values gathered;
     for (int64_t part : llvm::seq(numParts))
       gathered.push_back(LLVM::masked_gather::create(
@@ -225,7 +259,7 @@ Lanes LaneMemory::load(const Lanes &offsets, LaneMask mask) {
       alternates ? mask.isFull : b.boolean(false),
       [&] { return loadAlternate(offsets.first, nullptr); },
       [&] {
-        if (alternates && mask.count && width > kMaxSingleLoads)
+        if (alternates && mask.count && width > kMaxSingleAccesses)
           return loadAlternate(offsets.first, mask.count);
         return access(
             offsets, mask,
@@ -254,11 +288,19 @@ void LaneMemory::store(ValueRange parts, const Lanes &offsets, LaneMask mask,
         return Values();
       },
       [&](Value addresses) {
-        for (int64_t part : llvm::seq(numParts))
-          LLVM::masked_scatter::create(b, stored[part],
-                                       getPartAddresses(addresses, part),
-                                       mask.lanes, alignment);
-        return Values();
+        return b.ifElse(
+            goesOneByOne(offsets, mask) ? mask.isFull : b.boolean(false),
+            [&] {
+              storeEach(stored, offsets);
+              return Values();
+            },
+            [&] {
+              for (int64_t part : llvm::seq(numParts))
+                LLVM::masked_scatter::create(b, stored[part],
+                                             getPartAddresses(addresses, part),
+                                             mask.lanes, alignment);
+              return Values();
+            });
       });
 }
 

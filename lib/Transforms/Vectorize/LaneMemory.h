@@ -12,6 +12,10 @@
 
 namespace mlir::kin {
 
+/// Up to this many strided lanes are faster one by one than by a gather or a
+/// scatter, and have a register each for their addresses.
+inline constexpr int64_t kMaxSingleAccesses = 8;
+
 /// The lanes that take part in an access.
 struct LaneMask {
   Value lanes;
@@ -52,7 +56,12 @@ private:
                 function_ref<Values(Value)> scattered);
   Values loadContiguous(Value address, LaneMask mask);
   Values loadAlternate(Value offset, Value count);
-  Value loadEach(const Lanes &offsets, Value count);
+  bool goesOneByOne(const Lanes &offsets, LaneMask mask) const;
+  Value getLaneAddress(const Lanes &offsets, int64_t lane, Value count);
+  Value loadPart(Value address, int64_t part);
+  Values loadEach(const Lanes &offsets, Value count);
+  Values loadSame(Value offset);
+  void storeEach(ValueRange parts, const Lanes &offsets);
   void storeContiguous(ValueRange parts, Value address, LaneMask mask,
                        bool streams);
   Value getAddress(Value offset);

@@ -54,6 +54,7 @@ class Unit(NamedTuple):
         options = _kin.Options(
             hardware=self.host,
             offload=table.offload or "",
+            libraries=list(table.libraries),
             cache=cache,
             explain=explain,
             debug=table.debug,
@@ -102,15 +103,18 @@ class Unit(NamedTuple):
     def inspect(self, stage: str) -> str:
         """The IR after a stage."""
         table, node = self.program.table, hardware.lookup(self.host).name
+        files = ",".join(f'"{path}"' for path in table.libraries)
+        libraries = f" libraries={files}" if files else ""
         passes = []
         if stage in _PIPELINES:
             offload = f" offload={table.offload}" if table.offload else ""
-            passes.append(f"kin-to-{stage}{{hardware={node}{offload}}}")
+            passes.append(f"kin-to-{stage}{{hardware={node}{offload}{libraries}}}")
         elif stage != "kin" and table.offload:
             passes.append("kin-find-parallel-loops")
-            passes.append(f"kin-offload{{hardware={table.offload} host={node}}}")
+            places = f"hardware={table.offload} host={node}"
+            passes.append(f"kin-offload{{{places}{libraries}}}")
         if stage == "resolve":
-            passes.append(f"kin-resolve{{hardware={node}}}")
+            passes.append(f"kin-resolve{{hardware={node}{libraries}}}")
         with open_generated(self.program.text(), table.symbols.arrays) as (_, module):
             if passes:
                 module.run_passes(",".join(passes))

@@ -1,7 +1,9 @@
 """Reads the options and signatures that decorators are given."""
 
+import os
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -11,6 +13,7 @@ from kin import errors, types
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.syntax import source
 from kin.mlir import hardware
+from kin.mlir.module import Paths, add_targets, list_strings
 from kin.types.parse import as_signature
 
 _FASTMATH_FLAGS = ("afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "reassoc")
@@ -106,6 +109,18 @@ def _read_error_model(given: object) -> str:
     return given
 
 
+def _read_libraries(given: Paths) -> tuple[str, ...]:
+    try:
+        paths = tuple(map(os.path.abspath, list_strings(given)))
+    except TypeError:
+        raise errors.ArgumentError(
+            f"libraries is a path or a list of them, not {given!r}"
+        ) from None
+    for path in paths:
+        add_targets(Path(path))
+    return paths
+
+
 _READERS: dict[str, Callable[[Any], object]] = {
     "offload": read_hardware,
     "offload_loops": partial(read_flag, "offload_loops"),
@@ -116,7 +131,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "parallel": partial(read_flag, "parallel"),
     "locals": _read_locals,
 }
-_JIT_OPTIONS = ("hardware", "target", *_READERS)
+_JIT_OPTIONS = ("hardware", "target", "libraries", *_READERS)
 
 
 def _check_hint(name: str, given: object, allowed: Collection[str]) -> None:
@@ -160,6 +175,9 @@ def read_options(
     """The fields of a `Routine` that a decorator's keyword arguments set."""
     options = {name: value for name, value in given.items() if value is not None}
     fields: dict[str, Any] = {}
+    # They may declare the hardware that the other options name.
+    if "libraries" in options and "libraries" in allowed:
+        fields["libraries"] = _read_libraries(options.pop("libraries"))
     if "hardware" in allowed:
         target = options.pop("target", None) if "target" in allowed else None
         target = "native" if target in HOST_TARGETS else target

@@ -54,7 +54,9 @@ class Program:
             offload=options.offload and hardware.lookup(options.offload).name,
         )
         self._version = registry.version
-        self.table = InstanceTable(functions.define, frozen or Frozen())
+        self.table = InstanceTable(
+            functions.define, functions.expand, frozen or Frozen()
+        )
 
     def function(
         self,

@@ -13,7 +13,9 @@ from kin.compilation.entry import EntryBuilder
 from kin.frontend.calls import routines
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir import memory
 from kin.frontend.ir.type_info import TypeInfo
+from kin.frontend.ir.values import leaf_types
 from kin.frontend.program import FunctionOptions, Program
 from kin.frontend.syntax import source
 from kin.mlir import hardware
@@ -32,6 +34,15 @@ class CallKey(NamedTuple):
     @property
     def args(self) -> tuple[types.Type, ...]:
         return tuple(info.type for info in self.parameters)
+
+
+def _place(result: TypeInfo | None, call: CallKey) -> TypeInfo | None:
+    """Its arrays are on the device if any argument's is."""
+    leaves = (leaf for each in call.args for leaf in leaf_types(each))
+    space = next(
+        (x.space for x in leaves if isinstance(x, types.Array) and x.space), ""
+    )
+    return result and result.with_type(change_arrays(result.type, space=space))
 
 
 def build_entry(
@@ -55,7 +66,10 @@ def build_entry(
         result = routines.emit_call(b, found, b.arguments, found.call_op)
     else:
         # Only the host's side of the call has the arrays' memory spaces.
-        placed = replace(found, parameters=infos)
+        placed = replace(found, parameters=infos, returns=_place(found.returns, call))
         result = routines.emit_call(b, placed, b.arguments, "kin.dispatch", node.name)
+        # A new array is copied to the device's own memory, which counts no references.
+        if placed.returns != found.returns:
+            memory.release(b)
     host = node.name if node.can_run_entry else "native"
     return b.add_entry(f"'{routine.function.__name__}'", host, result)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from kin import _kin, errors
 from kin.mlir import contexts, failures
-from kin.mlir.hardware import check_name
+from kin.mlir.hardware import check_name, target
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 #: The arrays that the globals of generated text hold.
@@ -49,6 +50,18 @@ def list_strings(given: Paths) -> list[str]:
     """Names or paths, of which a single one needs no list."""
     listed = [given] if isinstance(given, str | os.PathLike) else given
     return [os.fspath(each) for each in listed]
+
+
+def add_targets(library: Path) -> None:
+    """Adds the hardware that a file declares, as `kin.target` would."""
+    with Module.parse(library)._open() as (_, module):
+        declared = module.targets()
+    for fields in declared:
+        # A bare name that is not beside the file is for the system's loader.
+        driver = fields.get("driver", "")
+        if os.sep in driver or (library.parent / driver).is_file():
+            fields["driver"] = library.parent / driver
+        target(fields.pop("node"), **fields)
 
 
 class Module:

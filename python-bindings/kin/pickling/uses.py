@@ -13,10 +13,11 @@ from types import CodeType, FunctionType, MethodType
 
 import numpy as np
 
-from kin import _kin, errors
+from kin import _kin, errors, types
 from kin.frontend.definitions import registry, rules
 from kin.frontend.definitions.registry import Always, Member, Overload, Routine, Scope
 from kin.frontend.definitions.scopes import get_carrier, is_predefined, name_for_import
+from kin.frontend.ir import origins
 from kin.frontend.lowering.expressions import OPERATORS
 from kin.frontend.syntax import source
 from kin.frontend.syntax.bytecode import walk_code
@@ -102,6 +103,20 @@ def _list_referents(function: FunctionType) -> Iterator[object]:
             waiting += _list_members(value, names)
 
 
+def _is_for_elements(callee: object) -> bool:
+    return origins.is_operator(callee) or isinstance(callee, np.ufunc)
+
+
+def _may_compute_on_elements(referent: object) -> bool:
+    """`np.std`, `a.sum` and the like use operators and ufuncs that they do not name."""
+    if isinstance(referent, Member):
+        return bool(rules.for_class("method", types.Array, referent.name))
+    if not callable(referent) or not rules.for_function(referent):
+        return False
+    module = getattr(referent, "__module__", None) or ""
+    return referent is sum or module.startswith("numpy")
+
+
 def _goes_by_name(callee: object) -> bool:
     if isinstance(callee, Restorable | Member | MethodType):
         return False
@@ -181,7 +196,10 @@ class Uses:
         if not is_predefined(function):
             nodes = _list_nodes(function)
             self._calls_arguments |= _calls_variable(nodes)
-            yield from (*_list_operators(nodes), *_list_referents(function))
+            referents = list(_list_referents(function))
+            yield from (*_list_operators(nodes), *referents)
+            if any(map(_may_compute_on_elements, referents)):
+                yield from filter(_is_for_elements, registry.callees())
             yield get_carrier(function)
         elif rules.for_function(function):
             # As a group's reduction does, it may take the operator to apply.

@@ -5,14 +5,7 @@ Importing a module registers its rules with the front end, which imports none of
 
 # ruff: noqa: F401
 
-from kin.rules.arrays import (
-    array_attributes,
-    assignment,
-    creation,
-    frozen_arrays,
-    indexing,
-    updates,
-)
+# The first rule that accepts a call has it, and those for numbers come first.
 from kin.rules.objects import identity, iterables, ranges, tuples
 from kin.rules.scalars import (
     comparisons,
@@ -25,4 +18,30 @@ from kin.rules.scalars import (
     real_functions,
     rounding,
     special_functions,
+)
+
+# isort: split
+from kin.rules.arrays import (
+    advanced_indexing,
+    array_attributes,
+    assignment,
+    contractions,
+    creation,
+    frozen_arrays,
+    indexing,
+    iterators,
+    ufuncs,
+    updates,
+    views,
+)
+from kin.rules.library import (
+    counting,
+    linalg,
+    making,
+    products,
+    reductions,
+    selection,
+    shapes,
+    sorting,
+    statistics,
 )

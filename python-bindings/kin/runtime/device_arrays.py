@@ -241,8 +241,12 @@ def import_all(values: tuple[object, ...]) -> tuple[object, ...]:
     return tuple.__new__(type(values), items)
 
 
-def empty(shape: Sequence[int], dtype: DTypeLike, device: str) -> DeviceArray:
-    """A C-contiguous array whose elements are not set."""
+def empty(
+    shape: int | Sequence[int], dtype: DTypeLike = float, *, device: str
+) -> DeviceArray:
+    """A C-contiguous array on a device, whose elements are not set."""
+    # NumPy checks the shape, and allocates nothing.
+    shape = np.broadcast_to(0, shape).shape
     place, dtype = find_device(device), np.dtype(dtype).newbyteorder("=")
     if dtype not in types.data.SCALARS:
         raise errors.ArgumentError(
@@ -256,6 +260,15 @@ def empty(shape: Sequence[int], dtype: DTypeLike, device: str) -> DeviceArray:
     host = np.empty(shape, dtype)
     address = host.__array_interface__["data"][0]
     return DeviceArray(place, address, dtype, shape, strides, host)
+
+
+def zeros(
+    shape: int | Sequence[int], dtype: DTypeLike = float, *, device: str
+) -> DeviceArray:
+    """A C-contiguous array of zeros on a device."""
+    made = empty(shape, dtype, device=device)
+    made[...] = 0
+    return made
 
 
 def _copy(to: DeviceArray | NDArray[Any], source: DeviceArray | NDArray[Any]) -> None:
@@ -286,7 +299,7 @@ def to_device(array: ArrayLike | DeviceArray, device: str) -> DeviceArray:
     if not isinstance(source, DeviceArray):
         pending.wait()
         source = np.asarray(source)
-    copied = empty(source.shape, source.dtype, device)
+    copied = empty(source.shape, source.dtype, device=device)
     _copy(copied, source)
     return copied
 

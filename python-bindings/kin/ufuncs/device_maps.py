@@ -55,7 +55,7 @@ def run_map(
         shapes = ", ".join(str(array.shape) for array in arrays)
         raise errors.ShapeError(f"'{name}' cannot broadcast {shapes}") from None
     outputs = [
-        device_arrays.empty(shape, result.numpy, device) if out is None else out
+        device_arrays.empty(shape, result.numpy, device=device) if out is None else out
         for out, result in zip(outs, loop.outputs, strict=True)
     ]
     for out, result in zip(outputs, loop.outputs, strict=True):

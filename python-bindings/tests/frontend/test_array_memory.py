@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import weakref
+from contextlib import suppress
 
 import kin
 import numpy as np
@@ -185,3 +186,23 @@ def test_nothing_leaks(function):
         call(n)
     gc.collect()
     assert _count_heap_bytes() - before < a.nbytes / 2
+
+
+def test_memory_is_level_over_many_calls():
+    def step(a, fails):
+        x = a
+        for _ in range(2):
+            x = np.sort(x[x > 0] * 2 + 1)
+        return np.outer(x, x).sum(0) + (a[:2] if fails else x), x[1:]
+
+    compiled, a = kin.jit(step), np.arange(-2.0, 20)
+
+    def call_often(count):
+        for number in range(count):
+            with suppress(kin.errors.ShapeError):
+                compiled(a, number % 100 == 0)
+        gc.collect()
+        return _count_heap_bytes()
+
+    before = call_often(1000)
+    assert call_often(10**5) - before < 50_000

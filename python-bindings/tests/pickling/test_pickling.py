@@ -165,6 +165,17 @@ if __name__ == "__main__":
             out[i] = flavour(block[i]) // block[i]
         return out
 
+    def center(block):
+        return block - block.mean()
+
+    @kin.overload(np.sqrt)
+    def no_root(x):
+        return (lambda x: x) if isinstance(x, kin.types.Float) else None
+
+    @kin.jit
+    def spread(block):
+        return center(block) / block.std(keepdims=True)
+
     def count_compilations(function):
         return len(function.signatures)
 
@@ -184,6 +195,7 @@ if __name__ == "__main__":
         lazy = length(x * 3.0, x * 4.0)
         print(type(lazy).__name__, lazy.compute()[-1])
         print(da.map_blocks(length, x * 3.0, x * 4.0).compute()[0])
+        print(x.map_blocks(spread, dtype=float).compute()[0] == -4.5 / 8.25)
         try:
             client.submit(shifted, np.arange(3)).result()
         except kin.errors.DivisionError as error:
@@ -192,7 +204,7 @@ if __name__ == "__main__":
     )
     lines = output.splitlines()
     assert lines[:2] == [EXPECTED, "True"] and lines[2].startswith("1 ")
-    assert lines[3:] == ["Array 600.0", "15.0", "True"]
+    assert lines[3:] == ["Array 600.0", "15.0", "True", "True"]
 
 
 def test_notebook_cells_and_their_redefinitions(run_script):

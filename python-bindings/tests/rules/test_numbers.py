@@ -79,7 +79,7 @@ def assert_close(found, expected, ulps=4):
 
 UFUNCS = {
     f for f in vars(np).values() if isinstance(f, np.ufunc) and rules.for_function(f)
-} - {np.ldexp}
+} - {np.ldexp, np.matmul}
 DIVISIONS = (np.divide, np.floor_divide, np.remainder, np.fmod, np.divmod)
 EXTREMES = (np.fmin, np.fmax, np.minimum, np.maximum)
 ORDERS = (np.less, np.less_equal, np.greater, np.greater_equal, *EXTREMES)

@@ -58,3 +58,22 @@ def test_a_target_with_a_driver_holds_arrays(acme, run_script):
         print(kin.to_host(kin.to_device(np.arange(3), "card")))
     """
     assert run_script(script).strip() == "[0 1 2]"
+
+
+def test_numpy_products_reach_the_card(acme, run_script):
+    script = f"""
+        import kin, numpy as np
+
+        def products(a, b):
+            return a[0] @ b[0], a @ b[0] + 1, a @ b, np.dot(a[1], b[1])
+
+        library = {str(acme / "acme.mlir")!r}
+        compiled = kin.jit(products, offload="acme", libraries=library)
+        rng = np.random.default_rng(0)
+        for depth in (16, 5):
+            a, b = (rng.random(x, np.float32) for x in ((2, 3, depth), (2, depth, 7)))
+            for pair in zip(compiled(a, b), products(a, b)):
+                np.testing.assert_allclose(*pair, 1e-5, strict=True)
+        print(compiled.explain(a, b).count("moves to acme"))
+    """
+    assert run_script(script) == "4"

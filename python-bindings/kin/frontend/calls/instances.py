@@ -5,8 +5,9 @@ A callee is compiled on demand, in the middle of its caller, which needs its res
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import NamedTuple
 
 from kin import errors, types
@@ -16,7 +17,7 @@ from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.definitions.registry import Overload, Routine, Scope
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.symbols import Symbols
+from kin.frontend.ir.symbols import Symbols, quote
 from kin.frontend.ir.type_info import TypeInfo, exit_region, flatten
 from kin.frontend.ir.values import Value
 from kin.frontend.ir.writer import declare_values, format_location, list_operands
@@ -85,6 +86,12 @@ class FunctionBuilder(Builder):
     def overloads(self, callee: object) -> tuple[Overload, ...]:
         return self.table.find_overloads(callee, self.options.scopes)
 
+    def has_overloads(self, callee: object) -> bool:
+        return bool(self.overloads(callee))
+
+    def expand(self, function: FunctionType, args: Sequence[Value]) -> Value:
+        return self.table.expand(self, function, args)
+
     def finish(
         self,
         head: str,
@@ -92,6 +99,7 @@ class FunctionBuilder(Builder):
         tail: str = "",
         end: str = "func.return",
         location: Location | None = None,
+        on_host: str = "",
     ) -> str:
         """The op's text. `result` is None if the code always raises."""
         info = self.instance.returns
@@ -102,7 +110,9 @@ class FunctionBuilder(Builder):
         parameters = declare_values(self._names, self.instance.ir_types)
         results = f" -> ({', '.join(info.ir_types)})" if operands else ""
         loc = format_location(location or self.instance.location)
-        if not (self.options.offload and self.options.offload_loops):
+        if on_host:
+            tail += f" attributes {{kin.on_host = {quote(on_host)}, kin.stays}}"
+        elif not (self.options.offload and self.options.offload_loops):
             tail += STAYS
         opening = f"{head}({parameters}){results}{tail} {{"
         return "\n".join([opening, *self.lines(), f"}} {loc}"])
@@ -131,8 +141,10 @@ class InstanceTable:
     def __init__(
         self,
         define: Callable[[InstanceTable, InstanceKey, Instance], None],
+        expand: Callable[[FunctionBuilder, FunctionType, Sequence[Value]], Value],
         frozen: Frozen,
     ) -> None:
+        self.expand = expand
         self.symbols = Symbols()
         self.frozen = frozen
         #: In the order in which they were begun. None says that no overload accepts.
@@ -145,6 +157,7 @@ class InstanceTable:
         self.overloaded_operations = 0
         #: What the module as a whole must be compiled with.
         self.offload: str | None = None
+        self.libraries: dict[str, None] = {}
         self.debug = False
         #: Why overloads declined, which the resolver cannot know.
         self.remarks: dict[Note, None] = {}

@@ -6,6 +6,9 @@ meaning: a rule, the constructor of a named tuple, or a routine to compile.
 
 import inspect
 from types import FunctionType, ModuleType
+from typing import TypeGuard
+
+import numpy as np
 
 from kin import errors, types
 from kin.frontend.calls import misspellings, routines
@@ -17,7 +20,7 @@ from kin.frontend.calls.overloading import (
     Keywords,
     find_rules,
 )
-from kin.frontend.definitions import rules, signatures
+from kin.frontend.definitions import rules, scopes, signatures
 from kin.frontend.definitions.registry import Member, Routine, routine_of
 from kin.frontend.ir.builder import Builder, class_of, name_of
 from kin.frontend.ir.values import (
@@ -88,6 +91,15 @@ def try_pinned(
     return routines.emit_call(b, found, site.values, found.call_op, on)
 
 
+def is_helper(callee: object) -> TypeGuard[FunctionType]:
+    """Whether it is a plain function of the user's, which is compiled when called."""
+    return (
+        isinstance(callee, FunctionType)
+        and not scopes.is_predefined(callee)
+        and str(callee.__module__).partition(".")[0] != "scipy"
+    )
+
+
 def _type_literals(b: FunctionBuilder, args: Arguments) -> Arguments:
     """An overload of `x + 1` sees the literal with the type that it would take."""
     if {value.weak for value in args} != {False, True} or not are_numbers(*args):
@@ -118,11 +130,17 @@ class Calls:
     ) -> Value | None:
         if callee is getattr and len(args) == 2 and isinstance(args[1].constant, str):
             return self.attribute(args[0], args[1].constant)
+        found = self.try_overload(callee, args, kwargs)
+        return found or self.try_default(callee, args, kwargs)
+
+    def try_overload(
+        self, callee: object, args: Arguments, kwargs: Keywords
+    ) -> Value | None:
         site = self.find_site(callee, args, kwargs)
-        if site and (result := site.emit()):
+        result = site.emit() if site else None
+        if result:
             self.overloaded.update((callee, value.type) for value in args)
-            return result
-        return self._call_default(callee, args, kwargs)
+        return result
 
     def call_value(self, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         if isinstance(callee.type, types.Constant):
@@ -150,6 +168,9 @@ class Calls:
             return b.freeze(found)
         if rules.for_class("method", class_of(value), name):
             raise b.unsupported(f"using the method '{name}' as a value", "call it")
+        if isinstance(value.type, types.Array) and hasattr(np.ndarray, name):
+            hint = "kin.overload_attribute and kin.overload_method can add it"
+            raise b.unsupported(f"'numpy.ndarray.{name}'", hint)
         raise b.error(
             f"{value.type} has no attribute '{name}' in compiled code",
             misspellings.suggest_member(value, name)
@@ -173,12 +194,12 @@ class Calls:
         self, member: Member, args: Arguments, kwargs: Keywords
     ) -> Value | None:
         site = self.find_site(member, args, kwargs)
-        result = (site and site.emit()) or self._call_default(member, args, kwargs)
+        result = (site and site.emit()) or self.try_default(member, args, kwargs)
         if site and result is None:
             raise site.refuse()
         return result
 
-    def _call_default(
+    def try_default(
         self, callee: object, args: Arguments, kwargs: Keywords
     ) -> Value | None:
         """The callee's own meaning, or None if it has none for these types."""
@@ -195,6 +216,8 @@ class Calls:
         if result is None and (routine := routine_of(callee)):
             result = try_pinned(b, callee, routine, *args, **kwargs)
             result = result or routines.call_routine(b, routine, args, kwargs)
+        if result is None and is_helper(callee) and not b.overloads(callee):
+            result = routines.call_routine(b, Routine(callee), args, kwargs)
         return result
 
     def find_site(
@@ -216,7 +239,7 @@ class Calls:
             b: FunctionBuilder, chosen: object, args: Arguments, kwargs: Keywords
         ) -> Value | None:
             if chosen is None:
-                return Calls(b, routine)._call_default(default or callee, args, kwargs)
+                return Calls(b, routine).try_default(default or callee, args, kwargs)
             return Calls(b, routine).call(chosen, args, kwargs)
 
         # In its own overload, an operation means the next-best candidate.
@@ -246,11 +269,6 @@ class Calls:
         if not callable(callee) or isinstance(callee, ModuleType):
             return b.error(f"cannot call {types.Constant(callee)}")
         name = misspellings.name_in_full(callee, self._routine.function)
-        if isinstance(callee, FunctionType) and not name.startswith("numpy."):
-            return b.error(
-                f"'{name}' is a plain Python function with no overload",
-                "decorate it with kin.jit, or give it a kin.overload",
-            )
         return b.unsupported(
             f"'{name}'", "write it out, or define it with kin.overload"
         )

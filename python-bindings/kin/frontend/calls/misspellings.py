@@ -5,8 +5,6 @@ import sys
 from collections.abc import Iterable
 from types import FunctionType
 
-import numpy as np
-
 from kin import errors, types
 from kin.frontend.definitions import registry, rules
 from kin.frontend.definitions.registry import Member
@@ -43,9 +41,6 @@ def _list_members(value: Value) -> Iterable[str]:
 
 
 def suggest_member(value: Value, name: str) -> str:
-    """For a name that `value` lacks. One that it has in Python is no misspelling."""
-    if isinstance(value.type, types.Array) and hasattr(np.ndarray, name):
-        return ""
     return errors.suggest(name, _list_members(value))
 
 

@@ -103,6 +103,10 @@ class CallSite:
         self.values = [*self.args, *self.kwargs.values()]
         self._types = tuple(value.type for value in self.values), tuple(self.kwargs)
         self._path = _search_path(self.b.options.hardware, self.overloads)
+        self._is_scalar_operator = callee in OPERATOR_FUNCTIONS and (
+            callee in (operator.getitem, operator.setitem)
+            or not any(isinstance(each.type, types.Array) for each in self.values)
+        )
 
     def emit(self) -> Value | None:
         """The call's result, or None if no overload accepts it."""
@@ -230,7 +234,7 @@ class CallSite:
         """The levels that the offload's hardware sees and the host does not."""
         target = self.b.options.offload
         may_move = not self.after and (
-            self.b.options.offload_loops or self.callee not in OPERATOR_FUNCTIONS
+            self.b.options.offload_loops or not self._is_scalar_operator
         )
         if not (target and may_move and "cpu" in self._path):
             return []
@@ -264,7 +268,7 @@ class CallSite:
     ) -> bool:
         """Adds to the host's `bodies`. What does not resolve on the target stays."""
         options = self.b.options
-        is_operator = self.callee in OPERATOR_FUNCTIONS
+        is_operator = self._is_scalar_operator
         if is_operator and not bodies:
             return False
         moved = options._replace(hardware=str(options.offload), offload=None)

@@ -28,6 +28,10 @@ class Routine:
     debug: bool = False
     #: Whether its operators and built-in functions ignore overloads.
     literal: bool = False
+    #: Why the host runs it even for a device, if it does.
+    on_host: str = ""
+    #: Files of overloads, which any module that it is in gets.
+    libraries: tuple[str, ...] = ()
     #: If there are any, a call's arguments are converted to one of them.
     signatures: tuple[types.Signature, ...] = ()
     #: The types that some of its variables are declared to have.

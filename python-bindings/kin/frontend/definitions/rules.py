@@ -56,6 +56,16 @@ def attribute(owner: type, *names: str) -> Callable[[_R], _R]:
     return _register(*(("attribute", owner, name) for name in names))
 
 
+def setter(owner: type, name: str) -> Callable[[_R], _R]:
+    """`rule(b, value, new)` gives `value` as it is once the attribute is assigned."""
+    return _register(("setter", owner, name))
+
+
+def primitive(rule: Rule) -> Any:  # noqa: ANN401
+    """Lets Kin's own compiled code call `rule`, without its builder."""
+    return function(rule)(rule)
+
+
 def method(owner: type, *names: str) -> Callable[[_R], _R]:
     """`rule(b, value, *args, **kwargs)` is a call of the method."""
     return _register(*(("method", owner, name) for name in names))
@@ -81,6 +91,10 @@ def for_function(callee: object) -> list[Rule]:
         return _RULES.get(("function", callee), [])
     except TypeError:  # It is not hashable.
         return []
+
+
+def list_functions() -> list[object]:
+    return [key[1] for key in _RULES if key[0] == "function"]
 
 
 def list_members(owner: type | None = None) -> list[str]:

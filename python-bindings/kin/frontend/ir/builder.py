@@ -1,10 +1,11 @@
 """Adds to the writer what needs types: rules, frozen values, branches and loops."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from types import FunctionType
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -27,13 +28,24 @@ from kin.frontend.ir.values import (
     Value,
     are_numbers,
     describe,
+    find_origin,
     make_constant,
     make_tuple,
     with_origin,
 )
 from kin.frontend.ir.writer import Region, Writer
 
-Dispatch = Callable[["Builder", object, Sequence[Value]], Value | None]
+
+class Operations(Protocol):
+    """Emits the two halves of a call in the source. Each may give None."""
+
+    def try_overload(
+        self, callee: object, args: Sequence[Value], kwargs: Mapping[str, Value]
+    ) -> Value | None: ...
+
+    def try_default(
+        self, callee: object, args: Sequence[Value], kwargs: Mapping[str, Value]
+    ) -> Value | None: ...
 
 
 def name_of(callee: object) -> str:
@@ -56,9 +68,9 @@ class Builder(Writer):
         self, symbols: Symbols, options: FunctionOptions, location: Location
     ) -> None:
         super().__init__(symbols, options, location)
-        #: Emits a call that meets overloads, as one in the source would, or gives None.
-        #: It is passed this builder, or that of a map's callee.
-        self.dispatch: Dispatch | None = None
+        #: Gives the calls that the source would make, with this builder or with that
+        #: of a map's callee.
+        self.dispatch: Callable[[Builder], Operations] | None = None
         #: For a long tuple of constants, what finds its item at a position.
         self.tuple_lookups: dict[Value, Callable[[str], Value]] = {}
         # Each is kept with the tuple whose identity is its key.
@@ -160,6 +172,9 @@ class Builder(Writer):
         if result is None or not are_numbers(*args):
             return result
         origin = origins.of_result(callee, [value.origin for value in args])
+        is_arithmetic = isinstance(callee, np.ufunc) or origins.is_operator(callee)
+        if origin and is_arithmetic:
+            origin = find_origin(result, origin, args)
         return with_origin(result, origin) if origin else result
 
     def operate(self, callee: object, /, *args: Value) -> Value:
@@ -167,7 +182,24 @@ class Builder(Writer):
         return self.try_operate(callee, *args) or self.call(callee, *args)
 
     def try_operate(self, callee: object, /, *args: Value) -> Value | None:
-        return self.dispatch(self, callee, args) if self.dispatch else None
+        return self.try_overload(callee, *args) or self.try_default(callee, *args)
+
+    def has_overloads(self, callee: object) -> bool:
+        return False
+
+    def try_overload(self, callee: object, /, *args: Value) -> Value | None:
+        calls = self.dispatch and self.dispatch(self)
+        return calls.try_overload(callee, args, {}) if calls else None
+
+    def try_default(self, callee: object, /, *args: Value) -> Value | None:
+        """Its own meaning, in ops that a provider or an MLIR library may overload."""
+        if self.dispatch:
+            return self.dispatch(self).try_default(callee, args, {})
+        return self.try_call(callee, *args)
+
+    def expand(self, function: FunctionType, args: Sequence[Value]) -> Value:
+        """Emits the body of one of Kin's own functions here, at this location."""
+        raise self.unsupported(f"'{function.__name__}' here")
 
     def iterate(self, value: Value) -> Iteration:
         candidates = rules.for_class("iteration", class_of(value))

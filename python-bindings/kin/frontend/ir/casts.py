@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from kin import types
+from kin import errors, types
 from kin.frontend.ir.values import Value, make_tuple
 from kin.frontend.ir.writer import Writer
 
@@ -55,7 +55,8 @@ def _cast_number(w: Writer, value: Value, to: types.Scalar) -> Value:
         raise w.error(f"cannot convert {source} to {to}", "use .real, .imag or abs()")
     if isinstance(to, types.Integer) and known is not None:
         if not value.fits(to):
-            raise w.error(f"the integer {known} is out of bounds for {to}")
+            problem = f"the integer {known} is out of bounds for {to}"
+            raise w.error(problem, kind=errors.TypingOverflowError)
         known = known if math.isfinite(known) else None
     if known is not None:
         return w.literal(known, to)

@@ -7,15 +7,19 @@ its integers have no unsigned kind, and its numbers take the dtype of an array:
 
 An origin is the set of what a number may be, and a phi takes the union. A number that
 may be NumPy's follows NumPy's rules.
+
+Kin computes `x + eps` in a float64, for NumPy's float32 `x` and Python's `eps`. Its
+origin then has the dtype that NumPy would give it, which it takes beside an array.
 """
 
 import operator
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-#: A member is one of the names below, or a subclass of Python's, such as an IntEnum.
-Origin = frozenset[str | type]
+#: A member is a name below, a dtype, or a subclass of Python's, such as an IntEnum.
+Origin = frozenset[str | type | np.dtype[Any]]
 
 PYTHON: Origin = frozenset({"python"})
 NUMPY: Origin = frozenset({"numpy"})
@@ -34,8 +38,35 @@ _TESTS = (operator.not_, operator.is_, operator.is_not)
 _SHRINKING = (operator.mod, operator.floordiv, operator.and_, operator.rshift, divmod)
 
 
+def list_dtypes(origin: Origin) -> list[np.dtype[Any]]:
+    return [each for each in origin if isinstance(each, np.dtype)]
+
+
+def to_plain(origin: Origin) -> Origin:
+    """With NumPy's name in place of its dtypes."""
+    dtypes = list_dtypes(origin)
+    return origin.difference(dtypes) | NUMPY if dtypes else origin
+
+
 def is_python(origin: Origin) -> bool:
-    return origin.isdisjoint(NUMPY)
+    return to_plain(origin).isdisjoint(NUMPY)
+
+
+def _are_alike(first: np.dtype[Any], second: np.dtype[Any]) -> bool:
+    return first.kind == second.kind or {first.kind, second.kind} == {"i", "u"}
+
+
+def get_numpy_dtype(origin: Origin, own: np.dtype[Any]) -> np.dtype[Any]:
+    """The dtype in NumPy of a number that Kin holds in `own`."""
+    dtypes = [each for each in list_dtypes(origin) if _are_alike(each, own)]
+    return np.result_type(*dtypes) if dtypes and not origin >= NUMPY else own
+
+
+def widen(origin: Origin, own: np.dtype[Any], wide: np.dtype[Any]) -> Origin:
+    """For a number that Kin holds in `wide`, though its dtype in NumPy is `own`."""
+    if not _are_alike(own, wide):
+        return to_plain(origin)
+    return origin - NUMPY | {own} if origin >= NUMPY and own != wide else origin
 
 
 def is_operator(callee: object) -> bool:
@@ -59,6 +90,7 @@ def join(first: Origin, second: Origin) -> Origin:
 
 def of_result(callee: object, operands: Sequence[Origin]) -> Origin | None:
     """What a function of numbers returns, or None if only its rule can tell."""
+    operands = list(map(to_plain, operands))
     module = getattr(callee, "__module__", None) or ""
     if module in ("math", "cmath") or callee in (*_BUILT_IN, operator.truth):
         return PYTHON

@@ -78,13 +78,19 @@ class TypeInfo(NamedTuple):
     def with_type(self, type: types.Type) -> TypeInfo:
         """For the same values, with their arrays described in another way."""
         if self.items and isinstance(type, types.Tuple):
-            return _of_items(type.classes, map(TypeInfo.with_type, self.items, type))
+            items = map(TypeInfo.with_type, self._list_items(), type)
+            return _of_items(type.classes, items)
         return self._replace(type=type)
 
     def _list_items(self) -> list[TypeInfo]:
         assert isinstance(self.type, types.Tuple)
         items = self.items or map(TypeInfo, self.type)
         return [item._replace(has_owners=self.has_owners) for item in items]
+
+    def _widen(self, type: types.Type) -> Origin:
+        if not (isinstance(self.type, types.Scalar) and isinstance(type, types.Scalar)):
+            return self.origin
+        return origins.widen(self.origin, self.type.numpy, type.numpy)
 
     def join(self, other: TypeInfo) -> TypeInfo | None:
         """The least that covers the values of both, if their types can meet."""
@@ -105,7 +111,7 @@ class TypeInfo(NamedTuple):
         return TypeInfo(
             type,
             self.has_owners or other.has_owners,
-            origins.join(self.origin, other.origin),
+            origins.join(self._widen(type), other._widen(type)),
             next(filter(None, wraps), None),
             allocation_sites=self.allocation_sites | other.allocation_sites,
         )
@@ -155,7 +161,7 @@ class TypeInfo(NamedTuple):
             if is_last_use and block in w.region.held:
                 w.region.held.remove(block)
             else:
-                memory.adjust_count(w, block, 1)
+                w.emit(f"kin.retain {block}")
         return operands
 
     def _pack(self, w: Writer, value: Value, blocks: list[str]) -> list[str]:

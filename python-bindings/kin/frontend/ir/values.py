@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
 
@@ -31,6 +31,10 @@ class Value:
     owner: str | None = None
     #: For a private or group array, where it may have been made. See `lifetimes`.
     allocation_sites: frozenset[Location] = frozenset()
+    #: For an array, its axes from the slowest, if its type's layout does not tell.
+    order: tuple[int, ...] = ()
+    #: For an array, the axes that are known to have the size 1.
+    units: frozenset[int] = frozenset()
     origin: Origin = origins.NUMPY
     #: For an integer of 8 or 16 bits, the arithmetic that may have wrapped around.
     wrapped_at: Location | None = None
@@ -45,6 +49,12 @@ class Value:
     def exceeds_64_bits(self) -> bool:
         """Whether it is a literal integer that no type holds. A float stands for it."""
         return isinstance(self.type, types.Float) and isinstance(self.constant, int)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """That of a number."""
+        assert isinstance(self.type, types.Scalar)
+        return self.type.numpy
 
     @property
     def ir(self) -> str:
@@ -169,6 +179,22 @@ def with_origin(value: Value, origin: Origin) -> Value:
         is_literal = value.constant is not None and value.constant >= 0
         origin = origins.LITERAL if is_literal else origin
     return replace(value, origin=origin)
+
+
+def find_origin(result: Value, origin: Origin, operands: Sequence[Value]) -> Origin:
+    """`origin`, with the dtype that NumPy would give `result`."""
+    if not isinstance(result.type, types.Number) or origins.is_python(origin):
+        return origin
+    if all(x.type is result.type and x.origin == origins.NUMPY for x in operands):
+        return origin
+    classes: list[Any] = []
+    for each in operands:
+        is_weak = each.weak or origins.is_python(each.origin)
+        dtype = origins.get_numpy_dtype(each.origin, each.dtype)
+        classes.append(dtype.type(0).item() if is_weak else dtype)
+    if result.type is not promote(*operands):
+        return origin
+    return origins.widen(origin, np.result_type(*classes), result.type.numpy)
 
 
 def make_strong(value: Value) -> Value:

@@ -88,8 +88,13 @@ class Writer:
             return ""
         return f" fastmath<{'fast' if flags is True else ','.join(sorted(flags))}>"
 
-    def error(self, message: str, hint: str = "") -> errors.CompileError:
-        return errors.TypingError(message, self.location, hint=hint)
+    def error(
+        self,
+        message: str,
+        hint: str = "",
+        kind: type[errors.TypingError] = errors.TypingError,
+    ) -> errors.CompileError:
+        return kind(message, self.location, hint=hint)
 
     def unsupported(self, what: str, hint: str = "") -> errors.CompileError:
         message = f"{what} is not supported in compiled code"

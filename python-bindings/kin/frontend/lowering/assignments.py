@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from kin import types
 from kin.frontend.definitions import rules
+from kin.frontend.ir import memory
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, make_tuple
@@ -40,8 +41,10 @@ def _assign(e: Expressions, node: _Assignment) -> None:
     if isinstance(node, ast.AugAssign):
         _update(e, node)
     elif node.value:
-        value = e.evaluate(node.value)
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        is_stored = all(isinstance(x, ast.Subscript | ast.Attribute) for x in targets)
+        value = e.evaluate_for(node.value, is_stored)
+        for target in targets:
             store(e, target, value)
 
 
@@ -55,12 +58,21 @@ def store(e: Expressions, target: ast.expr, value: Value) -> None:
             for each, item in zip(targets, items, strict=True):
                 store(e, each.value if isinstance(each, ast.Starred) else each, item)
         case ast.Subscript(container, index):
-            operands = [e.evaluate(container), e.evaluate(index), value]
+            operands = [*e.evaluate_subscript(container, index), value]
             e.operate(target, operator.setitem, operands)
-        case ast.Attribute(owner):
-            what = f"the attribute '{target.attr}' of {e.evaluate(owner).type}"
+        case ast.Attribute(ast.Name(name) as owner, "shape") if (
+            name in e.env.values and isinstance(e.env.values[name].type, types.Array)
+        ):
+            setter = rules.for_class("setter", types.Array, "shape")
+            e.env.reshape(name, e.env.b.apply(setter, e.evaluate(owner), value))
+        case ast.Attribute(owner, name):
+            whole = e.evaluate(owner)
             e.env.move_to(target)
-            raise e.env.b.unsupported(f"assigning to {what}")
+            setter = rules.for_class("setter", type(whole.type), name)
+            if name == "shape" or not setter:
+                what = f"the attribute '{name}' of {whole.type}"
+                raise e.env.b.unsupported(f"assigning to {what}")
+            e.env.b.apply(setter, whole, value)
         case _:
             raise e.env.b.unsupported(*refusals.describe(target))
 
@@ -87,18 +99,25 @@ def _unpack(b: Builder, value: Value, targets: Sequence[ast.expr]) -> Sequence[V
 
 def _update(e: Expressions, node: ast.AugAssign) -> None:
     def combine(old: Value) -> Value:
-        plain, operands = OPERATORS[type(node.op)], [old, e.evaluate(node.value)]
+        plain, operands = (
+            OPERATORS[type(node.op)],
+            [old, e.evaluate_for(node.value, isinstance(old.type, types.Array))],
+        )
         e.env.move_to(node)
         updated = e.calls.try_call(rules.in_place(plain), operands, {})
         return updated or e.calls.call(plain, operands, {})
 
     target = node.target
     if isinstance(target, ast.Subscript):
-        element = [e.evaluate(target.value), e.evaluate(target.slice)]
+        element = e.evaluate_subscript(target.value, target.slice)
         old = e.operate(target, operator.getitem, element)
         new = combine(old)
         # A view has already been updated in place.
-        if not (isinstance(old.type, types.Array) and new.parts == old.parts):
+        is_view = isinstance(old.type, types.Array) and old.owner in (
+            None,
+            *memory.owners(element[:1]),
+        )
+        if not (is_view and new.parts == old.parts):
             e.operate(target, operator.setitem, [*element, new])
     else:
         store(e, target, combine(e.evaluate(target)))

@@ -24,9 +24,9 @@ from dataclasses import dataclass, field
 
 from kin import errors, types
 from kin.errors import Location
-from kin.frontend.calls.instances import FunctionBuilder, UnknownResultError
+from kin.frontend.calls.instances import FunctionBuilder, Instance, UnknownResultError
 from kin.frontend.ir.type_info import TypeInfo, advise_on
-from kin.frontend.ir.values import IteratorType, Transient, Value, make_strong
+from kin.frontend.ir.values import IteratorType, Transient, Value, leaves, make_strong
 from kin.frontend.ir.writer import Region
 from kin.frontend.lowering.propagation import UseDefGraph
 from kin.frontend.syntax import flow
@@ -85,8 +85,16 @@ def _list_iterators(value: Value) -> set[Value]:
 
 
 class Environment:
-    def __init__(self, b: FunctionBuilder, declared: dict[str, types.Type]) -> None:
+    def __init__(
+        self,
+        b: FunctionBuilder,
+        declared: dict[str, types.Type],
+        expansion: Instance | None = None,
+    ) -> None:
+        """An `expansion` stands for a function whose body is emitted in its caller."""
         self.b = b
+        self.instance = expansion or b.instance
+        self.is_expansion = expansion is not None
         #: The reaching definition of each variable.
         self.values: dict[str, Value] = {}
         #: Whether control can come here without having taken a jump.
@@ -94,6 +102,8 @@ class Environment:
         self.loop = LoopContext()
         #: The first error. It is kept, since it may go away once a type has widened.
         self.error: errors.CompileError | None = None
+        #: Each statement that has had an error, with that error.
+        self.failures: dict[ast.stmt, errors.CompileError] = {}
         #: Set if an expression was typed without its recursive call, and is not final.
         self.unknown_result: UnknownResultError | None = None
         #: While it is set, it records how each value is computed from others.
@@ -106,16 +116,19 @@ class Environment:
         self._declared = declared
 
     def move_to(self, node: ast.stmt | ast.expr) -> None:
-        file = self.b.location.file
-        self.b.move_to(Location(file, node.lineno, node.col_offset + 1))
+        if not self.is_expansion:
+            file = self.b.location.file
+            self.b.move_to(Location(file, node.lineno, node.col_offset + 1))
 
     def checkpoint(self) -> Callable[[], None]:
         """Returns what undoes the next emission, which must have regions of its own."""
-        b, instance = self.b, self.b.instance
+        b, instance = self.b, self.instance
         state = dict(self.values), self.falls_through, self.error, self.unknown_result
         result, warnings = instance.returns, dict(b.warnings)
+        failures = dict(self.failures)
 
         def undo() -> None:
+            self.failures = dict(failures)
             values, self.falls_through, self.error, self.unknown_result = state
             self.values, b.warnings = dict(values), dict(warnings)
             if not instance.is_reentered:
@@ -141,6 +154,17 @@ class Environment:
             value = TypeInfo(self._declared[name]).convert(self.b, value)
         self.values[name] = make_strong(value)
         self.values.pop(name + ASSIGNED, None)
+
+    def reshape(self, name: str, array: Value) -> None:
+        """`name.shape = ...`, which only rebinds a name that has the array alone."""
+        old = self.values[name]
+        others = [v for other, v in self.values.items() if other != name]
+        if any(old in leaves(each) for each in [*others, *self.b.arguments]):
+            raise self.b.unsupported(
+                "assigning the shape of an argument, or of an array with two names,",
+                f"write {name} = {name}.reshape(...)",
+            )
+        self.assign(name, array)
 
     def read(self, name: str) -> Value:
         message = f"the variable '{name}' is read before it is assigned"

@@ -2,7 +2,8 @@
 
 import ast
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from types import ModuleType
 from typing import Any
 
 from kin import types
@@ -11,9 +12,19 @@ from kin.frontend.calls.lookup import Calls
 from kin.frontend.calls.misspellings import refuse_name
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import NONE, SliceType, Value, make_tuple
+from kin.frontend.ir.values import (
+    NONE,
+    RangeType,
+    SliceType,
+    Value,
+    make_strong,
+    make_tuple,
+)
 from kin.frontend.lowering.environment import Environment
 from kin.frontend.syntax import refusals
+
+# Each item of a comprehension has its own code.
+_MAX_UNROLLED = 128
 
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -43,20 +54,43 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
+def _list_known_items(b: Builder, value: Value) -> Sequence[Value] | None:
+    """Those of a tuple, or of a short range of constants."""
+    if isinstance(value.type, types.Tuple):
+        return value.items
+    bounds = [each.constant for each in value.items]
+    if not isinstance(value.type, RangeType) or None in bounds:
+        return None
+    numbers = range(*bounds)
+    return None if numbers[_MAX_UNROLLED:] else list(map(b.freeze, numbers))
+
+
+def _is_array(value: Value) -> bool:
+    return isinstance(value.type, types.Array)
+
+
+def _is_numpy(value: Value) -> bool:
+    """Whether it is an array, or one of NumPy's modules or functions."""
+    known = value.constant
+    name = "__name__" if isinstance(known, ModuleType) else "__module__"
+    return _is_array(value) or str(getattr(known, name, "")).startswith("numpy")
+
+
 class Expressions:
     def __init__(self, env: Environment, routine: Routine) -> None:
         self.env = env
         self._b = env.b
         self._routine = routine
         self.calls = Calls(env.b, routine)
-        env.b.dispatch = self._dispatch
+        #: The variables of the comprehensions around the current expression.
+        self._bound: dict[str, Value] = {}
+        # In an expansion, elements meet the overloads that its caller's would.
+        if not env.is_expansion:
+            env.b.dispatch = self._dispatch
 
-    def _dispatch(
-        self, b: Builder, callee: object, args: Sequence[Value]
-    ) -> Value | None:
+    def _dispatch(self, b: Builder) -> Calls:
         assert isinstance(b, FunctionBuilder)
-        calls = self.calls if b is self._b else Calls(b, self._routine)
-        return calls.try_call(callee, args, {})
+        return self.calls if b is self._b else Calls(b, self._routine)
 
     def evaluate(self, node: ast.expr) -> Value:
         b, at = self._b, self.env.move_to
@@ -67,12 +101,12 @@ class Expressions:
             case ast.Constant(constant):
                 return b.freeze(constant)
             case ast.BinOp(left, op, right):
-                operands = [self.evaluate(left), self.evaluate(right)]
+                operands = self._evaluate_pair(left, right)
                 return self.operate(node, OPERATORS[type(op)], operands)
             case ast.Call():
                 return self._call(node)
             case ast.Subscript(target, index):
-                operands = [self.evaluate(target), self.evaluate(index)]
+                operands = self.evaluate_subscript(target, index)
                 return self.operate(node, operator.getitem, operands)
             case ast.Attribute(target, name):
                 value = self.evaluate(target)
@@ -114,7 +148,7 @@ class Expressions:
         return self._truth(value)
 
     def _truth(self, value: Value) -> Value:
-        if self._b.overloads(operator.truth):
+        if self._b.overloads(operator.truth) or _is_array(value):
             value = self.calls.call(operator.truth, [value], {})
         return self._b.truth(value)
 
@@ -124,11 +158,13 @@ class Expressions:
         self.env.move_to(node)
         return self.calls.call(function, operands, {})
 
-    def evaluate_all(self, nodes: Sequence[ast.expr]) -> list[Value]:
+    def evaluate_all(
+        self, nodes: Sequence[ast.expr], *, for_numpy: bool = False
+    ) -> list[Value]:
         values: list[Value] = []
         for node in nodes:
             if not isinstance(node, ast.Starred):
-                values.append(self.evaluate(node))
+                values.append(self.evaluate_for(node, for_numpy))
                 continue
             value = self.evaluate(node.value)
             if not isinstance(value.type, types.Tuple):
@@ -136,9 +172,72 @@ class Expressions:
             values += value.items
         return values
 
+    def evaluate_for(self, node: ast.expr, for_numpy: bool) -> Value:
+        """To NumPy, a list that is written out is as good as a tuple."""
+        if for_numpy and isinstance(node, ast.List | ast.Tuple):
+            return make_tuple(self.evaluate_all(node.elts, for_numpy=True))
+        if for_numpy and isinstance(node, ast.ListComp):
+            return make_tuple(self._unroll(node, node.generators))
+        return self.evaluate(node)
+
+    def _unroll(
+        self,
+        node: ast.ListComp | ast.GeneratorExp,
+        clauses: Sequence[ast.comprehension],
+    ) -> list[Value]:
+        """The items of a comprehension whose length is known when compiling."""
+        if not clauses:
+            return [self.evaluate_for(node.elt, isinstance(node, ast.ListComp))]
+        outer, found = self._bound, []
+        items = _list_known_items(self._b, self.evaluate_for(clauses[0].iter, True))
+        for item in items or ():
+            try:
+                self._bound = outer | dict(self._bind(clauses[0].target, item))
+                flags = [self.test(each).constant for each in clauses[0].ifs]
+                found += self._unroll(node, clauses[1:]) if all(flags) else []
+            finally:
+                self._bound = outer
+            if None in flags or len(found) > _MAX_UNROLLED:
+                items = None
+                break
+        if items is None:
+            self.env.move_to(node)
+            what, hint = refusals.describe(node)
+            limit = f"of more than {_MAX_UNROLLED} items, or of an unknown number,"
+            raise self._b.unsupported(f"{what} {limit}", hint)
+        return found
+
+    def _bind(self, target: ast.expr, value: Value) -> Iterator[tuple[str, Value]]:
+        match target:
+            case ast.Name(name):
+                yield name, make_strong(value)
+            case ast.Tuple(parts) if isinstance(value.type, types.Tuple) and len(
+                parts
+            ) == len(value.items):
+                for pair in zip(parts, value.items, strict=True):
+                    yield from self._bind(*pair)
+            case _:
+                raise self._b.error(f"cannot unpack {value.type} in this comprehension")
+
+    def _evaluate_pair(self, left: ast.expr, right: ast.expr) -> list[Value]:
+        first = self.evaluate_for(left, isinstance(left, ast.List))
+        second = self.evaluate_for(right, _is_array(first))
+        if isinstance(left, ast.List) and not _is_array(second):
+            self.env.move_to(left)
+            raise self._b.unsupported(*refusals.describe(left))
+        return [first, second]
+
+    def evaluate_subscript(self, target: ast.expr, index: ast.expr) -> list[Value]:
+        container = self.evaluate(target)
+        item = self.evaluate_for(index, _is_array(container))
+        # A whole list is one index, where a tuple has one for each axis.
+        return [container, make_tuple([item]) if isinstance(index, ast.List) else item]
+
     def _look_up(self, name: str) -> Value:
         function = self._routine.function
         code = function.__code__
+        if name in self._bound:
+            return self._bound[name]
         if name in code.co_varnames or name in code.co_cellvars:
             return self.env.read(name)
         try:
@@ -152,13 +251,23 @@ class Expressions:
         first = self.evaluate(
             callee.value if isinstance(callee, ast.Attribute) else callee
         )
-        args = self.evaluate_all(node.args)
+        for_numpy = _is_numpy(first)
+        match node.args:
+            case [ast.GeneratorExp() | ast.ListComp() as items, *rest] if isinstance(
+                callee, ast.Name
+            ) and any(first.constant is x for x in (sum, min, max)):
+                args = [
+                    make_tuple(self._unroll(items, items.generators)),
+                    *self.evaluate_all(rest),
+                ]
+            case _:
+                args = self.evaluate_all(node.args, for_numpy=for_numpy)
         kwargs = {}
         for keyword in node.keywords:
             if keyword.arg is None:
                 self.env.move_to(keyword.value)
                 raise self._b.unsupported("'**' in a call", "name each argument")
-            kwargs[keyword.arg] = self.evaluate(keyword.value)
+            kwargs[keyword.arg] = self.evaluate_for(keyword.value, for_numpy)
         self.env.move_to(node)
         if isinstance(callee, ast.Attribute):
             return self.calls.method(first, callee.attr, args, kwargs)
@@ -174,7 +283,7 @@ class Expressions:
             result = self.operate(node, operator.contains, [right, left])
             result = b.negate(result) if isinstance(op, ast.NotIn) else result
         else:
-            right = self.evaluate(other)
+            right = self.evaluate_for(other, _is_array(left))
             result = self.operate(node, OPERATORS[type(op)], [left, right])
         if position + 1 == len(node.ops):
             return result

@@ -9,7 +9,9 @@ Another round is needed only if a recursive call has assumed a type that then wi
 """
 
 import ast
+from collections.abc import Sequence
 from functools import cache
+from types import FunctionType
 
 from kin import types
 from kin.frontend.calls import routines
@@ -22,7 +24,10 @@ from kin.frontend.calls.instances import (
     InstanceTable,
     UnknownResultError,
 )
+from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.type_info import TypeInfo
+from kin.frontend.ir.values import NONE, Value
+from kin.frontend.lowering import missing
 from kin.frontend.lowering.environment import Environment
 from kin.frontend.lowering.statements import Statements
 from kin.frontend.syntax import flow, mangling, refusals, source
@@ -36,7 +41,9 @@ def _list_statements(node: source.Definition) -> list[ast.stmt]:
     return [*node.body, ast.copy_location(ast.Return(None), node.body[-1])]
 
 
-def _list_parameters(b: FunctionBuilder, node: source.Definition) -> list[str]:
+def _list_parameters(
+    b: FunctionBuilder, node: source.Definition, count: int
+) -> list[str]:
     a = node.args
     if isinstance(node, ast.AsyncFunctionDef):
         raise b.unsupported(*refusals.describe(node))
@@ -44,9 +51,9 @@ def _list_parameters(b: FunctionBuilder, node: source.Definition) -> list[str]:
         raise b.unsupported(f"'**{a.kwarg.arg}'", "name each parameter")
     listed = [*a.posonlyargs, *a.args, a.vararg, *a.kwonlyargs]
     names = [parameter.arg for parameter in listed if parameter]
-    if len(names) != len(b.arguments):
+    if len(names) != count:
         name = getattr(node, "name", "<lambda>")
-        raise b.error(f"'{name}' takes {len(names)} arguments, not {len(b.arguments)}")
+        raise b.error(f"'{name}' takes {len(names)} arguments, not {count}")
     return names
 
 
@@ -66,7 +73,8 @@ def _emit_rounds(table: InstanceTable, key: InstanceKey, instance: Instance) -> 
     while True:
         b, assumed = FunctionBuilder(table, instance, key.options), instance.returns
         env = Environment(b, dict(key.routine.locals))
-        for name, value in zip(_list_parameters(b, node), b.arguments, strict=True):
+        names = _list_parameters(b, node, len(b.arguments))
+        for name, value in zip(names, b.arguments, strict=True):
             env.assign(name, value)
         try:
             Statements(env, key, liveness).emit_block(body)
@@ -87,17 +95,19 @@ def _emit_rounds(table: InstanceTable, key: InstanceKey, instance: Instance) -> 
             outer.is_reentered and not outer.returns for outer in table.stack[:-1]
         )
         if not (isinstance(error, UnknownResultError) and waits and instance.returns):
-            raise error
+            raise missing.add_all(error, env, function)
         return
     instance.returns = instance.returns or TypeInfo(types.none)
     returns = flow.RETURN in env.values
     result = env.values.get(flow.RESULT) if returns else None
-    instance.text = b.finish(f"func.func private {instance.symbol}", result)
+    head = f"func.func private {instance.symbol}"
+    instance.text = b.finish(head, result, on_host=key.routine.on_host)
 
 
 def define(table: InstanceTable, key: InstanceKey, instance: Instance) -> None:
     count = len(table.known)
     table.debug |= key.routine.debug
+    table.libraries |= dict.fromkeys(key.routine.libraries)
     instance.returns = TypeInfo(key.return_type) if key.return_type else None
     try:
         _emit_rounds(table, key, instance)
@@ -112,3 +122,30 @@ def define(table: InstanceTable, key: InstanceKey, instance: Instance) -> None:
         result = routines.emit_call(b, inner, b.arguments)
         instance.returns = inner.returns
         instance.text = b.finish(f"func.func private {instance.symbol}", result)
+
+
+@cache
+def _read_own(
+    function: FunctionType,
+) -> tuple[source.Definition, list[ast.stmt], flow.Liveness]:
+    node = source.find_definition(function)
+    body = _list_statements(node)
+    return node, body, flow.Liveness(body)
+
+
+def expand(b: FunctionBuilder, function: FunctionType, args: Sequence[Value]) -> Value:
+    """Emits `function` in place, so that its arguments stay the constants they are."""
+    node, body, liveness = _read_own(function)
+    env = Environment(b, {}, Instance("", (), b.location, False))
+    env.values.update(zip(_list_parameters(b, node, len(args)), args, strict=True))
+    # Its statements release what they no longer need, but not what the caller holds.
+    held, b.region.held = b.region.held, []
+    try:
+        with b.using(error_model="numpy"):
+            key = InstanceKey(Routine(function, literal=True), (), None, b.options)
+            Statements(env, key, lambda: liveness).emit_block(body)
+    finally:
+        b.region.held = held + b.region.held
+    if env.error:
+        raise env.error
+    return env.values.get(flow.RESULT, NONE)

@@ -6,6 +6,7 @@ it. The first one is raised if it is still there at the fixed point.
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from kin import errors, types
 from kin.frontend.calls.instances import GrowthError, InstanceKey
@@ -40,20 +41,22 @@ class Statements:
                 # One guard serves until the next statement that may jump.
                 while end < len(body) and not flow.jumps(body[end - 1 : end]):
                     end += 1
-                self._attempt(self._emit_guarded, jumped, body[start:end])
+                guarded = partial(self._emit_guarded, jumped, body[start:end])
+                self._attempt(body[start], guarded)
             else:
-                self._attempt(self._emit_statement, body[start])
+                self._attempt(body[start], partial(self._emit_statement, body[start]))
             memory.release(self._b, keeping=env.values.values())
             start = end
 
-    def _attempt(self, emit: Callable[..., None], *args: object) -> None:
+    def _attempt(self, node: ast.stmt, emit: Callable[[], None]) -> None:
         before = self._env.values
         try:
-            emit(*args)
+            emit()
         except GrowthError:
             raise
         except errors.CompileError as error:
             self._env.error = self._env.error or error
+            self._env.failures[node] = error
             self._env.values, self._env.falls_through = before, True
 
     def _emit_guarded(self, jumped: Value, body: Sequence[ast.stmt]) -> None:
@@ -72,7 +75,7 @@ class Statements:
     def _emit_statement(self, node: ast.stmt) -> None:
         env, expressions = self._env, self._expressions
         env.move_to(node)
-        if self._b.options.kernel and env.loop.assigned:
+        if self._b.options.kernel and env.loop.assigned and not env.is_expansion:
             self._check_lifetimes(node)
         match node:
             case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
@@ -110,7 +113,7 @@ class Statements:
                 lifetimes.check_not_reallocated(own, value, f"'{name}'")
 
     def _emit_return(self, node: ast.Return) -> None:
-        b, instance = self._b, self._b.instance
+        b, instance = self._b, self._env.instance
         if self._env.error and node.value is None:
             # Control may only seem to come here, since a `return` failed.
             return
@@ -133,7 +136,8 @@ class Statements:
             )
         # Earlier returns are converted by the phi where they meet this one.
         self._env.values[RESULT] = info.convert(b, value)
-        if b.options.kernel and len(b.table.stack) == 1 and b.region is not b.body:
+        is_kernel = b.options.kernel and instance is b.table.stack[0]
+        if is_kernel and b.region is not b.body:
             b.emit("kin.item_returns")
         self._env.take_jump(RETURN)
         instance.returns = info

@@ -29,16 +29,30 @@ _NOTHING: Names = frozenset()
 
 
 def _names(nodes: Iterable[ast.AST], context: type[ast.expr_context]) -> Names:
-    return frozenset(
-        each.id
-        for node in nodes
-        for each in ast.walk(node)
-        if isinstance(each, ast.Name) and isinstance(each.ctx, context)
-    )
+    """A comprehension's own variables are in another scope."""
+    found: set[str] = set()
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name) and isinstance(node.ctx, context):
+            found.add(node.id)
+        elif isinstance(node, ast.comprehension):
+            pending += [node.iter, *node.ifs]
+        else:
+            pending += ast.iter_child_nodes(node)
+    return frozenset(found)
 
 
 def assigned(*nodes: ast.AST) -> Names:
-    return _names(nodes, ast.Store)
+    """`a.shape = ...` gives `a` a new value too."""
+    reshaped = (
+        each.value.id
+        for node in nodes
+        for each in ast.walk(node)
+        if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)
+        if each.attr == "shape" and isinstance(each.value, ast.Name)
+    )
+    return _names(nodes, ast.Store).union(reshaped)
 
 
 def read(node: ast.AST) -> Names:

@@ -47,3 +47,7 @@ _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
 def describe(node: ast.AST) -> tuple[str, str]:
     """What an error calls `node`, and a hint."""
     return _REFUSALS.get(type(node), (type(node).__name__, ""))
+
+
+def is_refused(node: ast.AST) -> bool:
+    return type(node) in _REFUSALS

@@ -5,6 +5,7 @@ while a function needs it, and is used only if it compiles to that function's by
 """
 
 import ast
+import copy
 import linecache
 import warnings
 import weakref
@@ -139,6 +140,32 @@ def _count_instructions_in(node: Definition, code: CodeType) -> int:
     )
 
 
+def _is_error_state(node: ast.AST) -> bool:
+    match node:
+        case ast.With([ast.withitem(ast.Call(ast.Attribute(_, "errstate")), None)]):
+            return True
+    return False
+
+
+class _ErrorStateOpener(ast.NodeTransformer):
+    def visit_With(self, node: ast.With) -> ast.With | list[ast.stmt]:
+        self.generic_visit(node)
+        if not _is_error_state(node):
+            return node
+        return [
+            ast.copy_location(ast.Expr(node.items[0].context_expr), node),
+            *node.body,
+        ]
+
+
+def _open_error_states(definition: Definition) -> Definition:
+    """Makes a call and plain statements of each `with np.errstate(...)`."""
+    if not any(map(_is_error_state, ast.walk(definition))):
+        return definition
+    opened: Definition = _ErrorStateOpener().visit(copy.deepcopy(definition))
+    return opened
+
+
 def find_definition(function: FunctionType) -> Definition:
     code, file = function.__code__, find_file(function)
     roots = [file.tree.body[i] for i in file.find_statements(function)] if file else []
@@ -150,7 +177,7 @@ def find_definition(function: FunctionType) -> Definition:
         most = max(counts)
         found = [n for n, count in zip(found, counts, strict=True) if 0 < count == most]
     if found:
-        return found[-1]
+        return _open_error_states(found[-1])
     reason = (
         "its file has changed since it was run, or its __pycache__ is stale; "
         "run or import it again"

@@ -57,17 +57,9 @@ def length(b: Builder, array: Value) -> Value | None:
     return ArrayValue(b, array).size(0).value
 
 
-@rules.attribute(types.Array, "T")
-@rules.method(types.Array, "transpose")
-def transpose(b: Builder, value: Value) -> Value:
-    array = ArrayValue(b, value).plain()
-    if array.type.ndim < 2:
-        return array.value
-    type = array.type.copy(layout={"C": "F", "F": "C", "A": "A"}[array.type.layout])
-    axes = [f"d{axis}" for axis in range(type.ndim)]
-    order = f"({', '.join(axes)}) -> ({', '.join(reversed(axes))})"
-    text = f"memref.transpose {array.value.ir} {order} : {array.type.ir} to {type.ir}"
-    return array.view(b.op(text), type).value
+@rules.attribute(types.Array, "nbytes")
+def nbytes(b: Builder, array: Value) -> Value:
+    return b.call(operator.mul, size(b, array), itemsize(b, array))
 
 
 def _rebase(array: ArrayValue, layout: Layout, element: types.Scalar) -> str:
@@ -131,9 +123,33 @@ def view(b: Builder, value: Value, dtype: Value | None = None) -> Value:
     return lay_out(array, moved, type).value
 
 
+def _get_part(number: int, b: Builder, value: Value) -> Value | None:
+    """The real or the imaginary parts, as a view if there are both."""
+    if not isinstance(value.type, types.Array):
+        return None
+    array, whole = ArrayValue(b, value).plain(), value.type.dtype
+    if not isinstance(whole, types.Complex):
+        zeros = b.call(np.zeros_like, value) if number else None
+        return (
+            replace(zeros, type=ArrayValue(b, zeros).type.copy(readonly=True))
+            if zeros
+            else value
+        )
+    old, part = array.layout(), whole.underlying_float
+    strides = [stride * 2 for stride in old.strides]
+    layout = Layout(_rebase(array, old, part), integer(b, number), old.sizes, strides)
+    parts = lay_out(array, layout, array.type.copy(dtype=part, layout="A"))
+    return parts.with_axes(array.order, value.units).value
+
+
+for _number, _name in enumerate(("real", "imag")):
+    rules.attribute(types.Array, _name)(functools.partial(_get_part, _number))
+    rules.function(getattr(np, _name))(functools.partial(_get_part, _number))
+
+
 def _as_function(rule: rules.Rule, b: Builder, a: Value) -> Value | None:
     return rule(b, a) if isinstance(a.type, types.Array) else None
 
 
-for _rule in (shape, size, ndim, transpose):
+for _rule in (shape, size, ndim):
     rules.function(getattr(np, _rule.__name__))(functools.partial(_as_function, _rule))

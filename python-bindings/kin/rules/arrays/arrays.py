@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from kin import types
 from kin.frontend.ir.builder import Builder
@@ -15,6 +17,10 @@ def memref_type(
     element: str, space: str, dimensions: str = "", layout: str = ""
 ) -> str:
     return f"memref<{dimensions}{', '.join(filter(None, (element, layout, space)))}>"
+
+
+def is_array(value: Value) -> bool:
+    return isinstance(value.type, types.Array)
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,16 @@ class ArrayValue:
     def typed(self) -> str:
         return f"{self.value.ir} : {self.type.ir}"
 
+    @property
+    def order(self) -> list[int]:
+        """Its axes from the slowest. Where nothing tells, they are taken to be C's."""
+        step = -1 if self.type.layout == "F" else 1
+        return list(self.value.order or range(self.type.ndim)[::step])
+
+    def with_axes(self, order: Iterable[int], units: Iterable[int]) -> ArrayValue:
+        value = replace(self.value, order=tuple(order), units=frozenset(units))
+        return ArrayValue(self.b, value)
+
     def extent(self, axis: int) -> str:
         return self.b.op(
             f"memref.dim {self.value.ir}, {self.b.index(axis)} : {self.type.ir}"
@@ -60,6 +76,12 @@ class ArrayValue:
     def load(self, position: Sequence[str]) -> Value:
         place = f"{self.value.ir}[{', '.join(position)}] : {self.type.ir}"
         return self.b.value(self.type.dtype, f"memref.load {place}")
+
+    def load_only(self, problem: str) -> Value:
+        """Its one element. `problem` says that it has `{0}`."""
+        b, count = self.b, reduce(operator.mul, self.sizes(), integer(self.b, 1))
+        b.check(count.equals(1).ir, "shape", problem, count.ir, ir="i64")
+        return self.load([b.index(0)] * self.type.ndim)
 
     def store(self, value: Value, position: Sequence[str]) -> None:
         place = f"{self.value.ir}[{', '.join(position)}] : {self.type.ir}"
@@ -82,14 +104,17 @@ class ArrayValue:
 
     def view(self, name: str, type: types.Array) -> ArrayValue:
         """The SSA value `name`, which is in this array's memory, and keeps it alive."""
-        return ArrayValue(self.b, replace(self.value, type=type, parts=(name,)))
+        value = replace(
+            self.value, type=type, parts=(name,), order=(), units=frozenset()
+        )
+        return ArrayValue(self.b, value)
 
     def retype(self, ir: str, type: types.Array) -> ArrayValue:
         """This array, whose SSA value has the MLIR type `ir`, as `type`."""
-        if ir == type.ir:
-            return self.view(self.value.ir, type)
-        cast = f"memref.cast {self.value.ir} : {ir} to {type.ir}"
-        return self.view(self.b.op(cast), type)
+        name = self.value.ir
+        if ir != type.ir:
+            name = self.b.op(f"memref.cast {name} : {ir} to {type.ir}")
+        return ArrayValue(self.b, replace(self.value, type=type, parts=(name,)))
 
     def plain(self) -> ArrayValue:
         """Forgets what a subclass of its type knows, such as a static shape."""

@@ -8,7 +8,6 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
-from kin.rules.arrays.array_attributes import transpose
 from kin.rules.arrays.arrays import ArrayValue, memref_type
 
 # It may be viewed as any dtype.
@@ -41,4 +40,4 @@ def freeze(b: Builder, array: np.ndarray[Any, Any]) -> Value:
     view = b.op(f"memref.view {start}[{b.index(0)}][] : {block} to {dense}")
     type = types.Array(element, array.ndim, "C", readonly=True)
     whole = ArrayValue(b, Value(type, (view,))).retype(dense, type).value
-    return transpose(b, whole) if is_fortran else whole
+    return b.call(np.transpose, whole) if is_fortran else whole

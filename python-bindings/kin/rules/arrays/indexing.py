@@ -1,16 +1,26 @@
 """Elements, rows and slices of arrays."""
 
 import operator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from kin import types
+from kin import errors, types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import NONE, Iteration, SliceType, Value, as_items
-from kin.rules.arrays.arrays import ArrayValue, integer, lay_out, memref_type
+from kin.frontend.ir.values import (
+    NONE,
+    Iteration,
+    RangeType,
+    SliceType,
+    Value,
+    as_items,
+)
+from kin.rules.arrays import structured
+from kin.rules.arrays.arrays import ArrayValue, integer, memref_type
 from kin.rules.scalars.num import Num
 
-_WHOLE = Value(SliceType(), items=(NONE, NONE, NONE))
+WHOLE = Value(SliceType(), items=(NONE, NONE, NONE))
+# Sums of two bounds below this cannot overflow.
+_FAR = 1 << 62
 
 
 @dataclass(frozen=True)
@@ -22,31 +32,48 @@ class _Axis:
     size: str | None = None
     step: str = "1"
     is_whole: bool = False
+    #: Whether it has one element, unless the axis is too short.
+    is_unit: bool = False
 
 
 def _is_ellipsis(item: Value) -> bool:
     return item.constant is Ellipsis
 
 
-def _expand_index(array: ArrayValue, index: Value) -> list[Value]:
-    """An integer or a slice for each axis, and `NONE` for each new one."""
+def is_advanced(index: Value) -> bool:
+    """Whether it has a mask or an array of positions, and so gives no view."""
+    return any(
+        isinstance(x.type, types.Array | types.Tuple | RangeType)
+        for x in as_items(index)
+    )
+
+
+def _count_axes(item: Value) -> int:
+    if isinstance(item.type, types.Array) and item.type.dtype is types.boolean:
+        return item.type.ndim
+    return isinstance(item.type, types.Integer | SliceType | types.Array)
+
+
+def expand_index(array: ArrayValue, index: Value) -> list[Value]:
+    """Its items, with whole slices for an ellipsis and for the axes that it omits."""
     b, rank = array.b, array.type.ndim
     items = as_items(index)
     for item in items:
-        is_basic = isinstance(item.type, types.Integer | SliceType | types.NoneType)
-        if not (is_basic or _is_ellipsis(item)):
+        if not (_count_axes(item) or item.type == types.none or _is_ellipsis(item)):
             raise b.error(
                 f"an array cannot be indexed with {item.type}",
-                hint="use integers, slices, None and '...'; cast a number with int()",
+                "use integers, slices, arrays, None and '...'; cast a float with int()",
+                errors.TypingIndexError,
             )
-    count = sum(isinstance(item.type, types.Integer | SliceType) for item in items)
+    count = sum(map(_count_axes, items))
     gaps = [position for position, item in enumerate(items) if _is_ellipsis(item)]
     if count > rank:
-        raise b.error(f"too many indices: {count} for an array of {rank} dimensions")
+        problem = f"too many indices: {count} for an array of {rank} dimensions"
+        raise b.error(problem, kind=errors.TypingIndexError)
     if len(gaps) > 1:
-        raise b.error("an index can have only one '...'")
+        raise b.error("an index can have only one '...'", kind=errors.TypingIndexError)
     gap = gaps[0] if gaps else len(items)
-    return [*items[:gap], *[_WHOLE] * (rank - count), *items[gap + 1 :]]
+    return [*items[:gap], *[WHOLE] * (rank - count), *items[gap + 1 :]]
 
 
 def names_element(array: ArrayValue, index: Value) -> bool:
@@ -56,13 +83,13 @@ def names_element(array: ArrayValue, index: Value) -> bool:
     )
 
 
-def _wrap_index(array: ArrayValue, axis: int, index: Value) -> str:
+def wrap_index(b: Builder, index: Value, size: str, axis: int) -> str:
     """A negative index counts from the end."""
-    b, given = array.b, Num(array.b, index)
+    given = Num(b, index)
     if given.type is types.uint64:
         # It would seem negative.
         given = given.minimum(types.int64.maxval)
-    operands = f"{b.to_index(given.value)}, {array.extent(axis)} dim {axis}"
+    operands = f"{b.to_index(given.value)}, {size} dim {axis}"
     return b.op(
         f"kin.wrap_index {'' if b.options.boundscheck else 'unchecked '}{operands}"
     )
@@ -71,8 +98,8 @@ def _wrap_index(array: ArrayValue, axis: int, index: Value) -> str:
 def get_position(array: ArrayValue, index: Value) -> list[str]:
     """For an index that `names_element`."""
     return [
-        _wrap_index(array, axis, item)
-        for axis, item in enumerate(_expand_index(array, index))
+        wrap_index(array.b, item, array.extent(axis), axis)
+        for axis, item in enumerate(expand_index(array, index))
     ]
 
 
@@ -87,6 +114,21 @@ def _get_bound(b: Builder, bound: Value) -> Num | None:
     return number.to(types.int64)
 
 
+def _trim(size: Num, start: Num | None, stop: Num | None) -> _Axis | None:
+    """For the usual constant bounds. Slices of equal length then spell it alike."""
+    b = size.b
+    first, end = (bound.value.constant if bound else 0 for bound in (start, stop))
+    if first is None or end is None or not 0 <= first < _FAR or abs(end) >= _FAR:
+        return None
+    count = (size - (first - min(end, 0))).maximum(0)
+    if stop and end >= 0:
+        count = count.minimum(max(end - first, 0))
+    offset = b.to_index(size.minimum(first).value) if first else "0"
+    return _Axis(
+        offset, b.to_index(count.value), is_unit=bool(stop) and end == first + 1 > 0
+    )
+
+
 def _slice(array: ArrayValue, axis: int, item: Value) -> _Axis:
     """Clamps the bounds as Python does."""
     b = array.b
@@ -96,6 +138,8 @@ def _slice(array: ArrayValue, axis: int, item: Value) -> _Axis:
         return _Axis("0", array.extent(axis), is_whole=True)
 
     size, step = array.size(axis), integer(b, 1)
+    if is_unit and (trimmed := _trim(size, start, stop)):
+        return trimmed
     if given_step and not is_unit:
         # To MLIR, the least integer is the mark of a dynamic stride.
         step = given_step.maximum(-types.int64.maxval)
@@ -149,29 +193,42 @@ def _make_subview(array: ArrayValue, axes: list[_Axis]) -> ArrayValue:
         axes[:: 1 if type.layout == "C" else -1]
     )
     result = type.copy(ndim=len(strides), layout=type.layout if is_dense else "A")
-    return source.view(view, result).retype(taken, result)
+    kept = [number for number, axis in enumerate(axes) if axis.size is not None]
+    return (
+        source.view(view, result)
+        .retype(taken, result)
+        .with_axes(
+            (kept.index(number) for number in source.order if number in kept),
+            (kept.index(x) for x in kept if axes[x].is_unit or x in source.value.units),
+        )
+    )
+
+
+def take_range(array: ArrayValue, axis: int, start: Num, count: Num) -> ArrayValue:
+    """A slice that is known to fit."""
+    axes = [_Axis("0", extent, is_whole=True) for extent in array.extents()]
+    axes[axis] = _Axis(array.b.to_index(start.value), array.b.to_index(count.value))
+    return _make_subview(array, axes)
 
 
 def _add_axes(array: ArrayValue, is_new: list[bool]) -> ArrayValue:
-    old, zero, one = array.layout(), integer(array.b, 0), integer(array.b, 1)
-    sizes, strides = iter(old.sizes), iter(old.strides)
-    layout = replace(
-        old,
-        sizes=[one if new else next(sizes) for new in is_new],
-        strides=[zero if new else next(strides) for new in is_new],
-    )
-    return lay_out(array, layout, array.type.copy(ndim=len(is_new), layout="A"))
+    old = [axis for axis, new in enumerate(is_new) if not new]
+    sizes = dict(zip(old, array.extents(), strict=True))
+    shape = [sizes.get(axis, array.b.index(1)) for axis in range(len(is_new))]
+    view = structured.broadcast(array, shape, old)
+    wide = {x for axis, x in enumerate(old) if axis not in array.value.units}
+    return view.with_axes(view.order, set(range(len(is_new))) - wide)
 
 
 def get_view(array: ArrayValue, index: Value) -> ArrayValue:
-    items = _expand_index(array, index)
+    items = expand_index(array, index)
     old = [item for item in items if item.type != types.none]
     view = _make_subview(
         array,
         [
             _slice(array, axis, item)
             if isinstance(item.type, SliceType)
-            else _Axis(_wrap_index(array, axis, item))
+            else _Axis(wrap_index(array.b, item, array.extent(axis), axis))
             for axis, item in enumerate(old)
         ],
     )
@@ -183,12 +240,24 @@ def get_view(array: ArrayValue, index: Value) -> ArrayValue:
 
 @rules.function(operator.getitem)
 def get_item(b: Builder, target: Value, index: Value) -> Value | None:
-    if not isinstance(target.type, types.Array):
+    if not isinstance(target.type, types.Array) or is_advanced(index):
         return None
     array = ArrayValue(b, target)
     if names_element(array, index):
         return array.load(get_position(array, index))
     return get_view(array, index).value
+
+
+@rules.function(slice)
+def make_slice(b: Builder, first: Value, *rest: Value) -> Value | None:
+    bounds = (first, *rest, NONE)[:3] if rest else (NONE, first, NONE)
+    return Value(SliceType(), items=bounds) if len(rest) < 3 else None
+
+
+@rules.frozen(slice)
+def freeze_slice(b: Builder, given: slice) -> Value:
+    bounds = map(b.freeze, (given.start, given.stop, given.step))
+    return Value(SliceType(), items=tuple(bounds))
 
 
 @rules.iteration(types.Array)

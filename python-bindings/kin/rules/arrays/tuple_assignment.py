@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kin import types
+from kin import errors, types
 from kin.frontend.ir.builder import Builder
-from kin.frontend.ir.values import Value, leaves
+from kin.frontend.ir.values import Value
 from kin.rules.arrays.arrays import ArrayValue
 
 
@@ -13,18 +13,11 @@ def get_shape(b: Builder, value: Value) -> tuple[int, ...]:
         return ()
     shapes = {get_shape(b, item) for item in value.items} or {()}
     if len(shapes) > 1:
-        raise b.error(f"the items of {value.type} must all have one shape")
+        raise b.error(
+            f"the items of {value.type} must all have one shape",
+            kind=errors.TypingValueError,
+        )
     return len(value.items), *shapes.pop()
-
-
-def get_dtype(b: Builder, value: Value) -> types.Scalar:
-    """That of `np.array(value)`."""
-    dtypes = []
-    for leaf in leaves(value):
-        if not isinstance(leaf.type, types.Scalar):
-            raise b.error(f"an array cannot be filled with {value.type}")
-        dtypes.append(leaf.type.numpy)
-    return types.from_dtype(np.result_type(*dtypes)) if dtypes else types.float64
 
 
 def broadcast(

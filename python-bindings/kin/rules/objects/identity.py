@@ -45,7 +45,9 @@ def _not(b: Builder, value: Value) -> Value:
     return b.negate(b.operate(operator.truth, value))
 
 
-rules.function(operator.truth)(Builder.truth)
+@rules.function(operator.truth)
+def _truth(b: Builder, value: Value) -> Value | None:
+    return None if isinstance(value.type, types.Array) else b.truth(value)
 
 
 @rules.function(operator.eq)
@@ -68,7 +70,7 @@ def _list_classes(value: Value) -> set[type]:
         found = {each for each in value.origin if isinstance(each, type)}
         if value.origin & (origins.PYTHON | origins.LITERAL | origins.WIDE):
             found.add(type(own.numpy.type(0).item()))
-        return found | {own.numpy.type} if value.origin & origins.NUMPY else found
+        return found if origins.is_python(value.origin) else found | {own.numpy.type}
     if isinstance(own, types.Tuple):
         return set(own.classes)
     if isinstance(own, types.Array):
@@ -82,7 +84,7 @@ def _is_instance(b: Builder, value: Value, wanted: type) -> bool:
     classes = _list_classes(value)
     verdicts = {issubclass(each, wanted) for each in classes}
     # After a signature, or where the two meet, a number is both Python's and NumPy's.
-    is_known = len(verdicts) == 1 or value.origin == origins.EITHER
+    is_known = len(verdicts) == 1 or origins.to_plain(value.origin) == origins.EITHER
     for base in classes & {np.ndarray, tuple}:
         is_known &= (
             wanted is base or not issubclass(wanted, base) or is_named_tuple(wanted)

@@ -119,6 +119,12 @@ def _concatenate(b: Builder, left: Value, right: Value) -> Value | None:
     return make_tuple(left.items + right.items) if are_tuples(left, right) else None
 
 
+@rules.function(sum)
+def _sum(b: Builder, value: Value, start: Value | None = None) -> Value | None:
+    add = partial(b.operate, operator.add)
+    return reduce(add, value.items, start or b.freeze(0)) if are_tuples(value) else None
+
+
 def _compare_items(
     b: Builder, left: Sequence[Value], right: Sequence[Value], *, needs_all: bool
 ) -> Value:

@@ -14,7 +14,14 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.type_info import join_values
-from kin.frontend.ir.values import Value, are_numbers, are_tuples, promote
+from kin.frontend.ir.values import (
+    Value,
+    are_numbers,
+    are_tuples,
+    find_origin,
+    promote,
+    with_origin,
+)
 from kin.rules.scalars.num import Num
 from kin.rules.scalars.promotion import (
     Callee,
@@ -65,6 +72,29 @@ def _compare(relation: str, b: Builder, x: Value, y: Value) -> Value | None:
     return convert(b, x, common).compare(relation, convert(b, y, common)).value
 
 
+def _order_complex(relation: str, x: Num, y: Num) -> Num:
+    """NumPy's ufuncs go by the real parts, and then by the imaginary ones."""
+    are_ordered = ~(x.imag.is_nan() | y.imag.is_nan())
+    by_real = x.real.compare(relation[0] + "t", y.real) & are_ordered
+    return by_real | (x.real.equals(y.real) & x.imag.compare(relation, y.imag))
+
+
+def _register_complex(
+    relation: str, extreme: np.ufunc | None, lenient: np.ufunc | None
+) -> None:
+    @numeric(_RELATIONS[relation], kinds="c")
+    def order(x: Num, y: Num) -> Num:
+        return _order_complex(relation, x, y)
+
+    if extreme and lenient:
+        numeric(extreme, kinds="c")(lambda x, y: y.unless(x.is_nan() | order(x, y), x))
+        numeric(lenient, kinds="c")(lambda x, y: y.unless(y.is_nan() | order(x, y), x))
+
+
+_register_complex("lt", None, None)
+_register_complex("gt", None, None)
+_register_complex("le", np.minimum, np.fmin)
+_register_complex("ge", np.maximum, np.fmax)
 for _relation, _ufunc in _RELATIONS.items():
     rules.function(getattr(operator, _relation), _ufunc)(partial(_compare, _relation))
 
@@ -96,7 +126,8 @@ def _choose(python: Callee, b: Builder, *values: Value) -> Value | None:
     kinds = {value.type for value in values}
     if kinds & types.floats:
         common = promote(*values)
-        values = tuple(b.cast(value, common) for value in values)
+        given, values = values, tuple(b.cast(value, common) for value in values)
+        values = tuple(with_origin(x, find_origin(x, x.origin, given)) for x in values)
     elif types.uint64 in kinds and any(
         each.type in types.signed_domain and each.origin != origins.LITERAL
         for each in values

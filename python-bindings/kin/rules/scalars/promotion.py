@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from kin import types
+from kin import errors, types
 from kin.errors import Location
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
@@ -69,6 +69,7 @@ def convert(b: Builder, value: Value, type: types.Scalar) -> Num:
         raise b.error(
             f"the literal {value.constant} is out of range for {type}",
             hint="cast the other operand to a wider type",
+            kind=errors.TypingOverflowError,
         )
     return Num(b, b.cast(value, type))
 

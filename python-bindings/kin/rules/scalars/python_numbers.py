@@ -123,11 +123,19 @@ def adapt(b: Builder, value: Value, type: types.Scalar) -> Value:
     return converted
 
 
+def narrow(b: Builder, value: Value) -> Value:
+    """A number that Kin has widened gets NumPy's dtype back, as arrays must see it."""
+    if not (isinstance(value.type, types.Scalar) and origins.list_dtypes(value.origin)):
+        return value
+    dtype = origins.get_numpy_dtype(value.origin, value.type.numpy)
+    return replace(b.cast(value, types.from_dtype(dtype)), origin=origins.NUMPY)
+
+
 def beside_array(b: Builder, value: Value, dtype: types.Scalar) -> Value:
     """`value`, with the type that NumPy gives it beside an array of `dtype`."""
     weak = python_class(value)
     if weak is None:
-        return value
+        return narrow(b, value)
     type = types.from_dtype(np.result_type(dtype.numpy, weak(0)))
     return replace(adapt(b, value, type), origin=origins.NUMPY)
 

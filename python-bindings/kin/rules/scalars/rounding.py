@@ -50,7 +50,16 @@ def _round_integer(x: Num, digits: Num) -> Num:
 @rules.function(np.round, np.around)
 def round_numpy(b: Builder, a: Value, decimals: Value | None = None) -> Value | None:
     decimals = decimals or b.freeze(0)
-    if a.type not in _REAL or decimals.type not in types.integers:
+    if a.type is types.boolean:
+        a = b.cast(a, types.float16)
+    if decimals.type not in types.integers:
+        return None
+    if a.type in types.complexes:
+        z, digits = Num(b, a), Num(b, decimals)
+        return (
+            _round_float(z.real, digits).with_imag(_round_float(z.imag, digits)).value
+        )
+    if a.type not in _REAL:
         return None
     rounding = _round_float if a.type in types.floats else _round_integer
     return b.cast(rounding(Num(b, a), Num(b, decimals)).value, a.type)

@@ -1,0 +1,1 @@
+"""NumPy's functions, written in the compiled subset on top of a few primitives."""

@@ -1,0 +1,199 @@
+"""Functions that test elements, find them, and pick them by their positions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from kin.rules.arrays.reductions import positions
+from kin.rules.library.definitions import (
+    Array,
+    Axis,
+    Given,
+    Operand,
+    check,
+    helper,
+    implements,
+    on_host,
+    static,
+)
+from kin.rules.library.reductions import make_range
+
+_SIZED_BY_DATA = "the size of its result depends on the data"
+
+
+@implements(np.clip, method="clip")
+def clip(
+    a: Operand,
+    a_min: Operand = None,
+    a_max: Operand = None,
+    *,
+    min: Operand = None,
+    max: Operand = None,
+) -> Array:
+    low, high = min if a_min is None else a_min, max if a_max is None else a_max
+    raised = a if low is None else np.maximum(a, _bring_in_range(low, a))
+    if high is None:
+        return np.copy(a) if low is None else raised
+    return np.minimum(raised, _bring_in_range(high, a))
+
+
+@helper
+def _bring_in_range(bound: Given, a: Given) -> Given:
+    """Python's integer may lie beyond what the elements can be."""
+    if isinstance(bound, int) and a.dtype.kind in ("i", "u") and a.dtype != np.int64:
+        limits = np.iinfo(a.dtype)
+        bound = max(bound, limits.min)
+        return bound if a.dtype == np.uint64 else min(bound, limits.max)
+    return bound
+
+
+@implements(np.isclose)
+def isclose(
+    a: Operand,
+    b: Operand,
+    rtol: Operand = 1e-5,
+    atol: Operand = 1e-8,
+    equal_nan: Given = False,
+) -> Array:
+    y = b * 1.0 if isinstance(b, np.ndarray) else b
+    is_close = (np.abs(a - y) <= atol + rtol * abs(y)) & np.isfinite(y) | (a == y)
+    return is_close | ((a != a) & (y != y) & bool(equal_nan))
+
+
+@implements(np.allclose)
+def allclose(
+    a: Operand,
+    b: Operand,
+    rtol: Operand = 1e-5,
+    atol: Operand = 1e-8,
+    equal_nan: Given = False,
+) -> bool:
+    return bool(np.all(isclose(a, b, rtol, atol, equal_nan)))
+
+
+@implements(np.array_equal)
+def array_equal(a1: Array, a2: Array, equal_nan: Given = False) -> bool:
+    if a1.shape != a2.shape:
+        return False
+    return bool(np.all((a1 == a2) | ((a1 != a1) & (a2 != a2) & bool(equal_nan))))
+
+
+@on_host(_SIZED_BY_DATA)
+def _list_true(flags: Array) -> Array:
+    # Each position is stored, and kept only if it is true, so there is one to spare.
+    found = np.empty(np.count_nonzero(flags) + 1, np.int64)
+    whole = len(flags) & -32
+    words, count = flags[:whole].view(np.uint64), 0
+    for block in range(whole // 32):
+        at = 4 * block
+        if words[at] | words[at + 1] | words[at + 2] | words[at + 3]:
+            for word in range(at, at + 4):
+                if words[word]:
+                    for position in range(8 * word, 8 * word + 8):
+                        found[count] = position
+                        count += int(flags[position])
+    for position in range(whole, len(flags)):
+        found[count] = position
+        count += int(flags[position])
+    return found[:-1]
+
+
+@implements(np.flatnonzero)
+def flatnonzero(a: Array) -> Array:
+    return _list_true(a.astype(bool, copy=False).ravel())
+
+
+@helper
+def _unravel(flat: Given, shape: Given) -> Given:
+    if len(shape) == 1:
+        return (flat,)
+    outer = flat // shape[-1]
+    return (*_unravel(outer, shape[:-1]), flat - outer * shape[-1])
+
+
+@implements(np.unravel_index)
+def unravel_index(indices: Operand, shape: Given) -> Given:
+    sizes = shape if isinstance(shape, tuple) else (shape,)
+    check(
+        np.all((indices >= 0) & (indices < np.prod(sizes))),
+        "an index is out of bounds for this shape",
+    )
+    return _unravel(indices.astype(np.int64), sizes)
+
+
+@implements(np.nonzero, method="nonzero")
+def nonzero(a: Array) -> Given:
+    check(a.ndim > 0, "nonzero needs at least 1 dimension")
+    return _unravel(flatnonzero(a), a.shape)
+
+
+@implements(np.where)
+def where(condition: Array) -> Given:
+    return nonzero(condition)
+
+
+@implements(np.argwhere)
+def argwhere(a: Array) -> Array:
+    return np.stack(nonzero(a), 1)
+
+
+@implements(np.take, method="take")
+def take(
+    a: Array, indices: Operand, axis: Axis = None, *, mode: Given = "raise"
+) -> Array:
+    if axis is None or a.ndim == 0:
+        return take(a.ravel(), indices, 0, mode=mode)
+    if mode == "wrap":
+        indices = indices % a.shape[axis]
+    elif mode == "clip":
+        indices = np.clip(indices, 0, a.shape[axis] - 1)
+    else:
+        check(mode == "raise", "mode is 'raise', 'wrap' or 'clip'")
+    return a[(*before(axis), np.asarray(indices))]
+
+
+@static
+def before(axis: int) -> tuple[slice, ...]:
+    """The start of an index whose next item is for `axis`."""
+    return (slice(None),) * axis
+
+
+@helper
+def _index_along(shape: Given, indices: Given, axis: Given, at: Given) -> Given:
+    if at == len(shape):
+        return ()
+    own = (
+        indices
+        if at == axis
+        else np.expand_dims(positions(shape[at]), make_range(1, len(shape) - at))
+    )
+    return (own, *_index_along(shape, indices, axis, at + 1))
+
+
+@implements(np.take_along_axis)
+def take_along_axis(arr: Array, indices: Array, axis: Axis = -1) -> Array:
+    if axis is None:
+        return take_along_axis(arr.ravel(), indices, 0)
+    check(arr.ndim == indices.ndim, "the indices need as many dimensions as the array")
+    return arr[_index_along(arr.shape, indices, axis, 0)]
+
+
+@on_host(_SIZED_BY_DATA)
+def _count_up(counts: Array) -> Array:
+    found, end = np.empty(np.sum(counts), np.int64), 0
+    for position in range(len(counts)):
+        for _ in range(counts[position]):
+            found[end] = position
+            end += 1
+    return found
+
+
+@helper
+def list_repeats(counts: Array) -> Array:
+    """Each position, as often as its count says."""
+    check(counts.dtype.kind in ("i", "u", "b"), "the repeats must be integers")
+    wide = counts.astype(np.int64)
+    check(np.all(wide >= 0), "the repeats must not be negative")
+    if np.sum(wide, dtype=np.float64) > 2.0**62:
+        raise MemoryError
+    return _count_up(wide)

@@ -1,0 +1,280 @@
+"""Sorting, with NumPy's own routines, and searching what is sorted."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from kin.rules.library.definitions import (
+    Array,
+    Axis,
+    Flag,
+    Given,
+    Operand,
+    check,
+    helper,
+    implements,
+    need_kinds,
+    on_host,
+    static,
+)
+from kin.rules.library.native import call_native
+
+_SORTS = "it sorts"
+
+
+@static
+def _is_stable(kind: Given, stable: bool | None) -> bool:
+    np.sort(np.empty(0), kind=kind, stable=stable)
+    return bool(stable or (kind and kind[0] in "sm"))
+
+
+@helper
+def _count_rows(rows: Array) -> int:
+    count: int = rows.size // max(rows.shape[-1], 1)
+    return count
+
+
+@on_host(_SORTS)
+def _sort_rows(rows: Array, is_stable: bool) -> None:
+    call_native(
+        "sort", rows, rows.dtype.num, _count_rows(rows), rows.shape[-1], is_stable
+    )
+
+
+@on_host(_SORTS)
+def _rank_rows(rows: Array, order: Array, is_stable: bool) -> None:
+    call_native(
+        "argsort",
+        rows,
+        order,
+        rows.dtype.num,
+        _count_rows(rows),
+        rows.shape[-1],
+        is_stable,
+    )
+
+
+@on_host(_SORTS)
+def _part_rows(rows: Array, ranks: Array) -> None:
+    call_native(
+        "partition",
+        rows,
+        ranks,
+        rows.dtype.num,
+        _count_rows(rows),
+        rows.shape[-1],
+        len(ranks),
+    )
+
+
+@helper
+def _copy_rows(a: Array, axis: Axis) -> Array:
+    check(a.ndim > 0, "an array of no dimensions has no axis to sort")
+    return np.moveaxis(a, axis, -1).astype(a.dtype, "C")
+
+
+@helper
+def _restore_axis(rows: Array, axis: Axis) -> Array:
+    return np.ascontiguousarray(np.moveaxis(rows, -1, axis))
+
+
+@implements(np.sort)
+def sort(
+    a: Array, axis: Axis = -1, kind: Given = None, *, stable: Given = None
+) -> Array:
+    if axis is None:
+        return sort(a.ravel(), 0, kind, stable=stable)
+    rows = _copy_rows(a, axis)
+    _sort_rows(rows, _is_stable(kind, stable))
+    return _restore_axis(rows, axis)
+
+
+@implements(method="sort")
+def sort_in_place(
+    a: Array, axis: Axis = -1, kind: Given = None, *, stable: Given = None
+) -> None:
+    a[...] = sort(a, axis, kind, stable=stable)
+
+
+@implements(np.argsort, method="argsort")
+def argsort(
+    a: Array, axis: Axis = -1, kind: Given = None, *, stable: Given = None
+) -> Array:
+    if axis is None or a.ndim == 0:
+        return argsort(a.ravel(), 0, kind, stable=stable)
+    rows = _copy_rows(a, axis)
+    order = np.empty(rows.shape, np.int64)
+    _rank_rows(rows, order, _is_stable(kind, stable))
+    return _restore_axis(order, axis)
+
+
+@helper
+def _list_ranks(kth: Array, a: Array, axis: Given) -> Array:
+    check(
+        kth.dtype.kind in ("i", "u") and kth.ndim <= 1,
+        "kth is an integer, or a list of them",
+    )
+    ranks, count = np.atleast_1d(kth).astype(np.int64), a.shape[axis]
+    check(
+        a.size == 0 or np.all((ranks >= -count) & (ranks < count)),
+        "kth is out of bounds",
+    )
+    return ranks
+
+
+@implements(np.partition)
+def partition(a: Array, kth: Array, axis: Axis = -1) -> Array:
+    if axis is None:
+        return partition(a.ravel(), kth, 0)
+    rows = _copy_rows(a, axis)
+    _part_rows(rows, _list_ranks(kth, a, axis))
+    return _restore_axis(rows, axis)
+
+
+@implements(method="partition")
+def partition_in_place(a: Array, kth: Array, axis: Axis = -1) -> None:
+    a[...] = partition(a, kth, axis)
+
+
+@implements(np.argpartition, method="argpartition")
+def argpartition(a: Array, kth: Array, axis: Axis = -1) -> Array:
+    if axis is None:
+        return argpartition(a.ravel(), kth, 0)
+    _list_ranks(kth, a, axis)
+    return argsort(a, axis)
+
+
+# Searching
+
+
+@helper
+def _is_less(x: Given, y: Given) -> Given:
+    """As in a sort, which puts NaNs last."""
+    return np.less(x, y) | ((y != y) & (x == x))
+
+
+@helper
+def bisect(table: Array, key: Given, is_right: Flag) -> int:
+    """It takes the same steps for each key, so lanes can search for several."""
+    low, length = 0, len(table)
+    while length > 0:
+        half = length >> 1
+        entry = table[low + half]
+        is_before = ~_is_less(key, entry) if is_right else _is_less(entry, key)
+        low += (length - half) * int(is_before)
+        length = half
+    return low
+
+
+@implements(np.searchsorted, method="searchsorted")
+def searchsorted(
+    a: Array, v: Operand, side: Given = "left", sorter: Array = None
+) -> Array:
+    check(side in ("left", "right"), "side is 'left' or 'right'")
+    check(a.ndim == 1, "searchsorted needs a table of one dimension")
+    dtype = np.result_type(a.dtype, v.dtype)
+    table = (a if sorter is None else a[sorter]).astype(dtype, copy=False)
+    if not isinstance(v, np.ndarray):
+        return np.int64(bisect(table, v.astype(dtype), side == "right"))
+    found = np.empty(v.size, np.int64)
+    _bisect_each(table, v.ravel().astype(dtype, copy=False), found, side == "right")
+    return found.reshape(v.shape) if v.ndim else found[0]
+
+
+@on_host("it searches")
+def _bisect_each(table: Array, keys: Array, found: Array, is_right: bool) -> None:
+    if is_right:
+        for i in range(len(keys)):
+            found[i] = bisect(table, keys[i], True)
+    else:
+        for i in range(len(keys)):
+            found[i] = bisect(table, keys[i], False)
+
+
+@implements(np.digitize)
+def digitize(x: Operand, bins: Array, right: Flag = False) -> Array:
+    side = "left" if right else "right"
+    if np.all(bins[1:] >= bins[:-1]):
+        return searchsorted(bins, x, side)
+    check(
+        np.all(bins[1:] <= bins[:-1]),
+        "bins must be monotonically increasing or decreasing",
+    )
+    return len(bins) - searchsorted(bins[::-1], x, side)
+
+
+@implements(np.interp)
+def interp(
+    x: Array, xp: Array, fp: Array, left: Given = None, right: Given = None
+) -> Array:
+    need_kinds("interp", "biuf", np.result_type(x, xp))
+    check(xp.ndim == 1 and fp.ndim == 1, "xp and fp have one dimension")
+    check(len(xp) == len(fp), "fp and xp are not of the same length")
+    check(len(xp) > 0, "array of sample points is empty")
+    xs, ys = (
+        np.ascontiguousarray(xp, np.float64),
+        np.ascontiguousarray(fp, np.result_type(fp, np.float64)),
+    )
+    below = ys[0] if left is None else ys.dtype.type(left)
+    above = ys[-1] if right is None else ys.dtype.type(right)
+    result = np.empty(x.size, ys.dtype)
+    _interpolate(x.ravel().astype(np.float64, copy=False), xs, ys, below, above, result)
+    return result.reshape(x.shape) if x.ndim else result[0]
+
+
+@on_host("it searches")
+def _interpolate(
+    points: Array, xs: Array, ys: Array, below: Given, above: Given, result: Array
+) -> None:
+    last = len(xs) - 1
+    for i in range(len(points)):
+        x = points[i]
+        j = max(bisect(xs, x, True) - 1, 0)
+        k = min(j + 1, last)
+        slope = (ys[k] - ys[j]) / (xs[k] - xs[j])
+        y = slope * (x - xs[j]) + ys[j]
+        # An infinite sample may leave a number from the other side.
+        y = y if y == y else slope * (x - xs[k]) + ys[k]
+        y = ys[j] if x == xs[j] or j == last or (y != y and ys[j] == ys[k]) else y
+        y = below if x < xs[0] else above if x > xs[last] else y
+        result[i] = x if x != x and last > 0 else y
+
+
+# Sets
+
+
+@implements(np.unique)
+def unique(
+    ar: Array,
+    return_index: Flag = False,
+    return_inverse: Flag = False,
+    return_counts: Flag = False,
+) -> Given:
+    flat = ar.ravel()
+    if return_index or return_inverse:
+        order = argsort(flat, stable=return_index)
+        ranked = flat[order]
+    else:
+        ranked = sort(flat)
+    is_first = np.ones(len(flat), bool)
+    is_first[1:] = (ranked[1:] != ranked[:-1]) & (ranked[:-1] == ranked[:-1])
+    starts = np.flatnonzero(is_first)
+    results: Given = (ranked[starts],)
+    if return_index:
+        results += (order[starts],)
+    if return_inverse:
+        inverse = np.empty(len(flat), np.int64)
+        inverse[order] = np.cumsum(is_first) - 1
+        results += (inverse.reshape(ar.shape),)
+    if return_counts:
+        results += (np.diff(starts, append=len(flat)),)
+    return results if len(results) > 1 else results[0]
+
+
+@implements(np.isin)
+def isin(element: Array, test_elements: Array, *, invert: Given = False) -> Array:
+    table = sort(test_elements, None)
+    # A last entry, which matches nothing, serves the keys beyond all others.
+    at = searchsorted(table, element)
+    padded = np.concatenate((table, np.zeros(1, table.dtype)))
+    return ((padded[at] == element) & (at < len(table))) != bool(invert)
