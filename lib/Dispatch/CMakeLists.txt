@@ -1,5 +1,6 @@
 add_kin_library(KinDispatch
   AttributeMatch.cpp
+  BufferSpellings.cpp
   BuildCall.cpp
   DeadSymbols.cpp
   Devices.cpp

@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-static int64_t countOps(func::FuncOp pattern) {
+int64_t kin::countOps(func::FuncOp pattern) {
   return llvm::count_if(pattern.front().without_terminator(),
                         [](Operation &op) {
                           return !isa<tensor::CastOp>(op) && !isShareable(&op);

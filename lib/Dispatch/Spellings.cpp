@@ -145,8 +145,12 @@ bool Speller::rewrite(Operation *body, const SpellingScope &outer) {
       continue;
     DenseSet<Operation *> erased;
     for (auto [op, placed] : findOps()) {
-      if (erased.contains(op) || op->getNumResults() == 0)
+      if (erased.contains(op))
         continue;
+      if (op->getNumResults() == 0) {
+        changed |= !outer.overload && callPatternOnBuffers(pattern, op, getScope(placed), attributes);
+        continue;
+      }
       std::optional<Spelling> spelling =
           findSpelling(pattern, op, getScope(placed), attributes);
       if (!spelling)

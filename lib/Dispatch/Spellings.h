@@ -32,6 +32,9 @@ struct SpellingScope {
 
 // Patterns.cpp
 
+/// The ops that a spelling of `pattern` cannot share with others.
+int64_t countOps(func::FuncOp pattern);
+
 /// The patterns that have candidates, in the order in which they are tried.
 SmallVector<func::FuncOp> findPatterns(Program &program,
                                        const Selector &selector);
@@ -44,6 +47,14 @@ std::optional<Spelling> findSpelling(func::FuncOp pattern, Operation *op,
 /// Replaces the ops of `spelling` with a dispatch. Returns those that it has
 /// left with no use, users first, for the caller to erase.
 SetVector<Operation *> callPattern(const Spelling &spelling, bool isNext);
+
+// BufferSpellings.cpp
+
+/// Calls `pattern`, which is on tensors, if the ops on new buffers that end at
+/// `op` spell it and an overload accepts. It erases none of them.
+bool callPatternOnBuffers(func::FuncOp pattern, Operation *op,
+                          const SpellingScope &scope,
+                          AttributeFilter &attributes);
 
 // LinalgSpellings.cpp
 

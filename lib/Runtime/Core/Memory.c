@@ -12,6 +12,7 @@
 #include "ModuleMemory.h"
 #include "Tuning.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -137,6 +138,36 @@ static bool forget(kinrt_scope *scope, kinrt_ledger *likely,
   return false;
 }
 
+static void free_spare(kinrt_scope *scope, kinrt_ledger *ledger) {
+  if (ledger->spare)
+    forget(scope, ledger, ledger->spare);
+  free(ledger->spare);
+  ledger->spare = NULL;
+}
+
+/// Returns the spare block if it has about `bytes`, and otherwise frees it.
+static void *take_spare(kinrt_scope *scope, kinrt_ledger *ledger,
+                        size_t bytes) {
+  void *block = ledger->spare;
+  size_t room = block ? malloc_usable_size(block) : 0;
+  if (bytes > room || room - bytes > KINRT_CACHE_LINE + (bytes / 16)) {
+    free_spare(scope, ledger);
+    return NULL;
+  }
+  ledger->spare = NULL;
+  return block;
+}
+
+/// Whether `block` was one of the recent ones, which it then no longer is.
+static bool remove_recent(kinrt_ledger *ledger, const void *block) {
+  for (int i = 0; i < KINRT_RECENT_BLOCKS; ++i)
+    if (ledger->recent[i] == block) {
+      ledger->recent[i] = NULL;
+      return true;
+    }
+  return false;
+}
+
 void kinrt_add_resource(kinrt_scope *scope, kinrt_resource *resource) {
   resource->next = kinrt_first_resource(scope);
   while (!atomic_compare_exchange_weak_explicit(
@@ -157,6 +188,8 @@ void kinrt_close_scope(kinrt_scope *scope) {
   }
 
   kinrt_ledger *ledger = first_ledger(scope);
+  for (kinrt_ledger *each = ledger; each; each = each->next)
+    free_spare(scope, each);
   while (ledger) {
     kinrt_ledger *next = ledger->next;
     if (has_failed)
@@ -183,17 +216,23 @@ void kinrt_advise_huge_pages(const char *block, size_t bytes) {
 
 KIN_EXPORT void *kin_alloc(size_t bytes) {
   kinrt_thread *self = &kinrt_self;
-  void *block = malloc(bytes ? bytes : 1);
-  if (block)
-    kinrt_advise_huge_pages(block, bytes);
-  if (!block || !self->scope)
-    return block;
-  if (!self->ledger)
+  if (self->scope && !self->ledger)
     self->ledger = open_ledger(self);
-  if (self->ledger && kinrt_ledger_insert(self->ledger, block))
-    return block;
-  free(block);
-  return NULL;
+  kinrt_ledger *ledger = self->scope ? self->ledger : NULL;
+  if (self->scope && !ledger)
+    return NULL;
+  void *block = ledger ? take_spare(self->scope, ledger, bytes) : NULL;
+  if (!block) {
+    block = malloc(bytes ? bytes : 1);
+    if (!block || (ledger && !kinrt_ledger_insert(ledger, block))) {
+      free(block);
+      return NULL;
+    }
+    kinrt_advise_huge_pages(block, bytes);
+  }
+  if (ledger)
+    ledger->recent[ledger->num_allocated++ % KINRT_RECENT_BLOCKS] = block;
+  return block;
 }
 
 KIN_EXPORT void kin_free(void *block) {
@@ -203,6 +242,11 @@ KIN_EXPORT void kin_free(void *block) {
   if (self->scope && kinrt_first_resource(self->scope) &&
       kinrt_free_temporary(block))
     return;
+  if (self->scope && self->ledger && remove_recent(self->ledger, block)) {
+    free_spare(self->scope, self->ledger);
+    self->ledger->spare = block;
+    return;
+  }
   // A nested call may free what an enclosing one allocated.
   kinrt_ledger *likely = self->ledger;
   for (kinrt_scope *scope = self->scope; scope && !forget(scope, likely, block);

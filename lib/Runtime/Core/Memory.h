@@ -5,7 +5,7 @@
 
 #include "Wait.h"
 
-enum { KINRT_LEDGER_INLINE_SLOTS = 8 };
+enum { KINRT_LEDGER_INLINE_SLOTS = 8, KINRT_RECENT_BLOCKS = 8 };
 
 /// A stand-in for the block of an array that the caller has only lent. Every
 /// view of the array keeps it, so it tells which argument a result is a view
@@ -26,6 +26,13 @@ typedef struct kinrt_ledger {
   /// These two are fixed before the ledger is published.
   const struct kinrt_thread *owner;
   struct kinrt_ledger *next;
+
+  /// Only the owner uses these. A loop that replaces an array in each trip gets
+  /// its last block back: one of the recent ones that is freed stays listed, as
+  /// the spare.
+  void *recent[KINRT_RECENT_BLOCKS];
+  void *spare;
+  unsigned num_allocated;
 
   /// Guards the rest.
   kinrt_mutex mutex;

@@ -60,6 +60,38 @@ def test_a_target_with_a_driver_holds_arrays(acme, run_script):
     assert run_script(script).strip() == "[0 1 2]"
 
 
+def test_numpy_code_spells_a_pattern(acme, run_script):
+    script = f"""
+        import kin, numpy as np
+
+        def layers(x, w, bias):
+            hidden = np.tanh(x) @ w
+            hidden = np.maximum(hidden + bias * 2, 0)
+            return np.maximum(hidden @ w.T + x[0], 0)
+
+        def keeps_the_product(x, w, bias):
+            product = x @ w
+            return np.maximum(product + bias, 0) + product
+
+        def changes_an_input(x, w, bias):
+            x = x.copy()
+            product = x @ w
+            x[0] = 5
+            return np.maximum(product + bias, 0)
+
+        rng, library = np.random.default_rng(0), {str(acme / "acme.mlir")!r}
+        for function in (layers, keeps_the_product, changes_an_input):
+            compiled = kin.jit(function, offload="acme", libraries=library)
+            for depth, biases in ((16, 32), (5, 32), (16, 1)):
+                shapes = (3, depth), (depth, 32), biases
+                given = [rng.standard_normal(x, np.float32) for x in shapes]
+                np.testing.assert_allclose(compiled(*given), function(*given), 1e-4, 1e-4)
+            lines = compiled.explain(*given).splitlines()
+            print(sum("@dense" in each and "moves to acme" in each for each in lines))
+    """
+    assert run_script(script).split() == ["2", "0", "0"]
+
+
 def test_numpy_products_reach_the_card(acme, run_script):
     script = f"""
         import kin, numpy as np
