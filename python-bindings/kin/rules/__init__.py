@@ -36,12 +36,20 @@ from kin.rules.arrays import (
 )
 from kin.rules.library import (
     counting,
+    diagonals,
+    differences,
+    flags,
+    joining,
     linalg,
     making,
+    padding,
     products,
+    quantiles,
     reductions,
     selection,
+    sets,
     shapes,
     sorting,
     statistics,
+    stores,
 )

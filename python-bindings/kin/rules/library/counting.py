@@ -127,3 +127,49 @@ def histogram(
 @static
 def _widen(dtype: Given) -> Given:
     return np.result_type(dtype, np.float64) if dtype.kind in "fc" else dtype
+
+
+@helper
+def _find_edges(values: Array, bins: Operand, limits: Given) -> Array:
+    if isinstance(bins, np.ndarray):
+        check(bins.ndim == 1, "the edges of the bins have one dimension")
+        check(not np.any(bins[:-1] > bins[1:]), "bins must increase monotonically")
+        return bins
+    check(bins >= 1, "the number of bins must be positive")
+    first, last = _find_limits(values, limits)
+    return np.linspace(first, last, bins + 1)
+
+
+@helper
+def _find_bins(values: Array, edges: Array) -> Array:
+    """They count from 1, with one more at each end for what lies outside."""
+    return np.searchsorted(edges, values, "right") - (values == edges[-1])
+
+
+@implements(np.histogram2d)
+def histogram2d(
+    x: Array,
+    y: Array,
+    bins: Given = 10,
+    range: Given = None,
+    density: Flag = False,
+    weights: Array = None,
+) -> Given:
+    dtype = np.result_type(x, y)
+    need_kinds("histogram2d", "biuf", dtype)
+    check(x.ndim == 1 and x.shape == y.shape, "x and y are vectors of one length")
+    if isinstance(bins, np.ndarray):
+        check(len(bins) > 2, "give the bins of the two axes as a tuple")
+    x_bins, y_bins = (
+        bins if isinstance(bins, tuple) and len(bins) == 2 else (bins, bins)
+    )
+    xs, ys = x.astype(dtype, copy=False), y.astype(dtype, copy=False)
+    x_edges = _find_edges(xs, x_bins, None if range is None else range[0])
+    y_edges = _find_edges(ys, y_bins, None if range is None else range[1])
+    rows, columns = len(x_edges) + 1, len(y_edges) + 1
+    cells = _find_bins(xs, x_edges) * columns + _find_bins(ys, y_edges)
+    counts = bincount(cells, weights, rows * columns).reshape(rows, columns)
+    totals = counts[1:-1, 1:-1].astype(np.float64)
+    if density:
+        totals = totals / np.diff(x_edges)[:, None] / np.diff(y_edges) / np.sum(totals)
+    return totals, x_edges, y_edges

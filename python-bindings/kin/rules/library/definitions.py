@@ -9,7 +9,9 @@ arguments stay constants, and its branches on them cost nothing. Its arithmetic 
 numbers is literal; only that on the elements of arrays meets overloads.
 """
 
+import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from types import FunctionType
 from typing import Any, TypeAlias, cast
@@ -74,6 +76,22 @@ def _expand(
     return b.expand(function, args)
 
 
+def _widen_to_output(
+    b: Builder, function: FunctionType, args: list[Value], out: Value
+) -> None:
+    """With no `dtype`, a reduction computes in that of an `out` that is wider."""
+    names, given, wanted = list(function.__annotations__), args[0].type, out.type
+    if (
+        "dtype" in names
+        and args[names.index("dtype")].type == types.none
+        and isinstance(given, types.Array)
+        and isinstance(wanted, types.Array)
+        and given.dtype is not wanted.dtype
+        and np.can_cast(given.dtype.numpy, wanted.dtype.numpy)
+    ):
+        args[names.index("dtype")] = b.freeze(wanted.dtype.numpy)
+
+
 def _call(
     function: FunctionType, name: str, b: Builder, /, *args: Value, **kwargs: Value
 ) -> Value | None:
@@ -95,8 +113,40 @@ def _call(
                 return None
             if kind == "Array" or not isinstance(value.type, types.Scalar):
                 bound[number] = to_array(b, value).value
+    if out.type != types.none:
+        _widen_to_output(b, function, bound, out)
     result = _expand(b, function, bound)
     return result if out.type == types.none else assign_output(b, out, result)
+
+
+def _call_like(
+    model: object,
+    function: FunctionType,
+    name: str,
+    b: Builder,
+    /,
+    *args: Value,
+    **kwargs: Value,
+) -> Value | None:
+    """Further arguments, such as `out`, get the names that NumPy's `model` has."""
+    code = function.__code__
+    if len(args) > code.co_argcount and not code.co_flags & inspect.CO_VARARGS:
+        with suppress(TypeError, ValueError):
+            names = list(
+                inspect.signature(cast(_Function, model))
+                .bind(*args, **kwargs)
+                .arguments
+            )
+            kwargs |= zip(
+                names[code.co_argcount :], args[code.co_argcount :], strict=False
+            )
+            args = args[: code.co_argcount]
+    return _call(function, name, b, *args, **kwargs)
+
+
+def if_present(name: str) -> list[object]:
+    """A function that NumPy 2.0 lacks."""
+    return [getattr(np, name)] if hasattr(np, name) else []
 
 
 def implements(*callees: object, method: str = "") -> Callable[[_Function], Any]:
@@ -105,9 +155,14 @@ def implements(*callees: object, method: str = "") -> Callable[[_Function], Any]
     def register(given: _Function) -> object:
         function = cast(FunctionType, given)
         for callee in callees:
-            rules.function(callee)(partial(_call, function, name_of(callee)))
+            rules.function(callee)(
+                partial(_call_like, callee, function, name_of(callee))
+            )
         if method:
-            rules.method(types.Array, method)(partial(_call, function, f"'{method}'"))
+            model = callees[0] if callees else getattr(np.ndarray, method)
+            rules.method(types.Array, method)(
+                partial(_call_like, model, function, f"'{method}'")
+            )
         return helper(function)
 
     return register
@@ -208,6 +263,17 @@ def check(b: Builder, holds: Value, message: Value, *shown: Value) -> Value:
 def need_kinds(name: str, kinds: str, dtype: np.dtype[Any]) -> None:
     if dtype.kind not in kinds:
         raise TypeError(f"{name} does not accept elements of {dtype}")
+
+
+@static
+def need_cast(source: np.dtype[Any], to: np.dtype[Any], casting: Given) -> None:
+    if not np.can_cast(source, to, casting):
+        raise TypeError(f"the rule '{casting}' does not cast {source} to {to}")
+
+
+@rules.primitive
+def is_constant(b: Builder, number: Value) -> Value:
+    return b.freeze(number.constant is not None)
 
 
 @rules.primitive

@@ -12,6 +12,8 @@ from kin.rules.library.definitions import (
     check,
     helper,
     implements,
+    is_constant,
+    need_kinds,
     on_host,
     refuse,
     static,
@@ -21,6 +23,7 @@ from kin.rules.library.reductions import list_reduced, make_range, multiply_size
 from kin.rules.library.statistics import square_magnitude, to_inexact
 
 _CALLS_LAPACK = "it calls LAPACK"
+_INVERTIBLE = (np.float32, np.float64, np.complex64, np.complex128)
 
 
 @helper
@@ -83,7 +86,6 @@ def _choose_dtypes(*given: Given) -> Given:
 
 @helper
 def _check_square(a: Array) -> None:
-    need_lapack()
     if a.ndim < 2:
         _refuse_rank(a.ndim)
     if a.shape[-1] != a.shape[-2]:
@@ -126,6 +128,7 @@ def _factor_symmetric(a: Array) -> Given:
 
 @implements(np.linalg.solve)
 def solve(a: Array, b: Array) -> Array:
+    need_lapack()
     _check_square(a)
     check(b.ndim > 0, "the right-hand side needs at least 1 dimension")
     if b.ndim == 1:
@@ -146,12 +149,45 @@ def solve(a: Array, b: Array) -> Array:
 
 @implements(np.linalg.inv)
 def inv(a: Array) -> Array:
+    need_lapack()
     _check_square(a)
     return solve(a, np.eye(a.shape[-1], dtype=a.dtype))
 
 
+@implements(np.linalg.matrix_power)
+def matrix_power(a: Array, n: Given) -> Array:
+    _check_square(a)
+    need_kinds("the exponent of matrix_power", "biu", n.dtype)
+    if not is_constant(n) and a.dtype not in _INVERTIBLE:
+        # The inverse has another dtype, or none.
+        check(n >= 0, "a negative power of this dtype must be known when compiling")
+    elif n < 0:
+        return _raise_matrix(inv(a), -int(n))
+    if n == 0:
+        return np.broadcast_to(np.eye(a.shape[-1], dtype=a.dtype), a.shape).copy()
+    return a if n == 1 else _raise_matrix(a, int(n))
+
+
+@helper
+def _raise_matrix(a: Array, n: Given) -> Array:
+    """By squaring, from the highest bit of a positive `n`."""
+    if is_constant(n) and n <= 2:
+        return a @ a if n == 2 else a
+    bit = 1
+    while bit <= n >> 1:
+        bit <<= 1
+    result = a.copy()
+    while bit > 1:
+        bit >>= 1
+        result = result @ result
+        if n & bit:
+            result = result @ a
+    return result
+
+
 @implements(np.linalg.cholesky)
 def cholesky(a: Array, *, upper: Flag = False) -> Array:
+    need_lapack()
     _check_square(a)
     wide, result = _choose_dtypes(a.dtype)
     factors = _transpose(np.swapaxes(a, -1, -2) if upper else a, wide)
@@ -167,6 +203,7 @@ def cholesky(a: Array, *, upper: Flag = False) -> Array:
 @implements(np.linalg.slogdet)
 def slogdet(a: Array) -> Given:
     """A plain tuple."""
+    need_lapack()
     _check_square(a)
     wide, result = _choose_dtypes(a.dtype)
     sign, logarithm = _measure(a, wide)
@@ -183,6 +220,7 @@ def _measure(a: Array, dtype: Given) -> Given:
 
 @implements(np.linalg.det)
 def det(a: Array) -> Array:
+    need_lapack()
     _check_square(a)
     wide, result = _choose_dtypes(a.dtype)
     sign, logarithm = _measure(a, wide)

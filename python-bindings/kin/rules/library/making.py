@@ -1,4 +1,4 @@
-"""Arrays of ranges, grids and identities."""
+"""Arrays of ranges, grids, identities and windows."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ from kin.rules.library.definitions import (
     static,
 )
 from kin.rules.library.reductions import make_range
+from kin.rules.library.selection import as_indices
 
 
 @static
@@ -93,6 +94,63 @@ def logspace(
     return np.power(base, linspace(start, stop, num, endpoint))
 
 
+@implements(np.geomspace)
+def geomspace(
+    start: Array,
+    stop: Array,
+    num: Given = 50,
+    endpoint: Given = True,
+    dtype: Given = None,
+) -> Array:
+    check(np.all(start != 0) and np.all(stop != 0), "geomspace cannot include zero")
+    own = np.result_type(
+        start, stop, np.float64 if dtype is None else np.dtype(dtype), 1.0
+    )
+    sign = np.sign(start.astype(own))
+    first, last = start.astype(own) / sign, stop.astype(own) / sign
+    samples = logspace(np.log10(first), np.log10(last), num, endpoint)
+    # The ends are exact.
+    if endpoint:
+        samples[-1:] = last
+    samples[:1] = first
+    return (samples * sign).astype(own if dtype is None else dtype, copy=False)
+
+
+@helper
+def _make_window(count: Given, level: Given, first: Given, second: Given) -> Array:
+    """A sum of cosines, with these weights."""
+    size = np.float64(count)
+    angles = np.pi * arange(1 - size, size if size >= 1 else 1 - size, 2) / (size - 1)
+    window = level + first * np.cos(angles)
+    return np.where(
+        size == 1, 1.0, window + second * np.cos(2 * angles) if second else window
+    )
+
+
+@implements(np.hanning)
+def hanning(M: Given) -> Array:  # noqa: N803
+    return _make_window(M, 0.5, 0.5, 0)
+
+
+@implements(np.hamming)
+def hamming(M: Given) -> Array:  # noqa: N803
+    return _make_window(M, 0.54, 0.46, 0)
+
+
+@implements(np.blackman)
+def blackman(M: Given) -> Array:  # noqa: N803
+    return _make_window(M, 0.42, 0.5, 0.08)
+
+
+@implements(np.vander)
+def vander(x: Array, N: Given = None, increasing: Given = False) -> Array:  # noqa: N803
+    check(x.ndim == 1, "vander takes an array of one dimension")
+    result = np.ones((len(x), len(x) if N is None else N), _widen(x.dtype))
+    powers = (result if increasing else result[:, ::-1])[:, 1:]
+    powers[...] = np.cumprod(np.broadcast_to(x[:, None], powers.shape), 1, result.dtype)
+    return result
+
+
 @implements(np.eye)
 def eye(N: Given, M: Given = None, k: Given = 0, dtype: Given = float) -> Array:  # noqa: N803
     columns = N if M is None else M
@@ -119,7 +177,8 @@ def index_grid(*args: Given) -> Given:
 
 
 @helper
-def _as_positions(given: Array) -> Array:
+def _as_positions(listed: Given) -> Array:
+    given = as_indices(listed)
     check(given.ndim == 1, "ix_ takes arrays of one dimension")
     return np.flatnonzero(given) if given.dtype.kind == "b" else given
 
@@ -147,7 +206,7 @@ def indices(dimensions: Given, dtype: Given = int) -> Array:
 
 
 @helper
-def _list_steps(start: Given, stop: Given, step: Given) -> Array:
+def list_steps(start: Given, stop: Given, step: Given) -> Array:
     """An imaginary step is a count of samples."""
     first = 0 if start is None else start
     if isinstance(step, complex):
@@ -167,7 +226,7 @@ def get_grid(b: Builder, grid: Value, index: Value) -> Value | None:
     is_grid = grid.constant is np.mgrid or grid.constant is np.ogrid
     if not (is_grid and all(isinstance(x.type, SliceType) for x in slices)):
         return None
-    vectors = [b.call(_list_steps, *x.items) for x in slices]
+    vectors = [b.call(list_steps, *x.items) for x in slices]
     if not isinstance(index.type, types.Tuple):
         return vectors[0]
     return b.call(_make_grid, make_tuple(vectors), b.freeze(grid.constant is np.ogrid))

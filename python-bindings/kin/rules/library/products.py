@@ -11,7 +11,9 @@ from kin.rules.library.definitions import (
     Axis,
     Given,
     check,
+    each,
     helper,
+    if_present,
     implements,
     refuse,
     static,
@@ -63,6 +65,67 @@ def as_vector(a: Array) -> Array:
 @implements(np.vdot)
 def vdot(a: Array, b: Array) -> Array:
     return dot(as_vector(a).conj(), as_vector(b))
+
+
+@helper
+def _check_depths(left: Given, right: Given) -> None:
+    check(
+        left == right,
+        "the axes that are summed have the sizes {0} and {1}",
+        left,
+        right,
+    )
+
+
+@implements(np.vecdot, np.linalg.vecdot)
+def vecdot(x1: Array, x2: Array, *, axis: Given = -1) -> Array:
+    x, y = np.moveaxis(x1, axis, -1), np.moveaxis(x2, axis, -1)
+    _check_depths(x.shape[-1], y.shape[-1])
+    return np.einsum("...i,...i->...", x.conj(), y)
+
+
+@implements(*if_present("matvec"))
+def matvec(x1: Array, x2: Array) -> Array:
+    check(x1.ndim >= 2 and x2.ndim >= 1, "matvec takes matrices and vectors")
+    _check_depths(x1.shape[-1], x2.shape[-1])
+    return np.einsum("...ij,...j->...i", x1, x2)
+
+
+@implements(*if_present("vecmat"))
+def vecmat(x1: Array, x2: Array) -> Array:
+    check(x1.ndim >= 1 and x2.ndim >= 2, "vecmat takes vectors and matrices")
+    _check_depths(x1.shape[-1], x2.shape[-2])
+    return np.einsum("...i,...ij->...j", x1.conj(), x2)
+
+
+@implements(np.linalg.multi_dot)
+def multi_dot(arrays: Given) -> Array:
+    """It multiplies from the end at which the product stays smaller."""
+    parts = each(np.asarray, arrays)
+    check(len(parts) >= 2, "multi_dot needs at least 2 arrays")
+    if len(parts) == 2:
+        return dot(*parts)
+    first, last = parts[0], parts[-1]
+    if not _are_chain(each(np.ndim, parts)):
+        raise np.linalg.LinAlgError("multi_dot takes matrices, and vectors at the ends")
+    if first.ndim == 1 or (last.ndim == 2 and len(first) <= last.shape[1]):
+        return _multiply_from_left(parts)
+    return _multiply_from_right(parts)
+
+
+@static
+def _are_chain(ranks: tuple[int, ...]) -> bool:
+    return set(ranks) <= {1, 2} and set(ranks[1:-1]) == {2}
+
+
+@helper
+def _multiply_from_left(parts: Given) -> Array:
+    return dot(_multiply_from_left(parts[:-1]), parts[-1]) if parts[1:] else parts[0]
+
+
+@helper
+def _multiply_from_right(parts: Given) -> Array:
+    return dot(parts[0], _multiply_from_right(parts[1:])) if parts[1:] else parts[0]
 
 
 @implements(np.outer)

@@ -16,7 +16,9 @@ from kin.rules.library.definitions import (
     builtin,
     check,
     helper,
+    if_present,
     implements,
+    need_kinds,
     static,
     ufunc_method,
 )
@@ -97,6 +99,7 @@ def reduce(
             "zero-size array to a reduction that has no identity",
         )
     if where is not None:
+        need_kinds("where=", "b", np.asarray(where).dtype)
         array = np.where(
             np.broadcast_to(where, array.shape), array.astype(wide), neutral
         )
@@ -219,6 +222,27 @@ def argmax(a: Array, axis: Axis = None, *, keepdims: Flag = False) -> Array:
     return _find_extreme(a, np.maximum, axis, keepdims)
 
 
+@ufunc_method("reduceat")
+def reduceat(
+    array: Array, ufunc: Given, indices: Array, axis: Axis = 0, dtype: Given = None
+) -> Array:
+    need_kinds("the index of reduceat", "biu", indices.dtype)
+    check(indices.ndim == 1, "reduceat takes a vector of positions")
+    starts, rows = indices.astype(np.int64, copy=False), np.moveaxis(array, axis, 0)
+    if np.any((starts < 0) | (starts >= len(rows))):
+        raise IndexError("a position of reduceat is out of bounds")
+    shape = (*array.shape[:axis], len(starts), *array.shape[axis + 1 :])
+    result = np.empty(shape, _choose_dtype(ufunc, array.dtype, dtype))
+    totals, wide = np.moveaxis(result, axis, 0), widen_half(result.dtype)
+    for i in range(len(starts)):
+        stop = starts[i + 1] if i + 1 < len(starts) else len(rows)
+        first = rows[starts[i]].astype(wide, copy=False)
+        totals[i] = reduce_axes(
+            ufunc, rows[starts[i] + 1 : stop], 0, wide, first, False
+        )
+    return result
+
+
 # Scans
 
 
@@ -264,6 +288,33 @@ def cumprod(a: Array, axis: Axis = None, dtype: Given = None) -> Array:
     if axis is None or a.ndim == 0:
         return accumulate(a.ravel(), np.multiply, 0, dtype)
     return accumulate(a, np.multiply, axis, dtype)
+
+
+@helper
+def _scan(
+    x: Array, ufunc: Given, axis: Axis, dtype: Given, include_initial: Flag
+) -> Array:
+    check(axis is not None or x.ndim <= 1, "an array of several dimensions needs axis=")
+    along = 0 if axis is None else axis
+    totals = accumulate(np.atleast_1d(x), ufunc, along, dtype)
+    if not include_initial:
+        return totals
+    shape = (*totals.shape[:along], 1, *totals.shape[along + 1 :])
+    return np.concatenate((np.full(shape, ufunc.identity, totals.dtype), totals), along)
+
+
+@implements(*if_present("cumulative_sum"))
+def cumulative_sum(
+    x: Array, *, axis: Axis = None, dtype: Given = None, include_initial: Flag = False
+) -> Array:
+    return _scan(x, np.add, axis, dtype, include_initial)
+
+
+@implements(*if_present("cumulative_prod"))
+def cumulative_prod(
+    x: Array, *, axis: Axis = None, dtype: Given = None, include_initial: Flag = False
+) -> Array:
+    return _scan(x, np.multiply, axis, dtype, include_initial)
 
 
 @ufunc_method("outer")

@@ -11,8 +11,10 @@ from kin.rules.library.definitions import (
     Given,
     Operand,
     check,
+    each,
     helper,
     implements,
+    need_kinds,
     on_host,
     static,
 )
@@ -55,7 +57,7 @@ def isclose(
     atol: Operand = 1e-8,
     equal_nan: Given = False,
 ) -> Array:
-    y = b * 1.0 if isinstance(b, np.ndarray) else b
+    y = b * 1.0
     is_close = (np.abs(a - y) <= atol + rtol * abs(y)) & np.isfinite(y) | (a == y)
     return is_close | ((a != a) & (y != y) & bool(equal_nan))
 
@@ -76,6 +78,16 @@ def array_equal(a1: Array, a2: Array, equal_nan: Given = False) -> bool:
     if a1.shape != a2.shape:
         return False
     return bool(np.all((a1 == a2) | ((a1 != a1) & (a2 != a2) & bool(equal_nan))))
+
+
+@implements(np.isreal)
+def isreal(x: Operand) -> Array:
+    return np.equal(x.imag, 0)
+
+
+@implements(np.iscomplex)
+def iscomplex(x: Operand) -> Array:
+    return np.not_equal(x.imag, 0)
 
 
 @on_host(_SIZED_BY_DATA)
@@ -104,27 +116,28 @@ def flatnonzero(a: Array) -> Array:
 
 
 @helper
-def _unravel(flat: Given, shape: Given) -> Given:
+def unravel(flat: Given, shape: Given) -> Given:
     if len(shape) == 1:
         return (flat,)
     outer = flat // shape[-1]
-    return (*_unravel(outer, shape[:-1]), flat - outer * shape[-1])
+    return (*unravel(outer, shape[:-1]), flat - outer * shape[-1])
 
 
 @implements(np.unravel_index)
 def unravel_index(indices: Operand, shape: Given) -> Given:
+    need_kinds("unravel_index", "biu", indices.dtype)
     sizes = shape if isinstance(shape, tuple) else (shape,)
     check(
         np.all((indices >= 0) & (indices < np.prod(sizes))),
         "an index is out of bounds for this shape",
     )
-    return _unravel(indices.astype(np.int64), sizes)
+    return unravel(indices.astype(np.int64), sizes)
 
 
 @implements(np.nonzero, method="nonzero")
 def nonzero(a: Array) -> Given:
     check(a.ndim > 0, "nonzero needs at least 1 dimension")
-    return _unravel(flatnonzero(a), a.shape)
+    return unravel(flatnonzero(a), a.shape)
 
 
 @implements(np.where)
@@ -134,22 +147,112 @@ def where(condition: Array) -> Given:
 
 @implements(np.argwhere)
 def argwhere(a: Array) -> Array:
-    return np.stack(nonzero(a), 1)
+    return np.stack(nonzero(a), 1) if a.ndim else argwhere(a[None])[:, :0]
+
+
+@helper
+def as_operand(given: Operand) -> Given:
+    return given
+
+
+@helper
+def as_indices(given: Given) -> Array:
+    """Unlike `np.asarray`, it takes an empty list for integers."""
+    is_empty = isinstance(given, tuple) and not given
+    return np.empty(0, np.int64) if is_empty else np.asarray(given)
+
+
+@helper
+def apply_mode(indices: Given, count: Given, mode: Given) -> Array:
+    """Booleans count as numbers. With 'raise', the caller checks the bounds."""
+    check(mode in ("raise", "wrap", "clip"), "mode is 'raise', 'wrap' or 'clip'")
+    given = as_indices(indices)
+    need_kinds("an index", "biu", given.dtype)
+    at = given.astype(np.int64, copy=False)
+    if mode == "wrap":
+        return np.asarray(at % count)
+    return np.asarray(np.clip(at, 0, count - 1)) if mode == "clip" else at
 
 
 @implements(np.take, method="take")
 def take(
-    a: Array, indices: Operand, axis: Axis = None, *, mode: Given = "raise"
+    a: Array, indices: Given, axis: Axis = None, *, mode: Given = "raise"
 ) -> Array:
     if axis is None or a.ndim == 0:
         return take(a.ravel(), indices, 0, mode=mode)
-    if mode == "wrap":
-        indices = indices % a.shape[axis]
-    elif mode == "clip":
-        indices = np.clip(indices, 0, a.shape[axis] - 1)
-    else:
-        check(mode == "raise", "mode is 'raise', 'wrap' or 'clip'")
-    return a[(*before(axis), np.asarray(indices))]
+    return a[(*before(axis), apply_mode(indices, a.shape[axis], mode))]
+
+
+@helper
+def cycle(values: Array, count: Given) -> Array:
+    """The first `count` of its elements, repeated as often as it takes."""
+    return values.ravel()[positions(count) % values.size]
+
+
+@implements(method="compress")
+def compress_method(a: Array, condition: Array, axis: Axis = None) -> Array:
+    check(condition.ndim == 1, "the condition of compress has one dimension")
+    return take(a, flatnonzero(condition), axis)
+
+
+@implements(np.compress)
+def compress(condition: Array, a: Array, axis: Given = None) -> Array:
+    return compress_method(a, condition, axis)
+
+
+@implements(np.extract)
+def extract(condition: Array, arr: Array) -> Array:
+    return take(arr, flatnonzero(condition))
+
+
+@helper
+def _choose_first(conditions: Given, choices: Given, dtype: Given) -> Array:
+    """The last choice is the default."""
+    choice = np.asarray(choices[0]).astype(dtype, copy=False)
+    if not conditions:
+        return choice
+    need_kinds("a condition of select", "b", conditions[0].dtype)
+    return np.where(
+        conditions[0], choice, _choose_first(conditions[1:], choices[1:], dtype)
+    )
+
+
+@implements(np.select)
+def select(condlist: Given, choicelist: Given, default: Operand = 0) -> Array:
+    conditions, choices = each(as_operand, condlist), each(as_operand, choicelist)
+    check(
+        0 < len(conditions) == len(choices), "select needs a choice for each condition"
+    )
+    dtype = np.result_type(*choices, default)
+    return np.asarray(_choose_first(conditions, (*choices, default), dtype))
+
+
+@helper
+def _ravel_axes(indices: Given, sizes: Given, axes: Given, mode: Given) -> Array:
+    """`axes` begins with the fastest."""
+    axis = axes[0]
+    at = apply_mode(
+        indices[axis], sizes[axis], mode[axis] if isinstance(mode, tuple) else mode
+    )
+    check(
+        np.all((at >= 0) & (at < sizes[axis])),
+        "an index is out of bounds for this shape",
+    )
+    if len(axes) == 1:
+        return at + 0
+    return _ravel_axes(indices, sizes, axes[1:], mode) * int(sizes[axis]) + at
+
+
+@implements(np.ravel_multi_index)
+def ravel_multi_index(
+    multi_index: Given, dims: Given, mode: Given = "raise", order: Given = "C"
+) -> Array:
+    sizes = dims if isinstance(dims, tuple) else (dims,)
+    check(order in ("C", "F"), "order is 'C' or 'F'")
+    check(len(multi_index) == len(sizes), "give an index for each axis")
+    check(np.prod(sizes, dtype=np.float64) < 2.0**63, "this shape is too large")
+    axes = make_range(0, len(sizes))
+    return _ravel_axes(multi_index, sizes, axes[::-1] if order == "C" else axes, mode)
 
 
 @static
@@ -159,7 +262,11 @@ def before(axis: int) -> tuple[slice, ...]:
 
 
 @helper
-def _index_along(shape: Given, indices: Given, axis: Given, at: Given) -> Given:
+def index_along(shape: Given, indices: Given, axis: Given, at: Given = 0) -> Given:
+    check(
+        len(shape) == indices.ndim, "the indices need as many dimensions as the array"
+    )
+    need_kinds("an index along an axis", "iu", indices.dtype)
     if at == len(shape):
         return ()
     own = (
@@ -167,15 +274,14 @@ def _index_along(shape: Given, indices: Given, axis: Given, at: Given) -> Given:
         if at == axis
         else np.expand_dims(positions(shape[at]), make_range(1, len(shape) - at))
     )
-    return (own, *_index_along(shape, indices, axis, at + 1))
+    return (own, *index_along(shape, indices, axis, at + 1))
 
 
 @implements(np.take_along_axis)
 def take_along_axis(arr: Array, indices: Array, axis: Axis = -1) -> Array:
     if axis is None:
         return take_along_axis(arr.ravel(), indices, 0)
-    check(arr.ndim == indices.ndim, "the indices need as many dimensions as the array")
-    return arr[_index_along(arr.shape, indices, axis, 0)]
+    return arr[index_along(arr.shape, indices, axis)]
 
 
 @on_host(_SIZED_BY_DATA)

@@ -15,6 +15,7 @@ from kin.rules.library.definitions import (
     implements,
     need_kinds,
     on_host,
+    refuse,
     static,
 )
 from kin.rules.library.native import call_native
@@ -106,6 +107,28 @@ def argsort(
     order = np.empty(rows.shape, np.int64)
     _rank_rows(rows, order, _is_stable(kind, stable))
     return _restore_axis(order, axis)
+
+
+@helper
+def _refine_order(key: Array, order: Array, axis: Axis) -> Array:
+    """Sorts by `key`, and keeps `order` among equals."""
+    check(key.shape == order.shape, "the keys of lexsort must have one shape")
+    ranks = argsort(np.take_along_axis(key, order, axis), axis, stable=True)
+    return np.take_along_axis(order, ranks, axis)
+
+
+@implements(np.lexsort)
+def lexsort(keys: Given, axis: Given = -1) -> Array:
+    if isinstance(keys, tuple) and len(keys) > 1:
+        return _refine_order(keys[-1], lexsort(keys[:-1], axis), axis)
+    first = np.asarray(keys[0])
+    if first.ndim == 0:
+        refuse("numpy.lexsort of keys that are numbers")
+    order = argsort(first, axis, stable=True)
+    if not isinstance(keys, tuple):
+        for key in keys[1:]:
+            order = _refine_order(key, order, axis)
+    return order
 
 
 @helper
@@ -238,43 +261,3 @@ def _interpolate(
         y = ys[j] if x == xs[j] or j == last or (y != y and ys[j] == ys[k]) else y
         y = below if x < xs[0] else above if x > xs[last] else y
         result[i] = x if x != x and last > 0 else y
-
-
-# Sets
-
-
-@implements(np.unique)
-def unique(
-    ar: Array,
-    return_index: Flag = False,
-    return_inverse: Flag = False,
-    return_counts: Flag = False,
-) -> Given:
-    flat = ar.ravel()
-    if return_index or return_inverse:
-        order = argsort(flat, stable=return_index)
-        ranked = flat[order]
-    else:
-        ranked = sort(flat)
-    is_first = np.ones(len(flat), bool)
-    is_first[1:] = (ranked[1:] != ranked[:-1]) & (ranked[:-1] == ranked[:-1])
-    starts = np.flatnonzero(is_first)
-    results: Given = (ranked[starts],)
-    if return_index:
-        results += (order[starts],)
-    if return_inverse:
-        inverse = np.empty(len(flat), np.int64)
-        inverse[order] = np.cumsum(is_first) - 1
-        results += (inverse.reshape(ar.shape),)
-    if return_counts:
-        results += (np.diff(starts, append=len(flat)),)
-    return results if len(results) > 1 else results[0]
-
-
-@implements(np.isin)
-def isin(element: Array, test_elements: Array, *, invert: Given = False) -> Array:
-    table = sort(test_elements, None)
-    # A last entry, which matches nothing, serves the keys beyond all others.
-    at = searchsorted(table, element)
-    padded = np.concatenate((table, np.zeros(1, table.dtype)))
-    return ((padded[at] == element) & (at < len(table))) != bool(invert)
