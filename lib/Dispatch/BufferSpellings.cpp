@@ -139,7 +139,8 @@ Value Lifter::liftArray(AllocateOp array, int64_t depth) {
 static bool canDelay(const SetVector<Operation *> &ops) {
   for (Operation *op = ops.front(); op != ops.back(); op = op->getNextNode())
     if (!ops.contains(op) && !isMemoryEffectFree(op) &&
-        !isa<AllocateOp, BroadcastShapesOp, CheckOp, ReleaseOp, RetainOp, WrapIndexOp>(op) &&
+        !isa<AllocateOp, BroadcastShapesOp, CheckOp, ReleaseOp, RetainOp,
+             WrapIndexOp>(op) &&
         !(isCandidate(op) && getOutput(op)->getBlock() == op->getBlock() &&
           ops.front()->isBeforeInBlock(getOutput(op))))
       return false;
@@ -162,8 +163,8 @@ SetVector<Operation *> Lifter::findMatched(const Spelling &spelling) {
     return left->isBeforeInBlock(right);
   });
   SetVector<Operation *> matched(llvm::from_range, ops);
-  bool isClosed =
-      llvm::all_of(readers, [&](Operation *op) { return matched.contains(op); });
+  bool isClosed = llvm::all_of(
+      readers, [&](Operation *op) { return matched.contains(op); });
   return isClosed && canDelay(matched) ? matched : SetVector<Operation *>();
 }
 
@@ -193,8 +194,8 @@ bool kin::callPatternOnBuffers(func::FuncOp pattern, Operation *op,
       !isa<TensorType>(pattern.getResultTypes()[0]))
     return false;
   AllocateOp output = getOutput(op);
-  if (History history(output); !history.isWrittenFirst() ||
-                               history.writers.back() != op)
+  if (History history(output);
+      !history.isWrittenFirst() || history.writers.back() != op)
     return false;
 
   Location loc = op->getLoc();

@@ -148,7 +148,9 @@ bool Speller::rewrite(Operation *body, const SpellingScope &outer) {
       if (erased.contains(op))
         continue;
       if (op->getNumResults() == 0) {
-        changed |= !outer.overload && callPatternOnBuffers(pattern, op, getScope(placed), attributes);
+        changed |=
+            !outer.overload &&
+            callPatternOnBuffers(pattern, op, getScope(placed), attributes);
         continue;
       }
       std::optional<Spelling> spelling =

@@ -86,12 +86,25 @@ static void vacate(kinrt_ledger *ledger, size_t hole) {
   --ledger->size;
 }
 
+/// Whether `block` was one of the recent ones, which it then no longer is.
+static bool remove_recent(kinrt_ledger *ledger, const void *block) {
+  for (int i = 0; i < KINRT_RECENT_BLOCKS; ++i)
+    if (atomic_load_explicit(&ledger->recent[i], memory_order_relaxed) ==
+        block) {
+      atomic_store_explicit(&ledger->recent[i], NULL, memory_order_relaxed);
+      return true;
+    }
+  return false;
+}
+
 bool kinrt_ledger_erase(kinrt_ledger *ledger, const void *block) {
   kinrt_lock(&ledger->mutex);
   size_t slot = find_slot(ledger, block);
   bool found = ledger->slots[slot] != NULL;
-  if (found)
+  if (found) {
     vacate(ledger, slot);
+    remove_recent(ledger, block);
+  }
   kinrt_unlock(&ledger->mutex);
   return found;
 }
@@ -158,16 +171,6 @@ static void *take_spare(kinrt_scope *scope, kinrt_ledger *ledger,
   return block;
 }
 
-/// Whether `block` was one of the recent ones, which it then no longer is.
-static bool remove_recent(kinrt_ledger *ledger, const void *block) {
-  for (int i = 0; i < KINRT_RECENT_BLOCKS; ++i)
-    if (ledger->recent[i] == block) {
-      ledger->recent[i] = NULL;
-      return true;
-    }
-  return false;
-}
-
 void kinrt_add_resource(kinrt_scope *scope, kinrt_resource *resource) {
   resource->next = kinrt_first_resource(scope);
   while (!atomic_compare_exchange_weak_explicit(
@@ -231,7 +234,9 @@ KIN_EXPORT void *kin_alloc(size_t bytes) {
     kinrt_advise_huge_pages(block, bytes);
   }
   if (ledger)
-    ledger->recent[ledger->num_allocated++ % KINRT_RECENT_BLOCKS] = block;
+    atomic_store_explicit(
+        &ledger->recent[ledger->num_allocated++ % KINRT_RECENT_BLOCKS], block,
+        memory_order_relaxed);
   return block;
 }
 

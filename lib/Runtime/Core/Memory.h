@@ -27,10 +27,10 @@ typedef struct kinrt_ledger {
   const struct kinrt_thread *owner;
   struct kinrt_ledger *next;
 
-  /// Only the owner uses these. A loop that replaces an array in each trip gets
-  /// its last block back: one of the recent ones that is freed stays listed, as
-  /// the spare.
-  void *recent[KINRT_RECENT_BLOCKS];
+  /// A loop that replaces an array in each trip gets its last block back: one
+  /// of the recent ones that the owner frees stays listed, as the spare. Other
+  /// threads only clear a recent one.
+  _Atomic(void *) recent[KINRT_RECENT_BLOCKS];
   void *spare;
   unsigned num_allocated;
 

@@ -14,6 +14,7 @@ add_kin_library(KinSteps
   Packing.cpp
   RowGroups.cpp
   RowTiles.cpp
+  Wraps.cpp
 
   LINK_LIBS KinLoopTransforms KinVectorize
 )

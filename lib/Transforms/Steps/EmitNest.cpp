@@ -318,13 +318,22 @@ void NestEmitter::forEachRow(const Tile &tile,
 
 void NestEmitter::forEachLane(const Point &row, Value count, PointFn body) {
   const Loop &columns = nest.parallel.back();
-  emitLanes(
-      b, count,
-      [&](Value column) {
-        body(Nest::advance(b, row, columns, column), column);
-      },
-      nest.isStrided(columns) ? std::optional(kMaxSingleAccesses)
-                              : std::nullopt);
+  std::optional<int64_t> width;
+  if (nest.isStrided(columns))
+    width = kMaxSingleAccesses;
+  auto emitStretch = [&](Value first, Value length) {
+    emitLanes(
+        b, length,
+        [&](Value lane) {
+          Value column = b.add(first, lane);
+          body(Nest::advance(b, row, columns, column), column);
+        },
+        width);
+  };
+  if (nest.wrapsAlong(columns))
+    nest.forEachStretch(b, row, columns, count, emitStretch);
+  else
+    emitStretch(b.index(0), count);
 }
 
 /// Runs `count` trips of the first of `loops`, and all of the others.

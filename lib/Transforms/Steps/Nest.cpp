@@ -415,9 +415,13 @@ Values Nest::emitStage(Emitter &b, const Stage &stage, const Point &point,
   }
   for (auto [index, access] : stage.indices)
     mapping.map(index, point[access]);
-  for (Operation &op :
-       llvm::drop_begin(stage.body->without_terminator(), stage.indices.size()))
-    b.clone(op, mapping);
+  for (Operation &op : llvm::drop_begin(stage.body->without_terminator(),
+                                        stage.indices.size())) {
+    if (auto [access, shift] = shifts.lookup(&op); shift)
+      mapping.map(op.getResult(0), b.add(point[access], shift));
+    else
+      b.clone(op, mapping);
+  }
   return lookupAll(mapping, stage.body->getTerminator()->getOperands());
 }
 

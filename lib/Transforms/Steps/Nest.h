@@ -56,6 +56,14 @@ public:
   /// Whether `loop` is likely to take some elements that lie far apart.
   bool isStrided(const Loop &loop) const;
 
+  /// Whether the body has an index that wraps around along `loop`, as in a
+  /// rotation: the unsigned minimum of two that count with it.
+  bool wrapsAlong(const Loop &loop) const;
+  /// Runs `body` on each stretch of `count` trips of `loop` in which no index
+  /// wraps, with its first trip and its length. There they all simply count.
+  void forEachStretch(Emitter &b, const Point &point, const Loop &loop,
+                      Value count, function_ref<void(Value, Value)> body);
+
   /// The magnitude of `p` if the sizes are of a usual kind. It only tunes code.
   double estimate(const Polynomial &p) const;
   double estimateTrips(ArrayRef<Loop> loops) const;
@@ -103,6 +111,10 @@ private:
     SmallVector<unsigned> outputs{};
   };
 
+  /// An `arith.minui` of the main body, and the access of its `linalg.index`.
+  using Wrap = std::pair<Operation *, unsigned>;
+
+  SmallVector<Wrap> findWraps(const Loop &loop) const;
   SmallVector<Polynomial> getStrides(Emitter &b, Value array);
   unsigned addOperand(Emitter &b, OpOperand &operand, AffineMap toOwnLoops);
   Stage addStage(Emitter &b, linalg::LinalgOp op, AffineMap toOwnLoops,
@@ -118,6 +130,8 @@ private:
   SmallVector<unsigned> totalAccesses;
   /// Guesses of the strides that only the run knows.
   DenseMap<Value, double> guesses;
+  /// Within a stretch: for each wrap, its access, and what it adds to that.
+  DenseMap<Operation *, std::pair<unsigned, Value>> shifts;
 };
 
 /// The number of iterations of a nest of `loops`.

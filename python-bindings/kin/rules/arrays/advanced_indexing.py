@@ -268,3 +268,27 @@ def update_at(
             _select(get_writable(b, a).plain(), _list_items(b, indices)), value, ufunc
         )
     return NONE
+
+
+@rules.primitive
+def rotate(b: Builder, a: Value, shifts: Value) -> Value:
+    """`np.roll` by a shift for each axis, which is None or lies within that axis."""
+    array = ArrayValue(b, a).plain()
+    loops, sizes = range(array.type.ndim), array.extents()
+    amounts = [None if x.type == types.none else b.to_index(x) for x in shifts.items]
+
+    def locate(axis: int, shift: str | None) -> str:
+        position = structured.get_position(b, axis)
+        if shift is None:
+            return position
+        # If it is negative, it is the larger as an unsigned number.
+        moved = b.op(f"arith.subi {position}, {shift} : index")
+        wrapped = b.op(f"arith.addi {moved}, {sizes[axis]} : index")
+        return b.op(f"arith.minui {moved}, {wrapped} : index")
+
+    result = orders.allocate(b, array.type.dtype, sizes, array.order, a.units)
+    body = structured.write_body(
+        b, [], lambda: array.load(list(map(locate, loops, amounts)))
+    )
+    structured.emit_generic([], Operand(result, loops), body)
+    return result.value
