@@ -13,6 +13,7 @@ from kin.rules.library.definitions import (
     each,
     helper,
     implements,
+    is_constant,
     need_cast,
     need_kinds,
     refuse,
@@ -43,14 +44,17 @@ def _as_edge(given: Array, a: Array, axis: Given) -> Array:
 def diff(
     a: Array, n: Given = 1, axis: Axis = -1, prepend: Array = None, append: Array = None
 ) -> Array:
-    if n == 0:
+    if is_constant(n) and n == 0:
         return a
+    given = a
     check(a.ndim > 0, "diff needs at least 1 dimension")
     check(n >= 0, "the order of diff must not be negative")
     if prepend is not None:
         a = np.concatenate((_as_edge(prepend, a, axis), a), axis)
     if append is not None:
         a = np.concatenate((a, _as_edge(append, a, axis)), axis)
+    if n == 0:
+        return given.astype(a.dtype, copy=False)
     if n == 1:
         return _differ(a, axis)
     for _ in range(n):

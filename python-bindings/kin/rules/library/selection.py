@@ -80,6 +80,11 @@ def array_equal(a1: Array, a2: Array, equal_nan: Given = False) -> bool:
     return bool(np.all((a1 == a2) | ((a1 != a1) & (a2 != a2) & bool(equal_nan))))
 
 
+@implements(np.fix)
+def fix(x: Array) -> Array:
+    return np.trunc(x)
+
+
 @implements(np.isreal)
 def isreal(x: Operand) -> Array:
     return np.equal(x.imag, 0)

@@ -216,6 +216,7 @@ def _bisect_each(table: Array, keys: Array, found: Array, is_right: bool) -> Non
 
 @implements(np.digitize)
 def digitize(x: Operand, bins: Array, right: Flag = False) -> Array:
+    need_kinds("digitize", "biuf", x.dtype)
     side = "left" if right else "right"
     if np.all(bins[1:] >= bins[:-1]):
         return searchsorted(bins, x, side)
