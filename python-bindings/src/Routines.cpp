@@ -7,8 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Support.h"
+#include "kin-c/Runtime.h"
 
 #include <algorithm>
+#include <atomic>
 #include <complex>
 #include <cstdint>
 #include <limits>
@@ -88,56 +90,122 @@ static int64_t cholesky(T *a, int64_t count, int64_t rows) {
   });
 }
 
+/// Runs `work` on ranges of `count` rows, given by their first and their
+/// number. It returns whether it had enough memory.
+static int64_t forRows(int64_t count, int64_t length, bool usesThreads,
+                       auto work) {
+  constexpr int64_t kMinElements = 8192;
+  std::atomic<Problem> problem = None;
+  auto run = [&](int64_t begin, int64_t end) {
+    if (!work(begin, end - begin))
+      problem = OutOfMemory;
+  };
+  if (length == 0 || count == 0)
+    return None;
+  if (!usesThreads)
+    run(0, count);
+  else
+    kin_parallel_for(
+        [](void *body, int64_t begin, int64_t end, int64_t *) {
+          (*static_cast<decltype(run) *>(body))(begin, end);
+        },
+        &run, count, kMinElements / length + 1);
+  return problem;
+}
+
+/// NumPy lets only Python reach its selection. `select` gets the rows and the
+/// ranks as arrays, and releases the GIL again while it works.
+static bool withArrays(char *items, int64_t type, int64_t count, int64_t length,
+                       int64_t *ranks, npy_intp numRanks, auto select) {
+  nb::gil_scoped_acquire gil = retakeGIL();
+  npy_intp shape[] = {count, length};
+  nb::object rows = nb::steal(
+      PyArray_SimpleNewFromData(2, shape, static_cast<int>(type), items));
+  nb::object kth =
+      nb::steal(PyArray_SimpleNewFromData(1, &numRanks, NPY_INT64, ranks));
+  if (rows && kth &&
+      select(reinterpret_cast<PyArrayObject *>(rows.ptr()),
+             reinterpret_cast<PyArrayObject *>(kth.ptr())))
+    return true;
+  PyErr_Clear();
+  return false;
+}
+
 using Complex = std::complex<double>;
 
 extern "C" {
 #pragma GCC visibility push(default)
 
 int64_t kin_python_sort(char *items, int64_t type, int64_t count,
-                        int64_t length, int64_t isStable) {
+                        int64_t length, int64_t isStable, int64_t usesThreads) {
+  // For bytes the stable sort is a radix sort, and far faster on long rows.
+  constexpr int64_t kMinRadixLength = 64;
+  int64_t size = PyDataType_ELSIZE(dtypes[type]);
+  isStable |= size == 1 && length >= kMinRadixLength;
   PyArray_SortFunc *sort =
       PyDataType_GetArrFuncs(dtypes[type])
           ->sort[isStable ? NPY_STABLESORT : NPY_QUICKSORT];
-  int64_t bytes = length * PyDataType_ELSIZE(dtypes[type]);
-  for (int64_t item = 0; item < count && length > 1; ++item)
-    if (sort(items + item * bytes, length, nullptr) < 0)
-      return OutOfMemory;
-  return None;
+  return forRows(count, length, usesThreads, [&](int64_t first, int64_t rows) {
+    for (int64_t row = first; row < first + rows; ++row)
+      if (sort(items + row * length * size, length, nullptr) < 0)
+        return false;
+    return true;
+  });
 }
 
 int64_t kin_python_argsort(char *items, npy_intp *order, int64_t type,
-                           int64_t count, int64_t length, int64_t isStable) {
+                           int64_t count, int64_t length, int64_t isStable,
+                           int64_t usesThreads) {
   PyArray_ArgSortFunc *sort =
       PyDataType_GetArrFuncs(dtypes[type])
           ->argsort[isStable ? NPY_STABLESORT : NPY_QUICKSORT];
   int64_t bytes = length * PyDataType_ELSIZE(dtypes[type]);
-  for (int64_t item = 0; item < count; ++item, order += length) {
-    std::iota(order, order + length, 0);
-    if (length > 1 && sort(items + item * bytes, order, length, nullptr) < 0)
-      return OutOfMemory;
-  }
-  return None;
+  return forRows(count, length, usesThreads, [&](int64_t first, int64_t rows) {
+    for (int64_t row = first; row < first + rows; ++row) {
+      npy_intp *own = order + row * length;
+      std::iota(own, own + length, 0);
+      if (sort(items + row * bytes, own, length, nullptr) < 0)
+        return false;
+    }
+    return true;
+  });
 }
 
-/// NumPy lets only Python reach its selection, so a short row is just sorted.
+/// A short row is just sorted, and so are bytes.
 int64_t kin_python_partition(char *items, int64_t *ranks, int64_t type,
-                             int64_t count, int64_t length, int64_t numRanks) {
+                             int64_t count, int64_t length, int64_t numRanks,
+                             int64_t usesThreads) {
   constexpr int64_t kMaxSorted = 512;
-  if (length <= kMaxSorted)
-    return kin_python_sort(items, type, count, length, /*isStable=*/0);
-  nb::gil_scoped_acquire gil = retakeGIL();
-  npy_intp shape[] = {count, length}, listed = numRanks;
-  nb::object array = nb::steal(
-      PyArray_SimpleNewFromData(2, shape, static_cast<int>(type), items));
-  nb::object kth =
-      nb::steal(PyArray_SimpleNewFromData(1, &listed, NPY_INT64, ranks));
-  if (array && kth &&
-      PyArray_Partition(reinterpret_cast<PyArrayObject *>(array.ptr()),
-                        reinterpret_cast<PyArrayObject *>(kth.ptr()), 1,
-                        NPY_INTROSELECT) == 0)
-    return None;
-  PyErr_Clear();
-  return OutOfMemory;
+  int64_t bytes = length * PyDataType_ELSIZE(dtypes[type]);
+  if (length <= kMaxSorted || bytes == length)
+    return kin_python_sort(items, type, count, length, /*isStable=*/0,
+                           usesThreads);
+  return forRows(count, length, usesThreads, [&](int64_t first, int64_t rows) {
+    return withArrays(items + first * bytes, type, rows, length, ranks,
+                      numRanks, [](PyArrayObject *array, PyArrayObject *kth) {
+                        return PyArray_Partition(array, kth, 1,
+                                                 NPY_INTROSELECT) == 0;
+                      });
+  });
+}
+
+int64_t kin_python_argpartition(char *items, npy_intp *order, int64_t *ranks,
+                                int64_t type, int64_t count, int64_t length,
+                                int64_t numRanks, int64_t usesThreads) {
+  int64_t bytes = length * PyDataType_ELSIZE(dtypes[type]);
+  return forRows(count, length, usesThreads, [&](int64_t first, int64_t rows) {
+    auto select = [&](PyArrayObject *array, PyArrayObject *kth) {
+      nb::object found =
+          nb::steal(PyArray_ArgPartition(array, kth, 1, NPY_INTROSELECT));
+      if (found)
+        std::copy_n(static_cast<npy_intp *>(PyArray_DATA(
+                        reinterpret_cast<PyArrayObject *>(found.ptr()))),
+                    rows * length, order + first * length);
+      return found.is_valid();
+    };
+    return withArrays(items + first * bytes, type, rows, length, ranks,
+                      numRanks, select);
+  });
 }
 
 // Matrices are in Fortran's order.

@@ -147,3 +147,18 @@ def test_results_do_not_depend_on_threads():
         kin.set_num_threads(threads)
     for pair in zip(*results, strict=True):
         np.testing.assert_array_equal(*pair)
+
+
+def test_medians_of_many_rows_of_each_short_length():
+    rng = np.random.default_rng(0)
+    tables = [rng.integers(0, 50, (600, length)) for length in range(1, 70)]
+    check(lambda a: np.median(a, 1), *tables)
+
+
+def test_rolls_fuse_with_their_readers():
+    def function(a, i, j):
+        a += np.roll(a, (i, j), (0, 1)) * 2 - np.roll(a, -j, 1)
+        return np.roll(a, i).sum(0), np.roll(a, j, 0).max(1)
+
+    a = np.random.default_rng(0).integers(0, 99, (37, 5003), np.int16)
+    check(function, (a, 1, -1), (a, 0, 0), (a, -40, 4100), (a[:, :1], 2, 3))

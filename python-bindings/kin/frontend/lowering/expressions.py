@@ -229,7 +229,7 @@ class Expressions:
 
     def evaluate_subscript(self, target: ast.expr, index: ast.expr) -> list[Value]:
         container = self.evaluate(target)
-        item = self.evaluate_for(index, _is_array(container))
+        item = self.evaluate_for(index, _is_numpy(container))
         # A whole list is one index, where a tuple has one for each axis.
         return [container, make_tuple([item]) if isinstance(index, ast.List) else item]
 

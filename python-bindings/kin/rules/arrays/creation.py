@@ -211,7 +211,11 @@ def astype_of_number(
 
 
 def _cast_array(dtype: type, b: Builder, a: Value) -> Value | None:
-    return b.call(np.asarray, a, b.freeze(dtype)) if is_array(a) else None
+    return (
+        b.call(np.asarray, a, b.freeze(dtype))
+        if isinstance(a.type, types.Array | types.Tuple)
+        else None
+    )
 
 
 for _dtype in types.data.SCALARS:

@@ -53,3 +53,8 @@ def need_lapack(b: Builder) -> Value:
         raise b.unsupported("a factorization without SciPy", "install scipy") from None
     _kin.use_lapack(module.__pyx_capi__)
     return NONE
+
+
+@rules.primitive
+def uses_threads(b: Builder) -> Value:
+    return b.freeze(not b.options.serial)

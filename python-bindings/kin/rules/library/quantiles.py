@@ -20,8 +20,12 @@ from kin.rules.library.reductions import (
     list_reduced,
     make_ones,
     multiply_sizes,
+    widen_half,
 )
+from kin.rules.library.sorting import sort_columns
 from kin.rules.library.statistics import to_inexact
+
+_SHORT = 64
 
 
 @static
@@ -58,19 +62,45 @@ def _keep_nans(result: Operand, rows: Array) -> Array:
     return np.where(np.any(rows != rows, -1), np.nan, result)
 
 
-@implements(np.median)
-def median(a: Array, axis: Axis = None, *, keepdims: Flag = False) -> Array:
-    rows = _as_rows(a, axis)
-    count, half = rows.shape[-1], rows.shape[-1] // 2
+@helper
+def _select_middle(a: Array, axis: Axis, count: Given) -> Given:
+    """The two elements in the middle. Of an odd count, the second is the median."""
+    rows, half = _as_rows(a, axis), count // 2
     # One selection, and the largest of what it puts below, is faster than two.
     parted = (
         np.partition(rows, half) if count else np.zeros((*rows.shape[:-1], 1), a.dtype)
     )
-    high = parted[..., half].astype(to_inexact(a.dtype))
-    low = np.max(parted[..., : max(half, 1)], -1).astype(high.dtype)
-    middle = np.where(count % 2 == 1, high, np.mean(np.stack((low, high)), 0))
+    return np.max(parted[..., : max(half, 1)], -1), parted[..., half][()]
+
+
+@helper
+def _sort_to_middle(a: Array, axis: Axis, count: Given) -> Given:
+    """The same for many short rows, as a filter's windows are."""
+    axes = list_reduced(axis, a.ndim)
+    moved = np.transpose(a, axes + _list_kept(axes, a.ndim)).astype(a.dtype, "C")
+    table, shape = moved.reshape(count, -1), moved.shape[len(axes) :]
+    sort_columns(table)
+    return table[(count - 1) // 2].reshape(shape), table[count // 2].reshape(shape)
+
+
+@implements(np.median)
+def median(a: Array, axis: Axis = None, *, keepdims: Flag = False) -> Array:
+    axes = list_reduced(axis, a.ndim)
+    count, dtype = multiply_sizes(a.shape, axes), to_inexact(a.dtype)
+    if (
+        a.dtype.kind != "c"
+        and len(axes) < a.ndim
+        and 0 < count <= min(_SHORT, a.size // _SHORT)
+    ):
+        low, high = _sort_to_middle(a, axis, count)
+    else:
+        low, high = _select_middle(a, axis, count)
+    wide = widen_half(dtype)
+    mean = (low.astype(wide) + high.astype(wide)) / 2
+    middle = np.where(count % 2 == 1, high.astype(wide), mean).astype(dtype)
+    is_missing = np.any(a != a, axis) if a.dtype.kind in ("f", "c") else False
     return _finish(
-        _keep_nans(np.where(count > 0, middle, np.nan), rows), a, axis, keepdims
+        np.where(is_missing | (count == 0), np.nan, middle), a, axis, keepdims
     )
 
 

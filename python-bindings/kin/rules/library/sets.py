@@ -13,6 +13,9 @@ from kin.rules.library.definitions import (
 )
 from kin.rules.library.sorting import argsort, searchsorted, sort
 
+# Up to here, a pass for each value beats a search for each element.
+_MAX_COMPARED = 32
+
 
 @implements(np.unique)
 def unique(
@@ -49,6 +52,11 @@ def isin(
     assume_unique: Given = False,
     invert: Given = False,
 ) -> Array:
+    if test_elements.size <= _MAX_COMPARED:
+        is_found = np.zeros(element.shape, bool)
+        for each in test_elements.ravel():
+            is_found |= element == each
+        return np.asarray(is_found != bool(invert))
     table = sort(test_elements, None)
     # A last entry, which matches nothing, serves the keys beyond all others.
     at = searchsorted(table, element)

@@ -8,6 +8,7 @@ from kin import types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import Value
+from kin.rules.arrays.advanced_indexing import rotate
 from kin.rules.arrays.views import contiguous, read_only, strided
 from kin.rules.library.definitions import (
     Array,
@@ -147,30 +148,47 @@ def cut(a: Array, axis: Axis, start: Given, stop: Given) -> Array:
 
 
 @helper
-def _roll_axis(a: Array, shift: Given, axis: Axis) -> Array:
-    count = a.shape[axis]
-    split = shift % max(count, 1)
-    result = np.empty_like(a)
-    cut(result, axis, split, None)[...] = cut(a, axis, 0, count - split)
-    cut(result, axis, 0, split)[...] = cut(a, axis, count - split, None)
-    return result
+def _add_shifts(shift: Operand) -> int:
+    return int(np.sum(shift) if isinstance(shift, np.ndarray) else shift)
 
 
 @helper
-def _add_shifts(shift: Operand) -> int:
-    return int(np.sum(shift) if isinstance(shift, np.ndarray) else shift)
+def _list_shifts(a: Array, axes: Given, shifts: Given, at: Given = 0) -> Given:
+    """For each axis from `at` on, the sum of its shifts, or None."""
+    if at == a.ndim:
+        return ()
+    rest = _list_shifts(a, axes, shifts, at + 1)
+    if not _find(axes, at):
+        return (None, *rest)
+    total = sum(shifts[number] for number in _find(axes, at))
+    return (total % max(a.shape[at], 1), *rest)
+
+
+@static
+def _find(axes: tuple[int, ...], axis: int) -> tuple[int, ...]:
+    return tuple(number for number, each in enumerate(axes) if each == axis)
+
+
+@helper
+def _roll_axis(a: Array, shift: Given, axis: Axis) -> Array:
+    return rotate(a, _list_shifts(a, (axis,), (_add_shifts(shift),)))
 
 
 @implements(np.roll)
 def roll(a: Array, shift: Given, axis: Given = None) -> Array:
     if axis is None:
-        return _roll_axis(a.ravel(), _add_shifts(shift), 0).reshape(a.shape)
+        return _roll_axis(a.ravel(), shift, 0).reshape(a.shape)
     if not isinstance(axis, tuple):
-        return _roll_axis(a, _add_shifts(shift), axis)
+        return _roll_axis(a, shift, axis)
     if len(axis) == 1:
-        return roll(a, shift, axis[0])
-    shifts = np.broadcast_to(shift, len(axis))
-    return roll(_roll_axis(a, shifts[0], axis[0]), shifts[1:], axis[1:])
+        return _roll_axis(a, shift, axis[0])
+    shifts = np.broadcast_to(shift, len(axis)).astype(np.int64)
+    return rotate(a, _list_shifts(a, _normalize(axis, a.ndim), shifts))
+
+
+@static
+def _normalize(axes: tuple[int, ...], rank: int) -> tuple[int, ...]:
+    return np.lib.array_utils.normalize_axis_tuple(axes, rank, allow_duplicate=True)
 
 
 @implements(np.repeat, method="repeat")

@@ -18,9 +18,11 @@ from kin.rules.library.definitions import (
     refuse,
     static,
 )
-from kin.rules.library.native import call_native
+from kin.rules.library.native import call_native, uses_threads
+from kin.rules.objects.ranges import prange
 
 _SORTS = "it sorts"
+_COLUMNS_PER_TILE = 512
 
 
 @static
@@ -30,42 +32,58 @@ def _is_stable(kind: Given, stable: bool | None) -> bool:
 
 
 @helper
-def _count_rows(rows: Array) -> int:
-    count: int = rows.size // max(rows.shape[-1], 1)
-    return count
+def _describe(rows: Array) -> Given:
+    """What each routine takes after its arrays."""
+    return rows.dtype.num, rows.size // max(rows.shape[-1], 1), rows.shape[-1]
 
 
 @on_host(_SORTS)
 def _sort_rows(rows: Array, is_stable: bool) -> None:
-    call_native(
-        "sort", rows, rows.dtype.num, _count_rows(rows), rows.shape[-1], is_stable
-    )
+    call_native("sort", rows, *_describe(rows), is_stable, uses_threads())
 
 
 @on_host(_SORTS)
 def _rank_rows(rows: Array, order: Array, is_stable: bool) -> None:
-    call_native(
-        "argsort",
-        rows,
-        order,
-        rows.dtype.num,
-        _count_rows(rows),
-        rows.shape[-1],
-        is_stable,
-    )
+    call_native("argsort", rows, order, *_describe(rows), is_stable, uses_threads())
 
 
 @on_host(_SORTS)
 def _part_rows(rows: Array, ranks: Array) -> None:
-    call_native(
-        "partition",
-        rows,
-        ranks,
-        rows.dtype.num,
-        _count_rows(rows),
-        rows.shape[-1],
-        len(ranks),
-    )
+    call_native("partition", rows, ranks, *_describe(rows), len(ranks), uses_threads())
+
+
+@on_host(_SORTS)
+def _part_ranks(rows: Array, order: Array, ranks: Array) -> None:
+    sizes = *_describe(rows), len(ranks)
+    call_native("argpartition", rows, order, ranks, *sizes, uses_threads())
+
+
+@on_host(_SORTS)
+def sort_columns(table: Array) -> None:
+    """By Batcher's merge exchange, whose steps do not depend on the elements.
+
+    So lanes sort many short columns at once. One with a NaN is left in any order.
+    """
+    count, top = len(table), 1
+    while 2 * top < count:
+        top *= 2
+    for first in prange(0, table.shape[1], _COLUMNS_PER_TILE):
+        tile, bit = table[:, first : first + _COLUMNS_PER_TILE], top
+        while bit:
+            span, wanted, distance = top, 0, bit
+            while distance:
+                for row in range(count - distance):
+                    if row & bit == wanted:
+                        _exchange(tile[row], tile[row + distance])
+                span, wanted, distance = span >> 1, bit, span - bit
+            bit >>= 1
+
+
+@helper
+def _exchange(low: Array, high: Array) -> None:
+    for i in range(len(low)):
+        x, y = low[i], high[i]
+        low[i], high[i] = (y, x) if y < x else (x, y)
 
 
 @helper
@@ -163,8 +181,10 @@ def partition_in_place(a: Array, kth: Array, axis: Axis = -1) -> None:
 def argpartition(a: Array, kth: Array, axis: Axis = -1) -> Array:
     if axis is None:
         return argpartition(a.ravel(), kth, 0)
-    _list_ranks(kth, a, axis)
-    return argsort(a, axis)
+    rows = np.ascontiguousarray(np.moveaxis(a, axis, -1))
+    order = np.empty(rows.shape, np.int64)
+    _part_ranks(rows, order, _list_ranks(kth, a, axis))
+    return _restore_axis(order, axis)
 
 
 # Searching
