@@ -37,6 +37,8 @@ static constexpr int64_t kTermsPerSweep = 8;
 static constexpr int64_t kMaxLaneTotals = 64;
 /// With no more terms than these, those lanes would be mostly idle.
 static constexpr int64_t kFewTerms = 8;
+/// Nor do they gain on a short product that loads its factors one by one.
+static constexpr int64_t kFewStridedProducts = 64;
 /// A sum of floats adds this many terms, or sums of them, in a row.
 static constexpr int64_t kTermsPerBlock = 16;
 /// The fewest iterations in a chunk of a split reduction, and the most partial
@@ -574,7 +576,10 @@ void NestEmitter::emitTile(const Tile &tile) {
   Value isShort = b.boolean(false);
   if (nest.reductions.size() == 1 &&
       !nest.reductions.front().extent.isConstant())
-    isShort = b.compare(Emitter::Predicate::sle, tile.length, kFewTerms);
+    isShort = b.compare(Emitter::Predicate::sle, tile.length,
+                        nest.factors && nest.isStrided(nest.reductions.front())
+                            ? kFewStridedProducts
+                            : kFewTerms);
   b.ifElse(
       isShort,
       [&] {

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from itertools import starmap
 
 import kin
 import numpy as np
@@ -162,3 +163,20 @@ def test_rolls_fuse_with_their_readers():
 
     a = np.random.default_rng(0).integers(0, 99, (37, 5003), np.int16)
     check(function, (a, 1, -1), (a, 0, 0), (a, -40, 4100), (a[:, :1], 2, 3))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_histograms_of_values_at_the_edges(dtype):
+    def around_edges(low, high, count):
+        edges = np.linspace(dtype(low), dtype(high), count + 1)
+        beside = [np.nextafter(edges, dtype(end)) for end in (low, high)]
+        return np.concatenate([edges, *beside]), count
+
+    limits = [(0, 1, 10), (-0.3, 7e5, 997), (1000.1, 1000.7, 300), (-1e-30, 1e-30, 7)]
+    check(lambda a, count: np.histogram(a, count)[0], *starmap(around_edges, limits))
+
+
+def test_any_byte_but_zero_is_a_true_flag():
+    rng = np.random.default_rng(0)
+    tables = [rng.integers(0, 256, 999) * (rng.random(999) < x) for x in (0.01, 0.5, 1)]
+    check(lambda a: np.flatnonzero(a.view(np.bool_)), *np.uint8(tables))

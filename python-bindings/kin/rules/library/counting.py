@@ -64,17 +64,25 @@ def _find_limits(a: Array, limits: Given) -> Given:
 
 @on_host(_COUNTS)
 def _tally_even(values: Array, edges: Array, weights: Given, totals: Array) -> None:
+    """Lanes find the bins first. A value outside them gets one that is dropped."""
     count = len(edges) - 1
     first, last = edges[0], edges[count]
     scale = count / (np.float64(last) - first)
+    # How far, in bins, rounding may have moved an edge or an estimate.
+    doubt = 16 * np.finfo(edges.dtype).eps * scale * max(abs(first), abs(last))
+    bins = np.empty(len(values), np.int64)
     for i in range(len(values)):
         x = values[i]
-        if first <= x <= last:
-            # The estimate may be one off, and the edges have the last word.
-            k: Given = min(np.int64((np.float64(x) - first) * scale), count - 1)
+        is_inside = (first <= x) & (x <= last)
+        place = (np.float64(x) - first) * scale if is_inside else 0.5
+        k: Given = min(max(np.int64(place), 0), count - 1)
+        if not doubt < place - k < 1 - doubt:
             k -= int(x < edges[k])
             k += int((x >= edges[k + 1]) & (k != count - 1))
-            totals[k] += 1 if weights is None else weights[i]
+        bins[i] = k if is_inside else count
+    sums = np.zeros(count + 1, totals.dtype)
+    _tally(bins, weights, sums)
+    totals[:] = sums[:count]
 
 
 @on_host(_COUNTS)

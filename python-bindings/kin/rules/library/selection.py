@@ -21,6 +21,9 @@ from kin.rules.library.definitions import (
 from kin.rules.library.reductions import make_range
 
 _SIZED_BY_DATA = "the size of its result depends on the data"
+_ONES, _LOW_BITS, _TO_BITS = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F, 0x0102040810204080
+#: For each byte, the positions of its bits, those that are set first.
+_TRUE_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, stable=True)
 
 
 @implements(np.clip, method="clip")
@@ -97,22 +100,24 @@ def iscomplex(x: Operand) -> Array:
 
 @on_host(_SIZED_BY_DATA)
 def _list_true(flags: Array) -> Array:
-    # Each position is stored, and kept only if it is true, so there is one to spare.
-    found = np.empty(np.count_nonzero(flags) + 1, np.int64)
+    """Eight flags at a time. Eight positions are stored, and the true ones are kept."""
+    found = np.empty(np.count_nonzero(flags) + 8, np.int64)
     whole = len(flags) & -32
     words, count = flags[:whole].view(np.uint64), 0
-    for block in range(whole // 32):
-        at = 4 * block
-        if words[at] | words[at + 1] | words[at + 2] | words[at + 3]:
-            for word in range(at, at + 4):
-                if words[word]:
-                    for position in range(8 * word, 8 * word + 8):
-                        found[count] = position
-                        count += int(flags[position])
+    for first in range(0, len(words), 4):
+        if words[first] | words[first + 1] | words[first + 2] | words[first + 3]:
+            for number in range(first, first + 4):
+                # Each byte that is not 0 becomes 1, and products gather those.
+                word = words[number]
+                ones = (((word & _LOW_BITS) + _LOW_BITS | word) >> 7) & _ONES
+                offsets = _TRUE_BITS[(ones * _TO_BITS) >> 56]
+                for k in range(8):
+                    found[count + k] = 8 * number + offsets[k]
+                count += np.int64((ones * _ONES) >> 56)
     for position in range(whole, len(flags)):
         found[count] = position
         count += int(flags[position])
-    return found[:-1]
+    return found[:count]
 
 
 @implements(np.flatnonzero)
