@@ -13,6 +13,7 @@
 #include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 
@@ -264,8 +265,9 @@ void kin::hoistInvariants(Operation *loop) {
   loop->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (op != loop && op->hasAttr(cpu::CPUDialect::kHardwareAttrName))
       return WalkResult::skip();
+    // A linalg op's counter has no operand that would keep it there.
     if (op->getNumResults() == 0 || !isSafeToSpeculate(op) ||
-        mayGivePoison(op) ||
+        mayGivePoison(op) || isa<linalg::IndexOp>(op) ||
         (!staysOnCPU && isa<FloatType>(op->getResultTypes().front())) ||
         !llvm::all_of(op->getOperands(), [&](Value operand) {
           return isDefinedOutside(operand, loop);

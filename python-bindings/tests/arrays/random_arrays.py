@@ -39,14 +39,26 @@ _OTHERS = [
         "{}.max(-1)",
         "({} * {}.min())",
     ),
-    *("{}.any(0)", "({} @ {})", "({} @ {}.T)", "np.roll({}, 1, -1)", "np.triu({})"),
+    *(
+        "{}.any(0)",
+        "({} @ {})",
+        "({} @ {}.T)",
+        "np.roll({}, 1, -1)",
+        "np.roll({}, -k, 0)",
+        "np.triu({})",
+    ),
     *(
         "np.concatenate(({}, {}))",
         "{}[[0, -1, 0]]",
         "np.arange(len({}))",
         "{}.cumsum(-1)",
     ),
-    *("np.zeros_like({})", "np.diff({})", "np.outer({}, {})", "{}.argmax(0)"),
+    *(
+        "np.zeros_like({})",
+        "np.diff({})",
+        "np.outer({}.ravel()[:20], {}.ravel()[:20])",
+        "{}.argmax(0)",
+    ),
 ]
 _SIZED_BY_DATA = ["{0}[{0} > 0]", "np.sort({0})", "{0}.flatten()"]
 

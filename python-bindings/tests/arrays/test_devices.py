@@ -3,6 +3,7 @@
 import kin
 import numpy as np
 import pytest
+from helpers import check
 from kin import errors
 
 
@@ -94,3 +95,13 @@ def test_making_device_arrays():
     )
     with pytest.raises(ValueError, match="negative"):
         kin.empty(-1, device="spirv")
+
+
+def test_positions_in_a_loop():
+    def function(a, count):
+        squares = a**2
+        for _ in range(count):
+            squares[1:] += np.arange(len(a) - 1)
+        return squares
+
+    check(function, (np.arange(4), 2), hardware="spirv")

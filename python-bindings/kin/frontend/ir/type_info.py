@@ -226,6 +226,14 @@ def advise_on(first: types.Type, second: types.Type, otherwise: str) -> str:
     """How to give two types that do not meet a common one."""
     if first in types.integers and second in types.integers:
         return "no integer type holds both; convert one with np.uint64() or np.int64()"
+    if isinstance(first, types.Array) and isinstance(second, types.Array):
+        return "give both one rank and one dtype, as with dtype= or astype"
+    if {
+        isinstance(x, types.Array)
+        for x in (first, second)
+        if isinstance(x, types.Array | types.Scalar)
+    } == {False, True}:
+        return "make the number an array, as with np.zeros or np.full"
     if isinstance(first, types.Constant) and isinstance(second, types.Constant):
         if isinstance(first.value, enum.Enum):
             return (
