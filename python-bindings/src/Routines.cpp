@@ -136,8 +136,8 @@ using Complex = std::complex<double>;
 extern "C" {
 #pragma GCC visibility push(default)
 
-int64_t kin_python_sort(char *items, int64_t type, int64_t count,
-                        int64_t length, int64_t isStable, int64_t usesThreads) {
+int64_t kinPythonSort(char *items, int64_t type, int64_t count, int64_t length,
+                      int64_t isStable, int64_t usesThreads) {
   // For bytes the stable sort is a radix sort, and far faster on long rows.
   constexpr int64_t kMinRadixLength = 64;
   int64_t size = PyDataType_ELSIZE(dtypes[type]);
@@ -153,9 +153,9 @@ int64_t kin_python_sort(char *items, int64_t type, int64_t count,
   });
 }
 
-int64_t kin_python_argsort(char *items, npy_intp *order, int64_t type,
-                           int64_t count, int64_t length, int64_t isStable,
-                           int64_t usesThreads) {
+int64_t kinPythonArgsort(char *items, npy_intp *order, int64_t type,
+                         int64_t count, int64_t length, int64_t isStable,
+                         int64_t usesThreads) {
   PyArray_ArgSortFunc *sort =
       PyDataType_GetArrFuncs(dtypes[type])
           ->argsort[isStable ? NPY_STABLESORT : NPY_QUICKSORT];
@@ -172,14 +172,14 @@ int64_t kin_python_argsort(char *items, npy_intp *order, int64_t type,
 }
 
 /// A short row is just sorted, and so are bytes.
-int64_t kin_python_partition(char *items, int64_t *ranks, int64_t type,
-                             int64_t count, int64_t length, int64_t numRanks,
-                             int64_t usesThreads) {
+int64_t kinPythonPartition(char *items, int64_t *ranks, int64_t type,
+                           int64_t count, int64_t length, int64_t numRanks,
+                           int64_t usesThreads) {
   constexpr int64_t kMaxSorted = 512;
   int64_t bytes = length * PyDataType_ELSIZE(dtypes[type]);
   if (length <= kMaxSorted || bytes == length)
-    return kin_python_sort(items, type, count, length, /*isStable=*/0,
-                           usesThreads);
+    return kinPythonSort(items, type, count, length, /*isStable=*/0,
+                         usesThreads);
   return forRows(count, length, usesThreads, [&](int64_t first, int64_t rows) {
     return withArrays(items + first * bytes, type, rows, length, ranks,
                       numRanks, [](PyArrayObject *array, PyArrayObject *kth) {
@@ -189,9 +189,9 @@ int64_t kin_python_partition(char *items, int64_t *ranks, int64_t type,
   });
 }
 
-int64_t kin_python_argpartition(char *items, npy_intp *order, int64_t *ranks,
-                                int64_t type, int64_t count, int64_t length,
-                                int64_t numRanks, int64_t usesThreads) {
+int64_t kinPythonArgpartition(char *items, npy_intp *order, int64_t *ranks,
+                              int64_t type, int64_t count, int64_t length,
+                              int64_t numRanks, int64_t usesThreads) {
   int64_t bytes = length * PyDataType_ELSIZE(dtypes[type]);
   return forRows(count, length, usesThreads, [&](int64_t first, int64_t rows) {
     auto select = [&](PyArrayObject *array, PyArrayObject *kth) {
@@ -210,8 +210,8 @@ int64_t kin_python_argpartition(char *items, npy_intp *order, int64_t *ranks,
 
 // Matrices are in Fortran's order.
 
-int64_t kin_python_solve(void *a, void *b, int64_t type, int64_t count,
-                         int64_t rows, int64_t columns) {
+int64_t kinPythonSolve(void *a, void *b, int64_t type, int64_t count,
+                       int64_t rows, int64_t columns) {
   return type == NPY_DOUBLE
              ? solve(static_cast<double *>(a), static_cast<double *>(b), count,
                      rows, columns)
@@ -219,13 +219,12 @@ int64_t kin_python_solve(void *a, void *b, int64_t type, int64_t count,
                      count, rows, columns);
 }
 
-int64_t kin_python_factor(void *a, int64_t type, int64_t count, int64_t rows) {
+int64_t kinPythonFactor(void *a, int64_t type, int64_t count, int64_t rows) {
   return type == NPY_DOUBLE ? factor(static_cast<double *>(a), count, rows)
                             : factor(static_cast<Complex *>(a), count, rows);
 }
 
-int64_t kin_python_cholesky(void *a, int64_t type, int64_t count,
-                            int64_t rows) {
+int64_t kinPythonCholesky(void *a, int64_t type, int64_t count, int64_t rows) {
   return type == NPY_DOUBLE ? cholesky(static_cast<double *>(a), count, rows)
                             : cholesky(static_cast<Complex *>(a), count, rows);
 }
@@ -234,7 +233,7 @@ int64_t kin_python_cholesky(void *a, int64_t type, int64_t count,
 }
 
 template <typename T>
-static void findRoutines(nb::dict capsules, const std::string &prefix) {
+static void findRoutines(const nb::dict &capsules, const std::string &prefix) {
   auto find = [&](auto &routine, const char *name) {
     routine = reinterpret_cast<std::remove_reference_t<decltype(routine)>>(
         nb::cast<nb::capsule>(capsules[(prefix + name).c_str()]).data());

@@ -20,6 +20,8 @@
 #include "Transforms/Transfers/ArrayFlow.h"
 #include "Transforms/Transfers/DeviceBuffer.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
 using namespace mlir;
 using namespace mlir::kin;
 
@@ -77,7 +79,12 @@ struct Adopter {
 /// All that may be an argument, less all that may be anything else.
 void Adopter::findAliases() {
   function->walk([&](MemorySpaceCastOp cast) {
-    if (DeviceAttr device = getDevice(cast.getSource().getType()))
+    // Such a cast is what a step's call needs.
+    bool isFinal = llvm::all_of(cast->getUsers(), [&](Operation *user) {
+      return isa<func::CallOp, gpu::LaunchFuncOp>(user) && getStepDevice(user);
+    });
+    if (DeviceAttr device = getDevice(cast.getSource().getType());
+        device && !isFinal)
       for (Value array : flow.findReached(cast))
         aliases.try_emplace(array, device);
   });

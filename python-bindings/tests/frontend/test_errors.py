@@ -55,7 +55,7 @@ def load(tmp_path):
         ("return 'é' and 1j < x", "1j", "complex numbers have no order"),
         ("for i in range(x):\n  pass", "range", "needs integers"),
         ("for i in x:\n  pass", "x:", "cannot iterate over float64"),
-        ("if x:\n  return a\nreturn x", "return x", "one type on every path"),
+        ("if x:\n  return a\nreturn x", "return x", "make the number an array"),
         ("y = a if x else x", "a if", "no common type"),
         ("p, q = x, x, x", "p, q", "cannot unpack 3 values into 2"),
         ("return np.int8(x) + 300", "np.int8", "300 is out of range for int8"),

@@ -78,8 +78,10 @@ def assert_close(found, expected, ulps=4):
 
 
 UFUNCS = {
-    f for f in vars(np).values() if isinstance(f, np.ufunc) and rules.for_function(f)
-} - {np.ldexp, np.matmul}
+    f
+    for f in vars(np).values()
+    if isinstance(f, np.ufunc) and rules.for_function(f) and not f.signature
+} - {np.ldexp}
 DIVISIONS = (np.divide, np.floor_divide, np.remainder, np.fmod, np.divmod)
 EXTREMES = (np.fmin, np.fmax, np.minimum, np.maximum)
 ORDERS = (np.less, np.less_equal, np.greater, np.greater_equal, *EXTREMES)

@@ -85,7 +85,7 @@ def test_numpy_code_spells_a_pattern(acme, run_script):
             for depth, biases in ((16, 32), (5, 32), (16, 1)):
                 shapes = (3, depth), (depth, 32), biases
                 given = [rng.standard_normal(x, np.float32) for x in shapes]
-                np.testing.assert_allclose(compiled(*given), function(*given), 1e-4, 1e-4)
+                assert np.allclose(compiled(*given), function(*given), 1e-4, 1e-4)
             lines = compiled.explain(*given).splitlines()
             print(sum("@dense" in each and "moves to acme" in each for each in lines))
     """

@@ -30,7 +30,7 @@ def call_native(b: Builder, name: Value, *args: Value) -> Value:
         for x in args
     ]
     symbol, listed = (
-        f"@kin_python_{name.constant}",
+        f"@kinPython{name.constant.capitalize()}",
         ", ".join(x.type.ir for x in operands),
     )
     link = f"attributes {{kin.link = [{quote(_kin.__file__)}]}}"

@@ -113,7 +113,7 @@ def _list_true(flags: Array) -> Array:
                 offsets = _TRUE_BITS[(ones * _TO_BITS) >> 56]
                 for k in range(8):
                     found[count + k] = 8 * number + offsets[k]
-                count += np.int64((ones * _ONES) >> 56)
+                count += int(np.int64((ones * _ONES) >> 56))
     for position in range(whole, len(flags)):
         found[count] = position
         count += int(flags[position])
