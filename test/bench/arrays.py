@@ -25,7 +25,9 @@ def check(name: str, actual: object, expected: object) -> None:
         for parts in zip(actual, expected, strict=True):
             check(name, *parts)
         return
-    ours, theirs = np.asarray(actual), np.asarray(expected)
+    # Kin returns a number as Python's, which has no dtype.
+    dtype = expected.dtype if isinstance(expected, np.generic) else None
+    ours, theirs = np.asarray(actual, dtype), np.asarray(expected)
     if theirs.dtype.kind != "f":
         np.testing.assert_array_equal(ours, theirs, err_msg=name, strict=True)
         return

@@ -180,3 +180,9 @@ def test_any_byte_but_zero_is_a_true_flag():
     rng = np.random.default_rng(0)
     tables = [rng.integers(0, 256, 999) * (rng.random(999) < x) for x in (0.01, 0.5, 1)]
     check(lambda a: np.flatnonzero(a.view(np.bool_)), *np.uint8(tables))
+
+
+def test_covariances_of_many_variables():
+    rng = np.random.default_rng(0)
+    z = rng.random((450, 9)) + 1j * rng.random((450, 9))
+    np.testing.assert_allclose(kin.jit(lambda z: np.cov(z))(z), np.cov(z), atol=1e-15)

@@ -81,12 +81,17 @@ def pad(
     pad_width: Given,
     mode: Given = "constant",
     *,
-    constant_values: Given = 0,
+    constant_values: Given = None,
 ) -> Array:
     if isinstance(pad_width, np.ndarray) or isinstance(constant_values, np.ndarray):
         refuse("an array for the widths or the values of numpy.pad")
     if isinstance(pad_width, tuple) and isinstance(pad_width[0], tuple):
         check(len(pad_width) in (1, array.ndim), "pad needs a pair for each axis")
+    check(
+        constant_values is None or mode == "constant",
+        "only the mode 'constant' takes constant_values",
+    )
+    values = 0 if constant_values is None else constant_values
     result = np.empty(_widen(array.shape, pad_width, 0), array.dtype)
-    _fill_padded(result, array, pad_width, mode, constant_values, array.ndim - 1)
+    _fill_padded(result, array, pad_width, mode, values, array.ndim - 1)
     return result

@@ -23,6 +23,8 @@ from kin.rules.library.reductions import (
     widen_half,
 )
 
+_BAND = 192
+
 
 @static
 def to_inexact(own: Given, dtype: Given = None) -> Given:
@@ -146,8 +148,20 @@ def covariance(
     rows = rows.astype(np.result_type(rows, np.float64), copy=False)
     centered = rows - np.mean(rows, 1, keepdims=True)
     freedom = rows.shape[1] - ((0 if bias else 1) if ddof is None else ddof)
-    result = (centered @ centered.T.conj()) * (1 / np.float64(max(freedom, 0)))
+    result = _multiply_rows(centered) * (1 / np.float64(max(freedom, 0)))
     return result.reshape(()) if m.ndim < 2 and y is None else result
+
+
+@helper
+def _multiply_rows(x: Array) -> Array:
+    """Each with each. The result is Hermitian, so only its upper bands are computed."""
+    result = np.empty((len(x), len(x)), x.dtype)
+    for first in range(0, len(x), _BAND):
+        end = first + _BAND
+        band = x[first:end] @ x[first:].T.conj()
+        result[first:end, first:] = band
+        result[end:, first:end] = band[:, _BAND:].T.conj()
+    return result
 
 
 @helper
