@@ -137,8 +137,12 @@ def _call_like(
                 .bind(*args, **kwargs)
                 .arguments
             )
-            kwargs |= zip(
-                names[code.co_argcount :], args[code.co_argcount :], strict=False
+            kwargs |= dict(
+                zip(
+                    names[code.co_argcount : len(args)],
+                    args[code.co_argcount :],
+                    strict=True,
+                )
             )
             args = args[: code.co_argcount]
     return _call(function, name, b, *args, **kwargs)

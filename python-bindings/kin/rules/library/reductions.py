@@ -100,9 +100,8 @@ def reduce(
         )
     if where is not None:
         need_kinds("where=", "b", np.asarray(where).dtype)
-        array = np.where(
-            np.broadcast_to(where, array.shape), array.astype(wide), neutral
-        )
+        chosen = np.broadcast_to(where, array.shape)
+        array = np.asarray(np.where(chosen, array.astype(wide), neutral))
     if initial is not None:
         total = reduce_axes(ufunc, array, axes, wide, initial, keepdims)
     elif neutral is not None:

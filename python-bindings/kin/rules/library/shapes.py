@@ -66,19 +66,32 @@ def expand_dims(a: Array, axis: Given) -> Array:
     return _insert_axis(a, axis)
 
 
+@helper
+def _with_rank(a: Array, rank: Given) -> Array:
+    if a.ndim >= rank:
+        return a
+    return _with_rank(a[..., None] if a.ndim == 2 else a[None], rank)
+
+
+@helper
+def _each_with_rank(arrays: Given, rank: Given) -> Given:
+    grown = each(_with_rank, arrays, rank)
+    return grown[0] if len(grown) == 1 else grown
+
+
 @implements(np.atleast_1d)
-def atleast_1d(a: Array) -> Array:
-    return a if a.ndim else a[None]
+def atleast_1d(*arrays: Given) -> Given:
+    return _each_with_rank(arrays, 1)
 
 
 @implements(np.atleast_2d)
-def atleast_2d(a: Array) -> Array:
-    return a if a.ndim > 1 else atleast_1d(a)[None]
+def atleast_2d(*arrays: Given) -> Given:
+    return _each_with_rank(arrays, 2)
 
 
 @implements(np.atleast_3d)
-def atleast_3d(a: Array) -> Array:
-    return a if a.ndim > 2 else atleast_2d(a)[..., None]
+def atleast_3d(*arrays: Given) -> Given:
+    return _each_with_rank(arrays, 3)
 
 
 @implements(np.ascontiguousarray)
