@@ -13,8 +13,11 @@ config.name = "Kin"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "bench"]
-config.test_source_root = f"{source}/test"
-config.test_exec_root = f"{build}/test"
+# Emulator/Inputs/emulate.py runs a copy of the tests, in a folder of its own.
+config.tests_root = lit_config.params.get("tests_root", source)
+config.output_root = lit_config.params.get("output_root", build)
+config.test_source_root = f"{config.tests_root}/test"
+config.test_exec_root = f"{config.output_root}/test"
 config.environment["PATH"] = os.pathsep.join(
     [f"{build}/bin", config.llvm_tools_dir, os.environ["PATH"]]
 )
@@ -23,6 +26,8 @@ config.environment["PATH"] = os.pathsep.join(
 for name in ("HOME", "OCL_ICD_VENDORS", "POCL_CACHE_DIR", "XDG_CACHE_HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
+for name in lit_config.params.get("keep", "").split():
+    config.environment[name] = os.environ[name]
 # Each run starts with an empty cache, and leaves the user's alone.
 config.environment["KIN_CACHE_DIR"] = tempfile.mkdtemp(prefix="kin-cache-")
 atexit.register(shutil.rmtree, config.environment["KIN_CACHE_DIR"])
@@ -32,6 +37,8 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 vendors = os.environ.get("OCL_ICD_VENDORS", "~/.cache/kin-dev/opencl")
 if "pocl" in os.path.realpath(os.path.expanduser(vendors)):
     config.available_features.add("pocl")
+if config.tests_root != source:
+    config.available_features.add("emulated")
 if config.has_assertions:
     config.available_features.add("asserts")
 if config.is_sanitized:
@@ -39,6 +46,8 @@ if config.is_sanitized:
     for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"):
         config.environment[name] = os.environ.get(name, "")
 config.substitutions += [
+    ("%stand_ins", f"{build}/test/Emulator/lib"),
+    ("%cuda", config.cuda_home),
     ("%plugin", f"{build}/lib/KinPlugin.so"),
     ("%examples", f"{source}/docs/examples"),
     ("%reference", f"{build}/docs"),

@@ -31,7 +31,14 @@ extern "C" {
 enum { KIN_DRIVER_VERSION = 1 };
 
 /// The bits of `needs` and `capabilities`.
-enum { KIN_DEVICE_F16 = 1, KIN_DEVICE_F64 = 2, KIN_DEVICE_ATOMICS64 = 4 };
+enum {
+  KIN_DEVICE_F16 = 1,
+  KIN_DEVICE_F64 = 2,
+  KIN_DEVICE_ATOMICS64 = 4,
+  /// Every order and scope of atomics and fences.
+  KIN_DEVICE_ORDERED_ATOMICS = 8,
+  KIN_DEVICE_ALL_CAPABILITIES = 15
+};
 
 /// Every block starts at a multiple of this.
 enum { KIN_DEVICE_ALIGNMENT = 128 };
@@ -41,6 +48,8 @@ typedef struct kin_device_info {
   /// Such as "sm_86" or "gfx90a". Empty if code is not built for one chip.
   char chip[32];
   uint32_t capabilities;
+  /// Such as 12040 for CUDA 12.4; or 0, if code does not depend on it.
+  int32_t driver_version;
   int64_t memory_bytes;
   int64_t max_group_items;
   /// In the order x, y, z.

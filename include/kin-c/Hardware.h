@@ -95,6 +95,16 @@ kinContextWalkDevices(MlirContext context, bool explain,
                       void (*visit)(const KinDevice *device, void *userData),
                       void *userData);
 
+/// The same for one driver, as `kinHardwareGetDriver` names it. It loads no
+/// other, unless `driver` is empty.
+MLIR_CAPI_EXPORTED void kinContextWalkDriverDevices(
+    MlirContext context, MlirStringRef driver, bool explain,
+    void (*visit)(const KinDevice *device, void *userData), void *userData);
+
+/// Has every context look for the CUDA toolkit in `folder` too, such as
+/// `nvidia/cu13` among a Python's packages.
+MLIR_CAPI_EXPORTED void kinAddCUDAHome(MlirStringRef folder);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3,6 +3,7 @@
 #include "kin-c/Hardware.h"
 
 #include "CAPI/Wrap.h"
+#include "Toolkit/Toolkit.h"
 #include "kin/Execution/Machine.h"
 
 using namespace mlir;
@@ -99,8 +100,17 @@ bool kinHardwareCanRunEntry(KinHardware node) {
 void kinContextWalkDevices(MlirContext context, bool explain,
                            void (*visit)(const KinDevice *, void *),
                            void *userData) {
-  for (const MachineDevice &found :
-       findDevices(unwrap(context), getTree(context), explain)) {
+  kinContextWalkDriverDevices(context, /*driver=*/{}, explain, visit, userData);
+}
+
+void kinAddCUDAHome(MlirStringRef folder) { cuda::addHome(unwrap(folder)); }
+
+void kinContextWalkDriverDevices(MlirContext context, MlirStringRef driver,
+                                 bool explain,
+                                 void (*visit)(const KinDevice *, void *),
+                                 void *userData) {
+  for (const MachineDevice &found : findDevices(
+           unwrap(context), getTree(context), explain, unwrap(driver))) {
     KinDevice device = {
         wrap(found.family),         found.ordinal,
         wrap(found.hardware),       wrap(StringRef(found.name)),

@@ -118,9 +118,9 @@ static void addTree(Digest &digest, const HardwareTree &tree) {
                node->getParent() ? node->getParent()->getName() : "",
                node->getBackend(), node->getTriple(), node->getChip(),
                node->getVectorBits(), node->getVectorRegisters(),
-               node->getCacheBytes());
+               node->getCacheBytes(), node->getDriverVersion());
     for (Capability capability :
-         llvm::enum_seq_inclusive(Capability::F16, Capability::OwnMemory,
+         llvm::enum_seq_inclusive(Capability::F16, Capability::OrderedAtomics,
                                   llvm::force_iteration_on_noniterable_enum))
       digest.add(node->has(capability));
   }
@@ -200,7 +200,7 @@ CachedStep::CachedStep(Operation *input, const ModuleHardware &hardware,
   Digest digest;
   digest.add(bytecode.finish(), files, device.format,
              device.inlineThreshold.has_value(),
-             device.inlineThreshold.value_or(0));
+             device.inlineThreshold.value_or(0), device.embedsBitcode);
   digest.addRange(settings);
   addTree(digest, hardware.getTree());
   addBuild(digest, context);

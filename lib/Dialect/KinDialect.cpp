@@ -128,11 +128,10 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
     return require(isHardware && isa<ModuleOp>(op),
                    "a #kin.hardware<...> on a module");
   if (name == kLiteralAttrName || name == kSerialAttrName ||
-      name == kSettledAttrName || name == kNarrowAtomicsAttrName ||
-      name == kCountAttrName || name == kInOrderAttrName ||
-      name == kTemporaryAttrName || name == kStaysAttrName ||
-      name == kWhileGuardedAttrName || name == kIndependentAttrName ||
-      name == kInvariantAttrName)
+      name == kSettledAttrName || name == kCountAttrName ||
+      name == kInOrderAttrName || name == kTemporaryAttrName ||
+      name == kStaysAttrName || name == kWhileGuardedAttrName ||
+      name == kIndependentAttrName || name == kInvariantAttrName)
     return require(isUnit, "a unit attribute");
   if (name == kCheckBarriersAttrName)
     return require(isUnit && isa<LaunchOp>(op),
@@ -175,6 +174,10 @@ LogicalResult KinDialect::verifyOperationAttribute(Operation *op,
   if (name == kMovesAttrName)
     return require(list && llvm::all_of(list, llvm::IsaPred<MoveAttr>),
                    "an array of #kin.move<...>");
+  if (name == kPresentAttrName)
+    return require(list && llvm::all_of(list, llvm::IsaPred<PresentAttr>) &&
+                       isa<ModuleOp>(op),
+                   "an array of #kin.present<...> on a module");
   if (name == kLibrariesAttrName)
     return require(list && llvm::all_of(list, llvm::IsaPred<StringAttr>) &&
                        isa<ModuleOp>(op),

@@ -2,6 +2,7 @@
 
 #include "kin/Dialect/ModuleHardware.h"
 
+#include "Hardware/DeviceCapabilities.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -52,7 +53,7 @@ ModuleHardware::get(ModuleOp module, ArrayRef<ModuleOp> libraries) {
   for (ArrayRef<TargetOp> targets : llvm::reverse(scopes))
     if (failed(hardware.addTargets(targets)))
       return std::nullopt;
-  if (failed(hardware.verifyNames(module)))
+  if (failed(hardware.applyFacts()) || failed(hardware.verifyNames(module)))
     return std::nullopt;
   for (ModuleOp library : libraries)
     if (failed(hardware.verifyNames(library)))
@@ -98,6 +99,22 @@ LogicalResult ModuleHardware::addTargets(ArrayRef<TargetOp> targets) {
         return emitError(link.getLoc(), llvm::toString(std::move(error)));
       pending.erase(link.getNode());
     }
+  }
+  return success();
+}
+
+LogicalResult ModuleHardware::applyFacts() {
+  auto list = module->getAttrOfType<ArrayAttr>(KinDialect::kPresentAttrName);
+  if (!list)
+    return success();
+  tree = HardwareTree::copy(tree);
+  for (auto present : list.getAsRange<PresentAttr>()) {
+    const HardwareNode *node = lookupOption(present.getNode().getName());
+    if (!node)
+      return failure();
+    tree.applyFacts(*node,
+                    {present.getChip(), findLacking(present.getCapabilities()),
+                     present.getDriverVersion()});
   }
   return success();
 }

@@ -3,27 +3,12 @@
 #include "Dispatch/Sites.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::kin;
-
-StringRef kin::getCapabilityName(Capability capability) {
-  switch (capability) {
-  case Capability::F16:
-    return "f16";
-  case Capability::F64:
-    return "f64";
-  case Capability::Atomics64:
-    return "64-bit atomics";
-  case Capability::FusedMultiplyAdd:
-    return "fused multiply-add";
-  case Capability::OwnMemory:
-    return "memory of its own";
-  }
-  llvm_unreachable("unknown capability");
-}
 
 /// Unlike `getAttrs`, this makes no dictionary, which would live for ever.
 static NamedAttrList collectAttributes(Operation *op) {
@@ -89,6 +74,26 @@ BodyScanner::findMissingCapability(Type type, const HardwareNode &hardware) {
   return std::nullopt;
 }
 
+/// Whether `op`, before or after it is outlined, needs more than OpenCL asks of
+/// every device: relaxed atomics, and fences that are for a group and weaker
+/// than `seq_cst`.
+static bool isOrdered(Operation *op) {
+  if (auto atomic = dyn_cast<Atomic>(op))
+    return atomic.getOrder() != MemoryOrder::Relaxed;
+  if (auto barrier = dyn_cast<BarrierOp>(op))
+    return barrier.getScope() != MemoryScope::Group;
+  if (auto fence = dyn_cast<FenceOp>(op))
+    return fence.getOrder() == MemoryOrder::SequentiallyConsistent ||
+           (fence.getOrder() != MemoryOrder::Relaxed &&
+            fence.getScope() != MemoryScope::Group);
+  if (auto fence = dyn_cast<LLVM::FenceOp>(op))
+    return fence.getOrdering() == LLVM::AtomicOrdering::seq_cst ||
+           fence.getSyncscope() != "workgroup";
+  auto order = dyn_cast_if_present<StringAttr>(
+      op->getDiscardableAttr(KinDialect::kOrderAttrName));
+  return order && symbolizeMemoryOrder(order) != MemoryOrder::Relaxed;
+}
+
 void BodyScanner::scanTypes(Operation *op, BodySummary &summary) {
   auto need = [&](Capability capability) {
     if (!llvm::is_contained(llvm::make_first_range(summary.needs), capability))
@@ -120,6 +125,8 @@ void BodyScanner::scanTypes(Operation *op, BodySummary &summary) {
     atomic = access.getMemref().getType().getElementType();
   if (atomic && (atomic.isIndex() || atomic.isInteger(64) || atomic.isF64()))
     need(Capability::Atomics64);
+  if (isOrdered(op))
+    need(Capability::OrderedAtomics);
 }
 
 void BodyScanner::scanReferences(Operation *op, BodySummary &summary) {

@@ -113,9 +113,6 @@ inline bool isMarkedResolved(Operation *op) {
 /// Visits the name of each symbol that `root`, or an op in it, refers to.
 void forEachSymbolUse(Operation *root, function_ref<void(StringAttr)> visit);
 
-/// As an error names it: "f64".
-StringRef getCapabilityName(Capability capability);
-
 } // namespace mlir::kin
 
 #endif // KIN_DISPATCH_SITES_H

@@ -72,7 +72,8 @@ HardwareTree HardwareTree::createBuiltin() {
   HardwareSpec root("generic", "");
   root.capabilities = {{Capability::F16, true},
                        {Capability::F64, true},
-                       {Capability::Atomics64, true}};
+                       {Capability::Atomics64, true},
+                       {Capability::OrderedAtomics, true}};
   tree.insert(root, nullptr);
 
   const HardwareNode *native = nullptr;

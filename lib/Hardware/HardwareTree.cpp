@@ -15,6 +15,24 @@ static uint32_t getBit(Capability capability) {
   return 1U << static_cast<unsigned>(capability);
 }
 
+StringRef mlir::kin::getCapabilityName(Capability capability) {
+  switch (capability) {
+  case Capability::F16:
+    return "f16";
+  case Capability::F64:
+    return "f64";
+  case Capability::Atomics64:
+    return "64-bit atomics";
+  case Capability::FusedMultiplyAdd:
+    return "fused multiply-add";
+  case Capability::OwnMemory:
+    return "memory of its own";
+  case Capability::OrderedAtomics:
+    return "ordered atomics";
+  }
+  llvm_unreachable("unknown capability");
+}
+
 bool HardwareNode::has(Capability capability) const {
   return (capabilities & getBit(capability)) != 0;
 }
@@ -30,6 +48,35 @@ HardwareTree HardwareTree::extend(const HardwareTree &base) {
   HardwareTree tree;
   tree.base = &base;
   return tree;
+}
+
+HardwareTree HardwareTree::copy(const HardwareTree &other) {
+  HardwareTree tree;
+  for (const HardwareNode *node : other.getNodes()) {
+    HardwareNode &own =
+        *tree.nodes.emplace_back(std::make_unique<HardwareNode>(*node));
+    own.parent = node->parent ? tree.lookup(node->parent->name) : nullptr;
+    tree.nodesByName[own.name] = &own;
+  }
+  tree.nodesByName[kNativeHardware] =
+      tree.lookup(other.lookup(kNativeHardware)->name);
+  return tree;
+}
+
+void HardwareTree::applyFacts(const HardwareNode &node,
+                              const DeviceFacts &facts) {
+  assert(!base && "other trees share the nodes of the base");
+  std::string inherited = node.chip;
+  for (const std::unique_ptr<HardwareNode> &each : nodes) {
+    if (!each->isWithin(node) || each->backend != node.backend ||
+        each->driver != node.driver)
+      continue;
+    if (!facts.chip.empty() && each->chip == inherited)
+      each->chip = facts.chip;
+    for (Capability capability : facts.lacks)
+      each->capabilities &= ~getBit(capability);
+    each->driverVersion = facts.driverVersion;
+  }
 }
 
 /// Names must read back as MLIR's bare identifiers.

@@ -87,12 +87,8 @@ Error kin::linkInto(Module &module, std::unique_ptr<Module> other,
                                       : Error::success();
 }
 
-void kin::runPasses(Module &module, PassBuilder &builder,
-                    ModulePassManager passes, bool isFreestanding) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager callGraphs;
-  ModuleAnalysisManager modules;
+kin::Analyses::Analyses(Module &module, PassBuilder &builder,
+                        bool isFreestanding) {
   if (isFreestanding) {
     TargetLibraryInfoImpl none(module.getTargetTriple());
     none.disableAllFunctions();
@@ -103,5 +99,10 @@ void kin::runPasses(Module &module, PassBuilder &builder,
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
-  passes.run(module, modules);
+}
+
+void kin::runPasses(Module &module, PassBuilder &builder,
+                    ModulePassManager passes, bool isFreestanding) {
+  Analyses analyses(module, builder, isFreestanding);
+  passes.run(module, analyses.modules);
 }

@@ -5,6 +5,7 @@
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Error.h"
 
 namespace mlir {
@@ -49,6 +50,16 @@ Error linkInto(Module &module, std::unique_ptr<Module> other,
 /// is, they call no function of the C library.
 void runPasses(Module &module, PassBuilder &builder, ModulePassManager passes,
                bool isFreestanding);
+
+/// What passes need, for a caller that runs them itself.
+struct Analyses {
+  Analyses(Module &module, PassBuilder &builder, bool isFreestanding);
+
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraphs;
+  ModuleAnalysisManager modules;
+};
 
 /// Marks a function `noinline` at intervals along each long chain of calls.
 void cutCallChains(Module &module);

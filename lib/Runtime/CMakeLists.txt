@@ -68,5 +68,15 @@ function(kin_runtime_library name kind)
 endfunction()
 
 kin_runtime_library(KinRuntime STATIC)
+# kin-compile carries one for AArch64 too, if the compiler can build it here.
+# The answer is not cached, since the cross headers may be installed later.
+execute_process(
+  COMMAND ${CMAKE_C_COMPILER} --target=aarch64-linux-gnu -fsyntax-only -include pthread.h -xc /dev/null
+  RESULT_VARIABLE cannot_cross OUTPUT_QUIET ERROR_QUIET)
+if(NOT cannot_cross AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  kin_runtime_library(KinRuntimeAArch64 STATIC)
+  target_compile_options(KinRuntimeAArch64 PRIVATE --target=aarch64-linux-gnu)
+  set_target_properties(KinRuntimeAArch64 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 kin_runtime_library(KinRuntimeShared SHARED)
 set_target_properties(KinRuntimeShared PROPERTIES OUTPUT_NAME KinRuntime)

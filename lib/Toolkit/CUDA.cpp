@@ -2,9 +2,13 @@
 
 #include "Toolkit/Toolkit.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+
+#include <mutex>
+#include <set>
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -34,17 +38,27 @@ static std::string findHomeOfPtxas() {
   return path::parent_path(path::parent_path(real)).str();
 }
 
+static std::mutex addedMutex;
+static SmallVector<std::string> addedHomes;
+
+void cuda::addHome(StringRef folder) {
+  std::scoped_lock lock(addedMutex);
+  addedHomes.push_back(folder.str());
+}
+
 static SmallVector<std::string> getHomes() {
   if (std::string only = getVariable("KIN_CUDA_HOME"); !only.empty())
     return {only};
-  SmallVector<std::string> homes;
-  for (const std::string &home :
-       {getVariable("CUDA_HOME"), getVariable("CUDA_PATH"), findHomeOfPtxas(),
-        std::string("/usr/local/cuda"), std::string("/usr/lib/cuda"),
-        findWheels(getVariable("VIRTUAL_ENV")), findWheels(KIN_BUILD_PYTHON)})
-    if (!home.empty() && !llvm::is_contained(homes, home))
-      homes.push_back(home);
-  return homes;
+  SetVector<std::string, SmallVector<std::string>, std::set<std::string>> homes;
+  homes.insert_range(ArrayRef<std::string>{
+      getVariable("CUDA_HOME"), getVariable("CUDA_PATH"), findHomeOfPtxas(),
+      "/usr/local/cuda", "/usr/lib/cuda"});
+  std::scoped_lock lock(addedMutex);
+  homes.insert_range(addedHomes);
+  homes.insert(findWheels(getVariable("VIRTUAL_ENV")));
+  homes.insert(findWheels(KIN_BUILD_PYTHON));
+  homes.remove("");
+  return homes.takeVector();
 }
 
 static FoundFile find(StringRef name, ArrayRef<StringRef> folders) {
@@ -73,6 +87,33 @@ FoundFile cuda::findLibNVVM() { return findSharedObject("libnvvm.so.4"); }
 
 FoundFile cuda::findSharedObject(StringRef name) {
   return find(name, {"lib64", "lib", "nvvm/lib64"});
+}
+
+llvm::Expected<SharedObject> cuda::load(FoundFile path) {
+  if (!path)
+    return path.takeError();
+  llvm::Expected<SharedObject> api = SharedObject::open(*path, RTLD_NODELETE);
+  if (!api)
+    return makeError("cannot load '{0}': {1}", *path,
+                     toString(api.takeError()));
+  return api;
+}
+
+unsigned cuda::getVersion(const SharedObject &api, StringRef function) {
+  unsigned major = 0, minor = 0;
+  api.call(function, &major, &minor);
+  return 1000 * major + 10 * minor;
+}
+
+llvm::Expected<unsigned> cuda::getJitLinkVersion() {
+  llvm::Expected<SharedObject> api = load(findJitLink());
+  if (!api)
+    return api.takeError();
+  return getVersion(*api, "nvJitLinkVersion");
+}
+
+std::string cuda::formatVersion(unsigned version) {
+  return llvm::formatv("{0}.{1}", version / 1000, version % 1000 / 10);
 }
 
 unsigned cuda::parseComputeCapability(StringRef chip) {

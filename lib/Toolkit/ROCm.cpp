@@ -4,26 +4,47 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The folders that may hold `amdgcn/bitcode` and `llvm/bin`.
+/// The folders in `parent` whose names start with `prefix`, the latest first.
+static SmallVector<std::string> listVersions(const std::string &parent,
+                                             StringRef prefix = "") {
+  SmallVector<std::string> folders;
+  std::error_code code;
+  for (llvm::sys::fs::directory_iterator entry(parent, code), end;
+       !code && entry != end; entry.increment(code))
+    if (llvm::sys::path::filename(entry->path()).starts_with(prefix))
+      folders.push_back(entry->path());
+  llvm::sort(folders,
+             [](StringRef a, StringRef b) { return a.compare_numeric(b) > 0; });
+  return folders;
+}
+
+/// The folders that may hold the device libraries and `llvm/bin`.
 static SmallVector<std::string> getHomes() {
   if (std::string only = getVariable("KIN_ROCM_HOME"); !only.empty())
     return {only};
   SmallVector<std::string> homes = {"/opt/rocm", "/usr/lib/" KIN_MULTIARCH};
   if (std::string chosen = getVariable("ROCM_PATH"); !chosen.empty())
     homes.insert(homes.begin(), chosen);
+  llvm::append_range(homes, listVersions("/usr/lib", "llvm-"));
   return homes;
 }
 
 FoundFile rocm::findBitcode(StringRef name) {
   SmallVector<std::string> homes = getHomes();
-  for (const std::string &home : homes)
-    if (std::string file = home + "/amdgcn/bitcode/" + name.str();
-        llvm::sys::fs::exists(file))
-      return file;
+  for (const std::string &home : homes) {
+    // From Debian 13 on, they are among the resources of some clang.
+    SmallVector<std::string> folders = listVersions(home + "/lib/clang");
+    folders.insert(folders.begin(), home);
+    for (const std::string &folder : folders)
+      if (std::string file = folder + "/amdgcn/bitcode/" + name.str();
+          llvm::sys::fs::exists(file))
+        return file;
+  }
   return llvm::createStringError(
       "cannot find ROCm's device library amdgcn/bitcode/" + name + " in " +
       llvm::join(homes, ", ") +

@@ -66,9 +66,12 @@ struct Array {
   bool isReadOnly;
 };
 
-/// Whether `value`, which is no `Array`, offers one through DLPack.
+/// Whether `value`, which is no `Array`, offers one through DLPack or CUDA's
+/// array interface.
 inline bool isProducer(PyObject *value) {
-  return !PyType_Check(value) && nb::hasattr(value, "__dlpack__");
+  return !PyType_Check(value) &&
+         (nb::hasattr(value, "__dlpack__") ||
+          nb::hasattr(value, "__cuda_array_interface__"));
 }
 
 } // namespace kin

@@ -4,6 +4,7 @@
 #include "Support.h"
 
 #include "Errors.h"
+#include "kin-c/Hardware.h"
 #include "kin-c/Runtime.h"
 
 using namespace kin;
@@ -48,6 +49,12 @@ NB_MODULE(_kin, module) {
   bindDispatcher(module);
   bindUfunc(module);
   bindRoutines(module);
+  module.def(
+      "add_cuda_home",
+      [](const nb::bytes &folder) {
+        kinAddCUDAHome(mlirStringRefCreate(folder.c_str(), folder.size()));
+      },
+      "folder"_a, "Looks there for the CUDA toolkit too.");
   module.def("fail_at_exit", failAtExit,
              "Makes the process's exit status 1, if it would have been 0.");
   module.def("set_num_threads", kin_set_num_threads, "count"_a,

@@ -90,11 +90,14 @@ static void addDevice(const KinDevice *device, void *all) {
       device->maxGroupBytes, capabilities);
 }
 
-static std::vector<DeviceFields> listDevices(Context &self) {
+static std::vector<DeviceFields> listDevices(Context &self,
+                                             const std::string &driver) {
   self.begin();
   return withoutGIL([&] {
     std::vector<DeviceFields> devices;
-    kinContextWalkDevices(self, /*explain=*/true, addDevice, &devices);
+    kinContextWalkDriverDevices(self,
+                                mlirStringRefCreateFromCString(driver.c_str()),
+                                /*explain=*/true, addDevice, &devices);
     return devices;
   });
 }
@@ -107,6 +110,7 @@ void kin::bindHardware(nb::class_<Context> &context) {
       .def("lookup_hardware", lookupHardware, "name"_a,
            "The node called `name`, which may be \"native\".")
       .def("list_hardware", listHardware, "Each node, after its parent.")
-      .def("list_devices", listDevices,
-           "Loads each driver. The remarks say why one has no device.");
+      .def(
+          "list_devices", listDevices, "driver"_a,
+          "Loads that driver, or each. The remarks say why one has no device.");
 }

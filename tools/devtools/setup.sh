@@ -8,9 +8,9 @@ build_options=(-DKIN_BUILD_PYTHON=ON)
 
 build_packages=(
   binutils ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
-  libamdhip64-dev libblas-dev libsleef-dev lld-22 llvm-22-dev llvm-22-tools
-  mlir-22-tools ninja-build ocl-icd-opencl-dev python3-dev python3-venv
-  rocm-device-libs spirv-tools
+  libamdhip64-dev libblas-dev libjemalloc2 libsleef-dev lld-22 llvm-22-dev
+  llvm-22-tools mlir-22-tools ninja-build ocl-icd-opencl-dev python3-dev
+  python3-venv rocm-device-libs spirv-tools
 )
 lint_packages=(clang-format-22 clang-tidy-22 git libclang-22-dev)
 bench_packages=(gcc libfftw3-dev libgomp1)
@@ -18,6 +18,8 @@ bench_packages=(gcc libfftw3-dev libgomp1)
 # Lets ccache reuse what was compiled with the precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
 
+# shellcheck source=tools/devtools/aarch64.sh
+source "$root/tools/devtools/aarch64.sh"
 # shellcheck source=tools/devtools/cuda.sh
 source "$root/tools/devtools/cuda.sh"
 # shellcheck source=tools/devtools/opencl.sh
@@ -89,6 +91,7 @@ configure() {
 build_targets() {
   install_packages "${build_packages[@]}"
   install_requirements tools/devtools/requirements.txt
+  install_aarch64
   install_cuda
   install_opencl
   configure

@@ -44,6 +44,12 @@ public:
     return node.getChip() == chip;
   }
 
+  /// Whether code for `node` can be compiled for `chip` instead, which is that
+  /// of the device that is about to run it.
+  virtual bool canTakeChip(const HardwareNode &node, StringRef chip) const {
+    return false;
+  }
+
   /// Null unless it takes its code from the GPU dialect instead.
   virtual const GPUBackend *asGPU() const { return nullptr; }
 };

@@ -13,6 +13,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 #include <array>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct DeviceOptions {
   std::optional<unsigned> inlineThreshold;
   /// A folder that gets the code after each stage. Empty means none.
   std::string dumpDirectory;
+  /// Whether machine code that LLVM generates carries the IR that it came from.
+  bool embedsBitcode = std::getenv("KIN_EMBED_BITCODE") == StringRef("1");
 };
 
 /// What code for a node may assume of every device that runs it. Arrays are in

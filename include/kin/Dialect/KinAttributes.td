@@ -31,6 +31,24 @@ def Kin_HardwareAttr : Kin_Attr<"Hardware", "hardware"> {
   }]>];
 }
 
+def Kin_PresentAttr : Kin_Attr<"Present", "present"> {
+  let summary = "What a node takes from the device that is present";
+  let description = [{
+    Kin records it when code is compiled to be run. `capabilities` has the bits
+    of `kin_device_info`, and an empty `chip` leaves the node's own.
+
+    ```mlir
+    module attributes {kin.present = [
+      #kin.present<node = <rocm>, chip = "gfx1030", capabilities = 15, driver_version = 0>
+    ]} {}
+    ```
+  }];
+  let parameters = (ins "HardwareAttr":$node, StringRefParameter<>:$chip,
+                        "uint32_t":$capabilities, "uint32_t":$driver_version);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let hasCustomAssemblyFormat = 0;
+}
+
 def Kin_MoveAttr : Kin_Attr<"Move", "move"> {
   let summary = "An `on` that holds for only some users of a body";
   let description = [{

@@ -55,7 +55,7 @@ def Kin_Dialect : Dialect {
     | `kin.prange = "trusted"` | | The same, but stores that Kin cannot tell apart are taken not to collide. A collision that it can prove is an error. |
     | `kin.count` | a `memref.view` | It is the count of the references to its block, which no other view overlaps. |
     | `kin.check_barriers` | a launch | On the host, a collective that some work item misses is an error, as with the option `check`. |
-    | `kin.narrow_atomics` | a module | Some device that will run it lacks 64-bit atomics, so failed checks are recorded without them. |
+    | `kin.present = [#kin.present<...>]` | a module | What nodes take from the devices that are about to run their code. |
     | `kin.host = #kin.hardware<H>` | a module | The CPU that runs code for hardware that shares the host's module. |
   }];
 
@@ -90,7 +90,7 @@ def Kin_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kSettledAttrName = "kin.settled";
     static constexpr ::llvm::StringLiteral kPrangeAttrName = "kin.prange";
     static constexpr ::llvm::StringLiteral kCheckBarriersAttrName = "kin.check_barriers";
-    static constexpr ::llvm::StringLiteral kNarrowAtomicsAttrName = "kin.narrow_atomics";
+    static constexpr ::llvm::StringLiteral kPresentAttrName = "kin.present";
     static constexpr ::llvm::StringLiteral kCountAttrName = "kin.count";
     static constexpr ::llvm::StringLiteral kLinkAttrName = "kin.link";
     static constexpr ::llvm::StringLiteral kDeviceAttrName = "kin.device";

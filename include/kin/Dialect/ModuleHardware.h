@@ -9,7 +9,8 @@
 
 namespace mlir::kin {
 
-/// The context's tree, with the `kin.target`s of a module and those around it.
+/// The context's tree, with the `kin.target`s of a module and those around it,
+/// and with what its `kin.present` says.
 class ModuleHardware {
 public:
   /// Emits an error, and returns nothing, if a target is wrong or the module
@@ -43,6 +44,7 @@ public:
 private:
   explicit ModuleHardware(ModuleOp module);
   LogicalResult addTargets(ArrayRef<TargetOp> targets);
+  LogicalResult applyFacts();
   const HardwareNode *lookupMark(Operation *op, StringRef name) const;
 
   ModuleOp module;

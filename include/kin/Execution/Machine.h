@@ -18,9 +18,9 @@ LogicalResult checkEntryCanRun(Operation *entry, const ModuleHardware &hardware,
                                StringRef option);
 
 /// Makes `cuda` and the like, wherever `module` or `options` place code on
-/// them, stand for the deepest node that this machine's device runs. Emits an
-/// error if no node fits that device. A missing device is reported only when
-/// code reaches for it.
+/// them, stand for the deepest node that this machine's device runs. That node
+/// takes the device's chip and capabilities. Emits an error if there is no code
+/// for the device. A missing device is reported only when code reaches for it.
 LogicalResult bindToMachine(ModuleOp module, LoweringOptions &options);
 
 /// A device that a driver has found.
@@ -35,16 +35,18 @@ struct MachineDevice {
   /// The deepest node that it runs; null if none fits it.
   const HardwareNode *hardware = nullptr;
   std::string name;
+  std::string chip;
   int64_t memoryBytes = 0;
   int64_t maxGroupItems = 0;
   int64_t maxGroupBytes = 0;
   SmallVector<Capability> lacks;
 };
 
-/// Loads the driver of each back end in `tree`. With `explain`, a remark says
-/// why one has no device.
+/// Loads the driver of each back end in `tree`, or `only` that one. With
+/// `explain`, a remark says why one has no device.
 std::vector<MachineDevice> findDevices(MLIRContext *context,
-                                       const HardwareTree &tree, bool explain);
+                                       const HardwareTree &tree, bool explain,
+                                       StringRef only = "");
 
 /// Prints a line for each node that an entry can be run on, and for each
 /// device. With `explain`, also says why each driver that has no device has

@@ -31,6 +31,16 @@ enum class Capability : uint8_t {
   FusedMultiplyAdd,
   /// It cannot address the host's memory.
   OwnMemory,
+  /// Atomics that are not relaxed, and fences that reach beyond a group.
+  OrderedAtomics,
+};
+
+/// What a driver says of the device that will run a node's code.
+struct DeviceFacts {
+  /// Empty leaves the node's own.
+  llvm::StringRef chip;
+  llvm::SmallVector<Capability> lacks;
+  unsigned driverVersion = 0;
 };
 
 /// A node to add. Whatever is left unset is inherited from the parent.
@@ -69,6 +79,8 @@ public:
   llvm::StringRef getTriple() const { return triple; }
   /// LLVM's name for the processor; empty if the node does not fix one.
   llvm::StringRef getChip() const { return chip; }
+  /// As `kin_device_info` has it; 0 unless the code is about to be run.
+  unsigned getDriverVersion() const { return driverVersion; }
   /// The width of a CPU's vector registers; zero for other hardware.
   unsigned getVectorBits() const { return vectorBits; }
   /// How many of those a CPU has.
@@ -90,6 +102,7 @@ private:
   std::string driver;
   std::string triple;
   std::string chip;
+  unsigned driverVersion = 0;
   unsigned vectorBits = 0;
   unsigned vectorRegisters = 16;
   unsigned cacheBytes = 256 << 10;
@@ -103,6 +116,13 @@ public:
   static HardwareTree createBuiltin();
   /// A tree that adds to `base`, which must outlive it, without changing it.
   static HardwareTree extend(const HardwareTree &base);
+
+  /// A tree with the nodes of `other`, but none in common with it.
+  static HardwareTree copy(const HardwareTree &other);
+
+  /// Gives `facts` to `node`, and to the nodes that inherit from it. The tree
+  /// must own them.
+  void applyFacts(const HardwareNode &node, const DeviceFacts &facts);
 
   /// Fails if the name is taken or malformed, or the parent is unknown.
   llvm::Expected<const HardwareNode *> add(const HardwareSpec &spec);
@@ -126,6 +146,9 @@ private:
   std::vector<std::unique_ptr<HardwareNode>> nodes;
   llvm::StringMap<const HardwareNode *> nodesByName;
 };
+
+/// As messages call it.
+llvm::StringRef getCapabilityName(Capability capability);
 
 /// Whether this machine has the instructions of the CPU `node`.
 bool runsOnThisMachine(const HardwareNode &node);

@@ -3,10 +3,14 @@
 #include "Backend/Common/DeviceCode.h"
 
 #include "Backend/Common/Stages.h"
+#include "Codegen/ABI/DeviceMetadata.h"
 #include "Corrections/Corrections.h"
 #include "LLVMIR/Modules.h"
+#include "LLVMIR/NarrowKernels.h"
 #include "Support/Errors.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -197,8 +201,33 @@ LogicalResult DeviceCode::optimize(StringRef passes) {
   return dumpModule("opt.ll");
 }
 
+FailureOr<gpu::KernelTableAttr> DeviceCode::addNarrowKernels() {
+  llvm::PassBuilder builder(machine.get());
+  Builder b(source);
+  SmallVector<gpu::KernelMetadataAttr> kernels;
+  for (auto kernel : source.getOps<LLVM::LLVMFuncOp>()) {
+    llvm::Function *entry = module->getFunction(kernel.getName());
+    if (!entry || !entry->hasKernelCallingConv())
+      continue;
+    if (auto bounds = llvm::kin::addNarrowKernel(
+            *entry, kernel.getName() + kNarrowSuffix,
+            {kNarrowGroups, kNarrowArrayBytes}, builder))
+      kernels.push_back(gpu::KernelMetadataAttr::get(
+          kernel, b.getDictionaryAttr(b.getNamedAttr(
+                      kNarrowBoundsName, b.getDenseI64ArrayAttr(*bounds)))));
+  }
+  if (failed(dumpModule("opt.ll")))
+    return failure();
+  return kernels.empty() ? nullptr
+                         : gpu::KernelTableAttr::get(b.getContext(), kernels);
+}
+
 FailureOr<std::string> DeviceCode::emit(llvm::CodeGenFileType type) {
   correctOptimizedCode(*module);
+  if (options.embedsBitcode && type == llvm::CodeGenFileType::ObjectFile)
+    llvm::embedBitcodeInModule(*module, llvm::MemoryBufferRef(),
+                               /*EmbedBitcode=*/true, /*EmbedCmdline=*/false,
+                               {});
   SmallString<0> code;
   llvm::raw_svector_ostream os(code);
   llvm::legacy::PassManager passes;

@@ -67,6 +67,11 @@ public:
   /// Dumps `linked.ll` and `opt.ll`.
   LogicalResult optimize(StringRef passes = "default<O3>");
 
+  /// Gives each optimized kernel that gains by it a copy that counts in 32
+  /// bits. Dumps `opt.ll` again. Returns what the host must know of them, or
+  /// null.
+  FailureOr<gpu::KernelTableAttr> addNarrowKernels();
+
   /// Reports a symbol that is used, but neither defined nor provided.
   LogicalResult verifyDefined(function_ref<bool(StringRef)> isProvided = {});
 

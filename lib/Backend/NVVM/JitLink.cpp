@@ -3,7 +3,6 @@
 #include "Backend/NVVM/JitLink.h"
 
 #include "LLVMIR/Modules.h"
-#include "Support/SharedObject.h"
 #include "Toolkit/Toolkit.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -44,17 +43,6 @@ std::optional<FileKind> nvvm::identify(StringRef contents) {
                               {llvm::Triple::nvptx, llvm::Triple::nvptx64}))
     return FileKind::Bitcode;
   return isPTX(contents) ? std::optional(FileKind::PTX) : std::nullopt;
-}
-
-/// It stays loaded, since loading it again would be slow.
-static llvm::Expected<SharedObject> load(FoundFile path) {
-  if (!path)
-    return path.takeError();
-  llvm::Expected<SharedObject> api = SharedObject::open(*path, RTLD_NODELETE);
-  if (!api)
-    return makeError("cannot load '{0}': {1}", *path,
-                     toString(api.takeError()));
-  return api;
 }
 
 /// Reads what the functions `<getter>Size` and `<getter>` give for `object`.
@@ -102,7 +90,7 @@ static bool isCutShort(const LinkInput &input) {
 
 llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
                                        StringRef chip, LinkMode mode) {
-  llvm::Expected<SharedObject> api = load(cuda::findJitLink());
+  llvm::Expected<SharedObject> api = cuda::load(cuda::findJitLink());
   if (!api)
     return api.takeError();
   std::string architecture = ("-arch=" + chip).str();
@@ -156,7 +144,7 @@ llvm::Expected<std::string> nvvm::link(ArrayRef<LinkInput> inputs,
 
 llvm::Expected<std::string> nvvm::compileToLTOIR(StringRef legacyIR,
                                                  StringRef chip) {
-  llvm::Expected<SharedObject> api = load(cuda::findLibNVVM());
+  llvm::Expected<SharedObject> api = cuda::load(cuda::findLibNVVM());
   if (!api)
     return api.takeError();
   std::unique_ptr<llvm::MemoryBuffer> libdevice;

@@ -17,13 +17,14 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-/// The chips that both LLVM 22 and CUDA 13 know, oldest first.
-static constexpr StringRef kChips[] = {"sm_75",  "sm_80",  "sm_86",  "sm_87",
-                                       "sm_88",  "sm_89",  "sm_90",  "sm_100",
-                                       "sm_103", "sm_110", "sm_120", "sm_121"};
+/// The chips that LLVM 22 knows and that have ordered atomics, oldest first.
+/// CUDA 13's tools lack the first two, which need none for plain PTX.
+static constexpr StringRef kChips[] = {
+    "sm_70", "sm_72", "sm_75",  "sm_80",  "sm_86",  "sm_87",  "sm_88",
+    "sm_89", "sm_90", "sm_100", "sm_103", "sm_110", "sm_120", "sm_121"};
 
 static StringRef getChip(const HardwareNode &node) {
-  return node.getChip().empty() ? kChips[0] : node.getChip();
+  return node.getChip().empty() ? "sm_75" : node.getChip();
 }
 
 static bool isKnown(StringRef chip) {
@@ -82,6 +83,13 @@ public:
     return !own.ends_with("f") || present / 10 == built / 10;
   }
 
+  bool canTakeChip(const HardwareNode &node, StringRef chip) const override {
+    StringRef own = node.getChip();
+    // A suffix asks for instructions that the plain chip lacks.
+    return isKnown(chip) &&
+           (own.empty() || (llvm::isDigit(own.back()) && runsOn(node, chip)));
+  }
+
   bool canLink(StringRef contents) const override {
     return nvvm::identify(contents).has_value();
   }
@@ -105,7 +113,8 @@ public:
   gpu::ObjectAttr serialize(gpu::GPUModuleOp module, const HardwareNode &node,
                             const DeviceOptions &options) const override {
     if (isKnown(getChip(node)))
-      return nvvm::serialize(module, getChip(node), options);
+      return nvvm::serialize(module, getChip(node), node.getDriverVersion(),
+                             options);
     emitError(module.getLoc(), "the chip of ")
         << node.getName() << " is '" << node.getChip()
         << "', which is unknown; expected one of "

@@ -7,6 +7,8 @@
 //   none, or bitcode    LLVM links them, and writes PTX.
 //   LTO-IR              libNVVM makes LTO-IR of Kin's code too, so that
 //                       nvJitLink can inline. PTX if it can be, else a cubin.
+//                       That PTX is as new as nvJitLink, so a cubin goes with
+//                       it unless the driver is known to read it.
 //   PTX or a cubin      A bundle, or a cubin if that is asked for.
 //   a fatbin            Either of the last two, by what it holds.
 //
@@ -68,8 +70,17 @@ static void requireExactSquareRoots(llvm::Module &module) {
   }
 }
 
-static std::string bundle(ArrayRef<LinkInput> inputs) {
-  std::string image = KINRT_CUDA_BUNDLE;
+/// LLVM writes the earliest version that the chip allows.
+static void requireVersion(std::string &ptx, StringRef version) {
+  constexpr StringLiteral kDirective = ".version ";
+  size_t start = ptx.find(kDirective) + kDirective.size();
+  StringRef written = StringRef(ptx).slice(start, ptx.find('\n', start));
+  if (written.compare_numeric(version) < 0)
+    ptx.replace(start, written.size(), version);
+}
+
+static std::string bundle(StringRef kind, ArrayRef<LinkInput> inputs) {
+  std::string image = kind.str();
   for (const LinkInput &input : inputs) {
     kinrt_cuda_part part = {KINRT_CUDA_CUBIN, input.contents.size()};
     if (input.kind == FileKind::Fatbin)
@@ -87,18 +98,20 @@ static std::string bundle(ArrayRef<LinkInput> inputs) {
 namespace {
 class Serializer {
 public:
-  Serializer(gpu::GPUModuleOp source, StringRef chip,
+  Serializer(gpu::GPUModuleOp source, StringRef chip, unsigned driverVersion,
              const DeviceOptions &options)
       : source(source), code(source, {kTriple, chip}, options), chip(chip),
-        format(options.format) {}
+        driverVersion(driverVersion), format(options.format) {}
 
   FailureOr<gpu::ObjectAttr> run();
 
 private:
   LogicalResult readFiles();
   LogicalResult spellSymbols();
+  LogicalResult measureParameters();
   FailureOr<std::string> compileToPTX();
   llvm::Expected<std::string> compileToLTOIR();
+  FailureOr<gpu::ObjectAttr> packLinkedPTX(StringRef ptx);
   FailureOr<gpu::ObjectAttr> linkWithFiles();
 
   llvm::Expected<std::string> link(const LinkInput &kernels, LinkMode mode) {
@@ -110,13 +123,16 @@ private:
     MLIRContext *context = source.getContext();
     return gpu::ObjectAttr::get(
         NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3, kTriple, chip), kind,
-        StringAttr::get(context, bytes));
+        StringAttr::get(context, bytes), /*properties=*/nullptr, metadata);
   }
 
   gpu::GPUModuleOp source;
   DeviceCode code;
   StringRef chip;
+  unsigned driverVersion;
   StringRef format;
+  gpu::KernelTableAttr metadata;
+  bool hasLargeParameters = false;
   /// The `kin.link` files that LLVM cannot read.
   std::vector<LinkedFile> files;
   /// A place for Kin's own code, and then those files.
@@ -172,6 +188,26 @@ LogicalResult Serializer::spellSymbols() {
   return success();
 }
 
+LogicalResult Serializer::measureParameters() {
+  constexpr uint64_t kBytesBefore81 = 4352, kMostBytes = 32764;
+  const llvm::DataLayout &layout = code.getModule().getDataLayout();
+  for (llvm::Function &function : code.getModule()) {
+    if (!function.hasKernelCallingConv())
+      continue;
+    uint64_t bytes = 0;
+    for (llvm::Type *type : function.getFunctionType()->params())
+      bytes = llvm::alignTo(bytes, layout.getABITypeAlign(type)) +
+              layout.getTypeAllocSize(type);
+    if (bytes > kMostBytes)
+      return emitError(code.locate(function.getName()),
+                       "a CUDA kernel has at most ")
+             << kMostBytes << " bytes of parameters, but this one needs "
+             << bytes << "; pass its numbers in an array";
+    hasLargeParameters |= bytes > kBytesBefore81;
+  }
+  return success();
+}
+
 FailureOr<std::string> Serializer::compileToPTX() {
   FailureOr<bool> hasLibdevice =
       code.linkVendorBitcode("__nv_", cuda::findLibdevice);
@@ -182,9 +218,20 @@ FailureOr<std::string> Serializer::compileToPTX() {
   if (failed(code.optimize("default<O3>,function(infer-address-spaces)")) ||
       (files.empty() && failed(code.verifyDefined(isSystemCall))))
     return failure();
+  // With other files, the result may come from LTO-IR that has no copies.
+  if (files.empty()) {
+    FailureOr<gpu::KernelTableAttr> narrow = code.addNarrowKernels();
+    if (failed(narrow))
+      return failure();
+    metadata = *narrow;
+  }
   spellOrderedAtomics(code.getModule());
   FailureOr<std::string> ptx = code.emit(llvm::CodeGenFileType::AssemblyFile);
-  if (failed(ptx) || failed(code.dump("ptx", *ptx)))
+  if (failed(ptx))
+    return failure();
+  if (hasLargeParameters)
+    requireVersion(*ptx, "8.1");
+  if (failed(code.dump("ptx", *ptx)))
     return failure();
   return ptx;
 }
@@ -197,6 +244,23 @@ llvm::Expected<std::string> Serializer::compileToLTOIR() {
   // An earlier dump has found whether the folder can be written.
   (void)code.dump("llvm7.ll", *text);
   return nvvm::compileToLTOIR(*text, chip);
+}
+
+FailureOr<gpu::ObjectAttr> Serializer::packLinkedPTX(StringRef ptx) {
+  FailureOr<unsigned> linkerVersion =
+      reportError(locateFiles(), cuda::getJitLinkVersion());
+  if (failed(linkerVersion) || failed(code.dump("ptx", ptx)))
+    return failure();
+  if (!format.empty() || driverVersion >= *linkerVersion)
+    return makeObject(Format::Assembly, ptx);
+  LinkInput text{"Kin's kernels", FileKind::PTX, ptx};
+  FailureOr<std::string> cubin =
+      reportError(locateFiles(), nvvm::link(text, chip, LinkMode::Separate));
+  if (failed(cubin))
+    return failure();
+  return makeObject(
+      Format::Offload,
+      bundle(KINRT_CUDA_EITHER, {text, {text.name, FileKind::Cubin, *cubin}}));
 }
 
 FailureOr<gpu::ObjectAttr> Serializer::linkWithFiles() {
@@ -218,11 +282,8 @@ FailureOr<gpu::ObjectAttr> Serializer::linkWithFiles() {
   // If this fails, the link to a cubin says whether the files are at fault.
   if (!ltoIR.empty() && format != "cubin")
     if (auto ptx = llvm::expectedToOptional(link(whole, LinkMode::WholeToPTX));
-        ptx && !hasUndefinedSymbol(*ptx)) {
-      if (failed(code.dump("ptx", *ptx)))
-        return failure();
-      return makeObject(Format::Assembly, *ptx);
-    }
+        ptx && !hasUndefinedSymbol(*ptx))
+      return packLinkedPTX(*ptx);
 
   FailureOr<std::string> ptx = compileToPTX();
   if (failed(ptx))
@@ -252,12 +313,13 @@ FailureOr<gpu::ObjectAttr> Serializer::linkWithFiles() {
   if (format.empty() && !hasFile(FileKind::LTOIR) &&
       (!isWhole ||
        llvm::expectedToOptional(link(separate, LinkMode::Separate))))
-    return makeObject(Format::Offload, bundle(inputs));
+    return makeObject(Format::Offload, bundle(KINRT_CUDA_BUNDLE, inputs));
   return makeObject(Format::Binary, *cubin);
 }
 
 FailureOr<gpu::ObjectAttr> Serializer::run() {
-  if (failed(code.translate()) || failed(spellSymbols()) || failed(readFiles()))
+  if (failed(code.translate()) || failed(measureParameters()) ||
+      failed(spellSymbols()) || failed(readFiles()))
     return failure();
   if (!files.empty())
     return linkWithFiles();
@@ -276,6 +338,9 @@ FailureOr<gpu::ObjectAttr> Serializer::run() {
 }
 
 gpu::ObjectAttr nvvm::serialize(gpu::GPUModuleOp module, StringRef chip,
+                                unsigned driverVersion,
                                 const DeviceOptions &options) {
-  return Serializer(module, chip, options).run().value_or(nullptr);
+  return Serializer(module, chip, driverVersion, options)
+      .run()
+      .value_or(nullptr);
 }

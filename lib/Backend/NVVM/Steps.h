@@ -31,7 +31,7 @@ llvm::Expected<std::string> printLegacyIR(llvm::Module &module);
 
 /// `GPUBackend::serialize`, for a chip that is known.
 gpu::ObjectAttr serialize(gpu::GPUModuleOp module, StringRef chip,
-                          const DeviceOptions &options);
+                          unsigned driverVersion, const DeviceOptions &options);
 
 } // namespace mlir::kin::nvvm
 

@@ -40,8 +40,7 @@ struct Chip {
 } // namespace
 
 /// Nothing unless LLVM knows the chip, and it is gfx900 or later.
-static std::optional<Chip> getChip(const HardwareNode &node) {
-  StringRef name = node.getChip();
+static std::optional<Chip> getChip(StringRef name) {
   llvm::AMDGPU::GPUKind kind = llvm::AMDGPU::parseArchAMDGCN(name);
   FailureOr<amdgpu::Chipset> version = amdgpu::Chipset::parse(name);
   if (kind == llvm::AMDGPU::GK_NONE || failed(version) ||
@@ -56,7 +55,7 @@ static void emitNoChip(const HardwareNode &node, Location location) {
   SmallVector<StringRef> known;
   for (const HardwareNode *other :
        getExtensions(location.getContext()).hardware.getNodes())
-    if (other->getBackend() == node.getBackend() && getChip(*other))
+    if (other->getBackend() == node.getBackend() && getChip(other->getChip()))
       known.push_back(other->getName());
   if (node.getChip().empty())
     emitError(location, "cannot compile for ")
@@ -181,6 +180,9 @@ static gpu::ObjectAttr compile(gpu::GPUModuleOp module, const Chip &chip,
   defineControls(code.getModule(), chip);
   if (failed(code.optimize()) || failed(code.verifyDefined()))
     return nullptr;
+  FailureOr<gpu::KernelTableAttr> metadata = code.addNarrowKernels();
+  if (failed(metadata))
+    return nullptr;
   FailureOr<std::string> object = code.emit(llvm::CodeGenFileType::ObjectFile);
   if (failed(object))
     return nullptr;
@@ -196,7 +198,8 @@ static gpu::ObjectAttr compile(gpu::GPUModuleOp module, const Chip &chip,
   return gpu::ObjectAttr::get(
       ROCDL::ROCDLTargetAttr::get(context, /*optLevel=*/3, kTriple, chip.name,
                                   features, std::to_string(kCodeObjectVersion)),
-      gpu::CompilationTarget::Binary, StringAttr::get(context, *image));
+      gpu::CompilationTarget::Binary, StringAttr::get(context, *image),
+      /*properties=*/nullptr, *metadata);
 }
 
 namespace {
@@ -207,13 +210,17 @@ public:
   SmallVector<StringRef> getFormats() const override { return {"hsaco"}; }
 
   GPULimits getLimits(const HardwareNode &node) const override {
-    std::optional<Chip> chip = getChip(node);
+    std::optional<Chip> chip = getChip(node.getChip());
     // A launch counts its work items, not its groups, in 32 bits.
     return {.grid = {UINT32_MAX / kMaxGroupItems, 65535, 65535},
             .block = {kMaxGroupItems, kMaxGroupItems, kMaxGroupItems},
             .subgroupSize = chip ? chip->wavefrontSize : 0,
             .hasRecursion = true,
             .hasPlainAddresses = true};
+  }
+
+  bool canTakeChip(const HardwareNode &node, StringRef chip) const override {
+    return node.getChip().empty() && getChip(chip);
   }
 
   bool canLink(StringRef contents) const override {
@@ -233,13 +240,13 @@ public:
 
   void buildModulePipeline(OpPassManager &pm, const HardwareNode &node,
                            const DeviceOptions &options) const override {
-    if (std::optional<Chip> chip = getChip(node))
+    if (std::optional<Chip> chip = getChip(node.getChip()))
       addDeviceLowering(pm, describeTarget(chip->version), options);
   }
 
   gpu::ObjectAttr serialize(gpu::GPUModuleOp module, const HardwareNode &node,
                             const DeviceOptions &options) const override {
-    if (std::optional<Chip> chip = getChip(node))
+    if (std::optional<Chip> chip = getChip(node.getChip()))
       return compile(module, *chip, options);
     emitNoChip(node, module.getLoc());
     return nullptr;

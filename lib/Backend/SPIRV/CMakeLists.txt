@@ -9,6 +9,7 @@ add_kin_component(Backend
   Legalize/NarrowFloats.cpp
   Legalize/Negations.cpp
   Legalize/PrivateArrays.cpp
+  Legalize/Tables.cpp
   Linking.cpp
   LowerKernels.cpp
   LowerMath.cpp

@@ -1,6 +1,7 @@
 //===- SPIRVBackend.cpp - The back end for OpenCL devices -----------------===//
 
 #include "Backend/Common/Stages.h"
+#include "Backend/SPIRV/Driver/Image.h"
 #include "Backend/SPIRV/Legalize/Legalize.h"
 #include "Backend/SPIRV/Steps.h"
 
@@ -104,6 +105,14 @@ static LogicalResult verifyParameters(gpu::GPUModuleOp module) {
   return success();
 }
 
+/// What comes before the SPIR-V in an image.
+static std::string writeTables(const std::string &tables) {
+  if (tables.empty())
+    return "";
+  auto size = llvm::bit_cast<std::array<char, 8>>(uint64_t(tables.size()));
+  return KINRT_CL_TABLES + std::string(size.begin(), size.end()) + tables;
+}
+
 gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
                                         const HardwareNode &,
                                         const DeviceOptions &options) const {
@@ -128,8 +137,11 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
       failed(code.verifyDefined(isBuiltin)))
     return nullptr;
 
+  // A file of SPIR-V must hold its own.
+  std::string tables;
   llvm::Error error = llvm::kin::legalize(
-      code.getModule(), code.getTargetMachine(), code.getInlineThreshold());
+      code.getModule(), code.getTargetMachine(), code.getInlineThreshold(),
+      options.format.empty() ? &tables : nullptr);
   if (error)
     return report("cannot generate SPIR-V", std::move(error));
   std::string text = llvm::to_string(code.getModule());
@@ -166,7 +178,8 @@ gpu::ObjectAttr SPIRVBackend::serialize(gpu::GPUModuleOp module,
       spirv::TargetEnvAttr::get(versions,
                                 spirv::getDefaultResourceLimits(context),
                                 spirv::ClientAPI::OpenCL),
-      gpu::CompilationTarget::Binary, StringAttr::get(context, *binary),
+      gpu::CompilationTarget::Binary,
+      StringAttr::get(context, writeTables(tables) + *binary),
       /*properties=*/nullptr, describePrivateBytes(module, code.getModule()));
 }
 

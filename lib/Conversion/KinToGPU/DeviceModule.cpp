@@ -67,9 +67,7 @@ DeviceModule::DeviceModule(SymbolTable &hostSymbols, const HardwareNode &node,
       limits(backend.getLimits(node)),
       simplifications(getSimplifications(hostSymbols.getOp()->getContext())),
       module(createModule(hostSymbols, node)), symbols(module),
-      failures(
-          node.has(Capability::Atomics64) &&
-          !hostSymbols.getOp()->hasAttr(KinDialect::kNarrowAtomicsAttrName)) {}
+      failures(node.has(Capability::Atomics64)) {}
 
 gpu::GPUFuncOp DeviceModule::addKernel(func::FuncOp instance,
                                        TypeRange parameters) {

@@ -75,12 +75,17 @@ Value DeviceSymbols::getProgram(Emitter &b, gpu::BinaryOp binary) {
   });
 }
 
-static int64_t getPrivateBytes(gpu::BinaryOp binary, StringAttr name) {
+Attribute kin::getKernelMetadata(gpu::BinaryOp binary, StringAttr kernel,
+                                 StringRef name) {
   gpu::KernelTableAttr kernels =
       cast<gpu::ObjectAttr>(binary.getObjects()[0]).getKernels();
-  gpu::KernelMetadataAttr kernel = kernels ? kernels.lookup(name) : nullptr;
-  auto bytes =
-      kernel ? kernel.getAttr<IntegerAttr>(kPrivateBytesName) : nullptr;
+  gpu::KernelMetadataAttr entry = kernels ? kernels.lookup(kernel) : nullptr;
+  return entry ? entry.getAttr(name) : nullptr;
+}
+
+static int64_t getPrivateBytes(gpu::BinaryOp binary, StringAttr name) {
+  auto bytes = dyn_cast_if_present<IntegerAttr>(
+      getKernelMetadata(binary, name, kPrivateBytesName));
   return bytes ? bytes.getValue().getLimitedValue(INT64_MAX) : 0;
 }
 

@@ -39,6 +39,10 @@ private:
   const ModuleHardware &hardware;
 };
 
+/// What the back end has said of `kernel` under `name`, or null.
+Attribute getKernelMetadata(gpu::BinaryOp binary, StringAttr kernel,
+                            StringRef name);
+
 } // namespace mlir::kin
 
 #endif // KIN_CONVERSION_KINTOLLVM_DEVICESYMBOLS_H

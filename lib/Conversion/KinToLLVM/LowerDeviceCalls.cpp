@@ -2,6 +2,7 @@
 
 #include "kin/Conversion/Passes.h"
 
+#include "Codegen/ABI/DeviceMetadata.h"
 #include "Codegen/LoweringPass.h"
 #include "Codegen/Pointers.h"
 #include "Codegen/TypeSizes.h"
@@ -188,6 +189,40 @@ static LogicalResult addArgument(Emitter &b, Value argument, Values &slots,
   return success();
 }
 
+/// Whether `array` keeps within `kNarrowArrayBytes`.
+static Value isNarrow(Emitter &b, Value array) {
+  auto layout = memref::ExtractStridedMetadataOp::create(b, array);
+  Value most = b.index(kNarrowArrayBytes);
+  // No sum can then overflow, and a negative number counts as a large one.
+  auto clamp = [&](Value x) { return b.createOrFold<arith::MinUIOp>(x, most); };
+  Value last = clamp(layout.getOffset());
+  for (auto [size, stride] : llvm::zip_equal(b.sizes(array), b.strides(array)))
+    last = clamp(
+        b.add(last, b.mul(clamp(b.max(b.sub(size, b.index(1)), b.index(0))),
+                          clamp(stride))));
+  Value bytes = b.castInteger(getElementSize(b, array), b.getIndexType());
+  return b.less(b.mul(b.add(last, b.index(1)), bytes), most);
+}
+
+/// Whether `op` may take the narrow copy of its kernel, which has `bounds` for
+/// `slots`.
+static Value isNarrow(Emitter &b, gpu::LaunchFuncOp op, ValueRange slots,
+                      ArrayRef<int64_t> bounds) {
+  Value holds = b.boolean(true);
+  auto require = [&](Value value, int64_t bound) {
+    holds = b.both(b.compare(Emitter::Predicate::ult, value, bound), holds);
+  };
+  for (auto [slot, bound] : llvm::zip(slots, bounds))
+    if (bound != 0 && slot.getType().isInteger(64))
+      require(slot, bound);
+  for (Value groups : {op.getGridSizeX(), op.getGridSizeY(), op.getGridSizeZ()})
+    require(groups, kNarrowGroups);
+  for (Value argument : op.getKernelOperands())
+    if (isa<MemRefType>(argument.getType()))
+      holds = b.both(isNarrow(b, argument), holds);
+  return holds;
+}
+
 /// Checks that `device` can run the `code` of `op`, and holds its arrays.
 LogicalResult DeviceCallLowering::verifyResidency(gpu::LaunchFuncOp op,
                                                   HardwareAttr code,
@@ -246,6 +281,16 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::LaunchFuncOp op) {
   for (Value &field : grid)
     field = b.toI64(field);
 
+  StringAttr name = op.getKernelName();
+  Value kernel = symbols.getKernel(b, binary, name, sizes);
+  if (auto bounds = dyn_cast_if_present<DenseI64ArrayAttr>(
+          getKernelMetadata(binary, name, kNarrowBoundsName)))
+    kernel = b.select(
+        isNarrow(b, op, slots, bounds),
+        symbols.getKernel(
+            b, binary, b.getStringAttr(name.getValue() + kNarrowSuffix), sizes),
+        kernel);
+
   auto step = op->getAttrOfType<StringAttr>(KinDialect::kStepAttrName);
   emitStep(
       b, device,
@@ -253,8 +298,7 @@ LogicalResult DeviceCallLowering::lower(Emitter &b, gpu::LaunchFuncOp op) {
           " on ",
       [&] {
         runtime.call(b, "kin_device_launch", {},
-                     {symbols.getDevice(b, device),
-                      symbols.getKernel(b, binary, op.getKernelName(), sizes),
+                     {symbols.getDevice(b, device), kernel,
                       storeOnStack(b, grid), storeOnStack(b, slots),
                       runtime.getLocation(b)});
       });

@@ -2,9 +2,9 @@
 
 #include "kin/Execution/Machine.h"
 
-#include "Codegen/ABI/DeviceMetadata.h"
 #include "Codegen/HostCode.h"
-#include "Dispatch/Sites.h"
+#include "Hardware/DeviceCapabilities.h"
+#include "Runtime/Devices/Device.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -126,16 +126,11 @@ static Placements findPlacements(ModuleOp module) {
   return found;
 }
 
-/// What `family` stands for here. Emits an error and returns null if its
-/// devices fit no node.
-static const HardwareNode *bindFamily(ModuleOp module, const HardwareTree &tree,
-                                      const HardwareNode &family,
-                                      ArrayRef<int64_t> ordinals) {
-  const GPUBackend *backend = lookupGPUBackend(module.getContext(), family);
-  if (!backend || !family.getChip().empty())
-    return &family;
-
-  std::string driver = lookupDriver(module.getContext(), family).str();
+/// Those of the devices `ordinals` of `node` that this machine has.
+static SmallVector<kin_device_info, 2>
+describeDevices(MLIRContext *context, const HardwareNode &node,
+                ArrayRef<int64_t> ordinals) {
+  std::string driver = lookupDriver(context, node).str();
   SmallVector<kin_device_info, 2> devices;
   for (int64_t ordinal : ordinals) {
     kin_device_id id{driver.c_str(), ordinal};
@@ -143,30 +138,58 @@ static const HardwareNode *bindFamily(ModuleOp module, const HardwareTree &tree,
     if (kin_device_describe(&id, &devices.emplace_back(), &ignored) != KIN_OK)
       devices.pop_back();
   }
-  if (llvm::any_of(devices, [](const kin_device_info &device) {
-        return !(device.capabilities & KIN_DEVICE_ATOMICS64);
-      }))
-    module->setAttr(KinDialect::kNarrowAtomicsAttrName,
-                    UnitAttr::get(module.getContext()));
+  return devices;
+}
 
+/// The chip that `node` takes from `devices`; empty unless they agree on one.
+static StringRef findChip(const HardwareNode &node, const Backend &backend,
+                          ArrayRef<kin_device_info> devices) {
+  auto chips = llvm::map_range(devices, [](const kin_device_info &device) {
+    return StringRef(device.chip);
+  });
+  return llvm::all_equal(chips) && backend.canTakeChip(node, *chips.begin())
+             ? *chips.begin()
+             : "";
+}
+
+/// What `family` stands for on `devices`. Emits an error and returns null if
+/// its code cannot run on them.
+static const HardwareNode *bindFamily(ModuleOp module, const HardwareTree &tree,
+                                      const HardwareNode &family,
+                                      const Backend &backend,
+                                      ArrayRef<kin_device_info> devices) {
   SmallVector<const HardwareNode *> chips = getChips(tree, family);
-  if (chips.empty())
+  if (!family.getChip().empty() || chips.empty())
     return &family;
   // Any chip will do for code that can only report that its device is missing.
   if (devices.empty())
     return chips.front();
-  if (const HardwareNode *node = findDeepest(chips, *backend, devices))
+  if (const HardwareNode *node = findDeepest(chips, backend, devices))
     return node;
-  auto names =
-      llvm::map_range(chips, [](auto *node) { return node->getName(); });
-  InFlightDiagnostic error = emitError(module.getLoc(), "no node beneath ")
-                             << family.getName() << " runs on the device '"
-                             << StringRef(devices.back().name)
-                             << "', whose chip is "
-                             << StringRef(devices.back().chip)
-                             << "; the nodes are " << llvm::join(names, ", ");
-  error.attachNote() << "a kin.target with a 'chip' adds one";
+  if (!findChip(family, backend, devices).empty())
+    return &family;
+  InFlightDiagnostic error = emitError(module.getLoc(), "the back end ")
+                             << backend.getName()
+                             << " has no code that runs on ";
+  llvm::interleave(
+      devices,
+      [&](const kin_device_info &device) {
+        error << "'" << StringRef(device.name) << "', whose chip is "
+              << StringRef(device.chip);
+      },
+      [&] { error << ", and on "; });
   return nullptr;
+}
+
+static PresentAttr describePresent(HardwareAttr name, const HardwareNode &node,
+                                   const Backend &backend,
+                                   ArrayRef<kin_device_info> devices) {
+  uint32_t capabilities = KIN_DEVICE_ALL_CAPABILITIES;
+  for (const kin_device_info &device : devices)
+    capabilities &= device.capabilities;
+  return PresentAttr::get(name.getContext(), name,
+                          findChip(node, backend, devices), capabilities,
+                          devices.front().driver_version);
 }
 
 LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
@@ -180,18 +203,24 @@ LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
   if (hardware->getTree().lookup(options.offload))
     placements[offload];
 
-  SmallVector<Attribute> moves;
+  SmallVector<Attribute> moves, present;
   for (auto &[name, ordinals] : placements) {
+    const HardwareNode &family = hardware->lookup(name);
+    const GPUBackend *backend = lookupGPUBackend(context, family);
+    if (!backend)
+      continue;
     if (ordinals.empty() || name == offload)
       ordinals.insert(0);
-    const HardwareNode &family = hardware->lookup(name);
+    auto devices = describeDevices(context, family, ordinals.getArrayRef());
     const HardwareNode *node =
-        bindFamily(module, hardware->getTree(), family, ordinals.getArrayRef());
+        bindFamily(module, hardware->getTree(), family, *backend, devices);
     if (!node)
       return failure();
+    auto chip = HardwareAttr::get(context, node->getName());
+    if (!devices.empty())
+      present.push_back(describePresent(chip, *node, *backend, devices));
     if (node == &family)
       continue;
-    auto chip = HardwareAttr::get(context, node->getName());
     moves.push_back(MoveAttr::get(context, name, chip, nullptr));
     if (name == offload)
       options.offload = node->getName();
@@ -202,6 +231,9 @@ LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
   }
   if (!moves.empty())
     module->setAttr(KinDialect::kMovesAttrName, ArrayAttr::get(context, moves));
+  if (!present.empty())
+    module->setAttr(KinDialect::kPresentAttrName,
+                    ArrayAttr::get(context, present));
   return success();
 }
 
@@ -209,29 +241,30 @@ static MachineDevice describe(const HardwareTree &tree,
                               const HardwareNode &family,
                               const Backend *backend, int64_t ordinal,
                               const kin_device_info &info) {
-  SmallVector<const HardwareNode *> chips = getChips(tree, family);
-  MachineDevice device = {&family,
-                          ordinal,
-                          info.chip[0] == '\0' || !backend
-                              ? &family
-                              : findDeepest(chips, *backend, info),
-                          info.name,
-                          info.memory_bytes,
-                          info.max_group_items,
-                          info.max_group_bytes,
-                          {}};
-  for (auto [capability, bit] : kDeviceCapabilities)
-    if (!(info.capabilities & bit))
-      device.lacks.push_back(capability);
-  return device;
+  const HardwareNode *node =
+      backend ? findDeepest(getChips(tree, family), *backend, info) : &family;
+  if (!node &&
+      (info.chip[0] == '\0' || backend->canTakeChip(family, info.chip)))
+    node = &family;
+  return {&family,
+          ordinal,
+          node,
+          info.name,
+          info.chip,
+          info.memory_bytes,
+          info.max_group_items,
+          info.max_group_bytes,
+          findLacking(info.capabilities)};
 }
 
-std::vector<MachineDevice>
-kin::findDevices(MLIRContext *context, const HardwareTree &tree, bool explain) {
+std::vector<MachineDevice> kin::findDevices(MLIRContext *context,
+                                            const HardwareTree &tree,
+                                            bool explain, StringRef only) {
   std::vector<MachineDevice> devices;
   for (const HardwareNode *family : tree.getNodes()) {
     std::string driver = lookupDriver(context, *family).str();
-    if (driver.empty() || &getDeviceNode(context, *family) != family)
+    if (driver.empty() || (!only.empty() && driver != only) ||
+        &getDeviceNode(context, *family) != family)
       continue;
     kin_error error = {};
     for (int64_t ordinal :
@@ -263,6 +296,8 @@ void kin::printDevices(ModuleOp module, const ModuleHardware &hardware,
        << device.name << " (";
     if (device.hardware && device.hardware != device.family)
       os << device.hardware->getName() << ", ";
+    else if (!device.chip.empty())
+      os << device.chip << ", ";
     if (device.family->getBackend().empty())
       os << "no back end";
     else

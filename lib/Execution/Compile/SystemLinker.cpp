@@ -5,6 +5,7 @@
 #include "Support/Errors.h"
 #include "Support/Tool.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/InterfaceStub/ELFObjHandler.h"
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"
 #include "llvm/Object/Archive.h"
@@ -32,28 +33,63 @@ void SystemLinker::addSharedObject(StringRef path) {
   sharedObjects.emplace_back(absolute);
 }
 
-static Expected<std::string> findCompiler() {
-  std::string chosen = getVariable("KIN_CC");
-  if (!chosen.empty()) {
-    std::optional<std::string> path = findTool(chosen);
-    if (path && fs::can_execute(*path))
+void SystemLinker::addAbsentObject(StringRef soname,
+                                   ArrayRef<StringRef> functions) {
+  llvm::ifs::IFSStub &stub = absentObjects.emplace_back();
+  stub.SoName = soname;
+  stub.Target.Arch =
+      llvm::ELF::convertTripleArchTypeToEMachine(triple.getArch());
+  stub.Target.Endianness = llvm::ifs::IFSEndiannessType::Little;
+  stub.Target.BitWidth = llvm::ifs::IFSBitWidthType::IFS64;
+  for (StringRef name : functions)
+    stub.Symbols.emplace_back(name.str()).Type = llvm::ifs::IFSSymbolType::Func;
+}
+
+bool kin::isForeign(const llvm::Triple &triple) {
+  return triple.getArch() !=
+         llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+}
+
+/// Also adds the flags that make it link for `triple`.
+static Expected<std::string> findCompiler(const llvm::Triple &triple,
+                                          std::vector<std::string> &flags) {
+  auto find = [](ArrayRef<StringRef> names) -> std::optional<std::string> {
+    for (StringRef name : names)
+      if (auto path = findTool(name); path && fs::can_execute(*path))
+        return path;
+    return std::nullopt;
+  };
+  if (std::string chosen = getVariable("KIN_CC"); !chosen.empty()) {
+    if (auto path = find({chosen}))
       return *path;
     return makeError("KIN_CC is '{0}', which is not a program", chosen);
   }
-  for (StringRef name : {"cc", "gcc", "clang", KIN_C_COMPILER})
-    if (auto path = findTool(name); path && fs::can_execute(*path))
+  if (!isForeign(triple)) {
+    if (auto path = find({"cc", "gcc", "clang", KIN_C_COMPILER}))
       return *path;
-  return makeError("there is no C compiler to link with; install one, or name "
-                   "it in KIN_CC");
+    return makeError(
+        "there is no C compiler to link with; install one, or name "
+        "it in KIN_CC");
+  }
+  std::string system = (triple.getArchName() + "-linux-gnu").str();
+  if (auto path = find({system + "-gcc"}))
+    return *path;
+  // Only clang can have built the runtime for another architecture.
+  llvm::append_values(flags, "--target=" + system, "-fuse-ld=lld");
+  if (auto path = find({KIN_C_COMPILER, "clang"}))
+    return *path;
+  return makeError("there is no C compiler to link with; install {0}-gcc or "
+                   "clang, or name one in KIN_CC",
+                   system);
 }
 
 Expected<std::string> SystemLinker::run(ArrayRef<StringRef> compilerFlags,
                                         ArrayRef<StringRef> linkerFlags,
                                         StringRef script) const {
-  Expected<std::string> compiler = findCompiler();
+  std::vector<std::string> command(compilerFlags.begin(), compilerFlags.end());
+  Expected<std::string> compiler = findCompiler(triple, command);
   if (!compiler)
     return compiler;
-  std::vector<std::string> command(compilerFlags.begin(), compilerFlags.end());
   llvm::append_values(command, "-o", kToolOutput.str());
   // `-Wl` would split a path at its commas, and the compiler would judge a file
   // by its extension.
@@ -87,6 +123,16 @@ SystemLinker::linkShared(ArrayRef<std::string> exports) const {
     flags.push_back(path);
     folders.insert("$ORIGIN");
     folders.insert(llvm::sys::path::parent_path(path));
+  }
+  TemporaryFolder stubs;
+  std::vector<std::string> stubPaths(absentObjects.size());
+  for (auto [stub, path] : llvm::zip_equal(absentObjects, stubPaths)) {
+    if (Error error = stubs.add(*stub.SoName, "").moveInto(path))
+      return error;
+    if (Error error = llvm::ifs::writeBinaryStub(path, stub))
+      return error;
+    flags.push_back(path);
+    folders.insert("$ORIGIN");
   }
   for (StringRef folder : folders)
     llvm::append_values(flags, "-rpath", folder);

@@ -6,23 +6,36 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/InterfaceStub/IFSStub.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
 
 #include <set>
 
 namespace mlir::kin {
 
-/// One link. The compiler is `KIN_CC`, or else `cc`, since only it knows the
-/// system's start-up files and libraries. No shell sees the command.
+/// Whether `triple` has another architecture than this process.
+bool isForeign(const llvm::Triple &triple);
+
+/// One link. It runs a C compiler, since only that knows the system's start-up
+/// files and libraries: `KIN_CC`, or else `cc` or a cross compiler. No shell
+/// sees the command.
 class SystemLinker {
 public:
+  explicit SystemLinker(
+      llvm::Triple triple = llvm::Triple(llvm::sys::getProcessTriple()))
+      : triple(std::move(triple)) {}
+
   /// Adds an object or an archive. The contents must outlive the link.
   void addFile(StringRef path) { inputs.push_back({path.str(), ""}); }
   void addContents(StringRef contents) { inputs.push_back({"", contents}); }
   /// The output depends on `path` only if it uses it, and looks for it beside
   /// itself and then where it is now.
   void addSharedObject(StringRef path);
+  /// The same for one that is not on this machine, and defines `functions`.
+  void addAbsentObject(StringRef soname, ArrayRef<StringRef> functions);
 
   /// These return a file in which only `exports` are visible. An error carries
   /// the linker's message.
@@ -40,8 +53,10 @@ private:
                                   ArrayRef<StringRef> linkerFlags,
                                   StringRef script) const;
 
+  llvm::Triple triple;
   std::vector<Input> inputs;
   std::vector<std::string> sharedObjects;
+  std::vector<llvm::ifs::IFSStub> absentObjects;
 };
 
 /// The global symbols of an object, an archive, a shared object or bitcode.

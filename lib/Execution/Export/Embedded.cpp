@@ -9,16 +9,25 @@
 
 using namespace mlir;
 
-StringRef kin::getRuntimeArchive() {
-  // LLVM reads the objects in place.
-  alignas(16) static constexpr char kBytes[] =
+// LLVM reads the objects in place.
+alignas(16) static constexpr char kNative[] =
 #include "RuntimeArchive.inc"
-      ;
-  return {kBytes, sizeof kBytes - 1};
+    ;
+alignas(16) static constexpr char kAArch64[] = ""
+#ifdef KIN_HAS_AARCH64_RUNTIME
+#include "AArch64Archive.inc"
+#endif
+    ;
+
+StringRef kin::getRuntimeArchive(const llvm::Triple &triple) {
+  if (!isForeign(triple))
+    return {kNative, sizeof kNative - 1};
+  return triple.isAArch64() ? StringRef(kAArch64, sizeof kAArch64 - 1) : "";
 }
 
 kin::GlobalSymbols kin::listRuntimeSymbols() {
   GlobalSymbols runtime;
-  cantFail(runtime.add(llvm::MemoryBufferRef(getRuntimeArchive(), "")));
+  cantFail(
+      runtime.add(llvm::MemoryBufferRef({kNative, sizeof kNative - 1}, "")));
   return runtime;
 }

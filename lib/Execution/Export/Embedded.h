@@ -7,8 +7,8 @@
 
 namespace mlir::kin {
 
-/// `libKinRuntime.a`.
-StringRef getRuntimeArchive();
+/// `libKinRuntime.a` for `triple`; empty if Kin was built without one.
+StringRef getRuntimeArchive(const llvm::Triple &triple);
 GlobalSymbols listRuntimeSymbols();
 
 } // namespace mlir::kin

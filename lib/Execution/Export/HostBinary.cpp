@@ -19,7 +19,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/ScopedPrinter.h"
-#include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -245,20 +244,24 @@ FailureOr<std::string> HostBinaryBuilder::emitObject() {
 }
 
 FailureOr<std::string> HostBinaryBuilder::link() {
-  bool callsSleef = llvm::any_of(*code, [](const llvm::Function &function) {
-    return function.isDeclaration() && function.getName().starts_with("Sleef_");
-  });
+  SmallVector<StringRef> sleefCalls;
+  for (const llvm::Function &function : *code)
+    if (function.isDeclaration() && function.getName().starts_with("Sleef_"))
+      sleefCalls.push_back(function.getName());
   FailureOr<std::string> object = emitObject();
   if (failed(object))
     return failure();
   TimingScope phase = timing.nest("Link");
-  SystemLinker linker;
+  const llvm::Triple &triple = code->getTargetTriple();
+  SystemLinker linker(triple);
   linker.addContents(*object);
-  linker.addContents(getRuntimeArchive());
+  linker.addContents(getRuntimeArchive(triple));
   links.addTo(linker);
   for (StringRef path : options.sharedLibraries)
     linker.addSharedObject(path);
-  if (callsSleef)
+  if (!sleefCalls.empty() && isForeign(triple))
+    linker.addAbsentObject("libsleef.so.3", sleefCalls);
+  else if (!sleefCalls.empty())
     linker.addSharedObject(KIN_SLEEF_PATH);
   llvm::Expected<std::string> contents =
       options.format == "shared" ? linker.linkShared(interface.getNames())
@@ -280,12 +283,14 @@ FailureOr<std::string> kin::buildHostBinary(ModuleOp module,
   const HardwareNode *cpu = nodes->front();
   if (cpu->getTriple().empty())
     cpu = hardware.getTree().lookup(kBaselineHardware);
-  llvm::Triple triple(cpu->getTriple()), machine(llvm::sys::getProcessTriple());
-  bool isForeign = triple.getArch() != machine.getArch();
-  if (isForeign && options.format == "shared")
+  llvm::Triple triple(cpu->getTriple());
+  bool hasRuntime = !getRuntimeArchive(triple).empty();
+  if (!hasRuntime && options.format == "shared")
     return emitError(nowhere, "cannot link a shared object for ")
-           << cpu->getName() << " on " << machine.getArchName()
-           << "; use --emit=obj, and link it there";
+           << cpu->getName()
+           << ", since Kin was built with no runtime for it; build Kin with "
+              "clang and "
+           << "that architecture's C library, or use --emit=obj";
 
   // The C functions run on any machine, to say what it lacks.
   std::optional<HostCompiler> compiler = HostCompiler::create(
@@ -297,11 +302,11 @@ FailureOr<std::string> kin::buildHostBinary(ModuleOp module,
     if (failed(builder.addVariant(*node)))
       return failure();
   bool isText = options.format == "llvm";
-  if (failed(builder.finish(hardware.getTree(), isText || isForeign)))
+  if (failed(builder.finish(hardware.getTree(), isText || !hasRuntime)))
     return failure();
   if (isText)
     return llvm::to_string(*builder.code);
-  if (!isForeign)
+  if (hasRuntime)
     return builder.link();
   emitWarning(nowhere, "an object for ")
       << cpu->getName() << " holds no runtime and no linked objects; link "

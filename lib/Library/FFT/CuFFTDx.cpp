@@ -22,6 +22,7 @@ using namespace mlir::kin::fft;
 
 /// What `cuda` with no chip is compiled for.
 static constexpr int64_t kBaselineCapability = 75;
+static constexpr unsigned kFirstDriver = 13000;
 
 int64_t fft::getComputeCapability(const HardwareNode &hardware) {
   if (int64_t capability = cuda::parseComputeCapability(hardware.getChip()))
@@ -113,6 +114,14 @@ struct CodeCache {
 } // namespace
 
 llvm::Expected<BodyEmitter> CodeCache::generate(const Request &request) {
+  // Machine code runs on any driver of the toolkit's major version.
+  if (unsigned driver = request.hardware->getDriverVersion();
+      driver && driver < kFirstDriver)
+    return makeError(
+        "cuFFTDx needs a driver of CUDA {0}, and this one is of {1}",
+        cuda::formatVersion(kFirstDriver), cuda::formatVersion(driver));
+  if (getComputeCapability(*request.hardware) < kBaselineCapability)
+    return makeError("cuFFTDx needs sm_{0} or later", kBaselineCapability);
   const Plan &plan = request.plan;
   VendorFunction function = {plan, request.form == Form::Shared,
                              getComputeCapability(*request.hardware)};

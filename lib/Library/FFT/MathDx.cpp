@@ -74,6 +74,16 @@ llvm::Expected<MathDx> MathDx::load() {
         "libmathdx cannot be loaded (" + problem +
         "); install the Python package nvidia-libmathdx-cu13, or set "
         "KIN_LIBMATHDX to the library's path");
+  // nvJitLink reads the LTO-IR of no later compiler than itself.
+  llvm::Expected<unsigned> linker = cuda::getJitLinkVersion();
+  if (!linker)
+    return linker.takeError();
+  if (unsigned compiler = cuda::getVersion(api, "nvrtcVersion");
+      compiler > *linker)
+    return makeError("libmathdx compiles with NVRTC {0}, but nvJitLink is {1}; "
+                     "install an nvidia-nvjitlink that is as late",
+                     cuda::formatVersion(compiler),
+                     cuda::formatVersion(*linker));
   return MathDx(std::move(api));
 }
 

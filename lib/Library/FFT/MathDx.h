@@ -29,7 +29,8 @@ struct VendorLayout {
 class MathDx {
 public:
   /// Tries `$KIN_LIBMATHDX` if that is set; or else the CUDA toolkit, the
-  /// build's Python packages and the system's folders.
+  /// build's Python packages and the system's folders. Fails too unless the
+  /// toolkit can link what it compiles.
   static llvm::Expected<MathDx> load();
 
   /// Fails if cuFFTDx has no such function.

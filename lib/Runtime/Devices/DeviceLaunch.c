@@ -27,6 +27,12 @@ static bool check_needs(const kinrt_device *device, const kin_program *program,
   int64_t lacking = program->needs & ~(int64_t)device->info.capabilities;
   if (!lacking)
     return true;
+  if (lacking == KIN_DEVICE_ORDERED_ATOMICS)
+    return kin_driver_fail(error, KIN_ERROR_DEVICE,
+                           "the code for %s needs ordered atomics, which the "
+                           "device '%s' lacks; use relaxed ones, and fences "
+                           "for a group",
+                           program->hardware, device->info.name);
   const char *name = "64-bit atomics", *property = "atomics64";
   if (lacking & KIN_DEVICE_F64)
     name = property = "f64";

@@ -160,7 +160,7 @@ static bool describe(driver_state *state, int64_t ordinal,
   if (state->driver->describe)
     return state->driver->describe((int32_t)ordinal, info, error);
   (void)snprintf(info->name, sizeof info->name, "%s", state->driver->name);
-  info->capabilities = KIN_DEVICE_F16 | KIN_DEVICE_F64 | KIN_DEVICE_ATOMICS64;
+  info->capabilities = KIN_DEVICE_ALL_CAPABILITIES;
   return true;
 }
 

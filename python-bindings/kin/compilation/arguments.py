@@ -78,6 +78,7 @@ def _advise(value: object) -> str | None:
     elif isinstance(value, range | memoryview) or (
         hasattr(type(value), "__array__")
         and not hasattr(value, "__dlpack__")
+        and not hasattr(value, "__cuda_array_interface__")
         and not isinstance(value, np.generic)
     ):
         return "convert it with np.asarray()"

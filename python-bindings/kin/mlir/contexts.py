@@ -4,6 +4,8 @@ A context serves one thread at a time. Each piece of work borrows an idle one, s
 threads compile at once, a provider may compile, and `fork` finds no lock held.
 """
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -15,6 +17,11 @@ Step = Callable[[_kin.Context], None]
 _MAX_USES = 500
 
 _steps: list[Step] = []
+
+# NVIDIA's wheels are where this Python's packages are, even if no shell activated it.
+for _folder in sys.path:
+    if os.path.isdir(_home := os.path.abspath(f"{_folder}/nvidia/cu13")):
+        _kin.add_cuda_home(os.fsencode(_home))
 
 
 class PooledContext(_kin.Context):

@@ -66,10 +66,10 @@ def list_nodes() -> list[Hardware]:
         return [Hardware(*each) for each in context.list_hardware()]
 
 
-def list_devices() -> tuple[list[DeviceInfo], list[str]]:
-    """The devices that the drivers find, and why some drivers find none."""
+def list_devices(driver: str = "") -> tuple[list[DeviceInfo], list[str]]:
+    """The devices that `driver` finds, or each does, and why some find none."""
     with contexts.borrow() as context:
-        found = [DeviceInfo(*each) for each in context.list_devices()]
+        found = [DeviceInfo(*each) for each in context.list_devices(driver)]
         return found, [remark[1] for remark in context.take_remarks()]
 
 

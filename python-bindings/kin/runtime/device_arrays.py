@@ -1,4 +1,4 @@
-"""Arrays in the memory of a device, and exchanging them through DLPack."""
+"""Arrays in the memory of a device, and exchanging them with other libraries."""
 
 # ruff: noqa: ANN401
 
@@ -8,24 +8,20 @@ import math
 import weakref
 from collections.abc import Sequence
 from numbers import Number
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from kin import _kin, errors, types
-from kin.runtime import pending
+from kin.runtime import pending, producers
 from kin.runtime.devices import find_device
+from kin.runtime.producers import Kind
 
-# DLPack's kinds of device.
-_CPU, _EXTENSION = 1, 12
-_HOST_KINDS = (_CPU, 3, 11)
 # An address on OpenCL is Kin's own, and must not be taken for a `cl_mem`.
-_KINDS = {"": _CPU, "cuda": 2, "opencl": _EXTENSION, "hip": 10}
-_FAMILIES = {2: "cuda", 13: "cuda", 10: "rocm", _EXTENSION: "spirv"}
+_KINDS = {"": Kind.CPU, "cuda": Kind.CUDA, "opencl": Kind.EXTENSION, "hip": Kind.ROCM}
 
-# Any library may use the kind `_EXTENSION`. Only these addresses are known to be Kin's.
+# Any library may use the kind `EXTENSION`. Only these addresses are known to be Kin's.
 _exported: weakref.WeakValueDictionary[int, DeviceArray] = weakref.WeakValueDictionary()
 
 
@@ -79,14 +75,8 @@ class DeviceArray(_kin.DeviceView):
 
     def _as_numpy(self) -> NDArray[Any]:
         """Its layout as NumPy's array. With a driver, never read the elements."""
-        interface = {
-            "version": 3,
-            "data": (self._address, self.readonly),
-            "typestr": self.dtype.str,
-            "shape": self.shape,
-            "strides": self.strides,
-        }
-        return np.asarray(SimpleNamespace(__array_interface__=interface, owner=self))
+        layout = self.dtype, self.shape, self.strides
+        return producers.wrap_address(self._address, *layout, self, self.readonly)
 
     def _view(self, like: NDArray[Any]) -> DeviceArray:
         address, readonly = like.__array_interface__["data"]
@@ -192,19 +182,23 @@ class DeviceArray(_kin.DeviceView):
         """No stream need wait, since each of Kin's calls waits for its own work."""
         pending.wait()
         kind, ordinal = self.__dlpack_device__()
-        if kind == _CPU:
-            return self._as_numpy().__dlpack__(
-                max_version=max_version, dl_device=dl_device, copy=copy
-            )
         if dl_device not in (None, (kind, ordinal)):
-            if dl_device != (_CPU, 0) or copy is False:
+            if dl_device != (Kind.CPU, 0) or copy is False:
                 raise BufferError(f"an array on {self.device} cannot be shared there")
-            return to_host(self).__dlpack__(max_version=max_version)
+            return to_device(self, "cpu").__dlpack__(max_version=max_version)
         shared = to_device(self, self.device) if copy else self
-        if kind == _EXTENSION:
+        if kind == Kind.EXTENSION:
             shared = shared[...]
             _exported[id(shared)] = shared
         return _kin.to_dlpack(shared, kind, ordinal).__dlpack__(max_version=max_version)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        if self.device.driver != "cuda":
+            raise AttributeError(f"an array on {self.device} is not CUDA's")
+        pending.wait()
+        data = (self._address if self.size else 0, self.readonly)
+        return self._as_numpy().__array_interface__ | {"data": data, "stream": None}
 
 
 def wrap_memory(family: str, ordinal: int, *view: Any) -> DeviceArray:
@@ -213,26 +207,18 @@ def wrap_memory(family: str, ordinal: int, *view: Any) -> DeviceArray:
 
 
 def as_array(value: Any) -> Any:
-    """A view of a DLPack producer's elements, or else `value` itself."""
+    """A view of another library's array, or else `value` itself."""
     if isinstance(value, np.ndarray | DeviceArray | type):
         return value
-    if not hasattr(value, "__dlpack__"):
+    shared = producers.share(value)
+    if shared is None:
         return value
-    kind, ordinal = value.__dlpack_device__()
-    if kind in _HOST_KINDS:
-        return np.from_dlpack(value)
-    try:
-        capsule = value.__dlpack__(max_version=(1, 0))
-    except TypeError:  # It predates versions.
-        capsule = value.__dlpack__()
-    address, dtype, *view = _kin.from_dlpack(capsule)
-    is_own = any(each._address == address for each in list(_exported.values()))
-    if kind not in _FAMILIES or (kind == _EXTENSION and not is_own):
-        raise errors.ArgumentError(
-            f"the array is on a DLPack device of type {kind}, whose memory Kin cannot "
-            "use; copy it to the host"
-        )
-    return wrap_memory(_FAMILIES[kind], ordinal, address, np.dtype(dtype), *view)
+    if shared.family == "cpu":
+        return producers.wrap_address(*shared.view)
+    own = (each._address for each in list(_exported.values()))
+    if shared.family == "spirv" and shared.view.address not in own:
+        raise producers.refuse_kind(Kind.EXTENSION)
+    return wrap_memory(shared.family, shared.ordinal, *shared.view)
 
 
 def import_all(values: tuple[object, ...]) -> tuple[object, ...]:
@@ -309,7 +295,12 @@ def to_host(array: ArrayLike | DeviceArray) -> NDArray[Any]:
     source = as_array(array)
     if not isinstance(source, DeviceArray):
         pending.wait()
-        return np.array(source)
+        host = np.array(source)
+        if host.dtype == object and not isinstance(source, np.ndarray):
+            raise errors.ArgumentError(
+                f"{type(source).__name__} is not an array of numbers that Kin can read"
+            )
+        return host
     copied = np.empty(source.shape, source.dtype)
     _copy(copied, source)
     return copied

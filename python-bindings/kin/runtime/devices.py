@@ -49,8 +49,8 @@ def _make_device(family: str, ordinal: int, info: DeviceInfo | None) -> Device:
 
 
 @functools.cache
-def _ask_drivers() -> tuple[list[Device], list[str]]:
-    found, reasons = hardware.list_devices()
+def _ask_driver(driver: str) -> tuple[list[Device], list[str]]:
+    found, reasons = hardware.list_devices(driver)
     return [_make_device(info.family, info.ordinal, info) for info in found], reasons
 
 
@@ -58,7 +58,14 @@ def devices() -> list[Device]:
     """The CPU, each target that shares its memory, and what the drivers find."""
     nodes = hardware.list_nodes()
     shared = [n.name for n in nodes if n.can_run_entry and "cpu" not in n.path]
-    return [*map(find_device, ["cpu", *shared]), *_ask_drivers()[0]]
+    drivers = dict.fromkeys(node.driver for node in nodes if node.driver)
+    found = (device for driver in drivers for device in _ask_driver(driver)[0])
+    return [*map(find_device, ["cpu", *shared]), *found]
+
+
+def count_devices(family: str) -> int:
+    """It loads no other family's driver."""
+    return len(_ask_driver(hardware.lookup(family).driver)[0])
 
 
 def device_of(space: str) -> Device:
@@ -87,7 +94,7 @@ def _find_device(name: str) -> Device:
         return _make_device("cpu", 0, None)
     if "cpu" not in node.path and node.can_run_entry:
         return _make_device(node.name, ordinal, None)
-    found, reasons = _ask_drivers() if node.driver else ([], [])
+    found, reasons = _ask_driver(node.driver) if node.driver else ([], [])
     for device in found:
         if device.family in node.path and device.ordinal == ordinal:
             return device

@@ -43,10 +43,10 @@ def _reduction(name: str) -> Callable[..., Any]:
     return method
 
 
-def _import_dlpack(value: object) -> object:
-    """A view of a DLPack producer that NumPy would not know what to do with."""
+def _import_array(value: object) -> object:
+    """A view of another library's array that NumPy would not know what to do with."""
     if type(value) is tuple:
-        return tuple(map(_import_dlpack, value))
+        return tuple(map(_import_array, value))
     is_known = isinstance(value, np.generic) or hasattr(value, "__array_ufunc__")
     return value if is_known else as_array(value)
 
@@ -110,9 +110,9 @@ class Ufunc(Decorated):
         operands = (*args, kwargs["out"]) if "out" in kwargs else args
         if _kin.suits_numpy(operands):
             return self.ufunc(*args, **kwargs)
-        args = tuple(map(_import_dlpack, args))
+        args = tuple(map(_import_array, args))
         if "out" in kwargs:
-            kwargs["out"] = _import_dlpack(kwargs["out"])
+            kwargs["out"] = _import_array(kwargs["out"])
         inputs, outs = args[: self.nin], self._list_outputs(args, kwargs)
         if outs and len(inputs) == self.nin:
             outputs = host_maps.try_map(self._loops, inputs, outs)

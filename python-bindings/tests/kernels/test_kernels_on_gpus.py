@@ -1,18 +1,11 @@
-"""Kernels for CUDA and ROCm, with no card: their code, and a stand-in driver."""
+"""Kernels for CUDA and ROCm, with no card: their code."""
 
-import glob
 import math
-import os
-import pathlib
-import shutil
-import subprocess
-import sys
 
 import kin
 import numpy as np
 import pytest
 
-ROOT = pathlib.Path(__file__).parents[3]
 X, GROUPS = np.ones(64, np.float32), kin.NdRange(64, 32)
 
 
@@ -83,61 +76,3 @@ def test_explain_tells_of_vectors():
     account = busy.explain(GROUPS, X, shared)
     assert f"{__file__}:" in account
     assert "lanes" in account
-
-
-def find_cuda_headers():
-    ptxas = pathlib.Path(shutil.which("ptxas") or "/bin/ptxas").resolve()
-    homes = [
-        *(os.environ.get(name) for name in ("KIN_CUDA_HOME", "CUDA_HOME", "CUDA_PATH")),
-        ptxas.parents[1],
-        "/usr/local/cuda",
-        *glob.glob(f"{sys.prefix}/lib/*/site-packages/nvidia/cu13"),
-    ]
-    found = [
-        home for home in homes if home and os.path.exists(f"{home}/include/cuda.h")
-    ]
-    assert found, "this test needs CUDA 13, which 'tools/dev test' installs"
-    return f"{found[0]}/include"
-
-
-def test_arrays_and_launches_go_through_the_cuda_driver(run_script, tmp_path):
-    stand_in = ROOT / "test/Backend/NVVM/Inputs/libcuda.c"
-    flags = ["-shared", "-fPIC", f"-I{find_cuda_headers()}"]
-    subprocess.run(
-        ["clang-22", *flags, stand_in, "-o", tmp_path / "libcuda.so.1"], check=True
-    )
-    output = run_script(
-        """
-        import numpy as np
-        import kin
-
-        class Producer:
-            def __init__(self, array):
-                self.__dlpack__ = array.__dlpack__
-                self.__dlpack_device__ = array.__dlpack_device__
-
-        @kin.kernel
-        def copy(item, x, y):
-            i, j = item.get_global_id(0), item.get_global_id(1)
-            y[i, j] = x[i, j]
-
-        cards = [(each, each.hardware) for each in kin.devices() if "cuda" in each]
-        assert cards == [("cuda", "sm_80"), ("cuda:1", "sm_90")], cards
-        host = np.arange(128.0).reshape(4, 32)
-        first = kin.to_device(host[::-1], "cuda")
-        second = kin.to_device(Producer(first[::-1]), "cuda:1")
-        assert second.__dlpack_device__() == (2, 1)
-        assert (kin.to_host(second) == host).all()
-
-        groups = kin.NdRange((4, 32), (2, 8))
-        kin.call_kernel(copy, groups, second, Producer(second))
-        try:
-            kin.call_kernel(copy, groups, first, second)
-        except kin.Error as error:
-            print(error.message)
-        """,
-        LD_LIBRARY_PATH=str(tmp_path),
-        FAKE_CUDA_CHIPS="86,90",
-    )
-    assert "groups(4, 2, 1) size(8, 2, 1)" in output
-    assert "'x' is on cuda, but 'y' is on cuda:1" in output

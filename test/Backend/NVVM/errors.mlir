@@ -1,7 +1,7 @@
 // RUN: kin-opt %s --split-input-file --kin-compile-gpu --verify-diagnostics
 
 kin.target mine extends cuda {chip = "sm_99"}
-// expected-error @below {{the chip of mine is 'sm_99', which is unknown; expected one of sm_75, sm_80, sm_86}}
+// expected-error @below {{the chip of mine is 'sm_99', which is unknown; expected one of sm_70, sm_72, sm_75, sm_80, sm_86}}
 gpu.module @code attributes {kin.hardware = #kin.hardware<mine>} {
 }
 

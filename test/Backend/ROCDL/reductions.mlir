@@ -6,7 +6,7 @@
 
 // CHECK: ds_bpermute_b32
 // CHECK: s_barrier
-// STAGE: gpu.binary {{.*}}#rocdl.target<O = 3, chip = "gfx942", features = "+wavefrontsize64", abi = "500">, bin = "\7FELF
+// STAGE: gpu.binary {{.*}}#rocdl.target<O = 3, chip = "gfx942", features = "+wavefrontsize64", abi = "500">, {{.*}}bin = "\7FELF
 func.func @sum(%x: memref<?xf64>) -> f64 {
   %zero = arith.constant 0.0 : f64
   %sum = kin.reduce "arith.addf" ins(%x : memref<?xf64>) init(%zero : f64)

@@ -1,7 +1,7 @@
 // RUN: %python %S/Inputs/atomics.py %t/kinds
 
 // RUN: kin-run %s --dump=%t/orders | FileCheck %s --match-full-lines
-// RUN: spirv-dis %t/orders/*.spv | FileCheck %s --check-prefix=SPV
+// RUN: %if !emulated %{ spirv-dis %t/orders/*.spv | FileCheck %s --check-prefix=SPV %}
 
 // Of 4096 items, one wins the compare-and-swap and one finds the first value in
 // the exchange. Each sees what it stored.

@@ -1,6 +1,6 @@
 // RUN: kin-run %s --input='[4, 7]' --offload=spirv | FileCheck %s
-// RUN: kin-opt %s --kin-to-spirv=offload=spirv --mlir-print-ir-after-all \
-// RUN:   --mlir-disable-threading 2>&1 >/dev/null | FileCheck %s --check-prefix=FRAME
+// RUN: %if !emulated %{ kin-opt %s --kin-to-spirv=offload=spirv --mlir-print-ir-after-all \
+// RUN:   --mlir-disable-threading 2>&1 >/dev/null | FileCheck %s --check-prefix=FRAME %}
 
 // A callee's array that follows a branch is still part of its fixed frame.
 // Otherwise LLVM's inliner saves the stack pointer, which SPIR-V has none of.

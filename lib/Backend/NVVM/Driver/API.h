@@ -24,6 +24,9 @@ enum {
 /// `CUfunction_attribute`
 enum { KINRT_CUDA_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8 };
 
+/// `CUresult`
+enum { KINRT_CUDA_UNSUPPORTED_PTX_VERSION = 222 };
+
 /// `CUjit_option`
 enum {
   KINRT_CUDA_JIT_ERROR_LOG_BUFFER = 5,

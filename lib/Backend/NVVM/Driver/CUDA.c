@@ -23,8 +23,8 @@ static int query(int device, kin_device_info *info) {
   int minor = 0;
   int items = 0;
   int bytes = 0;
-  *info = (kin_device_info){.capabilities = KIN_DEVICE_F16 | KIN_DEVICE_F64 |
-                                            KIN_DEVICE_ATOMICS64};
+  *info = (kin_device_info){.capabilities = KIN_DEVICE_ALL_CAPABILITIES};
+  TRY(get_version(&info->driver_version));
   TRY(get_device_name(info->name, sizeof info->name - 1, device));
   TRY(get_device_memory(&memory, device));
   TRY(get_device_attribute(&major, KINRT_CUDA_COMPUTE_CAPABILITY_MAJOR,
@@ -86,29 +86,63 @@ typedef struct jit_log {
   void *values[2];
 } jit_log;
 
+/// Reads the part at `*offset`, and moves past it. Null after the last.
+static char *next_part(const kin_program *program, size_t *offset,
+                       kinrt_cuda_part *part) {
+  if (*offset >= (size_t)program->size)
+    return NULL;
+  char *start = (char *)program->image + *offset;
+  memcpy(part, start, sizeof *part);
+  *offset += sizeof *part + ((part->size + 7) & ~(size_t)7);
+  return start + sizeof *part;
+}
+
+static int load_image(const void *image, void **module, jit_log *log) {
+  return kinrt_cuda.load_module(module, image, 2, log->options, log->values);
+}
+
 static int load_bundle(const kin_program *program, void **module,
                        jit_log *log) {
   void *link = NULL;
   int status = kinrt_cuda.create_link(2, log->options, log->values, &link);
   if (status != KINRT_STREAM_SUCCESS)
     return status;
-  char *image = (char *)program->image;
   size_t offset = strlen(KINRT_CUDA_BUNDLE);
-  while (offset < (size_t)program->size) {
-    kinrt_cuda_part part;
-    memcpy(&part, image + offset, sizeof part);
-    offset += sizeof part;
-    TRY(add_to_link(link, (int)part.kind, image + offset, part.size, "kin.link",
-                    0, NULL, NULL));
-    offset += (part.size + 7) & ~(size_t)7;
-  }
+  kinrt_cuda_part part;
+  for (char *bytes; (bytes = next_part(program, &offset, &part));)
+    TRY(add_to_link(link, (int)part.kind, bytes, part.size, "kin.link", 0, NULL,
+                    NULL));
   void *cubin = NULL;
   size_t size = 0;
   TRY(complete_link(link, &cubin, &size));
   // The link owns the cubin.
-  TRY(load_module(module, cubin, 0, NULL, NULL));
+  if (status == KINRT_STREAM_SUCCESS)
+    status = load_image(cubin, module, log);
   kinrt_cuda.destroy_link(link);
   return status;
+}
+
+/// If neither loads, the remedy is that for the PTX.
+static int load_either(const kin_program *program, void **module,
+                       jit_log *log) {
+  size_t offset = strlen(KINRT_CUDA_EITHER);
+  kinrt_cuda_part part;
+  int status = load_image(next_part(program, &offset, &part), module, log);
+  if (status == KINRT_CUDA_UNSUPPORTED_PTX_VERSION &&
+      load_image(next_part(program, &offset, &part), module, log) ==
+          KINRT_STREAM_SUCCESS)
+    return KINRT_STREAM_SUCCESS;
+  return status;
+}
+
+static int load(const kin_program *program, void **module, jit_log *log) {
+  if (strncmp(program->image, KINRT_CUDA_BUNDLE, strlen(KINRT_CUDA_BUNDLE)) ==
+      0)
+    return load_bundle(program, module, log);
+  if (strncmp(program->image, KINRT_CUDA_EITHER, strlen(KINRT_CUDA_EITHER)) ==
+      0)
+    return load_either(program, module, log);
+  return load_image(program->image, module, log);
 }
 
 static bool build(void *context, const kin_program *program, void **built,
@@ -117,19 +151,13 @@ static bool build(void *context, const kin_program *program, void **built,
   jit_log log = {.options = {KINRT_CUDA_JIT_ERROR_LOG_BUFFER,
                              KINRT_CUDA_JIT_ERROR_LOG_BUFFER_SIZE_BYTES},
                  .values = {log.text, (void *)(sizeof log.text - 1)}};
-  bool is_bundle = strncmp(program->image, KINRT_CUDA_BUNDLE,
-                           strlen(KINRT_CUDA_BUNDLE)) == 0;
-  KINRT_WITH_DEVICE(stream,
-                    is_bundle ? load_bundle(program, built, &log)
-                              : kinrt_cuda.load_module(built, program->image, 2,
-                                                       log.options, log.values))
+  KINRT_WITH_DEVICE(stream, load(program, built, &log))
   if (status == KINRT_STREAM_SUCCESS)
     return true;
 
   kin_device_info info;
-  int version = 0;
   query(stream->device, &info);
-  kinrt_cuda.get_version(&version);
+  int version = info.driver_version;
   kinrt_stream_check(stream->api, status, error,
                      "load code for %s on %s, which is %s with CUDA %d.%d",
                      program->hardware, info.name, info.chip, version / 1000,

@@ -1,7 +1,7 @@
 //===- Image.h - What the back end hands the CUDA driver ----------*- C -*-===//
 //
-// An image is PTX, a cubin, or a bundle of parts that the driver links for the
-// card that is present.
+// An image is PTX, a cubin, both, or a bundle of parts that the driver links
+// for the card that is present.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,10 @@
 
 /// A bundle is these eight bytes, and then its parts.
 #define KINRT_CUDA_BUNDLE "KINLINK1"
+
+/// These are followed by two parts: PTX, and a cubin of it for a driver that is
+/// too old to read that.
+#define KINRT_CUDA_EITHER "KINPICK1"
 
 /// The bytes of a part follow this, and then zeros up to a multiple of eight.
 typedef struct kinrt_cuda_part {

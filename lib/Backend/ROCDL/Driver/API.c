@@ -46,6 +46,7 @@ static const struct {
     {"hipErrorNoBinaryForGpu", "compile for the card's chip"},
     {"hipErrorInvalidImage", "compile for the card's chip, or update ROCm"},
     {"hipErrorLaunchOutOfResources", "use fewer work items in a group"},
+    // Earlier versions of ROCm end the process instead.
     {"hipErrorIllegalAddress", "a kernel was out of bounds, which --check will "
                                "locate, or recursed too deeply"},
     {"hipErrorLaunchFailure", "a kernel faulted, which --check may locate"},

@@ -11,8 +11,7 @@ static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
   int status = kinrt_hip.get_properties(&card, ordinal);
   if (status != KINRT_STREAM_SUCCESS)
     return kinrt_hip.stream.fail(error, status, "describe the device");
-  *info = (kin_device_info){.capabilities = KIN_DEVICE_F16 | KIN_DEVICE_F64 |
-                                            KIN_DEVICE_ATOMICS64,
+  *info = (kin_device_info){.capabilities = KIN_DEVICE_ALL_CAPABILITIES,
                             .memory_bytes = (int64_t)card.memory_bytes,
                             .max_group_items = card.max_group_items,
                             .max_group_bytes = (int64_t)card.max_group_bytes};

@@ -39,6 +39,8 @@ typedef struct kinrt_cl_context {
   cl_handle context;
   cl_handle queue;
 
+  bool has_generic_pointers;
+  bool has_program_variables;
   /// For the private arrays of a whole group.
   int64_t max_private_bytes;
   uint64_t max_block_bytes;

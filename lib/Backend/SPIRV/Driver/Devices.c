@@ -87,6 +87,15 @@ static bool query(cl_handle device, uint32_t name, size_t size, void *value,
   return KINRT_CL_CALL(error, clGetDeviceInfo, device, name, size, value, NULL);
 }
 
+/// Whether the answer has all of `bits`. These features are part of OpenCL 2,
+/// which cannot be asked about them, and optional in OpenCL 3.
+static bool has_feature(cl_handle device, uint32_t name, uint64_t bits) {
+  uint64_t answer = 0;
+  kinrt_cl.clGetDeviceInfo(device, name, sizeof answer, &answer, NULL);
+  return (answer & bits) == bits ||
+         mentions(device, CL_DEVICE_VERSION, "OpenCL 2.");
+}
+
 static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
   cl_handle device = devices[ordinal].device;
   // The back end computes f16 in f32, which every device has.
@@ -97,6 +106,12 @@ static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
   if (mentions(device, CL_DEVICE_EXTENSIONS, "cl_khr_int64_base_atomics") &&
       mentions(device, CL_DEVICE_EXTENSIONS, "cl_khr_int64_extended_atomics"))
     info->capabilities |= KIN_DEVICE_ATOMICS64;
+  uint64_t orders = CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                    CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
+                    CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+  if (has_feature(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, orders) &&
+      has_feature(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, orders))
+    info->capabilities |= KIN_DEVICE_ORDERED_ATOMICS;
 
   // A device may have more than three dimensions.
   int64_t sizes[16] = {0};
@@ -133,6 +148,12 @@ static bool open_device(int32_t ordinal, void **opened, kin_error *error) {
   context->platform = devices[ordinal].platform;
   context->device = devices[ordinal].device;
   context->max_private_bytes = kinrt_cl_max_private_bytes(context->platform);
+  context->has_generic_pointers =
+      has_feature(context->device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, 1);
+  size_t variable_bytes = 0;
+  kinrt_cl.clGetDeviceInfo(context->device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE,
+                           sizeof variable_bytes, &variable_bytes, NULL);
+  context->has_program_variables = variable_bytes > 0;
   if (!query(context->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(uint64_t),
              &context->max_block_bytes, error) ||
       !create_queue(context, error)) {

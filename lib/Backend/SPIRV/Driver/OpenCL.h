@@ -60,8 +60,18 @@
   X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                         \
   X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023)                                          \
   X(CL_DEVICE_NAME, 0x102B)                                                    \
+  X(CL_DEVICE_VERSION, 0x102F)                                                 \
   X(CL_DEVICE_EXTENSIONS, 0x1030)                                              \
+  X(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 0x104D)                                \
+  X(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, 0x1063)                              \
+  X(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, 0x1064)                               \
+  X(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, 0x1069)                           \
+  X(CL_DEVICE_ATOMIC_ORDER_ACQ_REL, 2)                                         \
+  X(CL_DEVICE_ATOMIC_ORDER_SEQ_CST, 4)                                         \
+  X(CL_DEVICE_ATOMIC_SCOPE_DEVICE, 32)                                         \
   X(CL_DEVICE_IL_VERSION, 0x105B)                                              \
+  X(CL_MEM_READ_ONLY, 4)                                                       \
+  X(CL_MEM_COPY_HOST_PTR, 32)                                                  \
   X(CL_MEM_READ_WRITE, 1)                                                      \
   X(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 2)                                \
   X(CL_PROGRAM_BUILD_LOG, 0x1183)                                              \

@@ -11,6 +11,7 @@
 
 #include <dlfcn.h>
 #include <glob.h>
+#include <gnu/lib-names.h>
 #include <limits.h>
 #include <pthread.h>
 #include <pwd.h>
@@ -31,6 +32,8 @@ typedef struct search {
   kinrt_cl_platforms *platforms;
   /// Why the last implementation that failed to load did so, or empty.
   char problem[512];
+  /// An implementation whose LLVM would mix with the program's, or empty.
+  char clash[256];
 } search;
 
 static const char *get_variable(const char *name) {
@@ -60,15 +63,34 @@ static bool load_functions(kin_error *error) {
                          missing);
 }
 
-/// An implementation may bring an LLVM that differs from the process's, so it
-/// must prefer its own symbols. The loader then finds it loaded.
+/// What every shared object in the process gets for `name`, or null.
+static void *find_global(const char *name) {
+  return dlsym(dlopen(NULL, RTLD_LAZY), name);
+}
+
+static bool has_replaced_malloc(void) {
+  // A program that takes the address of `malloc` itself may have its own.
+  const char *name = "malloc_usable_size";
+  return find_global(name) != dlsym(dlopen(LIBC_SO, RTLD_LAZY), name);
+}
+
+/// An implementation may bring an LLVM of its own. If the program shows another
+/// to every library, it must prefer its own symbols, with RTLD_DEEPBIND. But it
+/// would then also prefer libc's `free` to jemalloc's, or a sanitizer's. The
+/// loader later finds it loaded.
 static void *open_implementation(search *search, const char *path) {
-  // A sanitizer that replaces malloc ends the process on RTLD_DEEPBIND.
-  bool sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size");
+  const char *name = "LLVMContextCreate";
+  void *llvm = find_global(name);
+  bool is_deep = llvm && !has_replaced_malloc();
   void *handle =
-      dlopen(path, RTLD_NOW | RTLD_LOCAL | (sanitized ? 0 : RTLD_DEEPBIND));
-  if (!handle)
+      dlopen(path, RTLD_NOW | RTLD_LOCAL | (is_deep ? RTLD_DEEPBIND : 0));
+  if (!handle) {
     (void)snprintf(search->problem, sizeof search->problem, " (%s)", dlerror());
+    return NULL;
+  }
+  void *own = dlsym(handle, name);
+  if (llvm && !is_deep && own && own != llvm)
+    (void)snprintf(search->clash, sizeof search->clash, "%s", path);
   return handle;
 }
 
@@ -112,7 +134,7 @@ static bool open_folder(search *search, const char *folder, bool direct) {
   bool found = glob(pattern, 0, NULL, &icds) == 0;
   for (size_t i = 0; found && i < icds.gl_pathc; ++i) {
     void *handle = open_icd(search, icds.gl_pathv[i]);
-    if (handle && direct)
+    if (handle && direct && !*search->clash)
       add_platforms(search->platforms, get_list_function(handle));
   }
   globfree(&icds);
@@ -161,9 +183,17 @@ bool kinrt_cl_load(kinrt_cl_platforms *platforms, kin_error *error) {
   search search = {.platforms = platforms};
   const char *vendors = get_variable("OCL_ICD_VENDORS");
   open_for_loader(&search, vendors);
-  add_platforms(platforms, kinrt_cl.clGetPlatformIDs);
+  if (!*search.clash)
+    add_platforms(platforms, kinrt_cl.clGetPlatformIDs);
   if (!vendors)
     open_for_user(&search);
+  if (*search.clash)
+    return kin_driver_fail(
+        error, KIN_ERROR_DEVICE,
+        "%s and this program each have an LLVM, which cannot be kept apart "
+        "while malloc is replaced; "
+        "use libc's malloc, or name another implementation in OCL_ICD_VENDORS",
+        search.clash);
   return platforms->count > 0 ||
          kin_driver_fail(error, KIN_ERROR_DEVICE,
                          "found no OpenCL platform in %s%s%s; " KINRT_CL_REMEDY,

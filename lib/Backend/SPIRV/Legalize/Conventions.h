@@ -15,6 +15,9 @@ enum AddressSpace : unsigned { Private, Global, Constant, Group, Generic };
 /// Stands for `gpu.dynamic_shared_memory` until it becomes a parameter.
 inline constexpr llvm::StringLiteral kDynamicGroupMemory = "kin.group_memory";
 
+/// Stands for the buffer of tables, likewise.
+inline constexpr llvm::StringLiteral kTables = "kin.tables";
+
 /// Suits any element, and a vector of four floats.
 inline constexpr unsigned kGroupAlignment = 16;
 

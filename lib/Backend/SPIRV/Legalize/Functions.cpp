@@ -20,12 +20,12 @@ static bool hasPlainSignature(Function &function) {
          all_of(function.getFunctionType()->params(), kin::isPlainScalar);
 }
 
-/// Group memory and barriers belong to a kernel, so every function on the way
-/// from a kernel to one of them is in the result.
-static SetVector<Value *> findGroupUsers(Module &module) {
+/// Group memory, barriers and a buffer of tables belong to a kernel, so every
+/// function on the way from a kernel to one of them is in the result.
+static SetVector<Value *> findKernelParts(Module &module) {
   SetVector<Value *> reached;
   for (GlobalVariable &variable : module.globals())
-    if (variable.getAddressSpace() == opencl::Group)
+    if (variable.getAddressSpace() == opencl::Group || variable.isConstant())
       reached.insert(&variable);
   if (Function *barrier = findBarrier(module))
     reached.insert(barrier);
@@ -39,17 +39,18 @@ static SetVector<Value *> findGroupUsers(Module &module) {
 }
 
 void kin::markMustInline(Module &module) {
-  SetVector<Value *> groupUsers = findGroupUsers(module);
+  SetVector<Value *> parts = findKernelParts(module);
   for (Function &function : module) {
     if (function.isDeclaration() || function.hasKernelCallingConv())
       continue;
     // Bitcode from an unoptimized build has this.
     function.removeFnAttr(Attribute::OptimizeNone);
-    if (hasPlainSignature(function) && !groupUsers.contains(&function))
+    if (hasPlainSignature(function) && !parts.contains(&function))
       continue;
     LLVM_DEBUG(dbgs() << "inlining @" << function.getName() << " for its "
-                      << (hasPlainSignature(function) ? "use of the group\n"
-                                                      : "signature\n"));
+                      << (hasPlainSignature(function)
+                              ? "use of the group or a table\n"
+                              : "signature\n"));
     ++NumForcedInline;
     function.removeFnAttr(Attribute::NoInline);
     function.addFnAttr(Attribute::AlwaysInline);
@@ -95,9 +96,10 @@ void kin::recoverGlobalIds(Function &kernel) {
 }
 
 /// OpenCL passes a buffer, not an address. So each pointer becomes a buffer and
-/// an offset, as the driver's `set_arguments` expects, and dynamic group memory
-/// becomes the last parameter.
-static void defineEntryPoint(Function &kernel, GlobalVariable *dynamicMemory) {
+/// an offset, as the driver's `set_arguments` expects. The tables and dynamic
+/// group memory become the last parameters.
+static void defineEntryPoint(Function &kernel, GlobalVariable *tables,
+                             GlobalVariable *dynamicMemory) {
   IRBuilder<> b(kernel.getContext());
   auto isInKernel = [&](Use &use) {
     return cast<Instruction>(use.getUser())->getFunction() == &kernel;
@@ -109,6 +111,8 @@ static void defineEntryPoint(Function &kernel, GlobalVariable *dynamicMemory) {
     if (type->isPointerTy())
       types.push_back(b.getInt64Ty());
   }
+  if (tables)
+    types.push_back(tables->getType());
   if (isDynamic)
     types.push_back(dynamicMemory->getType());
 
@@ -124,6 +128,9 @@ static void defineEntryPoint(Function &kernel, GlobalVariable *dynamicMemory) {
                                               Align(opencl::kGroupAlignment)));
     dynamicMemory->replaceUsesWithIf(last, isInKernel);
   }
+  if (tables)
+    tables->replaceUsesWithIf(entry->getArg(types.size() - 1 - isDynamic),
+                              isInKernel);
   entry->splice(entry->end(), &kernel);
 
   b.SetInsertPointPastAllocas(entry);
@@ -143,7 +150,8 @@ void kin::defineEntryPoints(Module &module) {
       module.getNamedGlobal(opencl::kDynamicGroupMemory);
   for (Function *function : to_vector(make_pointer_range(module))) {
     if (function->hasKernelCallingConv())
-      defineEntryPoint(*function, dynamicMemory);
+      defineEntryPoint(*function, module.getNamedGlobal(opencl::kTables),
+                       dynamicMemory);
     // A driver may take a function for one of its own that has the same name.
     else if (!function->isDeclaration())
       function->setName("kin." + function->getName());

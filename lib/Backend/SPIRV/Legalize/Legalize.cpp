@@ -119,8 +119,8 @@ static Error checkTypes(Module &module) {
   return Error::success();
 }
 
-Error kin::legalize(Module &module, TargetMachine &machine,
-                    int inlineThreshold) {
+Error kin::legalize(Module &module, TargetMachine &machine, int inlineThreshold,
+                    std::string *tables) {
   StripDebugInfo(module);
   StepRunner runner{module, PassBuilder(&machine)};
   runner.run(getInliner(inlineThreshold));
@@ -138,6 +138,8 @@ Error kin::legalize(Module &module, TargetMachine &machine,
   // A vector of addresses has hidden them until now.
   runner.run(getSpaceInference());
 
+  expandConstantAddresses(module);
+  placeTables(module, tables);
   expandConstantAddresses(module);
   defineEntryPoints(module);
   // Each of these may make what a later one removes.

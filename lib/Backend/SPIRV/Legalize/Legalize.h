@@ -23,8 +23,9 @@ namespace opencl = mlir::kin::opencl;
 void markMustInline(Module &module);
 
 /// Runs the steps below, on a module in which those functions have been
-/// inlined.
-Error legalize(Module &module, TargetMachine &machine, int inlineThreshold);
+/// inlined. `tables` is as `placeTables` takes it.
+Error legalize(Module &module, TargetMachine &machine, int inlineThreshold,
+               std::string *tables);
 
 /// Replaces each value of a struct or an array with its members.
 void splitAggregates(Function &function);
@@ -50,6 +51,13 @@ void exposePrivateArrays(Function &function);
 
 /// Computes each integer of an odd width in the next that SPIR-V has.
 void widenIntegers(Function &function);
+
+/// If the constants do not suit constant memory, moves them to `buffer`, which
+/// each kernel will take; or with no `buffer`, to variables in global memory.
+void placeTables(Module &module, std::string *buffer);
+
+/// Returns false if `value` holds an address. `out` must hold zeros.
+bool writeBytes(Constant *value, const DataLayout &layout, uint8_t *out);
 
 /// Makes each variable an array of words, and each address a simple offset.
 void flattenMemory(Module &module);

@@ -16,40 +16,9 @@ using namespace llvm::kin;
 
 /// An instruction, and so a constant array, has fewer than 65536 words.
 static constexpr uint64_t kWordsPerRow = 4096;
-/// The least constant memory that OpenCL allows a device.
-static constexpr uint64_t kConstantBytes = 64 << 10;
 
 static uint64_t countWords(uint64_t bytes) {
   return std::max<uint64_t>(1, divideCeil(bytes, 4));
-}
-
-/// Returns false if `value` holds an address.
-static bool serialize(Constant *value, const DataLayout &layout, uint8_t *out) {
-  Type *type = value->getType();
-  if (isa<UndefValue>(value) || value->isNullValue())
-    return true;
-  if (auto *numbers = dyn_cast<ConstantDataSequential>(value)) {
-    llvm::copy(numbers->getRawDataValues(), out);
-    return true;
-  }
-  if (type->isAggregateType() || type->isVectorTy()) {
-    auto *record = dyn_cast<StructType>(type);
-    for (unsigned i = 0; Constant *part = value->getAggregateElement(i); ++i) {
-      uint64_t offset =
-          record ? layout.getStructLayout(record)->getElementOffset(i)
-                 : layout.getTypeAllocSize(part->getType()) * i;
-      if (!serialize(part, layout, out + offset))
-        return false;
-    }
-    return true;
-  }
-  if (!isa<ConstantInt, ConstantFP>(value))
-    return false;
-  APInt bits = isa<ConstantInt>(value)
-                   ? cast<ConstantInt>(value)->getValue()
-                   : cast<ConstantFP>(value)->getValue().bitcastToAPInt();
-  StoreIntToMemory(bits, out, layout.getTypeStoreSize(type));
-  return true;
 }
 
 /// The same bytes as words, or null.
@@ -60,7 +29,8 @@ static Constant *flatten(Constant *value, const DataLayout &layout) {
     return UndefValue::get(ArrayType::get(Type::getInt32Ty(context), count));
   uint64_t perRow = std::min(count, kWordsPerRow);
   std::vector<uint32_t> words(alignTo(count, perRow));
-  if (!serialize(value, layout, reinterpret_cast<uint8_t *>(words.data())))
+  if (!kin::writeBytes(value, layout,
+                       reinterpret_cast<uint8_t *>(words.data())))
     return nullptr;
   SmallVector<Constant *> rows;
   for (ArrayRef rest = words; !rest.empty(); rest = rest.drop_front(perRow))
@@ -116,41 +86,6 @@ static Value *flattenInstruction(IRBuilder<> &b, Instruction &old) {
   return nullptr;
 }
 
-static bool isConstantPointer(const Value &value) {
-  return value.getType()->isPointerTy() &&
-         value.getType()->getPointerAddressSpace() == opencl::Constant;
-}
-
-/// Constant memory is small, and a generic pointer cannot reach it.
-static bool fitsConstantMemory(Module &module) {
-  uint64_t bytes = 0;
-  for (GlobalVariable &table :
-       make_filter_range(module.globals(), isConstantPointer))
-    bytes += module.getDataLayout().getTypeAllocSize(table.getValueType());
-  for (Function &function : module)
-    for (Instruction &op : instructions(function))
-      if (isa<AddrSpaceCastInst>(op) && isConstantPointer(*op.getOperand(0)))
-        return false;
-  return bytes <= kConstantBytes;
-}
-
-/// No function that is left takes or returns a pointer.
-static void moveConstantsToGlobalMemory(Module &module) {
-  auto *pointer = PointerType::get(module.getContext(), opencl::Global);
-  for (GlobalVariable &table : module.globals())
-    if (isConstantPointer(table))
-      table.mutateType(pointer);
-  for (Function &function : module) {
-    for (Instruction &op : instructions(function)) {
-      if (isConstantPointer(op))
-        op.mutateType(pointer);
-      for (Use &operand : op.operands())
-        if (isa<ConstantData>(operand) && isConstantPointer(*operand))
-          operand.set(ConstantPointerNull::get(pointer));
-    }
-  }
-}
-
 /// The target takes a variable's type from its uses, and would make a scalar of
 /// an array whose first word is used directly. So each function has one use,
 /// which spells the type out.
@@ -198,6 +133,4 @@ void kin::flattenMemory(Module &module) {
   for (Function &function : module)
     if (!function.isDeclaration())
       rewriteEach(function, flattenInstruction);
-  if (!fitsConstantMemory(module))
-    moveConstantsToGlobalMemory(module);
 }

@@ -60,8 +60,8 @@ def _search_path(name: str, overloads: Sequence[Overload]) -> list[str]:
     if node.driver and any(
         node.name in hardware.lookup(each.hardware).path[1:] for each in overloads
     ):
-        for device in hardware.list_devices()[0]:
-            if device.family == node.name:
+        for device in hardware.list_devices(node.driver)[0]:
+            if device.family == node.name and device.hardware:
                 return hardware.lookup(device.hardware).path
     return node.path
 

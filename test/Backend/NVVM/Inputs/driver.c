@@ -20,9 +20,9 @@ static kin_error error;
 
 /// `call` fails with `text` while `function` does, and works afterwards.
 #define CHECK_FAILS(function, call, text)                                      \
-  setenv("FAKE_CUDA_FAIL", function, 1);                                       \
+  setenv("FAKE_GPU_FAIL", function, 1);                                        \
   CHECK(!(call) && strstr(error.message, text))                                \
-  unsetenv("FAKE_CUDA_FAIL");                                                  \
+  unsetenv("FAKE_GPU_FAIL");                                                   \
   CHECK(call)
 
 static void test_devices(void) {
@@ -35,7 +35,7 @@ static void test_devices(void) {
   CHECK(!strcmp(info.name, "Card 1") && !strcmp(info.chip, "sm_120"))
   CHECK(info.memory_bytes == 64 << 20 && info.max_group_bytes == 99 << 10)
   CHECK(info.max_group_items == 1024 && info.max_group_size[0] == 1024)
-  CHECK(info.max_group_size[1] == 512 && info.max_group_size[2] == 64)
+  CHECK(info.max_group_size[1] == 1024 && info.max_group_size[2] == 64)
   void *context = NULL;
   CHECK(!driver->open(2, &context, &error))
 }
@@ -88,7 +88,7 @@ static void test_kernels(void *context) {
   char text[4096] = ".target sm_80\n.entry a$2eb(";
   for (int i = 0; i < MANY; ++i)
     strcat(text, i % 2 ? ".param .u8 p, " : ".param .u32 p, ");
-  strcat(text, ")");
+  strcat(text, ") { .shared .b8 s[1024]; .reg .b32 r; mov.b32 r, s; }");
   kin_program program = {text, strlen(text), .hardware = "sm_80"};
   void *built = NULL;
   CHECK_FAILS("cuModuleLoadDataEx:222",
@@ -133,7 +133,7 @@ int main(void) {
   CHECK(cuCtxPopCurrent(&found) == CUDA_SUCCESS && found == own)
 
   // Copies work with no pinned memory too.
-  setenv("FAKE_CUDA_FAIL", "cuMemHostAlloc:2", 1);
+  setenv("FAKE_GPU_FAIL", "cuMemHostAlloc:2", 1);
   CHECK(driver->open(0, &context, &error))
   test_copies(context);
   return 0;

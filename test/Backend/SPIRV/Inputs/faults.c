@@ -55,6 +55,16 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name,
   if ((name == CL_DEVICE_IL_VERSION && has_fault("no-spirv")) ||
       (name == CL_DEVICE_EXTENSIONS && has_fault("no-f64")))
     return ANSWER("");
+  // The least that OpenCL 3 allows.
+  static const uint64_t none = 0;
+  static const uint64_t for_a_group =
+      CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+  if (has_fault("minimal") && name == CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES)
+    return ANSWER(for_a_group);
+  if (has_fault("minimal") &&
+      (name == CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT ||
+       name == CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))
+    return ANSWER(none);
   if (name == CL_DEVICE_NAME)
     return ANSWER("Faulty  ");
   return real->clGetDeviceInfo(device, name, size, value, size_out);
