@@ -213,7 +213,7 @@ Value *Narrower::getLow(Value *value) {
 
 Value *Narrower::narrowArithmetic(BinaryOperator &op) {
   Value *left = op.getOperand(0), *right = op.getOperand(1);
-  auto isBelow32 = m_SpecificInt_ICMP(ICmpInst::ICMP_ULT, APInt(64, 32));
+  bool isShortShift = getRange(right).getUnsignedMax().ult(32);
   bool isExact = false;
   switch (op.getOpcode()) {
   // The low half of these depends on no high half.
@@ -226,11 +226,11 @@ Value *Narrower::narrowArithmetic(BinaryOperator &op) {
     isExact = true;
     break;
   case Instruction::Shl:
-    isExact = match(right, isBelow32);
+    isExact = isShortShift;
     break;
   case Instruction::LShr:
   case Instruction::AShr:
-    isExact = match(right, isBelow32) && isNatural(left);
+    isExact = isShortShift && isNatural(left);
     break;
   default:
     isExact = isNatural(left) && isNatural(right);

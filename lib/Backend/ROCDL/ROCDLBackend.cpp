@@ -8,7 +8,10 @@
 #include "kin/Dialect/Kin.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Target/LLVM/ROCDL/Target.h"
 #include "mlir/Target/LLVMIR/Dialect/ROCDL/ROCDLToLLVMIRTranslation.h"
 #include "llvm/Config/Targets.h"
@@ -68,9 +71,35 @@ static void emitNoChip(const HardwareNode &node, Location location) {
         << llvm::join(known, ", ");
 }
 
+/// In ROCm 5.2, the sine of every finite f16 is NaN, and `expm1` drops the sign
+/// of a zero. So f16 is computed in f32, as on other devices.
+static void correctMathOp(Operation *op) {
+  Value result = op->getResult(0), x = op->getOperand(0);
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Type type = result.getType();
+  SmallVector<OpOperand *> uses(llvm::make_pointer_range(result.getUses()));
+  if (getElementTypeOrSelf(type).isF16() &&
+      op->hasTrait<OpTrait::SameOperandsAndResultType>() &&
+      !isa<math::FmaOp>(op)) {
+    auto vector = dyn_cast<VectorType>(type);
+    Type wide = vector ? Type(vector.clone(b.getF32Type())) : b.getF32Type();
+    for (OpOperand &operand : op->getOpOperands())
+      operand.set(arith::ExtFOp::create(b, wide, operand.get()));
+    result.setType(wide);
+    b.setInsertionPointAfter(op);
+    result = arith::TruncFOp::create(b, type, result);
+  }
+  b.setInsertionPointAfterValue(result);
+  if (isa<math::ExpM1Op>(op))
+    result = math::CopySignOp::create(b, result, x);
+  for (OpOperand *use : uses)
+    use->set(result);
+}
+
 static DeviceTarget describeTarget(amdgpu::Chipset chipset) {
   DeviceTarget target;
   target.spaces.stack = ROCDL::ROCDLDialect::kPrivateMemoryAddressSpace;
+  target.correctMathOp = correctMathOp;
   target.atomics.deviceScope = "agent";
   // LLVM makes a loop of whichever the chip has no instruction for.
   target.atomics.hasFloatAtomic = [](arith::AtomicRMWKind kind, FloatType) {

@@ -7,6 +7,7 @@
 #include "Conversion/LLVMCommon/ToLLVM.h"
 #include "Corrections/Corrections.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -66,6 +67,11 @@ struct ExpandForDevicePass
       widenComplexAccesses(module, target.spaces);
     expandComplexOps(module);
     expandMath(module);
+    if (target.correctMathOp)
+      module.walk([&](Operation *op) {
+        if (isa_and_present<math::MathDialect>(op->getDialect()))
+          target.correctMathOp(op);
+      });
     RewritePatternSet patterns(&getContext());
     populateUpstreamExpansions(patterns);
     populateGpuGlobalIdPatterns(patterns);

@@ -36,6 +36,9 @@ struct DeviceTarget {
   /// Whether two numbers are moved at once only if the pair is aligned.
   bool needsAlignedPairs = false;
 
+  /// Works around what the vendor's math library gets wrong. May be empty.
+  std::function<void(Operation *)> correctMathOp;
+
   /// Adds the patterns for the GPU dialect and for math, and makes what they
   /// create legal. They win over the shared patterns for the same op. A math op
   /// that they leave becomes LLVM's intrinsic, unless that is made illegal.

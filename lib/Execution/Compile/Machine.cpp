@@ -221,6 +221,9 @@ LogicalResult kin::bindToMachine(ModuleOp module, LoweringOptions &options) {
       present.push_back(describePresent(chip, *node, *backend, devices));
     if (node == &family)
       continue;
+    // A gpu.module that is already made stays where it is.
+    if (!devices.empty())
+      present.push_back(describePresent(name, family, *backend, devices));
     moves.push_back(MoveAttr::get(context, name, chip, nullptr));
     if (name == offload)
       options.offload = node->getName();

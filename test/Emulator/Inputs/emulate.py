@@ -27,9 +27,11 @@ def read_list():
 
 
 def replace_name(text, chip):
-    """Messages name the node that the family stands for."""
+    """Messages, and code that is compiled ahead of time, name the chip's node."""
     family = "cuda" if chip.startswith("sm_") else "rocm"
-    text = re.sub(r"\b(to|of) spirv\b", rf"\1 {chip}", text)
+    text = re.sub(
+        r"(moves to |offloaded to |item of |hardware<)spirv\b", rf"\1{chip}", text
+    )
     return re.sub(r"(?<!-)\bspirv\b(?!-)", family, text)
 
 

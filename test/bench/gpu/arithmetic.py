@@ -138,3 +138,6 @@ def pack(pack: Pack) -> None:
             x, y = make_operands(dtype)
             out = np.zeros((len(own), x.size), dtype)
             program.check(t, f"on_{t}", x, y, out, ulps=np.array([[u] for _, u in own]))
+
+
+PARTS = [pack]

@@ -115,3 +115,6 @@ def pack(pack: Pack) -> None:
     check_failures(program)
     check_groups(program)
     check_links(pack)
+
+
+PARTS = [pack]

@@ -7,6 +7,7 @@ import pickle
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 from unittest import mock
@@ -35,14 +36,14 @@ class Transform(Case):
         return "" if error < 10 else f"has an error of {error:.1f} epsilons"
 
 
-def pack_transforms(pack: Pack, provider: str) -> None:
+def pack_transforms(pack: Pack, provider: str, half: int) -> None:
     """The cases are those of the test suite, which only this machine has."""
     sys.path.append(str(pack.root / "test/Library/FFT/Inputs"))
     cases: Any = importlib.import_module("fft_cases")
     suites: Any = importlib.import_module("fft_suites")
-    chosen = suites.GPU_SUITES[provider]
+    chosen = suites.GPU_SUITES[provider][half::2]
     kernels = cases.make_kernels(chosen, pack.root / "build/bin/kin-opt")
-    program = pack.compile(f"fft_{provider}", cases.write_module(kernels))
+    program = pack.compile(f"fft_{provider}{half}", cases.write_module(kernels))
     for kernel in kernels:
         case = Transform(str(kernel.case), kernel.name)
         case.add_argument(kernel.lay_out(kernel.signal))
@@ -87,13 +88,20 @@ def pack_speed(pack: Pack, provider: str) -> None:
     pack.compile(f"fft_speed_{provider}", f"kin.function @fft.execute\n{copies}")
 
 
-def pack(pack: Pack) -> None:
-    for provider, variables in PROVIDERS.items():
-        with mock.patch.dict(os.environ, variables):
-            pack_transforms(pack, provider)
-            pack_convolution(pack, provider)
-            pack_speed(pack, provider)
-    build_peer(pack)
+def serve(provider: str, part: Callable[[Pack, str], None], pack: Pack) -> None:
+    with mock.patch.dict(os.environ, PROVIDERS[provider]):
+        part(pack, provider)
+
+
+HALVES = [partial(pack_transforms, half=half) for half in range(2)]
+PARTS = [
+    *(
+        partial(serve, provider, part)
+        for provider in PROVIDERS
+        for part in (*HALVES, pack_speed, pack_convolution)
+    ),
+    build_peer,
+]
 
 
 def measure(bench: Bench) -> None:

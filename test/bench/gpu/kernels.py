@@ -19,8 +19,7 @@ def pack_stage_programs(pack: Pack) -> None:
             program.check(name, "main", *run.inputs, results=run.outputs, error=error)
 
 
-def pack(pack: Pack) -> None:
-    pack_stage_programs(pack)
+def pack_kernels(pack: Pack) -> None:
     inputs = pack.root / "test/Transforms/Kernels/Inputs"
     for name, arguments, result in runpy.run_path(f"{inputs}/examples.py")[
         "make_cases"
@@ -34,3 +33,6 @@ def pack(pack: Pack) -> None:
         program = pack.compile(f"random{first}", batch.source)
         name = f"a row for each seed from {first}"
         program.check(name, "main", *batch.inputs, results=batch.outputs)
+
+
+PARTS = [pack_stage_programs, pack_kernels]

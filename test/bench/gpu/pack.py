@@ -5,15 +5,26 @@ There, run `python3 FOLDER/run.py`.
 
 import argparse
 import gzip
+import os
 import shutil
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from suite import HERE, Pack, find_suites
 
 ROOT = HERE.parents[2]
 MOST_BYTES = 50 * 10**6
+
+
+def pack_part(folder: Path, node: str, part: tuple[str, int]) -> None:
+    name, number = part
+    functions = find_suites()[name].PARTS
+    print(f"packing {name}, part {number + 1} of {len(functions)}", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        functions[number](Pack(ROOT, folder, Path(scratch), node))
 
 
 def main() -> None:
@@ -33,10 +44,13 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for path in [*HERE.glob("*.py"), *HERE.glob("*.cu")]:
         shutil.copy(path, folder)
-    for name in arguments.suites or suites:
-        print(f"packing {name}", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as scratch:
-            suites[name].pack(Pack(ROOT, folder, Path(scratch), arguments.node))
+    names = arguments.suites or suites
+    parts = [(name, k) for name in names for k in range(len(suites[name].PARTS))]
+    # The FFT's take longest, so they start first.
+    parts.sort(key=lambda part: part[0] != "fft")
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(partial(pack_part, folder, arguments.node), parts))
+    for name in names:
         (folder / f"{name}.packed").touch()
     for path in folder.glob("*.cases"):
         path.with_suffix(".gz").write_bytes(gzip.compress(path.read_bytes(), 1))

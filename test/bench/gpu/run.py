@@ -1,7 +1,7 @@
 """Runs a pack from `tools/dev gpu-pack` on the first GPU.
 
-It checks each program against its stored answers, and then times Kin beside CUDA
-C++. A ratio is the peer's time over Kin's, so above 1 Kin is faster.
+It checks each program against its stored answers, and then times Kin beside its
+peers. A ratio is the peer's time over Kin's, so above 1 Kin is faster.
 """
 
 import argparse
@@ -10,11 +10,10 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from library import Library
 from suite import HERE, Bench, find_suites
-
-SECONDS_PER_PROGRAM = 120
 
 
 def check_here(name: str) -> bool:
@@ -30,11 +29,11 @@ def check_here(name: str) -> bool:
     return num_passed == len(cases)
 
 
-def check_apart(name: str) -> bool:
+def check_apart(seconds: int, name: str) -> bool:
     """A kernel that faults ends CUDA for its whole process."""
     command = [sys.executable, __file__, "--program", name]
     try:
-        status = subprocess.run(command, timeout=SECONDS_PER_PROGRAM).returncode
+        status = subprocess.run(command, timeout=seconds).returncode
     except subprocess.TimeoutExpired:
         print(f"FAIL {name}: timed out")
         return False
@@ -59,6 +58,7 @@ def main() -> int:
     parser.add_argument("--only", choices=["checks", "timings"])
     parser.add_argument("--program", help="check only this one, in this process")
     parser.add_argument("--rounds", type=int, default=9, help="runs per median")
+    parser.add_argument("--seconds", type=int, default=120, help="for each program")
     arguments = parser.parse_args()
     if arguments.program:
         return 0 if check_here(arguments.program) else 1
@@ -69,7 +69,7 @@ def main() -> int:
         if not names:
             parser.error(f"{HERE} has no checks; make a pack with 'tools/dev gpu-pack'")
         with ThreadPoolExecutor(4) as pool:
-            passed = all([*pool.map(check_apart, names)])
+            passed = all([*pool.map(partial(check_apart, arguments.seconds), names)])
         print("every check passed" if passed else "some checks FAILED", flush=True)
     if arguments.only != "checks":
         measure(arguments.suites, arguments.rounds)

@@ -171,6 +171,9 @@ def pack(pack: Pack) -> None:
         pack.compile(f"speed_{name}", source + write_entry(workload))
 
 
+PARTS = [pack]
+
+
 def make_arguments(name: str) -> list[Any]:
     random = np.random.default_rng(0)
 

@@ -1,7 +1,7 @@
 """What a suite is given.
 
-A suite is any file here that defines `pack(pack: Pack)`, which runs where Kin is
-built. If it also defines `measure(bench: Bench)`, that runs beside the GPU, where
+A suite is any file here that defines `PARTS`, a list of functions of a `Pack`. They
+run side by side where Kin is built. If it also defines `measure(bench: Bench)`, that runs beside the GPU, where
 there is only NumPy, nvcc and the packed folder.
 """
 
@@ -32,7 +32,7 @@ HOME_VARIABLES = ("KIN_CUDA_HOME", "CUDA_HOME", "CUDA_PATH")
 def find_suites() -> dict[str, ModuleType]:
     suites = {}
     for path in sorted(HERE.glob("*.py")):
-        if re.search(r"^def pack\(", path.read_text(), re.M):
+        if re.search(r"^PARTS\b", path.read_text(), re.M):
             # An import by name could find a packed library instead.
             loader = SourceFileLoader(path.stem, str(path))
             suites[path.stem] = sys.modules[path.stem] = ModuleType(path.stem)
@@ -55,19 +55,22 @@ class Program:
         entry: str,
         *arguments: object,
         results: Sequence[Any] | None = None,
+        buffers: Sequence[Array] = (),
         error: str = "",
         ulps: float | Array = 0,
         relative: float = 0,
     ) -> None:
-        """Adds a call, which must give `results`, or an error that matches `error`.
+        """Adds a call, which must give `results` and leave its arguments as `buffers`.
 
-        With neither, it must do as the CPU does, to its arguments too.
+        Or it must give an error that matches `error`. With none of these, it must
+        do as the CPU does, to its arguments too.
         """
         case = Case(name, entry, ulps, relative)
         for argument in arguments:
             case.add_argument(argument)
-        if results is not None or error:
-            case.expected = Outcome([np.asarray(x) for x in results or []], error=error)
+        if results is not None or buffers or error:
+            wanted = [np.asarray(x) for x in results or []]
+            case.expected = Outcome(wanted, list(buffers), error)
         else:
             if self.on_cpu is None:
                 path = self.pack.scratch / f"{self.source.stem}.cpu.so"

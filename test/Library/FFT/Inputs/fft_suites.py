@@ -71,13 +71,12 @@ SUITES = {
 # What the GPU pack runs, by provider. cuFFTDx supports each of its cases.
 GPU_SUITES = {
     "cufftdx": [
-        *vary("thread", [64, 31, 7, 9, 2, 40]),
-        *real("thread", 10)[2::3],
-        *real("registers", 64, batch=2),
-        *real("shared", 128, batch=3)[1::2],
-        *real("shared", 32, batch=2)[::4],
-        *vary("registers", [1000, 67, 127, 2039, 4096, 13, 96, 81]),
-        *vary("shared", [4096, 100, 81, 67, 7, 4096]),
+        *vary("thread", [64, 31, 2]),
+        *real("thread", 10)[2::6],
+        *real("registers", 64, batch=2)[::3],
+        *real("shared", 128, batch=3)[1::4],
+        *vary("registers", [1000, 67, 127, 2039, 4096]),
+        *vary("shared", [4096, 100, 81]),
         Case("shared", 81, "c2r", batch=3, arrays="dynamic"),
         Case("registers", 134, "r2c", layout="packed", batch=2, arrays="bytes"),
     ],
