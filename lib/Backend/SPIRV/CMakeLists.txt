@@ -2,6 +2,7 @@ add_kin_component(Backend
   Legalize/Aggregates.cpp
   Legalize/Atomics.cpp
   Legalize/Functions.cpp
+  Legalize/GenericPointers.cpp
   Legalize/Integers.cpp
   Legalize/Intrinsics.cpp
   Legalize/Legalize.cpp

@@ -87,12 +87,22 @@ def test_a_view_keeps_its_memory_and_pickles(device):
 
 def test_dlpack_gives_the_host_a_view_or_a_copy(device):
     there = kin.to_device(GRID, device)[:, ::-1]
-    assert_array_equal(np.from_dlpack(there, device="cpu"), GRID[:, ::-1])
+
+    def on_host(**options):
+        """Before 2.1, `np.from_dlpack` cannot ask for this."""
+        capsule = there.__dlpack__(dl_device=(1, 0), **options)
+        methods = {
+            "__dlpack__": lambda _, **__: capsule,
+            "__dlpack_device__": lambda _: (1, 0),
+        }
+        return type("OnHost", (), methods)()
+
+    assert_array_equal(np.from_dlpack(on_host()), GRID[:, ::-1])
     if device == "spirv":
         with pytest.raises(BufferError):
-            np.from_dlpack(there, device="cpu", copy=False)
+            on_host(copy=False)
     else:
-        np.from_dlpack(there)[0, 0, 0] = -1
+        kin.jit(lambda a: a.fill(-1))(on_host(copy=False))
         assert there[0, 0, 0] == -1
 
 

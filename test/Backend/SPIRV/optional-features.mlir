@@ -87,7 +87,17 @@ func.func @tables(%x: memref<?xi32>) -> memref<?xi32> {
   return %x : memref<?xi32>
 }
 
-// RUN: not %{with} FAULT=minimal kin-run %S/memory.mlir --offload=spirv --entry=spaces --input='[1, 2]' %{check} GENERIC
-// GENERIC: error: {{.*}}this device has no generic pointers; choose between their elements
+// An array whose kind of memory is chosen at run time needs no generic pointer.
+// RUN: %{with} FAULT=minimal kin-run %S/memory.mlir --offload=spirv --entry=spaces --input='[1, 2]' \
+// RUN:   | FileCheck %S/memory.mlir --match-full-lines --check-prefix=SPACES
+
+// What linked code may need is refused by name.
+// RUN: echo 'void touch(void) { static volatile __global int n; n = 1; }' \
+// RUN:   | %cc -c -emit-llvm -xcl -cl-std=CL2.0 --target=spirv64 - -o %t.bc
+// RUN: sed 's|^// LINKED ||; s|FILE|%t.bc|' %s > %t.mlir
+// RUN: not %{with} FAULT=minimal kin-run %t.mlir --entry=linked %{check} VARIABLE
+// VARIABLE: error: {{.*}}this device has no program-scope variables
+// LINKED func.func private @touch() attributes {kin.link = ["FILE"]}
+// LINKED func.func @linked() { kin.dispatch @touch() on spirv : () -> () return }
 
 // TWICE: [2, 4, 6]

@@ -45,10 +45,8 @@ static bool check_features(const kinrt_cl_context *context, const char *code,
         !context->has_generic_pointers)
       return kin_driver_fail(
           error, KIN_ERROR_DEVICE,
-          "a kernel chooses at run time between arrays in different kinds of "
-          "memory, such as a private one and an argument, "
-          "and this device has no generic pointers; choose between their "
-          "elements instead");
+          "linked code keeps or hands on a generic pointer, and this device "
+          "has none; give the pointer an address space");
     if (opcode == OP_VARIABLE && words[3] == CROSS_WORKGROUP &&
         !context->has_program_variables)
       return kin_driver_fail(

@@ -107,7 +107,10 @@ static void defineEntryPoint(Function &kernel, GlobalVariable *tables,
   bool isDynamic = dynamicMemory && any_of(dynamicMemory->uses(), isInKernel);
   SmallVector<Type *> types;
   for (Type *type : kernel.getFunctionType()->params()) {
-    types.push_back(type->is16bitFPTy() ? b.getInt16Ty() : type);
+    // OpenCL has no parameter of a boolean.
+    types.push_back(type->is16bitFPTy()    ? b.getInt16Ty()
+                    : type->isIntegerTy(1) ? b.getInt8Ty()
+                                           : type);
     if (type->isPointerTy())
       types.push_back(b.getInt64Ty());
   }
@@ -140,7 +143,7 @@ static void defineEntryPoint(Function &kernel, GlobalVariable *tables,
     parameter.replaceAllUsesWith(
         parameter.getType()->isPointerTy()
             ? b.CreatePtrAdd(value, next++)
-            : b.CreateBitCast(value, parameter.getType()));
+            : b.CreateTruncOrBitCast(value, parameter.getType()));
   }
   kernel.eraseFromParent();
 }

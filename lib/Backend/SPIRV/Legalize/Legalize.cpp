@@ -142,6 +142,8 @@ Error kin::legalize(Module &module, TargetMachine &machine, int inlineThreshold,
   placeTables(module, tables);
   expandConstantAddresses(module);
   defineEntryPoints(module);
+  runner.run(splitGenericPointers);
+  runner.run("function(instsimplify,adce,lower-switch)");
   // Each of these may make what a later one removes.
   runner.run(lowerAtomics);
   runner.run(emulateNarrowFloats);

@@ -33,6 +33,9 @@ void splitAggregates(Function &function);
 /// Expands the vector code that upstream's scalarizer would leave.
 void expandVectorCode(Function &function);
 
+/// Leaves no generic pointer in use, unless linked code needs one.
+void splitGenericPointers(Function &function);
+
 /// Turns atomics and fences into calls of built-in functions.
 void lowerAtomics(Function &function);
 
