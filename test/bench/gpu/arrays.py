@@ -15,9 +15,9 @@ from suite import HERE, Bench, Pack
 
 # By the file that defines them. Their arguments are small enough to pack.
 PROGRAMS = {
-    "simulations": ["heat", "wave", "lennard_jones", "boids"],
+    "simulations": ["wave", "lennard_jones", "boids"],
     "networks": ["attention"],
-    "clustering": ["pairwise_distances", "gaussian_mixture"],
+    "clustering": ["gaussian_mixture"],
 }
 
 

@@ -104,8 +104,10 @@ class Pack:
         command += ["--explain", "-o", str(output)]
         run = subprocess.run(command, stderr=subprocess.PIPE, text=True)
         # Work that stayed on the host would pass its checks and prove nothing.
-        faults = r".*(?:error:|warning:|stays on cpu.*\n.*kin\.(?:launch|map|reduce)).*"
-        if found := re.findall(faults, run.stderr):
+        on_host = r"stays on cpu.*\n.*kin\.(?:launch|map|reduce)"
+        # A program may name a node of its own, below the pack's.
+        warning = r"warning:(?!.*named explicitly)"
+        if found := re.findall(rf".*(?:error:|{warning}|{on_host}).*", run.stderr):
             raise SystemExit("\n".join(found))
         run.check_returncode()
 
