@@ -11,15 +11,20 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(KinPython NOMINSIZE NB_SUPPRESS_WARNINGS
   src/Arrays.cpp
   src/Call.cpp
+  src/Callbacks.cpp
   src/Context.cpp
   src/Dispatcher.cpp
   src/DLPack.cpp
+  src/Exchange.cpp
   src/Exit.cpp
   src/Extension.cpp
   src/Function.cpp
   src/Hardware.cpp
   src/Module.cpp
+  src/Printing.cpp
   src/Providers.cpp
+  src/Random.cpp
+  src/Records.cpp
   src/Routines.cpp
   src/Scalars.cpp
   src/Ufunc.cpp

@@ -37,7 +37,9 @@ enum {
   KIN_DEVICE_ATOMICS64 = 4,
   /// Every order and scope of atomics and fences.
   KIN_DEVICE_ORDERED_ATOMICS = 8,
-  KIN_DEVICE_ALL_CAPABILITIES = 15
+  KIN_DEVICE_ALL_CAPABILITIES = 15,
+  /// No code needs it: the device is the host's own processor.
+  KIN_DEVICE_IS_CPU = 1 << 16
 };
 
 /// Every block starts at a multiple of this.

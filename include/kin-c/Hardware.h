@@ -86,6 +86,8 @@ typedef struct KinDevice {
   bool hasF16;
   bool hasF64;
   bool hasAtomics64;
+  /// Whether it is the host's own processor, as PoCL's is.
+  bool isCPU;
 } KinDevice;
 
 /// Loads each driver, and visits its devices. `device` is valid during the

@@ -92,6 +92,10 @@ void kin_set_num_threads(int32_t count);
 
 int32_t kin_get_num_threads(void);
 
+/// This thread's number among those that share its innermost shared region. It
+/// is below `kin_get_num_threads()`, and zero outside any.
+int32_t kin_get_thread_id(void);
+
 #ifdef __cplusplus
 }
 #endif

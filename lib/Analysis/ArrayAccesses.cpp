@@ -171,6 +171,28 @@ Access AccessAnalysis::getAllAccesses(Value array) {
   return accesses[array] = all;
 }
 
+Access AccessAnalysis::getAccessThrough(OpOperand &pointer) {
+  Access all;
+  SetVector<OpOperand *> uses;
+  uses.insert(&pointer);
+  for (size_t next = 0; next < uses.size(); ++next) {
+    Operation *user = uses[next]->getOwner();
+    Value made = getParameter(*uses[next]);
+    if (isa<LLVM::GEPOp, LLVM::InsertValueOp, UnrealizedConversionCastOp>(user))
+      made = user->getResult(0);
+    if (!made)
+      return kAnything;
+    if (!isArray(made)) {
+      uses.insert_range(llvm::make_pointer_range(made.getUses()));
+      continue;
+    }
+    Access own = getAllAccesses(made);
+    all = {all.reads || own.reads, all.writes || own.writes,
+           all.escapes || own.escapes};
+  }
+  return all;
+}
+
 /// Whether `op`, which is not a call, touches memory other than an array's.
 static bool touchesUnnamedMemory(Operation *op) {
   if (isa_and_present<KinDialect>(op->getDialect()) ||
@@ -213,7 +235,7 @@ bool AccessAnalysis::hasUnknownEffects(Operation *op) {
     if (auto load = dyn_cast<memref::LoadOp>(inner))
       return isArray(load);
     if (!callsFunction(inner))
-      return touchesUnnamedMemory(inner);
+      return isa<LLVM::IntToPtrOp>(inner) || touchesUnnamedMemory(inner);
     FunctionOpInterface next = getCallee(inner);
     if (next)
       reached.insert(next);

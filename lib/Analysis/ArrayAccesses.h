@@ -35,6 +35,9 @@ public:
   /// What the user of `array`, and whatever that calls, does to it.
   Access getAccess(OpOperand &array);
 
+  /// The same for the memory that an `!llvm.ptr` points into.
+  Access getAccessThrough(OpOperand &pointer);
+
   /// What is done to `array`, through it and every array made from it.
   Access getAllAccesses(Value array);
 

@@ -4,6 +4,7 @@
 
 #include "Analysis/ViewSources.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -78,6 +79,18 @@ static bool isReferenceCount(Operation *op) {
          (view && view->hasAttr(KinDialect::kCountAttrName));
 }
 
+/// The array that `pointer` has been taken from, or null. A generated step is
+/// passed its arrays in this way.
+static Value findPointee(Value pointer) {
+  while (isa_and_present<LLVM::ExtractValueOp, LLVM::GEPOp,
+                         UnrealizedConversionCastOp>(pointer.getDefiningOp())) {
+    pointer = pointer.getDefiningOp()->getOperand(0);
+    if (isa<MemRefType>(pointer.getType()))
+      return pointer;
+  }
+  return nullptr;
+}
+
 void LoopAccesses::visit(Operation *op, Operation *loop,
                          AccessAnalysis &analysis) {
   if (isa<memref::LoadOp, memref::StoreOp>(op)) {
@@ -98,10 +111,21 @@ void LoopAccesses::visit(Operation *op, Operation *loop,
     opaque = op;
     return;
   }
-  for (OpOperand &operand : op->getOpOperands())
-    if (isa<BaseMemRefType>(operand.get().getType()))
-      if (Access access = analysis.getAccess(operand))
-        add({op, operand.get(), {}, access.reads, access.writes}, loop);
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value array = operand.get();
+    Access access;
+    if (isa<BaseMemRefType>(array.getType())) {
+      access = analysis.getAccess(operand);
+    } else if (isa<LLVM::LLVMPointerType>(array.getType()) &&
+               !array.getDefiningOp<LLVM::ZeroOp>()) {
+      access = analysis.getAccessThrough(operand);
+      array = findPointee(array);
+    }
+    if (access && array)
+      add({op, array, {}, access.reads, access.writes}, loop);
+    else if (access)
+      opaque = op;
+  }
 }
 
 LoopAccesses::LoopAccesses(Operation *loop, AccessAnalysis &analysis) {

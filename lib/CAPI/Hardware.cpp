@@ -111,12 +111,17 @@ void kinContextWalkDriverDevices(MlirContext context, MlirStringRef driver,
                                  void *userData) {
   for (const MachineDevice &found : findDevices(
            unwrap(context), getTree(context), explain, unwrap(driver))) {
-    KinDevice device = {
-        wrap(found.family),         found.ordinal,
-        wrap(found.hardware),       wrap(StringRef(found.name)),
-        found.memoryBytes,          found.maxGroupItems,
-        found.maxGroupBytes,        found.has(Capability::F16),
-        found.has(Capability::F64), found.has(Capability::Atomics64)};
+    KinDevice device = {wrap(found.family),
+                        found.ordinal,
+                        wrap(found.hardware),
+                        wrap(StringRef(found.name)),
+                        found.memoryBytes,
+                        found.maxGroupItems,
+                        found.maxGroupBytes,
+                        found.has(Capability::F16),
+                        found.has(Capability::F64),
+                        found.has(Capability::Atomics64),
+                        found.isCPU};
     visit(&device, userData);
   }
 }

@@ -15,6 +15,7 @@ from kin.frontend.calls.instances import FunctionBuilder
 from kin.frontend.definitions import rules
 from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.values import NONE, Value
+from kin.kernels.implicit import get_implicit
 from kin.kernels.items import has_group, refuse_call, refuse_item
 from kin.mlir import contexts
 
@@ -174,7 +175,7 @@ def fft(*, compiler: str | None = None, **fields: Any) -> FFT:
 
 def _find_item(b: FunctionBuilder) -> Value:
     """Python's call does not name the work item, so the function's own serves."""
-    for argument in filter(has_group, b.arguments):
+    for argument in filter(has_group, [*b.arguments, get_implicit(b).item]):
         return argument
     raise refuse_item(
         b,

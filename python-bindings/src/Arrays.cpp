@@ -39,6 +39,34 @@ bool Array::isDense(bool isRowMajor) const {
   return true;
 }
 
+nb::object kin::makeHostArray(nb::object dtype, int rank, const int64_t *sizes,
+                              const int64_t *strides, void *data,
+                              nb::object owner, bool isReadOnly) {
+  nb::object array = take(PyArray_NewFromDescr(
+      &PyArray_Type, reinterpret_cast<PyArray_Descr *>(dtype.release().ptr()),
+      rank, sizes, data ? strides : nullptr, data,
+      data && !isReadOnly ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  if (data &&
+      PyArray_SetBaseObject(reinterpret_cast<PyArrayObject *>(array.ptr()),
+                            owner.release().ptr()) < 0)
+    throw nb::python_error();
+  return array;
+}
+
+bool kin::isSameView(const Array &array, Scalar element, int rank,
+                     const void *data, const int64_t *sizes,
+                     const int64_t *strides) {
+  if (array.rank != rank || Scalar::fromDType(array.dtype) != element ||
+      !std::equal(sizes, sizes + array.rank, array.shape))
+    return false;
+  if (std::count(sizes, sizes + array.rank, 0) > 0)
+    return true;
+  for (int d = 0; d < array.rank; ++d)
+    if (sizes[d] > 1 && strides[d] != array.strides[d])
+      return false;
+  return array.data == data;
+}
+
 namespace {
 /// A block of a device's memory.
 struct Block {

@@ -66,12 +66,23 @@ struct Array {
   bool isReadOnly;
 };
 
-/// Whether `value`, which is no `Array`, offers one through DLPack or CUDA's
-/// array interface.
+/// A view of `data`, which `owner` keeps; or a new array, if that is null.
+nb::object makeHostArray(nb::object dtype, int rank, const int64_t *sizes,
+                         const int64_t *strides, void *data, nb::object owner,
+                         bool isReadOnly);
+
+/// Whether `array` has these elements, in this shape. Strides are in bytes.
+bool isSameView(const Array &array, Scalar element, int rank, const void *data,
+                const int64_t *sizes, const int64_t *strides);
+
+/// Whether `value`, which is no `Array`, offers one through DLPack or an array
+/// interface.
 inline bool isProducer(PyObject *value) {
   return !PyType_Check(value) &&
          (nb::hasattr(value, "__dlpack__") ||
-          nb::hasattr(value, "__cuda_array_interface__"));
+          nb::hasattr(value, "__cuda_array_interface__") ||
+          (!PyArray_IsScalar(value, Generic) &&
+           nb::hasattr(value, "__array_interface__")));
 }
 
 } // namespace kin

@@ -12,6 +12,7 @@
 
 #include "Errors.h"
 #include "Function.h"
+#include "Random.h"
 
 #include <algorithm>
 #include <alloca.h>
@@ -28,6 +29,8 @@ struct Function::Frame {
   PyObject **objects;
   /// For each result, the slot that it is a view of, or a `KinLender`.
   int64_t *lenders;
+  /// Null unless the function has forms.
+  Exchange *exchange;
   /// The next slot to pass or receive.
   size_t next = 0;
   /// Which of the caller's arguments holds the next slot, for messages.
@@ -108,6 +111,32 @@ void Function::passArray(Frame &frame, PyObject *value) const {
                   "pass a copy");
 }
 
+static bool hasForm(PyObject *value) {
+  return PyList_Check(value) || isBuffer(value) || isGenerator(value);
+}
+
+void Function::passObject(Frame &frame, PyObject *value) const {
+  const Slot &slot = slots[frame.next];
+  int64_t *words = frame.words + slot.firstWord;
+  if (slot.form->kind == Form::Buffer) {
+    value = frame.exchange->lendBuffer(value);
+    passArray(frame, value);
+  } else if (slot.form->kind == Form::Generator) {
+    words[0] = reinterpret_cast<intptr_t>(frame.exchange->lendGenerator(value));
+  } else {
+    try {
+      words[0] = reinterpret_cast<intptr_t>(
+          frame.exchange->lendList(value, slot.form->parts.front()));
+    } catch (const std::invalid_argument &problem) {
+      refuse(frame, problem.what());
+    }
+    words[1] = sizeof(ListHeader);
+    words[2] = 1;
+    frame.hasArray = true;
+  }
+  frame.objects[frame.next++] = value;
+}
+
 void Function::pass(Frame &frame, PyObject *value) const {
   if (isTyped && !PyFloat_CheckExact(value) && !PyArray_CheckExact(value)) {
     if (PyTuple_Check(value)) {
@@ -115,6 +144,8 @@ void Function::pass(Frame &frame, PyObject *value) const {
         pass(frame, item);
       return;
     }
+    if (frame.next < numArguments && slots[frame.next].form && hasForm(value))
+      return passObject(frame, value);
     if (!isNumber(value) && !Array::get(value))
       return;
   }
@@ -124,6 +155,8 @@ void Function::pass(Frame &frame, PyObject *value) const {
   const Slot &slot = slots[frame.next];
   if (slot.isArray()) {
     passArray(frame, value);
+    if (frame.exchange && PyArray_Check(value))
+      frame.exchange->lendArray(value);
   } else if (Conversion result = storeScalar(value, slot.scalar, slot.rule,
                                              frame.words + slot.firstWord);
              result == Conversion::WrongType) {
@@ -140,34 +173,6 @@ void Function::pass(Frame &frame, PyObject *value) const {
 // Results
 //===----------------------------------------------------------------------===//
 
-static nb::object makeHostArray(nb::object dtype, int rank,
-                                const int64_t *sizes, const int64_t *strides,
-                                void *data, nb::object owner, bool isReadOnly) {
-  nb::object array = take(PyArray_NewFromDescr(
-      &PyArray_Type, reinterpret_cast<PyArray_Descr *>(dtype.release().ptr()),
-      rank, sizes, data ? strides : nullptr, data,
-      data && !isReadOnly ? NPY_ARRAY_WRITEABLE : 0, nullptr));
-  if (data &&
-      PyArray_SetBaseObject(reinterpret_cast<PyArrayObject *>(array.ptr()),
-                            owner.release().ptr()) < 0)
-    throw nb::python_error();
-  return array;
-}
-
-static bool isSameView(const Array &array, const Slot &slot, const void *data,
-                       const int64_t *sizes, const int64_t *strides) {
-  if (array.rank != slot.type.rank ||
-      Scalar::fromDType(array.dtype) != slot.scalar ||
-      !std::equal(sizes, sizes + array.rank, array.shape))
-    return false;
-  if (std::count(sizes, sizes + array.rank, 0) > 0)
-    return true;
-  for (int d = 0; d < array.rank; ++d)
-    if (sizes[d] > 1 && strides[d] != array.strides[d])
-      return false;
-  return array.data == data;
-}
-
 /// The argument or earlier result that has the same elements and shape as
 /// result `index`, or null.
 PyObject *Function::findEqualArray(const Frame &frame, size_t index) const {
@@ -178,7 +183,8 @@ PyObject *Function::findEqualArray(const Frame &frame, size_t index) const {
     bool isRelated =
         std::cmp_equal(i, lender) ||
         (i >= numArguments && frame.lenders[i - numArguments] == lender);
-    if (isRelated && isSameView(*Array::get(frame.objects[i]), slot,
+    if (isRelated && isSameView(*Array::get(frame.objects[i]), slot.scalar,
+                                static_cast<int>(slot.type.rank),
                                 std::bit_cast<void *>(words[0]), sizes,
                                 sizes + slot.type.rank))
       return frame.objects[i];
@@ -239,11 +245,7 @@ static nb::object buildNestedResult(nb::handle nesting,
   for (Py_ssize_t i = 0; i < std::ssize(parts); ++i)
     PyTuple_SET_ITEM(tuple.ptr(), i,
                      buildNestedResult(parts[i], receiveNext).release().ptr());
-  if (PyTuple_CheckExact(nesting.ptr()))
-    return tuple;
-  // As `tuple.__new__(cls, items)`, which runs none of the class's own code.
-  return take(PyTuple_Type.tp_new(Py_TYPE(nesting.ptr()),
-                                  nb::make_tuple(tuple).ptr(), nullptr));
+  return asTupleOf(Py_TYPE(nesting.ptr()), tuple);
 }
 
 nb::object Function::receiveAll(Frame &frame) const {
@@ -263,7 +265,27 @@ nb::object Function::receiveAll(Frame &frame) const {
   }
 }
 
-nb::object Function::call(Arguments arguments) const {
+nb::object Function::callExchanging(Arguments arguments) const {
+  Exchange exchange;
+  std::optional<SharedStream> stream;
+  if (draws)
+    stream.emplace();
+  nb::object result = run(arguments, &exchange);
+  if (slots.size() > numArguments && slots.back().form &&
+      slots.back().isArray()) {
+    nb::object kept = result;
+    const char *record = Array::get(kept.ptr())->data;
+    result = exchange.receive(*slots.back().form, record);
+    // The result's lists are told apart from the others by their counts.
+    exchange.takeBack();
+    releaseRecord(*slots.back().form, record);
+  } else {
+    exchange.takeBack();
+  }
+  return result;
+}
+
+nb::object Function::run(Arguments arguments, Exchange *exchange) const {
   if (!isTyped && arguments.size() != numArguments)
     raiseError("ArgumentError",
                name + " takes " + std::to_string(numArguments) +
@@ -273,7 +295,7 @@ nb::object Function::call(Arguments arguments) const {
       static_cast<int64_t *>(alloca(8 * (numWords + (3 * count) + 1)));
   Frame frame = {memory + (3 * count), reinterpret_cast<void **>(memory),
                  reinterpret_cast<PyObject **>(memory + count),
-                 memory + (2 * count)};
+                 memory + (2 * count), exchange};
   for (size_t i = 0; i < count; ++i) {
     frame.values[i] = frame.words + slots[i].firstWord;
     frame.lenders[i] = KinLenderNone;
@@ -287,12 +309,20 @@ nb::object Function::call(Arguments arguments) const {
     waitForLaunches();
 
   kin_error error;
-  auto run = [&] {
+  auto work = [&] {
     return isTyped ? kinFunctionCallSharing(*code, frame.values, frame.lenders,
                                             &error)
                    : kinFunctionCall(*code, frame.values, &error);
   };
-  if ((isBrief ? run() : withoutGIL(run)) != KIN_OK)
+  if ((isBrief ? work() : withoutGIL(work)) != KIN_OK)
     raiseFailedCheck(error, sources);
-  return receiveAll(frame);
+  if (count == numArguments || !slots.back().form || slots.back().isArray())
+    return receiveAll(frame);
+  // The results are the fields of a record, once the gaps are closed.
+  int64_t *record = frame.words + slots[numArguments].firstWord, *end = record;
+  for (const Slot &slot : std::span(slots).subspan(numArguments))
+    for (int word = 0; 8 * word < slot.scalar.bytes; ++word)
+      *end++ = frame.words[slot.firstWord + word];
+  return exchange->receive(*slots.back().form,
+                           reinterpret_cast<char *>(record));
 }

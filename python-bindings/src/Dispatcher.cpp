@@ -35,12 +35,16 @@ enum Tag : uintptr_t {
   Float = 1,
   Integer = 3,
   Bool = 5,
-  /// The class follows.
-  Number = 7,
+  /// The class follows, which tells all. It is a number's or a generator's.
+  Instance = 7,
   /// The class and the items follow.
   Tuple = 9,
   /// The place follows, if it has one.
-  ArrayOf = 11
+  ArrayOf = 11,
+  /// The type that it states follows, or its items', unless it is empty.
+  ListOf = 13,
+  /// The class follows.
+  BufferOf = 15
 };
 
 /// Calls with equal fingerprints can run the same compiled function.
@@ -62,6 +66,8 @@ private:
 
   void add(PyObject *value, int depth);
   void addArray(PyObject *value, const Array &array);
+  void addList(PyObject *list, int depth);
+  void addBuffer(PyObject *value);
   void addOther(PyObject *value, int depth);
 
   void push(uintptr_t word) {
@@ -122,22 +128,71 @@ void Fingerprint::add(PyObject *value, int depth) {
   addOther(value, depth);
 }
 
+void Fingerprint::addList(PyObject *list, int depth) {
+  nb::object stated = PyList_CheckExact(list)
+                          ? nb::none()
+                          : nb::getattr(list, "_kin_type_", nb::none());
+  Arguments items(PySequence_Fast_ITEMS(list), PyList_GET_SIZE(list));
+  push(ListOf | uintptr_t(items.empty()) << 8 |
+       uintptr_t(stated.is_none()) << 9);
+  if (!stated.is_none())
+    return push(toWord(stated.ptr()));
+  if (items.empty())
+    return;
+  // Where the items differ, only Python's side can join their types.
+  size_t first = size;
+  add(items[0], depth + 1);
+  size_t end = size;
+  if (PyFloat_CheckExact(items[0]) ||
+      (isComplete() && words[first] == (Integer | 1 << 8))) {
+    hasUnknown |= std::ranges::any_of(items, [&](PyObject *item) {
+      return Py_TYPE(item) != Py_TYPE(items[0]);
+    });
+    return;
+  }
+  for (Py_ssize_t i = 1; i < PyList_GET_SIZE(list) && isComplete(); ++i) {
+    add(PyList_GET_ITEM(list, i), depth + 1);
+    hasUnknown |= !isComplete() || !std::equal(words + first, words + end,
+                                               words + end, words + size);
+    size = end;
+  }
+}
+
+void Fingerprint::addBuffer(PyObject *value) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(value, &view, PyBUF_RECORDS_RO) < 0)
+    throw nb::python_error();
+  std::string_view format = view.format;
+  hasUnknown |= format.size() != 1;
+  push(BufferOf | uintptr_t(view.ndim) << 8 | uintptr_t(view.readonly) << 16 |
+       uintptr_t(PyBuffer_IsContiguous(&view, 'C')) << 17 |
+       uintptr_t(view.format[0]) << 24);
+  push(toWord(Py_TYPE(value)));
+  PyBuffer_Release(&view);
+}
+
 void Fingerprint::addOther(PyObject *value, int depth) {
+  if (depth == kMaxNesting && (PyTuple_Check(value) || PyList_Check(value)))
+    raiseError("ArgumentError",
+               std::string(PyList_Check(value) ? "lists" : "tuples") +
+                   " nest at most " + std::to_string(kMaxNesting) + " deep");
   if (PyTuple_Check(value)) {
-    if (depth == kMaxNesting)
-      raiseError("ArgumentError", "tuples nest at most " +
-                                      std::to_string(kMaxNesting) + " deep");
     push(Tuple | getItems(value).size() << 8);
     push(toWord(Py_TYPE(value)));
     for (PyObject *item : getItems(value))
       add(item, depth + 1);
-  } else if (isNumber(value)) {
-    push(Number);
+  } else if (isNumber(value) || isGenerator(value)) {
+    push(Instance);
     push(toWord(Py_TYPE(value)));
   } else if (value == Py_None || PyType_Check(value) ||
+             (PyUnicode_CheckExact(value) && PyUnicode_CHECK_INTERNED(value)) ||
              PyArray_DescrCheck(value) || PyFunction_Check(value) ||
              PyObject_TypeCheck(value, dispatcherType)) {
     push(toWord(value));
+  } else if (PyList_Check(value)) {
+    addList(value, depth);
+  } else if (isBuffer(value)) {
+    addBuffer(value);
   } else {
     hasUnknown = true;
     foundProducer |= isProducer(value);

@@ -48,6 +48,7 @@ NB_MODULE(_kin, module) {
   bindFunction(module);
   bindDispatcher(module);
   bindUfunc(module);
+  bindPrinting(module);
   bindRoutines(module);
   module.def(
       "add_cuda_home",

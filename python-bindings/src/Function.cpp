@@ -37,7 +37,7 @@ Function::Function(std::string name, std::shared_ptr<Code> compiled,
     bool isSignless = element[0] == 'i' && element != "index";
     slots.push_back({type, scalar,
                      isSignless ? IntegerRule::Signless : IntegerRule::Exact,
-                     getPlace(type), numWords});
+                     getPlace(type), numWords, nullptr});
     numWords += type.rank < 0 ? 2 : 1 + (2 * type.rank);
   }
   nb::object one = nb::str("result");
@@ -84,6 +84,18 @@ Function Function::withTypes(std::string name, const nb::sequence &arguments,
   return typed;
 }
 
+Function Function::withForms(const nb::sequence &forms, bool draws) const {
+  if (!isTyped || nb::len(forms) != slots.size())
+    raiseError("Error", "the number of forms is not that of " + name);
+  Function formed = *this;
+  for (size_t i = 0; i < slots.size(); ++i)
+    if (nb::object form = forms[i]; !form.is_none())
+      formed.slots[i].form = std::make_shared<Form>(form);
+  formed.hasForms = true;
+  formed.draws = draws;
+  return formed;
+}
+
 /// The GIL guards it. It is never released.
 static PyObject *waitInPython;
 
@@ -123,6 +135,8 @@ void kin::bindFunction(nb::module_ &module) {
            "results"_a.none(),
            "The same code, with a dtype for each argument, and with results "
            "that nest as `results` does.")
+      .def("formed", &Function::withForms, "forms"_a, "draws"_a,
+           "The same code, which converts lists and records as `forms` says.")
       .def("__call__", call)
       .def("__repr__", [](const Function &self) {
         return "<compiled function " + self.name + ">";

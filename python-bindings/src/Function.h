@@ -4,6 +4,7 @@
 #define KIN_PYTHON_FUNCTION_H
 
 #include "Arrays.h"
+#include "Exchange.h"
 #include "kin-c/Execution.h"
 
 #include <span>
@@ -31,6 +32,8 @@ struct Slot {
   nb::object place;
   /// Where its value is among a call's words.
   size_t firstWord;
+  /// Null, unless it is a list, a buffer or a generator, or a record.
+  std::shared_ptr<Form> form;
 
   bool isArray() const { return type.rank >= 0; }
 };
@@ -44,8 +47,15 @@ public:
   Function withTypes(std::string name, const nb::sequence &arguments,
                      nb::object results) const;
 
+  /// For typed code that takes or gives other objects too. `forms` has None or
+  /// a description for each argument and result. Only the last result may have
+  /// one. It is then a record, or all the results are the fields of one.
+  Function withForms(const nb::sequence &forms, bool draws) const;
+
   /// No argument may be a DLPack producer. The caller keeps this alive.
-  nb::object call(Arguments arguments) const;
+  nb::object call(Arguments arguments) const {
+    return hasForms ? callExchanging(arguments) : run(arguments, nullptr);
+  }
 
   const std::shared_ptr<Code> &getCode() const { return code; }
 
@@ -58,9 +68,12 @@ private:
   struct Frame;
 
   void pass(Frame &frame, PyObject *value) const;
+  void passObject(Frame &frame, PyObject *value) const;
   void passArray(Frame &frame, PyObject *value) const;
   [[noreturn]] void refuse(const Frame &frame, const std::string &problem,
                            const char *kind = "ArgumentError") const;
+  nb::object callExchanging(Arguments arguments) const;
+  nb::object run(Arguments arguments, Exchange *exchange) const;
   nb::object receiveAll(Frame &frame) const;
   nb::object receive(Frame &frame, size_t index) const;
   PyObject *findEqualArray(const Frame &frame, size_t index) const;
@@ -71,6 +84,9 @@ private:
   size_t numWords = 0;
   bool isBrief;
   bool isTyped = false;
+  bool hasForms = false;
+  /// Whether it calls the functions of `np.random`.
+  bool draws = false;
   /// How results nest: None, a string for one, a list of one object to
   /// return as it is, or a tuple of such, whose class the result has.
   nb::object nesting;
@@ -96,6 +112,14 @@ inline nb::tuple makeTuple(Arguments items) {
   for (Py_ssize_t i = 0; i < std::ssize(items); ++i)
     PyTuple_SET_ITEM(tuple.ptr(), i, Py_NewRef(items[i]));
   return nb::borrow<nb::tuple>(tuple);
+}
+
+/// As `tuple.__new__(type, items)`, which runs none of the class's own code.
+inline nb::object asTupleOf(PyTypeObject *type, nb::object items) {
+  return type == &PyTuple_Type
+             ? items
+             : take(PyTuple_Type.tp_new(type, nb::make_tuple(items).ptr(),
+                                        nullptr));
 }
 
 } // namespace kin

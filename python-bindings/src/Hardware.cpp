@@ -12,7 +12,7 @@ using namespace nb::literals;
 /// The fields of `kin.mlir.hardware.DeviceInfo`.
 using DeviceFields =
     std::tuple<std::string, int64_t, std::string, std::string, int64_t, int64_t,
-               int64_t, std::vector<std::string>>;
+               int64_t, std::vector<std::string>, bool>;
 
 static constexpr std::pair<KinCapability, const char *> kCapabilities[] = {
     {KinCapabilityF16, "f16"},
@@ -87,7 +87,7 @@ static void addDevice(const KinDevice *device, void *all) {
   static_cast<std::vector<DeviceFields> *>(all)->emplace_back(
       getName(device->family), device->ordinal, getName(device->hardware),
       toString(device->name), device->memoryBytes, device->maxGroupItems,
-      device->maxGroupBytes, capabilities);
+      device->maxGroupBytes, capabilities, device->isCPU);
 }
 
 static std::vector<DeviceFields> listDevices(Context &self,

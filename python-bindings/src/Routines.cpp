@@ -208,6 +208,9 @@ int64_t kinPythonArgpartition(char *items, npy_intp *order, int64_t *ranks,
   });
 }
 
+int64_t kinPythonGetNumThreads() { return kin_get_num_threads(); }
+int64_t kinPythonGetThreadId() { return kin_get_thread_id(); }
+
 // Matrices are in Fortran's order.
 
 int64_t kinPythonSolve(void *a, void *b, int64_t type, int64_t count,

@@ -33,6 +33,7 @@ void bindArrays(nb::module_ &module);
 void bindDispatcher(nb::module_ &module);
 void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
+void bindPrinting(nb::module_ &module);
 void bindRoutines(nb::module_ &module);
 void bindUfunc(nb::module_ &module);
 

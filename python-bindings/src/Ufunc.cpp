@@ -97,7 +97,7 @@ static int getLoop(PyArrayMethod_Context *context, int, int, const npy_intp *,
                      static_cast<size_t>(self.nargs)}));
       state.loops[index] = {nb::cast<Function &>(function).getCode(), now};
     }
-    *loop = runLoop;
+    *loop = self.core_enabled ? runGeneralLoop : runLoop;
     *data = makeLoopData(state.loops[index].code, self.nin, self.nargs);
     *flags = NPY_METH_NO_FLOATINGPOINT_ERRORS;
     return 0;
@@ -216,7 +216,7 @@ static int promote(PyObject *ufunc, PyArray_DTypeMeta *const *given,
 
 static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
                             int numInputs, int numOutputs, nb::handle identity,
-                            bool isReorderable) {
+                            bool isReorderable, const std::string &layout) {
   if (numInputs + numOutputs > kMaxOperands)
     raiseError("UnsupportedError", "a ufunc can have at most 64 operands");
   auto *state = new UfuncState{std::move(name), std::move(doc), {}, {}, {}};
@@ -225,7 +225,8 @@ static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
   nb::object ufunc = take(PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
       nullptr, nullptr, nullptr, 0, numInputs, numOutputs,
       identity.is_none() ? withoutIdentity : PyUFunc_IdentityValue,
-      state->name.c_str(), state->doc.c_str(), 0, nullptr, identity.ptr()));
+      state->name.c_str(), state->doc.c_str(), 0,
+      layout.empty() ? nullptr : layout.c_str(), identity.ptr()));
   asUfunc(ufunc)->obj = nb::make_tuple(owner, kept).release().ptr();
   asUfunc(ufunc)->type_resolver = nullptr;
   // The owner holds the ufunc too.
@@ -235,6 +236,14 @@ static nb::object makeUfunc(nb::handle owner, std::string name, std::string doc,
   addPromoter(ufunc,
               nb::make_tuple(nb::none()) * nb::int_(numInputs + numOutputs));
   return ufunc;
+}
+
+/// NumPy then refuses a read-only array there, and writes back what it casts.
+static void markWritten(nb::handle ufunc, const Function &loop) {
+  PyUFuncObject &self = *asUfunc(ufunc);
+  for (int i = 0; isKinUfunc(ufunc) && i < self.nin; ++i)
+    if (kinFunctionGetSlot(*loop.getCode(), i).isWritten)
+      self.op_flags[i] = NPY_ITER_READWRITE | NPY_ITER_UPDATEIFCOPY;
 }
 
 static bool suitsNumPy(const nb::tuple &operands) {
@@ -277,10 +286,12 @@ void kin::bindUfunc(nb::module_ &module) {
              "Whether they are all NumPy's arrays or numbers, too small to be "
              "mapped whole.");
   module.def("make_ufunc", makeUfunc, "owner"_a, "name"_a, "doc"_a, "nin"_a,
-             "nout"_a, "identity"_a.none(), "reorderable"_a,
+             "nout"_a, "identity"_a.none(), "reorderable"_a, "layout"_a = "",
              "A ufunc that asks `owner._promote(given, required)` for the "
              "dtypes of a loop, `owner._load(dtypes)` for its function, and "
              "`owner._convert_identity(dtype)` for a reduction's start.");
+  module.def("mark_written", markWritten, "ufunc"_a, "loop"_a,
+             "Tells NumPy of the inputs that a generalized loop writes.");
   module.def("add_loop", addLoop, "ufunc"_a, "dtypes"_a,
              "Lists a loop, unless the ufunc has it.");
   module.def(

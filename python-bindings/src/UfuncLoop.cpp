@@ -15,6 +15,7 @@
 #include "Errors.h"
 
 #include <algorithm>
+#include <alloca.h>
 #include <cfenv>
 
 using namespace kin;
@@ -135,21 +136,13 @@ static int runAll(const LoopData &loop, std::span<const StridedRange> runs,
   return KIN_OK;
 }
 
-int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
-                 const npy_intp *count, const npy_intp *strides,
-                 NpyAuxData *loopData) {
-  const auto &loop = *static_cast<LoopData *>(loopData);
-  if (*count == 0)
-    return 0;
-  StridedRange runs[kMaxOperands];
-  for (int i = 0; i < loop.numOperands; ++i)
-    runs[i] = {data[i], strides[i], PyDataType_ELSIZE(context->descriptors[i])};
-
+/// Makes what `work` returns, and the error that it fills, NumPy's.
+static int report(auto work) {
   // Lanes that are masked off raise flags too, which NumPy would warn of.
   constexpr int kReported = FE_ALL_EXCEPT & ~FE_INEXACT;
   int before = std::fetestexcept(kReported);
   kin_error error;
-  int code = runAll(loop, {runs, runs + loop.numOperands}, *count, error);
+  int code = work(error);
   if (int raised = std::fetestexcept(kReported) & ~before)
     std::feclearexcept(raised);
   if (code == KIN_OK)
@@ -159,4 +152,56 @@ int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
   error.has_index = 0;
   nb::gil_scoped_acquire gil = retakeGIL();
   return guard(-1, [&]() -> int { raiseFailedCheck(error); });
+}
+
+int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
+                 const npy_intp *count, const npy_intp *strides,
+                 NpyAuxData *loopData) {
+  const auto &loop = *static_cast<LoopData *>(loopData);
+  if (*count == 0)
+    return 0;
+  StridedRange runs[kMaxOperands];
+  for (int i = 0; i < loop.numOperands; ++i)
+    runs[i] = {data[i], strides[i], PyDataType_ELSIZE(context->descriptors[i])};
+  return report([&](kin_error &error) {
+    return runAll(loop, {runs, runs + loop.numOperands}, *count, error);
+  });
+}
+
+int kin::runGeneralLoop(PyArrayMethod_Context *context, char *const *data,
+                        const npy_intp *sizes, const npy_intp *strides,
+                        NpyAuxData *loopData) {
+  const auto &loop = *static_cast<LoopData *>(loopData);
+  const auto &ufunc = *reinterpret_cast<PyUFuncObject *>(context->caller);
+  int count = loop.numOperands;
+  int numCore = ufunc.core_offsets[count - 1] + ufunc.core_num_dims[count - 1];
+  auto *words =
+      static_cast<int64_t *>(alloca(8 * ((3L * count) + (2L * numCore))));
+  void *values[kMaxOperands];
+  bool isRegular = true;
+  for (int i = 0; i < count; ++i) {
+    npy_intp bytes = PyDataType_ELSIZE(context->descriptors[i]);
+    int rank = 1 + ufunc.core_num_dims[i];
+    values[i] = words;
+    words[0] = reinterpret_cast<intptr_t>(data[i]);
+    for (int d = 0; d < rank; ++d) {
+      int core = ufunc.core_offsets[i] + d - 1;
+      npy_intp stride = d == 0 ? strides[i] : strides[count + core];
+      words[1 + d] = sizes[d == 0 ? 0 : 1 + ufunc.core_dim_ixs[core]];
+      words[1 + rank + d] = stride / bytes;
+      isRegular &= words[1 + d] <= 1 || stride % bytes == 0;
+    }
+    words += 1 + (2 * rank);
+  }
+  if (!isRegular) {
+    nb::gil_scoped_acquire gil = retakeGIL();
+    return guard(-1, []() -> int {
+      raiseError("ArgumentError", "an operand has strides that are not whole "
+                                  "elements; pass a copy");
+    });
+  }
+  return report([&](kin_error &error) {
+    NativeWork working;
+    return kinFunctionCall(*loop.code, values, &error);
+  });
 }

@@ -31,6 +31,12 @@ NpyAuxData *makeLoopData(std::shared_ptr<Code> code, int numInputs,
 int runLoop(PyArrayMethod_Context *context, char *const *data,
             const npy_intp *count, const npy_intp *strides, NpyAuxData *loop);
 
+/// The same for a generalized ufunc. Its function takes each operand as an
+/// array of the loop's dimension and then the core dimensions.
+int runGeneralLoop(PyArrayMethod_Context *context, char *const *data,
+                   const npy_intp *sizes, const npy_intp *strides,
+                   NpyAuxData *loop);
+
 } // namespace kin
 
 #endif // KIN_PYTHON_UFUNCLOOP_H

@@ -40,6 +40,7 @@ struct MachineDevice {
   int64_t maxGroupItems = 0;
   int64_t maxGroupBytes = 0;
   SmallVector<Capability> lacks;
+  bool isCPU = false;
 };
 
 /// Loads the driver of each back end in `tree`, or `only` that one. With

@@ -257,7 +257,8 @@ static MachineDevice describe(const HardwareTree &tree,
           info.memory_bytes,
           info.max_group_items,
           info.max_group_bytes,
-          findLacking(info.capabilities)};
+          findLacking(info.capabilities),
+          (info.capabilities & KIN_DEVICE_IS_CPU) != 0};
 }
 
 std::vector<MachineDevice> kin::findDevices(MLIRContext *context,

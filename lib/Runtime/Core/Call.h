@@ -12,6 +12,8 @@ typedef struct kinrt_thread {
   int32_t status;
   /// Other threads raise it; see Interrupt.c.
   _Atomic int32_t must_poll;
+  /// In the innermost region that threads share.
+  int32_t seat;
   /// The innermost call, which on a worker is that of the region's caller.
   kinrt_scope *scope;
   /// This thread's ledger in `scope`, or null if it has not been looked up.

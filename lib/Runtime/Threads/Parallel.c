@@ -111,9 +111,12 @@ static void drain(kinrt_thread *self, region *region, share *share,
 }
 
 static void drain_all(kinrt_thread *self, region *region, uint32_t seat) {
+  int32_t outer = self->seat;
+  self->seat = (int32_t)seat;
   for (uint32_t i = 0; i < region->num_shares; ++i)
     drain(self, region, &region->shares[(seat + i) % region->num_shares],
           /*from_front=*/i == 0);
+  self->seat = outer;
 }
 
 static void work(kinrt_job *job, int32_t seat) {
@@ -224,3 +227,5 @@ KIN_EXPORT void kin_parallel_for(kin_parallel_body body, void *environment,
   else
     run_during_failure(self, body, environment, count, grain);
 }
+
+KIN_EXPORT int32_t kin_get_thread_id(void) { return kinrt_self.seat; }

@@ -71,15 +71,11 @@ def _advise(value: object) -> str | None:
             return "convert it with astype(), to numbers of up to 64 bits"
     elif hasattr(type(value), "to_numpy"):
         return "convert it with its to_numpy()"
-    elif isinstance(value, list):
-        return "convert it with np.asarray(), or with tuple()"
-    elif isinstance(value, bytes | bytearray):
-        return "convert it with np.frombuffer()"
-    elif isinstance(value, range | memoryview) or (
+    elif isinstance(value, range) or (
         hasattr(type(value), "__array__")
         and not hasattr(value, "__dlpack__")
         and not hasattr(value, "__cuda_array_interface__")
-        and not isinstance(value, np.generic)
+        and not hasattr(value, "__array_interface__")
     ):
         return "convert it with np.asarray()"
     return None
@@ -94,6 +90,6 @@ def infer_type(
     except LimitError as problem:
         raise errors.ArgumentError(f"{which}: {problem}") from None
     except TypeError as problem:
-        general = "pass numbers, NumPy arrays, tuples of them, or None"
+        general = "pass numbers, NumPy arrays, tuples and lists of them, or None"
         advice = next(filter(None, map(_advise, _list_leaves(value))), general)
         raise errors.ArgumentError(f"{which}: {problem}", hint=advice) from None

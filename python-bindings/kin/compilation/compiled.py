@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from kin import _kin, errors, types
 from kin.frontend.calls.instances import Instance
+from kin.frontend.definitions.effects import Effect
+from kin.frontend.ir import forms
 from kin.frontend.ir.values import leaf_types
 from kin.frontend.program import Program
 from kin.mlir import failures, hardware
@@ -31,8 +33,14 @@ def _name_dtypes(type: types.Type) -> _kin._Results:
         return tuple.__new__(type.python_class, map(_name_dtypes, type))
     if isinstance(type, types.Constant):
         return [type.value]
+    if isinstance(type, types.Buffer):
+        return _name_dtypes(type.array)
     if isinstance(type, types.Array):
         return type.dtype.name
+    if isinstance(type, types.List):
+        return "uint8"
+    if type.ir_types == ("i64",) and not isinstance(type, types.Scalar):
+        return "int64"
     return None if type == types.none else type.name
 
 
@@ -45,6 +53,12 @@ class Unit(NamedTuple):
     name: str
     #: Where the entry runs, which must be hardware with a host back end.
     host: str
+    #: The type of the result, if the entry returns it as a record.
+    recorded: types.Type | None = None
+
+    @property
+    def result(self) -> types.Type:
+        return self.recorded or self.entry.result
 
     def _compile(
         self, *, cache: bool = False, explain: bool = False
@@ -88,7 +102,13 @@ class Unit(NamedTuple):
                 self._warn(
                     text, *((file, line) if is_placed else self.entry.location[:2])
                 )
-        return function.typed(self.name, dtypes, _name_dtypes(self.entry.result))
+        function = function.typed(self.name, dtypes, _name_dtypes(self.entry.result))
+        found = list(map(forms.describe_argument, passed))
+        draws = Effect.DRAWS in self.entry.effects
+        found += [None] * len(self.entry.result.ir_types)
+        if self.recorded:
+            found[-1] = forms.describe(self.recorded)
+        return function.formed(found, draws) if draws or any(found) else function
 
     def explain(self) -> str:
         """The program must have been made with the option `explain`."""

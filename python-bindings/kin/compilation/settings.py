@@ -1,6 +1,7 @@
 """Reads the options and signatures that decorators are given."""
 
 import os
+import warnings
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
@@ -53,9 +54,13 @@ def make_routine(
     known = function.__code__.co_varnames + function.__code__.co_cellvars
     for name, _ in fields.get("locals", ()):
         if name not in known:
-            raise errors.ArgumentError(
-                f"locals names {name!r}, which is no variable of '{function.__name__}'",
-                hint=errors.suggest(str(name), known) or "leave it out",
+            # Numba ignores it, and libraries share one dict among their functions.
+            hint = errors.suggest(str(name), known) or "leave it out"
+            problem = (
+                f"locals names {name!r}, which is no variable of '{function.__name__}'"
+            )
+            warnings.warn_explicit(
+                f"{problem}; {hint}", UserWarning, *source.locate(function)[:2]
             )
     return Routine(function, signatures=listed, **fields)
 

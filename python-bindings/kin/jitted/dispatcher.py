@@ -6,7 +6,7 @@ from functools import partial
 from types import MethodType
 from typing import Any, NamedTuple, overload
 
-from kin import _kin, errors, types
+from kin import _kin, config, errors, types
 from kin.compilation import arguments, compiled, settings
 from kin.compilation.compiled import Unit
 from kin.compilation.decorated import Decorated, Function, Signatures, decorate
@@ -18,6 +18,7 @@ from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.program import Program
 from kin.jitted import entry
 from kin.jitted.entry import CallKey
+from kin.types.containers import strip_optional
 
 _Arguments = tuple[types.Type, ...]
 
@@ -60,7 +61,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
     def nopython_signatures(self) -> list[types.Signature]:
         """Its `signatures`, with their return types."""
         found = self._by_types().items()
-        return [types.Signature(each.unit.entry.result, args) for args, each in found]
+        return [types.Signature(each.unit.result, args) for args, each in found]
 
     @property
     def timings(self) -> dict[_Arguments, dict[str, float]]:
@@ -82,7 +83,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         for each in settings.read_signatures(signature):
             chosen = self._select(each.args)
             is_new = not self._routine.signatures and each.args not in self.signatures
-            found = self._get(CallKey.of(each) if is_new else chosen).unit.entry.result
+            found = self._get(CallKey.of(each) if is_new else chosen).unit.result
             if is_new:
                 self._declared[each.args] = CallKey.of(each)
             elif chosen.args == each.args and each.return_type not in (None, found):
@@ -155,7 +156,11 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         if not any(each.args == given for each in listed):
             # The call itself refuses a read-only array that the code writes.
             given = tuple(arguments.change_arrays(t, readonly=False) for t in given)
-        return CallKey.of(signatures.select(self.py_func.__name__, listed, given))
+        chosen = signatures.select(self.py_func.__name__, listed, given)
+        # A call from Python knows whether an optional argument is None.
+        pairs = zip(given, chosen.args, strict=True)
+        args = (own if own == types.none else strip_optional(to) for own, to in pairs)
+        return CallKey.of(types.Signature(chosen.return_type, tuple(args)))
 
     def _get(self, call: CallKey, *, is_new: bool = False) -> _Specialization:
         compile = partial(self._compile, call, is_new)
@@ -166,7 +171,7 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
         for each in self._compiled.results().values():
             is_other = each.call != call and each.call.args == call.args
             if is_other and each.unit.program.is_same_as(unit.program):
-                return each if each.unit.entry.result == unit.entry.result else None
+                return each if each.unit.result == unit.result else None
         return None
 
     def _compile(
@@ -202,7 +207,10 @@ def jit(first: object = None, /, **options: object) -> object:
     """
     cache = settings.pop_flag(options, "cache")
 
-    def make(routine: Routine) -> Dispatcher:
+    def make(routine: Routine) -> Function:
+        if config.DISABLE_JIT:
+            vars(routine.function)["py_func"] = routine.function
+            return routine.function
         made = Dispatcher(routine, cache=cache)
         for signature in routine.signatures:
             made._get(CallKey.of(signature), is_new=True)

@@ -13,11 +13,12 @@ from kin.compilation.entry import EntryBuilder
 from kin.frontend.calls import routines
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir import memory
+from kin.frontend.ir import forms, memory
 from kin.frontend.ir.type_info import TypeInfo
-from kin.frontend.ir.values import leaf_types
+from kin.frontend.ir.values import leaf_types, leaves, make_tuple, reachable_types
 from kin.frontend.program import FunctionOptions, Program
 from kin.frontend.syntax import source
+from kin.frontend.syntax.closures import Inner
 from kin.mlir import hardware
 
 
@@ -43,6 +44,30 @@ def _place(result: TypeInfo | None, call: CallKey) -> TypeInfo | None:
         (x.space for x in leaves if isinstance(x, types.Array) and x.space), ""
     )
     return result and result.with_type(change_arrays(result.type, space=space))
+
+
+def _needs_record(b: EntryBuilder, call: CallKey, result: types.Type) -> bool:
+    """Whether the result is more than numbers, and arrays whose owners are known."""
+    try:
+        # An array in a list must be on the host, but any other may be on a device.
+        if not isinstance(result, types.CPointer):
+            forms.describe(change_arrays(result, space=""))
+        for each in call.args:
+            list(map(forms.describe_argument, leaf_types(each)))
+    except TypeError as problem:
+        raise b.error(f"Python cannot call this function: {problem}") from None
+    if any(
+        isinstance(getattr(x, "value", None), Inner) for x in reachable_types(result)
+    ):
+        raise b.unsupported("returning an inner function to Python", "call it here")
+    has_lists = any(map(memory.has_lists, call.args))
+    return not _is_plain(result) or (has_lists and memory.has_arrays(result))
+
+
+def _is_plain(type: types.Type) -> bool:
+    if isinstance(type, types.Tuple):
+        return all(map(_is_plain, type))
+    return not isinstance(type, types.List | types.Optional | types.Choice)
 
 
 def build_entry(
@@ -72,4 +97,12 @@ def build_entry(
         if placed.returns != found.returns:
             memory.release(b)
     host = node.name if node.can_run_entry else "native"
-    return b.add_entry(f"'{routine.function.__name__}'", host, result)
+    name = f"'{routine.function.__name__}'"
+    if not _needs_record(b, call, result.type):
+        return b.add_entry(name, host, result)
+    fields = [leaf for leaf in leaves(result) if leaf.parts]
+    if any(isinstance(each.type, types.Array | types.List) for each in fields):
+        record = forms.write_record(b, result, is_owned=True)
+    else:
+        record = make_tuple(fields)
+    return b.add_entry(name, host, record)._replace(recorded=result.type)

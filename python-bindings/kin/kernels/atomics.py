@@ -196,6 +196,15 @@ def store(b: Builder, target: Value, val: Value) -> Value:
     return NONE
 
 
+def compare_and_swap(
+    b: Builder, target: Value, expected: Value, desired: Value
+) -> Value:
+    """The old value."""
+    reference = _Reference(b, target)
+    operands = map(reference.operand, (expected, desired))
+    return b.value(reference.dtype, reference.format_op("cas", *operands))
+
+
 @rules.method(_ReferenceType, "compare_exchange")
 def compare_exchange(
     b: Builder,
@@ -213,9 +222,7 @@ def compare_exchange(
         position = get_position(holder, index)
         expected = holder.load(position)
     wanted = reference.operand(expected)
-    old = wanted.emit(
-        reference.dtype, reference.format_op("cas", wanted, reference.operand(desired))
-    )
+    old = Num(b, compare_and_swap(b, target, wanted.value, desired))
     if holder is not None:
         holder.store(old.value, position)
     bits = types.from_dtype(f"int{reference.dtype.bitwidth}")

@@ -36,7 +36,7 @@ class _Launcher(_kin.DispatcherBase):
 
     def _specialize(self, *args: Any) -> _kin.Function:  # noqa: ANN401
         kernel = self._kernel
-        return kernel._get(keys.choose(kernel._definition, *args))
+        return kernel._get(kernel._choose(*args))
 
 
 class Kernel(Decorated):
@@ -49,7 +49,7 @@ class Kernel(Decorated):
         self._compiled = Specializations[LaunchKey, _kin.Function]()
         self._launcher = _Launcher(self)
         code = routine.function.__code__
-        if code.co_argcount == 0:
+        if code.co_argcount == 0 and not routine.hides_item:
             raise errors.ArgumentError(
                 f"the kernel '{code.co_name}' has no parameter for its work item"
             )
@@ -92,13 +92,19 @@ class Kernel(Decorated):
         *,
         explain: bool = False,
     ) -> Unit:
-        key = keys.choose(self._definition, *self._pack(index_space, args))
+        key = self._choose(*self._pack(index_space, args))
         if node is None:
-            node = placement.choose_hardware(self._definition, key.device)
+            node = self._place(key)
         else:
             key = key._replace(device=None)
         frozen = self._compiled.snapshots.peek(key.signature)
         return build_entry(self, self._definition, key, node, frozen, explain=explain)
+
+    def _choose(self, *packed: Any) -> LaunchKey:  # noqa: ANN401
+        return keys.choose(self._definition, *packed)
+
+    def _place(self, key: LaunchKey) -> str:
+        return key.default or placement.choose_hardware(self._definition, key.device)
 
     def _pack(self, index_space: object, args: Sequence[object]) -> tuple[Any, ...]:
         """The range, the local sizes, and a value for each parameter after the item."""
@@ -131,8 +137,7 @@ class Kernel(Decorated):
         return self._compiled.get(key, key.signature, partial(self._compile, key))
 
     def _compile(self, key: LaunchKey, frozen: Frozen) -> tuple[Program, _kin.Function]:
-        node = placement.choose_hardware(self._definition, key.device)
-        unit = build_entry(self, self._definition, key, node, frozen)
+        unit = build_entry(self, self._definition, key, self._place(key), frozen)
         return unit.program, unit.compile(**self._options)
 
 
@@ -142,7 +147,9 @@ def _measure_progress(error: errors.CompileError) -> tuple[bool, int]:
 
 
 @rules.instance_call(Kernel)
-def refuse_call(b: Builder, kernel: Value, *args: Value, **kwargs: Value) -> Value:
+def refuse_call(b: Builder, kernel: Value, *args: Value, **kwargs: Value) -> None:
+    if b.options.kernel and kernel.constant._definition.hides_item:
+        return
     raise b.error(
         f"'{kernel.constant.py_func.__name__}' is a kernel, which cannot be called",
         "decorate it with kin.device_func instead",

@@ -21,12 +21,15 @@ from kin.compilation.compiled import Unit, list_passed_types
 from kin.compilation.entry import INDEX, EntryBuilder
 from kin.errors import Location
 from kin.frontend.calls import routines
+from kin.frontend.definitions.effects import Effect
 from kin.frontend.definitions.frozen import Frozen
 from kin.frontend.definitions.registry import Routine
-from kin.frontend.ir.values import assemble
+from kin.frontend.ir import memory
+from kin.frontend.ir.values import NONE, assemble, make_tuple
 from kin.frontend.ir.writer import list_operands
 from kin.frontend.program import FunctionOptions, Instance, Program
 from kin.frontend.syntax import source
+from kin.kernels import printing
 from kin.kernels.keys import LaunchKey
 from kin.kernels.memory import WholeArray, check_lifetimes
 
@@ -40,9 +43,12 @@ def _list_passed(key: LaunchKey) -> list[types.Type]:
     ]
 
 
-def _add_kernel(program: Program, name: str, body: Instance, key: LaunchKey) -> str:
+def _add_kernel(
+    program: Program, name: str, body: Instance, key: LaunchKey, logs: list[types.Type]
+) -> str:
     symbol = program.table.symbols.fresh(f"{name}_kernel")
-    b = EntryBuilder(program, symbol, [key.item, *_list_passed(key)], body.location)
+    parameters = [key.item, *_list_passed(key), *logs]
+    b = EntryBuilder(program, symbol, parameters, body.location)
     passed = (value.ir for value in b.arguments)
     names = [next(passed)]
     for leaf in list_passed_types(key.arguments):
@@ -53,7 +59,9 @@ def _add_kernel(program: Program, name: str, body: Instance, key: LaunchKey) -> 
             names.append(next(passed))
     parts = iter(names)
     args = [assemble(each, parts) for each in key.signature]
-    routines.emit_call(b, body, args, body.call_op)
+    hidden = args[: key.num_hidden] or [NONE, NONE]
+    b.implicit = make_tuple([*hidden, b.arguments[-1] if logs else NONE])
+    routines.emit_call(b, body, args[key.num_hidden :], body.call_op)
     return b.add_function("kin.kernel", "kin.return").symbol
 
 
@@ -80,16 +88,26 @@ def build_entry(
     explain: bool = False,
 ) -> Unit:
     """The launch is on `node`, and its caller on the host."""
-    program = Program(
-        FunctionOptions(hardware=node, kernel=True, explain=explain), frozen
-    )
     routine = replace(routine, signatures=(), hardware=None)
-    body = program.function(callee, routine, key.parameters)
+
+    def compile(log: types.Type) -> tuple[Program, Instance]:
+        hidden = key.signature[: key.num_hidden] or (types.none, types.none)
+        implicit = types.Tuple([*hidden, log])
+        options = FunctionOptions(hardware=node, kernel=True, explain=explain)
+        program = Program(options._replace(implicit=implicit), frozen)
+        return program, program.function(
+            callee, routine, key.parameters[key.num_hidden :]
+        )
+
+    program, body = compile(types.none)
+    logs: list[types.Type] = [printing.LOG] * (Effect.NEEDS_LOG in body.effects)
+    if logs:
+        program, body = compile(printing.LOG)
     if body.result != types.none:
         raise _refuse_result(routine, body)
     check_lifetimes(program.table)
     name = routine.function.__name__
-    kernel = _add_kernel(program, name, body, key)
+    kernel = _add_kernel(program, name, body, key, logs)
 
     rank, has_groups = key.item.ndim, isinstance(key.item, types.NdItemType)
     count = 2 * rank if has_groups else rank
@@ -98,11 +116,15 @@ def build_entry(
     b = EntryBuilder(program, "@__launch", [*[INDEX] * count, *passed], body.location)
     names = [value.ir for value in b.arguments]
     local = f" local({', '.join(names[rank:count])})" if has_groups else ""
-    operands = list_operands(names[count:], [each.ir for each in passed])
+    given = [*b.arguments[count:], *(printing.make_log(b) for _ in logs)]
+    operands = list_operands([x.ir for x in given], [x.type.ir for x in given])
     marks = " {kin.check_barriers}" * (routine.boundscheck is not False)
     b.emit(
         f"kin.launch {kernel} range({', '.join(names[:rank])}){local} "
         f"args({operands}) on {program.options.hardware}{marks}"
     )
+    if logs:
+        printing.print_log(b, given[-1])
+        memory.release(b)
     # Its arguments are numbered as those of `call_kernel` are.
     return b.add_entry(f"call_kernel({name}, ...)", "native")

@@ -107,6 +107,10 @@ def get_linear_id(b: Builder, item: Value, level: str) -> Num:
     return first
 
 
+def get_ids(b: Builder, item: Value, level: str) -> list[Num]:
+    return _query_all(b, item, "id", level)
+
+
 def get_sizes(b: Builder, item: Value, level: str) -> list[Num]:
     return _query_all(b, item, "range", level)
 

@@ -26,6 +26,10 @@ class LaunchKey(NamedTuple):
     device: Device | None = None
     #: What more is known of each argument, unless a signature gave their types.
     infos: tuple[TypeInfo, ...] = ()
+    #: How many of the item and the arguments are for no parameter; see `Implicit`.
+    num_hidden: int = 0
+    #: Where it runs on NumPy's arrays, if the kernel itself does not say.
+    default: str | None = None
 
     @property
     def signature(self) -> tuple[types.Type, ...]:
@@ -53,7 +57,7 @@ def _find_device(routine: Routine, arguments: dict[str, types.Type]) -> Device |
         for leaf in leaf_types(argument)
         if isinstance(leaf, types.Array) and not isinstance(leaf, WholeArray)
     ]
-    if not arrays and routine.hardware is None:
+    if not (arrays or routine.hardware or routine.hides_item):
         raise errors.ArgumentError(
             f"'{routine.function.__name__}' has no array to say where it runs",
             hint="pass one, or give kin.kernel a hardware=",
@@ -69,11 +73,12 @@ def _apply_signature(
     routine: Routine, item: PositionType, given: Sequence[types.Type]
 ) -> list[types.Type]:
     """The types of the signature that fits. A `LocalAccessor` keeps its own."""
+    plain = [t.copy(space="") if isinstance(t, WholeArray) else t for t in given]
+    first = item, *plain[: routine.hides_item]
     listed = [
-        each if lists_item(each) else types.Signature(None, (item, *each.args))
+        each if lists_item(each) else types.Signature(None, (*first, *each.args))
         for each in routine.signatures
     ]
-    plain = [t.copy(space="") if isinstance(t, WholeArray) else t for t in given]
     chosen = signatures.select(routine.function.__name__, listed, [item, *plain])
     pairs = zip(given, chosen.args[1:], strict=True)
     return [own if isinstance(own, WholeArray) else wanted for own, wanted in pairs]
@@ -84,22 +89,25 @@ def choose(
 ) -> LaunchKey:
     """`local` is empty for a `Range`. `args` has a value for each parameter."""
     item = (NdItemType if local else ItemType)(len(sizes))
-    _, *parameters = inspect.signature(
-        routine.function, follow_wrapped=False
-    ).parameters
+    own = list(inspect.signature(routine.function, follow_wrapped=False).parameters)
+    parameters = ["shared bytes", *own] if routine.hides_item else own[1:]
     given = {}
     for parameter, value in zip(parameters, args, strict=False):
         which = f"argument '{parameter}' of '{routine.function.__name__}'"
         type = given[parameter] = infer_type(which, value, _typeof)
+        for leaf in leaf_types(type):
+            if leaf.ir_types and not isinstance(leaf, types.Scalar | types.Array):
+                raise errors.ArgumentError(
+                    f"{which}: a kernel cannot take {leaf}",
+                    hint="convert it with np.asarray()",
+                )
         if not local and any(isinstance(t, WholeArray) for t in leaf_types(type)):
             raise errors.ArgumentError(
                 f"{which}: a LocalAccessor needs the groups of a kin.NdRange"
             )
     device = _find_device(routine, given)
     arguments = [change_arrays(each, space="") for each in given.values()]
+    key = LaunchKey(item, tuple(arguments), device, num_hidden=2 * routine.hides_item)
     if routine.signatures:
-        return LaunchKey(
-            item, tuple(_apply_signature(routine, item, arguments)), device
-        )
-    infos = tuple(map(TypeInfo.of_object, arguments, args))
-    return LaunchKey(item, tuple(arguments), device, infos)
+        return key._replace(arguments=tuple(_apply_signature(routine, item, arguments)))
+    return key._replace(infos=tuple(map(TypeInfo.of_object, arguments, args)))

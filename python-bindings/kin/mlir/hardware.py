@@ -34,6 +34,7 @@ class DeviceInfo(NamedTuple):
     max_group_items: int
     max_group_bytes: int
     capabilities: list[str]
+    is_cpu: bool
 
 
 # A parent, a back end, a chip, a driver, and the capabilities that are set.

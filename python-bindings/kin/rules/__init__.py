@@ -5,8 +5,18 @@ Importing a module registers its rules with the front end, which imports none of
 
 # ruff: noqa: F401
 
+from kin.frontend.definitions import rules as _rules
+
 # The first rule that accepts a call has it, and those for numbers come first.
-from kin.rules.objects import identity, iterables, ranges, tuples
+from kin.rules.objects import (
+    buffers,
+    identity,
+    iterables,
+    lists,
+    ranges,
+    strings,
+    tuples,
+)
 from kin.rules.scalars import (
     comparisons,
     complex_functions,
@@ -39,10 +49,14 @@ from kin.rules.library import (
     diagonals,
     differences,
     flags,
+    heaps,
     joining,
     linalg,
+    list_methods,
     making,
     padding,
+    pointers,
+    printing,
     products,
     quantiles,
     reductions,
@@ -52,4 +66,7 @@ from kin.rules.library import (
     sorting,
     statistics,
     stores,
+    threads,
 )
+
+_rules.defer("numpy.random", "kin.rules.library.random")

@@ -107,6 +107,31 @@ class DeviceArray(_kin.DeviceView):
             source = staged
         _copy(view, source)
 
+    def copy_to_host(
+        self, ary: NDArray[Any] | None = None, stream: object = 0
+    ) -> NDArray[Any]:
+        """`to_host`, or a copy into `ary`, as in numba.cuda."""
+        if ary is None:
+            return to_host(self)
+        self._check_alike(ary)
+        if not ary.flags.writeable:
+            raise errors.ArgumentError("the array is read-only")
+        _copy(ary, self)
+        return ary
+
+    def copy_to_device(self, ary: ArrayLike | DeviceArray, stream: object = 0) -> None:
+        self._check_alike(source := as_array(ary))
+        self[...] = source
+
+    def _check_alike(self, other: Any) -> None:
+        if (getattr(other, "shape", None), getattr(other, "dtype", None)) != (
+            self.shape,
+            self.dtype,
+        ):
+            raise errors.ArgumentError(
+                f"a copy needs another {self.dtype} array of shape {self.shape}"
+            )
+
     def item(self) -> Any:
         """Its only element, as a Python number."""
         if self.size != 1:
@@ -140,6 +165,9 @@ class DeviceArray(_kin.DeviceView):
         if not self._is_dense(True):
             raise errors.ArgumentError("only a C-contiguous device array is reshaped")
         return self._view(self._as_numpy().reshape(*shape))
+
+    def ravel(self) -> DeviceArray:
+        return self.reshape(-1)
 
     def __array__(
         self, dtype: DTypeLike | None = None, copy: bool | None = None
@@ -212,7 +240,10 @@ def as_array(value: Any) -> Any:
         return value
     shared = producers.share(value)
     if shared is None:
-        return value
+        is_array = hasattr(value, "__array_interface__") and not isinstance(
+            value, np.generic
+        )
+        return np.asarray(value) if is_array else value
     if shared.family == "cpu":
         return producers.wrap_address(*shared.view)
     own = (each._address for each in list(_exported.values()))

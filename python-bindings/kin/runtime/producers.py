@@ -85,6 +85,7 @@ def _share_tensor(value: Any) -> Shared:
         capsule = value.__dlpack__(**order, max_version=(1, 0))
     except TypeError:  # It predates versions.
         capsule = value.__dlpack__(**order)
+    rest: list[Any]
     address, dtype, *rest = _kin.from_dlpack(capsule)
     return Shared(family, ordinal, View(address, np.dtype(dtype), *rest))
 

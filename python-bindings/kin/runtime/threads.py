@@ -19,3 +19,8 @@ def set_num_threads(count: int) -> None:
 def get_num_threads() -> int:
     """By default `KIN_NUM_THREADS`, or else the CPUs that this process may use."""
     return _kin.get_num_threads()
+
+
+def get_thread_id() -> int:
+    """In a parallel loop, its own number below `get_num_threads()`. Elsewhere 0."""
+    return 0

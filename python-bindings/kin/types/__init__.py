@@ -3,7 +3,15 @@
 # ruff: noqa: F405
 
 from kin.types.base import Constant, NoneType, Signature, Type, none, void
+from kin.types.containers import Choice, List, ListType, Optional, optional
 from kin.types.data import *  # noqa: F403
+from kin.types.foreign import (
+    Buffer,
+    CPointer,
+    NumPyRandomGeneratorType,
+    npy_rng,
+    voidptr,
+)
 from kin.types.infer import typeof
 from kin.types.items import GroupType, ItemType, NdItemType, usm_ndarray
 
@@ -13,15 +21,22 @@ __all__ = [
     "Array",
     "BaseTuple",
     "Boolean",
+    "Buffer",
+    "CPointer",
+    "Choice",
     "Complex",
     "Constant",
     "Float",
     "GroupType",
     "Integer",
     "ItemType",
+    "List",
+    "ListType",
     "NdItemType",
     "NoneType",
+    "NumPyRandomGeneratorType",
     "Number",
+    "Optional",
     "Scalar",
     "Signature",
     "Tuple",
@@ -60,7 +75,9 @@ __all__ = [
     "integers",
     "intp",
     "none",
+    "npy_rng",
     "number_domain",
+    "optional",
     "real_domain",
     "signed_domain",
     "typeof",
@@ -78,4 +95,5 @@ __all__ = [
     "unsigned_domain",
     "usm_ndarray",
     "void",
+    "voidptr",
 ]

@@ -1,11 +1,36 @@
 """The types of Python objects."""
 
+import array
 import enum
 
 import numpy as np
 
-from kin.types import data
+from kin.types import containers, data, foreign
 from kin.types.base import Constant, Type, none
+
+BUFFERS = (bytes, bytearray, memoryview, array.array)
+
+
+def _type_list(items: list[object]) -> Type:
+    classes = set(map(type, items))
+    if classes == {int}:
+        items = [min(items), max(items)]  # type: ignore[type-var]
+        if typeof(items[1]) is data.uint64 and items[0] >= 0:  # type: ignore[operator]
+            return containers.List(data.uint64)
+    elif len(classes) == 1 and isinstance(items[0], float | complex | np.number):
+        items = items[:1]
+    found: Type = containers.unknown
+    try:
+        distinct = dict.fromkeys(map(typeof, items))
+    except RecursionError:
+        raise data.LimitError("the list holds itself, or nests too deeply") from None
+    for own in distinct:
+        if (joined := containers.unify(found, own)) is None:
+            raise TypeError(
+                f"a list's items have one type, but these are {found} and {own}"
+            )
+        found = joined
+    return containers.List(found)
 
 
 def typeof(value: object) -> Type:
@@ -38,10 +63,19 @@ def typeof(value: object) -> Type:
         return data.Tuple(map(typeof, value), [type(value)])
     if value is None:
         return none
-    # A device array states its own type, since this layer cannot import its class.
+    # A device array or a typed list states its type, as this layer lacks their classes.
     stated = getattr(value, "_kin_type_", None)
     if isinstance(stated, Type):
         return stated
+    if isinstance(value, list):
+        return _type_list(value)
+    if isinstance(value, BUFFERS):
+        elements = typeof(np.asarray(memoryview(value)))
+        assert isinstance(elements, data.Array)
+        return foreign.Buffer(elements, type(value).__name__)
+    # Few programs import `numpy.random`, and the others should not wait for it.
+    if repr(type(value)) == "<class 'numpy.random._generator.Generator'>":
+        return foreign.npy_rng
     if isinstance(value, str | np.dtype | enum.Enum) or callable(value):
         return Constant(value)
     raise TypeError(f"values of type {type(value).__name__} are not supported")

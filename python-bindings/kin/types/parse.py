@@ -4,15 +4,25 @@ import ast
 import warnings
 from typing import Any
 
-from kin.types import base, data, items
+from kin.types import base, containers, data, foreign, items
 from kin.types.base import Signature, Type
 
+_CLASSES = (
+    "Array",
+    "CPointer",
+    "List",
+    "ListType",
+    "Optional",
+    "Tuple",
+    "UniTuple",
+    "optional",
+)
 #: The names that a signature string may use.
 _NAMES: dict[str, Any] = {
     name: value
-    for module in (base, data)
+    for module in (base, data, containers, foreign)
     for name, value in vars(module).items()
-    if isinstance(value, Type) or name in ("Array", "Tuple", "UniTuple")
+    if isinstance(value, Type) or name in _CLASSES
 } | {"bool": data.boolean}
 _NAMES |= {
     each.__name__: each

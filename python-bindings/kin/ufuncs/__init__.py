@@ -2,6 +2,7 @@
 
 from kin.ufuncs import calls
 from kin.ufuncs.decorator import vectorize
+from kin.ufuncs.general import GUFunc, guvectorize
 from kin.ufuncs.ufunc import Ufunc
 
-__all__ = ["Ufunc", "calls", "vectorize"]
+__all__ = ["GUFunc", "Ufunc", "calls", "guvectorize", "vectorize"]

@@ -11,9 +11,10 @@ from kin.frontend.definitions import rules
 
 HERE = Path(__file__).parent
 PAGE = (HERE.parents[2] / "docs/python-arrays.md").read_text()
+OTHERS = HERE.parent / "rules/test_lists.py", HERE.parent / "jitted/test_other_code.py"
 TESTS = "\n".join(
     path.read_text()
-    for path in (HERE / "expressions.txt", *HERE.glob("test_*.py"))
+    for path in (HERE / "expressions.txt", *HERE.glob("test_*.py"), *OTHERS)
     if path.name != Path(__file__).name
 )
 # These are indexed, so their rule is that of `operator.getitem`.
@@ -33,9 +34,10 @@ MEMBERS = read_table("Members of an array")
 
 
 def needs_listing(callee):
-    """A sentence covers the ufuncs, and one the casts."""
+    """A sentence covers the ufuncs, and one the casts. Another page has np.random."""
     is_cast = isinstance(callee, type) and issubclass(callee, np.generic)
-    is_numpy = str(getattr(callee, "__module__", "")).startswith("numpy")
+    module = str(getattr(callee, "__module__", ""))
+    is_numpy = module.startswith("numpy") and not module.startswith("numpy.random")
     return is_numpy and not (is_cast or isinstance(callee, np.ufunc))
 
 

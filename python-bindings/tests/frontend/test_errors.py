@@ -27,15 +27,15 @@ def load(tmp_path):
 @pytest.mark.parametrize(
     ("body", "marked", "message"),
     [
-        ("return [x]", "[x]", "a list is not supported"),
+        ("return {x}", "{x}", "a set is not supported"),
         ("y = {1: x}", "{1", "a dict"),
-        ("return sum(v for v in a)", "(v for", "a generator expression"),
+        ("return any(v for v in a)", "(v for", "a generator expression"),
         ("try:\n  pass\nfinally:\n  pass", "try", "'try'"),
         ("with a:\n  pass", "with", "'with'"),
-        ("def g():\n  pass", "def g", "a nested function"),
+        ("class G:\n  pass", "class G", "a class definition"),
         ("yield x", "yield", "'yield'"),
         ("return f'{x}'", "f'", "an f-string"),
-        ("print(x)", "print", "'print' is not supported"),
+        ("repr(x)", "repr", "'repr' is not supported"),
         ("return np.linalg.svd(a)", "np.linalg", "svd"),
         ("return 1 + missing", "missing", "'missing' is not defined"),
         ("return a.nothing", "a.nothing", "no attribute 'nothing'"),
@@ -95,10 +95,10 @@ def test_a_library_s_function_is_named_in_full():
             kin.jit(lambda f: f(1.0))(function)
 
 
-def test_two_members_of_an_enum():
-    state = enum.Enum("State", "ON OFF")
-    with pytest.raises(kin.Error, match=r"(?s)State\.ON or State\.OFF.*an IntEnum"):
-        kin.jit(lambda x: state.ON if x else state.OFF)(1)
+def test_members_of_two_enums():
+    state, side = enum.Enum("State", "ON OFF"), enum.Enum("Side", "LEFT")
+    with pytest.raises(kin.Error, match=r"State\.ON or Side\.LEFT, which have no"):
+        kin.jit(lambda x: state.ON if x else side.LEFT)(1)
 
 
 @pytest.mark.parametrize(

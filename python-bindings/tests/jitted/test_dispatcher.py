@@ -64,7 +64,7 @@ def test_a_read_only_array_fits_a_signature_unless_it_is_written():
 
 @pytest.mark.parametrize(
     "value",
-    [[1], {}, 1 << 64, np.array(["a"]), np.ma.array([1]), np.zeros(2, ">f8"), object()],
+    [{1}, {}, 1 << 64, np.array(["a"]), np.ma.array([1]), np.zeros(2, ">f8"), object()],
 )
 def test_unsupported_arguments(value):
     with pytest.raises(ArgumentError, match="argument 1 of"):
@@ -105,7 +105,6 @@ def test_numbas_options():
         ({"fastmath": {"quick"}}, "a set of"),
         ({"forceobj": True}, "no object mode"),
         ({"locals": {"x": int}}, "maps names to types"),
-        ({"locals": {"xx": int64}}, "'xx', which is no variable of 'add'"),
         ({"nopython": "yes"}, "True or False"),
         ({"inline": "sometimes"}, "'always', 'never'"),
         ({"boundscheck": "no"}, "True or False"),
@@ -124,11 +123,11 @@ def test_bad_options(options, message):
     ("decorator", "options"),
     [
         (kin.vectorize, {"associative": "no"}),
-        (kin.vectorize, {"locals": {"z": int64}}),
+        (kin.vectorize, {"locals": {"x": 1}}),
         (kin.kernel, {"debug": "full"}),
         (kin.kernel, {"inline_threshold": "high"}),
         (kin.device_func, {"cache": "no"}),
-        (kin.register_jitable, {"locals": {"z": int64}}),
+        (kin.register_jitable, {"locals": {"x": 1}}),
         (kin.overload, {"jit_options": ["fastmath"]}),
         (kin.overload, {"jit_options": {"fastmath": True}, "fastmath": False}),
         (kin.overload, {"strict": "very"}),
@@ -147,7 +146,7 @@ class Column:
 @pytest.mark.parametrize(
     ("value", "advice"),
     [
-        ([1], r"np\.asarray"),
+        (range(1), r"np\.asarray"),
         ((1, Column()), "to_numpy"),
         (np.zeros(2, np.dtype("f8").newbyteorder()), "newbyteorder"),
         (np.ma.array([1]), "filled"),
@@ -273,3 +272,8 @@ def test_any_signature_string_is_read_or_refused(text):
 def test_absurd_signatures(text):
     with pytest.raises(TypeError, match="cannot read the signature"):
         as_signature(text)
+
+
+def test_locals_that_name_no_variable():
+    with pytest.warns(UserWarning, match="'xx', which is no variable of '<lambda>'"):
+        assert kin.jit(lambda x: x, locals={"xx": int64})(0.5) == 0.5

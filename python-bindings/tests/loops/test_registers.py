@@ -5,7 +5,7 @@ import itertools
 import kin
 import numpy as np
 import pytest
-from helpers import define
+from helpers import check, define
 from numpy.lib.stride_tricks import as_strided
 
 ROW_UPDATES = [
@@ -58,3 +58,19 @@ def test_a_nest_matches_python(statement, dtype):
                 failed = True
             outcomes.append((failed, memory))
         np.testing.assert_equal(*outcomes, err_msg=str((layout, bounds)))
+
+
+def add_window(a, i):
+    return a[i] + a[i - 1 : i + 1].sum()
+
+
+@pytest.mark.parametrize("loop", [range, kin.prange])
+@pytest.mark.parametrize("is_in_place", [False, True])
+def test_a_callee_s_reduction_is_seen(loop, is_in_place):
+    def slide(a):
+        out = a if is_in_place else np.zeros_like(a)
+        for i in loop(1, len(a)):
+            out[i] = add_window(a, i) % 97
+        return out
+
+    check(slide, np.arange(6.0), np.arange(100_000.0))

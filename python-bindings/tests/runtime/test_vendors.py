@@ -53,7 +53,8 @@ def run_on_cards(run_script):
 def test_arrays_and_launches_go_through_the_drivers(run_on_cards):
     run_on_cards("""
         cards = {each: each.hardware for each in kin.devices()}
-        assert {"cuda": "sm_80", "cuda:1": "sm_90", "rocm": "rocm"}.items() < cards.items()
+        expected = {"cuda": "sm_80", "cuda:1": "sm_90", "rocm": "rocm"}
+        assert expected.items() < cards.items()
         first = kin.to_device(np.arange(5)[::-1], "cuda")
         for name, place in (("cuda:1", (2, 1)), ("rocm", (10, 0))):
             second = kin.to_device(Producer(first[::-1]), name)
@@ -82,7 +83,8 @@ def test_cudas_array_interface_is_shared_both_ways(run_on_cards):
         for device in ("cuda", "cuda:1"):
             there = kin.to_device(np.arange(6.0), device)
             kin.call_kernel(double, kin.Range(3), Interface(there[::2]))
-            assert kin.to_host(Interface(there, strides=None)).tolist() == [0, 1, 4, 3, 8, 5]
+            dense = Interface(there, strides=None)
+            assert kin.to_host(dense).tolist() == [0, 1, 4, 3, 8, 5]
             total = add(Interface(there), 1.0)
             assert (total.device, float(total[2])) == (device, 5)
         assert kin.to_host(Interface(there[:0])).shape == (0,)
@@ -93,7 +95,8 @@ def test_cudas_array_interface_is_shared_both_ways(run_on_cards):
         assert "mask" in refusal(kin.to_host, Interface(there, mask=there))
         assert "strides" in refusal(kin.to_host, Interface(there, strides=(3,)))
         assert "numbers" in refusal(kin.to_host, Interface(there, typestr=">f8"))
-        frozen = Interface(there, data=(there.__cuda_array_interface__["data"][0], True))
+        address, _ = there.__cuda_array_interface__["data"]
+        frozen = Interface(there, data=(address, True))
         assert "read-only" in refusal(kin.call_kernel, double, kin.Range(1), frozen)
 
         os.environ["FAKE_GPU_FAIL"] = "cuStreamSynchronize:400"

@@ -93,12 +93,16 @@ def serve(provider: str, part: Callable[[Pack, str], None], pack: Pack) -> None:
         part(pack, provider)
 
 
-HALVES = [partial(pack_transforms, half=half) for half in range(2)]
+STEPS: list[Callable[[Pack, str], None]] = [
+    *(partial(pack_transforms, half=half) for half in range(2)),
+    pack_speed,
+    pack_convolution,
+]
 PARTS = [
     *(
         partial(serve, provider, part)
         for provider in PROVIDERS
-        for part in (*HALVES, pack_speed, pack_convolution)
+        for part in STEPS
     ),
     build_peer,
 ]

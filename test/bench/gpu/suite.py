@@ -1,8 +1,8 @@
 """What a suite is given.
 
 A suite is any file here that defines `PARTS`, a list of functions of a `Pack`. They
-run side by side where Kin is built. If it also defines `measure(bench: Bench)`, that runs beside the GPU, where
-there is only NumPy, nvcc and the packed folder.
+run side by side where Kin is built. If it also defines `measure(bench: Bench)`, that
+runs beside the GPU, where there is only NumPy, nvcc and the packed folder.
 """
 
 import ctypes

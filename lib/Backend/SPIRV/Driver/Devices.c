@@ -112,6 +112,10 @@ static bool describe(int32_t ordinal, kin_device_info *info, kin_error *error) {
   if (has_feature(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, orders) &&
       has_feature(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, orders))
     info->capabilities |= KIN_DEVICE_ORDERED_ATOMICS;
+  uint64_t type = 0;
+  kinrt_cl.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  if (type & CL_DEVICE_TYPE_CPU)
+    info->capabilities |= KIN_DEVICE_IS_CPU;
 
   // A device may have more than three dimensions.
   int64_t sizes[16] = {0};

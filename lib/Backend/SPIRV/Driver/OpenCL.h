@@ -52,6 +52,8 @@
 #define KINRT_CL_CONSTANTS(X)                                                  \
   X(CL_SUCCESS, 0)                                                             \
   X(CL_PLATFORM_NAME, 0x0902)                                                  \
+  X(CL_DEVICE_TYPE, 0x1000)                                                    \
+  X(CL_DEVICE_TYPE_CPU, 2)                                                     \
   X(CL_DEVICE_TYPE_ALL, 0xFFFFFFFF)                                            \
   X(CL_DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)                                     \
   X(CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                     \

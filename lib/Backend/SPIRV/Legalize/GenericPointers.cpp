@@ -153,6 +153,9 @@ Value *Splitter::rewriteUser(Instruction &op) {
 }
 
 void kin::splitGenericPointers(Function &function) {
+  // A function that is not inlined cannot know what its callers pass.
+  if (any_of(make_pointer_range(function.args()), isGeneric))
+    return;
   SmallVector<Instruction *> pointers, users;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
     for (Instruction &op : *block)

@@ -19,8 +19,13 @@ from kin.frontend.definitions.registry import Overload, Routine, Scope
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import Symbols, quote
 from kin.frontend.ir.type_info import TypeInfo, exit_region, flatten
-from kin.frontend.ir.values import Value
-from kin.frontend.ir.writer import declare_values, format_location, list_operands
+from kin.frontend.ir.values import Value, assemble
+from kin.frontend.ir.writer import (
+    ListSites,
+    declare_values,
+    format_location,
+    list_operands,
+)
 from kin.frontend.syntax import source
 
 _DEEPEST_CALLS = 250
@@ -58,6 +63,11 @@ class Instance:
     is_reentered: bool = False
     #: In a kernel, the size of the private array that each of its sites makes.
     private_bytes: dict[Location, int] = field(default_factory=dict)
+    #: The type of a value that follows its parameters; see `FunctionOptions`.
+    implicit: types.Type | None = None
+    lists: ListSites = field(default_factory=ListSites)
+    #: Those of its own code and of its callees; see `definitions.effects`.
+    effects: set[Hashable] = field(default_factory=set)
 
     @property
     def result(self) -> types.Type:
@@ -66,7 +76,8 @@ class Instance:
 
     @property
     def ir_types(self) -> list[str]:
-        return flatten(self.parameters) + ["index"] * self.counts_depth
+        hidden = self.implicit.ir_types if self.implicit else ()
+        return [*flatten(self.parameters), *hidden, *["index"] * self.counts_depth]
 
 
 class FunctionBuilder(Builder):
@@ -81,7 +92,11 @@ class FunctionBuilder(Builder):
         self._names = [self.fresh() for _ in instance.ir_types]
         names = iter(self._names)
         self.arguments = [info.receive(names) for info in instance.parameters]
+        self.implicit = (
+            assemble(instance.implicit, names) if instance.implicit else None
+        )
         self.depth = next(names, None)
+        self.lists, self.effects = instance.lists, instance.effects
 
     def overloads(self, callee: object) -> tuple[Overload, ...]:
         return self.table.find_overloads(callee, self.options.scopes)
@@ -198,12 +213,13 @@ class InstanceTable:
         return found
 
     def _compile(self, key: InstanceKey) -> Instance:
-        function, options = key.routine.function, key.options
-        location = source.locate(function)
+        routine, options = key.routine, key.options
+        location = source.locate(routine.inner or routine.function)
         self._merge_options(options, location)
-        symbol = self.symbols.fresh(function.__name__)
+        symbol = self.symbols.fresh(routine.name)
         instance = Instance(symbol, key.parameters, location, options.recursive)
-        self._check_growth(function.__name__, instance)
+        instance.implicit = options.implicit
+        self._check_growth(routine.name, instance)
         count = len(self.known)
         self.known[key] = instance
         self.stack.append(instance)
@@ -212,7 +228,9 @@ class InstanceTable:
         except BaseException as error:
             # The instances that were begun since may call it.
             self.roll_back(count)
-            if isinstance(error, errors.CompileError):
+            # It may have widened a caller's list, as it must for the next caller too.
+            is_final = not any(each.lists.have_changed for each in self.stack[:-1])
+            if isinstance(error, errors.CompileError) and is_final:
                 self.known[key] = error
             raise
         finally:

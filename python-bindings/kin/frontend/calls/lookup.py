@@ -11,7 +11,7 @@ from typing import TypeGuard
 import numpy as np
 
 from kin import errors, types
-from kin.frontend.calls import misspellings, routines
+from kin.frontend.calls import misspellings, operands, routines
 from kin.frontend.calls.instances import FunctionBuilder, Instance
 from kin.frontend.calls.overloading import (
     OPERATOR_FUNCTIONS,
@@ -22,6 +22,7 @@ from kin.frontend.calls.overloading import (
 )
 from kin.frontend.definitions import rules, scopes, signatures
 from kin.frontend.definitions.registry import Member, Routine, routine_of
+from kin.frontend.ir import casts
 from kin.frontend.ir.builder import Builder, class_of, name_of
 from kin.frontend.ir.values import (
     NONE,
@@ -33,6 +34,7 @@ from kin.frontend.ir.values import (
     make_tuple,
     promote,
 )
+from kin.frontend.syntax.closures import Inner
 
 
 def _make_named_tuple(
@@ -100,6 +102,12 @@ def is_helper(callee: object) -> TypeGuard[FunctionType]:
     )
 
 
+def find_c_function(callee: object) -> object:
+    """The ctypes function of a Numba `cfunc`, or any other callee as it is."""
+    is_numba = type(callee).__module__ == "numba.core.ccallback"
+    return getattr(callee, "ctypes", callee) if is_numba else callee
+
+
 def _type_literals(b: FunctionBuilder, args: Arguments) -> Arguments:
     """An overload of `x + 1` sees the literal with the type that it would take."""
     if {value.weak for value in args} != {False, True} or not are_numbers(*args):
@@ -130,8 +138,30 @@ class Calls:
     ) -> Value | None:
         if callee is getattr and len(args) == 2 and isinstance(args[1].constant, str):
             return self.attribute(args[0], args[1].constant)
+        callee = find_c_function(callee)
+        if not (routine_of(callee) or is_helper(callee) or is_named_tuple(callee)):
+            args, kwargs = operands.prepare(self._b, callee, args, kwargs)
+            if found := self._try_each_option(callee, args, kwargs):
+                return found
         found = self.try_overload(callee, args, kwargs)
         return found or self.try_default(callee, args, kwargs)
+
+    def _try_each_option(
+        self, callee: object, args: Arguments, kwargs: Keywords
+    ) -> Value | None:
+        """If an operand varies among constants, each has a call of its own."""
+        if operands.is_among(callee, operands.TAKE_ANY) or any(
+            map(operands.is_list, args[:1])
+        ):
+            return None
+        for number, value in enumerate(args):
+            if isinstance(value.type, types.Choice):
+                before, after = args[:number], args[number + 1 :]
+                return self._b.for_each_option(
+                    value,
+                    lambda x: self.call(callee, [*before, x, *after], kwargs),  # noqa: B023
+                )
+        return None
 
     def try_overload(
         self, callee: object, args: Arguments, kwargs: Keywords
@@ -143,8 +173,16 @@ class Calls:
         return result
 
     def call_value(self, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        callee = casts.unwrap(self._b, callee)
         if isinstance(callee.type, types.Constant):
             return self.call(callee.constant, args, kwargs)
+        if callee.items and isinstance(inner := callee.items[0].constant, Inner):
+            # It has the settings of its caller.
+            routine = Routine(
+                inner.enclosing, parallel=self._routine.parallel, inner=inner
+            )
+            captured = callee.items[1:]
+            return routines.call_routine(self._b, routine, [*captured, *args], kwargs)
         found = rules.for_class("call", class_of(callee))
         result: Value | None = self._b.apply(found, callee, *args, **kwargs)
         if result is None:
@@ -152,7 +190,9 @@ class Calls:
         return result
 
     def attribute(self, value: Value, name: str) -> Value:
-        b = self._b
+        b, value = self._b, casts.unwrap(self._b, value)
+        if isinstance(value.type, types.Choice):
+            return b.for_each_option(value, lambda each: self.attribute(each, name))
         result = self._try_member(Member("attribute", name), [value], {})
         if result is not None:
             return result
@@ -180,7 +220,16 @@ class Calls:
     def method(
         self, value: Value, name: str, args: Arguments, kwargs: Keywords
     ) -> Value:
-        result = self._try_member(Member("method", name), [value, *args], kwargs)
+        member, value = Member("method", name), casts.unwrap(self._b, value)
+        if isinstance(value.type, types.Choice):
+            return self._b.for_each_option(
+                value, lambda each: self.method(each, name, args, kwargs)
+            )
+        if rules.for_class("method", class_of(value), name):
+            (value, *args), kwargs = operands.prepare(
+                self._b, member, [value, *args], kwargs
+            )
+        result = self._try_member(member, [value, *args], kwargs)
         if result is not None:
             return result
         if rules.for_class("method", class_of(value), name):

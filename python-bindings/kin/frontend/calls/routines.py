@@ -15,7 +15,7 @@ from kin.frontend.definitions.options import FunctionOptions
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir import lifetimes, memory
 from kin.frontend.ir.type_info import TypeInfo
-from kin.frontend.ir.values import Value, describe, make_tuple
+from kin.frontend.ir.values import Value, describe, leaves, make_tuple
 from kin.mlir import hardware
 
 # Generated code checks the stack, but LLVM may turn recursion into an endless loop.
@@ -51,9 +51,12 @@ def instantiate(
     infos: tuple[TypeInfo, ...],
     make: Callable[[tuple[TypeInfo, ...]], Instance],
 ) -> Instance:
-    """A callee gets its arguments' owners only if it may return a view of one."""
+    """A callee gets its arguments' owners only if it may keep a view of one."""
     instance = make(infos)
-    if instance.returns and memory.has_arrays(instance.result) and memory.owners(args):
+    keepers = [info.type for info in infos if memory.has_lists(info.type)]
+    keepers += [instance.result] if instance.returns else []
+    arrays = (x for arg in args for x in leaves(arg) if isinstance(x.type, types.Array))
+    if any(map(memory.has_arrays, keepers)) and memory.owners(arrays):
         return make(tuple(info._replace(has_owners=True) for info in infos))
     return instance
 
@@ -89,6 +92,10 @@ def emit_call(
     operands = []
     for info, value in zip(callee.parameters, args, strict=True):
         operands += info.pass_borrowed(b, value)
+    if callee.implicit:
+        assert b.implicit
+        operands += b.implicit.parts
+    b.effects |= callee.effects
     if callee.counts_depth:
         operands.append(_pass_depth(b, callee))
     results = callee.returns.ir_types
@@ -121,13 +128,14 @@ def call_routine(
     args: Sequence[Value],
     kwargs: Mapping[str, Value],
 ) -> Value:
-    name = routine.function.__name__
+    name, function = routine.name, routine.function
 
     def freeze(default: object) -> Value:
-        return b.freeze(b.table.frozen.default(routine.function, default))
+        return b.freeze(b.table.frozen.default(function, default))
 
     try:
-        bound = signatures.bind(routine.function, args, kwargs, freeze, make_tuple)
+        stub = routine.inner.stub if routine.inner else function
+        bound = signatures.bind(stub, args, kwargs, freeze, make_tuple)
     except TypeError as error:
         raise b.error(f"in this call of '{name}': {error}") from None
     parameters, result = infer_parameters(bound), None
@@ -137,6 +145,7 @@ def call_routine(
         signature = signatures.select(name, listed, given, b.error)
         parameters, result = tuple(map(TypeInfo, signature.args)), signature.return_type
     options = options_for(routine, b.options)
+    options = options._replace(implicit=b.implicit.type if b.implicit else None)
     key = InstanceKey(routine, parameters, result, options)
     try:
         callee = instantiate(

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kin import types
 from kin.frontend.definitions.registry import Scope
 
 
@@ -26,5 +27,7 @@ class FunctionOptions(NamedTuple):
     explain: bool = False
     #: Whether the code is beneath a recursive function, and so counts its depth.
     recursive: bool = False
+    #: In a kernel, the type of a value that is passed to each callee, with no name.
+    implicit: types.Type | None = None
     #: The overloads that it and its callers have brought from other processes.
     scopes: tuple[Scope, ...] = ()

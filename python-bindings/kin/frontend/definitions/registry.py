@@ -10,6 +10,7 @@ from typing import Any
 
 from kin import _kin, types
 from kin.errors import Location
+from kin.frontend.syntax.closures import Inner
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class Routine:
     overload: Overload | None = None
     #: The overloads that it has brought from other processes.
     scopes: tuple[Scope, ...] = ()
+    #: What to compile instead of `function`, which then only encloses it.
+    inner: Inner | None = None
+    #: For a kernel, whether no parameter takes its work item, as in CUDA.
+    hides_item: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.inner.name if self.inner else self.function.__name__
 
 
 def routine_of(callee: object) -> Routine | None:

@@ -14,7 +14,9 @@ Operators are the functions of `operator`, `getitem` and `setitem` included. An
 in-place operator that no rule accepts means the plain one.
 """
 
+import importlib
 import operator
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -23,6 +25,20 @@ Rule = Callable[..., Any]
 _R = TypeVar("_R", bound=Rule)
 
 _RULES: defaultdict[tuple[Any, ...], list[Rule]] = defaultdict(list)
+
+_DEFERRED: dict[str, str] = {}
+
+
+def defer(library: str, module: str) -> None:
+    """Imports `module`, for its rules, only once the program has imported `library`."""
+    _DEFERRED[library] = module
+
+
+def _load_deferred() -> None:
+    for library in [each for each in list(_DEFERRED) if each in sys.modules]:
+        if module := _DEFERRED.get(library):
+            importlib.import_module(module)
+            _DEFERRED.pop(library, None)
 
 
 def _register(*keys: tuple[Any, ...]) -> Callable[[_R], _R]:
@@ -87,6 +103,7 @@ def in_place(plain: Callable[..., Any]) -> object:
 
 
 def for_function(callee: object) -> list[Rule]:
+    _load_deferred()
     try:
         return _RULES.get(("function", callee), [])
     except TypeError:  # It is not hashable.
@@ -108,4 +125,5 @@ def list_members(owner: type | None = None) -> list[str]:
 
 def for_class(kind: str, owner: type, *name: str) -> list[Rule]:
     """The rules of one kind for `owner`, and then for its bases."""
+    _load_deferred()
     return [r for base in owner.__mro__ for r in _RULES.get((kind, base, *name), ())]

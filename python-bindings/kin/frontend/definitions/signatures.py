@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from kin import errors, types
+from kin.types.containers import strip_optional, unify
 
 _T = TypeVar("_T")
 _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
@@ -53,6 +54,11 @@ def _cost(source: types.Type, to: types.Type) -> int | None:
     """How poorly `source` fits `to`, or None if it does not."""
     if source == to:
         return 0
+    if isinstance(source, types.Optional) or isinstance(to, types.Optional):
+        held = _cost(strip_optional(source), strip_optional(to))
+        return 1 if source == types.none else None if held is None else held + 1
+    if isinstance(to, types.CPointer):
+        return 1 if isinstance(source, types.CPointer | types.Integer) else None
     if isinstance(source, types.Scalar) and isinstance(to, types.Scalar):
         kinds = [
             max("bifc".find(each.numpy.kind), each.numpy.kind == "u")
@@ -65,7 +71,12 @@ def _cost(source: types.Type, to: types.Type) -> int | None:
         return 1_000_000 + 1000 * (kinds[1] - kinds[0]) - to.bitwidth
     if isinstance(source, types.Tuple) and isinstance(to, types.Tuple):
         return _total_cost(source.types, to.types)
-    return 1 if source.unify(to) == to else None
+    return 1 if unify(to, source) == to else None
+
+
+def converts(source: types.Type, to: types.Type) -> bool:
+    """Whether a parameter of the type `to` takes `source`."""
+    return _cost(source, to) is not None
 
 
 def _total_cost(given: Sequence[types.Type], taken: Sequence[types.Type]) -> int | None:

@@ -80,7 +80,33 @@ class Builder(Writer):
         return casts.cast(self, value, type)
 
     def truth(self, value: Value) -> Value:
+        if isinstance(value.type, types.Optional):
+            is_present, held = value.items
+            absent = self.boolean(False)
+            return self.branch(is_present.ir, lambda: self.truth(held), lambda: absent)
+        if isinstance(value.type, types.Choice):
+            return self.for_each_option(value, self.truth)
+        if isinstance(value.type, types.List | types.Buffer):
+            value = self.call(len, value)
         return casts.truth(self, value)
+
+    def for_each_option(self, value: Value, emit: Callable[[Value], Value]) -> Value:
+        """Emits a branch for each constant that a `Choice` may be."""
+        assert isinstance(value.type, types.Choice)
+        options = value.type.options
+
+        def among(low: int, high: int) -> Value:
+            middle = (low + high) // 2
+            if middle == low:
+                return emit(make_constant(options[low].value))
+            bound = self.literal(middle, types.int64).ir
+            with self.taking_literally():
+                is_low = self.op(f"arith.cmpi ult, {value.ir}, {bound} : i64")
+            return self.branch(
+                is_low, lambda: among(low, middle), lambda: among(middle, high)
+            )
+
+        return among(0, len(options))
 
     def negate(self, value: Value) -> Value:
         """`not value`."""
@@ -94,6 +120,7 @@ class Builder(Writer):
         return memory.allocate(self, dtype, sizes)
 
     def to_index(self, value: Value) -> str:
+        value = casts.unwrap(self, value)
         if not isinstance(value.type, types.Integer | types.Boolean):
             hint = "convert it with int()" if value.type in types.floats else ""
             raise self.error(f"expected an integer, not {value.type}", hint)
@@ -202,10 +229,11 @@ class Builder(Writer):
         raise self.unsupported(f"'{function.__name__}' here")
 
     def iterate(self, value: Value) -> Iteration:
+        value = casts.unwrap(self, value)
         candidates = rules.for_class("iteration", class_of(value))
         found: Iteration | None = self.apply(candidates, value)
         if found is None:
-            hint = "loop over a range, an array or a tuple"
+            hint = "loop over a range, an array, a list or a tuple"
             raise self.error(f"cannot iterate over {value.type}", hint)
         return found
 

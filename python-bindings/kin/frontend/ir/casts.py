@@ -4,8 +4,9 @@ import math
 from dataclasses import replace
 
 from kin import errors, types
-from kin.frontend.ir.values import Value, make_tuple
-from kin.frontend.ir.writer import Writer
+from kin.frontend.ir.values import Value, make_list, make_tuple
+from kin.frontend.ir.writer import ListSites, Writer
+from kin.types import containers
 
 _WRAPS = (
     "this arithmetic on {0} wraps around, as in NumPy and unlike Numba, before its "
@@ -31,11 +32,64 @@ def cast(w: Writer, value: Value, to: types.Type) -> Value:
             return replace(value, type=to)
         name = w.op(f"memref.cast {value.ir} : {source.ir} to {to.ir}")
         return replace(value, type=to, parts=(name,))
+    elif isinstance(source, types.Optional):
+        return cast(w, unwrap(w, value), to)
+    elif isinstance(source, types.List) and isinstance(to, types.List):
+        if widen_list(w.lists, source, to.dtype):
+            return make_list(to, value.ir)
+    elif isinstance(to, types.Choice) and containers.list_options(source):
+        if set(containers.list_options(source)) <= set(to.options):
+            return _to_choice(w, value, to)
+    elif isinstance(to, types.CPointer):
+        is_alike = isinstance(source, types.CPointer) and None in (
+            source.dtype,
+            to.dtype,
+        )
+        if is_alike or source in (types.int64, types.uint64):
+            return Value(to, value.parts)
     raise w.error(f"cannot convert {source} to {to}")
+
+
+def unwrap(w: Writer, value: Value) -> Value:
+    """What an optional value holds, or any other value as it is."""
+    if not isinstance(value.type, types.Optional):
+        return value
+    is_present, held = value.items
+    w.require(is_present.ir, TypeError, f"expected {held.type}, but this is None")
+    return held
+
+
+def widen_list(lists: ListSites, type: types.List, item: types.Type) -> bool:
+    """Has the function's next emission make a list that can hold `item`, if it can.
+
+    The present one will be dropped, so its code need not be right.
+    """
+    known = lists.items
+    if not type.sites or not type.sites <= known.keys():
+        return False
+    wider = {site: containers.unify(known[site], item) for site in type.sites}
+    changes = {s: x for s, x in wider.items() if x is not None and x != known[s]}
+    known.update(changes)
+    lists.have_changed |= bool(changes)
+    return lists.have_changed and None not in wider.values()
+
+
+def _to_choice(w: Writer, value: Value, to: types.Choice) -> Value:
+    options = containers.list_options(value.type)
+    if len(options) > 1 and options == to.options[: len(options)]:
+        return Value(to, value.parts)
+    found, *rest = (w.literal(to.options.index(x), types.int64).ir for x in options)
+    with w.taking_literally():
+        for number, other in enumerate(rest, start=1):
+            own = w.literal(number, types.int64).ir
+            is_this = w.op(f"arith.cmpi eq, {value.ir}, {own} : i64")
+            found = w.op(f"arith.select {is_this}, {other}, {found} : i64")
+    return Value(to, (found,))
 
 
 def to_int64(w: Writer, value: Value) -> Value:
     """Converts an integer. A uint64 that does not fit raises `OverflowError`."""
+    value = unwrap(w, value)
     if value.type is not types.uint64:
         return cast(w, value, types.int64)
     bits = cast(w, replace(value, weak=False), types.int64)

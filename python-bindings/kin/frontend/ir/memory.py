@@ -1,8 +1,8 @@
-"""Frees the arrays that compiled code makes, by counting references.
+"""Frees the arrays and the lists that compiled code makes, by counting references.
 
 An array lies in a block of `kin.allocate`, its `owner`. A region holds a reference to
 each block that it makes or receives, and releases it once no variable needs it. A view
-has the owner of its source.
+has the owner of its source, and a list is its own owner.
 
     a = np.empty(n)     # Allocates a block, with a count of 1.
     b = a[1:]           # Has the same owner, and counts nothing.
@@ -15,10 +15,10 @@ failed check needs no clean-up, since the runtime frees what the call allocated.
 from collections.abc import Iterable, Sequence
 
 from kin import types
-from kin.frontend.ir.values import Value, leaf_types, leaves
+from kin.frontend.ir.lists import Storage
+from kin.frontend.ir.records import BLOCK
+from kin.frontend.ir.values import ListOwner, Value, leaves, reachable_types
 from kin.frontend.ir.writer import Writer
-
-BLOCK = "memref<?xi8>"
 
 
 def no_owner(w: Writer) -> str:
@@ -46,7 +46,18 @@ def owners(values: Iterable[Value]) -> list[str]:
 
 
 def has_arrays(type: types.Type) -> bool:
-    return any(isinstance(leaf, types.Array) for leaf in leaf_types(type))
+    return any(isinstance(leaf, types.Array) for leaf in reachable_types(type))
+
+
+def has_lists(type: types.Type) -> bool:
+    return any(isinstance(leaf, types.List) for leaf in reachable_types(type))
+
+
+def retain(w: Writer, owner: str) -> None:
+    if isinstance(owner, ListOwner):
+        Storage(w, owner.type, owner).retain()
+    else:
+        w.emit(f"kin.retain {owner}")
 
 
 def release(w: Writer, keeping: Iterable[Value] = ()) -> None:
@@ -54,6 +65,10 @@ def release(w: Writer, keeping: Iterable[Value] = ()) -> None:
     if w.region.held:
         kept = set(owners(keeping))
         for block in w.region.held:
-            if block not in kept:
+            if block in kept:
+                continue
+            if isinstance(block, ListOwner):
+                Storage(w, block.type, block).release()
+            else:
                 w.emit(f"kin.release {block}")
         w.region.held = [block for block in w.region.held if block in kept]

@@ -14,26 +14,28 @@ borrowed to a callee, and owned to a phi or a caller, which must then release it
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from kin import types
 from kin.errors import Location
-from kin.frontend.ir import casts, memory, origins
+from kin.frontend.ir import casts, lists, memory, origins, records
 from kin.frontend.ir.origins import Origin
 from kin.frontend.ir.values import (
+    RangeType,
     Transient,
     Value,
     are_numbers,
     assemble,
     leaf_types,
     leaves,
+    make_optional,
     make_tuple,
     promote,
 )
 from kin.frontend.ir.writer import Writer
+from kin.types import containers
 
 
 class TypeInfo(NamedTuple):
@@ -44,7 +46,7 @@ class TypeInfo(NamedTuple):
     has_owners: bool = False
     origin: Origin = origins.EITHER
     wrapped_at: Location | None = None
-    #: For a tuple, one for each item, or none if they all have the defaults.
+    #: For each item of a tuple or an optional value; empty if all have the defaults.
     items: tuple[TypeInfo, ...] = ()
     allocation_sites: frozenset[Location] = frozenset()
 
@@ -52,6 +54,10 @@ class TypeInfo(NamedTuple):
     def of(value: Value) -> TypeInfo:
         if isinstance(value.type, types.Tuple):
             return _of_items(value.type.classes, map(TypeInfo.of, value.items))
+        if isinstance(value.type, types.Optional):
+            return _make_optional(TypeInfo.of(value.items[1]))
+        if isinstance(value.type, types.List):
+            return TypeInfo(value.type)
         if not isinstance(value.type, types.Scalar):
             sites = value.allocation_sites
             return TypeInfo(value.type, bool(value.owner), allocation_sites=sites)
@@ -83,9 +89,15 @@ class TypeInfo(NamedTuple):
         return self._replace(type=type)
 
     def _list_items(self) -> list[TypeInfo]:
-        assert isinstance(self.type, types.Tuple)
-        items = self.items or map(TypeInfo, self.type)
+        type = self.type
+        held = (
+            type if isinstance(type, types.Tuple) else [containers.strip_optional(type)]
+        )
+        items = self.items or map(TypeInfo, held)
         return [item._replace(has_owners=self.has_owners) for item in items]
+
+    def _strip_optional(self) -> TypeInfo:
+        return self._list_items()[0] if isinstance(self.type, types.Optional) else self
 
     def _widen(self, type: types.Type) -> Origin:
         if not (isinstance(self.type, types.Scalar) and isinstance(type, types.Scalar)):
@@ -97,14 +109,18 @@ class TypeInfo(NamedTuple):
         if self == other:
             return self
         first, second = self.type, other.type
+        if any(isinstance(x, types.Optional | types.NoneType) for x in (first, second)):
+            held = [x._strip_optional() for x in (self, other) if x.type != types.none]
+            joined = held[0].join(held[-1]) if held else None
+            return _make_optional(joined) if joined else None if held else self
         if isinstance(first, types.Tuple) and isinstance(second, types.Tuple):
             items = list(map(TypeInfo.join, self._list_items(), other._list_items()))
             if first.count != second.count or None in items:
                 return None
             return _of_items(first.classes | second.classes, filter(None, items))
-        type = first.unify(second)
-        if first in types.integers and second in types.integers:
-            type = type if type in types.integers else _choose_sign(self, other)
+        type = containers.unify(first, second)
+        if type is None and first in types.integers and second in types.integers:
+            type = _choose_sign(self, other)
         if type is None:
             return None
         wraps = [each.wrapped_at for each in (self, other) if each.type == type]
@@ -122,7 +138,7 @@ class TypeInfo(NamedTuple):
         for leaf in leaf_types(self.type):
             found += leaf.ir_types
             if self.has_owners and isinstance(leaf, types.Array):
-                found.append(memory.BLOCK)
+                found.append(records.BLOCK)
         return found
 
     def placeholder(self, w: Writer) -> Value:
@@ -131,6 +147,10 @@ class TypeInfo(NamedTuple):
         for leaf in leaf_types(self.type):
             if isinstance(leaf, types.Scalar):
                 parts.append(w.literal(0, leaf).ir)
+            elif isinstance(leaf, types.List):
+                parts.append(lists.no_list(w))
+            elif isinstance(leaf, types.Choice):
+                parts.append(w.literal(0, types.int64).ir)
             else:
                 parts += (w.constant(f"ub.poison : {ir}") for ir in leaf.ir_types)
         return self._replace(has_owners=False).receive(iter(parts))
@@ -138,10 +158,23 @@ class TypeInfo(NamedTuple):
     def convert(self, w: Writer, value: Value) -> Value:
         """`value`, with this type and no more facts than this has."""
         source, type = value.type, self.type
+        if isinstance(type, types.Optional):
+            held = self._strip_optional()
+            if isinstance(source, types.Optional):
+                return make_optional(value.items[0], held.convert(w, value.items[1]))
+            if source == types.none:
+                return make_optional(w.boolean(False), held.placeholder(w))
+            return make_optional(w.boolean(True), held.convert(w, value))
+        if isinstance(source, types.Optional):
+            return self.convert(w, casts.unwrap(w, value))
         if isinstance(source, types.Tuple) and isinstance(type, types.Tuple):
             if source.count == type.count:
                 pairs = zip(self._list_items(), value.items, strict=True)
                 return make_tuple([s.convert(w, v) for s, v in pairs], type.classes)
+        elif isinstance(source, RangeType):
+            value = replace(
+                value, items=tuple(casts.to_int64(w, x) for x in value.items)
+            )
         elif type is types.int64 and value.is_python_uint64:
             value = casts.to_int64(w, value)
         value = casts.cast(w, value, type)
@@ -161,12 +194,12 @@ class TypeInfo(NamedTuple):
             if is_last_use and block in w.region.held:
                 w.region.held.remove(block)
             else:
-                w.emit(f"kin.retain {block}")
+                memory.retain(w, block)
         return operands
 
     def _pack(self, w: Writer, value: Value, blocks: list[str]) -> list[str]:
         for type in leaf_types(value.type):
-            if isinstance(type, Transient):
+            if isinstance(type, Transient) and not type.ir_types:
                 raise w.unsupported(
                     f"passing a {type} to a function, or out of a branch or a loop,",
                     "pass the numbers that it is made from",
@@ -176,7 +209,8 @@ class TypeInfo(NamedTuple):
             operands += leaf.parts
             if self.has_owners and isinstance(leaf.type, types.Array):
                 operands.append(leaf.owner or memory.no_owner(w))
-                blocks += [leaf.owner] if leaf.owner else []
+            if leaf.owner and (self.has_owners or isinstance(leaf.type, types.List)):
+                blocks.append(leaf.owner)
         return operands
 
     def receive(self, names: Iterator[str]) -> Value:
@@ -185,6 +219,9 @@ class TypeInfo(NamedTuple):
         if isinstance(type, types.Tuple):
             items = [item.receive(names) for item in self._list_items()]
             return make_tuple(items, type.classes)
+        if isinstance(type, types.Optional):
+            is_present = Value(types.boolean, (next(names),), origin=origins.PYTHON)
+            return make_optional(is_present, self._strip_optional().receive(names))
         if isinstance(type, types.Scalar):
             return Value(
                 type, (next(names),), origin=self.origin, wrapped_at=self.wrapped_at
@@ -198,8 +235,7 @@ class TypeInfo(NamedTuple):
     def receive_owned(self, w: Writer, names: Iterator[str]) -> Value:
         """The value that `pass_owned` passed. The region takes its references."""
         value = self.receive(names)
-        if self.has_owners:
-            w.region.held += memory.owners([value])
+        w.region.held += memory.owners([value])
         return value
 
 
@@ -210,6 +246,11 @@ def _of_items(classes: frozenset[type], infos: Iterable[TypeInfo]) -> TypeInfo:
         any(item.has_owners for item in items),
         items=tuple(item._replace(has_owners=False) for item in items),
     )
+
+
+def _make_optional(held: TypeInfo) -> TypeInfo:
+    items = (held._replace(has_owners=False),)
+    return TypeInfo(types.Optional(held.type), held.has_owners, items=items)
 
 
 def _choose_sign(first: TypeInfo, second: TypeInfo) -> types.Type | None:
@@ -235,11 +276,6 @@ def advise_on(first: types.Type, second: types.Type, otherwise: str) -> str:
     } == {False, True}:
         return "make the number an array, as with np.zeros or np.full"
     if isinstance(first, types.Constant) and isinstance(second, types.Constant):
-        if isinstance(first.value, enum.Enum):
-            return (
-                "an Enum's member must be known when compiling; "
-                "use an IntEnum, or the member's value"
-            )
         return "such an object must be known when compiling; use each in its own branch"
     return otherwise
 

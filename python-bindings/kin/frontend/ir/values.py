@@ -25,9 +25,9 @@ class Value:
     constant: Any = None
     #: Whether it is a Python literal, which takes the type of the other operand.
     weak: bool = False
-    #: A tuple's items.
+    #: A tuple's items. An optional value has two: whether it is there, and itself.
     items: tuple[Value, ...] = ()
-    #: For an array on the heap, the block that keeps it alive. See `memory`.
+    #: For a list, or an array on the heap, what keeps it alive. See `memory`.
     owner: str | None = None
     #: For a private or group array, where it may have been made. See `lifetimes`.
     allocation_sites: frozenset[Location] = frozenset()
@@ -78,6 +78,14 @@ class Iteration:
 
     length: str
     item: Callable[[str], Value]
+    #: Gives the length anew, if the loop itself may change it.
+    measure: Callable[[], str] | None = None
+
+
+class ListOwner(str):
+    """The SSA name of a list, as what a region holds a reference to."""
+
+    type: types.List
 
 
 class Transient(types.Type):
@@ -94,9 +102,13 @@ class SliceType(Transient):
 
 
 class RangeType(Transient):
-    """Its items are the start and the stop, as int64 or uint64, and the int64 step."""
+    """Its items are the start and the stop, as int64 or uint64, and the int64 step.
+
+    Unlike the others, it can be passed and chosen, and is then three int64.
+    """
 
     name = "range"
+    ir_types = ("i64",) * 3
 
 
 class ParallelRangeType(RangeType):
@@ -133,6 +145,17 @@ def make_tuple(items: Iterable[Value], classes: Iterable[type] = (tuple,)) -> Va
     return Value(types.Tuple([item.type for item in held], classes), parts, items=held)
 
 
+def make_optional(is_present: Value, value: Value) -> Value:
+    parts = is_present.parts + value.parts
+    return Value(types.Optional(value.type), parts, items=(is_present, value))
+
+
+def make_list(type: types.List, name: str) -> Value:
+    owner = ListOwner(name)
+    owner.type = type
+    return Value(type, (name,), owner=owner)
+
+
 def make_constant(value: object) -> Value:
     """An object that exists only at compile time."""
     return Value(types.Constant(value), constant=value)
@@ -142,6 +165,16 @@ def assemble(type: types.Type, parts: Iterator[str]) -> Value:
     """The value of `type` that the next of `parts` hold."""
     if isinstance(type, types.Tuple):
         return make_tuple([assemble(item, parts) for item in type], type.classes)
+    if isinstance(type, types.Optional):
+        return make_optional(assemble(types.boolean, parts), assemble(type.type, parts))
+    if isinstance(type, RangeType):
+        bounds = (
+            Value(types.int64, (next(parts),), origin=origins.PYTHON)
+            for _ in type.ir_types
+        )
+        return Value(type, items=tuple(bounds))
+    if isinstance(type, types.List):
+        return make_list(type, next(parts))
     if isinstance(type, types.Constant):
         return Value(type, constant=type.value)
     return Value(type, tuple([next(parts) for _ in type.ir_types]))
@@ -149,7 +182,7 @@ def assemble(type: types.Type, parts: Iterator[str]) -> Value:
 
 def leaves(value: Value) -> Iterator[Value]:
     """The value, or whatever its items hold at any depth."""
-    if isinstance(value.type, types.Tuple | Transient):
+    if isinstance(value.type, types.Tuple | types.Optional | Transient):
         for item in value.items:
             yield from leaves(item)
     else:
@@ -160,8 +193,19 @@ def leaf_types(type: types.Type) -> Iterator[types.Type]:
     if isinstance(type, types.Tuple):
         for item in type:
             yield from leaf_types(item)
+    elif isinstance(type, types.Optional):
+        yield types.boolean
+        yield from leaf_types(type.type)
     else:
         yield type
+
+
+def reachable_types(type: types.Type) -> Iterator[types.Type]:
+    """Its leaves, and those of their items if they are lists."""
+    for leaf in leaf_types(type):
+        yield leaf
+        if isinstance(leaf, types.List):
+            yield from reachable_types(leaf.dtype)
 
 
 def describe(values: Iterable[Value]) -> str:

@@ -1,7 +1,7 @@
 """Writes the ops of one function as text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -60,6 +60,15 @@ class Region:
     held: list[str] = field(default_factory=list)
 
 
+@dataclass
+class ListSites:
+    """The type of the items of each list that a function makes, as far as is known."""
+
+    items: dict[Hashable, types.Type] = field(default_factory=dict)
+    #: Whether one has widened, so that the function must be emitted again.
+    have_changed: bool = False
+
+
 class Writer:
     def __init__(
         self, symbols: Symbols, options: FunctionOptions, location: Location
@@ -73,6 +82,9 @@ class Writer:
         self._depth = 0
         self._is_literal = True
         self.warnings: dict[Location, str] = {}
+        self.lists = ListSites()
+        #: What the code does that its callers must know, such as to change a list.
+        self.effects: set[Hashable] = set()
         self.move_to(location)
 
     def move_to(self, location: Location) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kin import types
 from kin.frontend.definitions import rules
-from kin.frontend.ir import memory
+from kin.frontend.ir import casts, memory
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.type_info import TypeInfo
 from kin.frontend.ir.values import Value, make_tuple
@@ -37,12 +37,20 @@ def emit_assignment(e: Expressions, node: _Assignment) -> None:
     env.graph.add(list(read.values()), [env.values[name] for name in written], retype)
 
 
+def _is_part_of_array(e: Expressions, target: ast.expr) -> bool:
+    root = target
+    while isinstance(root, ast.Subscript | ast.Attribute):
+        root = root.value
+    whole = e.env.values.get(root.id) if isinstance(root, ast.Name) else None
+    return root is not target and not (whole and memory.has_lists(whole.type))
+
+
 def _assign(e: Expressions, node: _Assignment) -> None:
     if isinstance(node, ast.AugAssign):
         _update(e, node)
     elif node.value:
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-        is_stored = all(isinstance(x, ast.Subscript | ast.Attribute) for x in targets)
+        is_stored = all(_is_part_of_array(e, target) for target in targets)
         value = e.evaluate_for(node.value, is_stored)
         for target in targets:
             store(e, target, value)
@@ -52,6 +60,7 @@ def store(e: Expressions, target: ast.expr, value: Value) -> None:
     e.env.move_to(target)
     match target:
         case ast.Name(name):
+            e.check_not_escaping(value)
             e.env.assign(name, value)
         case ast.Tuple(targets) | ast.List(targets):
             items = _unpack(e.env.b, value, targets)
@@ -78,9 +87,9 @@ def store(e: Expressions, target: ast.expr, value: Value) -> None:
 
 
 def _unpack(b: Builder, value: Value, targets: Sequence[ast.expr]) -> Sequence[Value]:
-    count = len(targets)
+    count, value = len(targets), casts.unwrap(b, value)
     stars = [i for i, each in enumerate(targets) if isinstance(each, ast.Starred)]
-    if isinstance(value.type, types.Array) and not stars:
+    if isinstance(value.type, types.Array | types.List) and not stars:
         rows = b.iterate(value)
         fits = b.op(f"arith.cmpi eq, {rows.length}, {b.index(count)} : index")
         b.check(fits, "shape", f"cannot unpack {{0}} values into {count}", rows.length)
@@ -113,10 +122,8 @@ def _update(e: Expressions, node: ast.AugAssign) -> None:
         old = e.operate(target, operator.getitem, element)
         new = combine(old)
         # A view has already been updated in place.
-        is_view = isinstance(old.type, types.Array) and old.owner in (
-            None,
-            *memory.owners(element[:1]),
-        )
+        owners = None, *memory.owners(element[:1])
+        is_view = isinstance(old.type, types.Array) and old.owner in owners
         if not (is_view and new.parts == old.parts):
             e.operate(target, operator.setitem, [*element, new])
     else:

@@ -155,6 +155,22 @@ class Environment:
         self.values[name] = make_strong(value)
         self.values.pop(name + ASSIGNED, None)
 
+    def narrow(self, test: ast.expr, holds: bool) -> None:
+        """A variable that `test` has shown not to be None is no longer optional."""
+        match test:
+            case ast.UnaryOp(ast.Not(), operand):
+                self.narrow(operand, not holds)
+            case ast.BoolOp(op, operands) if isinstance(op, ast.And) == holds:
+                for each in operands:
+                    self.narrow(each, holds)
+            case ast.Compare(
+                ast.Name() as name, [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]
+            ):
+                self.narrow(name, isinstance(op, ast.IsNot) == holds)
+            case ast.Name(name) if holds and name in self.values:
+                if isinstance(self.values[name].type, types.Optional):
+                    self.values[name] = self.values[name].items[1]
+
     def reshape(self, name: str, array: Value) -> None:
         """`name.shape = ...`, which only rebinds a name that has the array alone."""
         old = self.values[name]

@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -14,17 +14,15 @@ from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import (
     NONE,
-    RangeType,
     SliceType,
     Value,
-    make_strong,
     make_tuple,
 )
+from kin.frontend.ir.writer import Region
+from kin.frontend.lowering.comprehensions import Comprehension
 from kin.frontend.lowering.environment import Environment
 from kin.frontend.syntax import refusals
-
-# Each item of a comprehension has its own code.
-_MAX_UNROLLED = 128
+from kin.frontend.syntax.closures import Inner
 
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -54,17 +52,6 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
-def _list_known_items(b: Builder, value: Value) -> Sequence[Value] | None:
-    """Those of a tuple, or of a short range of constants."""
-    if isinstance(value.type, types.Tuple):
-        return value.items
-    bounds = [each.constant for each in value.items]
-    if not isinstance(value.type, RangeType) or None in bounds:
-        return None
-    numbers = range(*bounds)
-    return None if numbers[_MAX_UNROLLED:] else list(map(b.freeze, numbers))
-
-
 def _is_array(value: Value) -> bool:
     return isinstance(value.type, types.Array)
 
@@ -83,7 +70,7 @@ class Expressions:
         self._routine = routine
         self.calls = Calls(env.b, routine)
         #: The variables of the comprehensions around the current expression.
-        self._bound: dict[str, Value] = {}
+        self.bound: dict[str, Value] = {}
         # In an expansion, elements meet the overloads that its caller's would.
         if not env.is_expansion:
             env.b.dispatch = self._dispatch
@@ -134,6 +121,10 @@ class Expressions:
                 )
             case ast.Tuple(items):
                 return make_tuple(self.evaluate_all(items))
+            case ast.List(items):
+                return self.make_list(node, self.evaluate_all(items))
+            case ast.ListComp():
+                return Comprehension(self, node).build_list()
             case ast.Slice(start, stop, step):
                 bounds = [self.evaluate(x) if x else NONE for x in (start, stop, step)]
                 return Value(SliceType(), items=tuple(bounds))
@@ -177,68 +168,50 @@ class Expressions:
         if for_numpy and isinstance(node, ast.List | ast.Tuple):
             return make_tuple(self.evaluate_all(node.elts, for_numpy=True))
         if for_numpy and isinstance(node, ast.ListComp):
-            return make_tuple(self._unroll(node, node.generators))
+            return Comprehension(self, node).emit(for_numpy=True)
         return self.evaluate(node)
 
-    def _unroll(
-        self,
-        node: ast.ListComp | ast.GeneratorExp,
-        clauses: Sequence[ast.comprehension],
-    ) -> list[Value]:
-        """The items of a comprehension whose length is known when compiling."""
-        if not clauses:
-            return [self.evaluate_for(node.elt, isinstance(node, ast.ListComp))]
-        outer, found = self._bound, []
-        items = _list_known_items(self._b, self.evaluate_for(clauses[0].iter, True))
-        for item in items or ():
-            try:
-                self._bound = outer | dict(self._bind(clauses[0].target, item))
-                flags = [self.test(each).constant for each in clauses[0].ifs]
-                found += self._unroll(node, clauses[1:]) if all(flags) else []
-            finally:
-                self._bound = outer
-            if None in flags or len(found) > _MAX_UNROLLED:
-                items = None
-                break
-        if items is None:
-            self.env.move_to(node)
-            what, hint = refusals.describe(node)
-            limit = f"of more than {_MAX_UNROLLED} items, or of an unknown number,"
-            raise self._b.unsupported(f"{what} {limit}", hint)
-        return found
-
-    def _bind(self, target: ast.expr, value: Value) -> Iterator[tuple[str, Value]]:
-        match target:
-            case ast.Name(name):
-                yield name, make_strong(value)
-            case ast.Tuple(parts) if isinstance(value.type, types.Tuple) and len(
-                parts
-            ) == len(value.items):
-                for pair in zip(parts, value.items, strict=True):
-                    yield from self._bind(*pair)
-            case _:
-                raise self._b.error(f"cannot unpack {value.type} in this comprehension")
-
     def _evaluate_pair(self, left: ast.expr, right: ast.expr) -> list[Value]:
-        first = self.evaluate_for(left, isinstance(left, ast.List))
-        second = self.evaluate_for(right, _is_array(first))
-        if isinstance(left, ast.List) and not _is_array(second):
-            self.env.move_to(left)
-            raise self._b.unsupported(*refusals.describe(left))
-        return [first, second]
+        is_array = False
+        if isinstance(left, ast.List):
+            with self._b.inside(Region()):
+                is_array = _is_array(self.evaluate(right))
+        first = self.evaluate_for(left, is_array)
+        return [first, self.evaluate_for(right, _is_array(first))]
+
+    def make_list(self, node: ast.expr, items: Sequence[Value]) -> Value:
+        self.env.move_to(node)
+        self.check_not_escaping(make_tuple(items))
+        return self._b.call(list, make_tuple(items))
+
+    def check_not_escaping(self, value: Value) -> None:
+        """An inner function is given its variables where it is named, not later."""
+        inner = value.items[0].constant if value.items else None
+        if not isinstance(inner, Inner):
+            for item in value.items:
+                self.check_not_escaping(item)
+        elif value.items[1:] and inner.parent is (
+            self._routine.inner or self._routine.function
+        ):
+            raise self._b.unsupported(
+                f"keeping the inner function '{inner.name}' under another name",
+                "call it, or pass it to a function",
+            )
 
     def evaluate_subscript(self, target: ast.expr, index: ast.expr) -> list[Value]:
         container = self.evaluate(target)
         item = self.evaluate_for(index, _is_numpy(container))
         # A whole list is one index, where a tuple has one for each axis.
-        return [container, make_tuple([item]) if isinstance(index, ast.List) else item]
+        is_list = isinstance(index, ast.List | ast.ListComp)
+        return [container, make_tuple([item]) if is_list else item]
 
     def _look_up(self, name: str) -> Value:
         function = self._routine.function
         code = function.__code__
-        if name in self._bound:
-            return self._bound[name]
-        if name in code.co_varnames or name in code.co_cellvars:
+        if name in self.bound:
+            return self.bound[name]
+        inner = self._routine.inner
+        if name in (inner.variables if inner else code.co_varnames + code.co_cellvars):
             return self.env.read(name)
         try:
             found = self._b.table.frozen.variable(function, name)
@@ -251,15 +224,12 @@ class Expressions:
         first = self.evaluate(
             callee.value if isinstance(callee, ast.Attribute) else callee
         )
-        for_numpy = _is_numpy(first)
+        for_numpy = _is_numpy(first) or first.type == types.npy_rng
         match node.args:
             case [ast.GeneratorExp() | ast.ListComp() as items, *rest] if isinstance(
                 callee, ast.Name
-            ) and any(first.constant is x for x in (sum, min, max)):
-                args = [
-                    make_tuple(self._unroll(items, items.generators)),
-                    *self.evaluate_all(rest),
-                ]
+            ) and any(first.constant is x for x in (sum, min, max, list, sorted)):
+                args = [Comprehension(self, items).emit(), *self.evaluate_all(rest)]
             case _:
                 args = self.evaluate_all(node.args, for_numpy=for_numpy)
         kwargs = {}

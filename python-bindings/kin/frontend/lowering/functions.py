@@ -5,10 +5,12 @@
             return 1            # The first round finds an int64 here,
         return f(n - 1) / 2     # assumes it for this call, and then finds a float64.
 
-Another round is needed only if a recursive call has assumed a type that then widened.
+Another round is needed only if a recursive call has assumed a type that then widened,
+or if a list has been given an item that it could not hold.
 """
 
 import ast
+import itertools
 from collections.abc import Sequence
 from functools import cache
 from types import FunctionType
@@ -30,8 +32,10 @@ from kin.frontend.ir.values import NONE, Value
 from kin.frontend.lowering import missing
 from kin.frontend.lowering.environment import Environment
 from kin.frontend.lowering.statements import Statements
-from kin.frontend.syntax import flow, mangling, refusals, source
+from kin.frontend.syntax import closures, flow, refusals, source
 from kin.types.data import LimitError
+
+_MAX_ROUNDS = 200
 
 
 def _list_statements(node: source.Definition) -> list[ast.stmt]:
@@ -63,14 +67,15 @@ def _returns_values(body: list[ast.stmt]) -> bool:
 
 
 def _emit_rounds(table: InstanceTable, key: InstanceKey, instance: Instance) -> None:
-    function = key.routine.function
-    node = mangling.mangle(source.find_definition(function), function.__code__)
+    function, inner = key.routine.function, key.routine.inner
+    node = inner.node if inner else closures.find_lifted(function)
     body = _list_statements(node)
     liveness = cache(lambda: flow.Liveness(body))
     count = len(table.known)
     if key.options.recursive and not _returns_values(body):
         instance.returns = instance.returns or TypeInfo(types.none)
-    while True:
+    for rounds in itertools.count():
+        instance.lists.have_changed = False
         b, assumed = FunctionBuilder(table, instance, key.options), instance.returns
         env = Environment(b, dict(key.routine.locals))
         names = _list_parameters(b, node, len(b.arguments))
@@ -84,7 +89,15 @@ def _emit_rounds(table: InstanceTable, key: InstanceKey, instance: Instance) -> 
             hint = "split its longest expression, or the chain of calls to it"
             message = "this nests too deeply to compile"
             raise GrowthError(message, b.location, hint=hint) from None
-        if not instance.is_reentered or instance.returns == assumed:
+        if rounds == _MAX_ROUNDS:
+            message = "the types of this function grow without end"
+            raise table.refuse_growth(instance, message, "", instance.location)
+        if instance.lists.have_changed and not instance.is_reentered:
+            instance.returns = assumed
+            continue
+        if not instance.lists.have_changed and (
+            not instance.is_reentered or instance.returns == assumed
+        ):
             break
         # Its callees may have been compiled with the narrower result too.
         table.roll_back(count)

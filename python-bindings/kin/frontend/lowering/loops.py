@@ -36,6 +36,8 @@ class IterationSpace(NamedTuple):
     lower: str
     upper: str
     item: Callable[[str], Value]
+    #: Gives `upper` anew, if the loop may change it.
+    measure: Callable[[], str] | None = None
 
 
 def find_space(b: Builder, iterable: Value) -> IterationSpace:
@@ -44,7 +46,9 @@ def find_space(b: Builder, iterable: Value) -> IterationSpace:
         if step.constant == 1 and start.type is stop.type is types.int64:
             return IterationSpace(b.to_index(start), b.to_index(stop), b.from_index)
     iteration = b.iterate(iterable)
-    return IterationSpace(b.index(0), iteration.length, iteration.item)
+    return IterationSpace(
+        b.index(0), iteration.length, iteration.item, iteration.measure
+    )
 
 
 class SerialLoop:
@@ -188,10 +192,11 @@ class SerialLoop:
 
     def emit_for(self, space: IterationSpace, body: Callable[[str], None]) -> None:
         b = self._b
-        if self._exits:
+        if self._exits or space.measure:
 
             def remains(position: str) -> Value:
-                test = f"arith.cmpi slt, {position}, {space.upper} : index"
+                upper = space.measure() if space.measure else space.upper
+                test = f"arith.cmpi slt, {position}, {upper} : index"
                 return b.value(types.boolean, test)
 
             self.emit_while(remains, body, space.lower)

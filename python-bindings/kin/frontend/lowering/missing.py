@@ -14,7 +14,7 @@ from kin import errors
 from kin.errors import Location, Note
 from kin.frontend.calls import misspellings
 from kin.frontend.calls.instances import FunctionBuilder
-from kin.frontend.calls.lookup import is_helper
+from kin.frontend.calls.lookup import find_c_function, is_helper
 from kin.frontend.definitions import registry, rules
 from kin.frontend.definitions.registry import Member
 from kin.frontend.ir.values import is_named_tuple
@@ -22,7 +22,7 @@ from kin.frontend.lowering.environment import Environment
 from kin.frontend.syntax import refusals, source
 
 # Whether these compile depends on where they stand.
-_CONTEXTUAL = (ast.List, ast.Set, ast.Starred, ast.ListComp, ast.GeneratorExp)
+_CONTEXTUAL = (ast.Set, ast.Starred, ast.GeneratorExp, ast.Delete)
 
 
 def _resolve(b: FunctionBuilder, function: FunctionType, node: ast.expr) -> object:
@@ -41,7 +41,7 @@ def _resolve(b: FunctionBuilder, function: FunctionType, node: ast.expr) -> obje
 def _has_meaning(b: FunctionBuilder, callee: object) -> bool:
     return bool(
         rules.for_function(callee)
-        or rules.for_class("call", type(callee))
+        or rules.for_class("call", type(find_c_function(callee)))
         or registry.routine_of(callee)
         or b.overloads(callee)
         or is_named_tuple(callee)

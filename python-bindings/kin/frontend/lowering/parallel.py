@@ -12,16 +12,17 @@ operator's identity, and what the variable holds at the end is that iteration's 
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 
 from kin import types
 from kin.frontend.definitions import rules
+from kin.frontend.definitions.effects import ChangesList, Effect
 from kin.frontend.ir import memory, origins
 from kin.frontend.ir.type_info import TypeInfo, flatten
-from kin.frontend.ir.values import Value
+from kin.frontend.ir.values import Value, reachable_types
 from kin.frontend.ir.writer import Region, declare_values, list_operands
 from kin.frontend.lowering.environment import LoopContext
 from kin.frontend.lowering.expressions import OPERATORS, Expressions
@@ -141,14 +142,23 @@ class ParallelLoop:
         initial = {name: env.read(name) for name in self._combiners}
         phis, position = HeaderPhis(env, self._node, initial), b.fresh()
 
+        effects: set[Hashable] = set()
+
         def run() -> Region:
-            with b.inside(Region()) as region:
-                self._emit_body(phis, initial, lambda: body(position))
+            outer, b.effects = b.effects, effects
+            try:
+                with b.inside(Region()) as region:
+                    self._emit_body(phis, initial, lambda: body(position))
+            finally:
+                b.effects = outer
+                outer |= effects
             return region
 
-        region = phis.find_fixed_point(
-            run, lambda: any(self._is_ordered(n, phis.assumed[n]) for n in shared)
-        )
+        def needs_order() -> bool:
+            is_ordered = any(self._is_ordered(n, phis.assumed[n]) for n in shared)
+            return is_ordered or self._changes_shared(effects)
+
+        region = phis.find_fixed_point(run, needs_order)
         if region is None:
             # A serial loop has other phis, so it must not resume from these.
             env.phi_types.pop(self._node, None)
@@ -170,6 +180,16 @@ class ParallelLoop:
         env.kill(self._assigned)
         env.values.update(results)
         return True
+
+    def _changes_shared(self, effects: set[Hashable]) -> bool:
+        """Whether the body may change a list or a generator from before the loop."""
+        values = self._env.values
+        read = self._live.at_header & flow.read(self._node) & values.keys()
+        return Effect.USES_GENERATOR in effects or any(
+            isinstance(each, types.List) and ChangesList(each) in effects
+            for name in read
+            for each in reachable_types(values[name].type)
+        )
 
     def _is_ordered(self, name: str, info: TypeInfo) -> bool:
         """Whether regrouping the reduction could change more than its rounding."""

@@ -5,6 +5,7 @@ it. The first one is raised if it is still there at the fixed point.
 """
 
 import ast
+import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -19,6 +20,7 @@ from kin.frontend.lowering.expressions import Expressions
 from kin.frontend.lowering.parallel import ParallelLoop
 from kin.frontend.syntax import flow, refusals
 from kin.frontend.syntax.flow import BREAK, CONTINUE, JUMPS, RESULT, RETURN
+from kin.types.containers import unknown
 
 
 class Statements:
@@ -58,6 +60,17 @@ class Statements:
             self._env.error = self._env.error or error
             self._env.failures[node] = error
             self._env.values, self._env.falls_through = before, True
+            if unknown in self._b.lists.items.values():
+                self._look_inside(node)
+
+    def _look_inside(self, node: ast.stmt) -> None:
+        """A test may need the type of a list that only the code beneath it fills."""
+        if isinstance(node, ast.If | ast.While):
+            for body in (node.body, node.orelse):
+                undo = self._env.checkpoint()
+                with self._env.dry_run(dict(self._env.values)):
+                    self.emit_block(body)
+                undo()
 
     def _emit_guarded(self, jumped: Value, body: Sequence[ast.stmt]) -> None:
         env = self._env
@@ -101,6 +114,9 @@ class Statements:
                     raising.emit_assert(expressions, node)
             case ast.Raise():
                 raising.emit_raise(expressions, node)
+            case ast.Delete([ast.Subscript(container, index)]):
+                operands = expressions.evaluate_subscript(container, index)
+                expressions.operate(node, operator.delitem, operands)
             case _:
                 raise self._b.unsupported(*refusals.describe(node))
 
@@ -127,7 +143,10 @@ class Statements:
         old = instance.returns or own
         new = old._replace(has_owners=old.has_owners or own.has_owners)
         info = new if self._return_type else old.join(own)
-        if info is None or (info.type == types.none) != (value.type == types.none):
+        is_open = info and isinstance(info.type, types.Optional)
+        if info is None or not (
+            is_open or (info.type == types.none) == (value.type == types.none)
+        ):
             advice = f"return {'one type' if node.value else 'a value'} on every path"
             raise b.error(
                 f"the function returns {value.type} here, but {old.type} "
@@ -149,6 +168,7 @@ class Statements:
             return
 
         def side(holds: bool) -> None:
+            self._env.narrow(node.test, holds)
             self.emit_block(node.body if holds else node.orelse)
 
         self._env.move_to(node)

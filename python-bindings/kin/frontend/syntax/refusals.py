@@ -2,22 +2,17 @@
 
 import ast
 
-_ARRAY = "use a tuple, or an array from np.empty"
+_ARRAY = "use a list, a tuple, or an array"
 _LOOP = "write a for loop"
 _OUTSIDE = "move it outside the function"
-_OWN_FUNCTION = "make it a kin.jit function of its own"
 _NO_TRY = "test for the case with if, or catch it in the caller"
 
 _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
-    ast.List: ("a list", _ARRAY),
     ast.Dict: ("a dict", _ARRAY),
     ast.Set: ("a set", _ARRAY),
-    ast.ListComp: ("a list comprehension", _LOOP),
     ast.SetComp: ("a set comprehension", _LOOP),
     ast.DictComp: ("a dict comprehension", _LOOP),
-    ast.GeneratorExp: ("a generator expression", _LOOP),
-    ast.Lambda: ("a lambda", _OWN_FUNCTION),
-    ast.FunctionDef: ("a nested function (def)", _OWN_FUNCTION),
+    ast.GeneratorExp: ("a generator expression", "write a list comprehension"),
     ast.AsyncFunctionDef: ("'async def'", "use a plain def"),
     ast.ClassDef: ("a class definition", _OUTSIDE),
     ast.Import: ("'import'", _OUTSIDE),
@@ -26,11 +21,11 @@ _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
     ast.TryStar: ("'try'", _NO_TRY),
     ast.With: ("'with'", _OUTSIDE),
     ast.Match: ("'match'", "use if and elif"),
-    ast.Delete: ("'del'", "remove it: arrays are freed automatically"),
+    ast.Delete: ("'del' of a variable", "remove it: arrays are freed automatically"),
     ast.Global: ("'global'", "globals are frozen; return the value, or use an array"),
     ast.Nonlocal: (
         "'nonlocal'",
-        "closures are frozen; return the value, or use an array",
+        "an inner function cannot assign it; return the value, or use an array",
     ),
     ast.Yield: ("'yield'", "fill an array instead"),
     ast.YieldFrom: ("'yield from'", "fill an array instead"),

@@ -7,12 +7,13 @@ while a function needs it, and is used only if it compiles to that function's by
 import ast
 import copy
 import linecache
+import sys
 import warnings
 import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property, partial
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 
 from kin import errors
 from kin.errors import Location
@@ -65,11 +66,23 @@ def attach(code: CodeType, file: File) -> None:
         _files[id(each)] = weakref.ref(each, forget), file
 
 
+def _keep_timed_cell(name: str) -> None:
+    """IPython's `%time` keeps its source nowhere but in its own frame."""
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_qualname != "ExecutionMagics.time":
+        frame = frame.f_back
+    text = frame.f_locals.get("expr") if frame else None
+    if isinstance(text, str) and text != "".join(linecache.getlines(name)):
+        linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
+
+
 def remember(function: FunctionType) -> File:
     """The function's file. Decorators call it, since the file may later be edited."""
     code = function.__code__
     if id(code) not in _files:
         name = code.co_filename
+        if name.startswith("<timed "):
+            _keep_timed_cell(name)
         linecache.checkcache(name)
         lines = linecache.getlines(name, function.__globals__)
         if name not in _latest or _latest[name].lines is not lines:

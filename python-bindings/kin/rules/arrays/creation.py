@@ -25,6 +25,7 @@ from kin.rules.arrays.arrays import ArrayValue, integer, is_array
 from kin.rules.arrays.assignment import assign, get_writable
 from kin.rules.arrays.axes import get_flag, with_axis
 from kin.rules.arrays.indexing import take_range
+from kin.rules.objects.lists import is_list
 from kin.rules.scalars.conversions import as_dtype
 from kin.rules.scalars.num import Num
 
@@ -240,7 +241,9 @@ def to_array(b: Builder, value: Value, dtype: types.Scalar | None = None) -> Arr
     """`np.asarray(value, dtype)`."""
     if isinstance(value.type, RangeType):
         value = b.call(np.arange, *value.items)
-    elif not is_array(value) and any(map(is_array, leaves(value))):
+    elif is_list(value):
+        value = b.apply(rules.for_class("method", types.List, "__array__"), value)
+    elif not is_array(value) and any(is_array(x) or is_list(x) for x in leaves(value)):
         value = b.call(
             np.stack, make_tuple(to_array(b, x).value for x in as_items(value))
         )

@@ -197,6 +197,33 @@ def builtin(*callees: object) -> Callable[[_Function], _Function]:
     return register
 
 
+def method_of(owner: type, name: str) -> Callable[[_Function], Any]:
+    def register(given: _Function) -> object:
+        rules.method(owner, name)(
+            partial(_call, cast(FunctionType, given), f"'{name}'")
+        )
+        return helper(given)
+
+    return register
+
+
+def serves(callee: object, accepts: Callable[..., bool]) -> Callable[[_Function], Any]:
+    """For the calls whose first arguments `accepts` takes."""
+
+    def register(given: _Function) -> object:
+        function, count = cast(FunctionType, given), accepts.__code__.co_argcount
+
+        @rules.function(callee)
+        def rule(b: Builder, *args: Value, **kwargs: Value) -> Value | None:
+            if len(args) < count or not accepts(*args[:count]):
+                return None
+            return _call(function, name_of(callee), b, *args, **kwargs)
+
+        return helper(given)
+
+    return register
+
+
 def on_host(reason: str) -> Callable[[_Function], Any]:
     """It is compiled as a function of its own, which no device runs."""
 

@@ -1,4 +1,4 @@
-"""Calls the routines of the extension, which are NumPy's sorts and SciPy's LAPACK."""
+"""Calls the routines of the extension, such as NumPy's sorts and SciPy's LAPACK."""
 
 import importlib
 
@@ -9,11 +9,28 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.values import NONE, Value
+from kin.mlir import hardware
 from kin.rules.arrays.arrays import is_array
 from kin.rules.scalars.num import Num
 
 # As `Problem` in src/Routines.cpp.
 _OUT_OF_MEMORY, _SINGULAR = 1, 2
+
+
+def call_c(
+    b: Builder, name: str, result: types.Type, *args: Value, file: str = _kin.__file__
+) -> Value:
+    """A function of the extension's, or of another shared library."""
+    listed = f"({', '.join(x.type.ir for x in args)}) -> ({', '.join(result.ir_types)})"
+    link = f"attributes {{kin.link = [{quote(file)}]}}"
+    b.symbols.declare(name, lambda _: f"func.func private @{name}{listed} {link}")
+    call = f"func.call @{name}({', '.join(x.ir for x in args)}) : {listed}"
+    return Value(result, tuple(b.ops(len(result.ir_types), call)))
+
+
+def need_host(b: Builder, what: str) -> None:
+    if b.options.kernel or hardware.lookup(b.options.hardware).backend != "host":
+        raise b.unsupported(f"{what} in a kernel or on a device", "do that on the host")
 
 
 @rules.primitive
@@ -29,18 +46,9 @@ def call_native(b: Builder, name: Value, *args: Value) -> Value:
         else b.cast(x, types.int64)
         for x in args
     ]
-    symbol, listed = (
-        f"@kinPython{name.constant.capitalize()}",
-        ", ".join(x.type.ir for x in operands),
+    problem = Num(
+        b, call_c(b, f"kinPython{name.constant.capitalize()}", types.int64, *operands)
     )
-    link = f"attributes {{kin.link = [{quote(_kin.__file__)}]}}"
-    b.symbols.declare(
-        symbol, lambda _: f"func.func private {symbol}({listed}) -> i64 {link}"
-    )
-    call = (
-        f"func.call {symbol}({', '.join(x.ir for x in operands)}) : ({listed}) -> i64"
-    )
-    problem = Num(b, b.value(types.int64, call))
     b.require(problem.differs(_OUT_OF_MEMORY).ir, MemoryError, "out of memory")
     return problem.equals(_SINGULAR).value
 

@@ -1,5 +1,6 @@
 """`is`, `not` and `isinstance`, and the objects that exist only at compile time."""
 
+import array
 import builtins
 import operator
 import typing
@@ -12,6 +13,7 @@ from kin.frontend.definitions import rules
 from kin.frontend.ir import origins
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import (
+    NONE,
     Transient,
     Value,
     are_tuples,
@@ -25,8 +27,25 @@ def _is_object(value: Value) -> bool:
     return isinstance(value.type, types.Constant | types.NoneType)
 
 
+def _compare_optional(b: Builder, test: object, left: Value, right: Value) -> Value:
+    if not isinstance(left.type, types.Optional):
+        left, right = right, left
+    is_present, held = left.items
+    if right.type == types.none:
+        return b.negate(is_present)
+
+    def compare() -> Value:
+        if isinstance(held.type, types.Choice):
+            return b.for_each_option(held, lambda each: b.call(test, each, right))
+        return b.truth(b.operate(test, held, right))
+
+    return b.branch(is_present.ir, compare, lambda: _is(b, NONE, right))
+
+
 @rules.function(operator.is_)
 def _is(b: Builder, left: Value, right: Value) -> Value:
+    if isinstance(left.type, types.Optional) or isinstance(right.type, types.Optional):
+        return _compare_optional(b, operator.is_, left, right)
     if _is_object(left) or _is_object(right):
         return b.boolean(left.type == right.type)
     if left.type == right.type == types.boolean:
@@ -50,15 +69,30 @@ def _truth(b: Builder, value: Value) -> Value | None:
     return None if isinstance(value.type, types.Array) else b.truth(value)
 
 
+@rules.function(bool)
+def _bool(b: Builder, value: Value) -> Value | None:
+    kinds = types.List | types.Optional | types.Choice | types.Buffer
+    return b.truth(value) if isinstance(value.type, kinds) else None
+
+
 @rules.function(operator.eq)
 def _equal(b: Builder, left: Value, right: Value) -> Value | None:
+    if isinstance(left.type, types.Optional) or isinstance(right.type, types.Optional):
+        return _compare_optional(b, operator.eq, left, right)
+    if isinstance(left.type, types.Choice):
+        return b.for_each_option(left, lambda each: b.call(operator.eq, each, right))
+    if isinstance(right.type, types.Choice):
+        return _equal(b, right, left)
     return _is(b, left, right) if types.none in (left.type, right.type) else None
 
 
 @rules.function(operator.ne)
 def _unequal(b: Builder, left: Value, right: Value) -> Value | None:
-    """The opposite of `==`, for None and for tuples."""
-    applies = types.none in (left.type, right.type) or are_tuples(left, right)
+    """The opposite of `==`, for None, tuples and lists."""
+    kinds = types.NoneType | types.Optional | types.List
+    applies = are_tuples(left, right) or any(
+        isinstance(x.type, kinds) for x in (left, right)
+    )
     equal = b.try_call(operator.eq, left, right) if applies else None
     return equal and b.negate(equal)
 
@@ -75,6 +109,10 @@ def _list_classes(value: Value) -> set[type]:
         return set(own.classes)
     if isinstance(own, types.Array):
         return {np.ndarray}
+    if isinstance(own, types.List):
+        return {list}
+    if isinstance(own, types.Buffer):
+        return {getattr(builtins, own.kind, array.array)}
     if isinstance(own, Transient):
         return {getattr(builtins, own.name, range)}
     return {type(value.constant)} if _is_object(value) else {object}
@@ -100,6 +138,14 @@ def _is_instance(b: Builder, value: Value, wanted: type) -> bool:
 @rules.function(isinstance)
 def _isinstance(b: Builder, value: Value, classes: Value) -> Value | None:
     """Kin's types, and their classes, may be asked for too."""
+    if isinstance(value.type, types.Optional):
+        cases = (_isinstance(b, each, classes) for each in (value.items[1], NONE))
+        held, absent = cases
+        return (
+            held
+            and absent
+            and b.branch(value.items[0].ir, lambda: held, lambda: absent)
+        )
     found = False
     for leaf in leaves(classes):
         for wanted in typing.get_args(leaf.constant) or [leaf.constant]:

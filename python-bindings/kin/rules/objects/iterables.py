@@ -48,10 +48,20 @@ def _zip(b: Builder, first: Value, *rest: Value) -> Value:
 @rules.iteration(Zip)
 def _iterate_zip(b: Builder, value: Value) -> Iteration:
     inner = [b.iterate(item) for item in value.items]
-    length = inner[0].length
-    for each in inner[1:]:
-        length = b.op(f"arith.minsi {length}, {each.length} : index")
-    return Iteration(length, lambda i: make_tuple([each.item(i) for each in inner]))
+
+    def shortest(first: str, *rest: str) -> str:
+        for each in rest:
+            first = b.op(f"arith.minsi {first}, {each} : index")
+        return first
+
+    def measure() -> str:
+        return shortest(*(x.measure() if x.measure else x.length for x in inner))
+
+    return Iteration(
+        shortest(*(each.length for each in inner)),
+        lambda i: make_tuple([each.item(i) for each in inner]),
+        measure if any(each.measure for each in inner) else None,
+    )
 
 
 @rules.function(reversed)
@@ -63,6 +73,6 @@ def _reversed(b: Builder, sequence: Value) -> Value:
 def _iterate_reversed(b: Builder, value: Value) -> Iteration:
     inner = b.iterate(value.items[0])
     last = b.op(f"arith.subi {inner.length}, {b.index(1)} : index")
-    return replace(
-        inner, item=lambda i: inner.item(b.op(f"arith.subi {last}, {i} : index"))
+    return Iteration(
+        inner.length, lambda i: inner.item(b.op(f"arith.subi {last}, {i} : index"))
     )

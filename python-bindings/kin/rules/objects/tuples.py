@@ -148,3 +148,27 @@ def _contains(b: Builder, value: Value, item: Value) -> Value | None:
     if not are_tuples(value):
         return None
     return _compare_items(b, value.items, [item] * len(value.items), needs_all=False)
+
+
+def _order(
+    relation: Callable[..., object], b: Builder, left: Value, right: Value
+) -> Value | None:
+    """By the first items that differ, or else by the lengths."""
+    if not are_tuples(left, right):
+        return None
+
+    def compare(start: int) -> Value:
+        if start == min(len(left.items), len(right.items)):
+            return b.boolean(relation(len(left.items), len(right.items)))
+        pair = left.items[start], right.items[start]
+        return b.choose(
+            b.operate(operator.eq, *pair),
+            lambda: compare(start + 1),
+            lambda: b.truth(b.operate(relation, *pair)),
+        )
+
+    return with_origin(compare(0), origins.PYTHON)
+
+
+for _relation in (operator.lt, operator.le, operator.gt, operator.ge):
+    rules.function(_relation)(partial(_order, _relation))

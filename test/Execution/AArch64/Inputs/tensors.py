@@ -23,7 +23,19 @@ CONTRACTIONS = [
     ("vecmat", "k,kj->j", "f64", (117, 203)),
     ("dot", "k,k->", "f32", (1001,)),
 ]
-MATH = "exp log sin cos tan tanh erf log1p atan cbrt sqrt".split()
+MATH = [
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "tan",
+    "tanh",
+    "erf",
+    "log1p",
+    "atan",
+    "cbrt",
+    "sqrt",
+]
 
 
 def run(source, inputs, count, command=("kin-run",)):
