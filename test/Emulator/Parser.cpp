@@ -243,8 +243,8 @@ void Parser::parseInstruction(Operand guard, StringRef opcode) {
       statement.arguments.pop_back();
     take(",");
   }
-  StringRef text(opcode.data(),
-                 peek().empty() ? 0 : peek().data() - opcode.data());
+  StringRef text(opcode.begin(),
+                 peek().empty() ? 0 : peek().begin() - opcode.begin());
   expect(";");
   Decoded decoded = decode(statement, program);
   if (!decoded)

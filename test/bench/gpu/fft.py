@@ -99,11 +99,7 @@ STEPS: list[Callable[[Pack, str], None]] = [
     pack_convolution,
 ]
 PARTS = [
-    *(
-        partial(serve, provider, part)
-        for provider in PROVIDERS
-        for part in STEPS
-    ),
+    *(partial(serve, provider, part) for provider in PROVIDERS for part in STEPS),
     build_peer,
 ]
 

@@ -16,7 +16,7 @@
            (error)->index),                                                    \
    1)
 
-static inline void *load(const char *path, size_t bytes) {
+__attribute__((unused)) static void *load(const char *path, size_t bytes) {
   void *data = malloc(bytes);
   FILE *file = fopen(path, "rb");
   if (!file || fread(data, 1, bytes, file) != bytes)
@@ -36,10 +36,13 @@ static inline void write_elements(FILE *file, const char *first, int64_t bytes,
 }
 
 /// Writes the sizes, and then the elements in row-major order.
-static inline void save(const char *path, const void *first, int64_t bytes,
-                        int rank, const int64_t *sizes,
-                        const int64_t *strides) {
+__attribute__((unused)) static void save(const char *path, const void *first,
+                                         int64_t bytes, int rank,
+                                         const int64_t *sizes,
+                                         const int64_t *strides) {
   FILE *file = fopen(path, "wb");
+  if (!file)
+    abort();
   if (rank > 0)
     (void)fwrite(sizes, sizeof *sizes, rank, file);
   write_elements(file, first, bytes, rank, sizes, strides);
