@@ -1,4 +1,4 @@
-// One map, which docs/architecture.md follows through every stage.
+// One map, which docs/internals/architecture.md follows through every stage.
 
 kin.function @divide
 

@@ -1,4 +1,4 @@
-// The program of docs/tutorial.md.
+// The program of docs/guides/accelerator.md.
 
 kin.target npu extends dpu {f64 = false}
 

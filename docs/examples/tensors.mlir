@@ -1,5 +1,5 @@
 // A program from another compiler: linalg on tensors, with nothing of Kin in it.
-// It returns relu(a @ b). docs/tutorial.md offloads its matmul.
+// It returns relu(a @ b). docs/guides/accelerator.md offloads its matmul.
 
 func.func @main(%a: tensor<2x3xf32>, %b: tensor<3x2xf32>) -> tensor<2x2xf32> {
   %zero = arith.constant 0.0 : f32

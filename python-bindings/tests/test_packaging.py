@@ -83,7 +83,7 @@ def test_a_wheel_runs_the_main_example(origin, tmp_path):
     wheel = build_wheel(source, tmp_path / "wheels")
     python = make_environment(tmp_path / "environment")
     run(*PIP, "--python", python, "install", "--no-index", "--no-compile", wheel)
-    page = (ROOT / "docs/python-install.md").read_text()
+    page = (ROOT / "docs/guides/install.md").read_text()
     example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     (tmp_path / "example.py").write_text(example + CHECK)
     run(python, "example.py", folder=tmp_path)

@@ -1,4 +1,4 @@
-"""Downloads MiniLM and ResNet-18, and converts models as docs/models.md does."""
+"""Downloads MiniLM and ResNet-18, and converts them as docs/guides/models.md does."""
 
 import subprocess
 import sys

@@ -10,7 +10,7 @@ from kin import types
 from kin.frontend.definitions import rules
 
 HERE = Path(__file__).parent
-PAGE = (HERE.parents[2] / "docs/python-arrays.md").read_text()
+PAGE = (HERE.parents[2] / "docs/reference/python-arrays.md").read_text()
 OTHERS = HERE.parent / "rules/test_lists.py", HERE.parent / "jitted/test_other_code.py"
 TESTS = "\n".join(
     path.read_text()
