@@ -23,7 +23,7 @@ def OutlineGPUPass : GPUPass<"kin-outline-gpu"> {
     launch, map, reduction and call that host code gives to such hardware
     becomes `gpu.launch_func`, and the code for each node becomes one
     `gpu.module` that holds only upstream ops. No function for that hardware is
-    left outside it. docs/gpu.md has the contract with the back ends.
+    left outside it. docs/internals/gpu.md has the contract with the back ends.
   }];
 }
 

@@ -30,8 +30,9 @@ LogicalResult lowerAtomics(Operation *root, const AtomicTarget &target);
 /// Lowers only Kin's atomics and fences, in the host's functions.
 LogicalResult lowerKinAtomics(ModuleOp module, const ModuleHardware &hardware);
 
-/// Rewrites Kin's atomics and fences as the upstream ops that docs/gpu.md
-/// promises to a back end. `lowerAtomics` reads that form too.
+/// Rewrites Kin's atomics and fences as the upstream ops that
+/// docs/internals/gpu.md promises to a back end. `lowerAtomics` reads that form
+/// too.
 void convertAtomicsToUpstream(Operation *root);
 
 } // namespace mlir::kin
