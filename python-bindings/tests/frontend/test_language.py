@@ -302,3 +302,15 @@ def test_declared_locals():
         return y, x
 
     assert wrap(257) == (1, 257)
+
+
+def test_a_literal_wraps_into_a_declared_local():
+    @kin.jit(locals={"last": kin.uint32})
+    def find_last(a):
+        last = -1
+        for i in range(len(a)):
+            if a[i]:
+                last = i
+        return last
+
+    assert (find_last(np.ones(3)), find_last(np.zeros(3))) == (2, 2**32 - 1)

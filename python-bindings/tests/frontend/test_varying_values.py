@@ -98,3 +98,37 @@ def test_enums(n):
 def test_ranges(k):
     steps = range(k, 9) if k >= 0 else range(7, k, -2)
     return list(steps), find(np.arange(9), len(steps))
+
+
+@agrees((np.arange(3), 1), (np.arange(3), 0), (np.arange(3), 7))
+def test_a_test_narrows_what_it_guards(a, x):
+    at, rest = find(a, x), a[x:] if x < 3 else None
+    found = [each for each in [at, find(a, 2)] if each is not None]
+    return (
+        np.array([at if at is not None else -1, -1 if at is None else at, at or 9]),
+        np.array(found),
+        rest is not None and rest[0] > 0,
+        rest is None or rest[0] > 0,
+    )
+
+
+@agrees(np.array([1, 2, 3]), np.array([4]))
+def test_loops_and_assertions_narrow(a):
+    at, seen, last = find(a, 1), [0], None
+    while at is not None:
+        seen.append(at)
+        at = find(a, at + 2)
+    while last is None:
+        last = find(a, a[-1])
+    first = find(a, a[0])
+    assert first is not None
+    return np.array(seen), np.array([first, last])
+
+
+@agrees(*[(np.arange(7), x, y) for x in (2, 9) for y in (0, 4, 9)])
+def test_optional_bounds(a, x, y):
+    low, high = find(a, x), find(a, y)
+    step = None if high is None else high - 1
+    items = a.tolist()
+    a[:low] += 1
+    return a[low:high], a[high:low:-1], a[low::step], a[slice(high)], items[:low:step]

@@ -75,3 +75,8 @@ def test_a_long_constant_tuple_is_a_table():
     assert "scf.if" not in compiled.inspect("kin", "(int64,)")
     with pytest.raises(IndexError):
         compiled(300)
+
+
+@agrees_exactly((Span(1, 2.5), 3))
+def test_tuple_makes_a_plain_one(span, n):
+    return tuple(span), tuple(), tuple(x + n for x in span)  # noqa: C408

@@ -13,8 +13,9 @@ from kin.frontend.ir.values import Value, as_items, make_tuple
 
 #: These ask what a value is, or pass it on.
 TAKE_ANY = (print, operator.truth, operator.not_, bool)
-_TAKE_NONE = (*TAKE_ANY, operator.is_, operator.is_not, operator.eq, operator.ne)
+_TAKE_NONE = (*TAKE_ANY, operator.is_, operator.is_not, operator.eq, operator.ne, slice)
 _SUBSCRIPTS = (operator.getitem, operator.setitem, operator.delitem)
+_JOINS = (np.concatenate, np.stack, np.hstack, np.vstack, np.dstack, np.column_stack)
 
 
 def is_among(callee: object, functions: Sequence[object]) -> bool:
@@ -39,7 +40,7 @@ def is_list(value: Value) -> bool:
 
 def _takes_lists(callee: object) -> bool:
     is_shuffle = getattr(callee, "__name__", "") == "shuffle"
-    return is_shuffle or is_among(callee, (np.asarray, np.array))
+    return is_shuffle or is_among(callee, (np.asarray, np.array, *_JOINS))
 
 
 def prepare(

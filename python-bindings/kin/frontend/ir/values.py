@@ -150,6 +150,11 @@ def make_optional(is_present: Value, value: Value) -> Value:
     return Value(types.Optional(value.type), parts, items=(is_present, value))
 
 
+def assume_present(value: Value) -> Value:
+    """What an optional value holds, with no check; or any other value as it is."""
+    return value.items[1] if isinstance(value.type, types.Optional) else value
+
+
 def make_list(type: types.List, name: str) -> Value:
     owner = ListOwner(name)
     owner.type = type

@@ -1,7 +1,7 @@
 """Emits comprehensions: as a tuple if their length is known, and else as a list."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -27,6 +27,9 @@ class _Expressions(Protocol):
     def evaluate(self, node: ast.expr) -> Value: ...
     def evaluate_for(self, node: ast.expr, for_numpy: bool) -> Value: ...
     def test(self, node: ast.expr) -> Value: ...
+    def assuming(
+        self, test: ast.expr, holds: bool, emit: Callable[[], Value]
+    ) -> Value: ...
     def make_list(self, node: ast.expr, items: Sequence[Value]) -> Value: ...
     def check_not_escaping(self, value: Value) -> None: ...
 
@@ -89,7 +92,11 @@ class Comprehension:
         def keep(tests: Sequence[ast.expr]) -> Value:
             if not tests:
                 return self._fill(made, clauses[1:])
-            return b.choose(e.test(tests[0]), lambda: keep(tests[1:]), lambda: NONE)
+            return b.choose(
+                e.test(tests[0]),
+                lambda: e.assuming(tests[0], True, lambda: keep(tests[1:])),
+                lambda: NONE,
+            )
 
         iteration = b.iterate(e.evaluate(clauses[0].iter))
         with (

@@ -26,7 +26,14 @@ from kin import errors, types
 from kin.errors import Location
 from kin.frontend.calls.instances import FunctionBuilder, Instance, UnknownResultError
 from kin.frontend.ir.type_info import TypeInfo, advise_on
-from kin.frontend.ir.values import IteratorType, Transient, Value, leaves, make_strong
+from kin.frontend.ir.values import (
+    IteratorType,
+    Transient,
+    Value,
+    assume_present,
+    leaves,
+    make_strong,
+)
 from kin.frontend.ir.writer import Region
 from kin.frontend.lowering.propagation import UseDefGraph
 from kin.frontend.syntax import flow
@@ -151,25 +158,14 @@ class Environment:
         if name in self._declared and not isinstance(value.type, Transient):
             if value.type != self._declared[name]:
                 self.converted.setdefault(name, set()).add(value.type)
-            value = TypeInfo(self._declared[name]).convert(self.b, value)
+            value = TypeInfo(self._declared[name]).convert(self.b, make_strong(value))
         self.values[name] = make_strong(value)
         self.values.pop(name + ASSIGNED, None)
 
     def narrow(self, test: ast.expr, holds: bool) -> None:
         """A variable that `test` has shown not to be None is no longer optional."""
-        match test:
-            case ast.UnaryOp(ast.Not(), operand):
-                self.narrow(operand, not holds)
-            case ast.BoolOp(op, operands) if isinstance(op, ast.And) == holds:
-                for each in operands:
-                    self.narrow(each, holds)
-            case ast.Compare(
-                ast.Name() as name, [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]
-            ):
-                self.narrow(name, isinstance(op, ast.IsNot) == holds)
-            case ast.Name(name) if holds and name in self.values:
-                if isinstance(self.values[name].type, types.Optional):
-                    self.values[name] = self.values[name].items[1]
+        for name in flow.not_none(test, holds) & self.values.keys():
+            self.values[name] = assume_present(self.values[name])
 
     def reshape(self, name: str, array: Value) -> None:
         """`name.shape = ...`, which only rebinds a name that has the array alone."""

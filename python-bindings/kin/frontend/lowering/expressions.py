@@ -14,14 +14,14 @@ from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import (
     NONE,
-    SliceType,
     Value,
+    assume_present,
     make_tuple,
 )
 from kin.frontend.ir.writer import Region
 from kin.frontend.lowering.comprehensions import Comprehension
 from kin.frontend.lowering.environment import Environment
-from kin.frontend.syntax import refusals
+from kin.frontend.syntax import flow, refusals
 from kin.frontend.syntax.closures import Inner
 
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
@@ -69,7 +69,8 @@ class Expressions:
         self._b = env.b
         self._routine = routine
         self.calls = Calls(env.b, routine)
-        #: The variables of the comprehensions around the current expression.
+        #: The variables of the comprehensions around the current expression, and those
+        #: that the tests around it have narrowed.
         self.bound: dict[str, Value] = {}
         # In an expansion, elements meet the overloads that its caller's would.
         if not env.is_expansion:
@@ -117,7 +118,11 @@ class Expressions:
                 flag = self.test(test)
                 at(node)
                 return self._choose(
-                    flag, lambda: self.evaluate(then), lambda: self.evaluate(otherwise)
+                    flag,
+                    lambda: self.assuming(test, True, lambda: self.evaluate(then)),
+                    lambda: self.assuming(
+                        test, False, lambda: self.evaluate(otherwise)
+                    ),
                 )
             case ast.Tuple(items):
                 return make_tuple(self.evaluate_all(items))
@@ -127,7 +132,7 @@ class Expressions:
                 return Comprehension(self, node).build_list()
             case ast.Slice(start, stop, step):
                 bounds = [self.evaluate(x) if x else NONE for x in (start, stop, step)]
-                return Value(SliceType(), items=tuple(bounds))
+                return b.call(slice, *bounds)
         raise b.unsupported(*refusals.describe(node))
 
     def test(self, node: ast.expr) -> Value:
@@ -137,6 +142,20 @@ class Expressions:
         value = self.evaluate(node)
         self.env.move_to(node)
         return self._truth(value)
+
+    def assuming(self, test: ast.expr, holds: bool, emit: Callable[[], Value]) -> Value:
+        """Emits an expression that is only reached if `test` has this outcome."""
+        outer = self.bound
+        self.bound = outer | {
+            name: assume_present(value)
+            for name in flow.not_none(test, holds)
+            if (value := outer.get(name) or self.env.values.get(name))
+            and isinstance(value.type, types.Optional)
+        }
+        try:
+            return emit()
+        finally:
+            self.bound = outer
 
     def _truth(self, value: Value) -> Value:
         if self._b.overloads(operator.truth) or _is_array(value):
@@ -228,7 +247,9 @@ class Expressions:
         match node.args:
             case [ast.GeneratorExp() | ast.ListComp() as items, *rest] if isinstance(
                 callee, ast.Name
-            ) and any(first.constant is x for x in (sum, min, max, list, sorted)):
+            ) and any(
+                first.constant is x for x in (sum, min, max, list, tuple, sorted)
+            ):
                 args = [Comprehension(self, items).emit(), *self.evaluate_all(rest)]
             case _:
                 args = self.evaluate_all(node.args, for_numpy=for_numpy)
@@ -274,12 +295,16 @@ class Expressions:
             return first
 
         def rest() -> Value:
-            return self._short_circuit(op, operands[1:], evaluate)
+            return self.assuming(
+                operands[0],
+                isinstance(op, ast.And),
+                lambda: self._short_circuit(op, operands[1:], evaluate),
+            )
 
         holds = first if evaluate == self.test else self._truth(first)
         if isinstance(op, ast.And):
             return self._choose(holds, rest, lambda: first)
-        return self._choose(holds, lambda: first, rest)
+        return self._choose(holds, lambda: assume_present(first), rest)
 
     def _choose(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value]

@@ -23,6 +23,7 @@ def emit_assert(e: Expressions, node: ast.Assert) -> None:
             b.choose(
                 holds, lambda: holds, lambda: _fail(e, node, AssertionError, [message])
             )
+    e.env.narrow(node.test, True)
     if holds.constant is False:
         e.env.falls_through = False
 

@@ -208,10 +208,14 @@ class Statements:
 
     def _emit_while(self, node: ast.While) -> None:
         loop = loops.SerialLoop(self._env, node, self._liveness().loops[node])
-        loop.emit_while(
-            lambda _: self._expressions.test(node.test),
-            lambda _: self.emit_block(node.body),
-        )
+
+        def body(_: str) -> None:
+            self._env.narrow(node.test, True)
+            self.emit_block(node.body)
+
+        loop.emit_while(lambda _: self._expressions.test(node.test), body)
+        if BREAK not in self._env.values:
+            self._env.narrow(node.test, False)
         self._emit_loop_else(node, loop.context)
 
     def _emit_loop_else(self, node: flow.Loop, context: LoopContext) -> None:

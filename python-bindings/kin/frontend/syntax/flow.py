@@ -60,6 +60,22 @@ def read(node: ast.AST) -> Names:
     return names | assigned(node) if isinstance(node, ast.AugAssign) else names
 
 
+def not_none(test: ast.expr, holds: bool) -> Names:
+    """The variables that cannot be None, given whether `test` holds."""
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            return not_none(operand, not holds)
+        case ast.BoolOp(op, operands) if isinstance(op, ast.And) == holds:
+            return _NOTHING.union(*(not_none(each, holds) for each in operands))
+        case ast.Compare(
+            ast.Name() as name, [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]
+        ):
+            return not_none(name, isinstance(op, ast.IsNot) == holds)
+        case ast.Name(name) if holds:
+            return frozenset([name])
+    return _NOTHING
+
+
 def jumps(statements: Sequence[ast.stmt]) -> Names:
     """The kinds of jump that may leave these statements."""
     found: set[str] = set()

@@ -1,6 +1,7 @@
 """Elements, rows and slices of arrays."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from kin import errors, types
@@ -248,10 +249,32 @@ def get_item(b: Builder, target: Value, index: Value) -> Value | None:
     return get_view(array, index).value
 
 
+def _fill_bound(b: Builder, bound: Value, default: Callable[[], Num]) -> Value:
+    """For an optional bound, `default` gives an integer that means what None does."""
+    if not isinstance(bound.type, types.Optional):
+        return bound
+    is_present, held = bound.items
+    given = _get_bound(b, held)
+    assert given is not None
+    return default().unless(Num(b, is_present), given).value
+
+
 @rules.function(slice)
 def make_slice(b: Builder, first: Value, *rest: Value) -> Value | None:
     bounds = (first, *rest, NONE)[:3] if rest else (NONE, first, NONE)
-    return Value(SliceType(), items=bounds) if len(rest) < 3 else None
+    if len(rest) > 2:
+        return None
+    start, stop, step = bounds
+    step = _fill_bound(b, step, lambda: integer(b, 1))
+
+    def far_end(sign: int) -> Num:
+        """Beyond the last element that the step reaches, or for -1 before the first."""
+        far = integer(b, sign * _FAR)
+        return far.unless((_get_bound(b, step) or integer(b, 1)) < 0, -sign * _FAR)
+
+    start = _fill_bound(b, start, lambda: far_end(-1))
+    stop = _fill_bound(b, stop, lambda: far_end(1))
+    return Value(SliceType(), items=(start, stop, step))
 
 
 @rules.frozen(slice)

@@ -109,6 +109,16 @@ def _iterate(b: Builder, value: Value) -> Iteration:
     return Iteration(b.index(len(value.items)), partial(_pick, b, value))
 
 
+@rules.function(tuple)
+def _as_plain(b: Builder, iterable: Value | None = None) -> Value:
+    if iterable and not are_tuples(iterable):
+        raise b.error(
+            f"the length of a tuple of {iterable.type} is not known when compiling",
+            "write out its items, or use a list",
+        )
+    return make_tuple(iterable.items if iterable else ())
+
+
 @rules.function(len)
 def _len(b: Builder, value: Value) -> Value | None:
     return b.literal(len(value.items), types.int64) if are_tuples(value) else None
