@@ -292,9 +292,11 @@ def copy_function(b: Builder, a: Value, order: Value | None = None) -> Value:
 @rules.function(np.concatenate, np.concat)
 def concatenate(
     b: Builder, arrays: Value, axis: Value | None = None, *, dtype: Value | None = None
-) -> Value:
+) -> Value | None:
+    if is_list(arrays):
+        return None
     if not isinstance(arrays.type, types.Tuple) or not arrays.items:
-        raise b.error(f"expected a tuple of arrays to join, not {arrays.type}")
+        raise b.error(f"expected a tuple or a list of arrays, not {arrays.type}")
     parts = [to_array(b, each) for each in arrays.items]
     if axis and not _is_given(axis):
         parts, axis = [ArrayValue(b, b.call(np.ravel, x.value)) for x in parts], None

@@ -8,6 +8,7 @@ from kin.rules.library.definitions import (
     Array,
     Flag,
     Given,
+    Index,
     Operand,
     check,
     helper,
@@ -29,7 +30,7 @@ def _tally(bins: Array, weights: Given, totals: Array) -> None:
 
 
 @implements(np.bincount)
-def bincount(x: Array, weights: Array = None, minlength: Given = 0) -> Array:
+def bincount(x: Array, weights: Array = None, minlength: Index = 0) -> Array:
     check(x.ndim == 1, "bincount takes an array of one dimension")
     check(minlength >= 0, "minlength must not be negative")
     need_kinds("bincount", "biu", x.dtype)

@@ -23,14 +23,15 @@ from kin.frontend.calls import routines
 from kin.frontend.calls.instances import FunctionBuilder
 from kin.frontend.definitions import rules, signatures
 from kin.frontend.definitions.registry import Routine
+from kin.frontend.ir import casts, origins
 from kin.frontend.ir.builder import Builder, name_of
 from kin.frontend.ir.values import (
     NONE,
     RangeType,
     Value,
     are_numbers,
-    leaves,
     make_tuple,
+    with_origin,
 )
 from kin.rules.arrays.assignment import assign_output
 from kin.rules.arrays.axes import get_flag, with_axis
@@ -47,6 +48,8 @@ Operand: TypeAlias = Any
 Axis: TypeAlias = Any
 #: The same, for an array that has one more axis.
 NewAxis: TypeAlias = Any
+#: An integer of any type, or a tuple of them, becomes Python's, so that it cannot wrap.
+Index: TypeAlias = Any
 #: A constant, since it decides the result's type.
 Flag: TypeAlias = bool
 #: It is left as it is.
@@ -56,8 +59,26 @@ _Function = Callable[..., Any]
 _ARRAY_LIKE = (types.Array, types.Scalar, types.Tuple, RangeType)
 
 
+def _count_axes(type: types.Type) -> int:
+    """Those of the array that NumPy would make of it."""
+    if isinstance(type, types.Tuple):
+        return 1 + max(map(_count_axes, type), default=0)
+    if isinstance(type, types.List):
+        return 1 + _count_axes(type.dtype)
+    return getattr(type, "ndim", int(isinstance(type, RangeType)))
+
+
 def _get_rank(value: Value) -> int:
-    return max((getattr(leaf.type, "ndim", 0) for leaf in leaves(value)), default=0)
+    """That of an array, or of the arrays in a tuple or a list."""
+    return _count_axes(value.type) - isinstance(value.type, types.Tuple | types.List)
+
+
+def _as_index(b: Builder, value: Value) -> Value:
+    if isinstance(value.type, types.Tuple):
+        return make_tuple(_as_index(b, item) for item in value.items)
+    if not isinstance(value.type, types.Integer) or value.weak:
+        return value
+    return with_origin(casts.to_int64(b, value), origins.PYTHON)
 
 
 def _expand(
@@ -108,6 +129,8 @@ def _call(
         value = bound[number] = narrow(b, bound[number])
         if kind == "Flag":
             bound[number] = b.freeze(get_flag(b, value, parameter))
+        elif kind == "Index":
+            bound[number] = _as_index(b, value)
         elif kind in ("Array", "Operand") and (value.type != types.none or not number):
             if not isinstance(value.type, _ARRAY_LIKE):
                 return None

@@ -10,6 +10,7 @@ from kin.rules.library.definitions import (
     Array,
     Axis,
     Given,
+    Index,
     Operand,
     check,
     helper,
@@ -23,7 +24,7 @@ from kin.rules.library.selection import cycle
 
 
 @implements(np.diagonal, method="diagonal")
-def diagonal(a: Array, offset: Given = 0, axis1: Axis = 0, axis2: Given = 1) -> Array:
+def diagonal(a: Array, offset: Index = 0, axis1: Axis = 0, axis2: Given = 1) -> Array:
     check(a.ndim >= 2, "a diagonal needs at least 2 dimensions")
     return read_only(get_diagonal(np.moveaxis(a, (axis1, axis2), (-2, -1)), offset))
 
@@ -36,7 +37,7 @@ def get_diagonal(a: Array, offset: Given) -> Array:
 
 
 @implements(np.diag)
-def diag(v: Array, k: Given = 0) -> Array:
+def diag(v: Array, k: Index = 0) -> Array:
     check(v.ndim in (1, 2), "diag takes 1 or 2 dimensions")
     if v.ndim == 2:
         return diagonal(v, k)
@@ -57,40 +58,40 @@ def fill_diagonal(a: Array, val: Operand) -> None:
 
 
 @implements(np.tri)
-def tri(N: Given, M: Given = None, k: Given = 0, dtype: Given = float) -> Array:  # noqa: N803
+def tri(N: Index, M: Index = None, k: Index = 0, dtype: Given = float) -> Array:  # noqa: N803
     columns = N if M is None else M
     below = positions(max(N, 0))[:, None] >= positions(max(columns, 0)) - k
     return below.astype(dtype, copy=False)
 
 
 @implements(np.tril)
-def tril(m: Array, k: Given = 0) -> Array:
+def tril(m: Array, k: Index = 0) -> Array:
     return np.where(tri(*m.shape[-2:], k=k, dtype=bool), m, m.dtype.type(0))
 
 
 @implements(np.triu)
-def triu(m: Array, k: Given = 0) -> Array:
+def triu(m: Array, k: Index = 0) -> Array:
     return np.where(tri(*m.shape[-2:], k=k - 1, dtype=bool), m.dtype.type(0), m)
 
 
 @implements(np.tril_indices)
-def tril_indices(n: Given, k: Given = 0, m: Given = None) -> Given:
+def tril_indices(n: Index, k: Index = 0, m: Index = None) -> Given:
     return np.nonzero(tri(n, m, k, bool))
 
 
 @implements(np.triu_indices)
-def triu_indices(n: Given, k: Given = 0, m: Given = None) -> Given:
+def triu_indices(n: Index, k: Index = 0, m: Index = None) -> Given:
     return np.nonzero(~tri(n, m, k - 1, bool))
 
 
 @implements(np.tril_indices_from)
-def tril_indices_from(arr: Array, k: Given = 0) -> Given:
+def tril_indices_from(arr: Array, k: Index = 0) -> Given:
     check(arr.ndim == 2, "a triangle needs 2 dimensions")
     return tril_indices(arr.shape[0], k, arr.shape[1])
 
 
 @implements(np.triu_indices_from)
-def triu_indices_from(arr: Array, k: Given = 0) -> Given:
+def triu_indices_from(arr: Array, k: Index = 0) -> Given:
     check(arr.ndim == 2, "a triangle needs 2 dimensions")
     return triu_indices(arr.shape[0], k, arr.shape[1])
 
@@ -101,7 +102,7 @@ def _repeat_item(item: Given, ones: Given) -> Given:
 
 
 @implements(np.diag_indices)
-def diag_indices(n: Given, ndim: Given = 2) -> Given:
+def diag_indices(n: Index, ndim: Given = 2) -> Given:
     return _repeat_item(np.arange(n), make_ones(ndim))
 
 

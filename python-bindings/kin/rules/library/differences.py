@@ -8,6 +8,7 @@ from kin.rules.library.definitions import (
     Array,
     Axis,
     Given,
+    Index,
     Operand,
     check,
     each,
@@ -42,7 +43,7 @@ def _as_edge(given: Array, a: Array, axis: Given) -> Array:
 
 @implements(np.diff)
 def diff(
-    a: Array, n: Given = 1, axis: Axis = -1, prepend: Array = None, append: Array = None
+    a: Array, n: Index = 1, axis: Axis = -1, prepend: Array = None, append: Array = None
 ) -> Array:
     if is_constant(n) and n == 0:
         return a
@@ -130,7 +131,7 @@ def _differentiate_nth(
 
 @implements(np.gradient)
 def gradient(
-    f: Array, *varargs: Given, axis: Axis = None, edge_order: Given = 1
+    f: Array, *varargs: Given, axis: Axis = None, edge_order: Index = 1
 ) -> Given:
     need_kinds("gradient", "iufc", f.dtype)
     check(edge_order in (1, 2), "edge_order is 1 or 2")

@@ -19,6 +19,7 @@ from kin.rules.library.definitions import (
     Array,
     Axis,
     Given,
+    Index,
     NewAxis,
     check,
     each,
@@ -26,6 +27,7 @@ from kin.rules.library.definitions import (
     implements,
     need_kinds,
     refuse,
+    serves,
     static,
 )
 from kin.rules.library.making import list_steps
@@ -34,28 +36,68 @@ from kin.rules.library.reductions import (
 )
 from kin.rules.library.selection import as_indices, as_operand, before
 from kin.rules.library.shapes import cut
+from kin.rules.objects.lists import is_list, new_list
+
+
+@serves(np.concatenate, is_list)
+def _concatenate_list(arrays: Given, axis: Axis = 0, *, dtype: Given = None) -> Array:
+    if axis is None:
+        return _concatenate_list(_each_part(np.ravel, arrays), dtype=dtype)
+    parts = _each_part(np.asarray, arrays)
+    first, count = parts[0], 0
+    check(first.ndim > 0, "the arrays to join must have at least one dimension")
+    for part in parts:
+        check(
+            _resize_axis(part, axis, 0) == _resize_axis(first, axis, 0),
+            "the arrays to join differ in the size of another axis",
+        )
+        count += part.shape[axis]
+    result = np.empty_like(first, dtype, shape=_resize_axis(first, axis, count))
+    start = 0
+    for part in parts:
+        cut(result, axis, start, start + part.shape[axis])[...] = part
+        start += part.shape[axis]
+    return result
+
+
+@helper
+def _resize_axis(a: Array, axis: Given, size: Given) -> Given:
+    """The shape of `a`, with another size in one axis."""
+    return (*a.shape[:axis], size, *a.shape[axis + 1 :])
+
+
+@helper
+def _each_part(function: Given, arrays: Given, *rest: Given) -> Given:
+    """Like `each`, for a tuple or a list of what NumPy takes as arrays."""
+    if not isinstance(arrays, list):
+        return each(function, each(np.asarray, arrays), *rest)
+    check(len(arrays) > 0, "there is no array to join")
+    made = new_list((function, rest, arrays))
+    for array in arrays:
+        made.append(function(np.asarray(array), *rest))
+    return made
 
 
 @implements(np.stack)
 def stack(arrays: Given, axis: NewAxis = 0, *, dtype: Given = None) -> Array:
-    parts = each(np.expand_dims, arrays, axis)
+    parts = _each_part(np.expand_dims, arrays, axis)
     return np.concatenate(parts, axis, dtype=dtype)
 
 
 @implements(np.hstack)
 def hstack(tup: Given, *, dtype: Given = None) -> Array:
-    parts = each(np.atleast_1d, tup)
+    parts = _each_part(np.atleast_1d, tup)
     return np.concatenate(parts, 0 if parts[0].ndim == 1 else 1, dtype=dtype)
 
 
 @implements(np.vstack)
 def vstack(tup: Given, *, dtype: Given = None) -> Array:
-    return np.concatenate(each(np.atleast_2d, tup), dtype=dtype)
+    return np.concatenate(_each_part(np.atleast_2d, tup), dtype=dtype)
 
 
 @implements(np.dstack)
 def dstack(tup: Given) -> Array:
-    return np.concatenate(each(np.atleast_3d, tup), 2)
+    return np.concatenate(_each_part(np.atleast_3d, tup), 2)
 
 
 @helper
@@ -65,7 +107,7 @@ def _as_column(a: Array) -> Array:
 
 @implements(np.column_stack)
 def column_stack(tup: Given) -> Array:
-    return np.concatenate(each(_as_column, tup), 1)
+    return np.concatenate(_each_part(_as_column, tup), 1)
 
 
 @implements(np.append)
@@ -127,7 +169,7 @@ def _cut_between(number: Given, a: Array, axis: Given, bounds: Given) -> Array:
 
 
 @implements(np.array_split)
-def array_split(ary: Array, indices_or_sections: Given, axis: Axis = 0) -> Given:
+def array_split(ary: Array, indices_or_sections: Index, axis: Axis = 0) -> Given:
     """A tuple, where NumPy gives a list."""
     given = indices_or_sections
     if isinstance(given, np.ndarray):
@@ -139,7 +181,7 @@ def array_split(ary: Array, indices_or_sections: Given, axis: Axis = 0) -> Given
 
 
 @implements(np.split)
-def split(ary: Array, indices_or_sections: Given, axis: Axis = 0) -> Given:
+def split(ary: Array, indices_or_sections: Index, axis: Axis = 0) -> Given:
     parts = array_split(ary, indices_or_sections, axis)
     if not isinstance(indices_or_sections, tuple):
         size = ary.shape[axis]
@@ -166,8 +208,7 @@ def vsplit(ary: Array, indices_or_sections: Given) -> Given:
 
 @helper
 def _lengthen(a: Array, axis: Given, count: Given) -> Array:
-    shape = (*a.shape[:axis], a.shape[axis] + count, *a.shape[axis + 1 :])
-    return np.empty_like(a, shape=shape)
+    return np.empty_like(a, shape=_resize_axis(a, axis, a.shape[axis] + count))
 
 
 @helper

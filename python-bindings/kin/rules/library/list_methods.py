@@ -10,7 +10,15 @@ from kin import typed, types
 from kin.frontend.definitions import rules
 from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import SliceType, Value, make_tuple
-from kin.rules.library.definitions import Flag, Given, check, helper, method_of, serves
+from kin.rules.library.definitions import (
+    Flag,
+    Given,
+    Index,
+    check,
+    helper,
+    method_of,
+    serves,
+)
 from kin.rules.objects.lists import (
     as_array,
     drop,
@@ -94,7 +102,7 @@ def _delete(items: Given, index: int) -> None:
 
 
 @method_of(types.List, "pop")
-def pop(items: Given, index: Given = None) -> Given:
+def pop(items: Given, index: Index = None) -> Given:
     last = len(items) - 1
     if last < 0:
         raise IndexError("pop from empty list")

@@ -15,6 +15,7 @@ from kin.rules.library.definitions import (
     Array,
     Flag,
     Given,
+    Index,
     Operand,
     check,
     each,
@@ -59,7 +60,7 @@ def arange(
 def linspace(
     start: Operand,
     stop: Operand,
-    num: Given = 50,
+    num: Index = 50,
     endpoint: Given = True,
     retstep: Flag = False,
     dtype: Given = None,
@@ -98,7 +99,7 @@ def logspace(
 def geomspace(
     start: Array,
     stop: Array,
-    num: Given = 50,
+    num: Index = 50,
     endpoint: Given = True,
     dtype: Given = None,
 ) -> Array:
@@ -143,7 +144,7 @@ def blackman(M: Given) -> Array:  # noqa: N803
 
 
 @implements(np.vander)
-def vander(x: Array, N: Given = None, increasing: Given = False) -> Array:  # noqa: N803
+def vander(x: Array, N: Index = None, increasing: Given = False) -> Array:  # noqa: N803
     check(x.ndim == 1, "vander takes an array of one dimension")
     result = np.ones((len(x), len(x) if N is None else N), _widen(x.dtype))
     powers = (result if increasing else result[:, ::-1])[:, 1:]
@@ -152,7 +153,7 @@ def vander(x: Array, N: Given = None, increasing: Given = False) -> Array:  # no
 
 
 @implements(np.eye)
-def eye(N: Given, M: Given = None, k: Given = 0, dtype: Given = float) -> Array:  # noqa: N803
+def eye(N: Index, M: Index = None, k: Index = 0, dtype: Given = float) -> Array:  # noqa: N803
     columns = N if M is None else M
     check(N >= 0 and columns >= 0, "an array cannot have a negative size")
     return (positions(N)[:, None] == positions(columns) - k).astype(dtype, copy=False)
@@ -201,7 +202,7 @@ def meshgrid(*xi: Given, sparse: Flag = False, indexing: Given = "xy") -> Given:
 
 
 @implements(np.indices)
-def indices(dimensions: Given, dtype: Given = int) -> Array:
+def indices(dimensions: Index, dtype: Given = int) -> Array:
     return np.stack(meshgrid(*each(np.arange, dimensions), indexing="ij"), dtype=dtype)
 
 

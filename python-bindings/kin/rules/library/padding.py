@@ -7,6 +7,7 @@ import numpy as np
 from kin.rules.library.definitions import (
     Array,
     Given,
+    Index,
     check,
     helper,
     implements,
@@ -78,7 +79,7 @@ def _fill_padded(
 @implements(np.pad)
 def pad(
     array: Array,
-    pad_width: Given,
+    pad_width: Index,
     mode: Given = "constant",
     *,
     constant_values: Given = None,

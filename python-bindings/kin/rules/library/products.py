@@ -10,6 +10,7 @@ from kin.rules.library.definitions import (
     Array,
     Axis,
     Given,
+    Index,
     check,
     each,
     helper,
@@ -143,7 +144,7 @@ def kron(a: Array, b: Array) -> Array:
 
 @implements(np.trace, method="trace")
 def trace(
-    a: Array, offset: Given = 0, axis1: Axis = 0, axis2: Given = 1, dtype: Given = None
+    a: Array, offset: Index = 0, axis1: Axis = 0, axis2: Given = 1, dtype: Given = None
 ) -> Array:
     return np.sum(np.diagonal(a, offset, axis1, axis2), -1, dtype)
 

@@ -9,6 +9,7 @@ from kin.rules.library.definitions import (
     Array,
     Axis,
     Given,
+    Index,
     Operand,
     check,
     each,
@@ -134,7 +135,7 @@ def unravel(flat: Given, shape: Given) -> Given:
 
 
 @implements(np.unravel_index)
-def unravel_index(indices: Operand, shape: Given) -> Given:
+def unravel_index(indices: Operand, shape: Index) -> Given:
     need_kinds("unravel_index", "biu", indices.dtype)
     sizes = shape if isinstance(shape, tuple) else (shape,)
     check(
@@ -255,7 +256,7 @@ def _ravel_axes(indices: Given, sizes: Given, axes: Given, mode: Given) -> Array
 
 @implements(np.ravel_multi_index)
 def ravel_multi_index(
-    multi_index: Given, dims: Given, mode: Given = "raise", order: Given = "C"
+    multi_index: Given, dims: Index, mode: Given = "raise", order: Given = "C"
 ) -> Array:
     sizes = dims if isinstance(dims, tuple) else (dims,)
     check(order in ("C", "F"), "order is 'C' or 'F'")

@@ -14,6 +14,7 @@ from kin.rules.library.definitions import (
     Array,
     Axis,
     Given,
+    Index,
     NewAxis,
     Operand,
     check,
@@ -129,7 +130,7 @@ def fliplr(m: Array) -> Array:
 
 
 @implements(np.rot90)
-def rot90(m: Array, k: Given = 1, axes: Axis = (0, 1)) -> Array:
+def rot90(m: Array, k: Index = 1, axes: Axis = (0, 1)) -> Array:
     check(len(axes) == 2, "rot90 turns the plane of 2 axes")
     if k % 4 == 0:
         return m[...]
@@ -188,7 +189,7 @@ def _roll_axis(a: Array, shift: Given, axis: Axis) -> Array:
 
 
 @implements(np.roll)
-def roll(a: Array, shift: Given, axis: Given = None) -> Array:
+def roll(a: Array, shift: Index, axis: Given = None) -> Array:
     if axis is None:
         return _roll_axis(a.ravel(), shift, 0).reshape(a.shape)
     if not isinstance(axis, tuple):
@@ -231,7 +232,7 @@ def multiply_each(first: Given, second: Given) -> Given:
 
 
 @implements(np.tile)
-def tile(A: Array, reps: Given) -> Array:  # noqa: N803
+def tile(A: Array, reps: Index) -> Array:  # noqa: N803
     if isinstance(reps, np.ndarray):
         refuse("an array for the repetitions of numpy.tile")
     counts = reps if isinstance(reps, tuple) else (reps,)
@@ -260,7 +261,7 @@ def _slide(x: Array, windows: Given, axes: Given) -> Array:
 
 
 @implements(np.lib.stride_tricks.sliding_window_view)
-def sliding_window_view(x: Array, window_shape: Given, axis: Axis = None) -> Array:
+def sliding_window_view(x: Array, window_shape: Index, axis: Axis = None) -> Array:
     windows = window_shape if isinstance(window_shape, tuple) else (window_shape,)
     axes = list_reduced(axis, x.ndim)
     check(len(windows) == len(axes), "give a window's size for each axis")

@@ -9,6 +9,7 @@ from kin.rules.library.definitions import (
     Axis,
     Flag,
     Given,
+    Index,
     Operand,
     check,
     helper,
@@ -78,7 +79,7 @@ def variance(
     axis: Axis = None,
     dtype: Given = None,
     *,
-    ddof: Given = 0,
+    ddof: Index = 0,
     keepdims: Flag = False,
     where: Given = None,
 ) -> Array:
@@ -97,7 +98,7 @@ def deviation(
     axis: Axis = None,
     dtype: Given = None,
     *,
-    ddof: Given = 0,
+    ddof: Index = 0,
     keepdims: Flag = False,
     where: Given = None,
 ) -> Array:
@@ -139,7 +140,7 @@ def covariance(
     y: Array = None,
     rowvar: Flag = True,
     bias: Given = False,
-    ddof: Given = None,
+    ddof: Index = None,
 ) -> Array:
     """Of one vector it has no axes, and is otherwise a matrix."""
     rows = _as_variables(m, rowvar)
@@ -247,7 +248,7 @@ def nanvar(
     axis: Axis = None,
     dtype: Given = None,
     *,
-    ddof: Given = 0,
+    ddof: Index = 0,
     keepdims: Flag = False,
 ) -> Array:
     result = variance(a, axis, dtype, ddof=ddof, keepdims=keepdims, where=a == a)
@@ -262,7 +263,7 @@ def nanstd(
     axis: Axis = None,
     dtype: Given = None,
     *,
-    ddof: Given = 0,
+    ddof: Index = 0,
     keepdims: Flag = False,
 ) -> Array:
     return np.sqrt(nanvar(a, axis, dtype, ddof=ddof, keepdims=keepdims))

@@ -72,7 +72,7 @@ def _allocate_at(b: Builder, site: Hashable, item: types.Type) -> Value:
 @rules.primitive
 def new_list(b: Builder, name: Value) -> Value:
     """The library's lists are all at the user's line, so `name` tells them apart."""
-    return _allocate_at(b, (b.location, name.constant), unknown)
+    return _allocate_at(b, (b.location, name.constant or name.type), unknown)
 
 
 @rules.primitive
