@@ -1,10 +1,12 @@
-//===- Random.cpp - The stream of np.random's functions -------------------===//
+//===- Random.cpp - The streams of np.random and of random ----------------===//
 
 #include "Random.h"
 
 #include <numpy/random/bitgen.h>
 
+#include <bit>
 #include <cmath>
+#include <numbers>
 #include <optional>
 #include <pthread.h>
 #include <random>
@@ -21,6 +23,32 @@ struct Twister {
       key[i] = number;
       number = (1812433253U * (number ^ (number >> 30))) + i + 1;
     }
+    position = kSize;
+  }
+
+  /// As CPython does, which mixes the words of `number` into a fixed state.
+  void seedByWords(uint64_t number) {
+    seed(19650218);
+    uint32_t numWords = number >> 32 ? 2 : 1, at = 1;
+    auto mix = [&](uint32_t factor, uint32_t addend) {
+      key[at] ^= (key[at - 1] ^ (key[at - 1] >> 30)) * factor;
+      key[at] += addend;
+      if (++at == kSize) {
+        key[0] = key[kSize - 1];
+        at = 1;
+      }
+    };
+    for (uint32_t i = 0; i < kSize; ++i)
+      mix(1664525, (number >> (32 * (i % numWords))) + (i % numWords));
+    for (uint32_t i = 1; i < kSize; ++i)
+      mix(1566083941, -at);
+    key[0] = 0x80000000U;
+  }
+
+  void seedBySystem() {
+    std::random_device entropy;
+    std::seed_seq({entropy(), entropy(), entropy(), entropy()})
+        .generate(key, key + kSize);
     position = kSize;
   }
 
@@ -74,6 +102,13 @@ struct Stream {
   bitgen_t bits;
   /// Normal numbers come in pairs.
   std::optional<double> normal;
+};
+
+/// The state of Python's module `random`.
+struct ModuleStream {
+  bool isSeeded;
+  std::optional<double> normal;
+  Twister twister;
 };
 } // namespace
 
@@ -164,15 +199,24 @@ static std::pair<int, uint32_t> lastSeen;
   [[maybe_unused]] static int isRegistered =
       pthread_atfork(nullptr, nullptr,
                      [] { (current == &shared ? hidden : current) = nullptr; });
-  std::random_device entropy;
-  std::seed_seq({entropy(), entropy(), entropy(), entropy()})
-      .generate(twister.key, twister.key + Twister::kSize);
-  twister.position = Twister::kSize;
+  twister.seedBySystem();
   own = {&twister, describe(&twister), {}};
   return *(current = &own);
 }
 
 static Stream &getStream() { return current ? *current : startStream(); }
+
+static thread_local constinit ModuleStream ofModule = {};
+
+static Twister &getModuleTwister() {
+  if (!ofModule.isSeeded) [[unlikely]] {
+    [[maybe_unused]] static int isRegistered =
+        pthread_atfork(nullptr, nullptr, [] { ofModule = {}; });
+    ofModule.twister.seedBySystem();
+    ofModule.isSeeded = true;
+  }
+  return ofModule.twister;
+}
 
 static std::pair<int, uint32_t> summarize(const Twister &twister) {
   return {twister.position, twister.key[0]};
@@ -244,6 +288,40 @@ double kinPythonBeta(double a, double b) { return getStream().drawBeta(a, b); }
 void kinPythonSeed(int64_t number) {
   getStream().twister->seed(number);
   getStream().normal.reset();
+}
+
+void kinPythonModuleSeed(uint64_t number) {
+  getModuleTwister().seedByWords(number);
+  ofModule.normal.reset();
+}
+
+double kinPythonModuleUniform() { return getModuleTwister().drawUniform(); }
+
+/// By Box and Muller's transform.
+double kinPythonModuleNormal() {
+  if (std::optional<double> kept = std::exchange(ofModule.normal, std::nullopt))
+    return *kept;
+  double angle = kinPythonModuleUniform() * 2 * std::numbers::pi;
+  double radius = std::sqrt(-2 * std::log(1 - kinPythonModuleUniform()));
+  ofModule.normal = std::sin(angle) * radius;
+  return std::cos(angle) * radius;
+}
+
+/// The low word comes first, and a part of a word is its high bits.
+uint64_t kinPythonModuleBits(int64_t count) {
+  uint64_t bits = 0;
+  for (int64_t done = 0; done < count; done += 32) {
+    uint64_t word = getModuleTwister().draw32();
+    bits |= word >> std::max<int64_t>(done + 32 - count, 0) << done;
+  }
+  return bits;
+}
+
+uint64_t kinPythonModuleBelow(uint64_t count) {
+  while (true)
+    if (uint64_t bits = kinPythonModuleBits(std::bit_width(count));
+        bits < count)
+      return bits;
 }
 
 #pragma GCC visibility pop

@@ -1,8 +1,8 @@
 //===- Routines.cpp - NumPy's sorts and LAPACK, for compiled code ---------===//
 //
 // Compiled code links these by name, so none of it holds an address of this
-// process. Each takes `count` dense items in a row, and returns 0 or a
-// `Problem`.
+// process. A sort takes `count` dense rows, and returns whether it ran out of
+// memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,98 +10,42 @@
 #include "kin-c/Runtime.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
-#include <complex>
 #include <cstdint>
-#include <limits>
-#include <new>
 #include <numeric>
-#include <vector>
+#include <stdexcept>
 
 using namespace kin;
 using namespace nb::literals;
 
 namespace {
-/// kin/rules/library/native.py has the same numbers.
-enum Problem : uint8_t { None, OutOfMemory, Singular };
-
-template <typename T>
-struct Lapack {
-  void (*gesv)(int *n, int *columns, T *a, int *lda, int *pivots, T *b,
-               int *ldb, int *info);
-  void (*getrf)(int *m, int *n, T *a, int *lda, int *pivots, int *info);
-  void (*potrf)(const char *triangle, int *n, T *a, int *lda, int *info);
+struct Routine {
+  /// The bytes of its name.
+  std::atomic<int64_t> key;
+  void *address;
 };
 } // namespace
 
-template <typename T>
-static Lapack<T> lapack;
+/// The routines of LAPACK that some code calls. The GIL guards adding one,
+/// which its key then publishes.
+static std::array<Routine, 64> routines;
 
 /// NumPy's own dtypes live for ever, and so need no GIL.
 static PyArray_Descr *dtypes[NPY_NTYPES_LEGACY];
-
-/// Runs `work` with room for the pivots of a matrix of `n` rows.
-static int64_t withPivots(int64_t n, auto work) {
-  if (n > std::numeric_limits<int>::max())
-    return OutOfMemory;
-  try {
-    std::vector<int> pivots(n);
-    return n == 0 ? None : work(static_cast<int>(n), pivots.data());
-  } catch (const std::bad_alloc &) {
-    return OutOfMemory;
-  }
-}
-
-template <typename T>
-static int64_t solve(T *a, T *b, int64_t count, int64_t rows, int64_t columns) {
-  if (columns > std::numeric_limits<int>::max())
-    return OutOfMemory;
-  return withPivots(rows, [&](int n, int *pivots) {
-    int width = static_cast<int>(columns), info = 0;
-    for (int64_t item = 0; item < count && info == 0; ++item)
-      lapack<T>.gesv(&n, &width, a + item * rows * rows, &n, pivots,
-                     b + item * rows * columns, &n, &info);
-    return info == 0 ? None : Singular;
-  });
-}
-
-/// An odd number of swapped rows negates the first element of the diagonal.
-template <typename T>
-static int64_t factor(T *a, int64_t count, int64_t rows) {
-  return withPivots(rows, [&](int n, int *pivots) {
-    for (int64_t item = 0; item < count; ++item, a += rows * rows) {
-      int info = 0;
-      lapack<T>.getrf(&n, &n, a, &n, pivots, &info);
-      for (int row = 0; row < n; ++row)
-        if (pivots[row] != row + 1)
-          *a = -*a;
-    }
-    return None;
-  });
-}
-
-template <typename T>
-static int64_t cholesky(T *a, int64_t count, int64_t rows) {
-  return withPivots(rows, [&](int n, int *) {
-    int info = 0;
-    for (int64_t item = 0; item < count && info == 0; ++item)
-      lapack<T>.potrf("L", &n, a + item * rows * rows, &n, &info);
-    return info == 0 ? None : Singular;
-  });
-}
 
 /// Runs `work` on ranges of `count` rows, given by their first and their
 /// number. It returns whether it had enough memory.
 static int64_t forRows(int64_t count, int64_t length, bool usesThreads,
                        auto work) {
   constexpr int64_t kMinElements = 8192;
-  std::atomic<Problem> problem = None;
+  std::atomic<bool> hasFailed = false;
   auto run = [&](int64_t begin, int64_t end) {
     if (!work(begin, end - begin))
-      problem = OutOfMemory;
+      hasFailed = true;
   };
   if (length == 0 || count == 0)
-    return None;
+    return 0;
   if (!usesThreads)
     run(0, count);
   else
@@ -110,7 +54,7 @@ static int64_t forRows(int64_t count, int64_t length, bool usesThreads,
           (*static_cast<decltype(run) *>(body))(begin, end);
         },
         &run, count, kMinElements / length + 1);
-  return problem;
+  return hasFailed;
 }
 
 /// NumPy lets only Python reach its selection. `select` gets the rows and the
@@ -130,8 +74,6 @@ static bool withArrays(char *items, int64_t type, int64_t count, int64_t length,
   PyErr_Clear();
   return false;
 }
-
-using Complex = std::complex<double>;
 
 extern "C" {
 #pragma GCC visibility push(default)
@@ -211,39 +153,26 @@ int64_t kinPythonArgpartition(char *items, npy_intp *order, int64_t *ranks,
 int64_t kinPythonGetNumThreads() { return kin_get_num_threads(); }
 int64_t kinPythonGetThreadId() { return kin_get_thread_id(); }
 
-// Matrices are in Fortran's order.
-
-int64_t kinPythonSolve(void *a, void *b, int64_t type, int64_t count,
-                       int64_t rows, int64_t columns) {
-  return type == NPY_DOUBLE
-             ? solve(static_cast<double *>(a), static_cast<double *>(b), count,
-                     rows, columns)
-             : solve(static_cast<Complex *>(a), static_cast<Complex *>(b),
-                     count, rows, columns);
-}
-
-int64_t kinPythonFactor(void *a, int64_t type, int64_t count, int64_t rows) {
-  return type == NPY_DOUBLE ? factor(static_cast<double *>(a), count, rows)
-                            : factor(static_cast<Complex *>(a), count, rows);
-}
-
-int64_t kinPythonCholesky(void *a, int64_t type, int64_t count, int64_t rows) {
-  return type == NPY_DOUBLE ? cholesky(static_cast<double *>(a), count, rows)
-                            : cholesky(static_cast<Complex *>(a), count, rows);
+void *kinPythonFindRoutine(int64_t key) {
+  auto isIt = [&](const Routine &routine) { return routine.key == key; };
+  return std::ranges::find_if(routines, isIt)->address;
 }
 
 #pragma GCC visibility pop
 }
 
-template <typename T>
-static void findRoutines(const nb::dict &capsules, const std::string &prefix) {
-  auto find = [&](auto &routine, const char *name) {
-    routine = reinterpret_cast<std::remove_reference_t<decltype(routine)>>(
-        nb::cast<nb::capsule>(capsules[(prefix + name).c_str()]).data());
-  };
-  find(lapack<T>.gesv, "gesv");
-  find(lapack<T>.getrf, "getrf");
-  find(lapack<T>.potrf, "potrf");
+static void addRoutine(const std::string &name, void *address) {
+  int64_t key = 0;
+  name.copy(reinterpret_cast<char *>(&key), sizeof(key));
+  for (Routine &routine : routines) {
+    if (routine.key == 0) {
+      routine.address = address;
+      routine.key = key;
+    }
+    if (routine.key == key)
+      return;
+  }
+  throw std::length_error("there is no room for another routine of LAPACK");
 }
 
 void kin::bindRoutines(nb::module_ &module) {
@@ -252,8 +181,9 @@ void kin::bindRoutines(nb::module_ &module) {
   module.def(
       "use_lapack",
       [](const nb::dict &capsules) {
-        findRoutines<double>(capsules, "d");
-        findRoutines<Complex>(capsules, "z");
+        for (auto [name, capsule] : capsules)
+          addRoutine(nb::cast<std::string>(name),
+                     nb::cast<nb::capsule>(capsule).data());
       },
-      "capsules"_a, "Takes the routines that a Cython module exports.");
+      "capsules"_a, "Takes some routines that a Cython module exports.");
 }

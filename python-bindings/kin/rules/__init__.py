@@ -46,6 +46,7 @@ from kin.rules.arrays import (
 )
 from kin.rules.library import (
     counting,
+    decompositions,
     diagonals,
     differences,
     flags,
@@ -70,3 +71,4 @@ from kin.rules.library import (
 )
 
 _rules.defer("numpy.random", "kin.rules.library.random")
+_rules.defer("random", "kin.rules.library.python_random")

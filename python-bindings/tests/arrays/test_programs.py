@@ -93,7 +93,7 @@ def test_an_overload_from_a_library_reaches_elements(tmp_path):
 
 def test_one_error_lists_all_that_is_missing():
     def helper(a):
-        return np.linalg.svd(a)
+        return np.linalg.eig(a)
 
     def function(a):
         b = np.fft.fft(a)
@@ -103,7 +103,7 @@ def test_one_error_lists_all_that_is_missing():
         kin.jit(function)(M)
     assert "'numpy.fft.fft'" in raised.value.message
     assert raised.value.location.line == function.__code__.co_firstlineno + 1
-    for name in ("numpy.linalg.svd", "numpy.ndarray.tobytes", "a dict"):
+    for name in ("numpy.linalg.eig", "numpy.ndarray.tobytes", "a dict"):
         assert name in str(raised.value)
 
 

@@ -317,7 +317,6 @@ class Calls:
             )
         if not callable(callee) or isinstance(callee, ModuleType):
             return b.error(f"cannot call {types.Constant(callee)}")
-        name = misspellings.name_in_full(callee, self._routine.function)
         return b.unsupported(
-            f"'{name}'", "write it out, or define it with kin.overload"
+            *misspellings.describe_missing(callee, self._routine.function)
         )

@@ -1,15 +1,17 @@
 """Words the errors for unknown names, with suggestions."""
 
+import ast
 import builtins
 import sys
 from collections.abc import Iterable
 from types import FunctionType
 
-from kin import errors, types
+from kin import errors, typed, types
 from kin.frontend.definitions import registry, rules
 from kin.frontend.definitions.registry import Member
 from kin.frontend.ir.builder import Builder, class_of, name_of
 from kin.frontend.ir.values import Value
+from kin.frontend.syntax import refusals
 
 
 class UndefinedNameError(errors.TypingError, NameError):
@@ -44,7 +46,17 @@ def suggest_member(value: Value, name: str) -> str:
     return errors.suggest(name, _list_members(value))
 
 
-def name_in_full(callee: object, user: FunctionType) -> str:
+def describe_missing(callee: object, user: FunctionType) -> tuple[str, str]:
+    """What an error calls a function that has no meaning, and a hint."""
+    if any(callee is each for each in (dict, typed.Dict, typed.Dict.empty)):
+        return refusals.describe(ast.Dict([], []))
+    if callee is set or callee is frozenset:
+        return refusals.describe(ast.Set([]))
+    hint = "write it out, or define it with kin.overload"
+    return f"'{_name_in_full(callee, user)}'", hint
+
+
+def _name_in_full(callee: object, user: FunctionType) -> str:
     """With the module that exports it, unless it is from the user's own package."""
     name, module_name = name_of(callee), getattr(callee, "__module__", None)
     package = module_name and module_name.partition(".")[0]

@@ -85,7 +85,7 @@ def _search_callee(
     seen: set[object],
 ) -> Iterator[tuple[str, Location]]:
     if not is_helper(callee):
-        yield f"'{misspellings.name_in_full(callee, caller)}'", here
+        yield misspellings.describe_missing(callee, caller)[0], here
     elif callee not in seen:
         seen.add(callee)
         try:

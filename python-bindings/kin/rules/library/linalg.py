@@ -1,4 +1,4 @@
-"""Norms, and factorizations, which call LAPACK in double precision as NumPy does."""
+"""Norms, linear systems, determinants and powers of matrices."""
 
 from __future__ import annotations
 
@@ -9,20 +9,26 @@ from kin.rules.library.definitions import (
     Axis,
     Flag,
     Given,
+    Index,
     check,
     helper,
     implements,
     is_constant,
     need_kinds,
-    on_host,
-    refuse,
     static,
 )
-from kin.rules.library.native import call_native, need_lapack
-from kin.rules.library.reductions import list_reduced, make_range, multiply_sizes
+from kin.rules.library.lapack import (
+    call_lapack,
+    check_square,
+    choose_dtypes,
+    from_lapack,
+    real_part,
+    to_lapack,
+    uses_lapack,
+)
+from kin.rules.library.reductions import list_reduced
 from kin.rules.library.statistics import square_magnitude, to_inexact
 
-_CALLS_LAPACK = "it calls LAPACK"
 _INVERTIBLE = (np.float32, np.float64, np.complex64, np.complex128)
 
 
@@ -43,6 +49,16 @@ def _norm_of_vectors(x: Array, order: Given, axis: Axis, keepdims: Flag) -> Arra
     return np.sum(size**power, axis, keepdims=keepdims) ** (1 / power)
 
 
+@helper
+def _norm_of_spectrum(x: Array, order: Given) -> Array:
+    s = np.linalg.svdvals(x)
+    if isinstance(order, str):
+        check(order == "nuc", "this is no norm of a matrix")
+        return s.sum(-1)
+    check(abs(order) == 2, "this is no norm of a matrix")
+    return s.max(-1, initial=0) if order > 0 else s.min(-1)
+
+
 @implements(np.linalg.norm)
 def norm(
     x: Array, ord: Given = None, axis: Axis = None, keepdims: Flag = False
@@ -59,7 +75,8 @@ def norm(
         check(not isinstance(ord, str), "this is no norm of a vector")
         return _norm_of_vectors(x, ord, axis, keepdims)
     if not _is_sum_of_lines(ord):
-        refuse("a matrix norm that needs singular values")
+        size = _norm_of_spectrum(np.moveaxis(x, axes, (-2, -1)), ord)
+        return np.expand_dims(size, axes) if keepdims else size
     sums = np.sum(np.abs(x), axes[0 if abs(ord) == 1 else 1], keepdims=True)
     return (
         np.max(sums, axes, keepdims=keepdims, initial=0)
@@ -73,63 +90,38 @@ def _is_sum_of_lines(order: Given) -> bool:
     return order in (1, -1, np.inf, -np.inf)
 
 
-@static
-def _choose_dtypes(*given: Given) -> Given:
-    """The type to compute in, and the result's."""
-    if np.float16 in given:
-        raise TypeError("array type float16 is unsupported in linalg")
-    result = np.result_type(
-        *(each if each.kind in "fc" else np.float64 for each in given)
-    )
-    return np.result_type(result, np.float64), result
+@uses_lapack
+def _solve(a: Array, b: Array) -> None:
+    count, width, n = b.shape
+    pivots = np.empty(n, np.int32)
+    for i in range(count if n else 0):
+        if call_lapack("gesv", a.dtype, n, width, a[i], n, pivots, b[i], n):
+            raise np.linalg.LinAlgError("Singular matrix")
 
 
-@helper
-def _check_square(a: Array) -> None:
-    if a.ndim < 2:
-        _refuse_rank(a.ndim)
-    if a.shape[-1] != a.shape[-2]:
-        raise np.linalg.LinAlgError("Last 2 dimensions of the array must be square")
-
-
-@static
-def _refuse_rank(rank: int) -> None:
-    raise ValueError(f"a matrix needs at least 2 dimensions, not {rank}")
-
-
-@helper
-def _transpose(a: Array, dtype: Given) -> Array:
-    """A copy, which takes each matrix to Fortran's order or back."""
-    return np.swapaxes(a, -1, -2).astype(dtype, "C")
-
-
-@helper
-def _count_matrices(a: Array) -> int:
-    count: int = multiply_sizes(a.shape, make_range(0, a.ndim - 2))
-    return count
-
-
-@on_host(_CALLS_LAPACK)
-def _solve(a: Array, b: Array) -> Given:
-    return call_native(
-        "solve", a, b, a.dtype.num, _count_matrices(a), b.shape[-1], b.shape[-2]
-    )
-
-
-@on_host(_CALLS_LAPACK)
+@uses_lapack
 def _factor(a: Array) -> None:
-    call_native("factor", a, a.dtype.num, _count_matrices(a), a.shape[-1])
+    """Into L and U. Each swap of two rows negates the first element of the diagonal."""
+    count, n, _ = a.shape
+    pivots = np.empty(n, np.int32)
+    for i in range(count if n else 0):
+        call_lapack("getrf", a.dtype, n, n, a[i], n, pivots)
+        for row in range(n):
+            if pivots[row] != row + 1:
+                a[i, 0, 0] = -a[i, 0, 0]
 
 
-@on_host(_CALLS_LAPACK)
-def _factor_symmetric(a: Array) -> Given:
-    return call_native("cholesky", a, a.dtype.num, _count_matrices(a), a.shape[-1])
+@uses_lapack
+def _factor_symmetric(a: Array) -> None:
+    count, n, _ = a.shape
+    for i in range(count if n else 0):
+        if call_lapack("potrf", a.dtype, "L", n, a[i], n):
+            raise np.linalg.LinAlgError("Matrix is not positive definite")
 
 
 @implements(np.linalg.solve)
 def solve(a: Array, b: Array) -> Array:
-    need_lapack()
-    _check_square(a)
+    check_square(a)
     check(b.ndim > 0, "the right-hand side needs at least 1 dimension")
     if b.ndim == 1:
         return solve(a, b[:, None])[..., 0]
@@ -139,24 +131,22 @@ def solve(a: Array, b: Array) -> Array:
         a.shape[-1],
         b.shape[-2],
     )
-    wide, result = _choose_dtypes(a.dtype, b.dtype)
+    wide, result = choose_dtypes(a.dtype, b.dtype)
     batch = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
-    unknowns = _transpose(np.broadcast_to(b, batch + b.shape[-2:]), wide)
-    if _solve(_transpose(np.broadcast_to(a, batch + a.shape[-2:]), wide), unknowns):
-        raise np.linalg.LinAlgError("Singular matrix")
-    return _transpose(unknowns, result)
+    unknowns = to_lapack(np.broadcast_to(b, batch + b.shape[-2:]), wide)
+    _solve(to_lapack(np.broadcast_to(a, batch + a.shape[-2:]), wide), unknowns)
+    return from_lapack(unknowns, batch, result)
 
 
 @implements(np.linalg.inv)
 def inv(a: Array) -> Array:
-    need_lapack()
-    _check_square(a)
+    check_square(a)
     return solve(a, np.eye(a.shape[-1], dtype=a.dtype))
 
 
 @implements(np.linalg.matrix_power)
-def matrix_power(a: Array, n: Given) -> Array:
-    _check_square(a)
+def matrix_power(a: Array, n: Index) -> Array:
+    check_square(a)
     need_kinds("the exponent of matrix_power", "biu", n.dtype)
     if not is_constant(n) and a.dtype not in _INVERTIBLE:
         # The inverse has another dtype, or none.
@@ -187,41 +177,35 @@ def _raise_matrix(a: Array, n: Given) -> Array:
 
 @implements(np.linalg.cholesky)
 def cholesky(a: Array, *, upper: Flag = False) -> Array:
-    need_lapack()
-    _check_square(a)
-    wide, result = _choose_dtypes(a.dtype)
-    factors = _transpose(np.swapaxes(a, -1, -2) if upper else a, wide)
-    if _factor_symmetric(factors):
-        raise np.linalg.LinAlgError("Matrix is not positive definite")
-    return (
-        np.triu(factors).astype(result, copy=False)
-        if upper
-        else _transpose(np.triu(factors), result)
-    )
+    check_square(a)
+    wide, result = choose_dtypes(a.dtype)
+    factors = to_lapack(np.swapaxes(a, -1, -2) if upper else a, wide)
+    _factor_symmetric(factors)
+    if upper:
+        return np.triu(factors.reshape(a.shape)).astype(result, copy=False)
+    return from_lapack(np.triu(factors), a.shape[:-2], result)
 
 
 @implements(np.linalg.slogdet)
 def slogdet(a: Array) -> Given:
     """A plain tuple."""
-    need_lapack()
-    _check_square(a)
-    wide, result = _choose_dtypes(a.dtype)
+    check_square(a)
+    wide, result = choose_dtypes(a.dtype)
     sign, logarithm = _measure(a, wide)
-    return sign.astype(result), logarithm.astype(np.abs(result.type(0)).dtype)
+    return sign.astype(result), logarithm.astype(real_part(result))
 
 
 @helper
 def _measure(a: Array, dtype: Given) -> Given:
-    factors = _transpose(a, dtype)
+    factors = to_lapack(a, dtype)
     _factor(factors)
-    pivots = np.diagonal(factors, 0, -2, -1)
+    pivots = np.diagonal(factors.reshape(a.shape), 0, -2, -1)
     return np.prod(np.sign(pivots), -1), np.sum(np.log(np.abs(pivots)), -1)
 
 
 @implements(np.linalg.det)
 def det(a: Array) -> Array:
-    need_lapack()
-    _check_square(a)
-    wide, result = _choose_dtypes(a.dtype)
+    check_square(a)
+    wide, result = choose_dtypes(a.dtype)
     sign, logarithm = _measure(a, wide)
     return (sign * np.exp(logarithm) + 0.0).astype(result, copy=False)

@@ -1,6 +1,4 @@
-"""Calls the routines of the extension, such as NumPy's sorts and SciPy's LAPACK."""
-
-import importlib
+"""Calls the routines of the extension, such as NumPy's sorts."""
 
 import numpy as np
 
@@ -11,10 +9,6 @@ from kin.frontend.ir.symbols import quote
 from kin.frontend.ir.values import NONE, Value
 from kin.mlir import hardware
 from kin.rules.arrays.arrays import is_array
-from kin.rules.scalars.num import Num
-
-# As `Problem` in src/Routines.cpp.
-_OUT_OF_MEMORY, _SINGULAR = 1, 2
 
 
 def call_c(
@@ -35,7 +29,7 @@ def need_host(b: Builder, what: str) -> None:
 
 @rules.primitive
 def call_native(b: Builder, name: Value, *args: Value) -> Value:
-    """Takes contiguous arrays and integers. Gives whether a matrix was singular."""
+    """Takes contiguous arrays and integers."""
     operands = [
         b.apply(
             rules.for_class("method", types.Array, "view"),
@@ -46,20 +40,9 @@ def call_native(b: Builder, name: Value, *args: Value) -> Value:
         else b.cast(x, types.int64)
         for x in args
     ]
-    problem = Num(
-        b, call_c(b, f"kinPython{name.constant.capitalize()}", types.int64, *operands)
-    )
-    b.require(problem.differs(_OUT_OF_MEMORY).ir, MemoryError, "out of memory")
-    return problem.equals(_SINGULAR).value
-
-
-@rules.primitive
-def need_lapack(b: Builder) -> Value:
-    try:
-        module = importlib.import_module("scipy.linalg.cython_lapack")
-    except ImportError:
-        raise b.unsupported("a factorization without SciPy", "install scipy") from None
-    _kin.use_lapack(module.__pyx_capi__)
+    symbol = f"kinPython{name.constant.capitalize()}"
+    has_failed = call_c(b, symbol, types.int64, *operands)
+    b.require(b.negate(has_failed).ir, MemoryError, "out of memory")
     return NONE
 
 

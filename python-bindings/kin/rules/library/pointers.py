@@ -1,8 +1,11 @@
 """C's pointers, and calls of the C functions that `ctypes` describes."""
 
+from __future__ import annotations
+
 import ctypes
 import functools
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,7 @@ from kin.frontend.ir.builder import Builder
 from kin.frontend.ir.values import NONE, Value, as_items, make_tuple, with_origin
 from kin.rules.arrays.arrays import ArrayValue, integer
 from kin.rules.arrays.creation import get_extents, get_sizes
+from kin.rules.library.definitions import Array, Given, helper, implements
 from kin.rules.library.native import need_host
 from kin.rules.scalars.conversions import as_dtype
 from kin.rules.scalars.num import Num
@@ -106,7 +110,7 @@ def _store(b: Builder, pointer: Value, index: Value, item: Value) -> Value | Non
 
 
 @rules.attribute(types.Array, "ctypes")
-def _get_address(b: Builder, value: Value) -> Value:
+def get_address(b: Builder, value: Value) -> Value:
     """It is valid while a variable holds the array."""
     need_host(b, "an array's address")
     array = ArrayValue(b, value).plain()
@@ -119,6 +123,22 @@ def _get_address(b: Builder, value: Value) -> Value:
 @rules.attribute(types.CPointer, "data")
 def _as_integer(b: Builder, pointer: Value) -> Value:
     return Value(types.int64, pointer.parts, origin=origins.PYTHON)
+
+
+@helper
+def _find_bounds(a: Array) -> Given:
+    """The addresses of its lowest byte, and of the one after its highest."""
+    low = high = a.ctypes.data
+    for size, stride in zip(a.shape, a.strides):  # noqa: B905
+        low += min((size - 1) * stride, 0)
+        high += max((size - 1) * stride, 0)
+    return low, high + a.itemsize
+
+
+@implements(np.may_share_memory)
+def may_share_memory(a: Array, b: Array) -> Given:
+    first, second = _find_bounds(a), _find_bounds(b)
+    return a.size > 0 and b.size > 0 and first[0] < second[1] and second[0] < first[1]
 
 
 def _read_type(given: Any) -> types.Type:  # noqa: ANN401
@@ -141,6 +161,18 @@ def _promote(b: Builder, value: Value) -> Value:
     return b.cast(value, types.int32) if is_narrow else value
 
 
+def call_address(
+    b: Builder, address: Value, result: types.Type, args: Sequence[Value]
+) -> Value:
+    target = b.op(f"llvm.inttoptr {address.ir} : i64 to !llvm.ptr")
+    names = b.ops(
+        len(result.ir_types),
+        f"llvm.call {target}({', '.join(x.ir for x in args)}) : !llvm.ptr, "
+        f"({', '.join(x.type.ir for x in args)}) -> ({', '.join(result.ir_types)})",
+    )
+    return with_origin(Value(result, tuple(names)), origins.EITHER) if names else NONE
+
+
 @rules.instance_call(ctypes._CFuncPtr)  # type: ignore[attr-defined]
 def _call(b: Builder, callee: Value, *args: Value) -> Value:
     need_host(b, "a call through ctypes")
@@ -161,12 +193,4 @@ def _call(b: Builder, callee: Value, *args: Value) -> Value:
     given = [
         _promote(b, b.cast(*pair)) for pair in zip(args, signature.args, strict=True)
     ]
-    target = b.op(f"llvm.inttoptr {integer(b, address).ir} : i64 to !llvm.ptr")
-    names = b.ops(
-        len(result.ir_types),
-        f"llvm.call {target}({', '.join(x.ir for x in given)}) : !llvm.ptr, "
-        f"({', '.join(x.type.ir for x in given)}) -> ({', '.join(result.ir_types)})",
-    )
-    if not names:
-        return NONE
-    return with_origin(Value(result, tuple(names)), origins.EITHER)
+    return call_address(b, integer(b, address).value, result, given)
