@@ -5,6 +5,7 @@ import pickle
 import kin
 import numpy as np
 import pytest
+from helpers import check, define
 from kin import errors
 from numpy.testing import assert_array_equal
 
@@ -104,3 +105,46 @@ def test_an_input_that_is_written():
 def test_bad_declarations(signature, layout):
     with pytest.raises(errors.ArgumentError):
         kin.guvectorize(signature, layout)(dot)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "running(a, 1), running(a[0], a[1, :2]), running(a.astype(np.int8).T, 2)",
+        "running(a.astype(np.float32), 0.5), running.ufunc(a[:0], 0)",
+        "running(a, a[:, 0], np.zeros((2, 3, 4))), running(a[0], 1, out=a[1])",
+        "running(a[:, :-1], 1, a[:, 1:]), running(a[0, ::-1], 1, a[0])",
+        "lazy_dot(a / 2, a[0], np.empty(3)), lazy_dot(a[0], a[1], a[2, 0, ...])",
+        "extremes(a), extremes(a[0])",
+        "clear(a)",
+    ],
+)
+def test_compiled_code_calls_it(body):
+    @kin.guvectorize("(int64[:], int64[:], int64[:])", "(n)->(),()")
+    def extremes(a, least, most):
+        least[0], most[0] = a.min(), a.max()
+
+    @kin.guvectorize("(int64[:],)", "(n)")
+    def clear(a):
+        a[::2] = 0
+
+    scope = globals() | {"extremes": extremes, "clear": clear}
+    check(define(f"def f(a):\n    return {body}", **scope), make(3, 4))
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "message"),
+    [
+        ("running(a, a[0])", ValueError, "broadcast"),
+        ("running(a, 0, a[:, 1:])", ValueError, "core axis 'n' has the size 3, not 4"),
+        ("running(a, 0, a[:1])", ValueError, "output has the size 1, not 3"),
+        ("running(a, 0, a[0])", ValueError, "fewer axes"),
+        ("running(1, 0)", ValueError, "too few axes"),
+        ("running(a * 1j, 0)", TypeError, "no signature"),
+        ("running(a)", TypeError, "has 2 inputs"),
+        ("lazy_dot(a, a)", TypeError, "the type of each output"),
+    ],
+)
+def test_bad_calls_in_compiled_code(call, kind, message):
+    with pytest.raises(kind, match=message):
+        kin.jit(define(f"def f(a):\n    {call}", **globals()))(make(3, 4))
