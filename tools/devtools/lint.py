@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -76,6 +77,21 @@ def check_imports(files: list[Path]) -> bool:
     return subprocess.run(command, cwd=ROOT, env=settings, check=False).returncode == 0
 
 
+def check_class_names(project: list[Path]) -> bool:
+    """No compiler or linker says so if two headers define a class of the same name."""
+    homes: dict[str, list[str]] = {}
+    for path in project:
+        if path.suffix == ".h":
+            text = path.read_text()
+            space = "".join(re.findall(r"^namespace ([\w:]+) \{", text, re.M)[-1:])
+            for name in set(re.findall(r"^(?:class|struct) (\w+)[^;{<]*\{", text, re.M)):
+                homes.setdefault(f"{space}::{name}", []).append(str(path))
+    clashes = {name: paths for name, paths in homes.items() if len(paths) > 1}
+    for name, paths in clashes.items():
+        print(f"{name} is defined in {' and '.join(paths)}")
+    return not clashes
+
+
 def check_files(
     c_family: list[Path], python: list[Path], project: list[Path]
 ) -> list[bool]:
@@ -83,6 +99,7 @@ def check_files(
         run("clang-format", ["clang-format-22", "--dry-run", "--Werror"], c_family),
         run("ruff check", python_tool("ruff", "check", "--quiet"), python),
         run("ruff format", python_tool("ruff", "format", "--quiet", "--diff"), python),
+        check_class_names(project),
         check_types(python),
         check_imports(python),
         tidy.check(ROOT, BUILD, c_family, project),

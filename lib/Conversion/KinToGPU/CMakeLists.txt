@@ -10,7 +10,7 @@ add_kin_library(KinToGPU
   LaunchMap.cpp
   LaunchReduce.cpp
   Launcher.cpp
-  Nest.cpp
+  MapNest.cpp
   OutlineGPU.cpp
   OutlineKernel.cpp
   Parts.cpp

@@ -13,7 +13,7 @@
 #include "Codegen/Maps/MapRules.h"
 #include "Codegen/TypeSizes.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
-#include "Conversion/KinToGPU/Nest.h"
+#include "Conversion/KinToGPU/MapNest.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -88,7 +88,7 @@ static void launchElements(Emitter &b, MapOp op, Launcher &launcher,
   });
 
   Values arrays = llvm::filter_to_vector(op.getOperands(), isArray);
-  Nest nest(b, arrays, arrays.size() - op.getOutputs().size(), shape);
+  MapNest nest(b, arrays, arrays.size() - op.getOutputs().size(), shape);
   // A failure's index is a position in row-major order.
   if (!launcher.mayFail())
     nest.orderByOutput(b);

@@ -14,7 +14,7 @@
 #include "Conversion/KinToGPU/Collectives.h"
 #include "Conversion/KinToGPU/DeviceFailures.h"
 #include "Conversion/KinToGPU/GroupMemory.h"
-#include "Conversion/KinToGPU/Nest.h"
+#include "Conversion/KinToGPU/MapNest.h"
 #include "Conversion/KinToGPU/Parts.h"
 #include "Runtime/Devices/Device.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -272,7 +272,7 @@ static Value launchLevels(Emitter &b, ReduceOp op, Launcher &launcher,
   };
 
   Value zero = b.index(0);
-  Nest(b, op.getInput(), /*numInputs=*/0, b.sizes(op.getInput()))
+  MapNest(b, op.getInput(), /*numInputs=*/0, b.sizes(op.getInput()))
       .withViews(b, [&](ValueRange views) {
         launchLevel(views.front(), zero, numTiles, /*isFirst=*/true);
       });

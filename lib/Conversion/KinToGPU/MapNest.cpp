@@ -1,6 +1,6 @@
-//===- Nest.cpp - Strided arrays of one shape -----------------------------===//
+//===- MapNest.cpp - Strided arrays of one shape --------------------------===//
 
-#include "Conversion/KinToGPU/Nest.h"
+#include "Conversion/KinToGPU/MapNest.h"
 
 #include "Codegen/Maps/Overlap.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -39,7 +39,8 @@ Value kin::makeView(Emitter &b, Value array, ValueRange sizes,
                                            mixedStrides);
 }
 
-Nest::Nest(Emitter &b, ValueRange arrays, size_t numInputs, ValueRange shape)
+MapNest::MapNest(Emitter &b, ValueRange arrays, size_t numInputs,
+                 ValueRange shape)
     : arrays(arrays), shape(shape), numInputs(numInputs) {
   for (Value input : arrays.take_front(numInputs))
     strides.push_back(getBroadcastStrides(b, input, shape.size()));
@@ -47,7 +48,7 @@ Nest::Nest(Emitter &b, ValueRange arrays, size_t numInputs, ValueRange shape)
     strides.push_back(b.strides(array));
 }
 
-void Nest::orderByOutput(Emitter &b) {
+void MapNest::orderByOutput(Emitter &b) {
   if (llvm::any_of(ArrayRef(arrays).drop_front(numInputs), isDense))
     return;
   // The strides are known only at run time, so this insertion sort is a network
@@ -67,7 +68,7 @@ void Nest::orderByOutput(Emitter &b) {
   }
 }
 
-void Nest::withViews(Emitter &b, function_ref<void(ValueRange)> use) const {
+void MapNest::withViews(Emitter &b, function_ref<void(ValueRange)> use) const {
   Value count = b.product(shape), isContiguous = b.boolean(true);
   Values steps;
   for (auto [number, array, own] : llvm::enumerate(arrays, strides)) {

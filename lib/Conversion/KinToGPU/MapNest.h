@@ -1,17 +1,17 @@
-//===- Nest.h - Strided arrays of one shape ---------------------*- C++ -*-===//
+//===- MapNest.h - Strided arrays of one shape ------------------*- C++ -*-===//
 
-#ifndef KIN_CONVERSION_KINTOGPU_NEST_H
-#define KIN_CONVERSION_KINTOGPU_NEST_H
+#ifndef KIN_CONVERSION_KINTOGPU_MAPNEST_H
+#define KIN_CONVERSION_KINTOGPU_MAPNEST_H
 
 #include "Codegen/Emitter.h"
 
 namespace mlir::kin {
 
 /// The arrays of a map or a reduction, broadcast to one shape.
-class Nest {
+class MapNest {
 public:
   /// The first `numInputs` arrays may be broadcast; the others have `shape`.
-  Nest(Emitter &b, ValueRange arrays, size_t numInputs, ValueRange shape);
+  MapNest(Emitter &b, ValueRange arrays, size_t numInputs, ValueRange shape);
 
   /// Puts the dimensions in the order that an output has in memory, so that
   /// neighbouring work items access neighbouring elements.
@@ -35,4 +35,4 @@ Value makeView(Emitter &b, Value array, ValueRange sizes, ValueRange strides,
 
 } // namespace mlir::kin
 
-#endif // KIN_CONVERSION_KINTOGPU_NEST_H
+#endif // KIN_CONVERSION_KINTOGPU_MAPNEST_H
