@@ -35,6 +35,10 @@ static Predicate swapPredicate(Predicate predicate) {
 static bool tightenBound(scf::ParallelOp loop, Value position,
                          Predicate predicate, Value limit) {
   Emitter b(loop);
+  // Python's kernels compare 64-bit integers.
+  if (auto cast = position.getDefiningOp<arith::IndexCastOp>();
+      cast && cast.getType().isInteger(64))
+    position = cast.getIn();
   Value origin;
   if (auto sum = position.getDefiningOp<arith::AddIOp>();
       sum && sum.hasNoSignedWrap() && sum.hasNoUnsignedWrap() &&
@@ -48,6 +52,8 @@ static bool tightenBound(scf::ParallelOp loop, Value position,
     return false;
 
   origin = origin ? origin : b.index(0);
+  if (!limit.getType().isIndex())
+    limit = b.createOrFold<arith::IndexCastOp>(b.getIndexType(), limit);
   Value count;
   if (predicate == Predicate::slt)
     count = b.sub(b.max(limit, origin), origin);

@@ -92,6 +92,30 @@ func.func @guard(%n: index, %few: index, %x: memref<?xindex>) {
 
 // -----
 
+!item = !kin.nd_item<1>
+kin.kernel @first_few(%item: !item, %few: i64, %x: memref<?xindex>) {
+  %i = kin.id local %item[0] : !item
+  %wide = arith.index_cast %i : index to i64
+  %works = arith.cmpi sgt, %few, %wide : i64
+  scf.if %works {
+    memref.store %i, %x[%i] : memref<?xindex>
+  }
+  kin.return
+}
+// CHECK-LABEL: func.func @guard_of_integers(
+// CHECK:         kin_cpu.groups
+// CHECK:           %[[END:.*]] = arith.minui
+// CHECK:           kin_cpu.simd from %{{.*}} to(%[[END]])
+// CHECK-NOT:         scf.if
+// CHECK:             memref.store
+func.func @guard_of_integers(%n: index, %few: i64, %x: memref<?xindex>) {
+  %c64 = arith.constant 64 : index
+  kin.launch @first_few range(%n) local(%c64) args(%few, %x : i64, memref<?xindex>)
+  return
+}
+
+// -----
+
 kin.kernel @number(%item: !kin.item<2>, %x: memref<?x?xindex>) {
   %i = kin.id global %item[0] : !kin.item<2>
   %j = kin.id global %item[1] : !kin.item<2>
