@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import page
 import table
 from table import Row
 
@@ -45,6 +46,9 @@ def parse_arguments(names: list[str]) -> argparse.Namespace:
     parser.add_argument("--hardware", default="native", help="the CPU node for maps")
     parser.add_argument("--rounds", type=int, default=9, help="runs per median")
     parser.add_argument("--elements", type=int, default=10**7, help="size of each map")
+    parser.add_argument(
+        "--record", action="store_true", help="update the manual's tables and chart"
+    )
     arguments = parser.parse_args()
     for name in arguments.rows:
         if name not in names:
@@ -84,7 +88,12 @@ def main() -> None:
     print(f"Maps of {arguments.elements:,} elements; medians of {arguments.rounds}.\n")
     print(table.HEADER, flush=True)
     for name in arguments.rows or names:
-        print(table.format_row(rows[name]()), flush=True)
+        row = rows[name]()
+        print(table.format_row(row), flush=True)
+        if arguments.record:
+            page.record(name, row, names)
+    if arguments.record:
+        page.draw()
 
 
 if __name__ == "__main__":

@@ -23,17 +23,19 @@ def format_time(seconds: float) -> str:
     return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f} {unit}"
 
 
-def format_row(row: Row) -> str:
+def format_cells(row: Row) -> list[str]:
     costs = [format_time(row.kin), format_time(row.peer)]
     if row.in_bytes:
         costs = [f"{count:,} B" for count in (row.kin, row.peer)]
     if row.memory:
         pairs = zip(costs, row.memory, strict=True)
         costs = [f"{time}, {size / 1e6:.0f} MB" for time, size in pairs]
-    ratio = row.peer / row.kin
-    verdict = "met" if ratio >= row.target else "missed"
-    cells = [row.title, *costs, row.peer_name, f"{ratio:.2f}", f"{row.target}", verdict]
-    return f"| {' | '.join(cells)} |"
+    return [row.title, *costs, row.peer_name, f"{row.peer / row.kin:.2f}"]
+
+
+def format_row(row: Row) -> str:
+    verdict = "met" if row.peer / row.kin >= row.target else "missed"
+    return f"| {' | '.join(format_cells(row))} | {row.target} | {verdict} |"
 
 
 HEADER = """\
