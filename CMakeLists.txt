@@ -3,6 +3,7 @@ project(Kin VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KIN_BUILD_TESTS "Build the tests" ON)
 option(KIN_BUILD_PYTHON "Build the Python package, which needs nanobind and NumPy" OFF)
+option(KIN_BUILD_BUNDLE "Build what a self-contained wheel holds, which needs LLD's archives" OFF)
 option(KIN_ENABLE_ASSERTIONS "Keep assertions in every build type" ON)
 option(KIN_SANITIZE "Build the compiler with ASan, UBSan and libFuzzer's coverage" OFF)
 

@@ -10,7 +10,7 @@ if(NOT TARGET MLIR OR NOT TARGET LLVM)
 endif()
 
 # The two shared libraries link in a fraction of the time, but loading them is
-# most of a short run. So a program with the property KIN_STARTS_QUICKLY takes
+# most of a short run. So a target with the property KIN_LINKS_ARCHIVES takes
 # the archives, if they are installed too.
 find_library(KIN_ZLIB NAMES z libz.so.1)
 find_library(KIN_ZSTD NAMES zstd libzstd.so.1)
@@ -25,13 +25,14 @@ endforeach()
 
 set(static 0)
 if(archives MATCHES libMLIRIR AND archives MATCHES libLLVMCore AND KIN_ZLIB AND KIN_ZSTD)
-  set(static $<BOOL:$<TARGET_PROPERTY:KIN_STARTS_QUICKLY>>)
+  set(static $<BOOL:$<TARGET_PROPERTY:KIN_LINKS_ARCHIVES>>)
+elseif(KIN_BUILD_BUNDLE)
+  message(FATAL_ERROR "KIN_BUILD_BUNDLE needs the archives of LLVM and MLIR, zlib and zstd")
 endif()
 add_library(KinUpstreamArchives INTERFACE)
 target_link_libraries(KinUpstreamArchives INTERFACE
   -Wl,--start-group ${archives} -Wl,--end-group ${KIN_ZLIB} ${KIN_ZSTD})
-# At a fixed address, the program has nothing to relocate.
-target_link_options(KinUpstreamArchives INTERFACE -no-pie LINKER:--gc-sections)
+target_link_options(KinUpstreamArchives INTERFACE LINKER:--gc-sections)
 target_link_libraries(KinUpstream INTERFACE
   $<BUILD_INTERFACE:$<IF:${static},KinUpstreamArchives,MLIR>>
   $<BUILD_INTERFACE:$<$<NOT:${static}>:LLVM>>

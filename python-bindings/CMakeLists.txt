@@ -1,44 +1,10 @@
 # The extension, and the package around it in build/python.
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(nanobind CONFIG REQUIRED)
-
-# It sees no C++ of LLVM's, and nanobind needs exceptions and RTTI.
-set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
-
-nanobind_add_module(KinPython NOMINSIZE NB_SUPPRESS_WARNINGS
-  src/Arrays.cpp
-  src/Call.cpp
-  src/Callbacks.cpp
-  src/Context.cpp
-  src/Dispatcher.cpp
-  src/DLPack.cpp
-  src/Exchange.cpp
-  src/Exit.cpp
-  src/Extension.cpp
-  src/Function.cpp
-  src/Hardware.cpp
-  src/Module.cpp
-  src/Printing.cpp
-  src/Providers.cpp
-  src/Random.cpp
-  src/Records.cpp
-  src/Routines.cpp
-  src/Scalars.cpp
-  src/Ufunc.cpp
-  src/UfuncLoop.cpp)
-target_compile_options(KinPython PRIVATE -Wall -Wextra -Wno-unused-parameter)
-# See src/Exit.cpp.
-target_link_options(KinPython PRIVATE LINKER:--wrap=__gxx_personality_v0)
-target_link_libraries(KinPython PRIVATE KinCAPI Python::NumPy)
+add_subdirectory(src)
 
 set(package ${PROJECT_BINARY_DIR}/python/kin)
-set_target_properties(KinPython PROPERTIES
-  OUTPUT_NAME _kin
-  LIBRARY_OUTPUT_DIRECTORY ${package}
-  INSTALL_RPATH $ORIGIN)
+set_target_properties(KinPython PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
 # Links, so that an edit to the package needs no build.
 file(MAKE_DIRECTORY ${package})

@@ -121,6 +121,14 @@ MLIR_CAPI_EXPORTED KinSlot kinFunctionGetSlot(KinFunction function,
 /// recursion, device or external code.
 MLIR_CAPI_EXPORTED bool kinFunctionIsBrief(KinFunction function);
 
+/// Machine code that takes the `values` of `kinFunctionCall`.
+typedef void (*KinDirectEntry)(void **values);
+
+/// A quicker way to call a brief function of real numbers that cannot fail, and
+/// null for any other. It is valid while the function lives.
+MLIR_CAPI_EXPORTED KinDirectEntry
+kinFunctionGetDirectEntry(KinFunction function);
+
 /// Releases the data of an array that a call returned, on the host or a device.
 /// Accepts null. The function may have been destroyed.
 MLIR_CAPI_EXPORTED void kinArrayFree(void *data);

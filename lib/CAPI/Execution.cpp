@@ -164,4 +164,9 @@ bool kinFunctionIsBrief(KinFunction function) {
   return unwrap(function)->facts.isBrief;
 }
 
+KinDirectEntry kinFunctionGetDirectEntry(KinFunction function) {
+  const LoadedFunction &self = *unwrap(function);
+  return self.facts.needsNoRuntime ? self.description.variants->entry : nullptr;
+}
+
 void kinArrayFree(void *data) { kin_export_free(data); }

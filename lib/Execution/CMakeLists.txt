@@ -1,3 +1,1 @@
-find_library(KIN_SLEEF sleef REQUIRED)
-
 add_kin_folders()

@@ -9,14 +9,33 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
+#include <dlfcn.h>
+
 using namespace mlir;
 using namespace mlir::kin;
 namespace fs = llvm::sys::fs;
 
+StringRef kin::getBundleFolder() {
+  static const std::string folder = [] {
+    Dl_info self;
+    // A program's name is as it was typed, and may be relative.
+    if (!dladdr(reinterpret_cast<void *>(&getBundleFolder), &self) ||
+        !llvm::sys::path::is_absolute(self.dli_fname))
+      return std::string();
+    std::string path =
+        (llvm::sys::path::parent_path(self.dli_fname) + "/bundle").str();
+    return fs::exists(path + "/kin-run") ? path : "";
+  }();
+  return folder;
+}
+
 std::optional<std::string> kin::findTool(StringRef name,
                                          ArrayRef<StringRef> folders) {
+  SmallVector<StringRef> first(folders);
+  if (!getBundleFolder().empty())
+    first.insert(first.begin(), getBundleFolder());
   // Given no folders, it searches PATH.
-  for (ArrayRef<StringRef> places : {folders, ArrayRef<StringRef>()})
+  for (ArrayRef<StringRef> places : {ArrayRef(first), ArrayRef<StringRef>()})
     if (auto path = llvm::sys::findProgramByName(name, places))
       return *path;
   return std::nullopt;

@@ -32,8 +32,12 @@ std::vector<std::string> keepFound(std::same_as<FoundFile> auto... files) {
   return paths;
 }
 
-/// The path of the program `name`, in the first of `folders` that has it, or
-/// else on `PATH`.
+/// The folder `bundle` beside Kin's library, in which a self-contained wheel
+/// keeps its programs and libraries. It is empty in any other installation.
+StringRef getBundleFolder();
+
+/// The path of the program `name`: in the bundle, or in the first of `folders`
+/// that has it, or else on `PATH`.
 std::optional<std::string> findTool(StringRef name,
                                     ArrayRef<StringRef> folders = {});
 

@@ -56,7 +56,10 @@ static SmallVector<std::string> getHomes() {
   std::scoped_lock lock(addedMutex);
   homes.insert_range(addedHomes);
   homes.insert(findWheels(getVariable("VIRTUAL_ENV")));
-  homes.insert(findWheels(KIN_BUILD_PYTHON));
+  // A wheel has NVIDIA's beside it, and knows nothing of where it was built.
+  StringRef packages = path::parent_path(path::parent_path(getBundleFolder()));
+  homes.insert(packages.empty() ? findWheels(KIN_BUILD_PYTHON)
+                                : (packages + "/nvidia/cu13").str());
   homes.remove("");
   return homes.takeVector();
 }

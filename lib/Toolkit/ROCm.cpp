@@ -31,6 +31,8 @@ static SmallVector<std::string> getHomes() {
   if (std::string chosen = getVariable("ROCM_PATH"); !chosen.empty())
     homes.insert(homes.begin(), chosen);
   llvm::append_range(homes, listVersions("/usr/lib", "llvm-"));
+  if (!getBundleFolder().empty())
+    homes.emplace_back(getBundleFolder());
   return homes;
 }
 

@@ -29,7 +29,7 @@ struct Function::Frame {
   PyObject **objects;
   /// For each result, the slot that it is a view of, or a `KinLender`.
   int64_t *lenders;
-  /// Null unless the function has forms.
+  /// Null unless the function exchanges objects.
   Exchange *exchange;
   /// The next slot to pass or receive.
   size_t next = 0;
@@ -118,7 +118,11 @@ static bool hasForm(PyObject *value) {
 void Function::passObject(Frame &frame, PyObject *value) const {
   const Slot &slot = slots[frame.next];
   int64_t *words = frame.words + slot.firstWord;
-  if (slot.form->kind == Form::Buffer) {
+  if (slot.form->kind == Form::Buffer && PyBytes_Check(value) && keepsNoView) {
+    words[0] = reinterpret_cast<intptr_t>(PyBytes_AS_STRING(value));
+    words[1] = PyBytes_GET_SIZE(value);
+    words[2] = 1;
+  } else if (slot.form->kind == Form::Buffer) {
     value = frame.exchange->lendBuffer(value);
     passArray(frame, value);
   } else if (slot.form->kind == Form::Generator) {
@@ -155,7 +159,7 @@ void Function::pass(Frame &frame, PyObject *value) const {
   const Slot &slot = slots[frame.next];
   if (slot.isArray()) {
     passArray(frame, value);
-    if (frame.exchange && PyArray_Check(value))
+    if (frame.exchange && !keepsNoView && PyArray_Check(value))
       frame.exchange->lendArray(value);
   } else if (Conversion result = storeScalar(value, slot.scalar, slot.rule,
                                              frame.words + slot.firstWord);
@@ -323,6 +327,5 @@ nb::object Function::run(Arguments arguments, Exchange *exchange) const {
   for (const Slot &slot : std::span(slots).subspan(numArguments))
     for (int word = 0; 8 * word < slot.scalar.bytes; ++word)
       *end++ = frame.words[slot.firstWord + word];
-  return exchange->receive(*slots.back().form,
-                           reinterpret_cast<char *>(record));
+  return receiveValue(*slots.back().form, reinterpret_cast<char *>(record));
 }

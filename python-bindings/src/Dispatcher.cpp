@@ -35,7 +35,8 @@ enum Tag : uintptr_t {
   Float = 1,
   Integer = 3,
   Bool = 5,
-  /// The class follows, which tells all. It is a number's or a generator's.
+  /// The class follows, which tells all. It is `bytes`, or a number's or a
+  /// generator's.
   Instance = 7,
   /// The class and the items follow.
   Tuple = 9,
@@ -181,7 +182,8 @@ void Fingerprint::addOther(PyObject *value, int depth) {
     push(toWord(Py_TYPE(value)));
     for (PyObject *item : getItems(value))
       add(item, depth + 1);
-  } else if (isNumber(value) || isGenerator(value)) {
+  } else if (PyBytes_CheckExact(value) || isNumber(value) ||
+             isGenerator(value)) {
     push(Instance);
     push(toWord(Py_TYPE(value)));
   } else if (value == Py_None || PyType_Check(value) ||

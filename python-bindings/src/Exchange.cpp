@@ -8,6 +8,7 @@
 #include "Exchange.h"
 
 #include "Function.h"
+#include "Ziggurat.h"
 
 #include <algorithm>
 #include <cstring>
@@ -183,6 +184,7 @@ PyObject *Exchange::lendBuffer(PyObject *buffer) {
 }
 
 void *Exchange::lendGenerator(PyObject *generator) {
+  prepareZiggurat();
   nb::object bits = nb::getattr(generator, "bit_generator");
   nb::object lock = bits.attr("lock");
   if (std::ranges::none_of(locks, [&](auto &held) { return held.is(lock); })) {
@@ -278,32 +280,49 @@ nb::object Exchange::receiveList(const Form &form, const ListHeader &header) {
   return objects[&header] = made;
 }
 
-nb::object Exchange::receive(const Form &form, const char *record) {
+/// `receiveShared` makes the arrays and lists of a record.
+static nb::object receiveRecord(const Form &form, const char *record,
+                                const auto &receiveShared) {
   switch (form.kind) {
   case Form::Number:
     return loadNumber(form.scalar, record);
   case Form::Array:
-    return receiveArray(form, *reinterpret_cast<const StoredArray *>(record));
   case Form::List:
-    return receiveList(form.parts.front(),
-                       *reinterpret_cast<const ListHeader *>(
-                           reinterpret_cast<const Descriptor *>(record)->data));
+    return receiveShared(form, record);
   case Form::Tuple: {
     nb::object tuple = take(PyTuple_New(std::ssize(form.parts)));
     for (size_t i = 0; i < form.parts.size(); record += form.parts[i++].bytes)
-      PyTuple_SET_ITEM(tuple.ptr(), i,
-                       receive(form.parts[i], record).release().ptr());
+      PyTuple_SET_ITEM(
+          tuple.ptr(), i,
+          receiveRecord(form.parts[i], record, receiveShared).release().ptr());
     return asTupleOf(reinterpret_cast<PyTypeObject *>(form.object.ptr()),
                      tuple);
   }
   case Form::Optional:
-    return *record ? receive(form.parts.front(), record + kFlagBytes)
+    return *record ? receiveRecord(form.parts.front(), record + kFlagBytes,
+                                   receiveShared)
                    : nb::none();
   case Form::Choice:
     return form.object[*reinterpret_cast<const int64_t *>(record)];
   default:
     return form.object;
   }
+}
+
+nb::object Exchange::receive(const Form &whole, const char *start) {
+  return receiveRecord(whole, start, [&](const Form &form, const char *record) {
+    if (form.kind == Form::Array)
+      return receiveArray(form, *reinterpret_cast<const StoredArray *>(record));
+    return receiveList(form.parts.front(),
+                       *reinterpret_cast<const ListHeader *>(
+                           reinterpret_cast<const Descriptor *>(record)->data));
+  });
+}
+
+nb::object kin::receiveValue(const Form &whole, const char *start) {
+  return receiveRecord(whole, start, [](const Form &form, const char *record) {
+    return Exchange(/*sharesBlocks=*/false).receive(form, record);
+  });
 }
 
 void Exchange::takeBack() {

@@ -64,6 +64,9 @@ private:
   std::vector<nb::object> locks;
 };
 
+/// The object for a record, with copies of its arrays and lists.
+nb::object receiveValue(const Form &form, const char *record);
+
 /// Whether it is `bytes`, a `bytearray`, a `memoryview` or an `array.array`.
 inline bool isBuffer(PyObject *value) {
   return PyBytes_Check(value) || PyByteArray_Check(value) ||

@@ -22,6 +22,7 @@ static nb::object getPlace(const KinSlot &type) {
 Function::Function(std::string name, std::shared_ptr<Code> compiled,
                    Timings timings)
     : name(std::move(name)), timings(std::move(timings)),
+      directEntry(kinFunctionGetDirectEntry(*compiled)),
       code(std::move(compiled)),
       numArguments(kinFunctionGetNumArguments(*code)),
       isBrief(kinFunctionIsBrief(*code)) {
@@ -91,7 +92,16 @@ Function Function::withForms(const nb::sequence &forms, bool draws) const {
   for (size_t i = 0; i < slots.size(); ++i)
     if (nb::object form = forms[i]; !form.is_none())
       formed.slots[i].form = std::make_shared<Form>(form);
-  formed.hasForms = true;
+  auto all = std::span(formed.slots);
+  formed.exchanges = draws || std::ranges::any_of(all, [](const Slot &slot) {
+                       return slot.form && (slot.isArray() ||
+                                            slot.form->kind == Form::Generator);
+                     });
+  formed.keepsNoView =
+      std::ranges::none_of(all.subspan(numArguments), &Slot::isArray) &&
+      std::ranges::none_of(all, [](const Slot &slot) {
+        return slot.form && slot.form->kind == Form::List;
+      });
   formed.draws = draws;
   return formed;
 }
@@ -102,6 +112,14 @@ static PyObject *waitInPython;
 void kin::waitForLaunches() {
   if (waitInPython)
     take(PyObject_CallNoArgs(waitInPython));
+}
+
+static PyObject *callAfterLaunches(PyObject *callable, PyObject *const *values,
+                                   Py_ssize_t count, PyObject *keywords) {
+  return guard<PyObject *>(nullptr, [&] {
+    waitForLaunches();
+    return PyObject_Vectorcall(callable, values, count, keywords);
+  });
 }
 
 nb::tuple kin::importProducers(Arguments arguments) {
@@ -141,6 +159,18 @@ void kin::bindFunction(nb::module_ &module) {
       .def("__repr__", [](const Function &self) {
         return "<compiled function " + self.name + ">";
       });
+  static PyMethodDef afterLaunches = {
+      "call",
+      reinterpret_cast<PyCFunction>(
+          reinterpret_cast<void *>(callAfterLaunches)),
+      METH_FASTCALL | METH_KEYWORDS, nullptr};
+  module.def(
+      "after_launches",
+      [](nb::handle callable) {
+        return take(PyCFunction_New(&afterLaunches, callable.ptr()));
+      },
+      "callable"_a,
+      "What waits for this thread's launches, and then calls it.");
   module.def(
       "expect_launches",
       [](nb::callable wait) { waitInPython = wait.release().ptr(); }, "wait"_a,

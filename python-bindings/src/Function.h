@@ -54,13 +54,15 @@ public:
 
   /// No argument may be a DLPack producer. The caller keeps this alive.
   nb::object call(Arguments arguments) const {
-    return hasForms ? callExchanging(arguments) : run(arguments, nullptr);
+    return exchanges ? callExchanging(arguments) : run(arguments, nullptr);
   }
 
   const std::shared_ptr<Code> &getCode() const { return code; }
 
   std::string name;
   Timings timings;
+  /// Null, unless the code needs no call of the runtime around it.
+  KinDirectEntry directEntry;
   /// None, or the text of files that errors may quote.
   nb::object sources = nb::none();
 
@@ -84,7 +86,10 @@ private:
   size_t numWords = 0;
   bool isBrief;
   bool isTyped = false;
-  bool hasForms = false;
+  /// Whether a call may borrow objects that it must give back.
+  bool exchanges = false;
+  /// Whether no result or list can hold a view of an argument.
+  bool keepsNoView = false;
   /// Whether it calls the functions of `np.random`.
   bool draws = false;
   /// How results nest: None, a string for one, a list of one object to

@@ -19,7 +19,8 @@ static auto &formats = *new std::unordered_map<int64_t, Format>();
 /// Returns the bytes that the record takes.
 static size_t print(int64_t key, const char *record) {
   const Format &format = formats.at(key);
-  format.write(*Exchange(/*sharesBlocks=*/false).receive(format.form, record));
+  take(PyObject_Call(format.write.ptr(),
+                     receiveValue(format.form, record).ptr(), nullptr));
   return format.form.bytes;
 }
 

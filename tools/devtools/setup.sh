@@ -4,13 +4,13 @@
 llvm=/usr/lib/llvm-22
 venv=$build/venv
 python=$venv/bin/python
-build_options=(-DKIN_BUILD_PYTHON=ON)
+build_options=(-DKIN_BUILD_BUNDLE=ON -DKIN_BUILD_PYTHON=ON)
 
 build_packages=(
   binutils ccache clang-22 cmake libclang-rt-22-dev libmlir-22-dev libmpfr-dev
-  libamdhip64-dev libblas-dev libjemalloc2 libsleef-dev lld-22 llvm-22-dev
-  llvm-22-tools mlir-22-tools ninja-build ocl-icd-opencl-dev python3-dev
-  python3-venv rocm-device-libs spirv-tools
+  libamdhip64-dev libblas-dev libjemalloc2 liblld-22-dev libsleef-dev libzstd-dev
+  lld-22 llvm-22-dev llvm-22-tools mlir-22-tools ninja-build ocl-icd-opencl-dev
+  python3-dev python3-venv rocm-device-libs spirv-tools
 )
 lint_packages=(clang-format-22 clang-tidy-22 git libclang-22-dev)
 bench_packages=(gcc libfftw3-dev libgomp1)

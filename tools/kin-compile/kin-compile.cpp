@@ -2,6 +2,7 @@
 
 #include "../Common/CompilerTool.h"
 #include "../Common/ToolProcess.h"
+#include "../Common/Tools.h"
 #include "kin/Execution/Compile.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/Path.h"
@@ -76,7 +77,7 @@ static LogicalResult run(const CompileFlags &flags) {
                                            compiler.getTiming())));
 }
 
-int main(int argc, char **argv) {
+int kinCompileMain(int argc, char **argv) {
   kin::ToolProcess process(
       argc, argv,
       "kin-compile: error: stack overflow: the input is nested too deeply\n");

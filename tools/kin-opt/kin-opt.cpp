@@ -1,6 +1,7 @@
 //===- kin-opt.cpp - mlir-opt with Kin ------------------------------------===//
 
 #include "../Common/ToolProcess.h"
+#include "../Common/Tools.h"
 #include "../Common/Tracing.h"
 #include "Support/Errors.h"
 #include "Support/OutputFiles.h"
@@ -65,7 +66,7 @@ static LogicalResult optimize(StringRef input, StringRef output,
   return kin::reportError(nowhere, files.commit());
 }
 
-int main(int argc, char **argv) {
+int kinOptMain(int argc, char **argv) {
   llvm::cl::opt<bool> showHardwareFlag(
       "show-hardware",
       llvm::cl::desc("Draw the tree of hardware, with the input's targets"));

@@ -2,6 +2,7 @@
 
 #include "../Common/CompilerTool.h"
 #include "../Common/ToolProcess.h"
+#include "../Common/Tools.h"
 #include "Support/Errors.h"
 #include "Support/Writing.h"
 #include "kin-c/Runtime.h"
@@ -138,7 +139,7 @@ static void execPluginHost(char **argv) {
 }
 #endif
 
-int main(int argc, char **argv) {
+int kinRunMain(int argc, char **argv) {
   kin::ToolProcess process(
       argc, argv,
       "kin-run: error: stack overflow: the input is nested too deeply, or an "

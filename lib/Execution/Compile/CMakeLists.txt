@@ -10,5 +10,6 @@ add_kin_library(KinCompile
   LINK_LIBS KinLLVMIR KinPipelines KinSupport
 )
 
-set_source_files_properties(SystemLinker.cpp PROPERTIES
-  COMPILE_DEFINITIONS KIN_C_COMPILER="${CMAKE_C_COMPILER}")
+find_library(KIN_SLEEF sleef REQUIRED)
+set_source_files_properties(SystemLinker.cpp PROPERTIES COMPILE_DEFINITIONS
+  "KIN_C_COMPILER=\"${CMAKE_C_COMPILER}\";KIN_SLEEF_PATH=\"${KIN_SLEEF}\"")

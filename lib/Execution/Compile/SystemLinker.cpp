@@ -50,6 +50,11 @@ bool kin::isForeign(const llvm::Triple &triple) {
          llvm::Triple(llvm::sys::getProcessTriple()).getArch();
 }
 
+std::string kin::getSleefPath() {
+  StringRef bundle = getBundleFolder();
+  return bundle.empty() ? KIN_SLEEF_PATH : (bundle + "/" + kSleefSoname).str();
+}
+
 /// Also adds the flags that make it link for `triple`.
 static Expected<std::string> findCompiler(const llvm::Triple &triple,
                                           std::vector<std::string> &flags) {

@@ -19,6 +19,11 @@ namespace mlir::kin {
 /// Whether `triple` has another architecture than this process.
 bool isForeign(const llvm::Triple &triple);
 
+inline constexpr StringLiteral kSleefSoname = "libsleef.so.3";
+
+/// The path of SLEEF's shared object: the bundle's, or else the system's.
+std::string getSleefPath();
+
 /// One link. It runs a C compiler, since only that knows the system's start-up
 /// files and libraries: `KIN_CC`, or else `cc` or a cross compiler. No shell
 /// sees the command.

@@ -10,9 +10,6 @@ add_kin_library(KinExport
   LINK_LIBS KinCompile KinRuntime KinValues
 )
 
-set_source_files_properties(HostBinary.cpp PROPERTIES
-  COMPILE_DEFINITIONS KIN_SLEEF_PATH="${KIN_SLEEF}")
-
 function(kin_embed name file dependency)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake)
   add_custom_command(OUTPUT ${name}.inc

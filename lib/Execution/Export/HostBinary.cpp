@@ -260,9 +260,9 @@ FailureOr<std::string> HostBinaryBuilder::link() {
   for (StringRef path : options.sharedLibraries)
     linker.addSharedObject(path);
   if (!sleefCalls.empty() && isForeign(triple))
-    linker.addAbsentObject("libsleef.so.3", sleefCalls);
+    linker.addAbsentObject(kSleefSoname, sleefCalls);
   else if (!sleefCalls.empty())
-    linker.addSharedObject(KIN_SLEEF_PATH);
+    linker.addSharedObject(getSleefPath());
   llvm::Expected<std::string> contents =
       options.format == "shared" ? linker.linkShared(interface.getNames())
                                  : linker.linkObject(interface.getNames());

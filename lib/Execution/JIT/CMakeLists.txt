@@ -10,6 +10,3 @@ add_kin_library(KinExecution
 
   LINK_LIBS KinExport
 )
-
-set_source_files_properties(Executable.cpp PROPERTIES
-  COMPILE_DEFINITIONS KIN_SLEEF_PATH="${KIN_SLEEF}")

@@ -23,6 +23,8 @@ struct EntryFacts {
   /// Whether a call is sure to end after a few operations: it reaches no loop,
   /// recursion, device or external code.
   bool isBrief = false;
+  /// Whether it is brief, only computes with numbers, and cannot fail.
+  bool needsNoRuntime = false;
 };
 
 /// Some entries and all that they reach, as machine code.

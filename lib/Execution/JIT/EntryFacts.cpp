@@ -3,6 +3,8 @@
 #include "Execution/JIT/CompiledEntries.h"
 
 #include "Analysis/ArrayAccesses.h"
+#include "Analysis/MayFail.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -28,17 +30,24 @@ static bool isOneStep(Operation *op) {
                             op->getName().getDialectNamespace());
 }
 
+static bool onlyComputes(Operation *op) {
+  return isa<ComplexOp, cf::BranchOp, cf::CondBranchOp, func::ReturnOp,
+             scf::IfOp, scf::YieldOp>(op) ||
+         (isOneStep(op) && isSafeToSpeculate(op));
+}
+
+/// Whether `function` reaches only a few ops, which `isAllowed` all accepts.
 /// Counts a callee at each call, so recursion uses up `budget`.
 static bool fitsBudget(func::FuncOp function, const SymbolTable &symbols,
-                       int &budget) {
+                       bool (*isAllowed)(Operation *), int &budget) {
   auto fits = [&](Operation *op) {
     auto call = dyn_cast<func::CallOp>(op);
     // A call costs more, which also bounds the depth of this search.
     if ((budget -= call ? 10 : 1) < 0)
       return false;
     return call ? fitsBudget(symbols.lookup<func::FuncOp>(call.getCallee()),
-                             symbols, budget)
-                : isOneStep(op);
+                             symbols, isAllowed, budget)
+                : isAllowed(op);
   };
   if (!function || function.isExternal())
     return false;
@@ -63,7 +72,16 @@ EntryFacts EntryFacts::find(func::FuncOp entry) {
   for (Value argument : entry.getArguments())
     facts.writes.push_back(isa<BaseMemRefType>(argument.getType()) &&
                            accesses.getAllAccesses(argument).writes);
-  int budget = kMaxBriefOps;
-  facts.isBrief = fitsBudget(entry, SymbolTable(entry->getParentOp()), budget);
+  SymbolTable symbols(entry->getParentOp());
+  auto reachesOnly = [&](bool (*isAllowed)(Operation *)) {
+    int budget = kMaxBriefOps;
+    return fitsBudget(entry, symbols, isAllowed, budget);
+  };
+  facts.isBrief = reachesOnly(isOneStep);
+  facts.needsNoRuntime =
+      facts.isBrief && reachesOnly(onlyComputes) &&
+      llvm::all_of(llvm::concat<const Type>(entry.getArgumentTypes(),
+                                            entry.getResultTypes()),
+                   [](Type type) { return type.isIntOrIndexOrFloat(); });
   return facts;
 }

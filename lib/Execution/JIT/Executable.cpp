@@ -9,6 +9,7 @@
 
 #include "Execution/JIT/Executable.h"
 
+#include "Execution/Compile/SystemLinker.h"
 #include "Execution/JIT/Debugging.h"
 #include "Execution/JIT/Profile.h"
 #include "Runtime/Arrays/Arrays.h"
@@ -171,7 +172,7 @@ Expected<const void *> Executable::Linker::find(StringRef name,
 
   if (name.starts_with("Sleef_")) {
     if (!sleef)
-      if (Error error = loadSharedObject(KIN_SLEEF_PATH).moveInto(sleef))
+      if (Error error = loadSharedObject(getSleefPath()).moveInto(sleef))
         return error;
     return sleef->find(name);
   }

@@ -54,7 +54,9 @@ static std::string findMathDx() {
     return *found;
   std::string packaged =
       concat(KIN_PYTHON_PACKAGES, "/nvidia/cu13/lib/", kMathDx);
-  return llvm::sys::fs::exists(packaged) ? packaged : kMathDx.str();
+  bool isPackaged =
+      getBundleFolder().empty() && llvm::sys::fs::exists(packaged);
+  return isPackaged ? packaged : kMathDx.str();
 }
 
 /// libmathdx needs NVRTC, but does not look for it in the toolkit.

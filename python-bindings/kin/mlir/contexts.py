@@ -22,6 +22,9 @@ _steps: list[Step] = []
 for _folder in sys.path:
     if os.path.isdir(_home := os.path.abspath(f"{_folder}/nvidia/cu13")):
         _kin.add_cuda_home(os.fsencode(_home))
+# Intel's are in its prefix, where the OpenCL loader does not look.
+if os.path.exists(f"{sys.prefix}/lib/libintelocl.so"):
+    os.environ.setdefault("KIN_INTEL_OPENCL", f"{sys.prefix}/lib")
 
 
 class PooledContext(_kin.Context):

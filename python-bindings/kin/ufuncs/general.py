@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from kin.frontend.definitions.registry import Routine
 from kin.frontend.definitions.signatures import count_parameters
 from kin.jitted.dispatcher import Dispatcher
 from kin.jitted.entry import CallKey
-from kin.runtime import device_arrays, pending
+from kin.runtime import device_arrays
 from kin.runtime.device_arrays import DeviceArray
 from kin.runtime.devices import Device
 from kin.ufuncs import promotion
@@ -55,6 +56,9 @@ class GUFunc(Decorated):
             raise errors.ArgumentError(f"the layout is not valid: {problem}") from None
         for loop in reversed(self._listed):
             _kin.add_loop(self.ufunc, loop.dtypes)
+        self._call = _kin.after_launches(
+            self.ufunc if self._listed else self._call_unlisted
+        )
 
     def _read_signature(
         self, signature: types.Signature
@@ -82,9 +86,11 @@ class GUFunc(Decorated):
         )
         return Loop(operands[: self.nin], operands[self.nin :]), tuple(cells)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        pending.wait()
-        if not self._listed and not kwargs.keys() & {"dtype", "signature"}:
+    # With signatures, no Python runs between the caller and NumPy.
+    __call__: Callable[..., Any] = property(attrgetter("_call"))  # type: ignore[assignment]
+
+    def _call_unlisted(self, *args: Any, **kwargs: Any) -> Any:
+        if not kwargs.keys() & {"dtype", "signature"}:
             # NumPy chooses a loop without looking at the outputs.
             kwargs["signature"] = (None,) * self.nin + self._type_outputs(args, kwargs)
         return self.ufunc(*args, **kwargs)

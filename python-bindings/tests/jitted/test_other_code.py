@@ -71,6 +71,12 @@ def test_a_cfunc_that_fails(monkeypatch):
     assert [type(each.exc_value) for each in seen] == [errors.DivisionError]
 
 
+@pytest.mark.parametrize("type", ["boolean", "int8", "uint16", "int64", "float32"])
+def test_a_cfunc_that_cannot_fail(type):
+    larger = kin.cfunc(f"{type}({type}, {type})")(lambda a, b: a if a > b else b).ctypes
+    assert (larger(0, 1), larger(1, 0), larger(0, 0)) == (1, 1, 0)
+
+
 def test_arrays_over_pointers():
     @kin.cfunc("float32(voidptr)")
     def corner(p):

@@ -81,6 +81,17 @@ def test_threads_draw_different_numbers():
     assert (out[1] == np.random.default_rng(0).random(out.shape[1])).all()
 
 
+@pytest.mark.parametrize("bits", ["PCG64", "MT19937", "Philox"])
+def test_normal_numbers_reach_the_ziggurat_s_edges_and_tail(bits):
+    def draw(rng):
+        return rng.standard_normal(10**5), rng.normal(0.1, 3.3, 10**5), rng.random()
+
+    ours, theirs = (np.random.Generator(getattr(np.random, bits)(5)) for _ in range(2))
+    expected = draw(theirs)
+    assert abs(expected[0]).max() > 3.7
+    np.testing.assert_equal(kin.jit(draw)(ours), expected)
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -3,7 +3,8 @@
 // The ICD loader finds the system's implementations, or those that
 // OCL_ICD_VENDORS names. Unless that is set, the one that tools/dev installs
 // for the user comes after them. The loader reads only one folder, so that one
-// is asked for its platforms directly.
+// is asked for its platforms directly. So is the runtime that pip installs from
+// Intel's wheels, whose folder Kin's Python package puts in KIN_INTEL_OPENCL.
 //
 //===----------------------------------------------------------------------===//
 
@@ -41,8 +42,17 @@ static const char *get_variable(const char *name) {
   return value && *value ? value : NULL;
 }
 
+/// Whether there are Intel's wheels, in which `path` is then the file `name`.
+static bool find_in_wheels(const char *name, char path[static PATH_MAX]) {
+  const char *folder = get_variable("KIN_INTEL_OPENCL");
+  return folder && snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
+}
+
 static bool load_functions(kin_error *error) {
+  char path[PATH_MAX];
   void *loader = dlopen(LOADER, RTLD_NOW | RTLD_LOCAL);
+  if (!loader && find_in_wheels(LOADER, path))
+    loader = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!loader)
     return kin_driver_fail(
         error, KIN_ERROR_DEVICE,
@@ -125,6 +135,11 @@ static list_function get_list_function(void *handle) {
   return find ? (list_function)find("clIcdGetPlatformIDsKHR") : NULL;
 }
 
+static void add_implementation(search *search, void *handle) {
+  if (handle && !*search->clash)
+    add_platforms(search->platforms, get_list_function(handle));
+}
+
 /// Opens each implementation of a folder, and adds its platforms if `direct`.
 /// Returns whether the folder names any.
 static bool open_folder(search *search, const char *folder, bool direct) {
@@ -134,8 +149,8 @@ static bool open_folder(search *search, const char *folder, bool direct) {
   bool found = glob(pattern, 0, NULL, &icds) == 0;
   for (size_t i = 0; found && i < icds.gl_pathc; ++i) {
     void *handle = open_icd(search, icds.gl_pathv[i]);
-    if (handle && direct && !*search->clash)
-      add_platforms(search->platforms, get_list_function(handle));
+    if (direct)
+      add_implementation(search, handle);
   }
   globfree(&icds);
   return found;
@@ -187,6 +202,9 @@ bool kinrt_cl_load(kinrt_cl_platforms *platforms, kin_error *error) {
     add_platforms(platforms, kinrt_cl.clGetPlatformIDs);
   if (!vendors)
     open_for_user(&search);
+  char path[PATH_MAX];
+  if (!vendors && find_in_wheels("libintelocl.so", path))
+    add_implementation(&search, open_implementation(&search, path));
   if (*search.clash)
     return kin_driver_fail(
         error, KIN_ERROR_DEVICE,

@@ -44,6 +44,7 @@ bool kinrt_cl_check(int32_t status, const char *function, kin_error *error);
 /// Ends the message of each failure to find a device.
 #define KINRT_CL_REMEDY                                                        \
   "install an OpenCL implementation that takes SPIR-V, such as PoCL 7 or "     \
-  "Intel's CPU runtime ('tools/dev opencl' does so)"
+  "Intel's CPU runtime ('tools/dev opencl' does so, as does the Python "       \
+  "package's extra 'opencl')"
 
 #endif // KIN_BACKEND_SPIRV_DRIVER_PLATFORMS_H

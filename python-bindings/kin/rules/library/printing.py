@@ -41,7 +41,8 @@ def add_format(b: Builder, args: Sequence[Value], options: Mapping[str, Value]) 
     key = 1 + zlib.crc32(ascii((form, settings)).encode())
     while _formats.setdefault(key, (form, settings)) != (form, settings):
         key += 1
-    _kin.add_format(key, form, write if any(casts) else partial(print, **settings))
+    plain = partial(print, **settings) if settings else print
+    _kin.add_format(key, form, write if any(casts) else plain)
     return key
 
 

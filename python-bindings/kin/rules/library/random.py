@@ -1,7 +1,8 @@
 """`np.random`'s functions, and the methods of a `Generator`, with NumPy's streams.
 
-A generator's distributions are NumPy's own C functions. Those of `np.random` have older
-algorithms, which NumPy does not export, so src/Random.cpp has the ones that differ.
+A generator's distributions are NumPy's own C functions, with a shortcut for normal
+numbers in src/Ziggurat.cpp. Those of `np.random` have older algorithms, which NumPy does
+not export, so src/Random.cpp has the ones that differ.
 """
 
 from __future__ import annotations
@@ -55,6 +56,9 @@ def _draw(
     else:
         need_host(b, "a Generator")
         b.effects.add(Effect.USES_GENERATOR)
+        if name in ("standard_normal", "normal"):
+            number = Num(b, call_c(b, "kinPythonZiggurat", result, source))
+            return Num(b, args[0]) + Num(b, args[1]) * number if args else number
     file = _generator.__file__
     return Num(b, call_c(b, f"random_{name}", result, source, *args, file=file))
 
