@@ -10,13 +10,6 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-Operation *kin::findAllocation(Value array) {
-  while (auto view = array.getDefiningOp<ViewLikeOpInterface>())
-    array = view.getViewSource();
-  Operation *op = array.getDefiningOp();
-  return isa_and_present<memref::AllocOp, memref::AllocaOp>(op) ? op : nullptr;
-}
-
 bool kin::isSameElement(Operation *op, Operation *access) {
   return getAccessedMemRef(op) == getAccessedMemRef(access) &&
          llvm::equal(getAccessIndices(op), getAccessIndices(access));

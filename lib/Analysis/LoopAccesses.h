@@ -41,9 +41,6 @@ private:
 /// `asPolynomial`, of what may be an attribute.
 Polynomial toPolynomial(OpFoldResult bound);
 
-/// The op that allocated the memory that `array` is a view of, or null.
-Operation *findAllocation(Value array);
-
 /// Whether `op` has the array and the indices of `access`, a load or a store.
 bool isSameElement(Operation *op, Operation *access);
 

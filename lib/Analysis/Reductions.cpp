@@ -3,35 +3,24 @@
 #include "Analysis/Reductions.h"
 
 #include "Analysis/ViewSources.h"
-#include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::kin;
 
-/// How the user of `total` adds a term to it.
-static std::optional<ReductionKind> getKind(OpOperand &total, bool regroups) {
-  Operation *op = total.getOwner();
-  bool isSubtracted =
-      isa<arith::SubIOp, arith::SubFOp>(op) && total.getOperandNumber() > 0;
-  if (isSubtracted || !total.get().getType().isIntOrIndexOrFloat())
-    return std::nullopt;
-  if (!regroups && isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op) &&
-      !bitEnumContainsAll(cast<arith::ArithFastMathInterface>(op)
-                              .getFastMathFlagsAttr()
-                              .getValue(),
-                          arith::FastMathFlags::reassoc))
-    return std::nullopt;
-  // Another grouping may overflow where this one does not.
-  if (auto promise = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-      promise && (promise.hasNoSignedWrap() || promise.hasNoUnsignedWrap()))
+/// Another grouping may overflow where this one does not.
+static bool promisesNoOverflow(Operation *op) {
+  auto promise = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  return promise && (promise.hasNoSignedWrap() || promise.hasNoUnsignedWrap());
+}
+
+std::optional<ReductionKind> kin::getReductionKind(Operation *op) {
+  if (promisesNoOverflow(op))
     return std::nullopt;
   return TypeSwitch<Operation *, std::optional<ReductionKind>>(op)
-      .Case<arith::AddIOp, arith::SubIOp>(
-          [](auto) { return ReductionKind::addi; })
-      .Case<arith::AddFOp, arith::SubFOp>(
-          [](auto) { return ReductionKind::addf; })
+      .Case([](arith::AddIOp) { return ReductionKind::addi; })
+      .Case([](arith::AddFOp) { return ReductionKind::addf; })
       .Case([](arith::MulIOp) { return ReductionKind::muli; })
       .Case([](arith::MulFOp) { return ReductionKind::mulf; })
       .Case([](arith::AndIOp) { return ReductionKind::andi; })
@@ -43,28 +32,63 @@ static std::optional<ReductionKind> getKind(OpOperand &total, bool regroups) {
       .Case([](arith::MinUIOp) { return ReductionKind::minu; })
       .Case([](arith::MaximumFOp) { return ReductionKind::maximumf; })
       .Case([](arith::MinimumFOp) { return ReductionKind::minimumf; })
+      .Case([](arith::MaxNumFOp) { return ReductionKind::maxnumf; })
+      .Case([](arith::MinNumFOp) { return ReductionKind::minnumf; })
       .Default(std::nullopt);
 }
 
+TypedAttr kin::getIdentity(ReductionKind kind, Type type,
+                           arith::FastMathFlags flags) {
+  OpBuilder b(type.getContext());
+  // Upstream's is +0, which would lose the sign of a sum of negative zeros.
+  if (kind == ReductionKind::addf)
+    return b.getFloatAttr(type, -0.0);
+  // Upstream needs a type with a width.
+  if (type.isIndex())
+    return b.getIndexAttr(
+        cast<IntegerAttr>(getIdentity(kind, b.getI64Type())).getInt());
+  // These two start from NaN, which `nnan` promises that they never see.
+  if (bitEnumContainsAll(flags, arith::FastMathFlags::nnan)) {
+    if (kind == ReductionKind::maxnumf)
+      kind = ReductionKind::maximumf;
+    else if (kind == ReductionKind::minnumf)
+      kind = ReductionKind::minimumf;
+  }
+  return arith::getIdentityValueAttr(
+      kind, type, b, b.getUnknownLoc(),
+      bitEnumContainsAll(flags, arith::FastMathFlags::ninf));
+}
+
+/// How the user of `total` adds a term to it. A loop may also subtract one.
+static std::optional<ReductionKind> getKind(OpOperand &total, bool regroups) {
+  Operation *op = total.getOwner();
+  // A loop's identity takes no account of flags, so it must not be NaN.
+  if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op) ||
+      !total.get().getType().isIntOrIndexOrFloat())
+    return std::nullopt;
+  if (!regroups && isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op) &&
+      !bitEnumContainsAll(cast<arith::ArithFastMathInterface>(op)
+                              .getFastMathFlagsAttr()
+                              .getValue(),
+                          arith::FastMathFlags::reassoc))
+    return std::nullopt;
+  if (isa<arith::SubIOp, arith::SubFOp>(op) && total.getOperandNumber() == 0 &&
+      !promisesNoOverflow(op))
+    return isa<arith::SubIOp>(op) ? ReductionKind::addi : ReductionKind::addf;
+  return getReductionKind(op);
+}
+
 /// The values that `use` is passed on as, unchanged; none if it is consumed.
-static SmallVector<Value, 2> getForwarded(OpOperand &use) {
+static SmallVector<Value> getForwarded(OpOperand &use) {
   Operation *op = use.getOwner();
-  unsigned number = use.getOperandNumber();
-  if (isa<arith::SelectOp>(op) && number > 0)
+  if (isa<arith::SelectOp>(op) && use.getOperandNumber() > 0)
     return {op->getResult(0)};
-  if (auto condition = dyn_cast<scf::ConditionOp>(op); condition && number > 0)
-    return {condition.getParentOp().getAfterArguments()[number - 1],
-            condition.getParentOp().getResult(number - 1)};
-  Operation *owner = isa<scf::YieldOp>(op) ? op->getParentOp() : op;
-  if (auto loop = dyn_cast<scf::WhileOp>(owner))
-    return {loop.getBeforeArguments()[number]};
-  if (owner != op && isa<scf::IfOp>(owner))
-    return {owner->getResult(number)};
-  auto loop = dyn_cast<scf::ForOp>(owner);
-  if (!loop || (owner == op && number < loop.getNumControlOperands()))
-    return {};
-  number -= owner == op ? loop.getNumControlOperands() : 0;
-  return {loop.getRegionIterArg(number), loop.getResult(number)};
+  if (op->hasTrait<OpTrait::IsTerminator>())
+    op = op->getParentOp();
+  RegionBranchSuccessorMapping flows;
+  if (isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op))
+    cast<RegionBranchOpInterface>(op).getSuccessorOperandInputMapping(flows);
+  return flows.lookup(&use);
 }
 
 std::optional<ReductionKind> kin::matchReduction(scf::ForOp loop,
@@ -82,7 +106,7 @@ std::optional<ReductionKind> kin::matchReduction(scf::ForOp loop,
           return std::nullopt;
         continue;
       }
-      if (SmallVector<Value, 2> same = getForwarded(use); !same.empty()) {
+      if (SmallVector<Value> same = getForwarded(use); !same.empty()) {
         totals.insert_range(same);
         merged.append(same);
         continue;
@@ -96,8 +120,7 @@ std::optional<ReductionKind> kin::matchReduction(scf::ForOp loop,
   auto isTotal = [&](Value value) { return totals.contains(value); };
   bool isKept = isTotal(loop.getYieldedValues()[number]) &&
                 llvm::all_of(merged, [&](Value value) {
-                  auto incoming = getControlFlowPredecessors(value);
-                  return incoming && llvm::all_of(*incoming, isTotal);
+                  return llvm::all_of(getIncomingValues(value), isTotal);
                 });
   return isKept ? kind : std::nullopt;
 }

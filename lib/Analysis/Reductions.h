@@ -11,6 +11,13 @@ namespace mlir::kin {
 
 using ReductionKind = arith::AtomicRMWKind;
 
+/// The kind of `op`, if it is commutative, and associative but for rounding.
+std::optional<ReductionKind> getReductionKind(Operation *op);
+
+/// The total of no terms, for an op that has these `flags`.
+TypedAttr getIdentity(ReductionKind kind, Type type,
+                      arith::FastMathFlags flags = {});
+
 /// How `loop` accumulates into its variable `number`, if it does nothing else
 /// with it, and if any grouping of the terms gives a result that is allowed.
 std::optional<ReductionKind> matchReduction(scf::ForOp loop, unsigned number);

@@ -3,8 +3,10 @@
 #include "Analysis/ViewSources.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -58,25 +60,36 @@ Value kin::getUnderlyingArray(Value array) {
              : array;
 }
 
+Operation *kin::findAllocation(Value array) {
+  Operation *op = getUnderlyingArray(array).getDefiningOp();
+  return isa_and_present<memref::AllocOp, memref::AllocaOp>(op) ? op : nullptr;
+}
+
 /// Whether `array` is allocated where `other` cannot be a view of it.
 static bool isAllocatedApart(Value array, Value other) {
-  Operation *alloc = array.getDefiningOp();
-  if (!isa_and_present<AllocateOp, memref::AllocOp, memref::AllocaOp>(alloc))
+  auto allocates = llvm::IsaAndPresentPred<AllocateOp, gpu::AllocOp,
+                                           memref::AllocOp, memref::AllocaOp>;
+  Operation *alloc = array.getDefiningOp(), *source = other.getDefiningOp();
+  if (!allocates(alloc))
     return false;
-  Operation *source = other.getDefiningOp();
-  if (isa_and_present<AllocateOp, memref::AllocOp, memref::AllocaOp,
-                      memref::GetGlobalOp>(source))
+  if (allocates(source) || isa_and_present<memref::GetGlobalOp>(source))
     return source != alloc;
   // What exists before an allocation is no part of it.
-  Operation *ancestor = other.getParentBlock()->findAncestorOpInBlock(*alloc);
-  return ancestor && (!source || source->isBeforeInBlock(ancestor));
+  return DominanceInfo().properlyDominates(other, alloc);
+}
+
+static gpu::AddressSpaceAttr getAddressSpace(Value array) {
+  auto type = dyn_cast<BaseMemRefType>(array.getType());
+  return dyn_cast_if_present<gpu::AddressSpaceAttr>(type ? type.getMemorySpace()
+                                                         : nullptr);
 }
 
 bool kin::mayOverlap(Value first, Value second) {
   first = getUnderlyingArray(first);
   second = getUnderlyingArray(second);
-  return first == second ||
-         !(isAllocatedApart(first, second) || isAllocatedApart(second, first));
+  return getAddressSpace(first) == getAddressSpace(second) &&
+         (first == second || !(isAllocatedApart(first, second) ||
+                               isAllocatedApart(second, first)));
 }
 
 Value kin::findViewSourceIn(Value view, const SetVector<Value> &arrays) {
@@ -129,31 +142,24 @@ bool kin::isDeadAt(Value array, Operation *op) {
   });
 }
 
-/// The values that `value` may be, or be a view of; empty if it is made anew.
-static SmallVector<Value, 2> getIncomingValues(Value value) {
-  if (Value source = getViewSource(value))
-    return {source};
+SmallVector<Value, 2> kin::getIncomingValues(Value value) {
   if (auto select = value.getDefiningOp<arith::SelectOp>())
     return {select.getTrueValue(), select.getFalseValue()};
-  auto argument = dyn_cast<BlockArgument>(value);
-  auto result = dyn_cast<OpResult>(value);
-  Operation *owner =
-      argument ? argument.getOwner()->getParentOp() : result.getOwner();
-  unsigned number =
-      argument ? argument.getArgNumber() : result.getResultNumber();
-  if (auto choice = dyn_cast<scf::IfOp>(owner))
-    return {choice.thenYield().getOperand(number),
-            choice.elseYield().getOperand(number)};
-  if (auto loop = dyn_cast<scf::ForOp>(owner)) {
-    number -= argument ? loop.getNumInductionVars() : 0;
-    return {loop.getInitArgs()[number], loop.getYieldedValues()[number]};
-  }
-  auto loop = dyn_cast<scf::WhileOp>(owner);
-  if (!loop)
+  auto branch = dyn_cast<RegionBranchOpInterface>(
+      isa<OpResult>(value) ? value.getDefiningOp()
+                           : value.getParentBlock()->getParentOp());
+  if (!branch)
     return {};
-  if (argument && argument.getOwner() == loop.getBeforeBody())
-    return {loop.getInits()[number], loop.getYieldOp().getOperand(number)};
-  return {loop.getConditionOp().getArgs()[number]};
+  // One point at a time, since the order of a mapping depends on addresses.
+  SmallVector<Value, 2> incoming;
+  for (RegionBranchPoint point : branch.getAllRegionBranchPoints()) {
+    RegionBranchSuccessorMapping flows;
+    branch.getSuccessorOperandInputMapping(flows, point);
+    for (const auto &[operand, inputs] : flows)
+      if (llvm::is_contained(inputs, value))
+        incoming.push_back(operand->get());
+  }
+  return incoming;
 }
 
 std::optional<OuterSources> kin::findOuterSources(Value array,
@@ -171,6 +177,8 @@ std::optional<OuterSources> kin::findOuterSources(Value array,
       continue;
     }
     SmallVector<Value, 2> incoming = getIncomingValues(value);
+    if (Value source = getViewSource(value))
+      incoming = {source};
     if (incoming.empty())
       return std::nullopt;
     sources.isWhole &= !value.getDefiningOp<memref::SubViewOp>();

@@ -29,7 +29,11 @@ Value getRootArray(Value array);
 /// The same through views of any kind, which may reach all of its memory.
 Value getUnderlyingArray(Value array);
 
-/// Whether two arrays may share memory.
+/// The `memref.alloc` or `memref.alloca` that makes the underlying array, or
+/// null.
+Operation *findAllocation(Value array);
+
+/// Whether two arrays may share memory, as far as the IR alone shows.
 bool mayOverlap(Value first, Value second);
 
 /// The first of `arrays` on the chain of `getViewSource`, `view` itself
@@ -47,6 +51,11 @@ bool isUninitializedAt(Value array, Operation *op);
 /// nothing uses from `op` on, except to free it.
 bool isDeadAt(Value array, Operation *op);
 
+/// The values that a select or structured control flow may pass on as `value`.
+/// Upstream's `getControlFlowPredecessors` mistakes a loop's variables, since
+/// it forgets that the counter comes before them.
+SmallVector<Value, 2> getIncomingValues(Value value);
+
 /// The arrays from outside an op that an array inside it may be a view of.
 struct OuterSources {
   SmallVector<Value, 2> arrays;
@@ -54,7 +63,7 @@ struct OuterSources {
   bool isWhole = true;
 };
 
-/// Follows `array` back through views, selects and `scf` until it leaves
+/// Follows `array` back through views and incoming values until it leaves
 /// `scope`. Returns nothing if a path ends anywhere else.
 std::optional<OuterSources> findOuterSources(Value array, Operation *scope);
 

@@ -10,10 +10,9 @@
 
 #include "Codegen/Maps/Overlap.h"
 
+#include "Analysis/ViewSources.h"
 #include "Codegen/TypeSizes.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Dominance.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -72,32 +71,12 @@ static Value getOffset(Emitter &b, ValueRange position, ValueRange strides) {
 // Cheap tests
 //===----------------------------------------------------------------------===//
 
-/// Whether `array` is in memory that was allocated when `other` existed.
-static bool isNewerThan(Value array, Value other) {
-  for (Value *root : {&array, &other})
-    while (auto view = root->getDefiningOp<ViewLikeOpInterface>())
-      *root = view.getViewSource();
-  Operation *allocation = array.getDefiningOp();
-  return isa_and_present<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(
-             allocation) &&
-         DominanceInfo().properlyDominates(other, allocation);
-}
-
-bool kin::areKnownApart(Value first, Value second) {
-  auto getSpace = [](Value array) {
-    return dyn_cast_if_present<gpu::AddressSpaceAttr>(
-        cast<MemRefType>(array.getType()).getMemorySpace());
-  };
-  return getSpace(first) != getSpace(second) || isNewerThan(first, second) ||
-         isNewerThan(second, first);
-}
-
 static Value hasElements(Emitter &b, const Footprint &array) {
   return b.compare(Emitter::Predicate::ne, b.product(array.sizes), 0);
 }
 
 Value kin::mayOverlap(Emitter &b, Value first, Value second) {
-  if (areKnownApart(first, second))
+  if (!mayOverlap(first, second))
     return b.boolean(false);
   Footprint x(b, first), y(b, second);
   Value below = b.less(x.begin, y.end), above = b.less(y.begin, x.end);

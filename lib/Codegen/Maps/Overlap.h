@@ -31,9 +31,6 @@ Value andThen(Emitter &b, Value condition, function_ref<Value()> next);
 /// The strides that broadcast `array` to `rank` dimensions.
 Values getBroadcastStrides(Emitter &b, Value array, size_t rank);
 
-/// Whether the IR alone shows that two arrays share no byte.
-bool areKnownApart(Value first, Value second);
-
 /// Whether the ranges of addresses that two arrays span meet.
 Value mayOverlap(Emitter &b, Value first, Value second);
 

@@ -2,11 +2,10 @@
 
 #include "Transforms/Dispatch/Offload.h"
 
+#include "Analysis/ViewSources.h"
 #include "Dispatch/PlainOp.h"
 
-#include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -44,12 +43,8 @@ bool kin::isScalarWork(Operation *op) {
     if ((source && isArrayWork(source)) ||
         (isa<BaseMemRefType>(value.getType()) && isWrittenByArrayWork(value)))
       return false;
-    // Upstream's answer for such an argument forgets the induction variable.
-    auto loop = dyn_cast<scf::ForOp>(value.getParentBlock()->getParentOp());
-    if (loop && !source) {
-      sources.insert(loop.getTiedLoopResult(cast<BlockArgument>(value)));
-    } else if (auto incoming = getControlFlowPredecessors(value)) {
-      sources.insert_range(*incoming);
+    if (auto incoming = getIncomingValues(value); !incoming.empty()) {
+      sources.insert_range(incoming);
     } else if (source) {
       sources.insert_range(source->getOperands());
       getUsedValuesDefinedAbove(source->getRegions(), sources);

@@ -154,7 +154,7 @@ Cases AssignmentExpander::findCases(MapOp op) {
   Cases cases;
   cases.broadcast = source && !hasSizesOf(b, target, source);
   cases.launched = !isOnHost && !isSerial && !op->hasAttr(kInPlaceAttrName);
-  cases.overlap = source && !areKnownApart(source, target);
+  cases.overlap = source && mayOverlap(source, target);
   cases.inPlace = cases.overlap && (!isOnHost || op->hasAttr(kInPlaceAttrName));
   cases.parallel = isOnHost && !isSerial && !cases.inPlace && mayReorder(op) &&
                    !matchPattern(isLarge(b, target), m_Zero());

@@ -13,6 +13,7 @@
 
 #include "Analysis/ViewSources.h"
 #include "Codegen/Captures.h"
+#include "Transforms/Parallelize/Independence.h"
 #include "Transforms/Parallelize/Schedule.h"
 #include "Transforms/Simplify/RangeFolds.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -143,7 +144,7 @@ static scf::ForOp forward(scf::ForOp loop, ArrayRef<ArrayAccess> all,
         return Values{store.getValue()};
       }));
   BlockArgument variable = loop.getRegionIterArgs().back();
-  variable.setLoc(NameLoc::get(rewriter.getStringAttr(kForwardedName),
+  variable.setLoc(NameLoc::get(rewriter.getStringAttr(kFlowDependence),
                                loads.front()->getLoc()));
   for (Operation *load : loads)
     rewriter.replaceOp(load, variable);

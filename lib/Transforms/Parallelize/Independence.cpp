@@ -49,9 +49,8 @@ static Sharing inOrder(const Twine &reason, Operation *op) {
 
 static Sharing inOrder(AccessPair pair) {
   auto [store, other] = pair;
-  return inOrder(other->reads
-                     ? "an iteration may read an element that another writes"
-                     : "two iterations may write the same element",
+  return inOrder(other->reads ? kFlowDependence
+                              : "two iterations may write the same element",
                  other->op);
 }
 

@@ -9,6 +9,12 @@
 
 namespace mlir::kin {
 
+/// A reason for a loop to run in order. It also names the location of a
+/// variable that stands for such an element, which is what the user knows it
+/// as.
+inline constexpr StringLiteral kFlowDependence =
+    "an iteration may read an element that another writes";
+
 /// How the iterations of a loop share memory, given that its test passes.
 struct Sharing {
   /// A `NameLoc` that says why they must run in order, or null.

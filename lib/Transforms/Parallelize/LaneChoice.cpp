@@ -5,11 +5,13 @@
 #include "Analysis/Cost.h"
 #include "Analysis/LoopAccesses.h"
 #include "Analysis/Reductions.h"
+#include "Analysis/ViewSources.h"
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/ParallelLoops.h"
 #include "Codegen/TypeSizes.h"
 #include "Corrections/Corrections.h"
+#include "Transforms/Parallelize/Independence.h"
 #include "Transforms/Simplify/ScalarBody.h"
 #include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -72,13 +74,36 @@ static double getOpCost(Operation *op) {
   return std::min(static_cast<double>(estimateCost(op)), kCallCost);
 }
 
+/// The longest chain of float ops from `variable` to its next value.
+static double getChainLatency(scf::ForOp loop, BlockArgument variable) {
+  DenseMap<Value, double> ready = {{variable, 0}};
+  for (Operation &op : loop.getBody()->without_terminator()) {
+    std::optional<double> start;
+    for (Value operand : op.getOperands())
+      if (auto found = ready.find(operand); found != ready.end())
+        start = std::max(start.value_or(0), found->second);
+    if (!start)
+      continue;
+    bool isSlow = isa<arith::AddFOp, arith::DivFOp, arith::MulFOp,
+                      arith::SubFOp, math::FmaOp>(op);
+    for (Value result : op.getResults())
+      ready[result] = *start + (isSlow ? kRecurrenceCost : 0);
+  }
+  return ready.lookup(loop.getTiedLoopYieldedValue(variable)->get());
+}
+
 /// The least that a trip of `loop` can cost.
 static double getLatency(Operation *loop) {
-  return llvm::any_of(loop->getResultTypes(),
-                      llvm::IsaPred<FloatType, ComplexType>) &&
-                 !isa<scf::ParallelOp>(loop)
-             ? kRecurrenceCost
-             : 0;
+  if (isa<scf::ParallelOp>(loop) ||
+      llvm::none_of(loop->getResultTypes(),
+                    llvm::IsaPred<FloatType, ComplexType>))
+    return 0;
+  double latency = kRecurrenceCost;
+  if (auto plain = dyn_cast<scf::ForOp>(loop))
+    for (BlockArgument variable : plain.getRegionIterArgs())
+      if (isa<FloatType>(variable.getType()))
+        latency = std::max(latency, getChainLatency(plain, variable));
+  return latency;
 }
 
 /// The side of `op` that nearly always runs, if it guards a fast copy.
@@ -308,8 +333,8 @@ static bool isSimpleReduction(scf::ForOp loop) {
 Obstacle kin::describeRecurrence(scf::ForOp loop, StringRef reason) {
   for (Value variable : loop.getRegionIterArgs())
     if (auto why = dyn_cast<NameLoc>(variable.getLoc());
-        why && why.getName() == kForwardedName)
-      return {why.getChildLoc(), kForwardedName.str()};
+        why && why.getName() == kFlowDependence)
+      return {why.getChildLoc(), kFlowDependence.str()};
   return {loop.getLoc(), reason.str()};
 }
 

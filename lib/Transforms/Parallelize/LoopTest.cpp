@@ -28,7 +28,7 @@ bool LoopTest::isKnown(Value first, Value second, Overlap allowed) const {
   if (outer)
     return outer->isKnown(first, second, allowed);
   return first == second ? hasDistinctElements(first)
-                         : areKnownApart(first, second);
+                         : !mayOverlap(first, second);
 }
 
 bool LoopTest::canSeparate(Value first, Value second) const {

@@ -66,11 +66,6 @@ void emitSkips(scf::ForOp loop, int64_t width);
 // LaneChoice.cpp
 //===----------------------------------------------------------------------===//
 
-/// Names the location of a variable that stands for an element, which is what
-/// the user knows it as.
-inline constexpr StringLiteral kForwardedName =
-    "an iteration may read an element that another writes";
-
 /// Why the variables of `loop` keep it in order: such an element, or else
 /// `reason`.
 Obstacle describeRecurrence(

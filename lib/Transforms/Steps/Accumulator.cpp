@@ -2,6 +2,7 @@
 
 #include "Transforms/Steps/Accumulator.h"
 
+#include "Analysis/Reductions.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
@@ -18,12 +19,7 @@ SmallVector<Accumulator, 1> Accumulator::match(linalg::LinalgOp op) {
     Operation *update = yielded.getDefiningOp();
     if (!total.hasOneUse() || *total.user_begin() != update ||
         !yielded.hasOneUse() || update->hasAttr(KinDialect::kInOrderAttrName) ||
-        !(isa<complex::AddOp>(update) || arith::getNeutralElement(update)))
-      return {};
-    // Another grouping may overflow where this one does not.
-    if (auto promise =
-            dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(update);
-        promise && (promise.hasNoSignedWrap() || promise.hasNoUnsignedWrap()))
+        !(isa<complex::AddOp>(update) || getReductionKind(update)))
       return {};
     accumulators.push_back(
         {update, update->getOperand(update->getOperand(0) == total ? 1 : 0)});
@@ -36,17 +32,16 @@ bool Accumulator::isInexactSum() const {
 }
 
 Value Accumulator::emitIdentity(Emitter &b) const {
-  // Adding +0 would lose the sign of a sum of negative zeros.
-  auto negativeZero = [&](Type type) -> Value {
-    return arith::ConstantOp::create(b, b.getFloatAttr(type, -0.0));
-  };
   if (auto type = dyn_cast<ComplexType>(term.getType())) {
-    Value part = negativeZero(type.getElementType());
+    Value part = arith::ConstantOp::create(
+        b, getIdentity(ReductionKind::addf, type.getElementType()));
     return complex::CreateOp::create(b, type, part, part);
   }
-  if (isa<arith::AddFOp>(op))
-    return negativeZero(term.getType());
-  return arith::ConstantOp::create(b, *arith::getNeutralElement(op));
+  arith::FastMathFlags flags = {};
+  if (auto fastMath = dyn_cast<arith::ArithFastMathInterface>(op))
+    flags = fastMath.getFastMathFlagsAttr().getValue();
+  return arith::ConstantOp::create(
+      b, getIdentity(*getReductionKind(op), term.getType(), flags));
 }
 
 Value Accumulator::emit(Emitter &b, Value left, Value right) const {
