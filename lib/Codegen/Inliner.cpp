@@ -45,6 +45,14 @@ LogicalResult kin::raiseToStructured(Region &region) {
       region.hasOneBlock());
 }
 
+void kin::replaceParentWith(Block &block) {
+  Operation *parent = block.getParentOp(), *terminator = block.getTerminator();
+  IRRewriter rewriter(parent);
+  rewriter.inlineBlockBefore(&block, parent);
+  rewriter.replaceOp(parent, terminator->getOperands());
+  rewriter.eraseOp(terminator);
+}
+
 Block *Inliner::getStructuredBody(func::FuncOp function) {
   auto [entry, isNew] = structuredBodies.try_emplace(function);
   if (!isNew || function.isExternal())

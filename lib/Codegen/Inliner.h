@@ -12,6 +12,10 @@ namespace mlir::kin {
 /// Turns the `cf` in `region` into `scf`. Fails if more than one block is left.
 LogicalResult raiseToStructured(Region &region);
 
+/// Replaces the op that holds `block` with the ops of that block, and its
+/// results with what the block yields.
+void replaceParentWith(Block &block);
+
 /// The arrays on the stack that inlining has brought into one body. Calls of a
 /// function cannot overlap, so they may share its arrays.
 struct InlinedFrames {

@@ -113,18 +113,13 @@ LogicalResult Flattener::run() {
 /// Replaces each region that only runs once, and has a part of the kernel
 /// model, by its ops.
 static void dissolveScopes(func::FuncOp kernel) {
-  IRRewriter rewriter(kernel.getContext());
-  kernel.walk([&](Operation *op) {
+  kernel.walk([](Operation *op) {
     if (!isa<scf::ExecuteRegionOp, memref::AllocaScopeOp>(op))
       return;
     Region &region = op->getRegion(0);
-    if (!containsOp<Collective, GroupMemoryOp>(region) ||
-        failed(raiseToStructured(region)))
-      return;
-    Operation *terminator = region.front().getTerminator();
-    rewriter.inlineBlockBefore(&region.front(), op);
-    rewriter.replaceOp(op, terminator->getOperands());
-    rewriter.eraseOp(terminator);
+    if (containsOp<Collective, GroupMemoryOp>(region) &&
+        succeeded(raiseToStructured(region)))
+      replaceParentWith(region.front());
   });
 }
 

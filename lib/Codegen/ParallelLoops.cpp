@@ -54,6 +54,18 @@ scf::ForOp kin::serialize(scf::ParallelOp loop) {
   return nest.loops.front();
 }
 
+scf::IfOp kin::duplicateInBranch(Operation *loop, Value condition) {
+  Emitter b(loop);
+  auto branch = scf::IfOp::create(b, loop->getResultTypes(), condition,
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  loop->replaceAllUsesWith(branch);
+  b.setInsertionPointToEnd(branch.elseBlock());
+  scf::YieldOp::create(b, b.clone(*loop)->getResults());
+  b.setInsertionPointToEnd(branch.thenBlock());
+  loop->moveBefore(scf::YieldOp::create(b, loop->getResults()));
+  return branch;
+}
+
 void kin::keepRolled(Operation *loop) {
   MLIRContext *context = loop->getContext();
   BoolAttr yes = BoolAttr::get(context, true);
@@ -80,10 +92,13 @@ Operation *kin::emitSimd(Emitter &b, Value count, std::optional<int64_t> width,
   return simd;
 }
 
+bool kin::isPrange(Operation *op) {
+  return op->hasAttr(KinDialect::kPrangeAttrName);
+}
+
 bool kin::isElementLoop(Operation *op) {
   return isa<DispatchSite, cpu::GroupsOp, cpu::SimdOp>(op) ||
-         (isa<scf::ParallelOp>(op) &&
-          !op->hasAttr(KinDialect::kPrangeAttrName));
+         (isa<scf::ParallelOp>(op) && !isPrange(op));
 }
 
 bool kin::isOwnLoop(Operation *op) {

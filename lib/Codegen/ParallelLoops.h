@@ -17,6 +17,10 @@ Values countTrips(Emitter &b, scf::ParallelOp loop,
 /// Replaces `loop` by a nest of `scf.for`, and returns the outermost.
 scf::ForOp serialize(scf::ParallelOp loop);
 
+/// Moves `loop` into the first side of a new `scf.if`, and puts a copy of it in
+/// the second.
+scf::IfOp duplicateInBranch(Operation *loop, Value condition);
+
 /// Keeps LLVM from unrolling or vectorizing a loop.
 void keepRolled(Operation *loop);
 
@@ -24,6 +28,9 @@ void keepRolled(Operation *loop);
 /// vectorizer chooses how many.
 Operation *emitSimd(Emitter &b, Value count, std::optional<int64_t> width,
                     function_ref<void(Value)> body);
+
+/// Whether `op` is a loop of Python's `prange`, which Kin has yet to analyze.
+bool isPrange(Operation *op);
 
 /// Whether the program says that `op`'s iterations are independent, as it does
 /// of a map or a kernel. Lanes then go across those, whatever they hold.

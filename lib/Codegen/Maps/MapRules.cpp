@@ -58,7 +58,8 @@ private:
 };
 } // namespace
 
-Value kin::canBroadcast(Emitter &b, Value size, Value wanted) {
+/// Whether an input's `size` broadcasts to the outputs' size, `wanted`.
+static Value canBroadcast(Emitter &b, Value size, Value wanted) {
   Value matches = b.equal(size, wanted);
   return b.either(matches, b.equal(size, 1));
 }

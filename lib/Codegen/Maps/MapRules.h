@@ -25,9 +25,6 @@ inline bool isArray(Value value) { return isa<MemRefType>(value.getType()); }
 /// words, or by a `cf.assert`, whose message cannot show a shape.
 enum class Reporting { Check, Assert };
 
-/// Whether an input's `size` broadcasts to the outputs' size, `wanted`.
-Value canBroadcast(Emitter &b, Value size, Value wanted);
-
 /// Returns the outputs' shape.
 Values checkMapShapes(Emitter &b, MapOp op, Reporting reporting);
 /// The same for an assignment that has a source, in NumPy's terms.

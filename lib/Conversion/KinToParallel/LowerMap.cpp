@@ -8,6 +8,7 @@
 #include "Conversion/KinToParallel/Lowerings.h"
 
 #include "Analysis/MayFail.h"
+#include "Codegen/Callee.h"
 #include "Codegen/Pointers.h"
 #include "Conversion/KinToParallel/ElementLoop.h"
 #include "Runtime/Arrays/Arrays.h"
@@ -66,7 +67,7 @@ static ScalarBody buildBody(const Outliner &outliner, MapOp op,
           element = loadFromRun(b, runs[0], runs[1], i);
           runs = runs.drop_front(2);
         }
-        for (Value result : emitCheckedCallee(b, op, elements)) {
+        for (Value result : buildCheckedCallee(b, op, elements)) {
           storeToRun(b, result, runs[0], runs[1], i);
           runs = runs.drop_front(2);
         }

@@ -16,7 +16,7 @@ Values kin::lowerReduce(const Outliner &outliner, ReduceOp op) {
   ScalarBody combiner =
       outliner.buildBody({element, element}, {},
                          [&](Emitter &inner, ValueRange pair, IRMapping &) {
-                           return emitCheckedCallee(inner, op, pair);
+                           return buildCheckedCallee(inner, op, pair);
                          });
   BlockReducer reducer(outliner, combiner, {}, isCommutative(op));
 

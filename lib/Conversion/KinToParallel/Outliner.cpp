@@ -2,8 +2,6 @@
 
 #include "Conversion/KinToParallel/Outliner.h"
 
-#include "Codegen/Callee.h"
-#include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
 #include "Codegen/Pointers.h"
 #include "mlir/IR/IRMapping.h"
@@ -60,13 +58,6 @@ ScalarBody Outliner::buildBody(TypeRange leading, ValueRange captured,
                                ScalarBody::BuildFn build) const {
   return {site->getLoc(), leading, captured, build,
           [&](Operation *body) { parent.inliner.inlineCalls(body, node); }};
-}
-
-Values kin::emitCheckedCallee(Emitter &b, DispatchSite site,
-                              ValueRange arguments) {
-  Operation *op = buildCallee(b, site, arguments);
-  insertChecks(op);
-  return op->getResults();
 }
 
 func::FuncOp

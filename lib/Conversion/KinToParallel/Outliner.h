@@ -94,9 +94,6 @@ private:
   const HardwareNode &node;
 };
 
-/// Applies the callee of a resolved map or reduction to scalars, with checks.
-Values emitCheckedCallee(Emitter &b, DispatchSite site, ValueRange arguments);
-
 /// `function` as a value.
 Value getFunctionValue(Emitter &b, func::FuncOp function);
 

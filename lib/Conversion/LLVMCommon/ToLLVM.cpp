@@ -4,6 +4,7 @@
 
 #include "Codegen/Emitter.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/Inliner.h"
 #include "Corrections/Corrections.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -27,12 +28,7 @@ void kin::expandCopy(memref::CopyOp op) {
 }
 
 void kin::inlineAllocaScope(memref::AllocaScopeOp scope) {
-  IRRewriter rewriter(scope);
-  Block &block = scope.getRegion().front();
-  Operation *terminator = block.getTerminator();
-  rewriter.inlineBlockBefore(&block, scope);
-  rewriter.replaceOp(scope, terminator->getOperands());
-  rewriter.eraseOp(terminator);
+  replaceParentWith(scope.getRegion().front());
 }
 
 void kin::hoistPrivateArrays(Operation *root) {

@@ -128,13 +128,6 @@ bool Computation::readsOnce(const Subscript &input) const {
   });
 }
 
-bool Computation::isElementwise() const {
-  return llvm::all_of(iterators, linalg::isParallelIterator) &&
-         body->getArgument(0).use_empty() &&
-         llvm::all_of(output.indices, getLoop) &&
-         output.indices.size() == extents.size() && readsOnce(output);
-}
-
 //===----------------------------------------------------------------------===//
 // Fusing
 //===----------------------------------------------------------------------===//

@@ -44,7 +44,6 @@ struct Computation {
 
   /// Whether each element of `input` is read once, unless that is stretched.
   bool readsOnce(const Subscript &input) const;
-  bool isElementwise() const;
 
   /// A `kin.broadcast` of the array of `input`, if it needs one.
   Value getView(Emitter &b, const Subscript &input) const;

@@ -91,7 +91,9 @@ static LinalgOp findProducer(Value array) {
              : nullptr;
 }
 
-std::optional<SetVector<Operation *>> kin::findReaders(LinalgOp producer) {
+/// The ops that may read the temporary that `producer` fills, or nothing if it
+/// fills no temporary, or that may be used in any other way.
+static std::optional<SetVector<Operation *>> findReaders(LinalgOp producer) {
   if (producer.getNumDpsInits() != 1)
     return std::nullopt;
   Value array = getWhole(producer.getDpsInits()[0]);

@@ -35,10 +35,6 @@ private:
   SetVector<Operation *> absorbed;
 };
 
-/// The ops that may read the temporary that `producer` fills, or nothing if it
-/// fills no temporary, or that may be used in any other way.
-std::optional<SetVector<Operation *>> findReaders(linalg::LinalgOp producer);
-
 /// Whether the body of `op` may fail.
 bool hasChecks(Operation *op);
 

@@ -139,15 +139,12 @@ LogicalResult ControllerBuilder::Draft::findSteps() {
       op->setAttr(KinDialect::kHardwareAttrName, place);
     } else if (isa<MapOp, ReduceOp>(op)) {
       cast<DispatchSite>(op).setHardwareAttr(place);
-    } else if (isHostLibrary(callee, node, isVendors)) {
+    } else if (builder.isHostLibrary(callee, node, isVendors)) {
       markLibraryCall(call, callee, node);
     } else if (callee && !callee.isExternal() && !staysOnHost(callee)) {
-      FailureOr<func::FuncOp> controller = builder.get(callee, isVendors);
-      if (failed(controller) || !*controller)
-        return failed(controller) ? WalkResult::interrupt()
-                                  : WalkResult::advance();
-      call.setCallee(controller->getName());
-      call.setNoInline(false);
+      FailureOr<bool> isDriven = builder.redirect(call, isVendors);
+      if (!isDriven.value_or(false))
+        return LogicalResult(isDriven);
     } else if (!staysOnHost(callee) &&
                !isa<memref::AllocOp, memref::DeallocOp>(op) &&
                !(op->getNumRegions() > 0 &&
@@ -267,6 +264,17 @@ FailureOr<func::FuncOp> ControllerBuilder::get(func::FuncOp source,
   markInputs(function);
   function->removeAttr(KinDialect::kVendorAttrName);
   return controllers[{source, isVendors}] = function;
+}
+
+FailureOr<bool> ControllerBuilder::redirect(func::CallOp call, bool isVendors) {
+  FailureOr<func::FuncOp> controller = get(inliner.getCallee(call), isVendors);
+  if (failed(controller))
+    return failure();
+  if (!*controller)
+    return false;
+  call.setCallee(controller->getName());
+  call.setNoInline(false);
+  return true;
 }
 
 void ControllerBuilder::inlineSteps(FunctionOpInterface function) {

@@ -53,11 +53,6 @@ void moveElementAccesses(FunctionOpInterface function,
 
 // LibraryCalls.cpp
 
-/// Whether the host must make a call of `callee` for code on `node`, which
-/// `isVendors` if it is, or is called by, an overload for that device.
-bool isHostLibrary(func::FuncOp callee, const HardwareNode &node,
-                   bool isVendors);
-
 /// Marks `call` as a step, and says which of its arrays stay on the host.
 void markLibraryCall(func::CallOp call, func::FuncOp callee,
                      const HardwareNode &node);
@@ -82,6 +77,10 @@ public:
   /// so is one step already.
   FailureOr<func::FuncOp> get(func::FuncOp function, bool isVendors = false);
 
+  /// Has `call` go to the controller of its callee. Returns whether there is
+  /// one.
+  FailureOr<bool> redirect(func::CallOp call, bool isVendors = false);
+
   /// Inlines the host functions that `function` calls and that hold steps, so
   /// that arrays can stay on the device from one to the next.
   void inlineSteps(FunctionOpInterface function);
@@ -95,6 +94,12 @@ private:
 
   bool needsHost(Operation *op, const HardwareNode &node, bool isVendors);
 
+  /// Whether the host must make a call of `callee` for code on `node`, which
+  /// `isVendors` if it is, or is called by, an overload for that device. In
+  /// LibraryCalls.cpp.
+  bool isHostLibrary(func::FuncOp callee, const HardwareNode &node,
+                     bool isVendors);
+
   RuntimeSymbols &symbols;
   const ModuleHardware &hardware;
   FunctionTable &functions;
@@ -103,6 +108,8 @@ private:
   DenseMap<llvm::PointerIntPair<Operation *, 1, bool>, func::FuncOp>
       controllers;
   DenseSet<Operation *> made;
+  /// For a declaration and a node, whether its files hold only the host's code.
+  DenseMap<std::pair<Operation *, const HardwareNode *>, bool> linksHostCode;
   /// For each host function that `inlineSteps` has finished, whether it has
   /// any.
   DenseMap<Operation *, std::optional<bool>> holdsSteps;

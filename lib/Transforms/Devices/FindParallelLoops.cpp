@@ -20,14 +20,15 @@
 namespace mlir::kin {
 #define GEN_PASS_DEF_FINDPARALLELLOOPSPASS
 #include "kin/Transforms/LoweringPasses.h.inc"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 } // namespace mlir::kin
 
 using namespace mlir;
 using namespace mlir::kin;
 
 static bool isCandidate(Operation *op) {
-  return isPlaceable(op) && (isa<affine::AffineForOp, scf::ForOp>(op) ||
-                             op->hasAttr(KinDialect::kPrangeAttrName));
+  return isPlaceable(op) &&
+         (isa<affine::AffineForOp, scf::ForOp>(op) || isPrange(op));
 }
 
 static bool isGenericOp(Operation *op) {
@@ -100,6 +101,10 @@ LogicalResult FindParallelLoopsPass::runOnModule(ModuleOp module,
 
   auto scratch = ModuleOp::create(module.getLoc());
   module.push_back(scratch);
+  // A `gpu.launch_func` is valid only beneath this mark.
+  StringRef container = gpu::GPUDialect::getContainerModuleAttrName();
+  if (Attribute mark = module->getAttr(container))
+    scratch->setAttr(container, mark);
   SymbolTable symbols(scratch);
   SmallVector<func::FuncOp> overloads;
   for (Operation &op : module)

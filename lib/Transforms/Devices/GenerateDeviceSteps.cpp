@@ -106,16 +106,11 @@ LogicalResult StepGenerator::driveExport(func::FuncOp function) {
 
 LogicalResult StepGenerator::driveCalls(FunctionOpInterface function) {
   auto drive = [&](func::CallOp call) -> WalkResult {
-    func::FuncOp callee = inliner.getCallee(call);
-    if (!isDeviceFunction(callee))
+    if (!isDeviceFunction(inliner.getCallee(call)))
       return success();
-    FailureOr<func::FuncOp> controller = controllers.get(callee);
-    if (failed(controller) || !*controller)
-      return LogicalResult(controller);
-    ++NumControllers;
-    call.setCallee(controller->getName());
-    call.setNoInline(false);
-    return success();
+    FailureOr<bool> isDriven = controllers.redirect(call);
+    NumControllers += isDriven.value_or(false);
+    return LogicalResult(isDriven);
   };
   return failure(function->walk(drive).wasInterrupted());
 }
@@ -147,14 +142,11 @@ void StepGenerator::generateKernels(FunctionOpInterface function) {
     for (Step step : findSteps(ops)) {
       ++NumKernelSteps;
       Emitter b(step.main.getLoc(), step.getOps().back());
-      if (explain) {
-        InFlightDiagnostic remark = emitRemark(b.getLoc(), "the op runs on ")
-                                    << place.second->getName()
-                                    << " as the step: " << step.describe();
-        for (LinalgOp op : step.getOps())
-          if (op.getLoc() != b.getLoc())
-            remark.attachNote(op.getLoc()) << "this op is part of it";
-      }
+      if (explain)
+        explainStep(b.getLoc(),
+                    "the op runs on " + place.second->getName() +
+                        " as the step: " + step.describe(),
+                    step.getOps());
       launchStep(b, step, *place.second, functions);
     }
     for (LinalgOp op : ops)
@@ -189,7 +181,7 @@ LogicalResult StepGenerator::finishDeviceFunction(func::FuncOp function) {
     if (failed(expandLinalgOp(op, Parallelism::Never)))
       return failure();
   function.walk([](scf::ParallelOp loop) {
-    if (loop->hasAttr(KinDialect::kPrangeAttrName))
+    if (isPrange(loop))
       serialize(loop);
   });
   return ops.empty() ? success() : lowerAffine(function);

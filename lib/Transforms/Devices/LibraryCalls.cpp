@@ -14,17 +14,7 @@
 using namespace mlir;
 using namespace mlir::kin;
 
-bool kin::isHostLibrary(func::FuncOp callee, const HardwareNode &node,
-                        bool isVendors) {
-  if (!callee || !callee.isExternal())
-    return false;
-  const GPUBackend *backend = lookupGPUBackend(callee.getContext(), node);
-  if (!backend)
-    return true;
-  if (!isVendors || !backend->getLimits(node).hasPlainAddresses ||
-      !callee->hasAttr(KinDialect::kLinkAttrName))
-    return false;
-
+static bool linksOnlyHostCode(func::FuncOp callee, const GPUBackend &backend) {
   bool isForHost = false, isForDevice = false;
   // A file that cannot be read is reported by whoever links it.
   captureError(callee.getContext(), [&] {
@@ -35,13 +25,30 @@ bool kin::isHostLibrary(func::FuncOp callee, const HardwareNode &node,
       using llvm::file_magic;
       StringRef contents = file.contents->getBuffer();
       file_magic kind = llvm::identify_magic(contents);
-      isForDevice |= backend->canLink(contents);
+      isForDevice |= backend.canLink(contents);
       isForHost |= kind == file_magic::archive ||
                    kind == file_magic::elf_relocatable ||
                    kind == file_magic::elf_shared_object;
     }
   });
   return isForHost && !isForDevice;
+}
+
+bool ControllerBuilder::isHostLibrary(func::FuncOp callee,
+                                      const HardwareNode &node,
+                                      bool isVendors) {
+  if (!callee || !callee.isExternal())
+    return false;
+  const GPUBackend *backend = lookupGPUBackend(callee.getContext(), node);
+  if (!backend)
+    return true;
+  if (!isVendors || !backend->getLimits(node).hasPlainAddresses ||
+      !callee->hasAttr(KinDialect::kLinkAttrName))
+    return false;
+  auto [known, isNew] = linksHostCode.try_emplace({callee, &node});
+  if (isNew)
+    known->second = linksOnlyHostCode(callee, *backend);
+  return known->second;
 }
 
 static void markArgument(OpOperand &argument, StringRef name) {

@@ -13,6 +13,7 @@
 #include "Analysis/Reductions.h"
 #include "Analysis/ViewSources.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/Inliner.h"
 #include "Codegen/ParallelLoops.h"
 #include "Dialect/Assignment.h"
 #include "Dispatch/Report.h"
@@ -28,10 +29,6 @@ using namespace mlir::kin;
 static constexpr int64_t kMinCost = 256;
 /// A grid has this many dimensions.
 static constexpr size_t kMaxDimensions = 3;
-
-static bool isPrange(Operation *op) {
-  return op->hasAttr(KinDialect::kPrangeAttrName);
-}
 
 static Block &getBody(Operation *loop) { return loop->getRegion(0).front(); }
 
@@ -294,21 +291,8 @@ LogicalResult Parallelizer::visit(Operation *loop) {
 
   hoistInvariants(loop);
   Emitter b(loop);
-  auto branch = scf::IfOp::create(b, loop->getResultTypes(), b.boolean(true),
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  loop->replaceAllUsesWith(branch);
-  b.setInsertionPointToEnd(branch.thenBlock());
-  Operation *fast = b.clone(*loop);
-  scf::YieldOp::create(b, fast->getResults());
-  b.setInsertionPointToEnd(branch.elseBlock());
-  loop->moveBefore(scf::YieldOp::create(b, loop->getResults()));
-  auto keepOnly = [&](Block *taken) {
-    IRRewriter rewriter(branch);
-    Operation *yield = taken->getTerminator();
-    rewriter.inlineBlockBefore(taken, branch);
-    rewriter.replaceOp(branch, yield->getOperands());
-    yield->erase();
-  };
+  scf::IfOp branch = duplicateInBranch(loop, b.boolean(true));
+  Operation *fast = std::exchange(loop, &branch.elseBlock()->front());
 
   LoopTest test(branch);
   Plan plan{&node};
@@ -316,7 +300,7 @@ LogicalResult Parallelizer::visit(Operation *loop) {
   if (failed(reason))
     return failure();
   if (!reason->empty()) {
-    keepOnly(branch.elseBlock());
+    replaceParentWith(*branch.elseBlock());
     loop = keepInOrder(loop, *reason);
     if (!walksData(loop))
       return visitInner(loop);
@@ -325,7 +309,7 @@ LogicalResult Parallelizer::visit(Operation *loop) {
   }
   if (test.empty()) {
     plan.makeParallel(fast);
-    keepOnly(branch.thenBlock());
+    replaceParentWith(*branch.thenBlock());
     return success();
   }
   b.setInsertionPoint(branch);

@@ -16,6 +16,7 @@
 #include "Analysis/Reductions.h"
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
+#include "Codegen/ParallelLoops.h"
 #include "Codegen/TypeSizes.h"
 #include "kin/Dialect/CPU/CPU.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -40,12 +41,7 @@ Value kin::findUnreduced(scf::ForOp loop) {
 }
 
 Value kin::emitIdentity(Emitter &b, ReductionKind kind, Type type) {
-  // Upstream's is +0, which would lose the sign of a sum of negative zeros.
-  if (kind == ReductionKind::addf)
-    return arith::ConstantOp::create(b, b.getFloatAttr(type, -0.0));
-  Type number = type.isIndex() ? b.getI64Type() : type;
-  Value identity = arith::getIdentityValue(kind, number, b, b.getLoc());
-  return type.isIndex() ? b.castInteger(identity, type) : identity;
+  return arith::ConstantOp::create(b, getIdentity(kind, type));
 }
 
 static Value combine(Emitter &b, ReductionKind kind, Value left, Value right) {
@@ -197,15 +193,8 @@ SmallVector<scf::ForOp, 2> kin::emitBlocks(scf::ForOp loop, Value cost,
                  (loop->getParentOfType<LoopLikeOpInterface>() ||
                   loop.getNumResults() > 0);
   if (isShort || !arrays.empty()) {
-    auto branch =
-        scf::IfOp::create(b, loop.getResultTypes(), hasTwo,
-                          /*addThenBlock=*/true, /*addElseBlock=*/true);
-    loop.replaceAllUsesWith(branch);
-    b.setInsertionPointToEnd(branch.elseBlock());
-    loops.push_back(cast<scf::ForOp>(b.clone(*loop)));
-    scf::YieldOp::create(b, loops.back().getResults());
-    b.setInsertionPointToEnd(branch.thenBlock());
-    loop->moveBefore(scf::YieldOp::create(b, loop.getResults()));
+    scf::IfOp branch = duplicateInBranch(loop, hasTwo);
+    loops.push_back(cast<scf::ForOp>(branch.elseBlock()->front()));
     b.setInsertionPoint(loop);
   }
 

@@ -16,6 +16,7 @@
 #include "kin/Transforms/LoweringPasses.h"
 
 #include "Analysis/Reductions.h"
+#include "Codegen/Inliner.h"
 #include "Codegen/LoweringPass.h"
 #include "Codegen/ParallelLoops.h"
 #include "Codegen/TypeSizes.h"
@@ -63,10 +64,6 @@ struct Versioner {
   bool changed = false;
 };
 } // namespace
-
-static bool isPrange(Operation *op) {
-  return op->hasAttr(KinDialect::kPrangeAttrName);
-}
 
 /// A loop around parallel work or a device's leaves its time to that work, and
 /// a large array must not take the stack twice.
@@ -227,29 +224,18 @@ LogicalResult Versioner::visit(Operation *loop, const LoopTest *outer) {
   changed = true;
   hoistInvariants(loop);
   Emitter b(loop);
-  auto branch = scf::IfOp::create(b, loop->getResultTypes(), b.boolean(true),
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  loop->replaceAllUsesWith(branch);
-  b.setInsertionPointToEnd(branch.elseBlock());
-  Operation *slow = b.clone(*loop);
-  scf::YieldOp::create(b, slow->getResults());
-  b.setInsertionPointToEnd(branch.thenBlock());
-  loop->moveBefore(scf::YieldOp::create(b, loop->getResults()));
+  scf::IfOp branch = duplicateInBranch(loop, b.boolean(true));
 
   LoopTest test(branch, outer);
   if (failed(optimize(loop, test)))
     return failure();
   if (test.empty()) {
-    IRRewriter rewriter(branch);
-    scf::YieldOp yield = branch.thenYield();
-    rewriter.inlineBlockBefore(branch.thenBlock(), branch);
-    rewriter.replaceOp(branch, yield.getOperands());
-    yield.erase();
+    replaceParentWith(*branch.thenBlock());
   } else {
     ++NumVersioned;
     b.setInsertionPoint(branch);
     branch.getConditionMutable().assign(test.emit(b));
-    markSlow(slow);
+    markSlow(&branch.elseBlock()->front());
   }
   return isElementLoop(loop) ? success() : visitInner(loop, &test);
 }

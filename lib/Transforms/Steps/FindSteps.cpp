@@ -34,6 +34,14 @@ std::string Step::describe() const {
   return finish ? text + " + elementwise" : text;
 }
 
+void kin::explainStep(Location loc, const Twine &message,
+                      ArrayRef<LinalgOp> ops) {
+  InFlightDiagnostic remark = emitRemark(loc, message);
+  for (LinalgOp op : ops)
+    if (op.getLoc() != loc)
+      remark.attachNote(op.getLoc()) << "this op is part of it";
+}
+
 static bool isLinear(AffineMap map) {
   return map.getNumSymbols() == 0 &&
          llvm::all_of(map.getResults(), [](AffineExpr index) {

@@ -92,13 +92,8 @@ void FunctionLowering::emitGroup(const RowGroup &group) {
   llvm::SaveAndRestore handOff(generator.handOffCost);
   if (members.back()->hasAttr(KinDialect::kSerialAttrName))
     generator.handOffCost = Generator::kSerial;
-  if (explain) {
-    InFlightDiagnostic remark =
-        emitRemark(b.getLoc(), "the op runs as the step: " + name);
-    for (LinalgOp op : members)
-      if (op.getLoc() != b.getLoc())
-        remark.attachNote(op.getLoc()) << "this op is part of it";
-  }
+  if (explain)
+    explainStep(b.getLoc(), "the op runs as the step: " + name, members);
   auto outline = [&](function_ref<void()> build) {
     generator.outline(b, "step", build)
         ->setAttr(KinDialect::kStepAttrName, b.getStringAttr(name));

@@ -48,15 +48,12 @@ static bool gainsByUnrolling(scf::ForOp loop) {
 
 /// Erases what was emitted in vain, and settles the loops.
 static void tidy(Operation *scope) {
-  scope->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op != scope && isOpTriviallyDead(op))
-      return op->erase();
-    auto loop = dyn_cast<scf::ForOp>(op);
-    if (!loop)
-      return;
-    op->setAttr(KinDialect::kSettledAttrName, UnitAttr::get(op->getContext()));
+  eraseDeadOps(scope);
+  scope->walk([](scf::ForOp loop) {
+    loop->setAttr(KinDialect::kSettledAttrName,
+                  UnitAttr::get(loop.getContext()));
     if (!gainsByUnrolling(loop))
-      keepRolled(op);
+      keepRolled(loop);
   });
 }
 

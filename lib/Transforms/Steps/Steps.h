@@ -24,6 +24,11 @@ struct Step {
 // FindSteps.cpp
 //===----------------------------------------------------------------------===//
 
+/// Emits the remark `message` at `loc`, with a note at each of `ops` that is
+/// elsewhere.
+void explainStep(Location loc, const Twine &message,
+                 ArrayRef<linalg::LinalgOp> ops);
+
 /// Whether code can be generated for `op`: its maps are linear, its elements
 /// fit lanes, and its body cannot fail.
 bool canGenerate(linalg::LinalgOp op);
