@@ -47,7 +47,8 @@ DictionaryAttr AttributeFilter::getSignificant(Attribute callee,
   return kept;
 }
 
-SmallVector<Attribute> kin::getNumbers(Attribute value) {
+/// The numbers in `value`, which is one or a flat list; else none.
+static SmallVector<Attribute> getNumbers(Attribute value) {
   if (isa<IntegerAttr, FloatAttr>(value))
     return {value};
   if (auto list = dyn_cast<ArrayAttr>(value);

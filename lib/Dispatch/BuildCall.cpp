@@ -2,6 +2,7 @@
 
 #include "Dispatch/Instantiate.h"
 
+#include "Dispatch/Naming.h"
 #include "Dispatch/PlainOp.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -69,13 +70,11 @@ void kin::buildSizeChecks(OpBuilder &builder, Location loc, const Edge &edge,
                     getSize(builder, loc, operands, first)};
     Value agree = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq,
                                         sizes[0], sizes[1]);
-    CheckOp::create(
-        builder, loc, ErrorCode::Shape, agree,
-        concat("shape mismatch in ",
-               name ? name.getName().str() : formatCallee(edge.call.callee),
-               ": operand ", other.argument + 1, " has size {0} in dimension ",
-               other.dim, ", where the others need {1}"),
-        sizes);
+    CheckOp::create(builder, loc, ErrorCode::Shape, agree,
+                    formatShapeMismatch(name ? name.getName().str()
+                                             : describeCallee(edge.call.callee),
+                                        other),
+                    sizes);
   }
 }
 
@@ -169,8 +168,9 @@ Values CallBuilder::testGuard(const Instance &guarded, ValueRange operands,
                     .front();
   if (otherwise.choice.outcome == Outcome::NoMatch) {
     CheckOp::create(builder, loc, ErrorCode::Assertion, holds,
-                    concat("no overload of ", formatCallee(guarded.callee),
-                           " accepts this call: the guard ", guard.call.callee,
+                    concat("no overload of ", describeCallee(guarded.callee),
+                           " accepts this call: the guard ",
+                           describeCallee(guard.call.callee),
                            " is false, and no candidate is left"),
                     ValueRange());
     return build(winner, operands, results);

@@ -1,5 +1,6 @@
 //===- Explain.cpp - Why a call chose what it did -------------------------===//
 
+#include "Dispatch/Naming.h"
 #include "Dispatch/Selector.h"
 
 using namespace mlir;
@@ -19,11 +20,11 @@ static std::string formatTypes(const Call &call) {
 }
 
 std::string kin::formatCall(const Call &call) {
-  return formatCallee(call.callee) + " " + formatTypes(call);
+  return describeCallee(call.callee) + " " + formatTypes(call);
 }
 
 std::string kin::formatCalleeAndTypes(const Call &call) {
-  return concat(formatCallee(call.callee), " ", call.type);
+  return concat(describeCallee(call.callee), " ", call.type);
 }
 
 /// From `start` up to `end`, or to the root.
@@ -52,7 +53,7 @@ static std::string formatCandidate(const HardwareNode &level,
 
 std::string kin::formatChoice(const Call &call, const Choice &choice,
                               bool isNext) {
-  std::string callee = formatCallee(call.callee), types = formatTypes(call);
+  std::string callee = describeCallee(call.callee), types = formatTypes(call);
   std::string subject = concat(isNext ? "next " : "", callee, " ", types,
                                " on ", call.hardware->getName());
   std::string searched =
@@ -109,7 +110,8 @@ Verdict Selector::getVerdict(const Candidate &candidate, const Call &call,
   Overload overload = candidate.overload;
   if ((candidate.level != choice.level || own->rank < choice.match->rank) &&
       decideGuard(*own, call) == false)
-    return give(Kind::GuardedOut, "has the guard ", overload.getGuardAttr(),
+    return give(Kind::GuardedOut, "has the guard ",
+                describeCallee(overload.getGuardAttr()),
                 ", which is false for this call");
   if (own->rank != choice.match->rank) {
     if (std::any_of(contenders.begin(), own, [&](const Match &match) {
@@ -126,12 +128,12 @@ Verdict Selector::getVerdict(const Candidate &candidate, const Call &call,
                 "ties: it is no more specific than another, and "
                 "both have priority ",
                 candidate.priority);
-  return give(Kind::Chosen, "is chosen",
-              choice.isGuarded ? concat(" if ", overload.getGuardAttr(),
-                                        " holds at run time")
-                               : "",
-              own->bindings.empty() ? "" : ", with ",
-              formatBindings(own->bindings));
+  return give(
+      Kind::Chosen, "is chosen",
+      choice.isGuarded ? concat(" if ", describeCallee(overload.getGuardAttr()),
+                                " holds at run time")
+                       : "",
+      own->bindings.empty() ? "" : ", with ", formatBindings(own->bindings));
 }
 
 Resolution Selector::explain(const Call &given, const Candidate *after) {
@@ -199,7 +201,7 @@ Resolution Selector::explain(const Call &given, const Candidate *after) {
     if (std::string why;
         !SignaturePattern(function.getFunctionType()).accepts(call.type, &why))
       verdicts.push_back({Kind::Rejected, function.getLoc(), nullptr,
-                          concat(call.callee, " ", why)});
+                          concat(describeCallee(call.callee), " ", why)});
     else if (choice.outcome == Outcome::Default)
       verdicts.push_back(
           {Kind::Chosen, function.getLoc(), nullptr, "its own body is chosen"});

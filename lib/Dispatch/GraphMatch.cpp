@@ -73,13 +73,6 @@ bool kin::isShareable(Operation *op) {
          (op->getNumResults() == 1 && getUniform(op->getResult(0)));
 }
 
-/// Whether `op` writes all of `init` and reads none of it.
-static bool isUnread(LinalgOp op, OpOperand &init) {
-  return isa<TensorType>(init.get().getType()) &&
-         !op.payloadUsesValueFromOperand(&init) &&
-         op.getMatchingIndexingMap(&init).isPermutation();
-}
-
 /// Whether some arrays have both types.
 static bool areCompatible(Type model, Type type) {
   auto left = dyn_cast<RankedTensorType>(model),
@@ -293,7 +286,7 @@ static bool finishLinalg(State &state, LinalgOp model, LinalgOp op) {
     if (!addMaps(&own, &other) ||
         !areCompatible(own.get().getType(), other.get().getType()))
       return false;
-    (isUnread(model, own) ? state.destinations : state.goals)
+    (isOverwritten(own) ? state.destinations : state.goals)
         .push_back({own.get(), other.get()});
   }
   for (auto [own, other] : state.operands) {

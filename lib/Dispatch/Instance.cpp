@@ -1,6 +1,7 @@
 //===- Instance.cpp - Chains and cycles of calls --------------------------===//
 
 #include "Dispatch/Instance.h"
+#include "Dispatch/Naming.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -10,7 +11,7 @@ static constexpr unsigned kMaxCallsShown = 12;
 
 std::string kin::formatInstance(const Instance &instance) {
   std::string name = instance.callee
-                         ? formatCallee(instance.callee)
+                         ? describeCallee(instance.callee)
                          : concat("'", instance.source->getName(), "'");
   return instance.hardware ? concat(name, " on ", instance.hardware->getName())
                            : name;
@@ -70,9 +71,9 @@ static SmallVector<PathEdge> findCycle(PathEdge first) {
 static Report describeCycle(ArrayRef<PathEdge> cycle) {
   const Edge &plain = *cycle.front().edge;
   Report report(plain.site->op->getLoc(), "");
-  std::string chain = formatCallee(plain.call.callee);
+  std::string chain = describeCallee(plain.call.callee);
   for (auto [from, edge] : cycle.drop_front().take_front(kMaxCallsShown)) {
-    chain += " -> " + formatCallee(edge->target->callee);
+    chain += " -> " + describeCallee(edge->target->callee);
     report.addNote(edge->site ? edge->site->op->getLoc() : from->getLoc(),
                    formatInstance(*from), " uses ",
                    formatInstance(*edge->target));
@@ -81,7 +82,7 @@ static Report describeCycle(ArrayRef<PathEdge> cycle) {
     chain += " -> ...";
   report.message = concat(
       formatCalleeAndTypes(plain.call), " on ", plain.call.hardware->getName(),
-      " closes a cycle: ", chain, " -> ", formatCallee(plain.call.callee));
+      " closes a cycle: ", chain, " -> ", describeCallee(plain.call.callee));
   report.addNote(plain.target->getLoc(),
                  "the op resolves to this overload; mark the op 'kin.literal', "
                  "or write 'kin.dispatch' if the recursion is meant");

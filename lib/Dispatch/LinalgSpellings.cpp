@@ -131,13 +131,12 @@ static void multiplyEach(IRRewriter &rewriter, linalg::BatchMatmulOp op,
   for (auto [number, input] : llvm::enumerate(op.getInputs())) {
     Value size = linalg::createOrFoldDimOp(rewriter, loc, input, 0);
     if (!isEqualConstantIntOrValue(size, count))
-      CheckOp::create(
-          rewriter, loc, ErrorCode::Shape,
-          arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::eq, size,
-                                count),
-          concat("shape mismatch in linalg.batch_matmul: operand ", number + 1,
-                 " has size {0} in dimension 0, where the others need {1}"),
-          ValueRange{size, count});
+      CheckOp::create(rewriter, loc, ErrorCode::Shape,
+                      arith::CmpIOp::create(
+                          rewriter, loc, arith::CmpIPredicate::eq, size, count),
+                      formatShapeMismatch(op->getName().getStringRef(),
+                                          {static_cast<unsigned>(number), 0}),
+                      ValueRange{size, count});
   }
 
   bool carries = isa<TensorType>(batches.back().getType());

@@ -80,9 +80,6 @@ private:
 bool matchAttributes(DictionaryAttr served, DictionaryAttr given,
                      std::string *why = nullptr);
 
-/// The numbers in `value`, which is one or a flat list; else none.
-SmallVector<Attribute> getNumbers(Attribute value);
-
 /// Whether `overload` accepts any value of some attribute.
 bool readsAttributes(Overload overload);
 

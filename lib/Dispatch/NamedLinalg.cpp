@@ -181,6 +181,13 @@ kin::buildLinalgBody(Operation *op,
   return failure(hasFailed);
 }
 
+bool kin::isOverwritten(OpOperand &init) {
+  auto op = cast<linalg::LinalgOp>(init.getOwner());
+  return isa<RankedTensorType>(init.get().getType()) &&
+         !op.payloadUsesValueFromOperand(&init) &&
+         op.getMatchingIndexingMap(&init).isPermutation();
+}
+
 bool kin::hasOneIteration(Operation *op) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured && llvm::all_of(structured.getStaticLoopRanges(),

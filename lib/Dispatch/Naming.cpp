@@ -10,10 +10,26 @@ using namespace mlir::kin;
 
 /// How much of a name its argument types may take.
 static constexpr size_t kMaxTypesLength = 40;
+static constexpr unsigned kHashDigits = 8;
 
 std::string kin::hashToHex(StringRef text) {
   return llvm::utohexstr(llvm::Lo_32(llvm::xxh3_64bits(text)),
-                         /*LowerCase=*/true, /*Width=*/8);
+                         /*LowerCase=*/true, kHashDigits);
+}
+
+std::string kin::addTag(StringRef name, StringRef tag) {
+  return (name + "__" + tag).str();
+}
+
+std::string kin::describeCallee(Attribute callee) {
+  auto symbol = dyn_cast<FlatSymbolRefAttr>(callee);
+  if (!symbol)
+    return formatCallee(callee);
+  auto [name, tag] = symbol.getValue().rsplit("__");
+  bool isTagged = !name.empty() && tag.size() == kHashDigits &&
+                  llvm::all_of(tag, llvm::isHexDigit);
+  return concat(isTagged ? FlatSymbolRefAttr::get(callee.getContext(), name)
+                         : symbol);
 }
 
 /// Keeps the letters and digits, in words, since some assemblers take no more.

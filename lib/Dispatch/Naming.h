@@ -10,6 +10,13 @@ namespace mlir::kin {
 /// Eight hexadecimal digits that are the same on every machine.
 std::string hashToHex(StringRef text);
 
+/// The name that a library's private symbol gets in a program. `tag` is a
+/// result of `hashToHex`.
+std::string addTag(StringRef name, StringRef tag);
+
+/// `formatCallee` for a message, which shows a name as it was written.
+std::string describeCallee(Attribute callee);
+
 /// Makes names such as `scale_dpu_f32_1b7c09e4` from what an instance is, never
 /// from when it was made. So a later run finds it by its name.
 class NameMangler {

@@ -3,6 +3,7 @@
 #include "Dispatch/Spellings.h"
 
 #include "Dispatch/GraphMatch.h"
+#include "Dispatch/Naming.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
@@ -99,7 +100,8 @@ std::optional<Spelling> kin::findSpelling(func::FuncOp pattern, Operation *op,
     for (Value result : own->getResults()) {
       Operation *user = findOtherUser(result, spelling);
       if (user && scope.explain)
-        Report(op->getLoc(), "these ops spell ", spelling.call.callee,
+        Report(op->getLoc(), "these ops spell ",
+               describeCallee(spelling.call.callee),
                ", but a value among them is used elsewhere")
             .addNote(own->getLoc(), "it is made here")
             .addNote(user->getLoc(), "and used here")

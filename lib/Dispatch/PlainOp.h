@@ -46,6 +46,10 @@ FunctionType getLinalgTypeOnBuffers(Attribute callee, FunctionType type);
 /// Whether `op` is a linalg op whose loops all make one trip.
 bool hasOneIteration(Operation *op);
 
+/// Whether the linalg op of `init` writes all of that tensor, and reads none of
+/// it.
+bool isOverwritten(OpOperand &init);
+
 /// What the parser of `name` fills in; nothing unless it is a linalg op.
 NamedAttrList getImpliedAttributes(OperationName name, FunctionType type);
 

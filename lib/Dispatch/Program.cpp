@@ -238,7 +238,7 @@ std::optional<Report> Program::linkSymbols(ModuleOp unit, StringRef tag,
       continue;
     }
     // If the module has this name, an earlier run imported the symbol.
-    auto unique = StringAttr::get(getContext(), name.getValue() + "_" + tag);
+    auto unique = StringAttr::get(getContext(), addTag(name, tag));
     SymbolTable::setSymbolName(&op, unique);
     symbols.try_emplace(unique, &op);
     renamed[name] = unique;

@@ -8,6 +8,7 @@
 
 #include "Dispatch/Devices.h"
 #include "Dispatch/InstanceGraph.h"
+#include "Dispatch/Naming.h"
 #include "Dispatch/PlainOp.h"
 
 #define DEBUG_TYPE "kin-resolve"
@@ -112,11 +113,11 @@ std::optional<Report> InstanceGraph::placeByOperands(Edge &edge) {
     for (auto [number, type] : llvm::enumerate(op->getOperandTypes())) {
       DeviceAttr device = getDevice(type);
       if (device && device != first)
-        return Report(op->getLoc(), formatCallee(call.callee),
+        return Report(op->getLoc(), describeCallee(call.callee),
                       " has arrays in two places: argument ", number + 1,
                       " is on ", device, ", but an earlier one is on ", first);
       if (device && !runsOnDevice(*call.hardware, device, known))
-        return Report(op->getLoc(), formatCallee(call.callee),
+        return Report(op->getLoc(), describeCallee(call.callee),
                       " cannot run on ", call.hardware->getName(),
                       ", since its arrays live on ", device);
     }

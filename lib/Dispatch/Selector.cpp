@@ -147,7 +147,7 @@ Selector::Answer Selector::importOffer(Offer offer, const Provider &provider,
           made[0].getHardwareAttr().getName()) != &level)
     return {nullptr,
             concat("its module must hold one overload, of ",
-                   formatCallee(call.callee), " on ", level.getName()),
+                   describeCallee(call.callee), " on ", level.getName()),
             true};
   if (std::optional<Report> error = program.link(std::move(offer.module), key))
     return reject(*error);

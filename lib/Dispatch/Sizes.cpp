@@ -85,3 +85,11 @@ SizeRelations::SizeRelations(Block &body, ValueRange given) {
         source = first->second;
   }
 }
+
+std::string kin::formatShapeMismatch(StringRef callee, ArgumentSize size,
+                                     StringRef problem) {
+  return ("shape mismatch in " + callee + ": operand " +
+          Twine(size.argument + 1) + " has size {0} in dimension " +
+          Twine(size.dim) + ", " + problem)
+      .str();
+}

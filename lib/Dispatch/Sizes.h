@@ -24,6 +24,12 @@ struct SizeRelations {
   SmallVector<SmallVector<std::optional<ArgumentSize>>> results;
 };
 
+/// The message of a check that `size`, of an operand of `callee`, has failed.
+/// Its values are that size, and what `problem` shows.
+std::string
+formatShapeMismatch(StringRef callee, ArgumentSize size,
+                    StringRef problem = "where the others need {1}");
+
 } // namespace mlir::kin
 
 #endif // KIN_DISPATCH_SIZES_H

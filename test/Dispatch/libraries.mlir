@@ -16,6 +16,10 @@
 // RUN: kin-opt %t/more.mlir --kin-resolve=libraries=%t/a.mlir | diff %t/without -
 // KEPT: kin.overload @f on gpu
 
+// A message shows a private symbol as its library has it.
+// RUN: kin-opt %t/main.mlir --kin-resolve="libraries=%t/guarded.mlir explain=true" -o /dev/null 2>&1 | FileCheck %s --check-prefix=GUARDED
+// GUARDED: note: candidate on cpu has the guard @never, which is false for this call
+
 // RUN: not kin-opt %t/main.mlir --kin-resolve=libraries=%t/missing.mlir 2>&1 | FileCheck %s --check-prefix=MISSING
 // RUN: not kin-opt %t/main.mlir --kin-offload=libraries=%t/malformed.mlir 2>&1 | FileCheck %s --check-prefix=MALFORMED
 // RUN: not kin-opt %t/main.mlir --kin-resolve=libraries=%t/failing.mlir,%t/b.mlir 2>&1 | FileCheck %s --check-prefix=FAILING
@@ -44,7 +48,7 @@ func.func private @declared(f32) -> f32
 // CHECK-NEXT:    call @helper(
 // CHECK-NEXT:    call @[[DECLARED:declared_npu_[^( ]*]](
 // CHECK:       kin.target npu extends dpu
-// CHECK:       memref.global "private" @[[TABLE:table_[0-9a-f]+]] : memref<f32> = dense<2.0
+// CHECK:       memref.global "private" @[[TABLE:table__[0-9a-f]+]] : memref<f32> = dense<2.0
 // CHECK:       func.func private @vendor(f32)
 // CHECK:       func.func private @[[DECLARED]](
 // CHECK-NEXT:    call @helper(
@@ -92,6 +96,15 @@ func.func @more(%x: f32) -> f32 {
   return %y : f32
 }
 }
+
+//--- guarded.mlir
+kin.function @f
+func.func private @never(%x: f32) -> i1 {
+  %no = arith.constant false
+  return %no : i1
+}
+kin.overload @f on cpu (%x: f32) -> f32 when @never { kin.return %x : f32 }
+kin.overload @f on generic (%x: f32) -> f32 { kin.return %x : f32 }
 
 //--- malformed.mlir
 kin.function f

@@ -5,6 +5,7 @@
 #include "Analysis/ViewSources.h"
 #include "Codegen/Checks.h"
 #include "Codegen/HostCode.h"
+#include "Dispatch/Sizes.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -32,21 +33,19 @@ void kin::checkShapes(linalg::LinalgOp op) {
     isEmpty = b.either(b.equal(extent, 0), isEmpty);
   }
 
+  StringRef name = op->getName().getStringRef();
   for (OpOperand &operand : op->getOpOperands()) {
     if (!isa<MemRefType, RankedTensorType>(operand.get().getType()))
       continue;
     AffineMap map = op.getMatchingIndexingMap(&operand);
     Values sizes = b.sizes(operand.get());
     for (auto [dim, expr, size] : llvm::enumerate(map.getResults(), sizes)) {
-      std::string mismatch =
-          ("shape mismatch in " + op->getName().getStringRef() + ": operand " +
-           Twine(operand.getOperandNumber() + 1) +
-           " has size {0} in dimension " + Twine(dim))
-              .str();
+      ArgumentSize which = {operand.getOperandNumber(),
+                            static_cast<unsigned>(dim)};
       if (auto loop = dyn_cast<AffineDimExpr>(expr)) {
         Value extent = extents[loop.getPosition()];
         emitCheck(b, ErrorCode::Shape, b.equal(size, extent),
-                  mismatch + ", where the others need {1}", {size, extent});
+                  formatShapeMismatch(name, which), {size, extent});
         continue;
       }
       // A window, as in a convolution, must fit at both ends of the loops.
@@ -57,7 +56,8 @@ void kin::checkShapes(linalg::LinalgOp op) {
           continue;
         Value fits = b.compare(Emitter::Predicate::ult, index, size);
         emitCheck(b, ErrorCode::Shape, b.either(isEmpty, fits),
-                  mismatch + ", but is accessed at {1}", {size, index});
+                  formatShapeMismatch(name, which, "but is accessed at {1}"),
+                  {size, index});
       }
     }
   }
@@ -75,9 +75,7 @@ bool kin::hasIndependentBody(linalg::LinalgOp op, bool isOnHost) {
       return llvm::any_of(inner->getOperandTypes(),
                           llvm::IsaPred<BaseMemRefType>);
     if (isa<cf::AssertOp, CheckOp, WrapIndexOp>(inner))
-      return !llvm::all_of(op.getDpsInits(), [](Value output) {
-        return isLocalAllocation(getUnderlyingArray(output));
-      });
+      return !llvm::all_of(op.getDpsInits(), findAllocation);
     return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
            !isMemoryEffectFree(inner);
   });

@@ -3,6 +3,7 @@
 #include "Transforms/Tensors/Tensors.h"
 
 #include "Codegen/Captures.h"
+#include "Dispatch/PlainOp.h"
 #include "kin/Dialect/Kin.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/Dominance.h"
@@ -27,18 +28,12 @@ Value kin::createSplatElement(Emitter &b, Value tensor) {
                                         b.getLoc());
 }
 
-bool kin::isOverwritten(linalg::LinalgOp op, OpOperand &init) {
-  return isa<RankedTensorType>(init.get().getType()) &&
-         !op.payloadUsesValueFromOperand(&init) &&
-         op.getMatchingIndexingMap(&init).isPermutation();
-}
-
 /// Whether the op that makes `value` can write it into any destination.
 static bool canComputeInPlace(Value value) {
   auto producer = value.getDefiningOp<linalg::GenericOp>();
   return producer && producer.getNumResults() == 1 &&
          producer.hasPureTensorSemantics() &&
-         isOverwritten(producer, *producer.getDpsInitOperand(0));
+         isOverwritten(*producer.getDpsInitOperand(0));
 }
 
 /// Whether making `value` again costs no more than a copy of it.
@@ -47,7 +42,7 @@ static bool isCheapToRepeat(Value value) {
   return value.getDefiningOp<tensor::EmptyOp>() ||
          (op && op.getNumResults() == 1 && op.getNumReductionLoops() == 0 &&
           llvm::hasSingleElement(*op.getBody()) &&
-          isOverwritten(op, *op.getDpsInitOperand(0)));
+          isOverwritten(*op.getDpsInitOperand(0)));
 }
 
 /// Gives `use` a destination that nothing else has, right before its op.

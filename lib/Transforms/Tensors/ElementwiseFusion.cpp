@@ -14,6 +14,7 @@
 #include "Codegen/Captures.h"
 #include "Codegen/HostCode.h"
 #include "Corrections/Corrections.h"
+#include "Dispatch/PlainOp.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/Transforms/Transforms.h"
@@ -198,7 +199,7 @@ static LogicalResult detachUnread(GenericOp op, PatternRewriter &rewriter) {
   rewriter.startOpModification(op);
   for (OpOperand &init : op.getDpsInitsMutable()) {
     Emitter b(op.getLoc(), rewriter);
-    if (isOverwritten(op, init) &&
+    if (isOverwritten(init) &&
         isa_and_present<linalg::LinalgOp, arith::ConstantOp>(
             init.get().getDefiningOp()))
       init.set(createEmptyLike(b, init.get()));
@@ -217,7 +218,7 @@ static LogicalResult reshapeFill(ReshapeOp op, PatternRewriter &rewriter) {
   auto fill = op.getSrc().template getDefiningOp<GenericOp>();
   if (!fill || fill->getNumOperands() != 1 ||
       !llvm::hasSingleElement(*fill.getBody()) ||
-      !isOverwritten(fill, *fill.getDpsInitOperand(0)))
+      !isOverwritten(*fill.getDpsInitOperand(0)))
     return failure();
   Operation *empty = rewriter.clone(*op);
   empty->setOperand(0, fill->getOperand(0));

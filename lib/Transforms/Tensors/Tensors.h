@@ -55,9 +55,6 @@ Value createEmptyLike(Emitter &b, Value like);
 /// A constant of the one number that `tensor` holds everywhere; or null.
 Value createSplatElement(Emitter &b, Value tensor);
 
-/// Whether `op` writes all of the tensor `init`, and reads none of it.
-bool isOverwritten(linalg::LinalgOp op, OpOperand &init);
-
 /// Arranges `function` for bufferization: no two ops share a destination, and
 /// what is padded or inserted is computed in place.
 void arrangeDestinations(FunctionOpInterface function);
