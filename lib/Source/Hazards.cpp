@@ -26,7 +26,34 @@ static uint64_t consumeShape(StringRef &rest) {
   }
 }
 
+/// Whether `rest` starts with a list of integers. One with a comment may be.
+static bool startsWithIntegers(StringRef rest) {
+  StringRef list = rest.take_front(rest.find(']')).trim();
+  if (list.contains("//"))
+    return true;
+  if (!list.consume_front("["))
+    return false;
+  return list.empty() ||
+         llvm::all_of(llvm::split(list, ','), [](StringRef item) {
+           int64_t number = 0;
+           item = item.trim();
+           return !item.getAsInteger(item.starts_with("0x") ? 0 : 10, number);
+         });
+}
+
 StringRef kin::explainHazard(StringRef before, StringRef rest) {
+  // Upstream reads such a name, but prints it as text that it cannot read.
+  if (rest.starts_with("@\"\""))
+    return "a symbol cannot have an empty name";
+  // A linalg op has such a list after its operands.
+  if (rest.consume_front("=")) {
+    for (StringRef keyword : {"dimensions", "permutation"})
+      if (StringRef start = before.rtrim(); start.consume_back(keyword) &&
+                                            start.rtrim().ends_with(")") &&
+                                            !startsWithIntegers(rest))
+        return "expected a list of 64-bit integers, such as [0, 1]";
+    return {};
+  }
   if (!rest.consume_front("<"))
     return {};
   auto follows = [&](StringRef keyword) {
@@ -38,8 +65,11 @@ StringRef kin::explainHazard(StringRef before, StringRef rest) {
     return "a dense array cannot hold 'index'; use 'i64'";
   if (!follows("memref") && !follows("tensor") && !follows("vector"))
     return {};
-  if (consumeShape(rest) > kMaxVectorElements && follows("vector"))
+  uint64_t count = consumeShape(rest);
+  if (count > kMaxVectorElements && follows("vector"))
     return "a vector cannot have more than 16777216 elements";
+  if (count > INT64_MAX)
+    return "the number of elements in this shape overflows";
   if (llvm::is_contained({"i0", "si0", "ui0"}, rest.take_while(isInWord)))
     return "an element cannot be an integer of 0 bits";
   return {};

@@ -21,8 +21,9 @@ struct UnsafeText {
 /// upstream, if any is. An alias is as deep as the text that it stands for.
 std::optional<UnsafeText> findUnsafeText(StringRef text);
 
-/// Why upstream's parser or verifiers may crash on the type or attribute whose
-/// `<` starts `rest` and follows `before`. Empty if there is no such reason.
+/// Why upstream may fail on the text at `rest`, which follows `before`: a
+/// symbol, the `=` of a list, or the `<` of a type or an attribute. Empty if it
+/// will not.
 StringRef explainHazard(StringRef before, StringRef rest);
 
 /// What is wrong with nesting beyond `kMaxNesting`.

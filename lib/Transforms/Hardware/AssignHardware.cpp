@@ -44,6 +44,11 @@ static LogicalResult markFunction(FunctionOpInterface function,
     if (device &&
         failed(verifyHasBackend(op, hardware.lookup(device.getHardware()))))
       return failure();
+    if (isa<FailureRecordOp, UploadOnceOp>(op) &&
+        hardware.lookup(device.getHardware()).getBackend() == kHostBackend)
+      return LogicalResult(emitCannotLower(op)
+                           << " for " << device.getHardware().getName()
+                           << ", which uses the host's memory");
     if (isPlaced(op))
       return verifyHasBackend(op, hardware.getHardware(op));
     return isa<DispatchSite>(op)
