@@ -28,6 +28,7 @@ kin.kernel @positions(%item: !item, %a: memref<?x!T>) where T: float attributes 
 // CHECK-NEXT:    kin.group_scan add %arg1 in %arg0 : i32, !kin.nd_item<2>
 // CHECK-NEXT:    kin.group_scan exclusive mul %arg1 in %arg0 : i32, !kin.nd_item<2>
 // CHECK-NEXT:    kin.group_broadcast %arg1 from %arg0[%arg2, %arg2] : i32, !kin.nd_item<2>
+// CHECK-NEXT:    kin.item_returns
 kin.kernel private @collectives(%item: !item, %x: i32, %i: index) {
   kin.barrier %item scope(group) : !item
   kin.barrier %item scope(device) : !item
@@ -35,6 +36,7 @@ kin.kernel private @collectives(%item: !item, %x: i32, %i: index) {
   %b = kin.group_scan add %x in %item : i32, !item
   %c = kin.group_scan exclusive mul %x in %item : i32, !item
   %d = kin.group_broadcast %x from %item[%i, %i] : i32, !item
+  kin.item_returns
   kin.return
 }
 

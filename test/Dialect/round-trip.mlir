@@ -53,6 +53,26 @@ kin.intrinsic "arith.addi" on dpu (%x: !T) where T: integer {
   kin.return
 }
 
+// CHECK:      kin.overload "arith.cmpi" on dpu ({{.*}}) -> i1 matching {predicate = #kin.any} when @is_cheap {
+// CHECK-NEXT:   kin.attribute "predicate" : i64
+kin.overload "arith.cmpi" on dpu (%a: i8, %b: i8) -> i1 matching {predicate = #kin.any} when @is_cheap {
+  %predicate = kin.attribute "predicate" : i64
+  %r = kin.dispatch next "arith.cmpi"(%a, %b) : (i8, i8) -> i1
+  kin.return %r : i1
+}
+func.func private @is_cheap(i8, i8) -> i1
+
+!fft = !kin.descriptor<"fft", {size = 64, precision = f32, fft_type = "c2c", direction = "forward", execution = "block"}>
+
+// CHECK-LABEL: func.func @descriptors(
+// CHECK-NEXT:    %[[FFT:.*]] = kin.descriptor : !
+// CHECK-NEXT:    kin.query %[[FFT]]["block_dim"] on sm_90 : !{{.*}} -> index, index, index
+func.func @descriptors() {
+  %fft = kin.descriptor : !fft
+  %x, %y, %z = kin.query %fft["block_dim"] on sm_90 : !fft -> index, index, index
+  return
+}
+
 // CHECK-LABEL: func.func @sites(
 // CHECK-SAME:    %[[X:.*]]: f32, %[[A:.*]]: memref<?xf32>, %[[I:.*]]: index) attributes {kin.hardware = #kin.hardware<cpu>}
 // CHECK-NEXT:    kin.dispatch @f(%[[X]]) on dpu : (f32) -> f32

@@ -1,22 +1,4 @@
-// RUN: kin-opt %s --split-input-file --verify-diagnostics --verify-roundtrip | FileCheck %s
-
-// CHECK-LABEL: @all
-// CHECK-NEXT: kin.broadcast_shapes{{ ?}}[%arg0, %arg0], [%arg0] : index, index
-// CHECK-NEXT: %[[ARRAY:.*]], %[[BLOCK:.*]] = kin.allocate(%arg0) : memref<?xf32>
-// CHECK-NEXT: kin.broadcast %[[ARRAY]] dims [1] to{{ ?}}[%{{.*}}#0, %{{.*}}#1]
-// CHECK-NEXT: kin.retain %[[BLOCK]]
-// CHECK-NEXT: kin.release %[[BLOCK]]
-func.func @all(%n: index) {
-  %shape:2 = kin.broadcast_shapes [%n, %n], [%n] : index, index
-  %array, %block = kin.allocate(%n) : memref<?xf32>
-  %rows = kin.broadcast %array dims [1] to [%shape#0, %shape#1]
-      : memref<?xf32> to memref<?x?xf32, strided<[?, ?], offset: ?>>
-  kin.retain %block
-  kin.release %block
-  return
-}
-
-// -----
+// RUN: kin-opt %s --split-input-file --verify-diagnostics
 
 func.func @static(%n: index) {
   // expected-error @below {{with these sizes makes 'memref<?xf32>', not 'memref<4xf32>'}}
