@@ -9,8 +9,10 @@ from kin import errors, types
 from kin.compilation import settings
 from kin.extending import overloads, primitives
 from kin.extending.primitives import Foreign, Primitive
+from kin.frontend.definitions import rules
 from kin.frontend.definitions.registry import Routine
 from kin.frontend.ir.builder import Builder
+from kin.frontend.ir.values import Value
 from kin.frontend.syntax import source
 from kin.mlir.module import Module
 
@@ -81,6 +83,13 @@ def _erase_signs_and_layouts(signature: types.Signature) -> list[tuple[str, ...]
     ]
 
 
+def _refuse_llvmlite(b: Builder, *args: Value) -> Value:
+    raise b.unsupported(
+        "an intrinsic that builds its code with llvmlite",
+        "give kin.intrinsic plain Python, or the text of an MLIR function",
+    )
+
+
 def intrinsic(
     definition: object = None,
     /,
@@ -105,6 +114,10 @@ def intrinsic(
         function = settings.read_function(given)
         made = Primitive(function.__name__)
         functools.update_wrapper(made, function)
+        if function.__code__.co_varnames[:1] == ("typingctx",):
+            # The module that has it may be of use without it.
+            rules.function(made)(_refuse_llvmlite)
+            return made
         routine = Routine(function, literal=True, signatures=listed)
         overloads.implement(made, level, routine, source.locate(function))
         return made

@@ -1,9 +1,9 @@
 """`kin.jit`, and the callable that it makes."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from types import MethodType
+from types import MappingProxyType, MethodType
 from typing import Any, NamedTuple, overload
 
 from kin import _kin, config, errors, types
@@ -67,6 +67,13 @@ class Dispatcher(_kin.DispatcherBase, Decorated):
     def timings(self) -> dict[_Arguments, dict[str, float]]:
         """For each signature, the seconds of each phase of compiling it."""
         return {args: each.timings for args, each in self._by_types().items()}
+
+    @property
+    def targetoptions(self) -> Mapping[str, object]:
+        """Those of Numba's options that it was given. They cannot be changed."""
+        names = "boundscheck", "error_model", "fastmath", "parallel"
+        given = {name: getattr(self._routine, name) for name in names}
+        return MappingProxyType({k: v for k, v in given.items() if v is not None})
 
     def _by_types(self) -> dict[_Arguments, _Specialization]:
         """Python's numbers and NumPy's are compiled apart, and the first counts."""

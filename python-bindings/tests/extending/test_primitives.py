@@ -22,6 +22,12 @@ def test_a_python_intrinsic_is_literal_but_its_callees_are_not():
         both(3)
 
 
+def test_an_intrinsic_for_numba_is_refused_where_it_is_called():
+    count_bits = kin.intrinsic(lambda typingctx, x: None)
+    with pytest.raises(kin.errors.UnsupportedError, match="with llvmlite"):
+        kin.jit(lambda x: count_bits(x))(3)
+
+
 def test_an_intrinsic_is_seen_only_from_its_hardware():
     one = kin.intrinsic(hardware="dpu")(lambda: 1)
     assert kin.jit(lambda: one(), offload="dpu")() == 1

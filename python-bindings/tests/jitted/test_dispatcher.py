@@ -277,3 +277,10 @@ def test_absurd_signatures(text):
 def test_locals_that_name_no_variable():
     with pytest.warns(UserWarning, match="'xx', which is no variable of '<lambda>'"):
         assert kin.jit(lambda x: x, locals={"xx": int64})(0.5) == 0.5
+
+
+def test_its_options_can_be_read():
+    options = kin.jit(lambda: 0, fastmath={"nnan"}, parallel=False).targetoptions
+    assert options == {"fastmath": {"nnan"}, "parallel": False}
+    with pytest.raises(TypeError):
+        options["fastmath"] = True
