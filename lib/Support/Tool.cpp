@@ -22,9 +22,10 @@ StringRef kin::getBundleFolder() {
     if (!dladdr(reinterpret_cast<void *>(&getBundleFolder), &self) ||
         !llvm::sys::path::is_absolute(self.dli_fname))
       return std::string();
-    std::string path =
-        (llvm::sys::path::parent_path(self.dli_fname) + "/bundle").str();
-    return fs::exists(path + "/kin-run") ? path : "";
+    SmallString<128> path = llvm::sys::path::parent_path(self.dli_fname);
+    llvm::sys::path::append(path, "bundle");
+    llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+    return std::string(fs::exists(path + "/kin-run") ? path.str() : "");
   }();
   return folder;
 }

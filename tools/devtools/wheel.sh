@@ -13,8 +13,10 @@ build_wheels() {
   for interpreter in "${@:-$python}"; do
     say "building a wheel for $("$interpreter" --version)"
     rm -rf "$raw"
-    KIN_BUNDLE=$build "$python" -m pip --python "$(command -v "$interpreter")" wheel \
-      --quiet --disable-pip-version-check --no-deps --wheel-dir "$raw" "$root" >&2
+    # One Python's pip may not run on another.
+    "$interpreter" -m venv "$raw/venv" >&2
+    KIN_BUNDLE=$build "$raw/venv/bin/pip" wheel --quiet --disable-pip-version-check \
+      --no-deps --wheel-dir "$raw" "$root" >&2
     # It checks which libraries and symbols the wheel needs, and then tags it.
     PATH=$venv/bin:$PATH "$venv/bin/auditwheel" repair --plat "$wheel_platform" --only-plat \
       --wheel-dir "$root/dist" "$raw"/*.whl >&2

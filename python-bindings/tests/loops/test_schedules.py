@@ -70,6 +70,18 @@ def test_lanes_go_around_a_reducing_loop():
     assert "is vectorized" in said_of(compiled, calls[0], 2)
 
 
+def test_lanes_go_around_a_recurrence():
+    def smooth(x, alpha, out):
+        for row in range(x.shape[0]):
+            level = 0.0
+            for i in range(x.shape[1]):
+                level = alpha * x[row, i] + (1 - alpha) * level
+                out[row, i] = level
+
+    calls = [(rng.random((n, 37)), 0.1, np.zeros((n, 37))) for n in SIZES]
+    assert "is vectorized" in said_of(check(smooth, *calls), calls[-1], 1)
+
+
 def test_a_sum_of_floats_keeps_its_order():
     def energy(x):
         total = 0.0

@@ -192,19 +192,22 @@ static void open_for_user(search *search) {
 }
 
 bool kinrt_cl_load(kinrt_cl_platforms *platforms, kin_error *error) {
+  search search = {.platforms = platforms};
+  const char *vendors = get_variable("OCL_ICD_VENDORS");
+  // It comes first, since the wheels' loader cannot find its own libraries.
+  char path[PATH_MAX];
+  void *from_wheels = !vendors && find_in_wheels("libintelocl.so", path)
+                          ? open_implementation(&search, path)
+                          : NULL;
   if (!load_functions(error))
     return false;
   platforms->count = 0;
-  search search = {.platforms = platforms};
-  const char *vendors = get_variable("OCL_ICD_VENDORS");
   open_for_loader(&search, vendors);
   if (!*search.clash)
     add_platforms(platforms, kinrt_cl.clGetPlatformIDs);
   if (!vendors)
     open_for_user(&search);
-  char path[PATH_MAX];
-  if (!vendors && find_in_wheels("libintelocl.so", path))
-    add_implementation(&search, open_implementation(&search, path));
+  add_implementation(&search, from_wheels);
   if (*search.clash)
     return kin_driver_fail(
         error, KIN_ERROR_DEVICE,
