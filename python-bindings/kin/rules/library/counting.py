@@ -10,6 +10,7 @@ from kin.rules.library.definitions import (
     Given,
     Index,
     Operand,
+    as_index,
     check,
     helper,
     implements,
@@ -119,7 +120,10 @@ def histogram(
         check(bins >= 1, "the number of bins must be positive")
         first, last = _find_limits(values, range)
         edges = np.linspace(
-            first, last, bins + 1, dtype=to_inexact(np.result_type(first, last, a))
+            first,
+            last,
+            as_index(bins) + 1,
+            dtype=to_inexact(np.result_type(first, last, a)),
         )
         check(
             not np.any(edges[:-1] >= edges[1:]),
@@ -146,7 +150,7 @@ def _find_edges(values: Array, bins: Operand, limits: Given) -> Array:
         return bins
     check(bins >= 1, "the number of bins must be positive")
     first, last = _find_limits(values, limits)
-    return np.linspace(first, last, bins + 1)
+    return np.linspace(first, last, as_index(bins) + 1)
 
 
 @helper

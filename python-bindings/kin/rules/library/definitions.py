@@ -73,9 +73,11 @@ def _get_rank(value: Value) -> int:
     return _count_axes(value.type) - isinstance(value.type, types.Tuple | types.List)
 
 
-def _as_index(b: Builder, value: Value) -> Value:
+@rules.primitive
+def as_index(b: Builder, value: Value) -> Value:
+    """As a parameter of the kind `Index` is converted."""
     if isinstance(value.type, types.Tuple):
-        return make_tuple(_as_index(b, item) for item in value.items)
+        return make_tuple(as_index(b, item) for item in value.items)
     if not isinstance(value.type, types.Integer) or value.weak:
         return value
     return with_origin(casts.to_int64(b, value), origins.PYTHON)
@@ -130,7 +132,7 @@ def _call(
         if kind == "Flag":
             bound[number] = b.freeze(get_flag(b, value, parameter))
         elif kind == "Index":
-            bound[number] = _as_index(b, value)
+            bound[number] = as_index(b, value)
         elif kind in ("Array", "Operand") and (value.type != types.none or not number):
             if not isinstance(value.type, _ARRAY_LIKE):
                 return None

@@ -17,6 +17,7 @@ from kin.rules.library.definitions import (
     Index,
     NewAxis,
     Operand,
+    as_index,
     check,
     each,
     helper,
@@ -214,7 +215,7 @@ def repeat(a: Array, repeats: Operand, axis: Axis = None) -> Array:
         return np.take(a, list_repeats(np.broadcast_to(repeats, (count,))), axis)
     result = np.empty((*head, count, repeats, *tail), a.dtype)
     result[...] = np.expand_dims(a, axis + 1)
-    return result.reshape(*head, count * repeats, *tail)
+    return result.reshape(*head, count * as_index(repeats), *tail)
 
 
 @helper
