@@ -24,7 +24,8 @@ from kin.frontend.ir.values import (
     with_origin,
 )
 from kin.mlir import hardware
-from kin.rules.arrays.arrays import ArrayValue
+from kin.rules.arrays.arrays import ArrayValue, is_array
+from kin.rules.arrays.structured import broadcast_shapes
 from kin.rules.scalars.python_numbers import adapt, python_class
 from kin.ufuncs import entry, promotion
 from kin.ufuncs.elements import Element
@@ -97,22 +98,6 @@ def _call_on_numbers(
     return _call_without_offload(b, element, args)
 
 
-def _broadcast(b: FunctionBuilder, args: Sequence[Value]) -> list[str]:
-    """The result's sizes. The map checks that each argument has them."""
-    arrays = [
-        ArrayValue(b, value) for value in args if isinstance(value.type, types.Array)
-    ]
-    sizes = [b.index(1)] * max(array.type.ndim for array in arrays)
-    for array in arrays:
-        for axis in range(array.type.ndim):
-            size, place = array.extent(axis), axis - array.type.ndim
-            repeats = b.op(f"arith.cmpi eq, {size}, {b.index(1)} : index")
-            sizes[place] = b.op(
-                f"arith.select {repeats}, {sizes[place]}, {size} : index"
-            )
-    return sizes
-
-
 def _check_outputs(
     b: FunctionBuilder, element: Element, outs: Sequence[Value], loop: Loop
 ) -> None:
@@ -153,7 +138,8 @@ def _map(
         for value, wanted in zip(args, stored.inputs, strict=True)
     ]
     if not outs:
-        sizes = _broadcast(b, args)
+        arrays = (ArrayValue(b, value) for value in args if is_array(value))
+        sizes = broadcast_shapes(b, (array.extents() for array in arrays))
         outs = [b.allocate(each, sizes) for each in stored.outputs]
     entry.emit_map(b, instance, [*operands, *outs], node)
     return outs[0] if len(outs) == 1 else make_tuple(outs)

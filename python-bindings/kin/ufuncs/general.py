@@ -46,6 +46,8 @@ class GUFunc(Decorated):
             )
         #: For each loop of a signature, which operands have the core `()` as an array.
         self._listed = dict(map(self._read_signature, reversed(routine.signatures)))
+        #: Without signatures, the dtypes of the calls so far.
+        self._exact: set[tuple[np.dtype[Any], ...]] = set()
         self._runners: dict[str | None, Dispatcher] = {}
         doc = routine.function.__doc__ or ""
         try:
@@ -90,10 +92,28 @@ class GUFunc(Decorated):
     __call__: Callable[..., Any] = property(attrgetter("_call"))  # type: ignore[assignment]
 
     def _call_unlisted(self, *args: Any, **kwargs: Any) -> Any:
-        if not kwargs.keys() & {"dtype", "signature"}:
+        if "signature" not in kwargs:
+            dtype = kwargs.pop("dtype", None)
+            is_given = dtype is not None
+            outputs = (
+                (dtype,) * self.nout if is_given else self._type_outputs(args, kwargs)
+            )
+            self._add_exact(args[: self.nin], outputs)
             # NumPy chooses a loop without looking at the outputs.
-            kwargs["signature"] = (None,) * self.nin + self._type_outputs(args, kwargs)
+            kwargs["signature"] = (None,) * self.nin + outputs
         return self.ufunc(*args, **kwargs)
+
+    def _add_exact(self, inputs: Sequence[Any], outputs: tuple[Any, ...]) -> None:
+        """NumPy overlooks a loop that `_promote` adds, if an older has its inputs."""
+        arrays = [np.asarray(x) if isinstance(x, list | tuple) else x for x in inputs]
+        if sum(isinstance(x, np.ndarray | np.generic) for x in arrays) < self.nin:
+            return
+        key = (*(x.dtype for x in arrays), *map(np.dtype, outputs))
+        if key not in self._exact:
+            classes = [x.type for x in key]
+            dtypes = self._promote(classes, [None] * self.nin + classes[self.nin :])
+            _kin.add_loop(self.ufunc, dtypes)
+            self._exact.add(key)
 
     def _type_outputs(
         self, args: Sequence[Any], kwargs: dict[str, Any]
@@ -119,28 +139,32 @@ class GUFunc(Decorated):
         inputs = (demand or x for demand, x in zip(demands, own, strict=False))
         return Loop(tuple(inputs), outputs)
 
+    def _make_runner(self, hardware: str | None) -> Routine:
+        """`run_cores`, with this function's options."""
+        function = settings.read_function(run_cores)
+        own = self._definition
+        return replace(
+            own, function=function, hardware=hardware, signatures=(), locals=()
+        )
+
+    def _make_core(self, loop: Loop, rank: int) -> Core:
+        cores = self._layout.cores
+        cells = (not core and i >= self.nin for i, core in enumerate(cores))
+        routine = replace(self._definition, hardware=None, signatures=(), parallel=None)
+        return Core(routine, rank, self._listed.get(loop) or tuple(cells))
+
     def _compile(
         self, loop: Loop, rank: int = 1, device: Device | None = None
     ) -> _kin.Function:
-        own = self._definition
-        node = placement.choose_hardware(own, device)
+        node = placement.choose_hardware(self._definition, device)
         if node not in self._runners:
-            outer = replace(
-                own,
-                function=settings.read_function(run_cores),
-                hardware=node,
-                signatures=(),
-                locals=(),
-            )
+            outer = self._make_runner(node)
             self._runners[node] = Dispatcher(outer, cache=self._options["cache"])
-        cores = self._layout.cores
-        cells = (not core and i >= self.nin for i, core in enumerate(cores))
-        routine = replace(own, hardware=None, signatures=(), parallel=None)
-        core = Core(routine, rank, self._listed.get(loop) or tuple(cells))
+        core = self._make_core(loop, rank)
         space = device.memory_space if device else ""
         arrays = (
             types.Array(x, rank + len(names), space=space)
-            for x, names in zip(loop.operands, cores, strict=True)
+            for x, names in zip(loop.operands, self._layout.cores, strict=True)
         )
         signature = types.Signature(None, (types.Constant(core), types.Tuple(arrays)))
         return self._runners[node]._get(CallKey.of(signature)).function
@@ -152,7 +176,7 @@ class GUFunc(Decorated):
 
     def _promote(
         self, given: Sequence[type | None], required: Sequence[type | None]
-    ) -> tuple[object, ...]:
+    ) -> tuple[np.dtype[Any], ...]:
         """The extension calls this and `_load`."""
         name = self.py_func.__name__
         operands = [promotion.as_operand(name, x or float) for x in given[: self.nin]]

@@ -5,12 +5,10 @@ sizes, broadcasts the other axes and makes the outputs. Both then call `run_core
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from kin import errors, types
-from kin.compilation import settings
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import FunctionBuilder
 from kin.frontend.definitions import rules
@@ -28,7 +26,7 @@ from kin.rules.arrays.assignment import assign_output, get_writable
 from kin.rules.arrays.creation import convert, copy_method, to_array
 from kin.rules.arrays.views import read_only
 from kin.rules.scalars.python_numbers import adapt, python_class
-from kin.ufuncs.cores import Core, Layout, run_cores
+from kin.ufuncs.cores import Layout
 from kin.ufuncs.general import GUFunc
 from kin.ufuncs.promotion import Loop, get_element_type
 
@@ -95,11 +93,9 @@ def _find_shapes(
 
 
 @rules.instance_call(GUFunc)
-def _call(
-    b: FunctionBuilder, callee: Value, *given: Value, out: Value = NONE
-) -> Value | None:
+def _call(b: FunctionBuilder, callee: Value, *given: Value, out: Value = NONE) -> Value:
     ufunc: GUFunc = callee.constant
-    name, own = ufunc.py_func.__name__, ufunc._definition
+    name = ufunc.py_func.__name__
     if b.options.kernel:
         raise b.unsupported("a generalized ufunc in a kernel", "call its py_func")
     args, outs = given[: ufunc.nin], given[ufunc.nin :]
@@ -130,13 +126,8 @@ def _call(
         structured.broadcast(array.plain(), outer + core).value
         for array, core in zip(inputs + outputs, cores, strict=True)
     )
-    cells = (not core and i >= ufunc.nin for i, core in enumerate(cores))
-    routine = replace(own, hardware=None, signatures=(), parallel=None)
-    core = make_constant(
-        Core(routine, len(outer), ufunc._listed.get(loop) or tuple(cells))
-    )
-    function = settings.read_function(run_cores)
-    runner = replace(own, function=function, signatures=(), locals=())
+    core = make_constant(ufunc._make_core(loop, len(outer)))
+    runner = ufunc._make_runner(ufunc._definition.hardware)
     routines.call_routine(b, runner, [core, views], {})
 
     for value, array in zip(outs, outputs, strict=False):

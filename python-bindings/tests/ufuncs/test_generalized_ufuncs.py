@@ -50,6 +50,8 @@ def test_lazy_types():
     assert lazy_dot(a, a / 2, out) is out
     assert_array_equal(out, (a * a).sum(1) / 2)
     assert_array_equal(lazy_dot(a, a[0], dtype=int), a @ a[0], strict=True)
+    assert lazy_dot(a, a / 2, np.empty(5)).tolist() == out.tolist()
+    assert lazy_dot(a, a, dtype=float).dtype == np.float64
     assert lazy_dot(a, a, dtype=int, keepdims=True).shape == (5, 1)
     with pytest.raises(errors.ArgumentError, match="no signature to tell"):
         lazy_dot(a, a)
@@ -130,6 +132,12 @@ def test_compiled_code_calls_it(body):
 
     scope = globals() | {"extremes": extremes, "clear": clear}
     check(define(f"def f(a):\n    return {body}", **scope), make(3, 4))
+
+
+@pytest.mark.parametrize("target", ["parallel", "spirv"])
+def test_compiled_code_keeps_its_target(target):
+    function = kin.guvectorize(SIGNATURES[1:], "(n),()->(n)", target=target)(add_up)
+    check(lambda a: function(a + 1, a[:, 0]) * 2, make(40_000, 6))
 
 
 @pytest.mark.parametrize(
