@@ -109,15 +109,19 @@ def _store(b: Builder, pointer: Value, index: Value, item: Value) -> Value | Non
     return b.call(operator.setitem, place.value, b.freeze(0), item) if place else None
 
 
-@rules.attribute(types.Array, "ctypes")
 def get_address(b: Builder, value: Value) -> Value:
     """It is valid while a variable holds the array."""
-    need_host(b, "an array's address")
     array = ArrayValue(b, value).plain()
     base = b.op(f"memref.extract_aligned_pointer_as_index {array.typed} -> index")
     shift = array.layout().offset * array.type.dtype.numpy.itemsize
     address = Num(b, b.from_index(base)) + shift
     return Value(types.CPointer(array.type.dtype), address.value.parts)
+
+
+@rules.attribute(types.Array, "ctypes")
+def _get_ctypes(b: Builder, value: Value) -> Value:
+    need_host(b, "an array's address")
+    return get_address(b, value)
 
 
 @rules.attribute(types.CPointer, "data")
