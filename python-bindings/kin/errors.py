@@ -88,7 +88,8 @@ class Error(Exception):
         self.message = message
         self.location = location
         self.notes = (*notes, Note(hint)) if hint else tuple(notes)
-        super().__init__(describe(message, location, self.notes))
+        # From Python 3.14, `super()` may be a class of NumPy's that does not set this.
+        self.args = (describe(message, location, self.notes),)
 
     def quote_from(self, sources: dict[str, str]) -> None:
         """Shows the line from one of these texts, if the error is in one."""
@@ -133,6 +134,9 @@ class TypingAxisError(TypingError, np.exceptions.AxisError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+    # NumPy's would not show the notes, nor survive pickling.
+    __str__ = Exception.__str__
 
 
 class TypingOverflowError(TypingError, OverflowError):

@@ -78,11 +78,10 @@ bool isSameView(const Array &array, Scalar element, int rank, const void *data,
 /// Whether `value`, which is no `Array`, offers one through DLPack or an array
 /// interface.
 inline bool isProducer(PyObject *value) {
-  return !PyType_Check(value) &&
+  return !PyType_Check(value) && !PyArray_IsScalar(value, Generic) &&
          (nb::hasattr(value, "__dlpack__") ||
           nb::hasattr(value, "__cuda_array_interface__") ||
-          (!PyArray_IsScalar(value, Generic) &&
-           nb::hasattr(value, "__array_interface__")));
+          nb::hasattr(value, "__array_interface__"));
 }
 
 } // namespace kin

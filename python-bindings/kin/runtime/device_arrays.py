@@ -236,14 +236,11 @@ def wrap_memory(family: str, ordinal: int, *view: Any) -> DeviceArray:
 
 def as_array(value: Any) -> Any:
     """A view of another library's array, or else `value` itself."""
-    if isinstance(value, np.ndarray | DeviceArray | type):
+    if isinstance(value, np.ndarray | np.generic | DeviceArray | type):
         return value
     shared = producers.share(value)
     if shared is None:
-        is_array = hasattr(value, "__array_interface__") and not isinstance(
-            value, np.generic
-        )
-        return np.asarray(value) if is_array else value
+        return np.asarray(value) if hasattr(value, "__array_interface__") else value
     if shared.family == "cpu":
         return producers.wrap_address(*shared.view)
     own = (each._address for each in list(_exported.values()))

@@ -153,6 +153,25 @@ def _count_instructions_in(node: Definition, code: CodeType) -> int:
     )
 
 
+def _compiles_to(node: Definition, code: CodeType) -> bool:
+    if not isinstance(node, ast.Lambda):
+        return False
+    *_, made = walk_code(compile(ast.Expression(node), "", "eval"))
+    ours, theirs = ((x.co_code, x.co_names, repr(x.co_consts)) for x in (made, code))
+    return ours == theirs and not any(
+        isinstance(x, ast.Lambda) for x in ast.walk(node.body)
+    )
+
+
+def _tell_apart(lambdas: list[Definition], code: CodeType) -> list[Definition]:
+    """They share a line. Of nested ones that fit, the last is the innermost."""
+    counts = [_count_instructions_in(node, code) for node in lambdas]
+    if most := max(counts):
+        return [x for x, count in zip(lambdas, counts, strict=True) if count == most]
+    # Python 3.12 gives a lambda that returns a constant no columns.
+    return [node for node in lambdas if _compiles_to(node, code)]
+
+
 def _is_error_state(node: ast.AST) -> bool:
     match node:
         case ast.With([ast.withitem(ast.Call(ast.Attribute(_, "errstate")), None)]):
@@ -185,10 +204,7 @@ def find_definition(function: FunctionType) -> Definition:
     nodes = (n for x in roots for n in _find_definitions_at(x, code.co_firstlineno))
     found = [node for node in nodes if _matches(node, code)]
     if len(found) > 1:
-        # Lambdas share a line. Of nested ones that fit, the last is the innermost.
-        counts = [_count_instructions_in(node, code) for node in found]
-        most = max(counts)
-        found = [n for n, count in zip(found, counts, strict=True) if 0 < count == most]
+        found = _tell_apart(found, code)
     if found:
         return _open_error_states(found[-1])
     reason = (
