@@ -4,6 +4,7 @@
 
 #include <numpy/random/bitgen.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numbers>
@@ -65,14 +66,23 @@ struct Twister {
     position = 0;
   }
 
-  uint32_t draw32() {
-    if (position >= kSize)
-      twist();
-    uint32_t y = key[position++];
+  static uint32_t temper(uint32_t y) {
     y ^= y >> 11;
     y ^= (y << 7) & 0x9D2C5680U;
     y ^= (y << 15) & 0xEFC60000U;
     return y ^ (y >> 18);
+  }
+
+  static double toUniform(uint32_t high, uint32_t low) {
+    return ((static_cast<int32_t>(high >> 5) * 0x1p26) +
+            static_cast<int32_t>(low >> 6)) *
+           0x1p-53;
+  }
+
+  uint32_t draw32() {
+    if (position >= kSize)
+      twist();
+    return temper(key[position++]);
   }
 
   uint64_t draw64() {
@@ -81,8 +91,34 @@ struct Twister {
   }
 
   double drawUniform() {
-    int64_t high = draw32() >> 5;
-    return static_cast<double>(high << 26 | draw32() >> 6) * 0x1p-53;
+    uint32_t high = draw32();
+    return toUniform(high, draw32());
+  }
+
+  /// Takes all the words up to the next twist at once, so that it has lanes.
+  void fillUniform(double *next, const double *end) {
+    while (next != end) {
+      *next++ = drawUniform();
+      int64_t count = std::min<int64_t>((kSize - position) / 2, end - next);
+      const uint32_t *words = key + position;
+      for (int64_t i = 0; i < count; ++i)
+        next[i] = toUniform(temper(words[2 * i]), temper(words[(2 * i) + 1]));
+      position += static_cast<int>(2 * count);
+      next += count;
+    }
+  }
+
+  /// By masking and rejection, as NumPy does, but with no branch to mispredict.
+  void fillUpTo(uint64_t *next, const uint64_t *end, uint64_t last) {
+    if (last == 0) {
+      std::fill_n(next, end - next, 0);
+      return;
+    }
+    uint64_t mask = UINT64_MAX >> std::countl_zero(last);
+    while (next != end) {
+      *next = (last > UINT32_MAX ? draw64() : draw32()) & mask;
+      next += *next <= last;
+    }
   }
 
   uint32_t key[kSize];
@@ -284,6 +320,14 @@ double kinPythonNormal() { return getStream().drawNormal(); }
 double kinPythonExponential() { return getStream().drawExponential(); }
 double kinPythonGamma(double shape) { return getStream().drawGamma(shape); }
 double kinPythonBeta(double a, double b) { return getStream().drawBeta(a, b); }
+
+void kinPythonFillUniform(double *items, int64_t count) {
+  getStream().twister->fillUniform(items, items + count);
+}
+
+void kinPythonFillUpTo(uint64_t *items, int64_t count, uint64_t last) {
+  getStream().twister->fillUpTo(items, items + count, last);
+}
 
 void kinPythonSeed(int64_t number) {
   getStream().twister->seed(number);

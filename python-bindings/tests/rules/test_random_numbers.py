@@ -81,6 +81,18 @@ def test_threads_draw_different_numbers():
     assert (out[1] == np.random.default_rng(0).random(out.shape[1])).all()
 
 
+@pytest.mark.parametrize("size", [0, 1, 311, 312, 313, 2000])
+def test_arrays_that_span_twists(size):
+    def draw(n):
+        np.random.seed(3)
+        odd = np.random.randint(2)
+        floats = np.random.random(n), np.random.uniform(-1, 2.2, (n, 2))
+        narrow = np.random.randint(-3, 7, (2, n), np.int32), np.random.randint(5, 6, n)
+        return odd, floats, narrow, np.random.randint(1, 3 << 40, n), np.random.rand()
+
+    np.testing.assert_equal(kin.jit(draw)(size), draw(size))
+
+
 @pytest.mark.parametrize("bits", ["PCG64", "MT19937", "Philox"])
 def test_normal_numbers_reach_the_ziggurat_s_edges_and_tail(bits):
     def draw(rng):

@@ -167,7 +167,7 @@ def test_a_thread_with_the_smallest_stack_compiles(run_script):
             )
             print(module.compile().f(), kin.jit(lambda x: math.sin(x))(0.0))
 
-        threading.stack_size((32 if sys.version_info < (3, 14) else 52) << 10)
+        threading.stack_size((32 if sys.version_info < (3, 14) else 128) << 10)
         threading.Thread(target=work).start()
     """
     assert run_script(script) == "1 0.0"

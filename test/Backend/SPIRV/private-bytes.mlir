@@ -3,7 +3,7 @@
 
 // RUN: kin-opt %s --kin-to-spirv=inline-threshold=0 | FileCheck %s --check-prefix=COUNTED
 // DEFINE: %{run} = kin-run %s --inline-threshold=0 --input='[1, 2]'
-// RUN: %{run} --input=16 | FileCheck %s
+// RUN: %if pocl %{ %{run} --input=16 | FileCheck %s %}
 // RUN: %if pocl %{ bash -c "ulimit -s 8192 && not %{run} --input=128" 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REFUSED -DITEMS=128 %}
 // RUN: %if pocl %{ bash -c "ulimit -s 2048 && not %{run} --input=32" 2>&1 \

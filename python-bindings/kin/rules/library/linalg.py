@@ -34,9 +34,9 @@ _INVERTIBLE = (np.float32, np.float64, np.complex64, np.complex128)
 
 @helper
 def _norm_of_vectors(x: Array, order: Given, axis: Axis, keepdims: Flag) -> Array:
-    size = np.abs(x)
     if order == 2:
         return np.sqrt(np.sum(square_magnitude(x), axis, keepdims=keepdims))
+    size = np.abs(x)
     if order == 1:
         return np.sum(size, axis, keepdims=keepdims)
     if order == 0:

@@ -8,6 +8,7 @@ not export, so src/Random.cpp has the ones that differ.
 from __future__ import annotations
 
 import inspect
+import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -40,7 +41,7 @@ _BINOMIAL_WORDS = 32
 
 
 def _draw_own(
-    b: Builder, name: str, *args: Num, result: types.Type = types.float64
+    b: Builder, name: str, *args: Num | ArrayValue, result: types.Type = types.float64
 ) -> Value:
     need_host(b, "np.random")
     b.effects.add(Effect.DRAWS)
@@ -71,6 +72,17 @@ def _repeat(
     array = ArrayValue(b, b.call(np.empty, size, b.freeze(dtype.numpy)))
     array.for_each(lambda position: array.store(draw().value, position))
     return array.value
+
+
+def _fill(b: Builder, name: str, size: Value, dtype: type, *args: Num) -> Value:
+    """An array that src/Random.cpp draws in one call."""
+    array = b.call(np.empty, size, b.freeze(dtype))
+    items, count = (
+        ArrayValue(b, b.call(np.ravel, array)),
+        Num(b, b.call(np.size, array)),
+    )
+    _draw_own(b, f"Fill{name}", items, count, *args, result=types.none)
+    return array
 
 
 class _Parameter(NamedTuple):
@@ -198,6 +210,12 @@ def _sample(
         b.require(is_finite.ir, OverflowError, "the range of 'uniform' is not finite")
         if source.type != types.none:
             b.require((numbers[1] >= 0).ir, ValueError, "high must be at least low")
+    if name in ("random", "uniform") and source.type == types.none != size.type:
+        drawn = _fill(b, "Uniform", size, np.float64)
+        if numbers:
+            b.call(operator.imul, drawn, numbers[1].value)
+            b.call(operator.iadd, drawn, numbers[0].value)
+        return drawn
     if legacy and source.type == types.none:
         return _repeat(
             b,
@@ -275,6 +293,10 @@ def _integers(
     fits = (first >= result.minval) & (last <= min(result.maxval, types.int64.maxval))
     b.require(fits.ir, ValueError, f"the bounds do not fit in {result}")
     span, zero = (last - first).value, integer(b, 0).value
+    if source.type == types.none != size.type:
+        drawn = _fill(b, "UpTo", size, np.int64, last - first)
+        b.call(operator.iadd, drawn, first.value)
+        return b.call(np.asarray, drawn, b.freeze(result.numpy))
 
     def draw() -> Num:
         if source.type == types.none:
