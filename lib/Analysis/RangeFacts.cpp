@@ -210,8 +210,7 @@ void Prover::defineQuotient(Value x, Facts &known) {
   if (!isProven(divisor - 1))
     return;
   bool isPositive = isProven(dividend);
-  if (divisor.isConstant() &&
-      (isPositive || isa<arith::FloorDivSIOp, arith::ShRSIOp>(op)))
+  if (isPositive || isa<arith::FloorDivSIOp, arith::ShRSIOp>(op))
     known.append(
         {{dividend - q * divisor}, {q * divisor + divisor - 1 - dividend}});
   if (isPositive)

@@ -131,6 +131,9 @@ bool Prover::eliminate(const Polynomial &p, Value x,
     std::optional<Polynomial> ratio = own && own->isConstant()
                                           ? slope->divide(own->getConstant())
                                           : std::nullopt;
+    // As where a quotient is multiplied by its divisor.
+    if (own == slope)
+      ratio = 1;
     return ratio && isNonNegative(*ratio) &&
            llvm::all_of(fact.unwrapped,
                         [&](Value value) { return isUnwrapped(value); }) &&

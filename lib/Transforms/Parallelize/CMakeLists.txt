@@ -3,6 +3,7 @@ add_kin_library(KinParallelize
   Fission.cpp
   Forwarding.cpp
   Independence.cpp
+  Interchange.cpp
   LaneChoice.cpp
   Lanes.cpp
   LoopTest.cpp

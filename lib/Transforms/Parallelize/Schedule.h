@@ -148,6 +148,13 @@ SmallVector<scf::ForOp, 2> emitBlocks(scf::ForOp loop, Value cost,
 /// The least cost of a loop that may be worth a second thread.
 inline constexpr int64_t kMinThreadedCost = 65536;
 
+//===----------------------------------------------------------------------===//
+// Interchange.cpp
+//===----------------------------------------------------------------------===//
+
+/// Makes the dimension along which most accesses are contiguous the last.
+void interchange(scf::ParallelOp loop);
+
 } // namespace mlir::kin
 
 #endif // KIN_TRANSFORMS_PARALLELIZE_SCHEDULE_H

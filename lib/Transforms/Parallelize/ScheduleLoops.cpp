@@ -222,6 +222,10 @@ struct ScheduleLoopsPass : kin::impl::ScheduleLoopsPassBase<ScheduleLoopsPass> {
     SetVector<Operation *> elementCode =
         findCallees(SymbolTable(module), isElementLoop);
     for (FunctionOpInterface function : getHostFunctions(module, hardware)) {
+      function.walk([](scf::ParallelOp loop) {
+        if (isElementLoop(loop))
+          interchange(loop);
+      });
       Scheduler scheduler{hardware.getCPU(function), explain};
       for (Operation *loop : getInnerLoops(function))
         if (!elementCode.contains(function))

@@ -148,3 +148,25 @@ def test_errors():
 
 def test_pocl_is_no_gpu():
     assert all(each == "cpu" or not each.info.is_cpu for each in cuda.list_devices())
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (5, 70), (67, 3), (40, 41)])
+def test_rows_along_x_and_grid_strides(shape):
+    @cuda.jit
+    def guarded(a, out):
+        i, j = cuda.grid(2)
+        if i < a.shape[0] and j < a.shape[1]:
+            out[i, j] = a[i, j] + 100 * i + j
+
+    @cuda.jit
+    def strided(a, out):
+        for i in range(cuda.grid(1), len(a), cuda.gridsize(1)):
+            out[i] += a[i]
+
+    a, out = np.arange(np.prod(shape)).reshape(shape), np.zeros(shape, int)
+    guarded[(9, 18), (8, 4)](a, out)
+    strided[3, 8](a.ravel(), out.ravel())
+    i, j = np.indices(shape)
+    assert (out == 2 * a + 100 * i + j).all()
+    with pytest.raises(IndexError):
+        strided[3, 8](a.ravel(), out.ravel()[1:])

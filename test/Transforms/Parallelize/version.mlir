@@ -149,3 +149,24 @@ func.func @column_sums(%a: memref<?x64xf32>, %sums: memref<64xf32>, %rows: index
   }
   return
 }
+
+// -----
+
+// The count times the step is at most the distance, so the test needs no product.
+// CHECK-LABEL: func.func @counted_by_a_step(
+// CHECK-NOT:     arith.muli
+// CHECK:         scf.for
+// CHECK-NOT:       kin.check
+// CHECK:         return
+func.func @counted_by_a_step(%a: memref<?xf32>, %given: index, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %step = arith.maxsi %given, %c1 : index
+  %size = memref.dim %a, %c0 : memref<?xf32>
+  %count = arith.divui %size, %step : index
+  scf.for %i = %c0 to %count step %c1 {
+    %j = arith.muli %i, %step : index
+    memref.store %x, %a[%j] : memref<?xf32>
+  }
+  return
+}
