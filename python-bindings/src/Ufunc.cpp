@@ -18,18 +18,13 @@ using namespace kin;
 using namespace nb::literals;
 
 namespace {
-struct CompiledLoop {
-  std::shared_ptr<Code> code;
-  /// When the owner last gave `code`.
-  uint64_t epoch = 0;
-};
-
 /// The GIL guards it.
 struct UfuncState {
   std::string name, doc;
   /// For `ufunc.types`: the type number of each operand of each loop.
   std::string types;
-  std::vector<CompiledLoop> loops;
+  /// Null until it is first used.
+  std::vector<std::shared_ptr<CompiledLoop>> loops;
   /// The classes of dtype that `keepFromReductions` has seen.
   std::set<PyObject *> promoted;
 };
@@ -81,6 +76,14 @@ static size_t findLoop(nb::handle ufunc, PyArray_Descr *const *dtypes) {
   return index;
 }
 
+nb::object kin::askOwner(const PyArrayMethod_Context &context,
+                         const char *name) {
+  return getOwner(context.caller)
+      .attr(name)(
+          makeTuple({reinterpret_cast<PyObject *const *>(context.descriptors),
+                     static_cast<size_t>(asUfunc(context.caller)->nargs)}));
+}
+
 static int getLoop(PyArrayMethod_Context *context, int, int, const npy_intp *,
                    PyArrayMethod_StridedLoop **loop, NpyAuxData **data,
                    NPY_ARRAYMETHOD_FLAGS *flags) {
@@ -91,14 +94,13 @@ static int getLoop(PyArrayMethod_Context *context, int, int, const npy_intp *,
     UfuncState &state = getState(ufunc);
     size_t index = findLoop(ufunc, context->descriptors);
     if (uint64_t now = getEpoch();
-        !state.loops.at(index).code || state.loops[index].epoch != now) {
-      nb::object function = getOwner(ufunc).attr("_load")(
-          makeTuple({reinterpret_cast<PyObject *const *>(context->descriptors),
-                     static_cast<size_t>(self.nargs)}));
-      state.loops[index] = {nb::cast<Function &>(function).getCode(), now};
+        !state.loops.at(index) || state.loops[index]->epoch != now) {
+      nb::object function = askOwner(*context, "_load");
+      state.loops[index] = std::make_shared<CompiledLoop>(
+          nb::cast<Function &>(function).getCode(), now);
     }
     *loop = self.core_enabled ? runGeneralLoop : runLoop;
-    *data = makeLoopData(state.loops[index].code, self.nin, self.nargs);
+    *data = makeLoopData(state.loops[index], self.nin, self.nargs);
     *flags = NPY_METH_NO_FLOATINGPOINT_ERRORS;
     return 0;
   });
@@ -288,7 +290,8 @@ void kin::bindUfunc(nb::module_ &module) {
   module.def("make_ufunc", makeUfunc, "owner"_a, "name"_a, "doc"_a, "nin"_a,
              "nout"_a, "identity"_a.none(), "reorderable"_a, "layout"_a = "",
              "A ufunc that asks `owner._promote(given, required)` for the "
-             "dtypes of a loop, `owner._load(dtypes)` for its function, and "
+             "dtypes of a loop, `owner._load(dtypes)` for its function, "
+             "`owner._load_element(dtypes)` for that of one element, and "
              "`owner._convert_identity(dtype)` for a reduction's start.");
   module.def("mark_written", markWritten, "ufunc"_a, "loop"_a,
              "Tells NumPy of the inputs that a generalized loop writes.");

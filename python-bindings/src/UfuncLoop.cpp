@@ -22,10 +22,13 @@ using namespace kin;
 
 /// Planning a map takes longer than this many elements do in order.
 static constexpr npy_intp kFewElements = 16;
+/// `at`, and a reduction over a short axis, make a run of every few elements.
+/// This many cost as much as it does to compile the element by itself.
+static constexpr int64_t kManyShortRuns = 1 << 17;
 
 namespace {
 struct LoopData : NpyAuxData {
-  std::shared_ptr<Code> code;
+  std::shared_ptr<CompiledLoop> compiled;
   int numInputs;
   int numOperands;
 };
@@ -64,15 +67,15 @@ struct StridedRange {
 };
 } // namespace
 
-NpyAuxData *kin::makeLoopData(std::shared_ptr<Code> code, int numInputs,
-                              int numOperands) {
+NpyAuxData *kin::makeLoopData(std::shared_ptr<CompiledLoop> compiled,
+                              int numInputs, int numOperands) {
   NpyAuxData base = {
       [](NpyAuxData *self) { delete static_cast<LoopData *>(self); },
       [](NpyAuxData *self) -> NpyAuxData * {
         return new (std::nothrow) LoopData(*static_cast<LoopData *>(self));
       },
       {}};
-  return new LoopData{base, std::move(code), numInputs, numOperands};
+  return new LoopData{base, std::move(compiled), numInputs, numOperands};
 }
 
 static bool needsOrder(std::span<const StridedRange> runs, int numInputs,
@@ -117,7 +120,7 @@ static int runPart(const LoopData &loop, std::span<const StridedRange> runs,
                    {0, 0, 0, run.stride / run.bytes}};
     values[1 + i] = &operands[i];
   }
-  return kinFunctionCall(*loop.code, values, &error);
+  return kinFunctionCall(*loop.compiled->code, values, &error);
 }
 
 static int runAll(const LoopData &loop, std::span<const StridedRange> runs,
@@ -154,12 +157,44 @@ static int report(auto work) {
   return guard(-1, [&]() -> int { raiseFailedCheck(error); });
 }
 
+/// Returns false if Python's error is set.
+static bool noteShortRun(const PyArrayMethod_Context &context,
+                         CompiledLoop &compiled) {
+  int64_t count = compiled.numShortRuns.load(std::memory_order_relaxed) + 1;
+  compiled.numShortRuns.store(count, std::memory_order_relaxed);
+  if (count != kManyShortRuns)
+    return true;
+  nb::gil_scoped_acquire gil = retakeGIL();
+  return guard(false, [&] {
+    nb::object function = askOwner(context, "_load_element");
+    if (function.is_none() || compiled.element || compiled.epoch != getEpoch())
+      return true;
+    compiled.element = nb::cast<Function &>(function).getCode();
+    compiled.directEntry = kinFunctionGetDirectEntry(*compiled.element);
+    return true;
+  });
+}
+
 int kin::runLoop(PyArrayMethod_Context *context, char *const *data,
                  const npy_intp *count, const npy_intp *strides,
                  NpyAuxData *loopData) {
   const auto &loop = *static_cast<LoopData *>(loopData);
   if (*count == 0)
     return 0;
+  if (*count <= kFewElements) {
+    if (KinDirectEntry element = loop.compiled->directEntry)
+      return report([&](kin_error &) {
+        void *values[kMaxOperands];
+        for (npy_intp n = 0; n < *count; ++n) {
+          for (int i = 0; i < loop.numOperands; ++i)
+            values[i] = data[i] + (n * strides[i]);
+          element(values);
+        }
+        return KIN_OK;
+      });
+    if (!noteShortRun(*context, *loop.compiled))
+      return -1;
+  }
   StridedRange runs[kMaxOperands];
   for (int i = 0; i < loop.numOperands; ++i)
     runs[i] = {data[i], strides[i], PyDataType_ELSIZE(context->descriptors[i])};
@@ -202,6 +237,6 @@ int kin::runGeneralLoop(PyArrayMethod_Context *context, char *const *data,
   }
   return report([&](kin_error &error) {
     NativeWork working;
-    return kinFunctionCall(*loop.code, values, &error);
+    return kinFunctionCall(*loop.compiled->code, values, &error);
   });
 }

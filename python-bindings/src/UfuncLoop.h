@@ -5,6 +5,8 @@
 
 #include "Function.h"
 
+#include <atomic>
+
 namespace kin {
 
 /// A loop's function takes a `LoopMode`, and then each operand as an array of
@@ -23,8 +25,24 @@ enum class LoopMode : uint8_t {
 /// As in NumPy 2.
 inline constexpr int kMaxOperands = 64;
 
+/// The code for one set of dtypes.
+struct CompiledLoop {
+  std::shared_ptr<Code> code;
+  /// When the owner gave `code`.
+  uint64_t epoch = 0;
+  /// The function of one element, once many short runs have shown a need. The
+  /// GIL guards the first, and the second is set after it.
+  std::shared_ptr<Code> element;
+  std::atomic<KinDirectEntry> directEntry = nullptr;
+  /// Threads may lose each other's counts, which only delays the compiling.
+  std::atomic<int64_t> numShortRuns = 0;
+};
+
+/// Calls the method `name` of a ufunc's owner with the dtypes of a loop.
+nb::object askOwner(const PyArrayMethod_Context &context, const char *name);
+
 /// What `runLoop` needs, to be freed by NumPy.
-NpyAuxData *makeLoopData(std::shared_ptr<Code> code, int numInputs,
+NpyAuxData *makeLoopData(std::shared_ptr<CompiledLoop> compiled, int numInputs,
                          int numOperands);
 
 /// A `PyArrayMethod_StridedLoop`. The caller may not hold the GIL.

@@ -19,7 +19,7 @@ from kin.compilation.compiled import Unit
 from kin.compilation.entry import INDEX, EntryBuilder
 from kin.frontend.calls import routines
 from kin.frontend.calls.instances import Instance
-from kin.frontend.ir.values import Value, as_items
+from kin.frontend.ir.values import NONE, Value, as_items
 from kin.frontend.ir.writer import Region, Writer, list_operands
 from kin.frontend.program import Program
 from kin.mlir import hardware
@@ -39,10 +39,10 @@ def emit_map(w: Writer, element: Instance, operands: Sequence[Value], on: str) -
     w.emit(f"kin.map {element.symbol} ins({inputs}) outs({outputs}) on {on}")
 
 
-def _add_entry(b: EntryBuilder, name: str) -> Unit:
+def _add_entry(b: EntryBuilder, name: str, result: Value = NONE) -> Unit:
     node = b.options.hardware
     return b.add_entry(
-        f"'{name}'", node if "cpu" in hardware.lookup(node).path else "native"
+        f"'{name}'", node if "cpu" in hardware.lookup(node).path else "native", result
     )
 
 
@@ -53,6 +53,16 @@ def build_map(
     b = EntryBuilder(program, _ENTRY, operands, element.location)
     emit_map(b, element, b.arguments, b.options.hardware)
     return _add_entry(b, name)
+
+
+def build_element(program: Program, name: str, element: Instance) -> Unit:
+    """What NumPy's shortest runs call, once there have been many."""
+    inputs = [each.type for each in element.parameters]
+    b = EntryBuilder(program, _ENTRY, inputs, element.location)
+    node = b.options.hardware
+    return _add_entry(
+        b, name, routines.emit_call(b, element, b.arguments, "kin.dispatch", node)
+    )
 
 
 def _format_access(w: Writer, array: Value, position: str) -> str:

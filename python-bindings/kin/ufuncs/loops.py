@@ -28,6 +28,8 @@ class LoopKey(NamedTuple):
     node: str | None = None
     #: The type of each operand, for an entry that only maps.
     operands: tuple[types.Type, ...] = ()
+    #: Whether the entry takes and gives one element.
+    is_element: bool = False
 
 
 class Loops:
@@ -45,7 +47,7 @@ class Loops:
         return Loops(self._element, self._compiled.snapshots.copy())
 
     def compiled(self) -> list[LoopKey]:
-        return list(self._compiled.results())
+        return [key for key in self._compiled.results() if not key.is_element]
 
     def listed(self) -> list[Loop]:
         return self._element.list_loops(partial(self._infer, None))
@@ -86,6 +88,8 @@ class Loops:
             elements = tuple(map(promotion.get_element_type, operands or loop.operands))
             stored = Loop(elements[:nin], elements[nin:])
             callee = self._element.define(program.table, options, loop, stored)
+            if key.is_element:
+                return entry.build_element(program, name, callee)
             if operands:
                 return entry.build_map(program, name, callee, operands)
             combiner = self._choose_combiner(program, loop, callee.symbol)

@@ -231,6 +231,14 @@ class Ufunc(Decorated):
             )
         return self._loops.load(LoopKey(loop))
 
+    def _load_element(self, dtypes: Sequence[np.dtype[Any]]) -> _kin.Function | None:
+        """None for booleans, since a true one in an array may be any byte."""
+        operands = tuple(map(types.from_dtype, dtypes))
+        loop = Loop(operands[: self.nin], operands[self.nin :])
+        if types.boolean in operands or not self._loops.is_current(loop):
+            return None
+        return self._loops.load(LoopKey(loop, is_element=True))
+
     def _convert_identity(self, dtype: np.dtype[Any]) -> object:
         return reductions.convert_identity(self._element.name, self.identity, dtype)
 

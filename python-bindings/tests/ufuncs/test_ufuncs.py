@@ -552,3 +552,28 @@ def test_random_reductions(data, shape):
     same(minus.accumulate(x, axis), np.subtract.accumulate(x, axis))
     axes = data.draw(arrays.valid_tuple_axes(x.ndim))
     same(plus.reduce(x, axes, initial=5), np.add.reduce(x, axes, initial=5))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "hardware"),
+    [("f4", "dpu"), *((x, "native") for x in ("u1", "i8", "f2", "f4", "c16", "?"))],
+)
+def test_many_short_runs(dtype, hardware):
+    """After enough of them, NumPy's loop calls the element's own function."""
+    larger = kin.vectorize(lambda a, b: np.maximum(a, b), hardware=hardware)
+    rng = np.random.default_rng(0)
+    count = 140_000
+    values = rng.integers(0, 2 if dtype == "?" else 200, (count, 3)).astype(dtype)
+    places = rng.integers(0, count, count)
+    ours, theirs = np.zeros((2, count), dtype)
+    larger.at(ours, places, values[:, 0])
+    np.maximum.at(theirs, places, values[:, 0])
+    np.testing.assert_array_equal(ours, theirs)
+    np.testing.assert_array_equal(larger.reduce(values, 1), values.max(1))
+
+
+def test_a_failure_after_many_short_runs():
+    divide = kin.vectorize(lambda a, b: a // b)
+    divisors = np.append(np.ones(140_000, int), 0)
+    with pytest.raises(ZeroDivisionError):
+        divide.at(np.ones(1, int), np.zeros_like(divisors), divisors)
