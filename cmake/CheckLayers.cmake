@@ -60,7 +60,7 @@ layer(Codegen/Maps             Codegen)
 layer(Corrections              Codegen)
 
 layer(Transforms)
-layer(Transforms/Dispatch      Transforms Analysis Backend Dispatch)
+layer(Transforms/Dispatch      Transforms Backend Dispatch)
 layer(Transforms/Backends      Transforms Cache Codegen)
 layer(Transforms/Hardware      Transforms Codegen)
 layer(Transforms/Loops         Transforms Codegen/Maps)

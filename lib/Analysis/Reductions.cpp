@@ -3,6 +3,7 @@
 #include "Analysis/Reductions.h"
 
 #include "Analysis/ViewSources.h"
+#include "Dialect/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -2,11 +2,11 @@
 
 #include "Analysis/ViewSources.h"
 
+#include "Dialect/ControlFlow.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Dominance.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::kin;
@@ -140,26 +140,6 @@ bool kin::isDeadAt(Value array, Operation *op) {
         (store && !isa<BaseMemRefType>(store.getValue().getType()));
     return isNonCapturing && isBefore(user, op);
   });
-}
-
-SmallVector<Value, 2> kin::getIncomingValues(Value value) {
-  if (auto select = value.getDefiningOp<arith::SelectOp>())
-    return {select.getTrueValue(), select.getFalseValue()};
-  auto branch = dyn_cast<RegionBranchOpInterface>(
-      isa<OpResult>(value) ? value.getDefiningOp()
-                           : value.getParentBlock()->getParentOp());
-  if (!branch)
-    return {};
-  // One point at a time, since the order of a mapping depends on addresses.
-  SmallVector<Value, 2> incoming;
-  for (RegionBranchPoint point : branch.getAllRegionBranchPoints()) {
-    RegionBranchSuccessorMapping flows;
-    branch.getSuccessorOperandInputMapping(flows, point);
-    for (const auto &[operand, inputs] : flows)
-      if (llvm::is_contained(inputs, value))
-        incoming.push_back(operand->get());
-  }
-  return incoming;
 }
 
 std::optional<OuterSources> kin::findOuterSources(Value array,

@@ -51,11 +51,6 @@ bool isUninitializedAt(Value array, Operation *op);
 /// nothing uses from `op` on, except to free it.
 bool isDeadAt(Value array, Operation *op);
 
-/// The values that a select or structured control flow may pass on as `value`.
-/// Upstream's `getControlFlowPredecessors` mistakes a loop's variables, since
-/// it forgets that the counter comes before them.
-SmallVector<Value, 2> getIncomingValues(Value value);
-
 /// The arrays from outside an op that an array inside it may be a view of.
 struct OuterSources {
   SmallVector<Value, 2> arrays;

@@ -5,6 +5,7 @@ add_kin_library(KinDialect
   Callee.cpp
   Combiner.cpp
   ConstantOp.cpp
+  ControlFlow.cpp
   Descriptors.cpp
   GroupOps.cpp
   Guards.cpp

@@ -135,9 +135,6 @@ class TypingAxisError(TypingError, np.exceptions.AxisError):
     def __str__(self) -> str:
         return str(self.args[0])
 
-    # NumPy's would not show the notes, nor survive pickling.
-    __str__ = Exception.__str__
-
 
 class TypingOverflowError(TypingError, OverflowError):
     pass

@@ -160,9 +160,7 @@ void kin::bindFunction(nb::module_ &module) {
         return "<compiled function " + self.name + ">";
       });
   static PyMethodDef afterLaunches = {
-      "call",
-      reinterpret_cast<PyCFunction>(
-          reinterpret_cast<void *>(callAfterLaunches)),
+      "call", std::bit_cast<PyCFunction>(&callAfterLaunches),
       METH_FASTCALL | METH_KEYWORDS, nullptr};
   module.def(
       "after_launches",

@@ -44,7 +44,7 @@ def record(name: str, row: Row, names: list[str]) -> None:
 
 
 def read_ratios() -> dict[str, list[float]]:
-    """By section. Means, and rows that have no other program as a peer, are left out."""
+    """By section, without the means and the rows whose peer is no program."""
     ratios = {}
     for section in re.split(r"^## ", PAGE.read_text(), flags=re.MULTILINE):
         lines = [x for match in TABLE.finditer(section) for x in match[2].splitlines()]

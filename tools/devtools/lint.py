@@ -84,7 +84,9 @@ def check_class_names(project: list[Path]) -> bool:
         if path.suffix == ".h":
             text = path.read_text()
             space = "".join(re.findall(r"^namespace ([\w:]+) \{", text, re.M)[-1:])
-            for name in set(re.findall(r"^(?:class|struct) (\w+)[^;{<]*\{", text, re.M)):
+            for name in set(
+                re.findall(r"^(?:class|struct) (\w+)[^;{<]*\{", text, re.M)
+            ):
                 homes.setdefault(f"{space}::{name}", []).append(str(path))
     clashes = {name: paths for name, paths in homes.items() if len(paths) > 1}
     for name, paths in clashes.items():

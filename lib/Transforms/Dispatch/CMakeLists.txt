@@ -6,5 +6,5 @@ add_kin_library(KinTransforms
   Resolve.cpp
   Scalars.cpp
 
-  LINK_LIBS KinAnalysis KinBackend KinDispatch
+  LINK_LIBS KinBackend KinDispatch
 )

@@ -2,7 +2,7 @@
 
 #include "Transforms/Dispatch/Offload.h"
 
-#include "Analysis/ViewSources.h"
+#include "Dialect/ControlFlow.h"
 #include "Dispatch/PlainOp.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -57,7 +57,7 @@ void kin::interchange(scf::ParallelOp loop) {
   if (scores[best] == scores[last])
     return;
 
-  for (MutableOperandRange bounds :
+  for (const MutableOperandRange &bounds :
        {loop.getLowerBoundMutable(), loop.getUpperBoundMutable(),
         loop.getStepMutable()}) {
     Value moved = bounds[best].get();

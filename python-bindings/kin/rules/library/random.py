@@ -1,8 +1,8 @@
 """`np.random`'s functions, and the methods of a `Generator`, with NumPy's streams.
 
 A generator's distributions are NumPy's own C functions, with a shortcut for normal
-numbers in src/Ziggurat.cpp. Those of `np.random` have older algorithms, which NumPy does
-not export, so src/Random.cpp has the ones that differ.
+numbers in src/Ziggurat.cpp. Those of `np.random` have older algorithms, which NumPy
+does not export, so src/Random.cpp has the ones that differ.
 """
 
 from __future__ import annotations
