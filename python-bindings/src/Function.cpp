@@ -160,7 +160,9 @@ void kin::bindFunction(nb::module_ &module) {
         return "<compiled function " + self.name + ">";
       });
   static PyMethodDef afterLaunches = {
-      "call", std::bit_cast<PyCFunction>(&callAfterLaunches),
+      "call",
+      reinterpret_cast<PyCFunction>(
+          reinterpret_cast<void (*)()>(callAfterLaunches)),
       METH_FASTCALL | METH_KEYWORDS, nullptr};
   module.def(
       "after_launches",
