@@ -15,12 +15,12 @@
 #include "Transforms/Devices/DeviceSteps.h"
 #include "kin/Dialect/CPU/CPU.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::kin {
 #define GEN_PASS_DEF_FINDPARALLELLOOPSPASS
 #include "kin/Transforms/LoweringPasses.h.inc"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 } // namespace mlir::kin
 
 using namespace mlir;
